@@ -1,0 +1,107 @@
+// Package scenarios reads scenario files: a site, what to observe, what to call and what must hold.
+package scenarios
+
+import (
+	"time"
+
+	"crosscheck/witness"
+	"crosscheck/witness/check"
+	"crosscheck/witness/value"
+)
+
+// DefaultTimeout is how long one call may take.
+const DefaultTimeout = 30 * time.Second
+
+// Scenario is a valid scenario file, with its defaults filled in.
+type Scenario struct {
+	Name string
+	// Source is the file or built-in name that it came from, and Dir what its relative paths start from.
+	Source string
+	Dir    string
+	Site   Site
+	// Timeout is 0 when the file sets none.
+	Timeout time.Duration
+	Observe []Observer
+	Given   []check.Check
+	Steps   []Step
+	Expect  []check.Check
+	Tools   map[string]ToolPolicy
+	// Secrets are the values that ${env:NAME} brought in.
+	Secrets []string
+}
+
+// Site is where a scenario runs. Exactly one of URL, Practice and Dir is set.
+type Site struct {
+	// Label is the site as the user wrote it.
+	Label string
+	URL   string
+	// Practice is a practice site's name.
+	Practice string
+	// Dir is an absolute folder to serve on loopback.
+	Dir string
+	// Page is what to open below a practice site's or folder's root: a file name, a query, or both.
+	Page string
+}
+
+// ObserverKind is the key that declares an observer.
+type ObserverKind string
+
+// The kinds of observer.
+const (
+	ObserveHTTP           ObserverKind = "http"
+	ObserveCommand        ObserverKind = "command"
+	ObserveDOM            ObserverKind = "dom"
+	ObserveDOMAll         ObserverKind = "dom_all"
+	ObserveStorage        ObserverKind = "storage"
+	ObserveSessionStorage ObserverKind = "session_storage"
+	ObserveCookie         ObserverKind = "cookie"
+	ObserveJS             ObserverKind = "js"
+	ObserveTool           ObserverKind = "tool"
+)
+
+// Observer reads one root of the observed state.
+type Observer struct {
+	Name string
+	Kind ObserverKind
+	// Target is the URL, selector, key, expression or tool name.
+	Target string
+	Argv   []string    // for a command
+	Attr   string      // for dom and dom_all
+	Args   value.Value // for a tool
+	// Volatile state moves by itself. Ignore holds full paths of the parts that do.
+	Volatile bool
+	Ignore   []string
+	Secret   bool
+}
+
+// Decision is a step's scripted answer to what it asks of the operator.
+type Decision string
+
+// The scripted decisions.
+const (
+	Approve Decision = "approve"
+	Deny    Decision = "deny"
+)
+
+// Step is one call. Its Args are always an object.
+type Step struct {
+	Line     int
+	Call     string
+	Args     value.Value
+	Expect   []check.Check
+	Decision Decision
+	// Status is what the call must end with; empty means ok or awaiting_submit.
+	Status        witness.Status
+	SkipPreflight bool
+}
+
+// ToolPolicy is what a scenario says about one tool, whoever calls it.
+type ToolPolicy struct {
+	Access witness.Access
+	// Changes are the paths that the tool answers for.
+	Changes []value.Path
+	// Expect must hold whenever a call has said it succeeded.
+	Expect []check.Check
+	// FailsWhen holds checks on the reply, any of which means that the tool refused.
+	FailsWhen []check.Check
+}

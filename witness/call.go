@@ -1,0 +1,148 @@
+// Package witness holds the words that every part of Crosscheck shares. It and its sub-packages judge and
+// report, and use no I/O, clock or randomness.
+package witness
+
+import (
+	"strings"
+
+	"crosscheck/witness/value"
+)
+
+// Status is how far a call got.
+type Status string
+
+// The statuses of a call.
+const (
+	StatusOK             Status = "ok"
+	StatusError          Status = "error"
+	StatusRejected       Status = "rejected"
+	StatusDenied         Status = "denied"
+	StatusPending        Status = "pending"
+	StatusAwaitingSubmit Status = "awaiting_submit"
+	StatusUnknown        Status = "unknown"
+	// StatusRunning is a call on its way. A call never ends with it.
+	StatusRunning Status = "running"
+)
+
+// Actor names who made a call or a decision, as "role" or "role:name".
+type Actor string
+
+// The roles of an actor.
+const (
+	Operator Actor = "operator" // the person at a console
+	Agent    Actor = "agent"
+	Step     Actor = "step"     // a step that the operator wrote
+	Import   Actor = "import"   // a call that an imported file chose
+	Scripted Actor = "scripted" // a decision written in a scenario
+	Page     Actor = "page"     // witnessed, never gated
+	System   Actor = "crosscheck"
+)
+
+// Named returns the actor of a's role with that name.
+func (a Actor) Named(name string) Actor { return a.Role() + ":" + Actor(name) }
+
+// Role returns a without its name.
+func (a Actor) Role() Actor {
+	role, _, _ := strings.Cut(string(a), ":")
+	return Actor(role)
+}
+
+// Name returns a's name, or its role when it has none.
+func (a Actor) Name() string {
+	if _, name, named := strings.Cut(string(a), ":"); named {
+		return name
+	}
+	return string(a)
+}
+
+// Access is who may call a tool.
+type Access string
+
+// The levels of access. The empty Access leaves it to the tool's hints.
+const (
+	AccessAllow    Access = "allow"
+	AccessConfirm  Access = "confirm"
+	AccessOperator Access = "operator"
+	AccessDeny     Access = "deny"
+)
+
+// Tool is a page's tool as the page describes it. All of it is untrusted.
+type Tool struct {
+	// Name is unique in a session. Where two documents register one name, the later ones get a suffix.
+	Name        string      `json:"name"`
+	Description string      `json:"description"`
+	Schema      value.Value `json:"input_schema,omitzero"`
+	Origin      string      `json:"origin"`
+	Form        bool        `json:"form,omitempty"`
+	Hints       Hints       `json:"hints,omitzero"`
+}
+
+// Hints are what a page claims about a tool.
+type Hints struct {
+	ReadOnly         bool `json:"read_only,omitempty"`
+	UntrustedContent bool `json:"untrusted_content,omitempty"`
+	Consequential    bool `json:"consequential,omitempty"`
+	Autosubmit       bool `json:"autosubmit,omitempty"`
+}
+
+// ToolCall is a tool's name with arguments.
+type ToolCall struct {
+	Tool      string      `json:"tool"`
+	Arguments value.Value `json:"arguments,omitzero"`
+}
+
+// Effects is what the browser saw a call do, with no scenario needed.
+type Effects struct {
+	Requests []Request `json:"requests,omitempty"`
+	// Storage paths start with localStorage or sessionStorage.
+	Storage       []value.Change `json:"storage,omitempty"`
+	ConsoleErrors []string       `json:"console_errors,omitempty"`
+	Dialogs       []Dialog       `json:"dialogs,omitempty"`
+	ToolsAdded    []string       `json:"tools_added,omitempty"`
+	ToolsRemoved  []string       `json:"tools_removed,omitempty"`
+}
+
+// Request is a network request that a call started.
+type Request struct {
+	Method string `json:"method"`
+	URL    string `json:"url"`
+	// Status is 0 for a request that failed or had not ended.
+	Status int `json:"status,omitempty"`
+	// Failure says why it failed without, or despite, its status.
+	Failure string `json:"failure,omitempty"`
+	// Canceled is a request that the page gave up or left behind. The server may have applied it.
+	Canceled   bool `json:"canceled,omitempty"`
+	Beacon     bool `json:"beacon,omitempty"`
+	ThirdParty bool `json:"third_party,omitempty"`
+}
+
+// Writes reports whether the method is one that changes things.
+func (r Request) Writes() bool {
+	return r.Method != "GET" && r.Method != "HEAD" && r.Method != "OPTIONS"
+}
+
+// Failed reports whether the request was seen to fail.
+func (r Request) Failed() bool { return !r.Canceled && (r.Failure != "" || r.Status >= 400) }
+
+// Dialog is an alert, confirm, prompt or beforeunload that the page opened.
+type Dialog struct {
+	Type     string `json:"type"`
+	Message  string `json:"message"`
+	Accepted bool   `json:"accepted"`
+}
+
+// Code says why a call or an agent's request was refused. Codes are stable.
+type Code string
+
+// The codes of a call that was never sent.
+const (
+	CodeUnknownTool      Code = "UNKNOWN_TOOL"
+	CodeInvalidArguments Code = "INVALID_ARGUMENTS"
+	CodeForbidden        Code = "FORBIDDEN_TOOL"
+	CodeDenied           Code = "DENIED"
+	CodeExpired          Code = "EXPIRED"
+	CodeCanceled         Code = "CANCELED"
+	CodeNobodyToAsk      Code = "NOBODY_TO_ASK"
+	CodeBusy             Code = "BUSY"
+	CodeUnavailable      Code = "UNAVAILABLE"
+)

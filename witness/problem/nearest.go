@@ -1,0 +1,26 @@
+package problem
+
+import (
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Edit distance is quadratic, and words may come from a page.
+const maxComparedBytes = 128
+
+// Nearest returns the candidate that is fewest edits from word, or "" when there is none.
+func Nearest(word string, candidates []string) string {
+	best, bestDistance := "", -1
+	for _, candidate := range candidates {
+		distance := levenshtein.ComputeDistance(folded(word), folded(candidate))
+		if bestDistance < 0 || distance < bestDistance {
+			best, bestDistance = candidate, distance
+		}
+	}
+	return best
+}
+
+func folded(word string) string {
+	return strings.ToLower(word[:min(len(word), maxComparedBytes)])
+}

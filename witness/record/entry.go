@@ -1,0 +1,69 @@
+// Package record defines the ledger's entries. Panes, reports and replays are folds over them.
+// Payload fields are only ever added, and a reader skips kinds that it does not know.
+package record
+
+import (
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"crosscheck/witness"
+)
+
+// Kind names a payload's type.
+type Kind string
+
+// Scope is what an entry belongs to. Any part may be empty.
+type Scope struct {
+	Session string `json:"session,omitempty"`
+	Run     string `json:"run,omitempty"`
+	Fork    string `json:"fork,omitempty"`
+}
+
+// Entry is one fact. The ledger gives it its Seq, Time and Owner.
+type Entry struct {
+	Seq  int64     `json:"seq"`
+	Time time.Time `json:"time"`
+	Kind Kind      `json:"kind"`
+	Scope
+	Actor witness.Actor `json:"actor"`
+	// Owner names the process that wrote the entry.
+	Owner string `json:"owner"`
+	// Payload is nil once it has been pruned.
+	Payload json.RawMessage `json:"payload,omitempty"`
+}
+
+// ID returns the id by which an entry is cited.
+func (e Entry) ID() witness.EvidenceID {
+	return witness.EvidenceID("e" + strconv.FormatInt(e.Seq, 10))
+}
+
+// SeqOf is the inverse of Entry.ID.
+func SeqOf(id witness.EvidenceID) (int64, bool) {
+	digits, ok := strings.CutPrefix(string(id), "e")
+	seq, err := strconv.ParseInt(digits, 10, 64)
+	return seq, ok && err == nil && seq > 0
+}
+
+// Payload is an entry's content.
+type Payload interface{ Kind() Kind }
+
+// New makes an entry that is ready to append.
+func New(scope Scope, actor witness.Actor, payload Payload) (Entry, error) {
+	data, err := json.Marshal(payload)
+	if err != nil {
+		return Entry{}, fmt.Errorf("encode %s: %w", payload.Kind(), err)
+	}
+	return Entry{Kind: payload.Kind(), Scope: scope, Actor: actor, Payload: data}, nil
+}
+
+// Decode returns e's payload if it is a readable P.
+func Decode[P Payload](e Entry) (P, bool) {
+	var payload P
+	if e.Kind != payload.Kind() {
+		return payload, false
+	}
+	return payload, json.Unmarshal(e.Payload, &payload) == nil
+}

@@ -1,0 +1,172 @@
+package record
+
+import (
+	"time"
+
+	"crosscheck/witness"
+	"crosscheck/witness/value"
+)
+
+// RunStarted opens a run. Resetting a session ends its run and starts another.
+type RunStarted struct {
+	Name string `json:"name"`
+	// Site is the site as the user named it, and URL where it was opened.
+	Site   string `json:"site"`
+	URL    string `json:"url,omitempty"`
+	Source string `json:"source,omitempty"`
+	// Attended says that an operator can be asked.
+	Attended bool `json:"attended,omitempty"`
+	// Checks counts the contract's checks.
+	Checks int `json:"checks"`
+}
+
+// RunEnded closes a run.
+type RunEnded struct {
+	Verdict witness.Verdict `json:"verdict"`
+	Grade   witness.Grade   `json:"grade"`
+}
+
+// ToolsListed is the page's whole tool list, whenever it has changed.
+type ToolsListed struct {
+	Tools []ListedTool `json:"tools"`
+	// Reason says why the list is empty, and what to do about it.
+	Reason string `json:"reason,omitempty"`
+	// AfterMS is how long after the site was opened the first tool came.
+	AfterMS float64 `json:"after_ms,omitempty"`
+}
+
+// ListedTool is a tool with the access that an agent has to it now.
+type ListedTool struct {
+	witness.Tool
+	Access witness.Access `json:"access"`
+	// Allowable says that the operator may allow the tool for the session.
+	Allowable bool `json:"allowable,omitempty"`
+}
+
+// ToolAllowed is the operator allowing agents a tool for the session, or taking that back.
+type ToolAllowed struct {
+	Tool    string `json:"tool"`
+	Allowed bool   `json:"allowed"`
+}
+
+// Observed is the observed state, whenever it differs from the last one recorded.
+type Observed struct {
+	State witness.Observation `json:"state"`
+}
+
+// CallStarted is the intent to call, committed before anything leaves. Its entry's id is the call's id.
+type CallStarted struct {
+	witness.ToolCall
+	// Held says that the call cannot leave without a CallSent.
+	Held bool `json:"held,omitempty"`
+}
+
+// CallSent is committed just before a held call leaves.
+type CallSent struct {
+	CallID witness.EvidenceID `json:"call_id"`
+}
+
+// CallAwaited says whether the caller still waits for a call's result.
+type CallAwaited struct {
+	CallID  witness.EvidenceID `json:"call_id"`
+	Waiting bool               `json:"waiting"`
+}
+
+// CallEnded is a call's result. A form that was awaiting_submit ends again once it is submitted.
+type CallEnded struct {
+	CallID witness.EvidenceID `json:"call_id"`
+	Status witness.Status     `json:"status"`
+	// Code says why a call was never sent, and Message explains any status but ok.
+	Code    witness.Code `json:"code,omitempty"`
+	Message string       `json:"message,omitempty"`
+	// Reply is what the tool said, and Changes what the observers saw.
+	Reply   value.Value     `json:"reply,omitzero"`
+	Changes []value.Change  `json:"changes,omitempty"`
+	Effects witness.Effects `json:"effects,omitzero"`
+	// LatencyMS runs from dispatch to reply.
+	LatencyMS float64               `json:"latency_ms,omitempty"`
+	Checks    []witness.CheckResult `json:"checks,omitempty"`
+	Findings  []witness.Finding     `json:"findings,omitempty"`
+}
+
+// RequestKind is what the operator is asked about.
+type RequestKind string
+
+// The kinds of request.
+const (
+	RequestCall    RequestKind = "call"
+	RequestConfirm RequestKind = "confirm" // the page's confirm()
+	RequestPrompt  RequestKind = "prompt"  // the page's prompt(), which takes an answer
+	RequestSubmit  RequestKind = "submit"  // a filled form
+)
+
+// RequestOpened puts a question to the operator. Its entry's id is the request's id, and its actor is who asks.
+type RequestOpened struct {
+	About  RequestKind        `json:"about"`
+	CallID witness.EvidenceID `json:"call_id,omitempty"`
+	Origin string             `json:"origin"`
+	// Calls are what an approval sends, in order. For a form, the arguments are its fields.
+	Calls []witness.ToolCall `json:"calls,omitempty"`
+	// Reason says why a person is needed, and Message is a dialog's text.
+	Reason  string    `json:"reason"`
+	Message string    `json:"message,omitempty"`
+	Expires time.Time `json:"expires"`
+}
+
+// RequestViewed says that its actor has opened or left a request's prompt.
+type RequestViewed struct {
+	RequestID witness.EvidenceID `json:"request_id"`
+	Open      bool               `json:"open"`
+}
+
+// Decision is how a request ended.
+type Decision string
+
+// The decisions.
+const (
+	Approved Decision = "approved"
+	Denied   Decision = "denied"
+	Expired  Decision = "expired"
+	Canceled Decision = "canceled"
+	Unasked  Decision = "nobody_to_ask"
+)
+
+// RequestClosed ends a request. Its actor is who decided.
+type RequestClosed struct {
+	RequestID witness.EvidenceID `json:"request_id"`
+	Decision  Decision           `json:"decision"`
+}
+
+// Phase is when checks outside a call were made.
+type Phase string
+
+// The phases.
+const (
+	PhaseGiven Phase = "given"
+	PhaseEnd   Phase = "end"
+	// PhaseNow is the operator's check of a live session. It replaces the one before it.
+	PhaseNow Phase = "now"
+)
+
+// Checked holds checks and findings that belong to the run rather than to one call's result.
+type Checked struct {
+	Phase    Phase                 `json:"phase"`
+	Checks   []witness.CheckResult `json:"checks,omitempty"`
+	Findings []witness.Finding     `json:"findings,omitempty"`
+}
+
+// Noted is something a person should know, such as an alert or a crash.
+type Noted struct {
+	Severity witness.Severity `json:"severity"`
+	Text     string           `json:"text"`
+}
+
+// Present says that its actor, an agent or an operator, has come or gone.
+type Present struct {
+	Here bool `json:"here"`
+}
+
+// Caption narrates a demo. An empty one clears the last.
+type Caption struct {
+	Text string `json:"text"`
+}
