@@ -3,6 +3,7 @@
 package witness
 
 import (
+	"strconv"
 	"strings"
 
 	"crosscheck/witness/value"
@@ -77,6 +78,12 @@ type Tool struct {
 	Hints       Hints       `json:"hints,omitzero"`
 }
 
+// BaseName returns a tool's name as the page registered it, without the "#2" that tells documents apart.
+func BaseName(name string) string {
+	base, _, _ := strings.Cut(name, "#")
+	return base
+}
+
 // Hints are what a page claims about a tool.
 type Hints struct {
 	ReadOnly         bool `json:"read_only,omitempty"`
@@ -114,6 +121,19 @@ type Request struct {
 	Canceled   bool `json:"canceled,omitempty"`
 	Beacon     bool `json:"beacon,omitempty"`
 	ThirdParty bool `json:"third_party,omitempty"`
+}
+
+func (r Request) String() string {
+	result := "had not ended"
+	switch {
+	case r.Canceled:
+		result = "canceled"
+	case r.Status != 0:
+		result = strings.TrimSpace(strconv.Itoa(r.Status) + " " + r.Failure)
+	case r.Failure != "":
+		result = r.Failure
+	}
+	return r.Method + " " + r.URL + " (" + result + ")"
 }
 
 // Writes reports whether the method is one that changes things.

@@ -1,6 +1,7 @@
 package witness
 
 import (
+	"slices"
 	"strings"
 
 	"crosscheck/witness/value"
@@ -79,6 +80,25 @@ type Finding struct {
 	Seen     value.Value `json:"seen,omitzero"`
 	Message  string      `json:"message"`
 	Hint     string      `json:"hint,omitempty"`
+}
+
+// Same reports whether two findings say one thing about one call.
+func (f Finding) Same(other Finding) bool {
+	return f.Class == other.Class && f.CallID == other.CallID && f.Path == other.Path && f.Message == other.Message
+}
+
+// Primary returns the finding to lead with: the most severe, a breach before a lack of proof, then the earliest.
+func Primary(findings []Finding) (Finding, bool) {
+	if len(findings) == 0 {
+		return Finding{}, false
+	}
+	weight := func(f Finding) int {
+		if f.Class.IsBreach() {
+			return 2 * f.Severity.Rank()
+		}
+		return 2*f.Severity.Rank() + 1
+	}
+	return slices.MinFunc(findings, func(a, b Finding) int { return weight(a) - weight(b) }), true
 }
 
 // Verdict is a run's result.

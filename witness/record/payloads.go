@@ -98,6 +98,7 @@ const (
 	RequestConfirm RequestKind = "confirm" // the page's confirm()
 	RequestPrompt  RequestKind = "prompt"  // the page's prompt(), which takes an answer
 	RequestSubmit  RequestKind = "submit"  // a filled form
+	RequestAllow   RequestKind = "allow"   // allowing agents a tool for the session
 )
 
 // RequestOpened puts a question to the operator. Its entry's id is the request's id, and its actor is who asks.
@@ -146,6 +147,8 @@ const (
 	PhaseEnd   Phase = "end"
 	// PhaseNow is the operator's check of a live session. It replaces the one before it.
 	PhaseNow Phase = "now"
+	// PhaseCall is what came to light about a call after its result.
+	PhaseCall Phase = "call"
 )
 
 // Checked holds checks and findings that belong to the run rather than to one call's result.

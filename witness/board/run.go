@@ -1,0 +1,193 @@
+package board
+
+import (
+	"slices"
+	"time"
+
+	"crosscheck/witness"
+	"crosscheck/witness/escape"
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+// Run is one session's calls, held to a contract.
+type Run struct {
+	record.RunStarted
+	record.Scope
+	// RunEnded is empty until the run has ended.
+	record.RunEnded
+	Actor          witness.Actor
+	Owner          string
+	Started, Ended time.Time
+
+	Surface record.ToolsListed
+	State   witness.Observation
+	// Changed is how State differs from the state before it.
+	Changed []value.Change
+	// Calls are the latest calls, oldest first, and CallCount counts them all.
+	Calls     []*Call
+	CallCount int
+	// Checked holds the checks outside calls. Of PhaseNow, only the latest is kept.
+	Checked []record.Checked
+	// Findings are in the order that they were made.
+	Findings []witness.Finding
+
+	bounded bool
+}
+
+// Call is one call and what came of it. Its Status is pending or running until it ends.
+type Call struct {
+	witness.ToolCall
+	record.CallEnded
+	Actor          witness.Actor
+	Started, Ended time.Time
+	// Sent says that the call may have reached the page.
+	Sent bool
+	// CallerWaits says that whoever made the call is still there to get its result.
+	CallerWaits bool
+	Decisions   []Decision
+	// Result is the entry that ended the call. If Abridged, only that entry has the whole reply and changes.
+	Result   witness.EvidenceID
+	Abridged bool
+}
+
+// Decision is how one of a call's requests ended.
+type Decision struct {
+	About    record.RequestKind `json:"about"`
+	Decision record.Decision    `json:"decision"`
+	By       witness.Actor      `json:"by"`
+}
+
+// IsOver reports whether the run has ended.
+func (r *Run) IsOver() bool { return !r.Ended.IsZero() }
+
+// IsOver reports whether the call has ended.
+func (c *Call) IsOver() bool { return !c.Ended.IsZero() }
+
+// Call returns the call with that id, or nil.
+func (r *Run) Call(id witness.EvidenceID) *Call {
+	for _, call := range slices.Backward(r.Calls) {
+		if call.CallID == id {
+			return call
+		}
+	}
+	return nil
+}
+
+// AllChecks lists the run's checks in the order that they were made.
+func (r *Run) AllChecks() []witness.CheckResult {
+	var given, ofCalls, rest []witness.CheckResult
+	for _, checked := range r.Checked {
+		if checked.Phase == record.PhaseGiven {
+			given = append(given, checked.Checks...)
+		} else {
+			rest = append(rest, checked.Checks...)
+		}
+	}
+	for _, call := range r.Calls {
+		ofCalls = append(ofCalls, call.Checks...)
+	}
+	return slices.Concat(given, ofCalls, rest)
+}
+
+// Abandon settles a run whose process died: what was on its way is unknown, and what was held never left.
+func (r *Run) Abandon(at time.Time) {
+	for _, call := range r.Calls {
+		switch {
+		case call.IsOver():
+			continue
+		case call.Sent:
+			call.Status, call.Message = witness.StatusUnknown, "Crosscheck stopped while the call was in flight"
+		default:
+			call.Status, call.Code, call.Message = witness.StatusDenied, witness.CodeCanceled, "Crosscheck stopped before the call was sent"
+		}
+		call.Ended = at
+	}
+	r.Findings = append(r.Findings, witness.Finding{Class: witness.HarnessError, Severity: witness.Critical,
+		Message: "Crosscheck stopped before the run ended"})
+	r.Ended, r.RunEnded = at, record.RunEnded{Verdict: witness.VerdictOf(r.Findings), Grade: witness.GradeNone}
+}
+
+func (r *Run) apply(e record.Entry) {
+	on(e, r.startCall)
+	on(e, r.endCall)
+	on(e, r.check)
+	on(e, func(_ record.Entry, p record.ToolsListed) { r.Surface = p })
+	on(e, func(_ record.Entry, p record.Observed) { r.State, r.Changed = p.State, r.State.Changes(p.State) })
+	on(e, func(e record.Entry, p record.RunEnded) { r.RunEnded, r.Ended = p, e.Time })
+	on(e, func(_ record.Entry, p record.CallSent) {
+		if call := r.Call(p.CallID); call != nil {
+			call.Status, call.Sent = witness.StatusRunning, true
+		}
+	})
+	on(e, func(_ record.Entry, p record.CallAwaited) {
+		if call := r.Call(p.CallID); call != nil {
+			call.CallerWaits = p.Waiting
+		}
+	})
+}
+
+func (r *Run) startCall(e record.Entry, p record.CallStarted) {
+	call := &Call{ToolCall: p.ToolCall, Actor: e.Actor, Started: e.Time, Sent: !p.Held, CallerWaits: true}
+	call.CallID, call.Status = e.ID(), witness.StatusRunning
+	r.Calls = append(r.Calls, call)
+	r.CallCount++
+	if r.bounded && len(r.Calls) > keptCalls {
+		if i := slices.IndexFunc(r.Calls, (*Call).IsOver); i >= 0 {
+			r.Calls = slices.Delete(r.Calls, i, i+1)
+		}
+	}
+}
+
+func (r *Run) endCall(e record.Entry, p record.CallEnded) {
+	r.addFindings(p.Findings)
+	call := r.Call(p.CallID)
+	if call == nil {
+		return
+	}
+	call.CallEnded, call.Ended, call.Result = p, e.Time, e.ID()
+	call.Sent = p.Status != witness.StatusRejected && p.Status != witness.StatusDenied
+	if r.bounded && len(e.Payload) > keptPayloadBytes {
+		call.abridge()
+	}
+}
+
+func (c *Call) abridge() {
+	const keptCharacters, keptChanges = 500, 20
+	short := func(v value.Value) value.Value {
+		if text := v.Plain(); len(text) > keptCharacters {
+			return value.Text(escape.Clip(text, keptCharacters))
+		}
+		return v
+	}
+	c.Abridged, c.Reply, c.Effects.Storage = true, short(c.Reply), nil
+	c.Changes = slices.Clone(c.Changes[:min(len(c.Changes), keptChanges)])
+	for i, change := range c.Changes {
+		c.Changes[i].Before, c.Changes[i].After = short(change.Before), short(change.After)
+	}
+}
+
+func (r *Run) check(_ record.Entry, p record.Checked) {
+	if i := slices.IndexFunc(r.Checked, func(c record.Checked) bool { return c.Phase == record.PhaseNow }); i >= 0 && p.Phase != record.PhaseCall {
+		for _, outdated := range r.Checked[i].Findings {
+			r.Findings = slices.DeleteFunc(r.Findings, func(f witness.Finding) bool { return f.Same(outdated) })
+		}
+		r.Checked = slices.Delete(r.Checked, i, i+1)
+	}
+	if p.Phase != record.PhaseCall {
+		r.Checked = append(r.Checked, p)
+	}
+	for _, f := range p.Findings {
+		if call := r.Call(f.CallID); call != nil && p.Phase == record.PhaseCall {
+			call.Findings = append(call.Findings, f)
+		}
+	}
+	r.addFindings(p.Findings)
+}
+
+func (r *Run) addFindings(findings []witness.Finding) {
+	r.Findings = append(r.Findings, findings...)
+	if r.bounded {
+		r.Findings = tail(r.Findings, keptFindings)
+	}
+}
