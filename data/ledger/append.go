@@ -1,0 +1,88 @@
+package ledger
+
+import (
+	"slices"
+	"time"
+
+	"crosscheck/data/seal"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+)
+
+// Append commits all of entries or none, and returns them with their Seq, Time and Owner. Once it
+// returns, they survive the death of the process. It takes no context, so that no cancel can lose a commit.
+func (l *Ledger) Append(entries ...record.Entry) ([]record.Entry, error) {
+	return l.AppendIf(nil, entries...)
+}
+
+// AppendIf is Append, unless guard returns an error, which it passes on unchanged. No writer in any process
+// can append between the guard's start and the commit, so a guard must be quick and must not append.
+func (l *Ledger) AppendIf(guard func(r Reader) error, entries ...record.Entry) ([]record.Entry, error) {
+	if l.writer == nil {
+		return nil, problem.New("open it with ledger.Open", "the ledger is open only for reading")
+	}
+	if slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == "" || len(e.Payload) == 0 }) {
+		return nil, problem.New("make entries with record.New", "an entry needs a kind and a payload")
+	}
+	entries = slices.Clone(entries)
+	var refusal error
+	err := l.writer.transact(func() error {
+		head, err := l.writer.sealedHead()
+		if err != nil {
+			return err
+		}
+		if guard != nil {
+			// With the write lock held and nothing written yet, ordinary reads see the latest state.
+			if refusal = guard(l); refusal != nil {
+				return refusal
+			}
+		}
+		return l.writer.extend(head, l.Owner(), entries)
+	})
+	if refusal != nil {
+		return nil, refusal
+	}
+	if err != nil {
+		return nil, l.explain(err)
+	}
+	if len(entries) > 0 {
+		l.announce()
+	}
+	return entries, nil
+}
+
+// extend stamps entries, links them onto head and signs the new head.
+func (w *writer) extend(head seal.Head, owner string, entries []record.Entry) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	seq, hash, now := head.Seq, head.Hash, time.Now().UTC()
+	for i := range entries {
+		seq++
+		e := &entries[i]
+		e.Seq, e.Time, e.Owner = seq, now, owner
+		digest := seal.Digest(e.Payload)
+		hash = seal.Link(hash, *e, digest)
+		err := w.run(`INSERT INTO entries (`+entryColumns+`, digest, hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			seq, now.UnixNano(), string(e.Kind), e.Session, e.Run, e.Fork, string(e.Actor), owner, string(e.Payload), digest[:], hash[:])
+		if err != nil {
+			return err
+		}
+	}
+	return w.sign(seq, hash)
+}
+
+// Appended returns a channel that is closed at this handle's next append. Take it before querying,
+// so that no entry falls between the query and the wait.
+func (l *Ledger) Appended() <-chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.appended
+}
+
+func (l *Ledger) announce() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	close(l.appended)
+	l.appended = make(chan struct{})
+}

@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+	"syscall"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+
+	"crosscheck/witness/problem"
+)
+
+// Errors that callers tell apart with errors.Is.
+var (
+	ErrNoLedger = errors.New("there is no ledger")
+	ErrNoEntry  = errors.New("the ledger has no entry")
+)
+
+var errDamaged = errors.New("the ledger is damaged")
+
+const (
+	hintOtherHome = "name a folder that you can write to with --home or CROSSCHECK_HOME"
+	hintMoveAside = "restore it from a backup, or move ledger.db aside to start a new one"
+	hintFirstRun  = "record a run first, as with `crosscheck demo`, or name another folder with --home"
+)
+
+// explain turns what SQLite or the system said into one sentence with a hint.
+func (l *Ledger) explain(err error) error {
+	path := l.path()
+	switch {
+	case err == nil || problem.Hint(err) != "":
+		return err
+	case errors.Is(err, ErrNoLedger):
+		return problem.New(hintFirstRun, "%w in %s", err, l.home)
+	case isBusy(err):
+		return problem.New("close the program that holds it, such as a SQLite shell inside a transaction, or use another --home",
+			"the ledger %s is locked by another program", path)
+	case isDamage(err):
+		return problem.New(hintMoveAside, "the ledger %s is damaged, or is not a Crosscheck ledger", path)
+	case code(err) == codes.SQLITE_FULL, errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+		return problem.New("free some space, or put --home on another disk", "the ledger %s cannot grow, because the disk is full", path)
+	case code(err) == codes.SQLITE_IOERR:
+		return problem.New("free some space and check the disk, or put --home on another one",
+			"the ledger %s cannot be used, because the disk is full or failing", path)
+	case isReadOnly(err):
+		return problem.New("fix the permissions, or "+hintOtherHome, "the ledger %s is read-only or cannot be opened", path)
+	default:
+		return problem.New(hintOtherHome, "the ledger %s cannot be used: %w", path, err)
+	}
+}
+
+// code returns SQLite's primary result code, or 0 for an error that is not SQLite's.
+func code(err error) int {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code() & 0xff
+	}
+	return 0
+}
+
+func isBusy(err error) bool { return code(err) == codes.SQLITE_BUSY }
+
+func isDamage(err error) bool {
+	switch code(err) {
+	case codes.SQLITE_CORRUPT, codes.SQLITE_NOTADB:
+		return true
+	case codes.SQLITE_ERROR:
+		// A dropped table or column has no code of its own.
+		return strings.Contains(err.Error(), "no such ") || strings.Contains(err.Error(), "has no column")
+	default:
+		return errors.Is(err, errDamaged)
+	}
+}
+
+func isReadOnly(err error) bool {
+	return code(err) == codes.SQLITE_READONLY || code(err) == codes.SQLITE_CANTOPEN ||
+		errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
+}

@@ -1,0 +1,167 @@
+package ledger
+
+import (
+	"database/sql"
+	"iter"
+	"math"
+	"strings"
+	"time"
+
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+)
+
+// A page ends at whichever limit it reaches first.
+const (
+	pageEntries = 256
+	pageBytes   = 4 << 20
+)
+
+const entryColumns = `seq, time, kind, session, run, fork, actor, owner, payload`
+
+// Reader reads entries.
+type Reader interface {
+	Entries(q Query) iter.Seq2[record.Entry, error]
+}
+
+// Query picks entries. Zero fields do not filter.
+type Query struct {
+	// After and Before bound Seq, and are themselves left out.
+	After, Before             int64
+	Session, Run, Fork, Owner string
+	// Actor must match whole: "agent" does not match "agent:name".
+	Actor witness.Actor
+	Kinds []record.Kind
+	// Newest puts the newest entry first.
+	Newest bool
+	Limit  int
+}
+
+// Entries streams what q picks, oldest first. An error ends the stream. Nothing is held while the loop's
+// body runs, so it may call the ledger; what it appends is not part of the stream.
+func (l *Ledger) Entries(q Query) iter.Seq2[record.Entry, error] {
+	return func(yield func(record.Entry, error) bool) {
+		rest, left := q, math.MaxInt
+		if q.Limit > 0 {
+			left = q.Limit
+		}
+		for left > 0 {
+			page, more, err := l.page(rest, min(left, pageEntries))
+			if left -= len(page); err == nil && more && left > 0 {
+				rest, err = l.remainder(rest, page[len(page)-1].Seq)
+			}
+			if err != nil {
+				yield(record.Entry{}, l.explain(err))
+				return
+			}
+			for _, e := range page {
+				if !yield(e, nil) {
+					return
+				}
+			}
+			if !more {
+				return
+			}
+		}
+	}
+}
+
+// remainder narrows q to what follows the entry last, among the entries that exist now.
+func (l *Ledger) remainder(q Query, last int64) (Query, error) {
+	if q.Newest {
+		q.Before = last
+		return q, nil
+	}
+	q.After = last
+	head, err := l.Head()
+	if q.Before == 0 || q.Before > head {
+		q.Before = head + 1
+	}
+	return q, err
+}
+
+func (l *Ledger) page(q Query, limit int) (page []record.Entry, more bool, err error) {
+	query, args := q.statement(limit)
+	rows, err := l.readers.Query(query, args...)
+	if err != nil {
+		return nil, false, err
+	}
+	defer rows.Close()
+	size := 0
+	for size < pageBytes && rows.Next() {
+		e, err := scanEntry(rows)
+		if err != nil {
+			return nil, false, err
+		}
+		page = append(page, e)
+		size += len(e.Payload)
+	}
+	return page, len(page) == limit || size >= pageBytes, rows.Err()
+}
+
+// statement searches one index, the narrowest that q allows: a + before a column keeps SQLite off its index.
+// Only sequence numbers are sorted, never payloads.
+func (q Query) statement(limit int) (string, []any) {
+	where, args := "seq > ?", []any{q.After}
+	if q.Before != 0 {
+		where, args = where+" AND seq < ?", append(args, q.Before)
+	}
+	unindexed := ""
+	match := func(column string, wanted ...string) {
+		if len(wanted) == 0 || len(wanted) == 1 && wanted[0] == "" {
+			return
+		}
+		column, unindexed = unindexed+column, "+"
+		// The partial indexes apply only where the query repeats their condition.
+		where += " AND " + column + " <> '' AND " + column + " IN (?" + strings.Repeat(", ?", len(wanted)-1) + ")"
+		for _, text := range wanted {
+			args = append(args, text)
+		}
+	}
+	kinds := make([]string, len(q.Kinds))
+	for i, kind := range q.Kinds {
+		kinds[i] = string(kind)
+	}
+	match("fork", q.Fork)
+	match("run", q.Run)
+	match("session", q.Session)
+	match("kind", kinds...)
+	match("actor", string(q.Actor))
+	match("owner", q.Owner)
+	order := " ORDER BY seq"
+	if q.Newest {
+		order += " DESC"
+	}
+	return "SELECT " + entryColumns + " FROM entries WHERE seq IN (SELECT seq FROM entries WHERE " + where + order + " LIMIT ?)" + order,
+		append(args, limit)
+}
+
+// scanEntry reads entryColumns, and any further columns into extra.
+func scanEntry(rows *sql.Rows, extra ...any) (record.Entry, error) {
+	var e record.Entry
+	var nanoseconds int64
+	columns := []any{&e.Seq, &nanoseconds, (*string)(&e.Kind), &e.Session, &e.Run, &e.Fork, (*string)(&e.Actor), &e.Owner, (*[]byte)(&e.Payload)}
+	if rows.Scan(append(columns, extra...)...) != nil {
+		return record.Entry{}, errDamaged
+	}
+	e.Time = time.Unix(0, nanoseconds).UTC()
+	return e, nil
+}
+
+// Entry returns one entry, or ErrNoEntry.
+func (l *Ledger) Entry(seq int64) (record.Entry, error) {
+	for e, err := range l.Entries(Query{After: seq - 1, Limit: 1}) {
+		if err != nil || e.Seq == seq {
+			return e, err
+		}
+	}
+	return record.Entry{}, problem.New("`crosscheck show last` lists the latest run's ids", "%w %s", ErrNoEntry, record.Entry{Seq: seq}.ID())
+}
+
+// Head returns the newest entry's Seq, or 0 for an empty ledger.
+func (l *Ledger) Head() (int64, error) {
+	var seq int64
+	err := l.readers.QueryRow(`SELECT coalesce(max(seq), 0) FROM entries`).Scan(&seq)
+	return seq, l.explain(err)
+}

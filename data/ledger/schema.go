@@ -1,0 +1,80 @@
+package ledger
+
+import (
+	"context"
+	"database/sql"
+	"strconv"
+
+	"crosscheck/witness/problem"
+)
+
+// migrations[n] takes a ledger from schema version n to n+1. One that has been released never changes.
+var migrations = []string{`
+CREATE TABLE entries (
+	seq     INTEGER PRIMARY KEY,
+	time    INTEGER NOT NULL,
+	kind    TEXT NOT NULL,
+	session TEXT NOT NULL,
+	run     TEXT NOT NULL,
+	fork    TEXT NOT NULL,
+	actor   TEXT NOT NULL,
+	owner   TEXT NOT NULL,
+	digest  BLOB NOT NULL,
+	hash    BLOB NOT NULL,
+	payload TEXT
+) STRICT;
+CREATE INDEX entries_by_fork ON entries (fork) WHERE fork <> '';
+CREATE INDEX entries_by_run ON entries (run) WHERE run <> '';
+CREATE INDEX entries_by_session ON entries (session) WHERE session <> '';
+CREATE INDEX entries_by_kind ON entries (kind);
+CREATE INDEX entries_by_actor ON entries (actor);
+CREATE TABLE head (
+	id        INTEGER PRIMARY KEY CHECK (id = 1),
+	seq       INTEGER NOT NULL,
+	hash      BLOB NOT NULL,
+	signer    BLOB NOT NULL,
+	signature BLOB NOT NULL
+) STRICT;
+CREATE TRIGGER entries_no_update BEFORE UPDATE ON entries
+	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+CREATE TRIGGER entries_no_delete BEFORE DELETE ON entries
+	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+CREATE TRIGGER entries_no_replace BEFORE INSERT ON entries WHEN NEW.seq <= (SELECT max(seq) FROM entries)
+	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+CREATE TRIGGER head_no_retreat BEFORE UPDATE ON head WHEN NEW.seq <= OLD.seq
+	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+CREATE TRIGGER head_no_delete BEFORE DELETE ON head
+	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+`}
+
+// querier is a pool, a connection or a transaction.
+type querier interface {
+	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
+}
+
+// schemaVersion is 0 for an empty database. It refuses a newer schema and another program's database.
+func schemaVersion(db querier) (int, error) {
+	var version, objects int
+	err := db.QueryRowContext(context.Background(),
+		`SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version`).Scan(&version, &objects)
+	switch {
+	case err != nil:
+		return 0, err
+	case version > len(migrations):
+		return 0, problem.New("upgrade Crosscheck, or use another --home",
+			"the ledger has schema version %d, and this Crosscheck knows only up to %d", version, len(migrations))
+	case version < 0, version == 0 && objects > 0:
+		return 0, errDamaged
+	}
+	return version, nil
+}
+
+// migrate runs inside a write transaction.
+func (w *writer) migrate(from int) error {
+	for version := from; version < len(migrations); version++ {
+		if err := w.exec(migrations[version] + "PRAGMA user_version = " + strconv.Itoa(version+1)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,125 @@
+package ledger
+
+import (
+	"bytes"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"crosscheck/data/seal"
+	"crosscheck/witness/record"
+)
+
+// Verification is what Verify found.
+type Verification struct {
+	Intact bool `json:"intact"`
+	// Entries counts the entries that checked out, up to the first bad one.
+	Entries int64 `json:"entries"`
+	// FirstBad is the first bad entry's Seq. It is 0 where the fault is not in one entry, as with a swapped key.
+	FirstBad int64  `json:"first_bad,omitempty"`
+	Problem  string `json:"problem,omitempty"`
+	// Key is the fingerprint of the key in the home folder.
+	Key string `json:"key"`
+}
+
+// Verify checks every payload, every link and the seal, in one snapshot. Tampering and damage are
+// told in the Verification; the error is for a check that could not be made.
+func (l *Ledger) Verify() (Verification, error) {
+	var check verifier
+	key, err := seal.LoadKey(l.keyPath())
+	if err == nil {
+		check.key = key.Public()
+		check.Key = check.key.Fingerprint()
+	} else if check.keyFault = keyFault(l.keyPath(), err); check.keyFault == "" {
+		return Verification{}, l.explain(err)
+	}
+	snapshot, err := l.readers.Begin()
+	if err != nil {
+		return Verification{}, l.explain(err)
+	}
+	defer func() { _ = snapshot.Rollback() }()
+
+	if err = check.chain(snapshot); isDamage(err) {
+		check.blame(check.Entries+1, "cannot be read: the file is damaged")
+	} else if err == nil && check.Problem == "" {
+		err = check.seal(snapshot)
+	}
+	if err != nil && check.Problem == "" {
+		return Verification{}, l.explain(err)
+	}
+	check.Intact = check.Problem == ""
+	return check.Verification, nil
+}
+
+type verifier struct {
+	Verification
+	key      seal.PublicKey
+	keyFault string
+	// link is the hash of the last entry that checked out.
+	link seal.Hash
+}
+
+func (v *verifier) blame(seq int64, fault string) {
+	v.FirstBad, v.Problem = seq, fmt.Sprintf("entry %s %s", record.Entry{Seq: seq}.ID(), fault)
+}
+
+func (v *verifier) chain(snapshot *sql.Tx) error {
+	rows, err := snapshot.Query(`SELECT ` + entryColumns + `, digest, hash FROM entries ORDER BY seq`)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	var digest, hash []byte
+	for v.Problem == "" && rows.Next() {
+		e, err := scanEntry(rows, &digest, &hash)
+		if err != nil {
+			return err
+		}
+		v.entry(e, digest, hash)
+	}
+	return rows.Err()
+}
+
+func (v *verifier) entry(e record.Entry, storedDigest, storedHash []byte) {
+	next := v.Entries + 1
+	digest := seal.Digest(e.Payload)
+	link := seal.Link(v.link, e, digest)
+	switch {
+	case e.Seq < next:
+		v.blame(e.Seq, "was put before the first entry")
+	case e.Seq > next:
+		v.blame(next, "was removed")
+	case len(e.Payload) == 0:
+		v.blame(next, "has lost its payload")
+	case !bytes.Equal(digest[:], storedDigest):
+		v.blame(next, "was edited: its payload does not match its digest")
+	case !bytes.Equal(link[:], storedHash):
+		v.blame(next, "was edited or reordered: it does not follow from the entry before it")
+	default:
+		v.Entries, v.link = next, link
+	}
+}
+
+// seal holds a chain that is sound in itself to the signed head.
+func (v *verifier) seal(snapshot *sql.Tx) error {
+	head, _, err := scanHead(snapshot.QueryRow(selectHead))
+	switch {
+	case errors.Is(err, sql.ErrNoRows), isDamage(err):
+		v.Problem = "the signed head was removed, so entries may have been too"
+	case err != nil:
+		return err
+	case v.keyFault != "":
+		v.Problem = v.keyFault + ", so the seal cannot be checked"
+	case head.Signer != v.key:
+		v.Problem = fmt.Sprintf("the ledger was sealed with another key, %s", head.Signer.Fingerprint())
+	case !head.SealedBy(v.key):
+		v.Problem = "the head's signature is not valid: the ledger was rewritten without the key"
+	case head.Seq > v.Entries:
+		v.blame(v.Entries+1, fmt.Sprintf("and all after it were removed: the seal covers %d entries", head.Seq))
+	case head.Seq < v.Entries:
+		v.blame(head.Seq+1, "is not sealed: it was added without the key, or an old head was put back")
+	case head.Hash != v.link:
+		v.Problem = "the entries are not the ones that were sealed: they were rewritten without the key"
+	}
+	return nil
+}
