@@ -26,7 +26,7 @@ type Scenario struct {
 	Steps   []Step
 	Expect  []check.Check
 	Tools   map[string]ToolPolicy
-	// Secrets are the values that ${env:NAME} brought in.
+	// Secrets are the values that ${env:NAME} brought in, and a password in the site's URL.
 	Secrets []string
 }
 
@@ -39,7 +39,7 @@ type Site struct {
 	Practice string
 	// Dir is an absolute folder to serve on loopback.
 	Dir string
-	// Page is what to open below a practice site's or folder's root: a file name, a query, or both.
+	// Page is what to open below a practice site's or folder's root, as a relative URL: a file name, a query, or both.
 	Page string
 }
 

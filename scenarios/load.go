@@ -1,0 +1,156 @@
+package scenarios
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"crosscheck/scenarios/practice"
+	"crosscheck/scenarios/yamlnode"
+	"crosscheck/witness/escape"
+	"crosscheck/witness/problem"
+)
+
+// LoadOptions is what a scenario takes from outside its file.
+type LoadOptions struct {
+	// Site overrides, or stands in for, the file's site. A relative path starts from the working folder.
+	Site string
+	// Env looks up ${env:NAME}. Nil means the process's environment.
+	Env func(string) (string, bool)
+}
+
+// Load reads a scenario file, or a practice site's built-in scenario.
+func Load(path string, opts LoadOptions) (*Scenario, error) {
+	if isPractice(path) {
+		return Resolve(path, opts)
+	}
+	data, err := readFile(path)
+	if err != nil {
+		return nil, unreadable(path, err)
+	}
+	return Parse(data, path, filepath.Dir(path), opts)
+}
+
+// Resolve reads a command's target: a scenario file, or anything that the site key takes.
+// A practice site brings its built-in scenario, and any other site an empty contract.
+func Resolve(target string, opts LoadOptions) (*Scenario, error) {
+	if isScenarioFile(target) {
+		return Load(target, opts)
+	}
+	site, err := parseSite(target, ".")
+	if err != nil {
+		return nil, err
+	}
+	if opts.Site == "" {
+		opts.Site = target
+	}
+	contract := []byte("{}")
+	if site.Practice != "" {
+		if contract, err = practice.Scenario(site.Practice); err != nil {
+			return nil, err
+		}
+	}
+	s, err := Parse(contract, site.Label, ".", opts)
+	if err == nil && site.Practice == "" {
+		s.Name = s.Site.Label
+	}
+	return s, err
+}
+
+// Collect lists what to run: files and practice sites as given, and the scenario files below each folder, in order.
+func Collect(paths []string) ([]string, error) {
+	var found []string
+	for _, path := range paths {
+		if isPractice(path) {
+			found = append(found, path)
+			continue
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, unreadable(path, err)
+		}
+		files := []string{path}
+		if info.IsDir() {
+			if files, err = walk(path); err != nil {
+				return nil, err
+			}
+		}
+		found = append(found, files...)
+	}
+	return found, nil
+}
+
+func walk(folder string) ([]string, error) {
+	var files []string
+	err := fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
+		full := filepath.Join(folder, path)
+		skipped := path != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules")
+		switch {
+		case err != nil:
+			return unreadable(full, err)
+		case skipped && entry.IsDir():
+			return fs.SkipDir
+		case !skipped && !entry.IsDir() && hasScenarioExtension(path):
+			files = append(files, full)
+		}
+		return nil
+	})
+	if err == nil && len(files) == 0 {
+		return nil, problem.New("scenario files end in .yaml, .yml or .json", "there are no scenario files in %s", escape.Line(folder))
+	}
+	return files, err
+}
+
+func hasScenarioExtension(path string) bool {
+	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
+}
+
+func isScenarioFile(target string) bool {
+	if info, err := os.Stat(target); err == nil {
+		return !info.IsDir() && !isPage(target)
+	}
+	return hasScenarioExtension(target) && !strings.Contains(target, "://") && !isPractice(target)
+}
+
+// readFile reads just enough of an oversized file for it to be refused.
+func readFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, yamlnode.MaxBytes+1))
+}
+
+func unreadable(path string, err error) error {
+	if strings.Contains(path, "://") {
+		return problem.New("give a scenario file, and the address with --site", "%s is an address, not a scenario file", escape.Line(withoutPassword(path)))
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		return missing(path, path)
+	}
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return problem.New("give a scenario file that you may read", "cannot read %s: %w", escape.Line(path), err)
+}
+
+// missing reports a path that does not exist, and names a neighbour that starts as it does.
+func missing(written, path string) error {
+	hint := "check the path; an address starts with http:// or https://"
+	entries, _ := os.ReadDir(filepath.Dir(path)) // with no folder there is no neighbour to suggest
+	var names []string
+	for _, entry := range entries {
+		if name := entry.Name(); strings.EqualFold(name[:1], filepath.Base(path)[:1]) {
+			names = append(names, name)
+		}
+	}
+	if len(names) > 0 {
+		hint = "did you mean " + escape.Line(filepath.Join(filepath.Dir(written), problem.Nearest(filepath.Base(path), names))) + "?"
+	}
+	return problem.New(hint, "there is no file or folder %s", escape.Line(written))
+}

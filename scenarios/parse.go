@@ -1,0 +1,73 @@
+package scenarios
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"crosscheck/scenarios/yamlnode"
+)
+
+type node = yamlnode.Node
+
+// Observers come before every key that holds paths, which must start with an observer's name.
+var scenarioTable = yamlnode.Table[*Scenario]{
+	What:    "a scenario",
+	Example: "site: http://localhost:3000",
+	Keys: []yamlnode.Key[*Scenario]{
+		{Name: "name", Read: func(s *Scenario, n *node) (err error) { s.Name, err = n.Text(); return err }},
+		{Name: "site", Read: readSite},
+		{Name: "timeout", Read: readTimeout},
+		{Name: "observe", Read: readObservers},
+		{Name: "given", Read: func(s *Scenario, n *node) (err error) { s.Given, err = readChecks(n, inGiven(s)); return err }},
+		{Name: "steps", Read: readSteps},
+		{Name: "expect", Read: func(s *Scenario, n *node) (err error) { s.Expect, err = readChecks(n, atEnd(s)); return err }},
+		{Name: "tools", Read: readTools},
+	},
+}
+
+// Parse reads a scenario. Errors start with source, and relative paths start from dir.
+func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error) {
+	if opts.Env == nil {
+		opts.Env = os.LookupEnv
+	}
+	file, err := yamlnode.Parse(data, source, opts.Env)
+	if err != nil {
+		return nil, err
+	}
+	if file.Root.IsNull() {
+		return nil, file.Root.Errorf("start with a line like "+scenarioTable.Example, "the file is empty")
+	}
+	base := filepath.Base(source)
+	s := &Scenario{Name: strings.TrimSuffix(base, filepath.Ext(base)), Source: source, Tools: map[string]ToolPolicy{}}
+	if s.Dir, err = filepath.Abs(dir); err != nil {
+		return nil, fmt.Errorf("find the folder of %s: %w", source, err)
+	}
+	if opts.Site != "" {
+		if s.Site, err = parseSite(opts.Site, "."); err != nil {
+			return nil, fmt.Errorf("--site: %w", err)
+		}
+	}
+	if err := scenarioTable.Decode(file.Root, s); err != nil {
+		return nil, err
+	}
+	if s.Site.Label == "" {
+		return nil, file.Root.Errorf("add a line like "+scenarioTable.Example+", or pass --site", `the scenario has no "site"`)
+	}
+	s.Secrets = file.Secrets()
+	if address, err := url.Parse(s.Site.URL); err == nil {
+		if password, _ := address.User.Password(); password != "" {
+			s.Secrets = append(s.Secrets, password)
+		}
+	}
+	return s, nil
+}
+
+func readTimeout(s *Scenario, n *node) (err error) {
+	if s.Timeout, err = n.Duration(); err == nil && s.Timeout == 0 {
+		return n.Expected("longer than 0s", "leave it out for the default of "+DefaultTimeout.String())
+	}
+	return err
+}

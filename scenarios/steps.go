@@ -1,0 +1,64 @@
+package scenarios
+
+import (
+	"crosscheck/scenarios/yamlnode"
+	"crosscheck/witness"
+	"crosscheck/witness/value"
+)
+
+type stepDraft struct {
+	Step
+	scope scope
+}
+
+var stepTable = yamlnode.Table[*stepDraft]{
+	What:    "a step",
+	Example: "- {call: apply_discount, args: {code: SAVE20}}",
+	Keys: []yamlnode.Key[*stepDraft]{
+		{Name: "call", Read: func(d *stepDraft, n *node) (err error) { d.Call, err = n.Text(); return err }},
+		{Name: "args", Read: func(d *stepDraft, n *node) (err error) { d.Args, err = readArgs(n); return err }},
+		{Name: "expect", Read: func(d *stepDraft, n *node) (err error) { d.Expect, err = readChecks(n, d.scope); return err }},
+		{Name: "decision", Read: func(d *stepDraft, n *node) (err error) {
+			d.Decision, err = yamlnode.OneOf(n, Approve, Deny)
+			return err
+		}},
+		{Name: "status", Read: func(d *stepDraft, n *node) (err error) {
+			d.Status, err = yamlnode.OneOf(n, witness.StatusOK, witness.StatusError, witness.StatusRejected,
+				witness.StatusDenied, witness.StatusAwaitingSubmit, witness.StatusUnknown)
+			return err
+		}},
+		{Name: "preflight", Read: func(d *stepDraft, n *node) error {
+			preflight, err := n.Bool()
+			d.SkipPreflight = !preflight
+			return err
+		}},
+	},
+}
+
+func readSteps(s *Scenario, n *node) error {
+	items, err := n.Items("start each step with a dash, as in " + stepTable.Example)
+	if err != nil {
+		return err
+	}
+	for _, item := range items {
+		draft := stepDraft{Step{Line: item.Line, Args: value.ObjectOf()}, afterCall(s)}
+		if err := stepTable.Decode(item, &draft); err != nil {
+			return err
+		}
+		if draft.Call == "" {
+			return item.Errorf("name the tool, as in "+stepTable.Example+"; only a step's first key has a dash", `this step has no "call"`)
+		}
+		s.Steps = append(s.Steps, draft.Step)
+	}
+	return nil
+}
+
+func readArgs(n *node) (value.Value, error) {
+	if n.IsNull() {
+		return value.ObjectOf(), nil
+	}
+	if !n.IsMapping() {
+		return value.Value{}, n.Expected("a mapping", "name each argument, as in args: {code: SAVE20}")
+	}
+	return n.Value()
+}
