@@ -1,0 +1,163 @@
+package mask
+
+import (
+	"encoding/json"
+	"reflect"
+
+	"crosscheck/witness"
+	"crosscheck/witness/value"
+)
+
+// Deep learns from payload, then returns a masked deep copy of it. It masks value.Value, json.RawMessage and
+// plain strings. Named string types, tools' names and schemas are structure, and stay. Payload must hold no cycle.
+func Deep[T any](m *Masker, payload T) T {
+	m.learn(func(p *pass) {
+		scratch := payload
+		p.replace(reflect.ValueOf(&scratch).Elem(), public)
+	})
+	m.masking().replace(reflect.ValueOf(&payload).Elem(), public)
+	return payload
+}
+
+var (
+	valueType   = reflect.TypeFor[value.Value]()
+	stringType  = reflect.TypeFor[string]()
+	rawType     = reflect.TypeFor[json.RawMessage]()
+	toolType    = reflect.TypeFor[witness.Tool]()
+	readingType = reflect.TypeFor[witness.Reading]()
+
+	// structureFields name tools or describe them.
+	structureFields = setOf("Tool ToolsAdded ToolsRemoved Schema")
+	// quotingFields are sentences that may quote their struct's values.
+	quotingFields = setOf("Message Rule Detail Hint")
+)
+
+// replace masks what slot holds. Whatever slot points to is copied first, so the original stays as it was.
+func (p *pass) replace(slot reflect.Value, level secrecy) {
+	switch slot.Type() {
+	case valueType:
+		if masked, changed := p.named("", level, slot.Interface().(value.Value)); changed {
+			slot.Set(reflect.ValueOf(masked))
+		}
+		return
+	case stringType:
+		if text := value.Text(slot.String()); level.hides(text) {
+			masked, _ := p.named("", level, text)
+			slot.SetString(masked.Str())
+		} else {
+			slot.SetString(p.text("", slot.String()))
+		}
+		return
+	case rawType:
+		if masked, changed := p.named("", level, value.ParseOrText(string(slot.Bytes()))); changed {
+			slot.SetBytes([]byte(masked.String()))
+			return
+		}
+	}
+	switch slot.Kind() {
+	case reflect.Struct:
+		p.fields(slot)
+	case reflect.Array:
+		p.elements(slot, level)
+	case reflect.Slice, reflect.Pointer, reflect.Interface, reflect.Map:
+		if !slot.IsNil() {
+			slot.Set(p.copyOf(slot, level))
+		}
+	}
+}
+
+func (p *pass) copyOf(original reflect.Value, level secrecy) reflect.Value {
+	switch original.Kind() {
+	case reflect.Slice:
+		fresh := reflect.MakeSlice(original.Type(), original.Len(), original.Len())
+		reflect.Copy(fresh, original)
+		p.elements(fresh, level)
+		return fresh
+	case reflect.Pointer:
+		return p.replaced(original.Elem(), level).Addr()
+	case reflect.Interface:
+		return p.replaced(original.Elem(), level)
+	default:
+		fresh := reflect.MakeMapWithSize(original.Type(), original.Len())
+		for key, element := range original.Seq2() {
+			keyLevel := level
+			if key.Kind() == reflect.String {
+				keyLevel = max(level, secrecyOf(key.String()))
+			}
+			fresh.SetMapIndex(p.replaced(key, public), p.replaced(element, keyLevel))
+		}
+		return fresh
+	}
+}
+
+func (p *pass) replaced(original reflect.Value, level secrecy) reflect.Value {
+	fresh := reflect.New(original.Type()).Elem()
+	fresh.Set(original)
+	p.replace(fresh, level)
+	return fresh
+}
+
+func (p *pass) elements(list reflect.Value, level secrecy) {
+	if list.Type().Elem().Kind() == reflect.Uint8 {
+		return
+	}
+	for i := range list.Len() {
+		p.replace(list.Index(i), level)
+	}
+}
+
+func (p *pass) fields(record reflect.Value) {
+	level := p.subjectSecrecy(record)
+	var hidden []value.Value
+	var sentences []reflect.Value
+	for i := range record.NumField() {
+		field, slot := record.Type().Field(i), record.Field(i)
+		isStruct := slot.Kind() == reflect.Struct && field.Type != valueType
+		switch {
+		case field.Anonymous && isStruct:
+			p.fields(slot)
+		case !field.IsExported():
+		case structureFields[field.Name] && !isStruct, field.Name == "Name" && (record.Type() == toolType || record.Type() == readingType):
+			if slot.Kind() == reflect.Slice && !slot.IsNil() {
+				slot.Set(reflect.AppendSlice(reflect.MakeSlice(field.Type, 0, slot.Len()), slot))
+			}
+		case field.Type == valueType:
+			if v := slot.Interface().(value.Value); level.hides(v) {
+				hidden = append(hidden, v)
+			}
+			p.replace(slot, level)
+		case field.Type == stringType && quotingFields[field.Name]:
+			sentences = append(sentences, slot)
+		default:
+			p.replace(slot, public)
+		}
+	}
+	for _, slot := range sentences {
+		if !p.learning {
+			slot.SetString(withoutQuoted(slot.String(), hidden))
+		}
+		p.replace(slot, public)
+	}
+}
+
+// subjectSecrecy is the secrecy of what a struct is about, by its Path or Name. A secret observer is
+// remembered, because a change or a finding under it has only its path to show for that.
+func (p *pass) subjectSecrecy(record reflect.Value) secrecy {
+	if record.Type() == readingType && record.FieldByName("Secret").Bool() {
+		p.masker.roots.Store(record.FieldByName("Name").String(), true)
+		return secret
+	}
+	level := public
+	for _, name := range []string{"Path", "Name"} {
+		field, ok := record.Type().FieldByName(name)
+		if !ok || len(field.Index) > 1 || field.Type != stringType {
+			continue
+		}
+		subject := record.Field(field.Index[0]).String()
+		if _, isSecret := p.masker.roots.Load(rootOf(subject)); isSecret {
+			return secret
+		}
+		level = max(level, pathSecrecy(subject))
+	}
+	return level
+}

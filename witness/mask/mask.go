@@ -1,0 +1,87 @@
+// Package mask hides secrets in what is stored or printed. It knows a secret by the name it is kept under,
+// by its shape, or by having met it before.
+package mask
+
+import (
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+
+	"crosscheck/witness/value"
+)
+
+// Masked stands where a secret was.
+const Masked = "[masked]"
+
+// Masker remembers secrets and hides them. It is safe for concurrent use.
+type Masker struct {
+	operator, cookies, learned memory
+	// short holds the operator's secrets that are too short to hunt, and roots the names of secret observers.
+	short, roots sync.Map
+}
+
+// New returns a Masker that has met no secret yet.
+func New() *Masker {
+	return &Masker{cookies: memory{bounded: true}, learned: memory{bounded: true}}
+}
+
+// AddSecret masks text from now on wherever it occurs, also when encoded for a URL, as JSON or in base64.
+// Text of under four characters is masked only where it is a whole JSON string.
+func (m *Masker) AddSecret(text string) {
+	if text != "" && isShort(text) {
+		m.short.Store(text, true)
+	}
+	m.operator.remember(text, strings.TrimSpace(text))
+}
+
+// AddCookie is AddSecret for a cookie's value. It ignores values that are short or plain words.
+func (m *Masker) AddCookie(text string) {
+	decoded, err := url.PathUnescape(text)
+	if err != nil {
+		decoded = text
+	}
+	if decoded = strings.Trim(decoded, `"`); !isPlain(decoded) {
+		m.cookies.remember(text, decoded)
+	}
+}
+
+var plainWords = regexp.MustCompile(`^(?:[A-Z]?[a-z]+|[A-Z]+)(?:[-_/ ,.](?:[A-Z]?[a-z]+|[A-Z]+))*$`)
+
+// isPlain reports whether text is more likely a setting than a credential.
+func isPlain(text string) bool {
+	return len(text) < 8 || len(text) < 16 && plainWords.MatchString(text)
+}
+
+// Learn remembers the secrets in v, so that their echoes are masked.
+func (m *Masker) Learn(v value.Value) {
+	m.learn(func(p *pass) { p.value("", v) })
+}
+
+// Text returns s with its secrets masked.
+func (m *Masker) Text(s string) string { return m.masking().text("", s) }
+
+// Value returns v with its secrets masked. It learns nothing.
+func (m *Masker) Value(v value.Value) value.Value {
+	v, _ = m.masking().value("", v)
+	return v
+}
+
+// Reply masks v for the agent that made the call. Only what AddSecret and AddCookie were given is
+// masked, as the agent may need a token that the tool gave it.
+func (m *Masker) Reply(v value.Value) value.Value {
+	p := &pass{masker: m, known: []*finder{m.operator.finder(), m.cookies.finder()}, knownOnly: true}
+	v, _ = p.value("", v)
+	return v
+}
+
+func (m *Masker) masking() *pass {
+	return &pass{masker: m, known: []*finder{m.operator.finder(), m.cookies.finder(), m.learned.finder()}}
+}
+
+// learn runs a pass for what it finds. Learning and masking share one walk, so they agree on what is secret.
+func (m *Masker) learn(walk func(*pass)) {
+	p := &pass{masker: m, learning: true}
+	walk(p)
+	m.learned.remember(p.found...)
+}

@@ -1,0 +1,167 @@
+package mask
+
+import (
+	"strings"
+
+	"crosscheck/witness/value"
+)
+
+// secrecy is what a name says of the value under it.
+type secrecy uint8
+
+const (
+	public secrecy = iota
+	// unlessNumber is for names that are also counted, such as tokens or cookies.
+	unlessNumber
+	secret
+)
+
+// hides reports whether v is masked whole. What is empty, a boolean or null gives nothing away.
+func (s secrecy) hides(v value.Value) bool {
+	switch v.Kind() {
+	case value.Number:
+		return s == secret
+	case value.String:
+		return s != public && v.Str() != ""
+	default:
+		return s != public && v.Len() > 0
+	}
+}
+
+func setOf(words string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+// Terms of several words are listed joined, so that any separator, or none, matches.
+var (
+	// strongTerms make a name secret wherever they stand in it.
+	strongTerms = setOf(`password passwords passwd passphrase passcode secret secrets apikey apikeys privatekey secretkey
+		accesskey signingkey encryptionkey authkey sessionkey masterkey licensekey cvv cvc ssn socialsecurity cardnumber
+		cardnum cardno creditcardnumber ccnumber ccnum cccsc securitycode securityanswer recoverycode recoverycodes backupcodes
+		seedphrase mnemonic accesstoken refreshtoken accesstokens refreshtokens authtokens apitokens`)
+	// lastTerms do so only as what the name is about: auth_token, but not token_symbol.
+	lastTerms = setOf(`token authorization authorisation pin pincode otp totp otpcode mfacode onetimecode authcode
+		authorizationcode pwd jwt bearer credential credentials sessionid jsessionid phpsessid csrf xsrf creditcard debitcard
+		iban accountnumber dbpass userpass smtppass`)
+	// fillers may follow a last term.
+	fillers = setOf(`value values val string str text raw plain hash hex base header headers jar confirm confirmation again
+		repeat new old current input field number key data v`)
+	// descriptors end a name that tells of a secret without holding it, such as password_length.
+	descriptors = setOf(`id ids count length len size type kind name names label title url uri path domain policy rules
+		strength required enabled status state error errors message expiry expires expiration at date ttl placeholder
+		description scope version attempts site`)
+)
+
+// Longer keys are prose or data, and only their end is read as a name.
+const maxName = 128
+
+// secrecyOf reads a name by its words, in any casing and with any separators.
+func secrecyOf(name string) secrecy {
+	var room [8]string
+	words := appendWords(room[:0], name[max(0, len(name)-maxName):])
+	if len(words) == 0 {
+		return public
+	}
+	if !descriptors[words[len(words)-1]] {
+		for end := range words {
+			if endsWith(words[:end+1], strongTerms) {
+				return secret
+			}
+		}
+	}
+	for len(words) > 1 && fillers[words[len(words)-1]] && !endsWith(words, lastTerms) {
+		words = words[:len(words)-1]
+	}
+	last := words[len(words)-1]
+	switch {
+	case endsWith(words, lastTerms), strings.HasSuffix(last, "token"), strings.HasSuffix(last, "password"), strings.HasSuffix(last, "secret"):
+		return secret
+	case last == "cookie", last == "cookies", last == "setcookie", len(words) == 1 && (last == "tokens" || last == "pass"):
+		return unlessNumber
+	default:
+		return public
+	}
+}
+
+// endsWith reports whether the last one, two or three words make one of terms.
+func endsWith(words []string, terms map[string]bool) bool {
+	var room [64]byte
+	for count := 1; count <= min(3, len(words)); count++ {
+		joined := room[:0]
+		for _, word := range words[len(words)-count:] {
+			joined = append(joined, word...)
+		}
+		if terms[string(joined)] {
+			return true
+		}
+	}
+	return false
+}
+
+// appendWords splits at all that is not a letter and where the case changes: "XAPIKey2" gives xapi and key.
+func appendWords(words []string, name string) []string {
+	for start := 0; start < len(name); {
+		capitals := skip(name, start, isUpper)
+		end := skip(name, capitals, isLower)
+		if capitals-start > 1 && end > capitals {
+			end = capitals - 1
+		}
+		if end > start {
+			words = append(words, strings.ToLower(name[start:end]))
+		}
+		start = max(end, start+1)
+	}
+	return words
+}
+
+func lastWord(name string) string {
+	var room [8]string
+	if words := appendWords(room[:0], name[max(0, len(name)-maxName):]); len(words) > 0 {
+		return words[len(words)-1]
+	}
+	return ""
+}
+
+// memberSecrecy is secrecyOf, but also reads "number" together with its parent, as in card.number.
+func memberSecrecy(parent, key string) secrecy {
+	if strings.EqualFold(key, "number") {
+		return secrecyOf(parent + "_number")
+	}
+	return secrecyOf(key)
+}
+
+// pathSecrecy is the strictest secrecy of the names along a path.
+func pathSecrecy(path string) secrecy {
+	// A filter picks by name only in the likes of fields[?@.name=="password"].value.
+	if !strings.HasSuffix(path, ".value") {
+		path = withoutFilters(path)
+	}
+	strictest, parent := public, ""
+	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return strings.ContainsRune(`.[]"'`, r) }) {
+		strictest, parent = max(strictest, memberSecrecy(parent, name)), name
+	}
+	return strictest
+}
+
+func withoutFilters(path string) string {
+	var kept []string
+	for {
+		i := strings.Index(path, "[?")
+		if i < 0 {
+			return strings.Join(append(kept, path), ".")
+		}
+		kept, path = append(kept, path[:i]), path[closingBracket(path, i):]
+	}
+}
+
+// rootOf returns the observer's name that a path starts with.
+func rootOf(path string) string {
+	if strings.HasPrefix(path, "[") && isQuote(at(path, 1)) {
+		return path[2:closingQuote(path, 1, 0)]
+	}
+	return path[:skip(path, 0, func(c byte) bool { return c != '.' && c != '[' })]
+}
