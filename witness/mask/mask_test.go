@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -70,10 +71,8 @@ var texts = []string{
 
 func TestShapesInText(t *testing.T) {
 	for _, marked := range texts {
-		given, want := strings.NewReplacer("«", "", "»", "").Replace(marked), marked
-		for strings.Contains(want, "«") {
-			want = want[:strings.Index(want, "«")] + Masked + want[strings.Index(want, "»")+len("»"):]
-		}
+		given := strings.NewReplacer("«", "", "»", "").Replace(marked)
+		want := regexp.MustCompile(`«[^»]*»`).ReplaceAllString(marked, Masked)
 		got := New().Text(given)
 		if again := New().Text(got); got != want || again != want {
 			t.Errorf("%s\n  got %s\nagain %s\n want %s", given, got, again, want)
