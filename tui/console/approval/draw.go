@@ -1,0 +1,167 @@
+package approval
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"crosscheck/tui/console/view"
+	"crosscheck/tui/widget"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/escape"
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+func (p *prompt) Draw(width, height int) []string {
+	if p.over() {
+		return p.drawOver(view.OverlayWidth(width, 66), height)
+	}
+	t := p.c.Theme
+	width = view.OverlayWidth(width, 100)
+	inner := width - widget.BoxMargin
+	if p.body == nil || p.body.Width != inner {
+		p.body = &widget.Doc{Theme: t, Width: inner}
+		p.describe(p.body)
+	}
+	controls := p.controls(inner)
+	body := p.scroll.Window(p.body.Lines, height-3-len(controls))
+	rule := t.Faint.Draw(strings.Repeat("─", inner))
+	if more := p.scroll.More(); more != "" {
+		rule = t.WarnBadge.Draw(" "+more+" ") + " " + t.Faint.Draw(strings.Repeat("─", max(0, inner-widget.Width(more)-3)))
+	}
+	lines := slices.Concat(body, []string{rule}, controls)
+	left := max(time.Until(p.request.Expires), time.Until(p.asked.CodeExpires))
+	box := widget.Box{Title: t.WarnBadge.Draw(" APPROVE? ") + " " + t.Strong.Draw(widget.Clip(escape.Line(p.request.Subject()), inner-28)),
+		Note: widget.Countdown(left) + " left", Footer: Company(p.c, p.request), Border: t.Warn, Heavy: true}
+	return box.Draw(lines, width, len(lines)+2)
+}
+
+// Company says whether a request's caller still waits, and who else has it open. It is drawn.
+func Company(c *view.Context, request *board.Request) string {
+	var parts []string
+	if call := request.Call; call != nil && call.Actor.Role() == witness.Agent {
+		if call.CallerWaits {
+			parts = append(parts, "agent waits")
+		} else {
+			parts = append(parts, c.Theme.Warn.Draw("agent stopped waiting"))
+		}
+	}
+	for _, viewer := range request.Viewers {
+		if viewer != c.Operator {
+			parts = append(parts, escape.Line(viewer.Name())+" has it open")
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+// controls are the lines that stay in place while the request scrolls.
+func (p *prompt) controls(width int) []string {
+	t := p.c.Theme
+	var lines []string
+	switch {
+	case p.asked.About == record.RequestPrompt:
+		lines = append(lines, t.Strong.Draw("Answer, then Enter: ")+p.answer.Draw(t, width-20, p.answering))
+	case p.asked.Allowable && p.allow:
+		lines = append(lines, t.Warn.Draw("[x] also allow for this session")+t.Faint.Draw(" (Tab)"))
+	case p.asked.Allowable:
+		lines = append(lines, "[ ] also allow for this session"+t.Faint.Draw(" (Tab)"))
+	}
+	switch {
+	case p.stage == opening:
+		return append(lines, t.Faint.Draw("Getting a code…"), "")
+	case p.stage == deciding:
+		return append(lines, t.Faint.Draw("Recording your decision…"), "")
+	case p.expired():
+		return append(lines, t.Warn.Draw("The code has expired. Press Enter for a fresh one."), "")
+	}
+	if p.drawnAt == notDrawn {
+		p.drawnAt = p.c.Terminal.Writes()
+	}
+	// One span, so that the sentence is whole in the terminal's byte stream too.
+	ask := t.Strong.Draw(fmt.Sprintf("Type %s and press Enter to approve", p.asked.Code))
+	note := t.Faint.Draw("This code lasts " + widget.Countdown(time.Until(p.asked.CodeExpires)) + ". Esc leaves, Ctrl+X denies.")
+	if p.message != "" {
+		note = t.Warn.Draw(p.message)
+	}
+	return append(lines, ask+t.Key.Draw("  ▸ ")+p.code.Draw(t, 14, !p.answering), note)
+}
+
+// describe writes all that the approval is bound to, from the gate's unmasked copy.
+func (p *prompt) describe(doc *widget.Doc) {
+	t, asked := p.c.Theme, p.asked
+	if asked.ID == "" {
+		return
+	}
+	doc.Field("Origin", t.Strong, asked.Origin)
+	doc.Field("Asked by", t.Plain, p.c.Name(asked.Actor))
+	doc.Field("Why", t.Plain, asked.Reason)
+	doc.Field("Page says", t.Strong, asked.Message)
+	for _, call := range asked.Calls {
+		doc.Field("Tool", t.Strong, call.Tool)
+		switch {
+		case asked.About == record.RequestAllow:
+		case call.Arguments.IsZero() || call.Arguments.Kind() == value.Object && call.Arguments.Len() == 0:
+			doc.Field("Arguments", t.Plain, "none")
+		case len(call.Arguments.String()) < doc.Width-10:
+			doc.Field("Arguments", t.Plain, call.Arguments.String())
+		default:
+			doc.Text(t.Faint, "Arguments")
+			doc.JSON(call.Arguments)
+		}
+	}
+	for _, call := range slices.Backward(p.c.Run().Calls) {
+		if _, contradicted := call.Contradiction(); contradicted {
+			doc.Gap()
+			doc.Item(t.Bad.Draw("✗ "), t.Bad, fmt.Sprintf("Earlier, %s said %s but Crosscheck saw %s",
+				call.Tool, escape.Clip(call.Said(), 60), call.Saw()))
+			break
+		}
+	}
+	if len(asked.State) > 0 {
+		doc.Heading("Observed state")
+	}
+	for _, reading := range asked.State {
+		describeReading(doc, reading)
+	}
+}
+
+func describeReading(doc *widget.Doc, reading witness.Reading) {
+	t, name := doc.Theme, fmt.Sprintf("%s (%s)", reading.Name, reading.Grade)
+	switch {
+	case reading.Unavailable != "":
+		doc.Text(t.Warn, reading.Name+" is unavailable: "+reading.Unavailable)
+	case reading.Value.Kind() == value.Object && reading.Value.Len() > 0:
+		doc.Text(t.Strong, name)
+		// Single values come first, so that a total is not below a long list.
+		for _, nested := range []bool{false, true} {
+			for _, member := range reading.Value.Members() {
+				if (member.Value.Kind() >= value.List) == nested {
+					doc.Item("  ", t.Plain, value.KeyPath("", member.Key)+": "+member.Value.String())
+				}
+			}
+		}
+	default:
+		doc.Text(t.Plain, name+": "+reading.Value.String())
+	}
+}
+
+func (p *prompt) drawOver(width, height int) []string {
+	t := p.c.Theme
+	doc := widget.Doc{Theme: t, Width: width - widget.BoxMargin}
+	text := "That request no longer waits: it was decided elsewhere, withdrawn or expired."
+	if call := p.request.Call; call != nil && len(call.Decisions) > 0 && p.c.Board.Request(p.request.ID) == nil {
+		last := call.Decisions[len(call.Decisions)-1]
+		text = fmt.Sprintf("That request no longer waits: %s by %s.", last.Decision, p.c.Name(last.By))
+	}
+	if p.stage == ended {
+		text = cmp.Or(p.message, text)
+	}
+	doc.Text(t.Strong, text)
+	doc.Text(t.Plain, "Nothing typed here counts. Press Enter or Esc.")
+	box := widget.Box{Title: t.Strong.Draw(escape.Line(p.request.Subject())), Border: t.Warn, Heavy: true}
+	return box.Draw(doc.Lines, width, min(height, len(doc.Lines)+2))
+}

@@ -1,0 +1,89 @@
+// Package console is the operator's full-screen view of a board. It draws what the ledger says, and its
+// keyboard is the only way to approve.
+package console
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/console/view"
+	"crosscheck/tui/theme"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+)
+
+type (
+	// Feed is where a console's entries come from.
+	Feed = view.Feed
+	// Controls is what an operator can do.
+	Controls = view.Controls
+)
+
+// Options describe one console.
+type Options struct {
+	Feed Feed
+	// Controls is nil for a viewer or a replay: no key that acts is then bound.
+	Controls Controls
+	Operator witness.Actor
+	Input    io.Reader
+	Output   io.Writer
+	// Environ is that of this console's terminal: TERM, NO_COLOR, COLORFGBG and CROSSCHECK_THEME count.
+	Environ []string
+	// Sizes gives the size, first and at each change, of an Output that is not a local terminal.
+	Sizes <-chan Size
+}
+
+// Size is a terminal's size in cells.
+type Size struct{ Width, Height int }
+
+// Bubble Tea's renderer wakes this often even when there is nothing to draw.
+const framesPerSecond = 30
+
+// Run shows the console until the operator quits or ctx ends. Neither is an error.
+func Run(ctx context.Context, opts Options) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	screen := &screen{out: opts.Output}
+	root := newModel(ctx, opts, screen)
+	keys := &keyboard{in: opts.Input}
+	program := tea.NewProgram(root, tea.WithInput(keys.reader()), tea.WithOutput(screen.writer()),
+		tea.WithEnvironment(opts.Environ), tea.WithAltScreen(), tea.WithMouseCellMotion(),
+		tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	keys.send = program.Send
+	go relay(ctx, opts.Sizes, program)
+	_, err := program.Run()
+	for _, overlay := range root.Overlays {
+		if leaver, ok := overlay.(view.Leaver); ok {
+			leaver.Leave()
+		}
+	}
+	if err != nil && ctx.Err() == nil && !errors.Is(err, tea.ErrInterrupted) {
+		return fmt.Errorf("run the console: %w", err)
+	}
+	return nil
+}
+
+func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view.Context {
+	return &view.Context{Lifetime: ctx, Feed: opts.Feed, Controls: opts.Controls, Terminal: terminal,
+		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive()}
+}
+
+func relay(ctx context.Context, sizes <-chan Size, program *tea.Program) {
+	for {
+		select {
+		case <-ctx.Done():
+			program.Quit()
+			return
+		case size, open := <-sizes:
+			if !open {
+				sizes = nil
+				continue
+			}
+			program.Send(tea.WindowSizeMsg(size))
+		}
+	}
+}

@@ -1,0 +1,114 @@
+package console
+
+import (
+	"slices"
+	"strconv"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/console/approval"
+	"crosscheck/tui/console/view"
+	"crosscheck/tui/widget"
+)
+
+// actions lists the keys that are bound now.
+func (m *model) actions() []view.Action {
+	actions := m.top().Actions()
+	if len(m.Overlays) == 0 && m.typist() == nil {
+		actions = slices.Concat([]view.Action{m.reviewAction()}, actions, m.consoleActions())
+	}
+	return slices.DeleteFunc(actions, func(a view.Action) bool { return a.Acts && m.Controls == nil })
+}
+
+func (m *model) reviewAction() view.Action {
+	requests := m.Requests()
+	return view.Action{Keys: []string{"a"}, Hint: "review", Help: "open the oldest waiting request", Acts: true, InBurst: true,
+		Disabled: view.Unless(len(requests) > 0, "no request is waiting"),
+		Run:      func() tea.Cmd { return approval.Open(m.Context, requests[0]) }}
+}
+
+func (m *model) consoleActions() []view.Action {
+	var actions []view.Action
+	if len(m.views) > 1 {
+		for i, v := range m.views {
+			actions = append(actions, view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })})
+		}
+	}
+	return append(actions,
+		view.Action{Keys: []string{"?"}, Hint: "help", Help: "list the keys", Run: view.Now(m.help)},
+		view.Action{Keys: []string{"q"}, Hint: "quit", Help: "quit; Ctrl+C does so anywhere", Run: func() tea.Cmd { return tea.Quit }})
+}
+
+func (m *model) help() {
+	actions, t := m.actions(), m.Theme
+	m.Page("Keys", func(doc *widget.Doc) {
+		for _, action := range actions {
+			switch lead := t.Key.Draw(widget.Fit(action.Name(), 12)); {
+			case action.Help == "":
+			case action.Disabled != "":
+				doc.Item(lead, t.Faint, action.Help+" ("+action.Disabled+")")
+			default:
+				doc.Item(lead, t.Plain, action.Help)
+			}
+		}
+		doc.Item(t.Key.Draw(widget.Fit("mouse", 12)), t.Plain, "click selects, a second click opens, the wheel scrolls")
+	})
+}
+
+func (m *model) key(key tea.KeyMsg) tea.Cmd {
+	switch {
+	case key.Type == tea.KeyCtrlC, m.tooSmall() && len(m.Overlays) == 0 && key.String() == "q":
+		return tea.Quit
+	case m.tooSmall():
+		return nil
+	case key.Type == tea.KeyRunes && m.typist() != nil:
+		return m.typist().Type(key)
+	case key.Paste:
+		return nil
+	case len(key.Runes) > 1:
+		// Quick keys arrive together.
+		var cmds []tea.Cmd
+		for _, r := range key.Runes {
+			cmds = append(cmds, m.key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}))
+		}
+		return tea.Batch(cmds...)
+	}
+	for _, action := range m.actions() {
+		if slices.Contains(action.Keys, key.String()) {
+			return m.run(action)
+		}
+	}
+	if typist := m.typist(); typist != nil {
+		return typist.Type(key)
+	}
+	return nil
+}
+
+func (m *model) run(action view.Action) tea.Cmd {
+	switch {
+	case m.Burst && !action.InBurst:
+		return nil
+	case action.Disabled != "":
+		m.Say(action.Name() + ": " + action.Disabled)
+		return nil
+	default:
+		m.Status = view.Status{}
+		return action.Run()
+	}
+}
+
+func (m *model) mouse(event tea.MouseMsg) tea.Cmd {
+	switch {
+	case event.Action != tea.MouseActionPress || m.tooSmall():
+		return nil
+	case len(m.Overlays) == 0:
+		event.Y -= headerHeight
+		return m.shown.Mouse(event)
+	case event.Button == tea.MouseButtonWheelUp:
+		return m.key(tea.KeyMsg{Type: tea.KeyUp})
+	case event.Button == tea.MouseButtonWheelDown:
+		return m.key(tea.KeyMsg{Type: tea.KeyDown})
+	default:
+		return nil
+	}
+}

@@ -1,0 +1,137 @@
+package live
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/theme"
+	"crosscheck/tui/widget"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+)
+
+// The columns of the calls pane. Below tableWidth a call takes two lines.
+const (
+	tableWidth                                                  = 140
+	timeWidth, whoWidth, toolWidth, statusWidth, latencyWidth   = 10, 16, 24, 18, 8
+	beforeSaidWidth                                             = timeWidth + whoWidth + toolWidth + statusWidth + latencyWidth + 2
+	narrowWhoWidth, narrowStatusAndLatencyWidth, saidLabelWidth = 9, 24, 5
+)
+
+func (l *live) callsPane() *pane {
+	p := &pane{title: "Calls", tails: true, list: l.callRows, empty: fixed("No calls yet. Each one shows here, with what the tool said beside what Crosscheck saw.")}
+	p.shape = func(width int) (string, int) {
+		if width < tableWidth {
+			return "", 2
+		}
+		return widget.Fit("TIME", timeWidth) + widget.Fit("WHO", whoWidth) + widget.Fit("TOOL", toolWidth) + widget.Fit("STATUS", statusWidth) +
+			widget.Spread("", "TOOK", latencyWidth) + "  " + widget.Fit("TOOL SAID", (width-beforeSaidWidth)/2) + "CROSSCHECK SAW", 1
+	}
+	p.note = func() string {
+		if p.held == "" {
+			return ""
+		}
+		return l.Theme.Key.Draw("G") + " follows the latest"
+	}
+	return p
+}
+
+func (l *live) callRows() []row {
+	calls := l.Run().Calls
+	rows := make([]row, len(calls))
+	for i, call := range calls {
+		rows[i] = row{key: string(call.CallID), call: call,
+			text: func() string {
+				_, status := l.status(call)
+				return strings.Join([]string{string(call.CallID), l.Name(call.Actor), call.Tool, status, call.Arguments.String(), call.Said(), call.Saw()}, " ")
+			},
+			draw: func(width int) []string { return l.drawCall(call, width) },
+			open: func() tea.Cmd { return l.openCall(call) }}
+	}
+	return rows
+}
+
+func (l *live) drawCall(call *board.Call, width int) []string {
+	t := l.Theme
+	style, status := l.status(call)
+	saidStyle, sawStyle, between := t.Plain, t.Plain, t.Faint.Draw(" │ ")
+	if _, contradicted := call.Contradiction(); contradicted {
+		saidStyle, sawStyle, between = t.Strong, t.Bad, t.Bad.Draw(" ≠ ")
+	} else if len(call.Changes) == 0 {
+		sawStyle = t.Faint
+	}
+	if width >= tableWidth {
+		half := (width - beforeSaidWidth) / 2
+		return []string{t.Faint.Draw(widget.Fit(call.Started.Local().Format(time.TimeOnly), timeWidth)) +
+			widget.Fit(cell(l.Name(call.Actor), whoWidth-1), whoWidth) + widget.Fit(t.Strong.Draw(cell(call.Tool, toolWidth-1)), toolWidth) +
+			widget.Fit(style.Draw(status), statusWidth) + widget.Spread("", t.Faint.Draw(latency(call)), latencyWidth) + "  " +
+			widget.Fit(saidStyle.Draw(cell(call.Said(), half-3)), half-3) + between + sawStyle.Draw(cell(call.Saw(), half))}
+	}
+	who := l.Name(call.Actor)
+	if call.Actor != l.Operator {
+		who = string(call.Actor.Role())
+	}
+	first := widget.Fit(cell(who, narrowWhoWidth-1), max(6, min(narrowWhoWidth, len(who)+1))) + t.Strong.Draw(cell(call.Tool, width/2))
+	if call.Arguments.Len() > 0 {
+		first += " " + t.Faint.Draw(cell(call.Arguments.String(), width))
+	}
+	first = widget.Spread(first, widget.Spread(style.Draw(status), t.Faint.Draw(latency(call)), narrowStatusAndLatencyWidth), width)
+	if !call.IsOver() {
+		return []string{first, t.Faint.Draw("      " + progress(call))}
+	}
+	half := (width-9)/2 - saidLabelWidth
+	return []string{first, t.Faint.Draw("      said ") + widget.Fit(saidStyle.Draw(cell(call.Said(), half)), half) + between +
+		t.Faint.Draw("saw ") + sawStyle.Draw(cell(call.Saw(), half+1))}
+}
+
+func progress(call *board.Call) string {
+	if call.Sent {
+		return "sent; waiting for its reply and its effects"
+	}
+	return "not sent yet"
+}
+
+// status is a call's state as a glyph and a word.
+func (l *live) status(call *board.Call) (theme.Style, string) {
+	t := l.Theme
+	if _, contradicted := call.Contradiction(); contradicted {
+		return t.Bad, "✗ false success"
+	}
+	switch call.Status {
+	case witness.StatusOK:
+		if len(call.Findings) > 0 {
+			return t.Warn, "! ok, " + widget.Count(len(call.Findings), "finding")
+		}
+		return t.Good, "✓ ok"
+	case witness.StatusRunning:
+		return t.Accent, "● running"
+	case witness.StatusPending:
+		return t.Warn, "◆ pending"
+	case witness.StatusAwaitingSubmit:
+		return t.Warn, "◆ awaiting submit"
+	case witness.StatusError:
+		return t.Bad, "✗ error"
+	case witness.StatusUnknown:
+		return t.Warn, "? unknown"
+	default:
+		return t.Warn, "⊘ " + cell(string(call.Status), statusWidth)
+	}
+}
+
+func latency(call *board.Call) string {
+	switch {
+	case call.Status == witness.StatusRunning:
+		return fmt.Sprintf("%.0fs", max(0, time.Since(call.Started).Seconds()))
+	case call.LatencyMS == 0:
+		return ""
+	case call.LatencyMS < 1:
+		return "<1ms"
+	case call.LatencyMS < 1000:
+		return fmt.Sprintf("%.0fms", call.LatencyMS)
+	default:
+		return fmt.Sprintf("%.1fs", call.LatencyMS/1000)
+	}
+}

@@ -1,0 +1,138 @@
+package live
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/theme"
+	"crosscheck/tui/widget"
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+)
+
+func (l *live) findingsPane() *pane {
+	p := &pane{title: "Findings", list: l.findingRows, note: l.lastCheckNote}
+	p.empty = func() string {
+		if l.Run().Checks == 0 {
+			return "None. The contract has no checks."
+		}
+		return "None so far."
+	}
+	p.shape = func(int) (string, int) { return "", max(2, min(4, (p.place.Height-2)/len(p.rows))) }
+	return p
+}
+
+// findingRows lists findings, the worst and then the newest first; then the last check; then notes.
+func (l *live) findingRows() []row {
+	run := l.Run()
+	var rows []row
+	add := func(key string, style theme.Style, title, subject, text string, write func(*widget.Doc)) {
+		rows = append(rows, row{key: key, text: func() string { return title + " " + subject + " " + text },
+			draw: func(width int) []string {
+				head := style.Draw(cell(title, width)) + " " + cell(subject, width)
+				body := widget.Wrap(cell(text, 4*width), width-2)
+				if last := l.findings.rowHeight - 2; len(body) > last+1 {
+					body[last] = widget.Clip(body[last]+body[last+1], width-2)
+				}
+				lines := []string{head}
+				for _, line := range body {
+					lines = append(lines, "  "+line)
+				}
+				return lines
+			},
+			open: func() tea.Cmd { l.Page(title, write); return nil }})
+	}
+	findings := slices.Clone(run.Findings)
+	slices.Reverse(findings)
+	slices.SortStableFunc(findings, func(a, b witness.Finding) int { return cmp.Compare(a.Severity.Rank(), b.Severity.Rank()) })
+	for _, finding := range findings {
+		style, mark := l.severity(finding.Severity)
+		add(string(finding.CallID)+finding.Message, style, mark+" "+finding.Class.Title(), finding.Tool, finding.Message, func(doc *widget.Doc) {
+			if call := run.Call(finding.CallID); call != nil && slices.ContainsFunc(call.Findings, finding.Same) {
+				doc.Field("Tool", l.Theme.Strong, call.Tool)
+				l.describeCall(doc, call)
+			} else {
+				l.describeFinding(doc, finding)
+			}
+		})
+	}
+	for i, check := range l.lastCheck().Checks {
+		style, mark := l.outcome(check.Outcome)
+		add(fmt.Sprint("check ", i), style, mark, "", checkText(check), func(doc *widget.Doc) { doc.Text(l.Theme.Plain, checkText(check)) })
+	}
+	for _, note := range slices.Backward(l.Board.Notes) {
+		if note.Session == "" || note.Session == l.Session {
+			style, mark := l.severity(note.Severity)
+			add(string(note.ID), style, mark+" note", note.Time.Local().Format(time.TimeOnly), note.Text, func(doc *widget.Doc) { doc.Text(l.Theme.Plain, note.Text) })
+		}
+	}
+	return rows
+}
+
+func (l *live) lastCheck() record.Checked {
+	if checked := l.Run().Checked; len(checked) > 0 {
+		return checked[len(checked)-1]
+	}
+	return record.Checked{}
+}
+
+func (l *live) lastCheckNote() string {
+	last, held, style := l.lastCheck(), 0, l.Theme.Good
+	if len(last.Checks) == 0 {
+		return ""
+	}
+	for _, check := range last.Checks {
+		if check.Outcome == witness.Held {
+			held++
+		} else {
+			style = l.Theme.Warn
+		}
+	}
+	label := "last check"
+	if last.Phase == record.PhaseGiven {
+		label = "at the start"
+	}
+	return style.Draw(fmt.Sprintf("%s: %d/%d held", label, held, len(last.Checks)))
+}
+
+func (l *live) severity(severity witness.Severity) (theme.Style, string) {
+	switch severity {
+	case witness.Warning:
+		return l.Theme.Warn, "!"
+	case witness.Info:
+		return l.Theme.Accent, "i"
+	default:
+		return l.Theme.Bad, "✗"
+	}
+}
+
+func (l *live) outcome(outcome witness.Outcome) (theme.Style, string) {
+	switch outcome {
+	case witness.Held:
+		return l.Theme.Good, "✓ held"
+	case witness.Breached:
+		return l.Theme.Bad, "✗ breached"
+	case witness.Unobserved:
+		return l.Theme.Warn, "? unobserved"
+	default:
+		return l.Theme.Faint, "– not run"
+	}
+}
+
+func checkText(check witness.CheckResult) string {
+	text := check.Path + " " + check.Rule
+	if check.Outcome == witness.Breached {
+		text += ", saw " + check.Seen.String()
+	}
+	if check.Detail != "" {
+		text += ": " + check.Detail
+	}
+	if check.Grade != "" {
+		text += " (" + string(check.Grade) + ")"
+	}
+	return text
+}

@@ -1,0 +1,98 @@
+package live
+
+import (
+	"cmp"
+	"slices"
+
+	"crosscheck/tui/widget"
+	"crosscheck/witness/board"
+)
+
+const (
+	// From this width on there is room for the selected call's detail.
+	wideLayout = 150
+	// With fewer rows than this for them, only the focused pane shows.
+	leastForPanes = 12
+)
+
+type tile struct {
+	place widget.Rect
+	lines []string
+}
+
+func (l *live) Draw(width, height int) []string {
+	l.load()
+	banner := l.drawBanner(width, height)
+	var rest widget.Rect
+	l.banner, rest = widget.Rect{Width: width, Height: height}.Top(len(banner))
+	tiles := []tile{{l.banner, banner}}
+	if place := l.arrange(rest); place.Height > 0 {
+		tiles = append(tiles, tile{place, l.drawPreview(place)})
+	}
+	for _, p := range l.panes() {
+		border := l.Theme.Faint
+		if p == l.waiting {
+			border = l.Theme.Warn
+		}
+		if p.place.Height > 0 {
+			tiles = append(tiles, tile{p.place, p.draw(l.Theme, border, p == l.focus, p == l.focus && l.filtering)})
+		}
+	}
+	slices.SortStableFunc(tiles, func(a, b tile) int { return cmp.Compare(a.place.X, b.place.X) })
+	lines := make([]string, height)
+	for _, t := range tiles {
+		for i, line := range t.lines {
+			lines[t.place.Y+i] += line
+		}
+	}
+	return lines
+}
+
+// arrange gives each pane its place, and returns the preview's, which may be empty.
+func (l *live) arrange(room widget.Rect) (previewPlace widget.Rect) {
+	for _, p := range l.panes() {
+		p.place = widget.Rect{}
+	}
+	if l.zoomed || room.Height < leastForPanes {
+		l.focus.place = room
+		return previewPlace
+	}
+	waiting := 0
+	if n := len(l.Requests()); n > 0 {
+		waiting = 2 + min(n, max(1, room.Height/10))
+	}
+	l.calls.place, room = room.Top(max(4, (room.Height-waiting)*2/5&^1))
+	l.waiting.place, room = room.Top(waiting)
+	if room.Width >= wideLayout {
+		previewPlace, room = room.Left(room.Width * 36 / 100)
+	}
+	l.state.place, room = room.Left(room.Width / 2)
+	findings := max(3, min(2*len(l.findings.rows)+2, room.Height/2))
+	tools := max(3, min(room.Height-findings, max(len(l.tools.rows), 4)+2))
+	l.tools.place, l.findings.place = room.Top(min(tools, room.Height))
+	return previewPlace
+}
+
+// preview is the selected call's detail, kept until the call changes.
+type preview struct {
+	call           *board.Call
+	version, width int
+	scroll         widget.Scroll
+	lines          []string
+}
+
+func (l *live) drawPreview(place widget.Rect) []string {
+	t, call, p := l.Theme, l.calls.selected().call, &l.preview
+	box := widget.Box{Title: t.Strong.Draw("Selected call"), Border: t.Faint}
+	if call == nil {
+		return box.Draw([]string{t.Faint.Draw("A call's arguments, reply and effects show here.")}, place.Width, place.Height)
+	}
+	if version := len(call.Result) + len(call.Findings); p.call != call || p.version != version || p.width != place.Width || !call.IsOver() {
+		doc := &widget.Doc{Theme: t, Width: place.Width - widget.BoxMargin}
+		l.describeCall(doc, call)
+		*p = preview{call: call, version: version, width: place.Width, lines: doc.Lines}
+	}
+	lines := p.scroll.Window(p.lines, place.Height-2)
+	box.Note, box.Footer = cell(call.Tool, place.Width/2), t.Faint.Draw(p.scroll.More())
+	return box.Draw(lines, place.Width, place.Height)
+}

@@ -1,0 +1,89 @@
+package live
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/widget"
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+)
+
+func (l *live) toolsPane() *pane {
+	return &pane{title: "Tools", list: l.toolRows,
+		empty: func() string { return cmp.Or(l.Run().Surface.Reason, "Waiting for the page's tools.") },
+		note:  func() string { return l.Theme.Faint.Draw(strconv.Itoa(len(l.Run().Surface.Tools))) }}
+}
+
+func (l *live) toolRows() []row {
+	var rows []row
+	for _, tool := range l.Run().Surface.Tools {
+		rows = append(rows, row{key: tool.Name, tool: &tool,
+			text: func() string { return tool.Name + " " + access(tool) + " " + hints(tool) + " " + tool.Description },
+			draw: func(width int) []string { return []string{l.drawTool(tool, width)} },
+			open: func() tea.Cmd { l.openTool(tool); return nil }})
+	}
+	return rows
+}
+
+func (l *live) drawTool(tool record.ListedTool, width int) string {
+	const accessWidth, roomForHints = 10, 48
+	t := l.Theme
+	style, mark := t.Bad, "⊘ "
+	switch tool.Access {
+	case witness.AccessAllow:
+		style, mark = t.Good, "✓ "
+	case witness.AccessConfirm:
+		style, mark = t.Warn, "◆ "
+	}
+	right := widget.Fit(style.Draw(mark+cell(access(tool), accessWidth)), accessWidth)
+	if width >= roomForHints {
+		right = t.Faint.Draw(widget.Clip(hints(tool), width-accessWidth-24)) + "  " + right
+	}
+	return widget.Spread(cell(tool.Name, width), right, width)
+}
+
+// granted reports whether the operator has allowed a tool for the session.
+func granted(tool record.ListedTool) bool {
+	return tool.Allowable && tool.Access == witness.AccessAllow
+}
+
+func access(tool record.ListedTool) string {
+	if granted(tool) {
+		return "allowed"
+	}
+	return string(tool.Access)
+}
+
+func hints(tool record.ListedTool) string {
+	var words []string
+	add := func(set bool, word string) {
+		if set {
+			words = append(words, word)
+		}
+	}
+	add(tool.Hints.Consequential, "consequential")
+	add(tool.Hints.ReadOnly, "read-only")
+	add(tool.Hints.UntrustedContent, "untrusted content")
+	add(tool.Form, "form")
+	add(tool.Hints.Autosubmit, "autosubmit")
+	return strings.Join(words, ", ")
+}
+
+func (l *live) openTool(tool record.ListedTool) {
+	l.Page(tool.Name, func(doc *widget.Doc) {
+		t := l.Theme
+		doc.Field("Origin", t.Plain, tool.Origin)
+		doc.Field("Access", t.Plain, access(tool))
+		doc.Field("Hints", t.Plain, hints(tool))
+		doc.Heading("Description (the page's words)")
+		for line := range strings.SplitSeq(tool.Description, "\n") {
+			doc.Item("  ", t.Plain, line)
+		}
+		doc.Heading("Input schema")
+		doc.JSON(tool.Schema)
+	})
+}

@@ -1,0 +1,62 @@
+package live
+
+import (
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/console/approval"
+	"crosscheck/tui/widget"
+	"crosscheck/witness/board"
+)
+
+func (l *live) waitingPane() *pane {
+	p := &pane{title: "Waiting for approval", list: l.waitingRows, empty: fixed("")}
+	if l.Controls != nil {
+		p.note = fixed(l.Theme.WarnBadge.Draw(" press a to review "))
+	}
+	return p
+}
+
+func (l *live) waitingRows() []row {
+	var rows []row
+	for _, request := range l.Requests() {
+		rows = append(rows, row{key: string(request.ID), request: request,
+			text: func() string { return request.Subject() + " " + l.Name(request.Actor) + " " + request.Reason },
+			draw: func(width int) []string { return []string{l.drawRequest(request, width)} },
+			open: func() tea.Cmd { return l.openRequest(request) }})
+	}
+	return rows
+}
+
+func (l *live) drawRequest(request *board.Request, width int) string {
+	t := l.Theme
+	left := t.Warn.Draw("◆ "+cell(request.Subject(), width)) + " from " + cell(l.Name(request.Actor), width/4)
+	if width >= tableWidth {
+		left += t.Faint.Draw(" · " + cell(request.Reason, width))
+	}
+	right := widget.Countdown(time.Until(request.Expires)) + " left"
+	if company := approval.Company(l.Context, request); company != "" {
+		right = widget.Clip(company, width/2) + " · " + right
+	}
+	return widget.Spread(left, right, width)
+}
+
+// openRequest gives an operator the prompt, and a viewer what the ledger has, which is masked.
+func (l *live) openRequest(request *board.Request) tea.Cmd {
+	if l.Controls != nil {
+		return approval.Open(l.Context, request)
+	}
+	l.Page(request.Subject(), func(doc *widget.Doc) {
+		t := l.Theme
+		doc.Field("Origin", t.Strong, request.Origin)
+		doc.Field("Asked by", t.Plain, l.Name(request.Actor))
+		doc.Field("Why", t.Plain, request.Reason)
+		doc.Field("Page says", t.Plain, request.Message)
+		for _, call := range request.Calls {
+			doc.Heading(call.Tool)
+			doc.JSON(call.Arguments)
+		}
+	})
+	return nil
+}

@@ -1,0 +1,131 @@
+package console
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/console/approval"
+	"crosscheck/tui/console/live"
+	"crosscheck/tui/console/view"
+	"crosscheck/witness/record"
+)
+
+const (
+	// Keys get a turn between batches of this many entries.
+	entriesPerTurn = 200
+	// Entries that stream in are gathered for about a frame.
+	followPause = time.Second / framesPerSecond
+	retryPause  = 2 * time.Second
+)
+
+// model is the root: it follows the feed, routes keys, and frames the view on show.
+type model struct {
+	*view.Context
+	views         []view.View
+	shown         view.View
+	width, height int
+	// feedErr is why the board is out of date.
+	feedErr error
+	ticking bool
+}
+
+func newModel(ctx context.Context, opts Options, terminal view.Terminal) *model {
+	c := newContext(ctx, opts, terminal)
+	views := []view.View{live.New(c)}
+	return &model{Context: c, views: views, shown: views[0]}
+}
+
+func (m *model) Init() tea.Cmd { return m.follow(0) }
+
+func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+	var cmd tea.Cmd
+	switch msg := msg.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = msg.Width, msg.Height
+	case readMsg:
+		m.Burst = msg.burst
+	case tea.KeyMsg:
+		cmd = m.key(msg)
+	case tea.MouseMsg:
+		cmd = m.mouse(msg)
+	case view.Resume:
+		cmd = msg()
+	}
+	return m, tea.Batch(cmd, m.openExpected(), m.tick())
+}
+
+func (m *model) follow(pause time.Duration) tea.Cmd {
+	after := m.Board.Seq
+	return view.Await(func() ([]record.Entry, error) {
+		time.Sleep(pause)
+		return m.Feed.Follow(m.Lifetime, after)
+	}, m.fold)
+}
+
+func (m *model) fold(entries []record.Entry, err error) tea.Cmd {
+	if m.Lifetime.Err() != nil {
+		return nil
+	}
+	if m.feedErr = err; err != nil {
+		return m.follow(retryPause)
+	}
+	turn := min(len(entries), entriesPerTurn)
+	for _, entry := range entries[:turn] {
+		m.Board.Apply(entry)
+		if m.Session == "" && entry.Kind == record.KindRunStarted {
+			m.Session = entry.Session
+		}
+	}
+	if turn < len(entries) {
+		return view.Await(func() ([]record.Entry, error) { return entries[turn:], nil }, m.fold)
+	}
+	return m.follow(followPause)
+}
+
+// openExpected opens a request that this console's operator has just asked for. No other takes the focus.
+func (m *model) openExpected() tea.Cmd {
+	if len(m.Overlays) > 0 || m.typist() != nil {
+		return nil
+	}
+	if request := m.TakeExpected(); request != nil {
+		return approval.Open(m.Context, request)
+	}
+	return nil
+}
+
+// tick keeps one timer going for as long as something on screen shows time passing.
+func (m *model) tick() tea.Cmd {
+	if time.Now().After(m.Status.Until) {
+		m.Status = view.Status{}
+	}
+	moves := slices.ContainsFunc([]view.Layer{m.shown, m.top()}, func(layer view.Layer) bool {
+		ticker, ok := layer.(view.Ticker)
+		return ok && ticker.Ticking()
+	})
+	if m.ticking || !moves && m.Status.Text == "" {
+		return nil
+	}
+	m.ticking = true
+	return tea.Every(time.Second, func(time.Time) tea.Msg {
+		return view.Resume(view.Now(func() { m.ticking = false }))
+	})
+}
+
+// top is the layer that has the keys.
+func (m *model) top() view.Layer {
+	if n := len(m.Overlays); n > 0 {
+		return m.Overlays[n-1]
+	}
+	return m.shown
+}
+
+// typist returns the top layer if it is taking text, or nil.
+func (m *model) typist() view.Typist {
+	if typist, ok := m.top().(view.Typist); ok && typist.Typing() {
+		return typist
+	}
+	return nil
+}

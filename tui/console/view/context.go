@@ -1,0 +1,178 @@
+// Package view is what the console's views and overlays are written against.
+package view
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/runner/gate"
+	"crosscheck/tui/theme"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+)
+
+// Feed is where a console's entries come from. Its methods may block.
+type Feed interface {
+	// Follow waits until there are entries after that sequence number.
+	Follow(ctx context.Context, after int64) ([]record.Entry, error)
+	// Entry returns one whole entry.
+	Entry(id witness.EvidenceID) (record.Entry, error)
+}
+
+// Controls is what an operator can do. Its methods may block, so they are called only through Await and Do.
+type Controls interface {
+	Open(id witness.EvidenceID) (gate.Prompt, error)
+	Approve(id witness.EvidenceID, approval gate.Approval) error
+	Deny(id witness.EvidenceID) error
+	Leave(id witness.EvidenceID) error
+	// Call starts a call and returns its id.
+	Call(session string, call witness.ToolCall) (witness.EvidenceID, error)
+	Cancel(session string, call witness.EvidenceID) error
+	// CheckNow's result arrives as a Checked entry.
+	CheckNow(ctx context.Context, session string) error
+	Reset(ctx context.Context, session string) error
+	// Allow opens a request to allow a tool, and returns at once.
+	Allow(session, tool string) error
+	Disallow(session, tool string) error
+	// AgentPrompt is a ready prompt to paste into an agent.
+	AgentPrompt(session string) string
+}
+
+// Terminal is what a view may know of, and ask of, the console's own terminal.
+type Terminal interface {
+	// Writes counts the writes to the screen so far.
+	Writes() int64
+	// Copy offers text to the clipboard. It may block.
+	Copy(text string) error
+}
+
+// Context is one console's shared state. Only that console's event loop touches it.
+type Context struct {
+	// Lifetime ends when the console closes.
+	Lifetime context.Context
+	Feed     Feed
+	// Controls is nil for a viewer.
+	Controls Controls
+	Terminal Terminal
+	Operator witness.Actor
+	Theme    *theme.Theme
+	Board    *board.Board
+	// Session is the one on show.
+	Session string
+	// Burst says that the key being handled came in one read with more characters than a person types at once.
+	Burst bool
+
+	Overlays []Overlay
+	Status   Status
+
+	expected []expectation
+}
+
+// Status is a message that shows for a while. Its text is not yet escaped.
+type Status struct {
+	Text   string
+	Failed bool
+	Until  time.Time
+}
+
+const (
+	statusLifetime = 4 * time.Second
+	// A request that comes later than this may find the operator busy with something else.
+	expectationLifetime = 5 * time.Second
+)
+
+type expectation struct {
+	matches func(*board.Request) bool
+	until   time.Time
+}
+
+// Run returns the run on show. Before there is one, it is empty.
+func (c *Context) Run() *board.Run {
+	if run := c.Board.Current(c.Session); run != nil {
+		return run
+	}
+	return &board.Run{}
+}
+
+// Requests lists what waits in the session on show, the oldest first.
+func (c *Context) Requests() []*board.Request {
+	return slices.DeleteFunc(slices.Clone(c.Board.Requests), func(r *board.Request) bool { return r.Session != c.Session })
+}
+
+// Name is what this console calls an actor. It is not yet escaped.
+func (c *Context) Name(actor witness.Actor) string {
+	switch {
+	case actor == c.Operator:
+		return "you"
+	case actor == actor.Role():
+		return string(actor)
+	default:
+		// The role comes first, so that an agent cannot name itself "you".
+		return string(actor.Role()) + " " + actor.Name()
+	}
+}
+
+// Push opens an overlay.
+func (c *Context) Push(overlay Overlay) { c.Overlays = append(c.Overlays, overlay) }
+
+// Close closes an overlay, if it is open.
+func (c *Context) Close(overlay Overlay) {
+	c.Overlays = slices.DeleteFunc(c.Overlays, func(o Overlay) bool { return o == overlay })
+}
+
+// Say shows a message in the status line.
+func (c *Context) Say(text string) {
+	c.Status = Status{Text: text, Until: time.Now().Add(statusLifetime)}
+}
+
+// Fail shows an error and its hint in the status line.
+func (c *Context) Fail(err error) {
+	c.Status = Status{Text: problem.Sentence(err), Failed: true, Until: time.Now().Add(2 * statusLifetime)}
+}
+
+// Expect lets a request that the operator has just asked for open by itself.
+func (c *Context) Expect(matches func(*board.Request) bool) {
+	c.expected = append(c.expected, expectation{matches, time.Now().Add(expectationLifetime)})
+}
+
+// TakeExpected returns a waiting request that was expected, once, or nil.
+func (c *Context) TakeExpected() *board.Request {
+	c.expected = slices.DeleteFunc(c.expected, func(e expectation) bool { return time.Now().After(e.until) })
+	for i, e := range c.expected {
+		for _, request := range c.Requests() {
+			if e.matches(request) {
+				c.expected = slices.Delete(c.expected, i, i+1)
+				return request
+			}
+		}
+	}
+	return nil
+}
+
+// Resume is a message that the event loop runs.
+type Resume func() tea.Cmd
+
+// Await runs work off the event loop, and then hands its result to then on the loop.
+func Await[T any](work func() (T, error), then func(T, error) tea.Cmd) tea.Cmd {
+	return func() tea.Msg {
+		result, err := work()
+		return Resume(func() tea.Cmd { return then(result, err) })
+	}
+}
+
+// Do runs work off the event loop, and then shows its error, or else done if that is not empty.
+func (c *Context) Do(work func() error, done string) tea.Cmd {
+	return Await(func() (string, error) { return done, work() }, func(done string, err error) tea.Cmd {
+		if err != nil {
+			c.Fail(err)
+		} else if done != "" {
+			c.Say(done)
+		}
+		return nil
+	})
+}

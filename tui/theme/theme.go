@@ -1,0 +1,101 @@
+// Package theme holds one console's styles. It never asks the terminal anything: it uses the sixteen ANSI
+// colours on the default background, which the terminal's own scheme keeps readable.
+package theme
+
+import (
+	"io"
+	"strings"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/muesli/termenv"
+)
+
+// Style draws one line of text that is already escaped. The zero Style leaves it as it is.
+type Style struct{ before, after string }
+
+// Draw returns text in the style.
+func (s Style) Draw(text string) string {
+	if text == "" {
+		return ""
+	}
+	return s.before + text + s.after
+}
+
+// Theme names styles by what they mean. Colour only ever repeats what a glyph or a word says.
+type Theme struct {
+	Plain, Strong, Faint, Accent, Key Style
+	Good, Warn, Bad                   Style
+	// Badges are filled. Without colour they are in reverse video.
+	AccentBadge, GoodBadge, WarnBadge, BadBadge Style
+	Cursor                                      Style
+}
+
+// New returns the theme for a terminal with that environment.
+func New(environ []string) *Theme {
+	env := map[string]string{}
+	for _, pair := range environ {
+		name, text, _ := strings.Cut(pair, "=")
+		env[name] = text
+	}
+	if env["TERM"] == "dumb" {
+		return &Theme{}
+	}
+	renderer := lipgloss.NewRenderer(io.Discard)
+	renderer.SetColorProfile(termenv.ANSI)
+	plain := renderer.NewStyle()
+	bold := plain.Bold(true)
+	ink := func(base lipgloss.Style, colour string) Style {
+		if env["NO_COLOR"] != "" {
+			return compile(base)
+		}
+		return compile(base.Foreground(lipgloss.Color(colour)))
+	}
+	badge := func(text, fill string) Style {
+		if env["NO_COLOR"] != "" {
+			return compile(bold.Reverse(true))
+		}
+		// Bold black turns grey on many terminals.
+		return compile(plain.Bold(text != black).Foreground(lipgloss.Color(text)).Background(lipgloss.Color(fill)))
+	}
+	accent, warn := brightBlue, magenta
+	switch background(env) {
+	case "dark":
+		accent, warn = cyan, yellow
+	case "light":
+		accent = blue
+	}
+	return &Theme{
+		Strong: compile(bold), Faint: compile(plain.Faint(true)), Cursor: compile(plain.Reverse(true)),
+		Accent: ink(plain, accent), Key: ink(bold, accent),
+		Good: ink(plain, green), Warn: ink(bold, warn), Bad: ink(bold, red),
+		AccentBadge: compile(bold.Reverse(true)), GoodBadge: badge(black, green),
+		WarnBadge: badge(black, brightYellow), BadBadge: badge(brightWhite, red),
+	}
+}
+
+const (
+	black, red, green, yellow, blue, magenta, cyan = "0", "1", "2", "3", "4", "5", "6"
+	brightYellow, brightBlue, brightWhite          = "11", "12", "15"
+)
+
+// background returns "dark", "light" or, when nothing tells, something else.
+func background(env map[string]string) string {
+	if chosen := env["CROSSCHECK_THEME"]; chosen != "" {
+		return strings.ToLower(chosen)
+	}
+	colours := env["COLORFGBG"]
+	switch colours[strings.LastIndex(colours, ";")+1:] {
+	case "0", "8":
+		return "dark"
+	case "7", "15":
+		return "light"
+	default:
+		return ""
+	}
+}
+
+// compile keeps a style's escape sequences, since a frame draws thousands of spans.
+func compile(style lipgloss.Style) Style {
+	before, after, _ := strings.Cut(style.Render("x"), "x")
+	return Style{before, after}
+}

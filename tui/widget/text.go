@@ -1,0 +1,97 @@
+// Package widget lays out lines of terminal cells. Functions that take a line expect it escaped; Doc and
+// Input, which take raw text, escape it themselves.
+package widget
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Width counts the cells that a line takes.
+func Width(line string) int { return ansi.StringWidth(line) }
+
+// Clip shortens a line to at most width cells, marking the cut.
+func Clip(line string, width int) string {
+	if width <= 0 {
+		return ""
+	}
+	return ansi.Truncate(line, width, "…")
+}
+
+// Fit clips or pads a line to exactly width cells.
+func Fit(line string, width int) string {
+	have := Width(line)
+	if have > width {
+		line = Clip(line, width)
+		have = Width(line)
+	}
+	return line + Spaces(width-have)
+}
+
+// Spaces returns n spaces, or none when n is negative.
+func Spaces(n int) string { return strings.Repeat(" ", max(0, n)) }
+
+// Centre puts a line in the middle of exactly width cells.
+func Centre(line string, width int) string { return Fit(Spaces((width-Width(line))/2)+line, width) }
+
+// Spread puts left and right at the two ends of exactly width cells. Left gives way first.
+func Spread(left, right string, width int) string {
+	if right == "" {
+		return Fit(left, width)
+	}
+	return Fit(Fit(left, width-Width(right)-1)+" "+right, width)
+}
+
+// Wrap breaks unstyled text into lines of at most width cells, at spaces where it can. It drops nothing.
+func Wrap(text string, width int) []string {
+	var lines []string
+	for line := range strings.SplitSeq(text, "\n") {
+		start, used, lastBreak, usedAtBreak := 0, 0, 0, 0
+		for at := 0; at < len(line); {
+			cluster, cells := ansi.FirstGraphemeCluster(line[at:], ansi.GraphemeWidth)
+			for used+cells > width && at > start {
+				if lastBreak <= start || usedAtBreak < width/2 {
+					lastBreak, usedAtBreak = at, used
+				}
+				lines = append(lines, line[start:lastBreak])
+				start, used = lastBreak, used-usedAtBreak
+			}
+			at, used = at+len(cluster), used+cells
+			if cluster == " " {
+				lastBreak, usedAtBreak = at, used
+			}
+		}
+		lines = append(lines, line[start:])
+	}
+	return lines
+}
+
+// Block clips or pads lines to exactly width by height cells.
+func Block(lines []string, width, height int) []string {
+	block := make([]string, max(0, height))
+	for i := range block {
+		if i < len(lines) {
+			block[i] = Fit(lines[i], width)
+		} else {
+			block[i] = Spaces(width)
+		}
+	}
+	return block
+}
+
+// Countdown shows the time left as minutes and seconds.
+func Countdown(left time.Duration) string {
+	seconds := int((max(0, left) + time.Second - 1) / time.Second)
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+}
+
+// Count puts a number before a noun that takes an s.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
