@@ -50,19 +50,28 @@ var checkTable = yamlnode.Table[*checkDraft]{
 func readChecks(n *node, sc scope) ([]check.Check, error) {
 	var checks []check.Check
 	for _, item := range n.OneOrMore() {
-		draft := checkDraft{scope: sc, common: check.Check{Severity: witness.Critical, Within: check.DefaultWithin}}
-		if err := checkTable.Decode(item, &draft); err != nil {
+		more, err := readCheck(item, sc)
+		if err != nil {
 			return nil, err
 		}
-		if draft.common.Path.IsZero() {
-			return nil, item.Errorf("write it like "+checkTable.Example, `this check has no "path"`)
-		}
-		if len(draft.checks) == 0 {
-			return nil, item.Errorf("add one of "+operatorNames(), "the check on %s has no operator, so it tests nothing", item.Get("path"))
-		}
-		checks = append(checks, draft.checks...)
+		checks = append(checks, more...)
 	}
 	return checks, nil
+}
+
+// readCheck returns a Check for each operator of n.
+func readCheck(n *node, sc scope) ([]check.Check, error) {
+	draft := checkDraft{scope: sc, common: check.Check{Severity: witness.Critical, Within: check.DefaultWithin}}
+	if err := checkTable.Decode(n, &draft); err != nil {
+		return nil, err
+	}
+	if draft.common.Path.IsZero() {
+		return nil, n.Errorf("write it like "+checkTable.Example, `this check has no "path"`)
+	}
+	if len(draft.checks) == 0 {
+		return nil, n.Errorf("add one of "+operatorNames(), "the check on %s has no operator, so it tests nothing", n.Get("path"))
+	}
+	return draft.checks, nil
 }
 
 func operatorNames() string {

@@ -98,7 +98,7 @@ type Step struct {
 // ToolPolicy is what a scenario says about one tool, whoever calls it.
 type ToolPolicy struct {
 	Access witness.Access
-	// Changes are the paths that the tool answers for.
+	// Changes are the paths that the tool answers for. It is empty but not nil for "changes: []".
 	Changes []value.Path
 	// Expect must hold whenever a call has said it succeeded.
 	Expect []check.Check

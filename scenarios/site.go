@@ -24,6 +24,7 @@ const (
 
 var (
 	domainName  = regexp.MustCompile(`^([\pL\d_-]+\.)+\pL[\pL\d-]+$`)
+	urlScheme   = regexp.MustCompile(`^[\w+.-]*://`)
 	urlPassword = regexp.MustCompile(`^((?:\w+://)?[^/:@]*):[^/?#]+@`)
 )
 
@@ -54,7 +55,7 @@ func parseSite(text, dir string) (site Site, err error) {
 		site, err = practiceSite(strings.TrimPrefix(text, practicePrefix))
 	case strings.HasPrefix(strings.ToLower(text), "file:/"):
 		site, err = fileURLSite(text)
-	case strings.Contains(text, "://"):
+	case urlScheme.MatchString(text):
 		site.URL, err = webAddress(text)
 	default:
 		site, err = pathOrHostSite(text, dir)

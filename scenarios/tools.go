@@ -24,10 +24,7 @@ var toolTable = yamlnode.Table[*toolDraft]{
 			d.Expect, err = readChecks(n, afterCall(d.scenario))
 			return err
 		}},
-		{Name: "fails_when", Read: func(d *toolDraft, n *node) (err error) {
-			d.FailsWhen, err = readChecks(n, scope{reply: true})
-			return err
-		}},
+		{Name: "fails_when", Read: readFailsWhen},
 	},
 }
 
@@ -57,6 +54,21 @@ func readChanges(d *toolDraft, n *node) error {
 			return err
 		}
 		d.Changes = append(d.Changes, path)
+	}
+	return nil
+}
+
+// readFailsWhen takes one operator a check: any one is enough here, so a range would match every reply.
+func readFailsWhen(d *toolDraft, n *node) error {
+	for _, item := range n.OneOrMore() {
+		checks, err := readCheck(item, scope{reply: true})
+		if err != nil {
+			return err
+		}
+		if len(checks) > 1 {
+			return item.Errorf("list separate checks, any of which means failure", "a check under fails_when takes one operator")
+		}
+		d.FailsWhen = append(d.FailsWhen, checks...)
 	}
 	return nil
 }

@@ -80,10 +80,11 @@ func (f folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // fileName returns the file that a URL's path asks for, relative to the folder.
 func fileName(urlPath string) string {
-	if strings.HasSuffix(urlPath, "/") || urlPath == "" {
-		urlPath += "/" + indexPage
+	name := strings.TrimPrefix(path.Clean("/"+urlPath), "/")
+	if name == "" || strings.HasSuffix(urlPath, "/") {
+		return path.Join(name, indexPage)
 	}
-	return strings.TrimPrefix(path.Clean("/"+urlPath), "/")
+	return name
 }
 
 var errIsFolder = errors.New("is a folder")

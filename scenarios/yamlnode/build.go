@@ -163,7 +163,7 @@ func (n *Node) weigh(child *Node) error {
 	case n.depth > MaxDepth:
 		return child.Errorf("flatten the data", "%s", tooDeep)
 	case n.nodes > MaxNodes:
-		return child.Errorf(splitFile, "the file holds more than %d values, with its aliases expanded", MaxNodes)
+		return child.Errorf(splitFile, "%s, counting what its aliases repeat", tooMany)
 	case n.bytes > maxExpandedBytes:
 		return child.Errorf(splitFile, "the file is larger than 8 MB with its aliases expanded")
 	}

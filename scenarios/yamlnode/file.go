@@ -19,7 +19,7 @@ import (
 const (
 	MaxBytes = 1 << 20
 	MaxDepth = 64
-	MaxNodes = 50_000
+	MaxNodes = 20_000
 	MaxKeys  = 2_000
 )
 

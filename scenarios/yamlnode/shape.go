@@ -9,11 +9,14 @@ import (
 // The parser copies the whole path of keys for every node below it.
 const maxKeyBytes = 256
 
-var tooDeep = fmt.Sprintf("this is nested more than %d levels deep", MaxDepth)
+var (
+	tooDeep = fmt.Sprintf("this is nested more than %d levels deep", MaxDepth)
+	tooMany = fmt.Sprintf("the file holds more than %d values", MaxNodes)
+)
 
 // shape follows nesting through the tokens, because the parser's time grows with the square of depth and width.
 type shape struct {
-	flow int
+	flow, values int
 	// blocks are the open indented lists and mappings.
 	blocks []block
 }
@@ -23,6 +26,11 @@ type block struct{ column, keys int }
 // add takes the next token, and says which limit it breaks, if any.
 func (s *shape) add(t *token.Token) (excess string) {
 	isKey := t.NextType() == token.MappingValueType
+	if t.Type == token.MappingValueType || t.Type == token.SequenceEntryType {
+		if s.values++; s.values > MaxNodes {
+			return tooMany
+		}
+	}
 	switch {
 	case isKey && len(t.Value) > maxKeyBytes:
 		return fmt.Sprintf("this key is longer than %d bytes", maxKeyBytes)

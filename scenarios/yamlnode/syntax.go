@@ -13,8 +13,6 @@ const (
 	syntaxHint  = "check the indentation, and put quotes around text that holds any of : # , [ ] { }"
 	commentHint = `put the value in quotes, as in "#cart-count": an unquoted # starts a comment`
 	tabHint     = "indent with spaces"
-	// No node takes more tokens than this: a key, a colon, an anchor, a tag, brackets, a comma and a comment.
-	maxTokens = 8 * MaxNodes
 )
 
 var (
@@ -22,6 +20,7 @@ var (
 	oddSpace      = regexp.MustCompile(`(?:^-?|:)([^\P{Zs} ]|[\x{200b}\x{2060}\x{feff}])|([^\P{Zs} ]|[\x{200b}\x{2060}\x{feff}])$`)
 	curlyQuote    = regexp.MustCompile(`^[“”„‘’]`)
 	tabIndent     = regexp.MustCompile(`^ *\t\s*[^\s#]`)
+	innerTab      = regexp.MustCompile(`\S *\t[ \t]*\S`)
 	commentedOut  = regexp.MustCompile(`[:,\[-]\s+#[^\s#]`)
 	unquotedEnv   = regexp.MustCompile(`[{\[].*[:,\[]\s*[^"'\s]*\$\{`)
 	unquotedIndex = regexp.MustCompile(`[{\[].*\w\[`)
@@ -29,9 +28,6 @@ var (
 
 // vet refuses what the parser would be slow on, and the slips that it would silently read as something else.
 func (f *File) vet(tokens token.Tokens) error {
-	if len(tokens) > maxTokens {
-		return f.errorf(tokens[maxTokens].Position.Line, splitFile, "the file holds more than %d values", MaxNodes)
-	}
 	var (
 		shape          shape
 		started, ended bool
@@ -57,13 +53,34 @@ func (f *File) vet(tokens token.Tokens) error {
 		if shape.flow == 0 && t.Type == token.MappingValueType && tabIndent.MatchString(f.line(line)) {
 			return f.errorf(line, tabHint, "this line is indented with a tab, which YAML does not allow")
 		}
-		if t.Type == token.StringType {
-			if err := f.vetPlain(t.Value, line); err != nil {
-				return err
-			}
+		if err := f.vetToken(t); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+func (f *File) vetToken(t *token.Token) error {
+	line := t.Position.Line
+	switch {
+	case (t.Type == token.StringType || t.Type == token.DoubleQuoteType) && innerTab.MatchString(strings.TrimSpace(t.Origin)):
+		// The library drops such a tab, or the text after it.
+		return f.errorf(line, `use a space, or write \t inside "double quotes"`, "there is a tab inside this text")
+	case t.Type == token.SequenceEntryType && isEmptyItem(t):
+		// The library would make the next key its content.
+		return f.errorf(line, "remove the dash, or indent what belongs to it", "nothing follows this dash")
+	case t.Type == token.StringType:
+		return f.vetPlain(t.Value, line)
+	}
+	return nil
+}
+
+func isEmptyItem(dash *token.Token) bool {
+	next := dash.Next
+	for next != nil && next.Type == token.CommentType {
+		next = next.Next
+	}
+	return next == nil || next.Position.Line > dash.Position.Line && next.Position.Column <= dash.Position.Column
 }
 
 func (f *File) vetPlain(text string, line int) error {
@@ -90,6 +107,10 @@ func (f *File) syntaxError(line int, message string) error {
 	}
 	hint := syntaxHint
 	switch text := f.line(line); {
+	case strings.HasPrefix(text, "```"):
+		return f.errorf(line, "remove the lines that start with ```", "this is a Markdown code fence, not YAML")
+	case strings.Contains(message, "tab character"):
+		hint = "use spaces in place of tabs"
 	case strings.Contains(message, "escape"):
 		hint = `a backslash is special in "double quotes"; use 'single quotes' for patterns and Windows paths`
 	case unquotedEnv.MatchString(text):
