@@ -1,0 +1,136 @@
+package browser
+
+import (
+	"cmp"
+	"slices"
+)
+
+const maxEntryPoints = 2_000
+
+// stack is a script's call stack, with the stacks that scheduled it as parents.
+type stack struct {
+	Description string      `json:"description"`
+	Frames      []callFrame `json:"callFrames"`
+	Parent      *stack      `json:"parent"`
+	// Elsewhere is set when the parent is in another thread.
+	Elsewhere *struct{} `json:"parentId"`
+}
+
+type callFrame struct {
+	Function string `json:"functionName"`
+	Script   string `json:"scriptId"`
+	Line     int    `json:"lineNumber"`
+	Column   int    `json:"columnNumber"`
+}
+
+func (f callFrame) function() callFrame { return callFrame{Function: f.Function, Script: f.Script} }
+
+func (f callFrame) compare(other callFrame) int {
+	return cmp.Or(cmp.Compare(f.Line, other.Line), cmp.Compare(f.Column, other.Column))
+}
+
+// trace is what a stack says about the cause of a request.
+type trace struct {
+	// entry is the outermost frame: the code that the browser itself called. For a tool, that is its execute.
+	entry callFrame
+	// timed and repeating say that a timer, or an interval, lies between the entry and the request.
+	timed, repeating bool
+	// posted says that another thread's message began it.
+	posted bool
+}
+
+func (s *stack) trace() (t trace) {
+	for ; s != nil; s = s.Parent {
+		if len(s.Frames) > 0 {
+			t.entry = s.Frames[len(s.Frames)-1]
+		}
+		switch s.Description {
+		case "setInterval":
+			t.timed, t.repeating = true, true
+		case "setTimeout", "requestAnimationFrame", "requestIdleCallback", "postTask":
+			t.timed = true
+		}
+		t.posted = s.Elsewhere != nil
+	}
+	return t
+}
+
+// entryPoints is what is known of the code that the browser calls in one document.
+type entryPoints struct {
+	// background holds the places, and their functions, that ran with no call under way.
+	background map[callFrame]bool
+	// tools holds the named functions that ran as a tool.
+	tools map[callFrame]bool
+}
+
+func (e *entryPoints) isTool(entry callFrame) bool {
+	return entry.Function == "execute" || e.tools[entry.function()]
+}
+
+// learn notes code that ran with no call under way.
+func (e *entryPoints) learn(entry callFrame) {
+	if e.background == nil {
+		e.background = map[callFrame]bool{}
+	}
+	if entry.Script != "" && len(e.background) < maxEntryPoints {
+		e.background[entry], e.background[entry.function()] = true, true
+	}
+}
+
+func (e *entryPoints) learnTool(entry callFrame) {
+	if e.tools == nil {
+		e.tools = map[callFrame]bool{}
+	}
+	if entry.Function != "" && len(e.tools) < maxEntryPoints && !e.background[entry.function()] {
+		e.tools[entry.function()] = true
+	}
+}
+
+// attribute returns the call that caused a script's request, or nil. The browser does not say which function is
+// a tool's, so some requests cannot be told from the first round of a poll: for those, sure is false.
+func (c *Context) attribute(t trace, known *entryPoints, worker bool) (call *Invocation, sure bool) {
+	call = c.currentCall()
+	switch {
+	case call == nil:
+	case known.isTool(t.entry) && t.timed:
+		return c.timerOwner(t.entry, call), true
+	case known.isTool(t.entry):
+		return call, true
+	case worker && t.posted && !t.repeating && !call.settled:
+		return call, !t.timed
+	case known.background[t.entry] || t.repeating:
+	case t.timed && !known.background[t.entry.function()]:
+		return call, false
+	case !t.timed && !call.settled:
+		if call.answer == nil {
+			known.learnTool(t.entry)
+		}
+		return call, true
+	case !t.timed:
+		return nil, false
+	}
+	if call == nil || t.repeating {
+		known.learn(t.entry)
+	}
+	return nil, false
+}
+
+// timerOwner keeps an earlier tool's late timer from being put down to the current call. A tool's code nearly
+// always stands just after the place that registers it.
+func (c *Context) timerOwner(entry callFrame, current *Invocation) *Invocation {
+	var owner *registration
+	for _, r := range current.tool.doc.tools {
+		if r.site.Script == entry.Script && r.site.compare(entry) <= 0 && (owner == nil || r.site.compare(owner.site) > 0) {
+			owner = r
+		}
+	}
+	if owner == nil || !owner.called || owner.site == current.tool.site {
+		return current
+	}
+	for _, call := range slices.Backward(c.calls) {
+		if call.tool == owner {
+			return call
+		}
+	}
+	return nil
+}

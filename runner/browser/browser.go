@@ -1,0 +1,169 @@
+// Package browser drives Chromium over a pipe: it lists and calls a page's WebMCP tools, records what each
+// call did, and reads the page's state past the page's own scripts.
+//
+// One goroutine reads the pipe and queues each message for its Context. There, one goroutine applies the
+// messages in order under the Context's lock, and everything else waits for a condition on that state.
+package browser
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/chromedp/cdproto"
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/cdproto/webmcp"
+
+	"crosscheck/witness/problem"
+)
+
+const (
+	launchLimit = 45 * time.Second
+	closeLimit  = 5 * time.Second
+)
+
+// Browser is one running Chromium. It is safe for concurrent use, as are its Contexts.
+type Browser struct {
+	process            *process
+	conn               *conn
+	version, userAgent string
+	keepsProfile       bool
+
+	mu       sync.Mutex
+	contexts map[*Context]bool
+	// unclaimed holds the sessions of tabs that no Context has taken.
+	unclaimed map[target.ID]target.SessionID
+}
+
+// Launch starts a browser that has WebMCP. ctx bounds only the launch.
+func Launch(ctx context.Context, opts Options) (*Browser, error) {
+	path, err := Find(opts)
+	if err != nil {
+		return nil, err
+	}
+	process, err := startProcess(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	b := &Browser{
+		process: process, conn: newConn(process.responses, process.commands), keepsProfile: opts.Profile != "",
+		contexts: map[*Context]bool{}, unclaimed: map[target.ID]target.SessionID{},
+	}
+	go b.serve()
+	ctx, cancel := context.WithTimeout(ctx, launchLimit)
+	defer cancel()
+	switch err = b.greet(ctx); {
+	case err == nil:
+		return b, nil
+	case errors.Is(err, errBrowserGone):
+		process.stop(time.Second)
+		return nil, process.whyNoStart(opts)
+	case errors.Is(err, context.DeadlineExceeded):
+		err = problem.New(installHint, "%s did not answer as a Chromium browser in time", path)
+	}
+	process.stop(0)
+	return nil, err
+}
+
+func (b *Browser) greet(ctx context.Context) error {
+	about, err := command(ctx, b.conn.root, cdpbrowser.GetVersion, cdp.Empty{})
+	if err != nil {
+		return err
+	}
+	b.version, b.userAgent = about.Product, about.UserAgent
+	if _, err := command(ctx, b.conn.root, target.SetAutoAttach, autoAttach); err != nil {
+		return err
+	}
+	// Only a tab can say whether the domain exists.
+	trial, err := b.NewContext(ctx, ContextOptions{})
+	if err != nil {
+		return err
+	}
+	defer trial.Close()
+	_, err = command(ctx, trial.main, webmcp.Enable, cdp.Empty{})
+	if _, refused := errors.AsType[*refusal](err); refused {
+		return problem.New(installHint, "this browser (%s) has no WebMCP support", b.version)
+	}
+	return err
+}
+
+func (b *Browser) serve() {
+	b.conn.read(b.onRootEvent)
+	b.mu.Lock()
+	for c := range b.contexts {
+		go c.crash(errBrowserGone)
+	}
+	b.mu.Unlock()
+	b.process.stop(closeLimit)
+}
+
+// onRootEvent passes the news of a tab or a shared worker to the Context that it belongs to.
+func (b *Browser) onRootEvent(message *cdproto.Message) {
+	event, err := decode[attachment](message.Params)
+	if err != nil {
+		return
+	}
+	var owner *Context
+	switch message.Method {
+	case "Target.attachedToTarget":
+		if owner = b.conn.ownerOf(event.belongsWith); owner == nil {
+			post(&session{conn: b.conn, id: event.SessionID}, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+			b.mu.Lock()
+			b.unclaimed[event.TargetInfo.TargetID] = event.SessionID
+			b.mu.Unlock()
+		}
+	case "Target.detachedFromTarget":
+		owner = b.conn.ownerOf(func(s *session) bool { return s.id == event.SessionID })
+		b.mu.Lock()
+		delete(b.unclaimed, event.TargetID)
+		b.mu.Unlock()
+	}
+	if owner != nil {
+		owner.receive(delivery{message: message})
+	}
+}
+
+// claim registers c, and returns the session of the tab that was made for it.
+func (b *Browser) claim(c *Context, tab target.ID) (target.SessionID, bool) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	id, attached := b.unclaimed[tab]
+	delete(b.unclaimed, tab)
+	b.contexts[c] = true
+	return id, attached
+}
+
+func (b *Browser) forget(c *Context) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	delete(b.contexts, c)
+}
+
+// Version returns the browser's product and version, as in "Chrome/156.0.8000.1".
+func (b *Browser) Version() string { return b.version }
+
+// Done is closed when the process has gone.
+func (b *Browser) Done() <-chan struct{} { return b.process.gone }
+
+// Close ends the browser with all its Contexts, and removes its temporary files.
+func (b *Browser) Close() error {
+	b.mu.Lock()
+	contexts := b.contexts
+	b.contexts = map[*Context]bool{}
+	b.mu.Unlock()
+	for c := range contexts {
+		c.end(errClosed, false)
+	}
+	var grace time.Duration
+	if b.keepsProfile {
+		// Only an orderly exit writes the newest cookies to disk.
+		post(b.conn.root, cdpbrowser.Close, cdp.Empty{})
+		grace = closeLimit
+	}
+	b.process.stop(grace)
+	return nil
+}

@@ -1,0 +1,226 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	cdpbrowser "github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/cdproto/target"
+
+	"crosscheck/witness/problem"
+)
+
+var errClosed = errors.New("the browser session is closed")
+
+// ContextOptions configure a Context.
+type ContextOptions struct {
+	// UseProfile takes the profile's own context, with its logins, in place of a fresh isolated one.
+	UseProfile       bool
+	Timezone, Locale string
+	// OnEvent is called in order from one goroutine of the Context's own, and may use the Context.
+	OnEvent func(Event)
+}
+
+// Context is one main tab, with its frames, popups and workers, and their cookies and storage.
+type Context struct {
+	browser *Browser
+	opts    ContextOptions
+	// id is empty for the profile's own context.
+	id    cdp.BrowserContextID
+	main  *session
+	route route
+
+	inbox      *queue[delivery]
+	inboxBytes atomic.Int64
+	flooded    atomic.Bool
+	events     *queue[Event]
+	// toolNews is set while a ToolsChanged is queued.
+	toolNews atomic.Bool
+	disposal sync.Once
+
+	mu sync.Mutex
+	// changed, if not nil, is closed at the next change to what mu guards.
+	changed  chan struct{}
+	err      error
+	sessions map[target.SessionID]*session
+	frames   map[cdp.FrameID]*frame
+	// listing caches the tools; it is nil when they have changed.
+	listing []Tool
+	calls   []*Invocation
+	// ownIDs are our invocations that the browser has yet to announce.
+	ownIDs   []string
+	requests map[string]*request
+	stored   storageMirror
+	dialogs  map[*session]*dialog
+}
+
+// NewContext opens a blank tab in a context of its own.
+func (b *Browser) NewContext(ctx context.Context, opts ContextOptions) (*Context, error) {
+	c := &Context{
+		browser: b, opts: opts, route: nativeRoute{},
+		inbox: newQueue[delivery](), events: newQueue[Event](),
+		sessions: map[target.SessionID]*session{}, frames: map[cdp.FrameID]*frame{},
+		requests: map[string]*request{}, dialogs: map[*session]*dialog{},
+	}
+	go c.applyMessages()
+	go c.deliverEvents()
+	if err := c.open(ctx); err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Context) open(ctx context.Context) error {
+	root := c.browser.conn.root
+	if !c.opts.UseProfile {
+		made, err := command(ctx, root, target.CreateBrowserContext, target.CreateBrowserContextParams{})
+		if err != nil {
+			return fmt.Errorf("open a browser context: %w", err)
+		}
+		c.id = made.BrowserContextID
+	}
+	post(root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: c.id})
+	tab, err := command(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: c.id})
+	if err != nil {
+		return fmt.Errorf("open a tab: %w", err)
+	}
+	id, attached := c.browser.claim(c, tab.TargetID)
+	if !attached {
+		return problem.New(installHint, "the browser did not attach to its new tab")
+	}
+	c.update(func() { c.main = c.adopt(nil, id, tab.TargetID, false) })
+	if zone := c.opts.Timezone; zone != "" {
+		_, err := command(ctx, c.main, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
+		if err != nil {
+			return problem.New("use an IANA name such as America/Los_Angeles", "cannot set the timezone %q: %w", zone, err)
+		}
+	}
+	if locale := c.opts.Locale; locale != "" {
+		_, err := command(ctx, c.main, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: locale})
+		if err != nil {
+			return problem.New("use a language tag such as en-US", "cannot set the locale %q: %w", locale, err)
+		}
+	}
+	return barrier(ctx, c.main)
+}
+
+// UserAgent returns the User-Agent header that the Context sends.
+func (c *Context) UserAgent() string { return c.browser.userAgent }
+
+// Err is not nil once the Context has crashed or been closed.
+func (c *Context) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.err
+}
+
+// Close closes the Context's tabs and, unless it is the profile's, drops its cookies and storage.
+func (c *Context) Close() error {
+	c.end(errClosed, false)
+	c.disposal.Do(c.dispose)
+	return nil
+}
+
+func (c *Context) crash(why error) {
+	c.end(why, true)
+	c.disposal.Do(c.dispose)
+}
+
+func (c *Context) end(why error, announce bool) { c.update(func() { c.endLocked(why, announce) }) }
+
+func (c *Context) endLocked(why error, announce bool) {
+	if c.err != nil {
+		return
+	}
+	c.err = why
+	for _, s := range c.sessions {
+		s.end(why)
+	}
+	for _, call := range c.calls {
+		call.freezeTools()
+		call.finish(Answer{Ending: NoAnswer, Message: why.Error()})
+	}
+	for tab := range c.dialogs {
+		c.closeDialog(tab, false)
+	}
+	c.listing = nil
+	if announce {
+		c.events.push(Crashed{Reason: why.Error()})
+	}
+	c.events.close()
+	c.inbox.close()
+}
+
+// dispose frees what the browser holds for a Context that has ended, and whose sessions so no longer change.
+func (c *Context) dispose() {
+	c.browser.forget(c)
+	ctx, cancel := context.WithTimeout(context.Background(), closeLimit)
+	defer cancel()
+	// These fail only when there is nothing left to free.
+	root := c.browser.conn.root
+	if c.id != "" {
+		_, _ = command(ctx, root, target.DisposeBrowserContext, target.DisposeBrowserContextParams{BrowserContextID: c.id})
+		return
+	}
+	for _, s := range c.sessions {
+		if s.tab == s && !s.worker {
+			_, _ = command(ctx, root, target.CloseTarget, target.CloseTargetParams{TargetID: s.target})
+		}
+	}
+}
+
+// update changes the Context's state and wakes all that wait on it.
+func (c *Context) update(change func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change()
+	if c.changed != nil {
+		close(c.changed)
+		c.changed = nil
+	}
+}
+
+func (c *Context) updateAfter(delay time.Duration, change func()) {
+	time.AfterFunc(delay, func() { c.update(change) })
+}
+
+// await waits until holds, which runs under the lock, is true. It fails when ctx or the Context ends first.
+func (c *Context) await(ctx context.Context, holds func() bool) error {
+	for {
+		c.mu.Lock()
+		held, err := holds(), c.err
+		if c.changed == nil {
+			c.changed = make(chan struct{})
+		}
+		changed := c.changed
+		c.mu.Unlock()
+		if held {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+// pause waits for a while, or until ctx ends.
+func pause(ctx context.Context, delay time.Duration) error {
+	select {
+	case <-time.After(delay):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}

@@ -1,0 +1,229 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"crosscheck/witness"
+	"crosscheck/witness/value"
+)
+
+const (
+	// Past this many calls that nobody has released, the oldest stops collecting.
+	maxCalls = 128
+	// Every Context shares the pipe, so no command may come near what the browser can take in.
+	maxArgumentBytes = 32 << 20
+)
+
+var (
+	// ErrNotSent marks the failure of a call that certainly did not run.
+	ErrNotSent = errors.New("the call was not sent")
+	// ErrReplaced is the ErrNotSent of a tool whose Registration is no longer the page's.
+	ErrReplaced = fmt.Errorf("%w: the page has replaced or removed the tool", ErrNotSent)
+)
+
+// Invocation is one call of a tool, and the record of what it did.
+type Invocation struct {
+	context *Context
+	id      string
+	serial  uint64
+	tool    *registration
+	frame   *frame
+	session *session
+	byPage  bool
+	began   time.Time
+	done    chan struct{}
+
+	// The Context's lock guards the rest.
+	answer *Answer
+	// commits counts the documents committed in the tool's tab since the call began.
+	commits int
+	// left is the document that replaced the tool's own, or that its form was submitted to.
+	left *document
+	// heldBack is set once a response has been taken for the browser's stand-in.
+	heldBack bool
+	// formObject is a form tool's element in our own world.
+	formObject           string
+	submitted, announced bool
+	settled              bool
+	navigations          []*frame
+	effects              effects
+}
+
+func (c *Context) newCall(tool *registration) *Invocation {
+	return &Invocation{context: c, tool: tool, frame: tool.frame, session: tool.frame.session, began: time.Now(), done: make(chan struct{})}
+}
+
+// begin starts to collect a call's effects.
+func (c *Context) begin(call *Invocation, id string) {
+	call.id, call.serial, call.tool.called = id, serials.Add(1), true
+	call.effects.toolsBefore = c.tools()
+	for _, earlier := range c.calls {
+		if earlier.settled {
+			earlier.freezeTools()
+		}
+	}
+	if len(c.calls) >= maxCalls {
+		c.release(c.calls[max(0, slices.IndexFunc(c.calls, func(old *Invocation) bool { return old.byPage }))])
+	}
+	c.calls = append(c.calls, call)
+}
+
+// Invoke calls a tool, and returns once the browser has accepted the call. After an error that is not
+// ErrNotSent, the tool may have run.
+func (c *Context) Invoke(ctx context.Context, tool Tool, args value.Value) (*Invocation, error) {
+	args = args.Or(value.ObjectOf())
+	if args.Kind() != value.Object {
+		return nil, fmt.Errorf("%w: its arguments are a %s, not an object", ErrNotSent, args.Kind())
+	}
+	text := []byte(args.String())
+	if len(text) > maxArgumentBytes {
+		return nil, fmt.Errorf("%w: its arguments are larger than %d MB", ErrNotSent, maxArgumentBytes>>20)
+	}
+	if _, err := value.Parse(text); err != nil {
+		return nil, fmt.Errorf("%w: its arguments are %w", ErrNotSent, err)
+	}
+	call, err := c.prepare(ctx, tool)
+	if err != nil {
+		if !errors.Is(err, ErrNotSent) {
+			err = fmt.Errorf("%w: %w", ErrNotSent, err)
+		}
+		return nil, err
+	}
+	abandoned := false
+	err = c.route.invoke(ctx, call.session, tool.at, args, func(id string) {
+		c.ownIDs = append(c.ownIDs, id)
+		if !abandoned {
+			c.begin(call, id)
+		}
+	})
+	if err != nil {
+		c.update(func() {
+			abandoned = true
+			c.release(call)
+		})
+		return nil, err
+	}
+	return call, nil
+}
+
+func (c *Context) prepare(ctx context.Context, tool Tool) (*Invocation, error) {
+	r := tool.at
+	if r == nil || r.serial != tool.Registration {
+		return nil, ErrReplaced
+	}
+	var formObject string
+	if r.Form && !r.Hints.Autosubmit {
+		// A form that has gone is reported below.
+		formObject, _ = c.watchForm(ctx, r)
+	}
+	// A command sent during a navigation goes to the next document, which may have a tool of the same name.
+	var call *Invocation
+	err := c.await(ctx, func() bool {
+		if c.err != nil || c.frames[r.frame.id] == r.frame && r.live() && r.frame.leaving() {
+			return false
+		}
+		if c.frames[r.frame.id] == r.frame && r.live() {
+			call = c.newCall(r)
+			call.formObject = formObject
+		}
+		return true
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case call == nil:
+		return nil, ErrReplaced
+	}
+	return call, ctx.Err()
+}
+
+func (c *Context) takeOwnID(id string) bool {
+	i := slices.Index(c.ownIDs, id)
+	if i >= 0 {
+		c.ownIDs = slices.Delete(c.ownIDs, i, i+1)
+	}
+	return i >= 0
+}
+
+// witnessCall follows a call that the page made.
+func (c *Context) witnessCall(f *frame, id, name, input string) {
+	if !c.listening() {
+		return
+	}
+	tool := Tool{Tool: witness.Tool{Name: clip(name, maxText), Origin: f.doc.origin}}
+	tool.at = &registration{Tool: tool.Tool, frame: f, doc: f.doc}
+	for _, listed := range c.tools() {
+		if listed.at.frame == f && listed.at.Name == name {
+			tool = listed
+		}
+	}
+	call := c.newCall(tool.at)
+	call.byPage = true
+	c.begin(call, id)
+	c.events.push(PageCalled{Tool: tool.Tool, Arguments: value.ParseOrText(clip(input, maxToolBytes)), Invocation: call})
+}
+
+func (c *Context) callByID(id string) *Invocation {
+	for _, call := range c.calls {
+		if call.id == id {
+			return call
+		}
+	}
+	return nil
+}
+
+// currentCall returns the call that what happens now is put down to, or nil.
+func (c *Context) currentCall() *Invocation {
+	for _, call := range slices.Backward(c.calls) {
+		// A call of the page's own that has ended gives way to the one around it.
+		if !call.byPage || call.answer == nil {
+			if !call.settled {
+				return call
+			}
+			break
+		}
+	}
+	if len(c.calls) == 0 {
+		return nil
+	}
+	return c.calls[len(c.calls)-1]
+}
+
+// Cancel asks the page to stop. The call then ends with NoAnswer, unless it had ended, and may have had effects.
+func (i *Invocation) Cancel(ctx context.Context) error {
+	select {
+	case <-i.done:
+		return nil
+	default:
+	}
+	// A page that is blocked on a dialog would never hear of it.
+	i.context.update(func() { i.context.declineDialog(i.session.tab) })
+	ctx, cancel := context.WithTimeout(ctx, settleLimit)
+	defer cancel()
+	err := i.context.route.cancel(ctx, i.session, i.id)
+	i.context.update(func() {
+		if i.answer != nil {
+			err = nil
+		}
+		i.finish(Answer{Ending: NoAnswer, Message: "the call was cancelled"})
+	})
+	return err
+}
+
+// Release stops following the call. Effects keeps what was collected.
+func (i *Invocation) Release() { i.context.update(func() { i.context.release(i) }) }
+
+func (c *Context) release(call *Invocation) {
+	call.freezeTools()
+	call.finish(Answer{Ending: NoAnswer, Message: "the call is no longer followed"})
+	c.calls = slices.DeleteFunc(c.calls, func(other *Invocation) bool { return other == call })
+	for id, r := range c.requests {
+		if r.call == call {
+			delete(c.requests, id)
+		}
+	}
+}

@@ -1,0 +1,153 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/webmcp"
+
+	"crosscheck/witness"
+	"crosscheck/witness/value"
+)
+
+const maxReplyBytes = 32 << 20
+
+// route is a way to reach a page's tools. It reports what it learns through the Context's register, unregister
+// and witnessCall, and an Invocation's finish.
+type route interface {
+	// watch starts to list the tools of a session that has not run yet.
+	watch(s *session)
+	// invoke calls accepted, under the Context's lock, before it reports anything about the call.
+	// Its error wraps ErrNotSent only if the tool certainly did not run.
+	invoke(ctx context.Context, s *session, tool *registration, args value.Value, accepted func(id string)) error
+	cancel(ctx context.Context, s *session, id string) error
+}
+
+// nativeRoute is the protocol's WebMCP domain.
+type nativeRoute struct{}
+
+// invokeParams has the toolName that Chromium 156 needs and cdproto lacks.
+type invokeParams struct {
+	FrameID  cdp.FrameID `json:"frameId"`
+	ToolName string      `json:"toolName,omitempty"`
+	ToolID   string      `json:"toolId,omitempty"`
+	Input    value.Value `json:"input"`
+}
+
+var invokeTool = cdp.Command[invokeParams, webmcp.InvokeToolResult]{Method: webmcp.CommandInvokeTool}
+
+func (nativeRoute) watch(s *session) { post(s, webmcp.Enable, cdp.Empty{}) }
+
+func (nativeRoute) invoke(ctx context.Context, s *session, tool *registration, args value.Value, accepted func(string)) error {
+	params := invokeParams{FrameID: tool.frame.id, ToolID: tool.id, Input: args}
+	if tool.id == "" {
+		params.ToolName = tool.Name
+	}
+	_, err := commandThen(ctx, s, invokeTool, params, func(result webmcp.InvokeToolResult) { accepted(result.InvocationID) })
+	if refused, ok := errors.AsType[*refusal](err); ok {
+		switch refused.code {
+		case codeNoSession, codeNoMethod, codeInvalidParams:
+			return fmt.Errorf("%w: the browser refused it: %w", ErrNotSent, err)
+		}
+	}
+	return err
+}
+
+func (nativeRoute) cancel(ctx context.Context, s *session, id string) error {
+	_, err := command(ctx, s, webmcp.CancelInvocation, webmcp.CancelInvocationParams{InvocationID: id})
+	return err
+}
+
+type toolsEvent struct {
+	Tools []struct {
+		ID          string       `json:"toolId"`
+		Name        string       `json:"name"`
+		Description string       `json:"description"`
+		Schema      jsonv2.Value `json:"inputSchema"`
+		FrameID     cdp.FrameID  `json:"frameId"`
+		Form        int64        `json:"backendNodeId"`
+		Stack       *stack       `json:"stackTrace"`
+		Hints       struct {
+			ReadOnly         bool `json:"readOnly"`
+			UntrustedContent bool `json:"untrustedContent"`
+			Consequential    bool `json:"consequential"`
+			Autosubmit       bool `json:"autosubmit"`
+		} `json:"annotations"`
+	} `json:"tools"`
+}
+
+func (c *Context) onToolsAdded(s *session, event toolsEvent) {
+	for _, added := range event.Tools {
+		if len(added.Name)+len(added.Description)+len(added.Schema) > maxToolBytes {
+			continue
+		}
+		schema, err := value.Parse(added.Schema)
+		if err != nil && len(added.Schema) > 0 {
+			continue
+		}
+		f := c.frame(s, added.FrameID)
+		r := &registration{
+			Tool: witness.Tool{
+				Name: added.Name, Description: added.Description, Schema: schema, Origin: f.doc.origin,
+				Form: added.Form != 0, Hints: witness.Hints(added.Hints),
+			},
+			serial: serials.Add(1), frame: f, doc: f.doc, id: added.ID, form: added.Form,
+		}
+		if added.Stack != nil && len(added.Stack.Frames) > 0 {
+			r.site = added.Stack.Frames[0]
+			f.doc.entries.learn(added.Stack.trace().entry)
+		}
+		c.register(r)
+	}
+}
+
+func (c *Context) onToolsRemoved(s *session, event toolsEvent) {
+	for _, removed := range event.Tools {
+		if f := c.frames[removed.FrameID]; f != nil && f.session == s {
+			c.unregister(f, removed.Name)
+		}
+	}
+}
+
+type invokedEvent struct {
+	ID      string      `json:"invocationId"`
+	FrameID cdp.FrameID `json:"frameId"`
+	Name    string      `json:"toolName"`
+	Input   string      `json:"input"`
+}
+
+func (c *Context) onToolInvoked(s *session, event invokedEvent) {
+	// The browser answers our invokeTool first, so an id that we do not know is not ours.
+	if !c.takeOwnID(event.ID) {
+		c.witnessCall(c.frame(s, event.FrameID), event.ID, event.Name, event.Input)
+	}
+}
+
+type respondedEvent struct {
+	ID        string        `json:"invocationId"`
+	Status    string        `json:"status"`
+	Output    jsonv2.Value  `json:"output"`
+	ErrorText string        `json:"errorText"`
+	Exception *remoteObject `json:"exception"`
+}
+
+func (c *Context) onToolResponded(_ *session, event respondedEvent) {
+	call := c.callByID(event.ID)
+	switch {
+	case call == nil || call.answer != nil:
+	case event.Status == "Completed":
+		call.completed(event.Output)
+	case event.Status != "Error":
+		call.finish(Answer{Ending: NoAnswer, Message: "the call was cancelled"})
+	case event.Exception != nil:
+		call.finish(Answer{Ending: Threw, Message: event.Exception.text()})
+	case call.tool.Form && refusedArguments(event.ErrorText):
+		call.finish(Answer{Ending: Refused, Message: tidy(event.ErrorText)})
+	default:
+		call.finish(Answer{Ending: Threw, Message: cmp.Or(tidy(event.ErrorText), "the tool failed without saying why")})
+	}
+}

@@ -1,0 +1,77 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/chromedp/cdproto/page"
+
+	"crosscheck/witness/problem"
+)
+
+// Some hosts serve a working app with an error status, and it may register its tools a little late.
+const errorPageGrace = 750 * time.Millisecond
+
+const addressHint = "check the address, and that the site is running"
+
+// Navigate loads url in the main tab, and returns once the final document has been parsed.
+func (c *Context) Navigate(ctx context.Context, url string) error {
+	doc, err := c.load(ctx, url)
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		return problem.New(addressHint, "%s did not load in time: %w", url, err)
+	case err != nil:
+		return err
+	case doc.unreachable && doc.status == 0:
+		return problem.New(addressHint, "cannot reach %s, where %s leads", doc.url, url)
+	case doc.status < http.StatusBadRequest:
+		return nil
+	}
+	if !doc.unreachable {
+		ctx, cancel := context.WithTimeout(ctx, errorPageGrace)
+		defer cancel()
+		if _, err := c.WaitTool(ctx, ""); err == nil {
+			return nil
+		}
+	}
+	return problem.New(addressHint, "%s answered %d %s", url, doc.status, http.StatusText(doc.status))
+}
+
+// load returns a copy of the document that a navigation ends in.
+func (c *Context) load(ctx context.Context, url string) (doc document, err error) {
+	start := serials.Add(1)
+	result, err := command(ctx, c.main, page.Navigate, page.NavigateParams{URL: url})
+	if _, refused := errors.AsType[*refusal](err); refused {
+		return doc, problem.New("give a full address, such as https://example.com", "cannot open %q: %w", url, err)
+	}
+	switch {
+	case err != nil:
+		return doc, err
+	case result.ErrorText == "net::ERR_ABORTED":
+		return doc, problem.New("give the address of a web page", "%s is a download or an empty response, not a page", url)
+	case result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
+		return doc, problem.New(addressHint, "cannot reach %s (%s)", url, result.ErrorText)
+	}
+	sameDocument := result.LoaderID == ""
+	for {
+		var seen *document
+		if err := c.await(ctx, func() bool {
+			seen = c.top().doc
+			return c.top().steady() && (sameDocument || seen.serial > start)
+		}); err != nil {
+			return doc, fmt.Errorf("load the page: %w", err)
+		}
+		// A script that redirects as the page loads has asked for it by the time this returns.
+		if err := barrier(ctx, c.main); ctx.Err() != nil {
+			return doc, err
+		}
+		final := false
+		c.update(func() { doc, final = *seen, c.top().doc == seen && c.top().steady() })
+		if final {
+			return doc, c.Err()
+		}
+	}
+}

@@ -1,0 +1,172 @@
+package browser
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"crosscheck/witness/problem"
+)
+
+var baseFlags = []string{
+	"--remote-debugging-pipe",
+	"--enable-features=WebMCP,WebMCPTesting",
+	// A cached or prerendered document would bring back tools that no event announces.
+	"--disable-features=BackForwardCache,Prerender2,WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter," +
+		"OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,IntensiveWakeUpThrottling",
+	"--disable-back-forward-cache",
+	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
+	"--disable-component-extensions-with-background-pages", "--disable-domain-reliability",
+	"--disable-breakpad", "--disable-crash-reporter", "--metrics-recording-only",
+	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
+	"--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost",
+	"--no-first-run", "--no-default-browser-check", "--no-startup-window", "--hide-crash-restore-bubble",
+	"--window-size=1280,900",
+}
+
+func flags(opts Options, profile string) []string {
+	list := append([]string{"--user-data-dir=" + profile}, baseFlags...)
+	if !opts.Headed {
+		list = append(list, "--headless", "--mute-audio", "--disable-gpu")
+	}
+	if opts.Profile == "" {
+		// A throwaway profile must not raise the desktop's keyring prompt.
+		list = append(list, "--password-store=basic", "--use-mock-keychain")
+	}
+	if os.Geteuid() == 0 {
+		list = append(list, "--no-sandbox")
+	}
+	return list
+}
+
+// process is a running browser and all that must go with it.
+type process struct {
+	cmd                 *exec.Cmd
+	commands, responses *os.File
+	log                 logTail
+	// gone is closed once the browser, its children and its temporary files are no more.
+	gone chan struct{}
+}
+
+// Chromium puts a Unix socket in its temporary folder, and a socket's whole path must fit in about 100 bytes.
+const longestTempDir = 55
+
+func startProcess(path string, opts Options) (*process, error) {
+	scratch, err := newScratch()
+	if err != nil {
+		return nil, problem.New("check that TMPDIR is a folder with free space", "cannot make the browser's temporary folder: %w", err)
+	}
+	profile, err := profileFolder(opts, scratch.dir)
+	if err != nil {
+		scratch.remove()
+		return nil, problem.New("give --profile a folder that you can write to", "cannot use the browser profile: %w", err)
+	}
+	p := &process{cmd: exec.Command(path, flags(opts, profile)...), gone: make(chan struct{})}
+	p.cmd.Stdout, p.cmd.Stderr = &p.log, &p.log
+	p.cmd.WaitDelay = 100 * time.Millisecond
+	if len(scratch.dir) <= longestTempDir {
+		p.cmd.Env = append(os.Environ(), "TMPDIR="+scratch.dir)
+	}
+	dismissWatcher, err := p.start(scratch.dir)
+	if err != nil {
+		scratch.remove()
+		return nil, problem.New(installHint, "cannot start the browser: %w", err)
+	}
+	go func() {
+		_ = p.cmd.Wait()
+		p.kill()
+		scratch.remove()
+		dismissWatcher()
+		close(p.gone)
+	}()
+	return p, nil
+}
+
+func profileFolder(opts Options, scratch string) (string, error) {
+	if opts.Profile == "" {
+		return filepath.Join(scratch, "profile"), nil
+	}
+	if err := os.MkdirAll(opts.Profile, 0o700); err != nil {
+		return "", err
+	}
+	return filepath.Abs(opts.Profile)
+}
+
+func (p *process) start(scratch string) (dismissWatcher func(), err error) {
+	theirCommands, commands, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer theirCommands.Close()
+	responses, theirResponses, err := os.Pipe()
+	if err != nil {
+		return nil, errors.Join(err, commands.Close())
+	}
+	defer theirResponses.Close()
+	if dismissWatcher, err = startWatched(p.cmd, theirCommands, theirResponses, scratch); err != nil {
+		return nil, errors.Join(err, commands.Close(), responses.Close())
+	}
+	p.commands, p.responses = commands, responses
+	return dismissWatcher, nil
+}
+
+// stop waits for the browser to leave by itself, and ends it after grace.
+func (p *process) stop(grace time.Duration) {
+	select {
+	case <-p.gone:
+	case <-time.After(grace):
+		p.kill()
+		<-p.gone
+	}
+}
+
+// whyNoStart explains a browser that went without ever answering.
+func (p *process) whyNoStart(opts Options) error {
+	log := p.log.String()
+	says := func(phrase string) bool { return strings.Contains(log, phrase) }
+	switch {
+	case says("Missing X server") || says("platform failed to initialize") || says("cannot open display"):
+		return problem.New("leave out --headed, or run where DISPLAY is set", "there is no display to open the browser's window on")
+	case opts.Profile != "" && (says("ProcessSingleton") || says("existing browser session") || says("profile appears to be in use") || profileLocked(opts.Profile)):
+		return problem.New("close the browser that has it open, or give --profile another folder", "the profile %s is in use", opts.Profile)
+	case says("No usable sandbox") || says("SUID sandbox") || says("Failed to move to new namespace"):
+		return problem.New("allow unprivileged user namespaces, or install the browser's sandbox helper (on Debian: chromium-sandbox)",
+			"the browser cannot set up its sandbox")
+	}
+	detail := p.cmd.ProcessState.String()
+	if last := strings.TrimSpace(log); last != "" {
+		detail += fmt.Sprintf(", %q", clip(last[strings.LastIndexByte(last, '\n')+1:], 200))
+	}
+	return problem.New(installHint, "%s did not answer as a Chromium browser does (%s)", p.cmd.Path, detail)
+}
+
+func profileLocked(profile string) bool {
+	_, err := os.Lstat(filepath.Join(profile, "SingletonLock"))
+	return err == nil
+}
+
+// logTail keeps the end of what the browser prints.
+type logTail struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (l *logTail) Write(data []byte) (int, error) {
+	const kept = 16 << 10
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text = append(l.text, data...)
+	l.text = l.text[max(0, len(l.text)-kept):]
+	return len(data), nil
+}
+
+func (l *logTail) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return string(l.text)
+}

@@ -1,0 +1,160 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+	"github.com/chromedp/cdproto/storage"
+
+	"crosscheck/witness/problem"
+	"crosscheck/witness/value"
+)
+
+// findScript gives a selector's matches in the document or, if it has none, in its open shadow roots and
+// same-origin frames. It gives null for a bad selector.
+const findScript = `function find(selector, root = document) {
+	let found;
+	try { found = [...root.querySelectorAll(selector)] } catch { return null }
+	if (found.length) return found;
+	return [...root.querySelectorAll('*')].flatMap((element) => {
+		const inner = element.shadowRoot ?? element.contentDocument;
+		return inner?.querySelectorAll ? find(selector, inner) : [];
+	});
+}`
+
+const domScript = `(selector, attr) => (` + findScript + `)(selector)?.flatMap((element) => {
+	if (attr) return Element.prototype.getAttribute.call(element, attr) ?? [];
+	if (element.localName === 'input' && ['checkbox', 'radio'].includes(element.type)) return element.checked;
+	if (['input', 'select', 'textarea'].includes(element.localName)) return element.value;
+	return element.textContent.trim();
+})`
+
+func badSelector(selector string) error {
+	return problem.New(`write a CSS selector, such as "#total" or "input[name=email]"`, "%q is not a valid selector", selector)
+}
+
+// readSite is read for state that the browser's own error page would falsely show as absent.
+func (c *Context) readSite(ctx context.Context, function string, args ...value.Value) (value.Value, error) {
+	result, doc, err := c.read(ctx, function, args...)
+	if doc != nil && doc.unreachable {
+		return value.Value{}, errors.New("the tab shows the browser's error page, not the site")
+	}
+	return result, err
+}
+
+// Page returns the main tab's address and title.
+func (c *Context) Page(ctx context.Context) (url, title string, err error) {
+	result, doc, err := c.read(ctx, `() => ({url: location.href, title: document.title})`)
+	if err != nil {
+		return "", "", err
+	}
+	url = result.Get("url").Str()
+	if doc.unreachable {
+		c.update(func() { url = doc.url })
+	}
+	return url, result.Get("title").Str(), nil
+}
+
+// DOM returns, for each match of a CSS selector, its trimmed text, its value if it is a control, or whether it is
+// checked. With attr it returns that attribute of the matches that have it.
+func (c *Context) DOM(ctx context.Context, selector, attr string) ([]value.Value, error) {
+	result, err := c.readSite(ctx, domScript, value.Text(selector), value.Text(attr))
+	if err == nil && result.Kind() != value.List {
+		err = badSelector(selector)
+	}
+	return result.Items(), err
+}
+
+// Storage returns a key's text in the main tab's localStorage, or with session its sessionStorage.
+func (c *Context) Storage(ctx context.Context, key string, session bool) (text string, found bool, err error) {
+	result, err := c.readSite(ctx, `(key, session) => (session ? sessionStorage : localStorage).getItem(key)`, value.Text(key), value.Boolean(session))
+	return result.Str(), result.Kind() == value.String, err
+}
+
+// Eval runs an expression in the page's own world, and awaits it. Undefined is absent.
+func (c *Context) Eval(ctx context.Context, expression string) (value.Value, error) {
+	ctx, cancel := context.WithTimeout(ctx, readLimit)
+	defer cancel()
+	deadline, _ := ctx.Deadline()
+	for tries := 1; ; tries++ {
+		in, err := c.awaitSteady(ctx, c.topFrame())
+		if err != nil {
+			return value.Value{}, err
+		}
+		// The timeout stops an endless loop, which would otherwise outlast ctx and take the tab with it.
+		result, err := evaluate(ctx, c.main, runtime.EvaluateParams{
+			Expression: expression, Timeout: runtime.TimeDelta(max(1, time.Until(deadline).Milliseconds())),
+		})
+		left := false
+		if _, refused := errors.AsType[*refusal](err); refused {
+			c.update(func() { left = c.top().doc != in.doc || c.top().leaving() })
+		}
+		if !left || tries == readTries {
+			return result, err
+		}
+	}
+}
+
+type cookieList struct {
+	Cookies []struct {
+		Name        string    `json:"name"`
+		Value       string    `json:"value"`
+		Domain      string    `json:"domain"`
+		Path        string    `json:"path"`
+		Expires     float64   `json:"expires"`
+		HTTPOnly    bool      `json:"httpOnly"`
+		Secure      bool      `json:"secure"`
+		SameSite    string    `json:"sameSite"`
+		Partitioned *struct{} `json:"partitionKey"`
+	} `json:"cookies"`
+}
+
+var sameSiteModes = map[string]http.SameSite{"Strict": http.SameSiteStrictMode, "Lax": http.SameSiteLaxMode, "None": http.SameSiteNoneMode}
+
+// Cookies returns the cookies that the main tab would send to url, or with "" all of the Context's.
+func (c *Context) Cookies(ctx context.Context, url string) ([]*http.Cookie, error) {
+	var list cookieList
+	err := c.Err()
+	switch {
+	case err != nil:
+	case url == "":
+		list, err = command(ctx, c.browser.conn.root, returning[cookieList](storage.GetCookies), storage.GetCookiesParams{BrowserContextID: c.id})
+	default:
+		list, err = command(ctx, c.main, returning[cookieList](network.GetCookies), network.GetCookiesParams{URLs: []string{url}})
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read cookies: %w", err)
+	}
+	var cookies []*http.Cookie
+	for _, found := range list.Cookies {
+		cookie := &http.Cookie{
+			Name: found.Name, Value: found.Value, Domain: found.Domain, Path: found.Path, HttpOnly: found.HTTPOnly,
+			Secure: found.Secure, SameSite: sameSiteModes[found.SameSite], Partitioned: found.Partitioned != nil,
+		}
+		if found.Expires > 0 {
+			cookie.Expires = time.Unix(int64(found.Expires), 0)
+		}
+		cookies = append(cookies, cookie)
+	}
+	return cookies, nil
+}
+
+// Screenshot returns a PNG of what the main tab shows.
+func (c *Context) Screenshot(ctx context.Context) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, readLimit)
+	defer cancel()
+	if _, err := c.awaitSteady(ctx, c.topFrame()); err != nil {
+		return nil, err
+	}
+	shot, err := command(ctx, c.main, bare[struct {
+		PNG []byte `json:"data"`
+	}](page.CommandCaptureScreenshot), cdp.Empty{})
+	return shot.PNG, err
+}

@@ -1,0 +1,231 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"net"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/network"
+	"golang.org/x/net/publicsuffix"
+
+	"crosscheck/witness"
+	"crosscheck/witness/value"
+)
+
+// A body that is still open this long after its headers is a stream, or one that the page never reads.
+const bodyLimit = 300 * time.Millisecond
+
+// request is one that a call started.
+type request struct {
+	witness.Request
+	call    *Invocation
+	session *session
+	doc     *document
+	// sure is false for a request that may be background work.
+	sure bool
+	// listed is false for a script, which is only waited for.
+	listed, navigation, graphQL bool
+	// open is set while Settle waits for it.
+	open bool
+}
+
+type requestEvent struct {
+	ID      string      `json:"requestId"`
+	FrameID cdp.FrameID `json:"frameId"`
+	Type    string      `json:"type"`
+	Request struct {
+		Method string `json:"method"`
+		URL    string `json:"url"`
+		Body   string `json:"postData"`
+	} `json:"request"`
+	Initiator struct {
+		Stack *stack `json:"stack"`
+	} `json:"initiator"`
+	Redirect *response `json:"redirectResponse"`
+}
+
+type response struct {
+	Status   int    `json:"status"`
+	MimeType string `json:"mimeType"`
+}
+
+var graphQLBody = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query|mutation|fragment|\{)|"persistedQuery"`)
+
+func (c *Context) onRequest(s *session, event requestEvent) {
+	sent := event.Request
+	if earlier := c.requests[event.ID]; earlier != nil {
+		if event.Redirect == nil {
+			return
+		}
+		next := *earlier
+		earlier.Status, earlier.open = event.Redirect.Status, false
+		c.track(event, &next)
+		return
+	}
+	if !strings.HasPrefix(sent.URL, "http") || !slices.Contains([]string{"Fetch", "XHR", "Document", "Ping", "EventSource", "Script"}, event.Type) {
+		return
+	}
+	r := &request{session: s, listed: event.Type != "Script", navigation: event.Type == "Document"}
+	r.graphQL = strings.Contains(strings.ToLower(sent.URL), "graphql") || graphQLBody.MatchString(sent.Body)
+	r.Beacon = event.Type == "Ping"
+	r.open = !r.Beacon && event.Type != "EventSource"
+	f, cause := c.frames[event.FrameID], event.Initiator.Stack.trace()
+	switch call := c.currentCall(); {
+	case s.worker:
+		r.call, r.sure = c.attribute(cause, &s.entries, true)
+	case f == nil:
+	case cause.entry.Script == "":
+		// A form's submission has no stack.
+		if r.navigation && call != nil && !call.settled && slices.Contains(call.navigations, f) {
+			r.call, r.sure = call, true
+		}
+	case r.navigation && call != nil:
+		r.call, r.sure = c.attribute(cause, &call.tool.doc.entries, false)
+	case call != nil && f.doc.serial > call.serial:
+		// What the next page loads is its own doing.
+		f.doc.entries.learn(cause.entry)
+	default:
+		r.doc = f.doc
+		r.call, r.sure = c.attribute(cause, &f.doc.entries, false)
+	}
+	if r.call != nil {
+		c.track(event, r)
+	}
+}
+
+func (c *Context) track(event requestEvent, r *request) {
+	collected := &r.call.effects
+	// Reads must not crowd out the write that follows them.
+	r.Method, r.URL = clip(event.Request.Method, 32), clip(event.Request.URL, maxText)
+	if count := len(collected.requests); count >= 2*maxEffects || count >= maxEffects && !r.Writes() {
+		delete(c.requests, event.ID)
+		return
+	}
+	r.ThirdParty = siteOf(event.Request.URL) != siteOf(r.call.tool.Origin)
+	collected.requests = append(collected.requests, r)
+	c.requests[event.ID] = r
+}
+
+// siteOf returns an address's registrable domain, or its host where it has none.
+func siteOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return address
+	}
+	host := parsed.Hostname()
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil && net.ParseIP(host) == nil {
+		return domain
+	}
+	return host
+}
+
+type progressEvent struct {
+	ID        string      `json:"requestId"`
+	FrameID   cdp.FrameID `json:"frameId"`
+	Response  response    `json:"response"`
+	ErrorText string      `json:"errorText"`
+	Canceled  bool        `json:"canceled"`
+	Blocked   string      `json:"blockedReason"`
+	CORS      struct {
+		Error string `json:"corsError"`
+	} `json:"corsErrorStatus"`
+}
+
+func (c *Context) onResponse(_ *session, event progressEvent) {
+	// A navigation's request has its loader's id.
+	if f := c.frames[event.FrameID]; f != nil && string(f.loading) == event.ID {
+		f.status = event.Response.Status
+	}
+	r := c.requests[event.ID]
+	if r == nil {
+		return
+	}
+	r.Status = event.Response.Status
+	r.graphQL = r.graphQL && r.Status == 200 && strings.Contains(event.Response.MimeType, "json")
+	if event.Response.MimeType == "text/event-stream" {
+		r.open = false
+		return
+	}
+	c.updateAfter(bodyLimit, func() {
+		if c.requests[event.ID] == r {
+			r.open = false
+		}
+	})
+}
+
+func (c *Context) onRequestFinished(s *session, event progressEvent) {
+	r := c.requests[event.ID]
+	if r == nil {
+		return
+	}
+	delete(c.requests, event.ID)
+	if r.open = r.graphQL; r.graphQL {
+		go func() {
+			failure := graphQLFailure(s, event.ID)
+			c.update(func() { r.Failure, r.open = failure, false })
+		}()
+	}
+}
+
+// graphQLFailure returns the first error of a GraphQL response or batch, or "".
+func graphQLFailure(s *session, id string) string {
+	ctx, cancel := context.WithTimeout(context.Background(), settleLimit)
+	defer cancel()
+	body, err := command(ctx, s, returning[struct {
+		Text string `json:"body"`
+	}](network.GetResponseBody), network.GetResponseBodyParams{RequestID: network.RequestID(id)})
+	if err != nil {
+		return ""
+	}
+	parsed := value.ParseOrText(body.Text)
+	for _, result := range append([]value.Value{parsed}, parsed.Items()...) {
+		if errs := result.Get("errors").Items(); len(errs) > 0 {
+			return "GraphQL error: " + clip(errs[0].Get("message").Or(errs[0]).Plain(), maxText)
+		}
+	}
+	return ""
+}
+
+func (c *Context) onRequestFailed(_ *session, event progressEvent) {
+	for _, f := range c.frames {
+		// A download or an empty response leaves the document in place.
+		if event.Canceled && string(f.loading) == event.ID {
+			f.loading = ""
+		}
+	}
+	r := c.requests[event.ID]
+	if r == nil {
+		return
+	}
+	delete(c.requests, event.ID)
+	r.open = false
+	switch {
+	case r.Status != 0 && event.Canceled && r.navigation && r.call.tool.Form && r.call.submitted:
+		// The server has answered the form with no page, of which the browser says nothing.
+		r.call.finish(Answer{Ending: Navigated})
+	case r.Status != 0:
+		// The server has answered; only the body was dropped.
+	case event.Canceled:
+		r.Canceled = true
+	case event.CORS.Error != "":
+		r.Failure = "blocked by CORS (" + event.CORS.Error + ")"
+	default:
+		r.Failure = cmp.Or(event.ErrorText, "blocked ("+event.Blocked+")")
+	}
+}
+
+// abandonRequests ends the requests whose document or worker has gone, of which nothing more will be heard.
+func (c *Context) abandonRequests(matches func(*request) bool) {
+	for id, r := range c.requests {
+		if matches(r) {
+			r.open, r.Canceled = false, r.Status == 0
+			delete(c.requests, id)
+		}
+	}
+}

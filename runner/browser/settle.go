@@ -1,0 +1,84 @@
+package browser
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+const (
+	settleLimit = 5 * time.Second
+	// The page takes a few tasks to read one response and send the request that depends on it.
+	chainGrace = 20 * time.Millisecond
+	// A worker may be busy with something long that is no part of the call.
+	workerLimit = 100 * time.Millisecond
+)
+
+// followNavigation makes the current call wait for f's navigation.
+func (c *Context) followNavigation(f *frame) {
+	call := c.currentCall()
+	if call == nil || call.settled || slices.Contains(call.navigations, f) || len(call.navigations) >= maxEffects {
+		return
+	}
+	// The frames that the next page loads are its own doing.
+	if f.parent == nil || f.parent.doc.serial < call.serial {
+		call.navigations = append(call.navigations, f)
+	}
+}
+
+// Settle waits until the call's own requests and navigations have ended, for five seconds at most.
+// Streams, sockets and background polling are not waited for.
+func (i *Invocation) Settle(ctx context.Context) {
+	c := i.context
+	ctx, cancel := context.WithTimeout(ctx, settleLimit)
+	defer cancel()
+	defer c.update(func() { i.settled = true })
+	for seen := 0; ; {
+		i.catchUp(ctx)
+		started, waited := 0, false
+		err := c.await(ctx, func() bool {
+			started = len(i.effects.requests) + len(i.navigations)
+			busy := i.busy() && !c.blocked(i.session.tab)
+			waited = waited || busy
+			return !busy
+		})
+		if err != nil || started == seen && !waited || pause(ctx, chainGrace) != nil {
+			return
+		}
+		seen = started
+	}
+}
+
+func (i *Invocation) busy() bool {
+	return slices.ContainsFunc(i.effects.requests, func(r *request) bool { return r.open }) ||
+		slices.ContainsFunc(i.navigations, func(f *frame) bool { return !f.steady() })
+}
+
+// catchUp learns of all that the page, and the workers that it may have written to, have started so far.
+func (i *Invocation) catchUp(ctx context.Context) {
+	c := i.context
+	var page *session
+	c.update(func() {
+		if !c.blocked(i.session.tab) {
+			page = i.frame.session
+		}
+	})
+	if page == nil {
+		return
+	}
+	// A barrier fails when its session or document has gone, and then there is nothing to learn.
+	_ = barrier(ctx, page)
+	var workers []*session
+	c.update(func() {
+		for _, s := range c.sessions {
+			if s.worker {
+				workers = append(workers, s)
+			}
+		}
+	})
+	ctx, cancel := context.WithTimeout(ctx, workerLimit)
+	defer cancel()
+	for _, worker := range workers {
+		_ = barrier(ctx, worker)
+	}
+}

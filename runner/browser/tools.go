@@ -1,0 +1,113 @@
+package browser
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"crosscheck/witness"
+)
+
+const (
+	maxTools = 500
+	// A tool whose description and schema together are larger is not listed.
+	maxToolBytes = 1 << 20
+)
+
+// Tool is one registration of a page's tool.
+type Tool struct {
+	witness.Tool
+	// Registration differs whenever the tool has been registered again, or its page reloaded.
+	Registration uint64
+	at           *registration
+}
+
+// registration is a tool in one document, under the page's own name for it.
+type registration struct {
+	witness.Tool
+	serial uint64
+	frame  *frame
+	doc    *document
+	// id is the browser's own, where it has one.
+	id string
+	// form is the node of a form tool.
+	form int64
+	// site is the code that registered it.
+	site   callFrame
+	called bool
+}
+
+func (r *registration) live() bool { return slices.Contains(r.doc.tools, r) }
+
+func (c *Context) register(r *registration) {
+	c.unregister(r.frame, r.Name)
+	count := 0
+	for _, f := range c.frames {
+		count += len(f.doc.tools)
+	}
+	if count < maxTools {
+		r.doc.tools = append(r.doc.tools, r)
+		c.toolsChanged()
+	}
+}
+
+func (c *Context) unregister(f *frame, name string) {
+	if i := slices.IndexFunc(f.doc.tools, func(r *registration) bool { return r.Name == name }); i >= 0 {
+		f.doc.tools = slices.Delete(f.doc.tools, i, i+1)
+		c.toolsChanged()
+	}
+}
+
+func (c *Context) toolsChanged() {
+	c.listing = nil
+	if !c.toolNews.Swap(true) {
+		c.events.push(ToolsChanged{})
+	}
+}
+
+// Tools lists the tools of all frames and popups, the main tab's top frame first. Where documents share a
+// name, the later ones get "name#2" and so on.
+func (c *Context) Tools() []Tool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return slices.Clone(c.tools())
+}
+
+// tools returns a list that is never changed afterwards.
+func (c *Context) tools() []Tool {
+	if c.listing != nil || c.err != nil {
+		return c.listing
+	}
+	c.listing = []Tool{}
+	taken := map[string]bool{}
+	// The main tab's top frame is the oldest.
+	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int { return cmp.Compare(a.serial, b.serial) }) {
+		for _, r := range f.doc.tools {
+			tool := Tool{Tool: r.Tool, Registration: r.serial, at: r}
+			for n := 2; taken[tool.Name]; n++ {
+				tool.Name = fmt.Sprintf("%s#%d", r.Name, n)
+			}
+			taken[tool.Name] = true
+			c.listing = append(c.listing, tool)
+		}
+	}
+	return c.listing
+}
+
+// WaitTool waits for the tool of that name, or with "" for any, in a document that is neither parsing nor leaving.
+func (c *Context) WaitTool(ctx context.Context, name string) (Tool, error) {
+	var found Tool
+	err := c.await(ctx, func() bool {
+		for _, tool := range c.tools() {
+			// While its tab still parses, a frame's tool may yet lose its name to the top frame.
+			if (name == "" || tool.Name == name) && tool.at.frame.steady() && !c.top().doc.parsing {
+				found = tool
+				return true
+			}
+		}
+		return false
+	})
+	return found, err
+}
