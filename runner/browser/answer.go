@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"crosscheck/witness/value"
 )
@@ -74,7 +75,7 @@ func (i *Invocation) completed(output []byte) {
 		i.finish(Answer{Ending: NoAnswer, Message: fmt.Sprintf("the reply is larger than %d MB", maxReplyBytes>>20)})
 		return
 	}
-	reply, err := value.Parse(output)
+	reply, err := parseOutput(output)
 	switch {
 	case err != nil && len(output) > 0:
 		i.finish(Answer{Ending: NoAnswer, Message: "the reply cannot be read: " + err.Error()})
@@ -87,6 +88,15 @@ func (i *Invocation) completed(output []byte) {
 	default:
 		i.finish(Answer{Ending: Replied, Reply: reply})
 	}
+}
+
+// parseOutput reads JSON from the browser, which leaves it as a string when it has letters such as ë.
+func parseOutput(output []byte) (value.Value, error) {
+	parsed, err := value.Parse(output)
+	if strings.ContainsFunc(parsed.Str(), func(r rune) bool { return r > unicode.MaxASCII }) {
+		parsed = value.ParseOrText(parsed.Str())
+	}
+	return parsed, err
 }
 
 func isLinkedData(v value.Value) bool {

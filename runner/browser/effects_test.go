@@ -88,3 +88,12 @@ func TestEffectsAreCapped(t *testing.T) {
 	equal(t, len(effects.Storage), 100)
 	equal(t, len(effects.ConsoleErrors[0]) < 2100, true)
 }
+
+func TestAStorageWriteIsSeenWithItsOwnCall(t *testing.T) {
+	p := open(t, pages{"/": `<script>localStorage.n = 0</script>` + tool("t", `() => { localStorage.n++ }`)})
+	for n := range 100 {
+		_, call := p.call("t")
+		call.Release()
+		equal(t, fmt.Sprint(call.Effects().Storage), fmt.Sprintf("[{localStorage.n %d %d}]", n, n+1))
+	}
+}

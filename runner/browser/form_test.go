@@ -18,6 +18,7 @@ func TestFormsThatSubmitThemselves(t *testing.T) {
 	for _, c := range []struct{ name, attributes, fields, args, want, requests string }{
 		{"to a plain page", `toolautosubmit action=/plain`, "", `{}`, "navigated: absent", "POST /plain 200"},
 		{"to JSON-LD", `toolautosubmit action=/redirect/linked`, "", `{}`, `navigated: [{"@type":"Order"}]`, "POST /redirect/linked 303; GET /linked 200"},
+		{"to another site", `toolautosubmit action=$OTHER/linked`, "", `{}`, "navigated: absent", "POST /linked 200 third-party"},
 		{"to an error", `toolautosubmit action=/status/500`, "", `{}`, "navigated: absent", "POST /status/500 500"},
 		{"to no content", `toolautosubmit action=/status/204`, "", `{}`, "navigated: absent", "POST /status/204 204"},
 		{"to a frame", `toolautosubmit action=/plain target=sink`, "", `{}`, "navigated: absent", "POST /plain 200"},

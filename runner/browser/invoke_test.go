@@ -22,6 +22,8 @@ func TestAnswers(t *testing.T) {
 		{"an object", `() => ({n: 1})`, `replied: {"n":1}`},
 		{"nothing", `() => {}`, `replied: absent`},
 		{"JSON text", `() => '{"n": 1}'`, `replied: {"n":1}`},
+		{"Latin-1 letters", `() => ({name: 'Zoë'})`, `replied: {"name":"Zoë"}`},
+		{"wide letters", `() => ({name: '日本 😀'})`, `replied: {"name":"日本 😀"}`},
 		{"an honest empty list", `() => []`, `replied: []`},
 		{"a lone surrogate", `() => 'a\ud800'`, "replied: \"a\ufffd\""},
 		{"an error", `() => { throw new Error('boom') }`, `threw: absent Error: boom`},

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
@@ -143,6 +144,11 @@ func (c *Context) onToolResponded(_ *session, event respondedEvent) {
 		call.completed(event.Output)
 	case event.Status != "Error":
 		call.finish(Answer{Ending: NoAnswer, Message: "the call was cancelled"})
+	case event.Exception == nil && strings.Contains(event.ErrorText, "cross-origin navigation"):
+		// This is the stand-in response when the new document is another origin's.
+		if call.left != nil {
+			call.finishByLeaving(value.Value{})
+		}
 	case event.Exception != nil:
 		call.finish(Answer{Ending: Threw, Message: event.Exception.text()})
 	case call.tool.Form && refusedArguments(event.ErrorText):

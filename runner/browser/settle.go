@@ -58,16 +58,19 @@ func (i *Invocation) busy() bool {
 func (i *Invocation) catchUp(ctx context.Context) {
 	c := i.context
 	var page *session
+	steady := false
 	c.update(func() {
 		if !c.blocked(i.session.tab) {
-			page = i.frame.session
+			page, steady = i.frame.session, i.frame.steady()
 		}
 	})
 	if page == nil {
 		return
 	}
 	// A barrier fails when its session or document has gone, and then there is nothing to learn.
-	_ = barrier(ctx, page)
+	if !steady || c.storageBarrier(ctx, i.frame) != nil {
+		_ = barrier(ctx, page)
+	}
 	var workers []*session
 	c.update(func() {
 		for _, s := range c.sessions {

@@ -1,9 +1,13 @@
 package browser
 
 import (
+	"cmp"
+	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"time"
+
+	"github.com/chromedp/cdproto/runtime"
 
 	"crosscheck/witness/value"
 )
@@ -11,12 +15,13 @@ import (
 const (
 	maxMirrorBytes = 16 << 20
 	// A changed value past this size is reported by its size.
-	maxChangeBytes = 16 << 10
+	maxChangeBytes    = 16 << 10
+	storageEventLimit = 250 * time.Millisecond
 )
 
 type storageArea struct {
-	Key   string `json:"storageKey"`
-	Local bool   `json:"isLocalStorage"`
+	Origin string `json:"securityOrigin"`
+	Local  bool   `json:"isLocalStorage"`
 }
 
 type storageKey struct {
@@ -82,7 +87,7 @@ func (c *Context) onStorageItem(_ *session, event storageEvent) {
 
 func (c *Context) onStorageCleared(s *session, event storageEvent) {
 	var names []string
-	for key := range maps.Keys(c.stored.items) {
+	for key := range c.stored.items {
 		if key.area == event.Area {
 			names = append(names, key.name)
 		}
@@ -91,6 +96,52 @@ func (c *Context) onStorageCleared(s *session, event storageEvent) {
 	for _, name := range names {
 		c.onStorageItem(s, storageEvent{Area: event.Area, Name: name})
 	}
+}
+
+// storageNewsScript gives the keys of localStorage that have changed since it last ran, with null for a removal.
+const storageNewsScript = `(() => {
+	const mark = Symbol.for('stored'), before = globalThis[mark] ?? new Map(), now = new Map();
+	for (let n = 0, key; (key = Storage.prototype.key.call(localStorage, n)) !== null; n++) {
+		now.set(key, Storage.prototype.getItem.call(localStorage, key));
+	}
+	globalThis[mark] = now;
+	const changed = [...new Set([...before.keys(), ...now.keys()])].filter((key) => before.get(key) !== now.get(key));
+	return changed.map((key) => ({key, text: now.get(key) ?? null}));
+})()`
+
+// storageBarrier is a barrier that also waits for the events of localStorage. Those go by way of another process
+// and so trail the rest, far enough to be put down to the next call.
+func (c *Context) storageBarrier(ctx context.Context, f *frame) error {
+	in, err := c.worldOf(ctx, f)
+	if err != nil {
+		return err
+	}
+	news, err := evaluate(ctx, in.session, runtime.EvaluateParams{Expression: storageNewsScript, UniqueContextID: in.unique, Silent: new(true)})
+	if err != nil || news.Len() == 0 {
+		return err
+	}
+	keyOf := func(item value.Value) storageKey {
+		return storageKey{storageArea{in.doc.origin, true}, item.Get("key").Str()}
+	}
+	unheard := slices.Clone(news.Items())
+	ctx, cancel := context.WithTimeout(ctx, storageEventLimit)
+	defer cancel()
+	_ = c.await(ctx, func() bool {
+		unheard = slices.DeleteFunc(unheard, func(item value.Value) bool {
+			text, held := c.stored.items[keyOf(item)]
+			return held == (item.Get("text").Kind() == value.String) && text == item.Get("text").Str()
+		})
+		return len(unheard) == 0
+	})
+	// What no event announces was stored before this Context began.
+	c.update(func() {
+		for _, item := range unheard {
+			if _, held := c.stored.items[keyOf(item)]; !held {
+				c.stored.set(keyOf(item), new(item.Get("text").Str()))
+			}
+		}
+	})
+	return nil
 }
 
 func storageChanges(writes []*storageWrite) (changes []value.Change) {
@@ -110,6 +161,7 @@ func storageChanges(writes []*storageWrite) (changes []value.Change) {
 			changes = append(changes, value.Change{Path: clip(change.Path, maxText), Before: sized(change.Before), After: sized(change.After)})
 		}
 	}
+	slices.SortStableFunc(changes, func(a, b value.Change) int { return cmp.Compare(a.Path, b.Path) })
 	return changes
 }
 

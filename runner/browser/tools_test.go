@@ -10,11 +10,11 @@ import (
 )
 
 func TestAToolIsListedAsThePageDescribesIt(t *testing.T) {
-	p := open(t, pages{"/": tool("t", "() => 1", "inputSchema: {type: 'object'}",
+	p := open(t, pages{"/": tool("t", "() => 1", "inputSchema: {title: 'Café'}",
 		"annotations: {readOnlyHint: true, consequentialHint: true, untrustedContentHint: true}")})
 	next[browser.ToolsChanged](p)
 	listed := p.tool("")
-	equal(t, listed.Name+" "+listed.Origin+" "+listed.Schema.String(), "t "+p.site+` {"type":"object"}`)
+	equal(t, listed.Name+" "+listed.Origin+" "+listed.Schema.String(), "t "+p.site+` {"title":"Café"}`)
 	equal(t, listed.Hints, witness.Hints{ReadOnly: true, Consequential: true, UntrustedContent: true})
 }
 
