@@ -1,15 +1,15 @@
-// The store's API. Each function resolves to the server's JSON text, so that 20.00 keeps its digits.
+// The store's API, which the page's buttons and its tools share.
 
 async function get(path) {
   const response = await fetch(path);
   if (!response.ok) throw new Error(`${path} answered ${response.status}`);
-  return response.text();
+  return response.json();
 }
 
 // A refusal is a reply too: {success: false, error}.
 async function post(path, body) {
   const response = await fetch(path, { method: 'POST', headers: { 'Content-Type': 'application/json' }, body: JSON.stringify(body) });
-  return response.text();
+  return response.json();
 }
 
 export const maxQuantity = 5;

@@ -37,7 +37,7 @@ const orderRow = (order) => fromTemplate('#order', { '.name': order.order_id, b:
 
 async function refresh() {
   const thisRefresh = ++latestRefresh;
-  const [cart, { orders }] = (await Promise.all([api.getCart(), api.getOrders()])).map((text) => JSON.parse(text));
+  const [cart, { orders }] = await Promise.all([api.getCart(), api.getOrders()]);
   if (thisRefresh !== latestRefresh) return;
   items = cart.items;
   $('#cart-count').textContent = cart.item_count;
@@ -59,15 +59,14 @@ function notice(reply) {
 /** Waits for a write, shows its result, and resolves to its reply. */
 export async function change(write) {
   const reply = await write;
-  $('#notice').textContent = notice(JSON.parse(reply));
+  $('#notice').textContent = notice(reply);
   await refresh();
   return reply;
 }
 
 /** Draws the page for the first time, and resolves to the products. */
 export async function show() {
-  const [catalog] = await Promise.all([api.searchCatalog(), refresh()]);
-  const { products } = JSON.parse(catalog);
+  const [{ products }] = await Promise.all([api.searchCatalog(), refresh()]);
   $('#products').replaceChildren(...products.map(productCard));
   $('#checkout').onclick = () => change(api.checkout());
   $('#discount-form').onsubmit = (event) => {
