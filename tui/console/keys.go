@@ -14,8 +14,11 @@ import (
 // actions lists the keys that are bound now.
 func (m *model) actions() []view.Action {
 	actions := m.top().Actions()
-	if len(m.Overlays) == 0 && m.typist() == nil {
-		actions = slices.Concat([]view.Action{m.reviewAction()}, actions, m.consoleActions())
+	if m.typist() == nil {
+		actions = slices.Insert(actions, 0, m.reviewAction())
+		if len(m.Overlays) == 0 {
+			actions = append(actions, m.consoleActions()...)
+		}
 	}
 	return slices.DeleteFunc(actions, func(a view.Action) bool { return a.Acts && m.Controls == nil })
 }

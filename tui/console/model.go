@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -44,7 +45,8 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
-		m.width, m.height = msg.Width, msg.Height
+		// A terminal that was never given a size reports none.
+		m.width, m.height = cmp.Or(msg.Width, 80), cmp.Or(msg.Height, 24)
 	case readMsg:
 		m.Burst = msg.burst
 	case tea.KeyMsg:
@@ -74,10 +76,7 @@ func (m *model) fold(entries []record.Entry, err error) tea.Cmd {
 	}
 	turn := min(len(entries), entriesPerTurn)
 	for _, entry := range entries[:turn] {
-		m.Board.Apply(entry)
-		if m.Session == "" && entry.Kind == record.KindRunStarted {
-			m.Session = entry.Session
-		}
+		m.Apply(entry)
 	}
 	if turn < len(entries) {
 		return view.Await(func() ([]record.Entry, error) { return entries[turn:], nil }, m.fold)

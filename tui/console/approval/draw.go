@@ -70,6 +70,9 @@ func (p *prompt) controls(width int) []string {
 	case p.asked.Allowable:
 		lines = append(lines, "[ ] also allow for this session"+t.Faint.Draw(" (Tab)"))
 	}
+	if p.stage == asking && p.drawnAt == notDrawn {
+		p.drawnAt = p.c.Terminal.Writes()
+	}
 	switch {
 	case p.stage == opening:
 		return append(lines, t.Faint.Draw("Getting a code…"), "")
@@ -77,9 +80,6 @@ func (p *prompt) controls(width int) []string {
 		return append(lines, t.Faint.Draw("Recording your decision…"), "")
 	case p.expired():
 		return append(lines, t.Warn.Draw("The code has expired. Press Enter for a fresh one."), "")
-	}
-	if p.drawnAt == notDrawn {
-		p.drawnAt = p.c.Terminal.Writes()
 	}
 	// One span, so that the sentence is whole in the terminal's byte stream too.
 	ask := t.Strong.Draw(fmt.Sprintf("Type %s and press Enter to approve", p.asked.Code))
@@ -116,17 +116,30 @@ func (p *prompt) describe(doc *widget.Doc) {
 	for _, call := range slices.Backward(p.c.Run().Calls) {
 		if _, contradicted := call.Contradiction(); contradicted {
 			doc.Gap()
-			doc.Item(t.Bad.Draw("✗ "), t.Bad, fmt.Sprintf("Earlier, %s said %s but Crosscheck saw %s",
-				call.Tool, escape.Clip(call.Said(), 60), call.Saw()))
+			doc.Item(t.Bad.Draw("✗ "), t.Bad, "Earlier, "+dispute(call))
 			break
 		}
 	}
 	if len(asked.State) > 0 {
 		doc.Heading("Observed state")
 	}
-	for _, reading := range asked.State {
-		describeReading(doc, reading)
+	// The page's address is always there and seldom decides anything, so it comes last.
+	for _, last := range []bool{false, true} {
+		for _, reading := range asked.State {
+			if (reading.Name == "page") == last {
+				describeReading(doc, reading)
+			}
+		}
 	}
+}
+
+// dispute sets a contradicted call's word against what was seen, in few words. It is not yet escaped.
+func dispute(call *board.Call) string {
+	said, saw := "ok", call.Saw()
+	if finding, _ := call.Contradiction(); !finding.Said.IsZero() {
+		said, saw = call.Said(), escape.Clip(finding.Seen.String(), 60)
+	}
+	return fmt.Sprintf("%s said %s, Crosscheck saw %s", call.Tool, said, saw)
 }
 
 func describeReading(doc *widget.Doc, reading witness.Reading) {

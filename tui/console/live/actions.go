@@ -32,7 +32,7 @@ func (l *live) operatorActions() []view.Action {
 			}},
 		l.toolAction(view.Action{Keys: []string{"w"}, Hint: "allow", Help: "allow agents a tool, or take that back"}, "Allow a tool, or take that back", l.toggleAllowed,
 			func(tool record.ListedTool) string {
-				return view.Unless(tool.Allowable, "the access of "+tool.Name+" comes from its hints or the scenario")
+				return view.Unless(tool.Allowable || l.Granted(tool), "the access of "+tool.Name+" comes from its hints or the scenario")
 			}),
 		{Keys: []string{"y"}, Hint: "agent prompt", Help: "copy a ready prompt for your agent", Disabled: unopened, Run: l.copyPrompt},
 		{Keys: []string{"R"}, Hint: "reset", Help: "reset the session", Disabled: unopened, Run: view.Now(func() {
@@ -44,6 +44,10 @@ func (l *live) operatorActions() []view.Action {
 	}
 	for i := range actions {
 		actions[i].Acts = true
+		// Until an agent is attached, the hint bar's room goes to the key that helps with that.
+		if key := actions[i].Keys[0]; (key == "v" || key == "w") && len(l.Board.Agents()) == 0 {
+			actions[i].Hint = ""
+		}
 	}
 	return actions
 }
@@ -57,7 +61,7 @@ func (l *live) toolAction(action view.Action, title string, act func(record.List
 	var choices []view.Choice
 	for _, tool := range l.Run().Surface.Tools {
 		if whyNot(tool) == "" {
-			about := widget.Fit(access(tool), 9) + escape.Clip(tool.Description, 200)
+			about := widget.Fit(l.access(tool), 9) + escape.Clip(tool.Description, 200)
 			choices = append(choices, view.Choice{Name: tool.Name, About: about, Pick: func() tea.Cmd { return act(tool) }})
 		}
 	}
@@ -85,7 +89,7 @@ func (l *live) fillIn(tool record.ListedTool) tea.Cmd {
 
 func (l *live) toggleAllowed(tool record.ListedTool) tea.Cmd {
 	session := l.Session
-	if granted(tool) {
+	if l.Granted(tool) {
 		return l.Do(func() error { return l.Controls.Disallow(session, tool.Name) }, "Agents must ask again before calling "+tool.Name+".")
 	}
 	l.Expect(func(r *board.Request) bool {

@@ -64,11 +64,14 @@ func (l *live) drawCall(call *board.Call, width int) []string {
 		sawStyle = t.Faint
 	}
 	if width >= tableWidth {
-		half := (width - beforeSaidWidth) / 2
+		half, said := (width-beforeSaidWidth)/2, call.Said()
+		if !call.IsOver() {
+			said, saidStyle = progress(call), t.Faint
+		}
 		return []string{t.Faint.Draw(widget.Fit(call.Started.Local().Format(time.TimeOnly), timeWidth)) +
 			widget.Fit(cell(l.Name(call.Actor), whoWidth-1), whoWidth) + widget.Fit(t.Strong.Draw(cell(call.Tool, toolWidth-1)), toolWidth) +
 			widget.Fit(style.Draw(status), statusWidth) + widget.Spread("", t.Faint.Draw(latency(call)), latencyWidth) + "  " +
-			widget.Fit(saidStyle.Draw(cell(call.Said(), half-3)), half-3) + between + sawStyle.Draw(cell(call.Saw(), half))}
+			widget.Fit(saidStyle.Draw(cell(said, half-3)), half-3) + between + sawStyle.Draw(cell(call.Saw(), half))}
 	}
 	who := l.Name(call.Actor)
 	if call.Actor != l.Operator {

@@ -53,7 +53,7 @@ func (l *live) describeCall(doc *widget.Doc, call *board.Call) {
 		doc.Field("Decision", t.Plain, fmt.Sprintf("%s: %s by %s", decision.About, decision.Decision, l.Name(decision.By)))
 	}
 	if call.Abridged {
-		doc.Field("Abridged", t.Warn, "this is the start of a large result; the ledger has it all")
+		doc.Field("Abridged", t.Warn, "this is the start of a large result; opening the call reads it whole")
 	}
 	for _, finding := range call.Findings {
 		doc.Gap()

@@ -61,7 +61,7 @@ func (l *live) arrange(room widget.Rect) (previewPlace widget.Rect) {
 	if n := len(l.Requests()); n > 0 {
 		waiting = 2 + min(n, max(1, room.Height/10))
 	}
-	l.calls.place, room = room.Top(max(4, (room.Height-waiting)*2/5&^1))
+	l.calls.place, room = room.Top(callsHeight(room.Height - waiting))
 	l.waiting.place, room = room.Top(waiting)
 	if room.Width >= wideLayout {
 		previewPlace, room = room.Left(room.Width * 36 / 100)
@@ -71,6 +71,14 @@ func (l *live) arrange(room widget.Rect) (previewPlace widget.Rect) {
 	tools := max(3, min(room.Height-findings, max(len(l.tools.rows), 4)+2))
 	l.tools.place, l.findings.place = room.Top(min(tools, room.Height))
 	return previewPlace
+}
+
+// callsHeight is even, since a call may take two lines.
+func callsHeight(available int) int {
+	if available < leastForPanes {
+		return 4
+	}
+	return max(6, available*2/5/2*2)
 }
 
 // preview is the selected call's detail, kept until the call changes.

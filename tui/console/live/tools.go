@@ -22,7 +22,7 @@ func (l *live) toolRows() []row {
 	var rows []row
 	for _, tool := range l.Run().Surface.Tools {
 		rows = append(rows, row{key: tool.Name, tool: &tool,
-			text: func() string { return tool.Name + " " + access(tool) + " " + hints(tool) + " " + tool.Description },
+			text: func() string { return tool.Name + " " + l.access(tool) + " " + hints(tool) + " " + tool.Description },
 			draw: func(width int) []string { return []string{l.drawTool(tool, width)} },
 			open: func() tea.Cmd { l.openTool(tool); return nil }})
 	}
@@ -39,20 +39,15 @@ func (l *live) drawTool(tool record.ListedTool, width int) string {
 	case witness.AccessConfirm:
 		style, mark = t.Warn, "◆ "
 	}
-	right := widget.Fit(style.Draw(mark+cell(access(tool), accessWidth)), accessWidth)
+	right := widget.Fit(style.Draw(mark+cell(l.access(tool), accessWidth)), accessWidth)
 	if width >= roomForHints {
 		right = t.Faint.Draw(widget.Clip(hints(tool), width-accessWidth-24)) + "  " + right
 	}
 	return widget.Spread(cell(tool.Name, width), right, width)
 }
 
-// granted reports whether the operator has allowed a tool for the session.
-func granted(tool record.ListedTool) bool {
-	return tool.Allowable && tool.Access == witness.AccessAllow
-}
-
-func access(tool record.ListedTool) string {
-	if granted(tool) {
+func (l *live) access(tool record.ListedTool) string {
+	if l.Granted(tool) {
 		return "allowed"
 	}
 	return string(tool.Access)
@@ -77,7 +72,7 @@ func (l *live) openTool(tool record.ListedTool) {
 	l.Page(tool.Name, func(doc *widget.Doc) {
 		t := l.Theme
 		doc.Field("Origin", t.Plain, tool.Origin)
-		doc.Field("Access", t.Plain, access(tool))
+		doc.Field("Access", t.Plain, l.access(tool))
 		doc.Field("Hints", t.Plain, hints(tool))
 		doc.Heading("Description (the page's words)")
 		for line := range strings.SplitSeq(tool.Description, "\n") {

@@ -71,7 +71,10 @@ type Context struct {
 	Status   Status
 
 	expected []expectation
+	grants   map[grant]bool
 }
+
+type grant struct{ session, tool string }
 
 // Status is a message that shows for a while. Its text is not yet escaped.
 type Status struct {
@@ -89,6 +92,25 @@ const (
 type expectation struct {
 	matches func(*board.Request) bool
 	until   time.Time
+}
+
+// Apply folds in one entry. The first session to start a run goes on show.
+func (c *Context) Apply(entry record.Entry) {
+	c.Board.Apply(entry)
+	if c.Session == "" && entry.Kind == record.KindRunStarted {
+		c.Session = entry.Session
+	}
+	if change, ok := record.Decode[record.ToolAllowed](entry); ok {
+		if c.grants == nil {
+			c.grants = map[grant]bool{}
+		}
+		c.grants[grant{entry.Session, change.Tool}] = change.Allowed
+	}
+}
+
+// Granted reports whether agents may call a tool because an operator allowed it for the session on show.
+func (c *Context) Granted(tool record.ListedTool) bool {
+	return tool.Access == witness.AccessAllow && c.grants[grant{c.Session, tool.Name}]
 }
 
 // Run returns the run on show. Before there is one, it is empty.

@@ -1,0 +1,196 @@
+package console_test
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"crosscheck/tui/console"
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+func atTheStore(t *testing.T) (*site, *user) {
+	t.Parallel()
+	s := newSite(t.Context())
+	u := sit(t, s, 80, 24)
+	u.sees("update_cart")
+	return s, u
+}
+
+func TestAFalseSuccessIsUnmissableAndStaysInSight(t *testing.T) {
+	for _, size := range [][2]int{{80, 24}, {200, 50}} {
+		t.Run(fmt.Sprint(size), func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t.Context())
+			u := sit(t, s, size[0], size[1], func(o *console.Options) { o.Environ = []string{"NO_COLOR=1"} })
+			s.shop()
+			u.sees("FALSE SUCCESS", "TOOL SAID  cart.total = 20.00", "CROSSCHECK SAW  cart.total = 25.00", "25.00 ✗ said 20.00", "do not trust")
+			s.checkout()
+			u.sees("1 waiting", "FALSE SUCCESS")
+			u.press("f")
+			u.sees("Expected  20.00", "SAVE20")
+			u.press("G")
+			u.sees("POST https://shop.example/discount (200)")
+			u.press(escape)
+			u.review()
+			u.sees("Earlier, apply_discount said cart.total = 20.00")
+			if colour := regexp.MustCompile(`\x1b\[(\d+;)*(3|4|9|10)\d[;m]`).FindString(u.bytes()); colour != "" {
+				t.Errorf("NO_COLOR got %q", colour)
+			}
+		})
+	}
+}
+
+func TestHostileTextStaysTextAtEverySize(t *testing.T) {
+	const hostile = "evil\x1b]0;owned\x07\x1b[2J\u202e\n漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字漢字👩‍👩‍👧é"
+	text := value.Text(hostile)
+	object := value.ObjectOf(value.Field(hostile, text))
+	for _, size := range [][2]int{{60, 16}, {61, 19}, {80, 24}, {121, 31}, {151, 22}, {200, 50}} {
+		t.Run(fmt.Sprint(size), func(t *testing.T) {
+			t.Parallel()
+			s := newSite(t.Context())
+			schema := value.ObjectOf(value.Field("properties", value.ObjectOf(value.Field(hostile, value.ObjectOf(
+				value.Field("type", text), value.Field("description", text), value.Field("default", text))))))
+			s.add(witness.System, record.ToolsListed{Tools: []record.ListedTool{{Tool: witness.Tool{Name: hostile, Description: hostile, Origin: hostile, Schema: schema}}}})
+			s.add(witness.System, record.Observed{State: witness.Observation{{Name: hostile, Value: object}, {Name: "db", Unavailable: hostile}}})
+			s.add(witness.System, record.Noted{Text: hostile})
+			s.add(witness.System, record.Caption{Text: hostile})
+			s.called(hostile, object.String(), record.CallEnded{Reply: text, Effects: witness.Effects{ConsoleErrors: []string{hostile}},
+				Findings: []witness.Finding{{Class: witness.FalseSuccess, Path: hostile, Said: text, Seen: text, Message: hostile, Hint: hostile}}})
+			u := sit(t, s, size[0], size[1])
+			u.sees("FALSE SUCCESS", `evil\x1b]0;`)
+			for _, step := range [][2]string{{enter, "Status"}, {tab + enter, "Now"}, {tab + enter, "Origin"}, {"c", "Enter call"}, {tab + enter, "Status"}, {"?", "Keys"}} {
+				u.press(step[0])
+				u.sees(step[1], "Esc")
+				u.press(escape)
+				u.sees("q quit")
+			}
+			s.hold(witness.Agent.Named(hostile), witness.ToolCall{Tool: hostile, Arguments: object})
+			u.review()
+			for _, raw := range []string{"\x1b]0;owned", "\x07", "\u202e", "\u200d"} {
+				if strings.Contains(u.bytes(), raw) {
+					t.Errorf("%q reached the terminal", raw)
+				}
+			}
+		})
+	}
+}
+
+func TestATinyTerminalSaysSo(t *testing.T) {
+	t.Parallel()
+	u := sit(t, newSite(t.Context()), 40, 10)
+	u.sees("The console needs 60x16")
+	u.press("q")
+	next(t, u.done)
+}
+
+func TestTheStateMarksChangesAndFailedReads(t *testing.T) {
+	s, u := atTheStore(t)
+	s.add(witness.System, record.Observed{State: cart(`{"items":[],"total":12.00}`)})
+	u.sees("0.00 → 12.00", "discount  − removed", "backend")
+	s.add(witness.System, record.Observed{State: witness.Observation{{Name: "cart", Unavailable: "status 503"}}})
+	u.sees("? unavailable: status 503")
+}
+
+func TestCallsFollowTheTailUntilTheOperatorLooksBack(t *testing.T) {
+	s, u := atTheStore(t)
+	for i := range 1200 {
+		s.called("search_catalog", fmt.Sprintf(`{"query":"q%d"}`, i), record.CallEnded{})
+	}
+	u.sees("1200 calls", "q1199")
+	u.press("kkkk", "kkkk")
+	u.sees("q1191")
+	s.called("get_cart", "{}", record.CallEnded{})
+	u.sees("1201 calls", "q1191")
+	u.press("G")
+	u.sees("get_cart")
+	u.press("/q777", enter)
+	u.sees(`"q777"`)
+	u.press(escape)
+	u.sees("get_cart")
+}
+
+func TestALargeReplyIsReadBackWhole(t *testing.T) {
+	s, u := atTheStore(t)
+	s.called("search_catalog", "{}", record.CallEnded{Reply: value.Text(strings.Repeat("word ", 10_000) + "LAST")})
+	u.sees("✓ ok")
+	u.press(enter)
+	u.until("the whole reply", regexp.MustCompile(`\d{3} more lines`).MatchString)
+	u.press("G")
+	u.sees("LAST")
+}
+
+func TestAFormChecksItsFieldsAndKeepsExactDigits(t *testing.T) {
+	s, u := atTheStore(t)
+	u.press("c", "update", enter, enter)
+	u.sees("product_id*", "is required")
+	u.press(right, tab, "9")
+	u.sees("‹ mug ›", "must be at most 5")
+	u.press(ctrlU, "1.5")
+	u.sees("must be a whole number")
+	u.press(ctrlU, "2", tab, "9007199254740993.10", tab, tab, "[1,")
+	u.sees("must be JSON")
+	u.press("2]", enter)
+	s.wantOrder(t, `update_cart {"product_id":"mug","quantity":2,"tip":9007199254740993.10,"gift":false,"tags":[1,2]}`)
+	u.sees("you", "running")
+	u.press("x")
+	s.wantOrder(t, "cancel")
+}
+
+func TestRawJSONSendsWhatFieldsCannotHold(t *testing.T) {
+	s, u := atTheStore(t)
+	u.press("c", enter, ctrlR, ctrlU, "[]", enter)
+	u.sees("must be an object")
+	u.press(ctrlU, "\x1b[200~{\"extra\": 1}\x1b[201~", ctrlR)
+	u.sees("the fields cannot hold")
+	u.press(enter)
+	s.wantOrder(t, `search_catalog {"extra":1}`)
+}
+
+func TestResetAsksFirstAndStrayTextDoesNothing(t *testing.T) {
+	s, u := atTheStore(t)
+	u.press("R", "n", "Ry, q!", "\x1b[200~Ry\x1b[201~", "v")
+	s.wantOrder(t, "check")
+	u.press("R", "y")
+	s.wantOrder(t, "reset")
+}
+
+func TestAnAllowanceIsTakenBackWithoutACode(t *testing.T) {
+	s, u := atTheStore(t)
+	s.add(alice, record.ToolAllowed{Tool: "update_cart", Allowed: true})
+	s.add(witness.System, record.ToolsListed{Tools: []record.ListedTool{{Tool: witness.Tool{Name: "update_cart"}, Access: witness.AccessAllow}}})
+	u.sees("✓ allowed")
+	u.press("w", enter)
+	s.wantOrder(t, "disallow update_cart")
+}
+
+func TestADisabledKeySaysWhy(t *testing.T) {
+	_, u := atTheStore(t)
+	u.press("a")
+	u.sees("a: no request is waiting")
+}
+
+func TestTheAgentPromptIsCopiedAndShown(t *testing.T) {
+	_, u := atTheStore(t)
+	u.press("y")
+	u.sees("Buy one mug.")
+	if !strings.Contains(u.bytes(), ansi.SetSystemClipboard("Buy one mug.")) {
+		t.Error("nothing was sent to the clipboard")
+	}
+}
+
+func TestAClickSelectsAndASecondOpens(t *testing.T) {
+	_, u := atTheStore(t)
+	for y, line := range strings.Split(u.screen(), "\n") {
+		if before, _, found := strings.Cut(line, "update_cart"); found {
+			x := ansi.StringWidth(before)
+			u.press(click(x, y), fmt.Sprintf("\x1b[<65;%d;%dM", x+1, y+1), click(x, y+1))
+		}
+	}
+	u.sees("Does apply_discount in the store.")
+}

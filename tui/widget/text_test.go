@@ -1,0 +1,43 @@
+package widget_test
+
+import (
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"crosscheck/tui/theme"
+	"crosscheck/tui/widget"
+	"crosscheck/witness/escape"
+)
+
+func text() *rapid.Generator[string] {
+	return rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("ab  漢😀\u0301"))))
+}
+
+func TestWrapDropsNothingAndFits(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		line, width := escape.Line(text().Draw(t, "text")), rapid.IntRange(4, 30).Draw(t, "width")
+		lines := widget.Wrap(line, width)
+		if strings.Join(lines, "") != line {
+			t.Fatalf("%q became %q", line, lines)
+		}
+		for _, line := range lines {
+			if widget.Width(line) > width {
+				t.Fatalf("%q is wider than %d", line, width)
+			}
+		}
+	})
+}
+
+func TestABoxIsExactlyItsSize(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		line, width := escape.Line(text().Draw(t, "text")), rapid.IntRange(0, 40).Draw(t, "width")
+		box := widget.Box{Title: line, Note: line, Footer: line, Border: theme.New(nil).Accent}
+		for _, drawn := range box.Draw([]string{line}, width, 4) {
+			if widget.Width(drawn) != width {
+				t.Fatalf("%q is not %d wide", drawn, width)
+			}
+		}
+	})
+}
