@@ -116,7 +116,12 @@ func (i *Invocation) sawCommit(f *frame) {
 	}
 	if f == i.frame || i.tool.Form && i.submitted && slices.Contains(i.navigations, f) {
 		i.left = f.doc
-		i.context.updateAfter(standInLimit, func() { i.finishByLeaving(value.Value{}) })
+		// None comes for a popup or an error page.
+		limit := standInLimit
+		if f.doc.unreachable || f.session.tab != i.session.tab {
+			limit = chainGrace
+		}
+		i.context.updateAfter(limit, func() { i.finishByLeaving(value.Value{}) })
 	}
 }
 

@@ -5,7 +5,11 @@ import (
 	"slices"
 )
 
-const maxEntryPoints = 2_000
+const (
+	maxEntryPoints = 2_000
+	// This many timeouts in a row are an interval by another name.
+	pollRounds = 3
+)
 
 // stack is a script's call stack, with the stacks that scheduled it as parents.
 type stack struct {
@@ -40,6 +44,7 @@ type trace struct {
 }
 
 func (s *stack) trace() (t trace) {
+	timeouts := 0
 	for ; s != nil; s = s.Parent {
 		if len(s.Frames) > 0 {
 			t.entry = s.Frames[len(s.Frames)-1]
@@ -47,7 +52,10 @@ func (s *stack) trace() (t trace) {
 		switch s.Description {
 		case "setInterval":
 			t.timed, t.repeating = true, true
-		case "setTimeout", "requestAnimationFrame", "requestIdleCallback", "postTask":
+		case "setTimeout":
+			timeouts++
+			t.timed, t.repeating = true, t.repeating || timeouts >= pollRounds
+		case "requestAnimationFrame", "requestIdleCallback", "postTask":
 			t.timed = true
 		}
 		t.posted = s.Elsewhere != nil

@@ -70,7 +70,7 @@ type tab struct {
 
 func blank(t *testing.T, b *browser.Browser, site pages, opts browser.ContextOptions) *tab {
 	t.Helper()
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	t.Cleanup(cancel)
 	p := &tab{t: t, ctx: ctx, site: browsertest.Serve(t, site, http.HandlerFunc(backend)), events: make(chan browser.Event, 2000)}
 	opts.OnEvent = func(event browser.Event) { p.events <- event }

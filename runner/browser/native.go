@@ -146,7 +146,7 @@ func (c *Context) onToolResponded(_ *session, event respondedEvent) {
 		call.finish(Answer{Ending: NoAnswer, Message: "the call was cancelled"})
 	case event.Exception == nil && strings.Contains(event.ErrorText, "cross-origin navigation"):
 		// This is the stand-in response when the new document is another origin's.
-		if call.left != nil {
+		if call.heldBack = true; call.left != nil {
 			call.finishByLeaving(value.Value{})
 		}
 	case event.Exception != nil:

@@ -37,7 +37,7 @@ func (i *Invocation) Settle(ctx context.Context) {
 		i.catchUp(ctx)
 		started, waited := 0, false
 		err := c.await(ctx, func() bool {
-			started = len(i.effects.requests) + len(i.navigations)
+			started = i.started()
 			busy := i.busy() && !c.blocked(i.session.tab)
 			waited = waited || busy
 			return !busy
@@ -49,8 +49,18 @@ func (i *Invocation) Settle(ctx context.Context) {
 	}
 }
 
+func (i *Invocation) started() int {
+	count := len(i.navigations)
+	for _, r := range i.effects.requests {
+		if r.sure {
+			count++
+		}
+	}
+	return count
+}
+
 func (i *Invocation) busy() bool {
-	return slices.ContainsFunc(i.effects.requests, func(r *request) bool { return r.open }) ||
+	return slices.ContainsFunc(i.effects.requests, func(r *request) bool { return r.open && r.sure }) ||
 		slices.ContainsFunc(i.navigations, func(f *frame) bool { return !f.steady() })
 }
 
