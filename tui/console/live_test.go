@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"context"
 	"fmt"
 	"regexp"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"crosscheck/tui/console"
 	"crosscheck/witness"
+	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
@@ -44,6 +46,13 @@ func TestAFalseSuccessIsUnmissableAndStaysInSight(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheSmallestScreenStillShowsBothValues(t *testing.T) {
+	t.Parallel()
+	s := newSite(t.Context())
+	s.shop()
+	sit(t, s, 60, 16).sees("FALSE SUCCESS  SAID 20.00, SAW 25.00")
 }
 
 func TestHostileTextStaysTextAtEverySize(t *testing.T) {
@@ -95,6 +104,31 @@ func TestTheStateMarksChangesAndFailedReads(t *testing.T) {
 	u.sees("0.00 → 12.00", "discount  − removed", "backend")
 	s.add(witness.System, record.Observed{State: witness.Observation{{Name: "cart", Unavailable: "status 503"}}})
 	u.sees("? unavailable: status 503")
+}
+
+func TestChecksNotesAndTheReasonForNoToolsShow(t *testing.T) {
+	t.Parallel()
+	s := newSite(t.Context())
+	s.add(witness.System, record.ToolsListed{Reason: "the page registered no tools"})
+	s.add(witness.System, record.Noted{Severity: witness.Warning, Text: "the tab crashed"})
+	s.add(alice, record.Checked{Phase: record.PhaseNow, Checks: []witness.CheckResult{
+		{Path: "cart.total", Rule: "equals 20.00", Outcome: witness.Breached, Seen: json("25.00")}}})
+	sit(t, s, 120, 40).sees("│ the page registered no tools", "the tab crashed", "last check: 0/1 held", "cart.total equals 20.00, saw 25.00")
+}
+
+type damagedFeed struct{ *site }
+
+func (damagedFeed) Follow(context.Context, int64) ([]record.Entry, error) {
+	return nil, problem.New("run crosscheck verify", "the ledger is damaged")
+}
+
+func TestAFeedThatFailsMarksTheScreenStale(t *testing.T) {
+	t.Parallel()
+	s := newSite(t.Context())
+	u := sit(t, s, 80, 24, func(o *console.Options) { o.Feed = damagedFeed{s} })
+	u.sees("Stale", "the ledger is damaged; run crosscheck verify")
+	u.press("c", "x", "R", "y", enter, tab, "q")
+	next(t, u.done)
 }
 
 func TestCallsFollowTheTailUntilTheOperatorLooksBack(t *testing.T) {

@@ -26,8 +26,8 @@ type Theme struct {
 	Plain, Strong, Faint, Accent, Key Style
 	Good, Warn, Bad                   Style
 	// Badges are filled. Without colour they are in reverse video.
-	AccentBadge, GoodBadge, WarnBadge, BadBadge Style
-	Cursor                                      Style
+	AccentBadge, WarnBadge, BadBadge Style
+	Cursor                           Style
 }
 
 // New returns the theme for a terminal with that environment.
@@ -50,12 +50,10 @@ func New(environ []string) *Theme {
 		}
 		return compile(base.Foreground(lipgloss.Color(colour)))
 	}
-	badge := func(text, fill string) Style {
-		if env["NO_COLOR"] != "" {
-			return compile(bold.Reverse(true))
-		}
-		// Bold black turns grey on many terminals.
-		return compile(plain.Bold(text != black).Foreground(lipgloss.Color(text)).Background(lipgloss.Color(fill)))
+	// Text in the background's colour reads on red in any scheme. On yellow, only black does.
+	warnBadge := plain.Foreground(lipgloss.Color(black)).Background(lipgloss.Color(brightYellow))
+	if env["NO_COLOR"] != "" {
+		warnBadge = bold.Reverse(true)
 	}
 	accent, warn := brightBlue, magenta
 	switch background(env) {
@@ -67,15 +65,14 @@ func New(environ []string) *Theme {
 	return &Theme{
 		Strong: compile(bold), Faint: compile(plain.Faint(true)), Cursor: compile(plain.Reverse(true)),
 		Accent: ink(plain, accent), Key: ink(bold, accent),
-		Good: ink(plain, green), Warn: ink(bold, warn), Bad: ink(bold, red),
-		AccentBadge: compile(bold.Reverse(true)), GoodBadge: badge(black, green),
-		WarnBadge: badge(black, brightYellow), BadBadge: badge(brightWhite, red),
+		Good: ink(plain, green), Warn: ink(plain, warn), Bad: ink(bold, red),
+		AccentBadge: compile(bold.Reverse(true)), WarnBadge: compile(warnBadge), BadBadge: ink(bold.Reverse(true), red),
 	}
 }
 
 const (
 	black, red, green, yellow, blue, magenta, cyan = "0", "1", "2", "3", "4", "5", "6"
-	brightYellow, brightBlue, brightWhite          = "11", "12", "15"
+	brightYellow, brightBlue                       = "11", "12"
 )
 
 // background returns "dark", "light" or, when nothing tells, something else.

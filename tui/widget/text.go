@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
 )
@@ -51,7 +52,11 @@ func Wrap(text string, width int) []string {
 	for line := range strings.SplitSeq(text, "\n") {
 		start, used, lastBreak, usedAtBreak := 0, 0, 0, 0
 		for at := 0; at < len(line); {
-			cluster, cells := ansi.FirstGraphemeCluster(line[at:], ansi.GraphemeWidth)
+			// Width counts an ASCII character by itself, whatever follows it.
+			cluster, cells := line[at:at+1], 1
+			if line[at] >= utf8.RuneSelf {
+				cluster, cells = ansi.FirstGraphemeCluster(line[at:], ansi.GraphemeWidth)
+			}
 			for used+cells > width && at > start {
 				if lastBreak <= start || usedAtBreak < width/2 {
 					lastBreak, usedAtBreak = at, used

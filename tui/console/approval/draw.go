@@ -82,7 +82,7 @@ func (p *prompt) controls(width int) []string {
 		return append(lines, t.Warn.Draw("The code has expired. Press Enter for a fresh one."), "")
 	}
 	// One span, so that the sentence is whole in the terminal's byte stream too.
-	ask := t.Strong.Draw(fmt.Sprintf("Type %s and press Enter to approve", p.asked.Code))
+	ask := t.Key.Draw(fmt.Sprintf("Type %s and press Enter to approve", p.asked.Code))
 	note := t.Faint.Draw("This code lasts " + widget.Countdown(time.Until(p.asked.CodeExpires)) + ". Esc leaves, Ctrl+X denies.")
 	if p.message != "" {
 		note = t.Warn.Draw(p.message)

@@ -66,6 +66,8 @@ func (f *form) move(by int) {
 	f.at = (f.at + by + len(f.fields)) % len(f.fields)
 }
 
+func (f *form) Guidance() string { return "fill in the arguments and press Enter, or press Esc" }
+
 func (f *form) Typing() bool { return true }
 
 func (f *form) Type(key tea.KeyMsg) tea.Cmd {

@@ -23,28 +23,26 @@ func (l *live) drawBanner(width, height int) []string {
 	finding, _ := call.Contradiction()
 	calls := l.Run().Calls
 	if news := calls[len(calls)-1] == call; l.zoomed || height < bannerHeight || !news && height < roomyHeight {
-		said, saw := "ok", call.Saw()
+		// The two values come first, so that a narrow screen cuts the names.
+		said, saw, where := "ok", call.Saw(), call.Tool
 		if !finding.Said.IsZero() {
-			said, saw = call.Said(), finding.Seen.String()
+			said, saw, where = finding.Said.String(), finding.Seen.String(), finding.Path+", "+where
 		}
-		line := fmt.Sprintf(" ✗ FALSE SUCCESS  %s SAID %s, SAW %s", cell(call.Tool, width/4), cell(said, width/3), cell(saw, width))
+		line := fmt.Sprintf(" ✗ FALSE SUCCESS  SAID %s, SAW %s (%s)", cell(said, width/4), cell(saw, width), cell(where, width))
 		return []string{t.BadBadge.Draw(widget.Spread(line, "f opens ", width))}
 	}
 	inner := width - widget.BoxMargin
-	half := min((inner-3)/2, 60)
+	half := min((inner-3)/2, 48)
 	said, saidBig := figure(finding.Said, half)
 	saw, sawBig := figure(finding.Seen, half)
-	saidTitle, sawTitle := t.AccentBadge.Draw(" TOOL SAID "), t.BadBadge.Draw(" CROSSCHECK SAW ")
+	saidTitle, sawTitle := t.Strong.Draw("TOOL SAID "), t.Bad.Draw("CROSSCHECK SAW ")
 	if saidBig && sawBig && widget.Width(sawTitle+cell(call.Saw(), width)) < half && widget.Width(saidTitle+cell(call.Said(), width)) < half {
-		saidTitle += " " + t.Strong.Draw(cell(call.Said(), half))
-		sawTitle += " " + t.Bad.Draw(cell(call.Saw(), half))
+		saidTitle += " " + cell(call.Said(), half)
+		sawTitle += " " + cell(call.Saw(), half)
 	} else {
 		said, saw = prose(call.Said(), half), prose(call.Saw(), half)
 	}
 	lines := []string{widget.Centre(widget.Centre(saidTitle, half)+"   "+widget.Centre(sawTitle, half), inner)}
-	if height >= roomyHeight {
-		lines = append(lines, "")
-	}
 	for i := range widget.BigHeight {
 		between := "   "
 		if i == 1 {

@@ -41,17 +41,40 @@ func (l *live) callsPane() *pane {
 
 func (l *live) callRows() []row {
 	calls := l.Run().Calls
+	if len(l.searched) > 2*len(calls) {
+		clear(l.searched)
+	}
 	rows := make([]row, len(calls))
 	for i, call := range calls {
 		rows[i] = row{key: string(call.CallID), call: call,
-			text: func() string {
-				_, status := l.status(call)
-				return strings.Join([]string{string(call.CallID), l.Name(call.Actor), call.Tool, status, call.Arguments.String(), call.Said(), call.Saw()}, " ")
-			},
+			text: func() string { return l.searchText(call) },
 			draw: func(width int) []string { return l.drawCall(call, width) },
 			open: func() tea.Cmd { return l.openCall(call) }}
 	}
 	return rows
+}
+
+// callVersion differs whenever what is shown of a call does.
+type callVersion struct {
+	call                *board.Call
+	status              witness.Status
+	result              witness.EvidenceID
+	findings, decisions int
+}
+
+func versionOf(call *board.Call) callVersion {
+	return callVersion{call, call.Status, call.Result, len(call.Findings), len(call.Decisions)}
+}
+
+// searchText is kept, since a filter goes through every call again for each entry that comes.
+func (l *live) searchText(call *board.Call) string {
+	text, kept := l.searched[versionOf(call)]
+	if !kept {
+		_, status := l.status(call)
+		text = strings.ToLower(strings.Join([]string{string(call.CallID), l.Name(call.Actor), call.Tool, status, call.Arguments.String(), call.Said(), call.Saw()}, " "))
+		l.searched[versionOf(call)] = text
+	}
+	return text
 }
 
 func (l *live) drawCall(call *board.Call, width int) []string {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"crosscheck/tui/widget"
-	"crosscheck/witness/board"
 )
 
 const (
@@ -83,10 +82,10 @@ func callsHeight(available int) int {
 
 // preview is the selected call's detail, kept until the call changes.
 type preview struct {
-	call           *board.Call
-	version, width int
-	scroll         widget.Scroll
-	lines          []string
+	version callVersion
+	width   int
+	scroll  widget.Scroll
+	lines   []string
 }
 
 func (l *live) drawPreview(place widget.Rect) []string {
@@ -95,10 +94,10 @@ func (l *live) drawPreview(place widget.Rect) []string {
 	if call == nil {
 		return box.Draw([]string{t.Faint.Draw("A call's arguments, reply and effects show here.")}, place.Width, place.Height)
 	}
-	if version := len(call.Result) + len(call.Findings); p.call != call || p.version != version || p.width != place.Width || !call.IsOver() {
+	if version := versionOf(call); p.version != version || p.width != place.Width {
 		doc := &widget.Doc{Theme: t, Width: place.Width - widget.BoxMargin}
 		l.describeCall(doc, call)
-		*p = preview{call: call, version: version, width: place.Width, lines: doc.Lines}
+		*p = preview{version: version, width: place.Width, lines: doc.Lines}
 	}
 	lines := p.scroll.Window(p.lines, place.Height-2)
 	box.Note, box.Footer = cell(call.Tool, place.Width/2), t.Faint.Draw(p.scroll.More())

@@ -26,6 +26,7 @@ type live struct {
 	contradicted *board.Call
 	banner       widget.Rect
 	preview      preview
+	searched     map[callVersion]string
 }
 
 type source struct {
@@ -35,7 +36,7 @@ type source struct {
 
 // New returns the live view.
 func New(c *view.Context) view.View {
-	l := &live{Context: c, loaded: source{seq: -1}}
+	l := &live{Context: c, loaded: source{seq: -1}, searched: map[callVersion]string{}}
 	l.calls, l.waiting, l.state, l.tools, l.findings = l.callsPane(), l.waitingPane(), l.statePane(), l.toolsPane(), l.findingsPane()
 	l.focus = l.calls
 	return l
