@@ -166,3 +166,9 @@ const (
 	CodeBusy             Code = "BUSY"
 	CodeUnavailable      Code = "UNAVAILABLE"
 )
+
+// The codes of other refusals.
+const (
+	CodeNoConsole Code = "NO_CONSOLE"
+	CodeNotFound  Code = "NOT_FOUND"
+)

@@ -36,6 +36,8 @@ type Reading struct {
 	Unavailable string `json:"unavailable,omitempty"`
 	// Matches marks a list of matches, where an empty list means absent.
 	Matches bool `json:"matches,omitempty"`
+	// Opaque marks a response that was not JSON, such as a login page. Nothing below its root can be read.
+	Opaque bool `json:"opaque,omitempty"`
 	// Volatile state moves by itself. Ignore names the parts that do, as full paths.
 	Volatile bool     `json:"volatile,omitempty"`
 	Ignore   []string `json:"ignore,omitempty"`

@@ -90,3 +90,5 @@ func (r *Request) Subject() string {
 		return tool
 	}
 }
+
+func (g Guidance) String() string { return string(g.Who) + ": " + g.Do }

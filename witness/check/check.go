@@ -2,6 +2,8 @@
 package check
 
 import (
+	"errors"
+	"strings"
 	"time"
 
 	"crosscheck/witness"
@@ -49,4 +51,50 @@ type Check struct {
 	// Within is how long a failing check is read again. HoldsFor is how long a passing one must go on passing.
 	Within   time.Duration
 	HoldsFor time.Duration
+}
+
+// Rule is the check's test in words.
+func (c Check) Rule() string {
+	words := strings.ReplaceAll(string(c.Operator), "_", " ")
+	switch c.Operator {
+	case Exists, Absent, Unchanged:
+		return words
+	case SameAs:
+		return words + " " + c.Operand.Str()
+	default:
+		return words + " " + c.Operand.String()
+	}
+}
+
+// Roots lists the roots that the check reads.
+func (c Check) Roots() []string {
+	if other, err := c.otherPath(); err == nil {
+		return []string{c.Path.Root(), other.Root()}
+	}
+	return []string{c.Path.Root()}
+}
+
+// Relative reports whether the check compares with an earlier reading.
+func (c Check) Relative() bool { return c.Operator == Unchanged || c.Operator == ChangedBy }
+
+// Hold is how long the check must go on passing: a late write could break one that asserts that nothing happened.
+func (c Check) Hold() time.Duration {
+	assertsNothingHappened := c.Operator == Unchanged || c.Operator == Absent || c.Operator == NotEquals ||
+		c.Operator == ChangedBy && value.Equal(c.Operand, value.Int(0))
+	if c.HoldsFor == 0 && assertsNothingHappened {
+		return c.Within
+	}
+	return c.HoldsFor
+}
+
+// NotRun is the result of a check that was never made.
+func (c Check) NotRun(why string) witness.CheckResult {
+	return witness.CheckResult{Path: c.Path.String(), Rule: c.Rule(), Outcome: witness.NotRun, Severity: c.Severity, Detail: why}
+}
+
+func (c Check) otherPath() (value.Path, error) {
+	if c.Operator != SameAs {
+		return value.Path{}, errors.New("the check has one path")
+	}
+	return value.ParsePath(c.Operand.Str())
 }

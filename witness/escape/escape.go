@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf16"
 	"unicode/utf8"
 )
 
@@ -84,4 +85,20 @@ func spell(r rune) string {
 	default:
 		return fmt.Sprintf(`\U%08x`, r)
 	}
+}
+
+// JSON spells hidden characters in encoded JSON as \u escapes. It means the same, and is safe on a terminal.
+func JSON(encoded string) string {
+	var out strings.Builder
+	out.Grow(len(encoded))
+	for _, r := range encoded {
+		if r < 0x7f || !hidden(r) {
+			out.WriteRune(r)
+			continue
+		}
+		for _, unit := range utf16.AppendRune(nil, r) {
+			fmt.Fprintf(&out, `\u%04x`, unit)
+		}
+	}
+	return out.String()
 }

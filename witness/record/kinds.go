@@ -2,37 +2,39 @@ package record
 
 // The kinds of entry. They are stored, so they never change.
 const (
-	KindRunStarted    Kind = "run_started"
-	KindRunEnded      Kind = "run_ended"
-	KindToolsListed   Kind = "tools_listed"
-	KindToolAllowed   Kind = "tool_allowed"
-	KindObserved      Kind = "observed"
-	KindCallStarted   Kind = "call_started"
-	KindCallSent      Kind = "call_sent"
-	KindCallAwaited   Kind = "call_awaited"
-	KindCallEnded     Kind = "call_ended"
-	KindRequestOpened Kind = "request_opened"
-	KindRequestViewed Kind = "request_viewed"
-	KindRequestClosed Kind = "request_closed"
-	KindChecked       Kind = "checked"
-	KindNoted         Kind = "noted"
-	KindPresent       Kind = "present"
-	KindCaption       Kind = "caption"
+	KindRunStarted     Kind = "run_started"
+	KindRunEnded       Kind = "run_ended"
+	KindToolsListed    Kind = "tools_listed"
+	KindToolAllowed    Kind = "tool_allowed"
+	KindObserved       Kind = "observed"
+	KindCallStarted    Kind = "call_started"
+	KindCallSent       Kind = "call_sent"
+	KindObserverCalled Kind = "observer_called"
+	KindCallAwaited    Kind = "call_awaited"
+	KindCallEnded      Kind = "call_ended"
+	KindRequestOpened  Kind = "request_opened"
+	KindRequestViewed  Kind = "request_viewed"
+	KindRequestClosed  Kind = "request_closed"
+	KindChecked        Kind = "checked"
+	KindNoted          Kind = "noted"
+	KindPresent        Kind = "present"
+	KindCaption        Kind = "caption"
 )
 
-func (RunStarted) Kind() Kind    { return KindRunStarted }
-func (RunEnded) Kind() Kind      { return KindRunEnded }
-func (ToolsListed) Kind() Kind   { return KindToolsListed }
-func (ToolAllowed) Kind() Kind   { return KindToolAllowed }
-func (Observed) Kind() Kind      { return KindObserved }
-func (CallStarted) Kind() Kind   { return KindCallStarted }
-func (CallSent) Kind() Kind      { return KindCallSent }
-func (CallAwaited) Kind() Kind   { return KindCallAwaited }
-func (CallEnded) Kind() Kind     { return KindCallEnded }
-func (RequestOpened) Kind() Kind { return KindRequestOpened }
-func (RequestViewed) Kind() Kind { return KindRequestViewed }
-func (RequestClosed) Kind() Kind { return KindRequestClosed }
-func (Checked) Kind() Kind       { return KindChecked }
-func (Noted) Kind() Kind         { return KindNoted }
-func (Present) Kind() Kind       { return KindPresent }
-func (Caption) Kind() Kind       { return KindCaption }
+func (RunStarted) Kind() Kind     { return KindRunStarted }
+func (RunEnded) Kind() Kind       { return KindRunEnded }
+func (ToolsListed) Kind() Kind    { return KindToolsListed }
+func (ToolAllowed) Kind() Kind    { return KindToolAllowed }
+func (Observed) Kind() Kind       { return KindObserved }
+func (CallStarted) Kind() Kind    { return KindCallStarted }
+func (CallSent) Kind() Kind       { return KindCallSent }
+func (CallAwaited) Kind() Kind    { return KindCallAwaited }
+func (CallEnded) Kind() Kind      { return KindCallEnded }
+func (RequestOpened) Kind() Kind  { return KindRequestOpened }
+func (RequestViewed) Kind() Kind  { return KindRequestViewed }
+func (RequestClosed) Kind() Kind  { return KindRequestClosed }
+func (Checked) Kind() Kind        { return KindChecked }
+func (Noted) Kind() Kind          { return KindNoted }
+func (Present) Kind() Kind        { return KindPresent }
+func (Caption) Kind() Kind        { return KindCaption }
+func (ObserverCalled) Kind() Kind { return KindObserverCalled }

@@ -66,6 +66,9 @@ type CallSent struct {
 	CallID witness.EvidenceID `json:"call_id"`
 }
 
+// ObserverCalled is the intent of a tool observer's read.
+type ObserverCalled struct{ witness.ToolCall }
+
 // CallAwaited says whether the caller still waits for a call's result.
 type CallAwaited struct {
 	CallID  witness.EvidenceID `json:"call_id"`

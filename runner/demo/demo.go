@@ -1,0 +1,89 @@
+// Package demo plays stories on the practice sites. Their agent is scripted, but it has only an agent's tools.
+package demo
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"crosscheck/runner/agent"
+	"crosscheck/runner/engine"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+// Story is one demo.
+type Story struct {
+	Name    string
+	Summary string
+	Target  string
+	play    func(*Player)
+}
+
+// Stories lists the demos.
+var Stories = []Story{store}
+
+// Find returns the story with that name.
+func Find(name string) (Story, error) {
+	var names []string
+	for _, story := range Stories {
+		if story.Name == name {
+			return story, nil
+		}
+		names = append(names, story.Name)
+	}
+	return Story{}, problem.New("try crosscheck demo "+problem.Nearest(name, names), "there is no demo called %s", name)
+}
+
+// Player plays a story in a session.
+type Player struct {
+	Engine   *engine.Engine
+	Registry agent.Registry
+	Session  string
+	// Pace is how long a caption stands before the story goes on.
+	Pace time.Duration
+
+	ctx   context.Context
+	actor witness.Actor
+}
+
+// Play plays a story until it ends or ctx does.
+func (p Player) Play(ctx context.Context, story Story) {
+	p.ctx, p.actor = ctx, witness.Agent.Named("demo")
+	defer p.Engine.Attend(p.actor)()
+	story.play(&p)
+}
+
+// say shows a caption, and gives the person time to read it.
+func (p *Player) say(format string, args ...any) {
+	if p.ctx.Err() != nil {
+		return
+	}
+	// A caption that cannot be recorded is followed by a call that says why.
+	_, _ = p.Engine.Record(record.Scope{Session: p.Session}, witness.System, record.Caption{Text: fmt.Sprintf(format, args...)})
+	select {
+	case <-time.After(p.Pace):
+	case <-p.ctx.Done():
+	}
+}
+
+// use calls an agent tool with arguments written as JSON.
+func (p *Player) use(tool, arguments string, args ...any) value.Value {
+	if p.ctx.Err() != nil {
+		return value.Value{}
+	}
+	return p.Registry.Call(p.ctx, agent.Caller{Actor: p.actor, Session: p.Session}, tool, value.MustParse(fmt.Sprintf(arguments, args...))).Value
+}
+
+// call calls a page's tool and waits for its result, however long the person takes.
+func (p *Player) call(tool, arguments string) value.Value {
+	result := p.use("call_page_tool", `{"name":%q,"arguments":%s}`, tool, arguments)
+	for status(result) == witness.StatusPending || status(result) == witness.StatusRunning {
+		result = p.use("wait_for_call", `{"call_id":%s}`, result.Get("call_id"))
+	}
+	return result
+}
+
+func status(result value.Value) witness.Status { return witness.Status(result.Get("status").Str()) }

@@ -1,0 +1,235 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"crosscheck/runner/browser"
+	"crosscheck/runner/gate"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+)
+
+// How long a tool that is not registered yet is waited for. A scenario's timeout can lengthen a step's wait.
+const (
+	stepToolWait = 5 * time.Second
+	liveToolWait = 2 * time.Second
+)
+
+// Refusal is why a call is not sent.
+type Refusal struct {
+	Code    witness.Code
+	Message string
+}
+
+func (r *Refusal) Error() string { return r.Message }
+
+// Refuse formats a Refusal.
+func Refuse(code witness.Code, format string, args ...any) *Refusal {
+	return &Refusal{code, fmt.Sprintf(format, args...)}
+}
+
+func (r *Refusal) status() witness.Status {
+	if r.Code == witness.CodeUnknownTool || r.Code == witness.CodeInvalidArguments {
+		return witness.StatusRejected
+	}
+	return witness.StatusDenied
+}
+
+func notSent(tool string, err error) *Refusal {
+	switch {
+	case errors.Is(err, context.Canceled):
+		return Refuse(witness.CodeCanceled, "%s was cancelled before it was sent", tool)
+	case errors.Is(err, gate.ErrBusy):
+		return Refuse(witness.CodeBusy, "%s was not sent: %v", tool, err)
+	default:
+		return Refuse(witness.CodeUnavailable, "%s was not sent: %s", tool, problem.Sentence(err))
+	}
+}
+
+var errEnded = errors.New("the session has ended")
+
+// usable says why the session takes no calls, if it takes none.
+func (s *Session) usable() error {
+	<-s.ready
+	switch {
+	case s.openErr != nil:
+		return s.openErr
+	case s.life.Err() != nil:
+		return errEnded
+	case s.page.Err() != nil && s.engine.options.Attended:
+		return problem.New("the operator can press R to reset the session", "%w", s.page.Err())
+	default:
+		return s.page.Err()
+	}
+}
+
+// admit is the preflight and the gate's rule for a call of a registered tool.
+func (s *Session) admit(call Call, tool browser.Tool) (gate.Rule, *Refusal) {
+	rule := s.policy.For(call.Actor, tool.Tool)
+	if rule.Access == witness.AccessDeny {
+		return rule, Refuse(witness.CodeForbidden, "%s is forbidden: %s", call.Tool, rule.Reason)
+	}
+	if call.Step.SkipPreflight {
+		return rule, nil
+	}
+	if err := s.surface.schema(tool).Check(call.Arguments); err != nil {
+		return rule, Refuse(witness.CodeInvalidArguments, "%s: %v", call.Tool, err)
+	}
+	return rule, nil
+}
+
+// Preflight checks a call ahead of its time, if its tool is registered already. A rejection is recorded as its result.
+func (s *Session) Preflight(call Call) (rejected bool, err error) {
+	tool, registered := s.tool(call.Tool)
+	if !registered {
+		return false, nil
+	}
+	_, refusal := s.admit(call, tool)
+	if refusal == nil || refusal.Code != witness.CodeInvalidArguments {
+		return false, nil
+	}
+	t, err := s.issue(call, true)
+	if err != nil {
+		return true, err
+	}
+	s.refuse(t, refusal)
+	t.cancel()
+	return true, t.Answer(context.Background()).Err
+}
+
+// AwaitTool waits, as a step does, for a tool to be registered. The name "" stands for any tool.
+func (s *Session) AwaitTool(ctx context.Context, name string) bool {
+	_, refusal := s.awaitTool(ctx, Call{Actor: witness.Step, ToolCall: witness.ToolCall{Tool: name}})
+	return refusal == nil
+}
+
+func (s *Session) awaitTool(ctx context.Context, call Call) (browser.Tool, *Refusal) {
+	unseen := witness.Tool{Name: call.Tool}
+	if rule := s.policy.For(call.Actor, unseen); rule.Access == witness.AccessDeny {
+		return browser.Tool{}, Refuse(witness.CodeForbidden, "%s is forbidden: %s", call.Tool, rule.Reason)
+	}
+	patience := max(stepToolWait, s.Scenario.Timeout)
+	if role := call.Actor.Role(); role == witness.Agent || role == witness.Operator {
+		patience = liveToolWait
+	}
+	// A tool that has just been waited for in vain is not waited for twice.
+	patience -= s.surface.missedFor(call.Tool)
+	waiting, cancel := context.WithTimeout(ctx, max(patience, time.Millisecond))
+	defer cancel()
+	tool, err := s.page.WaitTool(waiting, call.Tool)
+	switch {
+	case err == nil:
+		return tool, nil
+	case ctx.Err() != nil:
+		return tool, notSent(call.Tool, ctx.Err())
+	case s.usable() != nil:
+		return tool, notSent(call.Tool, s.usable())
+	}
+	// A page that never finishes loading may have registered it all the same.
+	if tool, registered := s.tool(call.Tool); registered {
+		return tool, nil
+	}
+	s.surface.miss(call.Tool, patience)
+	return tool, s.missing(ctx, call)
+}
+
+func (s *Session) missing(ctx context.Context, call Call) *Refusal {
+	var names []string
+	for _, tool := range s.Tools(call.Actor) {
+		names = append(names, tool.Name)
+	}
+	if len(names) == 0 {
+		return Refuse(witness.CodeUnknownTool, "there is no tool %s: %s", call.Tool, s.WhyNoTools(ctx))
+	}
+	const mostNames = 12
+	return Refuse(witness.CodeUnknownTool, "there is no tool %s; the nearest is %s (the page has %s)",
+		call.Tool, problem.Nearest(call.Tool, names), strings.Join(names[:min(len(names), mostNames)], ", "))
+}
+
+// binding is all that an approval rests on, besides the call's own arguments, which never change.
+type binding struct {
+	// registration stands for the origin, the document and the tool.
+	registration uint64
+	state        witness.Observation
+	writes       int64
+}
+
+func (s *Session) bind(tool browser.Tool, state witness.Observation) binding {
+	return binding{tool.Registration, state.Stable(), s.writes.Load()}
+}
+
+// voidedBy says what has changed since b was approved, or "" when the approval stands.
+func (b binding) voidedBy(now binding) string {
+	changes := b.state.Changes(now.state)
+	switch {
+	case b.registration != now.registration:
+		return "the page or its tool was replaced"
+	case len(changes) > 0:
+		return changes[0].Path + " changed"
+	case !b.state.Same(now.state):
+		return "what can be observed changed"
+	case b.writes != now.writes:
+		return "another call ran"
+	default:
+		return ""
+	}
+}
+
+// ask puts a call to the operator and, if it is approved, returns what the approval is bound to.
+func (s *Session) ask(t *Ticket, tool browser.Tool, rule gate.Rule) (*binding, *Refusal) {
+	t.setStatus(witness.StatusPending)
+	if err := s.takeTurn(t.ctx); err != nil {
+		return nil, notSent(tool.Name, err)
+	}
+	state := s.observers.Read(t.ctx)
+	bound := s.bind(tool, state)
+	s.yieldTurn()
+	if t.ctx.Err() != nil {
+		return nil, notSent(tool.Name, t.ctx.Err())
+	}
+	s.see(state)
+	question := s.question(t, record.RequestOpened{About: record.RequestCall, Origin: tool.Origin,
+		Calls: []witness.ToolCall{t.Call.ToolCall}, Reason: rule.Reason}, state)
+	question.Allowable = rule.Allowable
+	ruling, err := s.engine.gate.Ask(t.ctx, question)
+	if err != nil {
+		return nil, notSent(tool.Name, err)
+	}
+	if ruling.Decision != record.Approved {
+		return nil, refusalOf(ruling, tool.Name, rule)
+	}
+	if ruling.Allow {
+		s.allow(ruling.By, tool.Tool)
+	}
+	return &bound, nil
+}
+
+func (s *Session) question(t *Ticket, opened record.RequestOpened, state witness.Observation) gate.Question {
+	question := gate.Question{RequestOpened: opened, Scope: s.Scope, Actor: witness.Page, State: state}
+	if t != nil {
+		question.CallID, question.Actor, question.Scripted = t.ID, t.Call.Actor, t.Call.Scripted
+	}
+	return question
+}
+
+func refusalOf(ruling gate.Ruling, tool string, rule gate.Rule) *Refusal {
+	switch ruling.Decision {
+	case record.Denied:
+		return Refuse(witness.CodeDenied, "%s was denied (%s)", tool, ruling.By)
+	case record.Expired:
+		return Refuse(witness.CodeExpired, "%s was not sent: no operator answered in time", tool)
+	case record.Unasked:
+		refusal := Refuse(witness.CodeNobodyToAsk, "%s was not sent: %s, and there is nobody to ask", tool, rule.Reason)
+		if rule.Allowable {
+			refusal.Message += "; --allow " + tool + " would let it run"
+		}
+		return refusal
+	default:
+		return notSent(tool, context.Canceled)
+	}
+}

@@ -1,0 +1,142 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/check"
+	"crosscheck/witness/judge"
+	"crosscheck/witness/record"
+	"crosscheck/witness/reply"
+)
+
+// Backends send no event when a write lands, so a pending check is read again at growing intervals.
+const (
+	firstReread = 20 * time.Millisecond
+	lastReread  = 250 * time.Millisecond
+)
+
+// see records a reading if it shows anything new.
+func (s *Session) see(state witness.Observation) {
+	if s.history.see(state) {
+		s.tell(witness.System, record.Observed{State: state})
+	}
+}
+
+// verify reads the state until every check has its result, and returns the last reading with them.
+// The first reading is taken even if ctx has ended: a call that was cancelled may still have had an effect.
+func (s *Session) verify(ctx context.Context, checks []check.Check, before witness.Observation, said reply.Reply) (witness.Observation, []witness.CheckResult) {
+	watch, began := check.NewWatch(checks), time.Now()
+	for pause := firstReread; ; pause = min(2*pause, lastReread) {
+		elapsed := time.Since(began)
+		state := s.observers.Read(context.WithoutCancel(ctx))
+		if watch.See(elapsed, check.Evidence{Before: before, After: state, Reply: said}) || !sleep(ctx, pause) {
+			return state, watch.Results()
+		}
+	}
+}
+
+// readBefore reads the state that checks will compare with, and waits for the roots that they need.
+func (s *Session) readBefore(ctx context.Context, checks []check.Check) witness.Observation {
+	var needed []check.Check
+	for _, c := range checks {
+		if c.Relative() {
+			needed = append(needed, c)
+		}
+	}
+	for pause, began := firstReread, time.Now(); ; pause = min(2*pause, lastReread) {
+		state := s.observers.Read(ctx)
+		lacking := slices.ContainsFunc(needed, func(c check.Check) bool {
+			return state.Reading(c.Path.Root()).Unavailable != "" && time.Since(began) < c.Within
+		})
+		if !lacking || !sleep(ctx, pause) {
+			return state
+		}
+	}
+}
+
+func sleep(ctx context.Context, pause time.Duration) bool {
+	timer := time.NewTimer(pause)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Begin takes the first reading, and reports whether all that the scenario gives as its start holds.
+func (s *Session) Begin(ctx context.Context) (bool, error) {
+	if err := s.takeTurn(ctx); err != nil {
+		return false, err
+	}
+	defer s.yieldTurn()
+	given := slices.Clone(s.Scenario.Given)
+	for i := range given {
+		// No call has been made whose late write could break it.
+		given[i].HoldsFor = max(given[i].HoldsFor, time.Nanosecond)
+	}
+	s.observers.LearnCookies(ctx)
+	state, results := s.verify(ctx, given, nil, reply.Reply{})
+	s.history.begin(state)
+	s.see(state)
+	if len(given) == 0 {
+		return true, nil
+	}
+	findings := judge.Given(results)
+	s.history.add(nil, findings)
+	_, err := s.record(witness.System, record.Checked{Phase: record.PhaseGiven, Checks: results, Findings: findings})
+	return witness.VerdictOf(findings) == witness.Passed, err
+}
+
+// CheckNow holds a live session to the contract's final checks, without ending it.
+func (s *Session) CheckNow(ctx context.Context, actor witness.Actor) (record.Checked, error) {
+	if err := s.usable(); err != nil {
+		return record.Checked{}, err
+	}
+	if err := s.takeTurn(ctx); err != nil {
+		return record.Checked{}, err
+	}
+	defer s.yieldTurn()
+	checked := s.finalChecks(ctx, record.PhaseNow)
+	_, err := s.record(actor, checked)
+	return checked, err
+}
+
+func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Checked {
+	run := s.history.run()
+	run.Checks = slices.Clone(s.Scenario.Expect)
+	if s.engine.options.Attended {
+		// Late writes have had the time since the last call to land.
+		for i := range run.Checks {
+			run.Checks[i].Within = max(0, run.Checks[i].Within-s.history.idleFor())
+		}
+	}
+	if len(run.Checks) > 0 || phase == record.PhaseNow {
+		var state witness.Observation
+		state, run.Results = s.verify(ctx, run.Checks, run.Start, reply.Reply{})
+		s.see(state)
+	}
+	return record.Checked{Phase: phase, Checks: run.Results, Findings: run.Findings()}
+}
+
+func (s *Session) skippedChecks(stepsLeft []scenarios.Step) record.Checked {
+	checked := record.Checked{Phase: record.PhaseEnd}
+	for _, step := range stepsLeft {
+		checked.Checks = append(checked.Checks, notRun(step.Expect, "the run stopped before "+step.Call)...)
+	}
+	checked.Checks = append(checked.Checks, notRun(s.Scenario.Expect, "the run stopped early")...)
+	return checked
+}
+
+func notRun(checks []check.Check, why string) []witness.CheckResult {
+	var results []witness.CheckResult
+	for _, c := range checks {
+		results = append(results, c.NotRun(why))
+	}
+	return results
+}

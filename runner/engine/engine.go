@@ -1,0 +1,166 @@
+// Package engine holds the sessions, and the one path that every call takes through them.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"crosscheck/data/ledger"
+	"crosscheck/runner/browser"
+	"crosscheck/runner/gate"
+	"crosscheck/runner/wake"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/mask"
+	"crosscheck/witness/record"
+)
+
+// Options configure an engine.
+type Options struct {
+	Ledger  *ledger.Ledger
+	Browser browser.Options
+	// Attended says that an operator can be asked.
+	Attended      bool
+	AllowCommands bool
+	// Allow names tools that agents may call without being asked about.
+	Allow []string
+	// RequestLifetime is how long an unopened request waits.
+	RequestLifetime time.Duration
+}
+
+// Engine holds many sessions in one browser, and serves many consoles and agents.
+type Engine struct {
+	options Options
+	gate    *gate.Gate
+	masker  *mask.Masker
+	// toolsChanged fires when any session's tools, or the access to them, change.
+	toolsChanged wake.Signal
+
+	// recording keeps the board in ledger order.
+	recording sync.Mutex
+	board     *board.Board
+	first     int64
+
+	launching sync.Mutex
+	browser   *browser.Browser
+
+	mu       sync.Mutex
+	sessions map[string]*Session
+	tickets  tickets
+}
+
+// New returns an engine. It starts its browser when the first session opens.
+func New(options Options) *Engine {
+	e := &Engine{options: options, masker: mask.New(), board: board.NewLive(), sessions: map[string]*Session{}}
+	e.gate = gate.New(e.Record, options.Attended, cmp.Or(options.RequestLifetime, gate.DefaultLifetime))
+	return e
+}
+
+// Close finishes every session and ends the browser.
+func (e *Engine) Close() error {
+	e.mu.Lock()
+	sessions := slices.Collect(maps.Values(e.sessions))
+	e.mu.Unlock()
+	var err error
+	for _, session := range sessions {
+		err = errors.Join(err, session.Finish(context.Background()))
+	}
+	e.launching.Lock()
+	defer e.launching.Unlock()
+	if e.browser != nil {
+		err = errors.Join(err, e.browser.Close())
+	}
+	return err
+}
+
+// Record masks a payload and commits it to the ledger.
+func (e *Engine) Record(scope record.Scope, actor witness.Actor, payload record.Payload) (record.Entry, error) {
+	entry, err := record.New(scope, actor, mask.Deep(e.masker, payload))
+	if err != nil {
+		return entry, err
+	}
+	e.recording.Lock()
+	defer e.recording.Unlock()
+	stored, err := e.options.Ledger.Append(entry)
+	if err != nil {
+		return entry, err
+	}
+	e.first = cmp.Or(e.first, stored[0].Seq)
+	e.board.Apply(stored[0])
+	return stored[0], nil
+}
+
+// firstSeq is the sequence number of this engine's first entry.
+func (e *Engine) firstSeq() int64 {
+	e.recording.Lock()
+	defer e.recording.Unlock()
+	return e.first
+}
+
+// Entry returns the ledger entry that an evidence id names.
+func (e *Engine) Entry(id witness.EvidenceID) (record.Entry, error) {
+	seq, ok := record.SeqOf(id)
+	if !ok {
+		return record.Entry{}, ledger.ErrNoEntry
+	}
+	return e.options.Ledger.Entry(seq)
+}
+
+// Ledger returns the ledger, for reading. Entries are written through Record.
+func (e *Engine) Ledger() ledger.Reader { return e.options.Ledger }
+
+// Attend records that an agent or operator is here, and returns the function that records its leaving.
+func (e *Engine) Attend(actor witness.Actor) (leave func()) {
+	// Presence decides nothing, and a ledger that fails here refuses the first call too.
+	_, _ = e.Record(record.Scope{}, actor, record.Present{Here: true})
+	return func() { _, _ = e.Record(record.Scope{}, actor, record.Present{}) }
+}
+
+// Next returns who acts next in a session.
+func (e *Engine) Next(session string) board.Guidance {
+	e.recording.Lock()
+	defer e.recording.Unlock()
+	return e.board.Next(session)
+}
+
+// Masker returns the masker that knows this engine's secrets.
+func (e *Engine) Masker() *mask.Masker { return e.masker }
+
+// ToolsChanged returns a channel that closes at the next change of any session's tools.
+func (e *Engine) ToolsChanged() <-chan struct{} { return e.toolsChanged.Next() }
+
+// Session returns the session that now has that id. A reset gives an id a new session.
+func (e *Engine) Session(id string) (*Session, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if session := e.sessions[id]; session != nil {
+		return session, nil
+	}
+	return nil, errors.New("that session is closed")
+}
+
+// runningBrowser starts the browser, or starts it again after it has died.
+func (e *Engine) runningBrowser(ctx context.Context) (*browser.Browser, error) {
+	e.launching.Lock()
+	defer e.launching.Unlock()
+	if e.browser != nil {
+		select {
+		case <-e.browser.Done():
+			_ = e.browser.Close() // only its profile is left to remove
+		default:
+			return e.browser, nil
+		}
+	}
+	var err error
+	e.browser, err = browser.Launch(ctx, e.options.Browser)
+	return e.browser, err
+}
+
+func newID() string { return strings.ToLower(rand.Text()[:10]) }

@@ -1,0 +1,158 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"crosscheck/runner/browser"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/judge"
+	"crosscheck/witness/value"
+)
+
+// A live session can go on for days, so it keeps only what judging needs. The ledger has the rest.
+const (
+	judgedCalls    = 256
+	judgedFindings = 256
+)
+
+// history is the unmasked memory from which a session is judged.
+type history struct {
+	mu sync.Mutex
+	// start is the reading before the first call, and latest the last one recorded.
+	start, latest witness.Observation
+	calls         []judge.Call
+	findings      []witness.Finding
+	// graded holds one observed critical check of each grade.
+	graded   []witness.CheckResult
+	steps    int
+	lastCall time.Time
+	// lingering is the last call's invocation, whose timers may yet start requests.
+	lingering *browser.Invocation
+	// onScript counts the steps that live calls have followed so far, or is negative once they have strayed.
+	onScript int
+}
+
+func (h *history) addCall(call judge.Call, findings []witness.Finding) {
+	h.add(call.Results, findings)
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.calls = slices.DeleteFunc(h.calls, func(c judge.Call) bool { return c.ID == call.ID })
+	if call.Actor.Role() == witness.Step {
+		h.steps++
+	} else if len(h.calls) >= judgedCalls {
+		// An unknown outcome stays, or the run could pass by forgetting it.
+		if i := slices.IndexFunc(h.calls, func(c judge.Call) bool { return c.Status != witness.StatusUnknown }); i >= 0 {
+			h.calls = slices.Delete(h.calls, i, i+1)
+		}
+	}
+	h.calls, h.lastCall = append(h.calls, call), time.Now()
+}
+
+func (h *history) add(results []witness.CheckResult, findings []witness.Finding) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, result := range results {
+		grade := judge.Grade([]witness.CheckResult{result})
+		if grade != witness.GradeNone && !slices.ContainsFunc(h.graded, func(r witness.CheckResult) bool { return r.Grade == grade }) {
+			h.graded = append(h.graded, result)
+		}
+	}
+	for _, f := range findings {
+		if len(h.findings) < judgedFindings || witness.VerdictOf(append(slices.Clip(h.findings), f)) != witness.VerdictOf(h.findings) {
+			h.findings = append(h.findings, f)
+		}
+	}
+}
+
+func (h *history) run() judge.Run {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return judge.Run{Start: h.start, Calls: slices.Clone(h.calls), Earlier: slices.Clone(h.findings)}
+}
+
+func (h *history) soFar() (start witness.Observation, findings []witness.Finding) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.start, slices.Clip(h.findings)
+}
+
+func (h *history) conclusion() (witness.Verdict, []witness.CheckResult) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return witness.VerdictOf(h.findings), h.graded
+}
+
+func (h *history) stepsMade() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.steps
+}
+
+func (h *history) idleFor() time.Duration {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return time.Since(h.lastCall)
+}
+
+// see keeps a reading, and reports whether it differs from the last.
+func (h *history) see(state witness.Observation) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	differs := !h.latest.Same(state)
+	h.latest = state
+	return differs
+}
+
+func (h *history) lastSeen() witness.Observation {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.latest
+}
+
+// begin sets the reading that final checks compare with. Until a call has left, a later one replaces it.
+func (h *history) begin(state witness.Observation) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if !slices.ContainsFunc(h.calls, func(c judge.Call) bool { return c.Before != nil }) {
+		h.start = state
+	}
+}
+
+// linger swaps the invocation that is still watched, and returns the former one with its call.
+func (h *history) linger(invocation *browser.Invocation) (*browser.Invocation, judge.Call) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	former := h.lingering
+	h.lingering = invocation
+	for _, call := range slices.Backward(h.calls) {
+		if call.Before != nil {
+			return former, call
+		}
+	}
+	return former, judge.Call{}
+}
+
+// nextStep returns the step that a live call repeats. A step's checks assume the steps before it,
+// so they apply only while nothing else has changed the state.
+func (h *history) nextStep(steps []scenarios.Step, call witness.ToolCall) (scenarios.Step, bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.onScript < 0 || h.onScript >= len(steps) {
+		return scenarios.Step{}, false
+	}
+	step := steps[h.onScript]
+	return step, step.Status == "" && step.Call == call.Tool && value.Equal(step.Args, call.Arguments)
+}
+
+func (h *history) follow(repeatedStep, mayHaveChanged bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if repeatedStep {
+		h.onScript++
+	} else if mayHaveChanged {
+		h.onScript = -1
+	}
+}

@@ -1,0 +1,264 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"crosscheck/runner/browser"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/judge"
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+// Nobody but a person is asked without end; a page that keeps changing under a scripted approval is given up on.
+const maxUnattendedTries = 3
+
+// Start records the intent to make a call and sends it along the path. An agent's identical retry joins its
+// earlier call instead. An error is a *Refusal, and means that nothing was recorded or sent.
+func (s *Session) Start(call Call) (*Ticket, error) {
+	if call.Arguments.Kind() == value.Absent || call.Arguments.Kind() == value.Null {
+		call.Arguments = value.ObjectOf()
+	}
+	<-s.ready
+	all := &s.engine.tickets
+	all.starting.Lock()
+	defer all.starting.Unlock()
+	if call.Actor.Role() == witness.Agent {
+		if earlier := all.find(func(t *Ticket) bool { return t.retriedBy(s, call) }); earlier != nil {
+			return earlier, nil
+		}
+	}
+	if all.open() >= MaxOpenCalls {
+		return nil, Refuse(witness.CodeBusy, "%d calls are open already; wait for them to end", MaxOpenCalls)
+	}
+	if !s.enter() {
+		return nil, notSent(call.Tool, cmp.Or(s.openErr, errEnded))
+	}
+	held := true
+	if tool, registered := s.tool(call.Tool); registered {
+		rule, refusal := s.admit(call, tool)
+		held = refusal != nil || rule.Access != witness.AccessAllow
+	}
+	t, err := s.issue(call, held)
+	if err != nil {
+		s.work.Done()
+		return nil, notSent(call.Tool, err)
+	}
+	all.add(t)
+	go func() {
+		defer s.work.Done()
+		defer close(t.done)
+		defer t.cancel()
+		s.travel(t)
+	}()
+	return t, nil
+}
+
+// issue commits the intent to make a call.
+func (s *Session) issue(call Call, held bool) (*Ticket, error) {
+	entry, err := s.record(call.Actor, record.CallStarted{ToolCall: call.ToolCall, Held: held})
+	if err != nil {
+		return nil, err
+	}
+	t := &Ticket{ID: entry.ID(), Call: call, session: s, held: held, gated: held, answered: make(chan struct{}), done: make(chan struct{})}
+	t.result = Result{Tool: call.Tool, CallEnded: record.CallEnded{CallID: t.ID, Status: witness.StatusRunning}}
+	t.ctx, t.cancel = context.WithCancel(s.life)
+	return t, nil
+}
+
+func (s *Session) refuse(t *Ticket, refusal *Refusal) {
+	s.conclude(t, judge.Call{Status: refusal.status(), Code: refusal.Code, Message: refusal.Message,
+		Checks: t.Call.Step.Expect, Results: s.checkUnsent(t, refusal)}, record.CallEnded{})
+}
+
+// flight is a call that has left. Whoever has one holds the session's turn.
+type flight struct {
+	*Ticket
+	tool       browser.Tool
+	before     witness.Observation
+	invocation *browser.Invocation
+	// lost says why a call that may have run cannot be followed.
+	lost error
+}
+
+// travel is the call path: preflight, gate, record, observe, invoke; then, in land, settle, observe, judge, record.
+func (s *Session) travel(t *Ticket) {
+	f, refusal := s.depart(t)
+	if refusal != nil {
+		s.refuse(t, refusal)
+		return
+	}
+	answer := s.awaitAnswer(f)
+	if answer.Ending == browser.AwaitingSubmit {
+		s.attendForm(f, answer)
+	} else {
+		s.land(f, answer)
+	}
+}
+
+// depart returns a flight, or why the call never left.
+func (s *Session) depart(t *Ticket) (*flight, *Refusal) {
+	voided := ""
+	for try := 1; ; try++ {
+		tool, refusal := s.awaitTool(t.ctx, t.Call)
+		if refusal != nil {
+			return nil, refusal
+		}
+		rule, refusal := s.admit(t.Call, tool)
+		var approved *binding
+		if refusal == nil && rule.Access == witness.AccessConfirm {
+			if voided != "" {
+				rule.Reason = "asked again, because " + voided + " after it was first asked"
+			}
+			approved, refusal = s.ask(t, tool, rule)
+		}
+		if refusal != nil {
+			return nil, refusal
+		}
+		var f *flight
+		if f, voided, refusal = s.dispatch(t, tool, approved); voided == "" {
+			return f, refusal
+		}
+		if try >= maxUnattendedTries && (approved == nil || !s.engine.options.Attended) {
+			return nil, Refuse(witness.CodeUnavailable, "%s was not sent: each time it was about to leave, %s; mark state that moves by itself volatile", tool.Name, voided)
+		}
+	}
+}
+
+// dispatch sends the call if all that let it through still stands, and else says what has changed.
+func (s *Session) dispatch(t *Ticket, tool browser.Tool, approved *binding) (f *flight, voided string, refusal *Refusal) {
+	if err := s.takeTurn(t.ctx); err != nil {
+		return nil, "", notSent(tool.Name, err)
+	}
+	defer func() {
+		if f == nil {
+			s.active.Store(nil)
+			s.yieldTurn()
+		}
+	}()
+	before := s.readBefore(t.ctx, slices.Concat(t.Call.Step.Expect, s.policyOf(tool.Name).Expect, s.Scenario.Expect))
+	if err := cmp.Or(t.ctx.Err(), s.usable()); err != nil {
+		return nil, "", notSent(tool.Name, err)
+	}
+	s.reviewLastCall()
+	s.history.begin(before)
+	s.see(before)
+	if voided = s.recheck(t, tool, approved, before); voided != "" {
+		return nil, voided, nil
+	}
+	if t.held || approved != nil {
+		if _, err := s.record(t.Call.Actor, record.CallSent{CallID: t.ID}); err != nil {
+			return nil, "", notSent(tool.Name, err)
+		}
+	}
+	t.setStatus(witness.StatusRunning)
+	s.active.Store(t)
+	sending, cancel := context.WithTimeout(t.ctx, s.timeout())
+	defer cancel()
+	invocation, err := s.page.Invoke(sending, tool, t.Call.Arguments)
+	switch {
+	case errors.Is(err, browser.ErrReplaced):
+		return nil, "the page or its tool was replaced", nil
+	case errors.Is(err, browser.ErrNotSent):
+		return nil, "", notSent(tool.Name, err)
+	}
+	if !tool.Hints.ReadOnly || approved != nil {
+		s.writes.Add(1)
+	}
+	return &flight{t, tool, before, invocation, err}, "", nil
+}
+
+func (s *Session) recheck(t *Ticket, tool browser.Tool, approved *binding, before witness.Observation) string {
+	if approved != nil {
+		current, _ := s.tool(tool.Name)
+		return approved.voidedBy(s.bind(current, before))
+	}
+	if s.policy.For(t.Call.Actor, tool.Tool).Access != witness.AccessAllow {
+		return "its access changed"
+	}
+	return ""
+}
+
+// checkUnsent makes the checks of a step that was meant to be stopped, such as that a denial changed nothing.
+func (s *Session) checkUnsent(t *Ticket, refusal *Refusal) []witness.CheckResult {
+	checks := t.Call.Step.Expect
+	unsent := judge.Call{Status: refusal.status(), Code: refusal.Code, Want: t.wants()}
+	if len(checks) == 0 || unsent.Stops() || s.takeTurn(t.ctx) != nil {
+		return notRun(checks, t.Call.Tool+" was not sent")
+	}
+	defer s.yieldTurn()
+	state, results := s.verify(t.ctx, checks, s.history.lastSeen(), unsent.Reply)
+	s.see(state)
+	return results
+}
+
+// wants is the status that the call's step asks for. A scripted denial asks to be denied.
+func (t *Ticket) wants() witness.Status {
+	if t.Call.Step.Status == "" && t.Call.Scripted == record.Denied {
+		return witness.StatusDenied
+	}
+	return t.Call.Step.Status
+}
+
+// conclude judges a call, records its result and hands it to whoever waits.
+func (s *Session) conclude(t *Ticket, call judge.Call, ended record.CallEnded) {
+	call.ID, call.Actor, call.ToolCall, call.Want = t.ID, t.Call.Actor, t.Call.ToolCall, t.wants()
+	start, earlier := s.history.soFar()
+	findings := call.Findings(earlier)
+	if role := call.Actor.Role(); (role == witness.Agent || role == witness.Operator) && len(findings) == 0 && call.After != nil {
+		findings = judge.Idle(call, s.Scenario.Expect, start)
+	}
+	ended.CallID, ended.Status, ended.Code, ended.Message = t.ID, call.Status, call.Code, call.Message
+	ended.Checks, ended.Findings = call.Results, findings
+	s.history.addCall(call, findings)
+	_, err := s.record(t.Call.Actor, ended)
+	if err != nil {
+		err = fmt.Errorf("the result of %s could not be recorded: %w", call.Tool, err)
+	}
+	t.publish(Result{CallEnded: ended, Tool: call.Tool, Stops: call.Stops(), Err: err})
+}
+
+func (s *Session) policyOf(tool string) scenarios.ToolPolicy {
+	if policy, ok := s.Scenario.Tools[tool]; ok {
+		return policy
+	}
+	return s.Scenario.Tools[witness.BaseName(tool)]
+}
+
+// readTool is a tool observer's read. It is never put to the operator: what would need that is unavailable.
+func (s *Session) readTool(ctx context.Context, call witness.ToolCall) (value.Value, error) {
+	tool, err := s.page.WaitTool(ctx, call.Tool)
+	if err != nil {
+		return value.Value{}, fmt.Errorf("the page has no tool %s", call.Tool)
+	}
+	rule, refusal := s.admit(Call{Actor: witness.Step, ToolCall: call}, tool)
+	if refusal != nil {
+		return value.Value{}, refusal
+	}
+	if rule.Access != witness.AccessAllow {
+		return value.Value{}, fmt.Errorf("%s cannot be an observer: %s", call.Tool, rule.Reason)
+	}
+	if _, err := s.record(witness.System, record.ObserverCalled{ToolCall: call}); err != nil {
+		return value.Value{}, err
+	}
+	invocation, err := s.page.Invoke(ctx, tool, call.Arguments)
+	if err != nil {
+		return value.Value{}, err
+	}
+	defer invocation.Release()
+	answer, err := invocation.Wait(ctx)
+	if err != nil {
+		return value.Value{}, err
+	}
+	said := s.interpret(tool.Name, answer)
+	if said.Status != witness.StatusOK {
+		return value.Value{}, fmt.Errorf("%s ended %s: %s", call.Tool, said.Status, said.Message)
+	}
+	layers := said.Reply.Layers()
+	return layers[min(1, len(layers)-1)], nil
+}

@@ -1,0 +1,77 @@
+package mcpserver
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crosscheck/runner/agent"
+	"crosscheck/runner/agent/pagetools"
+	"crosscheck/runner/engine"
+	"crosscheck/witness"
+	"crosscheck/witness/escape"
+	"crosscheck/witness/mirror"
+	"crosscheck/witness/value"
+)
+
+// Local is one agent's source of tools in this process: a registry, and the page's tools mirrored beside it.
+type Local struct {
+	Engine   *engine.Engine
+	Registry agent.Registry
+	// Caller's Actor may be left empty, to take the name that the client gives.
+	Caller agent.Caller
+
+	mu    sync.Mutex
+	names mirror.Names
+}
+
+// Attach implements Source.
+func (l *Local) Attach(ctx context.Context, client string) {
+	if l.Caller.Actor == "" {
+		l.Caller.Actor = witness.Agent.Named(client)
+	}
+	l.names.Reserve(l.Registry.Names()...)
+	context.AfterFunc(ctx, l.Engine.Attend(l.Caller.Actor))
+}
+
+// Changed implements Source.
+func (l *Local) Changed() <-chan struct{} { return l.Engine.ToolsChanged() }
+
+// Tools implements Source.
+func (l *Local) Tools(ctx context.Context) []*mcp.Tool {
+	const descriptionCharacters = 1000
+	tools := declare(l.Registry)
+	session, err := l.Engine.Session(l.Caller.Session)
+	if err != nil || !slices.Contains(l.Registry.Names(), pagetools.CallTool) {
+		return tools
+	}
+	// Some clients list once and never again.
+	session.AwaitFirstTools(ctx)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, tool := range session.Tools(l.Caller.Actor) {
+		if tool.Access == witness.AccessDeny {
+			continue
+		}
+		// The page's read-only hint is not passed on: clients skip their own prompt for it.
+		tools = append(tools, &mcp.Tool{Name: l.names.Of(tool.Name), InputSchema: mirror.Schema(tool.Schema),
+			Description: "From the page: " + escape.Clip(escape.Lines(tool.Description), descriptionCharacters)})
+	}
+	return tools
+}
+
+// Call implements Source.
+func (l *Local) Call(ctx context.Context, name string, arguments value.Value) agent.Result {
+	l.mu.Lock()
+	pageName, mirrored := l.names.Original(name)
+	l.mu.Unlock()
+	if mirrored {
+		if arguments.Kind() == value.Null {
+			arguments = value.Value{}
+		}
+		name, arguments = pagetools.CallTool, value.ObjectOf(value.Field("name", value.Text(pageName)), value.Field("arguments", arguments))
+	}
+	return l.Registry.Call(ctx, l.Caller, name, arguments)
+}

@@ -1,0 +1,102 @@
+package observe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+
+	"crosscheck/scenarios"
+	"crosscheck/witness/reply"
+	"crosscheck/witness/value"
+)
+
+const maxRedirects = 5
+
+var loginPath = regexp.MustCompile(`(?i)(^|[/_.-])(log[_-]?[io]n|sign[_-]?in|o?auth2?|authorize|sso|password)($|[/_.-])`)
+
+// fetch reads a URL from Go with the browser's cookies, so nothing in the page can answer in the server's place.
+func (s *Set) fetch(ctx context.Context, o scenarios.Observer) (read value.Value, opaque bool, err error) {
+	target, err := s.Base.Parse(o.Target)
+	if err != nil {
+		return read, false, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), http.NoBody)
+	if err != nil {
+		return read, false, err
+	}
+	request.Header.Set("Accept", "application/json, */*;q=0.8")
+	request.Header.Set("Cache-Control", "no-cache")
+	request.Header.Set("User-Agent", s.Page.UserAgent())
+	if err := s.addCookies(request); err != nil {
+		return read, false, err
+	}
+	response, err := (&http.Client{CheckRedirect: s.followRedirect}).Do(request)
+	if failed, ok := errors.AsType[*url.Error](err); ok {
+		return read, false, fmt.Errorf("%s: %w", target.Path, failed.Err)
+	}
+	defer response.Body.Close()
+	return readResponse(target, response)
+}
+
+// The header is written by hand, since net/http drops the quotes and other bytes that browsers send.
+func (s *Set) addCookies(request *http.Request) error {
+	cookies, err := s.Page.Cookies(request.Context(), request.URL.String())
+	if err != nil {
+		return err
+	}
+	pairs := make([]string, len(cookies))
+	for i, cookie := range cookies {
+		s.Masker.AddCookie(cookie.Value)
+		pairs[i] = cookie.Name + "=" + cookie.Value
+	}
+	request.Header.Del("Cookie")
+	if len(pairs) > 0 {
+		request.Header.Set("Cookie", strings.Join(pairs, "; "))
+	}
+	return nil
+}
+
+func (s *Set) followRedirect(next *http.Request, earlier []*http.Request) error {
+	if len(earlier) > maxRedirects {
+		return errors.New("too many redirects")
+	}
+	if loginPath.MatchString(next.URL.Path) && !samePath(next.URL, earlier[0].URL) {
+		return fmt.Errorf("redirected to a login at %s", next.URL.Path)
+	}
+	return s.addCookies(next)
+}
+
+func samePath(a, b *url.URL) bool {
+	return strings.TrimSuffix(a.Path, "/") == strings.TrimSuffix(b.Path, "/")
+}
+
+func readResponse(target *url.URL, response *http.Response) (read value.Value, opaque bool, err error) {
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return read, false, fmt.Errorf("%s answered %s", target.Path, response.Status)
+	}
+	body, err := io.ReadAll(io.LimitReader(response.Body, MaxReadingBytes+1))
+	if err != nil {
+		return read, false, err
+	}
+	if len(body) > MaxReadingBytes {
+		return read, false, errTooLarge
+	}
+	read, err = value.Parse(body)
+	switch landed := response.Request.URL; {
+	case err == nil && reply.HasGraphQLErrors(read):
+		return value.Value{}, false, fmt.Errorf("%s answered with a GraphQL error: %s", target.Path, read.Get("errors").Items()[0].Get("message").Str())
+	case err == nil:
+		return read, false, nil
+	case !samePath(landed, target):
+		return read, false, fmt.Errorf("%s redirected to %s, which is not JSON and may be a login", target.Path, landed.Path)
+	case len(body) > 0 && strings.Contains(response.Header.Get("Content-Type"), "json"):
+		return read, false, fmt.Errorf("%s answered with broken JSON: %w", target.Path, err)
+	default:
+		return value.Text(strings.TrimSpace(string(body))), true, nil
+	}
+}

@@ -1,0 +1,171 @@
+// Package observe reads a site's state, as far as possible without asking the page.
+package observe
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+	"time"
+
+	"crosscheck/runner/browser"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/check"
+	"crosscheck/witness/mask"
+	"crosscheck/witness/value"
+)
+
+// Limits of one reading.
+const (
+	ReadTimeout     = 5 * time.Second
+	MaxReadingBytes = 16 << 20
+)
+
+var errTooLarge = fmt.Errorf("it is larger than %d MB", MaxReadingBytes>>20)
+
+// Set is the observers of one session.
+type Set struct {
+	Observers []scenarios.Observer
+	Page      *browser.Context
+	// Base is what relative URLs start from. It is the site, not wherever the page has gone.
+	Base *url.URL
+	// Dir is where commands run.
+	Dir string
+	// CallTool reads through a page's tool, if the gate lets it.
+	CallTool func(context.Context, witness.ToolCall) (value.Value, error)
+	// Masker is told of the secrets that are read.
+	Masker *mask.Masker
+}
+
+// Read reads every observer at once. A failed read is an unavailable reading, never an error.
+func (s *Set) Read(ctx context.Context) witness.Observation {
+	ctx, cancel := context.WithTimeout(ctx, ReadTimeout)
+	defer cancel()
+	state := make(witness.Observation, len(s.Observers)+1)
+	var readers sync.WaitGroup
+	for i, observer := range s.Observers {
+		readers.Go(func() { state[i] = s.readOne(ctx, observer) })
+	}
+	address, title, err := s.Page.Page(ctx)
+	state[len(s.Observers)] = outcome(witness.Reading{Name: check.PageRoot, Grade: witness.GradeBrowser,
+		Value: value.ObjectOf(value.Field("url", value.Text(address)), value.Field("title", value.Text(title)))}, err)
+	readers.Wait()
+	return state
+}
+
+// LearnCookies tells the masker of the session's cookies, which a reply may echo.
+func (s *Set) LearnCookies(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, ReadTimeout)
+	defer cancel()
+	cookies, _ := s.Page.Cookies(ctx, "") // a browser that is gone has none to give
+	for _, cookie := range cookies {
+		s.Masker.AddCookie(cookie.Value)
+	}
+}
+
+func (s *Set) readOne(ctx context.Context, o scenarios.Observer) witness.Reading {
+	r := witness.Reading{Name: o.Name, Grade: witness.GradeBrowser, Volatile: o.Volatile, Ignore: o.Ignore, Secret: o.Secret}
+	var err error
+	switch o.Kind {
+	case scenarios.ObserveHTTP:
+		r.Grade = witness.GradeBackend
+		r.Value, r.Opaque, err = s.fetch(ctx, o)
+	case scenarios.ObserveCommand:
+		r.Grade = witness.GradeBackend
+		r.Value, r.Opaque, err = s.command(ctx, o)
+	case scenarios.ObserveDOM, scenarios.ObserveDOMAll:
+		r.Matches = o.Kind == scenarios.ObserveDOMAll
+		r.Secret = r.Secret || !r.Matches && strings.Contains(strings.ToLower(o.Target), "password")
+		r.Value, err = s.dom(ctx, o)
+	case scenarios.ObserveStorage, scenarios.ObserveSessionStorage:
+		r.Value, err = s.storage(ctx, o)
+	case scenarios.ObserveCookie:
+		r.Value, err = s.cookie(ctx, o.Target)
+	case scenarios.ObserveJS:
+		r.Grade = witness.GradeSelfReported
+		r.Value, err = s.Page.Eval(ctx, o.Target)
+	case scenarios.ObserveTool:
+		r.Grade = witness.GradeSelfReported
+		r.Value, err = s.CallTool(ctx, witness.ToolCall{Tool: o.Target, Arguments: o.Args.Or(value.ObjectOf())})
+	default:
+		err = fmt.Errorf("%s is no kind of observer", o.Kind)
+	}
+	// What is stored under a secret's name stays one, whatever the observer is called.
+	s.Masker.Learn(value.ObjectOf(value.Field(storageKey(o), r.Value)))
+	if o.Secret {
+		eachString(r.Value, s.Masker.AddSecret)
+	}
+	return outcome(r, err)
+}
+
+func storageKey(o scenarios.Observer) string {
+	if o.Kind == scenarios.ObserveStorage || o.Kind == scenarios.ObserveSessionStorage {
+		return o.Target
+	}
+	return o.Name
+}
+
+func outcome(r witness.Reading, err error) witness.Reading {
+	switch {
+	case errors.Is(err, context.DeadlineExceeded):
+		r.Value, r.Unavailable = value.Value{}, fmt.Sprintf("no answer within %s", ReadTimeout)
+	case err != nil:
+		r.Value, r.Unavailable = value.Value{}, err.Error()
+	}
+	return r
+}
+
+func (s *Set) dom(ctx context.Context, o scenarios.Observer) (value.Value, error) {
+	matches, err := s.Page.DOM(ctx, o.Target, o.Attr)
+	switch {
+	case o.Kind == scenarios.ObserveDOMAll:
+		return value.ListOf(matches...), err
+	case len(matches) == 0:
+		return value.Value{}, err
+	default:
+		return matches[0], err
+	}
+}
+
+func (s *Set) storage(ctx context.Context, o scenarios.Observer) (value.Value, error) {
+	text, found, err := s.Page.Storage(ctx, o.Target, o.Kind == scenarios.ObserveSessionStorage)
+	if !found {
+		return value.Value{}, err
+	}
+	return value.ParseOrText(text), err
+}
+
+func (s *Set) cookie(ctx context.Context, name string) (value.Value, error) {
+	address, _, err := s.Page.Page(ctx)
+	if err != nil {
+		return value.Value{}, err
+	}
+	cookies, err := s.Page.Cookies(ctx, address)
+	for _, cookie := range cookies {
+		if cookie.Name != name {
+			continue
+		}
+		read := value.ParseOrText(cookie.Value)
+		if decoded, err := url.PathUnescape(cookie.Value); err == nil && value.ParseOrText(decoded).Len() > 0 {
+			read = value.ParseOrText(decoded)
+		}
+		eachString(read, s.Masker.AddCookie)
+		return read, nil
+	}
+	return value.Value{}, err
+}
+
+func eachString(v value.Value, visit func(string)) {
+	if v.Kind() == value.String || v.Kind() == value.Number {
+		visit(v.Plain())
+	}
+	for _, item := range v.Items() {
+		eachString(item, visit)
+	}
+	for _, member := range v.Members() {
+		eachString(member.Value, visit)
+	}
+}

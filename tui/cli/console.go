@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/user"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/term"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/spf13/cobra"
+
+	"crosscheck/data/ledger"
+	"crosscheck/runner/attach"
+	"crosscheck/runner/demo"
+	"crosscheck/runner/engine"
+	"crosscheck/runner/mcpserver"
+	"crosscheck/tui/console"
+	"crosscheck/witness"
+	"crosscheck/witness/escape"
+	"crosscheck/witness/problem"
+)
+
+func (a *app) consoleCommand() *cobra.Command {
+	var flags engineFlags
+	cmd := &cobra.Command{
+		Use:   "crosscheck TARGET",
+		Short: "Watch what a site's WebMCP tools really do",
+		Long: "Crosscheck lets agents call a site's WebMCP tools, and shows what each tool said beside what really changed.\n\n" +
+			"With a TARGET it opens the console; agents attach with `crosscheck mcp`.\n" +
+			"A TARGET is a URL, a folder, an .html file, a scenario file or a practice site such as practice:store.",
+		Example:                    "  crosscheck demo\n  crosscheck https://your.site\n  crosscheck run checkout.yaml",
+		SuggestionsMinimumDistance: 2,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				if _, err := os.Stat(args[0]); err != nil && len(cmd.SuggestionsFor(args[0])) > 0 {
+					return problem.New("try crosscheck "+cmd.SuggestionsFor(args[0])[0], "%q is no command, file or site", args[0])
+				}
+			}
+			return arguments(0, 1)(cmd, args)
+		},
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return cmd.Help()
+			}
+			return a.openConsole(cmd.Context(), &flags, args[0], nil)
+		},
+	}
+	flags.addAttended(cmd)
+	return cmd
+}
+
+func (a *app) demoCommand() *cobra.Command {
+	const defaultPace = 2500 * time.Millisecond
+	var flags engineFlags
+	var pace time.Duration
+	cmd := &cobra.Command{
+		Use:   "demo [NAME]",
+		Short: "Open the console on a practice site, with a scripted agent",
+		Args:  arguments(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			story, err := demo.Find(append(args, demo.Stories[0].Name)[0])
+			if err != nil {
+				return err
+			}
+			return a.openConsole(cmd.Context(), &flags, story.Target, func(ctx context.Context, l *live) {
+				demo.Player{Engine: l.engine, Registry: l.registry, Session: l.session, Pace: pace}.Play(ctx, story)
+			})
+		},
+	}
+	flags.addAttended(cmd)
+	cmd.Flags().DurationVar(&pace, "pace", defaultPace, "how long each caption stands")
+	return cmd
+}
+
+// openConsole opens the console on a target, with beside running for as long as it is open.
+func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string, beside func(context.Context, *live)) error {
+	scenario, err := flags.resolve(target)
+	if err != nil {
+		return err
+	}
+	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
+		return problem.New("without one, use crosscheck run FILE or crosscheck mcp TARGET", "the console needs a terminal")
+	}
+	return a.withEngine(flags, func(e *engine.Engine, _ *ledger.Ledger) error {
+		listener, err := attach.Listen(a.home)
+		if err != nil {
+			return err
+		}
+		defer listener.Close()
+		fmt.Fprintln(os.Stderr, "Opening", escape.Line(e.Masker().Text(scenario.Name)))
+		l, err := openLive(ctx, e, flags, localOperator(), scenario)
+		if err != nil {
+			return err
+		}
+		ctx, stop := context.WithCancel(ctx)
+		var companions sync.WaitGroup
+		defer companions.Wait()
+		defer stop()
+		companions.Go(func() { listener.Serve(ctx, l.serveAgent) })
+		if beside != nil {
+			companions.Go(func() { beside(ctx, l) })
+		}
+		seat := e.Seat(localOperator())
+		err = console.Run(ctx, console.Options{Feed: seat, Controls: seat, Operator: localOperator(),
+			Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()})
+		return cmp.Or(err, seat.Close())
+	})
+}
+
+func (l *live) serveAgent(ctx context.Context, greeting attach.Greeting, transport mcp.Transport) {
+	// However an agent's connection ends, the console shows that it has gone.
+	_ = mcpserver.Serve(ctx, l.source(greeting.Toolsets), buildVersion(), transport)
+}
+
+func localOperator() witness.Actor {
+	if me, err := user.Current(); err == nil && me.Username != "" {
+		return witness.Operator.Named(me.Username)
+	}
+	return witness.Operator
+}

@@ -1,0 +1,196 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"crosscheck/witness"
+	"crosscheck/witness/reply"
+	"crosscheck/witness/value"
+)
+
+// Evidence is what a check is evaluated on.
+type Evidence struct {
+	Before, After witness.Observation
+	Reply         reply.Reply
+}
+
+// selection is what a path gave.
+type selection struct {
+	value       value.Value
+	grade       witness.Grade
+	unavailable string
+	// matches marks a list of matches, where an empty list is absent.
+	matches bool
+}
+
+func (s selection) absent() bool { return s.value.IsZero() || s.matches && s.value.Len() == 0 }
+
+func (e Evidence) pick(state witness.Observation, path value.Path) selection {
+	if path.Root() == ReplyRoot {
+		return selection{value: e.Reply.Select(path), grade: witness.GradeSelfReported, matches: !path.Singular()}
+	}
+	reading := state.Reading(path.Root())
+	if reading.Opaque && !path.IsRoot() {
+		reading.Unavailable = "the response is not JSON"
+	}
+	if reading.Unavailable != "" {
+		return selection{grade: reading.Grade, unavailable: path.Root() + " is unavailable: " + reading.Unavailable}
+	}
+	return selection{
+		value:   path.Select(value.ObjectOf(value.Field(reading.Name, reading.Value))),
+		grade:   reading.Grade,
+		matches: !path.Singular() || reading.Matches && path.IsRoot(),
+	}
+}
+
+// Evaluate makes the check once. No check holds on an unavailable reading.
+func (c Check) Evaluate(e Evidence) witness.CheckResult {
+	seen := e.pick(e.After, c.Path)
+	result := witness.CheckResult{Path: c.Path.String(), Rule: c.Rule(), Severity: c.Severity, Grade: seen.grade, Seen: seen.value}
+	reference := c.reference(e)
+	if why := cmp.Or(seen.unavailable, reference.unavailable); why != "" {
+		result.Outcome, result.Detail = witness.Unobserved, why
+		return result
+	}
+	if roots := c.Roots(); len(roots) == 2 {
+		// Holding observed state to the tool's word does not rest on that word.
+		switch ReplyRoot {
+		case roots[0]:
+			result.Grade = reference.grade
+		case roots[1]:
+		default:
+			result.Grade = witness.Weakest(seen.grade, reference.grade)
+		}
+	}
+	result.Expected, result.Outcome = reference.value, witness.Held
+	if holds, oddity := c.test(seen, reference); !holds {
+		result.Outcome, result.Detail = witness.Breached, oddity
+	}
+	return result
+}
+
+// reference is what the seen value is compared with.
+func (c Check) reference(e Evidence) selection {
+	switch c.Operator {
+	case Exists, Absent:
+		return selection{}
+	case Unchanged, ChangedBy:
+		before := e.pick(e.Before, c.Path)
+		if before.unavailable != "" {
+			before.unavailable = "before the call, " + before.unavailable
+		} else if c.Operator == ChangedBy {
+			// A counter that does not exist yet stands at zero.
+			before.value = add(before.value.Or(value.Int(0)), c.Operand)
+		}
+		return before
+	case SameAs:
+		other, err := c.otherPath()
+		if err != nil {
+			return selection{unavailable: err.Error()}
+		}
+		return e.pick(e.After, other)
+	default:
+		return selection{value: c.Operand}
+	}
+}
+
+// test returns whether the check holds and, if not, anything odd about the way that it fails.
+func (c Check) test(seen, reference selection) (bool, string) {
+	got, want := seen.value, reference.value
+	switch c.Operator {
+	case Exists:
+		return !seen.absent(), ""
+	case Absent:
+		return seen.absent(), ""
+	case Equals:
+		return value.Equal(got, want), typeOddity(seen, want)
+	case NotEquals:
+		return !value.Equal(got, want), ""
+	case Unchanged:
+		return value.Equal(got, want), ""
+	case SameAs:
+		if want.IsZero() {
+			return false, c.Operand.Str() + " is absent"
+		}
+		return value.Equal(got, want), typeOddity(seen, want)
+	case ChangedBy:
+		if want.IsZero() {
+			return false, "it was not a number before the call"
+		}
+		return value.Equal(got.Or(value.Int(0)), want), typeOddity(seen, want)
+	case AtLeast, AtMost:
+		order, ordered := value.Compare(got, want)
+		return ordered && (order == 0 || (order > 0) == (c.Operator == AtLeast)), typeOddity(seen, want)
+	case Count:
+		if got.Kind() != value.List && got.Kind() != value.Object {
+			return false, "only a list or an object has a count"
+		}
+		return value.Equal(value.Int(got.Len()), want), fmt.Sprintf("it has %d", got.Len())
+	case Contains:
+		return contains(got, want), ""
+	case Matches:
+		pattern, err := regexp.Compile(want.Str())
+		return err == nil && !seen.absent() && pattern.MatchString(got.Plain()), ""
+	default:
+		return false, "unknown operator " + string(c.Operator)
+	}
+}
+
+func typeOddity(seen selection, want value.Value) string {
+	got := seen.value.Kind()
+	switch {
+	case seen.matches && want.Kind() != value.List:
+		return "this path gives the list of its matches"
+	case got == value.String && want.Kind() == value.Number, got == value.Number && want.Kind() == value.String:
+		return "a string never equals a number"
+	default:
+		return ""
+	}
+}
+
+// contains finds a substring in a string, an item in a list, and a key or members in an object.
+func contains(whole, part value.Value) bool {
+	switch whole.Kind() {
+	case value.String:
+		return part.Kind() == value.String && strings.Contains(whole.Str(), part.Str())
+	case value.List:
+		return slices.ContainsFunc(whole.Items(), func(item value.Value) bool { return includes(item, part) })
+	case value.Object:
+		if part.Kind() == value.String {
+			return !whole.Get(part.Str()).IsZero()
+		}
+		return includes(whole, part)
+	default:
+		return false
+	}
+}
+
+// includes is equality, except that an object may have more members than part names.
+func includes(whole, part value.Value) bool {
+	if whole.Kind() != value.Object || part.Kind() != value.Object {
+		return value.Equal(whole, part)
+	}
+	return !slices.ContainsFunc(part.Members(), func(m value.Member) bool { return !includes(whole.Get(m.Key), m.Value) })
+}
+
+// add returns the exact sum, or absent when there is none.
+func add(a, b value.Value) value.Value {
+	const digits = 400
+	x, xOK := a.Decimal()
+	y, yOK := b.Decimal()
+	if !xOK || !yOK {
+		return value.Value{}
+	}
+	var sum apd.Decimal
+	if condition, err := apd.BaseContext.WithPrecision(digits).Add(&sum, x, y); err != nil || condition.Inexact() {
+		return value.Value{}
+	}
+	number, _ := value.Num(sum.Text('f'))
+	return number
+}

@@ -1,0 +1,175 @@
+// Package judge turns replies, observations and a contract into findings.
+package judge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"crosscheck/witness"
+	"crosscheck/witness/check"
+	"crosscheck/witness/reply"
+	"crosscheck/witness/value"
+)
+
+// Call is everything known about one call.
+type Call struct {
+	ID    witness.EvidenceID
+	Actor witness.Actor
+	witness.ToolCall
+	ReadOnly bool
+	Status   witness.Status
+	Code     witness.Code
+	Message  string
+	// Want is the status that the call's step asks for, if any.
+	Want    witness.Status
+	Reply   reply.Reply
+	Effects witness.Effects
+	// Declined is the decision that kept a dialog or form of this call from going ahead, if any.
+	Declined Declined
+
+	Before, After witness.Observation
+	// Answers are the paths that the tool's policy says it changes.
+	Answers []value.Path
+	// Checks were made after the call, with these Results.
+	Checks  []check.Check
+	Results []witness.CheckResult
+}
+
+// Declined says who stopped a call halfway.
+type Declined uint8
+
+// The ways in which a call's dialog or form is declined.
+const (
+	NotDeclined Declined = iota
+	DeclinedByDecision
+	DeclinedUnasked
+)
+
+// Stops reports whether a run cannot go on after this call.
+func (c Call) Stops() bool {
+	neverWorked := c.Status == witness.StatusRejected || c.Status == witness.StatusDenied || c.Status == witness.StatusError
+	return neverWorked && !c.asWanted()
+}
+
+func (c Call) asWanted() bool {
+	if c.Status == witness.StatusDenied && c.Code != witness.CodeDenied && c.Code != witness.CodeForbidden {
+		return false
+	}
+	return c.Status == c.Want || c.Status == witness.StatusError && c.Want == "" && c.Declined == DeclinedByDecision
+}
+
+// Findings judges one call. Earlier holds the findings that the run already has.
+func (c Call) Findings(earlier []witness.Finding) []witness.Finding {
+	findings := c.statusFindings()
+	for i, result := range c.Results {
+		if f, ok := c.checkFinding(c.Checks[i], result, earlier); ok {
+			findings = append(findings, f)
+		}
+	}
+	if c.Declined == DeclinedUnasked {
+		findings = append(findings, c.finding(witness.HarnessError, witness.Warning,
+			"the page asked for confirmation during %s, and with nobody to ask it was declined", c.Tool))
+	}
+	if c.WroteDespiteHint() {
+		findings = append(findings, c.finding(witness.UndeclaredStateChange, witness.Warning,
+			"%s is marked read-only, but %s", c.Tool, c.changeSummary()))
+	}
+	return append(findings, c.RequestFindings()...)
+}
+
+func (c Call) finding(class witness.Class, severity witness.Severity, format string, args ...any) witness.Finding {
+	return witness.Finding{Class: class, Severity: severity, Tool: c.Tool, CallID: c.ID, Message: fmt.Sprintf(format, args...)}
+}
+
+// An agent may get a call wrong and try again; a step that fails is the site's breach.
+func (c Call) severity() witness.Severity {
+	if role := c.Actor.Role(); role == witness.Step || role == witness.Import {
+		return witness.Critical
+	}
+	return witness.Warning
+}
+
+func (c Call) statusFindings() []witness.Finding {
+	one := func(class witness.Class, severity witness.Severity, format string, args ...any) []witness.Finding {
+		return []witness.Finding{c.finding(class, severity, format, args...)}
+	}
+	switch {
+	case c.asWanted():
+		return nil
+	case c.Code == witness.CodeForbidden:
+		return one(witness.ForbiddenTool, witness.Critical, "%s", c.Message)
+	case c.Code == witness.CodeUnknownTool:
+		return one(witness.MissingExpectedTool, c.severity(), "%s", c.Message)
+	case c.Status == witness.StatusRejected:
+		return one(witness.SchemaDrift, c.severity(), "%s", c.Message)
+	case c.Status == witness.StatusDenied && (c.severity() == witness.Critical || c.Code == witness.CodeUnavailable):
+		findings := one(witness.HarnessError, c.severity(), "%s", c.Message)
+		if c.Code == witness.CodeNobodyToAsk {
+			findings[0].Hint = scriptHint
+		}
+		return findings
+	case c.Status == witness.StatusDenied:
+		return nil
+	case c.Status == witness.StatusError && c.Declined == DeclinedUnasked:
+		return one(witness.HarnessError, c.severity(), "%s failed after its dialog was declined: %s", c.Tool, c.Message)
+	case c.Status == witness.StatusError:
+		return one(witness.ToolExecutionError, c.severity(), "%s failed: %s; %s", c.Tool, strings.TrimSuffix(c.Message, "."), c.aftermath())
+	case c.Status == witness.StatusUnknown:
+		// The end of the run decides whether a check has settled it.
+		return one(witness.OutcomeUnknown, witness.Warning, "%s was sent but gave no answer (%s); it was not retried", c.Tool, c.Message)
+	case c.Want != "" && c.Want != witness.StatusDenied && c.Status != c.Want:
+		return one(witness.AssertionMismatch, witness.Critical, "%s had to end %s, but ended %s", c.Tool, c.Want, c.Status)
+	default:
+		return nil
+	}
+}
+
+func (c Call) aftermath() string {
+	if summary := c.changeSummary(); summary != "" {
+		return "state changed anyway: " + summary
+	}
+	if slices.ContainsFunc(c.After, func(r witness.Reading) bool { return r.Unavailable != "" }) {
+		return "whether state changed could not be observed"
+	}
+	return "no change of state was seen"
+}
+
+// StateChanges lists the changes in state that neither moves by itself nor is just the page's address and title.
+func (c Call) StateChanges() []value.Change {
+	return slices.DeleteFunc(c.Before.Stable().Changes(c.After.Stable()), func(change value.Change) bool {
+		return strings.HasPrefix(change.Path, check.PageRoot+".")
+	})
+}
+
+// Values stay out of this summary, since a message is not masked by field.
+func (c Call) changeSummary() string {
+	changes := append(c.StateChanges(), c.Effects.Storage...)
+	switch len(changes) {
+	case 0:
+		return ""
+	case 1:
+		return changes[0].Path + " changed"
+	default:
+		return fmt.Sprintf("%s and %d more changed", changes[0].Path, len(changes)-1)
+	}
+}
+
+// WroteDespiteHint reports whether a tool hinted read-only was seen to change state.
+func (c Call) WroteDespiteHint() bool { return c.ReadOnly && len(c.StateChanges()) > 0 }
+
+// RequestFindings warns of a tool that said ok while its own write request failed and no retry made up for it.
+func (c Call) RequestFindings() []witness.Finding {
+	if c.Status != witness.StatusOK {
+		return nil
+	}
+	for i, request := range c.Effects.Requests {
+		retried := slices.ContainsFunc(c.Effects.Requests[i+1:], func(later witness.Request) bool {
+			return later.Method == request.Method && later.URL == request.URL && !later.Failed()
+		})
+		if request.Writes() && request.Failed() && !request.Beacon && !request.ThirdParty && !retried {
+			return []witness.Finding{c.finding(witness.FalseSuccess, witness.Warning, "%s said ok, but its request failed: %s", c.Tool, request)}
+		}
+	}
+	return nil
+}

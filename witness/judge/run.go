@@ -1,0 +1,184 @@
+package judge
+
+import (
+	"slices"
+
+	"crosscheck/witness"
+	"crosscheck/witness/check"
+	"crosscheck/witness/value"
+)
+
+// Given judges the checks made before the first call. An unmet one is no breach: it leaves nothing to prove.
+func Given(results []witness.CheckResult) []witness.Finding {
+	var findings []witness.Finding
+	for _, result := range results {
+		f, ok := findingOf(result)
+		if !ok {
+			continue
+		}
+		if f.Class.IsBreach() {
+			f.Class, f.Message = witness.HarnessError, "the site did not start as given: "+f.Message
+			f.Hint = "reset the site's data, or change `given`"
+		}
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// Run is a run at its end, or so far.
+type Run struct {
+	Start witness.Observation
+	Calls []Call
+	// Checks are the contract's final checks, with these Results.
+	Checks  []check.Check
+	Results []witness.CheckResult
+	// Earlier holds the findings that the run already has.
+	Earlier []witness.Finding
+}
+
+// Findings judges the final checks, and the calls whose outcome stayed unknown.
+func (r Run) Findings() []witness.Finding {
+	var findings []witness.Finding
+	for i, result := range r.Results {
+		f, ok := findingOf(result)
+		if !ok {
+			continue
+		}
+		if result.Outcome == witness.Breached {
+			f = r.assign(f, r.Checks[i], result)
+		}
+		repeats := func(told witness.Finding) bool {
+			return told.Class == f.Class && told.Severity == f.Severity && told.Path == f.Path &&
+				(told.CallID == f.CallID || f.CallID == "") && value.Equal(told.Seen, f.Seen) && value.Equal(told.Expected, f.Expected)
+		}
+		if !slices.ContainsFunc(r.Earlier, repeats) {
+			findings = append(findings, f)
+		}
+	}
+	for _, call := range r.Calls {
+		if call.Status == witness.StatusUnknown && !call.asWanted() && !r.settles(call) {
+			f := call.finding(witness.OutcomeUnknown, witness.Critical, "no check shows whether %s took effect", call.Tool)
+			f.Hint = "give the step an `expect` on the state that it changes"
+			findings = append(findings, f)
+		}
+	}
+	return findings
+}
+
+// assign blames the last call that answers for a failed check's path, if the check already failed right after it.
+func (r Run) assign(f witness.Finding, made check.Check, result witness.CheckResult) witness.Finding {
+	if slices.ContainsFunc(r.Calls, func(c Call) bool { return c.Declined == DeclinedUnasked }) {
+		return unasked(f)
+	}
+	for i, call := range slices.Backward(r.Calls) {
+		if !call.answersFor(made.Path) || call.After == nil {
+			continue
+		}
+		if call.blamable(made, result) && !call.vindicated(made.Path) && r.failedAfter(i, made) {
+			culprit := r.firstIdle(i, made.Path)
+			if !culprit.followsFrom(made, r.Earlier) {
+				return culprit.blame(f, made, result)
+			}
+		}
+		break
+	}
+	return f
+}
+
+// firstIdle prefers, to the call at last, an earlier one that answered for path and did not move it while the last did.
+func (r Run) firstIdle(last int, path value.Path) Call {
+	if !r.Calls[last].moved(path) {
+		return r.Calls[last]
+	}
+	for _, call := range r.Calls[:last] {
+		if call.Status == witness.StatusOK && call.Declined == NotDeclined && call.answersFor(path) && !call.vindicated(path) && !call.moved(path) {
+			return call
+		}
+	}
+	return r.Calls[last]
+}
+
+// failedAfter looks at the reading after call i and, as its write may have landed late, the one before the next.
+func (r Run) failedAfter(i int, made check.Check) bool {
+	readings := []witness.Observation{r.Calls[i].After}
+	if i+1 < len(r.Calls) && r.Calls[i+1].Before != nil {
+		readings = append(readings, r.Calls[i+1].Before)
+	}
+	return !slices.ContainsFunc(readings, func(after witness.Observation) bool {
+		return made.Evaluate(check.Evidence{Before: r.Start, After: after}).Outcome != witness.Breached
+	})
+}
+
+func (c Call) answersFor(path value.Path) bool {
+	return slices.ContainsFunc(c.Answers, path.Overlaps) ||
+		slices.ContainsFunc(c.Checks, func(made check.Check) bool { return made.Path.Overlaps(path) })
+}
+
+// vindicated reports whether the call's own checks pinned this very path, and held.
+func (c Call) vindicated(path value.Path) bool {
+	pinned := false
+	for i, made := range c.Checks {
+		if !made.Path.Overlaps(path) {
+			continue
+		}
+		if c.Results[i].Outcome != witness.Held {
+			return false
+		}
+		exact := made.Operator == check.Equals || made.Operator == check.SameAs || made.Operator == check.Count || made.Relative()
+		pinned = pinned || exact && made.Path.String() == path.String()
+	}
+	return pinned
+}
+
+// settles reports whether a critical check on observed state shows what came of a call that gave no answer.
+func (r Run) settles(call Call) bool {
+	telling := func(made check.Check, result witness.CheckResult) bool {
+		observed := result.Outcome == witness.Held || result.Outcome == witness.Breached
+		return observed && result.Severity == witness.Critical && made.Path.Root() != check.ReplyRoot
+	}
+	for i, made := range call.Checks {
+		if telling(made, call.Results[i]) {
+			return true
+		}
+	}
+	for i, made := range r.Checks {
+		unmetBefore := made.Evaluate(check.Evidence{Before: r.Start, After: call.Before}).Outcome == witness.Breached
+		if telling(made, r.Results[i]) && (call.answersFor(made.Path) || unmetBefore && r.cameTrueBy(call, made)) {
+			return true
+		}
+	}
+	return false
+}
+
+// cameTrueBy reports whether a check's path moved during the call, or no later call could have moved it.
+func (r Run) cameTrueBy(call Call, made check.Check) bool {
+	return call.moved(made.Path) || r.Calls[len(r.Calls)-1].ID == call.ID
+}
+
+// Idle warns of a live call that said ok and left a path that it answers for both unmoved and against the contract.
+func Idle(call Call, final []check.Check, start witness.Observation) []witness.Finding {
+	var findings []witness.Finding
+	for _, made := range final {
+		result := made.Evaluate(check.Evidence{Before: start, After: call.After})
+		if result.Outcome != witness.Breached || !call.blamable(made, result) || call.vindicated(made.Path) ||
+			!slices.ContainsFunc(call.Answers, made.Path.Overlaps) || slices.ContainsFunc(call.Answers, call.moved) {
+			continue
+		}
+		f, _ := findingOf(result)
+		f = call.blame(f, made, result)
+		f.Severity, f.Message = witness.Warning, f.Message+"; nothing that it answers for changed"
+		findings = append(findings, f)
+	}
+	return findings
+}
+
+// Grade is the weakest grade among the checks that a verdict rests on.
+func Grade(results []witness.CheckResult) witness.Grade {
+	var grades []witness.Grade
+	for _, result := range results {
+		if result.Severity == witness.Critical && (result.Outcome == witness.Held || result.Outcome == witness.Breached) {
+			grades = append(grades, result.Grade)
+		}
+	}
+	return witness.Weakest(grades...)
+}

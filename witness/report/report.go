@@ -1,0 +1,115 @@
+// Package report is a run as --json gives it. Its fields are only ever added to.
+package report
+
+import (
+	"slices"
+	"time"
+
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/value"
+)
+
+// Document is the output of run, runs and show.
+type Document struct {
+	Runs []Run `json:"runs"`
+}
+
+// Running is the verdict shown for a run that has not ended.
+const Running witness.Verdict = "running"
+
+// Run is one run.
+type Run struct {
+	ID         string          `json:"id"`
+	Name       string          `json:"name"`
+	Verdict    witness.Verdict `json:"verdict"`
+	Grade      witness.Grade   `json:"grade"`
+	Site       string          `json:"site,omitempty"`
+	Source     string          `json:"source,omitempty"`
+	StartedBy  witness.Actor   `json:"started_by,omitempty"`
+	Started    time.Time       `json:"started,omitzero"`
+	DurationMS int64           `json:"duration_ms"`
+	// ToolsAfterMS is how long the page took to register its first tool.
+	ToolsAfterMS float64 `json:"tools_after_ms,omitempty"`
+	Calls        []Call  `json:"calls"`
+	// PageCalls are the calls that the page made itself.
+	PageCalls []Call                `json:"page_calls,omitempty"`
+	Checks    []witness.CheckResult `json:"checks"`
+	Findings  []witness.Finding     `json:"findings"`
+}
+
+// Call is one call.
+type Call struct {
+	ID        witness.EvidenceID `json:"id"`
+	Actor     witness.Actor      `json:"actor"`
+	Tool      string             `json:"tool"`
+	Arguments value.Value        `json:"arguments"`
+	Status    witness.Status     `json:"status"`
+	Code      witness.Code       `json:"code,omitempty"`
+	Message   string             `json:"message,omitempty"`
+	Reply     value.Value        `json:"reply"`
+	Changes   []value.Change     `json:"changes"`
+	witness.Effects
+	Decisions []board.Decision `json:"decisions,omitempty"`
+	LatencyMS float64          `json:"latency_ms"`
+	// Said and Saw are one line each, for people.
+	Said string `json:"said"`
+	Saw  string `json:"saw"`
+}
+
+// Of reports a folded run.
+func Of(run *board.Run) Run {
+	r := Run{ID: run.Run, Name: run.Name, Verdict: Running, Grade: witness.GradeNone, Site: run.Site, Source: run.Source,
+		StartedBy: run.Actor, Started: run.Started, ToolsAfterMS: run.Surface.AfterMS,
+		Calls: []Call{}, Checks: List(run.AllChecks()), Findings: List(run.Findings)}
+	if run.IsOver() {
+		r.Verdict, r.Grade, r.DurationMS = run.Verdict, run.Grade, run.Ended.Sub(run.Started).Milliseconds()
+	}
+	for _, c := range run.Calls {
+		call := Call{ID: c.CallID, Actor: c.Actor, Tool: c.Tool, Arguments: c.Arguments, Status: c.Status, Code: c.Code,
+			Message: c.Message, Reply: c.Reply, Changes: List(c.Changes), Effects: c.Effects, Decisions: c.Decisions,
+			LatencyMS: c.LatencyMS, Said: c.Said(), Saw: c.Saw()}
+		if c.Actor.Role() == witness.Page {
+			r.PageCalls = append(r.PageCalls, call)
+		} else {
+			r.Calls = append(r.Calls, call)
+		}
+	}
+	return r
+}
+
+// NotRun reports a scenario that could not be run or recorded.
+func NotRun(name, source string, err error) Run {
+	return Run{Name: name, Source: source, Verdict: witness.Inconclusive, Grade: witness.GradeNone,
+		Calls: []Call{}, Checks: []witness.CheckResult{},
+		Findings: []witness.Finding{{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err)}}}
+}
+
+// ExitCode is 1 if any run failed, else 2 if any did not pass, else 0.
+func (d Document) ExitCode() int {
+	code := 0
+	for _, run := range d.Runs {
+		if run.Verdict == witness.Failed {
+			return 1
+		}
+		if run.Verdict != witness.Passed {
+			code = 2
+		}
+	}
+	return code
+}
+
+// List returns items as a list that JSON writes as [] rather than null.
+func List[T any](items []T) []T {
+	if items == nil {
+		return []T{}
+	}
+	return items
+}
+
+// NeverStarted reports whether the file, the browser or the site kept the run from its first call.
+func (r Run) NeverStarted() bool {
+	return r.Verdict == witness.Inconclusive && len(r.Calls) == 0 &&
+		!slices.ContainsFunc(r.Checks, func(c witness.CheckResult) bool { return c.Outcome != witness.NotRun })
+}
