@@ -90,10 +90,10 @@ func TestEffectsAreCapped(t *testing.T) {
 }
 
 func TestAStorageWriteIsSeenWithItsOwnCall(t *testing.T) {
-	p := open(t, pages{"/": `<script>localStorage.n = 0</script>` + tool("t", `() => { localStorage.n++ }`)})
-	for n := range 100 {
+	p := open(t, pages{"/": `<script>localStorage.n = 0</script>` + tool("t", `() => { localStorage.big = localStorage.n.repeat(1 << 18); localStorage.n++ }`)})
+	for n := range 20 {
 		_, call := p.call("t")
 		call.Release()
-		equal(t, fmt.Sprint(call.Effects().Storage), fmt.Sprintf("[{localStorage.n %d %d}]", n, n+1))
+		equal(t, strings.HasSuffix(fmt.Sprint(call.Effects().Storage), fmt.Sprintf("{localStorage.n %d %d}]", n, n+1)), true)
 	}
 }

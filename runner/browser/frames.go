@@ -41,6 +41,9 @@ type document struct {
 	tools       []*registration
 	world       world
 	entries     entryPoints
+	// unasked are the tools whose schema may be missing, and asking is set while that is being looked into.
+	unasked []*registration
+	asking  bool
 	// scriptError is the first uncaught exception.
 	scriptError string
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -44,27 +45,38 @@ func launch(t *testing.T, opts browser.Options) *browser.Browser {
 	return b
 }
 
-// processesIn returns the live processes whose command line names dir, and has each of the words.
-func processesIn(dir string, words ...string) (ids []int) {
-	files, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+// processesIn returns the command lines, by process id, of the browser whose profile is in dir: of the processes
+// that name it, and of all in their groups.
+func processesIn(dir string) map[int]string {
+	lines, groups := map[int]string{}, map[int]bool{}
+	files, _ := filepath.Glob("/proc/[0-9]*")
 	for _, file := range files {
-		line, _ := os.ReadFile(file)
-		matches := true
-		for _, word := range append(words, dir+"/") {
-			matches = matches && strings.Contains(string(line), word)
-		}
-		if id, _ := strconv.Atoi(filepath.Base(filepath.Dir(file))); matches {
-			ids = append(ids, id)
+		id, _ := strconv.Atoi(filepath.Base(file))
+		lines[id] = commandLine(id)
+		if group, err := syscall.Getpgid(id); err == nil && strings.Contains(lines[id], dir+"/crosscheck-browser-") {
+			groups[group] = true
 		}
 	}
-	return ids
+	maps.DeleteFunc(lines, func(id int, _ string) bool {
+		group, err := syscall.Getpgid(id)
+		return err != nil || !groups[group]
+	})
+	return lines
 }
 
-func leavesNothing(t *testing.T, dir string) {
+// commandLine is empty for a process that has died.
+func commandLine(id int) string {
+	line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", id))
+	return string(line)
+}
+
+func leavesNothing(t *testing.T, dir string, processes map[int]string) {
 	t.Helper()
+	equal(t, len(processes) > 2, true)
 	eventually(t, "the browser's processes and files are gone", func() bool {
+		maps.DeleteFunc(processes, func(id int, _ string) bool { return commandLine(id) == "" })
 		left, _ := os.ReadDir(dir)
-		return len(left) == 0 && len(processesIn(dir)) == 0
+		return len(left) == 0 && len(processes) == 0
 	})
 }
 
@@ -129,9 +141,10 @@ func TestHoldABrowser(t *testing.T) {
 		dir := ownTemp(t)
 		b := launch(t, browser.Options{})
 		equal(t, strings.Contains(b.Version(), "Chrome/"), true)
+		processes := processesIn(dir)
 		equal(t, b.Close(), nil)
 		<-b.Done()
-		leavesNothing(t, dir)
+		leavesNothing(t, dir, processes)
 		return
 	}
 	p := blank(t, launch(t, browser.Options{}), pages{"/": tool("spin", "() => { for (;;); }")}, browser.ContextOptions{})
@@ -152,10 +165,10 @@ func TestNothingOutlivesAKill(t *testing.T) {
 	}
 	line, _ := bufio.NewReader(out).ReadString('\n')
 	equal(t, line, "ready\n")
-	equal(t, len(processesIn(dir)) > 1, true)
+	processes := processesIn(dir)
 	equal(t, holder.Process.Kill(), nil)
 	_ = holder.Wait()
-	leavesNothing(t, dir)
+	leavesNothing(t, dir, processes)
 }
 
 func TestOnlyAbandonedFoldersAreSwept(t *testing.T) {
@@ -177,12 +190,15 @@ func TestOnlyAbandonedFoldersAreSwept(t *testing.T) {
 func TestACrashEndsItsCalls(t *testing.T) {
 	dir := ownTemp(t)
 	b := launch(t, browser.Options{})
-	for _, victims := range [][]string{{"--type=renderer"}, {"--remote-debugging-pipe"}} {
+	processes := processesIn(dir)
+	for _, victim := range []string{"--type=renderer", "--no-startup-window"} {
 		p := blank(t, b, pages{"/": tool("t", "() => new Promise(() => {})")}, browser.ContextOptions{})
 		p.ok(p.Navigate(p.ctx, p.site))
 		listed, call := p.tool("t"), p.invoke("t", "{}")
-		for _, id := range processesIn(dir, victims...) {
-			_ = syscall.Kill(id, syscall.SIGKILL)
+		for id, line := range processesIn(dir) {
+			if strings.Contains(line, victim) {
+				_ = syscall.Kill(id, syscall.SIGKILL)
+			}
 		}
 		equal(t, p.wait(call), "no answer: absent "+next[browser.Crashed](p).Reason)
 		equal(t, p.Err() != nil, true)
@@ -190,7 +206,7 @@ func TestACrashEndsItsCalls(t *testing.T) {
 		equal(t, errors.Is(err, browser.ErrNotSent), true)
 	}
 	<-b.Done()
-	leavesNothing(t, dir)
+	leavesNothing(t, dir, processes)
 }
 
 func TestABadPageCostsOnlyItsOwnContext(t *testing.T) {

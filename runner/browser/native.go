@@ -102,7 +102,9 @@ func (c *Context) onToolsAdded(s *session, event toolsEvent) {
 			r.site = added.Stack.Frames[0]
 			f.doc.entries.learn(added.Stack.trace().entry)
 		}
-		c.register(r)
+		if c.register(r); schema.IsZero() && r.live() {
+			c.askForSchema(r)
+		}
 	}
 }
 

@@ -60,7 +60,7 @@ func (c *Context) load(ctx context.Context, url string) (doc document, err error
 		var seen *document
 		if err := c.await(ctx, func() bool {
 			seen = c.top().doc
-			return c.top().steady() && (sameDocument || seen.serial > start)
+			return c.top().steady() && !seen.asking && (sameDocument || seen.serial > start)
 		}); err != nil {
 			return doc, fmt.Errorf("load the page: %w", err)
 		}

@@ -61,7 +61,7 @@ func (i *Invocation) started() int {
 
 func (i *Invocation) busy() bool {
 	return slices.ContainsFunc(i.effects.requests, func(r *request) bool { return r.open && r.sure }) ||
-		slices.ContainsFunc(i.navigations, func(f *frame) bool { return !f.steady() })
+		slices.ContainsFunc(i.navigations, func(f *frame) bool { return !f.steady() || f.doc.asking })
 }
 
 // catchUp learns of all that the page, and the workers that it may have written to, have started so far.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -18,6 +19,9 @@ const (
 	maxChangeBytes    = 16 << 10
 	storageEventLimit = 250 * time.Millisecond
 )
+
+// Comparing such a number as a number takes time that grows with the square of its length.
+var hugeNumber = regexp.MustCompile(`[0-9]{200}`)
 
 type storageArea struct {
 	Origin string `json:"securityOrigin"`
@@ -148,6 +152,9 @@ func storageChanges(writes []*storageWrite) (changes []value.Change) {
 	parse := func(text *string) value.Value {
 		if text == nil {
 			return value.Value{}
+		}
+		if hugeNumber.MatchString(*text) {
+			return value.Text(*text)
 		}
 		return value.ParseOrText(*text)
 	}

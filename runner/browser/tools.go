@@ -102,7 +102,7 @@ func (c *Context) WaitTool(ctx context.Context, name string) (Tool, error) {
 	err := c.await(ctx, func() bool {
 		for _, tool := range c.tools() {
 			// While its tab still parses, a frame's tool may yet lose its name to the top frame.
-			if (name == "" || tool.Name == name) && tool.at.frame.steady() && !c.top().doc.parsing {
+			if (name == "" || tool.Name == name) && tool.at.frame.steady() && !c.top().doc.parsing && !slices.Contains(tool.at.doc.unasked, tool.at) {
 				found = tool
 				return true
 			}

@@ -18,6 +18,11 @@ func TestAToolIsListedAsThePageDescribesIt(t *testing.T) {
 	equal(t, listed.Hints, witness.Hints{ReadOnly: true, Consequential: true, UntrustedContent: true})
 }
 
+func TestAFormsSchemaKeepsItsAccents(t *testing.T) {
+	p := open(t, form("", `<input name=dish toolparamdescription="Entrée">`))
+	equal(t, p.tool("book").Schema.Get("properties").Get("dish").Get("description").Str(), "Entrée")
+}
+
 func TestFramesAndPopupsShareAName(t *testing.T) {
 	where := tool("where", "() => location.hostname + location.search")
 	p := open(t, pages{
