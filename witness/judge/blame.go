@@ -80,6 +80,7 @@ func (c Call) blame(f witness.Finding, made check.Check, result witness.CheckRes
 			f.Said = claim
 		}
 	}
+	f.Said = value.Aligned(f.Said, f.Seen)
 	f.Message = c.Tool + " said ok, but " + f.Message
 	return f
 }
@@ -112,6 +113,14 @@ func findingOf(result witness.CheckResult) (witness.Finding, bool) {
 	return f, true
 }
 
+// repeats reports whether f tells what has been told, as two checks of one path can.
+func repeats(told []witness.Finding, f witness.Finding) bool {
+	return slices.ContainsFunc(told, func(t witness.Finding) bool {
+		return t.Class == f.Class && t.Severity == f.Severity && t.Path == f.Path && (t.CallID == f.CallID || f.CallID == "") &&
+			value.Equal(t.Seen, f.Seen) && value.Equal(t.Expected, f.Expected)
+	})
+}
+
 func expectation(result witness.CheckResult) string {
 	text := escape.Clip(result.Rule, briefCharacters)
 	operator, _, _ := strings.Cut(result.Rule, " ")
@@ -120,7 +129,7 @@ func expectation(result witness.CheckResult) string {
 		text = brief(result.Expected)
 	case "unchanged", "changed", "same":
 		if !result.Expected.IsZero() {
-			text = brief(result.Expected) + " (" + text + ")"
+			text = brief(value.Aligned(result.Expected, result.Seen)) + " (" + text + ")"
 		}
 	case "exists":
 		text = "it to exist"

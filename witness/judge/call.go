@@ -63,7 +63,7 @@ func (c Call) asWanted() bool {
 func (c Call) Findings(earlier []witness.Finding) []witness.Finding {
 	findings := c.statusFindings()
 	for i, result := range c.Results {
-		if f, ok := c.checkFinding(c.Checks[i], result, earlier); ok {
+		if f, ok := c.checkFinding(c.Checks[i], result, earlier); ok && !repeats(findings, f) {
 			findings = append(findings, f)
 		}
 	}

@@ -47,11 +47,7 @@ func (r Run) Findings() []witness.Finding {
 		if result.Outcome == witness.Breached {
 			f = r.assign(f, r.Checks[i], result)
 		}
-		repeats := func(told witness.Finding) bool {
-			return told.Class == f.Class && told.Severity == f.Severity && told.Path == f.Path &&
-				(told.CallID == f.CallID || f.CallID == "") && value.Equal(told.Seen, f.Seen) && value.Equal(told.Expected, f.Expected)
-		}
-		if !slices.ContainsFunc(r.Earlier, repeats) {
+		if !repeats(r.Earlier, f) {
 			findings = append(findings, f)
 		}
 	}

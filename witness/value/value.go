@@ -4,6 +4,7 @@ package value
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cockroachdb/apd/v3"
 )
@@ -210,6 +211,18 @@ func Compare(a, b Value) (int, bool) {
 		return 0, false
 	}
 	return x.Cmp(y), true
+}
+
+// Aligned writes the number v with as many decimals as other has, since a browser says 20 for 20.00.
+func Aligned(v, other Value) Value {
+	if v.kind != Number || other.kind != Number || strings.ContainsAny(v.text+other.text, "eE") {
+		return v
+	}
+	whole, has, _ := strings.Cut(v.text, ".")
+	if _, wants, _ := strings.Cut(other.text, "."); len(wants) > len(has) {
+		v.text = whole + "." + has + strings.Repeat("0", len(wants)-len(has))
+	}
+	return v
 }
 
 // Objects up to this size are searched in place; larger ones get an index.
