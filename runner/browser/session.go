@@ -112,7 +112,7 @@ func decode[T any](data jsonv2.Value) (decoded T, err error) {
 
 // returning gives a command a result type of our own, which an unknown enum value cannot break.
 func returning[Ours, P, R any](cmd cdp.Command[P, R]) cdp.Command[P, Ours] {
-	return cdp.Command[P, Ours]{Method: cmd.Method}
+	return cdp.Command[P, Ours](cmd)
 }
 
 // bare declares a command that is sent without its optional parameters.
