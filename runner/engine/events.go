@@ -17,6 +17,7 @@ const noteCharacters = 500
 func (s *Session) onEvent(event browser.Event) {
 	switch event := event.(type) {
 	case browser.ToolsChanged:
+		s.surface.changedAt.Store(time.Now().UnixNano())
 		s.surface.changed.Fire()
 	case browser.Alerted:
 		s.note(witness.Info, "the page's alert was dismissed: "+escape.Clip(event.Message, noteCharacters))

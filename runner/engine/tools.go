@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"crosscheck/runner/browser"
@@ -21,12 +22,15 @@ const (
 	listInterval = 50 * time.Millisecond
 	// A page that has had no tools for this long is asked why.
 	noToolsPatience = 3 * time.Second
+	// A page that has registered nothing more for this long is taken to be done.
+	registrationGap = 150 * time.Millisecond
 	diagnoseTimeout = 2 * time.Second
 )
 
 // surface is what a session remembers of the page's tools.
 type surface struct {
-	changed wake.Signal
+	changed   wake.Signal
+	changedAt atomic.Int64
 
 	mu      sync.Mutex
 	schemas map[string]compiledSchema
@@ -219,5 +223,15 @@ func (s *Session) AwaitFirstTools(ctx context.Context) {
 	}
 	ctx, cancel := context.WithDeadline(ctx, s.opened.Add(noToolsPatience))
 	defer cancel()
-	_, _ = s.page.WaitTool(ctx, "") // having none is an answer too
+	if _, err := s.page.WaitTool(ctx, ""); err != nil {
+		return
+	}
+	s.surface.changedAt.CompareAndSwap(0, time.Now().UnixNano())
+	// Tools come one by one, and nothing says which is the last.
+	for {
+		left := registrationGap - time.Since(time.Unix(0, s.surface.changedAt.Load()))
+		if left <= 0 || !sleep(ctx, left) {
+			return
+		}
+	}
 }
