@@ -1,0 +1,122 @@
+package enginetest
+
+import (
+	"context"
+	"slices"
+	"testing"
+
+	"crosscheck/runner/engine"
+	"crosscheck/runner/gate"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/value"
+)
+
+// Live is an open session, with an operator's seat and the board that a console would show.
+// Its methods end the test when they fail, and belong to the test's goroutine.
+type Live struct {
+	ID    string
+	Seat  *engine.Seat
+	Board *board.Board
+
+	t      testing.TB
+	engine *Engine
+	// handed are the requests that Request has returned.
+	handed []witness.EvidenceID
+}
+
+// Open opens a session that ends with the test, and waits for its first tools.
+func (e *Engine) Open(t testing.TB, scenario *scenarios.Scenario) *Live {
+	t.Helper()
+	session, err := e.Engine.Open(Context(t), witness.Operator, scenario)
+	Must(t, err)
+	l := &Live{ID: session.Scope.Session, Seat: e.Seat(witness.Operator), Board: board.New(), t: t, engine: e}
+	t.Cleanup(func() {
+		if current, err := e.Session(l.ID); err == nil {
+			_ = current.Finish(context.Background()) // a test may have closed the ledger
+		}
+	})
+	session.AwaitFirstTools(Context(t))
+	_, err = session.Begin(Context(t))
+	Must(t, err)
+	return l
+}
+
+// Session returns the session, which a reset replaces.
+func (l *Live) Session() *engine.Session {
+	l.t.Helper()
+	session, err := l.engine.Session(l.ID)
+	Must(l.t, err)
+	return session
+}
+
+// Start starts an agent's call. The arguments are JSON.
+func (l *Live) Start(tool, arguments string) *engine.Ticket {
+	l.t.Helper()
+	ticket, err := l.Session().Start(engine.Call{Actor: witness.Agent, ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
+	Must(l.t, err)
+	return ticket
+}
+
+// Result waits for a call's last result.
+func (l *Live) Result(ticket *engine.Ticket) engine.Result {
+	l.t.Helper()
+	ctx := Context(l.t)
+	result := ticket.Final(ctx)
+	if ctx.Err() != nil {
+		l.t.Fatalf("%s is still %s", result.Tool, result.Status)
+	}
+	return result
+}
+
+// Until folds the ledger into Board until happened says so. what names the event in a failure.
+func (l *Live) Until(what string, happened func() bool) {
+	l.t.Helper()
+	for ctx := Context(l.t); !happened(); {
+		entries, err := l.Seat.Follow(ctx, l.Board.Seq)
+		if err != nil {
+			l.t.Fatalf("waiting until %s: %v", what, err)
+		}
+		for _, entry := range entries {
+			l.Board.Apply(entry)
+		}
+	}
+}
+
+// Run returns the session's latest run, with all that the ledger holds by now.
+func (l *Live) Run() *board.Run {
+	l.t.Helper()
+	head, err := l.engine.Book.Head()
+	Must(l.t, err)
+	l.Until("the board has caught up", func() bool { return l.Board.Seq >= head })
+	return l.Board.Current(l.ID)
+}
+
+// Request waits for a request of this session that it has not returned before.
+func (l *Live) Request() *board.Request {
+	l.t.Helper()
+	found := -1
+	l.Until("a request is waiting", func() bool {
+		found = slices.IndexFunc(l.Board.Requests, func(r *board.Request) bool { return r.Session == l.ID && !slices.Contains(l.handed, r.ID) })
+		return found >= 0
+	})
+	request := l.Board.Requests[found]
+	l.handed = append(l.handed, request.ID)
+	return request
+}
+
+// Approve opens a request and types its code.
+func (l *Live) Approve(request *board.Request) {
+	l.t.Helper()
+	l.ApproveWith(request, gate.Approval{})
+}
+
+// ApproveWith is Approve with a prompt's answer, or an allowance for the session.
+func (l *Live) ApproveWith(request *board.Request, approval gate.Approval) {
+	l.t.Helper()
+	prompt, err := l.Seat.Open(request.ID)
+	Must(l.t, err)
+	approval.Code = prompt.Code
+	Must(l.t, l.Seat.Approve(request.ID, approval))
+}
