@@ -26,6 +26,10 @@ type Scenario struct {
 	Steps   []Step
 	Expect  []check.Check
 	Tools   map[string]ToolPolicy
+	Sources Sources
+	// Twin and Incident are nil where the file has no fork or incident section.
+	Twin     *Twin
+	Incident *Incident
 	// Secrets are the values that ${env:NAME} brought in, and a password in the site's URL.
 	Secrets []string
 }

@@ -118,14 +118,19 @@ type Request struct {
 	// Failure says why it failed without, or despite, its status.
 	Failure string `json:"failure,omitempty"`
 	// Canceled is a request that the page gave up or left behind. The server may have applied it.
-	Canceled   bool `json:"canceled,omitempty"`
-	Beacon     bool `json:"beacon,omitempty"`
-	ThirdParty bool `json:"third_party,omitempty"`
+	Canceled bool `json:"canceled,omitempty"`
+	// Blocked is a request that a fork kept from leaving, and Body what it would have sent.
+	Blocked    bool        `json:"blocked,omitempty"`
+	Body       value.Value `json:"body,omitzero"`
+	Beacon     bool        `json:"beacon,omitempty"`
+	ThirdParty bool        `json:"third_party,omitempty"`
 }
 
 func (r Request) String() string {
 	result := "had not ended"
 	switch {
+	case r.Blocked:
+		result = "not sent"
 	case r.Canceled:
 		result = "canceled"
 	case r.Status != 0:
@@ -142,7 +147,9 @@ func (r Request) Writes() bool {
 }
 
 // Failed reports whether the request was seen to fail.
-func (r Request) Failed() bool { return !r.Canceled && (r.Failure != "" || r.Status >= 400) }
+func (r Request) Failed() bool {
+	return !r.Canceled && !r.Blocked && (r.Failure != "" || r.Status >= 400)
+}
 
 // Dialog is an alert, confirm, prompt or beforeunload that the page opened.
 type Dialog struct {
@@ -169,6 +176,13 @@ const (
 
 // The codes of other refusals.
 const (
-	CodeNoConsole Code = "NO_CONSOLE"
-	CodeNotFound  Code = "NOT_FOUND"
+	CodeNoConsole            Code = "NO_CONSOLE"
+	CodeNotFound             Code = "NOT_FOUND"
+	CodeConflict             Code = "CONFLICT"
+	CodeLiveSession          Code = "LIVE_SESSION"
+	CodeNoFocus              Code = "no_focus"
+	CodeNoIncident           Code = "NO_INCIDENT"
+	CodeBadEvidence          Code = "INVALID_EVIDENCE"
+	CodeStaleRevision        Code = "STALE_REVISION"
+	CodeVerificationRequired Code = "VERIFICATION_REQUIRED"
 )

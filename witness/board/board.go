@@ -19,6 +19,8 @@ type Board struct {
 	Present []witness.Actor
 	Notes   []Note
 	Caption string
+	// CaptionView is the view that the caption is about, if any.
+	CaptionView string
 	// Seq and Time are those of the last entry.
 	Seq  int64
 	Time time.Time
@@ -111,7 +113,7 @@ func (b *Board) Apply(e record.Entry) {
 	on(e, b.closeRequest)
 	on(e, b.note)
 	on(e, b.attend)
-	on(e, func(_ record.Entry, p record.Caption) { b.Caption = p.Text })
+	on(e, func(_ record.Entry, p record.Caption) { b.Caption, b.CaptionView = p.Text, p.View })
 	if run := b.runs[e.Run]; run != nil {
 		run.apply(e)
 	}

@@ -24,12 +24,14 @@ func (b *Board) Next(session string) Guidance {
 		}
 	}
 	switch {
-	case run == nil || !run.IsOver() && len(run.Surface.Tools) == 0 && run.Surface.Reason == "":
+	case run == nil || !run.IsOver() && run.Incident == nil && len(run.Surface.Tools) == 0 && run.Surface.Reason == "":
 		return Guidance{witness.System, "opening the site"}
 	case run.IsOver() && run.Attended:
 		return Guidance{witness.Operator, fmt.Sprintf("the run has ended (%s); press R in the console to start again", run.Verdict)}
 	case run.IsOver():
 		return Guidance{witness.Operator, fmt.Sprintf("the run has ended (%s); read it with crosscheck show %s", run.Verdict, run.Run)}
+	case run.Incident != nil:
+		return run.incidentGuidance(len(b.Agents()) > 0)
 	case len(run.Surface.Tools) == 0:
 		return Guidance{witness.Operator, run.Surface.Reason}
 	case len(run.Calls) == 0 && len(b.Agents()) == 0:
@@ -84,6 +86,10 @@ func (r *Request) Subject() string {
 		return "submitting the form of " + tool
 	case r.About == record.RequestAllow:
 		return "allowing " + tool + " for this session"
+	case r.About == record.RequestSignOff:
+		return "resolving the incident"
+	case r.About == record.RequestProposal && len(r.Calls) == 1:
+		return "the proposal to apply " + tool
 	case len(r.Calls) > 1:
 		return fmt.Sprintf("%s and %d more calls", tool, len(r.Calls)-1)
 	default:

@@ -31,6 +31,7 @@ type Run struct {
 	Checked []record.Checked
 	// Findings are in the order that they were made.
 	Findings []witness.Finding
+	Rehearsal
 
 	bounded bool
 }
@@ -109,6 +110,7 @@ func (r *Run) Abandon(at time.Time) {
 }
 
 func (r *Run) apply(e record.Entry) {
+	r.applyRehearsal(e)
 	on(e, r.startCall)
 	on(e, r.endCall)
 	on(e, r.check)

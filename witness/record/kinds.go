@@ -18,6 +18,7 @@ const (
 	KindChecked        Kind = "checked"
 	KindNoted          Kind = "noted"
 	KindPresent        Kind = "present"
+	KindAgentActed     Kind = "agent_acted"
 	KindCaption        Kind = "caption"
 )
 
@@ -38,3 +39,4 @@ func (Noted) Kind() Kind          { return KindNoted }
 func (Present) Kind() Kind        { return KindPresent }
 func (Caption) Kind() Kind        { return KindCaption }
 func (ObserverCalled) Kind() Kind { return KindObserverCalled }
+func (AgentActed) Kind() Kind     { return KindAgentActed }

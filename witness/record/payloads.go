@@ -16,6 +16,8 @@ type RunStarted struct {
 	Source string `json:"source,omitempty"`
 	// Attended says that an operator can be asked.
 	Attended bool `json:"attended,omitempty"`
+	// Parent is the live session that a fork's run belongs to.
+	Parent string `json:"parent,omitempty"`
 	// Checks counts the contract's checks.
 	Checks int `json:"checks"`
 }
@@ -97,11 +99,13 @@ type RequestKind string
 
 // The kinds of request.
 const (
-	RequestCall    RequestKind = "call"
-	RequestConfirm RequestKind = "confirm" // the page's confirm()
-	RequestPrompt  RequestKind = "prompt"  // the page's prompt(), which takes an answer
-	RequestSubmit  RequestKind = "submit"  // a filled form
-	RequestAllow   RequestKind = "allow"   // allowing agents a tool for the session
+	RequestCall     RequestKind = "call"
+	RequestConfirm  RequestKind = "confirm"  // the page's confirm()
+	RequestPrompt   RequestKind = "prompt"   // the page's prompt(), which takes an answer
+	RequestSubmit   RequestKind = "submit"   // a filled form
+	RequestProposal RequestKind = "proposal" // an ordered list of calls
+	RequestSignOff  RequestKind = "sign_off" // resolving an incident
+	RequestAllow    RequestKind = "allow"    // allowing agents a tool for the session
 )
 
 // RequestOpened puts a question to the operator. Its entry's id is the request's id, and its actor is who asks.
@@ -172,7 +176,17 @@ type Present struct {
 	Here bool `json:"here"`
 }
 
+// AgentActed is an agent's use of one of Crosscheck's own tools: reads and refusals too.
+type AgentActed struct {
+	witness.ToolCall
+	// Code and Message are set for a refusal.
+	Code    witness.Code `json:"code,omitempty"`
+	Message string       `json:"message,omitempty"`
+}
+
 // Caption narrates a demo. An empty one clears the last.
 type Caption struct {
 	Text string `json:"text"`
+	// View names the console's view that shows what the caption is about.
+	View string `json:"view,omitempty"`
 }

@@ -1,0 +1,44 @@
+package board
+
+import (
+	"slices"
+
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+)
+
+// incidentGuidance names the next step of an incident.
+func (r *Rehearsal) incidentGuidance(agents bool) Guidance {
+	step := func(byAgent, byHand string) Guidance {
+		if agents {
+			return Guidance{witness.Agent, byAgent}
+		}
+		return Guidance{witness.Operator, byHand + ", or attach an agent with crosscheck mcp"}
+	}
+	proposal := r.Proposal()
+	applied := proposal != nil && proposal.Status == record.ProposalApplied
+	switch progress := r.Progress(); {
+	case r.Incident.Status == record.IncidentResolved:
+		return Guidance{witness.Operator, "the incident is resolved; crosscheck export writes its proof and post-mortem"}
+	case r.Receipt != nil && r.Receipt.Passed:
+		return step("call submit_resolution with receipt "+string(r.Receipt.ID), "press D to resolve the incident")
+	case applied && proposal.Watched == nil:
+		return Guidance{witness.System, "watching whether the forecast comes true"}
+	case applied && proposal.Watched.Finding == nil && r.Receipt == nil:
+		return step("call run_verification", "press v to verify the recovery")
+	case applied:
+		return step("the site has not been seen to recover: stage another fix, or call run_verification again", "the site has not been seen to recover: stage another fix")
+	case !progress[0].Done:
+		return step("read incident_snapshot and signals_query", "press n to rehearse a fix in a fork")
+	case !r.Playbook.Twin:
+		return step("there is no twin: call mitigation_stage with calls", "press s to stage an action")
+	case slices.ContainsFunc(r.Forks, func(f *Fork) bool { return f.Watching }):
+		return Guidance{witness.System, "watching the forks"}
+	case !progress[1].Done:
+		return step("try each action: scenario_fork, then scenario_simulate", "press n to rehearse a fix in a fork")
+	case r.Compared == nil:
+		return step("rehearse more actions, or call scenario_compare", "press m to compare the forks")
+	default:
+		return step("call mitigation_stage with the fork that you trust", "press s to stage the chosen fork")
+	}
+}

@@ -1,0 +1,197 @@
+package board
+
+import (
+	"slices"
+	"time"
+
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+)
+
+// Rehearsal is a run's forks, proposals and incident.
+type Rehearsal struct {
+	// Forks are in the order that they opened, closed ones too.
+	Forks []*Fork
+	Focus string
+	// Baseline is what the twin did with no action, or nil.
+	Baseline *record.Outcome
+	// Compared is the latest comparison, or nil once a fork has acted since.
+	Compared  *record.Compared
+	Proposals []*Proposal
+
+	// Incident is nil for a run that has none.
+	Incident *record.Incident
+	Playbook record.Playbook
+	Signals  record.Signals
+	// Receipt is the latest verification since the live site last changed, or nil.
+	Receipt *Receipt
+	// Investigated says that someone has asked for the signals.
+	Investigated bool
+	// Activity is what agents did with Crosscheck's own tools, oldest first.
+	Activity []Activity
+}
+
+// Fork is a rehearsal copy of a session. Board.Current(Session) is its run.
+type Fork struct {
+	record.ForkOpened
+	ID       witness.EvidenceID
+	Actor    witness.Actor
+	Calls    []witness.ToolCall
+	Watching bool
+	Closed   bool
+	// Forecast is nil until the fork has been watched. ForecastID is its entry.
+	Forecast   *record.Outcome
+	ForecastID witness.EvidenceID
+}
+
+// Proposal is a staged fix and what came of it.
+type Proposal struct {
+	record.ProposalStaged
+	record.ProposalEnded
+	Actor witness.Actor
+	// Forecast is its fork's when it was staged, or nil.
+	Forecast *record.Outcome
+	// Watched is nil until the live site has been watched after it.
+	Watched *record.ProposalWatched
+}
+
+// Receipt is a record.Receipt with its place.
+type Receipt struct {
+	record.Receipt
+	ID   witness.EvidenceID
+	Time time.Time
+}
+
+// Activity is a record.AgentActed with its place.
+type Activity struct {
+	record.AgentActed
+	ID    witness.EvidenceID
+	Actor witness.Actor
+	Time  time.Time
+}
+
+// ForkNamed returns the fork of that name, or nil.
+func (r *Rehearsal) ForkNamed(name string) *Fork {
+	if i := slices.IndexFunc(r.Forks, func(f *Fork) bool { return f.Name == name }); i >= 0 {
+		return r.Forks[i]
+	}
+	return nil
+}
+
+// Proposal returns the latest proposal, or nil.
+func (r *Rehearsal) Proposal() *Proposal {
+	if len(r.Proposals) == 0 {
+		return nil
+	}
+	return r.Proposals[len(r.Proposals)-1]
+}
+
+// Stage is one step of the progress strip.
+type Stage struct {
+	Name string `json:"name"`
+	Done bool   `json:"done"`
+}
+
+// Progress says which steps of an incident have been taken.
+func (r *Rehearsal) Progress() []Stage {
+	return []Stage{
+		{"investigate", r.Investigated || len(r.Forks) > 0},
+		{"rehearse", slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 })},
+		{"compare", r.Compared != nil},
+		{"stage", len(r.Proposals) > 0},
+		{"apply", slices.ContainsFunc(r.Proposals, func(p *Proposal) bool { return p.Status == record.ProposalApplied })},
+		{"verify", r.Receipt != nil && r.Receipt.Passed},
+		{"resolve", r.Incident != nil && r.Incident.Status == record.IncidentResolved},
+	}
+}
+
+func (r *Run) applyRehearsal(e record.Entry) {
+	on(e, r.openFork)
+	on(e, r.forecast)
+	on(e, r.stage)
+	on(e, r.setIncident)
+	on(e, r.act)
+	on(e, func(_ record.Entry, p record.ForkFocused) { r.Focus = p.Name })
+	on(e, func(_ record.Entry, p record.Compared) { r.Compared = &p })
+	on(e, func(_ record.Entry, p record.Playbook) { r.Playbook = p })
+	on(e, func(_ record.Entry, p record.Signals) { r.Signals = p })
+	on(e, func(e record.Entry, p record.Receipt) { r.Receipt = &Receipt{p, e.ID(), e.Time} })
+	on(e, func(_ record.Entry, p record.ForkClosed) {
+		if fork := r.ForkNamed(p.Name); fork != nil {
+			fork.Closed, fork.Watching = true, false
+		}
+		if r.Focus == p.Name {
+			r.Focus = ""
+		}
+	})
+	on(e, func(_ record.Entry, p record.ForkActed) {
+		if fork := r.ForkNamed(p.Name); fork != nil {
+			fork.Calls, fork.Watching, fork.Forecast, r.Compared = p.Calls, p.Watching, nil, nil
+		}
+	})
+	on(e, func(_ record.Entry, p record.ProposalEnded) {
+		if proposal := r.proposal(p.ProposalID); proposal != nil {
+			proposal.ProposalEnded = p
+		}
+		if len(p.CallIDs) > 0 {
+			r.Receipt = nil
+		}
+	})
+	on(e, func(_ record.Entry, p record.ProposalWatched) {
+		if proposal := r.proposal(p.ProposalID); proposal != nil {
+			proposal.Watched = &p
+		}
+	})
+}
+
+func (r *Run) openFork(e record.Entry, p record.ForkOpened) {
+	if fork := r.ForkNamed(p.Name); fork != nil && !fork.Closed {
+		fork.Session = p.Session
+		return
+	}
+	r.Forks = slices.DeleteFunc(r.Forks, func(f *Fork) bool { return f.Name == p.Name })
+	r.Forks = append(r.Forks, &Fork{ForkOpened: p, ID: e.ID(), Actor: e.Actor})
+	if r.bounded {
+		r.Forks = tail(r.Forks, keptNotes)
+	}
+}
+
+func (r *Run) forecast(e record.Entry, p record.Forecast) {
+	if fork := r.ForkNamed(p.Name); fork != nil {
+		fork.Forecast, fork.ForecastID, fork.Watching = &p.Outcome, e.ID(), false
+	} else if p.Name == "" {
+		r.Baseline = &p.Outcome
+	}
+}
+
+func (r *Run) stage(e record.Entry, p record.ProposalStaged) {
+	proposal := &Proposal{ProposalStaged: p, Actor: e.Actor,
+		ProposalEnded: record.ProposalEnded{ProposalID: e.ID(), Status: record.ProposalPending}}
+	if fork := r.ForkNamed(p.Fork); fork != nil {
+		proposal.Forecast = fork.Forecast
+	}
+	if r.Proposals = append(r.Proposals, proposal); r.bounded {
+		r.Proposals = tail(r.Proposals, keptNotes)
+	}
+}
+
+func (r *Run) proposal(id witness.EvidenceID) *Proposal {
+	if i := slices.IndexFunc(r.Proposals, func(p *Proposal) bool { return p.ProposalID == id }); i >= 0 {
+		return r.Proposals[i]
+	}
+	return nil
+}
+
+func (r *Run) setIncident(_ record.Entry, p record.Incident) {
+	r.Incident = &p
+	if p.Event == record.EventOpened || p.Event == record.EventReopened || p.Event == record.EventPolicy {
+		r.Receipt = nil
+	}
+}
+
+func (r *Run) act(e record.Entry, p record.AgentActed) {
+	r.Investigated = r.Investigated || p.Tool == "incident_snapshot" || p.Tool == "signals_query"
+	if r.Activity = append(r.Activity, Activity{p, e.ID(), e.Actor, e.Time}); r.bounded {
+		r.Activity = tail(r.Activity, keptNotes)
+	}
+}
