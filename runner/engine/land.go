@@ -107,7 +107,7 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	policy := s.policyOf(f.tool.Name)
 	call.Before, call.ReadOnly, call.Answers = f.before, f.tool.Hints.ReadOnly, policy.Changes
 	step, repeatsStep := s.stepOf(f.Ticket, call.Status)
-	call.ID, call.Want = f.ID, f.wants()
+	call.ID, call.Want = f.ID, f.wants(call.Code)
 	var skipped []check.Check
 	switch {
 	case call.Stops():

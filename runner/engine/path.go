@@ -187,7 +187,7 @@ func (s *Session) recheck(t *Ticket, tool browser.Tool, approved *binding, befor
 // checkUnsent makes the checks of a step that was meant to be stopped, such as that a denial changed nothing.
 func (s *Session) checkUnsent(t *Ticket, refusal *Refusal) []witness.CheckResult {
 	checks := t.Call.Step.Expect
-	unsent := judge.Call{Status: refusal.status(), Code: refusal.Code, Want: t.wants()}
+	unsent := judge.Call{Status: refusal.status(), Code: refusal.Code, Want: t.wants(refusal.Code)}
 	if len(checks) == 0 || unsent.Stops() || s.takeTurn(t.ctx) != nil {
 		return notRun(checks, t.Call.Tool+" was not sent")
 	}
@@ -197,9 +197,10 @@ func (s *Session) checkUnsent(t *Ticket, refusal *Refusal) []witness.CheckResult
 	return results
 }
 
-// wants is the status that the call's step asks for. A scripted denial asks to be denied.
-func (t *Ticket) wants() witness.Status {
-	if t.Call.Step.Status == "" && t.Call.Scripted == record.Denied {
+// wants is the status that the call's step asks for. A scripted denial asks to be denied only where it has
+// stopped the call itself: one that answers a dialog or a form leaves the status to the tool.
+func (t *Ticket) wants(code witness.Code) witness.Status {
+	if t.Call.Step.Status == "" && t.Call.Scripted == record.Denied && code == witness.CodeDenied {
 		return witness.StatusDenied
 	}
 	return t.Call.Step.Status
@@ -207,7 +208,7 @@ func (t *Ticket) wants() witness.Status {
 
 // conclude judges a call, records its result and hands it to whoever waits.
 func (s *Session) conclude(t *Ticket, call judge.Call, ended record.CallEnded) {
-	call.ID, call.Actor, call.ToolCall, call.Want = t.ID, t.Call.Actor, t.Call.ToolCall, t.wants()
+	call.ID, call.Actor, call.ToolCall, call.Want = t.ID, t.Call.Actor, t.Call.ToolCall, t.wants(call.Code)
 	start, earlier := s.history.soFar()
 	findings := call.Findings(earlier)
 	if role := call.Actor.Role(); (role == witness.Agent || role == witness.Operator) && len(findings) == 0 && call.After != nil {

@@ -118,7 +118,7 @@ func (c Call) statusFindings() []witness.Finding {
 	case c.Status == witness.StatusUnknown:
 		// The end of the run decides whether a check has settled it.
 		return one(witness.OutcomeUnknown, witness.Warning, "%s was sent but gave no answer (%s); it was not retried", c.Tool, c.Message)
-	case c.Want != "" && c.Want != witness.StatusDenied && c.Status != c.Want:
+	case c.Want != "" && c.Status != c.Want:
 		return one(witness.AssertionMismatch, witness.Critical, "%s had to end %s, but ended %s", c.Tool, c.Want, c.Status)
 	default:
 		return nil
