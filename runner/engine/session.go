@@ -131,16 +131,12 @@ func (s *Session) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	chromium, err := s.engine.runningBrowser(ctx)
+	s.page, err = s.engine.newContext(ctx, browser.ContextOptions{UseProfile: options.Browser.Profile != "", OnEvent: s.onEvent})
 	if err != nil {
 		return err
 	}
 	loading, cancel := context.WithTimeout(ctx, max(openTimeout, s.Scenario.Timeout))
 	defer cancel()
-	s.page, err = chromium.NewContext(loading, browser.ContextOptions{UseProfile: options.Browser.Profile != "", OnEvent: s.onEvent})
-	if err != nil {
-		return err
-	}
 	s.observers = &observe.Set{Observers: s.Scenario.Observe, Page: s.page, Base: base, Dir: s.Scenario.Dir,
 		CallTool: s.readTool, Masker: s.engine.masker}
 	s.opened = time.Now()
