@@ -11,7 +11,6 @@ import (
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/steps"
 	"crosscheck/witness"
-	"crosscheck/witness/board"
 	"crosscheck/witness/report"
 )
 
@@ -63,7 +62,7 @@ func runAll(t *testing.T, cases []runCase) {
 	}
 }
 
-func (c runCase) run(t *testing.T, e *enginetest.Engine) *board.Run {
+func (c runCase) run(t *testing.T, e *enginetest.Engine) {
 	pages := enginetest.Pages{}
 	if c.page != "" {
 		pages["/"] = c.page
@@ -77,7 +76,6 @@ func (c runCase) run(t *testing.T, e *enginetest.Engine) *board.Run {
 	site := enginetest.NewSite(t, pages, c.routes)
 	run := e.Run(t, site.Scenario(t, c.scenario), steps.Options{Actor: witness.System, ScriptedDecisions: c.scripted})
 	c.compare(t, report.Of(run), site.Writes())
-	return run
 }
 
 func (c runCase) compare(t *testing.T, run report.Run, writes int) {

@@ -71,7 +71,7 @@ func compilePattern(pattern string) (jsonschema.Regexp, error) {
 	if compiled, err := regexp.Compile(pattern); err == nil {
 		return compiled, nil
 	}
-	return regexp.Compile("")
+	return regexp.MustCompile(""), nil
 }
 
 // Check returns an error that names each bad argument and the nearest allowed value.
