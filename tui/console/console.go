@@ -21,6 +21,8 @@ type (
 	Feed = view.Feed
 	// Controls is what an operator can do.
 	Controls = view.Controls
+	// IncidentControls is what an operator can do with forks and incidents.
+	IncidentControls = view.IncidentControls
 )
 
 // Options describe one console.
@@ -28,9 +30,11 @@ type Options struct {
 	Feed Feed
 	// Controls is nil for a viewer or a replay: no key that acts is then bound.
 	Controls Controls
-	Operator witness.Actor
-	Input    io.Reader
-	Output   io.Writer
+	// Incidents is nil for a viewer or a replay.
+	Incidents IncidentControls
+	Operator  witness.Actor
+	Input     io.Reader
+	Output    io.Writer
 	// Environ is that of this console's terminal: TERM, NO_COLOR, COLORFGBG and CROSSCHECK_THEME count.
 	Environ []string
 	// Sizes gives the size, first and at each change, of an Output that is not a local terminal.
@@ -68,7 +72,7 @@ func Run(ctx context.Context, opts Options) error {
 }
 
 func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view.Context {
-	return &view.Context{Lifetime: ctx, Feed: opts.Feed, Controls: opts.Controls, Terminal: terminal,
+	return &view.Context{Lifetime: ctx, Feed: opts.Feed, Controls: opts.Controls, Incidents: opts.Incidents, Terminal: terminal,
 		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive()}
 }
 

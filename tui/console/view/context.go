@@ -58,10 +58,12 @@ type Context struct {
 	Feed     Feed
 	// Controls is nil for a viewer.
 	Controls Controls
-	Terminal Terminal
-	Operator witness.Actor
-	Theme    *theme.Theme
-	Board    *board.Board
+	// Incidents is nil for a viewer.
+	Incidents IncidentControls
+	Terminal  Terminal
+	Operator  witness.Actor
+	Theme     *theme.Theme
+	Board     *board.Board
 	// Session is the one on show.
 	Session string
 	// Burst says that the key being handled came in one read with more characters than a person types at once.
@@ -94,10 +96,10 @@ type expectation struct {
 	until   time.Time
 }
 
-// Apply folds in one entry. The first session to start a run goes on show.
+// Apply folds in one entry. The first session to start a run goes on show, unless it is a fork.
 func (c *Context) Apply(entry record.Entry) {
 	c.Board.Apply(entry)
-	if c.Session == "" && entry.Kind == record.KindRunStarted {
+	if started, ok := record.Decode[record.RunStarted](entry); ok && c.Session == "" && started.Parent == "" {
 		c.Session = entry.Session
 	}
 	if change, ok := record.Decode[record.ToolAllowed](entry); ok {
