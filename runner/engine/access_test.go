@@ -114,10 +114,8 @@ func TestDialogsAndForms(t *testing.T) {
 		},
 		"a submit in the browser withdraws the request": func(s shop) {
 			ticket, request := s.Start("book", `{"guest": "Ann"}`), s.Request()
-			s.must(s.Session().Page().Click(enginetest.Context(s.t), "button"))
-			if s.Result(ticket); s.site.Writes() != 1 {
-				s.t.Errorf("there were %d writes", s.site.Writes())
-			}
+			s.eval("setTimeout(() => document.querySelector('button').click())")
+			s.ends(ticket, "ok", 1)
 			_, err := s.Seat.Open(request.ID)
 			s.fails(err, gate.ErrGone)
 		},
