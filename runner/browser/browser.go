@@ -157,6 +157,7 @@ func (b *Browser) Close() error {
 	b.mu.Unlock()
 	for c := range contexts {
 		c.end(errClosed, false)
+		c.closeGuard()
 	}
 	var grace time.Duration
 	if b.keepsProfile {

@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/cdproto/target"
 
+	"crosscheck/runner/network"
 	"crosscheck/witness/problem"
 )
 
@@ -23,6 +24,8 @@ type ContextOptions struct {
 	// UseProfile takes the profile's own context, with its logins, in place of a fresh isolated one.
 	UseProfile       bool
 	Timezone, Locale string
+	// Network limits what the Context can reach. With none it is unrestricted.
+	Network *network.Policy
 	// OnEvent is called in order from one goroutine of the Context's own, and may use the Context.
 	OnEvent func(Event)
 }
@@ -35,6 +38,8 @@ type Context struct {
 	id    cdp.BrowserContextID
 	main  *session
 	route route
+	// guard is nil for a Context with no network policy.
+	guard *network.Guard
 
 	inbox      *queue[delivery]
 	inboxBytes atomic.Int64
@@ -54,10 +59,16 @@ type Context struct {
 	listing []Tool
 	calls   []*Invocation
 	// ownIDs are our invocations that the browser has yet to announce.
-	ownIDs   []string
-	requests map[string]*request
-	stored   storageMirror
-	dialogs  map[*session]*dialog
+	ownIDs    []string
+	requests  map[string]*request
+	stored    storageMirror
+	dialogs   map[*session]*dialog
+	reads     readCount
+	earlyNews []blockedNews
+	// blockedPage is the address that the main tab was last kept from.
+	blockedPage string
+	// restoring is set while a stub stands in for the site.
+	restoring bool
 }
 
 // NewContext opens a blank tab in a context of its own.
@@ -79,8 +90,12 @@ func (b *Browser) NewContext(ctx context.Context, opts ContextOptions) (*Context
 
 func (c *Context) open(ctx context.Context) error {
 	root := c.browser.conn.root
+	settings, err := c.isolate()
+	if err != nil {
+		return err
+	}
 	if !c.opts.UseProfile {
-		made, err := command(ctx, root, target.CreateBrowserContext, target.CreateBrowserContextParams{})
+		made, err := command(ctx, root, target.CreateBrowserContext, settings)
 		if err != nil {
 			return fmt.Errorf("open a browser context: %w", err)
 		}
@@ -161,6 +176,7 @@ func (c *Context) endLocked(why error, announce bool) {
 // dispose frees what the browser holds for a Context that has ended, and whose sessions so no longer change.
 func (c *Context) dispose() {
 	c.browser.forget(c)
+	defer c.closeGuard()
 	ctx, cancel := context.WithTimeout(context.Background(), closeLimit)
 	defer cancel()
 	// These fail only when there is nothing left to free.

@@ -59,6 +59,10 @@ var handlers = map[cdproto.MethodType]handler{
 	"Network.loadingFinished":   on((*Context).onRequestFinished),
 	"Network.loadingFailed":     on((*Context).onRequestFailed),
 
+	"Network.webSocketCreated":    on((*Context).onSocket),
+	"Network.webTransportCreated": on((*Context).onSocket),
+	"Fetch.requestPaused":         on((*Context).onPaused),
+
 	"DOMStorage.domStorageItemAdded":    on((*Context).onStorageItem),
 	"DOMStorage.domStorageItemUpdated":  on((*Context).onStorageItem),
 	"DOMStorage.domStorageItemRemoved":  on((*Context).onStorageItem),

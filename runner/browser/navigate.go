@@ -9,6 +9,7 @@ import (
 
 	"github.com/chromedp/cdproto/page"
 
+	"crosscheck/runner/network"
 	"crosscheck/witness/problem"
 )
 
@@ -43,13 +44,19 @@ func (c *Context) Navigate(ctx context.Context, url string) error {
 // load returns a copy of the document that a navigation ends in.
 func (c *Context) load(ctx context.Context, url string) (doc document, err error) {
 	start := serials.Add(1)
+	c.update(func() { c.blockedPage = "" })
 	result, err := command(ctx, c.main, page.Navigate, page.NavigateParams{URL: url})
 	if _, refused := errors.AsType[*refusal](err); refused {
 		return doc, problem.New("give a full address, such as https://example.com", "cannot open %q: %w", url, err)
 	}
+	var blocked string
+	c.update(func() { blocked = c.blockedPage })
 	switch {
 	case err != nil:
 		return doc, err
+	case result.ErrorText != "" && blocked != "":
+		return doc, problem.New("a sealed fork loads no more pages, and a twin must not lead to the live site",
+			"cannot open %s: %w", blocked, network.ErrBlocked)
 	case result.ErrorText == "net::ERR_ABORTED":
 		return doc, problem.New("give the address of a web page", "%s is a download or an empty response, not a page", url)
 	case result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":

@@ -26,6 +26,8 @@ var baseFlags = []string{
 	"--disable-background-timer-throttling", "--disable-backgrounding-occluded-windows", "--disable-renderer-backgrounding",
 	"--disable-hang-monitor", "--disable-popup-blocking", "--disable-prompt-on-repost",
 	"--no-first-run", "--no-default-browser-check", "--no-startup-window", "--hide-crash-restore-bubble",
+	// WebRTC's UDP would go around a context's proxy. The full browser reads one flag, the headless shell the other.
+	"--webrtc-ip-handling-policy=disable_non_proxied_udp", "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 	"--window-size=1280,900",
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -27,6 +28,8 @@ type request struct {
 	call    *Invocation
 	session *session
 	doc     *document
+	// address is the URL, uncut.
+	address string
 	// sure is false for a request that may be background work.
 	sure bool
 	// listed is false for a script, which is only waited for.
@@ -44,10 +47,12 @@ type requestEvent struct {
 		URL    string `json:"url"`
 		Body   string `json:"postData"`
 	} `json:"request"`
-	Initiator struct {
-		Stack *stack `json:"stack"`
-	} `json:"initiator"`
-	Redirect *response `json:"redirectResponse"`
+	Initiator initiator `json:"initiator"`
+	Redirect  *response `json:"redirectResponse"`
+}
+
+type initiator struct {
+	Stack *stack `json:"stack"`
 }
 
 type response struct {
@@ -68,7 +73,10 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 		c.track(event, &next)
 		return
 	}
-	if !strings.HasPrefix(sent.URL, "http") || !slices.Contains([]string{"Fetch", "XHR", "Document", "Ping", "EventSource", "Script"}, event.Type) {
+	// Images and the like are of interest only when they are blocked. A preflight never is: its request follows.
+	followed := slices.Contains([]string{"Fetch", "XHR", "Document", "Ping", "EventSource", "Script"}, event.Type) ||
+		c.blocks(event) && sent.Method == http.MethodGet
+	if !strings.HasPrefix(sent.URL, "http") || !followed {
 		return
 	}
 	r := &request{session: s, listed: event.Type != "Script", navigation: event.Type == "Document"}
@@ -100,16 +108,23 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 }
 
 func (c *Context) track(event requestEvent, r *request) {
+	r.Method, r.URL, r.address = clip(event.Request.Method, 32), clip(event.Request.URL, maxText), event.Request.URL
+	c.judge(event, r)
+	if delete(c.requests, event.ID); r.collect() {
+		c.requests[event.ID] = r
+	}
+}
+
+// collect adds the request to its call's effects, if there is room.
+func (r *request) collect() bool {
 	collected := &r.call.effects
 	// Reads must not crowd out the write that follows them.
-	r.Method, r.URL = clip(event.Request.Method, 32), clip(event.Request.URL, maxText)
 	if count := len(collected.requests); count >= 2*maxEffects || count >= maxEffects && !r.Writes() {
-		delete(c.requests, event.ID)
-		return
+		return false
 	}
-	r.ThirdParty = siteOf(event.Request.URL) != siteOf(r.call.tool.Origin)
+	r.ThirdParty = siteOf(r.URL) != siteOf(r.call.tool.Origin)
 	collected.requests = append(collected.requests, r)
-	c.requests[event.ID] = r
+	return true
 }
 
 // siteOf returns an address's registrable domain, or its host where it has none.
@@ -146,7 +161,8 @@ func (c *Context) onResponse(_ *session, event progressEvent) {
 	if r == nil {
 		return
 	}
-	r.Status = event.Response.Status
+	// A service worker or a cache may answer what could not have left.
+	r.Status, r.Blocked, r.Body = event.Response.Status, false, value.Value{}
 	r.graphQL = r.graphQL && r.Status == 200 && strings.Contains(event.Response.MimeType, "json")
 	if event.Response.MimeType == "text/event-stream" {
 		r.open = false
@@ -206,6 +222,9 @@ func (c *Context) onRequestFailed(_ *session, event progressEvent) {
 	delete(c.requests, event.ID)
 	r.open = false
 	switch {
+	case r.Blocked && r.navigation && r.call.tool.Form && r.call.submitted:
+		r.call.finish(Answer{Ending: NoAnswer, Message: "the form was submitted, but its request was kept from leaving"})
+	case r.Blocked:
 	case r.Status != 0 && event.Canceled && r.navigation && r.call.tool.Form && r.call.submitted:
 		// The server has answered the form with no page, of which the browser says nothing.
 		r.call.finish(Answer{Ending: Navigated})
@@ -224,7 +243,7 @@ func (c *Context) onRequestFailed(_ *session, event progressEvent) {
 func (c *Context) abandonRequests(matches func(*request) bool) {
 	for id, r := range c.requests {
 		if matches(r) {
-			r.open, r.Canceled = false, r.Status == 0
+			r.open, r.Canceled = false, r.Status == 0 && !r.Blocked
 			delete(c.requests, id)
 		}
 	}

@@ -153,10 +153,7 @@ func storageChanges(writes []*storageWrite) (changes []value.Change) {
 		if text == nil {
 			return value.Value{}
 		}
-		if hugeNumber.MatchString(*text) {
-			return value.Text(*text)
-		}
-		return value.ParseOrText(*text)
+		return parseText(*text)
 	}
 	for _, w := range writes {
 		root := "sessionStorage"
@@ -170,6 +167,14 @@ func storageChanges(writes []*storageWrite) (changes []value.Change) {
 	}
 	slices.SortStableFunc(changes, func(a, b value.Change) int { return cmp.Compare(a.Path, b.Path) })
 	return changes
+}
+
+// parseText reads a page's text as JSON where it can.
+func parseText(text string) value.Value {
+	if hugeNumber.MatchString(text) {
+		return value.Text(text)
+	}
+	return value.ParseOrText(text)
 }
 
 func sized(v value.Value) value.Value {

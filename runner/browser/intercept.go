@@ -1,0 +1,147 @@
+package browser
+
+import (
+	"cmp"
+	"errors"
+	"net/http"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/fetch"
+	cdpnetwork "github.com/chromedp/cdproto/network"
+
+	"crosscheck/runner/network"
+)
+
+// paused is a request that the browser holds until it is passed, answered or failed.
+type paused struct {
+	session *session
+
+	ID        fetch.RequestID `json:"requestId"`
+	NetworkID string          `json:"networkId"`
+	FrameID   cdp.FrameID     `json:"frameId"`
+	Type      string          `json:"resourceType"`
+	Request   struct {
+		Method  string            `json:"method"`
+		URL     string            `json:"url"`
+		Headers map[string]string `json:"headers"`
+		Body    []struct {
+			Bytes []byte `json:"bytes"`
+		} `json:"postDataEntries"`
+	} `json:"request"`
+}
+
+// intercept has the session's requests paused if anything in onPaused needs them. Some are never paused, such
+// as sockets and a service worker's, so nothing may rest its safety on this: that is the proxy's job.
+func (c *Context) intercept(s *session) {
+	if c.guard != nil || c.restoring {
+		post(s, fetch.Enable, fetch.EnableParams{})
+	}
+}
+
+// onPaused is the one place that decides what becomes of a request.
+func (c *Context) onPaused(s *session, p paused) {
+	p.session = s
+	switch route := c.routeOf(p.Request.Method, p.Request.URL); {
+	case c.restoring:
+		p.answer(stubPage)
+	case route == network.Direct:
+		p.pass()
+	case p.isPreflight():
+		p.grantPreflight()
+	case route == network.Relayed:
+		c.relay(p)
+	default:
+		c.block(p)
+	}
+}
+
+func (c *Context) routeOf(method, address string) network.Route {
+	if c.guard == nil {
+		return network.Direct
+	}
+	return c.guard.Route(method, address)
+}
+
+// relay has the guard make a read in the browser's stead.
+func (c *Context) relay(p paused) {
+	c.reads.started++
+	c.reads.open++
+	open := true
+	ended := func() {
+		c.update(func() {
+			if open {
+				open = false
+				c.reads.open--
+			}
+		})
+	}
+	go func() {
+		defer ended()
+		response, err := c.guard.Read(network.Request{Method: p.Request.Method, URL: p.Request.URL, Header: p.header(), OnStream: ended})
+		switch {
+		case errors.Is(err, network.ErrBlocked):
+			c.update(func() { c.block(p) })
+		case err != nil:
+			p.fail(cdpnetwork.ErrorReasonConnectionFailed)
+		default:
+			p.answer(response)
+		}
+	}()
+}
+
+// block keeps a request from leaving, and notes what it would have sent.
+func (c *Context) block(p paused) {
+	c.noteBlocked(p)
+	if p.Type == "Document" {
+		// Any other reason would replace the document with an error page.
+		p.fail(cdpnetwork.ErrorReasonAborted)
+		return
+	}
+	p.fail(cdpnetwork.ErrorReasonBlockedByClient)
+}
+
+func (p paused) header() http.Header {
+	header := http.Header{}
+	for name, text := range p.Request.Headers {
+		header.Set(name, text)
+	}
+	return header
+}
+
+func (p paused) isPreflight() bool {
+	return p.Request.Method == http.MethodOptions && p.header().Get("Access-Control-Request-Method") != ""
+}
+
+// grantPreflight answers in the server's stead, so that the request itself comes to be judged.
+func (p paused) grantPreflight() {
+	asked := p.header()
+	p.answer(network.Response{Status: http.StatusNoContent, Header: http.Header{
+		"Access-Control-Allow-Origin":      {asked.Get("Origin")},
+		"Access-Control-Allow-Methods":     {asked.Get("Access-Control-Request-Method")},
+		"Access-Control-Allow-Headers":     {asked.Get("Access-Control-Request-Headers")},
+		"Access-Control-Allow-Credentials": {"true"},
+	}})
+}
+
+func (p paused) pass() {
+	post(p.session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: p.ID})
+}
+
+func (p paused) fail(reason cdpnetwork.ErrorReason) {
+	post(p.session, fetch.FailRequest, fetch.FailRequestParams{RequestID: p.ID, ErrorReason: reason})
+}
+
+func (p paused) answer(response network.Response) {
+	// The binary form carries values that are not UTF-8.
+	var header []byte
+	for name, texts := range response.Header {
+		for _, text := range texts {
+			header = append(header, name+": "+text+"\x00"...)
+		}
+	}
+	// The browser refuses a status that it does not know, unless it comes with a phrase.
+	phrase := cmp.Or(http.StatusText(response.Status), "Unknown")
+	post(p.session, fetch.FulfillRequest, fetch.FulfillRequestParams{
+		RequestID: p.ID, ResponseCode: int64(response.Status), ResponsePhrase: phrase, BinaryResponseHeaders: header, Body: response.Body,
+	})
+}

@@ -1,0 +1,70 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/chromedp/cdproto/target"
+
+	"crosscheck/runner/network"
+)
+
+const (
+	sealLimit = 3 * time.Second
+	// A page that has started no read for this long has loaded.
+	sealQuiet = 100 * time.Millisecond
+)
+
+var (
+	errProfilePolicy = errors.New("the profile's own context cannot have a network policy")
+	errNoPolicy      = errors.New("a context with no network policy cannot be sealed, so it was closed")
+)
+
+// readCount counts the reads that the guard makes for the browser. A stream does not stay open.
+type readCount struct{ started, open int }
+
+// isolate starts the guard that the options ask for, and returns the settings that put a context behind it.
+func (c *Context) isolate() (settings target.CreateBrowserContextParams, err error) {
+	switch {
+	case c.opts.Network == nil:
+		return settings, nil
+	case c.opts.UseProfile:
+		return settings, errProfilePolicy
+	}
+	if c.guard, err = network.Start(*c.opts.Network); err != nil {
+		return settings, err
+	}
+	// Without this rule loopback and link-local addresses go around a proxy.
+	return target.CreateBrowserContextParams{ProxyServer: c.guard.Proxy(), ProxyBypassList: "<-loopback>"}, nil
+}
+
+func (c *Context) closeGuard() {
+	if c.guard != nil {
+		c.guard.Close()
+	}
+}
+
+// Seal waits until the loading page's reads have ended, for three seconds at most and streams aside. Then it cuts
+// those that are left, and nothing more leaves but to the policy's Own origins. It seals even if ctx has ended.
+// A Context with no policy cannot be sealed, and is ended instead.
+func (c *Context) Seal(ctx context.Context) {
+	if c.guard == nil {
+		c.crash(errNoPolicy)
+		return
+	}
+	defer c.guard.Seal()
+	ctx, cancel := context.WithTimeout(ctx, sealLimit)
+	defer cancel()
+	for quiet := false; !quiet; {
+		var before readCount
+		if c.await(ctx, func() bool { before = c.reads; return before.open == 0 && c.top().steady() }) != nil {
+			return
+		}
+		// A busy page has yet to act on what it has read. These fail only when the next round does.
+		_ = barrier(ctx, c.main)
+		_ = pause(ctx, sealQuiet)
+		_ = barrier(ctx, c.main)
+		c.update(func() { quiet = c.reads == before })
+	}
+}

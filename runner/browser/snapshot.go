@@ -1,0 +1,141 @@
+package browser
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/fetch"
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/storage"
+
+	"crosscheck/runner/network"
+	"crosscheck/witness/value"
+)
+
+// The items travel as JSON text, which keeps lone surrogates. A sandboxed or blank document has no storage.
+const (
+	saveScript = `() => {
+	const items = (area) => {
+		const found = [];
+		for (let n = 0, key; (key = Storage.prototype.key.call(area, n)) !== null; n++) found.push([key, Storage.prototype.getItem.call(area, key)]);
+		return found;
+	};
+	return {url: location.href, origin, items: origin === 'null' ? '' : JSON.stringify([items(localStorage), items(sessionStorage)])};
+}`
+	restoreScript = `(items) => JSON.parse(items).forEach((found, n) => {
+	for (const [key, text] of found) Storage.prototype.setItem.call(n ? sessionStorage : localStorage, key, text);
+})`
+)
+
+// stubPage stands in for the site while its storage is written. It names an icon so that none is asked for.
+var stubPage = network.Response{
+	Status: http.StatusOK,
+	Header: http.Header{"Content-Type": {"text/html"}, "Cache-Control": {"no-store"}},
+	Body:   []byte(`<!doctype html><link rel="icon" href="data:,">`),
+}
+
+// Snapshot is what a Context holds of a site: all its cookies, and the top origin's localStorage and sessionStorage.
+type Snapshot struct {
+	// URL is the main tab's address.
+	URL string
+
+	origin, items string
+	cookies       savedCookies
+}
+
+// savedCookies has the fields that reading and setting a cookie share.
+type savedCookies struct {
+	Context cdp.BrowserContextID `json:"browserContextId,omitzero"`
+	Cookies []struct {
+		Name     string `json:"name"`
+		Value    string `json:"value"`
+		Domain   string `json:"domain"`
+		Path     string `json:"path"`
+		Secure   bool   `json:"secure"`
+		HTTPOnly bool   `json:"httpOnly"`
+		SameSite string `json:"sameSite,omitzero"`
+		// Expires is -1 for a session cookie, both ways.
+		Expires      float64      `json:"expires"`
+		SourceScheme string       `json:"sourceScheme,omitzero"`
+		SourcePort   int          `json:"sourcePort,omitzero"`
+		Partition    jsonv2.Value `json:"partitionKey,omitzero"`
+	} `json:"cookies"`
+}
+
+var setCookies = cdp.Command[savedCookies, cdp.Empty]{Method: storage.CommandSetCookies}
+
+// Snapshot copies the Context's state, for Restore.
+func (c *Context) Snapshot(ctx context.Context) (Snapshot, error) {
+	saved, err := c.readSite(ctx, saveScript)
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("copy the page's storage: %w", err)
+	}
+	cookies, err := command(ctx, c.browser.conn.root, returning[savedCookies](storage.GetCookies), storage.GetCookiesParams{BrowserContextID: c.id})
+	if err != nil {
+		return Snapshot{}, fmt.Errorf("copy the cookies: %w", err)
+	}
+	return Snapshot{URL: saved.Get("url").Str(), origin: saved.Get("origin").Str(), items: saved.Get("items").Str(), cookies: cookies}, nil
+}
+
+// Restore gives a fresh Context a snapshot's state, and sends no request. The tab stays blank: Navigate comes next.
+// A snapshot of an origin that the policy has as Never is refused, since cookies do not keep to their port.
+func (c *Context) Restore(ctx context.Context, s Snapshot) error {
+	var showing string
+	c.update(func() { showing = c.top().doc.url })
+	switch {
+	case c.opts.UseProfile || showing != "about:blank":
+		return errors.New("only a fresh context can take a snapshot's state")
+	case c.guard != nil && c.guard.Forbids(s.origin):
+		return fmt.Errorf("this context must not reach %s, so it cannot have that site's cookies and storage", s.origin)
+	}
+	if strings.HasPrefix(s.origin, "http") && s.items != "" && s.items != "[[],[]]" {
+		if err := c.restoreStorage(ctx, s); err != nil {
+			return fmt.Errorf("restore the page's storage: %w", err)
+		}
+	}
+	s.cookies.Context = c.id
+	if _, err := command(ctx, c.browser.conn.root, setCookies, s.cookies); err != nil {
+		return fmt.Errorf("restore the cookies: %w", err)
+	}
+	return nil
+}
+
+// restoreStorage writes from a stub document on the origin. Storage outlives it, so nothing is left to run later.
+func (c *Context) restoreStorage(ctx context.Context, s Snapshot) error {
+	c.update(func() {
+		c.restoring = true
+		c.intercept(c.main)
+	})
+	defer c.update(func() {
+		c.restoring = false
+		post(c.main, fetch.Disable, cdp.Empty{})
+		c.intercept(c.main)
+	})
+	if _, err := c.load(ctx, s.origin+"/"); err != nil {
+		return err
+	}
+	if _, err := c.readSite(ctx, restoreScript, value.Text(s.items)); err != nil {
+		return err
+	}
+	// The next document may be in another process, which must find the items there.
+	if err := c.storageBarrier(ctx, c.topFrame()); err != nil {
+		return err
+	}
+	if _, err := c.load(ctx, "about:blank"); err != nil {
+		return err
+	}
+	_, err := command(ctx, c.main, page.ResetNavigationHistory, cdp.Empty{})
+	return err
+}
+
+// Document identifies the main tab's document. It changes with each new one, and not on a hash or history route.
+func (c *Context) Document() uint64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.top().doc.serial
+}
