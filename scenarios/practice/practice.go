@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/scenarios/practice/outage"
 	"crosscheck/scenarios/practice/store"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
@@ -17,6 +18,9 @@ import (
 //go:embed store.yaml
 var storeScenario string
 
+//go:embed outage.yaml
+var outageScenario string
+
 type site struct {
 	handler  func() http.Handler
 	faults   []string
@@ -24,7 +28,8 @@ type site struct {
 }
 
 var sites = map[string]site{
-	"store": {store.New, store.Faults(), storeScenario},
+	"store":  {store.New, store.Faults(), storeScenario},
+	"outage": {outage.New, outage.Faults(), outageScenario},
 }
 
 // Handler returns a fresh instance of a practice site.
