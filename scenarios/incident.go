@@ -50,6 +50,11 @@ type Clock struct {
 	// AdvanceURL is posted to, or AdvanceArgv run, with ${seconds} filled in.
 	AdvanceURL  string
 	AdvanceArgv []string
+	// ForkAdvanceURL or ForkAdvanceArgv, if set, advances a twin in their place.
+	ForkAdvanceURL  string
+	ForkAdvanceArgv []string
+	// Unavailable says why time cannot be made to pass.
+	Unavailable string
 }
 
 // Metric is one series. A prometheus observer gives its past; any other is sampled.

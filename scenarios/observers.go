@@ -1,25 +1,44 @@
 package scenarios
 
 import (
-	"net/url"
+	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"crosscheck/scenarios/yamlnode"
 	"crosscheck/witness/check"
-	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
 
-type observerKey = yamlnode.Key[*Observer]
+const observerExample = "cart: {http: /api/cart}"
+
+// observerDraft is an observer, a metric, a clock or a source of events as it is being read.
+type observerDraft struct {
+	Metric
+	scenario *Scenario
+	// inFork is whether this is what stands under in_fork.
+	inFork bool
+	// advance is a clock's: an http or a command observer that is posted to or run, and never read.
+	advance Observer
+}
+
+type observerKey = yamlnode.Key[*observerDraft]
+
+// observerForm is the keys that one place of a file takes. Those in reading may also stand under in_fork.
+type observerForm struct {
+	what, example  string
+	reading, other []observerKey
+}
 
 // Kinds come first, since the options depend on them.
-var observerTable = yamlnode.Table[*Observer]{
-	What:    "an observer",
-	Example: "cart: {http: /api/cart}",
-	Keys: []observerKey{
-		kindKey(ObserveHTTP, target(readEndpoint)),
-		kindKey(ObserveCommand, readArgv),
+var (
+	plainKinds = []observerKey{
+		kindKey(ObserveHTTP, readURL),
+		kindKey(ObserveCommand, readCommand),
+	}
+	stateKeys = slices.Concat(plainKinds, []observerKey{
+		kindKey(ObservePrometheus, readQuery),
 		kindKey(ObserveDOM, target((*node).Selector)),
 		kindKey(ObserveDOMAll, target((*node).Selector)),
 		kindKey(ObserveStorage, target((*node).Text)),
@@ -27,52 +46,105 @@ var observerTable = yamlnode.Table[*Observer]{
 		kindKey(ObserveCookie, target((*node).Text)),
 		kindKey(ObserveJS, target((*node).Code)),
 		kindKey(ObserveTool, target((*node).Text)),
-		optionKey("attr", func(o *Observer, n *node) (err error) { o.Attr, err = n.Text(); return err }, ObserveDOM, ObserveDOMAll),
-		optionKey("args", func(o *Observer, n *node) (err error) { o.Args, err = readArgs(n); return err }, ObserveTool),
-		{Name: "volatile", Read: func(o *Observer, n *node) (err error) { o.Volatile, err = n.Bool(); return err }},
-		{Name: "ignore", Read: readIgnore},
-		{Name: "secret", Read: func(o *Observer, n *node) (err error) { o.Secret, err = n.Bool(); return err }},
-	},
-}
+		optionKey("attr", func(o *observerDraft, n *node) (err error) { o.Attr, err = n.Text(); return err }, ObserveDOM, ObserveDOMAll),
+		optionKey("args", func(o *observerDraft, n *node) (err error) { o.Args, err = readArgs(n); return err }, ObserveTool),
+	})
+	stateForm = observerForm{
+		what: "an observer", example: observerExample,
+		reading: slices.Concat(stateKeys, []observerKey{
+			optionKey("range", readRange, ObservePrometheus),
+			optionKey("step", readRangeStep, ObservePrometheus),
+		}),
+		other: []observerKey{
+			{Name: "volatile", Read: func(o *observerDraft, n *node) (err error) { o.Volatile, err = n.Bool(); return err }},
+			{Name: "ignore", Read: readIgnore},
+			{Name: "secret", Read: func(o *observerDraft, n *node) (err error) { o.Secret, err = n.Bool(); return err }},
+		},
+	}
+)
 
 func readObservers(s *Scenario, n *node) error {
-	entries, err := n.Entries("name each observer, as in " + observerTable.Example)
+	entries, err := n.Entries("name each observer, as in " + observerExample)
 	if err != nil {
 		return err
 	}
 	for _, entry := range entries {
-		if entry.Name == check.PageRoot || entry.Name == check.ReplyRoot || strings.TrimSpace(entry.Name) == "" {
+		if isReserved(entry.Name) {
 			return entry.Key.Errorf("choose another name: page and reply are built in", "an observer cannot be named %s", entry.Key)
 		}
-		o := Observer{Name: entry.Name}
-		if err := observerTable.Decode(entry.Value, &o); err != nil {
+		o, _, err := stateForm.read(s, entry.Name, entry.Value)
+		if err != nil {
 			return err
 		}
-		if o.Kind == "" {
-			return entry.Key.Errorf("write it like "+observerTable.Example, "the observer %s does not say what to read", entry.Key)
-		}
-		if o.Kind == ObserveTool {
-			o.Args = o.Args.Or(value.ObjectOf())
-		}
-		s.Observe = append(s.Observe, o)
+		s.Observe = append(s.Observe, o.Observer)
 	}
 	return nil
 }
 
+func isReserved(name string) bool {
+	return name == check.PageRoot || name == check.ReplyRoot || strings.TrimSpace(name) == ""
+}
+
+// read returns the observer as the live site reads it, and what stood under its in_fork.
+func (f observerForm) read(s *Scenario, name string, n *node) (live, twin *observerDraft, err error) {
+	live, twin = &observerDraft{scenario: s}, &observerDraft{scenario: s, inFork: true}
+	live.Name, twin.Name = name, name
+	inFork := observerKey{Name: "in_fork", Read: func(_ *observerDraft, n *node) error {
+		err := yamlnode.Table[*observerDraft]{What: "in_fork", Example: `in_fork: {http: "/twins/${fork.id}/state"}`, Keys: f.reading}.Decode(n, twin)
+		if err == nil && twin.Kind == "" && twin.advance.Kind == "" {
+			return n.Errorf("give it a key such as http or command", "in_fork does not say what a twin reads")
+		}
+		return err
+	}}
+	table := yamlnode.Table[*observerDraft]{What: f.what, Example: f.example, Keys: slices.Concat(f.reading, f.other, []observerKey{inFork})}
+	if err := table.Decode(n, live); err != nil {
+		return nil, nil, err
+	}
+	if live.Kind == "" {
+		return nil, nil, n.Errorf("write it like "+f.example, "the observer %q does not say what to read", name)
+	}
+	if live.Kind == ObserveTool {
+		live.Args = live.Args.Or(value.ObjectOf())
+	}
+	live.Observer = live.split(twin.Observer)
+	return live, twin, nil
+}
+
+// split fills in o for the live site, and keeps what a twin reads in InFork. That takes the options it lacks from o.
+func (o Observer) split(twin Observer) Observer {
+	live := o.filled(liveVars)
+	if twin.Kind == "" {
+		if live.Target != o.Target || !slices.Equal(live.Argv, o.Argv) {
+			live.InFork = &o
+		}
+		return live
+	}
+	twin.Volatile, twin.Ignore, twin.Secret = o.Volatile, o.Ignore, o.Secret
+	if twin.Path.IsZero() && !twin.Kind.queries() {
+		twin.Path = o.Path
+	}
+	if twin.Kind == o.Kind {
+		twin.Attr, twin.Args = cmp.Or(twin.Attr, o.Attr), twin.Args.Or(o.Args)
+		twin.Range, twin.Step = cmp.Or(twin.Range, o.Range), cmp.Or(twin.Step, o.Step)
+	}
+	live.InFork = &twin
+	return live
+}
+
 // kindKey is a key that says what an observer reads. An observer has exactly one.
-func kindKey(kind ObserverKind, read func(*Observer, *node) error) observerKey {
-	return observerKey{Name: string(kind), Read: func(o *Observer, n *node) error {
+func kindKey(kind ObserverKind, read func(*observerDraft, *node) error) observerKey {
+	return observerKey{Name: string(kind), Read: func(o *observerDraft, n *node) error {
 		if o.Kind != "" {
 			return n.Errorf("make it two observers", "the observer %q has both %q and %q", o.Name, o.Kind, kind)
 		}
-		o.Kind = kind
+		o.Kind, o.Volatile = kind, kind == ObservePrometheus
 		return read(o, n)
 	}}
 }
 
 // optionKey is a key that only some kinds of observer take.
-func optionKey(name string, read func(*Observer, *node) error, kinds ...ObserverKind) observerKey {
-	return observerKey{Name: name, Read: func(o *Observer, n *node) error {
+func optionKey(name string, read func(*observerDraft, *node) error, kinds ...ObserverKind) observerKey {
+	return observerKey{Name: name, Read: func(o *observerDraft, n *node) error {
 		if o.Kind != "" && !slices.Contains(kinds, o.Kind) {
 			return n.Errorf("remove it, or use a "+string(kinds[0])+" observer", "%q does not go with %q", name, o.Kind)
 		}
@@ -80,58 +152,56 @@ func optionKey(name string, read func(*Observer, *node) error, kinds ...Observer
 	}}
 }
 
-func target(read func(*node) (string, error)) func(*Observer, *node) error {
-	return func(o *Observer, n *node) (err error) {
+func target(read func(*node) (string, error)) func(*observerDraft, *node) error {
+	return func(o *observerDraft, n *node) (err error) {
 		o.Target, err = read(n)
 		return err
 	}
 }
 
-// readEndpoint reads a URL, which may be relative to the site.
-func readEndpoint(n *node) (string, error) {
-	text, err := n.Text()
-	if err != nil {
-		return "", err
-	}
-	text = strings.TrimSpace(text)
-	if impliedScheme(text) == "http" { // a dotted name could as well be a file, such as cart.js
-		text = "http://" + text
-	}
-	if address, err := url.Parse(text); err == nil && !address.IsAbs() {
-		if strings.HasPrefix(text, "GET ") || strings.HasPrefix(text, "POST ") {
-			return "", n.Errorf("give only the URL, such as /api/cart", "%s starts with a method", n)
-		}
-		return text, nil
-	}
-	if text, err = webAddress(text); err != nil {
-		return "", n.Rejected("a URL", err, problem.Hint(err))
-	}
-	return text, nil
+func readURL(o *observerDraft, n *node) (err error) {
+	o.Target, err = readEndpoint(n, o.inFork)
+	return err
 }
 
-func readArgv(o *Observer, n *node) error {
-	const hint = `list the program and its arguments, as in [psql, -Atc, "select 1"]; no shell is involved`
-	items, err := n.Items(hint)
-	if err != nil {
+func readCommand(o *observerDraft, n *node) (err error) {
+	o.Argv, err = readArgv(n, o.inFork)
+	return err
+}
+
+func readQuery(o *observerDraft, n *node) (err error) {
+	if o.Target, err = readTemplate(n, o.inFork); err != nil {
 		return err
 	}
-	if len(items) == 0 {
-		return n.Errorf(hint, "the command names no program")
+	return o.needSource(n)
+}
+
+func (o *observerDraft) needSource(n *node) error {
+	s := o.scenario
+	if s.Sources.For(o.Kind) != "" || o.inFork && s.Twin != nil && s.Twin.Sources.For(o.Kind) != "" {
+		return nil
 	}
-	for i, item := range items {
-		argument := ""
-		if v, _ := item.Value(); i == 0 || !value.Equal(v, value.Text("")) { // an argument may be empty
-			if argument, err = item.Text(); err != nil {
-				return err
-			}
-		}
-		o.Argv = append(o.Argv, argument)
+	return n.Errorf("add a line like sources: {"+string(o.Kind)+": URL}", "%q asks %s, and sources does not say where that is", o.Name, o.Kind)
+}
+
+func readRange(o *observerDraft, n *node) (err error) {
+	o.Range, err = readSpan(n)
+	o.Step = min(o.Range, time.Minute)
+	return err
+}
+
+func readRangeStep(o *observerDraft, n *node) (err error) {
+	if o.Range == 0 {
+		return n.Errorf("add a range, such as range: 5m", `"step" needs a "range"`)
 	}
-	return nil
+	if o.Step, err = readSpan(n); err != nil {
+		return err
+	}
+	return checkPoints(n, "range", o.Range, o.Step)
 }
 
 // readIgnore takes paths that start with the observer's name or below it, and keeps them in full.
-func readIgnore(o *Observer, n *node) error {
+func readIgnore(o *observerDraft, n *node) error {
 	for _, item := range n.OneOrMore() {
 		text, err := item.Text()
 		if err != nil {

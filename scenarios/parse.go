@@ -12,6 +12,7 @@ import (
 
 type node = yamlnode.Node
 
+// Sources come before the observers that ask them, and tools before the actions that restrict them.
 // Observers come before every key that holds paths, which must start with an observer's name.
 var scenarioTable = yamlnode.Table[*Scenario]{
 	What:    "a scenario",
@@ -20,11 +21,14 @@ var scenarioTable = yamlnode.Table[*Scenario]{
 		{Name: "name", Read: func(s *Scenario, n *node) (err error) { s.Name, err = n.Text(); return err }},
 		{Name: "site", Read: readSite},
 		{Name: "timeout", Read: readTimeout},
+		{Name: "fork", Read: readTwin},
+		{Name: "sources", Read: readLiveSources},
 		{Name: "observe", Read: readObservers},
 		{Name: "given", Read: func(s *Scenario, n *node) (err error) { s.Given, err = readChecks(n, inGiven(s)); return err }},
 		{Name: "steps", Read: readSteps},
 		{Name: "expect", Read: func(s *Scenario, n *node) (err error) { s.Expect, err = readChecks(n, atEnd(s)); return err }},
 		{Name: "tools", Read: readTools},
+		{Name: "incident", Read: readIncident},
 	},
 }
 
@@ -56,13 +60,23 @@ func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error)
 	if s.Site.Label == "" {
 		return nil, file.Root.Errorf("add a line like "+scenarioTable.Example+", or pass --site", `the scenario has no "site"`)
 	}
-	s.Secrets = file.Secrets()
-	if address, err := url.Parse(s.Site.URL); err == nil {
-		if password, _ := address.User.Password(); password != "" {
-			s.Secrets = append(s.Secrets, password)
+	s.Secrets = append(file.Secrets(), s.passwords()...)
+	return s, nil
+}
+
+func (s *Scenario) passwords() (found []string) {
+	addresses := []string{s.Site.URL, s.Sources.Prometheus, s.Sources.Alertmanager, s.Sources.Loki}
+	if t := s.Twin.For(sampleVars); t != nil {
+		addresses = append(addresses, t.Site.URL, t.Sources.Prometheus, t.Sources.Alertmanager, t.Sources.Loki)
+	}
+	for _, text := range addresses {
+		if address, err := url.Parse(text); err == nil {
+			if password, _ := address.User.Password(); password != "" {
+				found = append(found, password)
+			}
 		}
 	}
-	return s, nil
+	return found
 }
 
 func readTimeout(s *Scenario, n *node) (err error) {

@@ -66,7 +66,7 @@ func (sc scope) readPath(n *node) (value.Path, error) {
 	case !slices.Contains(roots, root):
 		hint := "declare it under observe, or did you mean " + problem.Nearest(root, roots) + "?"
 		if len(sc.observers) == 0 {
-			hint = "declare it under observe, as in " + observerTable.Example
+			hint = "declare it under observe, as in " + observerExample
 		}
 		return path, n.Errorf(hint, "%s does not start with an observer's name", n)
 	case root == check.PageRoot && !path.IsRoot() && !isPageField(path):

@@ -30,7 +30,7 @@ type Scenario struct {
 	// Twin and Incident are nil where the file has no fork or incident section.
 	Twin     *Twin
 	Incident *Incident
-	// Secrets are the values that ${env:NAME} brought in, and a password in the site's URL.
+	// Secrets are the values that ${env:NAME} brought in, and a password in the URL of the site, its twin or a source.
 	Secrets []string
 }
 
@@ -54,6 +54,7 @@ type ObserverKind string
 const (
 	ObserveHTTP           ObserverKind = "http"
 	ObserveCommand        ObserverKind = "command"
+	ObservePrometheus     ObserverKind = "prometheus"
 	ObserveDOM            ObserverKind = "dom"
 	ObserveDOMAll         ObserverKind = "dom_all"
 	ObserveStorage        ObserverKind = "storage"
@@ -61,17 +62,36 @@ const (
 	ObserveCookie         ObserverKind = "cookie"
 	ObserveJS             ObserverKind = "js"
 	ObserveTool           ObserverKind = "tool"
+	// ObserveLoki is only for an incident's logs, and ObserveAlertmanager for its alerts.
+	ObserveLoki         ObserverKind = "loki"
+	ObserveAlertmanager ObserverKind = "alertmanager"
 )
+
+// Backend reports whether the kind reads from outside the browser.
+func (k ObserverKind) Backend() bool { return k == ObserveHTTP || k == ObserveCommand || k.queries() }
+
+// queries reports whether the kind asks one of the Sources.
+func (k ObserverKind) queries() bool {
+	return k == ObservePrometheus || k == ObserveLoki || k == ObserveAlertmanager
+}
 
 // Observer reads one root of the observed state.
 type Observer struct {
 	Name string
 	Kind ObserverKind
-	// Target is the URL, selector, key, expression or tool name.
+	// Target is the URL, query, filter, selector, key, expression or tool name.
 	Target string
 	Argv   []string    // for a command
 	Attr   string      // for dom and dom_all
 	Args   value.Value // for a tool
+	// Range and Step make a prometheus observer read a list of points.
+	Range, Step time.Duration
+	// Path, if set, picks a part of what was read. Its root is Name.
+	Path value.Path
+	// InFork is what a twin reads instead, with its variables not yet filled in.
+	InFork *Observer
+	// Unavailable says why the observer must not be read.
+	Unavailable string
 	// Volatile state moves by itself. Ignore holds full paths of the parts that do.
 	Volatile bool
 	Ignore   []string

@@ -25,22 +25,47 @@ func (s *Set) fetch(ctx context.Context, o scenarios.Observer) (read value.Value
 	if err != nil {
 		return read, false, err
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), http.NoBody)
+	response, err := s.send(ctx, http.MethodGet, target)
 	if err != nil {
 		return read, false, err
+	}
+	defer response.Body.Close()
+	return readResponse(target, response)
+}
+
+// Post sends an empty POST as an http observer sends its GET.
+func (s *Set) Post(ctx context.Context, address string) error {
+	target, err := s.Base.Parse(address)
+	if err != nil {
+		return err
+	}
+	response, err := s.send(ctx, http.MethodPost, target)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("%s answered %s", target.Path, response.Status)
+	}
+	return nil
+}
+
+func (s *Set) send(ctx context.Context, method string, target *url.URL) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, method, target.String(), http.NoBody)
+	if err != nil {
+		return nil, err
 	}
 	request.Header.Set("Accept", "application/json, */*;q=0.8")
 	request.Header.Set("Cache-Control", "no-cache")
 	request.Header.Set("User-Agent", s.Page.UserAgent())
 	if err := s.addCookies(request); err != nil {
-		return read, false, err
+		return nil, err
 	}
 	response, err := (&http.Client{CheckRedirect: s.followRedirect}).Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
-		return read, false, fmt.Errorf("%s: %w", target.Path, failed.Err)
+		return nil, fmt.Errorf("%s: %w", target.Path, failed.Err)
 	}
-	defer response.Body.Close()
-	return readResponse(target, response)
+	return response, err
 }
 
 // The header is written by hand, since net/http drops the quotes and other bytes that browsers send.
@@ -65,6 +90,9 @@ func (s *Set) followRedirect(next *http.Request, earlier []*http.Request) error 
 	if len(earlier) > maxRedirects {
 		return errors.New("too many redirects")
 	}
+	if s.Permits != nil && !s.Permits(next.URL) {
+		return fmt.Errorf("redirected to %s, which is out of bounds here", next.URL.Host)
+	}
 	if loginPath.MatchString(next.URL.Path) && !samePath(next.URL, earlier[0].URL) {
 		return fmt.Errorf("redirected to a login at %s", next.URL.Path)
 	}
@@ -75,16 +103,21 @@ func samePath(a, b *url.URL) bool {
 	return strings.TrimSuffix(a.Path, "/") == strings.TrimSuffix(b.Path, "/")
 }
 
+func readBody(response *http.Response) ([]byte, error) {
+	body, err := io.ReadAll(io.LimitReader(response.Body, MaxReadingBytes+1))
+	if len(body) > MaxReadingBytes {
+		return nil, errTooLarge
+	}
+	return body, err
+}
+
 func readResponse(target *url.URL, response *http.Response) (read value.Value, opaque bool, err error) {
 	if response.StatusCode >= http.StatusMultipleChoices {
 		return read, false, fmt.Errorf("%s answered %s", target.Path, response.Status)
 	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, MaxReadingBytes+1))
+	body, err := readBody(response)
 	if err != nil {
 		return read, false, err
-	}
-	if len(body) > MaxReadingBytes {
-		return read, false, errTooLarge
 	}
 	read, err = value.Parse(body)
 	switch landed := response.Request.URL; {

@@ -32,6 +32,10 @@ type Set struct {
 	Page      *browser.Context
 	// Base is what relative URLs start from. It is the site, not wherever the page has gone.
 	Base *url.URL
+	// Sources are where queries go.
+	Sources scenarios.Sources
+	// Permits, if set, says where a redirect may lead.
+	Permits func(*url.URL) bool
 	// Dir is where commands run.
 	Dir string
 	// CallTool reads through a page's tool, if the gate lets it.
@@ -66,16 +70,29 @@ func (s *Set) LearnCookies(ctx context.Context) {
 	}
 }
 
+// ReadOne reads any observer, within ReadTimeout.
+func (s *Set) ReadOne(ctx context.Context, o scenarios.Observer) witness.Reading {
+	ctx, cancel := context.WithTimeout(ctx, ReadTimeout)
+	defer cancel()
+	return s.readOne(ctx, o)
+}
+
 func (s *Set) readOne(ctx context.Context, o scenarios.Observer) witness.Reading {
 	r := witness.Reading{Name: o.Name, Grade: witness.GradeBrowser, Volatile: o.Volatile, Ignore: o.Ignore, Secret: o.Secret}
+	if o.Kind.Backend() {
+		r.Grade = witness.GradeBackend
+	}
+	if r.Unavailable = o.Unavailable; r.Unavailable != "" {
+		return r
+	}
 	var err error
 	switch o.Kind {
 	case scenarios.ObserveHTTP:
-		r.Grade = witness.GradeBackend
 		r.Value, r.Opaque, err = s.fetch(ctx, o)
 	case scenarios.ObserveCommand:
-		r.Grade = witness.GradeBackend
 		r.Value, r.Opaque, err = s.command(ctx, o)
+	case scenarios.ObservePrometheus:
+		r.Value, err = s.prometheus(ctx, o)
 	case scenarios.ObserveDOM, scenarios.ObserveDOMAll:
 		r.Matches = o.Kind == scenarios.ObserveDOMAll
 		r.Secret = r.Secret || !r.Matches && strings.Contains(strings.ToLower(o.Target), "password")
@@ -98,7 +115,21 @@ func (s *Set) readOne(ctx context.Context, o scenarios.Observer) witness.Reading
 	if o.Secret {
 		eachString(r.Value, s.Masker.AddSecret)
 	}
+	if err == nil && !o.Path.IsZero() && !o.Path.IsRoot() {
+		r.Value, err = pick(o.Path, r)
+	}
 	return outcome(r, err)
+}
+
+func pick(path value.Path, r witness.Reading) (value.Value, error) {
+	if r.Opaque {
+		return value.Value{}, fmt.Errorf("the answer is not JSON, so it has no %s", path)
+	}
+	part := path.Select(value.ObjectOf(value.Field(path.Root(), r.Value)))
+	if part.IsZero() {
+		return part, fmt.Errorf("the answer has nothing at %s", path)
+	}
+	return part, nil
 }
 
 func storageKey(o scenarios.Observer) string {
@@ -109,13 +140,18 @@ func storageKey(o scenarios.Observer) string {
 }
 
 func outcome(r witness.Reading, err error) witness.Reading {
-	switch {
-	case errors.Is(err, context.DeadlineExceeded):
-		r.Value, r.Unavailable = value.Value{}, fmt.Sprintf("no answer within %s", ReadTimeout)
-	case err != nil:
-		r.Value, r.Unavailable = value.Value{}, err.Error()
+	if err != nil {
+		r.Value, r.Unavailable = value.Value{}, Reason(err)
 	}
 	return r
+}
+
+// Reason says why a read failed.
+func Reason(err error) string {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Sprintf("no answer within %s", ReadTimeout)
+	}
+	return err.Error()
 }
 
 func (s *Set) dom(ctx context.Context, o scenarios.Observer) (value.Value, error) {
