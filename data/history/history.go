@@ -43,10 +43,10 @@ func fold(book ledger.Reader, id string) (*board.Board, error) {
 	return folded, nil
 }
 
-// Latest folds the latest runs, the newest first.
+// Latest folds the latest runs, the newest first. It leaves out the runs of forks.
 func Latest(book *ledger.Ledger, limit int) ([]*board.Run, error) {
 	var runs []*board.Run
-	for entry, err := range book.Entries(ledger.Query{Kinds: []record.Kind{record.KindRunStarted}, Newest: true, Limit: limit}) {
+	for entry, err := range book.Entries(ledger.Query{Kinds: []record.Kind{record.KindRunStarted}, Newest: true, Live: true, Limit: limit}) {
 		if err != nil {
 			return nil, err
 		}

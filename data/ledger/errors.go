@@ -16,6 +16,7 @@ import (
 var (
 	ErrNoLedger = errors.New("there is no ledger")
 	ErrNoEntry  = errors.New("the ledger has no entry")
+	ErrAltered  = errors.New("the ledger was altered")
 )
 
 var errDamaged = errors.New("the ledger is damaged")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/data/seal"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -19,6 +20,9 @@ const (
 )
 
 const entryColumns = `seq, time, kind, session, run, fork, actor, owner, payload`
+
+// linkedColumns are what scanLinked reads.
+const linkedColumns = entryColumns + `, digest, hash, (SELECT hash FROM entries AS earlier WHERE earlier.seq = entries.seq - 1)`
 
 // Reader reads entries.
 type Reader interface {
@@ -33,13 +37,16 @@ type Query struct {
 	// Actor must match whole: "agent" does not match "agent:name".
 	Actor witness.Actor
 	Kinds []record.Kind
+	// Live leaves out the entries of forks.
+	Live bool
 	// Newest puts the newest entry first.
 	Newest bool
 	Limit  int
 }
 
-// Entries streams what q picks, oldest first. An error ends the stream. Nothing is held while the loop's
-// body runs, so it may call the ledger; what it appends is not part of the stream.
+// Entries streams what q picks, oldest first. An error ends the stream, and an entry that fails its
+// hashes is ErrAltered. Nothing is held while the loop's body runs, so
+// it may call the ledger; what it appends is not part of the stream.
 func (l *Ledger) Entries(q Query) iter.Seq2[record.Entry, error] {
 	return func(yield func(record.Entry, error) bool) {
 		rest, left := q, math.MaxInt
@@ -90,11 +97,14 @@ func (l *Ledger) page(q Query, limit int) (page []record.Entry, more bool, err e
 	defer rows.Close()
 	size := 0
 	for size < pageBytes && rows.Next() {
-		e, err := scanEntry(rows)
+		e, err := scanLinked(rows)
 		if err != nil {
 			return nil, false, err
 		}
-		page = append(page, e)
+		if fault := e.Fault(); fault != "" {
+			return nil, false, problem.New("run `crosscheck verify` to check the whole ledger", "%w: entry %s %s", ErrAltered, e.ID(), fault)
+		}
+		page = append(page, e.Entry)
 		size += len(e.Payload)
 	}
 	return page, len(page) == limit || size >= pageBytes, rows.Err()
@@ -106,6 +116,9 @@ func (q Query) statement(limit int) (string, []any) {
 	where, args := "seq > ?", []any{q.After}
 	if q.Before != 0 {
 		where, args = where+" AND seq < ?", append(args, q.Before)
+	}
+	if q.Live {
+		where += " AND fork = ''"
 	}
 	unindexed := ""
 	match := func(column string, wanted ...string) {
@@ -133,8 +146,17 @@ func (q Query) statement(limit int) (string, []any) {
 	if q.Newest {
 		order += " DESC"
 	}
-	return "SELECT " + entryColumns + " FROM entries WHERE seq IN (SELECT seq FROM entries WHERE " + where + order + " LIMIT ?)" + order,
+	return "SELECT " + linkedColumns + " FROM entries WHERE seq IN (SELECT seq FROM entries WHERE " + where + order + " LIMIT ?)" + order,
 		append(args, limit)
+}
+
+func scanLinked(rows *sql.Rows) (linked seal.Linked, err error) {
+	var digest, link, previous []byte
+	linked.Entry, err = scanEntry(rows, &digest, &link, &previous)
+	copy(linked.Digest[:], digest)
+	copy(linked.Link[:], link)
+	copy(linked.Previous[:], previous)
+	return linked, err
 }
 
 // scanEntry reads entryColumns, and any further columns into extra.

@@ -12,10 +12,10 @@ import (
 // Of an ambiguous prefix's runs, this many are named.
 const runsNamed = 4
 
-// FindRun returns the id of the one run that starts with prefix. "last" is the run that started last.
+// FindRun returns the id of the one run that starts with prefix. "last" is the last to start that is not a fork's.
 func (l *Ledger) FindRun(prefix string) (string, error) {
 	if prefix == "last" {
-		for e, err := range l.Entries(Query{Kinds: []record.Kind{record.KindRunStarted}, Newest: true, Limit: 1}) {
+		for e, err := range l.Entries(Query{Kinds: []record.Kind{record.KindRunStarted}, Newest: true, Live: true, Limit: 1}) {
 			return e.Run, err
 		}
 		return "", problem.New(hintFirstRun, "the ledger has no runs yet")

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -18,14 +17,19 @@ type Verification struct {
 	// FirstBad is the first bad entry's Seq. It is 0 where the fault is not in one entry, as with a swapped key.
 	FirstBad int64  `json:"first_bad,omitempty"`
 	Problem  string `json:"problem,omitempty"`
+	// Hint says what to do about the Problem.
+	Hint string `json:"hint,omitempty"`
 	// Key is the fingerprint of the key in the home folder.
 	Key string `json:"key"`
 }
 
 // Verify checks every payload, every link and the seal, in one snapshot. Tampering and damage are
 // told in the Verification; the error is for a check that could not be made.
-func (l *Ledger) Verify() (Verification, error) {
-	var check verifier
+func (l *Ledger) Verify() (Verification, error) { return l.verify(func(seal.Linked) {}) }
+
+// verify hands each entry that checks out to visit.
+func (l *Ledger) verify(visit func(seal.Linked)) (Verification, error) {
+	check := verifier{visit: visit}
 	key, err := seal.LoadKey(l.keyPath())
 	if err == nil {
 		check.key = key.Public()
@@ -47,7 +51,9 @@ func (l *Ledger) Verify() (Verification, error) {
 	if err != nil && check.Problem == "" {
 		return Verification{}, l.explain(err)
 	}
-	check.Intact = check.Problem == ""
+	if check.Intact = check.Problem == ""; !check.Intact {
+		check.Hint = "do not rely on this ledger: restore ledger.db and ledger.key from a backup, or move both aside to start a new one"
+	}
 	return check.Verification, nil
 }
 
@@ -56,7 +62,8 @@ type verifier struct {
 	key      seal.PublicKey
 	keyFault string
 	// link is the hash of the last entry that checked out.
-	link seal.Hash
+	link  seal.Hash
+	visit func(seal.Linked)
 }
 
 func (v *verifier) blame(seq int64, fault string) {
@@ -82,21 +89,21 @@ func (v *verifier) chain(snapshot *sql.Tx) error {
 
 func (v *verifier) entry(e record.Entry, storedDigest, storedHash []byte) {
 	next := v.Entries + 1
-	digest := seal.Digest(e.Payload)
-	link := seal.Link(v.link, e, digest)
-	switch {
+	linked := seal.Linked{Entry: e, Previous: v.link}
+	copy(linked.Digest[:], storedDigest)
+	copy(linked.Link[:], storedHash)
+	switch fault := linked.Fault(); {
 	case e.Seq < next:
 		v.blame(e.Seq, "was put before the first entry")
 	case e.Seq > next:
 		v.blame(next, "was removed")
 	case len(e.Payload) == 0:
 		v.blame(next, "has lost its payload")
-	case !bytes.Equal(digest[:], storedDigest):
-		v.blame(next, "was edited: its payload does not match its digest")
-	case !bytes.Equal(link[:], storedHash):
-		v.blame(next, "was edited or reordered: it does not follow from the entry before it")
+	case fault != "":
+		v.blame(next, fault)
 	default:
-		v.Entries, v.link = next, link
+		v.Entries, v.link = next, linked.Link
+		v.visit(linked)
 	}
 }
 

@@ -35,8 +35,10 @@ func newVictim(t *testing.T) victim {
 
 // rechain edits an entry and recomputes every hash, as anyone can, and returns the last.
 func (v victim) rechain(t *testing.T) (link seal.Hash) {
+	entries := all(t, v, Query{})
+	entries[1].Payload = []byte("{}")
 	execute(t, v.db, `UPDATE entries SET payload = '{}' WHERE seq = 2`)
-	for _, e := range all(t, v, Query{}) {
+	for _, e := range entries {
 		digest := seal.Digest(e.Payload)
 		link = seal.Link(link, e, digest)
 		execute(t, v.db, `UPDATE entries SET digest = ?, hash = ? WHERE seq = ?`, digest[:], link[:], e.Seq)

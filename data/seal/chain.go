@@ -10,10 +10,11 @@ import (
 	"crosscheck/witness/record"
 )
 
-// These prefixes keep a link from ever being read as a head. Stored hashes depend on them.
+// These prefixes keep a link, a head and a bundle from ever being read as one another. Stored hashes depend on them.
 const (
-	linkDomain = "crosscheck link 1\n"
-	headDomain = "crosscheck head 1\n"
+	bundleDomain = "crosscheck bundle 1\n"
+	linkDomain   = "crosscheck link 1\n"
+	headDomain   = "crosscheck head 1\n"
 )
 
 // Hash is a SHA-256 sum. The zero Hash comes before a chain's first entry.
@@ -34,6 +35,24 @@ func Link(previous Hash, e record.Entry, digest Hash) Hash {
 		data = append(data, field...)
 	}
 	return sha256.Sum256(append(data, digest[:]...))
+}
+
+// Linked is an entry with the link before it, which is enough to check it away from its ledger.
+type Linked struct {
+	record.Entry
+	Previous, Digest, Link Hash
+}
+
+// Fault says how the entry fails its own hashes, or is "". One without a payload is held to its link alone.
+func (l Linked) Fault() string {
+	switch {
+	case l.Payload != nil && Digest(l.Payload) != l.Digest:
+		return "was edited: its payload does not match its digest"
+	case Link(l.Previous, l.Entry, l.Digest) != l.Link:
+		return "was edited or reordered: it does not follow from the entry before it"
+	default:
+		return ""
+	}
 }
 
 // Head is a signed statement that a chain ends at entry Seq with the link Hash.
@@ -59,4 +78,14 @@ func (h Head) SealedBy(key PublicKey) bool {
 
 func (h Head) statement() []byte {
 	return append(binary.BigEndian.AppendUint64([]byte(headDomain), uint64(h.Seq)), h.Hash[:]...)
+}
+
+// SignBundle signs a bundle's content hash.
+func (k Key) SignBundle(content Hash) []byte {
+	return ed25519.Sign(k.private, append([]byte(bundleDomain), content[:]...))
+}
+
+// SignedBundle reports whether signature is p's on a bundle's content hash.
+func (p PublicKey) SignedBundle(content Hash, signature []byte) bool {
+	return ed25519.Verify(p[:], append([]byte(bundleDomain), content[:]...), signature)
 }

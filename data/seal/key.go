@@ -9,16 +9,18 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"regexp"
+
+	"crosscheck/data/atomicfile"
 )
 
 // ErrBadKey is the error for a key file that holds no Ed25519 private key.
 var ErrBadKey = errors.New("not an Ed25519 private key")
 
-// Key signs heads.
+// Key signs heads and bundles.
 type Key struct{ private ed25519.PrivateKey }
 
-// PublicKey checks heads.
+// PublicKey checks what a Key signed.
 type PublicKey [ed25519.PublicKeySize]byte
 
 // Public returns the half of k that may be shared.
@@ -29,6 +31,11 @@ func (p PublicKey) Fingerprint() string {
 	sum := sha256.Sum256(p[:])
 	return "SHA256:" + base64.RawStdEncoding.EncodeToString(sum[:])
 }
+
+var fingerprint = regexp.MustCompile(`^SHA256:[A-Za-z0-9+/]{43}$`)
+
+// IsFingerprint reports whether text has the form of a Fingerprint.
+func IsFingerprint(text string) bool { return fingerprint.MatchString(text) }
 
 // LoadKey reads a PKCS #8 PEM file.
 func LoadKey(path string) (Key, error) {
@@ -62,24 +69,5 @@ func LoadOrCreateKey(path string) (Key, error) {
 	if err != nil {
 		return Key{}, err
 	}
-	return Key{private}, writeWhole(path, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
-}
-
-// writeWhole leaves all of data at path or nothing, even after a crash.
-func writeWhole(path string, data []byte) error {
-	file, err := os.CreateTemp(filepath.Dir(path), filepath.Base(path)+".*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(data)
-	for _, step := range []func() error{file.Sync, file.Close} {
-		if failed := step(); err == nil {
-			err = failed
-		}
-	}
-	if err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
+	return Key{private}, atomicfile.Write(path, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
 }

@@ -1,0 +1,67 @@
+// Package bundle is the one sealed file format: ledger entries and attachments, signed, in JSON that
+// another machine can check with nothing but the file.
+package bundle
+
+import (
+	"slices"
+	"time"
+
+	"crosscheck/data/seal"
+	"crosscheck/witness/record"
+)
+
+// Use is what a bundle is for.
+type Use string
+
+// Proof is a run's entries with its post-mortem.
+const Proof Use = "proof"
+
+// MaxBytes is the size of the largest bundle that is written or read.
+const MaxBytes = 128 << 20
+
+// Header says what a bundle is.
+type Header struct {
+	Use Use `json:"use"`
+	// Subject is what it is about. For a proof, that is a run's id.
+	Subject string    `json:"subject"`
+	Created time.Time `json:"created"`
+}
+
+// Attachment is a named UTF-8 text.
+type Attachment struct{ Name, Text string }
+
+// Bundle is what a file holds.
+type Bundle struct {
+	Header
+	// Chain is in ledger order, and may skip entries. Ledger.Excerpt makes one.
+	Chain       []seal.Linked
+	Attachments []Attachment
+}
+
+// Sealed is a bundle with its seal.
+type Sealed struct {
+	Bundle
+	// Signer proves nothing until it is compared with a trusted key.
+	Signer seal.PublicKey
+	// Hash is the content hash, in hex.
+	Hash string
+
+	encoded []byte
+}
+
+// Entries returns the bundle's entries, in ledger order.
+func (b Bundle) Entries() []record.Entry {
+	entries := make([]record.Entry, len(b.Chain))
+	for i, linked := range b.Chain {
+		entries[i] = linked.Entry
+	}
+	return entries
+}
+
+// Attachment returns the text of the attachment with that name.
+func (b Bundle) Attachment(name string) (string, bool) {
+	if i := slices.IndexFunc(b.Attachments, func(a Attachment) bool { return a.Name == name }); i >= 0 {
+		return b.Attachments[i].Text, true
+	}
+	return "", false
+}

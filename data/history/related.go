@@ -1,0 +1,160 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"crosscheck/data/ledger"
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+)
+
+// Related returns, in ledger order, all that tells a run's story: its entries, those of every other run that
+// touched its incidents, their forks' runs, the captions and presence of their time, and the evidence that they cite.
+func Related(book *ledger.Ledger, id string) ([]record.Entry, error) {
+	g := &gathering{book: book, found: map[int64]record.Entry{}, runs: map[string]bool{}}
+	own := g.addRun(id)
+	if g.err == nil && len(own) == 0 {
+		return nil, fmt.Errorf("run %s is not in the ledger", id)
+	}
+	g.addIncidents(own)
+	for _, e := range g.inOrder() {
+		for _, cited := range citations(e) {
+			g.addEvidence(cited)
+		}
+	}
+	if g.err != nil {
+		return nil, g.err
+	}
+	return g.inOrder(), nil
+}
+
+// gathering keeps its first error, and reads nothing after it.
+type gathering struct {
+	book  *ledger.Ledger
+	found map[int64]record.Entry
+	runs  map[string]bool
+	err   error
+}
+
+func (g *gathering) read(q ledger.Query) (entries []record.Entry) {
+	if g.err != nil {
+		return nil
+	}
+	for e, err := range g.book.Entries(q) {
+		if g.err = err; err != nil {
+			return nil
+		}
+		entries = append(entries, e)
+	}
+	return entries
+}
+
+func (g *gathering) add(entries ...record.Entry) {
+	for _, e := range entries {
+		g.found[e.Seq] = e
+	}
+}
+
+func (g *gathering) inOrder() []record.Entry {
+	entries := make([]record.Entry, 0, len(g.found))
+	for _, seq := range slices.Sorted(maps.Keys(g.found)) {
+		entries = append(entries, g.found[seq])
+	}
+	return entries
+}
+
+// addRun adds a run with what its process did around it, and returns the run's own entries if they are new.
+func (g *gathering) addRun(id string) []record.Entry {
+	if id == "" || g.runs[id] {
+		return nil
+	}
+	g.runs[id] = true
+	own := g.read(ledger.Query{Run: id})
+	g.add(own...)
+	if len(own) == 0 || own[0].Fork != "" {
+		return own
+	}
+	start := own[0]
+	during := ledger.Query{After: start.Seq, Owner: start.Owner, Kinds: []record.Kind{record.KindRunStarted, record.KindCaption, record.KindPresent}}
+	if i := slices.IndexFunc(own, func(e record.Entry) bool { return e.Kind == record.KindRunEnded }); i >= 0 {
+		during.Before = own[i].Seq
+	}
+	for _, e := range g.read(during) {
+		started, isRun := record.Decode[record.RunStarted](e)
+		switch {
+		case isRun && e.Session == start.Session:
+			return own
+		case isRun && started.Parent != "" && started.Parent == start.Session:
+			g.addRun(e.Run)
+		case e.Kind != record.KindRunStarted && (e.Session == "" || e.Session == start.Session):
+			g.add(e)
+		}
+	}
+	return own
+}
+
+func (g *gathering) addIncidents(own []record.Entry) {
+	ids := map[record.IncidentID]bool{}
+	for _, e := range own {
+		if id := incidentOf(e); id != "" {
+			ids[id] = true
+		}
+	}
+	if len(ids) == 0 {
+		return
+	}
+	for _, e := range g.read(ledger.Query{Kinds: []record.Kind{record.KindIncident, record.KindReceipt}}) {
+		if ids[incidentOf(e)] {
+			g.add(e)
+			g.addRun(e.Run)
+		}
+	}
+}
+
+// addEvidence adds a cited entry and, for a call, its result.
+func (g *gathering) addEvidence(id witness.EvidenceID) {
+	seq, ok := record.SeqOf(id)
+	if _, have := g.found[seq]; !ok || have || g.err != nil {
+		return
+	}
+	cited, err := g.book.Entry(seq)
+	if err != nil {
+		if !errors.Is(err, ledger.ErrNoEntry) {
+			g.err = err
+		}
+		return
+	}
+	g.add(cited)
+	if cited.Kind != record.KindCallStarted {
+		return
+	}
+	for _, e := range g.read(ledger.Query{After: seq, Run: cited.Run, Kinds: []record.Kind{record.KindCallEnded}}) {
+		if ended, ok := record.Decode[record.CallEnded](e); ok && ended.CallID == id {
+			g.add(e)
+		}
+	}
+}
+
+func incidentOf(e record.Entry) record.IncidentID {
+	if incident, ok := record.Decode[record.Incident](e); ok {
+		return incident.ID
+	}
+	receipt, _ := record.Decode[record.Receipt](e)
+	return receipt.Incident
+}
+
+func citations(e record.Entry) []witness.EvidenceID {
+	staged, _ := record.Decode[record.ProposalStaged](e)
+	incident, _ := record.Decode[record.Incident](e)
+	cited := staged.Evidence
+	if incident.Handoff != nil {
+		cited = append(cited, incident.Handoff.Evidence...)
+	}
+	if incident.Resolution != nil {
+		cited = append(cited, incident.Resolution.Receipt)
+	}
+	return cited
+}

@@ -1,0 +1,40 @@
+package ledger
+
+import (
+	"crosscheck/data/seal"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+)
+
+// Excerpt returns the ledger's own copy of entries with their links, in ledger order. It verifies the whole
+// ledger in the same snapshot, since a seal on part of an altered one would bless the change.
+func (l *Ledger) Excerpt(entries []record.Entry) ([]seal.Linked, error) {
+	wanted := make(map[int64]bool, len(entries))
+	for _, e := range entries {
+		wanted[e.Seq] = true
+	}
+	var excerpt []seal.Linked
+	verification, err := l.verify(func(e seal.Linked) {
+		if wanted[e.Seq] {
+			excerpt = append(excerpt, e)
+		}
+	})
+	switch {
+	case err != nil:
+		return nil, err
+	case !verification.Intact:
+		return nil, problem.New(verification.Hint, "%w, so nothing in it can be sealed: %s", ErrAltered, verification.Problem)
+	case len(excerpt) < len(wanted):
+		return nil, problem.New("take the entries from this ledger", "%w for %d of those to be sealed", ErrNoEntry, len(wanted)-len(excerpt))
+	}
+	return excerpt, nil
+}
+
+// Key returns the home folder's key, which also seals bundles.
+func (l *Ledger) Key() (seal.Key, error) {
+	key, err := seal.LoadKey(l.keyPath())
+	if fault := keyFault(l.keyPath(), err); fault != "" {
+		return key, problem.New("restore it from a backup", "%s", fault)
+	}
+	return key, l.explain(err)
+}
