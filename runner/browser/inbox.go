@@ -35,9 +35,10 @@ func on[E any](handle func(*Context, *session, E)) handler {
 
 // handlers run under the Context's lock, and never wait.
 var handlers = map[cdproto.MethodType]handler{
-	"Target.attachedToTarget":   on((*Context).onAttached),
-	"Target.detachedFromTarget": on((*Context).onDetached),
-	"Inspector.targetCrashed":   (*Context).onCrashed,
+	"Target.attachedToTarget":            on((*Context).onAttached),
+	"Target.detachedFromTarget":          on((*Context).onDetached),
+	"Inspector.targetCrashed":            (*Context).onCrashed,
+	"Inspector.targetReloadedAfterCrash": (*Context).onRestarted,
 
 	"Page.frameAttached":            on((*Context).onFrameAttached),
 	"Page.frameDetached":            on((*Context).onFrameDetached),

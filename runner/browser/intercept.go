@@ -30,8 +30,8 @@ type paused struct {
 	} `json:"request"`
 }
 
-// intercept has the session's requests paused if anything in onPaused needs them. Some are never paused, such
-// as sockets and a service worker's, so nothing may rest its safety on this: that is the proxy's job.
+// intercept has the session's requests paused if anything in onPaused needs them. Some, such as sockets, are
+// never paused, so nothing may rest its safety on this: that is the proxy's job.
 func (c *Context) intercept(s *session) {
 	if c.guard != nil || c.restoring {
 		post(s, fetch.Enable, fetch.EnableParams{})

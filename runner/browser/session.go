@@ -19,7 +19,7 @@ type session struct {
 	target target.ID
 	owner  *Context
 	worker bool
-	// parent is the session that this one was attached through, and tab the one at the top.
+	// parent is the session that this one was attached through, and tab the one at the top. A service worker has no tab.
 	parent, tab *session
 	// entries is what is known of a worker's code. The Context's lock guards it.
 	entries entryPoints

@@ -54,10 +54,28 @@ func (c *Context) onAttached(parent *session, event attachment) {
 		c.adopt(parent, event.SessionID, info.TargetID, false)
 	case "worker", "shared_worker":
 		c.adopt(parent, event.SessionID, info.TargetID, true)
+	case "service_worker":
+		c.adoptServiceWorker(parent, event)
 	default:
-		// A service worker only repeats the requests of its pages.
 		post(&session{conn: c.browser.conn, id: event.SessionID}, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	}
+}
+
+// adoptServiceWorker does not follow its requests, which only repeat those of its pages.
+func (c *Context) adoptServiceWorker(parent *session, event attachment) {
+	s := &session{conn: c.browser.conn, id: event.SessionID, target: event.TargetInfo.TargetID, owner: c, parent: parent, gone: make(chan struct{})}
+	c.sessions[s.id] = s
+	s.conn.add(s)
+	// It is attached through each of its pages as well, and one session is enough to relay its reads.
+	if parent == nil {
+		c.intercept(s)
+	}
+	post(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+}
+
+// onRestarted lets a service worker that had gone idle run: it waits for us each time that it starts.
+func (c *Context) onRestarted(s *session, _ jsonv2.Value) {
+	post(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 
 func (c *Context) adoptPopup(event attachment) {
@@ -125,7 +143,13 @@ func (c *Context) onDetached(_ *session, event attachment) {
 }
 
 func (c *Context) onCrashed(s *session, _ jsonv2.Value) {
+	if s.tab == nil {
+		// A service worker has only gone idle.
+		return
+	}
 	if s.parent == nil {
+		// A shared worker may start again, and would wait for a session that nobody follows.
+		post(s.conn.root, target.DetachFromTarget, target.DetachFromTargetParams{SessionID: s.id})
 		c.drop(s, errors.New("the tab crashed"))
 		return
 	}
