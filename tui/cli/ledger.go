@@ -5,8 +5,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"crosscheck/data/bundle"
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
+	"crosscheck/data/seal"
+	"crosscheck/tui/printer"
+	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
 )
 
@@ -82,29 +86,75 @@ func findRun(book *ledger.Ledger, prefix string) (report.Run, error) {
 }
 
 func (a *app) verifyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "verify",
-		Short: "Check that the ledger is unaltered: 0 intact, 1 altered",
-		Args:  arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error {
-			return a.withLedger(func(book *ledger.Ledger) error {
-				verification, err := book.Verify()
-				if err != nil {
-					return err
-				}
-				return a.printVerification(verification)
-			})
+	var key string
+	cmd := &cobra.Command{
+		Use:   "verify [FILE]",
+		Short: "Check that the ledger, or an exported bundle, is unaltered: 0 intact, 1 altered",
+		Long: "Check that the ledger, or an exported bundle, is unaltered: 0 intact, 1 altered.\n\n" +
+			"A bundle needs no home folder. It carries its own public key, so anyone can change one and seal it\n" +
+			"again with theirs. To know who sealed it, get their key's fingerprint some other way and pass --key.",
+		Args: arguments(0, 1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			// An empty --key, as from an unset variable, must not mean any key.
+			if cmd.Flags().Changed("key") && !seal.IsFingerprint(key) {
+				return problem.New("pass all of it, from SHA256: on, as `crosscheck export` printed it", "--key %q is not a key's fingerprint", key)
+			}
+			if len(args) == 1 {
+				return a.verifyBundle(args[0], key)
+			}
+			return a.withLedger(func(book *ledger.Ledger) error { return a.verifyLedger(book, key) })
 		},
 	}
+	cmd.Flags().StringVar(&key, "key", "", "accept only a seal by the key with this `fingerprint`")
+	return cmd
 }
 
-func (a *app) printVerification(v ledger.Verification) error {
-	if !a.json {
-		stdout().Verification(v)
-	} else if err := printJSON(v); err != nil {
+func (a *app) verifyLedger(book *ledger.Ledger, key string) error {
+	v, err := book.Verify()
+	if err != nil {
 		return err
 	}
-	if !v.Intact {
+	if v.Intact && key != "" && v.Key != key {
+		v.Intact, v.Problem = false, "the ledger is sealed by key "+v.Key+", not by "+key
+		v.Hint = "check --home; if it is right, the ledger and its key were replaced together"
+	}
+	return conclude(a, v, v.Intact, v.Hint, func(out *printer.Printer) { out.Verification(v) })
+}
+
+func (a *app) verifyBundle(path, key string) error {
+	v, err := bundle.Verify(path, key)
+	if err != nil {
+		return err
+	}
+	return conclude(a, v, v.Intact, v.Hint, func(out *printer.Printer) {
+		if !v.Intact {
+			out.Line(printer.In(printer.Bad, "altered"), printer.In(printer.Plain, ": %s", v.Problem))
+			return
+		}
+		out.Line(printer.In(printer.Good, "intact"), printer.In(printer.Plain, ": %s of %s, with %s and %s", v.Use, v.Subject,
+			printer.Count(v.Entries, "entry", "entries"), printer.Count(v.Attachments, "attachment", "attachments")))
+		if v.Pinned {
+			out.Line(printer.In(printer.Plain, "sealed by key %s, the one that you named", v.Key))
+		} else {
+			out.Line(printer.In(printer.Plain, "sealed by key %s", v.Key))
+		}
+	})
+}
+
+// conclude prints a verification and its hint, and gives its exit status.
+func conclude[V ledger.Verification | bundle.Verification](a *app, v V, intact bool, hint string, lines func(*printer.Printer)) error {
+	if a.json {
+		if err := printJSON(v); err != nil {
+			return err
+		}
+	} else {
+		out := stdout()
+		lines(out)
+		if hint != "" {
+			out.Line(printer.In(printer.Plain, "hint: %s", hint))
+		}
+	}
+	if !intact {
 		return exitStatus(1)
 	}
 	return nil

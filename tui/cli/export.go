@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"crosscheck/data/atomicfile"
+	"crosscheck/data/bundle"
+	"crosscheck/data/history"
+	"crosscheck/data/ledger"
+	"crosscheck/tui/printer"
+	"crosscheck/witness/problem"
+)
+
+// exported is what export wrote.
+type exported struct {
+	Run        string `json:"run"`
+	Bundle     string `json:"bundle"`
+	PostMortem string `json:"post_mortem"`
+	Entries    int    `json:"entries"`
+	Hash       string `json:"hash"`
+	Key        string `json:"key"`
+	// Replaced says that an earlier export was there.
+	Replaced bool `json:"replaced"`
+}
+
+func (a *app) exportCommand() *cobra.Command {
+	var out string
+	cmd := &cobra.Command{
+		Use:   "export [RUN]",
+		Short: "Write a run's sealed proof bundle and its post-mortem; by default the last run's",
+		Args:  arguments(0, 1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			return a.withLedger(func(book *ledger.Ledger) error {
+				done, err := export(book, append(args, "last")[0], out)
+				if err != nil {
+					return err
+				}
+				if a.json {
+					return printJSON(done)
+				}
+				done.print(stdout())
+				return nil
+			})
+		},
+	}
+	cmd.Flags().StringVar(&out, "out", ".", "`path` of a folder, or of a file with an extension; the other file goes beside it")
+	return cmd
+}
+
+func export(book *ledger.Ledger, prefix, out string) (exported, error) {
+	id, err := book.FindRun(prefix)
+	if err != nil {
+		return exported{}, err
+	}
+	proof, err := history.Proof(book, id, time.Now())
+	if err != nil {
+		return exported{}, err
+	}
+	done := exported{Run: id, Entries: len(proof.Chain), Hash: proof.Hash, Key: proof.Signer.Fingerprint()}
+	done.Bundle, done.PostMortem = exportPaths(out, id)
+	if done.Replaced, err = done.checkPlace(proof); err != nil {
+		return exported{}, err
+	}
+	if err := done.write(proof); err != nil {
+		return exported{}, problem.New("name a folder that you can write to with --out", "the export cannot be written: %w", err)
+	}
+	return done, nil
+}
+
+func exportPaths(out, run string) (proof, postMortem string) {
+	extension := filepath.Ext(out)
+	info, err := os.Stat(out)
+	if err == nil && info.IsDir() || err != nil && extension == "" {
+		stem := filepath.Join(out, "crosscheck-"+filepath.Base(run))
+		return stem + ".json", stem + ".md"
+	}
+	stem := strings.TrimSuffix(out, extension)
+	if strings.EqualFold(extension, ".md") {
+		return stem + ".json", out
+	}
+	return out, stem + ".md"
+}
+
+// checkPlace lets an export replace only a proof that the same key sealed, and a post-mortem that nobody has edited.
+func (e exported) checkPlace(proof *bundle.Sealed) (replaces bool, err error) {
+	const hint = "move it away, or name another place with --out"
+	untouched := []*bundle.Sealed{proof}
+	if replaces = exists(e.Bundle); replaces {
+		earlier, err := bundle.Read(e.Bundle)
+		if err != nil || earlier.Use != bundle.Proof || earlier.Signer != proof.Signer {
+			return false, problem.New(hint, "%s is already there, and is not an intact proof from this ledger", e.Bundle)
+		}
+		untouched = append(untouched, earlier)
+	}
+	if !exists(e.PostMortem) {
+		return replaces, nil
+	}
+	for _, sealed := range untouched {
+		if text, ok := sealed.Attachment(history.PostMortem); ok && holds(e.PostMortem, text) {
+			return replaces, nil
+		}
+	}
+	return false, problem.New(hint, "%s is already there, and is not a post-mortem as export left it", e.PostMortem)
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func holds(path, text string) bool {
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() != int64(len(text)) {
+		return false
+	}
+	data, err := os.ReadFile(path)
+	return err == nil && string(data) == text
+}
+
+func (e exported) write(proof *bundle.Sealed) error {
+	folder := filepath.Dir(e.Bundle)
+	text, _ := proof.Attachment(history.PostMortem)
+	err := os.MkdirAll(folder, 0o755)
+	if err == nil {
+		err = atomicfile.Write(e.PostMortem, []byte(text))
+	}
+	if err == nil {
+		err = proof.Write(e.Bundle)
+	}
+	// The error would name a temporary file.
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s: %w", folder, failure.Err)
+	}
+	return err
+}
+
+func (e exported) print(out *printer.Printer) {
+	note := ""
+	if e.Replaced {
+		note = ", in place of an earlier export"
+	}
+	out.Line(printer.In(printer.Good, "exported"), printer.In(printer.Plain, ": run %s, %s%s", e.Run, printer.Count(e.Entries, "entry", "entries"), note))
+	out.Line(printer.In(printer.Quiet, "  proof        "), printer.In(printer.Plain, "%s", e.Bundle))
+	out.Line(printer.In(printer.Quiet, "  post-mortem  "), printer.In(printer.Plain, "%s", e.PostMortem))
+	out.Line(printer.In(printer.Quiet, "  sealed by    "), printer.In(printer.Plain, "%s", e.Key))
+	out.Line(printer.In(printer.Plain, "Check it on any machine with crosscheck verify FILE --key %s", e.Key))
+}

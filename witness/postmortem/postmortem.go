@@ -1,0 +1,127 @@
+// Package postmortem writes the account of a run or an incident in Markdown, from ledger entries alone.
+package postmortem
+
+import (
+	"slices"
+	"time"
+
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	md "crosscheck/witness/markdown"
+	"crosscheck/witness/record"
+)
+
+// Of returns the account of a run's latest incident or, if it has none, of its calls and findings.
+// The entries are in ledger order, as history.Related gives them.
+func Of(entries []record.Entry, run string) string {
+	w := &writer{board: board.New()}
+	for _, e := range entries {
+		w.board.Apply(e)
+	}
+	w.entries = slices.DeleteFunc(slices.Clone(entries), func(e record.Entry) bool { return e.Run != run })
+	if incident, ok := last(all[record.Incident](w.entries)); ok {
+		w.entries = w.about(incident.is.ID, entries)
+		w.incident()
+	} else {
+		w.account(run)
+	}
+	return w.String()
+}
+
+type writer struct {
+	md.Document
+	board *board.Board
+	// entries are those of the live runs that the account is about.
+	entries []record.Entry
+}
+
+// about picks the entries of the runs that touched an incident, but for the time that they spent on another.
+func (w *writer) about(id record.IncidentID, entries []record.Entry) (picked []record.Entry) {
+	touched := map[string]bool{}
+	for _, state := range all[record.Incident](entries) {
+		touched[state.Run] = touched[state.Run] || state.is.ID == id
+	}
+	elsewhere := map[string]bool{}
+	for _, e := range entries {
+		state, isState := record.Decode[record.Incident](e)
+		if isState {
+			elsewhere[e.Run] = state.ID != id
+		}
+		if touched[e.Run] && !elsewhere[e.Run] && (e.Run != "" || isState) {
+			picked = append(picked, e)
+		}
+	}
+	return picked
+}
+
+func (w *writer) incident() {
+	states := all[record.Incident](w.entries)
+	w.summary(states)
+	w.timeline()
+	w.signals()
+	w.forks()
+	w.proposals()
+	w.handoffs(states)
+	w.receipts()
+	w.resolutions(states)
+	w.findings()
+}
+
+func (w *writer) section(title string) { w.Heading(2, md.Text(title)) }
+
+func (w *writer) legend() {
+	w.Paragraph("Ids such as `e12` name entries of the proof bundle. Times are UTC. " +
+		"Quotations and logs are untrusted: they are what someone said, not what was observed.")
+}
+
+// quote adds someone's prose, if there is any.
+func (w *writer) quote(what string, by witness.Actor, text string) {
+	if text != "" {
+		w.Paragraph("%s, in the words of %s (untrusted):", md.Text(what), md.Code(by))
+		w.Quote(text)
+	}
+}
+
+// runs lists the runs that the account is about.
+func (w *writer) runs() (runs []*board.Run) {
+	for _, started := range all[record.RunStarted](w.entries) {
+		runs = append(runs, w.board.Run(started.Run))
+	}
+	return runs
+}
+
+// fact is an entry with its payload.
+type fact[P record.Payload] struct {
+	record.Entry
+	is P
+}
+
+func (f fact[P]) cite() md.Inline { return md.Code(f.ID()) }
+
+func all[P record.Payload](entries []record.Entry) (facts []fact[P]) {
+	for _, e := range entries {
+		if payload, ok := record.Decode[P](e); ok {
+			facts = append(facts, fact[P]{e, payload})
+		}
+	}
+	return facts
+}
+
+// where keeps the facts that fit.
+func where[P record.Payload](facts []fact[P], fits func(fact[P]) bool) []fact[P] {
+	return slices.DeleteFunc(slices.Clone(facts), func(f fact[P]) bool { return !fits(f) })
+}
+
+func last[T any](items []T) (item T, ok bool) {
+	if len(items) == 0 {
+		return item, false
+	}
+	return items[len(items)-1], true
+}
+
+func moment(t time.Time) md.Inline {
+	if t.IsZero() {
+		return md.Text("unknown")
+	}
+	return md.Text(t.UTC().Format(time.DateTime))
+}

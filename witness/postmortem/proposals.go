@@ -1,0 +1,116 @@
+package postmortem
+
+import (
+	"slices"
+
+	"crosscheck/witness"
+	md "crosscheck/witness/markdown"
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+func (w *writer) ending(id witness.EvidenceID) (fact[record.ProposalEnded], bool) {
+	return last(where(all[record.ProposalEnded](w.entries), func(f fact[record.ProposalEnded]) bool { return f.is.ProposalID == id }))
+}
+
+func (w *writer) watching(id witness.EvidenceID) (fact[record.ProposalWatched], bool) {
+	return last(where(all[record.ProposalWatched](w.entries), func(f fact[record.ProposalWatched]) bool { return f.is.ProposalID == id }))
+}
+
+// applied sums up each proposal that reached the live site.
+func (w *writer) applied() (items []md.Inline) {
+	for _, staged := range all[record.ProposalStaged](w.entries) {
+		ended, _ := w.ending(staged.ID())
+		if ended.is.Status != record.ProposalApplied && ended.is.Status != record.ProposalStopped {
+			continue
+		}
+		then := md.Text("was not watched")
+		if watched, ok := w.watching(staged.ID()); ok {
+			then = md.Format("%s (%s)", outcome(watched.is.Observed), watched.cite())
+		}
+		items = append(items, md.Format("Fix: %s, %s (%s). The live site: %s", calls(staged.is.Calls), word(ended.is.Status), ended.cite(), then))
+	}
+	return items
+}
+
+func (w *writer) proposals() {
+	proposals := all[record.ProposalStaged](w.entries)
+	if len(proposals) == 0 {
+		w.section("Proposal")
+		w.Paragraph("No fix was proposed.")
+	}
+	for _, staged := range proposals {
+		w.Heading(2, md.Format("Proposal (%s)", staged.cite()))
+		rehearsal := md.Format("**Not rehearsed**")
+		if staged.is.Fork != "" {
+			rehearsal = md.Format("Rehearsed in %s", literal(staged.is.Fork))
+		}
+		ended, over := w.ending(staged.ID())
+		w.List(slices.Concat([]md.Inline{md.Format("Staged by %s: %s", md.Code(staged.Actor), calls(staged.is.Calls)), rehearsal,
+			labelled("Caveats", phrases(staged.is.Caveats)), labelled("Evidence", ids(staged.is.Evidence...))},
+			w.decisions(staged, ended.Seq), []md.Inline{result(ended, over)})...)
+		w.quote("Rationale", staged.Actor, staged.is.Rationale)
+		if watched, ok := w.watching(staged.ID()); ok {
+			w.againstForecast(staged, watched)
+		}
+	}
+}
+
+// decisions lists how the requests for a proposal ended. An end of 0 is a proposal that still waits.
+func (w *writer) decisions(staged fact[record.ProposalStaged], end int64) (items []md.Inline) {
+	same := func(a, b witness.ToolCall) bool { return a.Tool == b.Tool && value.Equal(a.Arguments, b.Arguments) }
+	asked := map[witness.EvidenceID]bool{}
+	for _, request := range all[record.RequestOpened](w.entries) {
+		during := request.Run == staged.Run && request.Seq > staged.Seq && (end == 0 || request.Seq < end)
+		asked[request.ID()] = request.is.About == record.RequestProposal &&
+			(request.is.CallID == staged.ID() || request.is.CallID == "" && during && slices.EqualFunc(request.is.Calls, staged.is.Calls, same))
+	}
+	for _, closed := range all[record.RequestClosed](w.entries) {
+		if asked[closed.is.RequestID] {
+			items = append(items, md.Format("Decision: **%s** by %s, at %s (%s)", word(closed.is.Decision), md.Code(closed.Actor), moment(closed.Time), closed.cite()))
+		}
+	}
+	if len(items) == 0 {
+		return []md.Inline{md.Text("No decision is recorded")}
+	}
+	return items
+}
+
+func result(ended fact[record.ProposalEnded], over bool) md.Inline {
+	if !over {
+		return md.Text("No result is recorded")
+	}
+	parts := []md.Inline{md.Format("Result: **%s** (%s)", word(ended.is.Status), ended.cite())}
+	if !ended.is.At.IsZero() {
+		parts = append(parts, labelled("site time", moment(ended.is.At)))
+	}
+	return md.Join("; ", append(parts, md.Code(ended.is.Code), brief(ended.is.Message), labelled("calls", ids(ended.is.CallIDs...)))...)
+}
+
+func (w *writer) againstForecast(staged fact[record.ProposalStaged], watched fact[record.ProposalWatched]) {
+	w.Heading(3, md.Text("Forecast against observed"))
+	forecast, rehearsed := last(where(all[record.Forecast](w.entries), func(f fact[record.Forecast]) bool {
+		return staged.is.Fork != "" && f.is.Name == staged.is.Fork && f.Run == staged.Run && f.Seq < staged.Seq
+	}))
+	var rows [][]md.Inline
+	row := func(label, expected, seen md.Inline) {
+		if !rehearsed {
+			expected = md.Text("none")
+		}
+		rows = append(rows, []md.Inline{label, expected, seen})
+	}
+	observed := watched.is.Observed
+	row(md.Text("Recovery"), outcome(forecast.is.Outcome), outcome(observed))
+	row(md.Text("Requests lost"), figure(forecast.is.Lost), figure(observed.Lost))
+	for _, metric := range observed.Series {
+		// The live site may have been watched for less long than the fork, so the same step is compared.
+		end := len(metric.Points) - 1
+		expected := forecast.is.Series.Named(metric.Name)
+		row(md.Format("%s at the end", literal(metric.Name)), point(expected, min(end, len(expected.Points)-1)), point(metric, end))
+	}
+	row(md.Text("Evidence"), forecast.cite(), watched.cite())
+	w.Table([]string{"Figure", "Forecast", "Observed"}, rows)
+	if miss := watched.is.Finding; miss != nil {
+		w.Paragraph("**Finding:** %s", finding(*miss))
+	}
+}
