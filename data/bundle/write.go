@@ -59,9 +59,9 @@ func entryForFile(e seal.Linked) fileEntry {
 
 // encode gives each entry and each part one line, so that grep and diff work on the file.
 func (f *file) encode() ([]byte, error) {
-	indented := []json.Options{jsontext.WithIndent("  ")}
-	nested := append(indented, jsontext.WithIndentPrefix("  "))
-	header, err := json.Marshal(f.fileHeader, indented...)
+	indented := jsontext.WithIndent("  ")
+	nested := json.JoinOptions(indented, jsontext.WithIndentPrefix("  "))
+	header, err := json.Marshal(f.fileHeader, indented)
 	out := bytes.NewBuffer(bytes.TrimSuffix(header, []byte("\n}")))
 	member := func(name string, encoded []byte, failed error) {
 		fmt.Fprintf(out, ",\n  %q: %s", name, encoded)
@@ -71,11 +71,11 @@ func (f *file) encode() ([]byte, error) {
 	}
 	encoded, failed := oneALine(f.Entries)
 	member("entries", encoded, failed)
-	encoded, failed = json.Marshal(f.Attachments, nested...)
+	encoded, failed = json.Marshal(f.Attachments, nested)
 	member("attachments", encoded, failed)
 	encoded, failed = oneALine(f.Contents)
 	member("contents", encoded, failed)
-	encoded, failed = json.Marshal(f.Seal, nested...)
+	encoded, failed = json.Marshal(f.Seal, nested)
 	member("seal", encoded, failed)
 	return []byte(escape.JSON(out.String()) + "\n}\n"), err
 }
