@@ -16,6 +16,7 @@ import (
 
 const (
 	minWidth, minHeight = 60, 16
+	roomyHeader         = 110
 	headerHeight        = 1
 	// A message below the view wraps to this many lines.
 	messageLines = 2
@@ -62,7 +63,8 @@ func (m *model) cover(body, overlay []string) []string {
 func (m *model) header() string {
 	t, run := m.Theme, m.Run()
 	left := t.AccentBadge.Draw(" Crosscheck ")
-	if len(m.views) > 1 {
+	// On a narrow screen the tabs give way to the counts, until there is something on the second.
+	if m.width >= roomyHeader || m.shown != m.live || m.declared || len(run.Forks) > 0 {
 		for i, v := range m.views {
 			if tab := fmt.Sprintf("%d %s", i+1, v.Title()); v == m.shown {
 				left += " " + t.Key.Draw("["+tab+"]")
@@ -72,19 +74,23 @@ func (m *model) header() string {
 		}
 	}
 	left += " " + t.Strong.Draw(escape.Line(run.Site))
+	counts := m.counts(true)
+	if len(m.Requests()) > 0 && widget.Width(left+counts) >= m.width {
+		counts = m.counts(false)
+	}
 	if m.Session != "" {
 		about := "session " + m.Session
 		if run.Name != "" && run.Name != run.Site {
 			about += " · " + run.Name
 		}
-		if more := left + t.Faint.Draw(" · "+escape.Line(about)); widget.Width(more+m.counts())+2 < m.width {
+		if more := left + t.Faint.Draw(" · "+escape.Line(about)); widget.Width(more+counts)+2 < m.width {
 			left = more
 		}
 	}
-	return widget.Spread(left, m.counts(), m.width)
+	return widget.Spread(left, counts, m.width)
 }
 
-func (m *model) counts() string {
+func (m *model) counts(withCalls bool) string {
 	t, run := m.Theme, m.Run()
 	var parts []string
 	if m.Controls == nil {
@@ -93,13 +99,13 @@ func (m *model) counts() string {
 	switch agents := m.Board.Agents(); {
 	case len(agents) == 0:
 		parts = append(parts, t.Faint.Draw("○ no agent"))
-	case len(agents) == 1 && m.width >= 110:
+	case len(agents) == 1 && m.width >= roomyHeader:
 		parts = append(parts, t.Good.Draw("●")+" "+widget.Clip(escape.Line(m.Name(agents[0])), 28))
 	default:
 		parts = append(parts, t.Good.Draw("●")+" "+widget.Count(len(agents), "agent"))
 	}
 	waiting := len(m.Requests())
-	if waiting == 0 || m.width >= 110 {
+	if withCalls {
 		parts = append(parts, widget.Count(run.CallCount, "call"))
 	}
 	if primary, found := witness.Primary(run.Findings); found {
@@ -151,6 +157,8 @@ func (m *model) guidance() (who, do string) {
 	t, next := m.Theme, m.Board.Next(m.Session)
 	if guide, ok := m.top().(view.Guide); ok && guide.Guidance() != "" {
 		next.Who, next.Do = witness.Operator, guide.Guidance()
+	} else if next.Who == witness.Operator && m.Controls != nil {
+		next.Do = m.viaTab(next.Do)
 	}
 	switch {
 	case next.Who == witness.Operator && m.Controls == nil:
@@ -162,6 +170,18 @@ func (m *model) guidance() (who, do string) {
 	default:
 		return t.AccentBadge.Draw(" Next: Crosscheck "), next.Do
 	}
+}
+
+// viaTab names the tab to go to first, if the guidance's key belongs to one that is not on show.
+func (m *model) viaTab(do string) string {
+	owner, run := m.live, m.Run()
+	if run.Incident != nil && !run.IsOver() {
+		owner = m.incident
+	}
+	if owner == m.shown || len(m.Requests()) > 0 {
+		return do
+	}
+	return strings.Replace(do, "press ", fmt.Sprintf("press %d for the %s tab, then ", slices.Index(m.views, owner)+1, owner.Title()), 1)
 }
 
 // hints lists the keys that work now. When room runs out the last two, help and quit, stay.

@@ -32,10 +32,8 @@ func (m *model) reviewAction() view.Action {
 
 func (m *model) consoleActions() []view.Action {
 	var actions []view.Action
-	if len(m.views) > 1 {
-		for i, v := range m.views {
-			actions = append(actions, view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })})
-		}
+	for i, v := range m.views {
+		actions = append(actions, view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })})
 	}
 	return append(actions,
 		view.Action{Keys: []string{"?"}, Hint: "help", Help: "list the keys", Run: view.Now(m.help)},

@@ -228,3 +228,29 @@ func TestAClickSelectsAndASecondOpens(t *testing.T) {
 	}
 	u.sees("Does apply_discount in the store.")
 }
+
+func TestCheckingAContractWithNoFinalChecksSaysSo(t *testing.T) {
+	t.Parallel()
+	s := newSite(t.Context())
+	s.add(witness.System, record.Checked{Phase: record.PhaseGiven, Checks: []witness.CheckResult{{Path: "cart.items", Rule: "count 0", Outcome: witness.Held}}})
+	s.add(alice, record.Checked{Phase: record.PhaseNow})
+	sit(t, s, 80, 24).sees("no final checks", "at the start: 1/1 held")
+}
+
+func TestALongReasonForNoToolsIsReadWhole(t *testing.T) {
+	t.Parallel()
+	s := newSite(t.Context())
+	s.add(witness.System, record.ToolsListed{Reason: strings.Repeat("the page registered no tools; ", 15) + "try another browser"})
+	sit(t, s, 80, 24).sees("another browser")
+}
+
+func TestADenialIsNotWhatTheToolSaid(t *testing.T) {
+	t.Parallel()
+	s := newSite(t.Context())
+	id := s.add(helper, record.CallStarted{ToolCall: witness.ToolCall{Tool: "update_cart"}, Held: true})
+	s.add(helper, record.CallEnded{CallID: id, Status: witness.StatusDenied, Message: "the operator denied it"})
+	s.checkout()
+	u := sit(t, s, 80, 24)
+	u.sees("not sent: the operator denied it", "1 waiting", "2 calls")
+	u.seesNo("said")
+}

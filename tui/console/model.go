@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"crosscheck/tui/console/approval"
+	"crosscheck/tui/console/incident"
 	"crosscheck/tui/console/live"
 	"crosscheck/tui/console/view"
 	"crosscheck/witness/record"
@@ -25,8 +26,12 @@ const (
 // model is the root: it follows the feed, routes keys, and frames the view on show.
 type model struct {
 	*view.Context
-	views         []view.View
-	shown         view.View
+	views          []view.View
+	shown          view.View
+	live, incident view.View
+	// declared and captionView are what the choice of view last followed.
+	declared      bool
+	captionView   string
 	width, height int
 	// feedErr is why the board is out of date.
 	feedErr error
@@ -35,8 +40,9 @@ type model struct {
 
 func newModel(ctx context.Context, opts Options, terminal view.Terminal) *model {
 	c := newContext(ctx, opts, terminal)
-	views := []view.View{live.New(c)}
-	return &model{Context: c, views: views, shown: views[0]}
+	m := &model{Context: c, live: live.New(c), incident: incident.New(c)}
+	m.views, m.shown = []view.View{m.live, m.incident}, m.live
+	return m
 }
 
 func (m *model) Init() tea.Cmd { return m.follow(0) }
@@ -78,10 +84,30 @@ func (m *model) fold(entries []record.Entry, err error) tea.Cmd {
 	for _, entry := range entries[:turn] {
 		m.Apply(entry)
 	}
+	m.chooseView()
 	if turn < len(entries) {
 		return view.Await(func() ([]record.Entry, error) { return entries[turn:], nil }, m.fold)
 	}
 	return m.follow(followPause)
+}
+
+// chooseView shows the incident view once a run turns out to have an incident, and then what captions are about.
+func (m *model) chooseView() {
+	wanted := m.shown
+	if !m.declared && incident.Declared(m.Run()) {
+		m.declared, wanted = true, m.incident
+	}
+	if m.captionView != m.Board.CaptionView {
+		switch m.captionView = m.Board.CaptionView; m.captionView {
+		case "live":
+			wanted = m.live
+		case "incident":
+			wanted = m.incident
+		}
+	}
+	if len(m.Overlays) == 0 && m.typist() == nil {
+		m.shown = wanted
+	}
 }
 
 // openExpected opens a request that this console's operator has just asked for. No other takes the focus.

@@ -26,8 +26,10 @@ type Theme struct {
 	Plain, Strong, Faint, Accent, Key Style
 	Good, Warn, Bad                   Style
 	// Badges are filled. Without colour they are in reverse video.
-	AccentBadge, WarnBadge, BadBadge Style
-	Cursor                           Style
+	AccentBadge, GoodBadge, WarnBadge, BadBadge Style
+	Cursor                                      Style
+	// Series tell lines of a chart apart, beside their letters.
+	Series [4]Style
 }
 
 // New returns the theme for a terminal with that environment.
@@ -56,9 +58,10 @@ func New(environ []string) *Theme {
 		warnBadge = bold.Reverse(true)
 	}
 	accent, warn := brightBlue, magenta
+	fourth := cyan
 	switch background(env) {
 	case "dark":
-		accent, warn = cyan, yellow
+		accent, warn, fourth = cyan, yellow, yellow
 	case "light":
 		accent = blue
 	}
@@ -67,6 +70,8 @@ func New(environ []string) *Theme {
 		Accent: ink(plain, accent), Key: ink(bold, accent),
 		Good: ink(plain, green), Warn: ink(plain, warn), Bad: ink(bold, red),
 		AccentBadge: compile(bold.Reverse(true)), WarnBadge: compile(warnBadge), BadBadge: ink(bold.Reverse(true), red),
+		GoodBadge: ink(bold.Reverse(true), green),
+		Series:    [...]Style{ink(bold, green), ink(bold, brightBlue), ink(bold, magenta), ink(bold, fourth)},
 	}
 }
 

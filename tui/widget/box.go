@@ -1,6 +1,8 @@
 package widget
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/lipgloss"
@@ -65,4 +67,22 @@ func (r Rect) Top(rows int) (top, rest Rect) {
 // Left splits off r's first columns.
 func (r Rect) Left(columns int) (left, rest Rect) {
 	return Rect{r.X, r.Y, columns, r.Height}, Rect{r.X + columns, r.Y, r.Width - columns, r.Height}
+}
+
+// Tile is lines at a place.
+type Tile struct {
+	Place Rect
+	Lines []string
+}
+
+// Compose joins tiles that cover a screen of that height between them.
+func Compose(tiles []Tile, height int) []string {
+	slices.SortStableFunc(tiles, func(a, b Tile) int { return cmp.Compare(a.Place.X, b.Place.X) })
+	lines := make([]string, height)
+	for _, tile := range tiles {
+		for i, line := range tile.Lines {
+			lines[tile.Place.Y+i] += line
+		}
+	}
+	return lines
 }

@@ -50,6 +50,17 @@ func (d *Doc) Field(label string, style theme.Style, text string) {
 	}
 }
 
+// Quote adds prose that nothing has checked, unless it is empty. Every line is barred, so none can pose as ours.
+func (d *Doc) Quote(what, text string) {
+	if text == "" {
+		return
+	}
+	d.Text(d.Theme.Faint, what+" (untrusted text)")
+	for _, line := range Wrap(escape.Lines(text), d.Width-2) {
+		d.Lines = append(d.Lines, d.Theme.Faint.Draw("▎ ")+line)
+	}
+}
+
 // JSON adds a value: on one line if that fits, else indented.
 func (d *Doc) JSON(v value.Value) {
 	text := v.String()
@@ -74,6 +85,12 @@ func (s *Scroll) Window(lines []string, height int) []string {
 
 // By moves the window, as far as it goes.
 func (s *Scroll) By(lines int) { s.top = max(0, min(s.top+lines, s.total-s.shown)) }
+
+// Top is the index of the first line in the window.
+func (s *Scroll) Top() int { return s.top }
+
+// Reveal moves the window as little as shows those lines, or else the first of them.
+func (s *Scroll) Reveal(from, to int) { s.By(min(from, max(s.top, to-s.shown)) - s.top) }
 
 // Page is how far a page key moves.
 func (s *Scroll) Page() int { return max(1, s.shown-1) }

@@ -1,4 +1,4 @@
-// Package widget lays out lines of terminal cells. Functions that take a line expect it escaped; Doc and
+// Package widget lays out lines of terminal cells. Functions that take a line expect it escaped; Cell, Doc and
 // Input, which take raw text, escape it themselves.
 package widget
 
@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"crosscheck/witness/escape"
 )
 
 // Width counts the cells that a line takes.
@@ -20,6 +22,12 @@ func Clip(line string, width int) string {
 		return ""
 	}
 	return ansi.Truncate(line, width, "…")
+}
+
+// Cell is untrusted text, escaped and cut to at most width cells.
+func Cell(text string, width int) string {
+	// A character may take no cell, so more than width of them may fit.
+	return Clip(escape.Line(escape.Clip(text, 2*max(1, width))), width)
 }
 
 // Fit clips or pads a line to exactly width cells.

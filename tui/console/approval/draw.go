@@ -29,6 +29,11 @@ func (p *prompt) Draw(width, height int) []string {
 	}
 	controls := p.controls(inner)
 	body := p.scroll.Window(p.body.Lines, height-3-len(controls))
+	if p.dry != nil && p.dry.news {
+		p.dry.news = false
+		p.scroll.Reveal(p.dry.from, p.dry.to)
+		body = p.scroll.Window(p.body.Lines, len(body))
+	}
 	rule := t.Faint.Draw(strings.Repeat("─", inner))
 	if more := p.scroll.More(); more != "" {
 		rule = t.WarnBadge.Draw(" "+more+" ") + " " + t.Faint.Draw(strings.Repeat("─", max(0, inner-widget.Width(more)-3)))
@@ -99,9 +104,16 @@ func (p *prompt) describe(doc *widget.Doc) {
 	doc.Field("Origin", t.Strong, asked.Origin)
 	doc.Field("Asked by", t.Plain, p.c.Name(asked.Actor))
 	doc.Field("Why", t.Plain, asked.Reason)
-	doc.Field("Page says", t.Strong, asked.Message)
-	for _, call := range asked.Calls {
-		doc.Field("Tool", t.Strong, call.Tool)
+	ownWords := asked.About == record.RequestProposal || asked.About == record.RequestSignOff
+	if !ownWords {
+		doc.Field("Page says", t.Strong, asked.Message)
+	}
+	for i, call := range asked.Calls {
+		if asked.About == record.RequestProposal {
+			doc.Field(fmt.Sprintf("Call %d/%d", i+1, len(asked.Calls)), t.Strong, call.Tool)
+		} else {
+			doc.Field("Tool", t.Strong, call.Tool)
+		}
 		switch {
 		case asked.About == record.RequestAllow:
 		case call.Arguments.IsZero() || call.Arguments.Kind() == value.Object && call.Arguments.Len() == 0:
@@ -113,6 +125,11 @@ func (p *prompt) describe(doc *widget.Doc) {
 			doc.JSON(call.Arguments)
 		}
 	}
+	if ownWords && asked.Message != "" {
+		doc.Gap()
+		doc.Quote("With the request", asked.Message)
+	}
+	p.describeDryRun(doc)
 	for _, call := range slices.Backward(p.c.Run().Calls) {
 		if _, contradicted := call.Contradiction(); contradicted {
 			doc.Gap()

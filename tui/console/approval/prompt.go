@@ -43,6 +43,8 @@ type prompt struct {
 	message   string
 	body      *widget.Doc
 	scroll    widget.Scroll
+	// dry is nil until a dry run is asked for.
+	dry *dryRun
 }
 
 // Open shows a request's prompt and fetches its code.
@@ -97,6 +99,9 @@ func (p *prompt) Actions() []view.Action {
 	actions := []view.Action{
 		{Keys: []string{"esc"}, Label: "Esc", Hint: "leave it waiting", InBurst: true, Run: p.close},
 		{Keys: []string{"ctrl+x"}, Label: "Ctrl+X", Hint: "deny", Run: p.deny},
+	}
+	if p.canDryRun() {
+		actions = append(actions, view.Action{Keys: []string{"ctrl+r"}, Label: "Ctrl+R", Hint: "dry run", Run: p.startDryRun})
 	}
 	switch {
 	case p.asked.About == record.RequestPrompt:
@@ -159,6 +164,7 @@ func (p *prompt) deny() tea.Cmd {
 
 func (p *prompt) decide(verb string, send func() error) tea.Cmd {
 	p.stage = deciding
+	p.stopDryRun()
 	done := fmt.Sprintf("%s %s.", verb, p.request.Subject())
 	return view.Await(func() (string, error) { return done, send() }, func(done string, err error) tea.Cmd {
 		switch {
@@ -181,6 +187,7 @@ func (p *prompt) decide(verb string, send func() error) tea.Cmd {
 }
 
 func (p *prompt) close() tea.Cmd {
+	p.stopDryRun()
 	was := p.stage
 	p.stage = closed
 	p.c.Close(p)

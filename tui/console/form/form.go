@@ -15,7 +15,10 @@ import (
 )
 
 type form struct {
-	c      *view.Context
+	c           *view.Context
+	title, verb string
+	// own marks the console's own questions, which have no tool and no raw JSON.
+	own    bool
 	tool   witness.Tool
 	submit func(value.Value) tea.Cmd
 	fields []*field
@@ -29,18 +32,27 @@ type form struct {
 
 // Open shows a tool's form, and hands the arguments to submit once they look right.
 func Open(c *view.Context, tool witness.Tool, submit func(arguments value.Value) tea.Cmd) {
-	f := &form{c: c, tool: tool, submit: submit, fields: fieldsOf(tool.Schema)}
-	composed := slices.ContainsFunc([]string{"$ref", "oneOf", "anyOf", "allOf", "patternProperties"},
-		func(keyword string) bool { return !tool.Schema.Get(keyword).IsZero() })
-	if len(f.fields) == 0 && composed {
+	OpenAs(c, "Call "+tool.Name, tool, submit)
+}
+
+// OpenAs is Open under another title, for a call that does not go straight to the live site.
+func OpenAs(c *view.Context, title string, tool witness.Tool, submit func(arguments value.Value) tea.Cmd) {
+	f := &form{c: c, title: title, verb: "call", tool: tool, submit: submit, fields: fieldsOf(tool.Schema)}
+	if len(f.fields) == 0 && Needed(tool) {
 		f.toggleRaw()
 	}
 	c.Push(f)
 }
 
+// Needed reports whether a tool's schema describes any arguments.
+func Needed(tool witness.Tool) bool {
+	return slices.ContainsFunc([]string{"$ref", "oneOf", "anyOf", "allOf", "patternProperties"},
+		func(keyword string) bool { return !tool.Schema.Get(keyword).IsZero() }) || tool.Schema.Get("properties").Len() > 0
+}
+
 func (f *form) Actions() []view.Action {
 	mode := "raw JSON"
-	actions := []view.Action{{Keys: []string{"enter"}, Label: "Enter", Hint: "call", Run: f.send}}
+	actions := []view.Action{{Keys: []string{"enter"}, Label: "Enter", Hint: f.verb, Run: f.send}}
 	if f.raw {
 		mode = "fields"
 	} else if len(f.fields) > 0 {
@@ -49,16 +61,23 @@ func (f *form) Actions() []view.Action {
 			view.Action{Keys: []string{"shift+tab", "up"}, InBurst: true, Run: view.Now(func() { f.move(-1) })})
 		if at := f.fields[f.at]; at.choices != nil {
 			choose := func(by int) func() tea.Cmd {
-				return view.Now(func() { at.chosen = (at.chosen + by + len(at.choices)) % len(at.choices) })
+				return view.Now(func() {
+					at.chosen = (at.chosen + by + len(at.choices)) % len(at.choices)
+					if f.own && at.chosen == 0 {
+						// The console's own choices always have an answer.
+						at.chosen = (by + len(at.choices)) % len(at.choices)
+					}
+				})
 			}
 			actions = append(actions,
 				view.Action{Keys: []string{"right", " "}, Label: "←→", Hint: "choose", InBurst: true, Run: choose(1)},
 				view.Action{Keys: []string{"left"}, InBurst: true, Run: choose(-1)})
 		}
 	}
-	return append(actions,
-		view.Action{Keys: []string{"ctrl+r"}, Label: "Ctrl+R", Hint: mode, Run: view.Now(f.toggleRaw)},
-		view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "cancel", Run: view.Now(func() { f.c.Close(f) })})
+	if !f.own {
+		actions = append(actions, view.Action{Keys: []string{"ctrl+r"}, Label: "Ctrl+R", Hint: mode, Run: view.Now(f.toggleRaw)})
+	}
+	return append(actions, view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "cancel", Run: view.Now(func() { f.c.Close(f) })})
 }
 
 func (f *form) move(by int) {
@@ -66,7 +85,12 @@ func (f *form) move(by int) {
 	f.at = (f.at + by + len(f.fields)) % len(f.fields)
 }
 
-func (f *form) Guidance() string { return "fill in the arguments and press Enter, or press Esc" }
+func (f *form) Guidance() string {
+	if f.own {
+		return "fill this in and press Enter, or press Esc"
+	}
+	return "fill in the arguments and press Enter, or press Esc"
+}
 
 func (f *form) Typing() bool { return true }
 
@@ -155,7 +179,7 @@ func (f *form) Draw(width, height int) []string {
 	default:
 		footer = f.drawFields(doc, height-2-len(doc.Lines))
 	}
-	box := widget.Box{Title: t.Strong.Draw("Call " + escape.Line(f.tool.Name)), Note: t.Faint.Draw(escape.Line(f.tool.Origin)),
+	box := widget.Box{Title: t.Strong.Draw(escape.Line(f.title)), Note: t.Faint.Draw(escape.Line(f.tool.Origin)),
 		Footer: footer, Border: t.Accent, Heavy: true}
 	return box.Draw(doc.Lines, width, min(height, len(doc.Lines)+2))
 }
@@ -188,7 +212,9 @@ func (f *form) drawFields(doc *widget.Doc, height int) string {
 			entry = style.Draw("‹ ") + chosen + style.Draw(" ›")
 		}
 		about := field.expects()
-		if description := field.schema.Get("description").Str(); description != "" {
+		if description := field.schema.Get("description").Str(); f.own {
+			about = description
+		} else if description != "" {
 			about += " · " + escape.Clip(description, doc.Width)
 		}
 		about = t.Faint.Draw(escape.Line(about))

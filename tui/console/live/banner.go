@@ -28,7 +28,7 @@ func (l *live) drawBanner(width, height int) []string {
 		if !finding.Said.IsZero() {
 			said, saw, where = finding.Said.String(), finding.Seen.String(), finding.Path+", "+where
 		}
-		line := fmt.Sprintf(" ✗ FALSE SUCCESS  SAID %s, SAW %s (%s)", cell(said, width/4), cell(saw, width), cell(where, width))
+		line := fmt.Sprintf(" ✗ FALSE SUCCESS  SAID %s, SAW %s (%s)", widget.Cell(said, width/4), widget.Cell(saw, width), widget.Cell(where, width))
 		return []string{t.BadBadge.Draw(widget.Spread(line, "f opens ", width))}
 	}
 	inner := width - widget.BoxMargin
@@ -36,9 +36,9 @@ func (l *live) drawBanner(width, height int) []string {
 	said, saidBig := figure(finding.Said, half)
 	saw, sawBig := figure(finding.Seen, half)
 	saidTitle, sawTitle := t.Strong.Draw("TOOL SAID "), t.Bad.Draw("CROSSCHECK SAW ")
-	if saidBig && sawBig && widget.Width(sawTitle+cell(call.Saw(), width)) < half && widget.Width(saidTitle+cell(call.Said(), width)) < half {
-		saidTitle += " " + cell(call.Said(), half)
-		sawTitle += " " + cell(call.Saw(), half)
+	if saidBig && sawBig && widget.Width(sawTitle+widget.Cell(call.Saw(), width)) < half && widget.Width(saidTitle+widget.Cell(call.Said(), width)) < half {
+		saidTitle += " " + widget.Cell(call.Said(), half)
+		sawTitle += " " + widget.Cell(call.Saw(), half)
 	} else {
 		said, saw = prose(call.Said(), half), prose(call.Saw(), half)
 	}
@@ -50,11 +50,11 @@ func (l *live) drawBanner(width, height int) []string {
 		}
 		lines = append(lines, widget.Centre(centred(t.Strong, said, i, half)+between+centred(t.Bad, saw, i, half), inner))
 	}
-	box := widget.Box{Title: t.BadBadge.Draw(" ✗ FALSE SUCCESS ") + " " + t.Bad.Draw(cell(call.Tool, width/3)+" said ok, but what was seen disagrees"),
+	box := widget.Box{Title: t.BadBadge.Draw(" ✗ FALSE SUCCESS ") + " " + t.Bad.Draw(widget.Cell(call.Tool, width/3)+" said ok, but what was seen disagrees"),
 		Footer: t.Key.Draw("f") + " opens", Border: t.Bad, Heavy: true}
 	if path, err := value.ParsePath(finding.Path); err == nil {
 		if grade := l.Run().State.Reading(path.Root()).Grade; grade != "" {
-			box.Footer = cell(string(grade), 20) + " evidence · " + box.Footer
+			box.Footer = widget.Cell(string(grade), 20) + " evidence · " + box.Footer
 		}
 	}
 	return box.Draw(lines, width, len(lines)+2)
@@ -69,7 +69,7 @@ func figure(v value.Value, width int) ([]string, bool) {
 
 // prose wraps text to the height of a large figure, with a single line in the middle.
 func prose(text string, width int) []string {
-	lines := widget.Wrap(cell(text, widget.BigHeight*width), width)
+	lines := widget.Wrap(widget.Cell(text, widget.BigHeight*width), width)
 	switch {
 	case len(lines) == 1:
 		return []string{"", lines[0]}

@@ -91,29 +91,36 @@ func (l *live) drawCall(call *board.Call, width int) []string {
 		if !call.IsOver() {
 			said, saidStyle = progress(call), t.Faint
 		}
+		outcome := widget.Fit(saidStyle.Draw(widget.Cell(said, half-3)), half-3) + between + sawStyle.Draw(widget.Cell(call.Saw(), half))
+		if call.IsOver() && !call.Sent {
+			outcome = t.Faint.Draw(widget.Cell(progress(call), 2*half))
+		}
 		return []string{t.Faint.Draw(widget.Fit(call.Started.Local().Format(time.TimeOnly), timeWidth)) +
-			widget.Fit(cell(l.Name(call.Actor), whoWidth-1), whoWidth) + widget.Fit(t.Strong.Draw(cell(call.Tool, toolWidth-1)), toolWidth) +
-			widget.Fit(style.Draw(status), statusWidth) + widget.Spread("", t.Faint.Draw(latency(call)), latencyWidth) + "  " +
-			widget.Fit(saidStyle.Draw(cell(said, half-3)), half-3) + between + sawStyle.Draw(cell(call.Saw(), half))}
+			widget.Fit(widget.Cell(l.Name(call.Actor), whoWidth-1), whoWidth) + widget.Fit(t.Strong.Draw(widget.Cell(call.Tool, toolWidth-1)), toolWidth) +
+			widget.Fit(style.Draw(status), statusWidth) + widget.Spread("", t.Faint.Draw(latency(call)), latencyWidth) + "  " + outcome}
 	}
 	who := l.Name(call.Actor)
 	if call.Actor != l.Operator {
 		who = string(call.Actor.Role())
 	}
-	first := widget.Fit(cell(who, narrowWhoWidth-1), max(6, min(narrowWhoWidth, len(who)+1))) + t.Strong.Draw(cell(call.Tool, width/2))
+	first := widget.Fit(widget.Cell(who, narrowWhoWidth-1), max(6, min(narrowWhoWidth, len(who)+1))) + t.Strong.Draw(widget.Cell(call.Tool, width/2))
 	if call.Arguments.Len() > 0 {
-		first += " " + t.Faint.Draw(cell(call.Arguments.String(), width))
+		first += " " + t.Faint.Draw(widget.Cell(call.Arguments.String(), width))
 	}
 	first = widget.Spread(first, widget.Spread(style.Draw(status), t.Faint.Draw(latency(call)), narrowStatusAndLatencyWidth), width)
-	if !call.IsOver() {
-		return []string{first, t.Faint.Draw("      " + progress(call))}
+	if !call.IsOver() || !call.Sent {
+		return []string{first, t.Faint.Draw("      " + widget.Cell(progress(call), width))}
 	}
 	half := (width-9)/2 - saidLabelWidth
-	return []string{first, t.Faint.Draw("      said ") + widget.Fit(saidStyle.Draw(cell(call.Said(), half)), half) + between +
-		t.Faint.Draw("saw ") + sawStyle.Draw(cell(call.Saw(), half+1))}
+	return []string{first, t.Faint.Draw("      said ") + widget.Fit(saidStyle.Draw(widget.Cell(call.Said(), half)), half) + between +
+		t.Faint.Draw("saw ") + sawStyle.Draw(widget.Cell(call.Saw(), half+1))}
 }
 
+// progress stands in for said and saw where the tool has said nothing. It is not yet escaped.
 func progress(call *board.Call) string {
+	if call.IsOver() {
+		return strings.TrimSuffix("not sent: "+call.Message, ": ")
+	}
 	if call.Sent {
 		return "sent; waiting for its reply and its effects"
 	}
@@ -143,7 +150,7 @@ func (l *live) status(call *board.Call) (theme.Style, string) {
 	case witness.StatusUnknown:
 		return t.Warn, "? unknown"
 	default:
-		return t.Warn, "⊘ " + cell(string(call.Status), statusWidth)
+		return t.Warn, "⊘ " + widget.Cell(string(call.Status), statusWidth)
 	}
 }
 

@@ -74,8 +74,8 @@ func (l *live) describeCall(doc *widget.Doc, call *board.Call) {
 		doc.Heading("Checks")
 	}
 	for _, check := range call.Checks {
-		style, mark := l.outcome(check.Outcome)
-		doc.Item("  "+style.Draw(mark)+" ", t.Plain, checkText(check))
+		style, mark := l.Outcome(check.Outcome)
+		doc.Item("  "+style.Draw(mark)+" ", t.Plain, view.CheckText(check))
 	}
 	effects, same := call.Effects, func(text string) string { return text }
 	section(doc, "Requests", effects.Requests, func(r witness.Request) string {

@@ -8,6 +8,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
@@ -33,8 +34,8 @@ func (l *live) findingRows() []row {
 	add := func(key string, style theme.Style, title, subject, text string, write func(*widget.Doc)) {
 		rows = append(rows, row{key: key, text: func() string { return title + " " + subject + " " + text },
 			draw: func(width int) []string {
-				head := style.Draw(cell(title, width)) + " " + cell(subject, width)
-				body := widget.Wrap(cell(text, 4*width), width-2)
+				head := style.Draw(widget.Cell(title, width)) + " " + widget.Cell(subject, width)
+				body := widget.Wrap(widget.Cell(text, 4*width), width-2)
 				if last := l.findings.rowHeight - 2; len(body) > last+1 {
 					body[last] = widget.Clip(body[last]+body[last+1], width-2)
 				}
@@ -60,9 +61,13 @@ func (l *live) findingRows() []row {
 			}
 		})
 	}
+	if n := len(run.Checked); n > 0 && run.Checked[n-1].Phase == record.PhaseNow && len(run.Checked[n-1].Checks) == 0 {
+		const text = "The contract has no final checks, so nothing was checked. They go under a top-level expect."
+		add("no final checks", l.Theme.Accent, "i no final checks", "", text, func(doc *widget.Doc) { doc.Text(l.Theme.Plain, text) })
+	}
 	for i, check := range l.lastCheck().Checks {
-		style, mark := l.outcome(check.Outcome)
-		add(fmt.Sprint("check ", i), style, mark, "", checkText(check), func(doc *widget.Doc) { doc.Text(l.Theme.Plain, checkText(check)) })
+		style, mark := l.Outcome(check.Outcome)
+		add(fmt.Sprint("check ", i), style, mark, "", view.CheckText(check), func(doc *widget.Doc) { doc.Text(l.Theme.Plain, view.CheckText(check)) })
 	}
 	for _, note := range slices.Backward(l.Board.Notes) {
 		if note.Session == "" || note.Session == l.Session {
@@ -73,9 +78,12 @@ func (l *live) findingRows() []row {
 	return rows
 }
 
+// lastCheck is the latest that checked anything.
 func (l *live) lastCheck() record.Checked {
-	if checked := l.Run().Checked; len(checked) > 0 {
-		return checked[len(checked)-1]
+	for _, checked := range slices.Backward(l.Run().Checked) {
+		if len(checked.Checks) > 0 {
+			return checked
+		}
 	}
 	return record.Checked{}
 }
@@ -108,31 +116,4 @@ func (l *live) severity(severity witness.Severity) (theme.Style, string) {
 	default:
 		return l.Theme.Bad, "✗"
 	}
-}
-
-func (l *live) outcome(outcome witness.Outcome) (theme.Style, string) {
-	switch outcome {
-	case witness.Held:
-		return l.Theme.Good, "✓ held"
-	case witness.Breached:
-		return l.Theme.Bad, "✗ breached"
-	case witness.Unobserved:
-		return l.Theme.Warn, "? unobserved"
-	default:
-		return l.Theme.Faint, "– not run"
-	}
-}
-
-func checkText(check witness.CheckResult) string {
-	text := check.Path + " " + check.Rule
-	if check.Outcome == witness.Breached {
-		text += ", saw " + check.Seen.String()
-	}
-	if check.Detail != "" {
-		text += ": " + check.Detail
-	}
-	if check.Grade != "" {
-		text += " (" + string(check.Grade) + ")"
-	}
-	return text
 }

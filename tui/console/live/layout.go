@@ -1,10 +1,8 @@
 package live
 
 import (
-	"cmp"
-	"slices"
-
 	"crosscheck/tui/widget"
+	"crosscheck/witness/escape"
 )
 
 const (
@@ -14,19 +12,14 @@ const (
 	leastForPanes = 12
 )
 
-type tile struct {
-	place widget.Rect
-	lines []string
-}
-
 func (l *live) Draw(width, height int) []string {
 	l.load()
 	banner := l.drawBanner(width, height)
 	var rest widget.Rect
 	l.banner, rest = widget.Rect{Width: width, Height: height}.Top(len(banner))
-	tiles := []tile{{l.banner, banner}}
+	tiles := []widget.Tile{{Place: l.banner, Lines: banner}}
 	if place := l.arrange(rest); place.Height > 0 {
-		tiles = append(tiles, tile{place, l.drawPreview(place)})
+		tiles = append(tiles, widget.Tile{Place: place, Lines: l.drawPreview(place)})
 	}
 	for _, p := range l.panes() {
 		border := l.Theme.Faint
@@ -34,17 +27,10 @@ func (l *live) Draw(width, height int) []string {
 			border = l.Theme.Warn
 		}
 		if p.place.Height > 0 {
-			tiles = append(tiles, tile{p.place, p.draw(l.Theme, border, p == l.focus, p == l.focus && l.filtering)})
+			tiles = append(tiles, widget.Tile{Place: p.place, Lines: p.draw(l.Theme, border, p == l.focus, p == l.focus && l.filtering)})
 		}
 	}
-	slices.SortStableFunc(tiles, func(a, b tile) int { return cmp.Compare(a.place.X, b.place.X) })
-	lines := make([]string, height)
-	for _, t := range tiles {
-		for i, line := range t.lines {
-			lines[t.place.Y+i] += line
-		}
-	}
-	return lines
+	return widget.Compose(tiles, height)
 }
 
 // arrange gives each pane its place, and returns the preview's, which may be empty.
@@ -60,12 +46,21 @@ func (l *live) arrange(room widget.Rect) (previewPlace widget.Rect) {
 	if n := len(l.Requests()); n > 0 {
 		waiting = 2 + min(n, max(1, room.Height/10))
 	}
+	if surface := l.Run().Surface; len(surface.Tools) == 0 && surface.Reason != "" {
+		// Why there are no tools is all that matters then, so it gets the whole width.
+		reason := widget.Wrap(escape.Line(surface.Reason), room.Width-widget.BoxMargin)
+		l.tools.place, room = room.Top(min(len(reason)+2, max(3, room.Height-waiting-7)))
+	}
 	l.calls.place, room = room.Top(callsHeight(room.Height - waiting))
 	l.waiting.place, room = room.Top(waiting)
 	if room.Width >= wideLayout {
 		previewPlace, room = room.Left(room.Width * 36 / 100)
 	}
 	l.state.place, room = room.Left(room.Width / 2)
+	if l.tools.place.Height > 0 {
+		l.findings.place = room
+		return previewPlace
+	}
 	findings := max(3, min(2*len(l.findings.rows)+2, room.Height/2))
 	tools := max(3, min(room.Height-findings, max(len(l.tools.rows), 4)+2))
 	l.tools.place, l.findings.place = room.Top(min(tools, room.Height))
@@ -100,6 +95,6 @@ func (l *live) drawPreview(place widget.Rect) []string {
 		*p = preview{version: version, width: place.Width, lines: doc.Lines}
 	}
 	lines := p.scroll.Window(p.lines, place.Height-2)
-	box.Note, box.Footer = cell(call.Tool, place.Width/2), t.Faint.Draw(p.scroll.More())
+	box.Note, box.Footer = widget.Cell(call.Tool, place.Width/2), t.Faint.Draw(p.scroll.More())
 	return box.Draw(lines, place.Width, place.Height)
 }

@@ -10,7 +10,6 @@ import (
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/board"
-	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 )
 
@@ -134,12 +133,6 @@ func (p *pane) draw(t *theme.Theme, border theme.Style, focused, filtering bool)
 		box.Footer = t.Faint.Draw(fmt.Sprintf("%d–%d of %d", p.top+1, p.top+p.shown, len(p.rows)))
 	}
 	return box.Draw(lines, p.place.Width, p.place.Height)
-}
-
-// cell is untrusted text, escaped and cut to at most width cells.
-func cell(text string, width int) string {
-	// A character may take no cell, so more than width of them may fit.
-	return widget.Clip(escape.Line(escape.Clip(text, 2*max(1, width))), width)
 }
 
 func fixed(text string) func() string { return func() string { return text } }

@@ -100,21 +100,21 @@ func (t *tree) add(path, name, branch string, v value.Value) {
 	}
 	r.draw = func(width int) []string {
 		th := t.Theme
-		label, shown, note := cell(name, width/2), cell(leaf(v), width), ""
+		label, shown, note := widget.Cell(name, width/2), widget.Cell(leaf(v), width), ""
 		if branch == "" {
-			label, note = th.Key.Draw(label), th.Faint.Draw(cell(string(t.reading.Grade), width))
+			label, note = th.Key.Draw(label), th.Faint.Draw(widget.Cell(string(t.reading.Grade), width))
 		}
 		switch {
 		case t.reading.Unavailable != "":
-			shown, note = th.Warn.Draw("? unavailable: "+cell(t.reading.Unavailable, width)), ""
+			shown, note = th.Warn.Draw("? unavailable: "+widget.Cell(t.reading.Unavailable, width)), ""
 		case disputed:
-			shown = th.Bad.Draw(shown + " ✗ said " + cell(t.disputed.Said.String(), width))
+			shown = th.Bad.Draw(shown + " ✗ said " + widget.Cell(t.disputed.Said.String(), width))
 		case changed && change.Before.IsZero():
 			shown = th.Warn.Draw(strings.TrimSpace("+ new " + shown))
 		case changed && change.After.IsZero():
 			shown = th.Warn.Draw("− removed")
 		case changed:
-			shown = th.Faint.Draw(cell(change.Before.String(), width/3)) + th.Warn.Draw(" → "+cell(v.String(), width))
+			shown = th.Faint.Draw(widget.Cell(change.Before.String(), width/3)) + th.Warn.Draw(" → "+widget.Cell(v.String(), width))
 		case v.Kind() >= value.List || v.IsZero():
 			shown = th.Faint.Draw(shown)
 		}

@@ -39,11 +39,11 @@ func (l *live) drawTool(tool record.ListedTool, width int) string {
 	case witness.AccessConfirm:
 		style, mark = t.Warn, "◆ "
 	}
-	right := widget.Fit(style.Draw(mark+cell(l.access(tool), accessWidth)), accessWidth)
+	right := widget.Fit(style.Draw(mark+widget.Cell(l.access(tool), accessWidth)), accessWidth)
 	if width >= roomForHints {
 		right = t.Faint.Draw(widget.Clip(hints(tool), width-accessWidth-24)) + "  " + right
 	}
-	return widget.Spread(cell(tool.Name, width), right, width)
+	return widget.Spread(widget.Cell(tool.Name, width), right, width)
 }
 
 func (l *live) access(tool record.ListedTool) string {

@@ -31,9 +31,9 @@ func (l *live) waitingRows() []row {
 
 func (l *live) drawRequest(request *board.Request, width int) string {
 	t := l.Theme
-	left := t.Warn.Draw("◆ "+cell(request.Subject(), width)) + " from " + cell(l.Name(request.Actor), width/4)
+	left := t.Warn.Draw("◆ "+widget.Cell(request.Subject(), width)) + " from " + widget.Cell(l.Name(request.Actor), width/4)
 	if width >= tableWidth {
-		left += t.Faint.Draw(" · " + cell(request.Reason, width))
+		left += t.Faint.Draw(" · " + widget.Cell(request.Reason, width))
 	}
 	right := widget.Countdown(time.Until(request.Expires)) + " left"
 	if company := approval.Company(l.Context, request); company != "" {

@@ -1,0 +1,140 @@
+package incident
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"crosscheck/tui/console/view"
+	"crosscheck/tui/widget"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/record"
+	"crosscheck/witness/recovery"
+)
+
+func idsText(ids []witness.EvidenceID) string {
+	return strings.Join(each(ids, func(id witness.EvidenceID) string { return string(id) }), ", ")
+}
+
+func (v *incident) clock(at time.Time) string {
+	return at.In(v.Run().Signals.Now.Location()).Format(time.TimeOnly)
+}
+
+func (v *incident) proposalPane() *pane {
+	return &pane{title: "Proposal", write: v.writeProposal, note: func() string {
+		if p := v.Run().Proposal(); p != nil {
+			return v.status(p)
+		}
+		return ""
+	}}
+}
+
+func (v *incident) status(p *board.Proposal) string {
+	t := v.Theme
+	switch {
+	case p.Status == record.ProposalPending && v.Controls != nil:
+		return t.WarnBadge.Draw(" ◆ pending: press a to review ")
+	case p.Status == record.ProposalPending:
+		return t.Warn.Draw("◆ pending")
+	case p.Status == record.ProposalApplied && !p.At.IsZero():
+		return t.Good.Draw("◆ applied at " + v.clock(p.At))
+	case p.Status == record.ProposalApplied:
+		return t.Good.Draw("◆ applied")
+	case p.Status == record.ProposalStopped:
+		return t.Bad.Draw("✗ stopped")
+	default:
+		return t.Warn.Draw("⊘ " + widget.Cell(string(p.Status), 20))
+	}
+}
+
+func (v *incident) writeProposal(p *page) {
+	t, proposal := v.Theme, v.Run().Proposal()
+	if proposal == nil {
+		p.Text(t.Faint, "Nothing is staged. Only an operator's typed code applies a proposal.")
+		return
+	}
+	for i, call := range proposal.Calls {
+		p.Field(fmt.Sprintf("Call %d", i+1), t.Strong, view.CallText(call))
+	}
+	by := fmt.Sprintf("%s by %s", proposal.ProposalID, v.Name(proposal.Actor))
+	if proposal.Fork == "" {
+		p.Item(t.Faint.Draw("Staged    ")+t.WarnBadge.Draw(" ! not rehearsed ")+" ", t.Plain, by)
+	} else {
+		p.Item(t.Faint.Draw("Fork      ")+v.named(proposal.Fork, p.Width/3)+" ", t.Faint, "staged as "+by)
+	}
+	p.Field("Why not", t.Warn, proposal.Message)
+	if proposal.Forecast != nil {
+		v.describeOutcome(p.Doc, "Forecast", *proposal.Forecast)
+	}
+	switch watched := proposal.Watched; {
+	case watched != nil:
+		v.describeOutcome(p.Doc, "Observed", watched.Observed)
+		if watched.Finding != nil {
+			p.Text(t.Bad, missTitle(*watched.Finding)+": "+watched.Finding.Message)
+		} else if proposal.Forecast != nil {
+			p.Field("Verdict", t.Good, "✓ the forecast came true")
+		}
+	case proposal.Status == record.ProposalApplied && Declared(v.Run()):
+		p.Field("Observed", t.Accent, "● watching the live site")
+	}
+	for _, caveat := range proposal.Caveats {
+		p.Field("Caveat", t.Warn, caveat)
+	}
+	p.Field("Evidence", t.Plain, idsText(proposal.Evidence))
+	p.Quote("Rationale", proposal.Rationale)
+}
+
+func (v *incident) describeOutcome(doc *widget.Doc, label string, outcome record.Outcome) {
+	style, text := v.verdict(outcome)
+	if text = strings.Replace(text, "✓", "✓ recovery", 1); outcome.Lost != nil {
+		text += ", " + figure(outcome.Lost) + " requests lost"
+	}
+	if outcome.Gap != "" {
+		text += ": " + outcome.Gap
+	}
+	doc.Field(label, style, text)
+}
+
+func (v *incident) closingPane() *pane {
+	return &pane{title: "Receipt and handoff", write: v.writeClosing}
+}
+
+func (v *incident) writeClosing(p *page) {
+	t, run := v.Theme, v.Run()
+	if run.Incident == nil {
+		p.Text(t.Faint, "No incident is open.")
+		return
+	}
+	resolution, handoff, receipt := run.Incident.Resolution, run.Incident.Handoff, run.Receipt
+	if resolution != nil {
+		text := fmt.Sprintf("✓ by %s, on receipt %s", v.Name(resolution.By), resolution.Receipt)
+		if resolution.SignedOff != "" {
+			text += ", signed off by " + v.Name(resolution.SignedOff)
+		}
+		p.Field("Resolved", t.Good, text)
+	}
+	if receipt != nil {
+		style, word := t.Bad, "✗ not passed"
+		if receipt.Passed {
+			style, word = t.Good, "✓ passed"
+		}
+		p.Field("Receipt", style, fmt.Sprintf("%s: %s, over %s to %s", word, receipt.ID, v.clock(receipt.From), v.clock(receipt.To)))
+		v.describeChecks(p.Doc, receipt.Checks)
+	} else if resolution == nil {
+		p.Field("Receipt", t.Plain, "none since the site last changed")
+	}
+	if resolution != nil {
+		p.Quote("Summary", resolution.Summary)
+	}
+	if handoff != nil {
+		p.Field("Handoff", t.Plain, strings.TrimSuffix("by "+v.Name(handoff.By)+", citing "+idsText(handoff.Evidence), ", citing "))
+		p.Quote("Summary", handoff.Summary)
+		p.Quote("Next steps", handoff.Next)
+	}
+	policy, signOff := run.Incident.Policy, "no sign-off"
+	if policy.SignOff {
+		signOff = "a person signs off"
+	}
+	p.Field("Policy", t.Plain, fmt.Sprintf("%s; a receipt lasts %s; %s", strings.Join(policy.Checks, ", "), recovery.Span(float64(policy.FreshSeconds)), signOff))
+}

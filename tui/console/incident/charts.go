@@ -1,0 +1,202 @@
+package incident
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"crosscheck/tui/theme"
+	"crosscheck/tui/widget"
+	"crosscheck/witness/board"
+	"crosscheck/witness/record"
+	"crosscheck/witness/series"
+)
+
+const (
+	leastChartWidth, leastChartHeight = 46, 7
+	idleLabel, idleName               = "○", "do nothing"
+)
+
+// forecast is an outcome as the charts draw it.
+type forecast struct {
+	name, label string
+	style       theme.Style
+	metrics     series.Set
+	// start, unless it is zero, is where the lines are moved to.
+	start time.Time
+}
+
+func (v *incident) chartsPane() *pane {
+	return &pane{title: "Signals", write: v.writeCharts, footer: v.legend, note: v.marksLegend, move: func(by int) {
+		v.metric = max(0, min(v.metric+by, len(v.Run().Signals.Metrics)-1))
+	}}
+}
+
+// applied returns the latest proposal that reached the live site, or nil.
+func (v *incident) applied() *board.Proposal {
+	for _, p := range slices.Backward(v.Run().Proposals) {
+		if !p.At.IsZero() {
+			return p
+		}
+	}
+	return nil
+}
+
+// forecasts are those of the open forks. Once one is applied, it stands in for all that were made before it.
+func (v *incident) forecasts() []forecast {
+	run, applied := v.Run(), v.applied()
+	var all []forecast
+	var start time.Time
+	var since int64
+	if applied != nil {
+		start, since = applied.At, seq(applied.ProposalID)
+	}
+	if run.Baseline != nil {
+		all = append(all, forecast{idleName, idleLabel, v.Theme.Faint, run.Baseline.Series, start})
+	}
+	if applied != nil && applied.Forecast != nil {
+		style, label := v.badge(applied.Fork)
+		all = append(all, forecast{applied.Fork + " forecast", label, style, applied.Forecast.Series, start})
+	}
+	for _, fork := range run.Forks {
+		if fork.Forecast != nil && !fork.Closed && seq(fork.ForecastID) > since {
+			style, label := v.badge(fork.Name)
+			all = append(all, forecast{name: fork.Name, label: label, style: style, metrics: fork.Forecast.Series})
+		}
+	}
+	return all
+}
+
+// charted returns a chart for each metric, all over the same span.
+func (v *incident) charted() []widget.Chart {
+	t, signals, forecasts := v.Theme, v.Run().Signals, v.forecasts()
+	shared := widget.Chart{Theme: t, From: signals.Now, To: signals.Now, Now: signals.Now, Marks: v.marks()}
+	for _, metric := range signals.Metrics {
+		if len(metric.Points) > 0 && (metric.Start.Before(shared.From) || shared.From.IsZero()) {
+			shared.From = metric.Start
+		}
+	}
+	lines := make([][]widget.Line, len(signals.Metrics))
+	for i, metric := range signals.Metrics {
+		for _, f := range forecasts {
+			s := f.metrics.Named(metric.Name)
+			// A twin's clock need not agree with the site's.
+			if s.Start = cmp.Or(f.start, s.Start); f.start.IsZero() && (s.Start.Before(shared.From) || s.Start.After(signals.Now)) {
+				s.Start = signals.Now
+			}
+			lines[i] = append(lines[i], widget.Line{Series: s, Style: f.style, Label: f.label})
+		}
+		lines[i] = append(lines[i], widget.Line{Series: metric, Style: t.Strong})
+		for _, line := range lines[i] {
+			if end := line.Time(len(line.Points) - 1); len(line.Points) > 0 && end.After(shared.To) {
+				shared.To = end
+			}
+		}
+	}
+	charts := slices.Repeat([]widget.Chart{shared}, len(lines))
+	for i := range charts {
+		charts[i].Lines = lines[i]
+	}
+	return charts
+}
+
+func (v *incident) marks() []widget.Mark {
+	t, run := v.Theme, v.Run()
+	var marks []widget.Mark
+	add := func(events []record.Event, glyph string) {
+		for _, event := range events {
+			marks = append(marks, widget.Mark{At: event.Time, Glyph: glyph})
+		}
+	}
+	for _, p := range run.Proposals {
+		marks = append(marks, widget.Mark{At: p.At, Glyph: t.Good.Draw("◆")})
+	}
+	add(run.Signals.Deploys, t.Key.Draw("▲"))
+	add(run.Signals.Alerts, t.Bad.Draw("!"))
+	return marks
+}
+
+func (v *incident) marksLegend() string {
+	t := v.Theme
+	legend := t.Key.Draw("▲") + t.Faint.Draw(" deploy  ") + t.Bad.Draw("!") + t.Faint.Draw(" alert")
+	if v.applied() != nil {
+		legend += "  " + t.Good.Draw("◆") + t.Faint.Draw(" applied")
+	}
+	return legend
+}
+
+// legend names the lines. Names are cut until all of them fit.
+func (v *incident) legend(width int) string {
+	t, forecasts, legend := v.Theme, v.forecasts(), ""
+	for limit := 32; limit >= 0; limit-- {
+		parts := []string{t.Strong.Draw("⠒⠒") + " observed"}
+		for _, f := range forecasts {
+			parts = append(parts, f.style.Draw(strings.TrimSpace(f.label+" "+widget.Cell(f.name, limit))))
+		}
+		if legend = strings.Join(parts, "  "); widget.Width(legend) <= width-widget.BoxMargin-2 {
+			break
+		}
+	}
+	return legend
+}
+
+func (v *incident) writeCharts(p *page) {
+	t, metrics, charts := v.Theme, v.Run().Signals.Metrics, v.charted()
+	if len(metrics) == 0 {
+		p.Text(t.Faint, "No signals have been read yet.")
+		return
+	}
+	height := cmp.Or(p.height, 10*len(metrics))
+	across := max(1, min(len(metrics), p.Width/leastChartWidth))
+	down := max(1, min((len(metrics)+across-1)/across, height/leastChartHeight))
+	across = min(across, (len(metrics)+down-1)/down)
+	v.metric = min(v.metric, len(metrics)-1)
+	first, shown := max(0, min(v.metric, len(metrics)-across*down)), across*down
+	for row := range down {
+		lines := make([]string, height/down)
+		for column := range across {
+			i, width := first+row*across+column, p.Width/across
+			if i >= len(metrics) {
+				break
+			}
+			title := t.Key.Draw(widget.Cell(metrics[i].Name, width/2)) + " " + v.reading(metrics[i], width)
+			if shown < len(metrics) && i == first+across-1 {
+				title = v.withOthers(title, slices.Concat(metrics[first+shown:], metrics[:first]), width)
+			}
+			for y, line := range slices.Concat([]string{widget.Fit(title, width)}, charts[i].Draw(width, len(lines)-1)) {
+				lines[y] += line
+			}
+		}
+		p.Lines = append(p.Lines, lines...)
+	}
+}
+
+// withOthers adds to a chart's title the readings of the metrics that are out of sight, as far as they fit.
+func (v *incident) withOthers(title string, others series.Set, width int) string {
+	t, list := v.Theme, ""
+	for _, metric := range others {
+		reading := t.Warn.Draw("?")
+		if _, read := metric.Last(); read {
+			reading = v.reading(metric, width)
+		}
+		if more := list + t.Faint.Draw(widget.Cell(metric.Name, width)) + " " + reading + "  "; widget.Width(title+more)+7 <= width {
+			list = more
+		}
+	}
+	return widget.Spread(title, list+t.Key.Draw("←→")+t.Faint.Draw(fmt.Sprintf(" +%d", len(others))), width)
+}
+
+// reading is a metric's current value, or why there is none.
+func (v *incident) reading(metric series.Series, width int) string {
+	last, read := metric.Last()
+	if !read {
+		return v.Theme.Warn.Draw("? no data: " + widget.Cell(cmp.Or(metric.Gap, "the latest reading is missing"), width))
+	}
+	unit := widget.Cell(metric.Unit, 12)
+	if unit != "" && !strings.ContainsAny(unit[:1], "%/") {
+		unit = " " + unit
+	}
+	return v.Theme.Strong.Draw(widget.Number(last) + unit)
+}

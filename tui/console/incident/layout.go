@@ -1,0 +1,141 @@
+package incident
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"crosscheck/tui/widget"
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+)
+
+const (
+	// From this size on, every pane shows at once.
+	roomyWidth, roomyHeight = 150, 34
+	// With fewer rows than this for them, only the focused pane shows.
+	leastForPanes  = 14
+	leastForCharts = 9
+)
+
+func (v *incident) Draw(width, height int) []string {
+	v.follow()
+	heading := v.heading(width)
+	top, room := widget.Rect{Width: width, Height: height}.Top(len(heading))
+	for _, p := range v.panes() {
+		p.place = widget.Rect{}
+	}
+	switch {
+	case v.zoomed || room.Height < leastForPanes:
+		v.focus.place = room
+	case !Declared(v.Run()):
+		v.arrangeForks(room)
+	case room.Width >= roomyWidth && room.Height >= roomyHeight:
+		v.arrangeAll(room)
+	default:
+		lower := min(max(v.wants(v.lower, width), room.Height*2/5), room.Height-max(leastForCharts, room.Height*2/5))
+		v.charts.place, v.lower.place = room.Top(room.Height - lower)
+	}
+	tiles := []widget.Tile{{Place: top, Lines: widget.Block(heading, width, len(heading))}}
+	for _, p := range v.panes() {
+		if p.place.Height > 0 {
+			tiles = append(tiles, widget.Tile{Place: p.place, Lines: v.drawPane(p)})
+		}
+	}
+	return widget.Compose(tiles, height)
+}
+
+func (v *incident) arrangeAll(room widget.Rect) {
+	var middle, left, right widget.Rect
+	v.charts.place, room = room.Top(room.Height * 46 / 100)
+	third := room.Width / 3
+	middle, room = room.Top(min(room.Height*2/5, max(7, v.wants(v.forks, third), v.wants(v.ranking, room.Width-third))))
+	v.forks.place, v.ranking.place = middle.Left(third)
+	v.proposal.place, room = room.Left(third)
+	left, right = room.Left(third)
+	v.closing.place, v.activity.place = left.Top(min(left.Height-4, max(left.Height/3, v.wants(v.closing, third))))
+	v.logs.place = right
+}
+
+func (v *incident) arrangeForks(room widget.Rect) {
+	var top widget.Rect
+	if room.Width >= roomyWidth && room.Height >= roomyHeight {
+		top, v.sides.place = room.Top(room.Height / 4)
+		v.forks.place, top = top.Left(room.Width / 3)
+		v.proposal.place, v.activity.place = top.Left(room.Width / 3)
+		return
+	}
+	lower := v.lower
+	if lower == v.forks {
+		lower = v.sides
+	}
+	v.forks.place, lower.place = room.Top(min(v.wants(v.forks, room.Width), room.Height/3))
+}
+
+// heading is the title line, the progress strip and, when there is one, a forecast's miss.
+func (v *incident) heading(width int) []string {
+	t, run := v.Theme, v.Run()
+	if !Declared(run) {
+		return nil
+	}
+	title, about := " "+t.Faint.Draw("No incident is open."), ""
+	if now := run.Incident; now != nil {
+		badge := t.BadBadge.Draw(" ● OPEN ")
+		switch now.Status {
+		case record.IncidentHandedOff:
+			badge = t.WarnBadge.Draw(" → HANDED OFF ")
+		case record.IncidentResolved:
+			badge = t.GoodBadge.Draw(" ✓ RESOLVED ")
+		}
+		title, about = badge+" "+t.Strong.Draw(widget.Cell(now.Title, width)), fmt.Sprintf("revision %d · ", now.Revision)
+	}
+	clock := t.Strong.Draw(run.Signals.Now.Format(time.TimeOnly))
+	if run.Signals.Now.IsZero() || run.Signals.Gaps["clock"] != "" {
+		clock = t.Warn.Draw("? unknown")
+	}
+	lines := []string{widget.Spread(title, t.Faint.Draw(about+"site time ")+clock+" ", width), v.strip(width)}
+	if p := run.Proposal(); p != nil && p.Watched != nil && p.Watched.Finding != nil && (run.Receipt == nil || !run.Receipt.Passed) {
+		style, word := t.BadBadge, " "+missTitle(*p.Watched.Finding)+"  "
+		if p.Watched.Finding.Class == witness.ObservationUnavailable {
+			style = t.WarnBadge
+		}
+		room := width - widget.Width(word)
+		for _, line := range widget.Wrap(widget.Cell(p.Watched.Finding.Message, room*3/2), room) {
+			lines, word = append(lines, style.Draw(widget.Fit(word+line, width))), widget.Spaces(widget.Width(word))
+		}
+	}
+	return lines
+}
+
+func missTitle(finding witness.Finding) string {
+	if finding.Class == witness.ObservationUnavailable {
+		return "? FORECAST NOT CHECKED"
+	}
+	return "✗ FORECAST MISSED"
+}
+
+// strip shows the steps that were taken, and points at the one after the last of them.
+func (v *incident) strip(width int) string {
+	t, stages, next := v.Theme, v.Run().Progress(), 0
+	for i, stage := range stages {
+		if stage.Done {
+			next = i + 1
+		}
+	}
+	steps := make([]string, len(stages))
+	for i, stage := range stages {
+		switch {
+		case stage.Done:
+			steps[i] = t.Good.Draw("✓ " + stage.Name)
+		case i == next:
+			steps[i] = t.Key.Draw("▸ " + stage.Name)
+		default:
+			steps[i] = t.Faint.Draw("○ " + stage.Name)
+		}
+	}
+	between := min(10, (width-2-widget.Width(strings.Join(steps, "")))/(len(steps)-1))
+	if between < 3 {
+		return " " + strings.Join(steps, widget.Spaces(max(1, between)))
+	}
+	return " " + strings.Join(steps, t.Faint.Draw(" "+strings.Repeat("─", between-2)+" "))
+}

@@ -1,0 +1,129 @@
+package widget
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"crosscheck/tui/theme"
+	"crosscheck/witness/series"
+)
+
+// Line is one series on a chart.
+type Line struct {
+	series.Series
+	Style theme.Style
+	// Label is one cell that names the line. A line that has one is a forecast, and is dotted.
+	Label string
+}
+
+// Mark is an event on a chart's time axis. Its glyph is one cell, already drawn.
+type Mark struct {
+	At    time.Time
+	Glyph string
+}
+
+// Chart draws series in braille. A missing point breaks its line, and is shaded unless the line is a forecast.
+type Chart struct {
+	Theme    *theme.Theme
+	From, To time.Time
+	// Now is labelled on the axis, and its zone is that of all the labels.
+	Now time.Time
+	// Later lines lie over earlier ones.
+	Lines []Line
+	Marks []Mark
+}
+
+const (
+	scaleWidth, labelsWidth = 6, 4
+	axisHeight              = 2
+)
+
+// Draw returns exactly width by height cells.
+func (c Chart) Draw(width, height int) []string {
+	columns, rows := width-scaleWidth-labelsWidth, height-axisHeight
+	if columns < 12 || rows < 2 || !c.To.After(c.From) {
+		return Block(nil, width, height)
+	}
+	faint, p := c.Theme.Faint, newPlot(c, columns, rows)
+	ends := p.drawLines()
+	ticks := map[int]float64{0: p.high, rows - 1: p.low}
+	if middle := p.high/2 + p.low/2; rows >= 5 {
+		ticks[p.y(middle)/dotsDown] = middle
+	}
+	var lines []string
+	for row := range rows {
+		scale := Spaces(scaleWidth-1) + "│"
+		if tick, found := ticks[row]; found && !p.empty {
+			scale = Spread("", scaleLabel(tick), scaleWidth-1) + "┤"
+		}
+		lines = append(lines, faint.Draw(scale)+strings.Join(p.cells[row], "")+ends[row])
+	}
+	return Block(append(lines, p.axis(), Spaces(scaleWidth)+faint.Draw(p.times())), width, height)
+}
+
+func (p *plot) axis() string {
+	faint := p.Theme.Faint
+	cells := make([]string, p.columns)
+	for i := range cells {
+		cells[i] = faint.Draw("─")
+	}
+	if x, ok := p.x(p.Now); ok {
+		cells[x/dotsAcross] = faint.Draw("┴")
+	}
+	taken := map[int]string{}
+	for _, mark := range p.Marks {
+		if x, ok := p.x(mark.At); ok {
+			column := x / dotsAcross
+			// An alert often follows its deploy within one cell.
+			if glyph := taken[column]; glyph != "" && glyph != mark.Glyph {
+				column = min(column+1, p.columns-1)
+			}
+			cells[column], taken[column] = mark.Glyph, mark.Glyph
+		}
+	}
+	return Spaces(scaleWidth-1) + faint.Draw("└") + strings.Join(cells, "")
+}
+
+// times labels now, the marks and the two ends, as far as there is room for them.
+func (p *plot) times() string {
+	layout := "15:04"
+	if p.To.Sub(p.From) < 10*time.Minute {
+		layout = time.TimeOnly
+	}
+	line := []byte(Spaces(p.columns))
+	label := func(at time.Time, text string) {
+		x, ok := p.x(at)
+		from := max(0, min(x/dotsAcross-len(text)/2, p.columns-len(text)))
+		if ok && strings.TrimSpace(string(line[max(0, from-1):min(p.columns, from+len(text)+1)])) == "" {
+			copy(line[from:], text)
+		}
+	}
+	clock := func(at time.Time) { label(at, at.In(p.Now.Location()).Format(layout)) }
+	label(p.Now, "now")
+	for _, mark := range p.Marks {
+		clock(mark.At)
+	}
+	clock(p.From)
+	clock(p.To)
+	return string(line)
+}
+
+// Number writes a reading with the digits that a person takes in at a glance.
+func Number(n float64) string {
+	if size := math.Abs(n); size >= 100 && size < 1e12 {
+		return strconv.FormatFloat(n, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(n, 'g', 3, 64)
+}
+
+func scaleLabel(n float64) string {
+	for _, prefix := range []string{"", "k", "M", "G"} {
+		if math.Abs(n) < 1e4 {
+			return strings.Replace(Number(n), "0.00", ".00", 1) + prefix
+		}
+		n /= 1e3
+	}
+	return Number(n) + "T"
+}
