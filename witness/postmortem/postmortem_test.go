@@ -13,6 +13,7 @@ import (
 	"crosscheck/witness/postmortem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/series"
+	"crosscheck/witness/value"
 )
 
 var siteNow = time.Date(2026, 3, 1, 14, 32, 0, 0, time.UTC)
@@ -55,7 +56,8 @@ func outage(t *testing.T, prose string) *story {
 			ResidualRisk: "none", Declared: record.Declared{Confidence: 0.9, Risk: "low", Reversible: true}}},
 		{Fork: "scale", Rank: 2, Reason: prose, Figures: &record.Figures{Gap: "no points"}}}})
 	proposal := s.add("agent:ada", record.ProposalStaged{Fork: "rollback", Calls: rollback, Rationale: prose, Evidence: []witness.EvidenceID{forecast}})
-	request := s.add("agent:ada", record.RequestOpened{About: record.RequestProposal, Calls: rollback})
+	shown := []witness.ToolCall{{Tool: "rollback_deploy", Arguments: value.MustParse(`{"command": ["undo"]}`)}}
+	request := s.add("agent:ada", record.RequestOpened{About: record.RequestProposal, Calls: shown})
 	s.add("operator:kim", record.RequestClosed{RequestID: request, Decision: record.Approved})
 	s.add(witness.System, record.ProposalEnded{ProposalID: proposal, Status: record.ProposalApplied, At: siteNow.Add(time.Minute)})
 	s.add(witness.System, record.ProposalWatched{ProposalID: proposal, Observed: record.Outcome{Recovered: true, RecoverySeconds: new(420.0), Series: metrics(new(0.5))}})

@@ -6,7 +6,6 @@ import (
 	"crosscheck/witness"
 	md "crosscheck/witness/markdown"
 	"crosscheck/witness/record"
-	"crosscheck/witness/value"
 )
 
 func (w *writer) ending(id witness.EvidenceID) (fact[record.ProposalEnded], bool) {
@@ -48,7 +47,7 @@ func (w *writer) proposals() {
 		ended, over := w.ending(staged.ID())
 		w.List(slices.Concat([]md.Inline{md.Format("Staged by %s: %s", md.Code(staged.Actor), calls(staged.is.Calls)), rehearsal,
 			labelled("Caveats", phrases(staged.is.Caveats)), labelled("Evidence", ids(staged.is.Evidence...))},
-			w.decisions(staged, ended.Seq), []md.Inline{result(ended, over)})...)
+			w.decisions(staged), []md.Inline{result(ended, over)})...)
 		w.quote("Rationale", staged.Actor, staged.is.Rationale)
 		if watched, ok := w.watching(staged.ID()); ok {
 			w.againstForecast(staged, watched)
@@ -56,14 +55,16 @@ func (w *writer) proposals() {
 	}
 }
 
-// decisions lists how the requests for a proposal ended. An end of 0 is a proposal that still waits.
-func (w *writer) decisions(staged fact[record.ProposalStaged], end int64) (items []md.Inline) {
-	same := func(a, b witness.ToolCall) bool { return a.Tool == b.Tool && value.Equal(a.Arguments, b.Arguments) }
-	asked := map[witness.EvidenceID]bool{}
+// decisions lists how the requests for a proposal ended. A request belongs to the last proposal before it that
+// has its tools. Arguments are no guide: a request shows a command action with its command line.
+func (w *writer) decisions(staged fact[record.ProposalStaged]) (items []md.Inline) {
+	sameTool := func(a, b witness.ToolCall) bool { return a.Tool == b.Tool }
+	proposals, asked := all[record.ProposalStaged](w.entries), map[witness.EvidenceID]bool{}
 	for _, request := range all[record.RequestOpened](w.entries) {
-		during := request.Run == staged.Run && request.Seq > staged.Seq && (end == 0 || request.Seq < end)
-		asked[request.ID()] = request.is.About == record.RequestProposal &&
-			(request.is.CallID == staged.ID() || request.is.CallID == "" && during && slices.EqualFunc(request.is.Calls, staged.is.Calls, same))
+		subject, _ := last(where(proposals, func(p fact[record.ProposalStaged]) bool {
+			return p.Run == request.Run && p.Seq < request.Seq && slices.EqualFunc(p.is.Calls, request.is.Calls, sameTool)
+		}))
+		asked[request.ID()] = request.is.About == record.RequestProposal && subject.Seq == staged.Seq
 	}
 	for _, closed := range all[record.RequestClosed](w.entries) {
 		if asked[closed.is.RequestID] {
