@@ -14,7 +14,6 @@ func form(attributes, fields string) pages {
 }
 
 func TestFormsThatSubmitThemselves(t *testing.T) {
-	t.Parallel()
 	const responds = `onsubmit="event.preventDefault(); event.respondWith(fetch('/slow').then(() => 'booked'))"`
 	for _, c := range []struct{ name, attributes, fields, args, want, requests string }{
 		{"to a plain page", `toolautosubmit action=/plain`, "", `{}`, "navigated: absent", "POST /plain 200"},
@@ -45,7 +44,6 @@ func TestFormsThatSubmitThemselves(t *testing.T) {
 }
 
 func TestAFormWaitsForItsSubmit(t *testing.T) {
-	t.Parallel()
 	p := open(t, form(`action=/linked`, `<input name=action required>`))
 	equal(t, p.tool("book").Form, true)
 	call := p.invoke("book", `{"guest": "Zoë"}`)
@@ -65,7 +63,6 @@ func TestAFormWaitsForItsSubmit(t *testing.T) {
 }
 
 func TestASubmittedFormsScriptIsTheCallsDoing(t *testing.T) {
-	t.Parallel()
 	p := open(t, form(`onsubmit="event.preventDefault(); event.respondWith(fetch('/status/500', {method: 'POST'}).then(() => 'booked'))"`, ""))
 	call := p.invoke("book", `{}`)
 	equal(t, p.wait(call), "awaiting submit: absent")
@@ -76,7 +73,6 @@ func TestASubmittedFormsScriptIsTheCallsDoing(t *testing.T) {
 }
 
 func TestAFormThatIsLeftWasNotSubmitted(t *testing.T) {
-	t.Parallel()
 	p := open(t, form(`action=/linked`, ""))
 	call := p.invoke("book", `{}`)
 	equal(t, p.wait(call), "awaiting submit: absent")

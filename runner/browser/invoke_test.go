@@ -13,7 +13,6 @@ import (
 const linked = `<script type="application/ld+json">{"@type": "Order"}</script>`
 
 func TestAnswers(t *testing.T) {
-	t.Parallel()
 	const left = "no answer: absent the page left before the tool replied"
 	const framed = `async () => { await new Promise((loaded) => { f.onload = loaded; f.src = '%s' }); await fetch('/slow'); return %s }`
 	inFrame := func(to, reply string) string {
@@ -50,7 +49,6 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestReplySize(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": tool("t", `({mb}) => 'x'.repeat(mb << 20)`)})
 	answer, err := p.invoke("t", `{"mb": 20}`).Wait(p.ctx)
 	p.ok(err)
@@ -60,7 +58,6 @@ func TestReplySize(t *testing.T) {
 }
 
 func TestAToolMayUnregisterItself(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": `<script>const stop = new AbortController()
 		document.modelContext.registerTool({name: 't', description: 'Once.', async execute() {
 			stop.abort(); await fetch('/slow'); return 'done' }}, {signal: stop.signal})</script>`})
@@ -70,7 +67,6 @@ func TestAToolMayUnregisterItself(t *testing.T) {
 }
 
 func TestAStaleOrBadCallIsNotSent(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": `<script>let stop, runs = 0
 		function register() { stop?.abort(); stop = new AbortController()
 			return document.modelContext.registerTool({name: 't', description: 'A tool.', execute: () => ++runs}, {signal: stop.signal}) }
@@ -95,7 +91,6 @@ func TestAStaleOrBadCallIsNotSent(t *testing.T) {
 }
 
 func TestCancel(t *testing.T) {
-	t.Parallel()
 	for name, execute := range map[string]string{
 		"a call that hangs":       `() => new Promise(() => {})`,
 		"a call behind a confirm": `() => new Promise(() => confirm('Sure?'))`,
@@ -117,7 +112,6 @@ func TestCancel(t *testing.T) {
 }
 
 func TestThePageCallsItsOwnTool(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": tool("t", `({n}) => n + 1`)})
 	equal(t, p.wait(p.invoke("t", `{"n": 1}`)), "replied: 2")
 	p.eval(`document.modelContext.getTools().then(([t]) => document.modelContext.executeTool(t, {n: 5}))`)
@@ -127,7 +121,6 @@ func TestThePageCallsItsOwnTool(t *testing.T) {
 }
 
 func TestDialogs(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": tool("t", `() => { alert('Hi'); return [confirm('Sure?'), prompt('Name?', 'Al')] }`)})
 	call := p.invoke("t", "{}")
 	equal(t, next[browser.Alerted](p).Message, "Hi")
@@ -150,7 +143,6 @@ func TestDialogs(t *testing.T) {
 }
 
 func TestBeforeUnloadIsAccepted(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": `<button>b</button><script>onbeforeunload = (e) => e.preventDefault()</script>`, "/two": tool("two", "() => 1")})
 	p.ok(p.Click(p.ctx, "button"))
 	p.ok(p.Navigate(p.ctx, p.site+"/two"))

@@ -19,7 +19,6 @@ func (p *tab) dom(selector, attr string) string {
 }
 
 func TestReadsAreNotFooledByThePage(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": `<title>Shop</title><p id=a> one </p><p>two</p><input value=3><input type=checkbox checked><div></div>
 		<script>localStorage.n = 1; sessionStorage.n = ''
 		document.querySelector('div').attachShadow({mode: 'open'}).innerHTML = '<b>deep</b>'
@@ -41,7 +40,6 @@ func TestReadsAreNotFooledByThePage(t *testing.T) {
 }
 
 func TestReadsCrossANavigation(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": "<p>one</p>", "/two": "<script src=/slow></script><p>two</p>"})
 	equal(t, p.dom("p", ""), `["one"]`)
 	p.eval("location.href = '/two'")
@@ -49,7 +47,6 @@ func TestReadsCrossANavigation(t *testing.T) {
 }
 
 func TestEval(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": ""})
 	for expression, want := range map[string]string{"Promise.resolve({a: [1]})": `{"a":[1]}`, "undefined": "absent", "null": "null", "2n ** 64n": "18446744073709551616"} {
 		equal(t, p.eval(expression), want)
@@ -64,7 +61,6 @@ func TestEval(t *testing.T) {
 }
 
 func TestCookiesBelongToOneContext(t *testing.T) {
-	t.Parallel()
 	p, other := open(t, pages{"/": ""}), open(t, pages{"/": ""})
 	p.ok(p.Navigate(p.ctx, p.site+"/login"))
 	count := func(in *tab, url string) int {
@@ -80,7 +76,6 @@ func TestCookiesBelongToOneContext(t *testing.T) {
 }
 
 func TestTimezoneAndLocale(t *testing.T) {
-	t.Parallel()
 	b := browsertest.Shared(t)
 	p := blank(t, b, pages{"/": ""}, browser.ContextOptions{Timezone: "Asia/Tokyo", Locale: "de-DE"})
 	p.ok(p.Navigate(p.ctx, p.site))
@@ -90,7 +85,6 @@ func TestTimezoneAndLocale(t *testing.T) {
 }
 
 func TestFillAndClick(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{
 		"/": `<input id=name><select><option value=s>Small<option value=l>Large</select><input type=checkbox><div style="height: 3000px"></div>
 		<script>const field = document.querySelector('#name'); let tracked = '', seen = ''

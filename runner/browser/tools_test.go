@@ -10,7 +10,6 @@ import (
 )
 
 func TestAToolIsListedAsThePageDescribesIt(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": tool("t", "() => 1", "inputSchema: {title: 'Café'}",
 		"annotations: {readOnlyHint: true, consequentialHint: true, untrustedContentHint: true}")})
 	next[browser.ToolsChanged](p)
@@ -20,13 +19,11 @@ func TestAToolIsListedAsThePageDescribesIt(t *testing.T) {
 }
 
 func TestAFormsSchemaKeepsItsAccents(t *testing.T) {
-	t.Parallel()
 	p := open(t, form("", `<input name=dish toolparamdescription="Entrée">`))
 	equal(t, p.tool("book").Schema.Get("properties").Get("dish").Get("description").Str(), "Entrée")
 }
 
 func TestFramesAndPopupsShareAName(t *testing.T) {
-	t.Parallel()
 	where := tool("where", "() => location.hostname + location.search")
 	p := open(t, pages{
 		"/": `<iframe src="/in?same"></iframe><iframe allow=tools src="$OTHER/in?cross"></iframe><iframe src="$OTHER/in?barred"></iframe>` +
@@ -48,14 +45,12 @@ func TestFramesAndPopupsShareAName(t *testing.T) {
 }
 
 func TestAPopupWithNoOpenerIsFollowed(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": tool("pop", `() => { open('$OTHER/in', '', 'noopener') }`), "/in": tool("inner", "() => 1")})
 	p.call("pop")
 	equal(t, p.tool("inner").Origin, strings.Replace(p.site, "127.0.0.1", "localhost", 1))
 }
 
 func TestToolsLiveAsLongAsTheirDocument(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{
 		"/": tool("route", `() => { location.hash = '#/cart'; history.pushState(0, '', '/cart') }`) +
 			tool("empty", `() => { location.href = '/status/204' }`) + tool("mail", `() => { location.href = 'javascript:void 0' }`) +
@@ -73,20 +68,17 @@ func TestToolsLiveAsLongAsTheirDocument(t *testing.T) {
 }
 
 func TestALateToolIsWaitedFor(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": `<script>fetch('/slow').then(() => document.modelContext.registerTool({name: 'late', description: 'Late.', execute() {}}))</script>`})
 	equal(t, p.tool("").Name, "late")
 }
 
 func TestToolsAreCapped(t *testing.T) {
-	t.Parallel()
 	p := open(t, pages{"/": `<script>for (let n = 0; n < 600; n++) document.modelContext.registerTool({name: 't' + n, description: 'One.', execute() {}})</script>`})
 	p.tool("t499")
 	equal(t, len(p.Tools()), 500)
 }
 
 func TestNavigate(t *testing.T) {
-	t.Parallel()
 	p := blank(t, browsertest.Shared(t), pages{
 		"/hop":   `<script>location.replace('/final')</script>`,
 		"/final": `<img src=/hang>` + tool("t", "() => 1"),
@@ -106,7 +98,6 @@ func TestNavigate(t *testing.T) {
 }
 
 func TestWhyNoTools(t *testing.T) {
-	t.Parallel()
 	for want, page := range map[string]string{
 		"register one":           `<h1>Hello</h1>`,
 		"a polyfill":             `<script>navigator.modelContext = {registerTool() {}}</script>`,
