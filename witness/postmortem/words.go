@@ -100,8 +100,8 @@ func point(s series.Series, i int) md.Inline {
 	switch {
 	case !ok:
 		return gap(s.Gap)
-	case s.Unit == "%":
-		return md.Text(number(n) + "%")
+	case s.Unit == "%", strings.HasPrefix(s.Unit, "/"):
+		return brief(number(n) + s.Unit)
 	default:
 		return brief(number(n) + " " + s.Unit)
 	}
