@@ -93,10 +93,18 @@ func Define[In, Out any](spec Spec, handler func(context.Context, Caller, In) (O
 		if err != nil {
 			return Result{}, err
 		}
-		encoded, err := value.From(out)
-		failer, canFail := any(out).(Failer)
-		return Result{encoded, canFail && failer.Failed()}, err
+		return ResultOf(out)
 	}}
+}
+
+// ResultOf encodes a handler's output.
+func ResultOf[Out any](out Out) (Result, error) {
+	if result, ok := any(out).(Result); ok {
+		return result, nil
+	}
+	encoded, err := value.From(out)
+	failer, canFail := any(out).(Failer)
+	return Result{encoded, canFail && failer.Failed()}, err
 }
 
 func schemaOf[In any]() value.Value {
@@ -163,6 +171,7 @@ func Refused(err error) Result {
 		code = refusal.Code
 	}
 	refusal := value.ObjectOf(value.Field("code", value.Text(string(code))), value.Field("message", value.Text(err.Error())))
+	refusal = refusal.With("status", value.Text("refused"))
 	if hint := problem.Hint(err); hint != "" {
 		refusal = refusal.With("next", value.Text(hint))
 	}

@@ -5,3 +5,7 @@ package command
 import "os/exec"
 
 func detach(*exec.Cmd) {}
+
+func askFirst(*exec.Cmd) {}
+
+func sweep(*exec.Cmd) {}

@@ -5,6 +5,7 @@ package command
 import (
 	"os/exec"
 	"syscall"
+	"time"
 )
 
 // detach keeps cmd away from the operator's terminal, and makes a cancel end its children too.
@@ -12,3 +13,12 @@ func detach(cmd *exec.Cmd) {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }
+
+// askFirst makes a cancel ask cmd to end, and gives it a while to.
+func askFirst(cmd *exec.Cmd) {
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	cmd.WaitDelay = 3 * time.Second
+}
+
+// sweep ends what is left of cmd's process group, which may be nothing.
+func sweep(cmd *exec.Cmd) { _ = syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }

@@ -19,11 +19,13 @@ type Story struct {
 	Name    string
 	Summary string
 	Target  string
-	play    func(*Player)
+	// view is the console's view in which it plays.
+	view string
+	play func(*Player)
 }
 
 // Stories lists the demos.
-var Stories = []Story{store}
+var Stories = []Story{store, outage}
 
 // Find returns the story with that name.
 func Find(name string) (Story, error) {
@@ -47,13 +49,15 @@ type Player struct {
 
 	ctx   context.Context
 	actor witness.Actor
+	view  string
 }
 
-// Play plays a story until it ends or ctx does.
+// Play plays a story, and returns when ctx ends.
 func (p Player) Play(ctx context.Context, story Story) {
-	p.ctx, p.actor = ctx, witness.Agent.Named("demo")
+	p.ctx, p.actor, p.view = ctx, witness.Agent.Named("demo"), story.view
 	defer p.Engine.Attend(p.actor)()
 	story.play(&p)
+	<-ctx.Done() // the agent stays, so that the last screen stands as it is
 }
 
 // say shows a caption, and gives the person time to read it.
@@ -62,7 +66,7 @@ func (p *Player) say(format string, args ...any) {
 		return
 	}
 	// A caption that cannot be recorded is followed by a call that says why.
-	_, _ = p.Engine.Record(record.Scope{Session: p.Session}, witness.System, record.Caption{Text: fmt.Sprintf(format, args...)})
+	_, _ = p.Engine.Record(record.Scope{Session: p.Session}, witness.System, record.Caption{Text: fmt.Sprintf(format, args...), View: p.view})
 	select {
 	case <-time.After(p.Pace):
 	case <-p.ctx.Done():
@@ -79,7 +83,10 @@ func (p *Player) use(tool, arguments string, args ...any) value.Value {
 
 // call calls a page's tool and waits for its result, however long the person takes.
 func (p *Player) call(tool, arguments string) value.Value {
-	result := p.use("call_page_tool", `{"name":%q,"arguments":%s}`, tool, arguments)
+	return p.finish(p.use("call_page_tool", `{"name":%q,"arguments":%s}`, tool, arguments))
+}
+
+func (p *Player) finish(result value.Value) value.Value {
 	for status(result) == witness.StatusPending || status(result) == witness.StatusRunning {
 		result = p.use("wait_for_call", `{"call_id":%s}`, result.Get("call_id"))
 	}

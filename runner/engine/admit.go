@@ -10,8 +10,10 @@ import (
 	"crosscheck/runner/browser"
 	"crosscheck/runner/gate"
 	"crosscheck/witness"
+	"crosscheck/witness/check"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
+	"crosscheck/witness/value"
 )
 
 // How long a tool that is not registered yet is waited for. A scenario's timeout can lengthen a step's wait.
@@ -61,7 +63,7 @@ func (s *Session) usable() error {
 		return s.openErr
 	case s.life.Err() != nil:
 		return errEnded
-	case s.page.Err() != nil && s.engine.options.Attended:
+	case s.page.Err() != nil && s.attended:
 		return problem.New("the operator can press R to reset the session", "%w", s.page.Err())
 	default:
 		return s.page.Err()
@@ -113,6 +115,10 @@ func (s *Session) awaitTool(ctx context.Context, call Call) (browser.Tool, *Refu
 	if rule := s.policy.For(call.Actor, unseen); rule.Access == witness.AccessDeny {
 		return browser.Tool{}, Refuse(witness.CodeForbidden, "%s is forbidden: %s", call.Tool, rule.Reason)
 	}
+	if _, isCommand := s.commandAction(call.Tool); isCommand {
+		tool, _ := s.tool(call.Tool)
+		return tool, nil
+	}
 	patience := max(stepToolWait, s.Scenario.Timeout)
 	if role := call.Actor.Role(); role == witness.Agent || role == witness.Operator {
 		patience = liveToolWait
@@ -160,7 +166,14 @@ type binding struct {
 }
 
 func (s *Session) bind(tool browser.Tool, state witness.Observation) binding {
-	return binding{tool.Registration, state.Stable(), s.writes.Load()}
+	stable := state.Stable()
+	for i, reading := range stable {
+		// A title may count down or count messages, and no scenario can mark it volatile.
+		if reading.Name == check.PageRoot && reading.Unavailable == "" {
+			stable[i].Value = reading.Value.With("title", value.Value{})
+		}
+	}
+	return binding{tool.Registration, stable, s.writes.Load()}
 }
 
 // voidedBy says what has changed since b was approved, or "" when the approval stands.
@@ -180,6 +193,10 @@ func (b binding) voidedBy(now binding) string {
 	}
 }
 
+func askedAgain(voided string) string {
+	return "asked again, because " + voided + " after it was first asked"
+}
+
 // ask puts a call to the operator and, if it is approved, returns what the approval is bound to.
 func (s *Session) ask(t *Ticket, tool browser.Tool, rule gate.Rule) (*binding, *Refusal) {
 	t.setStatus(witness.StatusPending)
@@ -194,9 +211,9 @@ func (s *Session) ask(t *Ticket, tool browser.Tool, rule gate.Rule) (*binding, *
 	}
 	s.see(state)
 	question := s.question(t, record.RequestOpened{About: record.RequestCall, Origin: tool.Origin,
-		Calls: []witness.ToolCall{t.Call.ToolCall}, Reason: rule.Reason}, state)
+		Calls: []witness.ToolCall{s.shown(t.Call.ToolCall)}, Reason: rule.Reason}, state)
 	question.Allowable = rule.Allowable
-	ruling, err := s.engine.gate.Ask(t.ctx, question)
+	ruling, err := s.gate.Ask(t.ctx, question)
 	if err != nil {
 		return nil, notSent(tool.Name, err)
 	}
@@ -213,6 +230,9 @@ func (s *Session) question(t *Ticket, opened record.RequestOpened, state witness
 	question := gate.Question{RequestOpened: opened, Scope: s.Scope, Actor: witness.Page, State: state}
 	if t != nil {
 		question.CallID, question.Actor, question.Scripted = t.ID, t.Call.Actor, t.Call.Scripted
+		t.mu.Lock()
+		t.asked = true
+		t.mu.Unlock()
 	}
 	return question
 }

@@ -89,7 +89,7 @@ func (s *Session) Begin(ctx context.Context) (bool, error) {
 	}
 	findings := judge.Given(results)
 	s.history.add(nil, findings)
-	_, err := s.record(witness.System, record.Checked{Phase: record.PhaseGiven, Checks: results, Findings: findings})
+	_, err := s.Record(witness.System, record.Checked{Phase: record.PhaseGiven, Checks: results, Findings: findings})
 	return witness.VerdictOf(findings) == witness.Passed, err
 }
 
@@ -103,14 +103,14 @@ func (s *Session) CheckNow(ctx context.Context, actor witness.Actor) (record.Che
 	}
 	defer s.yieldTurn()
 	checked := s.finalChecks(ctx, record.PhaseNow)
-	_, err := s.record(actor, checked)
+	_, err := s.Record(actor, checked)
 	return checked, err
 }
 
 func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Checked {
 	run := s.history.run()
 	run.Checks = slices.Clone(s.Scenario.Expect)
-	if s.engine.options.Attended {
+	if s.live {
 		// Late writes have had the time since the last call to land.
 		for i := range run.Checks {
 			run.Checks[i].Within = max(0, run.Checks[i].Within-s.history.idleFor())
@@ -121,7 +121,13 @@ func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Ch
 		state, run.Results = s.verify(ctx, run.Checks, run.Start, reply.Reply{})
 		s.see(state)
 	}
-	return record.Checked{Phase: phase, Checks: run.Results, Findings: run.Findings()}
+	checked := record.Checked{Phase: phase, Checks: run.Results, Findings: run.Findings()}
+	if s.live && phase == record.PhaseEnd {
+		for _, step := range s.Scenario.Steps[s.history.stepsFollowed():] {
+			checked.Checks = append(checked.Checks, notRun(step.Expect, "nobody made the step that calls "+step.Call)...)
+		}
+	}
+	return checked
 }
 
 func (s *Session) skippedChecks(stepsLeft []scenarios.Step) record.Checked {

@@ -51,6 +51,8 @@ type Engine struct {
 	launching sync.Mutex
 	browser   *browser.Browser
 
+	prepare []func(context.Context, *Session) error
+
 	mu       sync.Mutex
 	sessions map[string]*Session
 	tickets  tickets
@@ -82,13 +84,17 @@ func (e *Engine) Close() error {
 
 // Record masks a payload and commits it to the ledger.
 func (e *Engine) Record(scope record.Scope, actor witness.Actor, payload record.Payload) (record.Entry, error) {
+	return e.recordIf(scope, actor, payload, func(ledger.Reader) error { return nil })
+}
+
+func (e *Engine) recordIf(scope record.Scope, actor witness.Actor, payload record.Payload, guard func(ledger.Reader) error) (record.Entry, error) {
 	entry, err := record.New(scope, actor, mask.Deep(e.masker, payload))
 	if err != nil {
 		return entry, err
 	}
 	e.recording.Lock()
 	defer e.recording.Unlock()
-	stored, err := e.options.Ledger.Append(entry)
+	stored, err := e.options.Ledger.AppendIf(guard, entry)
 	if err != nil {
 		return entry, err
 	}

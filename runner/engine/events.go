@@ -20,10 +20,11 @@ func (s *Session) onEvent(event browser.Event) {
 		s.surface.changedAt.Store(time.Now().UnixNano())
 		s.surface.changed.Fire()
 	case browser.Alerted:
-		s.note(witness.Info, "the page's alert was dismissed: "+escape.Clip(event.Message, noteCharacters))
+		s.observers.LearnCookies(s.life)
+		s.Note(witness.Info, "the page's alert was dismissed: "+escape.Clip(event.Message, noteCharacters))
 	case browser.Crashed:
 		if s.life.Err() == nil {
-			s.note(witness.Critical, event.Reason)
+			s.Note(witness.Critical, event.Reason)
 			s.surface.changed.Fire()
 		}
 	case browser.DialogOpened:
@@ -38,7 +39,7 @@ func (s *Session) onDialog(dialog browser.DialogOpened) {
 	case <-s.ready:
 	default:
 		// No console is open yet, and the page will not load until it has an answer.
-		s.note(witness.Warning, "a dialog was declined while the page loaded: "+escape.Clip(dialog.Message, noteCharacters))
+		s.Note(witness.Warning, "a dialog was declined while the page loaded: "+escape.Clip(dialog.Message, noteCharacters))
 		_ = dialog.Answer(false, "") // it fails only if the dialog has gone
 		return
 	}
@@ -46,6 +47,7 @@ func (s *Session) onDialog(dialog browser.DialogOpened) {
 	t.countDialog(+1)
 	if !s.spawn(func() { s.askDialog(t, dialog) }) {
 		_ = dialog.Answer(false, "")
+		t.countDialog(-1)
 	}
 }
 
@@ -65,13 +67,14 @@ func (s *Session) askDialog(t *Ticket, dialog browser.DialogOpened) {
 		case <-ctx.Done():
 		}
 	}()
+	s.observers.LearnCookies(ctx)
 	opened := record.RequestOpened{About: record.RequestKind(dialog.Type), Origin: dialog.Origin, Message: dialog.Message, Reason: "the page asks"}
 	if t != nil {
 		opened.Calls = []witness.ToolCall{t.Call.ToolCall}
 	}
 	question := s.question(t, opened, s.history.lastSeen())
 	question.Default = dialog.Default
-	ruling, err := s.engine.gate.Ask(ctx, question)
+	ruling, err := s.gate.Ask(ctx, question)
 	accepted := err == nil && ruling.Decision == record.Approved
 	if ruling.By == witness.Scripted {
 		ruling.Text = dialog.Default
@@ -93,8 +96,23 @@ func (t *Ticket) countDialog(change int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.dialogsOpen += change
-	if t.session.engine.options.Attended {
+	t.dialogsChanged.Fire()
+	if t.session.attended {
 		t.dialogClosed = time.Now()
+	}
+}
+
+// awaitDialogs waits until the call has no dialog open, and reports whether it had one.
+func (t *Ticket) awaitDialogs() (waited bool) {
+	for ; ; waited = true {
+		changed := t.dialogsChanged.Next()
+		t.mu.Lock()
+		open := t.dialogsOpen
+		t.mu.Unlock()
+		if open == 0 {
+			return waited
+		}
+		<-changed // a dialog's request ends with the call's context
 	}
 }
 
@@ -116,7 +134,8 @@ func (s *Session) onPageCall(call browser.PageCalled) {
 }
 
 func (s *Session) witnessPageCall(made browser.PageCalled) {
-	entry, err := s.record(witness.Page, record.CallStarted{ToolCall: witness.ToolCall{Tool: made.Tool.Name, Arguments: made.Arguments}})
+	s.observers.LearnCookies(s.life)
+	entry, err := s.Record(witness.Page, record.CallStarted{ToolCall: witness.ToolCall{Tool: made.Tool.Name, Arguments: made.Arguments}})
 	if err != nil {
 		return
 	}
@@ -144,5 +163,6 @@ func (s *Session) witnessPageCall(made browser.PageCalled) {
 		s.yieldTurn()
 		ended.Changes = before.Changes(after)
 	}
+	s.observers.LearnCookies(s.life)
 	s.tell(witness.Page, ended)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"crosscheck/runner/browser"
+	"crosscheck/runner/gate"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
@@ -13,7 +14,7 @@ import (
 
 // attendForm carries on with a form that is filled in and waits. It takes over the flight's turn.
 func (s *Session) attendForm(f *flight, filled browser.Answer) {
-	if !s.engine.options.Attended {
+	if !s.attended {
 		s.scriptForm(f, filled)
 		return
 	}
@@ -35,7 +36,8 @@ func (s *Session) attendForm(f *flight, filled browser.Answer) {
 			elsewhere <- answer
 		}
 	}()
-	approved := s.askToSubmit(asking, f)
+	decision := s.askToSubmit(asking, f)
+	approved := decision == record.Approved
 	stopWatching()
 	answer, answered := <-elsewhere
 	switch {
@@ -47,11 +49,14 @@ func (s *Session) attendForm(f *flight, filled browser.Answer) {
 		s.land(f, answer)
 	default:
 		f.invocation.Release()
+		if s.life.Err() == nil {
+			s.refuse(f.Ticket, refusalOf(gate.Ruling{Decision: decision, By: witness.Operator}, "the filled form of "+f.tool.Name, gate.Rule{}))
+		}
 	}
 }
 
 // askToSubmit asks until an approval still matches the form and the state. It then holds the turn.
-func (s *Session) askToSubmit(ctx context.Context, f *flight) bool {
+func (s *Session) askToSubmit(ctx context.Context, f *flight) record.Decision {
 	reason := "the form waits for a person to submit it"
 	var approved *binding
 	var approvedFields value.Value
@@ -59,23 +64,26 @@ func (s *Session) askToSubmit(ctx context.Context, f *flight) bool {
 		state := s.observers.Read(ctx)
 		current, _ := s.tool(f.tool.Name)
 		bound := s.bind(current, state)
-		fields, err := f.invocation.FormFields(ctx)
+		fields, err := f.form().FormFields(ctx)
 		if approved != nil && err == nil && approved.voidedBy(bound) == "" && value.Equal(fields, approvedFields) {
 			f.before = state
-			return true
+			return record.Approved
 		}
 		s.yieldTurn()
-		if err != nil || s.decideForm(ctx, f, fields, reason, state) != record.Approved {
-			return false
+		if err != nil {
+			break
+		}
+		if decision := s.decideForm(ctx, f, fields, reason, state); decision != record.Approved {
+			return decision
 		}
 		approved, approvedFields = &bound, fields
 		reason = "asked again, because the form or the state changed after it was first asked"
 	}
-	return false
+	return record.Canceled
 }
 
 func (s *Session) decideForm(ctx context.Context, f *flight, fields value.Value, reason string, state witness.Observation) record.Decision {
-	ruling, err := s.engine.gate.Ask(ctx, s.question(f.Ticket, record.RequestOpened{About: record.RequestSubmit, Origin: f.tool.Origin,
+	ruling, err := s.gate.Ask(ctx, s.question(f.Ticket, record.RequestOpened{About: record.RequestSubmit, Origin: f.tool.Origin,
 		Calls: []witness.ToolCall{{Tool: f.tool.Name, Arguments: fields}}, Reason: reason}, state))
 	if err != nil {
 		return record.Canceled
@@ -88,7 +96,7 @@ func (s *Session) scriptForm(f *flight, filled browser.Answer) {
 		s.land(f, filled)
 		return
 	}
-	fields, _ := f.invocation.FormFields(f.ctx) // only for the record; a form that is gone fails to submit
+	fields, _ := f.form().FormFields(f.ctx) // only for the record; a form that is gone fails to submit
 	if s.decideForm(f.ctx, f, fields, "the form waits for a person to submit it", f.before) == record.Approved {
 		s.land(f, s.submit(f))
 		return
@@ -98,14 +106,14 @@ func (s *Session) scriptForm(f *flight, filled browser.Answer) {
 }
 
 func (s *Session) submit(f *flight) browser.Answer {
-	if _, err := s.record(f.Call.Actor, record.CallSent{CallID: f.ID}); err != nil {
+	if _, err := s.Record(f.Call.Actor, record.CallSent{CallID: f.ID}); err != nil {
 		return browser.Answer{Ending: browser.AwaitingSubmit}
 	}
 	s.active.Store(f.Ticket)
 	s.writes.Add(1)
 	submitting, cancel := context.WithTimeout(f.ctx, s.timeout())
 	defer cancel()
-	if err := f.invocation.SubmitForm(submitting); err != nil && !errors.Is(err, submitting.Err()) {
+	if err := f.form().SubmitForm(submitting); err != nil && !errors.Is(err, submitting.Err()) {
 		return browser.Answer{Ending: browser.Threw, Message: err.Error()}
 	}
 	return s.awaitAnswer(f)
@@ -116,3 +124,6 @@ func (t *Ticket) decline(how judge.Declined) {
 	defer t.mu.Unlock()
 	t.declined = how
 }
+
+// form is the flight's invocation. Only a page's tool ever waits for a submit.
+func (f *flight) form() *browser.Invocation { return f.invocation.(*browser.Invocation) }

@@ -5,7 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"crosscheck/runner/browser"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
@@ -26,13 +25,14 @@ type history struct {
 	calls         []judge.Call
 	findings      []witness.Finding
 	// graded holds one observed critical check of each grade.
-	graded   []witness.CheckResult
-	steps    int
-	lastCall time.Time
+	graded              []witness.CheckResult
+	steps               int
+	lastCall, lastWrite time.Time
 	// lingering is the last call's invocation, whose timers may yet start requests.
-	lingering *browser.Invocation
-	// onScript counts the steps that live calls have followed so far, or is negative once they have strayed.
+	lingering invocation
+	// onScript counts the steps that live calls have followed, until they strayed.
 	onScript int
+	strayed  bool
 }
 
 func (h *history) addCall(call judge.Call, findings []witness.Finding) {
@@ -49,6 +49,9 @@ func (h *history) addCall(call judge.Call, findings []witness.Finding) {
 		}
 	}
 	h.calls, h.lastCall = append(h.calls, call), time.Now()
+	if call.Before != nil && !call.ReadOnly {
+		h.lastWrite = h.lastCall
+	}
 }
 
 func (h *history) add(results []witness.CheckResult, findings []witness.Finding) {
@@ -97,6 +100,19 @@ func (h *history) idleFor() time.Duration {
 	return time.Since(h.lastCall)
 }
 
+func (h *history) lastWriteAt() time.Time {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.lastWrite
+}
+
+// stepsFollowed counts the steps that live calls have repeated.
+func (h *history) stepsFollowed() int {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.onScript
+}
+
 // see keeps a reading, and reports whether it differs from the last.
 func (h *history) see(state witness.Observation) bool {
 	h.mu.Lock()
@@ -122,11 +138,11 @@ func (h *history) begin(state witness.Observation) {
 }
 
 // linger swaps the invocation that is still watched, and returns the former one with its call.
-func (h *history) linger(invocation *browser.Invocation) (*browser.Invocation, judge.Call) {
+func (h *history) linger(latest invocation) (invocation, judge.Call) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	former := h.lingering
-	h.lingering = invocation
+	h.lingering = latest
 	for _, call := range slices.Backward(h.calls) {
 		if call.Before != nil {
 			return former, call
@@ -140,7 +156,7 @@ func (h *history) linger(invocation *browser.Invocation) (*browser.Invocation, j
 func (h *history) nextStep(steps []scenarios.Step, call witness.ToolCall) (scenarios.Step, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.onScript < 0 || h.onScript >= len(steps) {
+	if h.strayed || h.onScript >= len(steps) {
 		return scenarios.Step{}, false
 	}
 	step := steps[h.onScript]
@@ -153,6 +169,6 @@ func (h *history) follow(repeatedStep, mayHaveChanged bool) {
 	if repeatedStep {
 		h.onScript++
 	} else if mayHaveChanged {
-		h.onScript = -1
+		h.strayed = true
 	}
 }

@@ -97,6 +97,10 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	call := s.interpret(f.tool.Name, answer)
 	if f.invocation != nil {
 		f.invocation.Settle(s.life)
+		// A dialog that the call opened after its reply blocks the page, and may hold its write back.
+		for f.awaitDialogs() {
+			f.invocation.Settle(s.life)
+		}
 	}
 	var cookies sync.WaitGroup
 	cookies.Go(func() { s.observers.LearnCookies(context.WithoutCancel(s.life)) })
@@ -107,9 +111,11 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	policy := s.policyOf(f.tool.Name)
 	call.Before, call.ReadOnly, call.Answers = f.before, f.tool.Hints.ReadOnly, policy.Changes
 	step, repeatsStep := s.stepOf(f.Ticket, call.Status)
-	call.ID, call.Want = f.ID, f.wants(call.Code)
+	call.ID, call.Actor, call.Want = f.ID, f.Call.Actor, f.wants(call.Code)
+	call.AfterWrite = time.Since(s.history.lastWriteAt()) < check.DefaultWithin+answer.Latency
 	var skipped []check.Check
 	switch {
+	case s.sealed():
 	case call.Stops():
 		skipped = step.Expect
 	case call.Status == witness.StatusOK && call.Declined == judge.NotDeclined:
@@ -119,6 +125,9 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	}
 	call.After, call.Results = s.verify(s.life, call.Checks, f.before, call.Reply)
 	call.Checks, call.Results = append(slices.Clip(call.Checks), skipped...), append(call.Results, notRun(skipped, f.tool.Name+" failed")...)
+	for pause, began := firstReread, time.Now(); len(s.idleFindings(call)) > 0 && time.Since(began) < check.DefaultWithin && sleep(s.life, pause); pause = min(2*pause, lastReread) {
+		call.After = s.observers.Read(context.WithoutCancel(s.life))
+	}
 	if f.invocation != nil {
 		call.Effects = f.invocation.Effects()
 	}
@@ -127,10 +136,9 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	s.see(call.After)
 	s.history.follow(repeatsStep, !call.ReadOnly || call.WroteDespiteHint())
 	if call.ReadOnly && (call.WroteDespiteHint() || looksLikeWrite(call.Effects)) {
-		s.policy.Distrust(f.tool.Name)
-		s.writes.Add(1)
-		s.listTools()
+		s.distrust(f.tool.Name)
 	}
+	s.remember(f, call)
 	s.history.linger(f.invocation)
 	s.conclude(f.Ticket, call, record.CallEnded{Reply: answer.Reply, Changes: f.before.Changes(call.After),
 		Effects: call.Effects, LatencyMS: float64(answer.Latency.Microseconds()) / 1000})
@@ -153,21 +161,37 @@ func looksLikeWrite(effects witness.Effects) bool {
 		slices.ContainsFunc(effects.Requests, func(r witness.Request) bool { return r.Writes() && r.Method != http.MethodPost && !r.ThirdParty })
 }
 
-// reviewLastCall looks again at the last call's requests, since its timers may have started one after its result.
-func (s *Session) reviewLastCall() {
-	invocation, call := s.history.linger(nil)
-	if invocation == nil {
+func (s *Session) distrust(tool string) {
+	s.policy.Distrust(tool)
+	s.writes.Add(1)
+	s.listTools()
+}
+
+// idleFindings holds a live call, which has no step, to the contract's final checks.
+func (s *Session) idleFindings(call judge.Call) []witness.Finding {
+	if role := call.Actor.Role(); role != witness.Agent && role != witness.Operator || call.After == nil || s.fork != nil {
+		return nil
+	}
+	start, _ := s.history.soFar()
+	return judge.Idle(call, s.Scenario.Expect, start)
+}
+
+// reviewLastCall looks again at the last call, since its timers may have written after its result. now may be nil.
+func (s *Session) reviewLastCall(now witness.Observation) {
+	sent, call := s.history.linger(nil)
+	if sent == nil {
 		return
 	}
 	if call.Status != witness.StatusAwaitingSubmit {
-		defer invocation.Release()
+		defer sent.Release()
 	}
-	if len(call.RequestFindings()) > 0 {
-		return
+	later := call
+	later.Effects, later.Before, later.After = sent.Effects(), call.After, now
+	if late := later.RequestFindings(); len(late) > 0 && len(call.RequestFindings()) == 0 {
+		s.Find(late...)
 	}
-	call.Effects = invocation.Effects()
-	if late := call.RequestFindings(); len(late) > 0 {
-		s.history.add(nil, late)
-		s.tell(witness.System, record.Checked{Phase: record.PhaseCall, Findings: late})
+	// Long after a call, a change is put down to it only if it has sent or stored something.
+	if later.WroteDespiteHint() && (later.LeftTraces() || s.history.idleFor() < check.DefaultWithin) || call.ReadOnly && looksLikeWrite(later.Effects) && !looksLikeWrite(call.Effects) {
+		s.distrust(call.Tool)
 	}
 }

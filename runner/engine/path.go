@@ -24,6 +24,9 @@ func (s *Session) Start(call Call) (*Ticket, error) {
 	if call.Arguments.Kind() == value.Absent || call.Arguments.Kind() == value.Null {
 		call.Arguments = value.ObjectOf()
 	}
+	if s.fork != nil {
+		call.Scripted = record.Approved // its dialogs and forms can reach nothing live
+	}
 	<-s.ready
 	all := &s.engine.tickets
 	all.starting.Lock()
@@ -42,7 +45,7 @@ func (s *Session) Start(call Call) (*Ticket, error) {
 	held := true
 	if tool, registered := s.tool(call.Tool); registered {
 		rule, refusal := s.admit(call, tool)
-		held = refusal != nil || rule.Access != witness.AccessAllow
+		held = refusal != nil || rule.Access != witness.AccessAllow || call.grant != nil
 	}
 	t, err := s.issue(call, held)
 	if err != nil {
@@ -61,7 +64,7 @@ func (s *Session) Start(call Call) (*Ticket, error) {
 
 // issue commits the intent to make a call.
 func (s *Session) issue(call Call, held bool) (*Ticket, error) {
-	entry, err := s.record(call.Actor, record.CallStarted{ToolCall: call.ToolCall, Held: held})
+	entry, err := s.Record(call.Actor, record.CallStarted{ToolCall: call.ToolCall, Held: held})
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +84,8 @@ type flight struct {
 	*Ticket
 	tool       browser.Tool
 	before     witness.Observation
-	invocation *browser.Invocation
+	document   uint64
+	invocation invocation
 	// lost says why a call that may have run cannot be followed.
 	lost error
 }
@@ -111,9 +115,11 @@ func (s *Session) depart(t *Ticket) (*flight, *Refusal) {
 		}
 		rule, refusal := s.admit(t.Call, tool)
 		var approved *binding
-		if refusal == nil && rule.Access == witness.AccessConfirm {
+		if t.Call.grant != nil {
+			approved = t.Call.grant.bound
+		} else if refusal == nil && rule.Access == witness.AccessConfirm {
 			if voided != "" {
-				rule.Reason = "asked again, because " + voided + " after it was first asked"
+				rule.Reason = askedAgain(voided)
 			}
 			approved, refusal = s.ask(t, tool, rule)
 		}
@@ -124,7 +130,10 @@ func (s *Session) depart(t *Ticket) (*flight, *Refusal) {
 		if f, voided, refusal = s.dispatch(t, tool, approved); voided == "" {
 			return f, refusal
 		}
-		if try >= maxUnattendedTries && (approved == nil || !s.engine.options.Attended) {
+		if t.Call.grant != nil {
+			return nil, Refuse(witness.CodeConflict, "%s was not sent: %s after the proposal was approved", tool.Name, voided)
+		}
+		if try >= maxUnattendedTries && (approved == nil || !s.attended) {
 			return nil, Refuse(witness.CodeUnavailable, "%s was not sent: each time it was about to leave, %s; mark state that moves by itself volatile", tool.Name, voided)
 		}
 	}
@@ -145,14 +154,14 @@ func (s *Session) dispatch(t *Ticket, tool browser.Tool, approved *binding) (f *
 	if err := cmp.Or(t.ctx.Err(), s.usable()); err != nil {
 		return nil, "", notSent(tool.Name, err)
 	}
-	s.reviewLastCall()
+	s.reviewLastCall(before)
 	s.history.begin(before)
 	s.see(before)
 	if voided = s.recheck(t, tool, approved, before); voided != "" {
 		return nil, voided, nil
 	}
 	if t.held || approved != nil {
-		if _, err := s.record(t.Call.Actor, record.CallSent{CallID: t.ID}); err != nil {
+		if _, err := s.Record(t.Call.Actor, record.CallSent{CallID: t.ID}); err != nil {
 			return nil, "", notSent(tool.Name, err)
 		}
 	}
@@ -160,7 +169,8 @@ func (s *Session) dispatch(t *Ticket, tool browser.Tool, approved *binding) (f *
 	s.active.Store(t)
 	sending, cancel := context.WithTimeout(t.ctx, s.timeout())
 	defer cancel()
-	invocation, err := s.page.Invoke(sending, tool, t.Call.Arguments)
+	document := s.page.Document()
+	invocation, err := s.invoke(sending, tool, t.Call.Arguments)
 	switch {
 	case errors.Is(err, browser.ErrReplaced):
 		return nil, "the page or its tool was replaced", nil
@@ -170,15 +180,18 @@ func (s *Session) dispatch(t *Ticket, tool browser.Tool, approved *binding) (f *
 	if !tool.Hints.ReadOnly || approved != nil {
 		s.writes.Add(1)
 	}
-	return &flight{t, tool, before, invocation, err}, "", nil
+	return &flight{t, tool, before, document, invocation, err}, "", nil
 }
 
 func (s *Session) recheck(t *Ticket, tool browser.Tool, approved *binding, before witness.Observation) string {
+	if t.Call.grant != nil && !t.Call.grant.covers(tool) {
+		return "its tool was replaced"
+	}
 	if approved != nil {
 		current, _ := s.tool(tool.Name)
 		return approved.voidedBy(s.bind(current, before))
 	}
-	if s.policy.For(t.Call.Actor, tool.Tool).Access != witness.AccessAllow {
+	if t.Call.grant == nil && s.policy.For(t.Call.Actor, tool.Tool).Access != witness.AccessAllow {
 		return "its access changed"
 	}
 	return ""
@@ -209,19 +222,25 @@ func (t *Ticket) wants(code witness.Code) witness.Status {
 // conclude judges a call, records its result and hands it to whoever waits.
 func (s *Session) conclude(t *Ticket, call judge.Call, ended record.CallEnded) {
 	call.ID, call.Actor, call.ToolCall, call.Want = t.ID, t.Call.Actor, t.Call.ToolCall, t.wants(call.Code)
-	start, earlier := s.history.soFar()
+	t.mu.Lock()
+	call.DenialUnused = t.Call.Scripted == record.Denied && !t.asked
+	t.mu.Unlock()
+	_, earlier := s.history.soFar()
 	findings := call.Findings(earlier)
-	if role := call.Actor.Role(); (role == witness.Agent || role == witness.Operator) && len(findings) == 0 && call.After != nil {
-		findings = judge.Idle(call, s.Scenario.Expect, start)
+	if len(findings) == 0 {
+		findings = s.idleFindings(call)
+	}
+	if s.sealed() {
+		findings = nil // with its requests stopped, no tool can keep its word
 	}
 	ended.CallID, ended.Status, ended.Code, ended.Message = t.ID, call.Status, call.Code, call.Message
 	ended.Checks, ended.Findings = call.Results, findings
 	s.history.addCall(call, findings)
-	_, err := s.record(t.Call.Actor, ended)
+	_, err := s.Record(t.Call.Actor, ended)
 	if err != nil {
 		err = fmt.Errorf("the result of %s could not be recorded: %w", call.Tool, err)
 	}
-	t.publish(Result{CallEnded: ended, Tool: call.Tool, Stops: call.Stops(), Err: err})
+	t.publish(Result{CallEnded: ended, Tool: call.Tool, Wrote: call.Before != nil && !call.ReadOnly, Stops: call.Stops(), Err: err})
 }
 
 func (s *Session) policyOf(tool string) scenarios.ToolPolicy {
@@ -229,37 +248,4 @@ func (s *Session) policyOf(tool string) scenarios.ToolPolicy {
 		return policy
 	}
 	return s.Scenario.Tools[witness.BaseName(tool)]
-}
-
-// readTool is a tool observer's read. It is never put to the operator: what would need that is unavailable.
-func (s *Session) readTool(ctx context.Context, call witness.ToolCall) (value.Value, error) {
-	tool, err := s.page.WaitTool(ctx, call.Tool)
-	if err != nil {
-		return value.Value{}, fmt.Errorf("the page has no tool %s", call.Tool)
-	}
-	rule, refusal := s.admit(Call{Actor: witness.Step, ToolCall: call}, tool)
-	if refusal != nil {
-		return value.Value{}, refusal
-	}
-	if rule.Access != witness.AccessAllow {
-		return value.Value{}, fmt.Errorf("%s cannot be an observer: %s", call.Tool, rule.Reason)
-	}
-	if _, err := s.record(witness.System, record.ObserverCalled{ToolCall: call}); err != nil {
-		return value.Value{}, err
-	}
-	invocation, err := s.page.Invoke(ctx, tool, call.Arguments)
-	if err != nil {
-		return value.Value{}, err
-	}
-	defer invocation.Release()
-	answer, err := invocation.Wait(ctx)
-	if err != nil {
-		return value.Value{}, err
-	}
-	said := s.interpret(tool.Name, answer)
-	if said.Status != witness.StatusOK {
-		return value.Value{}, fmt.Errorf("%s ended %s: %s", call.Tool, said.Status, said.Message)
-	}
-	layers := said.Reply.Layers()
-	return layers[min(1, len(layers)-1)], nil
 }

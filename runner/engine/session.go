@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,7 +16,6 @@ import (
 	"crosscheck/runner/site"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
-	"crosscheck/witness/judge"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
@@ -27,8 +27,16 @@ type Session struct {
 	Scope    record.Scope
 	Scenario *scenarios.Scenario
 
-	engine    *Engine
-	policy    *gate.Policy
+	engine *Engine
+	policy *gate.Policy
+	gate   *gate.Gate
+	// attended says that an operator can be asked, and live that agents rather than steps drive the session.
+	attended, live bool
+	// fork is nil but in a fork, whose live session is parent.
+	fork   *Fork
+	parent string
+	// landed is where the site's address led.
+	landed    string
 	served    *site.Served
 	page      *browser.Context
 	observers *observe.Set
@@ -46,7 +54,9 @@ type Session struct {
 	// active is the call that holds the turn.
 	active atomic.Pointer[Ticket]
 	// writes counts dispatched calls that may change state, seen or unseen.
-	writes    atomic.Int64
+	writes atomic.Int64
+	// written is guarded by the turn.
+	written   []write
 	pageCalls chan struct{}
 	surface   surface
 	history   history
@@ -59,27 +69,57 @@ type Session struct {
 // Open opens a session on a scenario's site and checks what is given.
 // If the site cannot be opened, the run is recorded as inconclusive, and the session comes with the error.
 func (e *Engine) Open(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario) (*Session, error) {
-	return e.open(ctx, actor, scenario, newID())
+	return e.newSession(scenario, newID()).open(ctx, actor)
 }
 
-func (e *Engine) open(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, id string) (*Session, error) {
+// OpenLive opens a session for agents to work in. What is not as given is a finding, and the session is still of use.
+func (e *Engine) OpenLive(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario) (*Session, error) {
+	return e.openLive(ctx, actor, scenario, newID())
+}
+
+// WhenLive has prepare called on each live session before anyone can use it. Call it before the first opens.
+func (e *Engine) WhenLive(prepare func(context.Context, *Session) error) {
+	e.prepare = append(e.prepare, prepare)
+}
+
+func (e *Engine) openLive(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, id string) (*Session, error) {
+	s := e.newSession(scenario, id)
+	s.live = true
+	if _, err := s.open(ctx, actor); err != nil {
+		return nil, err
+	}
+	_, err := s.Begin(ctx)
+	for _, prepare := range e.prepare {
+		if err == nil {
+			err = prepare(ctx, s)
+		}
+	}
+	if err != nil {
+		return nil, cmp.Or(s.Abort(err), err)
+	}
+	return s, nil
+}
+
+func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, error) {
+	e, scenario := s.engine, s.Scenario
 	for _, secret := range scenario.Secrets {
 		e.masker.AddSecret(secret)
 	}
-	s := e.newSession(scenario, id)
 	served, siteErr := site.Open(scenario.Site)
 	started := record.RunStarted{Name: scenario.Name, Site: scenario.Site.Label, Source: scenario.Source,
-		Attended: e.options.Attended, Checks: countChecks(scenario)}
+		Attended: s.attended, Parent: s.parent, Checks: countChecks(scenario)}
 	if siteErr == nil {
 		s.served, started.URL = served, served.URL
 	}
-	if _, err := s.record(actor, started); err != nil {
+	if _, err := s.Record(actor, started); err != nil {
 		s.release()
 		return nil, err
 	}
-	e.mu.Lock()
-	e.sessions[id] = s
-	e.mu.Unlock()
+	if s.fork == nil {
+		e.mu.Lock()
+		e.sessions[s.Scope.Session] = s
+		e.mu.Unlock()
+	}
 
 	if s.openErr = siteErr; siteErr == nil {
 		s.openErr = s.load(ctx)
@@ -100,8 +140,8 @@ func (e *Engine) newSession(scenario *scenarios.Scenario, id string) *Session {
 	}
 	s := &Session{
 		Scope: record.Scope{Session: id, Run: newID()}, Scenario: scenario, engine: e,
-		policy: gate.NewPolicy(declared, e.options.Allow),
-		ready:  make(chan struct{}), turn: make(chan struct{}, 1), pageCalls: make(chan struct{}, witnessedPageCalls),
+		policy: gate.NewPolicy(declared, e.options.Allow), gate: e.gate, attended: e.options.Attended,
+		ready: make(chan struct{}), turn: make(chan struct{}, 1), pageCalls: make(chan struct{}, witnessedPageCalls),
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s
@@ -122,111 +162,40 @@ var errNoCommands = errors.New("commands are not allowed")
 
 func (s *Session) load(ctx context.Context) error {
 	options := s.engine.options
-	for _, observer := range s.Scenario.Observe {
-		if observer.Kind == scenarios.ObserveCommand && !options.AllowCommands {
-			return problem.New("read the command, then pass --allow-commands", "observer %s runs a program, and %w", observer.Name, errNoCommands)
-		}
+	if programs := s.Scenario.Programs(); len(programs) > 0 && !options.AllowCommands {
+		return problem.New("read the commands, then pass --allow-commands", "the scenario runs programs (%s), and %w", strings.Join(programs, ", "), errNoCommands)
 	}
 	base, err := url.Parse(s.served.URL)
 	if err != nil {
 		return err
 	}
-	s.page, err = s.engine.newContext(ctx, browser.ContextOptions{UseProfile: options.Browser.Profile != "", OnEvent: s.onEvent})
-	if err != nil {
+	observers := &observe.Set{Observers: s.Scenario.Observe, Sources: s.Scenario.Sources, Base: base, Dir: s.Scenario.Dir,
+		CallTool: s.readTool, Masker: s.engine.masker}
+	tab := browser.ContextOptions{UseProfile: options.Browser.Profile != "", OnEvent: s.onEvent}
+	if s.fork != nil {
+		tab.UseProfile, tab.Network, observers.Permits = false, &s.fork.Network, s.fork.Network.Owns
+	}
+	if s.page, err = s.engine.newContext(ctx, tab); err != nil {
 		return err
 	}
+	observers.Page = s.page
+	s.observers, s.opened = observers, time.Now()
 	loading, cancel := context.WithTimeout(ctx, max(openTimeout, s.Scenario.Timeout))
 	defer cancel()
-	s.observers = &observe.Set{Observers: s.Scenario.Observe, Page: s.page, Base: base, Dir: s.Scenario.Dir,
-		CallTool: s.readTool, Masker: s.engine.masker}
-	s.opened = time.Now()
-	return s.page.Navigate(loading, s.served.URL)
-}
-
-// URL is where the site was opened.
-func (s *Session) URL() string {
-	if s.served == nil {
-		return ""
-	}
-	return s.served.URL
-}
-
-// Page returns the session's browser context, for what an operator's own steps do besides calls.
-func (s *Session) Page() *browser.Context { return s.page }
-
-// Finish makes the contract's final checks, ends the run and closes the session. Only the first ending counts.
-func (s *Session) Finish(ctx context.Context) error {
-	return s.end(func() record.Checked { return s.finalChecks(ctx, record.PhaseEnd) })
-}
-
-// Stop ends the run without its remaining checks, which are recorded as not run.
-func (s *Session) Stop(stepsLeft []scenarios.Step) error {
-	return s.end(func() record.Checked { return s.skippedChecks(stepsLeft) })
-}
-
-// Abort ends the run as inconclusive, for a reason that is not the site's tools.
-func (s *Session) Abort(reason error) error {
-	return s.end(func() record.Checked {
-		class := witness.HarnessError
-		if errors.Is(reason, errNoCommands) {
-			class = witness.ObservationUnavailable
+	if s.sealed() {
+		if err := s.page.Restore(loading, *s.fork.Sealed); err != nil {
+			return err
 		}
-		checked := s.skippedChecks(s.Scenario.Steps[min(s.history.stepsMade(), len(s.Scenario.Steps)):])
-		checked.Findings = append(checked.Findings,
-			witness.Finding{Class: class, Severity: witness.Critical, Message: reason.Error(), Hint: problem.Hint(reason)})
-		return checked
-	})
-}
-
-func (s *Session) end(lastChecks func() record.Checked) (err error) {
-	s.finish.Do(func() {
-		<-s.ready
-		s.mu.Lock()
-		s.closing = true
-		s.mu.Unlock()
-		s.stop()
-		s.work.Wait()
-		defer s.release()
-
-		checked := lastChecks()
-		s.reviewLastCall()
-		s.listTools()
-		s.history.add(checked.Checks, checked.Findings)
-		if _, err = s.record(witness.System, checked); err != nil {
-			return
-		}
-		verdict, results := s.history.conclusion()
-		_, err = s.record(witness.System, record.RunEnded{Verdict: verdict, Grade: judge.Grade(results)})
-	})
-	return err
-}
-
-func (s *Session) release() {
-	s.stop()
-	// Closing fails only where the browser has gone already.
-	if s.page != nil {
-		_ = s.page.Close()
 	}
-	if s.served != nil {
-		s.served.Close()
+	err = s.page.Navigate(loading, s.served.URL)
+	if err != nil && s.Scenario.Incident != nil && (s.live || s.fork != nil) && ctx.Err() == nil {
+		// A site that is down is what an incident is about: its signals and commands still work.
+		s.Note(witness.Warning, problem.Sentence(err))
+		return nil
 	}
-	if !s.engine.options.Attended {
-		s.engine.mu.Lock()
-		defer s.engine.mu.Unlock()
-		delete(s.engine.sessions, s.Scope.Session)
+	if err == nil && s.Scenario.Twin != nil {
+		s.landed, _, err = s.page.Page(loading)
 	}
-}
-
-// Reset finishes the session and opens a fresh one on the same scenario, under the same id.
-func (s *Session) Reset(ctx context.Context, actor witness.Actor) error {
-	if err := s.Finish(ctx); err != nil {
-		return err
-	}
-	fresh, err := s.engine.open(ctx, actor, s.Scenario, s.Scope.Session)
-	if err != nil {
-		return err
-	}
-	_, err = fresh.Begin(ctx)
 	return err
 }
 
@@ -264,14 +233,3 @@ func (s *Session) takeTurn(ctx context.Context) error {
 }
 
 func (s *Session) yieldTurn() { <-s.turn }
-
-func (s *Session) record(actor witness.Actor, payload record.Payload) (record.Entry, error) {
-	return s.engine.Record(s.Scope, actor, payload)
-}
-
-// tell records what informs but decides nothing. If the ledger has failed, the next call is refused for it.
-func (s *Session) tell(actor witness.Actor, payload record.Payload) { _, _ = s.record(actor, payload) }
-
-func (s *Session) note(severity witness.Severity, text string) {
-	s.tell(witness.System, record.Noted{Severity: severity, Text: text})
-}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
@@ -21,12 +22,17 @@ type Call struct {
 	Step scenarios.Step
 	// Scripted answers whatever the call asks of the operator, where nobody can be asked.
 	Scripted record.Decision
+
+	// grant is set for a call of an approved proposal.
+	grant *grant
 }
 
 // Result is what has come of a call so far. It is not masked.
 type Result struct {
 	record.CallEnded
 	Tool string
+	// Wrote says that it was sent to a tool that may change state.
+	Wrote bool
 	// Stops says that a run cannot go on after this call.
 	Stops bool
 	// Err says that the result could not be recorded.
@@ -55,6 +61,11 @@ type Ticket struct {
 	abandoned bool
 	delivered bool
 	declined  judge.Declined
+	// asked says that the call has put any question to the gate.
+	asked bool
+	// writes is the session's count when the call ended.
+	writes         int64
+	dialogsChanged wake.Signal
 	// dialogsOpen and dialogClosed keep the call's timeout from running while a person reads a dialog.
 	dialogsOpen  int
 	dialogClosed time.Time
@@ -111,7 +122,7 @@ func (t *Ticket) setStatus(status witness.Status) {
 
 func (t *Ticket) publish(result Result) {
 	t.mu.Lock()
-	t.result = result
+	t.result, t.writes = result, t.session.writes.Load()
 	t.mu.Unlock()
 	t.answerOnce.Do(func() { close(t.answered) })
 }
@@ -121,6 +132,9 @@ func (t *Ticket) retriedBy(s *Session, call Call) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	unresolved := !t.delivered && (t.gated || t.abandoned) && t.result.Code != witness.CodeCanceled
+	if t.ended() && t.writes != t.session.writes.Load() {
+		return false // its result no longer describes the site
+	}
 	return unresolved && t.session == s && t.Call.Actor == call.Actor && t.Call.Tool == call.Tool && value.Equal(t.Call.Arguments, call.Arguments)
 }
 

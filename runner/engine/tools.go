@@ -80,11 +80,9 @@ func (s *surface) missedFor(name string) time.Duration {
 }
 
 func (s *Session) tool(name string) (browser.Tool, bool) {
-	if s.page != nil {
-		for _, tool := range s.page.Tools() {
-			if tool.Name == name {
-				return tool, true
-			}
+	for _, tool := range s.allTools() {
+		if tool.Name == name {
+			return tool, true
 		}
 	}
 	return browser.Tool{}, false
@@ -96,7 +94,7 @@ func (s *Session) Tools(actor witness.Actor) []record.ListedTool {
 	if s.usable() != nil && s.life.Err() == nil || s.page == nil {
 		return listed
 	}
-	for _, tool := range s.page.Tools() {
+	for _, tool := range s.allTools() {
 		rule := s.policy.For(witness.Agent, tool.Tool)
 		if s.policy.Declared(tool.Tool) == witness.AccessOperator {
 			if actor.Role() == witness.Agent || actor.Role() == witness.Import {
@@ -190,7 +188,7 @@ func (s *Session) askToAllow(actor witness.Actor, name string) error {
 		return problem.New("only `access: allow` in the scenario changes that", "%s cannot be allowed: %s", name, rule.Reason)
 	}
 	s.spawn(func() {
-		ruling, err := s.engine.gate.Ask(s.life, gate.Question{Scope: s.Scope, Actor: actor, State: s.history.lastSeen(),
+		ruling, err := s.gate.Ask(s.life, gate.Question{Scope: s.Scope, Actor: actor, State: s.history.lastSeen(),
 			RequestOpened: record.RequestOpened{About: record.RequestAllow, Origin: tool.Origin,
 				Calls: []witness.ToolCall{{Tool: name}}, Reason: "agents could then call it with any arguments, unasked"}})
 		if err == nil && ruling.Decision == record.Approved {
@@ -201,7 +199,7 @@ func (s *Session) askToAllow(actor witness.Actor, name string) error {
 }
 
 func (s *Session) allow(by witness.Actor, tool witness.Tool) {
-	if _, err := s.record(by, record.ToolAllowed{Tool: tool.Name, Allowed: true}); err == nil {
+	if _, err := s.Record(by, record.ToolAllowed{Tool: tool.Name, Allowed: true}); err == nil {
 		s.policy.Allow(tool)
 		s.listTools()
 	}
@@ -211,7 +209,7 @@ func (s *Session) disallow(by witness.Actor, name string) error {
 	if !s.policy.Disallow(name) {
 		return problem.New("its access comes from the scenario or the page's hints", "%s was not allowed for this session", name)
 	}
-	_, err := s.record(by, record.ToolAllowed{Tool: name})
+	_, err := s.Record(by, record.ToolAllowed{Tool: name})
 	s.listTools()
 	return err
 }

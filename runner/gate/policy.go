@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"maps"
 	"sync"
 
 	"crosscheck/witness"
@@ -8,7 +9,8 @@ import (
 
 // Policy is one session's rules for who may call what. It is safe for concurrent use.
 type Policy struct {
-	declared map[string]witness.Access
+	declared   map[string]witness.Access
+	rehearsing bool
 
 	mu      sync.Mutex
 	allowed map[string]string // tool name to the origin it is allowed on, or "" for any
@@ -31,6 +33,15 @@ func NewPolicy(declared map[string]witness.Access, allowed []string) *Policy {
 		p.allowed[name] = ""
 	}
 	return p
+}
+
+// ForRehearsal returns the policy of a fork, where all that is not denied runs unasked.
+func (p *Policy) ForRehearsal() *Policy {
+	denied := maps.Clone(p.declared)
+	maps.DeleteFunc(denied, func(_ string, access witness.Access) bool { return access != witness.AccessDeny })
+	rehearsal := NewPolicy(denied, nil)
+	rehearsal.rehearsing = true
+	return rehearsal
 }
 
 // Declared returns the access that the scenario gives a tool, if any.
@@ -65,6 +76,8 @@ func (p *Policy) For(actor witness.Actor, tool witness.Tool) Rule {
 	defer p.mu.Unlock()
 	origin, allowed := p.allowed[tool.Name]
 	switch {
+	case p.rehearsing:
+		return Rule{Access: witness.AccessAllow}
 	case tool.Hints.Consequential:
 		return Rule{Access: witness.AccessConfirm, Reason: "the page marks it as consequential"}
 	case byOperator, allowed && (origin == "" || origin == tool.Origin):

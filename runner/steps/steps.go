@@ -2,7 +2,6 @@
 package steps
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -66,7 +65,7 @@ func drive(ctx context.Context, session *engine.Session, options Options) error 
 		}
 	}
 	for i, step := range steps {
-		result, err := perform(ctx, session, callOf(step, options))
+		result, err := session.Make(ctx, callOf(step, options))
 		if err != nil {
 			return err
 		}
@@ -75,15 +74,6 @@ func drive(ctx context.Context, session *engine.Session, options Options) error 
 		}
 	}
 	return session.Finish(ctx)
-}
-
-func perform(ctx context.Context, session *engine.Session, call engine.Call) (engine.Result, error) {
-	ticket, err := session.Start(call)
-	if err != nil {
-		return engine.Result{}, err
-	}
-	result := ticket.Final(ctx)
-	return result, cmp.Or(result.Err, ctx.Err())
 }
 
 func callOf(step scenarios.Step, options Options) engine.Call {

@@ -17,10 +17,10 @@ import (
 	"crosscheck/runner/attach"
 	"crosscheck/runner/demo"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/incident"
 	"crosscheck/runner/mcpserver"
 	"crosscheck/tui/console"
 	"crosscheck/witness"
-	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
 
@@ -55,7 +55,7 @@ func (a *app) consoleCommand() *cobra.Command {
 
 func (a *app) demoCommand() *cobra.Command {
 	const defaultPace = 2500 * time.Millisecond
-	var flags engineFlags
+	flags := engineFlags{fresh: true}
 	var pace time.Duration
 	cmd := &cobra.Command{
 		Use:   "demo [NAME]",
@@ -85,17 +85,18 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
 		return problem.New("without one, use crosscheck run FILE or crosscheck mcp TARGET", "the console needs a terminal")
 	}
-	return a.withEngine(flags, func(e *engine.Engine, _ *ledger.Ledger) error {
+	return a.withEngine(flags, func(e *engine.Engine, book *ledger.Ledger) error {
 		listener, err := attach.Listen(a.home)
 		if err != nil {
 			return err
 		}
 		defer listener.Close()
-		fmt.Fprintln(os.Stderr, "Opening", escape.Line(e.Masker().Text(scenario.Name)))
+		fmt.Fprintln(os.Stderr, "Opening the site in a browser…")
 		l, err := openLive(ctx, e, flags, localOperator(), scenario)
 		if err != nil {
 			return err
 		}
+		defer l.farewell(book)
 		ctx, stop := context.WithCancel(ctx)
 		var companions sync.WaitGroup
 		defer companions.Wait()
@@ -106,9 +107,25 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		}
 		seat := e.Seat(localOperator())
 		err = console.Run(ctx, console.Options{Feed: seat, Controls: seat, Operator: localOperator(),
-			Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()})
+			Incidents: incident.Controls{Rooms: l.rooms, Operator: localOperator()},
+			Input:     os.Stdin, Output: os.Stdout, Environ: os.Environ()})
 		return cmp.Or(err, seat.Close())
 	})
+}
+
+// farewell ends the session and says where its run can be found.
+func (l *live) farewell(book *ledger.Ledger) {
+	session, err := l.engine.Session(l.session)
+	if err == nil {
+		err = session.Finish(context.Background())
+	}
+	if err != nil {
+		warn(err)
+		return
+	}
+	if run, err := findRun(book, session.Scope.Run); err == nil {
+		stdout().Farewell(run)
+	}
 }
 
 func (l *live) serveAgent(ctx context.Context, greeting attach.Greeting, transport mcp.Transport) {

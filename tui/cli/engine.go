@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -12,9 +13,11 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/agent"
+	"crosscheck/runner/agent/incidenttools"
 	"crosscheck/runner/agent/pagetools"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/gate"
+	"crosscheck/runner/incident"
 	"crosscheck/runner/mcpserver"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
@@ -26,6 +29,8 @@ type engineFlags struct {
 	engine.Options
 	site string
 	hold time.Duration
+	// fresh opens a new incident rather than resuming the last.
+	fresh bool
 }
 
 func (f *engineFlags) add(cmd *cobra.Command) {
@@ -66,12 +71,17 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 	options := f.Options
 	options.Ledger, options.Browser.Path = book, a.browser
 	e := engine.New(options)
-	return cmp.Or(use(e, book), e.Close())
+	err = cmp.Or(use(e, book), e.Close())
+	if _, said := errors.AsType[exitStatus](err); err == nil || said {
+		return err
+	}
+	return problem.New(e.Masker().Text(problem.Hint(err)), "%s", e.Masker().Text(err.Error()))
 }
 
 // live is a session that agents work in.
 type live struct {
 	engine   *engine.Engine
+	rooms    *incident.Rooms
 	session  string
 	registry agent.Registry
 	// needed are the toolsets that an agent gets unless it asks for others.
@@ -79,15 +89,17 @@ type live struct {
 }
 
 func openLive(ctx context.Context, e *engine.Engine, f *engineFlags, actor witness.Actor, scenario *scenarios.Scenario) (*live, error) {
-	session, err := e.Open(ctx, actor, scenario)
+	l := &live{engine: e, rooms: incident.New(e, incident.Options{Hold: f.hold, Fresh: f.fresh})}
+	l.registry = slices.Concat(pagetools.Tools(e, f.hold, incidenttools.Proposals(l.rooms)), incidenttools.Tools(l.rooms).Logged(e))
+	if scenario.Incident != nil || scenario.Twin != nil {
+		l.needed = append(l.needed, agent.Incident)
+	}
+	session, err := e.OpenLive(ctx, actor, scenario)
 	if err != nil {
 		return nil, err
 	}
-	// What is not as given is a finding; the session is still of use.
-	if _, err := session.Begin(ctx); err != nil {
-		return nil, err
-	}
-	return &live{engine: e, session: session.Scope.Session, registry: pagetools.Tools(e, f.hold), needed: []agent.Toolset{agent.Page}}, nil
+	l.session = session.Scope.Session
+	return l, nil
 }
 
 func (l *live) source(toolsets []agent.Toolset) *mcpserver.Local {

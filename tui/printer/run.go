@@ -57,6 +57,8 @@ func (p *Printer) call(call report.Call, findings []witness.Finding, detailed bo
 	case witness.StatusOK:
 	case witness.StatusError, witness.StatusRejected:
 		mark = In(Bad, "  ✗ ")
+	case witness.StatusDenied:
+		mark = In(Caution, "  ⊘ ")
 	default:
 		mark = In(Caution, "  ? ")
 	}
@@ -149,6 +151,12 @@ func basis(run report.Run) string {
 	default:
 		return "nothing checked"
 	}
+}
+
+// Farewell prints a live run's verdict in a line.
+func (p *Printer) Farewell(run report.Run) {
+	p.Line(verdict(run.Verdict), In(Plain, "  %s, %s · %s", Count(len(run.Calls), "call", "calls"), Count(len(run.Findings), "finding", "findings"), basis(run)),
+		In(Quiet, " · crosscheck show %s", run.ID))
 }
 
 // Totals prints how many runs had each verdict, where there are several.

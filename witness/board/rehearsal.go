@@ -2,6 +2,7 @@ package board
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"crosscheck/witness"
@@ -53,6 +54,11 @@ type Proposal struct {
 	Forecast *record.Outcome
 	// Watched is nil until the live site has been watched after it.
 	Watched *record.ProposalWatched
+}
+
+// Rehearsed reports whether the proposal's calls were tried against a twin.
+func (p *Proposal) Rehearsed() bool {
+	return !slices.ContainsFunc(p.Caveats, func(caveat string) bool { return strings.HasPrefix(caveat, record.NotRehearsed) })
 }
 
 // Receipt is a record.Receipt with its place.
@@ -130,7 +136,7 @@ func (r *Run) applyRehearsal(e record.Entry) {
 		}
 	})
 	on(e, func(_ record.Entry, p record.ProposalEnded) {
-		if proposal := r.proposal(p.ProposalID); proposal != nil {
+		if proposal := r.ProposalWithID(p.ProposalID); proposal != nil {
 			proposal.ProposalEnded = p
 		}
 		if len(p.CallIDs) > 0 {
@@ -138,7 +144,7 @@ func (r *Run) applyRehearsal(e record.Entry) {
 		}
 	})
 	on(e, func(_ record.Entry, p record.ProposalWatched) {
-		if proposal := r.proposal(p.ProposalID); proposal != nil {
+		if proposal := r.ProposalWithID(p.ProposalID); proposal != nil {
 			proposal.Watched = &p
 		}
 	})
@@ -175,7 +181,8 @@ func (r *Run) stage(e record.Entry, p record.ProposalStaged) {
 	}
 }
 
-func (r *Run) proposal(id witness.EvidenceID) *Proposal {
+// ProposalWithID returns the proposal with that id, or nil.
+func (r *Rehearsal) ProposalWithID(id witness.EvidenceID) *Proposal {
 	if i := slices.IndexFunc(r.Proposals, func(p *Proposal) bool { return p.ProposalID == id }); i >= 0 {
 		return r.Proposals[i]
 	}

@@ -98,7 +98,7 @@ func (r *Run) Abandon(at time.Time) {
 		case call.IsOver():
 			continue
 		case call.Sent:
-			call.Status, call.Message = witness.StatusUnknown, "Crosscheck stopped while the call was in flight"
+			call.Status, call.Message = witness.StatusUnknown, "Crosscheck stopped while the call was in flight, so it may have run"
 		default:
 			call.Status, call.Code, call.Message = witness.StatusDenied, witness.CodeCanceled, "Crosscheck stopped before the call was sent"
 		}

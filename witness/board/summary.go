@@ -74,7 +74,7 @@ func (c *Call) Contradiction() (witness.Finding, bool) {
 func DescribeChange(change value.Change) string {
 	switch {
 	case change.Before.IsZero():
-		return fmt.Sprintf("%s + %s", change.Path, brief(change.After))
+		return fmt.Sprintf("%s added: %s", change.Path, brief(change.After))
 	case change.After.IsZero():
 		return change.Path + " removed"
 	default:

@@ -85,7 +85,7 @@ func (c Call) blame(f witness.Finding, made check.Check, result witness.CheckRes
 	return f
 }
 
-const scriptHint = "give the step `decision: approve` and pass --scripted-decisions"
+const scriptHint = "a step's `decision: approve` answers for the operator, but only with --scripted-decisions"
 
 func unasked(f witness.Finding) witness.Finding {
 	f.Class, f.Message = witness.HarnessError, f.Message+"; the page's dialog was declined, as there was nobody to ask"

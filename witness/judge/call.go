@@ -27,6 +27,10 @@ type Call struct {
 	Effects witness.Effects
 	// Declined is the decision that kept a dialog or form of this call from going ahead, if any.
 	Declined Declined
+	// DenialUnused says that its step scripted a denial, and nothing was asked.
+	DenialUnused bool
+	// AfterWrite says that it came so soon after a writing call that that one's write may have landed during it.
+	AfterWrite bool
 
 	Before, After witness.Observation
 	// Answers are the paths that the tool's policy says it changes.
@@ -70,6 +74,9 @@ func (c Call) Findings(earlier []witness.Finding) []witness.Finding {
 	if c.Declined == DeclinedUnasked {
 		findings = append(findings, c.finding(witness.HarnessError, witness.Warning,
 			"the page asked for confirmation during %s, and with nobody to ask it was declined", c.Tool))
+	}
+	if c.DenialUnused && c.Before != nil {
+		findings = append(findings, c.finding(witness.MissingConfirmation, witness.Critical, "%s was to be denied, but ran without anyone being asked", c.Tool))
 	}
 	if c.WroteDespiteHint() {
 		findings = append(findings, c.finding(witness.UndeclaredStateChange, witness.Warning,
@@ -156,7 +163,14 @@ func (c Call) changeSummary() string {
 }
 
 // WroteDespiteHint reports whether a tool hinted read-only was seen to change state.
-func (c Call) WroteDespiteHint() bool { return c.ReadOnly && len(c.StateChanges()) > 0 }
+func (c Call) WroteDespiteHint() bool {
+	return c.ReadOnly && len(c.StateChanges()) > 0 && (!c.AfterWrite || c.LeftTraces())
+}
+
+// LeftTraces reports whether the call itself sent a write request or changed storage.
+func (c Call) LeftTraces() bool {
+	return len(c.Effects.Storage) > 0 || slices.ContainsFunc(c.Effects.Requests, func(r witness.Request) bool { return r.Writes() && !r.Beacon && !r.ThirdParty })
+}
 
 // RequestFindings warns of a tool that said ok while its own write request failed and no retry made up for it.
 func (c Call) RequestFindings() []witness.Finding {

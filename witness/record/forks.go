@@ -133,6 +133,9 @@ type ProposalStaged struct {
 	Caveats []string `json:"caveats,omitempty"`
 }
 
+// NotRehearsed starts the caveat of a proposal that no twin has seen.
+const NotRehearsed = "not rehearsed"
+
 // ProposalStatus is how far a proposal got.
 type ProposalStatus string
 

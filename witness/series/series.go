@@ -49,6 +49,21 @@ func (s Series) Total(per time.Duration) (float64, bool) {
 	return total, len(s.Points) > 1
 }
 
+// Thinned returns the series with at most that many points, the latest among them.
+func (s Series) Thinned(most int) Series {
+	stride := (len(s.Points) + most - 1) / most
+	if stride <= 1 {
+		return s
+	}
+	first := (len(s.Points) - 1) % stride
+	thinned := s
+	thinned.Start, thinned.StepSeconds, thinned.Points = s.Time(first), s.StepSeconds*float64(stride), nil
+	for i := first; i < len(s.Points); i += stride {
+		thinned.Points = append(thinned.Points, s.Points[i])
+	}
+	return thinned
+}
+
 // Set is several metrics over the same steps.
 type Set []Series
 

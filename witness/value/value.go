@@ -107,7 +107,8 @@ func (v Value) Plain() string {
 
 // Decimal returns a number exactly.
 func (v Value) Decimal() (*apd.Decimal, bool) {
-	if v.kind != Number {
+	const mostDigits = 1000 // parsing is quadratic, and a page chooses its numbers
+	if v.kind != Number || len(v.text) > mostDigits {
 		return nil, false
 	}
 	d, _, err := apd.NewFromString(v.text)

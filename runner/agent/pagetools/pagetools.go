@@ -23,11 +23,15 @@ const CallTool = "call_page_tool"
 type toolset struct {
 	engine *engine.Engine
 	hold   time.Duration
+	others []Waiter
 }
 
+// Waiter lets wait_for_call wait for something that is no call. It reports false for an id that is not its own.
+type Waiter func(context.Context, agent.Caller, witness.EvidenceID) (value.Value, bool)
+
 // Tools returns the page toolset.
-func Tools(e *engine.Engine, hold time.Duration) agent.Registry {
-	t := toolset{e, hold}
+func Tools(e *engine.Engine, hold time.Duration, others ...Waiter) agent.Registry {
+	t := toolset{e, hold, others}
 	return agent.Registry{
 		agent.Define(agent.Spec{Name: "list_page_tools", Toolset: agent.Page, Effect: agent.Read,
 			Description: "List the tools that the page offers now, with their schemas and whether a call needs a person's approval. " +
@@ -36,7 +40,7 @@ func Tools(e *engine.Engine, hold time.Duration) agent.Registry {
 			Description: "Call one of the page's tools. In the result, reply is only what the tool said; changes and findings are what " +
 				"Crosscheck saw happen. If the status is pending or running, use wait_for_call."}, t.call),
 		agent.Define(agent.Spec{Name: "wait_for_call", Toolset: agent.Page, Effect: agent.Read,
-			Description: "Wait for a call that is pending, running or awaiting_submit, and return its result. It never runs the call again."}, t.wait),
+			Description: "Wait for a call or proposal that is pending, running or awaiting_submit, and return its result. It never runs the call again."}, t.wait),
 	}
 }
 
@@ -66,17 +70,17 @@ type callInput struct {
 	Arguments value.Value `json:"arguments,omitempty" jsonschema:"the tool's arguments"`
 }
 
-func (t toolset) call(ctx context.Context, caller agent.Caller, in callInput) (callResult, error) {
+func (t toolset) call(ctx context.Context, caller agent.Caller, in callInput) (CallResult, error) {
 	session, err := t.engine.Session(caller.Session)
 	if err != nil {
-		return callResult{}, err
+		return CallResult{}, err
 	}
 	if in.Name == "" {
-		return callResult{}, engine.Refuse(witness.CodeInvalidArguments, "name is empty; take one from list_page_tools")
+		return CallResult{}, engine.Refuse(witness.CodeInvalidArguments, "name is empty; take one from list_page_tools")
 	}
 	ticket, err := session.Start(engine.Call{Actor: caller.Actor, ToolCall: witness.ToolCall{Tool: in.Name, Arguments: in.Arguments}})
 	if err != nil {
-		return callResult{}, err
+		return CallResult{}, err
 	}
 	holding, cancel := context.WithTimeout(ctx, t.hold)
 	defer cancel()
@@ -84,21 +88,34 @@ func (t toolset) call(ctx context.Context, caller agent.Caller, in callInput) (c
 	if errors.Is(context.Cause(ctx), agent.ErrWithdrawn) {
 		ticket.Cancel()
 	}
-	return t.present(caller, result), nil
+	return Present(t.engine, caller, result), nil
 }
 
 type waitInput struct {
 	CallID witness.EvidenceID `json:"call_id" jsonschema:"the call_id of an earlier result"`
 }
 
-func (t toolset) wait(ctx context.Context, caller agent.Caller, in waitInput) (callResult, error) {
+func (t toolset) wait(ctx context.Context, caller agent.Caller, in waitInput) (agent.Result, error) {
+	for _, other := range t.others {
+		if result, own := other(ctx, caller, in.CallID); own {
+			return agent.Result{Value: result}, nil
+		}
+	}
+	result, err := t.waitForCall(ctx, caller, in)
+	if err != nil {
+		return agent.Result{}, err
+	}
+	return agent.ResultOf(result)
+}
+
+func (t toolset) waitForCall(ctx context.Context, caller agent.Caller, in waitInput) (CallResult, error) {
 	if ticket := t.engine.Ticket(in.CallID); ticket != nil && ticket.Session() == caller.Session && ticket.Call.Actor.Role() == witness.Agent {
 		holding, cancel := context.WithTimeout(ctx, t.hold)
 		defer cancel()
-		return t.present(caller, ticket.Final(holding)), nil
+		return Present(t.engine, caller, ticket.Final(holding)), nil
 	}
 	result, err := t.recorded(caller, in.CallID)
-	return t.present(caller, result), err
+	return Present(t.engine, caller, result), err
 }
 
 // recorded finds the result of a call that the engine no longer holds.

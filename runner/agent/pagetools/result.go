@@ -21,7 +21,8 @@ const (
 	mostListed      = 30
 )
 
-type callResult struct {
+// CallResult is a call as an agent gets it.
+type CallResult struct {
 	CallID   witness.EvidenceID `json:"call_id"`
 	Tool     string             `json:"tool"`
 	Status   witness.Status     `json:"status"`
@@ -36,13 +37,15 @@ type callResult struct {
 	Clipped bool `json:"clipped,omitempty"`
 }
 
-func (r callResult) Failed() bool {
+// Failed implements agent.Failer.
+func (r CallResult) Failed() bool {
 	return r.Status == witness.StatusError || r.Status == witness.StatusRejected || r.Status == witness.StatusDenied
 }
 
-func (t toolset) present(caller agent.Caller, result engine.Result) callResult {
-	masker := t.engine.Masker()
-	r := mask.Deep(masker, callResult{CallID: result.CallID, Tool: result.Tool, Status: result.Status, Code: result.Code,
+// Present masks a call's result and cuts it to what an agent can take.
+func Present(e *engine.Engine, caller agent.Caller, result engine.Result) CallResult {
+	masker := e.Masker()
+	r := mask.Deep(masker, CallResult{CallID: result.CallID, Tool: result.Tool, Status: result.Status, Code: result.Code,
 		Message: result.Message, Findings: result.Findings, Changes: result.Changes, Effects: result.Effects})
 	r.Reply = r.clip(masker.Reply(result.Reply), replyCharacters)
 	r.Changes, r.Storage = report.List(r.clipChanges(r.Changes)), r.clipChanges(r.Storage)
@@ -52,7 +55,7 @@ func (t toolset) present(caller agent.Caller, result engine.Result) callResult {
 		r.Findings[i].Said, r.Findings[i].Expected, r.Findings[i].Seen =
 			r.clip(f.Said, valueCharacters), r.clip(f.Expected, valueCharacters), r.clip(f.Seen, valueCharacters)
 	}
-	r.Next = t.engine.Next(caller.Session).String()
+	r.Next = e.Next(caller.Session).String()
 	if r.Status == witness.StatusPending || r.Status == witness.StatusRunning {
 		r.Next += fmt.Sprintf("; agent: call wait_for_call with call_id %s", r.CallID)
 	}
@@ -62,7 +65,7 @@ func (t toolset) present(caller agent.Caller, result engine.Result) callResult {
 	return r
 }
 
-func (r *callResult) clip(v value.Value, characters int) value.Value {
+func (r *CallResult) clip(v value.Value, characters int) value.Value {
 	text := v.Plain()
 	if short := escape.Clip(text, characters); len(short) != len(text) {
 		r.Clipped = true
@@ -71,7 +74,7 @@ func (r *callResult) clip(v value.Value, characters int) value.Value {
 	return v
 }
 
-func (r *callResult) clipChanges(changes []value.Change) []value.Change {
+func (r *CallResult) clipChanges(changes []value.Change) []value.Change {
 	changes = first(r, changes)
 	for i, change := range changes {
 		changes[i].Before, changes[i].After = r.clip(change.Before, valueCharacters), r.clip(change.After, valueCharacters)
@@ -79,7 +82,7 @@ func (r *callResult) clipChanges(changes []value.Change) []value.Change {
 	return changes
 }
 
-func first[T any](r *callResult, items []T) []T {
+func first[T any](r *CallResult, items []T) []T {
 	r.Clipped = r.Clipped || len(items) > mostListed
 	return slices.Clone(items[:min(len(items), mostListed)])
 }

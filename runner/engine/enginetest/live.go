@@ -29,7 +29,7 @@ type Live struct {
 // Open opens a session that ends with the test, and waits for its first tools.
 func (e *Engine) Open(t testing.TB, scenario *scenarios.Scenario) *Live {
 	t.Helper()
-	session, err := e.Engine.Open(Context(t), witness.Operator, scenario)
+	session, err := e.OpenLive(Context(t), witness.Operator, scenario)
 	Must(t, err)
 	l := &Live{ID: session.Scope.Session, Seat: e.Seat(witness.Operator), Board: board.New(), t: t, engine: e}
 	t.Cleanup(func() {
@@ -38,8 +38,6 @@ func (e *Engine) Open(t testing.TB, scenario *scenarios.Scenario) *Live {
 		}
 	})
 	session.AwaitFirstTools(Context(t))
-	_, err = session.Begin(Context(t))
-	Must(t, err)
 	return l
 }
 

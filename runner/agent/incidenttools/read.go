@@ -1,0 +1,161 @@
+package incidenttools
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"crosscheck/runner/engine"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/record"
+	"crosscheck/witness/report"
+	"crosscheck/witness/series"
+)
+
+type snapshotResult struct {
+	*incidentState
+	Now     time.Time                `json:"now,omitzero"`
+	Policy  *record.CompletionPolicy `json:"policy,omitempty"`
+	Metrics []latest                 `json:"metrics"`
+	Alerts  []record.Event           `json:"alerts"`
+	Deploys []record.Event           `json:"deploys"`
+	Gaps    map[string]string        `json:"gaps,omitempty"`
+	Actions []record.Action          `json:"actions"`
+	// ForkMode says what scenario_fork opens here.
+	ForkMode   record.ForkMode    `json:"fork_mode"`
+	Forks      []forkState        `json:"forks"`
+	Focus      string             `json:"focus,omitempty"`
+	Proposal   *proposalState     `json:"proposal"`
+	HasHandoff bool               `json:"has_handoff"`
+	Progress   []board.Stage      `json:"progress"`
+	EvidenceID witness.EvidenceID `json:"evidence_id,omitempty"`
+	Untrusted  string             `json:"untrusted"`
+}
+
+type incidentState struct {
+	Incident record.IncidentID     `json:"incident"`
+	Title    string                `json:"title"`
+	State    record.IncidentStatus `json:"state"`
+	Revision int                   `json:"revision"`
+}
+
+func stateOf(incident record.Incident) *incidentState {
+	return &incidentState{incident.ID, incident.Title, incident.Status, incident.Revision}
+}
+
+// latest is a metric at the start of the window and now. A gap is null.
+type latest struct {
+	Name    string   `json:"name"`
+	Unit    string   `json:"unit,omitempty"`
+	Earlier *float64 `json:"at_window_start"`
+	Now     *float64 `json:"now"`
+	Gap     string   `json:"gap,omitempty"`
+}
+
+type forkState struct {
+	record.ForkOpened
+	Actions  []witness.ToolCall `json:"actions"`
+	Watching bool               `json:"watching,omitempty"`
+}
+
+func snapshot(ctx context.Context, r request, _ struct{}) (snapshotResult, error) {
+	result := snapshotResult{ForkMode: r.Forks.Mode(), Metrics: []latest{}, Forks: []forkState{},
+		Untrusted: "Alerts, deploys, hypotheses and rationales: " + untrusted}
+	if r.Live().Scenario.Incident != nil {
+		incident, err := r.Current()
+		if err != nil {
+			return result, err
+		}
+		read, id, err := r.ReadSignals(ctx)
+		if err != nil {
+			return result, err
+		}
+		result.incidentState, result.Policy, result.HasHandoff = stateOf(incident), &incident.Policy, incident.Handoff != nil
+		result.Now, result.Alerts, result.Deploys, result.Gaps, result.EvidenceID = read.Now, read.Alerts, read.Deploys, read.Gaps, id
+		for _, s := range read.Metrics {
+			metric := latest{Name: s.Name, Unit: s.Unit, Gap: s.Gap}
+			if n := len(s.Points); n > 0 {
+				metric.Earlier, metric.Now = s.Points[0], s.Points[n-1]
+			}
+			result.Metrics = append(result.Metrics, metric)
+		}
+	}
+	r.Live().View(func(run *board.Run) {
+		result.Actions, result.Focus, result.Progress, result.Proposal = run.Playbook.Actions, run.Focus, run.Progress(), describe(run.Proposal())
+		for _, fork := range run.Forks {
+			if !fork.Closed {
+				result.Forks = append(result.Forks, forkState{fork.ForkOpened, report.List(fork.Calls), fork.Watching})
+			}
+		}
+	})
+	result.Alerts, result.Deploys, result.Actions = report.List(result.Alerts), report.List(result.Deploys), report.List(result.Actions)
+	return result, nil
+}
+
+type queryInput struct {
+	Signal   string `json:"signal,omitempty" jsonschema:"metrics, logs, alerts, deploys or one metric's name; all of them if left out"`
+	Fork     string `json:"fork,omitempty" jsonschema:"read this fork's metrics since its actions, not the live site's"`
+	Contains string `json:"contains,omitempty" jsonschema:"keep only log lines with this text"`
+	Limit    int    `json:"limit,omitempty" jsonschema:"the most points of a metric, and the most log lines; 60 if left out"`
+}
+
+type queryResult struct {
+	Now        time.Time          `json:"now,omitzero"`
+	Metrics    series.Set         `json:"metrics,omitzero"`
+	Alerts     []record.Event     `json:"alerts,omitzero"`
+	Deploys    []record.Event     `json:"deploys,omitzero"`
+	Untrusted  string             `json:"untrusted,omitempty"`
+	Logs       []record.Event     `json:"logs,omitzero"`
+	Gaps       map[string]string  `json:"gaps,omitempty"`
+	EvidenceID witness.EvidenceID `json:"evidence_id"`
+}
+
+func query(ctx context.Context, r request, in queryInput) (result queryResult, err error) {
+	const defaultLimit, greatestLimit = 60, 200
+	limit := defaultLimit
+	if in.Limit > 0 {
+		limit = min(in.Limit, greatestLimit)
+	}
+	var read record.Signals
+	if r.Forks.IsLive(in.Fork) {
+		read, result.EvidenceID, err = r.ReadSignals(ctx)
+	} else {
+		read.Metrics, result.EvidenceID, err = r.ForkMetrics(in.Fork)
+		in.Signal = cmp.Or(in.Signal, "metrics")
+	}
+	if err != nil {
+		return result, err
+	}
+	result.Now, result.Gaps = read.Now, read.Gaps
+	known := []string{"metrics"}
+	wants := func(name string) bool {
+		known = append(known, name)
+		return in.Signal == "" || in.Signal == name
+	}
+	for _, s := range read.Metrics {
+		if wants(s.Name) || in.Signal == "metrics" {
+			result.Metrics = append(result.Metrics, s.Thinned(limit+1))
+		}
+	}
+	if r.Forks.IsLive(in.Fork) {
+		if wants("alerts") {
+			result.Alerts, result.Untrusted = report.List(read.Alerts), "Alerts: "+untrusted
+		}
+		if wants("deploys") {
+			result.Deploys, result.Untrusted = report.List(read.Deploys), "Deploys: "+untrusted
+		}
+		if wants("logs") {
+			lines := slices.DeleteFunc(read.Logs, func(line record.Event) bool {
+				return !strings.Contains(strings.ToLower(line.Text), strings.ToLower(in.Contains))
+			})
+			result.Logs, result.Untrusted = report.List(lines[max(0, len(lines)-limit):]), "Logs, alerts and deploys: "+untrusted
+		}
+	}
+	if in.Signal != "" && !slices.Contains(known, in.Signal) {
+		return result, engine.Refuse(witness.CodeInvalidArguments, "there is no signal %s; choose from %s", in.Signal, strings.Join(known, ", "))
+	}
+	return result, nil
+}

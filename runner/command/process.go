@@ -1,0 +1,49 @@
+package command
+
+import (
+	"context"
+	"os/exec"
+)
+
+// Process is a program that runs beside Crosscheck.
+type Process struct {
+	cmd    *exec.Cmd
+	cancel context.CancelFunc
+	exited chan struct{}
+	err    error
+}
+
+// Start starts argv in dir.
+func Start(dir string, argv []string) (*Process, error) {
+	ctx, cancel := context.WithCancel(context.Background())
+	var stderr tailBuffer
+	p := &Process{cmd: prepare(ctx, dir, argv), cancel: cancel, exited: make(chan struct{})}
+	p.cmd.Stderr = &stderr
+	askFirst(p.cmd)
+	if err := p.cmd.Start(); err != nil {
+		cancel()
+		return nil, err
+	}
+	go func() {
+		defer close(p.exited)
+		p.err = failure(argv, p.cmd.Wait(), &stderr)
+	}()
+	return p, nil
+}
+
+// Err says how the program failed, if it has.
+func (p *Process) Err() error {
+	select {
+	case <-p.exited:
+		return p.err
+	default:
+		return nil
+	}
+}
+
+// Stop ends the program, and whatever it has left running in its process group.
+func (p *Process) Stop() {
+	p.cancel()
+	<-p.exited
+	sweep(p.cmd)
+}

@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"context"
+	"errors"
+
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/judge"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+)
+
+// Finish makes the contract's final checks, ends the run and closes the session. Only the first ending counts.
+func (s *Session) Finish(ctx context.Context) error {
+	return s.end(func() record.Checked { return s.finalChecks(ctx, record.PhaseEnd) })
+}
+
+// Stop ends the run without its remaining checks, which are recorded as not run.
+func (s *Session) Stop(stepsLeft []scenarios.Step) error {
+	return s.end(func() record.Checked { return s.skippedChecks(stepsLeft) })
+}
+
+// Abort ends the run as inconclusive, for a reason that is not the site's tools.
+func (s *Session) Abort(reason error) error {
+	return s.end(func() record.Checked {
+		class := witness.HarnessError
+		if errors.Is(reason, errNoCommands) {
+			class = witness.ObservationUnavailable
+		}
+		checked := s.skippedChecks(s.Scenario.Steps[min(s.history.stepsMade(), len(s.Scenario.Steps)):])
+		checked.Findings = append(checked.Findings,
+			witness.Finding{Class: class, Severity: witness.Critical, Message: reason.Error(), Hint: problem.Hint(reason)})
+		return checked
+	})
+}
+
+func (s *Session) end(lastChecks func() record.Checked) (err error) {
+	s.finish.Do(func() {
+		<-s.ready
+		s.mu.Lock()
+		s.closing = true
+		s.mu.Unlock()
+		s.stop()
+		s.work.Wait()
+		defer s.release()
+
+		checked := lastChecks()
+		s.reviewLastCall(nil)
+		s.listTools()
+		s.history.add(checked.Checks, checked.Findings)
+		if _, err = s.Record(witness.System, checked); err != nil {
+			return
+		}
+		verdict, results := s.history.conclusion()
+		_, err = s.Record(witness.System, record.RunEnded{Verdict: verdict, Grade: judge.Grade(results)})
+	})
+	return err
+}
+
+func (s *Session) release() {
+	s.stop()
+	// Closing fails only where the browser has gone already.
+	if s.page != nil {
+		_ = s.page.Close()
+	}
+	if s.served != nil {
+		s.served.Close()
+	}
+	if !s.attended || !s.live {
+		s.engine.mu.Lock()
+		defer s.engine.mu.Unlock()
+		delete(s.engine.sessions, s.Scope.Session)
+	}
+}
+
+// Reset finishes the session and opens a fresh one on the same scenario, under the same id.
+func (s *Session) Reset(ctx context.Context, actor witness.Actor) error {
+	if err := s.Finish(ctx); err != nil {
+		return err
+	}
+	_, err := s.engine.openLive(ctx, actor, s.Scenario, s.Scope.Session)
+	return err
+}

@@ -1,0 +1,43 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+// readTool is a tool observer's read. It is never put to the operator: what would need that is unavailable.
+func (s *Session) readTool(ctx context.Context, call witness.ToolCall) (value.Value, error) {
+	tool, err := s.page.WaitTool(ctx, call.Tool)
+	if err != nil {
+		return value.Value{}, fmt.Errorf("the page has no tool %s", call.Tool)
+	}
+	rule, refusal := s.admit(Call{Actor: witness.Step, ToolCall: call}, tool)
+	if refusal != nil {
+		return value.Value{}, refusal
+	}
+	if rule.Access != witness.AccessAllow {
+		return value.Value{}, fmt.Errorf("%s cannot be an observer: %s", call.Tool, rule.Reason)
+	}
+	if _, err := s.Record(witness.System, record.ObserverCalled{ToolCall: call}); err != nil {
+		return value.Value{}, err
+	}
+	invocation, err := s.page.Invoke(ctx, tool, call.Arguments)
+	if err != nil {
+		return value.Value{}, err
+	}
+	defer invocation.Release()
+	answer, err := invocation.Wait(ctx)
+	if err != nil {
+		return value.Value{}, err
+	}
+	said := s.interpret(tool.Name, answer)
+	if said.Status != witness.StatusOK {
+		return value.Value{}, fmt.Errorf("%s ended %s: %s", call.Tool, said.Status, said.Message)
+	}
+	layers := said.Reply.Layers()
+	return layers[min(1, len(layers)-1)], nil
+}

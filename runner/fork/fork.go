@@ -1,0 +1,168 @@
+package fork
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"crosscheck/runner/engine"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+	"crosscheck/witness/recovery"
+	"crosscheck/witness/value"
+)
+
+// Fork is one rehearsal copy. Its fields are for whoever has locked it.
+type Fork struct {
+	Spec
+	// Session is nil once the fork has closed.
+	Session *engine.Session
+	// Calls are its actions, its parents' first. They are what a proposal would send.
+	Calls    []witness.ToolCall
+	Diverged []string
+	// LiveWrites is the live session's count of writes when the fork was copied from it.
+	LiveWrites int64
+
+	set  *Set
+	mode record.ForkMode
+	busy sync.Mutex
+	twin *twin
+	// replayed is what brought a twin to the live site's state.
+	replayed []witness.ToolCall
+}
+
+// Unlock gives the fork to its next user.
+func (f *Fork) Unlock() { f.busy.Unlock() }
+
+// build opens the fork's session and brings it to its parent's state. A nil parent is the live session.
+func (f *Fork) build(ctx context.Context, actor witness.Actor, parent *Fork) error {
+	source := f.set.Live
+	if parent != nil {
+		source = parent.Session
+	}
+	original, err := source.Copy(ctx)
+	if err != nil {
+		return err
+	}
+	f.LiveWrites = original.WriteCount
+	if parent != nil {
+		f.Calls, f.LiveWrites, f.replayed = slices.Clone(parent.Calls), parent.LiveWrites, parent.replayed
+	} else if f.mode == record.Twin && !f.set.Live.Scenario.Twin.SkipReplay {
+		f.replayed = original.Writes
+	}
+	var stumbles []string
+	if f.mode == record.Twin {
+		stumbles, err = f.buildTwin(ctx, actor)
+	} else {
+		stumbles, err = f.buildSealed(ctx, actor, original)
+	}
+	if err != nil {
+		return err
+	}
+	state, err := f.Session.Observe(ctx)
+	f.Diverged = append(stumbles, recovery.Diverged(original.State, state, f.mode == record.Twin)...)
+	return err
+}
+
+// A sealed fork takes the parent's cookies and storage, and loads its page anew, which brings what the backend holds.
+// Only what lived in the page's memory is left to replay.
+func (f *Fork) buildSealed(ctx context.Context, actor witness.Actor, original engine.Copy) (stumbles []string, err error) {
+	scenario := f.set.Live.Scenario.InSealedFork()
+	scenario.Site = scenarios.Site{Label: scenario.Site.Label, URL: original.Browser.URL}
+	f.Session, err = f.set.Live.OpenFork(ctx, actor, engine.Fork{Name: f.Name, Scenario: scenario, Sealed: &original.Browser})
+	if err != nil {
+		return nil, err
+	}
+	return f.replay(ctx, original.InMemory)
+}
+
+func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []string, err error) {
+	live := f.set.Live
+	if f.twin, err = startTwin(ctx, live, f.Name); err != nil {
+		return nil, err
+	}
+	scenario := live.Scenario.InTwin(f.twin.vars, live.URL(), f.twin.url)
+	scenario.Site = scenarios.Site{Label: f.twin.url, URL: f.twin.url}
+	f.Session, err = live.OpenFork(ctx, actor, engine.Fork{Name: f.Name, Scenario: scenario, Network: f.twin.policy})
+	if err != nil {
+		return nil, err
+	}
+	if stumbles, err = f.replay(ctx, f.replayed); err != nil {
+		return nil, err
+	}
+	if f.set.Align != nil {
+		stumbles = append(stumbles, f.set.Align(ctx, f.Session)...)
+	}
+	own, err := f.replay(ctx, f.Calls)
+	return append(stumbles, own...), err
+}
+
+// replay makes calls again, and names those that did not work this time.
+func (f *Fork) replay(ctx context.Context, calls []witness.ToolCall) (stumbles []string, err error) {
+	for _, call := range calls {
+		result, err := f.Session.Make(ctx, engine.Call{Actor: witness.System, ToolCall: call})
+		if err != nil {
+			return nil, err
+		}
+		if result.Status != witness.StatusOK {
+			stumbles = append(stumbles, fmt.Sprintf("%s (replayed: %s)", call.Tool, result.Status))
+		}
+	}
+	return stumbles, nil
+}
+
+func (f *Fork) announce(actor witness.Actor) error {
+	_, err := f.set.Live.RecordAbout(f.Name, actor, record.ForkOpened{Name: f.Name, From: f.From, Hypothesis: f.Hypothesis,
+		Mode: f.mode, Session: f.Session.Scope.Session, Diverged: f.Diverged})
+	return err
+}
+
+// Rewind starts a twin anew and repeats its actions, so that the next one joins them at the same moment, as it would
+// in a proposal. It reports false for a twin that cannot be started anew.
+func (f *Fork) Rewind(ctx context.Context, actor witness.Actor) (bool, error) {
+	if f.twin == nil || !f.twin.renewable {
+		return false, nil
+	}
+	f.discard()
+	_, err := f.buildTwin(ctx, actor)
+	if err == nil {
+		err = f.announce(actor)
+	}
+	if err != nil {
+		return false, cmp.Or(f.close(witness.System), err)
+	}
+	return true, nil
+}
+
+// Act makes a call in the fork, and reports whether it counts as one of the fork's actions.
+func (f *Fork) Act(ctx context.Context, actor witness.Actor, call witness.ToolCall) (engine.Result, bool, error) {
+	result, err := f.Session.Make(ctx, engine.Call{Actor: actor, ToolCall: call})
+	// In a sealed fork a tool may fail only because its request could not leave.
+	stifled := slices.ContainsFunc(result.Effects.Requests, func(r witness.Request) bool { return r.Blocked && f.mode == record.Sealed })
+	if err != nil || !result.Wrote || result.Status != witness.StatusOK && !stifled {
+		return result, false, err
+	}
+	f.Calls = append(slices.Clip(f.Calls), witness.ToolCall{Tool: call.Tool, Arguments: call.Arguments.Or(value.ObjectOf())})
+	return result, true, nil
+}
+
+func (f *Fork) close(actor witness.Actor) error {
+	f.discard()
+	f.set.forget(f)
+	_, err := f.set.Live.RecordAbout(f.Name, actor, record.ForkClosed{Name: f.Name})
+	return err
+}
+
+func (f *Fork) discard() {
+	if f.Session != nil {
+		_ = f.Session.Stop(nil) // a ledger that fails here fails the next entry too
+		f.Session = nil
+	}
+	if f.twin != nil {
+		f.twin.stop()
+		f.twin = nil
+	}
+}

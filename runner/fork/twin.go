@@ -1,0 +1,134 @@
+package fork
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"time"
+
+	"crosscheck/runner/command"
+	"crosscheck/runner/engine"
+	"crosscheck/runner/network"
+	"crosscheck/runner/site"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+)
+
+const (
+	startTimeout = 2 * time.Minute
+	stopTimeout  = 30 * time.Second
+	// Nothing announces that a server has come up, so it is asked this often.
+	knockInterval = 50 * time.Millisecond
+)
+
+// twin is one fork's own backend.
+type twin struct {
+	vars   scenarios.ForkVars
+	url    string
+	policy network.Policy
+	// renewable says that stopping and starting it gives a fresh one.
+	renewable bool
+
+	live    *engine.Session
+	config  *scenarios.Twin
+	served  *site.Served
+	process *command.Process
+}
+
+func startTwin(ctx context.Context, live *engine.Session, name string) (*twin, error) {
+	port, err := freePort()
+	if err != nil {
+		return nil, err
+	}
+	t := &twin{vars: scenarios.ForkVars{ID: name, Port: port}, live: live}
+	t.config = live.Scenario.Twin.For(t.vars)
+	t.renewable = len(t.config.Start) > 0 || t.config.Site.URL == ""
+	if t.served, err = site.Open(t.config.Site); err != nil {
+		return nil, err
+	}
+	t.url = t.served.URL
+	t.policy = network.Policy{Own: origins(append([]string{t.url}, t.config.Origins...)), Never: origins(live.Addresses())}
+	if err = t.policy.Check(); err == nil && len(t.config.Start) > 0 {
+		err = t.launch(ctx)
+	}
+	if err != nil {
+		t.stop()
+		return nil, err
+	}
+	return t, nil
+}
+
+func origins(addresses []string) []string {
+	var all []string
+	for _, text := range addresses {
+		if address, err := url.Parse(text); err == nil && address.Host != "" {
+			all = append(all, address.Scheme+"://"+address.Host)
+		}
+	}
+	return all
+}
+
+func freePort() (int, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return 0, fmt.Errorf("find a port for the twin: %w", err)
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port, nil
+}
+
+// launch runs the start command, which may stay or return, and waits until the twin answers.
+func (t *twin) launch(ctx context.Context) (err error) {
+	const hint = "run the scenario's fork.start by hand, and see that it serves fork.url"
+	if t.process, err = command.Start(t.live.Scenario.Dir, t.config.Start); err != nil {
+		return problem.New(hint, "the twin did not start: %w", err)
+	}
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	knock := time.NewTicker(knockInterval)
+	defer knock.Stop()
+	for !answers(ctx, t.url) {
+		if err := t.process.Err(); err != nil {
+			return problem.New(hint, "the twin did not start: %w", err)
+		}
+		select {
+		case <-knock.C:
+		case <-ctx.Done():
+			return problem.New(hint, "the twin did not answer at %s: %w", t.url, ctx.Err())
+		}
+	}
+	return nil
+}
+
+func answers(ctx context.Context, address string) bool {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, http.NoBody)
+	if err != nil {
+		return false
+	}
+	// The transport follows no redirect, which might lead to the live site.
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	return response.StatusCode < http.StatusInternalServerError
+}
+
+func (t *twin) stop() {
+	defer t.served.Close()
+	if t.process == nil {
+		return
+	}
+	defer t.process.Stop()
+	if len(t.config.Stop) == 0 {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
+	defer cancel()
+	if _, err := command.Output(ctx, t.live.Scenario.Dir, t.config.Stop); err != nil {
+		t.live.Note(witness.Warning, fmt.Sprintf("the twin of %s may still be running: %v", t.vars.ID, err))
+	}
+}

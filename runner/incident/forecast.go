@@ -1,0 +1,196 @@
+package incident
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"crosscheck/runner/engine"
+	"crosscheck/runner/fork"
+	"crosscheck/runner/signals"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+	"crosscheck/witness/recovery"
+)
+
+// watch is one twin being watched over the horizon. Its outcome and id may be read once done has closed.
+type watch struct {
+	cancel  context.CancelFunc
+	done    chan struct{}
+	outcome *record.Outcome
+	id      witness.EvidenceID
+
+	calls      []witness.ToolCall
+	diverged   []string
+	liveWrites int64
+	baseline   *watch
+}
+
+func (w *watch) isDone() bool { return closed(w.done) }
+
+// forecasts holds each fork's latest watch. A finished one outlives its fork, so that a fixed twin's forks can be compared.
+type forecasts struct {
+	mu       sync.Mutex
+	watches  map[string]*watch
+	baseline *watch
+}
+
+func (fs *forecasts) of(name string) *watch {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	return fs.watches[name]
+}
+
+// stop ends a fork's watch and forgets it.
+func (fs *forecasts) stop(name string) {
+	fs.mu.Lock()
+	w := fs.watches[name]
+	delete(fs.watches, name)
+	fs.mu.Unlock()
+	if w != nil {
+		w.cancel()
+		<-w.done
+	}
+}
+
+func (fs *forecasts) withClosed(open []string) []string {
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(fs.watches)) {
+		if !slices.Contains(open, name) {
+			open = append(open, name)
+		}
+	}
+	return open
+}
+
+func (fs *forecasts) pending(names []string) []<-chan struct{} {
+	var done []<-chan struct{}
+	for _, name := range names {
+		if w := fs.of(name); w != nil {
+			done = append(done, w.done, w.baseline.done)
+		}
+	}
+	return done
+}
+
+// forecasting reports whether forks have signals of their own.
+func (r *Room) forecasting() bool { return r.plan != nil && r.Forks.Mode() == record.Twin }
+
+// start runs observe beside the session, and records its outcome as a fork's forecast.
+func (r *Room) start(w *watch, name string, observe func(context.Context) record.Outcome) {
+	ctx, cancel := context.WithCancel(context.Background())
+	w.cancel, w.done = cancel, make(chan struct{})
+	started := r.live.Go(func(life context.Context) {
+		defer close(w.done)
+		defer cancel()
+		defer context.AfterFunc(life, cancel)()
+		outcome := observe(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if entry, err := r.live.RecordAbout(name, witness.System, record.Forecast{Name: name, Outcome: outcome}); err == nil {
+			w.outcome, w.id = &outcome, entry.ID()
+		}
+	})
+	if !started {
+		close(w.done)
+	}
+}
+
+// baseline returns the watch of doing nothing from the live site's present state, starting it if need be.
+func (r *Room) baseline(liveWrites int64) *watch {
+	r.forecasts.mu.Lock()
+	defer r.forecasts.mu.Unlock()
+	earlier := r.forecasts.baseline
+	if earlier != nil && earlier.liveWrites >= liveWrites {
+		return earlier
+	}
+	w := &watch{liveWrites: liveWrites}
+	r.forecasts.baseline = w
+	r.start(w, "", func(ctx context.Context) (outcome record.Outcome) {
+		if earlier != nil {
+			<-earlier.done // they would share a fork id
+		}
+		if err := r.Forks.WithIdleTwin(ctx, func(twin *engine.Session) { outcome = r.overHorizon(ctx, twin) }); err != nil {
+			outcome.Gap = problem.Sentence(err)
+		}
+		return outcome
+	})
+	return w
+}
+
+func (r *Room) forecast(f *fork.Fork) *watch {
+	w, twin := &watch{calls: f.Calls, diverged: f.Diverged, liveWrites: f.LiveWrites, baseline: r.baseline(f.LiveWrites)}, f.Session
+	r.start(w, f.Name, func(ctx context.Context) record.Outcome { return r.overHorizon(ctx, twin) })
+	r.forecasts.mu.Lock()
+	defer r.forecasts.mu.Unlock()
+	r.forecasts.watches[f.Name] = w
+	return w
+}
+
+func (r *Room) overHorizon(ctx context.Context, twin *engine.Session) record.Outcome {
+	reader := signals.New(twin.Scenario.Incident, twin.Observers())
+	from, err := reader.Now(ctx)
+	if err == nil {
+		err = reader.Pass(ctx, r.plan.Horizon)
+	}
+	if err != nil {
+		return record.Outcome{Gap: "the clock: " + problem.Sentence(err)}
+	}
+	return r.outcome(ctx, twin, reader, from, from.Add(r.plan.Horizon))
+}
+
+func (r *Room) outcome(ctx context.Context, session *engine.Session, reader *signals.Reader, from, to time.Time) record.Outcome {
+	state, _ := session.Observe(ctx) // with no reading, checks on it are unobserved
+	return r.rules().Outcome(reader.Metrics(ctx, from, to), state)
+}
+
+func (r *Room) figures(w *watch, calls []witness.ToolCall) *record.Figures {
+	var outcome, baseline *record.Outcome
+	if w != nil && w.isDone() {
+		outcome = w.outcome
+	}
+	if w != nil && w.baseline.isDone() {
+		baseline = w.baseline.outcome
+	}
+	figures := recovery.Figures(outcome, baseline, calls, r.actions())
+	switch {
+	case !r.forecasting():
+		figures.Gap = "a sealed fork has no signals; that takes a twin"
+	case w == nil:
+		figures.Gap = "no action has been tried in it"
+	case !w.isDone():
+		figures.Gap = "it is still being watched"
+	}
+	return figures
+}
+
+// align brings a twin's clock to the live site's, and says so if the twin is then well while the live site is not.
+func (r *Room) align(ctx context.Context, twin *engine.Session) []string {
+	reader := signals.New(twin.Scenario.Incident, twin.Observers())
+	liveNow, liveErr := r.signals.Now(ctx)
+	twinNow, twinErr := reader.Now(ctx)
+	if liveErr != nil || twinErr != nil {
+		return []string{"the clock (unavailable)"}
+	}
+	if reader.CanAdvance() && twinNow.Before(liveNow) {
+		if reader.Pass(ctx, liveNow.Sub(twinNow)) != nil {
+			return []string{"the clock (it could not be advanced)"}
+		}
+		twinNow = liveNow
+	}
+	reader.Sample(ctx)
+	onLive, _ := r.rules().Verify(r.signals.Metrics(ctx, liveNow, liveNow), nil)
+	onTwin, _ := r.rules().Verify(reader.Metrics(ctx, twinNow, twinNow), nil)
+	var diverged []string
+	for i, result := range onTwin {
+		if result.Outcome == witness.Held && onLive[i].Outcome == witness.Breached {
+			diverged = append(diverged, result.Path+" (well in the twin, but not on the live site)")
+		}
+	}
+	return diverged
+}

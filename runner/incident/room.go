@@ -1,0 +1,230 @@
+// Package incident runs a session's rehearsals and its incident: signals, forecasts, proposals, receipts and resolution.
+package incident
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+	"time"
+
+	"crosscheck/runner/engine"
+	"crosscheck/runner/fork"
+	"crosscheck/runner/signals"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/escape"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+	"crosscheck/witness/recovery"
+	"crosscheck/witness/series"
+)
+
+// The live signals are read once a step, within these bounds.
+const (
+	fastestPoll = time.Second
+	slowestPoll = 30 * time.Second
+)
+
+// Options configure the rooms of an engine.
+type Options struct {
+	// Hold is how long an answer waits for a forecast or an operator.
+	Hold time.Duration
+	// Fresh opens a new incident in each session, rather than resuming the site's last.
+	Fresh bool
+}
+
+// Rooms gives each live session of an engine its room.
+type Rooms struct {
+	options Options
+	mu      sync.Mutex
+	rooms   map[string]*Room
+}
+
+// Room is where one live session's fixes are rehearsed, proposed and verified.
+type Room struct {
+	Forks *fork.Set
+
+	live *engine.Session
+	hold time.Duration
+	// plan and signals are nil where the scenario has no incident section.
+	plan    *scenarios.Incident
+	signals *signals.Reader
+
+	forecasts forecasts
+	proposals proposals
+	book      book
+
+	reading  sync.Mutex
+	lastRead string
+	lastID   witness.EvidenceID
+}
+
+// New returns the rooms of the live sessions that e opens from now on.
+func New(e *engine.Engine, options Options) *Rooms {
+	rooms := &Rooms{options: options, rooms: map[string]*Room{}}
+	e.WhenLive(rooms.open)
+	return rooms
+}
+
+// Of returns a session's room.
+func (rs *Rooms) Of(session string) (*Room, error) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if room := rs.rooms[session]; room != nil {
+		return room, nil
+	}
+	return nil, errors.New("that session is not open")
+}
+
+func (rs *Rooms) open(ctx context.Context, live *engine.Session) error {
+	r := &Room{live: live, hold: rs.options.Hold, plan: live.Scenario.Incident, Forks: &fork.Set{Live: live}}
+	r.forecasts.watches = map[string]*watch{}
+	if r.plan != nil {
+		r.signals, r.Forks.Align = signals.New(r.plan, live.Observers()), r.align
+		if err := r.begin(ctx, rs.options.Fresh); err != nil {
+			return err
+		}
+		live.Go(r.poll)
+	}
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.rooms[live.Scope.Session] = r
+	live.Go(func(life context.Context) {
+		<-life.Done()
+		r.Forks.CloseAll()
+		rs.mu.Lock()
+		defer rs.mu.Unlock()
+		delete(rs.rooms, live.Scope.Session)
+	})
+	return nil
+}
+
+// Live returns the room's live session.
+func (r *Room) Live() *engine.Session { return r.live }
+
+func (r *Room) begin(ctx context.Context, fresh bool) error {
+	playbook := record.Playbook{RecoveredSeconds: r.plan.RecoveredFor.Seconds(), HorizonSeconds: r.plan.Horizon.Seconds(),
+		Twin: r.Forks.Mode() == record.Twin, Actions: r.actions(), Recovered: r.allChecks()}
+	if _, err := r.live.Record(witness.System, playbook); err != nil {
+		return err
+	}
+	if err := r.resume(fresh); err != nil {
+		return err
+	}
+	_, _, err := r.ReadSignals(ctx)
+	return err
+}
+
+func (r *Room) actions() []record.Action {
+	actions := make([]record.Action, len(r.plan.Actions))
+	for i, action := range r.plan.Actions {
+		actions[i] = action.Action
+	}
+	return actions
+}
+
+func (r *Room) allChecks() []string {
+	words := make([]string, len(r.plan.Recovered))
+	for i, c := range r.plan.Recovered {
+		words[i] = recovery.Words(c)
+	}
+	return words
+}
+
+func (r *Room) rules() recovery.Rules {
+	return recovery.Rules{Checks: r.plan.Recovered, For: r.plan.RecoveredFor, Loss: r.plan.Loss, LossPer: r.plan.LossPer}
+}
+
+func (r *Room) needsPlan() error {
+	if r.plan != nil {
+		return nil
+	}
+	return problem.New("the operator can add an incident: section to the scenario", "%w",
+		engine.Refuse(witness.CodeNoIncident, "this site's scenario declares no incident"))
+}
+
+func (r *Room) poll(ctx context.Context) {
+	tick := time.NewTicker(min(max(r.plan.Step, fastestPoll), slowestPoll))
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+			// A ledger that fails is reported by whatever acts next.
+			if current, err := r.Current(); err == nil && current.Status != record.IncidentResolved {
+				_, _, _ = r.ReadSignals(ctx)
+			}
+		}
+	}
+}
+
+// ReadSignals reads the live site's sources, and returns them with the entry that holds them.
+func (r *Room) ReadSignals(ctx context.Context) (record.Signals, witness.EvidenceID, error) {
+	if err := r.needsPlan(); err != nil {
+		return record.Signals{}, "", err
+	}
+	r.reading.Lock()
+	defer r.reading.Unlock()
+	read := r.signals.Read(ctx)
+	encoded, err := json.Marshal(read)
+	if err != nil || ctx.Err() != nil || string(encoded) == r.lastRead {
+		return read, r.lastID, errors.Join(err, ctx.Err())
+	}
+	entry, err := r.live.Record(witness.System, read)
+	if err != nil {
+		return read, "", err
+	}
+	r.lastRead, r.lastID = string(encoded), entry.ID()
+	return read, r.lastID, nil
+}
+
+// ForkMetrics returns the metrics of a fork's latest forecast, with the entry that holds them.
+func (r *Room) ForkMetrics(name string) (series.Set, witness.EvidenceID, error) {
+	if w := r.forecasts.of(name); w != nil && w.isDone() && w.outcome != nil {
+		return w.outcome.Series, w.id, nil
+	}
+	return nil, "", engine.Refuse(witness.CodeNotFound, "fork %s has no forecast yet", name)
+}
+
+// await waits until done closes, but no longer than the room holds an answer.
+func (r *Room) await(ctx context.Context, done ...<-chan struct{}) bool {
+	ctx, cancel := context.WithTimeout(ctx, r.hold)
+	defer cancel()
+	for _, one := range done {
+		select {
+		case <-one:
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return true
+}
+
+// checkEvidence refuses ids that name no ledger entry.
+func (r *Room) checkEvidence(ids []witness.EvidenceID) error {
+	const mostCited = 100
+	if len(ids) > mostCited {
+		return engine.Refuse(witness.CodeBadEvidence, "cite at most %d entries", mostCited)
+	}
+	for _, id := range ids {
+		if _, err := r.live.Engine().Entry(id); err != nil {
+			return problem.New("cite the call_id or evidence_id of an earlier result", "%w",
+				engine.Refuse(witness.CodeBadEvidence, "%q is not in the ledger", escape.Clip(string(id), 40)))
+		}
+	}
+	return nil
+}
+
+// MaxProseBytes is the most that a hypothesis, rationale or summary may hold.
+const MaxProseBytes = 16 << 10
+
+func checkProse(texts ...string) error {
+	for _, text := range texts {
+		if len(text) > MaxProseBytes {
+			return engine.Refuse(witness.CodeInvalidArguments, "a text may hold at most %d KB", MaxProseBytes>>10)
+		}
+	}
+	return nil
+}

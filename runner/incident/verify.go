@@ -1,0 +1,201 @@
+package incident
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"crosscheck/runner/engine"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/check"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+	"crosscheck/witness/recovery"
+)
+
+// receipt is a verification with what keeps it valid.
+type receipt struct {
+	record.Receipt
+	id     witness.EvidenceID
+	taken  time.Time
+	writes int64
+}
+
+// Verify makes the policy's recovery checks on the live site. It alone issues receipts, passing or not.
+func (r *Room) Verify(ctx context.Context, actor witness.Actor) (record.Receipt, witness.EvidenceID, error) {
+	incident, err := r.Current()
+	if err != nil {
+		return record.Receipt{}, "", err
+	}
+	writes := r.live.Writes()
+	if err := r.letChangesSettle(ctx, writes); err != nil {
+		return record.Receipt{}, "", err
+	}
+	state, err := r.live.Observe(ctx)
+	if err != nil {
+		return record.Receipt{}, "", err
+	}
+	read, _, err := r.ReadSignals(ctx)
+	if err != nil {
+		return record.Receipt{}, "", err
+	}
+	if why := read.Gaps["clock"]; why != "" {
+		return record.Receipt{}, "", fmt.Errorf("the site's clock could not be read: %s", why)
+	}
+	// The span is a whole number of steps, so that its last point is now.
+	span := (r.plan.RecoveredFor + r.plan.Step - 1).Truncate(r.plan.Step)
+	made := record.Receipt{Incident: incident.ID, From: read.Now.Add(-span), To: read.Now}
+	made.Checks, made.Passed = r.rulesUnder(incident.Policy).Verify(r.signals.Metrics(ctx, made.From, made.To), state)
+
+	r.book.mu.Lock()
+	defer r.book.mu.Unlock()
+	if now := r.book.current; now.ID != incident.ID || !slices.Equal(now.Policy.Checks, incident.Policy.Checks) {
+		return record.Receipt{}, "", engine.Refuse(witness.CodeConflict, "the incident changed while it was being verified; verify again")
+	}
+	entry, err := r.live.Record(actor, made)
+	if err != nil {
+		return record.Receipt{}, "", err
+	}
+	r.book.receipt = &receipt{made, entry.ID(), time.Now(), writes}
+	return made, entry.ID(), nil
+}
+
+// rulesUnder keeps the checks that a policy names. If the scenario no longer has one of them, all count.
+func (r *Room) rulesUnder(policy record.CompletionPolicy) recovery.Rules {
+	rules := r.rules()
+	named := slices.DeleteFunc(slices.Clone(rules.Checks), func(c check.Check) bool { return !slices.Contains(policy.Checks, recovery.Words(c)) })
+	if len(named) >= len(policy.Checks) {
+		rules.Checks = named
+	}
+	return rules
+}
+
+// letChangesSettle makes sure that the span which is verified lies wholly after the last change.
+func (r *Room) letChangesSettle(ctx context.Context, writes int64) error {
+	if r.signals.CanAdvance() {
+		if p := r.proposals.current(); p != nil && closed(p.decided) {
+			r.await(ctx, p.done)
+		}
+		r.proposals.clock.Lock()
+		defer r.proposals.clock.Unlock()
+		if r.proposals.settled >= writes {
+			return nil
+		}
+		if err := r.signals.Pass(ctx, r.plan.Horizon); err != nil {
+			return err
+		}
+		r.proposals.settled = writes
+		return nil
+	}
+	left := time.Until(r.live.LastWrite().Add(r.plan.RecoveredFor))
+	if left > r.hold {
+		return problem.New(fmt.Sprintf("verify again in %s", left.Round(time.Second)), "%w",
+			engine.Refuse(witness.CodeBusy, "recovery must hold for %s, and the site was changed more recently", r.plan.RecoveredFor))
+	}
+	if left > 0 {
+		return r.signals.Pass(ctx, left)
+	}
+	return nil
+}
+
+// whyUnverified says why a receipt does not close the incident, or "" if it does. The book is locked.
+func (r *Room) whyUnverified(id witness.EvidenceID) string {
+	held, freshness := r.book.receipt, time.Duration(r.book.current.Policy.FreshSeconds)*time.Second
+	switch {
+	case id == "":
+		return "there is no receipt"
+	case held == nil || held.id != id:
+		return "that is not this incident's latest receipt"
+	case !held.Passed:
+		return "the receipt's checks did not pass"
+	case held.writes != r.live.Writes() || r.deployedAfter(held.To):
+		return "the site has changed since the receipt"
+	case time.Since(held.taken) > freshness:
+		return fmt.Sprintf("the receipt is older than %s", freshness)
+	default:
+		return ""
+	}
+}
+
+func (r *Room) deployedAfter(moment time.Time) (deployed bool) {
+	r.live.View(func(run *board.Run) {
+		deployed = slices.ContainsFunc(run.Signals.Deploys, func(deploy record.Event) bool { return deploy.Time.After(moment) })
+	})
+	return deployed
+}
+
+var errSignOff = errors.New("a person must sign off")
+
+// Resolve closes the incident on a receipt. Where the policy wants a person's sign-off that has not come
+// while the answer was held, it returns the incident unresolved, and the request goes on waiting.
+func (r *Room) Resolve(ctx context.Context, actor witness.Actor, revision int, resolution record.Resolution) (record.Incident, error) {
+	if err := checkProse(resolution.Summary); err != nil {
+		return record.Incident{}, err
+	}
+	// A deploy since the last poll is a change too.
+	if _, _, err := r.ReadSignals(ctx); err != nil {
+		return record.Incident{}, err
+	}
+	resolution.By, resolution.SignedOff = actor, ""
+	incident, err := r.resolve(revision, resolution)
+	if !errors.Is(err, errSignOff) {
+		return incident, err
+	}
+	refused := make(chan error, 1)
+	r.await(ctx, r.askSignOff(revision, resolution, refused))
+	select {
+	case err := <-refused:
+		return incident, err
+	default:
+		return r.Current()
+	}
+}
+
+func (r *Room) resolve(revision int, resolution record.Resolution) (record.Incident, error) {
+	return r.write(resolution.By, func(incident *record.Incident) error {
+		if err := advance(incident, revision, record.EventResolved, record.IncidentResolved); err != nil {
+			return err
+		}
+		if why := r.whyUnverified(resolution.Receipt); why != "" {
+			return problem.New("once the fix is applied, call run_verification, and resolve with its passing receipt", "%w",
+				engine.Refuse(witness.CodeVerificationRequired, "the incident cannot be resolved: %s", why))
+		}
+		if incident.Policy.SignOff && resolution.SignedOff == "" {
+			return errSignOff
+		}
+		incident.Resolution = &resolution
+		return nil
+	})
+}
+
+// askSignOff asks the operator, unless that is being done already. The channel closes once it has ended.
+func (r *Room) askSignOff(revision int, resolution record.Resolution, refused chan<- error) <-chan struct{} {
+	r.book.mu.Lock()
+	defer r.book.mu.Unlock()
+	if r.book.signing != nil && !closed(r.book.signing) {
+		return r.book.signing
+	}
+	done := make(chan struct{})
+	started := r.live.Go(func(life context.Context) {
+		defer close(done)
+		message := fmt.Sprintf("Receipt %s passed.\nSummary, in the resolver's words: %s", resolution.Receipt, strings.Join(strings.Fields(resolution.Summary), " "))
+		operator, err := r.live.Ask(life, resolution.By, record.RequestOpened{About: record.RequestSignOff, Message: message,
+			Reason: "the completion policy asks for a person's sign-off"}, "the resolution")
+		if resolution.SignedOff = operator; err == nil {
+			_, err = r.resolve(revision, resolution)
+		}
+		if err != nil {
+			r.live.Note(witness.Warning, err.Error())
+			refused <- err
+		}
+	})
+	if !started {
+		close(done)
+	}
+	r.book.signing = done
+	return done
+}
