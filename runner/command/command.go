@@ -38,6 +38,7 @@ func prepare(ctx context.Context, dir string, argv []string) *exec.Cmd {
 	// A child that it leaves behind may keep the pipes open.
 	cmd.WaitDelay = 200 * time.Millisecond
 	detach(cmd)
+	tieToParent(cmd)
 	return cmd
 }
 

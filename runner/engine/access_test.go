@@ -107,7 +107,7 @@ func TestDialogsAndForms(t *testing.T) {
 			s.Approve(again)
 			s.ends(ticket, "ok", 1)
 		},
-		"a denied form stays": func(s shop) {
+		"a denied form tells its caller": func(s shop) {
 			ticket := s.Start("book", `{"guest": "Ann"}`)
 			s.must(s.Seat.Deny(s.Request().ID))
 			s.ends(ticket, "awaiting_submit", 0)

@@ -64,7 +64,7 @@ func (a *app) serveAlone(ctx context.Context, flags *engineFlags, target string,
 func serveStdio(ctx context.Context, source mcpserver.Source) error {
 	err := mcpserver.Serve(ctx, source, buildVersion(), &mcp.StdioTransport{})
 	if errors.Is(err, io.EOF) || errors.Is(err, mcp.ErrConnectionClosed) || ctx.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // a client that leaves is how this command ends
 	}
 	return err
 }
