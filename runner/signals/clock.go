@@ -45,28 +45,19 @@ func (r *Reader) Pass(ctx context.Context, d time.Duration) error {
 	if why := r.incident.Clock.Unavailable; why != "" {
 		return errors.New("the clock cannot be advanced: " + why)
 	}
-	began := time.Now()
 	start, err := r.sample(ctx)
-	stride, now := d, start
-	if r.samples() {
-		stride = r.incident.Step
-	}
+	// Waits count from after the first reading, so that the last is at least d later.
+	began, now := time.Now(), start
 	for passed := time.Duration(0); passed < d && err == nil; {
-		next := min(stride, d-passed)
-		passed += next
+		stride := r.stride(d - passed)
+		passed += stride
 		if r.CanAdvance() {
-			err = r.advance(ctx, next)
+			err = r.advance(ctx, stride)
 		} else {
 			err = waitUntil(ctx, began.Add(passed))
 		}
 		if err == nil {
 			now, err = r.sample(ctx)
-		}
-		if passed == d && err == nil && !r.CanAdvance() {
-			// The site's time was first read a moment after began.
-			if err = waitUntil(ctx, time.Now().Add(min(d-now.Sub(start), time.Second))); err == nil {
-				now, err = r.Now(ctx)
-			}
 		}
 	}
 	// A clock may tell whole seconds only.
@@ -74,6 +65,14 @@ func (r *Reader) Pass(ctx context.Context, d time.Duration) error {
 		return fmt.Errorf("the site's clock moved by %s, not by %s", moved, d)
 	}
 	return err
+}
+
+// stride is how far to go before the next sample. Time that no chart could show is skipped in one go.
+func (r *Reader) stride(left time.Duration) time.Duration {
+	if !r.samples() {
+		return left
+	}
+	return min(left, max(r.incident.Step, left-scenarios.MaxPoints*r.incident.Step))
 }
 
 func waitUntil(ctx context.Context, deadline time.Time) error {
