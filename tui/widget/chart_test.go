@@ -17,7 +17,7 @@ func TestAChartBreaksItsLineAtAGapAndNamesItsForecast(t *testing.T) {
 	chart := widget.Chart{Theme: &theme.Theme{}, From: start, To: forecast.Time(1), Now: forecast.Start,
 		Lines: []widget.Line{{Series: forecast, Label: "A"}, {Series: observed}}, Marks: []widget.Mark{{At: observed.Time(1), Glyph: "▲"}}}
 	lines := chart.Draw(50, 7)
-	for i, want := range []string{"10┤⠉⠉⠉⠉⠉⠉⠉⠉⠁       ░░░░░░░⠈⠉", "░", "A", "░", "0┤                ░░░░░░░░    ", "▲", "14:10"} {
+	for i, want := range []string{"10┤⠉⠉⠉⠉⠉⠉⠉⠉⠁       ░░░░░░░⠈⠉", "░", "A", "░", " 0┤                ░░░░░░░░    ", "▲", "14:10"} {
 		if !strings.Contains(lines[i], want) || widget.Width(lines[i]) != 50 {
 			t.Fatalf("line %d lacks %q:\n%s", i, want, strings.Join(lines, "\n"))
 		}

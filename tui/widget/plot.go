@@ -32,7 +32,7 @@ func newPlot(c Chart, columns, rows int) *plot {
 			}
 		}
 	}
-	if p.low, p.high = -roundUp(-p.low), roundUp(p.high); p.high == p.low {
+	if p.low, p.high = 0-roundUp(-p.low), roundUp(p.high); p.high == p.low {
 		p.high = 1
 	}
 	for range rows {
@@ -114,8 +114,9 @@ func (p *plot) drawLines() []string {
 			p.shadeGaps(line)
 		}
 	}
-	bits := map[spot]rune{}
 	for i, line := range p.Lines {
+		// A cell has one colour, so it shows one line.
+		bits := map[spot]rune{}
 		for nth, dot := range traces[i] {
 			if line.Label == "" || nth%3 != 2 {
 				at := spot{dot.x / dotsAcross, dot.y / dotsDown}

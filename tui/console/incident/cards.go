@@ -71,7 +71,10 @@ func (v *incident) writeProposal(p *page) {
 	case watched != nil:
 		v.describeOutcome(p.Doc, "Observed", watched.Observed)
 		if watched.Finding != nil {
-			p.Text(t.Bad, missTitle(*watched.Finding)+": "+watched.Finding.Message)
+			p.Field("Verdict", t.Bad, missTitle(*watched.Finding))
+			if p.whole {
+				p.Field("Finding", t.Bad, watched.Finding.Message)
+			}
 		} else if proposal.Forecast != nil {
 			p.Field("Verdict", t.Good, "✓ the forecast came true")
 		}
@@ -113,6 +116,7 @@ func (v *incident) writeClosing(p *page) {
 			text += ", signed off by " + v.Name(resolution.SignedOff)
 		}
 		p.Field("Resolved", t.Good, text)
+		p.Quote("Summary", resolution.Summary)
 	}
 	if receipt != nil {
 		style, word := t.Bad, "✗ not passed"
@@ -123,9 +127,6 @@ func (v *incident) writeClosing(p *page) {
 		v.describeChecks(p.Doc, receipt.Checks)
 	} else if resolution == nil {
 		p.Field("Receipt", t.Plain, "none since the site last changed")
-	}
-	if resolution != nil {
-		p.Quote("Summary", resolution.Summary)
 	}
 	if handoff != nil {
 		p.Field("Handoff", t.Plain, strings.TrimSuffix("by "+v.Name(handoff.By)+", citing "+idsText(handoff.Evidence), ", citing "))

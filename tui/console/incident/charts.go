@@ -2,7 +2,6 @@ package incident
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -30,7 +29,8 @@ type forecast struct {
 
 func (v *incident) chartsPane() *pane {
 	return &pane{title: "Signals", write: v.writeCharts, footer: v.legend, note: v.marksLegend, move: func(by int) {
-		v.metric = max(0, min(v.metric+by, len(v.Run().Signals.Metrics)-1))
+		n := max(1, len(v.Run().Signals.Metrics))
+		v.metric = ((v.metric+by)%n + n) % n
 	}}
 }
 
@@ -73,6 +73,12 @@ func (v *incident) forecasts() []forecast {
 func (v *incident) charted() []widget.Chart {
 	t, signals, forecasts := v.Theme, v.Run().Signals, v.forecasts()
 	shared := widget.Chart{Theme: t, From: signals.Now, To: signals.Now, Now: signals.Now, Marks: v.marks()}
+	if fork := v.selected(); fork != nil {
+		// The selected fork's line lies over the others.
+		if i := slices.IndexFunc(forecasts, func(f forecast) bool { return f.name == fork.Name }); i >= 0 {
+			forecasts = slices.Concat(forecasts[:i], forecasts[i+1:], forecasts[i:i+1])
+		}
+	}
 	for _, metric := range signals.Metrics {
 		if len(metric.Points) > 0 && (metric.Start.Before(shared.From) || shared.From.IsZero()) {
 			shared.From = metric.Start
@@ -95,11 +101,28 @@ func (v *incident) charted() []widget.Chart {
 			}
 		}
 	}
+	shared.From = v.since(shared)
 	charts := slices.Repeat([]widget.Chart{shared}, len(lines))
 	for i := range charts {
 		charts[i].Lines = lines[i]
 	}
 	return charts
+}
+
+// since gives forecasts a third of a chart, by dropping history, but never the latest deploy.
+func (v *incident) since(chart widget.Chart) time.Time {
+	ahead := chart.To.Sub(chart.Now)
+	from := chart.Now.Add(-2 * ahead)
+	if deploys := v.Run().Signals.Deploys; len(deploys) > 0 {
+		latest := slices.MaxFunc(deploys, func(a, b record.Event) int { return a.Time.Compare(b.Time) })
+		if before := latest.Time.Add(-ahead / 3); before.Before(from) {
+			from = before
+		}
+	}
+	if ahead < chart.Now.Sub(chart.From)/8 || from.Before(chart.From) || v.applied() != nil {
+		return chart.From
+	}
+	return from
 }
 
 func (v *incident) marks() []widget.Mark {
@@ -148,29 +171,44 @@ func (v *incident) writeCharts(p *page) {
 		p.Text(t.Faint, "No signals have been read yet.")
 		return
 	}
-	height := cmp.Or(p.height, 10*len(metrics))
-	across := max(1, min(len(metrics), p.Width/leastChartWidth))
-	down := max(1, min((len(metrics)+across-1)/across, height/leastChartHeight))
-	across = min(across, (len(metrics)+down-1)/down)
-	v.metric = min(v.metric, len(metrics)-1)
-	first, shown := max(0, min(v.metric, len(metrics)-across*down)), across*down
-	for row := range down {
-		lines := make([]string, height/down)
-		for column := range across {
-			i, width := first+row*across+column, p.Width/across
-			if i >= len(metrics) {
-				break
-			}
-			title := t.Key.Draw(widget.Cell(metrics[i].Name, width/2)) + " " + v.reading(metrics[i], width)
-			if shown < len(metrics) && i == first+across-1 {
-				title = v.withOthers(title, slices.Concat(metrics[first+shown:], metrics[:first]), width)
-			}
-			for y, line := range slices.Concat([]string{widget.Fit(title, width)}, charts[i].Draw(width, len(lines)-1)) {
-				lines[y] += line
-			}
+	height := cmp.Or(p.height, 12*len(metrics))
+	first := min(v.metric, len(metrics)-1)
+	metrics, charts = slices.Concat(metrics[first:], metrics[:first]), slices.Concat(charts[first:], charts[:first])
+	places := chartPlaces(widget.Rect{Width: p.Width, Height: height}, len(metrics), p.whole)
+	var tiles []widget.Tile
+	for i, place := range places {
+		title := t.Key.Draw(widget.Cell(metrics[i].Name, place.Width/2)) + " " + v.reading(metrics[i], place.Width)
+		if i == 0 && len(places) < len(metrics) {
+			title = v.withOthers(title, metrics[len(places):], place.Width)
 		}
-		p.Lines = append(p.Lines, lines...)
+		lines := append([]string{widget.Fit(title, place.Width)}, charts[i].Draw(place.Width, place.Height-1)...)
+		tiles = append(tiles, widget.Tile{Place: place, Lines: lines})
 	}
+	p.Lines = widget.Compose(tiles, height)
+}
+
+// chartPlaces has room for up to n charts. On a wide screen the first has a column to itself.
+func chartPlaces(room widget.Rect, n int, stacked bool) []widget.Rect {
+	var places []widget.Rect
+	across := max(1, min(n, room.Width/leastChartWidth))
+	if stacked {
+		across = 1
+	}
+	if across > 1 {
+		var first widget.Rect
+		first, room = room.Left(max(room.Width/across, min(room.Width*2/5, room.Width-(across-2)*leastChartWidth)))
+		places, n, across = append(places, first), n-1, max(1, min(across-1, room.Width/leastChartWidth))
+	}
+	down := max(1, min((n+across-1)/across, room.Height/leastChartHeight))
+	for n = min(n, across*down); n > 0; down-- {
+		var row, place widget.Rect
+		row, room = room.Top(room.Height / down)
+		for left := (n + down - 1) / down; left > 0; left-- {
+			place, row = row.Left(row.Width / left)
+			places, n = append(places, place), n-1
+		}
+	}
+	return places
 }
 
 // withOthers adds to a chart's title the readings of the metrics that are out of sight, as far as they fit.
@@ -181,11 +219,11 @@ func (v *incident) withOthers(title string, others series.Set, width int) string
 		if _, read := metric.Last(); read {
 			reading = v.reading(metric, width)
 		}
-		if more := list + t.Faint.Draw(widget.Cell(metric.Name, width)) + " " + reading + "  "; widget.Width(title+more)+7 <= width {
+		if more := list + t.Faint.Draw(widget.Cell(metric.Name, width)) + " " + reading + "  "; widget.Width(title+more)+4 <= width {
 			list = more
 		}
 	}
-	return widget.Spread(title, list+t.Key.Draw("←→")+t.Faint.Draw(fmt.Sprintf(" +%d", len(others))), width)
+	return widget.Spread(title, list+t.Key.Draw("←→"), width)
 }
 
 // reading is a metric's current value, or why there is none.

@@ -33,7 +33,7 @@ func (v *incident) Draw(width, height int) []string {
 	case room.Width >= roomyWidth && room.Height >= roomyHeight:
 		v.arrangeAll(room)
 	default:
-		lower := min(max(v.wants(v.lower, width), room.Height*2/5), room.Height-max(leastForCharts, room.Height*2/5))
+		lower := min(max(v.wants(v.lower, width), room.Height/3), room.Height-max(leastForCharts, room.Height*2/5))
 		v.charts.place, v.lower.place = room.Top(room.Height - lower)
 	}
 	tiles := []widget.Tile{{Place: top, Lines: widget.Block(heading, width, len(heading))}}

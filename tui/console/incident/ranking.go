@@ -54,15 +54,18 @@ func (v *incident) writeRanking(p *page) {
 		p.Text(t.Faint, "Not compared yet. Each fork is set against doing nothing.")
 		return
 	}
-	nameWidth, wide := len(idleName)+2, p.Width >= reasonsWidth
+	nameWidth, residualWidth, wide := len(idleName)+2, len("RESIDUAL RISK"), p.Width >= reasonsWidth
 	for _, ranked := range run.Compared.Ranking {
 		nameWidth = max(nameWidth, widget.Width(v.named(ranked.Fork, p.Width/5)))
+		if ranked.Figures != nil {
+			residualWidth = max(residualWidth, widget.Width(widget.Cell(ranked.ResidualRisk, p.Width/4)))
+		}
 	}
 	row := func(lead, name, recovery, lost, blast, confidence, residual, reason string) {
 		line := widget.Fit(lead, 4) + widget.Fit(name, nameWidth+2) + widget.Fit(recovery, 13) +
 			widget.Spread("", lost, 6) + widget.Spread("", blast, 7) + widget.Spread("", confidence, 8) + "  "
 		if wide {
-			residual = widget.Fit(residual, min(30, (p.Width-widget.Width(line))/2)) + " " + reason
+			residual = widget.Fit(residual, residualWidth) + "  " + reason
 		}
 		p.line(line + residual)
 	}
@@ -81,7 +84,7 @@ func (v *incident) writeRanking(p *page) {
 		row("", faint(idleLabel+" "+idleName), faint(verdict), faint(figure(idle.Lost)), "", "", "", "")
 	}
 	if fork := v.selected(); fork != nil && !wide && v.ranked(fork.Name) != nil {
-		p.Item("  "+v.named(fork.Name, nameWidth)+" ", t.Plain, v.ranked(fork.Name).Reason)
+		p.Item("  "+v.named(fork.Name, nameWidth)+": ", t.Plain, v.ranked(fork.Name).Reason)
 	}
 	p.Item("  ", t.Faint, run.Compared.Reason)
 }
@@ -113,6 +116,7 @@ func (v *incident) describeRanked(doc *widget.Doc, ranked record.Ranked) {
 	t := v.Theme
 	doc.Heading(fmt.Sprintf("Ranked %d of %d", ranked.Rank, len(v.rankings())))
 	doc.Field("Why", t.Plain, ranked.Reason)
+	doc.Field("Order", t.Plain, v.Run().Compared.Reason)
 	if f := ranked.Figures; f != nil {
 		doc.Field("Lost", t.Plain, figure(f.RequestsLost)+" requests; saved against doing nothing: "+figure(f.RequestsSaved))
 		doc.Field("Blast", t.Plain, strings.Join(append([]string{"metrics made worse: " + figure(f.BlastRadius)}, f.Worsened...), "; "))

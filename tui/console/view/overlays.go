@@ -126,6 +126,8 @@ func (p *picker) Actions() []Action {
 		Action{Keys: []string{"esc"}, Label: "Esc", Hint: "close", Run: Now(func() { p.c.Close(p) })})
 }
 
+func (p *picker) Guidance() string { return "pick one and press Enter, or press Esc" }
+
 func (p *picker) Typing() bool { return true }
 
 func (p *picker) Type(key tea.KeyMsg) tea.Cmd {
