@@ -67,6 +67,17 @@ const (
 	AccessDeny     Access = "deny"
 )
 
+// Route is the way by which a tool is reached.
+type Route string
+
+// The routes of a tool.
+const (
+	RouteNative   Route = "native"   // the browser's own WebMCP
+	RouteLegacy   Route = "legacy"   // navigator.modelContext
+	RoutePolyfill Route = "polyfill" // an API that the page installed itself
+	RouteShim     Route = "shim"     // Crosscheck's stand-in for a browser without WebMCP
+)
+
 // Tool is a page's tool as the page describes it. All of it is untrusted.
 type Tool struct {
 	// Name is unique in a session. Where two documents register one name, the later ones get a suffix.
@@ -76,6 +87,7 @@ type Tool struct {
 	Origin      string      `json:"origin"`
 	Form        bool        `json:"form,omitempty"`
 	Hints       Hints       `json:"hints,omitzero"`
+	Route       Route       `json:"route,omitempty"`
 }
 
 // BaseName returns a tool's name as the page registered it, without the "#2" that tells documents apart.
