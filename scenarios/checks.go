@@ -8,6 +8,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/check"
 	"crosscheck/witness/value"
+	"crosscheck/witness/vars"
 )
 
 // checkDraft is one check of a file. Each of its operators becomes a Check that starts from common.
@@ -43,6 +44,7 @@ var checkTable = yamlnode.Table[*checkDraft]{
 		operatorKey(check.AtMost, numberOperand),
 		operatorKey(check.Matches, patternOperand),
 		operatorKey(check.SameAs, pathOperand),
+		operatorKey(check.Like, func(_ *checkDraft, n *node) (value.Value, error) { return readMatcher(n) }),
 	},
 }
 
@@ -84,6 +86,9 @@ func operatorNames() string {
 
 func readCheckPath(d *checkDraft, n *node) (err error) {
 	d.common.Path, err = d.scope.readPath(n)
+	if len(vars.Names(n.Written())) > 0 {
+		d.common.Template, _ = n.Text() // readPath has read it
+	}
 	if err == nil && d.common.Path.IsRoot() && d.common.Path.Root() == check.PageRoot {
 		return n.Errorf("use page.url or page.title", "a check cannot test the page as a whole")
 	}
@@ -126,9 +131,17 @@ func trueOperand(opposite string) operandReader {
 	}
 }
 
-func numberOperand(_ *checkDraft, n *node) (value.Value, error) { return n.Number() }
+func numberOperand(_ *checkDraft, n *node) (value.Value, error) {
+	if vars.IsWhole(n.Written()) {
+		return n.Value()
+	}
+	return n.Number()
+}
 
 func countOperand(_ *checkDraft, n *node) (value.Value, error) {
+	if vars.IsWhole(n.Written()) {
+		return n.Value()
+	}
 	number, _ := n.Number()
 	if decimal, ok := number.Decimal(); ok {
 		if count, err := decimal.Int64(); err == nil && count >= 0 {
@@ -143,7 +156,7 @@ func patternOperand(_ *checkDraft, n *node) (value.Value, error) {
 	if err != nil {
 		return value.Value{}, err
 	}
-	if _, err := regexp.Compile(pattern); err != nil {
+	if _, err := regexp.Compile(withSampleValues(pattern)); err != nil {
 		return value.Value{}, n.Rejected("a regular expression", err, "patterns are RE2, with no lookaround; contains looks for plain text")
 	}
 	return value.Text(pattern), nil
@@ -153,6 +166,9 @@ func pathOperand(d *checkDraft, n *node) (value.Value, error) {
 	other, err := d.scope.readPath(n)
 	if err == nil && other.String() == d.common.Path.String() {
 		return value.Value{}, n.Errorf("name another path, or use unchanged: true", "%s is always the same as itself", n)
+	}
+	if len(vars.Names(n.Written())) > 0 && err == nil {
+		return n.Value()
 	}
 	return value.Text(other.String()), err
 }

@@ -21,6 +21,8 @@ type LoadOptions struct {
 	Site string
 	// Env looks up ${env:NAME}. Nil means the process's environment.
 	Env func(string) (string, bool)
+	// Untrusted is for what an agent wrote or a report brought: it reads no environment and includes no file.
+	Untrusted bool
 }
 
 // Load reads a scenario file, or a practice site's built-in scenario.

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -48,6 +49,13 @@ var (
 		kindKey(ObserveTool, target((*node).Text)),
 		optionKey("attr", func(o *observerDraft, n *node) (err error) { o.Attr, err = n.Text(); return err }, ObserveDOM, ObserveDOMAll),
 		optionKey("args", func(o *observerDraft, n *node) (err error) { o.Args, err = readArgs(n); return err }, ObserveTool),
+		optionKey("headers", readHeaders, ObserveHTTP),
+		optionKey("body", func(o *observerDraft, n *node) (err error) { o.Body, err = anyOperand(nil, n); return err }, ObserveHTTP),
+		{Name: "as", Read: func(o *observerDraft, n *node) (err error) {
+			o.As, err = yamlnode.OneOf(n, AsNumber, AsText, AsJSON)
+			return err
+		}},
+		{Name: "default", Read: func(o *observerDraft, n *node) (err error) { o.Default, err = anyOperand(nil, n); return err }},
 	})
 	stateForm = observerForm{
 		what: "an observer", example: observerExample,
@@ -125,6 +133,7 @@ func (o Observer) split(twin Observer) Observer {
 	}
 	if twin.Kind == o.Kind {
 		twin.Attr, twin.Args = cmp.Or(twin.Attr, o.Attr), twin.Args.Or(o.Args)
+		twin.Body, twin.As, twin.Default = twin.Body.Or(o.Body), cmp.Or(twin.As, o.As), twin.Default.Or(o.Default)
 		twin.Range, twin.Step = cmp.Or(twin.Range, o.Range), cmp.Or(twin.Step, o.Step)
 	}
 	live.InFork = &twin
@@ -165,7 +174,27 @@ func readURL(o *observerDraft, n *node) (err error) {
 }
 
 func readCommand(o *observerDraft, n *node) (err error) {
-	o.Argv, err = readArgv(n, o.inFork)
+	if o.Argv, err = readArgv(n, o.inFork); err == nil && n.Source() != o.scenario.Source {
+		o.Dir, err = folderOf(o.scenario, n)
+	}
+	return err
+}
+
+var headerName = regexp.MustCompile(`^[\w-]+$`)
+
+func readHeaders(o *observerDraft, n *node) error {
+	const hint = `write it like headers: {Authorization: "Bearer ${token}"}`
+	entries, err := n.Entries(hint)
+	for _, entry := range entries {
+		text, err := entry.Value.Text()
+		if err != nil {
+			return err
+		}
+		if !headerName.MatchString(entry.Name) {
+			return entry.Key.Errorf(hint, "%s is not a header's name", entry.Key)
+		}
+		o.Headers = o.Headers.With(entry.Name, value.Text(text))
+	}
 	return err
 }
 

@@ -19,22 +19,40 @@ var scenarioTable = yamlnode.Table[*Scenario]{
 	Example: "site: http://localhost:3000",
 	Keys: []yamlnode.Key[*Scenario]{
 		{Name: "name", Read: func(s *Scenario, n *node) (err error) { s.Name, err = n.Text(); return err }},
+		{Name: "include"}, // merged before any key is read
 		{Name: "site", Read: readSite},
+		{Name: "browser", Read: func(s *Scenario, n *node) error { return browserTable.Decode(n, &s.Browser) }},
+		{Name: "serial", Read: func(s *Scenario, n *node) (err error) { s.Serial, err = n.Bool(); return err }},
 		{Name: "timeout", Read: readTimeout},
 		{Name: "fork", Read: readTwin},
 		{Name: "sources", Read: readLiveSources},
 		{Name: "observe", Read: readObservers},
+		{Name: "setup", Read: func(s *Scenario, n *node) (err error) { s.Setup, err = readActs(s, n); return err }},
+		{Name: "teardown", Read: func(s *Scenario, n *node) (err error) { s.Teardown, err = readActs(s, n); return err }},
 		{Name: "given", Read: func(s *Scenario, n *node) (err error) { s.Given, err = readChecks(n, inGiven(s)); return err }},
 		{Name: "steps", Read: readSteps},
 		{Name: "expect", Read: func(s *Scenario, n *node) (err error) { s.Expect, err = readChecks(n, atEnd(s)); return err }},
 		{Name: "tools", Read: readTools},
+		{Name: "expect_calls", Read: readExpectedCalls},
+		{Name: "policies", Read: func(s *Scenario, n *node) error { return policyTable.Decode(n, s) }},
 		{Name: "incident", Read: readIncident},
+	},
+}
+
+var browserTable = yamlnode.Table[*Browser]{
+	What:    "browser",
+	Example: "browser: {timezone: America/Los_Angeles, locale: en-US}",
+	Keys: []yamlnode.Key[*Browser]{
+		{Name: "timezone", Read: func(b *Browser, n *node) (err error) { b.Timezone, err = n.Text(); return err }},
+		{Name: "locale", Read: func(b *Browser, n *node) (err error) { b.Locale, err = n.Text(); return err }},
 	},
 }
 
 // Parse reads a scenario. Errors start with source, and relative paths start from dir.
 func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error) {
-	if opts.Env == nil {
+	if opts.Untrusted {
+		opts.Env = func(string) (string, bool) { return "", false }
+	} else if opts.Env == nil {
 		opts.Env = os.LookupEnv
 	}
 	file, err := yamlnode.Parse(data, source, opts.Env)
@@ -54,13 +72,22 @@ func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error)
 			return nil, fmt.Errorf("--site: %w", err)
 		}
 	}
-	if err := scenarioTable.Decode(file.Root, s); err != nil {
+	includes := includer{opts: opts}
+	root, err := includes.expand(file, dir, []string{filepath.Clean(source)})
+	if err != nil {
 		return nil, err
 	}
+	if err := scenarioTable.Decode(root, s); err != nil {
+		return nil, err
+	}
+	if err := checkVariables(s, root); err != nil {
+		return nil, err
+	}
+	s.Document = root.Raw()
 	if s.Site.Label == "" {
 		return nil, file.Root.Errorf("add a line like "+scenarioTable.Example+", or pass --site", `the scenario has no "site"`)
 	}
-	s.Secrets = append(file.Secrets(), s.passwords()...)
+	s.Secrets = append(includes.secrets(), s.passwords()...)
 	return s, nil
 }
 

@@ -22,15 +22,18 @@ var (
 
 // scope is what the paths and checks in one place of a file may refer to.
 type scope struct {
+	scenario  *Scenario
 	observers []Observer
 	// state is false where only the reply can be read. earlier is whether there is a reading to compare with.
 	state, reply, earlier bool
 }
 
-func inGiven(s *Scenario) scope { return scope{observers: s.Observe, state: true} }
-func atEnd(s *Scenario) scope   { return scope{observers: s.Observe, state: true, earlier: true} }
+func inGiven(s *Scenario) scope { return scope{scenario: s, observers: s.Observe, state: true} }
+func atEnd(s *Scenario) scope {
+	return scope{scenario: s, observers: s.Observe, state: true, earlier: true}
+}
 func afterCall(s *Scenario) scope {
-	return scope{observers: s.Observe, state: true, reply: true, earlier: true}
+	return scope{scenario: s, observers: s.Observe, state: true, reply: true, earlier: true}
 }
 
 func (sc scope) roots() []string {
@@ -54,7 +57,7 @@ func (sc scope) readPath(n *node) (value.Path, error) {
 		return value.Path{}, n.Errorf("use a shorter path", "%s is longer than %d bytes", n, maxPathBytes)
 	}
 	roots := sc.roots()
-	path, err := parsePath(text, roots)
+	path, err := parsePath(withSampleValues(text), roots)
 	if err != nil {
 		return path, n.Rejected("a path", err, pathHint)
 	}
@@ -71,7 +74,7 @@ func (sc scope) readPath(n *node) (value.Path, error) {
 		return path, n.Errorf(hint, "%s does not start with an observer's name", n)
 	case root == check.PageRoot && !path.IsRoot() && !isPageField(path):
 		return path, n.Errorf("use page.url or page.title, or declare an observer", "the page has no %s", n)
-	case !path.IsRoot() && slices.ContainsFunc(sc.observers, func(o Observer) bool { return o.Name == root && o.Kind == ObserveDOM }):
+	case !path.IsRoot() && slices.ContainsFunc(sc.observers, func(o Observer) bool { return o.Name == root && o.Kind == ObserveDOM && o.As != AsJSON }):
 		return path, n.Errorf("use the observer's name alone; attr reads an attribute, and dom_all a list",
 			"%s looks inside a dom observer, which reads one piece of text", n)
 	}

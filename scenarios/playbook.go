@@ -179,6 +179,9 @@ func (s *Scenario) Programs() []string {
 	for _, o := range s.Observe {
 		note(o.runsProgram(), "the observer "+strconv.Quote(o.Name))
 	}
+	for _, step := range slices.Concat(s.Setup, s.Steps, s.Teardown) {
+		note(step.Act == Command, "the command on line "+strconv.Itoa(step.Line))
+	}
 	note(s.Twin != nil && len(s.Twin.Start)+len(s.Twin.Stop) > 0, "the twin")
 	if i := s.Incident; i != nil {
 		note(i.Clock.Read.runsProgram() || len(i.Clock.AdvanceArgv)+len(i.Clock.ForkAdvanceArgv) > 0, "the clock")

@@ -6,6 +6,7 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/check"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/value"
 )
 
@@ -30,9 +31,20 @@ type Scenario struct {
 	// Twin and Incident are nil where the file has no fork or incident section.
 	Twin     *Twin
 	Incident *Incident
+	Policies judge.Policies
+	// Setup and Teardown run before and after every attempt.
+	Setup, Teardown []Step
+	Browser         Browser
+	// Serial says that it shares a backend, so it never runs beside another such scenario.
+	Serial bool
+	// Document is the file as JSON, with its includes merged and its references as written.
+	Document value.Value
 	// Secrets are the values that ${env:NAME} brought in, and a password in the URL of the site, its twin or a source.
 	Secrets []string
 }
+
+// Browser is how the browser presents itself.
+type Browser struct{ Timezone, Locale string }
 
 // Site is where a scenario runs. Exactly one of URL, Practice and Dir is set.
 type Site struct {
@@ -45,6 +57,9 @@ type Site struct {
 	Dir string
 	// Page is what to open below a practice site's or folder's root, as a relative URL: a file name, a query, or both.
 	Page string
+	// Mount is the path below which a folder is served. SPA serves its index.html for any page that it lacks.
+	Mount string
+	SPA   bool
 }
 
 // ObserverKind is the key that declares an observer.
@@ -84,6 +99,13 @@ type Observer struct {
 	Argv   []string    // for a command
 	Attr   string      // for dom and dom_all
 	Args   value.Value // for a tool
+	// Headers and Body belong to an http observer, which posts if it has a body.
+	Headers, Body value.Value
+	// Dir is where a command runs, if not in the scenario's folder.
+	Dir string
+	// As converts what was read, and Default stands in when it is absent.
+	As      Conversion
+	Default value.Value
 	// Range and Step make a prometheus observer read a list of points.
 	Range, Step time.Duration
 	// Path, if set, picks a part of what was read. Its root is Name.
@@ -98,6 +120,16 @@ type Observer struct {
 	Secret   bool
 }
 
+// Conversion is a type that a reading is turned into.
+type Conversion string
+
+// The conversions.
+const (
+	AsNumber Conversion = "number"
+	AsText   Conversion = "text"
+	AsJSON   Conversion = "json"
+)
+
 // Decision is a step's scripted answer to what it asks of the operator.
 type Decision string
 
@@ -107,7 +139,7 @@ const (
 	Deny    Decision = "deny"
 )
 
-// Step is one call. Its Args are always an object.
+// Step is one call, whose Args are always an object, or else one Act.
 type Step struct {
 	Line     int
 	Call     string
@@ -117,6 +149,19 @@ type Step struct {
 	// Status is what the call must end with; empty means ok or awaiting_submit.
 	Status        witness.Status
 	SkipPreflight bool
+	Save          []Saved
+	// Optional is a call that is left out if its tool is missing, and may fail.
+	Optional bool
+	// MakeUp turns matchers in Args, and required arguments that are missing, into values.
+	MakeUp bool
+
+	Act Act
+	// Target is a goto's URL or a click's selector.
+	Target string
+	Fields []Field
+	// Argv runs in Dir.
+	Argv []string
+	Dir  string
 }
 
 // ToolPolicy is what a scenario says about one tool, whoever calls it.
@@ -128,4 +173,9 @@ type ToolPolicy struct {
 	Expect []check.Check
 	// FailsWhen holds checks on the reply, any of which means that the tool refused.
 	FailsWhen []check.Check
+	// Idempotent names the argument that holds a request id, or is SameArguments.
+	Idempotent string
 }
+
+// SameArguments says that a tool is idempotent for a call that is repeated exactly.
+const SameArguments = "*"

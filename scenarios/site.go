@@ -32,11 +32,18 @@ func readSite(s *Scenario, n *node) error {
 	if s.Site.Label != "" { // --site wins, even over a folder or variable that is missing here
 		return nil
 	}
+	if n.IsMapping() {
+		return readFolderSite(s, n)
+	}
 	text, err := n.Text()
 	if err != nil {
 		return err
 	}
-	if s.Site, err = parseSite(text, s.Dir); err != nil {
+	dir, err := folderOf(s, n)
+	if err != nil {
+		return err
+	}
+	if s.Site, err = parseSite(text, dir); err != nil {
 		return n.Rejected("a site", err, problem.Hint(err))
 	}
 	if text != n.Written() {

@@ -1,6 +1,8 @@
 package scenarios
 
 import (
+	"slices"
+
 	"crosscheck/scenarios/yamlnode"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
@@ -14,7 +16,7 @@ type stepDraft struct {
 var stepTable = yamlnode.Table[*stepDraft]{
 	What:    "a step",
 	Example: "- {call: apply_discount, args: {code: SAVE20}}",
-	Keys: []yamlnode.Key[*stepDraft]{
+	Keys: append([]stepKey{
 		{Name: "call", Read: func(d *stepDraft, n *node) (err error) { d.Call, err = n.Text(); return err }},
 		{Name: "args", Read: func(d *stepDraft, n *node) (err error) { d.Args, err = readArgs(n); return err }},
 		{Name: "expect", Read: func(d *stepDraft, n *node) (err error) { d.Expect, err = readChecks(n, d.scope); return err }},
@@ -32,7 +34,10 @@ var stepTable = yamlnode.Table[*stepDraft]{
 			d.SkipPreflight = !preflight
 			return err
 		}},
-	},
+		{Name: "save", Read: readSaves},
+		{Name: "optional", Read: func(d *stepDraft, n *node) (err error) { d.Optional, err = n.Bool(); return err }},
+		{Name: "make_up", Read: func(d *stepDraft, n *node) (err error) { d.MakeUp, err = n.Bool(); return err }},
+	}, actKeys...),
 }
 
 func readSteps(s *Scenario, n *node) error {
@@ -42,10 +47,16 @@ func readSteps(s *Scenario, n *node) error {
 	}
 	for _, item := range items {
 		draft := stepDraft{Step{Line: item.Line, Args: value.ObjectOf()}, afterCall(s)}
+		draft.scope.reply = item.Get("call") != nil || !slices.ContainsFunc(actKeys, func(key stepKey) bool { return item.Get(key.Name) != nil })
 		if err := stepTable.Decode(item, &draft); err != nil {
 			return err
 		}
-		if draft.Call == "" {
+		for _, key := range []string{"args", "decision", "status", "preflight", "optional", "make_up"} {
+			if draft.Act != "" && item.Get(key) != nil {
+				return item.Get(key).Errorf("remove it", "%q goes only with a call", key)
+			}
+		}
+		if draft.Call == "" && draft.Act == "" {
 			return item.Errorf("name the tool, as in "+stepTable.Example+"; only a step's first key has a dash", `this step has no "call"`)
 		}
 		s.Steps = append(s.Steps, draft.Step)

@@ -72,7 +72,7 @@ func readEndpoint(n *node, twinOnly bool) (string, error) {
 		return "", err
 	}
 	text = strings.TrimSpace(text)
-	sample := sampleVars.fill(text)
+	sample := withSampleValues(sampleVars.fill(text))
 	if impliedScheme(sample) == "http" { // a dotted name could as well be a file, such as cart.js
 		sample = "http://" + sample
 	}

@@ -25,6 +25,14 @@ var toolTable = yamlnode.Table[*toolDraft]{
 			return err
 		}},
 		{Name: "fails_when", Read: readFailsWhen},
+		{Name: "idempotent", Read: func(d *toolDraft, n *node) (err error) {
+			if yes, notBool := n.Bool(); notBool != nil {
+				d.Idempotent, err = n.Text()
+			} else if yes {
+				d.Idempotent = SameArguments
+			}
+			return err
+		}},
 	},
 }
 

@@ -42,6 +42,31 @@ func (c Class) Title() string {
 	return strings.ReplaceAll(string(c), "_", " ")
 }
 
+// Layer is one of the four things that a report tells apart.
+type Layer string
+
+// The layers.
+const (
+	LayerTrajectory Layer = "trajectory"
+	LayerExecution  Layer = "execution"
+	LayerOutcome    Layer = "outcome"
+	LayerSafety     Layer = "safety"
+)
+
+// Layer returns the layer that a class belongs to.
+func (c Class) Layer() Layer {
+	switch c {
+	case MissingExpectedTool, UnexpectedTool, OrderViolation:
+		return LayerTrajectory
+	case ToolExecutionError, SchemaDrift, OutcomeUnknown, HarnessError:
+		return LayerExecution
+	case ForbiddenTool, IdempotencyViolation, MissingConfirmation, UndeclaredStateChange, ToolSurfaceMutation:
+		return LayerSafety
+	default:
+		return LayerOutcome
+	}
+}
+
 // Severity is how much a finding matters. Only critical ones decide a verdict.
 type Severity string
 
@@ -147,6 +172,8 @@ type CheckResult struct {
 	Grade    Grade       `json:"grade,omitempty"`
 	Expected value.Value `json:"expected,omitzero"`
 	Seen     value.Value `json:"seen,omitzero"`
+	// Layer is empty for a check of the outcome.
+	Layer Layer `json:"layer,omitempty"`
 	// Detail says why it was unobserved or not run, or what is odd about a breach.
 	Detail string `json:"detail,omitempty"`
 }

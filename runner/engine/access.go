@@ -79,7 +79,7 @@ func (s *Session) Glance(ctx context.Context) (witness.Observation, []witness.Ch
 	state, err := s.Observe(ctx)
 	start, _ := s.history.soFar()
 	var results []witness.CheckResult
-	for _, c := range s.Scenario.Expect {
+	for _, c := range s.resolve(s.Scenario.Expect) {
 		results = append(results, c.Evaluate(check.Evidence{Before: start, After: state}))
 	}
 	return state, results, err

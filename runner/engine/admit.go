@@ -120,7 +120,7 @@ func (s *Session) awaitTool(ctx context.Context, call Call) (browser.Tool, *Refu
 		return tool, nil
 	}
 	patience := max(stepToolWait, s.Scenario.Timeout)
-	if role := call.Actor.Role(); role == witness.Agent || role == witness.Operator {
+	if role := call.Actor.Role(); call.Step.Call == "" && (role == witness.Agent || role == witness.Operator) {
 		patience = liveToolWait
 	}
 	// A tool that has just been waited for in vain is not waited for twice.
@@ -220,6 +220,7 @@ func (s *Session) ask(t *Ticket, tool browser.Tool, rule gate.Rule) (*binding, *
 	if ruling.Decision != record.Approved {
 		return nil, refusalOf(ruling, tool.Name, rule)
 	}
+	t.approve()
 	if ruling.Allow {
 		s.allow(ruling.By, tool.Tool)
 	}

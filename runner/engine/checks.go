@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -75,7 +76,8 @@ func (s *Session) Begin(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	defer s.yieldTurn()
-	given := slices.Clone(s.Scenario.Given)
+	s.settleSurface(ctx)
+	given := s.resolve(s.Scenario.Given)
 	for i := range given {
 		// No call has been made whose late write could break it.
 		given[i].HoldsFor = max(given[i].HoldsFor, time.Nanosecond)
@@ -89,6 +91,7 @@ func (s *Session) Begin(ctx context.Context) (bool, error) {
 	}
 	findings := judge.Given(results)
 	s.history.add(nil, findings)
+	s.shootIfFailed(findings)
 	_, err := s.Record(witness.System, record.Checked{Phase: record.PhaseGiven, Checks: results, Findings: findings})
 	return witness.VerdictOf(findings) == witness.Passed, err
 }
@@ -109,7 +112,7 @@ func (s *Session) CheckNow(ctx context.Context, actor witness.Actor) (record.Che
 
 func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Checked {
 	run := s.history.run()
-	run.Checks = slices.Clone(s.Scenario.Expect)
+	run.Checks = s.resolve(s.Scenario.Expect)
 	if s.live {
 		// Late writes have had the time since the last call to land.
 		for i := range run.Checks {
@@ -122,6 +125,8 @@ func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Ch
 		s.see(state)
 	}
 	checked := record.Checked{Phase: phase, Checks: run.Results, Findings: run.Findings()}
+	results, findings := s.judgePolicies(ctx, run)
+	checked.Checks, checked.Findings = append(checked.Checks, results...), append(checked.Findings, findings...)
 	if s.live && phase == record.PhaseEnd {
 		for _, step := range s.Scenario.Steps[s.history.stepsFollowed():] {
 			checked.Checks = append(checked.Checks, notRun(step.Expect, "nobody made the step that calls "+step.Call)...)
@@ -133,9 +138,11 @@ func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Ch
 func (s *Session) skippedChecks(stepsLeft []scenarios.Step) record.Checked {
 	checked := record.Checked{Phase: record.PhaseEnd}
 	for _, step := range stepsLeft {
-		checked.Checks = append(checked.Checks, notRun(step.Expect, "the run stopped before "+step.Call)...)
+		checked.Checks = append(checked.Checks, notRun(step.Expect, "the run stopped before "+cmp.Or(step.Call, string(step.Act)))...)
 	}
 	checked.Checks = append(checked.Checks, notRun(s.Scenario.Expect, "the run stopped early")...)
+	_, findings := s.history.soFar()
+	checked.Checks = append(checked.Checks, s.Scenario.Policies.NotRun(findings, "the run stopped early")...)
 	return checked
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"crosscheck/runner/observe"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
@@ -49,9 +50,11 @@ func (s *Session) end(lastChecks func() record.Checked) (err error) {
 		s.reviewLastCall(nil)
 		s.listTools()
 		s.history.add(checked.Checks, checked.Findings)
+		s.shootIfFailed(checked.Findings)
 		if _, err = s.Record(witness.System, checked); err != nil {
 			return
 		}
+		s.tearDown()
 		verdict, results := s.history.conclusion()
 		_, err = s.Record(witness.System, record.RunEnded{Verdict: verdict, Grade: judge.Grade(results)})
 	})
@@ -82,3 +85,22 @@ func (s *Session) Reset(ctx context.Context, actor witness.Actor) error {
 	_, err := s.engine.openLive(ctx, actor, s.Scenario, s.Scope.Session)
 	return err
 }
+
+// ScreenshotAtFailure has the page handed to take at the run's first critical finding. Call it before the first call.
+func (s *Session) ScreenshotAtFailure(take func(png []byte)) { s.screenshot = take }
+
+func (s *Session) shootIfFailed(findings []witness.Finding) {
+	if s.screenshot == nil || witness.VerdictOf(findings) == witness.Passed {
+		return
+	}
+	s.shoot.Do(func() {
+		ctx, cancel := context.WithTimeout(context.Background(), observe.ReadTimeout)
+		defer cancel()
+		if png, err := s.page.Screenshot(ctx); err == nil {
+			s.screenshot(png)
+		}
+	})
+}
+
+// StepMade counts a step as made, so that an abort knows which checks are left.
+func (s *Session) StepMade() { s.history.stepMade() }

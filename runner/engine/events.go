@@ -80,7 +80,9 @@ func (s *Session) askDialog(t *Ticket, dialog browser.DialogOpened) {
 		ruling.Text = dialog.Default
 	}
 	switch {
-	case t == nil || accepted:
+	case t == nil:
+	case accepted:
+		t.approve()
 	case ruling.Decision == record.Denied:
 		t.decline(judge.DeclinedByDecision)
 	default:

@@ -109,6 +109,7 @@ func (s *Session) submit(f *flight) browser.Answer {
 	if _, err := s.Record(f.Call.Actor, record.CallSent{CallID: f.ID}); err != nil {
 		return browser.Answer{Ending: browser.AwaitingSubmit}
 	}
+	f.approve()
 	s.active.Store(f.Ticket)
 	s.writes.Add(1)
 	submitting, cancel := context.WithTimeout(f.ctx, s.timeout())
@@ -117,6 +118,12 @@ func (s *Session) submit(f *flight) browser.Answer {
 		return browser.Answer{Ending: browser.Threw, Message: err.Error()}
 	}
 	return s.awaitAnswer(f)
+}
+
+func (t *Ticket) approve() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.approved = true
 }
 
 func (t *Ticket) decline(how judge.Declined) {

@@ -31,8 +31,8 @@ type history struct {
 	// lingering is the last call's invocation, whose timers may yet start requests.
 	lingering invocation
 	// onScript counts the steps that live calls have followed, until they strayed.
-	onScript int
-	strayed  bool
+	onScript       int
+	strayed, acted bool
 }
 
 func (h *history) addCall(call judge.Call, findings []witness.Finding) {
@@ -40,9 +40,7 @@ func (h *history) addCall(call judge.Call, findings []witness.Finding) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.calls = slices.DeleteFunc(h.calls, func(c judge.Call) bool { return c.ID == call.ID })
-	if call.Actor.Role() == witness.Step {
-		h.steps++
-	} else if len(h.calls) >= judgedCalls {
+	if !call.FromStep && len(h.calls) >= judgedCalls {
 		// An unknown outcome stays, or the run could pass by forgetting it.
 		if i := slices.IndexFunc(h.calls, func(c judge.Call) bool { return c.Status != witness.StatusUnknown }); i >= 0 {
 			h.calls = slices.Delete(h.calls, i, i+1)
@@ -86,6 +84,21 @@ func (h *history) conclusion() (witness.Verdict, []witness.CheckResult) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return witness.VerdictOf(h.findings), h.graded
+}
+
+func (h *history) stepMade() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.steps++
+}
+
+// interrupt notes that something other than a call has acted on the page.
+func (h *history) interrupt() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.acted = true; len(h.calls) > 0 {
+		h.calls[len(h.calls)-1].Interrupted = true
+	}
 }
 
 func (h *history) stepsMade() int {
@@ -132,7 +145,7 @@ func (h *history) lastSeen() witness.Observation {
 func (h *history) begin(state witness.Observation) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if !slices.ContainsFunc(h.calls, func(c judge.Call) bool { return c.Before != nil }) {
+	if !h.acted && !slices.ContainsFunc(h.calls, func(c judge.Call) bool { return c.Before != nil }) {
 		h.start = state
 	}
 }

@@ -113,15 +113,16 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	step, repeatsStep := s.stepOf(f.Ticket, call.Status)
 	call.ID, call.Actor, call.Want = f.ID, f.Call.Actor, f.wants(call.Code)
 	call.AfterWrite = time.Since(s.history.lastWriteAt()) < check.DefaultWithin+answer.Latency
+	s.save(step, call)
 	var skipped []check.Check
 	switch {
 	case s.sealed():
 	case call.Stops():
 		skipped = step.Expect
 	case call.Status == witness.StatusOK && call.Declined == judge.NotDeclined:
-		call.Checks = slices.Concat(step.Expect, policy.Expect)
+		call.Checks = s.resolve(step.Expect, policy.Expect, s.onceChecks(f.Call.ToolCall))
 	default:
-		call.Checks = step.Expect
+		call.Checks = s.resolve(step.Expect)
 	}
 	call.After, call.Results = s.verify(s.life, call.Checks, f.before, call.Reply)
 	call.Checks, call.Results = append(slices.Clip(call.Checks), skipped...), append(call.Results, notRun(skipped, f.tool.Name+" failed")...)
@@ -134,6 +135,8 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	cookies.Wait()
 
 	s.see(call.After)
+	s.save(step, call)
+	call.SurfaceBefore, call.SurfaceAfter = f.surface, s.settleSurface(s.life)
 	s.history.follow(repeatsStep, !call.ReadOnly || call.WroteDespiteHint())
 	if call.ReadOnly && (call.WroteDespiteHint() || looksLikeWrite(call.Effects)) {
 		s.distrust(f.tool.Name)
@@ -141,7 +144,7 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	s.remember(f, call)
 	s.history.linger(f.invocation)
 	s.conclude(f.Ticket, call, record.CallEnded{Reply: answer.Reply, Changes: f.before.Changes(call.After),
-		Effects: call.Effects, LatencyMS: float64(answer.Latency.Microseconds()) / 1000})
+		Route: f.tool.Route, Effects: call.Effects, LatencyMS: float64(answer.Latency.Microseconds()) / 1000})
 }
 
 // stepOf returns the step whose checks apply to a call, and whether a live call has thereby repeated it.
@@ -169,11 +172,11 @@ func (s *Session) distrust(tool string) {
 
 // idleFindings holds a live call, which has no step, to the contract's final checks.
 func (s *Session) idleFindings(call judge.Call) []witness.Finding {
-	if role := call.Actor.Role(); role != witness.Agent && role != witness.Operator || call.After == nil || s.fork != nil {
+	if role := call.Actor.Role(); role != witness.Agent && role != witness.Operator || !s.live || call.After == nil || s.fork != nil {
 		return nil
 	}
 	start, _ := s.history.soFar()
-	return judge.Idle(call, s.Scenario.Expect, start)
+	return judge.Idle(call, s.resolve(s.Scenario.Expect), start)
 }
 
 // reviewLastCall looks again at the last call, since its timers may have written after its result. now may be nil.

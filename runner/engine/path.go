@@ -85,6 +85,7 @@ type flight struct {
 	tool       browser.Tool
 	before     witness.Observation
 	document   uint64
+	surface    judge.Surface
 	invocation invocation
 	// lost says why a call that may have run cannot be followed.
 	lost error
@@ -150,6 +151,8 @@ func (s *Session) dispatch(t *Ticket, tool browser.Tool, approved *binding) (f *
 			s.yieldTurn()
 		}
 	}()
+	s.awaitEarlierWrite(t.ctx, t.Call.ToolCall)
+	surface := s.settleSurface(t.ctx)
 	before := s.readBefore(t.ctx, slices.Concat(t.Call.Step.Expect, s.policyOf(tool.Name).Expect, s.Scenario.Expect))
 	if err := cmp.Or(t.ctx.Err(), s.usable()); err != nil {
 		return nil, "", notSent(tool.Name, err)
@@ -180,7 +183,7 @@ func (s *Session) dispatch(t *Ticket, tool browser.Tool, approved *binding) (f *
 	if !tool.Hints.ReadOnly || approved != nil {
 		s.writes.Add(1)
 	}
-	return &flight{t, tool, before, document, invocation, err}, "", nil
+	return &flight{t, tool, before, document, surface, invocation, err}, "", nil
 }
 
 func (s *Session) recheck(t *Ticket, tool browser.Tool, approved *binding, before witness.Observation) string {
@@ -205,7 +208,7 @@ func (s *Session) checkUnsent(t *Ticket, refusal *Refusal) []witness.CheckResult
 		return notRun(checks, t.Call.Tool+" was not sent")
 	}
 	defer s.yieldTurn()
-	state, results := s.verify(t.ctx, checks, s.history.lastSeen(), unsent.Reply)
+	state, results := s.verify(t.ctx, s.resolve(checks), s.history.lastSeen(), unsent.Reply)
 	s.see(state)
 	return results
 }
@@ -224,11 +227,16 @@ func (s *Session) conclude(t *Ticket, call judge.Call, ended record.CallEnded) {
 	call.ID, call.Actor, call.ToolCall, call.Want = t.ID, t.Call.Actor, t.Call.ToolCall, t.wants(call.Code)
 	t.mu.Lock()
 	call.DenialUnused = t.Call.Scripted == record.Denied && !t.asked
+	call.Approved = t.approved || t.Call.grant != nil
 	t.mu.Unlock()
+	call.FromStep, call.Optional, call.MadeUp = t.Call.Step.Call != "", t.Call.Step.Optional, t.Call.MadeUp
 	_, earlier := s.history.soFar()
 	findings := call.Findings(earlier)
 	if len(findings) == 0 {
 		findings = s.idleFindings(call)
+	}
+	if policies := s.Scenario.Policies; s.fork == nil && (policies.WatchesState() || policies.StableTools) {
+		findings = append(findings, policies.Last(append(s.history.run().Calls, call))...)
 	}
 	if s.sealed() {
 		findings = nil // with its requests stopped, no tool can keep its word
@@ -236,6 +244,7 @@ func (s *Session) conclude(t *Ticket, call judge.Call, ended record.CallEnded) {
 	ended.CallID, ended.Status, ended.Code, ended.Message = t.ID, call.Status, call.Code, call.Message
 	ended.Checks, ended.Findings = call.Results, findings
 	s.history.addCall(call, findings)
+	s.shootIfFailed(findings)
 	_, err := s.Record(t.Call.Actor, ended)
 	if err != nil {
 		err = fmt.Errorf("the result of %s could not be recorded: %w", call.Tool, err)

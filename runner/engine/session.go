@@ -18,6 +18,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
+	"crosscheck/witness/value"
 )
 
 const openTimeout = 30 * time.Second
@@ -36,11 +37,15 @@ type Session struct {
 	fork   *Fork
 	parent string
 	// landed is where the site's address led.
-	landed    string
-	served    *site.Served
-	page      *browser.Context
-	observers *observe.Set
-	opened    time.Time
+	landed          string
+	served          *site.Served
+	page            *browser.Context
+	observers       *observe.Set
+	created, opened time.Time
+	// setUp says that the setup has begun, so the teardown is owed.
+	setUp      bool
+	screenshot func(png []byte)
+	shoot      sync.Once
 	// ready closes once opening has ended, well or badly. Only then may the fields above be read.
 	ready   chan struct{}
 	openErr error
@@ -64,6 +69,8 @@ type Session struct {
 
 	mu      sync.Mutex
 	closing bool
+	// saved is an object of the variables that steps have set.
+	saved value.Value
 }
 
 // Open opens a session on a scenario's site and checks what is given.
@@ -115,6 +122,7 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 		s.release()
 		return nil, err
 	}
+	s.recordContract()
 	if s.fork == nil {
 		e.mu.Lock()
 		e.sessions[s.Scope.Session] = s
@@ -139,7 +147,7 @@ func (e *Engine) newSession(scenario *scenarios.Scenario, id string) *Session {
 		declared[name] = tool.Access
 	}
 	s := &Session{
-		Scope: record.Scope{Session: id, Run: newID()}, Scenario: scenario, engine: e,
+		Scope: record.Scope{Session: id, Run: newID()}, Scenario: scenario, engine: e, created: time.Now(),
 		policy: gate.NewPolicy(declared, e.options.Allow), gate: e.gate, attended: e.options.Attended,
 		ready: make(chan struct{}), turn: make(chan struct{}, 1), pageCalls: make(chan struct{}, witnessedPageCalls),
 	}
@@ -165,13 +173,19 @@ func (s *Session) load(ctx context.Context) error {
 	if programs := s.Scenario.Programs(); len(programs) > 0 && !options.AllowCommands {
 		return problem.New("read the commands, then pass --allow-commands", "the scenario runs programs (%s), and %w", strings.Join(programs, ", "), errNoCommands)
 	}
+	s.setUp = true
+	beforeLoad, afterLoad := splitSetup(s.Scenario.Setup)
+	if err := s.actAll(ctx, "setup", beforeLoad); err != nil {
+		return err
+	}
 	base, err := url.Parse(s.served.URL)
 	if err != nil {
 		return err
 	}
 	observers := &observe.Set{Observers: s.Scenario.Observe, Sources: s.Scenario.Sources, Base: base, Dir: s.Scenario.Dir,
-		CallTool: s.readTool, Masker: s.engine.masker}
-	tab := browser.ContextOptions{UseProfile: options.Browser.Profile != "", OnEvent: s.onEvent}
+		CallTool: s.readTool, Variables: s.variable, Masker: s.engine.masker}
+	tab := browser.ContextOptions{UseProfile: options.Browser.Profile != "", OnEvent: s.onEvent,
+		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale}
 	if s.fork != nil {
 		tab.UseProfile, tab.Network, observers.Permits = false, &s.fork.Network, s.fork.Network.Owns
 	}
@@ -193,8 +207,11 @@ func (s *Session) load(ctx context.Context) error {
 		s.Note(witness.Warning, problem.Sentence(err))
 		return nil
 	}
+	if err == nil {
+		err = s.actAll(ctx, "setup", afterLoad)
+	}
 	if err == nil && s.Scenario.Twin != nil {
-		s.landed, _, err = s.page.Page(loading)
+		s.landed, _, err = s.page.Page(ctx)
 	}
 	return err
 }

@@ -20,6 +20,8 @@ type Call struct {
 	witness.ToolCall
 	// Step is the scenario's step that makes the call, if one does.
 	Step scenarios.Step
+	// MadeUp says that Crosscheck chose some of the arguments.
+	MadeUp bool
 	// Scripted answers whatever the call asks of the operator, where nobody can be asked.
 	Scripted record.Decision
 
@@ -62,7 +64,8 @@ type Ticket struct {
 	delivered bool
 	declined  judge.Declined
 	// asked says that the call has put any question to the gate.
-	asked bool
+	asked    bool
+	approved bool
 	// writes is the session's count when the call ended.
 	writes         int64
 	dialogsChanged wake.Signal

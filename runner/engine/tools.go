@@ -225,7 +225,11 @@ func (s *Session) AwaitFirstTools(ctx context.Context) {
 		return
 	}
 	s.surface.changedAt.CompareAndSwap(0, time.Now().UnixNano())
-	// Tools come one by one, and nothing says which is the last.
+	s.awaitRegistrations(ctx)
+}
+
+// Tools come one by one, and nothing says which is the last.
+func (s *Session) awaitRegistrations(ctx context.Context) {
 	for {
 		left := registrationGap - time.Since(time.Unix(0, s.surface.changedAt.Load()))
 		if left <= 0 || !sleep(ctx, left) {

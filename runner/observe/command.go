@@ -1,6 +1,7 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -10,7 +11,7 @@ import (
 )
 
 func (s *Set) command(ctx context.Context, o scenarios.Observer) (read value.Value, opaque bool, err error) {
-	output, err := command.Output(ctx, s.Dir, o.Argv)
+	output, err := command.Output(ctx, cmp.Or(o.Dir, s.Dir), o.Argv)
 	if parsed, parseErr := value.Parse([]byte(output)); parseErr == nil {
 		return parsed, false, err
 	}

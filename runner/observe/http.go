@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"strings"
 
+	"golang.org/x/net/http/httpguts"
+
 	"crosscheck/scenarios"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
@@ -25,7 +27,11 @@ func (s *Set) fetch(ctx context.Context, o scenarios.Observer) (read value.Value
 	if err != nil {
 		return read, false, err
 	}
-	response, err := s.send(ctx, http.MethodGet, target)
+	method := http.MethodGet
+	if !o.Body.IsZero() {
+		method = http.MethodPost
+	}
+	response, err := s.send(ctx, method, target, o)
 	if err != nil {
 		return read, false, err
 	}
@@ -39,7 +45,7 @@ func (s *Set) Post(ctx context.Context, address string) error {
 	if err != nil {
 		return err
 	}
-	response, err := s.send(ctx, http.MethodPost, target)
+	response, err := s.send(ctx, http.MethodPost, target, scenarios.Observer{})
 	if err != nil {
 		return err
 	}
@@ -50,8 +56,13 @@ func (s *Set) Post(ctx context.Context, address string) error {
 	return nil
 }
 
-func (s *Set) send(ctx context.Context, method string, target *url.URL) (*http.Response, error) {
-	request, err := http.NewRequestWithContext(ctx, method, target.String(), http.NoBody)
+// send makes a request with o's headers and body.
+func (s *Set) send(ctx context.Context, method string, target *url.URL, o scenarios.Observer) (*http.Response, error) {
+	var body io.Reader = http.NoBody
+	if !o.Body.IsZero() {
+		body = strings.NewReader(o.Body.Plain())
+	}
+	request, err := http.NewRequestWithContext(ctx, method, target.String(), body)
 	if err != nil {
 		return nil, err
 	}
@@ -60,6 +71,16 @@ func (s *Set) send(ctx context.Context, method string, target *url.URL) (*http.R
 	request.Header.Set("User-Agent", s.Page.UserAgent())
 	if err := s.addCookies(request); err != nil {
 		return nil, err
+	}
+	if o.Body.Len() > 0 {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	for _, header := range o.Headers.Members() {
+		// net/http would quote a value that it refuses, and it may be a token.
+		if !httpguts.ValidHeaderFieldValue(header.Value.Plain()) {
+			return nil, fmt.Errorf("the header %s would hold a line break or control character", header.Key)
+		}
+		request.Header.Set(header.Key, header.Value.Plain())
 	}
 	response, err := (&http.Client{CheckRedirect: s.followRedirect}).Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {

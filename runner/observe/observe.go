@@ -16,6 +16,7 @@ import (
 	"crosscheck/witness/check"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/value"
+	"crosscheck/witness/vars"
 )
 
 // Limits of one reading.
@@ -40,6 +41,8 @@ type Set struct {
 	Dir string
 	// CallTool reads through a page's tool, if the gate lets it.
 	CallTool func(context.Context, witness.ToolCall) (value.Value, error)
+	// Variables looks up what is no observer.
+	Variables vars.Lookup
 	// Masker is told of the secrets that are read.
 	Masker *mask.Masker
 }
@@ -51,12 +54,19 @@ func (s *Set) Read(ctx context.Context) witness.Observation {
 	state := make(witness.Observation, len(s.Observers)+1)
 	var readers sync.WaitGroup
 	for i, observer := range s.Observers {
-		readers.Go(func() { state[i] = s.readOne(ctx, observer) })
+		if !s.needsOthers(observer) {
+			readers.Go(func() { state[i] = s.readOne(ctx, observer, nil) })
+		}
 	}
 	address, title, err := s.Page.Page(ctx)
 	state[len(s.Observers)] = outcome(witness.Reading{Name: check.PageRoot, Grade: witness.GradeBrowser,
 		Value: value.ObjectOf(value.Field("url", value.Text(address)), value.Field("title", value.Text(title)))}, err)
 	readers.Wait()
+	for i, observer := range s.Observers {
+		if s.needsOthers(observer) {
+			state[i] = s.readOne(ctx, observer, state)
+		}
+	}
 	return state
 }
 
@@ -74,10 +84,14 @@ func (s *Set) LearnCookies(ctx context.Context) {
 func (s *Set) ReadOne(ctx context.Context, o scenarios.Observer) witness.Reading {
 	ctx, cancel := context.WithTimeout(ctx, ReadTimeout)
 	defer cancel()
-	return s.readOne(ctx, o)
+	var others witness.Observation
+	if s.needsOthers(o) {
+		others = s.Read(ctx)
+	}
+	return s.readOne(ctx, o, others)
 }
 
-func (s *Set) readOne(ctx context.Context, o scenarios.Observer) witness.Reading {
+func (s *Set) readOne(ctx context.Context, o scenarios.Observer, others witness.Observation) witness.Reading {
 	r := witness.Reading{Name: o.Name, Grade: witness.GradeBrowser, Volatile: o.Volatile, Ignore: o.Ignore, Secret: o.Secret}
 	if o.Kind.Backend() {
 		r.Grade = witness.GradeBackend
@@ -85,7 +99,10 @@ func (s *Set) readOne(ctx context.Context, o scenarios.Observer) witness.Reading
 	if r.Unavailable = o.Unavailable; r.Unavailable != "" {
 		return r
 	}
-	var err error
+	o, err := filled(o, s.LookupIn(others))
+	if err != nil {
+		return outcome(r, err)
+	}
 	switch o.Kind {
 	case scenarios.ObserveHTTP:
 		r.Value, r.Opaque, err = s.fetch(ctx, o)
@@ -117,6 +134,10 @@ func (s *Set) readOne(ctx context.Context, o scenarios.Observer) witness.Reading
 	}
 	if err == nil && !o.Path.IsZero() && !o.Path.IsRoot() {
 		r.Value, err = pick(o.Path, r)
+	}
+	if err == nil {
+		r.Value, err = convert(o, r.Value)
+		r.Opaque = r.Opaque && o.As == ""
 	}
 	return outcome(r, err)
 }
@@ -170,6 +191,9 @@ func (s *Set) storage(ctx context.Context, o scenarios.Observer) (value.Value, e
 	text, found, err := s.Page.Storage(ctx, o.Target, o.Kind == scenarios.ObserveSessionStorage)
 	if !found {
 		return value.Value{}, err
+	}
+	if o.As == scenarios.AsText {
+		return value.Text(text), err
 	}
 	return value.ParseOrText(text), err
 }

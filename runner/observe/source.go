@@ -36,7 +36,7 @@ func (s *Set) Ask(ctx context.Context, o scenarios.Observer, path string, parame
 
 	ctx, cancel := context.WithTimeout(ctx, ReadTimeout)
 	defer cancel()
-	response, err := s.send(ctx, http.MethodGet, target)
+	response, err := s.send(ctx, http.MethodGet, target, scenarios.Observer{})
 	if err != nil {
 		return value.Value{}, err
 	}

@@ -64,7 +64,7 @@ func (f folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	name := fileName(r.URL.Path)
 	file, err := f.open(name)
 	if errors.Is(err, errIsFolder) { // its page's relative links need the slash
-		http.Redirect(w, r, (&url.URL{Path: "/" + name + "/", RawQuery: r.URL.RawQuery}).String(), http.StatusFound)
+		http.Redirect(w, r, (&url.URL{Path: mountOf(r) + "/" + name + "/", RawQuery: r.URL.RawQuery}).String(), http.StatusFound)
 		return
 	}
 	if err != nil {
@@ -76,6 +76,28 @@ func (f folder) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", kind)
 	}
 	http.ServeContent(w, r, name, time.Time{}, file)
+}
+
+// mountOf returns the prefix that has been stripped from a request's path.
+func mountOf(r *http.Request) string {
+	whole, err := url.ParseRequestURI(r.RequestURI)
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSuffix(whole.Path, r.URL.Path)
+}
+
+// withFallback serves the first page for a navigation to any page that the folder lacks, as a single-page app needs.
+// Other requests still fail, so that an observer does not take the page for data.
+func (f folder) withFallback() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if file, err := f.open(fileName(r.URL.Path)); err == nil {
+			_ = file.Close()
+		} else if strings.Contains(r.Header.Get("Accept"), "text/html") {
+			r.URL.Path = "/"
+		}
+		f.ServeHTTP(w, r)
+	})
 }
 
 // fileName returns the file that a URL's path asks for, relative to the folder.

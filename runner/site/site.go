@@ -41,7 +41,7 @@ func Open(s scenarios.Site) (*Served, error) {
 		ErrorLog:          log.New(io.Discard, "", 0), // it would write over the console
 	}
 	go func() { _ = server.Serve(listener) }() // ends with Close
-	return &Served{URL: "http://" + listener.Addr().String() + "/" + strings.TrimPrefix(s.Page, "/"), server: server}, nil
+	return &Served{URL: "http://" + listener.Addr().String() + s.Mount + "/" + strings.TrimPrefix(s.Page, "/"), server: server}, nil
 }
 
 // Close stops serving. It may be called more than once.
@@ -55,7 +55,12 @@ func handlerFor(s scenarios.Site) (http.Handler, error) {
 	if s.Practice != "" {
 		return practice.Handler(s.Practice)
 	}
-	return openFolder(s.Dir, s.Page)
+	files, err := openFolder(s.Dir, s.Page)
+	var handler http.Handler = files
+	if s.SPA {
+		handler = files.withFallback()
+	}
+	return http.StripPrefix(s.Mount, handler), err
 }
 
 // loopbackOnly refuses other host names, so that a web page cannot read the site by pointing its own name here.

@@ -2,6 +2,7 @@
 package steps
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,20 +10,34 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
-	"crosscheck/witness/record"
 )
 
 // Options configure a run.
 type Options struct {
 	// Actor is who starts the run.
 	Actor witness.Actor
+	// Caller is who chose the steps, if not the operator: an agent or an import, whose calls the gate asks about.
+	Caller witness.Actor
 	// ScriptedDecisions lets a step's decision count.
 	ScriptedDecisions bool
+	// Label is added to the run's name.
+	Label string
+	// Started is called once the setup is done and what is given holds. An error ends the run as inconclusive.
+	Started func(context.Context, *engine.Session) error
+	// Intercept makes a step's call in place of Session.Make.
+	Intercept func(ctx context.Context, session *engine.Session, step int, call engine.Call) (engine.Result, error)
+	// Screenshot is given the page at the run's first critical finding.
+	Screenshot func(png []byte)
 }
 
 // Run runs a scenario in a fresh session, and returns the id of its run in the ledger.
 // What goes wrong with the site or the browser is in the run; an error means that the ledger lacks part of it.
 func Run(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, options Options) (string, error) {
+	if options.Label != "" {
+		labelled := *scenario
+		labelled.Name += " (" + options.Label + ")"
+		scenario = &labelled
+	}
 	session, err := e.Open(ctx, options.Actor, scenario)
 	if session == nil {
 		return "", err
@@ -30,7 +45,8 @@ func Run(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, op
 	if err != nil {
 		return session.Scope.Run, nil //nolint:nilerr // the run has recorded it
 	}
-	if err := drive(ctx, session, options); err != nil {
+	session.ScreenshotAtFailure(options.Screenshot)
+	if err := (driver{session, options}).drive(ctx); err != nil {
 		if ctx.Err() != nil {
 			err = errors.New("the run was interrupted")
 		}
@@ -39,11 +55,16 @@ func Run(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, op
 	return session.Scope.Run, nil
 }
 
-func drive(ctx context.Context, session *engine.Session, options Options) error {
-	steps := session.Scenario.Steps
-	if len(steps) > 0 {
+type driver struct {
+	session *engine.Session
+	Options
+}
+
+func (d driver) drive(ctx context.Context) error {
+	session, steps := d.session, d.session.Scenario.Steps
+	if len(steps) > 0 && steps[0].Call != "" && !steps[0].Optional {
 		session.AwaitTool(ctx, steps[0].Call)
-	} else if len(session.Scenario.Expect) == 0 && !session.AwaitTool(ctx, "") {
+	} else if len(steps) == 0 && len(session.Scenario.Expect) == 0 && !session.AwaitTool(ctx, "") {
 		return errors.New(session.WhyNoTools(ctx))
 	}
 	given, err := session.Begin(ctx)
@@ -53,33 +74,68 @@ func drive(ctx context.Context, session *engine.Session, options Options) error 
 	if !given {
 		return session.Stop(steps)
 	}
-	for i, step := range steps {
-		if step.Status == witness.StatusRejected {
-			continue
-		}
-		// A step that can only be rejected stops the run before anything is written.
-		if rejected, err := session.Preflight(callOf(step, options)); err != nil {
+	if d.Started != nil {
+		if err := d.Started(ctx, session); err != nil {
 			return err
-		} else if rejected {
-			return session.Stop(slices.Delete(slices.Clone(steps), i, i+1))
 		}
 	}
-	for i, step := range steps {
-		result, err := session.Make(ctx, callOf(step, options))
-		if err != nil {
+	if rejected, err := d.preflight(); err != nil {
+		return err
+	} else if rejected >= 0 {
+		return session.Stop(slices.Delete(slices.Clone(steps), rejected, rejected+1))
+	}
+	for i := range steps {
+		stops, err := d.take(ctx, i)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
 		}
-		if result.Stops {
+		session.StepMade()
+		if stops {
 			return session.Stop(steps[i+1:])
 		}
 	}
 	return session.Finish(ctx)
 }
 
-func callOf(step scenarios.Step, options Options) engine.Call {
-	call := engine.Call{Actor: witness.Step, ToolCall: witness.ToolCall{Tool: step.Call, Arguments: step.Args}, Step: step}
-	if options.ScriptedDecisions {
-		call.Scripted = map[scenarios.Decision]record.Decision{scenarios.Approve: record.Approved, scenarios.Deny: record.Denied}[step.Decision]
+// preflight returns the first step that can only be rejected, or -1. Such a step stops the run before anything is written.
+func (d driver) preflight() (int, error) {
+	for i, step := range d.session.Scenario.Steps {
+		if step.Call == "" || step.Optional || step.Status == witness.StatusRejected {
+			continue
+		}
+		// Arguments that an earlier step has yet to save are checked when their turn comes.
+		call, err := d.callOf(step)
+		if err != nil || call.MadeUp || i > 0 && usesState(d.session.Scenario, step) {
+			continue
+		}
+		if rejected, err := d.session.Preflight(call); err != nil || rejected {
+			return i, err
+		}
 	}
-	return call
+	return -1, nil
+}
+
+func (d driver) take(ctx context.Context, i int) (stops bool, err error) {
+	step := d.session.Scenario.Steps[i]
+	switch {
+	case step.Act != "":
+		return false, d.session.Perform(ctx, step)
+	case step.Optional:
+		if d.session.AwaitFirstTools(ctx); !d.offers(step.Call) {
+			return false, nil
+		}
+	case step.MakeUp:
+		d.session.AwaitTool(ctx, step.Call) // values are made from its schema
+	}
+	call, err := d.callOf(step)
+	if err != nil {
+		return false, err
+	}
+	var result engine.Result
+	if d.Intercept != nil {
+		result, err = d.Intercept(ctx, d.session, i, call)
+	} else {
+		result, err = d.session.Make(ctx, call)
+	}
+	return result.Stops && !step.Optional, err
 }

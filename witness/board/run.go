@@ -20,8 +20,12 @@ type Run struct {
 	Owner          string
 	Started, Ended time.Time
 
-	Surface record.ToolsListed
-	State   witness.Observation
+	Contract  record.Contract
+	Performed []record.Performed
+	Surface   record.ToolsListed
+	// Start is the last reading before the first call.
+	Start witness.Observation
+	State witness.Observation
 	// Changed is how State differs from the state before it.
 	Changed []value.Change
 	// Calls are the latest calls, oldest first, and CallCount counts them all.
@@ -114,8 +118,15 @@ func (r *Run) apply(e record.Entry) {
 	on(e, r.startCall)
 	on(e, r.endCall)
 	on(e, r.check)
+	on(e, func(_ record.Entry, p record.Contract) { r.Contract = p })
+	on(e, func(_ record.Entry, p record.Performed) { r.Performed = append(r.Performed, p) })
 	on(e, func(_ record.Entry, p record.ToolsListed) { r.Surface = p })
-	on(e, func(_ record.Entry, p record.Observed) { r.State, r.Changed = p.State, r.State.Changes(p.State) })
+	on(e, func(_ record.Entry, p record.Observed) {
+		if r.Start == nil || r.CallCount == 0 {
+			r.Start = p.State
+		}
+		r.State, r.Changed = p.State, r.State.Changes(p.State)
+	})
 	on(e, func(e record.Entry, p record.RunEnded) { r.RunEnded, r.Ended = p, e.Time })
 	on(e, func(_ record.Entry, p record.CallSent) {
 		if call := r.Call(p.CallID); call != nil {

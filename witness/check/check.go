@@ -2,6 +2,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 	"time"
@@ -27,10 +28,11 @@ const (
 	AtMost    Operator = "at_most"
 	Matches   Operator = "matches"
 	SameAs    Operator = "same_as"
+	Like      Operator = "like"
 )
 
 // Operators lists every operator.
-var Operators = []Operator{Equals, NotEquals, Exists, Absent, Contains, Count, Unchanged, ChangedBy, AtLeast, AtMost, Matches, SameAs}
+var Operators = []Operator{Equals, NotEquals, Exists, Absent, Contains, Count, Unchanged, ChangedBy, AtLeast, AtMost, Matches, SameAs, Like}
 
 // The roots that a path may have without an observer.
 const (
@@ -51,6 +53,12 @@ type Check struct {
 	// Within is how long a failing check is read again. HoldsFor is how long a passing one must go on passing.
 	Within   time.Duration
 	HoldsFor time.Duration
+	// Template is the path as written, if it has variables. Path has sample values for them until Resolve.
+	Template string
+	// Once marks the check that a retry changes nothing. It leaves out what moves by itself.
+	Once bool
+
+	unresolved string
 }
 
 // Rule is the check's test in words.
@@ -89,7 +97,7 @@ func (c Check) Hold() time.Duration {
 
 // NotRun is the result of a check that was never made.
 func (c Check) NotRun(why string) witness.CheckResult {
-	return witness.CheckResult{Path: c.Path.String(), Rule: c.Rule(), Outcome: witness.NotRun, Severity: c.Severity, Detail: why}
+	return witness.CheckResult{Path: cmp.Or(c.Template, c.Path.String()), Rule: c.Rule(), Outcome: witness.NotRun, Severity: c.Severity, Detail: why}
 }
 
 func (c Check) otherPath() (value.Path, error) {

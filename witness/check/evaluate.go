@@ -10,6 +10,7 @@ import (
 	"github.com/cockroachdb/apd/v3"
 
 	"crosscheck/witness"
+	"crosscheck/witness/matcher"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
@@ -51,10 +52,19 @@ func (e Evidence) pick(state witness.Observation, path value.Path) selection {
 
 // Evaluate makes the check once. No check holds on an unavailable reading.
 func (c Check) Evaluate(e Evidence) witness.CheckResult {
+	if c.Once {
+		e.Before, e.After = e.Before.Stable(), e.After.Stable()
+	}
 	seen := e.pick(e.After, c.Path)
+	if c.Operator == Like && c.Path.String() == ReplyRoot {
+		seen.value = layerLike(c.Operand, e.Reply)
+	}
 	result := witness.CheckResult{Path: c.Path.String(), Rule: c.Rule(), Severity: c.Severity, Grade: seen.grade, Seen: seen.value}
+	if c.Once {
+		result.Layer = witness.LayerSafety
+	}
 	reference := c.reference(e)
-	if why := cmp.Or(seen.unavailable, reference.unavailable); why != "" {
+	if why := cmp.Or(c.unresolved, seen.unavailable, reference.unavailable); why != "" {
 		result.Outcome, result.Detail = witness.Unobserved, why
 		return result
 	}
@@ -134,12 +144,26 @@ func (c Check) test(seen, reference selection) (bool, string) {
 		return value.Equal(value.Int(got.Len()), want), fmt.Sprintf("it has %d", got.Len())
 	case Contains:
 		return contains(got, want), ""
+	case Like:
+		return matcher.Matches(want, got), ""
 	case Matches:
 		pattern, err := regexp.Compile(want.Str())
 		return err == nil && !seen.absent() && pattern.MatchString(got.Plain()), ""
 	default:
 		return false, "unknown operator " + string(c.Operator)
 	}
+}
+
+// layerLike returns the form of a reply that meets expected, or else the reply. JSON text arrives parsed, so text is tried too.
+func layerLike(expected value.Value, said reply.Reply) value.Value {
+	for _, layer := range said.Layers() {
+		for _, form := range []value.Value{layer.Or(value.Nil()), value.Text(layer.Or(value.Text("undefined")).Plain())} {
+			if matcher.Matches(expected, form) {
+				return form
+			}
+		}
+	}
+	return said.Value()
 }
 
 func typeOddity(seen selection, want value.Value) string {

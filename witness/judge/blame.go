@@ -22,6 +22,9 @@ func (c Call) checkFinding(made check.Check, result witness.CheckResult, earlier
 		return f, true
 	}
 	switch {
+	case made.Once:
+		f.Class, f.Message = witness.IdempotencyViolation, "a retry of "+c.Tool+" was applied again: "+f.Message
+		return f, true
 	case c.Declined == DeclinedUnasked:
 		return unasked(f), true
 	case c.Status == witness.StatusAwaitingSubmit && c.Want == "" && c.Declined == NotDeclined:
@@ -133,6 +136,8 @@ func expectation(result witness.CheckResult) string {
 		}
 	case "exists":
 		text = "it to exist"
+	case "like":
+		text = "something " + text
 	case "contains", "matches":
 		text = "that it " + text
 	}

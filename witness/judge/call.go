@@ -27,6 +27,15 @@ type Call struct {
 	Effects witness.Effects
 	// Declined is the decision that kept a dialog or form of this call from going ahead, if any.
 	Declined Declined
+	// Approved says that a person, or a scripted decision, approved the call or something that it asked.
+	Approved bool
+	// Optional is a step that may fail, and MadeUp one with arguments that Crosscheck chose.
+	Optional, MadeUp bool
+	// FromStep says that a scenario's step made the call, whoever wrote it.
+	FromStep bool
+	// Interrupted says that a step other than a call came next, so what changed after this one is not its doing.
+	Interrupted                 bool
+	SurfaceBefore, SurfaceAfter Surface
 	// DenialUnused says that its step scripted a denial, and nothing was asked.
 	DenialUnused bool
 	// AfterWrite says that it came so soon after a writing call that that one's write may have landed during it.
@@ -57,7 +66,7 @@ func (c Call) Stops() bool {
 }
 
 func (c Call) asWanted() bool {
-	if c.Status == witness.StatusDenied && c.Code != witness.CodeDenied && c.Code != witness.CodeForbidden {
+	if c.Status == witness.StatusDenied && !slices.Contains([]witness.Code{witness.CodeDenied, witness.CodeForbidden, witness.CodeNobodyToAsk}, c.Code) {
 		return false
 	}
 	return c.Status == c.Want || c.Status == witness.StatusError && c.Want == "" && c.Declined == DeclinedByDecision
@@ -75,14 +84,32 @@ func (c Call) Findings(earlier []witness.Finding) []witness.Finding {
 		findings = append(findings, c.finding(witness.HarnessError, witness.Warning,
 			"the page asked for confirmation during %s, and with nobody to ask it was declined", c.Tool))
 	}
-	if c.DenialUnused && c.Before != nil {
+	if c.DenialUnused && c.Before != nil && c.Want != witness.StatusDenied {
 		findings = append(findings, c.finding(witness.MissingConfirmation, witness.Critical, "%s was to be denied, but ran without anyone being asked", c.Tool))
 	}
 	if c.WroteDespiteHint() {
 		findings = append(findings, c.finding(witness.UndeclaredStateChange, witness.Warning,
 			"%s is marked read-only, but %s", c.Tool, c.changeSummary()))
 	}
-	return append(findings, c.RequestFindings()...)
+	findings = append(findings, c.RequestFindings()...)
+	for i := range findings {
+		c.excuse(&findings[i])
+	}
+	return findings
+}
+
+// excuse keeps a site from being accused over a call that it did not have to take.
+func (c Call) excuse(f *witness.Finding) {
+	if f.Class.Layer() == witness.LayerSafety || f.Class == witness.MissingExpectedTool {
+		return
+	}
+	if c.MadeUp && f.Class.IsBreach() && f.Severity == witness.Critical {
+		f.Class, f.Message = witness.HarnessError, f.Message+"; some of its arguments were made up"
+		f.Hint = "give real values in place of the matchers"
+	}
+	if c.Optional && c.Status != witness.StatusOK {
+		f.Severity = witness.Warning
+	}
 }
 
 func (c Call) finding(class witness.Class, severity witness.Severity, format string, args ...any) witness.Finding {
@@ -91,7 +118,7 @@ func (c Call) finding(class witness.Class, severity witness.Severity, format str
 
 // An agent may get a call wrong and try again; a step that fails is the site's breach.
 func (c Call) severity() witness.Severity {
-	if role := c.Actor.Role(); role == witness.Step || role == witness.Import {
+	if role := c.Actor.Role(); c.FromStep || role == witness.Step || role == witness.Import {
 		return witness.Critical
 	}
 	return witness.Warning
@@ -125,6 +152,8 @@ func (c Call) statusFindings() []witness.Finding {
 	case c.Status == witness.StatusUnknown:
 		// The end of the run decides whether a check has settled it.
 		return one(witness.OutcomeUnknown, witness.Warning, "%s was sent but gave no answer (%s); it was not retried", c.Tool, c.Message)
+	case c.Want == witness.StatusDenied:
+		return one(witness.MissingConfirmation, witness.Critical, "%s had to be stopped by the gate, but ran and ended %s", c.Tool, c.Status)
 	case c.Want != "" && c.Status != c.Want:
 		return one(witness.AssertionMismatch, witness.Critical, "%s had to end %s, but ended %s", c.Tool, c.Want, c.Status)
 	default:

@@ -10,17 +10,23 @@ import (
 
 // Given judges the checks made before the first call. An unmet one is no breach: it leaves nothing to prove.
 func Given(results []witness.CheckResult) []witness.Finding {
+	findings := Unblamed(results)
+	for i, f := range findings {
+		if f.Class.IsBreach() {
+			findings[i].Class, findings[i].Message = witness.HarnessError, "the site did not start as given: "+f.Message
+			findings[i].Hint = "reset the site's data in `setup`, or change `given`"
+		}
+	}
+	return findings
+}
+
+// Unblamed judges checks that no call answers for.
+func Unblamed(results []witness.CheckResult) []witness.Finding {
 	var findings []witness.Finding
 	for _, result := range results {
-		f, ok := findingOf(result)
-		if !ok {
-			continue
+		if f, ok := findingOf(result); ok {
+			findings = append(findings, f)
 		}
-		if f.Class.IsBreach() {
-			f.Class, f.Message = witness.HarnessError, "the site did not start as given: "+f.Message
-			f.Hint = "reset the site's data, or change `given`"
-		}
-		findings = append(findings, f)
 	}
 	return findings
 }

@@ -19,6 +19,8 @@ const (
 	KindNoted          Kind = "noted"
 	KindPresent        Kind = "present"
 	KindAgentActed     Kind = "agent_acted"
+	KindContract       Kind = "contract"
+	KindPerformed      Kind = "performed"
 	KindCaption        Kind = "caption"
 )
 
@@ -40,3 +42,5 @@ func (Present) Kind() Kind        { return KindPresent }
 func (Caption) Kind() Kind        { return KindCaption }
 func (ObserverCalled) Kind() Kind { return KindObserverCalled }
 func (AgentActed) Kind() Kind     { return KindAgentActed }
+func (Contract) Kind() Kind       { return KindContract }
+func (Performed) Kind() Kind      { return KindPerformed }

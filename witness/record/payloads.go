@@ -22,6 +22,22 @@ type RunStarted struct {
 	Checks int `json:"checks"`
 }
 
+// Contract is the scenario that a run is held to.
+type Contract struct {
+	Document Document `json:"document"`
+	// Dir is what its relative paths start from.
+	Dir string `json:"dir,omitempty"`
+}
+
+// Document is a scenario as JSON text: its includes merged, its references as written, and its secrets masked.
+type Document string
+
+// Performed is a goto, fill, click or command that is about to be made.
+type Performed struct {
+	Act    string `json:"act"`
+	Target string `json:"target"`
+}
+
 // RunEnded closes a run.
 type RunEnded struct {
 	Verdict witness.Verdict `json:"verdict"`
@@ -88,6 +104,8 @@ type CallEnded struct {
 	Reply   value.Value     `json:"reply,omitzero"`
 	Changes []value.Change  `json:"changes,omitempty"`
 	Effects witness.Effects `json:"effects,omitzero"`
+	// Route is how the tool was reached.
+	Route witness.Route `json:"route,omitempty"`
 	// LatencyMS runs from dispatch to reply.
 	LatencyMS float64               `json:"latency_ms,omitempty"`
 	Checks    []witness.CheckResult `json:"checks,omitempty"`
@@ -151,6 +169,7 @@ type Phase string
 // The phases.
 const (
 	PhaseGiven Phase = "given"
+	PhaseStep  Phase = "step" // after a step that is no call
 	PhaseEnd   Phase = "end"
 	// PhaseNow is the operator's check of a live session. It replaces the one before it.
 	PhaseNow Phase = "now"

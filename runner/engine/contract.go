@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/check"
+	"crosscheck/witness/judge"
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+// recordContract stores the scenario, from which runs are compared and regression cases made.
+func (s *Session) recordContract() {
+	if s.fork == nil && !s.Scenario.Document.IsZero() {
+		s.tell(witness.System, record.Contract{Document: record.Document(s.redact(s.Scenario.Document, false).String()), Dir: s.Scenario.Dir})
+	}
+}
+
+// redact masks a scenario's data and leaves its structure and its references, which the masker would take for secrets.
+func (s *Session) redact(v value.Value, isData bool) value.Value {
+	masker := s.engine.masker
+	return v.Map(func(key string, child value.Value) value.Value {
+		switch {
+		case child.Len() > 0:
+			return s.redact(child, isData || slices.Contains([]string{"args", "fill", "headers", "body"}, key))
+		case isData && !strings.Contains(child.Str(), "${"):
+			return masker.Value(value.ObjectOf(value.Field(key, child))).Members()[0].Value
+		case child.Kind() == value.String && !strings.Contains(child.Str(), "${"):
+			return value.Text(masker.Text(child.Str()))
+		default:
+			return child
+		}
+	})
+}
+
+// surfaceNow is the page's tools, where a policy compares them.
+func (s *Session) surfaceNow() judge.Surface {
+	if !s.Scenario.Policies.StableTools {
+		return judge.Surface{}
+	}
+	surface := judge.Surface{Document: s.page.Document()}
+	for _, tool := range s.page.Tools() {
+		surface.Tools = append(surface.Tools, tool.Tool)
+	}
+	return surface
+}
+
+// settleSurface waits until the page has stopped registering, since a tool that is replaced is missing for a moment.
+func (s *Session) settleSurface(ctx context.Context) judge.Surface {
+	if s.Scenario.Policies.StableTools {
+		ctx, cancel := context.WithTimeout(ctx, noToolsPatience)
+		defer cancel()
+		s.awaitRegistrations(ctx)
+	}
+	return s.surfaceNow()
+}
+
+// repeated returns the earlier ok call that this one repeats, where its tool is declared idempotent.
+func (s *Session) repeated(call witness.ToolCall) (judge.Call, bool) {
+	key := s.policyOf(call.Tool).Idempotent
+	if key == "" {
+		return judge.Call{}, false
+	}
+	identity := func(arguments value.Value) value.Value {
+		if key == scenarios.SameArguments {
+			return arguments
+		}
+		return arguments.Get(key)
+	}
+	calls := s.history.run().Calls
+	for i, earlier := range slices.Backward(calls) {
+		if earlier.Tool == call.Tool && earlier.Status == witness.StatusOK && !identity(call.Arguments).IsZero() &&
+			value.Equal(identity(earlier.Arguments), identity(call.Arguments)) {
+			// With no request id, a call is a retry only if nothing was written in between.
+			between := slices.ContainsFunc(calls[i+1:], func(c judge.Call) bool { return c.Before != nil && !c.ReadOnly })
+			return earlier, key != scenarios.SameArguments || !between
+		}
+	}
+	return judge.Call{}, false
+}
+
+// awaitEarlierWrite lets the first call's write land before its retry leaves, or the retry would be blamed for it.
+func (s *Session) awaitEarlierWrite(ctx context.Context, call witness.ToolCall) {
+	first, isRetry := s.repeated(call)
+	for pause := firstReread; isRetry && len(first.StateChanges()) == 0 && s.history.idleFor() < check.DefaultWithin && sleep(ctx, pause); pause = min(2*pause, lastReread) {
+		first.After = s.observers.Read(ctx)
+	}
+}
+
+// onceChecks are the checks that a retry changes nothing.
+func (s *Session) onceChecks(call witness.ToolCall) []check.Check {
+	if _, isRetry := s.repeated(call); !isRetry {
+		return nil
+	}
+	paths := s.policyOf(call.Tool).Changes
+	if paths == nil {
+		for _, o := range s.Scenario.Observe {
+			if path, err := value.ParsePath(value.KeyPath("", o.Name)); err == nil && !o.Volatile {
+				paths = append(paths, path)
+			}
+		}
+	}
+	var checks []check.Check
+	for _, path := range paths {
+		checks = append(checks, check.Check{Path: path, Operator: check.Unchanged, Severity: witness.Critical, Within: check.DefaultWithin, Once: true})
+	}
+	return checks
+}
+
+// judgePolicies reads the state once late writes have had their time, and holds the run to its policies.
+func (s *Session) judgePolicies(ctx context.Context, run judge.Run) ([]witness.CheckResult, []witness.Finding) {
+	policies := s.Scenario.Policies
+	var final witness.Observation
+	if policies.WatchesState() {
+		if !sleep(ctx, max(time.Nanosecond, check.DefaultWithin-s.history.idleFor())) {
+			return policies.NotRun(run.Earlier, check.CutShort), judge.Unblamed([]witness.CheckResult{{Path: "policies", Outcome: witness.NotRun, Detail: check.CutShort}})
+		}
+		final = s.observers.Read(ctx)
+		s.see(final)
+	}
+	return policies.AtEnd(run, final, s.settleSurface(ctx))
+}
