@@ -4,24 +4,29 @@ import (
 	"context"
 	"fmt"
 
+	"crosscheck/witness/lint"
 	"crosscheck/witness/problem"
-	"crosscheck/witness/value"
 )
 
 // surveyScript looks at what the page cannot disguise, and at the text of its own scripts.
 const surveyScript = `async () => {
-	const own = (address) => new URL(address, location).origin === location.origin;
-	const sources = await Promise.all([...document.scripts].slice(0, 30).map((script) => {
-		if (!script.src || !own(script.src)) return script.text;
-		return fetch(script.src, {cache: 'force-cache', signal: AbortSignal.timeout(1000)}).then((r) => r.text(), () => '');
-	}));
+	const own = (address) => URL.canParse(address, location) && new URL(address, location).origin === location.origin;
+	const imported = performance.getEntriesByType('resource').map((entry) => entry.name).filter((name) => /\.m?js(\?|$)/.test(name));
+	const addresses = [...new Set([...document.scripts].map((script) => script.src).concat(imported))].filter((src) => src && own(src));
+	const sources = await Promise.all(addresses.slice(0, 60).map((address) =>
+		fetch(address, {cache: 'force-cache', signal: AbortSignal.timeout(1000)}).then((r) => r.text(), () => '')));
+	sources.push(...[...document.scripts].map((script) => script.text));
 	const says = (pattern) => sources.some((source) => pattern.test(source));
 	const foreign = [...document.querySelectorAll('iframe[src^=http], iframe[src^="//"]')].filter((frame) => !own(frame.src));
 	return {
 		secure: isSecureContext,
 		native: 'modelContext' in document,
-		oldName: says(/navigator\s*\??\.\s*modelContext|modelContext['"]\s*in\s*navigator/) && !says(/document\s*\??\.\s*modelContext/),
-		barred: foreign.find((frame) => !/\btools\b/.test(frame.allow))?.src,
+		mentioned: says(/modelContext/),
+		oldName: says(/navigator\s*\??\.\s*modelContext|modelContext['"]\s*in\s*navigator/),
+		newName: says(/document\s*\??\.\s*modelContext/),
+		barred: foreign.filter((frame) => !/\btools\b(?!\s+'none')/.test(frame.allow)).map((frame) => frame.src),
+		forms: [...document.querySelectorAll('form[toolname]')].slice(0, 500).map((form) =>
+			['toolname', 'tooldescription'].map((name) => Element.prototype.getAttribute.call(form, name) ?? '')),
 	};
 }`
 
@@ -29,37 +34,70 @@ const surveyScript = `async () => {
 const polyfillScript = `[document.modelContext, navigator.modelContext].some(
 	(api) => api && !String(api.registerTool).includes('[native code]'))`
 
+// diagnosis is what lint is told of a page, with what else may explain a lack of tools.
+type diagnosis struct {
+	lint.Page
+	loaded document
+	native bool
+}
+
+func (c *Context) diagnose(ctx context.Context) (diagnosis, error) {
+	survey, doc, err := c.read(ctx, surveyScript)
+	if err != nil {
+		return diagnosis{}, err
+	}
+	polyfill, _ := c.Eval(ctx, polyfillScript) // a page that makes this throw has shown no polyfill
+	found := diagnosis{native: survey.Get("native").IsTrue(), Page: lint.Page{
+		Insecure: !survey.Get("secure").IsTrue(), Polyfill: polyfill.IsTrue(), Mentioned: survey.Get("mentioned").IsTrue(),
+		OldName: survey.Get("oldName").IsTrue(), NewName: survey.Get("newName").IsTrue(),
+	}}
+	c.update(func() { found.loaded = *doc })
+	found.ScriptError = clip(found.loaded.scriptError, 300)
+	for _, frame := range survey.Get("barred").Items() {
+		found.BarredFrames = append(found.BarredFrames, clip(frame.Str(), 200))
+	}
+	for _, form := range survey.Get("forms").Items() {
+		found.Forms = append(found.Forms, lint.Form{Name: clip(form.Items()[0].Str(), 200), Description: form.Items()[1].Str()})
+	}
+	for _, tool := range c.Tools() {
+		found.Tools = append(found.Tools, tool.Tool)
+	}
+	return found, c.Err()
+}
+
+// Survey returns the main tab's tools, and what can be seen of how it registers them.
+func (c *Context) Survey(ctx context.Context) (lint.Page, error) {
+	found, err := c.diagnose(ctx)
+	if err == nil && found.loaded.unreachable {
+		err = fmt.Errorf("%s did not load", clip(found.loaded.url, 200))
+	}
+	return found.Page, err
+}
+
 // WhyNoTools returns the likeliest reason, with a hint, that the main tab has no tools.
 func (c *Context) WhyNoTools(ctx context.Context) error {
-	survey, doc, err := c.read(ctx, surveyScript)
+	found, err := c.diagnose(ctx)
 	if err != nil {
 		return problem.New("check that the page loads in a browser", "the page has no WebMCP tools, and cannot be examined: %w", err)
 	}
-	var loaded document
-	c.update(func() { loaded = *doc })
-	polyfill, err := c.Eval(ctx, polyfillScript)
-	if err != nil {
-		polyfill = value.Boolean(false)
-	}
 	none := func(hint, format string, args ...any) error {
-		return problem.New(hint, "%s has no WebMCP tools%s", clip(loaded.url, 200), fmt.Sprintf(format, args...))
+		return problem.New(hint, "%s has no WebMCP tools%s", clip(found.loaded.url, 200), fmt.Sprintf(format, args...))
 	}
-	barred := clip(survey.Get("barred").Str(), 200)
 	switch {
-	case loaded.unreachable:
+	case found.loaded.unreachable:
 		return none(addressHint, ": it did not load")
-	case !survey.Get("secure").IsTrue():
+	case found.Insecure:
 		return none("serve it over HTTPS, or from localhost", ": browsers offer WebMCP only to secure origins")
-	case !survey.Get("native").IsTrue():
+	case !found.native:
 		return none(installHint, ": this browser (%s) does not offer it document.modelContext", c.browser.version)
-	case polyfill.IsTrue():
+	case found.Polyfill:
 		return none("load the polyfill only where document.modelContext is missing", ": a polyfill keeps them from the browser")
-	case survey.Get("oldName").IsTrue():
+	case found.OldName && !found.NewName:
 		return none("register them with document.modelContext.registerTool", ": it uses navigator.modelContext, a name that the browser has dropped")
-	case loaded.scriptError != "" && barred == "":
-		return none("fix that error, which may have stopped the registration", ", and a script failed as it loaded: %s", clip(loaded.scriptError, 300))
-	case barred != "":
-		return none(`if the tools are in that frame, add allow="tools" to its <iframe>`, ", and its frame %s is not allowed to have any", barred)
+	case found.ScriptError != "" && found.BarredFrames == nil:
+		return none("fix that error, which may have stopped the registration", ", and a script failed as it loaded: %s", found.ScriptError)
+	case found.BarredFrames != nil:
+		return none(`if the tools are in that frame, add allow="tools" to its <iframe>`, ", and its frame %s is not allowed to have any", found.BarredFrames[0])
 	}
 	return none("check the address, or register one with document.modelContext.registerTool; for tools behind a login, use --headed --profile DIR", "")
 }

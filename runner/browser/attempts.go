@@ -1,0 +1,50 @@
+package browser
+
+import (
+	"context"
+
+	"github.com/chromedp/cdproto/page"
+
+	"crosscheck/witness/lint"
+)
+
+// attemptsScript notes each call of registerTool and passes its outcome on. A Proxy still looks native to the page.
+const attemptsScript = `(() => {
+	const api = document.modelContext && Object.getPrototypeOf(document.modelContext);
+	if (window !== top || !api?.registerTool) return;
+	const attempts = window[Symbol.for('crosscheck.attempts')] = [];
+	api.registerTool = new Proxy(api.registerTool, {apply(register, context, args) {
+		const {name, description, annotations} = args[0] ?? {};
+		const attempt = {name: String(name ?? ''), description: String(description ?? ''), annotated: Object.keys(annotations ?? {}).length > 0};
+		if (attempts.length < 1000) attempts.push(attempt);
+		const refused = (error) => {
+			if (!args[1]?.signal?.aborted) attempt.refusal = String(error);
+			throw error;
+		};
+		try {
+			return Reflect.apply(register, context, args)?.catch?.(refused);
+		} catch (error) {
+			refused(error);
+		}
+	}});
+})()`
+
+// RecordAttempts has the main tab's later documents note their calls of registerTool. The protocol says nothing
+// of a tool that the browser refuses.
+func (c *Context) RecordAttempts(ctx context.Context) error {
+	_, err := command(ctx, c.main, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: attemptsScript})
+	return err
+}
+
+// Attempts returns what the main tab's document has noted since RecordAttempts.
+func (c *Context) Attempts(ctx context.Context) ([]lint.Attempt, error) {
+	noted, err := c.Eval(ctx, `window[Symbol.for('crosscheck.attempts')]`)
+	var attempts []lint.Attempt
+	for _, attempt := range noted.Items() {
+		attempts = append(attempts, lint.Attempt{
+			Name: clip(attempt.Get("name").Str(), 200), Description: attempt.Get("description").Str(),
+			Annotated: attempt.Get("annotated").IsTrue(), Refusal: clip(attempt.Get("refusal").Str(), 300),
+		})
+	}
+	return attempts, err
+}
