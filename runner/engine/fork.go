@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/gate"
@@ -98,13 +97,24 @@ func (s *Session) remember(f *flight, call judge.Call) {
 
 // Addresses lists where the session's site and backend are, as far as the scenario and the page tell.
 func (s *Session) Addresses() []string {
-	addresses := []string{s.URL()}
-	for _, observer := range s.Scenario.Observe {
-		if observer.Kind == scenarios.ObserveHTTP && strings.Contains(observer.Target, "://") && !strings.Contains(observer.Target, "${") {
-			addresses = append(addresses, observer.Target)
+	addresses, sources := []string{s.URL(), s.landed}, slices.Clone(s.Scenario.Observe)
+	if incident := s.Scenario.Incident; incident != nil {
+		for _, metric := range incident.Metrics {
+			sources = append(sources, metric.Observer)
+		}
+		for _, source := range []*scenarios.Observer{incident.Logs, incident.Alerts, incident.Deploys, incident.Clock.Read} {
+			if source != nil {
+				sources = append(sources, *source)
+			}
+		}
+		addresses = append(addresses, incident.Clock.AdvanceURL)
+	}
+	for _, source := range sources {
+		if source.Kind == scenarios.ObserveHTTP {
+			addresses = append(addresses, source.Target)
 		}
 	}
-	return append(addresses, s.landed)
+	return addresses
 }
 
 // RecordAbout records an entry about one of the session's forks.

@@ -121,10 +121,14 @@ func (f *Fork) announce(actor witness.Actor) error {
 }
 
 // Rewind starts a twin anew and repeats its actions, so that the next one joins them at the same moment, as it would
-// in a proposal. It reports false for a twin that cannot be started anew.
-func (f *Fork) Rewind(ctx context.Context, actor witness.Actor) (bool, error) {
-	if f.twin == nil || !f.twin.renewable {
-		return false, nil
+// in a proposal. A twin that cannot be started anew is marked diverged, for the reason given.
+func (f *Fork) Rewind(ctx context.Context, actor witness.Actor, otherwise string) error {
+	if f.twin == nil {
+		return nil
+	}
+	if !f.twin.renewable {
+		f.Diverged = append(slices.Clip(f.Diverged), otherwise)
+		return f.announce(actor)
 	}
 	f.discard()
 	_, err := f.buildTwin(ctx, actor)
@@ -132,9 +136,9 @@ func (f *Fork) Rewind(ctx context.Context, actor witness.Actor) (bool, error) {
 		err = f.announce(actor)
 	}
 	if err != nil {
-		return false, cmp.Or(f.close(witness.System), err)
+		return cmp.Or(f.close(witness.System), err)
 	}
-	return true, nil
+	return nil
 }
 
 // Act makes a call in the fork, and reports whether it counts as one of the fork's actions.
@@ -142,8 +146,12 @@ func (f *Fork) Act(ctx context.Context, actor witness.Actor, call witness.ToolCa
 	result, err := f.Session.Make(ctx, engine.Call{Actor: actor, ToolCall: call})
 	// In a sealed fork a tool may fail only because its request could not leave.
 	stifled := slices.ContainsFunc(result.Effects.Requests, func(r witness.Request) bool { return r.Blocked && f.mode == record.Sealed })
-	if err != nil || !result.Wrote || result.Status != witness.StatusOK && !stifled {
+	if err != nil || !result.Wrote {
 		return result, false, err
+	}
+	if result.Status != witness.StatusOK && !stifled {
+		// It may have had its effect all the same, and another action would get the credit.
+		return result, false, f.Rewind(ctx, actor, fmt.Sprintf("%s (it ended %s, and may have had an effect)", call.Tool, result.Status))
 	}
 	f.Calls = append(slices.Clip(f.Calls), witness.ToolCall{Tool: call.Tool, Arguments: call.Arguments.Or(value.ObjectOf())})
 	return result, true, nil

@@ -31,6 +31,8 @@ type twin struct {
 	policy network.Policy
 	// renewable says that stopping and starting it gives a fresh one.
 	renewable bool
+	// up says that it has answered.
+	up bool
 
 	live    *engine.Session
 	config  *scenarios.Twin
@@ -100,6 +102,7 @@ func (t *twin) launch(ctx context.Context) (err error) {
 			return problem.New(hint, "the twin did not answer at %s: %w", t.url, ctx.Err())
 		}
 	}
+	t.up = true
 	return nil
 }
 
@@ -123,7 +126,8 @@ func (t *twin) stop() {
 		return
 	}
 	defer t.process.Stop()
-	if len(t.config.Stop) == 0 {
+	// A start that failed may have found its name taken, and stop would then remove what is not ours.
+	if len(t.config.Stop) == 0 || !t.up && t.process.Err() != nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)

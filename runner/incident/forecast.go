@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -106,7 +107,9 @@ func (r *Room) baseline(liveWrites int64) *watch {
 	r.forecasts.mu.Lock()
 	defer r.forecasts.mu.Unlock()
 	earlier := r.forecasts.baseline
-	if earlier != nil && earlier.liveWrites >= liveWrites {
+	// A fixed twin is in use by now, and could not be watched again.
+	failed := earlier != nil && earlier.isDone() && (earlier.outcome == nil || earlier.outcome.Series == nil) && !r.live.Scenario.Twin.Fixed()
+	if earlier != nil && !failed && (earlier.liveWrites >= liveWrites || r.live.Scenario.Twin.Fixed() && len(r.Forks.Names()) > 0) {
 		return earlier
 	}
 	w := &watch{liveWrites: liveWrites}
@@ -165,9 +168,15 @@ func (r *Room) figures(w *watch, calls []witness.ToolCall) *record.Figures {
 		figures.Gap = "no action has been tried in it"
 	case !w.isDone():
 		figures.Gap = "it is still being watched"
+	case slices.ContainsFunc(w.diverged, func(path string) bool { return strings.HasSuffix(path, wellAlready) }):
+		figures.Recovers, figures.RecoverySeconds, figures.Gap = false, nil, "the twin was well before the action"
+	case figures.Recovers && baseline != nil && baseline.Recovered:
+		figures.ResidualRisk += "; doing nothing also recovers, in " + recovery.Span(*baseline.RecoverySeconds)
 	}
 	return figures
 }
+
+const wellAlready = " (well in the twin, but not on the live site)"
 
 // align brings a twin's clock to the live site's, and says so if the twin is then well while the live site is not.
 func (r *Room) align(ctx context.Context, twin *engine.Session) []string {
@@ -189,7 +198,7 @@ func (r *Room) align(ctx context.Context, twin *engine.Session) []string {
 	var diverged []string
 	for i, result := range onTwin {
 		if result.Outcome == witness.Held && onLive[i].Outcome == witness.Breached {
-			diverged = append(diverged, result.Path+" (well in the twin, but not on the live site)")
+			diverged = append(diverged, result.Path+wellAlready)
 		}
 	}
 	return diverged

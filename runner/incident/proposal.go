@@ -110,10 +110,11 @@ func (r *Room) fill(actor witness.Actor, staged *record.ProposalStaged) (*record
 		staged.Caveats = []string{record.NotRehearsed}
 		return nil, nil
 	}
-	w := r.forecasts.of(staged.Fork)
+	f, err := r.Forks.Lock(staged.Fork)
+	w := r.forecasts.of(staged.Fork) // under the lock, it is the forecast of these very calls
 	var diverged []string
 	var liveWrites int64
-	if f, err := r.Forks.Lock(staged.Fork); err == nil {
+	if err == nil {
 		staged.Calls, diverged, liveWrites = f.Calls, f.Diverged, f.LiveWrites
 		f.Unlock()
 	} else if w == nil {

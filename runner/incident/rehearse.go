@@ -99,7 +99,7 @@ func (r *Room) act(ctx context.Context, actor witness.Actor, name string, call w
 	rewound := false
 	if r.forecasts.of(name) != nil && f.Session.WouldWrite(engine.Call{Actor: actor, ToolCall: call}) {
 		r.forecasts.stop(name)
-		if _, err = f.Rewind(ctx, actor); err != nil {
+		if err = f.Rewind(ctx, actor, "the clock (its earlier actions have had a whole horizon)"); err != nil {
 			return Simulation{}, nil, err
 		}
 		rewound = true
@@ -169,8 +169,9 @@ func (r *Room) Compare(ctx context.Context, actor witness.Actor, names []string)
 }
 
 func (r *Room) describe(ctx context.Context, name string) (record.Ranked, recovery.Side, error) {
-	ranked, side, w := record.Ranked{Fork: name}, recovery.Side{Name: name}, r.forecasts.of(name)
+	ranked, side := record.Ranked{Fork: name}, recovery.Side{Name: name}
 	f, err := r.Forks.Lock(name)
+	w := r.forecasts.of(name) // under the lock, it is the forecast of these very calls
 	switch {
 	case err == nil:
 		defer f.Unlock()

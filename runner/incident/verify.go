@@ -10,11 +10,11 @@ import (
 
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
-	"crosscheck/witness/board"
 	"crosscheck/witness/check"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/recovery"
+	"crosscheck/witness/series"
 )
 
 // receipt is a verification with what keeps it valid.
@@ -29,6 +29,10 @@ type receipt struct {
 func (r *Room) Verify(ctx context.Context, actor witness.Actor) (record.Receipt, witness.EvidenceID, error) {
 	incident, err := r.Current()
 	if err != nil {
+		return record.Receipt{}, "", err
+	}
+	// Observing waits for a call in flight, whose end is the last change.
+	if _, err := r.live.Observe(ctx); err != nil {
 		return record.Receipt{}, "", err
 	}
 	writes := r.live.Writes()
@@ -50,6 +54,9 @@ func (r *Room) Verify(ctx context.Context, actor witness.Actor) (record.Receipt,
 	span := (r.plan.RecoveredFor + r.plan.Step - 1).Truncate(r.plan.Step)
 	made := record.Receipt{Incident: incident.ID, From: read.Now.Add(-span), To: read.Now}
 	made.Checks, made.Passed = r.rulesUnder(incident.Policy).Verify(r.signals.Metrics(ctx, made.From, made.To), state)
+	if quiet := noDeploySince(read, made.From); quiet.Outcome != witness.Held {
+		made.Checks, made.Passed = append(made.Checks, quiet), false
+	}
 
 	r.book.mu.Lock()
 	defer r.book.mu.Unlock()
@@ -103,7 +110,7 @@ func (r *Room) letChangesSettle(ctx context.Context, writes int64) error {
 }
 
 // whyUnverified says why a receipt does not close the incident, or "" if it does. The book is locked.
-func (r *Room) whyUnverified(id witness.EvidenceID) string {
+func (r *Room) whyUnverified(id witness.EvidenceID, now record.Signals) string {
 	held, freshness := r.book.receipt, time.Duration(r.book.current.Policy.FreshSeconds)*time.Second
 	switch {
 	case id == "":
@@ -112,20 +119,45 @@ func (r *Room) whyUnverified(id witness.EvidenceID) string {
 		return "that is not this incident's latest receipt"
 	case !held.Passed:
 		return "the receipt's checks did not pass"
-	case held.writes != r.live.Writes() || r.deployedAfter(held.To):
+	case held.writes != r.live.Writes():
 		return "the site has changed since the receipt"
 	case time.Since(held.taken) > freshness:
 		return fmt.Sprintf("the receipt is older than %s", freshness)
 	default:
-		return ""
+		return r.contradicts(now, held)
 	}
 }
 
-func (r *Room) deployedAfter(moment time.Time) (deployed bool) {
-	r.live.View(func(run *board.Run) {
-		deployed = slices.ContainsFunc(run.Signals.Deploys, func(deploy record.Event) bool { return deploy.Time.After(moment) })
-	})
-	return deployed
+// noDeploySince is the check that nobody has changed the site from outside. A source that is down does not pass it.
+func noDeploySince(read record.Signals, moment time.Time) witness.CheckResult {
+	result := witness.CheckResult{Path: "deploys", Rule: "none since " + moment.Format(time.TimeOnly), Outcome: witness.Held, Severity: witness.Critical}
+	if result.Detail = read.Gaps["deploys"]; result.Detail != "" {
+		result.Outcome = witness.Unobserved
+	} else if slices.ContainsFunc(read.Deploys, func(deploy record.Event) bool { return deploy.Time.After(moment) }) {
+		result.Outcome = witness.Breached
+	}
+	return result
+}
+
+// contradicts says how the signals as they are now speak against a receipt, or "".
+func (r *Room) contradicts(now record.Signals, held *receipt) string {
+	switch noDeploySince(now, held.To).Outcome {
+	case witness.Breached:
+		return "there has been a deploy since the receipt"
+	case witness.Unobserved:
+		return "whether there has been a deploy since the receipt cannot be read"
+	}
+	latest := make(series.Set, len(now.Metrics))
+	for i, metric := range now.Metrics {
+		latest[i] = metric.Thinned(1)
+	}
+	results, _ := r.rulesUnder(r.book.current.Policy).Verify(latest, nil)
+	for _, result := range results {
+		if result.Outcome == witness.Breached && result.Severity == witness.Critical {
+			return result.Path + " has gone bad again since the receipt"
+		}
+	}
+	return ""
 }
 
 var errSignOff = errors.New("a person must sign off")
@@ -136,12 +168,8 @@ func (r *Room) Resolve(ctx context.Context, actor witness.Actor, revision int, r
 	if err := checkProse(resolution.Summary); err != nil {
 		return record.Incident{}, err
 	}
-	// A deploy since the last poll is a change too.
-	if _, _, err := r.ReadSignals(ctx); err != nil {
-		return record.Incident{}, err
-	}
 	resolution.By, resolution.SignedOff = actor, ""
-	incident, err := r.resolve(revision, resolution)
+	incident, err := r.resolve(ctx, revision, resolution)
 	if !errors.Is(err, errSignOff) {
 		return incident, err
 	}
@@ -155,12 +183,16 @@ func (r *Room) Resolve(ctx context.Context, actor witness.Actor, revision int, r
 	}
 }
 
-func (r *Room) resolve(revision int, resolution record.Resolution) (record.Incident, error) {
+func (r *Room) resolve(ctx context.Context, revision int, resolution record.Resolution) (record.Incident, error) {
+	now, _, err := r.ReadSignals(ctx)
+	if err != nil {
+		return record.Incident{}, err
+	}
 	return r.write(resolution.By, func(incident *record.Incident) error {
 		if err := advance(incident, revision, record.EventResolved, record.IncidentResolved); err != nil {
 			return err
 		}
-		if why := r.whyUnverified(resolution.Receipt); why != "" {
+		if why := r.whyUnverified(resolution.Receipt, now); why != "" {
 			return problem.New("once the fix is applied, call run_verification, and resolve with its passing receipt", "%w",
 				engine.Refuse(witness.CodeVerificationRequired, "the incident cannot be resolved: %s", why))
 		}
@@ -186,7 +218,7 @@ func (r *Room) askSignOff(revision int, resolution record.Resolution, refused ch
 		operator, err := r.live.Ask(life, resolution.By, record.RequestOpened{About: record.RequestSignOff, Message: message,
 			Reason: "the completion policy asks for a person's sign-off"}, "the resolution")
 		if resolution.SignedOff = operator; err == nil {
-			_, err = r.resolve(revision, resolution)
+			_, err = r.resolve(life, revision, resolution)
 		}
 		if err != nil {
 			r.live.Note(witness.Warning, err.Error())

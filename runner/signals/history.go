@@ -68,6 +68,9 @@ func (h *history) points(metric int, grid observe.Grid) (points []*float64, gap 
 func (h *history) nearest(metric int, at time.Time) reading {
 	found, distance := reading{gap: errNotSampled}, h.step
 	next := h.firstFrom(at)
+	if next == 0 {
+		distance = min(h.step/2, time.Second) // a sample says nothing of the time before sampling began
+	}
 	for _, s := range h.samples[max(0, next-1):min(next+1, len(h.samples))] {
 		if d := s.at.Sub(at).Abs(); d < distance {
 			found, distance = s.readings[metric], d

@@ -34,6 +34,8 @@ func (r *Rehearsal) incidentGuidance(agents bool) Guidance {
 		return step("there is no twin: call mitigation_stage with calls", "press s to stage an action")
 	case slices.ContainsFunc(r.Forks, func(f *Fork) bool { return f.Watching }):
 		return Guidance{witness.System, "watching the forks"}
+	case !progress[1].Done && len(r.Forks) > 0:
+		return step("try an action with scenario_simulate", "press t to try an action in the fork")
 	case !progress[1].Done:
 		return step("try each action: scenario_fork, then scenario_simulate", "press n to rehearse a fix in a fork")
 	case r.Compared == nil:

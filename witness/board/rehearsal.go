@@ -152,7 +152,7 @@ func (r *Run) applyRehearsal(e record.Entry) {
 
 func (r *Run) openFork(e record.Entry, p record.ForkOpened) {
 	if fork := r.ForkNamed(p.Name); fork != nil && !fork.Closed {
-		fork.Session = p.Session
+		fork.Session, fork.Diverged = p.Session, p.Diverged
 		return
 	}
 	r.Forks = slices.DeleteFunc(r.Forks, func(f *Fork) bool { return f.Name == p.Name })

@@ -71,12 +71,13 @@ type harm struct {
 }
 
 func harmOf(fork, idle series.Series) harm {
-	var h harm
+	h := harm{compared: len(fork.Points) > 1}
 	worst, inARow := 0.0, 0
 	for i := 1; i < len(fork.Points); i++ {
 		got, gotOK := fork.At(i)
 		without, withoutOK := idle.At(i)
 		if !gotOK || !withoutOK {
+			h.compared = false
 			continue
 		}
 		excess := got - without
@@ -86,7 +87,7 @@ func harmOf(fork, idle series.Series) harm {
 		if inARow++; excess <= worseBy*math.Abs(without) {
 			inARow = 0
 		}
-		h.compared, h.lasts = true, inARow >= 2
+		h.lasts = inARow >= 2
 		if h.lasts && excess > worst {
 			worst, h.words = excess, fmt.Sprintf("%s %s → %s", fork.Name, amount(without, fork.Unit), amount(got, fork.Unit))
 		}
