@@ -2,8 +2,12 @@ package browser
 
 import (
 	"cmp"
+	"context"
 	"errors"
+	"fmt"
+	"maps"
 	"net/http"
+	"slices"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/fetch"
@@ -28,24 +32,73 @@ type paused struct {
 			Bytes []byte `json:"bytes"`
 		} `json:"postDataEntries"`
 	} `json:"request"`
+	// One of these is set when it is the response that is held.
+	Status  int    `json:"responseStatusCode"`
+	Failure string `json:"responseErrorReason"`
 }
 
 // intercept has the session's requests paused if anything in onPaused needs them. Some, such as sockets, are
 // never paused, so nothing may rest its safety on this: that is the proxy's job.
 func (c *Context) intercept(s *session) {
-	if c.guard != nil || c.restoring {
+	if c.guard != nil || c.restoring || c.meddling.begun {
 		post(s, fetch.Enable, fetch.EnableParams{})
 	}
 }
 
-// onPaused is the one place that decides what becomes of a request.
+// meddling is what is done to the requests of a Context that is otherwise open.
+type meddling struct {
+	// begun stays set, since a page loses the requests that are paused when interception ends.
+	begun     bool
+	injection *Injection
+	blocklist *Blocklist
+}
+
+// meddle makes a change to c.meddling, and returns once every target's requests are paused.
+func (c *Context) meddle(ctx context.Context, change func()) error {
+	var targets []*session
+	c.update(func() {
+		change()
+		if !c.meddling.begun {
+			targets = slices.Collect(maps.Values(c.sessions))
+		}
+		c.meddling.begun = true
+	})
+	for _, s := range targets {
+		// A service worker is attached through each of its pages as well as by itself.
+		if s.tab == nil && s.parent != nil {
+			continue
+		}
+		// Other targets may have gone, and a page's worker is intercepted through the page.
+		if _, err := command(ctx, s, fetch.Enable, fetch.EnableParams{}); err != nil && s == c.main {
+			return fmt.Errorf("intercept the page's requests: %w", err)
+		}
+	}
+	return nil
+}
+
 func (c *Context) onPaused(s *session, p paused) {
 	p.session = s
-	switch route := c.routeOf(p.Request.Method, p.Request.URL); {
+	switch injection := c.meddling.injection; {
+	case p.Status != 0 || p.Failure != "":
+		injection.onResponse(p)
+	case injection != nil && !injection.disarmed && p.outgoing().Writes:
+		injection.onWrite(p)
+	default:
+		c.dispatch(p, p.pass)
+	}
+}
+
+// dispatch is the one place that decides whether a request may leave. If it may, send has it.
+func (c *Context) dispatch(p paused, send func()) {
+	route := c.routeOf(p.Request.Method, p.Request.URL)
+	if c.meddling.blocklist.stops(p) {
+		route = network.Blocked
+	}
+	switch {
 	case c.restoring:
 		p.answer(stubPage)
 	case route == network.Direct:
-		p.pass()
+		send()
 	case p.isPreflight():
 		p.grantPreflight()
 	case route == network.Relayed:
