@@ -110,7 +110,7 @@ func TestDialogsAndForms(t *testing.T) {
 		"a denied form tells its caller": func(s shop) {
 			ticket := s.Start("book", `{"guest": "Ann"}`)
 			s.must(s.Seat.Deny(s.Request().ID))
-			s.ends(ticket, "denied", 0)
+			s.ends(ticket, "denied DENIED", 0)
 		},
 		"a submit in the browser withdraws the request": func(s shop) {
 			ticket, request := s.Start("book", `{"guest": "Ann"}`), s.Request()
