@@ -9,6 +9,7 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/report"
 )
 
 // Printer escapes every string that it is given, and uses colour only on a terminal.
@@ -68,9 +69,4 @@ func (p *Printer) Verification(v ledger.Verification) {
 }
 
 // Count is a number with its noun.
-func Count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
+func Count(n int, one, many string) string { return report.Count(n, one, many) }

@@ -2,8 +2,8 @@ package printer
 
 import (
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -14,36 +14,85 @@ import (
 
 const lineCharacters = 160
 
-// Run prints a run's calls, what did not hold, and its verdict.
-func (p *Printer) Run(run report.Run) { p.run(run, false) }
+// depth is how much of a run is printed.
+type depth int
+
+const (
+	blamedCalls depth = iota
+	everyCall
+	everything
+)
+
+// Run prints a run's verdict and primary finding, its calls, and what else did not hold.
+func (p *Printer) Run(run report.Run) { p.run(run, everyCall) }
 
 // Details prints everything about a run.
-func (p *Printer) Details(run report.Run) { p.run(run, true) }
+func (p *Printer) Details(run report.Run) { p.run(run, everything) }
 
-func (p *Printer) run(run report.Run, detailed bool) {
+func (p *Printer) run(run report.Run, shown depth) {
+	defer p.Line()
 	heading := []Span{verdict(run.Verdict), In(Strong, "  %s", run.Name)}
+	if run.Unchecked() {
+		heading = append(heading, In(Caution, "  %s", run.Basis()))
+	}
 	if run.Site != "" && run.Site != run.Name {
 		heading = append(heading, In(Quiet, "  %s", run.Site))
 	}
+	if shown == blamedCalls && run.Source != "" && run.Source != run.Site && run.Source != run.Name {
+		heading = append(heading, In(Quiet, "  %s", run.Source))
+	}
 	p.Line(heading...)
-	if run.NeverStarted() && !detailed {
-		p.Line(In(Quiet, "  it did not start"))
-		p.Line()
+	if run.Primary != nil {
+		p.Finding(*run.Primary)
+	}
+	if run.ID == "" {
 		return
 	}
-	for _, call := range append(run.Calls, run.PageCalls...) {
-		p.call(call, run.Findings, detailed)
-	}
-	for _, result := range run.Checks {
-		if detailed || result.Outcome == witness.NotRun {
-			p.check(result)
+	if shown == everything {
+		for _, step := range run.Performed {
+			p.Line(In(Quiet, "  %-10s ", step.Act), In(Plain, "%s", escape.Clip(step.Target, lineCharacters)))
 		}
 	}
-	for _, f := range run.Findings {
+	for _, call := range run.AllCalls() {
+		if shown > blamedCalls || slices.ContainsFunc(run.Findings, func(f witness.Finding) bool { return f.CallID == call.ID }) {
+			p.call(call, run.Findings, shown == everything)
+		}
+	}
+	for _, f := range run.Secondary() {
 		p.Finding(f)
 	}
-	p.Line(In(Quiet, "  %s · %s · run %s", basis(run), time.Duration(run.DurationMS)*time.Millisecond, run.ID))
-	p.Line()
+	p.checks(run, shown)
+	p.layers(run.Layers)
+	if run.Unchecked() {
+		p.Line(In(Quiet, "  %s", run.Facts()))
+	} else {
+		p.Line(In(Quiet, "  %s · %s", run.Basis(), run.Facts()))
+	}
+}
+
+func (p *Printer) checks(run report.Run, shown depth) {
+	const brieflyListed = 3
+	results := run.ChecksThat(witness.NotRun)
+	if shown == everything {
+		results = run.Checks
+	}
+	for i, result := range results {
+		if more := len(results) - i; shown == blamedCalls && i == brieflyListed && more > 1 {
+			p.Line(In(Quiet, "  not run    and %d more checks", more))
+			return
+		}
+		p.check(result)
+	}
+}
+
+func (p *Printer) layers(layers report.Layers) {
+	var line []Span
+	separator := "  "
+	for _, layer := range layers.All() {
+		tone := map[report.State]Tone{report.Passed: Good, report.Failed: Bad, report.Inconclusive: Caution, report.NotChecked: Quiet}[layer.State]
+		line, separator = append(line, In(Quiet, "%s%s ", separator, layer.Layer), In(tone, "%s", layer.State.Title())), " · "
+	}
+	p.Line(line...)
 }
 
 func verdict(v witness.Verdict) Span {
@@ -78,7 +127,7 @@ func (p *Printer) call(call report.Call, findings []witness.Finding, detailed bo
 	p.Line(mark, In(Strong, "%s", call.Tool), In(Plain, " %s", clip(call.Arguments.String())), In(Quiet, "  %s · %.0f ms%s", call.Status, call.LatencyMS, by))
 	if detailed {
 		p.callDetails(call)
-	} else if call.Status != witness.StatusRejected && call.Status != witness.StatusDenied {
+	} else if call.WasSent() {
 		p.Line(In(Quiet, "      said  "), In(Plain, "%s", clip(call.Said)))
 		p.Line(In(Quiet, "      saw   "), In(saw, "%s", clip(call.Saw)))
 	}
@@ -126,49 +175,16 @@ func (p *Printer) Finding(f witness.Finding) {
 	if f.Severity == witness.Critical && f.Class.IsBreach() {
 		tone = Bad
 	}
-	p.Line(In(tone, "  %s %s: ", f.Severity, f.Class.Title()), In(Plain, "%s", f.Message))
+	p.Line(In(tone, "  %s %s: ", f.Severity, report.Headline(f)), In(Plain, "%s", f.Message))
 	if f.Hint != "" {
 		p.Line(In(Quiet, "    hint: %s", f.Hint))
 	}
 }
 
-// basis says what a verdict rests on.
-func basis(run report.Run) string {
-	held := 0
-	for _, result := range run.Checks {
-		if result.Outcome == witness.Held {
-			held++
-		}
-	}
-	tally := fmt.Sprintf("%d of %s held", held, Count(len(run.Checks), "check", "checks"))
-	switch {
-	case run.Grade != witness.GradeNone:
-		return tally + " · weakest evidence: " + string(run.Grade)
-	case run.Verdict == witness.Passed && len(run.Calls) > 0:
-		return "calls ran, nothing checked"
-	case len(run.Checks) > 0:
-		return tally
-	default:
-		return "nothing checked"
-	}
-}
-
 // Farewell prints a live run's verdict in a line.
 func (p *Printer) Farewell(run report.Run) {
-	p.Line(verdict(run.Verdict), In(Plain, "  %s, %s · %s", Count(len(run.Calls), "call", "calls"), Count(len(run.Findings), "finding", "findings"), basis(run)),
+	p.Line(verdict(run.Verdict), In(Plain, "  %s, %s · %s", Count(len(run.Calls), "call", "calls"), Count(len(run.Findings), "finding", "findings"), run.Basis()),
 		In(Quiet, " · crosscheck show %s", run.ID))
-}
-
-// Totals prints how many runs had each verdict, where there are several.
-func (p *Printer) Totals(runs []report.Run) {
-	if len(runs) < 2 {
-		return
-	}
-	counts := map[witness.Verdict]int{}
-	for _, run := range runs {
-		counts[run.Verdict]++
-	}
-	p.Line(In(Strong, "%d passed, %d failed, %d inconclusive", counts[witness.Passed], counts[witness.Failed], counts[witness.Inconclusive]))
 }
 
 // List prints one line for each run.

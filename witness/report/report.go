@@ -8,12 +8,15 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
 
-// Document is the output of run, runs and show.
+// Document is the output of run, merge, runs and show.
 type Document struct {
 	Runs []Run `json:"runs"`
+	// Shard is set when the runs are one part of a suite.
+	Shard *Shard `json:"shard,omitempty"`
 }
 
 // Running is the verdict shown for a run that has not ended.
@@ -21,22 +24,29 @@ const Running witness.Verdict = "running"
 
 // Run is one run.
 type Run struct {
-	ID         string          `json:"id"`
-	Name       string          `json:"name"`
-	Verdict    witness.Verdict `json:"verdict"`
-	Grade      witness.Grade   `json:"grade"`
-	Site       string          `json:"site,omitempty"`
-	Source     string          `json:"source,omitempty"`
-	StartedBy  witness.Actor   `json:"started_by,omitempty"`
-	Started    time.Time       `json:"started,omitzero"`
-	DurationMS int64           `json:"duration_ms"`
+	ID      string          `json:"id"`
+	Name    string          `json:"name"`
+	Verdict witness.Verdict `json:"verdict"`
+	Grade   witness.Grade   `json:"grade"`
+	// Primary is the finding to lead with, if there is any.
+	Primary    *witness.Finding `json:"primary,omitempty"`
+	Layers     Layers           `json:"layers"`
+	Site       string           `json:"site,omitempty"`
+	Source     string           `json:"source,omitempty"`
+	StartedBy  witness.Actor    `json:"started_by,omitempty"`
+	Started    time.Time        `json:"started,omitzero"`
+	DurationMS int64            `json:"duration_ms"`
 	// ToolsAfterMS is how long the page took to register its first tool.
 	ToolsAfterMS float64 `json:"tools_after_ms,omitempty"`
 	Calls        []Call  `json:"calls"`
+	// Performed are the goto, fill, click and command steps.
+	Performed []record.Performed `json:"performed,omitempty"`
 	// PageCalls are the calls that the page made itself.
 	PageCalls []Call                `json:"page_calls,omitempty"`
 	Checks    []witness.CheckResult `json:"checks"`
 	Findings  []witness.Finding     `json:"findings"`
+	// Screenshot is a PNG of the page at the first critical finding. It is not masked.
+	Screenshot []byte `json:"screenshot,omitempty"`
 }
 
 // Call is one call.
@@ -46,6 +56,7 @@ type Call struct {
 	Tool      string             `json:"tool"`
 	Arguments value.Value        `json:"arguments"`
 	Status    witness.Status     `json:"status"`
+	Route     witness.Route      `json:"route,omitempty"`
 	Code      witness.Code       `json:"code,omitempty"`
 	Message   string             `json:"message,omitempty"`
 	Reply     value.Value        `json:"reply"`
@@ -61,13 +72,16 @@ type Call struct {
 // Of reports a folded run.
 func Of(run *board.Run) Run {
 	r := Run{ID: run.Run, Name: run.Name, Verdict: Running, Grade: witness.GradeNone, Site: run.Site, Source: run.Source,
-		StartedBy: run.Actor, Started: run.Started, ToolsAfterMS: run.Surface.AfterMS,
-		Calls: []Call{}, Checks: List(run.AllChecks()), Findings: List(run.Findings)}
+		StartedBy: run.Actor, Started: run.Started, ToolsAfterMS: run.Surface.AfterMS, Performed: run.Performed,
+		Calls: []Call{}, Checks: List(run.AllChecks()), Findings: List(run.Findings), Layers: layersOf(run)}
+	if primary, ok := witness.Primary(run.Findings); ok {
+		r.Primary = &primary
+	}
 	if run.IsOver() {
 		r.Verdict, r.Grade, r.DurationMS = run.Verdict, run.Grade, run.Ended.Sub(run.Started).Milliseconds()
 	}
 	for _, c := range run.Calls {
-		call := Call{ID: c.CallID, Actor: c.Actor, Tool: c.Tool, Arguments: c.Arguments, Status: c.Status, Code: c.Code,
+		call := Call{ID: c.CallID, Actor: c.Actor, Tool: c.Tool, Arguments: c.Arguments, Status: c.Status, Route: c.Route, Code: c.Code,
 			Message: c.Message, Reply: c.Reply, Changes: List(c.Changes), Effects: c.Effects, Decisions: c.Decisions,
 			LatencyMS: c.LatencyMS, Said: c.Said(), Saw: c.Saw()}
 		if c.Actor.Role() == witness.Page {
@@ -81,9 +95,10 @@ func Of(run *board.Run) Run {
 
 // NotRun reports a scenario that could not be run or recorded.
 func NotRun(name, source string, err error) Run {
+	cause := witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err)}
 	return Run{Name: name, Source: source, Verdict: witness.Inconclusive, Grade: witness.GradeNone,
 		Calls: []Call{}, Checks: []witness.CheckResult{},
-		Findings: []witness.Finding{{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err)}}}
+		Findings: []witness.Finding{cause}, Primary: &cause, Layers: Layers{NotChecked, Inconclusive, NotChecked, NotChecked}}
 }
 
 // ExitCode is 1 if any run failed, else 2 if any did not pass, else 0.

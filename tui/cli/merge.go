@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"crosscheck/witness/report"
+)
+
+const maxShardMegabytes = 256
+
+func (a *app) mergeCommand() *cobra.Command {
+	var reports reportFlags
+	cmd := &cobra.Command{
+		Use:   "merge FILE...",
+		Short: "Merge the results of a suite's shards into one report",
+		Long:  "Merge what crosscheck run --shard I/N --json printed for each shard.\nIt exits as run does. A shard that is missing, doubled or from another suite is inconclusive.",
+		Args:  arguments(1, -1),
+		RunE: func(_ *cobra.Command, files []string) error {
+			if err := reports.prepare(); err != nil {
+				return err
+			}
+			parts := make([]report.Part, len(files))
+			for i, file := range files {
+				document, err := readDocument(file)
+				// The merge names the file.
+				if failure, ok := errors.AsType[*fs.PathError](err); ok {
+					err = failure.Err
+				}
+				parts[i] = report.Part{File: file, Document: document, Err: err}
+			}
+			return a.conclude(report.Merge(parts), &reports)
+		},
+	}
+	reports.add(cmd)
+	return cmd
+}
+
+func readDocument(path string) (report.Document, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return report.Document{}, err
+	}
+	defer file.Close()
+	// PowerShell redirects output as UTF-16, or with a byte order mark.
+	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
+	data, err := io.ReadAll(io.LimitReader(text, maxShardMegabytes<<20+1))
+	if err != nil {
+		return report.Document{}, err
+	}
+	if len(data) > maxShardMegabytes<<20 {
+		return report.Document{}, fmt.Errorf("it is larger than %d MB", maxShardMegabytes)
+	}
+	return report.Parse(data)
+}

@@ -1,0 +1,128 @@
+// Package junit writes runs as JUnit XML: one test case for each run.
+package junit
+
+import (
+	"cmp"
+	"encoding/xml"
+	"fmt"
+	"strings"
+
+	"crosscheck/witness"
+	"crosscheck/witness/escape"
+	"crosscheck/witness/report"
+)
+
+const lineCharacters = 2000
+
+type totals struct {
+	Name     string `xml:"name,attr"`
+	Tests    int    `xml:"tests,attr"`
+	Failures int    `xml:"failures,attr"`
+	Errors   int    `xml:"errors,attr"`
+	Time     string `xml:"time,attr"`
+}
+
+type testSuites struct {
+	XMLName xml.Name `xml:"testsuites"`
+	totals
+	Suite testSuite `xml:"testsuite"`
+}
+
+type testSuite struct {
+	totals
+	Cases []testCase `xml:"testcase"`
+}
+
+type testCase struct {
+	Name    string   `xml:"name,attr"`
+	Class   string   `xml:"classname,attr"`
+	Time    string   `xml:"time,attr"`
+	Failure *trouble `xml:"failure"`
+	Error   *trouble `xml:"error"`
+	Output  string   `xml:"system-out,omitempty"`
+}
+
+type trouble struct {
+	Message string `xml:"message,attr"`
+	Type    string `xml:"type,attr"`
+	Text    string `xml:",chardata"`
+}
+
+// Of reports a failed run as a failure, and an inconclusive one as an error.
+func Of(document report.Document) ([]byte, error) {
+	var suite testSuite
+	var milliseconds int64
+	seen := map[[2]string]int{}
+	for _, run := range document.Runs {
+		c := caseOf(run)
+		// CI servers fold cases of one name into one, and a pass could then hide a failure.
+		key := [2]string{c.Class, c.Name}
+		if seen[key]++; seen[key] > 1 {
+			c.Name += fmt.Sprintf(" (%d)", seen[key])
+		}
+		suite.Cases = append(suite.Cases, c)
+		milliseconds += run.DurationMS
+	}
+	suite.totals = totals{"crosscheck", len(document.Runs), len(document.With(witness.Failed)), len(document.With(witness.Inconclusive)), seconds(milliseconds)}
+	body, err := xml.MarshalIndent(testSuites{totals: suite.totals, Suite: suite}, "", "  ")
+	return []byte(xml.Header + string(body) + "\n"), err
+}
+
+func caseOf(run report.Run) testCase {
+	c := testCase{Name: line(run.Name), Class: line(cmp.Or(run.Source, "crosscheck")), Time: seconds(run.DurationMS)}
+	t := &trouble{Message: string(run.Verdict), Type: string(run.Verdict), Text: account(run)}
+	if f := run.Primary; f != nil {
+		t.Message, t.Type = line(report.Headline(*f)+": "+f.Message), line(string(f.Class))
+	}
+	switch run.Verdict {
+	case witness.Passed:
+		c.Output = t.Text
+	case witness.Failed:
+		c.Failure = t
+	default:
+		c.Error = t
+	}
+	return c
+}
+
+func account(run report.Run) string {
+	var lines []string
+	add := func(format string, args ...any) { lines = append(lines, line(fmt.Sprintf(format, args...))) }
+	finding := func(f witness.Finding) {
+		add("%s %s: %s", f.Severity, report.Headline(f), f.Message)
+		if f.Hint != "" {
+			add("  hint: %s", f.Hint)
+		}
+	}
+	if run.Unchecked() {
+		add("%s", run.Basis())
+	}
+	if run.Primary != nil {
+		finding(*run.Primary)
+	}
+	add("%s", run.Layers)
+	for _, call := range run.AllCalls() {
+		add("%s %s: %s", call.Tool, call.Arguments, call.Status)
+		if call.WasSent() {
+			add("  said  %s", call.Said)
+			add("  saw   %s", call.Saw)
+		}
+	}
+	for _, f := range run.Secondary() {
+		finding(f)
+	}
+	for _, result := range run.ChecksThat(witness.NotRun) {
+		add("not run: %s %s", result.Path, result.Rule)
+	}
+	if !run.Unchecked() {
+		add("%s", run.Basis())
+	}
+	add("%s", run.Facts())
+	// Jenkins and GitLab attach the file that such a marker names.
+	return strings.ReplaceAll(strings.Join(lines, "\n"), "[[ATTACHMENT|", `[[ATTACHMENT\x7c`)
+}
+
+// line spells out hidden characters, which include all that XML forbids.
+func line(text string) string { return escape.Line(escape.Clip(text, lineCharacters)) }
+
+func seconds(milliseconds int64) string { return fmt.Sprintf("%.3f", float64(milliseconds)/1000) }

@@ -1,0 +1,126 @@
+// Package markdownreport writes runs as Markdown for a pull request.
+package markdownreport
+
+import (
+	"strings"
+
+	"crosscheck/witness"
+	"crosscheck/witness/escape"
+	md "crosscheck/witness/markdown"
+	"crosscheck/witness/report"
+)
+
+const (
+	// budget keeps a report within the 65,536 characters of a GitHub comment.
+	budget         = 60_000
+	lineCharacters = 300
+	listedItems    = 10
+)
+
+// Of reports the runs that did not pass in full, and the others in a line each, for as long as there is room.
+func Of(document report.Document) []byte {
+	var head md.Document
+	head.Heading(2, md.Text("Crosscheck: "+document.Totals()))
+	out, left := head.String(), len(document.Runs)
+	fits := func(text string) bool {
+		if len(out)+len(text) > budget {
+			return false
+		}
+		out += text
+		left--
+		return true
+	}
+	for _, run := range document.Troubled() {
+		fits("\n" + section(run))
+	}
+	if passed := document.With(witness.Passed); len(passed) > 0 {
+		var table md.Document
+		rows := make([][]md.Inline, len(passed))
+		for i, run := range passed {
+			rows[i] = row(run)
+		}
+		table.Table([]string{"Passed", "Basis", "Trajectory", "Execution", "Outcome", "Safety", "Run"}, rows)
+		lines := strings.SplitAfter(table.String(), "\n")
+		const headerLines = 2
+		out += "\n" + strings.Join(lines[:headerLines], "")
+		for _, line := range lines[headerLines : headerLines+len(rows)] {
+			fits(line)
+		}
+	}
+	if left > 0 {
+		out += "\nThere is no room for " + report.Count(left, "more run", "more runs") + ". The HTML and JSON reports hold them all.\n"
+	}
+	return []byte(out)
+}
+
+func text(s string) md.Inline { return md.Text(escape.Clip(s, lineCharacters)) }
+func code(s string) md.Inline { return md.Code(escape.Clip(s, lineCharacters)) }
+
+// phrases keeps the dots between a line's phrases out of code spans.
+func phrases(line string) md.Inline {
+	var parts []md.Inline
+	for part := range strings.SplitSeq(line, " · ") {
+		parts = append(parts, text(part))
+	}
+	return md.Join(" · ", parts...)
+}
+
+func row(run report.Run) []md.Inline {
+	basis := phrases(run.Basis())
+	if f := run.Primary; f != nil {
+		basis = md.Format("%s · %s", basis, finding(*f))
+	}
+	cells := []md.Inline{text(run.Name), basis}
+	for _, layer := range run.Layers.All() {
+		cells = append(cells, text(layer.State.Title()))
+	}
+	return append(cells, phrases(run.Facts()))
+}
+
+func finding(f witness.Finding) md.Inline {
+	return md.Format("%s: %s", text(string(f.Severity)+" "+report.Headline(f)), text(f.Message))
+}
+
+func section(run report.Run) string {
+	var d md.Document
+	mark := "⚠️ Inconclusive: %s"
+	if run.Verdict == witness.Failed {
+		mark = "❌ Failed: %s"
+	}
+	d.Heading(3, md.Format(mark, text(run.Name)))
+	if f := run.Primary; f != nil {
+		d.Paragraph("**%s**: %s", text(report.Headline(*f)), text(f.Message))
+		if f.Hint != "" {
+			d.Paragraph("Hint: %s", text(f.Hint))
+		}
+	}
+	if call := run.Culprit(); call != nil && call.WasSent() {
+		d.Table([]string{"Call", "Said", "Saw"}, [][]md.Inline{{code(call.Tool + " " + call.Arguments.String()), code(call.Said), code(call.Saw)}})
+	}
+	var states, items []md.Inline
+	for _, layer := range run.Layers.All() {
+		format := "%s"
+		if layer.State == report.Failed {
+			format = "**%s**"
+		}
+		states = append(states, md.Format(format, text(layer.State.Title())))
+	}
+	d.Table([]string{"Trajectory", "Execution", "Outcome", "Safety"}, [][]md.Inline{states})
+	for _, f := range run.Secondary() {
+		items = append(items, finding(f))
+	}
+	var unrun []md.Inline
+	for _, result := range run.ChecksThat(witness.NotRun) {
+		unrun = append(unrun, md.Format("not run: %s", code(result.Path+" "+result.Rule)))
+	}
+	d.List(append(first(items, "more findings"), first(unrun, "more checks not run")...)...)
+	d.Paragraph("%s", md.Join(" · ", phrases(run.Basis()), phrases(run.Facts()), code(run.Source)))
+	return d.String()
+}
+
+func first(items []md.Inline, rest string) []md.Inline {
+	if len(items) <= listedItems+1 {
+		return items
+	}
+	return append(items[:listedItems:listedItems], text("and "+report.Count(len(items)-listedItems, rest, rest)))
+}

@@ -1,0 +1,140 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"crosscheck/witness"
+)
+
+// This file holds what every form of report says alike. None of it is escaped yet.
+
+// Count is a number with its noun.
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return fmt.Sprintf("%d %s", n, many)
+}
+
+// Headline names a finding's class and the tool to blame.
+func Headline(f witness.Finding) string {
+	if f.Tool == "" {
+		return f.Class.Title()
+	}
+	return f.Class.Title() + " in " + f.Tool
+}
+
+// Secondary lists the findings other than the primary one.
+func (r Run) Secondary() []witness.Finding {
+	if r.Primary == nil {
+		return r.Findings
+	}
+	return slices.DeleteFunc(slices.Clone(r.Findings), r.Primary.Same)
+}
+
+// Culprit returns the call that the primary finding is about, or nil.
+func (r Run) Culprit() *Call {
+	for _, call := range r.AllCalls() {
+		if r.Primary != nil && call.ID == r.Primary.CallID {
+			return &call
+		}
+	}
+	return nil
+}
+
+// AllCalls lists the calls, and then those that the page made itself.
+func (r Run) AllCalls() []Call { return slices.Concat(r.Calls, r.PageCalls) }
+
+// WasSent reports whether the call reached the page, so that there is something said and seen.
+func (c Call) WasSent() bool {
+	return c.Status != witness.StatusRejected && c.Status != witness.StatusDenied
+}
+
+// ChecksThat lists the checks with one outcome.
+func (r Run) ChecksThat(outcome witness.Outcome) []witness.CheckResult {
+	return slices.DeleteFunc(slices.Clone(r.Checks), func(c witness.CheckResult) bool { return c.Outcome != outcome })
+}
+
+// Unchecked reports whether the run passed with no check behind its verdict.
+func (r Run) Unchecked() bool {
+	return r.Verdict == witness.Passed && r.Layers.Trajectory != Passed && r.Layers.Outcome != Passed && r.Layers.Safety != Passed &&
+		!slices.ContainsFunc(r.ChecksThat(witness.Held), func(c witness.CheckResult) bool {
+			return c.Layer == witness.LayerExecution && c.Severity == witness.Critical
+		})
+}
+
+// Basis says what the verdict rests on.
+func (r Run) Basis() string {
+	tally := fmt.Sprintf("%d of %s held", len(r.ChecksThat(witness.Held)), Count(len(r.Checks), "check", "checks"))
+	switch {
+	case r.Unchecked() && len(r.Calls) > 0:
+		return "calls ran, nothing checked"
+	case r.Unchecked(), len(r.Checks) == 0:
+		return "nothing checked"
+	case r.Grade != witness.GradeNone:
+		return tally + " · weakest evidence: " + string(r.Grade)
+	default:
+		return tally
+	}
+}
+
+// Routes names the routes other than the native one that calls took.
+func (r Run) Routes() string {
+	var routes []string
+	for _, call := range r.AllCalls() {
+		if route := string(call.Route); route != "" && route != "native" && !slices.Contains(routes, route) {
+			routes = append(routes, route)
+		}
+	}
+	return strings.Join(routes, ", ")
+}
+
+// Facts says how the tools were reached, how long the run took, and its id.
+func (r Run) Facts() string {
+	var facts []string
+	if routes := r.Routes(); routes != "" {
+		facts = append(facts, "route: "+routes)
+	}
+	if r.ToolsAfterMS > 0 {
+		facts = append(facts, fmt.Sprintf("tools after %.0f ms", r.ToolsAfterMS))
+	}
+	if r.ID != "" {
+		facts = append(facts, (time.Duration(r.DurationMS) * time.Millisecond).String(), "run "+r.ID)
+	}
+	return strings.Join(facts, " · ")
+}
+
+// With lists the runs with one verdict, in order.
+func (d Document) With(verdict witness.Verdict) []Run {
+	return slices.DeleteFunc(slices.Clone(d.Runs), func(r Run) bool { return r.Verdict != verdict })
+}
+
+// Troubled lists the failed runs, and then the inconclusive ones.
+func (d Document) Troubled() []Run {
+	return slices.Concat(d.With(witness.Failed), d.With(witness.Inconclusive))
+}
+
+// Verdict is the verdict of all the runs together.
+func (d Document) Verdict() witness.Verdict {
+	return [...]witness.Verdict{witness.Passed, witness.Failed, witness.Inconclusive}[d.ExitCode()]
+}
+
+// Totals says how many runs had each verdict.
+func (d Document) Totals() string {
+	passed := d.With(witness.Passed)
+	totals := fmt.Sprintf("%d passed", len(passed))
+	switch unchecked := len(slices.DeleteFunc(passed, func(r Run) bool { return !r.Unchecked() })); {
+	case unchecked == 1 && len(d.Runs) == 1:
+		totals += " (" + d.Runs[0].Basis() + ")"
+	case unchecked > 0:
+		totals += fmt.Sprintf(" (%d with nothing checked)", unchecked)
+	}
+	totals += fmt.Sprintf(", %d failed, %d inconclusive", len(d.With(witness.Failed)), len(d.With(witness.Inconclusive)))
+	if d.Shard != nil {
+		totals += fmt.Sprintf(" in shard %d/%d", d.Shard.Index, d.Shard.Count)
+	}
+	return totals
+}
