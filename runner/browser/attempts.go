@@ -13,9 +13,15 @@ const attemptsScript = `(() => {
 	const api = document.modelContext && Object.getPrototypeOf(document.modelContext);
 	if (window !== top || !api?.registerTool) return;
 	const attempts = window[Symbol.for('crosscheck.attempts')] = [];
+	// The error of a script that has just registered a tool comes before any microtask.
+	let recent;
+	addEventListener('error', () => recent && (recent.interrupted = true));
 	api.registerTool = new Proxy(api.registerTool, {apply(register, context, args) {
-		const {name, description, annotations} = args[0] ?? {};
+		const {name, description, annotations, inputSchema} = args[0] ?? {};
 		const attempt = {name: String(name ?? ''), description: String(description ?? ''), annotated: Object.keys(annotations ?? {}).length > 0};
+		attempt.listSchema = Array.isArray(inputSchema);
+		recent = attempt;
+		queueMicrotask(() => recent = undefined);
 		if (attempts.length < 1000) attempts.push(attempt);
 		const refused = (error) => {
 			if (!args[1]?.signal?.aborted) attempt.refusal = String(error);
@@ -44,6 +50,7 @@ func (c *Context) Attempts(ctx context.Context) ([]lint.Attempt, error) {
 		attempts = append(attempts, lint.Attempt{
 			Name: clip(attempt.Get("name").Str(), 200), Description: attempt.Get("description").Str(),
 			Annotated: attempt.Get("annotated").IsTrue(), Refusal: clip(attempt.Get("refusal").Str(), 300),
+			ListSchema: attempt.Get("listSchema").IsTrue(), Interrupted: attempt.Get("interrupted").IsTrue(),
 		})
 	}
 	return attempts, err

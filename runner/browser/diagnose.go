@@ -25,8 +25,12 @@ const surveyScript = `async () => {
 		oldName: says(/navigator\s*\??\.\s*modelContext|modelContext['"]\s*in\s*navigator/),
 		newName: says(/document\s*\??\.\s*modelContext/),
 		barred: foreign.filter((frame) => !/\btools\b(?!\s+'none')/.test(frame.allow)).map((frame) => frame.src),
-		forms: [...document.querySelectorAll('form[toolname]')].slice(0, 500).map((form) =>
-			['toolname', 'tooldescription'].map((name) => Element.prototype.getAttribute.call(form, name) ?? '')),
+		forms: [...document.querySelectorAll('form[toolname]')].slice(0, 500).map((form) => ({
+			name: form.getAttribute('toolname'),
+			description: form.getAttribute('tooldescription'),
+			secrets: [...form.querySelectorAll('[type=password], [autocomplete~=cc-number], [autocomplete~=cc-csc], [autocomplete~=one-time-code]')]
+				.map((field) => field.name),
+		})),
 	};
 }`
 
@@ -57,7 +61,11 @@ func (c *Context) diagnose(ctx context.Context) (diagnosis, error) {
 		found.BarredFrames = append(found.BarredFrames, clip(frame.Str(), 200))
 	}
 	for _, form := range survey.Get("forms").Items() {
-		found.Forms = append(found.Forms, lint.Form{Name: clip(form.Items()[0].Str(), 200), Description: form.Items()[1].Str()})
+		marked := lint.Form{Name: clip(form.Get("name").Str(), 200), Description: form.Get("description").Str()}
+		for _, field := range form.Get("secrets").Items() {
+			marked.Secrets = append(marked.Secrets, field.Str())
+		}
+		found.Forms = append(found.Forms, marked)
 	}
 	for _, tool := range c.Tools() {
 		found.Tools = append(found.Tools, tool.Tool)

@@ -71,7 +71,7 @@ func Check(page Page) Report {
 		found.description(tool)
 		found.text(tool)
 		found.schema(tool, arguments)
-		found.secrets(tool, arguments)
+		found.secrets(tool, arguments, page.secretFields(tool))
 		found.hints(tool, page.annotated(tool))
 	}
 	found.surface(page.Tools)

@@ -97,9 +97,9 @@ var secretName = regexp.MustCompile(`(^| )(pass ?(word|wd|phrase|code)|pwd|secre
 	`(api|private|secret|access) ?key|(access|auth|api|bearer|refresh|session) ?token|(card|cc|passport) ?(number|num|no)|credit ?card|` +
 	`social security( number)?|(security|recovery|one time|2fa|mfa|otp) code|seed phrase)( confirm(ation)?)?$`)
 
-func (f *findings) secrets(tool witness.Tool, arguments []argument) {
+func (f *findings) secrets(tool witness.Tool, arguments []argument, marked []string) {
 	secrets := pathsOf(arguments, func(a argument) bool {
-		return a.schema.Get("type").Str() != "boolean" &&
+		return a.name != "" && slices.Contains(marked, a.name) || a.schema.Get("type").Str() != "boolean" &&
 			(a.schema.Get("format").Str() == "password" || secretName.MatchString(strings.Join(words(a.name), " ")))
 	})
 	if tool.Hints.Autosubmit {

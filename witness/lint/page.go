@@ -28,6 +28,8 @@ type Page struct {
 // Form is a form that is marked as a tool.
 type Form struct {
 	Name, Description string
+	// Secrets are the fields that its markup gives away as secret, which its schema does not.
+	Secrets []string
 }
 
 // Attempt is one call of registerTool.
@@ -37,10 +39,21 @@ type Attempt struct {
 	Annotated bool
 	// Refusal is the browser's error, if it gave one.
 	Refusal string
+	// ListSchema says that its schema was a list, which the browser accepts and does not pass on.
+	ListSchema bool
+	// Interrupted says that its script went on to throw.
+	Interrupted bool
 }
 
 func (p Page) annotated(tool witness.Tool) bool {
 	return slices.ContainsFunc(p.Attempts, func(a Attempt) bool { return a.Name == tool.Name && a.Annotated })
+}
+
+func (p Page) secretFields(tool witness.Tool) []string {
+	if i := slices.IndexFunc(p.Forms, func(f Form) bool { return f.Name == tool.Name }); i >= 0 && tool.Form {
+		return p.Forms[i].Secrets
+	}
+	return nil
 }
 
 func (p Page) namesBy(route witness.Route) (names []string) {
@@ -66,9 +79,10 @@ func (f *findings) page(p Page) {
 	f.refusals(p)
 	f.forms(p)
 	empty, uses := len(p.Tools) == 0, p.Mentioned || len(p.Forms)+len(p.Attempts) > 0
+	interrupted := slices.ContainsFunc(p.Attempts, func(a Attempt) bool { return a.Interrupted })
 	switch {
 	case p.ScriptError == "":
-	case empty && uses || aboutRegistration.MatchString(p.ScriptError):
+	case empty && uses || interrupted || aboutRegistration.MatchString(p.ScriptError):
 		f.add(scriptError, "", "a script failed during registration: %s", p.ScriptError)
 	case empty:
 		f.add(scriptError, "", "a script failed, and no tool was registered: %s", p.ScriptError)
@@ -111,12 +125,15 @@ func (f *findings) route(p Page) {
 func (f *findings) refusals(p Page) {
 	seen := map[Attempt]bool{}
 	for _, attempt := range p.Attempts {
-		if attempt.Refusal == "" || seen[attempt] {
+		if seen[attempt] {
 			continue
 		}
 		seen[attempt] = true
 		holder, taken := p.listed(attempt.Name)
 		switch {
+		case attempt.ListSchema && holder.Schema.IsZero():
+			f.add(invalidSchema, attempt.Name, "the schema is a list, not an object")
+		case attempt.Refusal == "":
 		case taken && holder.Description == attempt.Description:
 			// Registering the same tool twice, as under both names, loses nothing.
 		case !f.unlisted(attempt.Name, attempt.Description, taken):
