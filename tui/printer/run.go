@@ -175,7 +175,7 @@ func (p *Printer) Finding(f witness.Finding) {
 	if f.Severity == witness.Critical && f.Class.IsBreach() {
 		tone = Bad
 	}
-	p.Line(In(tone, "  %s %s: ", f.Severity, report.Headline(f)), In(Plain, "%s", f.Message))
+	p.Line(In(tone, "  %s %s: ", f.Severity, report.Label(f)), In(Plain, "%s", f.Message))
 	if f.Hint != "" {
 		p.Line(In(Quiet, "    hint: %s", f.Hint))
 	}

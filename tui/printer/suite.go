@@ -1,8 +1,6 @@
 package printer
 
 import (
-	"slices"
-
 	"crosscheck/witness"
 	"crosscheck/witness/report"
 )
@@ -22,11 +20,31 @@ func (p *Printer) Suite(document report.Document) {
 		if len(passed) > 0 {
 			p.Line()
 		}
-		for _, run := range slices.Concat(document.With(witness.Inconclusive), document.With(witness.Failed)) {
+		p.inconclusive(document.With(witness.Inconclusive))
+		for _, run := range document.With(witness.Failed) {
 			p.run(run, blamedCalls)
 		}
 	}
 	p.Line(In(Strong, "%s", document.Totals()))
+}
+
+// inconclusive prints once a cause that kept many runs from starting, such as an interrupt or a missing browser.
+func (p *Printer) inconclusive(runs []report.Run) {
+	printed, repeats := map[string]bool{}, 0
+	for _, run := range runs {
+		if run.Primary != nil && run.NeverStarted() {
+			if printed[run.Primary.Message] {
+				repeats++
+				continue
+			}
+			printed[run.Primary.Message] = true
+		}
+		p.run(run, blamedCalls)
+	}
+	if repeats > 0 {
+		p.Line(verdict(witness.Inconclusive), In(Plain, "  %s did not start, for a reason given above", Count(repeats, "more run", "more runs")))
+		p.Line()
+	}
 }
 
 func (p *Printer) pass(run report.Run) {
@@ -35,8 +53,8 @@ func (p *Printer) pass(run report.Run) {
 		tone = Caution
 	}
 	line := []Span{verdict(run.Verdict), In(Plain, "  %s", run.Name), In(tone, "  %s", run.Basis())}
-	if routes := run.Routes(); routes != "" {
-		line = append(line, In(Quiet, " · route: %s", routes))
+	for _, fact := range run.Reach() {
+		line = append(line, In(Quiet, " · %s", fact))
 	}
 	if f := run.Primary; f != nil {
 		line = append(line, In(Caution, " · %s %s", f.Severity, report.Headline(*f)), In(Quiet, " · run %s", run.ID))

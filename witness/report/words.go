@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"crosscheck/witness"
 )
@@ -81,28 +80,36 @@ func (r Run) Basis() string {
 	}
 }
 
-// Routes names the routes other than the native one that calls took.
-func (r Run) Routes() string {
-	var routes []string
+// Label is what goes before a finding's message in a line. It names the tool unless the message starts with it.
+func Label(f witness.Finding) string {
+	if strings.HasPrefix(f.Message, f.Tool+" ") || strings.HasPrefix(f.Message, f.Tool+":") {
+		return f.Class.Title()
+	}
+	return Headline(f)
+}
+
+// Reach says how the tools were reached: by what routes other than the native one, and how soon.
+func (r Run) Reach() []string {
+	var routes, facts []string
 	for _, call := range r.AllCalls() {
-		if route := string(call.Route); route != "" && route != "native" && !slices.Contains(routes, route) {
+		if route := string(call.Route); route != "" && call.Route != witness.RouteNative && !slices.Contains(routes, route) {
 			routes = append(routes, route)
 		}
 	}
-	return strings.Join(routes, ", ")
-}
-
-// Facts says how the tools were reached, how long the run took, and its id.
-func (r Run) Facts() string {
-	var facts []string
-	if routes := r.Routes(); routes != "" {
-		facts = append(facts, "route: "+routes)
+	if routes != nil {
+		facts = append(facts, "route: "+strings.Join(routes, ", "))
 	}
 	if r.ToolsAfterMS > 0 {
 		facts = append(facts, fmt.Sprintf("tools after %.0f ms", r.ToolsAfterMS))
 	}
+	return facts
+}
+
+// Facts says how the tools were reached, how long the run took, and its id.
+func (r Run) Facts() string {
+	facts := r.Reach()
 	if r.ID != "" {
-		facts = append(facts, (time.Duration(r.DurationMS) * time.Millisecond).String(), "run "+r.ID)
+		facts = append(facts, fmt.Sprintf("took %.1f s", float64(r.DurationMS)/1000), "run "+r.ID)
 	}
 	return strings.Join(facts, " · ")
 }

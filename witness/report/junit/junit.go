@@ -72,7 +72,7 @@ func caseOf(run report.Run) testCase {
 	c := testCase{Name: line(run.Name), Class: line(cmp.Or(run.Source, "crosscheck")), Time: seconds(run.DurationMS)}
 	t := &trouble{Message: string(run.Verdict), Type: string(run.Verdict), Text: account(run)}
 	if f := run.Primary; f != nil {
-		t.Message, t.Type = line(report.Headline(*f)+": "+f.Message), line(string(f.Class))
+		t.Message, t.Type = line(report.Label(*f)+": "+f.Message), line(string(f.Class))
 	}
 	switch run.Verdict {
 	case witness.Passed:
@@ -89,7 +89,7 @@ func account(run report.Run) string {
 	var lines []string
 	add := func(format string, args ...any) { lines = append(lines, line(fmt.Sprintf(format, args...))) }
 	finding := func(f witness.Finding) {
-		add("%s %s: %s", f.Severity, report.Headline(f), f.Message)
+		add("%s %s: %s", f.Severity, report.Label(f), f.Message)
 		if f.Hint != "" {
 			add("  hint: %s", f.Hint)
 		}

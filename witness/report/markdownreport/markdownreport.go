@@ -22,16 +22,14 @@ func Of(document report.Document) []byte {
 	var head md.Document
 	head.Heading(2, md.Text("Crosscheck: "+document.Totals()))
 	out, left := head.String(), len(document.Runs)
-	fits := func(text string) bool {
-		if len(out)+len(text) > budget {
-			return false
+	addRun := func(text string) {
+		if len(out)+len(text) <= budget {
+			out += text
+			left--
 		}
-		out += text
-		left--
-		return true
 	}
 	for _, run := range document.Troubled() {
-		fits("\n" + section(run))
+		addRun("\n" + section(run))
 	}
 	if passed := document.With(witness.Passed); len(passed) > 0 {
 		var table md.Document
@@ -44,7 +42,7 @@ func Of(document report.Document) []byte {
 		const headerLines = 2
 		out += "\n" + strings.Join(lines[:headerLines], "")
 		for _, line := range lines[headerLines : headerLines+len(rows)] {
-			fits(line)
+			addRun(line)
 		}
 	}
 	if left > 0 {
@@ -78,7 +76,7 @@ func row(run report.Run) []md.Inline {
 }
 
 func finding(f witness.Finding) md.Inline {
-	return md.Format("%s: %s", text(string(f.Severity)+" "+report.Headline(f)), text(f.Message))
+	return md.Format("%s: %s", text(string(f.Severity)+" "+report.Label(f)), text(f.Message))
 }
 
 func section(run report.Run) string {
@@ -89,7 +87,7 @@ func section(run report.Run) string {
 	}
 	d.Heading(3, md.Format(mark, text(run.Name)))
 	if f := run.Primary; f != nil {
-		d.Paragraph("**%s**: %s", text(report.Headline(*f)), text(f.Message))
+		d.Paragraph("**%s**: %s", text(report.Label(*f)), text(f.Message))
 		if f.Hint != "" {
 			d.Paragraph("Hint: %s", text(f.Hint))
 		}
