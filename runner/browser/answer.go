@@ -71,23 +71,57 @@ func (i *Invocation) finish(answer Answer) {
 // completed takes a successful response. When any frame of the tab navigates, the browser sends one of its own
 // in the tool's name: the list of the new document's JSON-LD blocks. The tool's may come before, after or never.
 func (i *Invocation) completed(output []byte) {
+	answer := readReply(output)
+	switch reply := answer.Reply; {
+	case reply.Kind() != value.List:
+		i.finish(answer)
+	case i.left != nil && i.tool.Form:
+		i.finishByLeaving(reply)
+	case i.left != nil:
+		i.listAfterLeaving(reply)
+	case i.commits > 0 && !i.heldBack && isLinkedData(reply):
+		i.heldBack = true
+	default:
+		i.finish(answer)
+	}
+}
+
+// listAfterLeaving takes a list that came after a script tool's page had gone. The tool's reply can be overtaken
+// by the commit, and only one stand-in is sent, so a second list shows that the first was the tool's.
+func (i *Invocation) listAfterLeaving(list value.Value) {
+	switch {
+	case !isLinkedData(list):
+		i.finish(Answer{Ending: Replied, Reply: list})
+	case !i.doubtful.IsZero():
+		i.finish(Answer{Ending: Replied, Reply: i.doubtful})
+	default:
+		i.doubtful = list
+		go i.finishOnceParsed(i.left)
+	}
+}
+
+// finishOnceParsed ends the call when doc has had its chance to send the stand-in.
+func (i *Invocation) finishOnceParsed(doc *document) {
+	ctx, cancel := context.WithTimeout(context.Background(), standInLimit)
+	defer cancel()
+	_ = i.context.await(ctx, func() bool { return !doc.parsing })
+	_ = pause(ctx, chainGrace)
+	_ = barrier(ctx, i.session)
+	i.context.update(func() { i.finishByLeaving(value.Value{}) })
+}
+
+func readReply(output []byte) Answer {
 	if len(output) > maxReplyBytes {
-		i.finish(Answer{Ending: NoAnswer, Message: fmt.Sprintf("the reply is larger than %d MB", maxReplyBytes>>20)})
-		return
+		return Answer{Ending: NoAnswer, Message: fmt.Sprintf("the reply is larger than %d MB", maxReplyBytes>>20)}
 	}
 	reply, err := parseOutput(output)
 	switch {
 	case err != nil && len(output) > 0:
-		i.finish(Answer{Ending: NoAnswer, Message: "the reply cannot be read: " + err.Error()})
-	case reply.Kind() == value.List && i.left != nil:
-		i.finishByLeaving(reply)
-	case reply.Kind() == value.List && i.commits > 0 && !i.heldBack && isLinkedData(reply):
-		i.heldBack = true
+		return Answer{Ending: NoAnswer, Message: "the reply cannot be read: " + err.Error()}
 	case reply.Str() == "undefined":
-		i.finish(Answer{Ending: Replied})
-	default:
-		i.finish(Answer{Ending: Replied, Reply: reply})
+		return Answer{Ending: Replied}
 	}
+	return Answer{Ending: Replied, Reply: reply}
 }
 
 // parseOutput reads JSON from the browser, which leaves it as a string when it has letters such as ë.
@@ -116,9 +150,15 @@ func (i *Invocation) sawCommit(f *frame) {
 	}
 	if f == i.frame || i.tool.Form && i.submitted && slices.Contains(i.navigations, f) {
 		i.left = f.doc
-		// None comes for a popup or an error page.
 		limit := standInLimit
-		if f.doc.unreachable || f.session.tab != i.session.tab {
+		switch {
+		case f.doc.unreachable || f.session.tab != i.session.tab:
+			// No stand-in comes for a popup or an error page.
+			limit = chainGrace
+		case i.native():
+		case i.tool.Form && f.doc.origin == i.tool.Origin:
+			go i.finishWithLinkedData(f, f.doc)
+		default:
 			limit = chainGrace
 		}
 		i.context.updateAfter(limit, func() { i.finishByLeaving(value.Value{}) })

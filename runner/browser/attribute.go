@@ -23,6 +23,7 @@ type stack struct {
 type callFrame struct {
 	Function string `json:"functionName"`
 	Script   string `json:"scriptId"`
+	URL      string `json:"url"`
 	Line     int    `json:"lineNumber"`
 	Column   int    `json:"columnNumber"`
 }
@@ -46,8 +47,11 @@ type trace struct {
 func (s *stack) trace() (t trace) {
 	timeouts := 0
 	for ; s != nil; s = s.Parent {
-		if len(s.Frames) > 0 {
-			t.entry = s.Frames[len(s.Frames)-1]
+		// Our own script stands where the browser would, and is nobody's entry.
+		for _, frame := range s.Frames {
+			if !frame.ours() || t.entry.Script == "" {
+				t.entry = frame
+			}
 		}
 		switch s.Description {
 		case "setInterval":

@@ -6,8 +6,10 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"os"
 	"sync"
 	"time"
 
@@ -18,6 +20,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/cdproto/webmcp"
 
+	"crosscheck/witness"
 	"crosscheck/witness/problem"
 )
 
@@ -32,6 +35,8 @@ type Browser struct {
 	conn               *conn
 	version, userAgent string
 	keepsProfile       bool
+	// hasDomain says that the protocol has WebMCP. It does not change after the launch.
+	hasDomain bool
 
 	mu       sync.Mutex
 	contexts map[*Context]bool
@@ -39,8 +44,12 @@ type Browser struct {
 	unclaimed map[target.ID]target.SessionID
 }
 
-// Launch starts a browser that has WebMCP. ctx bounds only the launch.
+// Launch starts a browser. ctx bounds only the launch.
 func Launch(ctx context.Context, opts Options) (*Browser, error) {
+	opts.Route = cmp.Or(opts.Route, witness.Route(os.Getenv("CROSSCHECK_ROUTE")))
+	if opts.Route != "" && opts.Route != witness.RouteNative && opts.Route != witness.RouteShim {
+		return nil, problem.New("set CROSSCHECK_ROUTE to native or shim, or leave it unset", "a browser cannot be started on the route %q", opts.Route)
+	}
 	path, err := Find(opts)
 	if err != nil {
 		return nil, err
@@ -56,26 +65,26 @@ func Launch(ctx context.Context, opts Options) (*Browser, error) {
 	go b.serve()
 	ctx, cancel := context.WithTimeout(ctx, launchLimit)
 	defer cancel()
-	switch err = b.greet(ctx); {
+	switch err = b.greet(ctx, opts.Route); {
 	case err == nil:
 		return b, nil
 	case errors.Is(err, errBrowserGone):
 		process.stop(time.Second)
 		return nil, process.whyNoStart(opts)
 	case errors.Is(err, context.DeadlineExceeded):
-		err = problem.New(installHint, "%s did not answer as a Chromium browser in time", path)
+		err = problem.New(opts.hint(), "%s did not answer as a Chromium browser in time", path)
 	}
 	process.stop(0)
 	return nil, err
 }
 
-func (b *Browser) greet(ctx context.Context) error {
+func (b *Browser) greet(ctx context.Context, route witness.Route) error {
 	about, err := command(ctx, b.conn.root, cdpbrowser.GetVersion, cdp.Empty{})
 	if err != nil {
 		return err
 	}
 	b.version, b.userAgent = about.Product, about.UserAgent
-	if _, err := command(ctx, b.conn.root, target.SetAutoAttach, autoAttach); err != nil {
+	if _, err := command(ctx, b.conn.root, target.SetAutoAttach, autoAttach); err != nil || route == witness.RouteShim {
 		return err
 	}
 	// Only a tab can say whether the domain exists.
@@ -85,10 +94,15 @@ func (b *Browser) greet(ctx context.Context) error {
 	}
 	defer trial.Close()
 	_, err = command(ctx, trial.main, webmcp.Enable, cdp.Empty{})
-	if _, refused := errors.AsType[*refusal](err); refused {
-		return problem.New(installHint, "this browser (%s) has no WebMCP support", b.version)
+	_, refused := errors.AsType[*refusal](err)
+	switch {
+	case !refused:
+		trial.update(func() { b.hasDomain = true })
+		return err
+	case route == witness.RouteNative:
+		return problem.New("unset CROSSCHECK_ROUTE, or "+installHint, "this browser (%s) has no WebMCP support", b.version)
 	}
-	return err
+	return nil
 }
 
 func (b *Browser) serve() {

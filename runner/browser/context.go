@@ -35,9 +35,8 @@ type Context struct {
 	browser *Browser
 	opts    ContextOptions
 	// id is empty for the profile's own context.
-	id    cdp.BrowserContextID
-	main  *session
-	route route
+	id   cdp.BrowserContextID
+	main *session
 	// guard is nil for a Context with no network policy.
 	guard *network.Guard
 
@@ -75,7 +74,7 @@ type Context struct {
 // NewContext opens a blank tab in a context of its own.
 func (b *Browser) NewContext(ctx context.Context, opts ContextOptions) (*Context, error) {
 	c := &Context{
-		browser: b, opts: opts, route: nativeRoute{},
+		browser: b, opts: opts,
 		inbox: newQueue[delivery](), events: newQueue[Event](),
 		sessions: map[target.SessionID]*session{}, frames: map[cdp.FrameID]*frame{},
 		requests: map[string]*request{}, dialogs: map[*session]*dialog{},

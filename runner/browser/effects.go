@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/runtime"
 
 	"crosscheck/witness"
 )
@@ -76,11 +77,16 @@ func namesOnlyIn(these, others []Tool) (names []string) {
 }
 
 type consoleEvent struct {
-	Type string         `json:"type"`
-	Args []remoteObject `json:"args"`
+	Type  string                     `json:"type"`
+	Args  []remoteObject             `json:"args"`
+	World runtime.ExecutionContextID `json:"executionContextId"`
+	Stack *stack                     `json:"stackTrace"`
 }
 
-func (c *Context) onConsole(_ *session, event consoleEvent) {
+func (c *Context) onConsole(s *session, event consoleEvent) {
+	if event.Type == "debug" && event.Stack != nil && len(event.Stack.Frames) > 0 && event.Stack.Frames[0].ours() {
+		c.onShimTrace(s, event)
+	}
 	if event.Type != "error" && event.Type != "assert" {
 		return
 	}

@@ -6,10 +6,14 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/witness"
 	"crosscheck/witness/problem"
 )
 
-const installHint = "install a current Chromium or Chrome (on Debian: apt-get install chromium), or name one with --browser PATH"
+const (
+	installHint = "install a current Chromium or Chrome (on Debian: apt-get install chromium), or name one with --browser PATH"
+	pathHint    = "check the path in --browser or CROSSCHECK_BROWSER, or leave it out to use an installed Chromium or Chrome"
+)
 
 // The headless shell starts several times faster, but has no window and cannot share a profile with a full browser.
 var (
@@ -30,6 +34,17 @@ type Options struct {
 	Headed bool
 	// Profile is a folder that keeps logins between launches. When it is empty, a temporary one is used.
 	Profile string
+	// Route is RouteShim to start the browser without its WebMCP, or RouteNative to refuse one that has none.
+	// When it is empty, CROSSCHECK_ROUTE is read. With neither, the shim stands in where it is needed.
+	Route witness.Route
+}
+
+// hint says what to do about a program that does not work as a browser.
+func (opts Options) hint() string {
+	if opts.Path != "" {
+		return pathHint
+	}
+	return installHint
 }
 
 // Find returns the program that Launch would start.
@@ -37,7 +52,7 @@ func Find(opts Options) (string, error) {
 	if opts.Path != "" {
 		path, err := exec.LookPath(opts.Path)
 		if err != nil {
-			return "", problem.New(installHint, "there is no browser to run at %s", opts.Path)
+			return "", problem.New(pathHint, "there is no browser to run at %s", opts.Path)
 		}
 		if opts.Headed && strings.Contains(filepath.Base(path), "headless-shell") {
 			return "", problem.New("name a full Chromium with --browser, or leave out --headed", "%s cannot open a window", path)

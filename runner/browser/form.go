@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -19,15 +20,8 @@ import (
 const selfSubmitGrace = 30 * time.Millisecond
 
 // A control named "action" or "elements" hides the form's own property, so these go through the prototypes.
-// The mark is set in our own world, where the page cannot see or change it.
 const (
-	watchFormScript = `function () {
-		const mark = Symbol.for('submitted');
-		if (!(mark in this)) addEventListener('submit', (event) => { if (event.target === this) this[mark] = true }, true);
-		this[mark] = false;
-	}`
-	wasSubmittedScript = `function () { return this[Symbol.for('submitted')] }`
-	formFieldsScript   = `function () {
+	formFieldsScript = `function () {
 		const own = (name) => Reflect.get(HTMLFormElement.prototype, name, this);
 		const submitter = ` + submitterScript + `;
 		const fields = new Map();
@@ -68,29 +62,33 @@ func refusedArguments(errorText string) bool {
 }
 
 // resolveForm returns the id of a form tool's element in our own world.
-func (c *Context) resolveForm(ctx context.Context, r *registration) (string, error) {
+func (c *Context) resolveForm(ctx context.Context, r *registration, form cdp.BackendNodeID) (string, error) {
 	in, err := c.worldOf(ctx, r.frame)
 	if err != nil {
 		return "", err
 	}
-	if in.doc != r.doc || !r.Form {
+	if in.doc != r.doc || form == 0 {
 		return "", errNoForm
 	}
-	node, err := command(ctx, in.session, returning[struct {
+	resolved, err := command(ctx, in.session, returning[struct {
 		Object remoteObject `json:"object"`
-	}](dom.ResolveNode), dom.ResolveNodeParams{BackendNodeID: cdp.BackendNodeID(r.form), ExecutionContextID: in.id})
-	return node.Object.ID, err
+	}](dom.ResolveNode), dom.ResolveNodeParams{BackendNodeID: form, ExecutionContextID: in.id})
+	return resolved.Object.ID, err
 }
 
-func (c *Context) watchForm(ctx context.Context, r *registration) (string, error) {
-	object, err := c.resolveForm(ctx, r)
+func (c *Context) watchForm(ctx context.Context, r *registration) (cdp.BackendNodeID, error) {
+	form, err := r.via.formNode(ctx, r)
 	if err != nil {
-		return "", err
+		return 0, err
+	}
+	object, err := c.resolveForm(ctx, r, form)
+	if err != nil {
+		return form, err
 	}
 	var s *session
 	c.update(func() { s = r.frame.session })
-	_, err = callOn(ctx, s, object, watchFormScript)
-	return object, err
+	_, err = callOn(ctx, s, object, fmt.Sprintf(watchFormScript, r.serial))
+	return form, err
 }
 
 func callOn(ctx context.Context, s *session, object, function string) (value.Value, error) {
@@ -113,13 +111,11 @@ func (i *Invocation) awaitsSubmit(ctx context.Context) bool {
 	if i.context.update(check); !waiting || pause(ctx, selfSubmitGrace) != nil {
 		return false
 	}
-	// This is also the barrier behind which the browser's refusal of the arguments has arrived.
-	submitted, _ := callOn(ctx, i.session, i.formObject, wasSubmittedScript)
-	if ctx.Err() != nil {
+	// Behind this, news of a submit, or of a refusal of the arguments, has arrived.
+	if _ = barrier(ctx, i.session); ctx.Err() != nil {
 		return false
 	}
 	i.context.update(func() {
-		i.submitted = i.submitted || submitted.IsTrue()
 		check()
 		i.announced = true
 	})
@@ -128,11 +124,12 @@ func (i *Invocation) awaitsSubmit(ctx context.Context) bool {
 
 // FormFields returns what submitting the call's form now would send, as {action, method, fields}.
 func (i *Invocation) FormFields(ctx context.Context) (value.Value, error) {
-	object, err := i.context.resolveForm(ctx, i.tool)
+	object, err := i.context.resolveForm(ctx, i.tool, i.formNode)
 	if err != nil {
 		return value.Value{}, err
 	}
 	text, err := callOn(ctx, i.session, object, formFieldsScript)
+	i.context.update(func() { i.lastRead = false })
 	if err != nil {
 		return value.Value{}, err
 	}
@@ -143,7 +140,7 @@ func (i *Invocation) FormFields(ctx context.Context) (value.Value, error) {
 // button has not been pressed.
 func (i *Invocation) SubmitForm(ctx context.Context) error {
 	c := i.context
-	object, err := c.resolveForm(ctx, i.tool)
+	object, err := c.resolveForm(ctx, i.tool, i.formNode)
 	if err != nil {
 		return err
 	}
@@ -159,9 +156,8 @@ func (i *Invocation) SubmitForm(ctx context.Context) error {
 			err = errors.New("the form's call no longer waits for a submit")
 			return
 		}
-		// What follows is this call's doing, whatever was called while it waited.
-		i.submitted, i.settled, i.effects.toolsAfter = true, false, nil
-		c.calls = append(slices.DeleteFunc(c.calls, func(other *Invocation) bool { return other == i }), i)
+		i.submitted = true
+		i.resume()
 		// The page's handler may block on a dialog, so this is not waited for.
 		post(i.session, runtime.CallFunctionOn, runtime.CallFunctionOnParams{
 			ObjectID: runtime.RemoteObjectID(object), FunctionDeclaration: submitFormScript, UserGesture: new(true),

@@ -22,6 +22,8 @@ type frame struct {
 	parent  *frame
 	session *session
 	doc     *document
+	// pageWorld is where the page's own scripts run. A frame's first page may take over that of its blank document.
+	pageWorld world
 	// requested identifies a navigation that the page has asked for, and loading one that has started.
 	requested uint64
 	loading   cdp.LoaderID
@@ -44,6 +46,9 @@ type document struct {
 	// unasked are the tools whose schema may be missing, and asking is set while that is being looked into.
 	unasked []*registration
 	asking  bool
+	// permit, and registering, the stack of the tool about to be announced, are for the shim's tools.
+	permit      permit
+	registering *stack
 	// scriptError is the first uncaught exception.
 	scriptError string
 }
@@ -121,10 +126,10 @@ func (c *Context) onNavigationRequested(s *session, event frameEvent) {
 	if event.Disposition != "currentTab" {
 		return
 	}
-	c.expectNavigation(c.frame(s, event.FrameID))
-	if call := c.currentCall(); call != nil && strings.HasPrefix(event.Reason, "formSubmission") {
-		call.submitted = true
+	if strings.HasPrefix(event.Reason, "formSubmission") {
+		c.sawFormLeave()
 	}
+	c.expectNavigation(c.frame(s, event.FrameID))
 }
 
 func (c *Context) expectNavigation(f *frame) {

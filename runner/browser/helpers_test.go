@@ -66,6 +66,8 @@ type tab struct {
 	ctx    context.Context
 	site   string
 	events chan browser.Event
+	// route is set in a test that runs on both.
+	route witness.Route
 }
 
 func blank(t *testing.T, b *browser.Browser, site pages, opts browser.ContextOptions) *tab {
@@ -88,6 +90,29 @@ func open(t *testing.T, site pages) *tab {
 	return p
 }
 
+type opener func(t *testing.T, site pages) *tab
+
+// onBothRoutes makes a test part of the conformance suite: it runs with the browser's WebMCP and with the shim.
+// Its sites follow one another in one tab, since a Context costs far more than a page.
+func onBothRoutes(t *testing.T, test func(t *testing.T, open opener)) {
+	t.Parallel()
+	for _, route := range []witness.Route{witness.RouteNative, witness.RouteShim} {
+		t.Run(string(route), func(t *testing.T) {
+			t.Parallel()
+			reused := blank(t, browsertest.SharedOn(t, route), nil, browser.ContextOptions{})
+			test(t, func(t *testing.T, site pages) *tab {
+				t.Helper()
+				ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+				t.Cleanup(cancel)
+				p := *reused
+				p.t, p.ctx, p.route, p.site = t, ctx, route, browsertest.Serve(t, site, http.HandlerFunc(backend))
+				p.ok(p.Navigate(ctx, p.site))
+				return &p
+			})
+		})
+	}
+}
+
 func (p *tab) ok(err error) {
 	p.t.Helper()
 	if err != nil {
@@ -106,6 +131,7 @@ func (p *tab) invoke(name, args string) *browser.Invocation {
 	p.t.Helper()
 	call, err := p.Invoke(p.ctx, p.tool(name), value.MustParse(args))
 	p.ok(err)
+	p.t.Cleanup(call.Release)
 	return call
 }
 

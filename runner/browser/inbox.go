@@ -52,6 +52,7 @@ var handlers = map[cdproto.MethodType]handler{
 	"Page.javascriptDialogClosed":   on((*Context).onDialogClosed),
 
 	"Runtime.executionContextCreated": on((*Context).onWorldCreated),
+	"Runtime.bindingCalled":           on((*Context).onBinding),
 	"Runtime.consoleAPICalled":        on((*Context).onConsole),
 	"Runtime.exceptionThrown":         on((*Context).onException),
 

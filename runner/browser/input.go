@@ -116,6 +116,7 @@ func (c *Context) Click(ctx context.Context, selector string) error {
 	var click *Invocation
 	c.update(func() {
 		click = c.newCall(&registration{frame: c.top(), doc: c.top().doc})
+		click.click = true
 		click.finish(Answer{})
 		c.begin(click, "")
 	})
@@ -131,5 +132,9 @@ func (c *Context) Click(ctx context.Context, selector string) error {
 		}
 	}
 	click.Settle(ctx)
+	var submitted *Invocation
+	if c.update(func() { submitted = click.handedTo }); submitted != nil {
+		submitted.Settle(ctx)
+	}
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
+
 	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
@@ -34,8 +36,10 @@ type Invocation struct {
 	frame   *frame
 	session *session
 	byPage  bool
-	began   time.Time
-	done    chan struct{}
+	// click marks the record of a Click, which has no tool.
+	click bool
+	began time.Time
+	done  chan struct{}
 
 	// The Context's lock guards the rest.
 	answer *Answer
@@ -45,8 +49,14 @@ type Invocation struct {
 	left *document
 	// heldBack is set once a response has been taken for the browser's stand-in.
 	heldBack bool
-	// formObject is a form tool's element in our own world.
-	formObject           string
+	// doubtful is a list that came after the page left, and may be the tool's reply or the stand-in.
+	doubtful value.Value
+	// formNode is a waiting form's element.
+	formNode cdp.BackendNodeID
+	// lastRead says that no other form's data has been read since this call's form's.
+	lastRead bool
+	// handedTo is the waiting call whose form a click submitted.
+	handedTo             *Invocation
 	submitted, announced bool
 	settled              bool
 	navigations          []*frame
@@ -56,6 +66,8 @@ type Invocation struct {
 func (c *Context) newCall(tool *registration) *Invocation {
 	return &Invocation{context: c, tool: tool, frame: tool.frame, session: tool.frame.session, began: time.Now(), done: make(chan struct{})}
 }
+
+func (i *Invocation) native() bool { return i.tool.via == nativeRoute{} }
 
 // begin starts to collect a call's effects.
 func (c *Context) begin(call *Invocation, id string) {
@@ -94,8 +106,10 @@ func (c *Context) Invoke(ctx context.Context, tool Tool, args value.Value) (*Inv
 		return nil, err
 	}
 	abandoned := false
-	err = c.route.invoke(ctx, call.session, tool.at, args, func(id string) {
-		c.ownIDs = append(c.ownIDs, id)
+	err = tool.at.via.invoke(ctx, call.session, tool.at, args, func(id string) {
+		if call.native() {
+			c.ownIDs = append(c.ownIDs, id)
+		}
 		if !abandoned {
 			c.begin(call, id)
 		}
@@ -115,10 +129,10 @@ func (c *Context) prepare(ctx context.Context, tool Tool) (*Invocation, error) {
 	if r == nil || r.serial != tool.Registration {
 		return nil, ErrReplaced
 	}
-	var formObject string
+	var formNode cdp.BackendNodeID
 	if r.Form && !r.Hints.Autosubmit {
 		// A form that has gone is reported below.
-		formObject, _ = c.watchForm(ctx, r)
+		formNode, _ = c.watchForm(ctx, r)
 	}
 	// A command sent during a navigation goes to the next document, which may have a tool of the same name.
 	var call *Invocation
@@ -128,7 +142,7 @@ func (c *Context) prepare(ctx context.Context, tool Tool) (*Invocation, error) {
 		}
 		if c.frames[r.frame.id] == r.frame && r.live() {
 			call = c.newCall(r)
-			call.formObject = formObject
+			call.formNode = formNode
 		}
 		return true
 	})
@@ -150,12 +164,12 @@ func (c *Context) takeOwnID(id string) bool {
 }
 
 // witnessCall follows a call that the page made.
-func (c *Context) witnessCall(f *frame, id, name, input string) {
+func (c *Context) witnessCall(f *frame, via route, id, name, input string) {
 	if !c.listening() {
 		return
 	}
 	tool := Tool{Tool: witness.Tool{Name: clip(name, maxText), Origin: f.doc.origin}}
-	tool.at = &registration{Tool: tool.Tool, frame: f, doc: f.doc}
+	tool.at = &registration{Tool: tool.Tool, frame: f, doc: f.doc, via: via}
 	for _, listed := range c.tools() {
 		if listed.at.frame == f && listed.at.Name == name {
 			tool = listed
@@ -204,7 +218,7 @@ func (i *Invocation) Cancel(ctx context.Context) error {
 	i.context.update(func() { i.context.declineDialog(i.session.tab) })
 	ctx, cancel := context.WithTimeout(ctx, settleLimit)
 	defer cancel()
-	err := i.context.route.cancel(ctx, i.session, i.id)
+	err := i.tool.via.cancel(ctx, i.session, i.id)
 	i.context.update(func() {
 		if i.answer != nil {
 			err = nil

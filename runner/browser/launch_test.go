@@ -20,6 +20,7 @@ import (
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/browser/browsertest"
+	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
 
@@ -89,13 +90,37 @@ func program(t *testing.T, script string) string {
 	return path
 }
 
-func TestLaunchExplainsItsFailures(t *testing.T) {
+// withoutWebMCP is the real browser with the feature off, asked for a domain that it does not have.
+func withoutWebMCP(t *testing.T) string {
+	t.Helper()
 	found, err := browser.Find(browser.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
-	// This one is the real browser, asked for a domain that it does not have.
-	withoutWebMCP := `sed -zu 's/WebMCP\./WebNot./' <&3 | exec '` + found + `' "$@" 3<&0 </dev/null`
+	return program(t, `sed -zu 's/WebMCP\./WebNot./' <&3 | exec '`+found+`' "$@" --enable-features= 3<&0 </dev/null`)
+}
+
+func TestTheShimStandsInUnasked(t *testing.T) {
+	p := blank(t, launch(t, browser.Options{Path: withoutWebMCP(t)}), pages{"/": tool("t", "() => 1")}, browser.ContextOptions{})
+	p.ok(p.Navigate(p.ctx, p.site))
+	equal(t, p.tool("t").Route, witness.RouteShim)
+	equal(t, p.wait(p.invoke("t", "{}")), "replied: 1")
+}
+
+func TestPlainHTTPGetsTheShim(t *testing.T) {
+	found, err := browser.Find(browser.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	b := launch(t, browser.Options{Path: program(t, `exec '`+found+`' "$@" --no-proxy-server '--host-resolver-rules=MAP shop.test 127.0.0.1'`)})
+	p := blank(t, b, pages{"/": tool("t", "() => isSecureContext")}, browser.ContextOptions{})
+	for host, want := range map[string]string{"shop.test": "shim replied: false", "localhost": "native replied: true"} {
+		p.ok(p.Navigate(p.ctx, strings.Replace(p.site, "127.0.0.1", host, 1)))
+		equal(t, string(p.tool("t").Route)+" "+p.wait(p.invoke("t", "{}")), want)
+	}
+}
+
+func TestLaunchExplainsItsFailures(t *testing.T) {
 	t.Setenv("DISPLAY", "")
 	t.Setenv("WAYLAND_DISPLAY", "")
 	for want, opts := range map[string]browser.Options{
@@ -103,14 +128,16 @@ func TestLaunchExplainsItsFailures(t *testing.T) {
 		"did not answer as a Chromi": {Path: program(t, "echo hello")},
 		"sandbox":                    {Path: program(t, "echo 'No usable sandbox!' >&2; exit 1")},
 		"no display":                 {Headed: true},
-		"no WebMCP support":          {Path: program(t, withoutWebMCP)},
+		"no WebMCP support":          {Path: withoutWebMCP(t), Route: witness.RouteNative},
+		"check the path":             {Path: "/no/such/chromium"},
+		`the route "legacy"`:         {Route: witness.RouteLegacy},
 	} {
 		_, err := browser.Launch(t.Context(), opts)
 		explains(t, err, want)
 	}
 	brief, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
-	_, err = browser.Launch(brief, browser.Options{Path: program(t, "sleep 60")})
+	_, err := browser.Launch(brief, browser.Options{Path: program(t, "sleep 60")})
 	explains(t, err, "in time")
 	t.Setenv("PATH", t.TempDir())
 	_, err = browser.Launch(t.Context(), browser.Options{})

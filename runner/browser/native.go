@@ -20,12 +20,11 @@ const maxReplyBytes = 32 << 20
 // route is a way to reach a page's tools. It reports what it learns through the Context's register, unregister
 // and witnessCall, and an Invocation's finish.
 type route interface {
-	// watch starts to list the tools of a session that has not run yet.
-	watch(s *session)
 	// invoke calls accepted, under the Context's lock, before it reports anything about the call.
 	// Its error wraps ErrNotSent only if the tool certainly did not run.
 	invoke(ctx context.Context, s *session, tool *registration, args value.Value, accepted func(id string)) error
 	cancel(ctx context.Context, s *session, id string) error
+	formNode(ctx context.Context, tool *registration) (cdp.BackendNodeID, error)
 }
 
 // nativeRoute is the protocol's WebMCP domain.
@@ -41,14 +40,17 @@ type invokeParams struct {
 
 var invokeTool = cdp.Command[invokeParams, webmcp.InvokeToolResult]{Method: webmcp.CommandInvokeTool}
 
-func (nativeRoute) watch(s *session) { post(s, webmcp.Enable, cdp.Empty{}) }
-
 func (nativeRoute) invoke(ctx context.Context, s *session, tool *registration, args value.Value, accepted func(string)) error {
 	params := invokeParams{FrameID: tool.frame.id, ToolID: tool.id, Input: args}
 	if tool.id == "" {
 		params.ToolName = tool.Name
 	}
 	_, err := commandThen(ctx, s, invokeTool, params, func(result webmcp.InvokeToolResult) { accepted(result.InvocationID) })
+	return markUnsent(err)
+}
+
+// markUnsent adds ErrNotSent to the error of a command that was turned away before it did anything.
+func markUnsent(err error) error {
 	if refused, ok := errors.AsType[*refusal](err); ok {
 		switch refused.code {
 		case codeNoSession, codeNoMethod, codeInvalidParams:
@@ -63,46 +65,42 @@ func (nativeRoute) cancel(ctx context.Context, s *session, id string) error {
 	return err
 }
 
+func (nativeRoute) formNode(_ context.Context, tool *registration) (cdp.BackendNodeID, error) {
+	return tool.form, nil
+}
+
+type toolHints struct {
+	ReadOnly         bool `json:"readOnly"`
+	UntrustedContent bool `json:"untrustedContent"`
+	Consequential    bool `json:"consequential"`
+	Autosubmit       bool `json:"autosubmit"`
+}
+
 type toolsEvent struct {
 	Tools []struct {
-		ID          string       `json:"toolId"`
-		Name        string       `json:"name"`
-		Description string       `json:"description"`
-		Schema      jsonv2.Value `json:"inputSchema"`
-		FrameID     cdp.FrameID  `json:"frameId"`
-		Form        int64        `json:"backendNodeId"`
-		Stack       *stack       `json:"stackTrace"`
-		Hints       struct {
-			ReadOnly         bool `json:"readOnly"`
-			UntrustedContent bool `json:"untrustedContent"`
-			Consequential    bool `json:"consequential"`
-			Autosubmit       bool `json:"autosubmit"`
-		} `json:"annotations"`
+		ID          string            `json:"toolId"`
+		Name        string            `json:"name"`
+		Description string            `json:"description"`
+		Schema      jsonv2.Value      `json:"inputSchema"`
+		FrameID     cdp.FrameID       `json:"frameId"`
+		Form        cdp.BackendNodeID `json:"backendNodeId"`
+		Stack       *stack            `json:"stackTrace"`
+		Hints       toolHints         `json:"annotations"`
 	} `json:"tools"`
 }
 
 func (c *Context) onToolsAdded(s *session, event toolsEvent) {
 	for _, added := range event.Tools {
-		if len(added.Name)+len(added.Description)+len(added.Schema) > maxToolBytes {
+		r := newRegistration(c.frame(s, added.FrameID), witness.Tool{
+			Name: added.Name, Description: added.Description, Form: added.Form != 0, Hints: witness.Hints(added.Hints),
+			Route: witness.RouteNative,
+		}, added.Schema)
+		if r == nil {
 			continue
 		}
-		schema, err := value.Parse(added.Schema)
-		if err != nil && len(added.Schema) > 0 {
-			continue
-		}
-		f := c.frame(s, added.FrameID)
-		r := &registration{
-			Tool: witness.Tool{
-				Name: added.Name, Description: added.Description, Schema: schema, Origin: f.doc.origin,
-				Form: added.Form != 0, Hints: witness.Hints(added.Hints),
-			},
-			serial: serials.Add(1), frame: f, doc: f.doc, id: added.ID, form: added.Form,
-		}
-		if added.Stack != nil && len(added.Stack.Frames) > 0 {
-			r.site = added.Stack.Frames[0]
-			f.doc.entries.learn(added.Stack.trace().entry)
-		}
-		if c.register(r); schema.IsZero() && r.live() {
+		r.via, r.id, r.form = nativeRoute{}, added.ID, added.Form
+		r.registeredBy(added.Stack)
+		if c.register(r); r.Schema.IsZero() && r.live() {
 			c.askForSchema(r)
 		}
 	}
@@ -126,7 +124,7 @@ type invokedEvent struct {
 func (c *Context) onToolInvoked(s *session, event invokedEvent) {
 	// The browser answers our invokeTool first, so an id that we do not know is not ours.
 	if !c.takeOwnID(event.ID) {
-		c.witnessCall(c.frame(s, event.FrameID), event.ID, event.Name, event.Input)
+		c.witnessCall(c.frame(s, event.FrameID), nativeRoute{}, event.ID, event.Name, event.Input)
 	}
 }
 

@@ -10,15 +10,19 @@ import (
 	"sync"
 	"time"
 
+	"crosscheck/witness"
 	"crosscheck/witness/problem"
+)
+
+const (
+	webMCPFeatures = "WebMCP,WebMCPTesting"
+	// A cached or prerendered document would bring back tools that no event announces.
+	unwantedFeatures = "BackForwardCache,Prerender2,WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter," +
+		"OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,IntensiveWakeUpThrottling"
 )
 
 var baseFlags = []string{
 	"--remote-debugging-pipe",
-	"--enable-features=WebMCP,WebMCPTesting",
-	// A cached or prerendered document would bring back tools that no event announces.
-	"--disable-features=BackForwardCache,Prerender2,WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter," +
-		"OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,IntensiveWakeUpThrottling",
 	"--disable-back-forward-cache",
 	"--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-default-apps",
 	"--disable-component-extensions-with-background-pages", "--disable-domain-reliability",
@@ -33,6 +37,11 @@ var baseFlags = []string{
 
 func flags(opts Options, profile string) []string {
 	list := append([]string{"--user-data-dir=" + profile}, baseFlags...)
+	if opts.Route == witness.RouteShim {
+		list = append(list, "--disable-features="+unwantedFeatures+","+webMCPFeatures)
+	} else {
+		list = append(list, "--disable-features="+unwantedFeatures, "--enable-features="+webMCPFeatures)
+	}
 	if !opts.Headed {
 		list = append(list, "--headless", "--mute-audio", "--disable-gpu")
 	}
@@ -77,7 +86,7 @@ func startProcess(path string, opts Options) (*process, error) {
 	dismissWatcher, err := p.start(scratch.dir)
 	if err != nil {
 		scratch.remove()
-		return nil, problem.New(installHint, "cannot start the browser: %w", err)
+		return nil, problem.New(opts.hint(), "cannot start the browser: %w", err)
 	}
 	go func() {
 		_ = p.cmd.Wait()
@@ -144,7 +153,7 @@ func (p *process) whyNoStart(opts Options) error {
 	if last := strings.TrimSpace(log); last != "" {
 		detail += fmt.Sprintf(", %q", clip(last[strings.LastIndexByte(last, '\n')+1:], 200))
 	}
-	return problem.New(installHint, "%s did not answer as a Chromium browser does (%s)", p.cmd.Path, detail)
+	return problem.New(opts.hint(), "%s did not answer as a Chromium browser does (%s)", p.cmd.Path, detail)
 }
 
 func profileLocked(profile string) bool {

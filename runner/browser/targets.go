@@ -91,10 +91,8 @@ func (c *Context) adoptPopup(event attachment) {
 		return
 	}
 	f := c.frame(popup, cdp.FrameID(popup.target))
+	c.sawFormLeave()
 	c.expectNavigation(f)
-	if call := c.currentCall(); call != nil {
-		call.submitted = call.submitted || call.tool.Form
-	}
 }
 
 // adopt starts to follow a target, and lets it run.
@@ -118,7 +116,7 @@ func (c *Context) adopt(parent *session, id target.SessionID, of target.ID, work
 		post(s, page.Enable, page.EnableParams{})
 		post(s, page.SetLifecycleEventsEnabled, page.SetLifecycleEventsEnabledParams{Enabled: true})
 		post(s, domstorage.Enable, cdp.Empty{})
-		c.route.watch(s)
+		c.watchTools(s)
 		c.emulate(s)
 	}
 	post(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})

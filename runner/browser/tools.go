@@ -7,7 +7,10 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/chromedp/cdproto/cdp"
+
 	"crosscheck/witness"
+	"crosscheck/witness/value"
 )
 
 const (
@@ -30,13 +33,27 @@ type registration struct {
 	serial uint64
 	frame  *frame
 	doc    *document
-	// id is the browser's own, where it has one.
+	via    route
+	// id is the route's own, where it has one.
 	id string
 	// form is the node of a form tool.
-	form int64
+	form cdp.BackendNodeID
 	// site is the code that registered it.
 	site   callFrame
 	called bool
+}
+
+// newRegistration returns nil for a tool that is too large, or whose schema cannot be read.
+func newRegistration(f *frame, tool witness.Tool, schema []byte) *registration {
+	if len(tool.Name)+len(tool.Description)+len(schema) > maxToolBytes {
+		return nil
+	}
+	parsed, err := value.Parse(schema)
+	if err != nil && len(schema) > 0 {
+		return nil
+	}
+	tool.Schema, tool.Origin = parsed, f.doc.origin
+	return &registration{Tool: tool, serial: serials.Add(1), frame: f, doc: f.doc}
 }
 
 func (r *registration) live() bool { return slices.Contains(r.doc.tools, r) }
@@ -84,6 +101,9 @@ func (c *Context) tools() []Tool {
 	taken := map[string]bool{}
 	// The main tab's top frame is the oldest.
 	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int { return cmp.Compare(a.serial, b.serial) }) {
+		if f.doc.permit == checking {
+			continue
+		}
 		for _, r := range f.doc.tools {
 			tool := Tool{Tool: r.Tool, Registration: r.serial, at: r}
 			for n := 2; taken[tool.Name]; n++ {

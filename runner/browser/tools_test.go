@@ -10,72 +10,87 @@ import (
 )
 
 func TestAToolIsListedAsThePageDescribesIt(t *testing.T) {
-	p := open(t, pages{"/": tool("t", "() => 1", "inputSchema: {title: 'Café'}",
-		"annotations: {readOnlyHint: true, consequentialHint: true, untrustedContentHint: true}")})
-	next[browser.ToolsChanged](p)
-	listed := p.tool("")
-	equal(t, listed.Name+" "+listed.Origin+" "+listed.Schema.String(), "t "+p.site+` {"title":"Café"}`)
-	equal(t, listed.Hints, witness.Hints{ReadOnly: true, Consequential: true, UntrustedContent: true})
+	onBothRoutes(t, func(t *testing.T, open opener) {
+		p := open(t, pages{"/": tool("t", "() => 1", "inputSchema: {title: 'Café'}",
+			"annotations: {readOnlyHint: true, consequentialHint: true, untrustedContentHint: true}")})
+		next[browser.ToolsChanged](p)
+		listed := p.tool("")
+		equal(t, listed.Name+" "+listed.Origin+" "+listed.Schema.String(), "t "+p.site+` {"title":"Café"}`)
+		equal(t, listed.Route, p.route)
+		equal(t, listed.Hints, witness.Hints{ReadOnly: true, Consequential: true, UntrustedContent: true})
+	})
 }
 
 func TestAFormsSchemaKeepsItsAccents(t *testing.T) {
-	p := open(t, form("", `<input name=dish toolparamdescription="Entrée">`))
-	equal(t, p.tool("book").Schema.Get("properties").Get("dish").Get("description").Str(), "Entrée")
+	onBothRoutes(t, func(t *testing.T, open opener) {
+		p := open(t, form("", `<input name=dish toolparamdescription="Entrée">`))
+		equal(t, p.tool("book").Schema.Get("properties").Get("dish").Get("description").Str(), "Entrée")
+	})
 }
 
 func TestFramesAndPopupsShareAName(t *testing.T) {
-	where := tool("where", "() => location.hostname + location.search")
-	p := open(t, pages{
-		"/": `<iframe src="/in?same"></iframe><iframe allow=tools src="$OTHER/in?cross"></iframe><iframe src="$OTHER/in?barred"></iframe>` +
-			where + tool("pop", `() => { window.popup = open('/in?popup') }`),
-		"/in": where,
+	onBothRoutes(t, func(t *testing.T, open opener) {
+		where := tool("where", "() => location.hostname + location.search")
+		p := open(t, pages{
+			"/": `<iframe src="/in?same"></iframe><iframe allow=tools src="$OTHER/in?cross"></iframe><iframe src="$OTHER/in?barred"></iframe>` +
+				where + tool("pop", `() => { window.popup = open('/in?popup') }`),
+			"/in": where,
+		})
+		p.tool("where#3")
+		_, call := p.call("pop")
+		equal(t, strings.Join(call.Effects().ToolsAdded, " "), "where#4")
+		for name, want := range map[string]string{"where": "127.0.0.1", "where#2": "127.0.0.1?same", "where#3": "localhost?cross", "where#4": "127.0.0.1?popup"} {
+			answer, _ := p.call(name)
+			equal(t, answer, `replied: "`+want+`"`)
+		}
+		equal(t, p.tool("where#3").Origin, strings.Replace(p.site, "127.0.0.1", "localhost", 1))
+		p.eval(`popup.close(); document.querySelectorAll('iframe').forEach((frame) => frame.remove())`)
+		for p.names() != "where pop" {
+			next[browser.ToolsChanged](p)
+		}
 	})
-	p.tool("where#3")
-	_, call := p.call("pop")
-	equal(t, strings.Join(call.Effects().ToolsAdded, " "), "where#4")
-	for name, want := range map[string]string{"where": "127.0.0.1", "where#2": "127.0.0.1?same", "where#3": "localhost?cross", "where#4": "127.0.0.1?popup"} {
-		answer, _ := p.call(name)
-		equal(t, answer, `replied: "`+want+`"`)
-	}
-	equal(t, p.tool("where#3").Origin, strings.Replace(p.site, "127.0.0.1", "localhost", 1))
-	p.eval(`popup.close(); document.querySelectorAll('iframe').forEach((frame) => frame.remove())`)
-	for p.names() != "where pop" {
-		next[browser.ToolsChanged](p)
-	}
 }
 
 func TestAPopupWithNoOpenerIsFollowed(t *testing.T) {
-	p := open(t, pages{"/": tool("pop", `() => { open('$OTHER/in', '', 'noopener') }`), "/in": tool("inner", "() => 1")})
-	p.call("pop")
-	equal(t, p.tool("inner").Origin, strings.Replace(p.site, "127.0.0.1", "localhost", 1))
+	onBothRoutes(t, func(t *testing.T, open opener) {
+		p := open(t, pages{"/": tool("pop", `() => { open('$OTHER/in', '', 'noopener') }`), "/in": tool("inner", "() => 1")})
+		p.call("pop")
+		equal(t, p.tool("inner").Origin, strings.Replace(p.site, "127.0.0.1", "localhost", 1))
+	})
 }
 
 func TestToolsLiveAsLongAsTheirDocument(t *testing.T) {
-	p := open(t, pages{
-		"/": tool("route", `() => { location.hash = '#/cart'; history.pushState(0, '', '/cart') }`) +
-			tool("empty", `() => { location.href = '/status/204' }`) + tool("mail", `() => { location.href = 'javascript:void 0' }`) +
-			tool("go", `() => { location.href = '/two' }`),
-		"/two": `<script src=/slow></script>` + tool("two", "() => history.back()"),
+	onBothRoutes(t, func(t *testing.T, open opener) {
+		p := open(t, pages{
+			"/": tool("route", `() => { location.hash = '#/cart'; history.pushState(0, '', '/cart') }`) +
+				tool("empty", `() => { location.href = '/status/204' }`) + tool("mail", `() => { location.href = 'javascript:void 0' }`) +
+				tool("go", `() => { location.href = '/two' }`),
+			"/two": `<script src=/slow></script>` + tool("two", "() => history.back()"),
+		})
+		before := p.tool("go")
+		for _, name := range []string{"route", "empty", "mail"} {
+			p.call(name)
+			equal(t, p.tool("go").Registration, before.Registration)
+		}
+		_, call := p.call("go")
+		equal(t, p.names(), "two")
+		equal(t, strings.Join(call.Effects().ToolsRemoved, " "), "route empty mail go")
 	})
-	before := p.tool("go")
-	for _, name := range []string{"route", "empty", "mail"} {
-		p.call(name)
-		equal(t, p.tool("go").Registration, before.Registration)
-	}
-	_, call := p.call("go")
-	equal(t, p.names(), "two")
-	equal(t, strings.Join(call.Effects().ToolsRemoved, " "), "route empty mail go")
 }
 
 func TestALateToolIsWaitedFor(t *testing.T) {
-	p := open(t, pages{"/": `<script>fetch('/slow').then(() => document.modelContext.registerTool({name: 'late', description: 'Late.', execute() {}}))</script>`})
-	equal(t, p.tool("").Name, "late")
+	onBothRoutes(t, func(t *testing.T, open opener) {
+		p := open(t, pages{"/": `<script>fetch('/slow').then(() => document.modelContext.registerTool({name: 'late', description: 'Late.', execute() {}}))</script>`})
+		equal(t, p.tool("").Name, "late")
+	})
 }
 
 func TestToolsAreCapped(t *testing.T) {
-	p := open(t, pages{"/": `<script>for (let n = 0; n < 600; n++) document.modelContext.registerTool({name: 't' + n, description: 'One.', execute() {}})</script>`})
-	p.tool("t499")
-	equal(t, len(p.Tools()), 500)
+	onBothRoutes(t, func(t *testing.T, open opener) {
+		p := open(t, pages{"/": `<script>for (let n = 0; n < 600; n++) document.modelContext.registerTool({name: 't' + n, description: 'One.', execute() {}})</script>`})
+		p.tool("t499")
+		equal(t, len(p.Tools()), 500)
+	})
 }
 
 func TestNavigate(t *testing.T) {

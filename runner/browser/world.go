@@ -40,13 +40,18 @@ type worldEvent struct {
 		Name   string                     `json:"name"`
 		Aux    struct {
 			FrameID cdp.FrameID `json:"frameId"`
+			Page    bool        `json:"isDefault"`
 		} `json:"auxData"`
 	} `json:"context"`
 }
 
 func (c *Context) onWorldCreated(s *session, event worldEvent) {
 	made := event.Context
-	if f := c.frames[made.Aux.FrameID]; f != nil && made.Name == worldName {
+	switch f := c.frames[made.Aux.FrameID]; {
+	case f == nil:
+	case made.Aux.Page:
+		f.pageWorld = world{id: made.ID, unique: made.Unique, session: s}
+	case made.Name == worldName:
 		f.doc.world = world{made.ID, made.Unique, s, f.doc}
 	}
 }

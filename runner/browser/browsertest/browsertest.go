@@ -2,6 +2,7 @@
 package browsertest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -13,20 +14,26 @@ import (
 	"testing"
 
 	"crosscheck/runner/browser"
+	"crosscheck/witness"
 	"crosscheck/witness/problem"
 )
 
-var (
-	launch    sync.Once
-	shared    *browser.Browser
-	errLaunch error
-)
+// instance is a browser that is started when a test first needs it.
+type instance struct {
+	launch  sync.Once
+	browser *browser.Browser
+	err     error
+}
 
-// Main runs a package's tests and then closes the shared browser. Call it from TestMain.
+var shared = map[witness.Route]*instance{witness.RouteNative: {}, witness.RouteShim: {}}
+
+// Main runs a package's tests and then closes the shared browsers. Call it from TestMain.
 func Main(m *testing.M) {
 	m.Run()
-	if shared != nil {
-		_ = shared.Close()
+	for _, one := range shared {
+		if one.browser != nil {
+			_ = one.browser.Close()
+		}
 	}
 }
 
@@ -34,13 +41,23 @@ func Main(m *testing.M) {
 // Without a browser the test fails.
 func Shared(t testing.TB) *browser.Browser {
 	t.Helper()
-	launch.Do(func() {
-		shared, errLaunch = browser.Launch(context.Background(), browser.Options{Path: os.Getenv("CROSSCHECK_BROWSER")})
-	})
-	if errLaunch != nil {
-		t.Fatal(problem.Sentence(errLaunch))
+	return SharedOn(t, cmp.Or(witness.Route(os.Getenv("CROSSCHECK_ROUTE")), witness.RouteNative))
+}
+
+// SharedOn is Shared for the native route or the shim.
+func SharedOn(t testing.TB, route witness.Route) *browser.Browser {
+	t.Helper()
+	one := shared[route]
+	if one == nil {
+		t.Fatalf("a browser cannot be started on the route %q", route)
 	}
-	return shared
+	one.launch.Do(func() {
+		one.browser, one.err = browser.Launch(context.Background(), browser.Options{Path: os.Getenv("CROSSCHECK_BROWSER"), Route: route})
+	})
+	if one.err != nil {
+		t.Fatal(problem.Sentence(one.err))
+	}
+	return one.browser
 }
 
 // Serve serves HTML pages by path on loopback until the test ends, and returns the site's address. In a page,
