@@ -43,10 +43,24 @@ const (
 // Toolsets lists every toolset.
 var Toolsets = []Toolset{Page, Incident, Eval, Claims}
 
+// ParseToolsets reads toolsets' names.
+func ParseToolsets(names []string) ([]Toolset, error) {
+	var toolsets []Toolset
+	for _, name := range names {
+		if !slices.Contains(Toolsets, Toolset(name)) {
+			return nil, problem.New("choose from page, incident, eval and claims", "there is no toolset %q", name)
+		}
+		toolsets = append(toolsets, Toolset(name))
+	}
+	return toolsets, nil
+}
+
 // Caller is the agent that calls, and the session that it works in.
 type Caller struct {
 	Actor   witness.Actor
 	Session string
+	// Scopes are the claim scopes that its credential allows. It is empty for all of them.
+	Scopes []string
 }
 
 // Spec declares a tool.

@@ -27,6 +27,8 @@ const socketName = "agents.sock"
 type Greeting struct {
 	// Toolsets is empty for those that the target needs.
 	Toolsets []agent.Toolset `json:"toolsets,omitempty"`
+	// Session is empty for the first.
+	Session string `json:"session,omitempty"`
 }
 
 // Listener takes agents for one console.

@@ -82,7 +82,7 @@ func (s *Session) Reset(ctx context.Context, actor witness.Actor) error {
 	if err := s.Finish(ctx); err != nil {
 		return err
 	}
-	_, err := s.engine.openLive(ctx, actor, s.Scenario, s.Scope.Session)
+	_, err := s.engine.OpenLiveAs(ctx, actor, s.Scenario, s.Scope.Session)
 	return err
 }
 

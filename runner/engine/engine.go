@@ -42,11 +42,17 @@ type Engine struct {
 	masker  *mask.Masker
 	// toolsChanged fires when any session's tools, or the access to them, change.
 	toolsChanged wake.Signal
+	// sessionsChanged fires when a session has opened, failed to, or crashed.
+	sessionsChanged wake.Signal
+	// draining is guarded by tickets.starting.
+	draining bool
 
 	// recording keeps the board in ledger order.
 	recording sync.Mutex
 	board     *board.Board
 	first     int64
+	// writeErr is how the last write failed, if it did.
+	writeErr error
 
 	launching sync.Mutex
 	browser   *browser.Browser
@@ -94,7 +100,11 @@ func (e *Engine) recordIf(scope record.Scope, actor witness.Actor, payload recor
 	}
 	e.recording.Lock()
 	defer e.recording.Unlock()
-	stored, err := e.options.Ledger.AppendIf(guard, entry)
+	var refusal error
+	stored, err := e.options.Ledger.AppendIf(func(r ledger.Reader) error { refusal = guard(r); return refusal }, entry)
+	if refusal == nil {
+		e.writeErr = err
+	}
 	if err != nil {
 		return entry, err
 	}

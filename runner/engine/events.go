@@ -25,6 +25,8 @@ func (s *Session) onEvent(event browser.Event) {
 	case browser.Crashed:
 		if s.life.Err() == nil {
 			s.Note(witness.Critical, event.Reason)
+			s.crashed.Store(true)
+			s.engine.sessionsChanged.Fire()
 			s.surface.changed.Fire()
 		}
 	case browser.DialogOpened:

@@ -36,6 +36,9 @@ func (s *Session) Start(call Call) (*Ticket, error) {
 			return earlier, nil
 		}
 	}
+	if s.engine.draining && call.grant == nil {
+		return nil, notSent(call.Tool, errDraining)
+	}
 	if all.open() >= MaxOpenCalls {
 		return nil, Refuse(witness.CodeBusy, "%d calls are open already; wait for them to end", MaxOpenCalls)
 	}

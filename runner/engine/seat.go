@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"crosscheck/data/ledger"
 	"crosscheck/runner/gate"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
@@ -24,28 +23,9 @@ func (e *Engine) Seat(operator witness.Actor) *Seat {
 	return &Seat{e.gate.Desk(operator), e, operator}
 }
 
-// Follow waits for this engine's entries after a sequence number. It reads the ledger, so a slow console holds up nobody.
+// Follow waits for the engine's entries after a sequence number.
 func (s *Seat) Follow(ctx context.Context, after int64) ([]record.Entry, error) {
-	const batch = 500
-	book := s.engine.options.Ledger
-	for {
-		appended := book.Appended()
-		var entries []record.Entry
-		for entry, err := range book.Entries(ledger.Query{After: max(after, s.engine.firstSeq()-1), Owner: book.Owner(), Limit: batch}) {
-			if err != nil {
-				return nil, err
-			}
-			entries = append(entries, entry)
-		}
-		if len(entries) > 0 {
-			return entries, nil
-		}
-		select {
-		case <-appended:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
+	return s.engine.Follow(ctx, after)
 }
 
 // Entry returns a whole entry.

@@ -59,7 +59,8 @@ type Session struct {
 	// active is the call that holds the turn.
 	active atomic.Pointer[Ticket]
 	// writes counts dispatched calls that may change state, seen or unseen.
-	writes atomic.Int64
+	writes  atomic.Int64
+	crashed atomic.Bool
 	// written is guarded by the turn.
 	written   []write
 	pageCalls chan struct{}
@@ -81,7 +82,7 @@ func (e *Engine) Open(ctx context.Context, actor witness.Actor, scenario *scenar
 
 // OpenLive opens a session for agents to work in. What is not as given is a finding, and the session is still of use.
 func (e *Engine) OpenLive(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario) (*Session, error) {
-	return e.openLive(ctx, actor, scenario, newID())
+	return e.OpenLiveAs(ctx, actor, scenario, newID())
 }
 
 // WhenLive has prepare called on each live session before anyone can use it. Call it before the first opens.
@@ -89,7 +90,8 @@ func (e *Engine) WhenLive(prepare func(context.Context, *Session) error) {
 	e.prepare = append(e.prepare, prepare)
 }
 
-func (e *Engine) openLive(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, id string) (*Session, error) {
+// OpenLiveAs is OpenLive under an id of the caller's choice, such as one that outlives a restart.
+func (e *Engine) OpenLiveAs(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, id string) (*Session, error) {
 	s := e.newSession(scenario, id)
 	s.live = true
 	if _, err := s.open(ctx, actor); err != nil {
@@ -133,6 +135,7 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 		s.openErr = s.load(ctx)
 	}
 	close(s.ready)
+	defer e.sessionsChanged.Fire()
 	if s.openErr != nil {
 		return s, cmp.Or(s.Abort(s.openErr), s.openErr)
 	}

@@ -4,6 +4,8 @@ package gate
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -57,6 +59,7 @@ type Gate struct {
 
 	mu      sync.Mutex
 	waiting map[witness.EvidenceID]*request
+	closed  bool
 }
 
 type request struct {
@@ -111,12 +114,25 @@ func (g *Gate) open(ctx context.Context, q Question) (*request, error) {
 	r := &request{id: entry.ID(), question: q, asker: ctx, codes: map[*Desk]*code{}, ruled: make(chan Ruling, 1)}
 	g.waiting[r.id] = r
 	switch {
+	case g.closed:
+		return r, g.rule(r, Ruling{Decision: record.Canceled, By: witness.System})
 	case g.attended:
 		return r, nil
 	case q.Scripted != "":
 		return r, g.rule(r, Ruling{Decision: q.Scripted, By: witness.Scripted})
 	default:
 		return r, g.rule(r, Ruling{Decision: record.Unasked, By: witness.System})
+	}
+}
+
+// Close voids every request that waits, and each that comes later.
+func (g *Gate) Close() {
+	g.mu.Lock()
+	g.closed = true
+	waiting := slices.Collect(maps.Values(g.waiting))
+	g.mu.Unlock()
+	for _, r := range waiting {
+		g.end(r, record.Canceled)
 	}
 }
 

@@ -86,6 +86,8 @@ func (r *Request) Subject() string {
 		return "submitting the form of " + tool
 	case r.About == record.RequestAllow:
 		return "allowing " + tool + " for this session"
+	case r.Topic != "":
+		return r.Topic
 	case r.About == record.RequestSignOff:
 		return "resolving the incident"
 	case r.About == record.RequestProposal && len(r.Calls) == 1:

@@ -123,6 +123,7 @@ const (
 	RequestSubmit   RequestKind = "submit"   // a filled form
 	RequestProposal RequestKind = "proposal" // an ordered list of calls
 	RequestSignOff  RequestKind = "sign_off" // resolving an incident
+	RequestChange   RequestKind = "change"   // a credential, a policy or a claim's admission, which Message spells out
 	RequestAllow    RequestKind = "allow"    // allowing agents a tool for the session
 )
 
@@ -133,6 +134,8 @@ type RequestOpened struct {
 	Origin string             `json:"origin"`
 	// Calls are what an approval sends, in order. For a form, the arguments are its fields.
 	Calls []witness.ToolCall `json:"calls,omitempty"`
+	// Topic names a change in a few words.
+	Topic string `json:"topic,omitempty"`
 	// Reason says why a person is needed, and Message is a dialog's text.
 	Reason  string    `json:"reason"`
 	Message string    `json:"message,omitempty"`

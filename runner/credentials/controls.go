@@ -1,0 +1,78 @@
+package credentials
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+)
+
+// Controls issues, rotates and revokes credentials. It belongs to an approver's console.
+type Controls struct {
+	Store    *Store
+	Operator witness.Actor
+}
+
+// List returns every credential.
+func (c Controls) List() ([]Credential, error) { return c.Store.List() }
+
+// Issue asks for the typed code in a session's console, and then returns the new secret. Nothing can show it again.
+func (c Controls) Issue(ctx context.Context, session string, grant record.Grant) (string, error) {
+	grant, err := Check(grant)
+	if err != nil {
+		return "", err
+	}
+	return c.approved(ctx, session, grant, "")
+}
+
+// Rotate is Issue for an existing credential's grant. The old secret stops working as the new one starts.
+func (c Controls) Rotate(ctx context.Context, session string, id witness.EvidenceID) (string, error) {
+	old, err := c.find(id)
+	if err != nil {
+		return "", err
+	}
+	return c.approved(ctx, session, old.Grant, id)
+}
+
+// Revoke ends a credential and its connections at once. It needs no code.
+func (c Controls) Revoke(id witness.EvidenceID) error {
+	if _, err := c.find(id); err != nil {
+		return err
+	}
+	return c.Store.write(c.Operator, record.Revoked{ID: id})
+}
+
+func (c Controls) find(id witness.EvidenceID) (Credential, error) {
+	all, err := c.Store.List()
+	for _, credential := range all {
+		if credential.ID == id && !credential.Revoked {
+			return credential, err
+		}
+	}
+	return Credential{}, cmp.Or(err, problem.New("issue a new one", "there is no credential %s, or it has been revoked", id))
+}
+
+func (c Controls) approved(ctx context.Context, session string, grant record.Grant, replaces witness.EvidenceID) (string, error) {
+	live, err := c.Store.engine.Session(session)
+	if err != nil {
+		return "", err
+	}
+	operator, err := live.Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: "a credential for " + grant.Agent,
+		Message: Describe(grant), Reason: "only an operator issues a credential"}, "the credential")
+	if err != nil {
+		return "", err
+	}
+	return c.Store.issue(operator, grant, replaces)
+}
+
+// Describe lists a grant line by line.
+func Describe(grant record.Grant) string {
+	orAll := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "all") }
+	return fmt.Sprintf("agent: %s\ntoolsets: %s\nsessions: %s\nclaim scopes: %s\nlasts: %s", grant.Agent, orAll(grant.Toolsets),
+		orAll(grant.Sessions), orAll(grant.Scopes), time.Duration(grant.LifetimeSeconds)*time.Second)
+}

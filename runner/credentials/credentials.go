@@ -1,0 +1,163 @@
+// Package credentials keeps agents' bearer credentials in the ledger, as hashes.
+package credentials
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"crosscheck/data/ledger"
+	"crosscheck/runner/agent"
+	"crosscheck/runner/engine"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+)
+
+// Bounds of a credential's life.
+const (
+	DefaultLifetime = 7 * 24 * time.Hour
+	MaxLifetime     = 366 * 24 * time.Hour
+)
+
+// The prefix lets secret scanners, and people, tell what a leaked one is.
+const prefix = "cck_"
+
+// ErrInvalid is the answer for a secret that is unknown, expired or revoked. It does not say which.
+var ErrInvalid = errors.New("the credential is not valid")
+
+var agentName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,31}$`)
+
+// Credential is one credential, without its secret.
+type Credential struct {
+	record.Grant
+	ID       witness.EvidenceID `json:"id"`
+	IssuedBy witness.Actor      `json:"issued_by"`
+	Expires  time.Time          `json:"expires"`
+	Revoked  bool               `json:"revoked"`
+
+	digest record.Digest
+}
+
+// Valid reports whether the credential works at a moment.
+func (c Credential) Valid(now time.Time) bool { return !c.Revoked && now.Before(c.Expires) }
+
+// Actor is the agent that the ledger names for its calls.
+func (c Credential) Actor() witness.Actor { return witness.Agent.Named(c.Agent) }
+
+// Store is the credentials of one home folder. It only reads and checks them; Controls issues them.
+type Store struct {
+	engine *engine.Engine
+
+	mu   sync.Mutex
+	seq  int64
+	list []Credential
+	// ended holds a channel for each credential in use, which closes when it is revoked.
+	ended map[witness.EvidenceID]chan struct{}
+}
+
+// NewStore returns the store of an engine's ledger.
+func NewStore(e *engine.Engine) *Store {
+	return &Store{engine: e, ended: map[witness.EvidenceID]chan struct{}{}}
+}
+
+// catchUp folds in what has been issued and revoked, by any process. The store is locked.
+func (s *Store) catchUp() error {
+	for entry, err := range s.engine.Ledger().Entries(ledger.Query{After: s.seq, Kinds: []record.Kind{record.KindIssued, record.KindRevoked}}) {
+		if err != nil {
+			return err
+		}
+		s.seq = entry.Seq
+		if issued, ok := record.Decode[record.Issued](entry); ok {
+			s.revoke(issued.Replaces)
+			s.list = append(s.list, Credential{Grant: issued.Grant, ID: entry.ID(), IssuedBy: entry.Actor, Expires: issued.Expires, digest: issued.Digest})
+		} else if revoked, ok := record.Decode[record.Revoked](entry); ok {
+			s.revoke(revoked.ID)
+		}
+	}
+	return nil
+}
+
+func (s *Store) revoke(id witness.EvidenceID) {
+	if i := slices.IndexFunc(s.list, func(c Credential) bool { return c.ID == id }); i >= 0 {
+		s.list[i].Revoked = true
+	}
+	if ended := s.ended[id]; ended != nil {
+		close(ended)
+		delete(s.ended, id)
+	}
+}
+
+// List returns every credential, the oldest first.
+func (s *Store) List() ([]Credential, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	err := s.catchUp()
+	return slices.Clone(s.list), err
+}
+
+// Authenticate returns a secret's credential, and a channel that closes when that is revoked.
+func (s *Store) Authenticate(secret string) (Credential, <-chan struct{}, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := s.catchUp(); err != nil {
+		return Credential{}, nil, err
+	}
+	// Comparing hashes leaks nothing of a secret, however long it takes.
+	digest := digestOf(secret)
+	i := slices.IndexFunc(s.list, func(c Credential) bool { return c.digest == digest })
+	if i < 0 || !s.list[i].Valid(time.Now()) {
+		return Credential{}, nil, ErrInvalid
+	}
+	id := s.list[i].ID
+	if s.ended[id] == nil {
+		s.ended[id] = make(chan struct{})
+	}
+	return s.list[i], s.ended[id], nil
+}
+
+func digestOf(secret string) record.Digest {
+	sum := sha256.Sum256([]byte(secret))
+	return record.Digest(hex.EncodeToString(sum[:]))
+}
+
+// Check fills in a grant's defaults, and refuses one that could not be issued.
+func Check(grant record.Grant) (record.Grant, error) {
+	if grant.LifetimeSeconds == 0 {
+		grant.LifetimeSeconds = int64(DefaultLifetime.Seconds())
+	}
+	_, err := agent.ParseToolsets(grant.Toolsets)
+	switch {
+	case err != nil:
+		return grant, err
+	case !agentName.MatchString(grant.Agent):
+		return grant, problem.New("use up to 32 letters, digits, ., - and _", "an agent cannot be named %q", grant.Agent)
+	case len(grant.Toolsets) == 0:
+		return grant, problem.New("name at least one, such as page", "the credential has no toolset")
+	case grant.LifetimeSeconds < 0 || grant.LifetimeSeconds > int64(MaxLifetime.Seconds()):
+		return grant, problem.New("rotate it when it runs out", "a credential lasts at most a year")
+	}
+	return grant, nil
+}
+
+func (s *Store) issue(operator witness.Actor, grant record.Grant, replaces witness.EvidenceID) (string, error) {
+	secret := prefix + strings.ToLower(rand.Text()+rand.Text())
+	s.engine.Masker().AddSecret(secret)
+	return secret, s.write(operator, record.Issued{Grant: grant, Digest: digestOf(secret), Replaces: replaces,
+		Expires: time.Now().Add(time.Duration(grant.LifetimeSeconds) * time.Second)})
+}
+
+func (s *Store) write(operator witness.Actor, payload record.Payload) error {
+	if _, err := s.engine.Record(record.Scope{}, operator, payload); err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.catchUp()
+}

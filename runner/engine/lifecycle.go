@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"crosscheck/data/ledger"
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+)
+
+var errDraining = errors.New("the server is shutting down")
+
+// Follow waits for this engine's entries after a sequence number. It reads the ledger, so a slow follower holds up nobody.
+func (e *Engine) Follow(ctx context.Context, after int64) ([]record.Entry, error) {
+	const batch = 500
+	book := e.options.Ledger
+	for {
+		appended := book.Appended()
+		var entries []record.Entry
+		for entry, err := range book.Entries(ledger.Query{After: max(after, e.firstSeq()-1), Owner: book.Owner(), Limit: batch}) {
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, entry)
+		}
+		if len(entries) > 0 {
+			return entries, nil
+		}
+		select {
+		case <-appended:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// Waits reports whether a request still waits for an operator.
+func (e *Engine) Waits(request witness.EvidenceID) bool {
+	e.recording.Lock()
+	defer e.recording.Unlock()
+	return e.board.Request(request) != nil
+}
+
+// Withdraw cancels an actor's calls that wait for an operator.
+func (e *Engine) Withdraw(actor witness.Actor) {
+	for _, t := range e.tickets.all() {
+		if t.Call.Actor == actor && t.status() != witness.StatusRunning {
+			t.Cancel()
+		}
+	}
+}
+
+// Drain refuses new calls, voids the requests that wait, and waits for the calls in flight until ctx ends.
+func (e *Engine) Drain(ctx context.Context) {
+	e.tickets.starting.Lock()
+	e.draining = true
+	e.tickets.starting.Unlock()
+	e.gate.Close()
+	for _, t := range e.tickets.all() {
+		select {
+		case <-t.done:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// Health says how the ledger and the browser are failing, if they are.
+func (e *Engine) Health() map[string]error {
+	_, unreadable := e.options.Ledger.Head()
+	e.recording.Lock()
+	health := map[string]error{"ledger": cmp.Or(unreadable, e.writeErr), "browser": errors.New("it is not running")}
+	e.recording.Unlock()
+	// A launch holds the lock, and until it has ended there is no browser.
+	if e.launching.TryLock() {
+		defer e.launching.Unlock()
+		if e.browser != nil && !isClosed(e.browser.Done()) {
+			health["browser"] = nil
+		}
+	}
+	return health
+}
+
+// KeepAlive opens a live session again whenever its tab or the browser dies, until ctx ends.
+func (e *Engine) KeepAlive(ctx context.Context, id string) {
+	const firstPause, longestPause = 100 * time.Millisecond, 30 * time.Second
+	for pause := firstPause; ctx.Err() == nil; {
+		changed := e.sessionsChanged.Next()
+		s, err := e.Session(id)
+		if err != nil || !s.broken() {
+			select {
+			case <-changed:
+			case <-ctx.Done():
+			}
+			continue
+		}
+		// A page that crashes as it loads must not keep the machine busy.
+		if time.Since(s.created) > longestPause {
+			pause = firstPause
+		}
+		if !sleep(ctx, pause) {
+			return
+		}
+		pause = min(2*pause, longestPause)
+		if current, _ := e.Session(id); current != s {
+			continue // an operator has reset it
+		}
+		if s.Reset(ctx, witness.System) == nil {
+			_, _ = e.Record(record.Scope{Session: id}, witness.System, record.Noted{Severity: witness.Warning,
+				Text: "the session had failed, and was restarted with an empty browser profile"})
+		}
+	}
+}
+
+func (s *Session) broken() bool { return isClosed(s.ready) && (s.openErr != nil || s.crashed.Load()) }
+
+func isClosed(done <-chan struct{}) bool {
+	select {
+	case <-done:
+		return true
+	default:
+		return false
+	}
+}
+
+func (ts *tickets) all() []*Ticket {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return slices.Clone(ts.list)
+}
+
+func (t *Ticket) status() witness.Status {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.result.Status
+}

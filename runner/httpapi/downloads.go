@@ -1,0 +1,60 @@
+package httpapi
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"mime"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+)
+
+// LinkLifetime is how long a download link works.
+const LinkLifetime = 5 * time.Minute
+
+const mostLinks = 16
+
+type download struct {
+	key, name string
+	content   []byte
+}
+
+type downloads struct {
+	mu   sync.Mutex
+	list []*download
+}
+
+// Offer returns a link at which content can be downloaded for LinkLifetime. The link is its own credential.
+func (s *Server) Offer(name string, content []byte) string {
+	d, offered := &s.downloads, &download{rand.Text(), name, content}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.list = append(d.list[max(0, len(d.list)+1-mostLinks):], offered)
+	key := offered.key
+	time.AfterFunc(LinkLifetime, func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.list = slices.DeleteFunc(d.list, func(other *download) bool { return other.key == key })
+	})
+	return s.URL() + "/download/" + key
+}
+
+func (d *downloads) serve(w http.ResponseWriter, r *http.Request) {
+	d.mu.Lock()
+	var found *download
+	for _, offered := range d.list {
+		if subtle.ConstantTimeCompare([]byte(offered.key), []byte(r.PathValue("key"))) == 1 {
+			found = offered
+		}
+	}
+	d.mu.Unlock()
+	if found == nil {
+		refuse(w, http.StatusNotFound, "that link has expired", "make another in the console")
+		return
+	}
+	// A report holds page text, so it is never shown on this origin.
+	w.Header().Set("Content-Type", "application/octet-stream")
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": found.name}))
+	_, _ = w.Write(found.content) // a client that has gone needs no answer
+}

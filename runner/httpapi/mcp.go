@@ -1,0 +1,189 @@
+package httpapi
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/time/rate"
+
+	"crosscheck/runner/credentials"
+	"crosscheck/runner/mcpserver"
+	"crosscheck/runner/wake"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+)
+
+const (
+	// An agent that has no request open for this long has gone.
+	idleLimit = 30 * time.Minute
+	// maxMCPSessions bounds the MCP sessions of one agent in one session, for clients that never end theirs.
+	maxMCPSessions = 64
+	// From this version on, MCP has no sessions.
+	statelessSince = "2026-07-28"
+)
+
+// agents holds an endpoint for each credential, session and choice of toolsets that is in use.
+type agents struct {
+	mu        sync.Mutex
+	endpoints map[string]*endpoint
+	limiters  map[witness.EvidenceID]*rate.Limiter
+	answering int
+	answered  wake.Signal
+}
+
+// endpoint has MCP sessions of its own, so that no credential can use another's.
+type endpoint struct {
+	server              *mcp.Server
+	stateful, stateless http.Handler
+	life                context.Context
+	end                 context.CancelFunc
+	idle                *time.Timer
+}
+
+func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	credential, revoked, err := s.options.Credentials.Authenticate(strings.TrimSpace(secret))
+	switch {
+	case errors.Is(err, credentials.ErrInvalid) || !strings.EqualFold(scheme, "Bearer"):
+		w.Header().Set("WWW-Authenticate", `Bearer realm="crosscheck"`)
+		refuse(w, http.StatusUnauthorized, credentials.ErrInvalid.Error(), "ask an operator for one, and send it as Authorization: Bearer")
+		return
+	case err != nil:
+		refuse(w, http.StatusServiceUnavailable, "the ledger cannot be read", "")
+		return
+	case !s.agents.limiter(credential.ID).Allow():
+		w.Header().Set("Retry-After", "1")
+		refuse(w, http.StatusTooManyRequests, fmt.Sprintf("more than %d requests a second", RequestsPerSecond), "slow down")
+		return
+	}
+	e, err := s.endpointFor(credential, revoked, r)
+	if err != nil {
+		refuse(w, http.StatusForbidden, err.Error(), problem.Hint(err))
+		return
+	}
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	defer context.AfterFunc(e.life, cancel)()
+	defer e.idle.Reset(idleLimit)
+	if r.Method == http.MethodPost && r.Header.Get("Mcp-Method") != "subscriptions/listen" {
+		s.agents.count(+1)
+		defer s.agents.count(-1)
+	}
+	if r.Header.Get("Mcp-Protocol-Version") >= statelessSince {
+		e.stateless.ServeHTTP(w, r.WithContext(ctx))
+		return
+	}
+	if r.Header.Get("Mcp-Session-Id") == "" {
+		e.makeRoom()
+	}
+	e.stateful.ServeHTTP(w, r.WithContext(ctx))
+}
+
+// makeRoom ends the oldest MCP session of an agent that has too many.
+func (e *endpoint) makeRoom() {
+	if sessions := slices.Collect(e.server.Sessions()); len(sessions) >= maxMCPSessions {
+		go sessions[0].Close()
+	}
+}
+
+func (s *Server) endpointFor(credential credentials.Credential, revoked <-chan struct{}, r *http.Request) (*endpoint, error) {
+	toolsets := strings.FieldsFunc(r.URL.Query().Get("tools"), func(r rune) bool { return r == ',' })
+	source, err := s.options.Source(credential, r.URL.Query().Get("session"), toolsets)
+	if err != nil {
+		return nil, err
+	}
+	key := fmt.Sprint(credential.ID, source.Caller.Session, source.Registry.Names())
+	s.agents.mu.Lock()
+	defer s.agents.mu.Unlock()
+	if e := s.agents.endpoints[key]; e != nil && e.life.Err() == nil {
+		e.idle.Reset(idleLimit)
+		return e, nil
+	}
+	e := &endpoint{}
+	e.life, e.end = context.WithDeadline(context.Background(), credential.Expires)
+	e.idle, e.server = time.AfterFunc(idleLimit, e.end), mcpserver.New(e.life, source, s.options.Version)
+	handler := func(stateless bool) http.Handler {
+		// Host and Origin have been checked, with the public address in mind.
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return e.server }, &mcp.StreamableHTTPOptions{Stateless: stateless,
+			SessionTimeout: idleLimit, MaxRequestBodyBytes: MaxBodyBytes, DisableLocalhostProtection: true, PropagateRequestCancellation: true})
+	}
+	e.stateful, e.stateless = handler(false), handler(true)
+	if s.agents.endpoints == nil {
+		s.agents.endpoints = map[string]*endpoint{}
+	}
+	s.agents.endpoints[key] = e
+	go func() {
+		select {
+		case <-revoked:
+			// What it asked for must not outlive it.
+			source.Engine.Withdraw(credential.Actor())
+		case <-e.life.Done():
+		}
+		s.agents.remove(key, e)
+	}()
+	return e, nil
+}
+
+func (a *agents) remove(key string, e *endpoint) {
+	e.end()
+	e.idle.Stop()
+	for session := range e.server.Sessions() {
+		_ = session.Close() // it has ended either way
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.endpoints[key] == e {
+		delete(a.endpoints, key)
+	}
+}
+
+func (a *agents) limiter(id witness.EvidenceID) *rate.Limiter {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.limiters == nil {
+		a.limiters = map[witness.EvidenceID]*rate.Limiter{}
+	}
+	if a.limiters[id] == nil {
+		a.limiters[id] = rate.NewLimiter(RequestsPerSecond, RequestsPerSecond)
+	}
+	return a.limiters[id]
+}
+
+func (a *agents) count(change int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.answering += change
+	a.answered.Fire()
+}
+
+func (a *agents) awaitAnswers(ctx context.Context) {
+	for {
+		answered := a.answered.Next()
+		a.mu.Lock()
+		open := a.answering
+		a.mu.Unlock()
+		if open == 0 {
+			return
+		}
+		select {
+		case <-answered:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (a *agents) closeAll() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for _, e := range a.endpoints {
+		e.end()
+	}
+}

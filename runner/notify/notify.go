@@ -1,0 +1,87 @@
+// Package notify calls a webhook when a request starts to wait. Nothing that the webhook answers is read.
+package notify
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"crosscheck/runner/engine"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/escape"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+)
+
+const timeout = 5 * time.Second
+
+// notice holds no arguments and no code. Chat services show its text, so that holds nothing from a page or an agent.
+type notice struct {
+	Text    string             `json:"text"`
+	Request witness.EvidenceID `json:"request"`
+	Session string             `json:"session"`
+	Subject string             `json:"subject"`
+	AskedBy witness.Actor      `json:"asked_by"`
+	Expires time.Time          `json:"expires"`
+}
+
+// Check refuses an address that is no webhook.
+func Check(webhook string) error {
+	if address, err := url.Parse(webhook); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+		return problem.New("write it like https://chat.example.com/hooks/abc", "the webhook is not a URL")
+	}
+	return nil
+}
+
+// Run posts a notice for each request that still waits when its turn comes, until ctx ends.
+func Run(ctx context.Context, e *engine.Engine, webhook string) {
+	for after := int64(0); ; {
+		entries, err := e.Follow(ctx, after)
+		if err != nil {
+			return
+		}
+		for _, entry := range entries {
+			after = entry.Seq
+			opened, isRequest := record.Decode[record.RequestOpened](entry)
+			if !isRequest || !e.Waits(entry.ID()) {
+				continue
+			}
+			subject := (&board.Request{RequestOpened: opened}).Subject()
+			err := post(ctx, webhook, notice{"Crosscheck: a request waits for an operator in session " + entry.Session,
+				entry.ID(), entry.Session, escape.Line(subject), entry.Actor, opened.Expires})
+			if err != nil && ctx.Err() == nil {
+				_, _ = e.Record(record.Scope{}, witness.System, record.Noted{Severity: witness.Warning, Text: "the webhook failed: " + err.Error()})
+			}
+		}
+	}
+}
+
+func post(ctx context.Context, webhook string, n notice) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	body, err := json.Marshal(n)
+	if err != nil {
+		return err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, webhook, bytes.NewReader(body))
+	if err != nil {
+		return errors.New("its address cannot be used")
+	}
+	request.Header.Set("Content-Type", "application/json")
+	// The transport's errors leave out the address, which is often a secret.
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode >= http.StatusMultipleChoices {
+		return fmt.Errorf("it answered %d", response.StatusCode)
+	}
+	return nil
+}
