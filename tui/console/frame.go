@@ -10,13 +10,13 @@ import (
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
+	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
 
 const (
 	minWidth, minHeight = 60, 16
-	roomyHeader         = 110
 	headerHeight        = 1
 	// A message below the view wraps to this many lines.
 	messageLines = 2
@@ -60,67 +60,6 @@ func (m *model) cover(body, overlay []string) []string {
 	return body
 }
 
-func (m *model) header() string {
-	t, run := m.Theme, m.Run()
-	left := t.AccentBadge.Draw(" Crosscheck ")
-	// On a narrow screen the tabs give way to the counts, until there is something on the second.
-	if m.width >= roomyHeader || m.shown != m.live || m.declared || len(run.Forks) > 0 {
-		for i, v := range m.views {
-			if tab := fmt.Sprintf("%d %s", i+1, v.Title()); v == m.shown {
-				left += " " + t.Key.Draw("["+tab+"]")
-			} else {
-				left += " " + t.Faint.Draw(tab)
-			}
-		}
-	}
-	left += " " + t.Strong.Draw(escape.Line(run.Site))
-	counts := m.counts(true)
-	if len(m.Requests()) > 0 && widget.Width(left+counts) >= m.width {
-		counts = m.counts(false)
-	}
-	if m.Session != "" {
-		about := "session " + m.Session
-		if run.Name != "" && run.Name != run.Site {
-			about += " · " + run.Name
-		}
-		if more := left + t.Faint.Draw(" · "+escape.Line(about)); widget.Width(more+counts)+2 < m.width {
-			left = more
-		}
-	}
-	return widget.Spread(left, counts, m.width)
-}
-
-func (m *model) counts(withCalls bool) string {
-	t, run := m.Theme, m.Run()
-	var parts []string
-	if m.Controls == nil {
-		parts = append(parts, t.Warn.Draw("view only"))
-	}
-	switch agents := m.Board.Agents(); {
-	case len(agents) == 0:
-		parts = append(parts, t.Faint.Draw("○ no agent"))
-	case len(agents) == 1 && m.width >= roomyHeader:
-		parts = append(parts, t.Good.Draw("●")+" "+widget.Clip(escape.Line(m.Name(agents[0])), 28))
-	default:
-		parts = append(parts, t.Good.Draw("●")+" "+widget.Count(len(agents), "agent"))
-	}
-	waiting := len(m.Requests())
-	if withCalls {
-		parts = append(parts, widget.Count(run.CallCount, "call"))
-	}
-	if primary, found := witness.Primary(run.Findings); found {
-		style := t.Warn
-		if primary.Severity == witness.Critical {
-			style = t.Bad
-		}
-		parts = append(parts, style.Draw(widget.Count(len(run.Findings), "finding")))
-	}
-	if waiting > 0 {
-		parts = append(parts, t.WarnBadge.Draw(fmt.Sprintf(" %d waiting ", waiting)))
-	}
-	return strings.Join(parts, "  ")
-}
-
 func (m *model) footer() []string {
 	t := m.Theme
 	var lines []string
@@ -154,12 +93,7 @@ func (m *model) footer() []string {
 }
 
 func (m *model) guidance() (who, do string) {
-	t, next := m.Theme, m.Board.Next(m.Session)
-	if guide, ok := m.top().(view.Guide); ok && guide.Guidance() != "" {
-		next.Who, next.Do = witness.Operator, guide.Guidance()
-	} else if next.Who == witness.Operator && m.Controls != nil {
-		next.Do = m.viaTab(next.Do)
-	}
+	t, next := m.Theme, m.next()
 	switch {
 	case next.Who == witness.Operator && m.Controls == nil:
 		return t.AccentBadge.Draw(" Next: Operator "), next.Do
@@ -172,13 +106,35 @@ func (m *model) guidance() (who, do string) {
 	}
 }
 
+func (m *model) next() board.Guidance {
+	yours := func(do string) board.Guidance { return board.Guidance{Who: witness.Operator, Do: do} }
+	requests, run := m.Board.Requests, m.Run()
+	if guide, ok := m.top().(view.Guide); ok && guide.Guidance() != "" && (len(m.Overlays) > 0 || len(requests) == 0) {
+		return yours(guide.Guidance())
+	}
+	if len(requests) > 0 {
+		if session := m.Whose(requests[0]); session != "" {
+			return yours("press a to review " + requests[0].Subject() + " in " + session)
+		}
+		return m.Board.Next(requests[0].Session)
+	}
+	if run.IsOver() && m.Session != m.Home {
+		return yours(fmt.Sprintf("the run has ended (%s); press [ to go back to %s", run.Verdict, view.RunName(m.RunOf(m.Home))))
+	}
+	next := m.Board.Next(m.Session)
+	if next.Who == witness.Operator && m.Controls != nil {
+		next.Do = m.viaTab(next.Do)
+	}
+	return next
+}
+
 // viaTab names the tab to go to first, if the guidance's key belongs to one that is not on show.
 func (m *model) viaTab(do string) string {
 	owner, run := m.live, m.Run()
 	if run.Incident != nil && !run.IsOver() {
 		owner = m.incident
 	}
-	if owner == m.shown || len(m.Requests()) > 0 {
+	if owner == m.shown {
 		return do
 	}
 	return strings.Replace(do, "press ", fmt.Sprintf("press %d for the %s tab, then ", slices.Index(m.views, owner)+1, owner.Title()), 1)

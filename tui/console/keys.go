@@ -24,7 +24,7 @@ func (m *model) actions() []view.Action {
 }
 
 func (m *model) reviewAction() view.Action {
-	requests := m.Requests()
+	requests := m.Board.Requests
 	return view.Action{Keys: []string{"a"}, Hint: "review", Help: "open the oldest waiting request", Acts: true, InBurst: true,
 		Disabled: view.Unless(len(requests) > 0, "no request is waiting"),
 		Run:      func() tea.Cmd { return approval.Open(m.Context, requests[0]) }}
@@ -35,7 +35,7 @@ func (m *model) consoleActions() []view.Action {
 	for i, v := range m.views {
 		actions = append(actions, view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })})
 	}
-	return append(actions,
+	return append(append(actions, m.sessionActions()...),
 		view.Action{Keys: []string{"?"}, Hint: "help", Help: "list the keys", Run: view.Now(m.help)},
 		view.Action{Keys: []string{"q"}, Hint: "quit", Help: "quit; Ctrl+C does so anywhere", Run: func() tea.Cmd { return tea.Quit }})
 }

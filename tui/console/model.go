@@ -36,11 +36,13 @@ type model struct {
 	// feedErr is why the board is out of date.
 	feedErr error
 	ticking bool
+	// opened is when the console was. What started earlier does not take the screen.
+	opened time.Time
 }
 
 func newModel(ctx context.Context, opts Options, terminal view.Terminal) *model {
 	c := newContext(ctx, opts, terminal)
-	m := &model{Context: c, live: live.New(c), incident: incident.New(c)}
+	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now()}
 	m.views, m.shown = []view.View{m.live, m.incident}, m.live
 	return m
 }
@@ -83,6 +85,7 @@ func (m *model) fold(entries []record.Entry, err error) tea.Cmd {
 	turn := min(len(entries), entriesPerTurn)
 	for _, entry := range entries[:turn] {
 		m.Apply(entry)
+		m.followOwnRun(entry)
 	}
 	m.chooseView()
 	if turn < len(entries) {

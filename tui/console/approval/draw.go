@@ -101,6 +101,7 @@ func (p *prompt) describe(doc *widget.Doc) {
 	if asked.ID == "" {
 		return
 	}
+	doc.Field("Session", t.Strong, p.c.Whose(p.request))
 	doc.Field("Origin", t.Strong, asked.Origin)
 	doc.Field("Asked by", t.Plain, p.c.Name(asked.Actor))
 	doc.Field("Why", t.Plain, asked.Reason)
@@ -130,7 +131,7 @@ func (p *prompt) describe(doc *widget.Doc) {
 		doc.Quote("With the request", asked.Message)
 	}
 	p.describeDryRun(doc)
-	for _, call := range slices.Backward(p.c.Run().Calls) {
+	for _, call := range slices.Backward(p.c.RunOf(p.request.Session).Calls) {
 		if _, contradicted := call.Contradiction(); contradicted {
 			doc.Gap()
 			doc.Item(t.Bad.Draw("✗ "), t.Bad, "Earlier, "+dispute(call))

@@ -73,6 +73,15 @@ func (v *incident) forkActions() []view.Action {
 	}
 }
 
+// Guidance leads on from a fork that this operator opened and has tried nothing in.
+func (v *incident) Guidance() string {
+	fork := v.selected()
+	if v.Incidents == nil || fork == nil || fork.Name != v.opened || fork.Closed || len(fork.Calls) > 0 || v.mended() {
+		return ""
+	}
+	return "press t to try an action in " + fork.Name + ", or x to close it"
+}
+
 // slowly says what is going on until work is done.
 func (v *incident) slowly(doing string, work func() error, done string) tea.Cmd {
 	v.Say(doing)
@@ -107,7 +116,7 @@ func (v *incident) forked(name string, err error) tea.Cmd {
 		v.Fail(err)
 		return nil
 	}
-	v.chosen, v.Status = name, view.Status{}
+	v.chosen, v.opened, v.Status = name, name, view.Status{}
 	// With an overlay open the operator has moved on, perhaps to a prompt.
 	if len(v.Overlays) == 0 {
 		v.try(name)
@@ -177,6 +186,8 @@ func (v *incident) stage() {
 
 // expect lets the request that this operator is about to cause open by itself.
 func (v *incident) expect(about record.RequestKind) {
-	after := v.Board.Seq
-	v.Expect(func(r *board.Request) bool { return r.About == about && r.Actor == v.Operator && seq(r.ID) > after })
+	session, after := v.Session, v.Board.Seq
+	v.Expect(func(r *board.Request) bool {
+		return r.About == about && r.Session == session && r.Actor == v.Operator && seq(r.ID) > after
+	})
 }

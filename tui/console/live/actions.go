@@ -54,7 +54,7 @@ func (l *live) operatorActions() []view.Action {
 
 // toolAction acts on the selected tool, or else offers those for which whyNot gives no reason.
 func (l *live) toolAction(action view.Action, title string, act func(record.ListedTool) tea.Cmd, whyNot func(record.ListedTool) string) view.Action {
-	if tool := l.focus.selected().tool; tool != nil {
+	if tool := l.Focus.Selected().Item.tool; tool != nil {
 		action.Disabled, action.Run = whyNot(*tool), func() tea.Cmd { return act(*tool) }
 		return action
 	}
@@ -79,7 +79,7 @@ func (l *live) fillIn(tool record.ListedTool) tea.Cmd {
 				l.Fail(err)
 				return nil
 			}
-			l.calls.move(len(l.calls.rows))
+			l.calls.Move(len(l.calls.Rows))
 			l.Expect(func(request *board.Request) bool { return request.CallID == id })
 			return nil
 		})
@@ -93,7 +93,7 @@ func (l *live) toggleAllowed(tool record.ListedTool) tea.Cmd {
 		return l.Do(func() error { return l.Controls.Disallow(session, tool.Name) }, "Agents must ask again before calling "+tool.Name+".")
 	}
 	l.Expect(func(r *board.Request) bool {
-		return r.About == record.RequestAllow && r.Actor == l.Operator && len(r.Calls) == 1 && r.Calls[0].Tool == tool.Name
+		return r.About == record.RequestAllow && r.Session == session && r.Actor == l.Operator && len(r.Calls) == 1 && r.Calls[0].Tool == tool.Name
 	})
 	return l.Do(func() error { return l.Controls.Allow(session, tool.Name) }, "")
 }
@@ -101,9 +101,9 @@ func (l *live) toggleAllowed(tool record.ListedTool) tea.Cmd {
 // stopAction denies the selected request, or the selected call's, or else cancels that call.
 func (l *live) stopAction() view.Action {
 	action := view.Action{Keys: []string{"x"}, Help: "cancel a call or deny a request"}
-	selected, session := l.focus.selected(), l.Session
+	selected, session := l.Focus.Selected().Item, l.Session
 	request := selected.request
-	for _, waiting := range l.Requests() {
+	for _, waiting := range l.Board.Requests {
 		if selected.call != nil && waiting.Call == selected.call {
 			request = waiting
 		}

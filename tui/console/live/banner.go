@@ -22,7 +22,7 @@ func (l *live) drawBanner(width, height int) []string {
 	}
 	finding, _ := call.Contradiction()
 	calls := l.Run().Calls
-	if news := calls[len(calls)-1] == call; l.zoomed || height < bannerHeight || !news && height < roomyHeight {
+	if news := calls[len(calls)-1] == call; l.Zoomed || height < bannerHeight || !news && height < roomyHeight {
 		// The two values come first, so that a narrow screen cuts the names.
 		said, saw, where := "ok", call.Saw(), call.Tool
 		if !finding.Said.IsZero() {

@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"crosscheck/tui/console/list"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
@@ -22,16 +23,16 @@ const (
 )
 
 func (l *live) callsPane() *pane {
-	p := &pane{title: "Calls", tails: true, list: l.callRows, empty: fixed("No calls yet. Each one shows here, with what the tool said beside what Crosscheck saw.")}
-	p.shape = func(width int) (string, int) {
+	p := &pane{Title: "Calls", Tails: true, List: l.callRows, Empty: list.Fixed("No calls yet. Each one shows here, with what the tool said beside what Crosscheck saw.")}
+	p.Shape = func(width int) (string, int) {
 		if width < tableWidth {
 			return "", 2
 		}
 		return widget.Fit("TIME", timeWidth) + widget.Fit("WHO", whoWidth) + widget.Fit("TOOL", toolWidth) + widget.Fit("STATUS", statusWidth) +
 			widget.Spread("", "TOOK", latencyWidth) + "  " + widget.Fit("TOOL SAID", (width-beforeSaidWidth)/2) + "CROSSCHECK SAW", 1
 	}
-	p.note = func() string {
-		if p.held == "" {
+	p.Note = func() string {
+		if p.Held == "" {
 			return ""
 		}
 		return l.Theme.Key.Draw("G") + " follows the latest"
@@ -46,10 +47,10 @@ func (l *live) callRows() []row {
 	}
 	rows := make([]row, len(calls))
 	for i, call := range calls {
-		rows[i] = row{key: string(call.CallID), call: call,
-			text: func() string { return l.searchText(call) },
-			draw: func(width int) []string { return l.drawCall(call, width) },
-			open: func() tea.Cmd { return l.openCall(call) }}
+		rows[i] = row{Key: string(call.CallID), Item: subject{call: call},
+			Text: func() string { return l.searchText(call) },
+			Draw: func(width int) []string { return l.drawCall(call, width) },
+			Open: func() tea.Cmd { return l.openCall(call) }}
 	}
 	return rows
 }

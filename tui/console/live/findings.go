@@ -16,14 +16,14 @@ import (
 )
 
 func (l *live) findingsPane() *pane {
-	p := &pane{title: "Findings", list: l.findingRows, note: l.lastCheckNote}
-	p.empty = func() string {
+	p := &pane{Title: "Findings", List: l.findingRows, Note: l.lastCheckNote}
+	p.Empty = func() string {
 		if l.Run().Checks == 0 {
 			return "None. The contract has no checks."
 		}
 		return "None so far."
 	}
-	p.shape = func(int) (string, int) { return "", max(2, min(4, (p.place.Height-2)/len(p.rows))) }
+	p.Shape = func(int) (string, int) { return "", max(2, min(4, (p.Place.Height-2)/len(p.Rows))) }
 	return p
 }
 
@@ -32,11 +32,11 @@ func (l *live) findingRows() []row {
 	run := l.Run()
 	var rows []row
 	add := func(key string, style theme.Style, title, subject, text string, write func(*widget.Doc)) {
-		rows = append(rows, row{key: key, text: func() string { return title + " " + subject + " " + text },
-			draw: func(width int) []string {
+		rows = append(rows, row{Key: key, Text: func() string { return title + " " + subject + " " + text },
+			Draw: func(width int) []string {
 				head := style.Draw(widget.Cell(title, width)) + " " + widget.Cell(subject, width)
 				body := widget.Wrap(widget.Cell(text, 4*width), width-2)
-				if last := l.findings.rowHeight - 2; len(body) > last+1 {
+				if last := l.findings.RowHeight - 2; len(body) > last+1 {
 					body[last] = widget.Clip(body[last]+body[last+1], width-2)
 				}
 				lines := []string{head}
@@ -45,7 +45,7 @@ func (l *live) findingRows() []row {
 				}
 				return lines
 			},
-			open: func() tea.Cmd { l.Page(title, write); return nil }})
+			Open: func() tea.Cmd { l.Page(title, write); return nil }})
 	}
 	findings := slices.Clone(run.Findings)
 	slices.Reverse(findings)

@@ -26,8 +26,8 @@ func (l *live) Draw(width, height int) []string {
 		if p == l.waiting {
 			border = l.Theme.Warn
 		}
-		if p.place.Height > 0 {
-			tiles = append(tiles, widget.Tile{Place: p.place, Lines: p.draw(l.Theme, border, p == l.focus, p == l.focus && l.filtering)})
+		if p.Place.Height > 0 {
+			tiles = append(tiles, l.Tile(l.Theme, p, border))
 		}
 	}
 	return widget.Compose(tiles, height)
@@ -36,34 +36,34 @@ func (l *live) Draw(width, height int) []string {
 // arrange gives each pane its place, and returns the preview's, which may be empty.
 func (l *live) arrange(room widget.Rect) (previewPlace widget.Rect) {
 	for _, p := range l.panes() {
-		p.place = widget.Rect{}
+		p.Place = widget.Rect{}
 	}
-	if l.zoomed || room.Height < leastForPanes {
-		l.focus.place = room
+	if l.Zoomed || room.Height < leastForPanes {
+		l.Focus.Place = room
 		return previewPlace
 	}
 	waiting := 0
-	if n := len(l.Requests()); n > 0 {
+	if n := len(l.Board.Requests); n > 0 {
 		waiting = 2 + min(n, max(1, room.Height/10))
 	}
 	if surface := l.Run().Surface; len(surface.Tools) == 0 && surface.Reason != "" {
 		// Why there are no tools is all that matters then, so it gets the whole width.
 		reason := widget.Wrap(escape.Line(surface.Reason), room.Width-widget.BoxMargin)
-		l.tools.place, room = room.Top(min(len(reason)+2, max(3, room.Height-waiting-7)))
+		l.tools.Place, room = room.Top(min(len(reason)+2, max(3, room.Height-waiting-7)))
 	}
-	l.calls.place, room = room.Top(callsHeight(room.Height - waiting))
-	l.waiting.place, room = room.Top(waiting)
+	l.calls.Place, room = room.Top(callsHeight(room.Height - waiting))
+	l.waiting.Place, room = room.Top(waiting)
 	if room.Width >= wideLayout {
 		previewPlace, room = room.Left(room.Width * 36 / 100)
 	}
-	l.state.place, room = room.Left(room.Width / 2)
-	if l.tools.place.Height > 0 {
-		l.findings.place = room
+	l.state.Place, room = room.Left(room.Width / 2)
+	if l.tools.Place.Height > 0 {
+		l.findings.Place = room
 		return previewPlace
 	}
-	findings := max(3, min(2*len(l.findings.rows)+2, room.Height/2))
-	tools := max(3, min(room.Height-findings, max(len(l.tools.rows), 4)+2))
-	l.tools.place, l.findings.place = room.Top(min(tools, room.Height))
+	findings := max(3, min(2*len(l.findings.Rows)+2, room.Height/2))
+	tools := max(3, min(room.Height-findings, max(len(l.tools.Rows), 4)+2))
+	l.tools.Place, l.findings.Place = room.Top(min(tools, room.Height))
 	return previewPlace
 }
 
@@ -84,7 +84,7 @@ type preview struct {
 }
 
 func (l *live) drawPreview(place widget.Rect) []string {
-	t, call, p := l.Theme, l.calls.selected().call, &l.preview
+	t, call, p := l.Theme, l.calls.Selected().Item.call, &l.preview
 	box := widget.Box{Title: t.Strong.Draw("Selected call"), Border: t.Faint}
 	if call == nil {
 		return box.Draw([]string{t.Faint.Draw("A call's arguments, reply and effects show here.")}, place.Width, place.Height)

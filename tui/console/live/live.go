@@ -1,5 +1,5 @@
-// Package live is the console's first view: the calls, the observed state, the page's tools, the findings and
-// the waiting requests of one session.
+// Package live is the console's first view: the calls, the observed state, the page's tools and the findings of
+// one session, and the waiting requests of all.
 package live
 
 import (
@@ -7,19 +7,31 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/record"
+)
+
+// subject is what a row stands for. At most one field is set.
+type subject struct {
+	call    *board.Call
+	tool    *record.ListedTool
+	request *board.Request
+}
+
+type (
+	pane = list.Pane[subject]
+	row  = list.Row[subject]
 )
 
 type live struct {
 	*view.Context
+	list.Group[subject]
 	calls, waiting, state, tools, findings *pane
 
-	focus     *pane
-	zoomed    bool
-	filtering bool
 	// loaded is what the panes' rows were made from.
 	loaded source
 	// contradicted is the latest call whose word was wrong, or nil.
@@ -38,7 +50,9 @@ type source struct {
 func New(c *view.Context) view.View {
 	l := &live{Context: c, loaded: source{seq: -1}, searched: map[callVersion]string{}}
 	l.calls, l.waiting, l.state, l.tools, l.findings = l.callsPane(), l.waitingPane(), l.statePane(), l.toolsPane(), l.findingsPane()
-	l.focus = l.calls
+	l.Panes, l.Focus = l.panes, l.calls
+	// The state goes back to showing what changed.
+	l.Refocused = func() { l.state.Held = "" }
 	return l
 }
 
@@ -46,7 +60,7 @@ func (l *live) Title() string { return "Live" }
 
 // panes lists those on offer, in the order that Tab visits them.
 func (l *live) panes() []*pane {
-	if len(l.Requests()) == 0 {
+	if len(l.Board.Requests) == 0 {
 		return []*pane{l.calls, l.state, l.tools, l.findings}
 	}
 	return []*pane{l.calls, l.waiting, l.state, l.tools, l.findings}
@@ -65,66 +79,17 @@ func (l *live) load() {
 			break
 		}
 	}
-	for _, p := range l.panes() {
-		p.reload()
-	}
-	if !slices.Contains(l.panes(), l.focus) {
-		l.focus = l.calls
-	}
+	l.Reload()
 }
 
 func (l *live) Ticking() bool {
-	return len(l.Requests()) > 0 || slices.ContainsFunc(l.Run().Calls, func(c *board.Call) bool { return c.Status == witness.StatusRunning })
-}
-
-func (l *live) Typing() bool { return l.filtering }
-
-func (l *live) Type(key tea.KeyMsg) tea.Cmd {
-	l.focus.filter.Type(key)
-	l.focus.reload()
-	return nil
+	return len(l.Board.Requests) > 0 || slices.ContainsFunc(l.Run().Calls, func(c *board.Call) bool { return c.Status == witness.StatusRunning })
 }
 
 func (l *live) Actions() []view.Action {
 	l.load()
-	focus := l.focus
-	unfilter := view.Action{Keys: []string{"esc"}, Label: "Esc", Run: view.Now(func() {
-		l.filtering, l.zoomed = false, l.zoomed && (l.filtering || focus.filter.Text() != "")
-		focus.filter.Set("")
-		focus.reload()
-	})}
-	if l.filtering || focus.filter.Text() != "" {
-		unfilter.Hint = "clear filter"
-	}
-	if l.filtering {
-		keep := view.Action{Keys: []string{"enter"}, Label: "Enter", Hint: "keep filter", InBurst: true, Run: view.Now(func() { l.filtering = false })}
-		return append(view.Moves(focus.move, focus.shown, false), keep, unfilter)
-	}
-	open := focus.selected().open
-	return slices.Concat([]view.Action{
-		unfilter,
-		{Keys: []string{"enter"}, Label: "Enter", Hint: "detail", Help: "open the selected row", Disabled: view.Unless(open != nil, "nothing is selected"), Run: open},
-		{Keys: []string{"tab"}, Label: "Tab", Hint: "pane", Help: "go to the next pane; Shift+Tab goes back", Run: view.Now(func() { l.cycle(1) })},
-		{Keys: []string{"shift+tab"}, Run: view.Now(func() { l.cycle(-1) })},
-	}, l.operatorActions(), []view.Action{
-		{Keys: []string{"f"}, Help: "open the latest false success", Disabled: view.Unless(l.contradicted != nil, "no tool's word was wrong"),
-			Run: func() tea.Cmd { return l.openCall(l.contradicted) }},
-		{Keys: []string{"/"}, Hint: "filter", Help: "filter the pane; Esc clears", InBurst: true, Run: view.Now(func() { l.filtering = true })},
-		{Keys: []string{"z"}, Hint: "zoom", Help: "give the pane the whole screen, or take it back", Run: view.Now(func() { l.zoomed = !l.zoomed })},
-	}, view.Moves(focus.move, focus.shown, true))
-}
-
-func (l *live) cycle(by int) {
-	panes := l.panes()
-	l.focusOn(panes[(slices.Index(panes, l.focus)+by+len(panes))%len(panes)])
-}
-
-func (l *live) focusOn(p *pane) {
-	if p != l.focus {
-		// The state goes back to showing what changed.
-		l.state.held = ""
-		l.focus, l.filtering = p, false
-	}
+	return l.Keys(append(l.operatorActions(), view.Action{Keys: []string{"f"}, Help: "open the latest false success",
+		Disabled: view.Unless(l.contradicted != nil, "no tool's word was wrong"), Run: func() tea.Cmd { return l.openCall(l.contradicted) }}))
 }
 
 func (l *live) Mouse(event tea.MouseMsg) tea.Cmd {
@@ -132,24 +97,5 @@ func (l *live) Mouse(event tea.MouseMsg) tea.Cmd {
 	if event.Button == tea.MouseButtonLeft && l.contradicted != nil && l.banner.Holds(event.X, event.Y) {
 		return l.openCall(l.contradicted)
 	}
-	panes := l.panes()
-	under := slices.IndexFunc(panes, func(p *pane) bool { return p.place.Holds(event.X, event.Y) })
-	if under < 0 {
-		return nil
-	}
-	p := panes[under]
-	hadFocus := l.focus == p
-	l.focusOn(p)
-	switch i, onRow := p.rowAt(event.Y); {
-	case event.Button == tea.MouseButtonWheelUp:
-		p.move(-1)
-	case event.Button == tea.MouseButtonWheelDown:
-		p.move(1)
-	case event.Button != tea.MouseButtonLeft || !onRow:
-	case hadFocus && i == p.at:
-		return p.selected().open()
-	default:
-		p.move(i - p.at)
-	}
-	return nil
+	return l.Point(event)
 }

@@ -6,6 +6,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"crosscheck/tui/console/list"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
@@ -22,7 +23,7 @@ const (
 )
 
 func (l *live) statePane() *pane {
-	return &pane{title: "Observed state", list: l.stateRows, empty: fixed("Nothing observed yet."), note: func() string {
+	return &pane{Title: "Observed state", List: l.stateRows, Empty: list.Fixed("Nothing observed yet."), Note: func() string {
 		if n := len(l.Run().Changed); n > 0 {
 			return l.Theme.Warn.Draw(widget.Count(n, "change"))
 		}
@@ -60,7 +61,7 @@ func (l *live) stateRows() []row {
 		}
 		if len(t.rows) >= rowsPerRoot {
 			more := t.rows[0]
-			more.key, more.draw = root+"…", func(int) []string { return []string{l.Theme.Faint.Draw("… Enter shows the rest")} }
+			more.Key, more.Draw = root+"…", func(int) []string { return []string{l.Theme.Faint.Draw("… Enter shows the rest")} }
 			t.rows = append(t.rows, more)
 		}
 		rows = append(rows, t.rows...)
@@ -89,16 +90,16 @@ func (t *tree) walk(path, name, branch, stem string, v value.Value) {
 func (t *tree) add(path, name, branch string, v value.Value) {
 	change, changed := t.changes[path]
 	disputed := path == t.disputed.Path && !t.disputed.Said.IsZero() && value.Equal(v, t.disputed.Seen)
-	r := row{key: path, text: func() string { return path + " " + leaf(v) }, open: func() tea.Cmd { t.open(path, v); return nil }}
+	r := row{Key: path, Text: func() string { return path + " " + leaf(v) }, Open: func() tea.Cmd { t.open(path, v); return nil }}
 	switch {
 	case disputed:
-		r.notable = notableContradiction
+		r.Notable = notableContradiction
 	case changed && !change.Before.IsZero():
-		r.notable = notableChange
+		r.Notable = notableChange
 	case changed:
-		r.notable = notableAddition
+		r.Notable = notableAddition
 	}
-	r.draw = func(width int) []string {
+	r.Draw = func(width int) []string {
 		th := t.Theme
 		label, shown, note := widget.Cell(name, width/2), widget.Cell(leaf(v), width), ""
 		if branch == "" {

@@ -13,18 +13,18 @@ import (
 )
 
 func (l *live) toolsPane() *pane {
-	return &pane{title: "Tools", list: l.toolRows,
-		empty: func() string { return cmp.Or(l.Run().Surface.Reason, "Waiting for the page's tools.") },
-		note:  func() string { return l.Theme.Faint.Draw(strconv.Itoa(len(l.Run().Surface.Tools))) }}
+	return &pane{Title: "Tools", List: l.toolRows,
+		Empty: func() string { return cmp.Or(l.Run().Surface.Reason, "Waiting for the page's tools.") },
+		Note:  func() string { return l.Theme.Faint.Draw(strconv.Itoa(len(l.Run().Surface.Tools))) }}
 }
 
 func (l *live) toolRows() []row {
 	var rows []row
 	for _, tool := range l.Run().Surface.Tools {
-		rows = append(rows, row{key: tool.Name, tool: &tool,
-			text: func() string { return tool.Name + " " + l.access(tool) + " " + hints(tool) + " " + tool.Description },
-			draw: func(width int) []string { return []string{l.drawTool(tool, width)} },
-			open: func() tea.Cmd { l.openTool(tool); return nil }})
+		rows = append(rows, row{Key: tool.Name, Item: subject{tool: &tool},
+			Text: func() string { return tool.Name + " " + l.access(tool) + " " + hints(tool) + " " + tool.Description },
+			Draw: func(width int) []string { return []string{l.drawTool(tool, width)} },
+			Open: func() tea.Cmd { l.openTool(tool); return nil }})
 	}
 	return rows
 }

@@ -6,25 +6,26 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"crosscheck/tui/console/approval"
+	"crosscheck/tui/console/list"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/board"
 )
 
 func (l *live) waitingPane() *pane {
-	p := &pane{title: "Waiting for approval", list: l.waitingRows, empty: fixed("")}
+	p := &pane{Title: "Waiting for approval", List: l.waitingRows, Empty: list.Fixed("")}
 	if l.Controls != nil {
-		p.note = fixed(l.Theme.WarnBadge.Draw(" press a to review "))
+		p.Note = list.Fixed(l.Theme.WarnBadge.Draw(" press a to review "))
 	}
 	return p
 }
 
 func (l *live) waitingRows() []row {
 	var rows []row
-	for _, request := range l.Requests() {
-		rows = append(rows, row{key: string(request.ID), request: request,
-			text: func() string { return request.Subject() + " " + l.Name(request.Actor) + " " + request.Reason },
-			draw: func(width int) []string { return []string{l.drawRequest(request, width)} },
-			open: func() tea.Cmd { return l.openRequest(request) }})
+	for _, request := range l.Board.Requests {
+		rows = append(rows, row{Key: string(request.ID), Item: subject{request: request},
+			Text: func() string { return request.Subject() + " " + l.Name(request.Actor) + " " + request.Reason },
+			Draw: func(width int) []string { return []string{l.drawRequest(request, width)} },
+			Open: func() tea.Cmd { return l.openRequest(request) }})
 	}
 	return rows
 }
@@ -32,11 +33,15 @@ func (l *live) waitingRows() []row {
 func (l *live) drawRequest(request *board.Request, width int) string {
 	t := l.Theme
 	left := t.Warn.Draw("◆ "+widget.Cell(request.Subject(), width)) + " from " + widget.Cell(l.Name(request.Actor), width/4)
+	if session := l.Whose(request); session != "" {
+		left += " in " + t.Strong.Draw(widget.Cell(session, width/2))
+	}
 	if width >= tableWidth {
 		left += t.Faint.Draw(" · " + widget.Cell(request.Reason, width))
 	}
 	right := widget.Countdown(time.Until(request.Expires)) + " left"
-	if company := approval.Company(l.Context, request); company != "" {
+	// On a narrow screen the session's name needs the room.
+	if company := approval.Company(l.Context, request); company != "" && (width >= tableWidth || l.Whose(request) == "") {
 		right = widget.Clip(company, width/2) + " · " + right
 	}
 	return widget.Spread(left, right, width)
@@ -49,6 +54,7 @@ func (l *live) openRequest(request *board.Request) tea.Cmd {
 	}
 	l.Page(request.Subject(), func(doc *widget.Doc) {
 		t := l.Theme
+		doc.Field("Session", t.Strong, l.Whose(request))
 		doc.Field("Origin", t.Strong, request.Origin)
 		doc.Field("Asked by", t.Plain, l.Name(request.Actor))
 		doc.Field("Why", t.Plain, request.Reason)

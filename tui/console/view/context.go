@@ -12,7 +12,6 @@ import (
 	"crosscheck/tui/theme"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
-	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
 
@@ -64,8 +63,8 @@ type Context struct {
 	Operator  witness.Actor
 	Theme     *theme.Theme
 	Board     *board.Board
-	// Session is the one on show.
-	Session string
+	// Session is the one on show, and Home the one that the operator works in while a run of theirs is on show.
+	Session, Home string
 	// Burst says that the key being handled came in one read with more characters than a person types at once.
 	Burst bool
 
@@ -100,7 +99,7 @@ type expectation struct {
 func (c *Context) Apply(entry record.Entry) {
 	c.Board.Apply(entry)
 	if started, ok := record.Decode[record.RunStarted](entry); ok && c.Session == "" && started.Parent == "" {
-		c.Session = entry.Session
+		c.Show(entry.Session)
 	}
 	if change, ok := record.Decode[record.ToolAllowed](entry); ok {
 		if c.grants == nil {
@@ -113,19 +112,6 @@ func (c *Context) Apply(entry record.Entry) {
 // Granted reports whether agents may call a tool because an operator allowed it for the session on show.
 func (c *Context) Granted(tool record.ListedTool) bool {
 	return tool.Access == witness.AccessAllow && c.grants[grant{c.Session, tool.Name}]
-}
-
-// Run returns the run on show. Before there is one, it is empty.
-func (c *Context) Run() *board.Run {
-	if run := c.Board.Current(c.Session); run != nil {
-		return run
-	}
-	return &board.Run{}
-}
-
-// Requests lists what waits in the session on show, the oldest first.
-func (c *Context) Requests() []*board.Request {
-	return slices.DeleteFunc(slices.Clone(c.Board.Requests), func(r *board.Request) bool { return r.Session != c.Session })
 }
 
 // Name is what this console calls an actor. It is not yet escaped.
@@ -156,7 +142,7 @@ func (c *Context) Say(text string) {
 
 // Fail shows an error and its hint in the status line.
 func (c *Context) Fail(err error) {
-	c.Status = Status{Text: problem.Sentence(err), Failed: true, Until: time.Now().Add(2 * statusLifetime)}
+	c.Status = Status{Text: inKeys(err), Failed: true, Until: time.Now().Add(2 * statusLifetime)}
 }
 
 // Expect lets a request that the operator has just asked for open by itself.
@@ -168,7 +154,7 @@ func (c *Context) Expect(matches func(*board.Request) bool) {
 func (c *Context) TakeExpected() *board.Request {
 	c.expected = slices.DeleteFunc(c.expected, func(e expectation) bool { return time.Now().After(e.until) })
 	for i, e := range c.expected {
-		for _, request := range c.Requests() {
+		for _, request := range c.Board.Requests {
 			if e.matches(request) {
 				c.expected = slices.Delete(c.expected, i, i+1)
 				return request

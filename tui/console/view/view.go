@@ -34,7 +34,7 @@ type Ticker interface {
 	Ticking() bool
 }
 
-// Guide is an overlay that is itself the operator's next step.
+// Guide is a layer that knows the operator's next step. A waiting request comes before a view's.
 type Guide interface {
 	// Guidance stands in for the board's, unless it is empty.
 	Guidance() string
