@@ -1,0 +1,127 @@
+package probe
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"time"
+
+	"crosscheck/runner/browser"
+	"crosscheck/runner/engine"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/authorized"
+	"crosscheck/witness/check"
+	"crosscheck/witness/probe"
+)
+
+// Backends send no event when a write lands.
+const reread = 100 * time.Millisecond
+
+// known is what a step does without faults.
+type known struct {
+	result          engine.Result
+	requests        []browser.Outgoing
+	writesElsewhere bool
+	transition      probe.Transition
+	effect          probe.Effect
+}
+
+// writes is false for a step that is meant to fail, and for a read-only tool that merely asks by POST.
+func (k known) writes() bool {
+	changed := k.transition.Changed()
+	return k.result.Status == witness.StatusOK && (changed || k.result.Wrote && (len(k.requests) > 0 || len(k.result.Effects.Storage) > 0))
+}
+
+// watch makes a step of the first run.
+func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call engine.Call) (result engine.Result, err error) {
+	k := &p.known[step]
+	if k.transition.Before, err = read(ctx, s); err != nil {
+		return result, err
+	}
+	injection, err := s.Page().Arm(ctx, browser.Fault{Tool: call.Tool, APIs: p.observedURLs()})
+	if err != nil {
+		return result, err
+	}
+	defer injection.Disarm()
+	if k.result, err = s.Make(ctx, call); err != nil {
+		return k.result, err
+	}
+	if k.result.Wrote && !k.result.Stops {
+		// Nothing is known yet of what to wait for, and a late write must not be put down to the next step.
+		pause(ctx, p.within(step))
+	}
+	k.requests = injection.Writes()
+	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r browser.Outgoing) bool { return authorized.Origin(r.URL) != authorized.Origin(s.URL()) })
+	k.transition.After, err = read(ctx, s)
+	k.effect = probe.Learn(k.transition, k.transition)
+	return k.result, err
+}
+
+// confirm makes a step of the second run, which tells a step's effect from the ids and times of one run.
+func (p *prober) confirm(ctx context.Context, s *engine.Session, step int, call engine.Call) (engine.Result, error) {
+	result, transition, err := p.repeat(ctx, s, step, call)
+	p.known[step].effect = probe.Learn(p.known[step].transition, transition)
+	return result, err
+}
+
+// repeat makes a step without a fault, and lets its write land.
+func (p *prober) repeat(ctx context.Context, s *engine.Session, step int, call engine.Call) (result engine.Result, t probe.Transition, err error) {
+	if t.Before, err = read(ctx, s); err != nil {
+		return result, t, err
+	}
+	if result, err = s.Make(ctx, call); err != nil || result.Stops {
+		return result, t, err
+	}
+	return result, t, p.awaitEffect(ctx, s, step, &t)
+}
+
+// awaitEffect reads the state into t.After until it shows the step's effect, for as long as a write may be late.
+func (p *prober) awaitEffect(ctx context.Context, s *engine.Session, step int, t *probe.Transition) (err error) {
+	for began := time.Now(); ; pause(ctx, reread) {
+		late := time.Since(began) >= p.within(step)
+		if t.After, err = read(ctx, s); err != nil || late {
+			return err
+		}
+		if extent := p.known[step].effect.In(*t).Extent; extent == probe.Once || extent == probe.Invisible {
+			return nil
+		}
+	}
+}
+
+// within is the longest that the contract lets a step's write take.
+func (p *prober) within(step int) time.Duration {
+	s := p.scenario.Steps[step]
+	checks := slices.Concat(s.Expect, policyOf(p.scenario, s.Call).Expect, p.scenario.Expect)
+	if len(checks) == 0 {
+		return check.DefaultWithin
+	}
+	var longest time.Duration
+	for _, c := range checks {
+		longest = max(longest, c.Within)
+	}
+	return longest
+}
+
+func policyOf(scenario *scenarios.Scenario, tool string) scenarios.ToolPolicy {
+	if policy, ok := scenario.Tools[tool]; ok {
+		return policy
+	}
+	return scenario.Tools[witness.BaseName(tool)]
+}
+
+func read(ctx context.Context, s *engine.Session) (probe.State, error) {
+	site, err := url.Parse(s.URL())
+	if err != nil {
+		return probe.State{}, err
+	}
+	seen, err := s.Observe(ctx)
+	return probe.StateOf(seen, site.Host), err
+}
+
+func pause(ctx context.Context, delay time.Duration) {
+	select {
+	case <-time.After(delay):
+	case <-ctx.Done():
+	}
+}

@@ -1,0 +1,29 @@
+package authorized_test
+
+import (
+	"testing"
+
+	"crosscheck/witness/authorized"
+)
+
+func TestOnlyLoopbackAndNamedOriginsAreAllowed(t *testing.T) {
+	origins, err := authorized.Parse([]string{"Shop.example/cart", "http://api.example:8080"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for address, want := range map[string]bool{
+		"http://127.0.0.1:3000/": true, "http://[::1]/": true, "http://app.localhost/": true,
+		"https://shop.example:443/api": true, "http://api.example:8080/x": true,
+		"http://shop.example/": false, "https://www.shop.example/": false, "http://api.example/": false,
+		"http://localhost.example/": false, "http://127.0.0.1.example/": false, "http://localhost@other.example/": false, "": false,
+	} {
+		if err := origins.Check(address); (err == nil) != want {
+			t.Errorf("%q: got %v", address, err)
+		}
+	}
+	for _, bad := range []string{"", "*", "*.example", "ftp://shop.example"} {
+		if _, err := authorized.Parse([]string{bad}); err == nil {
+			t.Errorf("%q was taken for an origin", bad)
+		}
+	}
+}
