@@ -63,6 +63,9 @@ func (s *Session) end(lastChecks func() record.Checked) (err error) {
 
 func (s *Session) release() {
 	s.stop()
+	if s.handover.keepsPage {
+		return
+	}
 	// Closing fails only where the browser has gone already.
 	if s.page != nil {
 		_ = s.page.Close()

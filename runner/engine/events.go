@@ -15,6 +15,10 @@ const noteCharacters = 500
 
 // onEvent takes what the page does of its own accord.
 func (s *Session) onEvent(event browser.Event) {
+	if heir := s.handover.heir.Load(); heir != nil {
+		heir.onEvent(event)
+		return
+	}
 	switch event := event.(type) {
 	case browser.ToolsChanged:
 		s.surface.changedAt.Store(time.Now().UnixNano())

@@ -67,6 +67,7 @@ type Session struct {
 	surface   surface
 	history   history
 	finish    sync.Once
+	handover  handover
 
 	mu      sync.Mutex
 	closing bool

@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"context"
+
+	"crosscheck/witness"
+	"crosscheck/witness/judge"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/value"
+)
+
+// Transcript hands read the run's calls so far, unmasked, with a fresh reading. No call leaves until read returns.
+func (s *Session) Transcript(ctx context.Context, read func(judge.Run, witness.Observation) error) error {
+	return s.inTurn(ctx, func() error {
+		run := s.history.run()
+		if len(run.Calls) >= judgedCalls {
+			return problem.New("reset the session and make only the calls that matter", "a recording takes fewer than %d calls", judgedCalls)
+		}
+		return read(run, s.observers.Read(ctx))
+	})
+}
+
+const footprintScript = `({
+	requests: performance.getEntriesByType('resource').filter((r) => ['fetch', 'xmlhttprequest'].includes(r.initiatorType)).map((r) => r.name),
+	local: Object.keys(localStorage).sort(),
+	session: Object.keys(sessionStorage).sort(),
+})`
+
+// Footprint is what the page says that it has used. The requests are URLs, of any method and once for each request.
+type Footprint struct{ Requests, LocalKeys, SessionKeys []string }
+
+// Footprint asks the page what it has fetched since it loaded, and which keys it has stored.
+func (s *Session) Footprint(ctx context.Context) (Footprint, error) {
+	said, err := s.page.Eval(ctx, footprintScript)
+	texts := func(list value.Value) (all []string) {
+		for _, item := range list.Items() {
+			all = append(all, item.Str())
+		}
+		return all
+	}
+	return Footprint{texts(said.Get("requests")), texts(said.Get("local")), texts(said.Get("session"))}, err
+}

@@ -1,0 +1,219 @@
+package recording
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cockroachdb/apd/v3"
+
+	"crosscheck/witness/check"
+	"crosscheck/witness/escape"
+	"crosscheck/witness/value"
+)
+
+// clipped is what a call's effects hold for a stored value that is too large.
+var clipped = regexp.MustCompile(`^\(\d+ bytes\)$`)
+
+// scope is the source that checks read, and their step. With step 0 they are final, and no earlier reading is known.
+type scope struct {
+	Source
+	step int
+}
+
+func (s scope) item(on bool) Item { return Item{On: on, Observer: s.Name, Step: s.step} }
+
+// startsAsNew reports whether a rerun finds a source as this run did. What visitors share keeps what this run wrote.
+func (r *recorder) startsAsNew(name string) bool {
+	i := slices.IndexFunc(r.Sources, func(s Source) bool { return s.Name == name })
+	if i < 0 {
+		return false
+	}
+	source := r.Sources[i]
+	switch {
+	case r.Fresh || source.storagePath() != "":
+		return true
+	case r.LogsIn || !source.Declaration.Get("command").IsZero():
+		return false
+	case source.Declaration.Get("http").IsZero():
+		// The page shows what the backend has.
+		return !slices.ContainsFunc(r.Sources, r.isSharedAndWritten)
+	default:
+		return !source.Stranger.IsZero() && (!r.sameForStranger(source) || source.Own && value.Equal(r.Start.Reading(name).Value, source.Stranger))
+	}
+}
+
+func (r *recorder) isSharedAndWritten(s Source) bool {
+	return !s.Declaration.Get("http").IsZero() && !r.startsAsNew(s.Name) && (!s.Own || !value.Equal(r.Start.Reading(s.Name).Value, s.Now.Value))
+}
+
+func (r *recorder) sameForStranger(s Source) bool {
+	return !slices.ContainsFunc(value.Diff(s.Name, r.repeatable("", s.Now.Value), r.repeatable("", s.Stranger)), func(c value.Change) bool { return !s.moves(c.Path) })
+}
+
+func (s Source) moves(path string) bool {
+	parsed, err := value.ParsePath(path)
+	return err != nil || slices.ContainsFunc(slices.Concat(s.moving(), s.Now.Ignore), func(moving string) bool {
+		other, err := value.ParsePath(moving)
+		return err == nil && other.Overlaps(parsed) && other.Singular() && len(moving) <= len(path)
+	})
+}
+
+// addChecks proposes the checks that say how a value went from before to after.
+func (r *recorder) addChecks(in scope, path, key string, before, after value.Value) {
+	if in.step == 0 && path == in.Name && !r.sameForStranger(in.Source) && !r.LogsIn {
+		before = in.Stranger // what a new visitor has is no call's doing
+	}
+	if in.moves(path) || in.step > 0 && value.Equal(before, after) || holdsRandom(path) || r.holdsVariable(path) || strings.Contains(path, "${") || r.isSecret("", value.Text(path)) {
+		return
+	}
+	switch after.Kind() {
+	case value.Absent:
+		r.add(in.item(true), path, check.Absent, value.Boolean(true), "")
+	case value.Object:
+		for _, member := range after.Members() {
+			r.addChecks(in, value.KeyPath(path, member.Key), member.Key, before.Get(member.Key), member.Value)
+		}
+		for _, member := range before.Members() {
+			if in.step > 0 && after.Get(member.Key).IsZero() {
+				r.addChecks(in, value.KeyPath(path, member.Key), member.Key, member.Value, value.Value{})
+			}
+		}
+	case value.List:
+		r.checkList(in, path, key, before, after)
+	default:
+		r.checkScalar(in, path, key, before, after)
+	}
+}
+
+func (r *recorder) checkList(in scope, path, key string, before, after value.Value) {
+	if value.Equal(before, after) {
+		return
+	}
+	asNew, ours := r.startsAsNew(in.Name), false
+	for _, item := range after.Items() {
+		wanted := flat(r.repeatable(key, item))
+		isOld := slices.ContainsFunc(before.Items(), func(old value.Value) bool { return value.Equal(old, item) })
+		if isOld || wanted.IsZero() || !r.isOurs(key, item, in.step > 0 || !before.IsZero()) {
+			continue
+		}
+		ours = true
+		r.add(in.item(true), path, check.Contains, wanted, "")
+	}
+	for _, gone := range r.removed(in, before, after) {
+		ours = true
+		r.add(in.item(true), value.KeyPath(path+"[?@", gone.key)+" == "+gone.written+"]", check.Absent, value.Boolean(true), "")
+	}
+	if asNew && (ours || in.step > 0 || !before.IsZero()) {
+		r.add(in.item(true), path, check.Count, value.Int(after.Len()), "")
+	}
+}
+
+// isOurs reports whether an item of a list is the calls' doing. With no earlier reading, it must show a trace of them.
+func (r *recorder) isOurs(key string, item value.Value, isNew bool) bool {
+	return isNew || slices.ContainsFunc(leaves("", key, item), func(l leaf) bool {
+		_, known := r.reference(l.key, l.Value)
+		return known || l.Str() != "" && r.wasAsked(l.key, l.Value) && !r.hasForeignID(item)
+	})
+}
+
+// hasForeignID reports whether an item has an id like those that this run saved, but none of them.
+func (r *recorder) hasForeignID(item value.Value) bool {
+	return slices.ContainsFunc(item.Members(), func(m value.Member) bool {
+		_, known := r.reference(m.Key, m.Value)
+		return !known && slices.ContainsFunc(r.variables, func(v variable) bool { return v.name != "" && v.key == m.Key })
+	})
+}
+
+// removed lists the saved ids that a list has lost.
+func (r *recorder) removed(in scope, before, after value.Value) (gone []variable) {
+	has := func(list value.Value, v variable) bool {
+		return slices.ContainsFunc(list.Items(), func(item value.Value) bool { return value.Equal(item.Get(v.key), v.Value) })
+	}
+	for _, v := range r.variables {
+		// With no earlier reading, the list is known to have had an id only by holding that call's other ones.
+		had := has(before, v) || in.step == 0 && holds(r.asked, v.Value) && slices.ContainsFunc(r.variables, func(sibling variable) bool {
+			return sibling.tool == v.tool && sibling.path == v.path && has(after, sibling)
+		})
+		if v.name != "" && had && !has(after, v) {
+			gone = append(gone, v)
+		}
+	}
+	return gone
+}
+
+// flat keeps an object's scalars, since contains compares what is nested as a whole.
+func flat(v value.Value) value.Value {
+	if isScalar(v) {
+		return v
+	}
+	members := slices.DeleteFunc(slices.Clone(v.Members()), func(m value.Member) bool { return !isScalar(m.Value) })
+	if len(members) == 0 {
+		return value.Value{}
+	}
+	return value.ObjectOf(members...)
+}
+
+func (r *recorder) checkScalar(in scope, path, key string, before, after value.Value) {
+	wanted := r.repeatable(key, after)
+	if wanted.IsZero() {
+		return
+	}
+	claimant, claimPath, claimed := r.claim(in, key)
+	agrees := value.Equal(claimed, after)
+	claiming := scope{in.Source, claimant}
+	switch {
+	case claimed.IsZero() || claimed.Kind() != after.Kind() || r.isSecret(key, claimed):
+	case agrees && claimant == r.lastWriter():
+		r.add(claiming.item(true), path, check.SameAs, value.Text(claimPath), "")
+	case !agrees && in.step == 0 && !value.Equal(before, after):
+		// It may be a false success, or only another thing of the same name. Either way what was seen is not expected.
+		r.add(claiming.item(false), path, check.SameAs, value.Text(claimPath), "not checked: the tool said "+escape.Clip(claimed.String(), 40)+", and "+escape.Clip(after.String(), 40)+" was seen")
+		return
+	case !agrees:
+		return
+	}
+	known := in.step > 0 || !before.IsZero()
+	switch asNew := r.startsAsNew(in.Name); {
+	case value.Equal(before, after):
+	case r.wasAsked(key, after) || !value.Equal(wanted, after) || asNew && (known || agrees):
+		r.add(in.item(true), path, check.Equals, wanted, "")
+	case in.step > 0 && before.Kind() == value.Number && after.Kind() == value.Number:
+		r.add(in.item(true), path, check.ChangedBy, difference(before, after), "")
+	default:
+		r.add(in.item(false), path, check.Equals, wanted, "a rerun may start from other state")
+	}
+}
+
+func difference(before, after value.Value) value.Value {
+	was, _ := before.Decimal()
+	now, _ := after.Decimal()
+	var change apd.Decimal
+	_, _ = apd.BaseContext.Sub(&change, now, was) // exact, as the context has no precision to round to
+	number, _ := value.Num(change.Text('f'))
+	return number
+}
+
+func (r *recorder) lastWriter() int {
+	for _, call := range slices.Backward(r.steps) {
+		if !call.ReadOnly {
+			return call.step
+		}
+	}
+	return 0
+}
+
+// claim finds what a writing call said under a key: the step's own call, or for a final check the last that said any.
+func (r *recorder) claim(in scope, key string) (step int, path string, claimed value.Value) {
+	for _, call := range slices.Backward(r.steps) {
+		if call.ReadOnly || in.step > 0 && call.step != in.step {
+			continue
+		}
+		for _, path := range []string{value.KeyPath(value.KeyPath(check.ReplyRoot, in.Name), key), value.KeyPath(check.ReplyRoot, key)} {
+			if parsed, err := value.ParsePath(path); err == nil && isScalar(call.Reply.Select(parsed)) {
+				return call.step, path, call.Reply.Select(parsed)
+			}
+		}
+	}
+	return 0, "", value.Value{}
+}
