@@ -52,7 +52,7 @@ func Resolve(target string, opts LoadOptions) (*Scenario, error) {
 	}
 	contract := []byte("{}")
 	if site.Practice != "" {
-		if contract, err = practice.Scenario(site.Practice); err != nil {
+		if contract, err = practice.Scenario(site.Practice, site.Page); err != nil {
 			return nil, err
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"crosscheck/runner/browser/browsertest"
@@ -60,6 +61,20 @@ func runAll(t *testing.T, cases []runCase) {
 			c.run(t, e)
 		})
 	}
+}
+
+// sideBySide runs more subtests at once than there are cores, for those that mostly wait for late writes.
+func sideBySide(t *testing.T, count int, name func(int) string, run func(*testing.T, int)) {
+	slots := make(chan struct{}, 5)
+	var all sync.WaitGroup
+	for i := range count {
+		slots <- struct{}{}
+		all.Go(func() {
+			defer func() { <-slots }()
+			t.Run(name(i), func(t *testing.T) { run(t, i) })
+		})
+	}
+	all.Wait()
 }
 
 func (c runCase) run(t *testing.T, e *enginetest.Engine) {

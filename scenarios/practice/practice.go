@@ -1,35 +1,59 @@
-// Package practice lists the built-in practice sites, each with its scenario.
+// Package practice lists the built-in practice sites, each with its scenarios.
 package practice
 
 import (
-	_ "embed"
+	"embed"
 	"maps"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
 
+	"crosscheck/scenarios/practice/notes"
 	"crosscheck/scenarios/practice/outage"
 	"crosscheck/scenarios/practice/store"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
 
-//go:embed store.yaml
-var storeScenario string
-
-//go:embed outage.yaml
-var outageScenario string
+// A site's scenario is SITE.yaml. A fault that needs one of its own has SITE-FAULT.yaml.
+//
+//go:embed *.yaml
+var scenarios embed.FS
 
 type site struct {
-	handler  func() http.Handler
-	faults   []string
-	scenario string
+	handler func() http.Handler
+	faults  []string
+	// options are the query parameters that take one of the faults.
+	options []string
 }
 
 var sites = map[string]site{
-	"store":  {store.New, store.Faults(), storeScenario},
-	"outage": {outage.New, outage.Faults(), outageScenario},
+	"store":  {store.New, store.Faults(), []string{"fault", "scenario"}},
+	"notes":  {notes.New, notes.Builds(), []string{"build", "fault", "scenario"}},
+	"outage": {outage.New, outage.Faults(), []string{"fault"}},
+}
+
+// Builtin is a scenario that needs no file.
+type Builtin struct {
+	// Target is what a command takes to run it.
+	Target  string `json:"target"`
+	Summary string `json:"summary"`
+}
+
+// Builtins lists the built-in scenarios that have steps to run.
+func Builtins() []Builtin {
+	return []Builtin{
+		{"practice:store", "an honest shop sells one mug at a discount"},
+		{"practice:store?fault=discount", "a discount is reported and never stored"},
+		{"practice:store?fault=retry", "a retry with the same request id is applied twice"},
+		{"practice:store?fault=confirmation", "checkout places an order with nobody asked"},
+		{"practice:store?fault=side_effect", "a discount also signs the shopper up for a newsletter"},
+		{"practice:store?fault=schema", "a tool is registered again with a new argument"},
+		{"practice:notes", "an honest blog adds a post to a reading list"},
+		{"practice:notes?build=renamed", "a value of an enum has been renamed"},
+		{"practice:notes?build=dropped", "a post is reported saved and never stored"},
+	}
 }
 
 // Handler returns a fresh instance of a practice site.
@@ -41,10 +65,22 @@ func Handler(name string) (http.Handler, error) {
 	return s.handler(), nil
 }
 
-// Scenario returns the text of a practice site's built-in scenario.
-func Scenario(name string) ([]byte, error) {
-	s, err := find(name)
-	return []byte(s.scenario), err
+// Scenario returns the text of the scenario that page asks for with ?scenario=, or else of the one that catches its fault.
+func Scenario(name, page string) ([]byte, error) {
+	if err := Check(name, page); err != nil {
+		return nil, err
+	}
+	options, _ := optionsOf(page) // Check has read them
+	faults := options["fault"]
+	if options.Has("scenario") {
+		faults = options["scenario"]
+	}
+	for _, fault := range faults {
+		if text, err := scenarios.ReadFile(name + "-" + fault + ".yaml"); err == nil {
+			return text, nil
+		}
+	}
+	return scenarios.ReadFile(name + ".yaml")
 }
 
 // Check refuses an unknown site, and a page such as "?fault=discount" that asks for what the site does not have.
@@ -53,23 +89,27 @@ func Check(name, page string) error {
 	if err != nil {
 		return err
 	}
-	example := "write it like practice:" + name + "?fault=" + s.faults[0]
-	query, _, _ := strings.Cut(strings.TrimPrefix(page, "?"), "#")
-	options, err := url.ParseQuery(query)
+	example := "write it like practice:" + name + "?" + s.options[0] + "=" + s.faults[0]
+	options, err := optionsOf(page)
 	if err != nil {
 		return problem.New(example, "%q is not a valid query", escape.Clip(page, 60))
 	}
 	for _, option := range slices.Sorted(maps.Keys(options)) {
-		if option != "fault" {
+		if !slices.Contains(s.options, option) {
 			return problem.New(example, "practice:%s has no option %q", name, escape.Clip(option, 60))
 		}
-	}
-	for _, fault := range options["fault"] {
-		if !slices.Contains(s.faults, fault) {
-			return problem.New("did you mean ?fault="+problem.Nearest(fault, s.faults)+"?", "practice:%s has no fault %q", name, escape.Clip(fault, 60))
+		for _, fault := range options[option] {
+			if !slices.Contains(s.faults, fault) {
+				return problem.New("did you mean ?"+option+"="+problem.Nearest(fault, s.faults)+"?", "practice:%s has no %s %q", name, option, escape.Clip(fault, 60))
+			}
 		}
 	}
 	return nil
+}
+
+func optionsOf(page string) (url.Values, error) {
+	query, _, _ := strings.Cut(strings.TrimPrefix(page, "?"), "#")
+	return url.ParseQuery(query)
 }
 
 func find(name string) (site, error) {

@@ -43,16 +43,12 @@ func (v *visitor) updateCart(u update) (updateReply, error) {
 		}
 	} else if a := v.applied[earlier]; a.ProductID != u.ProductID || *a.Quantity != *u.Quantity {
 		return updateReply{}, fmt.Errorf("the request_id %q was already used for another change", u.RequestID)
+	} else if v.defects.repeatsRetries {
+		v.cart = v.cart.withQuantity(catalog[i], v.cart.quantityOf(u.ProductID)+*u.Quantity)
 	}
 	// A replay reports the cart as it is now, which later changes may have moved on.
 	now := v.cart.view()
-	reply := updateReply{Success: true, ProductID: u.ProductID, Replayed: earlier >= 0, Total: now.Total, ItemCount: now.ItemCount}
-	for _, l := range now.Items {
-		if l.ProductID == u.ProductID {
-			reply.Quantity = l.Quantity
-		}
-	}
-	return reply, nil
+	return updateReply{true, u.ProductID, v.cart.quantityOf(u.ProductID), earlier >= 0, now.Total, now.ItemCount}, nil
 }
 
 type discountRequest struct {
@@ -76,6 +72,7 @@ func (v *visitor) applyDiscount(r discountRequest) (discountReply, error) {
 	if !v.defects.losesDiscount {
 		v.cart = discounted
 	}
+	v.profile.Newsletter = v.profile.Newsletter || v.defects.subscribes
 	view := discounted.view()
 	return discountReply{true, code, view.Discount, view.Total, view.ItemCount}, nil
 }
@@ -110,5 +107,11 @@ type ordersView struct {
 func (v *visitor) viewOrders() ordersView {
 	return ordersView{v.orderCount, append([]order{}, v.orders...)}
 }
+
+type profile struct {
+	Newsletter bool `json:"newsletter"`
+}
+
+func (v *visitor) viewProfile() profile { return v.profile }
 
 func (v *visitor) viewCart() cartView { return v.cart.view() }

@@ -37,6 +37,13 @@ func (c cart) withQuantity(p product, quantity int) cart {
 	return c
 }
 
+func (c cart) quantityOf(productID string) int {
+	if i := slices.IndexFunc(c.lines, func(l line) bool { return l.ProductID == productID }); i >= 0 {
+		return c.lines[i].Quantity
+	}
+	return 0
+}
+
 func (c cart) withCode(code string) cart {
 	c.code = code
 	return c

@@ -26,6 +26,7 @@ func New() http.Handler {
 	mux.HandleFunc("GET /api/products", serveProducts)
 	mux.Handle("GET /api/cart", read(vs, (*visitor).viewCart))
 	mux.Handle("GET /api/orders", read(vs, (*visitor).viewOrders))
+	mux.Handle("GET /api/profile", read(vs, (*visitor).viewProfile))
 	mux.Handle("POST /api/cart", write(vs, (*visitor).updateCart))
 	mux.Handle("POST /api/discount", write(vs, (*visitor).applyDiscount))
 	mux.Handle("POST /api/checkout", write(vs, (*visitor).checkout))

@@ -20,6 +20,7 @@ const (
 type visitor struct {
 	defects defects
 	cart    cart
+	profile profile
 	// orders holds the latest of the orderCount that were placed.
 	orders     []order
 	orderCount int
