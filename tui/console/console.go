@@ -23,6 +23,10 @@ type (
 	Controls = view.Controls
 	// IncidentControls is what an operator can do with forks and incidents.
 	IncidentControls = view.IncidentControls
+	// Evals is what anyone at a console may read of scenarios and runs.
+	Evals = view.Evals
+	// EvalControls is what an operator can do with them.
+	EvalControls = view.EvalControls
 )
 
 // Options describe one console.
@@ -32,9 +36,12 @@ type Options struct {
 	Controls Controls
 	// Incidents is nil for a viewer or a replay.
 	Incidents IncidentControls
-	Operator  witness.Actor
-	Input     io.Reader
-	Output    io.Writer
+	// Evals is nil in a replay, which then has no Runs tab. If it is an EvalControls too, and Controls is set,
+	// the keys that run, arm and record are bound.
+	Evals    Evals
+	Operator witness.Actor
+	Input    io.Reader
+	Output   io.Writer
 	// Environ is that of this console's terminal: TERM, NO_COLOR, COLORFGBG and CROSSCHECK_THEME count.
 	Environ []string
 	// Sizes gives the size, first and at each change, of an Output that is not a local terminal.
@@ -72,8 +79,12 @@ func Run(ctx context.Context, opts Options) error {
 }
 
 func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view.Context {
-	return &view.Context{Lifetime: ctx, Feed: opts.Feed, Controls: opts.Controls, Incidents: opts.Incidents, Terminal: terminal,
-		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive()}
+	c := &view.Context{Lifetime: ctx, Feed: opts.Feed, Controls: opts.Controls, Incidents: opts.Incidents, Terminal: terminal,
+		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive(), Evals: opts.Evals}
+	if controls, acts := opts.Evals.(EvalControls); acts && opts.Controls != nil {
+		c.EvalControls = controls
+	}
+	return c
 }
 
 func relay(ctx context.Context, sizes <-chan Size, program *tea.Program) {

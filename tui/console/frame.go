@@ -140,7 +140,7 @@ func (m *model) viaTab(do string) string {
 	return strings.Replace(do, "press ", fmt.Sprintf("press %d for the %s tab, then ", slices.Index(m.views, owner)+1, owner.Title()), 1)
 }
 
-// hints lists the keys that work now. When room runs out the last two, help and quit, stay.
+// hints lists the keys that work now. When room runs out the last ones, the console's own, stay.
 func (m *model) hints() string {
 	var hints []string
 	for _, action := range m.actions() {
@@ -148,8 +148,12 @@ func (m *model) hints() string {
 			hints = append(hints, " "+m.Theme.Key.Draw(action.Name())+" "+m.Theme.Faint.Draw(action.Hint))
 		}
 	}
-	for len(hints) > 2 && widget.Width(strings.Join(hints, " ")) > m.width {
-		hints = slices.Delete(hints, len(hints)-3, len(hints)-2)
+	stay := 2
+	if len(m.Overlays) == 0 && len(m.Sessions()) > 1 {
+		stay++
+	}
+	for len(hints) > stay && widget.Width(strings.Join(hints, " ")) > m.width {
+		hints = slices.Delete(hints, len(hints)-stay-1, len(hints)-stay)
 	}
 	return widget.Fit(strings.Join(hints, " "), m.width)
 }

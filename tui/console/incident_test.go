@@ -198,3 +198,32 @@ func TestADryRunShowsInThePromptWhileTheRequestWaits(t *testing.T) {
 	u.press(ctrlR)
 	u.sees("The dry run failed: eight forks are open")
 }
+
+func TestTheConsoleNamesItsOwnKeysAndNoAgentTools(t *testing.T) {
+	t.Parallel()
+	s := newOutage(t)
+	u := onCall(t, s, 80, 24)
+	u.sees("OPEN")
+	u.press("n", "undo", enter)
+	s.wantOrder(t, `fork undo from "": `)
+	u.sees("Try in undo")
+	u.press(escape)
+	u.sees("press t to try an action in undo")
+	u.press("t", "bypass", enter)
+	s.wantOrder(t, "try bypass_cache in undo")
+	u.press("D", "too early", enter)
+	u.sees("cannot be resolved", "press v to verify")
+	u.seesNo("run_verification")
+}
+
+func TestAClickSelectsAForkAndASecondOpensIt(t *testing.T) {
+	t.Parallel()
+	s := newOutage(t)
+	s.rehearse()
+	u := onCall(t, s, 80, 24)
+	u.sees("▌ 1 B rollback")
+	u.click("2 A bypass")
+	u.sees("▌ 2 A bypass")
+	u.click("2 A bypass")
+	u.sees("Fork bypass")
+}

@@ -11,6 +11,7 @@ import (
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/incident"
 	"crosscheck/tui/console/live"
+	"crosscheck/tui/console/runs"
 	"crosscheck/tui/console/view"
 	"crosscheck/witness/record"
 )
@@ -44,6 +45,9 @@ func newModel(ctx context.Context, opts Options, terminal view.Terminal) *model 
 	c := newContext(ctx, opts, terminal)
 	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now()}
 	m.views, m.shown = []view.View{m.live, m.incident}, m.live
+	if c.Evals != nil {
+		m.views = append(m.views, runs.New(c))
+	}
 	return m
 }
 
@@ -51,6 +55,7 @@ func (m *model) Init() tea.Cmd { return m.follow(0) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
+	before := m.shown
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		// A terminal that was never given a size reports none.
@@ -63,6 +68,9 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 		cmd = m.mouse(msg)
 	case view.Resume:
 		cmd = msg()
+	}
+	if fetcher, ok := m.shown.(view.Fetcher); ok {
+		cmd = tea.Batch(cmd, fetcher.Fetch(m.shown != before))
 	}
 	return m, tea.Batch(cmd, m.openExpected(), m.tick())
 }

@@ -10,6 +10,7 @@ import (
 	"crosscheck/runner/gate"
 	"crosscheck/tui/console"
 	"crosscheck/witness"
+	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/series"
 )
@@ -105,6 +106,9 @@ func (s *site) DryRun(_ context.Context, _ string, calls []witness.ToolCall) ([]
 }
 
 func (s *site) Resolve(_ context.Context, _ string, revision int, summary string) error {
+	if summary == "too early" {
+		return problem.New("call run_verification, and resolve with its passing receipt", "the incident cannot be resolved")
+	}
 	s.ask(gate.Question{Actor: alice, RequestOpened: record.RequestOpened{About: record.RequestSignOff, Message: summary}})
 	return s.order(fmt.Sprint("resolve ", revision))
 }

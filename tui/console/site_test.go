@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -79,6 +80,10 @@ func (s *site) record(scope record.Scope, actor witness.Actor, payload record.Pa
 }
 
 func (s *site) add(actor witness.Actor, payload record.Payload) witness.EvidenceID {
+	return s.addIn(scope, actor, payload)
+}
+
+func (s *site) addIn(scope record.Scope, actor witness.Actor, payload record.Payload) witness.EvidenceID {
 	entry, err := s.record(scope, actor, payload)
 	if err != nil {
 		panic(err)
@@ -107,7 +112,7 @@ func (s *site) shop() {
 }
 
 func (s *site) ask(q gate.Question) {
-	q.Scope, q.Origin, q.Reason, q.State = scope, "https://shop.example", "the page marks it as consequential", cart(oneMug)
+	q.Scope, q.Origin, q.Reason, q.State = cmp.Or(q.Scope, scope), "https://shop.example", "the page marks it as consequential", cart(oneMug)
 	go func() {
 		ruling, _ := s.gate.Ask(s.lifetime, q)
 		s.rulings <- ruling

@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -174,5 +175,17 @@ func (s *site) wantOrder(t *testing.T, want string) {
 	t.Helper()
 	if got := next(t, s.orders); got != want {
 		t.Fatalf("the engine was asked %q, not %q", got, want)
+	}
+}
+
+// click presses the left button on the first place where text shows.
+func (u *user) click(text string) {
+	u.t.Helper()
+	u.sees(text)
+	for y, line := range strings.Split(u.screen(), "\n") {
+		if before, _, found := strings.Cut(line, text); found {
+			u.press(fmt.Sprintf("\x1b[<0;%d;%dM", ansi.StringWidth(before)+1, y+1))
+			return
+		}
 	}
 }

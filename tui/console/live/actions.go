@@ -1,11 +1,13 @@
 package live
 
 import (
+	"slices"
 	"strings"
 
 	tea "github.com/charmbracelet/bubbletea"
 
 	"crosscheck/tui/console/form"
+	"crosscheck/tui/console/recorder"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
@@ -41,6 +43,10 @@ func (l *live) operatorActions() []view.Action {
 				return l.Do(func() error { return l.Controls.Reset(l.Lifetime, session) }, "The session was reset.")
 			})
 		})},
+	}
+	if l.EvalControls != nil {
+		actions = slices.Insert(actions, 2, view.Action{Keys: []string{"r"}, Hint: "record", Help: "record the calls so far as a scenario file",
+			Disabled: view.Unless(run.CallCount > 0, "there is no call to record yet"), Run: func() tea.Cmd { return recorder.Open(l.Context) }})
 	}
 	for i := range actions {
 		actions[i].Acts = true

@@ -57,7 +57,7 @@ func (l *live) describeCall(doc *widget.Doc, call *board.Call) {
 	}
 	for _, finding := range call.Findings {
 		doc.Gap()
-		l.describeFinding(doc, finding)
+		l.DescribeFinding(doc, finding)
 	}
 	doc.Heading("Arguments")
 	doc.JSON(call.Arguments.Or(value.ObjectOf()))
@@ -111,22 +111,4 @@ func section[T any](doc *widget.Doc, heading string, items []T, text func(T) str
 
 func wholeChange(change value.Change) string {
 	return fmt.Sprintf("%s %s → %s", change.Path, change.Before, change.After)
-}
-
-func (l *live) describeFinding(doc *widget.Doc, finding witness.Finding) {
-	t := l.Theme
-	style, mark := l.severity(finding.Severity)
-	doc.Text(style, fmt.Sprintf("%s %s (%s)", mark, finding.Class.Title(), finding.Severity))
-	doc.Text(t.Plain, finding.Message)
-	doc.Field("Path", t.Plain, finding.Path)
-	if !finding.Said.IsZero() {
-		doc.Field("Said", t.Strong, finding.Said.String())
-	}
-	if !finding.Expected.IsZero() {
-		doc.Field("Expected", t.Plain, finding.Expected.String())
-	}
-	if !finding.Seen.IsZero() {
-		doc.Field("Saw", style, finding.Seen.String())
-	}
-	doc.Field("Hint", t.Plain, finding.Hint)
 }

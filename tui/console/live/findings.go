@@ -51,13 +51,13 @@ func (l *live) findingRows() []row {
 	slices.Reverse(findings)
 	slices.SortStableFunc(findings, func(a, b witness.Finding) int { return cmp.Compare(a.Severity.Rank(), b.Severity.Rank()) })
 	for _, finding := range findings {
-		style, mark := l.severity(finding.Severity)
+		style, mark := l.Severity(finding.Severity)
 		add(string(finding.CallID)+finding.Message, style, mark+" "+finding.Class.Title(), finding.Tool, finding.Message, func(doc *widget.Doc) {
 			if call := run.Call(finding.CallID); call != nil && slices.ContainsFunc(call.Findings, finding.Same) {
 				doc.Field("Tool", l.Theme.Strong, call.Tool)
 				l.describeCall(doc, call)
 			} else {
-				l.describeFinding(doc, finding)
+				l.DescribeFinding(doc, finding)
 			}
 		})
 	}
@@ -71,7 +71,7 @@ func (l *live) findingRows() []row {
 	}
 	for _, note := range slices.Backward(l.Board.Notes) {
 		if note.Session == "" || note.Session == l.Session {
-			style, mark := l.severity(note.Severity)
+			style, mark := l.Severity(note.Severity)
 			add(string(note.ID), style, mark+" note", note.Time.Local().Format(time.TimeOnly), note.Text, func(doc *widget.Doc) { doc.Text(l.Theme.Plain, note.Text) })
 		}
 	}
@@ -105,15 +105,4 @@ func (l *live) lastCheckNote() string {
 		label = "at the start"
 	}
 	return style.Draw(fmt.Sprintf("%s: %d/%d held", label, held, len(last.Checks)))
-}
-
-func (l *live) severity(severity witness.Severity) (theme.Style, string) {
-	switch severity {
-	case witness.Warning:
-		return l.Theme.Warn, "!"
-	case witness.Info:
-		return l.Theme.Accent, "i"
-	default:
-		return l.Theme.Bad, "✗"
-	}
 }

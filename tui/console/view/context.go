@@ -3,7 +3,9 @@ package view
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -59,10 +61,13 @@ type Context struct {
 	Controls Controls
 	// Incidents is nil for a viewer.
 	Incidents IncidentControls
-	Terminal  Terminal
-	Operator  witness.Actor
-	Theme     *theme.Theme
-	Board     *board.Board
+	// Evals is nil in a replay, and EvalControls for a viewer too.
+	Evals        Evals
+	EvalControls EvalControls
+	Terminal     Terminal
+	Operator     witness.Actor
+	Theme        *theme.Theme
+	Board        *board.Board
 	// Session is the one on show, and Home the one that the operator works in while a run of theirs is on show.
 	Session, Home string
 	// Burst says that the key being handled came in one read with more characters than a person types at once.
@@ -139,6 +144,16 @@ func (c *Context) Close(overlay Overlay) {
 func (c *Context) Say(text string) {
 	c.Status = Status{Text: text, Until: time.Now().Add(statusLifetime)}
 }
+
+// SayHowToRun shows the command that runs a new file, for long enough to copy it.
+func (c *Context) SayHowToRun(done, command, path string) {
+	if needsQuotes.MatchString(path) {
+		path = "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	}
+	c.Status = Status{Text: done + " Run it with: " + command + " " + path, Until: time.Now().Add(time.Minute)}
+}
+
+var needsQuotes = regexp.MustCompile(`[^\w./:@+-]`)
 
 // Fail shows an error and its hint in the status line.
 func (c *Context) Fail(err error) {

@@ -1,7 +1,10 @@
 package view
 
 import (
+	"fmt"
+
 	"crosscheck/tui/theme"
+	"crosscheck/tui/widget"
 	"crosscheck/witness"
 )
 
@@ -40,4 +43,35 @@ func CallText(call witness.ToolCall) string {
 		return call.Tool
 	}
 	return call.Tool + " " + call.Arguments.String()
+}
+
+// Severity is a severity's style and glyph.
+func (c *Context) Severity(severity witness.Severity) (theme.Style, string) {
+	switch severity {
+	case witness.Warning:
+		return c.Theme.Warn, "!"
+	case witness.Info:
+		return c.Theme.Accent, "i"
+	default:
+		return c.Theme.Bad, "✗"
+	}
+}
+
+// DescribeFinding writes all of a finding.
+func (c *Context) DescribeFinding(doc *widget.Doc, finding witness.Finding) {
+	t := c.Theme
+	style, mark := c.Severity(finding.Severity)
+	doc.Text(style, fmt.Sprintf("%s %s (%s)", mark, finding.Class.Title(), finding.Severity))
+	doc.Text(t.Plain, finding.Message)
+	doc.Field("Path", t.Plain, finding.Path)
+	if !finding.Said.IsZero() {
+		doc.Field("Said", t.Strong, finding.Said.String())
+	}
+	if !finding.Expected.IsZero() {
+		doc.Field("Expected", t.Plain, finding.Expected.String())
+	}
+	if !finding.Seen.IsZero() {
+		doc.Field("Saw", style, finding.Seen.String())
+	}
+	doc.Field("Hint", t.Plain, finding.Hint)
 }

@@ -40,6 +40,12 @@ type Guide interface {
 	Guidance() string
 }
 
+// Fetcher is a view that shows more than the board has.
+type Fetcher interface {
+	// Fetch is called after each event while the view is on show. Arrived says that it has just come on show.
+	Fetch(arrived bool) tea.Cmd
+}
+
 // Leaver is an overlay that holds something outside the console.
 type Leaver interface {
 	// Leave gives it up when the console closes. It may block.

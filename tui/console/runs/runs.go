@@ -1,0 +1,162 @@
+// Package runs is the console's view of evals: the scenarios on offer, past and running runs, and what agents do
+// with them.
+package runs
+
+import (
+	"errors"
+	"slices"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/runner/evals"
+	"crosscheck/tui/console/list"
+	"crosscheck/tui/console/view"
+	"crosscheck/tui/widget"
+	"crosscheck/witness/report"
+)
+
+const listedRuns = 100
+
+// subject is what a row stands for.
+type subject struct {
+	scenario *evals.Listed
+	run      *report.Run
+	// title and describe give its detail.
+	title    string
+	describe func(*widget.Doc)
+}
+
+type (
+	pane = list.Pane[subject]
+	row  = list.Row[subject]
+)
+
+type runs struct {
+	*view.Context
+	list.Group[subject]
+	scenarios, history, activity *pane
+
+	shelf shelf
+	// fetched is the news that the shelf was last asked for after, and fetching says that an answer is due.
+	fetched  news
+	fetching bool
+	// loadedAt is the board's sequence number that the rows were made at, or stale.
+	loadedAt int64
+	// followed is the latest run of this operator's that took the selection.
+	followed string
+	// marked holds up to two runs to compare.
+	marked  []report.Run
+	preview preview
+}
+
+const stale = -1
+
+// shelf is what Evals has beyond the board.
+type shelf struct {
+	read                  bool
+	scenarios             []evals.Listed
+	runs                  []report.Run
+	scenariosErr, runsErr error
+}
+
+// news differs whenever the shelf may have changed.
+type news struct{ ended, acted int64 }
+
+// New returns the runs view.
+func New(c *view.Context) view.View {
+	v := &runs{Context: c, loadedAt: stale}
+	v.scenarios, v.history, v.activity = v.scenariosPane(), v.historyPane(), v.activityPane()
+	v.Panes, v.Focus = v.panes, v.scenarios
+	return v
+}
+
+func (v *runs) Title() string { return "Runs" }
+
+func (v *runs) panes() []*pane {
+	if v.news().acted == 0 {
+		return []*pane{v.scenarios, v.history}
+	}
+	return []*pane{v.scenarios, v.history, v.activity}
+}
+
+func (v *runs) news() news {
+	var n news
+	for _, run := range v.Board.Runs {
+		if run.IsOver() {
+			n.ended = max(n.ended, run.Ended.UnixNano())
+		}
+		if last := len(run.Activity) - 1; last >= 0 {
+			n.acted = max(n.acted, run.Activity[last].Time.UnixNano())
+		}
+	}
+	return n
+}
+
+// Fetch implements view.Fetcher.
+func (v *runs) Fetch(arrived bool) tea.Cmd {
+	if arrived {
+		v.fetched = news{ended: stale}
+	}
+	now := v.news()
+	if v.fetching || v.fetched == now {
+		return nil
+	}
+	v.fetching, v.fetched = true, now
+	return view.Await(func() (shelf, error) {
+		s := shelf{read: true}
+		s.scenarios, s.scenariosErr = v.Evals.Scenarios()
+		s.runs, s.runsErr = v.Evals.Runs(listedRuns)
+		return s, errors.Join(s.scenariosErr, s.runsErr)
+	}, func(s shelf, err error) tea.Cmd {
+		if err != nil {
+			v.Fail(err)
+		}
+		v.shelf, v.fetching, v.loadedAt = s, false, stale
+		return nil
+	})
+}
+
+// load brings the rows up to date, and selects a run that this operator has just started.
+func (v *runs) load() {
+	if v.loadedAt == v.Board.Seq {
+		return
+	}
+	if id := v.Run().Run; v.Session != v.Home && id != v.followed && !v.Typing() {
+		v.followed, v.history.Held = id, id
+		v.FocusOn(v.history)
+	}
+	v.loadedAt, v.preview.doc = v.Board.Seq, nil
+	v.Reload()
+}
+
+func (v *runs) Actions() []view.Action {
+	v.load()
+	return v.Keys(slices.Concat(v.operatorActions(), v.diffActions()))
+}
+
+func (v *runs) Mouse(event tea.MouseMsg) tea.Cmd {
+	v.load()
+	if v.preview.place.Holds(event.X, event.Y) {
+		if event.Button == tea.MouseButtonWheelUp {
+			v.preview.scroll.By(-1)
+		} else if event.Button == tea.MouseButtonWheelDown {
+			v.preview.scroll.By(1)
+		}
+		return nil
+	}
+	return v.Point(event)
+}
+
+// opening completes a row with the pager on its detail, which follows the row as the board changes.
+func (v *runs) opening(p *pane, r row) row {
+	r.Open = func() tea.Cmd {
+		v.Page(r.Item.title, func(doc *widget.Doc) {
+			if i := slices.IndexFunc(p.Rows, func(now row) bool { return now.Key == r.Key }); i >= 0 {
+				r = p.Rows[i]
+			}
+			r.Item.describe(doc)
+		}).Live = true
+		return nil
+	}
+	return r
+}

@@ -1,0 +1,77 @@
+package runs
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"crosscheck/runner/evals"
+	"crosscheck/tui/widget"
+	"crosscheck/witness/problem"
+)
+
+const stepsWidth, checksWidth = 6, 7
+
+func (v *runs) scenariosPane() *pane {
+	p := &pane{Title: "Scenarios", List: v.scenarioRows}
+	p.Empty = func() string {
+		return v.emptyText(v.shelf.scenariosErr, "No scenario files here. In the Live tab, r records one from the calls so far.")
+	}
+	p.Shape = func(width int) (string, int) { return scenarioLine("NAME", "FROM", "STEPS", "CHECKS", width), 1 }
+	return p
+}
+
+func (v *runs) emptyText(err error, none string) string {
+	switch {
+	case err != nil:
+		return "Could not be read: " + problem.Sentence(err)
+	case !v.shelf.read:
+		return "Reading…"
+	default:
+		return none
+	}
+}
+
+func scenarioLine(name, from, steps, checks string, width int) string {
+	rest := width - stepsWidth - checksWidth
+	nameWidth := rest * 55 / 100
+	return widget.Fit(name, nameWidth-1) + " " + widget.Fit(from, rest-nameWidth) + widget.Spread("", steps, stepsWidth) + widget.Spread("", checks, checksWidth)
+}
+
+func (v *runs) scenarioRows() []row {
+	var rows []row
+	for _, s := range v.shelf.scenarios {
+		rows = append(rows, v.opening(v.scenarios, row{Key: s.ID,
+			Item: subject{scenario: &s, title: nameOf(s), describe: func(doc *widget.Doc) { v.describeScenario(doc, s) }},
+			Text: func() string { return fmt.Sprint(s.ID, " ", s.Name, " ", s.Site, " ", s.DraftedBy) },
+			Draw: func(width int) []string { return []string{v.drawScenario(s, width)} }}))
+	}
+	return rows
+}
+
+func nameOf(s evals.Listed) string { return cmp.Or(s.Name, s.ID) }
+
+func (v *runs) drawScenario(s evals.Listed, width int) string {
+	t := v.Theme
+	name, from := widget.Cell(nameOf(s), width), t.Faint.Draw(widget.Cell(s.ID, width))
+	switch {
+	case s.Problem != "":
+		return scenarioLine(t.Faint.Draw(name), t.Bad.Draw("✗ cannot be used"), "", "", width)
+	case s.DraftedBy != "":
+		from = t.Warn.Draw("✎ draft by " + widget.Cell(v.Name(s.DraftedBy), width))
+	}
+	return scenarioLine(name, from, strconv.Itoa(s.Steps), strconv.Itoa(s.Checks), width)
+}
+
+func (v *runs) describeScenario(doc *widget.Doc, s evals.Listed) {
+	t := v.Theme
+	doc.Field("Problem", t.Bad, s.Problem)
+	if s.DraftedBy != "" {
+		doc.Field("Draft by", t.Warn, v.Name(s.DraftedBy))
+	}
+	doc.Field("Site", t.Strong, s.Site)
+	doc.Field("From", t.Plain, cmp.Or(s.Source, s.ID))
+	if s.Problem == "" {
+		doc.Field("Has", t.Plain, widget.Count(s.Steps, "step")+" and "+widget.Count(s.Checks, "check"))
+	}
+}

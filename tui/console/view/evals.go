@@ -1,0 +1,31 @@
+package view
+
+import (
+	"context"
+
+	"crosscheck/runner/evals"
+	"crosscheck/witness/compare"
+	"crosscheck/witness/recording"
+	"crosscheck/witness/report"
+)
+
+// Evals is what anyone at a console may read of scenarios and runs. Its methods may block.
+type Evals interface {
+	Scenarios() ([]evals.Listed, error)
+	// Runs returns the latest runs.
+	Runs(limit int) ([]report.Run, error)
+	// Diff compares an earlier run with a later one.
+	Diff(a, b string) (compare.Diff, error)
+}
+
+// EvalControls is what an operator can do with scenarios and runs. Its methods may block.
+type EvalControls interface {
+	// Arm holds a session to a scenario's contract.
+	Arm(ctx context.Context, session, id string) error
+	// Run runs a scenario in a session of its own.
+	Run(ctx context.Context, id string) (runID string, err error)
+	MakeCase(run string) (path string, err error)
+	// Propose drafts a scenario from what a session did and saw.
+	Propose(ctx context.Context, session string) (recording.Draft, error)
+	Save(session string, draft recording.Draft, path string) error
+}
