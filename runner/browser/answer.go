@@ -75,39 +75,13 @@ func (i *Invocation) completed(output []byte) {
 	switch reply := answer.Reply; {
 	case reply.Kind() != value.List:
 		i.finish(answer)
-	case i.left != nil && i.tool.Form:
-		i.finishByLeaving(reply)
 	case i.left != nil:
-		i.listAfterLeaving(reply)
+		i.finishByLeaving(reply)
 	case i.commits > 0 && !i.heldBack && isLinkedData(reply):
 		i.heldBack = true
 	default:
 		i.finish(answer)
 	}
-}
-
-// listAfterLeaving takes a list that came after a script tool's page had gone. The tool's reply can be overtaken
-// by the commit, and only one stand-in is sent, so a second list shows that the first was the tool's.
-func (i *Invocation) listAfterLeaving(list value.Value) {
-	switch {
-	case !isLinkedData(list):
-		i.finish(Answer{Ending: Replied, Reply: list})
-	case !i.doubtful.IsZero():
-		i.finish(Answer{Ending: Replied, Reply: i.doubtful})
-	default:
-		i.doubtful = list
-		go i.finishOnceParsed(i.left)
-	}
-}
-
-// finishOnceParsed ends the call when doc has had its chance to send the stand-in.
-func (i *Invocation) finishOnceParsed(doc *document) {
-	ctx, cancel := context.WithTimeout(context.Background(), standInLimit)
-	defer cancel()
-	_ = i.context.await(ctx, func() bool { return !doc.parsing })
-	_ = pause(ctx, chainGrace)
-	_ = barrier(ctx, i.session)
-	i.context.update(func() { i.finishByLeaving(value.Value{}) })
 }
 
 func readReply(output []byte) Answer {

@@ -49,8 +49,6 @@ type Invocation struct {
 	left *document
 	// heldBack is set once a response has been taken for the browser's stand-in.
 	heldBack bool
-	// doubtful is a list that came after the page left, and may be the tool's reply or the stand-in.
-	doubtful value.Value
 	// formNode is a waiting form's element.
 	formNode cdp.BackendNodeID
 	// lastRead says that no other form's data has been read since this call's form's.

@@ -24,6 +24,7 @@ func TestAnswers(t *testing.T) {
 		for _, c := range []struct{ name, execute, want string }{
 			{"an object", `() => ({n: 1})`, `replied: {"n":1}`},
 			{"nothing", `() => {}`, `replied: absent`},
+			{"an empty string", `() => ''`, `replied: "Operation succeeded"`},
 			{"JSON text", `() => '{"n": 1}'`, `replied: {"n":1}`},
 			{"Latin-1 letters", `() => ({name: 'Zoë'})`, `replied: {"name":"Zoë"}`},
 			{"wide letters", `() => ({name: '日本 😀'})`, `replied: {"name":"日本 😀"}`},
@@ -34,6 +35,7 @@ func TestAnswers(t *testing.T) {
 			{"a reply nested too deep", `() => '['.repeat(250) + ']'.repeat(250)`, `no answer: absent the reply cannot be read: nested more than 200 levels deep`},
 			{"a reply and a navigation", `() => { location.href = '/linked'; return 'going' }`, `replied: "going"`},
 			{"a list and a navigation", `() => { location.href = '/linked'; return [] }`, `replied: []`},
+			{"a reply slower than its navigation", `() => { location.href = '/linked'; for (const end = Date.now() + 150; Date.now() < end;); return [] }`, `replied: []`},
 			{"a navigation alone", `() => new Promise(() => { location.href = '/plain' })`, left},
 			{"a navigation to JSON-LD", `() => new Promise(() => { location.href = '/linked' })`, left},
 			{"a cross-site navigation", `() => new Promise(() => { location.href = '$OTHER/linked' })`, left},

@@ -17,7 +17,8 @@ import (
 const (
 	webMCPFeatures = "WebMCP,WebMCPTesting"
 	// A cached or prerendered document would bring back tools that no event announces.
-	unwantedFeatures = "BackForwardCache,Prerender2,WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter," +
+	// With RenderDocument, a page's last events are dropped once the next page is ready, a tool's reply among them.
+	unwantedFeatures = "BackForwardCache,Prerender2,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter," +
 		"OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,IntensiveWakeUpThrottling"
 )
 

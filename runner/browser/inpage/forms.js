@@ -61,7 +61,7 @@ function schemaOf(form) {
 function fieldAccepts(controls, given) {
   const field = typeOfField(controls);
   if (field.type === 'array') return Array.isArray(given) && given.every((item) => field.items.enum.includes(String(item)));
-  if (field.type === 'boolean') return typeof given === 'boolean';
+  if (field.type === 'boolean') return ['true', 'false'].includes(String(given));
   if (typeof given === 'object') return false;
   if (field.enum) return field.enum.includes(String(given));
   // A control empties a value that is not of its type.
@@ -76,7 +76,7 @@ function fillField(controls, given) {
     if (control.options) {
       for (const option of control.options) option.selected = chosen.includes(option.value);
     } else if (['checkbox', 'radio'].includes(control.type)) {
-      const checked = control.type === 'checkbox' && controls.length === 1 ? given : chosen.includes(control.value);
+      const checked = control.type === 'checkbox' && controls.length === 1 ? chosen[0] === 'true' : chosen.includes(control.value);
       if (checked === control.checked || !checked && control.type === 'radio') continue;
       set('checked', checked);
     } else {

@@ -60,7 +60,8 @@ function installShim(binding) {
     try {
       stop.signal.throwIfAborted();
       const result = await (0, tool.execute)(input, {signal: stop.signal});
-      const text = typeof result === 'object' ? stringify(result) : String(result);
+      // The browser has these words for an empty string.
+      const text = typeof result === 'object' ? stringify(result) : String(result) || 'Operation succeeded';
       if (!stop.signal.aborted) send({kind: 'replied', id}, asJSON(text.slice(0, maxReply + 1)));
       return text;
     } catch (error) {
