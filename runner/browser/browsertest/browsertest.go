@@ -47,8 +47,8 @@ func Shared(t testing.TB) *browser.Browser {
 // SharedOn is Shared for the native route or the shim.
 func SharedOn(t testing.TB, route witness.Route) *browser.Browser {
 	t.Helper()
-	one := shared[route]
-	if one == nil {
+	one, known := shared[route]
+	if !known {
 		t.Fatalf("a browser cannot be started on the route %q", route)
 	}
 	one.launch.Do(func() {
