@@ -81,10 +81,12 @@ func neutral(run *board.Run, v value.Value) value.Value {
 	return v.Map(func(_ string, child value.Value) value.Value { return neutral(run, child) })
 }
 
+func withoutRunID(run *board.Run, text string) string {
+	return strings.ReplaceAll(text, run.Run, "${run.id}")
+}
+
 func neutralText(run *board.Run, text string) string {
-	if run.Run != "" {
-		text = strings.ReplaceAll(text, run.Run, "${run.id}")
-	}
+	text = withoutRunID(run, text)
 	if origin := OriginOf(run); origin != "" {
 		if text = strings.ReplaceAll(text, origin+"/", "/"); text == origin {
 			return "/"

@@ -44,8 +44,10 @@ func FollowsSteps(run *board.Run) bool {
 
 func isCallOf(step value.Value, call *board.Call) bool {
 	arguments := value.ObjectOf(step.Get("args").Members()...)
-	filledIn := strings.Contains(arguments.String(), "${") || step.Get("make_up").IsTrue()
-	if step.Get("call").Str() != call.Tool || !filledIn && !value.Equal(arguments, call.Arguments.Or(value.ObjectOf())) {
+	written := func(c value.Change) bool {
+		return !strings.Contains(c.Before.Str(), "${") && !step.Get("make_up").IsTrue()
+	}
+	if step.Get("call").Str() != call.Tool || slices.ContainsFunc(value.Diff("args", arguments, call.Arguments.Or(value.ObjectOf())), written) {
 		return false
 	}
 	expected := step.Get("expect")
@@ -72,7 +74,17 @@ func StepsMade(run *board.Run) value.Value {
 	calls := CallsMade(run)
 	ids := generatedIn(run, calls)
 	steps, names := make([]value.Value, len(calls)), map[int]string{}
+	script := DocumentOf(run).Get("steps").Items()
 	for i, call := range calls {
+		// A live call that repeated the scenario's next step was held to that step's checks.
+		var repeated value.Value
+		if len(script) > 0 && script[0].Get("status").IsZero() && isCallOf(script[0], call) {
+			repeated, script = script[0].With("decision", value.Value{}), script[1:]
+		}
+		if repeated.Get("expect").Len() > 0 {
+			steps[i] = repeated
+			continue
+		}
 		arguments := mapLeaves(call.Arguments.Or(value.ObjectOf()), "", func(key string, leaf value.Value) value.Value {
 			for at, id := range slices.Backward(ids) {
 				if id.call >= i || !id.isUsedAs(key, leaf) {
@@ -85,11 +97,11 @@ func StepsMade(run *board.Run) value.Value {
 				return value.Text("${" + names[at] + "}")
 			}
 			if leaf.Kind() == value.String {
-				return value.Text(strings.ReplaceAll(leaf.Str(), "${", "$${"))
+				return value.Text(withoutRunID(run, strings.ReplaceAll(leaf.Str(), "${", "$${")))
 			}
 			return leaf
 		})
-		steps[i] = value.ObjectOf(value.Field("call", value.Text(strings.ReplaceAll(call.Tool, "${", "$${"))), value.Field("args", arguments))
+		steps[i] = value.ObjectOf(value.Field("call", value.Text(strings.ReplaceAll(call.Tool, "${", "$${"))), value.Field("args", arguments), value.Field("save", repeated.Get("save")))
 		// The caller went on after a failure that was held against nobody, and so must its steps.
 		if call.Status == witness.StatusError && witness.VerdictOf(call.Findings) != witness.Failed {
 			steps[i] = steps[i].With("optional", value.Boolean(true))
