@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -86,9 +87,7 @@ func operatorNames() string {
 
 func readCheckPath(d *checkDraft, n *node) (err error) {
 	d.common.Path, err = d.scope.readPath(n)
-	if len(vars.Names(n.Written())) > 0 {
-		d.common.Template, _ = n.Text() // readPath has read it
-	}
+	d.common.Template = d.scope.template(n)
 	if err == nil && d.common.Path.IsRoot() && d.common.Path.Root() == check.PageRoot {
 		return n.Errorf("use page.url or page.title", "a check cannot test the page as a whole")
 	}
@@ -164,13 +163,11 @@ func patternOperand(_ *checkDraft, n *node) (value.Value, error) {
 
 func pathOperand(d *checkDraft, n *node) (value.Value, error) {
 	other, err := d.scope.readPath(n)
-	if err == nil && other.String() == d.common.Path.String() {
+	written := cmp.Or(d.scope.template(n), other.String())
+	if err == nil && written == cmp.Or(d.common.Template, d.common.Path.String()) {
 		return value.Value{}, n.Errorf("name another path, or use unchanged: true", "%s is always the same as itself", n)
 	}
-	if len(vars.Names(n.Written())) > 0 && err == nil {
-		return n.Value()
-	}
-	return value.Text(other.String()), err
+	return value.Text(written), err
 }
 
 // sinceEarlier guards an operator that compares two readings.

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
+	_ "time/tzdata" // a scenario's timezone must not depend on the machine
 
 	"crosscheck/scenarios/yamlnode"
 )
@@ -18,6 +20,7 @@ var scenarioTable = yamlnode.Table[*Scenario]{
 	What:    "a scenario",
 	Example: "site: http://localhost:3000",
 	Keys: []yamlnode.Key[*Scenario]{
+		{Name: "$schema", Read: func(*Scenario, *node) error { return nil }}, // for editors
 		{Name: "name", Read: func(s *Scenario, n *node) (err error) { s.Name, err = n.Text(); return err }},
 		{Name: "include"}, // merged before any key is read
 		{Name: "site", Read: readSite},
@@ -43,7 +46,7 @@ var browserTable = yamlnode.Table[*Browser]{
 	What:    "browser",
 	Example: "browser: {timezone: America/Los_Angeles, locale: en-US}",
 	Keys: []yamlnode.Key[*Browser]{
-		{Name: "timezone", Read: func(b *Browser, n *node) (err error) { b.Timezone, err = n.Text(); return err }},
+		{Name: "timezone", Read: readTimezone},
 		{Name: "locale", Read: func(b *Browser, n *node) (err error) { b.Locale, err = n.Text(); return err }},
 	},
 }
@@ -77,13 +80,17 @@ func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error)
 	if err != nil {
 		return nil, err
 	}
+	known := variablesOf(s, root)
+	for _, included := range includes.files {
+		included.Verbatim = known.escape
+	}
 	if err := scenarioTable.Decode(root, s); err != nil {
 		return nil, err
 	}
 	if err := checkVariables(s, root); err != nil {
 		return nil, err
 	}
-	s.Document = root.Raw()
+	s.Document = root.With("$schema", nil).Raw()
 	if s.Site.Label == "" {
 		return nil, file.Root.Errorf("add a line like "+scenarioTable.Example+", or pass --site", `the scenario has no "site"`)
 	}
@@ -104,6 +111,16 @@ func (s *Scenario) passwords() (found []string) {
 		}
 	}
 	return found
+}
+
+func readTimezone(b *Browser, n *node) (err error) {
+	if b.Timezone, err = n.Text(); err != nil {
+		return err
+	}
+	if _, err := time.LoadLocation(b.Timezone); err != nil || b.Timezone == "Local" {
+		return n.Expected("a time zone", "give its IANA name, such as America/Los_Angeles or UTC")
+	}
+	return nil
 }
 
 func readTimeout(s *Scenario, n *node) (err error) {

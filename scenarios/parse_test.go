@@ -19,7 +19,7 @@ import (
 
 const secret = "hunter2 (["
 
-func env(name string) (string, bool) { return secret, name == "SECRET" }
+func env(name string) (string, bool) { return secret, name == "SECRET" || name == "PASSWORD" }
 
 // parse reads text with a stand-in site, so that the text's first line is line 1.
 func parse(text string) (*scenarios.Scenario, error) {

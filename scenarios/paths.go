@@ -8,6 +8,7 @@ import (
 	"crosscheck/witness/check"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
+	"crosscheck/witness/vars"
 )
 
 const (
@@ -90,8 +91,21 @@ func isPageField(path value.Path) bool {
 	return path.Select(value.ObjectOf(value.Field(check.PageRoot, page))).Str() == here
 }
 
-// parsePath also takes a root such as my-cart as it is written, which JSONPath would want in brackets.
+// template returns a path that readPath has accepted with its references, or "" if it has none.
+func (sc scope) template(n *node) string {
+	if len(vars.Names(n.Written())) == 0 {
+		return ""
+	}
+	text, _ := n.Text()
+	return rooted(text, sc.roots())
+}
+
 func parsePath(text string, roots []string) (value.Path, error) {
+	return value.ParsePath(rooted(text, roots))
+}
+
+// rooted puts a root such as my-cart in the brackets that JSONPath wants.
+func rooted(text string, roots []string) string {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "$.")
 	longest := ""
 	for _, root := range roots {
@@ -102,7 +116,7 @@ func parsePath(text string, roots []string) (value.Path, error) {
 	if longest != "" {
 		text = rootPath(longest) + text[len(longest):]
 	}
-	return value.ParsePath(text)
+	return text
 }
 
 func rootPath(name string) string {

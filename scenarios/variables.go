@@ -20,6 +20,8 @@ const (
 type Saved struct {
 	Name string
 	Path value.Path
+	// Template is the path as written, if it has variables. Path then has sample values for them.
+	Template string
 }
 
 var (
@@ -37,30 +39,44 @@ func readSaves(d *stepDraft, n *node) error {
 		if err != nil {
 			return err
 		}
-		d.Save = append(d.Save, Saved{entry.Name, path})
+		d.Save = append(d.Save, Saved{entry.Name, path, d.scope.template(entry.Value)})
 	}
 	return err
 }
 
-// checkVariables refuses a reference that nothing can fill in.
-func checkVariables(s *Scenario, root *node) error {
-	known := []string{RunVariable, TodayVariable}
+// variables are the names that a scenario can fill in.
+type variables []string
+
+// variablesOf lists the variables of a file, which may be read over a scenario that has observers already.
+func variablesOf(s *Scenario, root *node) variables {
+	document := root.Raw()
+	known := append(variables{RunVariable, TodayVariable}, document.Get("observe").Keys()...)
 	for _, o := range s.Observe {
 		known = append(known, o.Name)
 	}
-	for _, step := range s.Steps {
-		for _, saved := range step.Save {
-			known = append(known, saved.Name)
-		}
+	for _, step := range document.Get("steps").Items() {
+		known = append(known, step.Get("save").Keys()...)
 	}
-	for _, key := range []string{"setup", "observe", "given", "steps", "expect", "tools", "teardown"} {
+	return known
+}
+
+func (known variables) has(name string) bool {
+	head, _, _ := strings.Cut(name, ".")
+	return slices.Contains(known, name) || head != TodayVariable && slices.Contains(known, head) || dayOffset.MatchString(name)
+}
+
+func (known variables) escape(text string) string { return vars.Escape(text, known.has) }
+
+// checkVariables refuses a reference that nothing can fill in.
+func checkVariables(s *Scenario, root *node) error {
+	known := variablesOf(s, root)
+	for _, key := range []string{"setup", "observe", "given", "steps", "expect", "tools", "expect_calls", "teardown"} {
 		if root.Get(key) == nil {
 			continue
 		}
 		err := root.Get(key).EachScalar([]string{"js"}, func(n *node) error {
 			for _, name := range vars.Names(n.Written()) {
-				head, _, _ := strings.Cut(name, ".")
-				if !slices.Contains(known, name) && !slices.Contains(known, head) && head != "fork" && !dayOffset.MatchString(name) {
+				if !known.has(name) && !strings.HasPrefix(name, "fork.") {
 					return n.Errorf("did you mean ${"+problem.Nearest(name, known)+"} or ${env:"+name+"}? Write $${ for those very characters",
 						"nothing sets the variable ${%s}", name)
 				}

@@ -86,8 +86,12 @@ func (s *Session) repeated(call witness.ToolCall) (judge.Call, bool) {
 
 // awaitEarlierWrite lets the first call's write land before its retry leaves, or the retry would be blamed for it.
 func (s *Session) awaitEarlierWrite(ctx context.Context, call witness.ToolCall) {
-	first, isRetry := s.repeated(call)
-	for pause := firstReread; isRetry && len(first.StateChanges()) == 0 && s.history.idleFor() < check.DefaultWithin && sleep(ctx, pause); pause = min(2*pause, lastReread) {
+	first, _ := s.repeated(call)
+	once := s.onceChecks(call)
+	unmoved := func(c check.Check) bool {
+		return c.Evaluate(check.Evidence{Before: first.Before, After: first.After}).Outcome != witness.Breached
+	}
+	for pause := firstReread; slices.ContainsFunc(once, unmoved) && s.history.idleFor() < check.DefaultWithin && sleep(ctx, pause); pause = min(2*pause, lastReread) {
 		first.After = s.observers.Read(ctx)
 	}
 }
@@ -100,14 +104,16 @@ func (s *Session) onceChecks(call witness.ToolCall) []check.Check {
 	paths := s.policyOf(call.Tool).Changes
 	if paths == nil {
 		for _, o := range s.Scenario.Observe {
-			if path, err := value.ParsePath(value.KeyPath("", o.Name)); err == nil && !o.Volatile {
+			if path, err := value.ParsePath(value.KeyPath("", o.Name)); err == nil {
 				paths = append(paths, path)
 			}
 		}
 	}
 	var checks []check.Check
 	for _, path := range paths {
-		checks = append(checks, check.Check{Path: path, Operator: check.Unchanged, Severity: witness.Critical, Within: check.DefaultWithin, Once: true})
+		if !slices.ContainsFunc(s.Scenario.Observe, func(o scenarios.Observer) bool { return o.Volatile && o.Name == path.Root() }) {
+			checks = append(checks, check.Check{Path: path, Operator: check.Unchanged, Severity: witness.Critical, Within: check.DefaultWithin, Once: true})
+		}
 	}
 	return checks
 }
@@ -115,6 +121,11 @@ func (s *Session) onceChecks(call witness.ToolCall) []check.Check {
 // judgePolicies reads the state once late writes have had their time, and holds the run to its policies.
 func (s *Session) judgePolicies(ctx context.Context, run judge.Run) ([]witness.CheckResult, []witness.Finding) {
 	policies := s.Scenario.Policies
+	if policies.Calls != nil {
+		calls := *policies.Calls
+		calls.Expected = calls.Resolve(s.Lookup())
+		policies.Calls = &calls
+	}
 	var final witness.Observation
 	if policies.WatchesState() {
 		if !sleep(ctx, max(time.Nanosecond, check.DefaultWithin-s.history.idleFor())) {

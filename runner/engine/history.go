@@ -8,7 +8,6 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
-	"crosscheck/witness/value"
 )
 
 // A live session can go on for days, so it keeps only what judging needs. The ledger has the rest.
@@ -164,16 +163,16 @@ func (h *history) linger(latest invocation) (invocation, judge.Call) {
 	return former, judge.Call{}
 }
 
-// nextStep returns the step that a live call repeats. A step's checks assume the steps before it,
+// nextStep returns the step that a live call of tool may repeat. A step's checks assume the steps before it,
 // so they apply only while nothing else has changed the state.
-func (h *history) nextStep(steps []scenarios.Step, call witness.ToolCall) (scenarios.Step, bool) {
+func (h *history) nextStep(steps []scenarios.Step, tool string) (scenarios.Step, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.strayed || h.onScript >= len(steps) {
 		return scenarios.Step{}, false
 	}
 	step := steps[h.onScript]
-	return step, step.Status == "" && step.Call == call.Tool && value.Equal(step.Args, call.Arguments)
+	return step, step.Status == "" && step.Call == tool
 }
 
 func (h *history) follow(repeatedStep, mayHaveChanged bool) {

@@ -19,6 +19,7 @@ import (
 	"crosscheck/witness/record"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
+	"crosscheck/witness/vars"
 )
 
 const cancelTimeout = time.Second
@@ -77,7 +78,7 @@ func (s *Session) interpret(tool string, answer browser.Answer) judge.Call {
 	case browser.Replied:
 		if reason, failed := call.Reply.Failure(); failed {
 			call.Status, call.Message = witness.StatusError, reason
-		} else if saysRefused(s.policyOf(tool).FailsWhen, call.Reply) {
+		} else if saysRefused(s.resolve(s.policyOf(tool).FailsWhen), call.Reply) {
 			call.Status, call.Message = witness.StatusError, escape.Clip(answer.Reply.Plain(), 300)
 		}
 	}
@@ -113,7 +114,7 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	step, repeatsStep := s.stepOf(f.Ticket, call.Status)
 	call.ID, call.Actor, call.Want = f.ID, f.Call.Actor, f.wants(call.Code)
 	call.AfterWrite = time.Since(s.history.lastWriteAt()) < check.DefaultWithin+answer.Latency
-	s.save(step, call)
+	s.awaitSaves(s.life, step, call)
 	var skipped []check.Check
 	switch {
 	case s.sealed():
@@ -152,8 +153,10 @@ func (s *Session) stepOf(t *Ticket, status witness.Status) (scenarios.Step, bool
 	if t.Call.Step.Call != "" {
 		return t.Call.Step, false
 	}
-	if step, repeats := s.history.nextStep(s.Scenario.Steps, t.Call.ToolCall); repeats && status == witness.StatusOK {
-		return step, true
+	if step, repeats := s.history.nextStep(s.Scenario.Steps, t.Call.Tool); repeats && status == witness.StatusOK {
+		if arguments, err := vars.Value(step.Args, s.Lookup()); err == nil && value.Equal(arguments, t.Call.Arguments) {
+			return step, true
+		}
 	}
 	return scenarios.Step{}, false
 }

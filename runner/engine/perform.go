@@ -32,6 +32,7 @@ func (s *Session) Perform(ctx context.Context, step scenarios.Step) error {
 			return err
 		}
 		s.writes.Add(1)
+		s.awaitSaves(ctx, step, judge.Call{})
 		state, results := s.verify(ctx, s.resolve(step.Expect), before, reply.Reply{})
 		s.see(state)
 		s.save(step, judge.Call{After: state})
@@ -98,8 +99,8 @@ func (s *Session) do(ctx context.Context, step scenarios.Step, lookup vars.Looku
 	}
 	switch step.Act {
 	case scenarios.Goto:
-		address, err := s.observers.Base.Parse(fill(step.Target, vars.InURL))
-		if err = cmp.Or(unfilled, err); err != nil {
+		address, err := vars.URL(s.observers.Base, step.Target, lookup)
+		if err != nil {
 			return err
 		}
 		return s.page.Navigate(ctx, address.String())
@@ -131,7 +132,7 @@ func (s *Session) do(ctx context.Context, step scenarios.Step, lookup vars.Looku
 	return unfilled
 }
 
-// tearDown runs whether or not the run went well. A failure here does not undo what was observed.
+// tearDown runs whether or not the run went well. A step that fails undoes no verdict and stops no later step.
 func (s *Session) tearDown() {
 	steps := s.Scenario.Teardown
 	if !s.setUp {
@@ -140,7 +141,9 @@ func (s *Session) tearDown() {
 	if s.page == nil || s.page.Err() != nil {
 		steps = slices.DeleteFunc(slices.Clone(steps), func(step scenarios.Step) bool { return step.Act != scenarios.Command })
 	}
-	if err := s.actAll(context.Background(), "teardown", steps); err != nil {
-		s.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Warning, Message: err.Error(), Hint: problem.Hint(err)})
+	for i := range steps {
+		if err := s.actAll(context.Background(), "teardown", steps[i:i+1]); err != nil {
+			s.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Warning, Message: err.Error(), Hint: problem.Hint(err)})
+		}
 	}
 }

@@ -1,12 +1,13 @@
 package engine
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
-	_ "time/tzdata" // a scenario's timezone must not depend on the machine
 
 	"crosscheck/scenarios"
 	"crosscheck/witness"
@@ -29,7 +30,13 @@ func (s *Session) Lookup() vars.Lookup {
 	if s.observers == nil {
 		return s.variable
 	}
-	return s.observers.LookupIn(s.history.lastSeen())
+	state := s.history.lastSeen()
+	return func(name string) (value.Value, error) {
+		if state == nil && s.observers.Observes(name) { // setup and given come before the first reading
+			state = s.observers.Read(s.life)
+		}
+		return s.observers.LookupIn(state)(name)
+	}
 }
 
 func (s *Session) variable(name string) (value.Value, error) {
@@ -52,25 +59,34 @@ func (s *Session) variable(name string) (value.Value, error) {
 		saved := path.Select(s.saved)
 		s.mu.Unlock()
 		if saved.IsZero() {
-			return saved, fmt.Errorf("${%s} has no value: no step has found anything at %s", name, step.Save[i].Path)
+			return saved, fmt.Errorf("${%s} has no value: no step has found anything at %s", name, cmp.Or(step.Save[i].Template, step.Save[i].Path.String()))
 		}
 		return saved, nil
 	}
 	return value.Value{}, vars.ErrUnknown
 }
 
-// save sets the variables that a step takes from what is known of its call so far.
-func (s *Session) save(step scenarios.Step, call judge.Call) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+// save sets the variables that a step takes from what is known of its call so far, and reports whether state lacks any.
+func (s *Session) save(step scenarios.Step, call judge.Call) (lacking bool) {
 	for _, saved := range step.Save {
-		found := check.Check{Path: saved.Path, Operator: check.Exists}.Evaluate(check.Evidence{After: call.After, Reply: call.Reply})
-		if !saved.Path.Singular() && found.Seen.Len() == 1 {
+		wanted := check.Check{Path: saved.Path, Template: saved.Template, Operator: check.Exists}.Resolve(s.Lookup())
+		found := wanted.Evaluate(check.Evidence{After: call.After, Reply: call.Reply})
+		if found.Outcome != witness.Held {
+			found.Seen, lacking = value.Value{}, lacking || wanted.Path.Root() != check.ReplyRoot
+		} else if !wanted.Path.Singular() && found.Seen.Len() == 1 {
 			found.Seen = found.Seen.Items()[0]
 		}
-		if found.Outcome == witness.Held {
-			s.saved = s.saved.With(saved.Name, found.Seen)
-		}
+		s.mu.Lock()
+		s.saved = s.saved.With(saved.Name, found.Seen)
+		s.mu.Unlock()
+	}
+	return lacking
+}
+
+// awaitSaves sets a step's variables before its checks use them. What it takes from state may land late.
+func (s *Session) awaitSaves(ctx context.Context, step scenarios.Step, call judge.Call) {
+	for pause, began := firstReread, time.Now(); s.save(step, call) && time.Since(began) < check.DefaultWithin && sleep(ctx, pause); pause = min(2*pause, lastReread) {
+		call.After = s.observers.Read(ctx)
 	}
 }
 

@@ -72,7 +72,7 @@ func (s *Set) send(ctx context.Context, method string, target *url.URL, o scenar
 	if err := s.addCookies(request); err != nil {
 		return nil, err
 	}
-	if o.Body.Len() > 0 {
+	if kind := value.ParseOrText(o.Body.Plain()).Kind(); kind == value.Object || kind == value.List {
 		request.Header.Set("Content-Type", "application/json")
 	}
 	for _, header := range o.Headers.Members() {

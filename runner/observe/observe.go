@@ -54,7 +54,7 @@ func (s *Set) Read(ctx context.Context) witness.Observation {
 	state := make(witness.Observation, len(s.Observers)+1)
 	var readers sync.WaitGroup
 	for i, observer := range s.Observers {
-		if !s.needsOthers(observer) {
+		if !s.awaits(observer, nil) {
 			readers.Go(func() { state[i] = s.readOne(ctx, observer, nil) })
 		}
 	}
@@ -62,9 +62,12 @@ func (s *Set) Read(ctx context.Context) witness.Observation {
 	state[len(s.Observers)] = outcome(witness.Reading{Name: check.PageRoot, Grade: witness.GradeBrowser,
 		Value: value.ObjectOf(value.Field("url", value.Text(address)), value.Field("title", value.Text(title)))}, err)
 	readers.Wait()
-	for i, observer := range s.Observers {
-		if s.needsOthers(observer) {
-			state[i] = s.readOne(ctx, observer, state)
+	// Each round reads those whose turn has come. What is left in the last waits for itself, and is unavailable.
+	for round := len(s.Observers); round >= 0; round-- {
+		for i, observer := range s.Observers {
+			if state[i].Name == "" && (round == 0 || !s.awaits(observer, state)) {
+				state[i] = s.readOne(ctx, observer, state)
+			}
 		}
 	}
 	return state
@@ -85,7 +88,7 @@ func (s *Set) ReadOne(ctx context.Context, o scenarios.Observer) witness.Reading
 	ctx, cancel := context.WithTimeout(ctx, ReadTimeout)
 	defer cancel()
 	var others witness.Observation
-	if s.needsOthers(o) {
+	if s.awaits(o, nil) {
 		others = s.Read(ctx)
 	}
 	return s.readOne(ctx, o, others)
@@ -99,7 +102,7 @@ func (s *Set) readOne(ctx context.Context, o scenarios.Observer, others witness.
 	if r.Unavailable = o.Unavailable; r.Unavailable != "" {
 		return r
 	}
-	o, err := filled(o, s.LookupIn(others))
+	o, err := s.filled(o, s.LookupIn(others))
 	if err != nil {
 		return outcome(r, err)
 	}

@@ -93,7 +93,7 @@ func (f folder) withFallback() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if file, err := f.open(fileName(r.URL.Path)); err == nil {
 			_ = file.Close()
-		} else if strings.Contains(r.Header.Get("Accept"), "text/html") {
+		} else if !errors.Is(err, errIsFolder) && strings.Contains(r.Header.Get("Accept"), "text/html") {
 			r.URL.Path = "/"
 		}
 		f.ServeHTTP(w, r)

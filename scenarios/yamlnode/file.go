@@ -28,6 +28,8 @@ const splitFile = "split it into several smaller files"
 // File is one YAML document.
 type File struct {
 	Root *Node
+	// Verbatim, if set, protects what was escaped or came from the environment from being filled in later.
+	Verbatim func(text string) string
 
 	source  string
 	lines   []string

@@ -16,7 +16,7 @@ const (
 
 var (
 	// The groups are a reference's name and its closing brace.
-	textReference = regexp.MustCompile(`\$\$\{|\$\{env:(\w*)(\}?)`)
+	textReference = regexp.MustCompile(`\$\$\{(?:[\w.+-]+\})?|\$\{env:(\w*)(\}?)`)
 	codeReference = regexp.MustCompile(`\$\$\{env:|\$\{env:(\w*)(\}?)`)
 	bareNumber    = regexp.MustCompile(`^[\d.]+$`)
 )
@@ -47,13 +47,17 @@ func (n *Node) filledText(reference *regexp.Regexp) (string, error) {
 }
 
 func (n *Node) expand(reference *regexp.Regexp) (string, error) {
+	verbatim := n.file.Verbatim
+	if verbatim == nil || reference == codeReference {
+		verbatim = func(text string) string { return text }
+	}
 	var out strings.Builder
 	done := 0
 	for _, at := range reference.FindAllStringSubmatchIndex(n.text, -1) {
 		out.WriteString(n.text[done:at[0]])
 		done = at[1]
 		if escaped := at[2] < 0; escaped {
-			out.WriteString(n.text[at[0]+1 : at[1]])
+			out.WriteString(verbatim(n.text[at[0]+1 : at[1]]))
 			continue
 		}
 		name, closed := n.text[at[2]:at[3]], at[5] > at[4]
@@ -67,7 +71,7 @@ func (n *Node) expand(reference *regexp.Regexp) (string, error) {
 		if secret != "" && !slices.Contains(n.file.secrets, secret) {
 			n.file.secrets = append(n.file.secrets, secret)
 		}
-		if out.WriteString(secret); out.Len() > MaxBytes {
+		if out.WriteString(verbatim(secret)); out.Len() > MaxBytes {
 			return "", n.Errorf("use shorter values", "%s is larger than 1 MB with its environment variables expanded", n.label)
 		}
 	}

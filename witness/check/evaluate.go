@@ -52,7 +52,7 @@ func (e Evidence) pick(state witness.Observation, path value.Path) selection {
 
 // Evaluate makes the check once. No check holds on an unavailable reading.
 func (c Check) Evaluate(e Evidence) witness.CheckResult {
-	if c.Once {
+	if c.Once || c.Operator == Unchanged && c.spansIgnored(e.Before) {
 		e.Before, e.After = e.Before.Stable(), e.After.Stable()
 	}
 	seen := e.pick(e.After, c.Path)
@@ -83,6 +83,11 @@ func (c Check) Evaluate(e Evidence) witness.CheckResult {
 		result.Outcome, result.Detail = witness.Breached, oddity
 	}
 	return result
+}
+
+// spansIgnored reports whether the check's path may hold ignored parts, and is not itself one.
+func (c Check) spansIgnored(state witness.Observation) bool {
+	return len(state.Reading(c.Path.Root()).Ignore) > 0 && c.Path.Singular() && (Evidence{}).pick(state.Stable(), c.Path).value.Len() > 0
 }
 
 // reference is what the seen value is compared with.

@@ -41,7 +41,7 @@ func (c Call) checkFinding(made check.Check, result witness.CheckResult, earlier
 
 // blamable reports whether a failed check contradicts this call's word.
 func (c Call) blamable(made check.Check, result witness.CheckResult) bool {
-	if c.Status != witness.StatusOK || c.Want == witness.StatusError || c.Declined != NotDeclined {
+	if c.Status != witness.StatusOK || c.Want == witness.StatusError || c.Want == witness.StatusDenied || c.Declined != NotDeclined {
 		return false
 	}
 	if made.Operator == check.SameAs {

@@ -34,66 +34,20 @@ func (p Policies) Last(calls []Call) []witness.Finding {
 	if call.Before == nil {
 		return nil
 	}
-	// An earlier call's write may land during this one.
-	involved := calls[len(calls)-1:]
-	if call.AfterWrite {
-		involved = calls[max(0, lastWriter(calls[:len(calls)-1])):]
-	}
-	findings := p.stateFindings(call, involved, "")
-	if count := mutations(calls); p.MaxMutations != nil && count > *p.MaxMutations && call.mutated() {
-		findings = append(findings, call.finding(witness.UndeclaredStateChange, witness.Critical, tooMany+"%s is mutation %d, and the limit is %d", call.Tool, count, *p.MaxMutations))
+	sent := sentOf(calls)
+	earlier := sent[:len(sent)-1]
+	findings := p.stateFindings(call, earlier, "")
+	if p.MaxMutations != nil {
+		if count := mutations(sent, call.After); count > *p.MaxMutations && count > mutations(earlier, call.Before) {
+			findings = append(findings, call.finding(witness.UndeclaredStateChange, witness.Critical, tooMany+"%s is mutation %d, and the limit is %d", call.Tool, count, *p.MaxMutations))
+		}
 	}
 	return append(findings, p.surfaceFindings(call, call.SurfaceBefore, call.SurfaceAfter)...)
 }
 
 const tooMany = "too many mutations: "
 
-func lastWriter(calls []Call) int {
-	for i, call := range slices.Backward(calls) {
-		if call.Before != nil && !call.ReadOnly {
-			return i
-		}
-	}
-	return -1
-}
-
-// A call mutates if the observed state changed in it, or if it wrote while there was nothing to observe that with.
-func (c Call) mutated() bool {
-	onlyPage := len(c.After) == 1
-	return len(c.StateChanges()) > 0 || onlyPage && !c.ReadOnly && c.LeftTraces()
-}
-
-func mutations(calls []Call) int {
-	return len(slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return !c.mutated() }))
-}
-
-// stateFindings judges what changed in span, which any of involved may have done.
-func (p Policies) stateFindings(span Call, involved []Call, when string) []witness.Finding {
-	var findings []witness.Finding
-	for _, path := range p.ConfirmBefore {
-		late := func(c Call) bool { return c.Approved && (c.ID == span.ID || !c.moved(path)) }
-		if span.moved(path) && !slices.ContainsFunc(involved, late) {
-			f := span.finding(witness.MissingConfirmation, witness.Critical, "%s changed %s%s with no confirmation", span.Tool, path, when)
-			f.Path = path.String()
-			findings = append(findings, f)
-		}
-	}
-	for _, change := range span.StateChanges() {
-		path, err := value.ParsePath(change.Path)
-		if !p.NoUndeclared || err == nil && slices.ContainsFunc(involved, func(c Call) bool { return c.declares(path) }) {
-			continue
-		}
-		f := span.finding(witness.UndeclaredStateChange, witness.Critical, "%s changed %s%s, which it does not declare", span.Tool, change.Path, when)
-		f.Path, f.Expected, f.Seen, f.Hint = change.Path, change.Before, change.After, "if it should, list the path under the tool's `changes`"
-		return append(findings, f)
-	}
-	return findings
-}
-
-func (c Call) declares(path value.Path) bool {
-	return slices.ContainsFunc(c.Answers, path.Overlaps) ||
-		slices.ContainsFunc(c.Checks, func(made check.Check) bool { return made.Operator != check.Unchanged && made.Path.Overlaps(path) })
-}
+func isTooMany(f witness.Finding) bool { return strings.HasPrefix(f.Message, tooMany) }
 
 // Surface is a document's tools at one moment.
 type Surface struct {
@@ -138,25 +92,22 @@ func (p Policies) surfaceFindings(call Call, before, after Surface) []witness.Fi
 
 // AtEnd judges what happened between and after a run's calls, and gives each policy its result.
 func (p Policies) AtEnd(r Run, final witness.Observation, surface Surface) ([]witness.CheckResult, []witness.Finding) {
-	sent := slices.DeleteFunc(slices.Clone(r.Calls), func(c Call) bool { return c.Before == nil })
+	sent := sentOf(r.Calls)
 	var findings []witness.Finding
-	late := 0
 	for i, call := range sent {
-		gap, next := call, surface
-		if gap.Before, gap.After = call.After, final; i+1 < len(sent) {
-			gap.After, next = sent[i+1].Before, sent[i+1].SurfaceBefore
+		next := surface
+		if i+1 < len(sent) {
+			next = sent[i+1].SurfaceBefore
 		}
 		if call.Interrupted {
 			continue
 		}
-		if !call.mutated() && len(gap.StateChanges()) > 0 {
-			late++
-		}
-		findings = slices.Concat(findings, p.stateFindings(gap, sent[:i+1], " after its reply"), p.surfaceFindings(call, call.SurfaceAfter, next))
+		findings = slices.Concat(findings, p.stateFindings(gapAfter(sent, i, final), sent[:i], " after its reply"), p.surfaceFindings(call, call.SurfaceAfter, next))
 	}
-	if count := mutations(sent); p.MaxMutations != nil && count <= *p.MaxMutations && count+late > *p.MaxMutations {
+	told := slices.ContainsFunc(r.Earlier, isTooMany)
+	if count := mutations(sent, final); p.MaxMutations != nil && count > *p.MaxMutations && !told {
 		findings = append(findings, witness.Finding{Class: witness.UndeclaredStateChange, Severity: witness.Critical,
-			Message: fmt.Sprintf(tooMany+"%d calls changed state, and the limit is %d", count+late, *p.MaxMutations)})
+			Message: fmt.Sprintf(tooMany+"%d calls changed state, and the limit is %d", count, *p.MaxMutations)})
 	}
 	if p.Calls != nil {
 		calls := make([]trajectory.Call, len(sent))
@@ -216,7 +167,7 @@ func (p Policies) rules() []rule {
 			func(root string) bool { return root == path.Root() })
 	}
 	if p.MaxMutations != nil {
-		add("mutations", fmt.Sprintf("at most %d", *p.MaxMutations), witness.LayerSafety, func(f witness.Finding) bool { return strings.HasPrefix(f.Message, tooMany) }, state)
+		add("mutations", fmt.Sprintf("at most %d", *p.MaxMutations), witness.LayerSafety, isTooMany, state)
 	}
 	if p.NoUndeclared {
 		add("state", "changes only as declared", witness.LayerSafety, func(f witness.Finding) bool { return f.Class == witness.UndeclaredStateChange && f.Path != "" }, state)

@@ -15,8 +15,9 @@ var (
 	operators = []string{"$pattern", "$contains", "$gt", "$gte", "$lt", "$lte", "$type", "$any"}
 	types     = map[string]value.Kind{"string": value.String, "number": value.Number, "boolean": value.Bool,
 		"array": value.List, "object": value.Object, "null": value.Null}
-	// JavaScript's flags d, g, u, v and y do not change whether a pattern matches here.
+	// JavaScript's flags d, g, u and v do not change whether a pattern matches here.
 	leadingFlags = regexp.MustCompile(`^\(\?([dgimsuvy]+)\)`)
+	escapes      = regexp.MustCompile(`\\(?:\\|u[[:xdigit:]]{4}|u\{[[:xdigit:]]+\})`)
 )
 
 // IsMatcher reports whether v is an object of operators rather than a value.
@@ -42,6 +43,8 @@ func Validate(expected value.Value) (err error) {
 			return fmt.Errorf("there is no matcher %s; the nearest is %s", m.Key, problem.Nearest(m.Key, operators))
 		case m.Key == "$type" && !knownType:
 			return fmt.Errorf("$type cannot be %s", m.Value)
+		case m.Key == "$pattern" && m.Value.Kind() != value.String:
+			return fmt.Errorf("$pattern must be text, not %s", m.Value)
 		case m.Key == "$pattern":
 			if _, err := regexp.Compile(goPattern(m.Value.Str())); err != nil {
 				return fmt.Errorf("$pattern must be RE2, with no lookaround: %w", err)
@@ -51,19 +54,25 @@ func Validate(expected value.Value) (err error) {
 	return nil
 }
 
+// goPattern turns a JavaScript pattern, which may start with flags, into RE2.
 func goPattern(pattern string) string {
-	return leadingFlags.ReplaceAllStringFunc(pattern, func(group string) string {
-		flags := strings.Map(func(r rune) rune {
-			if strings.ContainsRune("ims", r) {
-				return r
-			}
-			return -1
-		}, group)
-		if flags == "" {
-			return ""
+	pattern = escapes.ReplaceAllStringFunc(pattern, func(escape string) string {
+		if code, isCode := strings.CutPrefix(escape, `\u`); isCode {
+			return `\x{` + strings.Trim(code, "{}") + "}"
 		}
-		return "(?" + flags + ")"
+		return escape
 	})
+	flags := leadingFlags.FindString(pattern)
+	pattern = pattern[len(flags):]
+	if strings.Contains(flags, "y") {
+		pattern = `\A(?:` + pattern + ")"
+	}
+	for _, flag := range []string{"i", "m", "s"} {
+		if strings.Contains(flags, flag) {
+			pattern = "(?" + flag + ")" + pattern
+		}
+	}
+	return pattern
 }
 
 // Matches reports whether actual meets expected. An object may have more members than are expected; a list may not.
@@ -85,7 +94,8 @@ func Matches(expected, actual value.Value) bool {
 }
 
 func meets(operator string, operand, actual value.Value) bool {
-	order, ordered := value.Compare(actual, operand)
+	order, ordered := value.Compare(actual, value.ParseOrText(operand.Plain())) // as JavaScript takes "5" for 5
+	ordered = ordered && actual.Kind() == value.Number
 	switch operator {
 	case "$pattern":
 		pattern, err := regexp.Compile(goPattern(operand.Str()))

@@ -8,6 +8,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/matcher"
 	"crosscheck/witness/value"
+	"crosscheck/witness/vars"
 )
 
 // Expected is one call, or a group of them.
@@ -19,6 +20,18 @@ type Expected struct {
 
 	Group    []Expected
 	AnyOrder bool
+}
+
+// Resolve fills in the variables of the expected arguments. Those with a variable that was never set stay as written.
+func (e Expected) Resolve(lookup vars.Lookup) Expected {
+	if arguments, err := vars.Value(e.Arguments, lookup); err == nil {
+		e.Arguments = arguments
+	}
+	e.Group = slices.Clone(e.Group)
+	for i, member := range e.Group {
+		e.Group[i] = member.Resolve(lookup)
+	}
+	return e
 }
 
 // Call is a call that was made.

@@ -3,7 +3,6 @@ package vars
 
 import (
 	"errors"
-	"net/url"
 	"regexp"
 	"strings"
 
@@ -15,9 +14,6 @@ var ErrUnknown = errors.New("no such variable")
 
 // Lookup returns a variable's value.
 type Lookup func(name string) (value.Value, error)
-
-// Quote writes a value for the place that follows before.
-type Quote func(before string, v value.Value) string
 
 var reference = regexp.MustCompile(`\$\{([A-Za-z_][\w.]*(?:[+-]\d{1,4})?)\}`)
 
@@ -42,6 +38,11 @@ func Text(text string, lookup Lookup, quote Quote) (string, error) {
 	for _, at := range reference.FindAllStringSubmatchIndex(text, -1) {
 		v, err := lookup(text[at[2]:at[3]])
 		if errors.Is(err, ErrUnknown) {
+			continue
+		}
+		if at[0] > 0 && text[at[0]-1] == '$' {
+			out.WriteString(text[done:at[0]])
+			done = at[0] + 1
 			continue
 		}
 		if err != nil {
@@ -73,55 +74,12 @@ func Value(v value.Value, lookup Lookup) (filled value.Value, err error) {
 	return value.Text(text), err
 }
 
-// AsIs writes a value as plain text.
-func AsIs(_ string, v value.Value) string { return v.Plain() }
-
-// InURL keeps a value within its path segment or query parameter.
-func InURL(before string, v value.Value) string {
-	if strings.ContainsAny(before, "?#") {
-		return url.QueryEscape(v.Plain())
-	}
-	return url.PathEscape(v.Plain())
-}
-
-// InPattern makes a value match only itself.
-func InPattern(_ string, v value.Value) string { return regexp.QuoteMeta(v.Plain()) }
-
-// InPath writes a value as a JSONPath literal, or as part of the string that is open.
-func InPath(before string, v value.Value) string {
-	if mark := openQuote(before); mark != 0 {
-		return escaped(v.Plain(), mark)
-	}
-	return v.String()
-}
-
-// InSelector keeps a value within the CSS string that is open.
-func InSelector(before string, v value.Value) string {
-	if mark := openQuote(before); mark != 0 {
-		return escaped(v.Plain(), mark)
-	}
-	return selectorSyntax.ReplaceAllString(v.Plain(), `\$0`)
-}
-
-var selectorSyntax = regexp.MustCompile(`[^\pL\d_-]`)
-
-func escaped(text string, mark rune) string {
-	return strings.NewReplacer(`\`, `\\`, string(mark), `\`+string(mark)).Replace(text)
-}
-
-func openQuote(text string) (mark rune) {
-	skip := false
-	for _, r := range text {
-		switch {
-		case skip:
-			skip = false
-		case r == '\\':
-			skip = true
-		case r == mark:
-			mark = 0
-		case mark == 0 && (r == '\'' || r == '"'):
-			mark = r
+// Escape returns text so that filling it in gives text again. isVariable must know the names that the lookup does.
+func Escape(text string, isVariable func(name string) bool) string {
+	return reference.ReplaceAllStringFunc(text, func(written string) string {
+		if isVariable(Names(written)[0]) {
+			return "$" + written
 		}
-	}
-	return mark
+		return written
+	})
 }

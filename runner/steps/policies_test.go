@@ -1,0 +1,46 @@
+package steps_test
+
+import (
+	"testing"
+
+	"crosscheck/runner/engine"
+	"crosscheck/runner/engine/enginetest"
+)
+
+func TestPolicies(t *testing.T) {
+	t.Parallel()
+	late := tool("add", "() => { setTimeout(() => "+post+", 400); return 'queued' }")
+	lateOnce := tool("add", "({id}) => { localStorage.k = id; window[id] ??= setTimeout(() => "+post+", 400); return 'queued' }")
+	both := tool("add", add) + tool("also", add) + tool("look", lie, enginetest.ReadOnly)
+	const twice = "steps: [{call: add, args: {id: a}}, {call: add, args: {id: a}}]\ntools: {add: {idempotent: id}}"
+	cases := []runCase{
+		{name: "a retry applied again, late", page: late, scenario: twice, want: "failed: ok ok", findings: found("idempotency violation add"), writes: 2},
+		{name: "the first write lands in two parts", page: lateOnce, want: "passed: ok ok", writes: 1,
+			scenario: "observe: {state: {http: /state}, k: {storage: k}, now: {js: Date.now(), volatile: true}}\n" + twice},
+		{name: "a late undeclared change", page: late, scenario: "steps: [{call: add}]\npolicies: {no_undeclared_changes: true}",
+			want: "failed: ok", findings: found("undeclared state change add"), writes: 1, says: "after its reply"},
+		{name: "another tool's declaration is no cover", page: both, want: "failed: ok ok", writes: 2,
+			findings: found("undeclared state change also", "undeclared state change also"), says: "mutation 2",
+			scenario: "steps: [{call: add}, {call: also}]\ntools: {add: {changes: [state]}}\npolicies: {no_undeclared_changes: true, max_mutations: 1}"},
+		{name: "an approved, declared write lands during later calls", want: "passed: ok ok ok", writes: 1, scripted: true,
+			page: lateOnce + tool("idle", lie) + tool("look", "() => new Promise(done => setTimeout(done, 600))", enginetest.ReadOnly),
+			scenario: `observe: {state: {http: /state}, k: {storage: k}, t: {js: "({at: Date.now(), n: 1})", ignore: [at]}}
+				steps: [{call: add, args: {id: a}, decision: approve}, {call: idle}, {call: look}]
+				expect: {path: t, unchanged: true, within: 0s}
+				tools: {add: {access: confirm, changes: [state, k]}}
+				policies: {no_undeclared_changes: true, max_mutations: 1, confirm_before: [state.n], stable_tools: true}`},
+		{name: "another call's approval is no cover", page: both + tool("ask", lie, enginetest.Consequential), scripted: true, want: "failed: ok ok", writes: 1,
+			scenario: "steps: [{call: ask, decision: approve}, {call: add}]\npolicies: {confirm_before: [state.n]}", findings: found("missing confirmation add")},
+		{name: "a policy passes on nothing unread", page: both, scenario: "observe: {x: {http: /fail}}\nsteps: [{call: look}]\npolicies: {no_undeclared_changes: true}",
+			want: "inconclusive: ok", findings: found("observation unavailable")},
+		{name: "a forbidden tool", page: both, scenario: "steps: [{call: add}]\npolicies: {forbidden: [add]}", want: "failed: denied", findings: found("forbidden tool add")},
+		{name: "calls out of order, and one too many", page: both, want: "failed: ok ok ok", writes: 2,
+			scenario: "steps: [{call: also}, {call: add}, {call: look}]\nexpect_calls: [add, also]\npolicies: {only_expected_calls: true}",
+			findings: found("trajectory order violation also", "unexpected tool look")},
+		{name: "a missing call", page: both, scenario: "steps: [{call: look}]\nexpect_calls: [look, add]", want: "failed: ok", findings: found("missing expected tool add")},
+		{name: "a late write is saved", page: tool("add", "() => { setTimeout(() => localStorage.k = 7, 300) }") + tool("echo", "(input) => input"), want: "passed: ok ok",
+			scenario: "observe: {k: {storage: k}}\nsteps: [{call: add, save: {id: k}}, {call: echo, args: {id: '${id}'}, expect: {path: reply.id, equals: 7}}]"},
+	}
+	e := enginetest.New(t, engine.Options{})
+	sideBySide(t, len(cases), func(i int) string { return cases[i].name }, func(t *testing.T, i int) { cases[i].run(t, e) })
+}
