@@ -76,7 +76,7 @@ func (v *incident) forkActions() []view.Action {
 // Guidance leads on from a fork that this operator opened and has tried nothing in.
 func (v *incident) Guidance() string {
 	fork := v.selected()
-	if v.Incidents == nil || fork == nil || fork.Name != v.opened || fork.Closed || len(fork.Calls) > 0 || v.mended() {
+	if v.Incidents == nil || fork == nil || fork.Actor != v.Operator || fork.Closed || len(fork.Calls) > 0 || v.mended() {
 		return ""
 	}
 	return "press t to try an action in " + fork.Name + ", or x to close it"
@@ -116,7 +116,7 @@ func (v *incident) forked(name string, err error) tea.Cmd {
 		v.Fail(err)
 		return nil
 	}
-	v.chosen, v.opened, v.Status = name, name, view.Status{}
+	v.chosen, v.Status = name, view.Status{}
 	// With an overlay open the operator has moved on, perhaps to a prompt.
 	if len(v.Overlays) == 0 {
 		v.try(name)

@@ -25,8 +25,6 @@ type incident struct {
 	// chosen names the fork that the operator moved to, and metric counts the first chart on show.
 	chosen string
 	metric int
-	// opened names the fork that this operator last opened.
-	opened string
 	// seen is the stage that the focus last followed.
 	seen stage
 }

@@ -67,7 +67,7 @@ func (v *runs) arm(scenario evals.Listed) {
 	text := "This ends the run of " + view.RunName(v.RunOf(session)) + ", and holds the session's next calls to this contract. " +
 		"Its steps are not run. If its site or setup differs, the site opens afresh."
 	if scenario.DraftedBy != "" {
-		text += " It is a draft by " + v.Name(scenario.DraftedBy) + "."
+		text = "This adds a draft by " + v.Name(scenario.DraftedBy) + " to the contract of " + view.RunName(v.RunOf(session)) + ". Its steps are not run."
 	}
 	v.Confirm("Arm "+name+"?", text, func() tea.Cmd {
 		v.Say("Arming " + name + "…")

@@ -137,9 +137,10 @@ func (v *runs) Actions() []view.Action {
 func (v *runs) Mouse(event tea.MouseMsg) tea.Cmd {
 	v.load()
 	if v.preview.place.Holds(event.X, event.Y) {
-		if event.Button == tea.MouseButtonWheelUp {
+		switch event.Button {
+		case tea.MouseButtonWheelUp:
 			v.preview.scroll.By(-1)
-		} else if event.Button == tea.MouseButtonWheelDown {
+		case tea.MouseButtonWheelDown:
 			v.preview.scroll.By(1)
 		}
 		return nil
