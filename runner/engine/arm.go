@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"maps"
 	"reflect"
 	"slices"
 	"sync/atomic"
@@ -71,7 +70,10 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 	observers.CallTool, observers.Variables = heir.readTool, heir.variable
 	heir.live, heir.setUp, heir.observers = true, true, &observers
 	heir.page, heir.served, heir.landed, heir.opened = s.page, s.served, s.landed, heir.created
-	heir.DistrustAs(s)
+	heir.handover.distrusted = s.Distrusted()
+	for _, name := range heir.handover.distrusted {
+		heir.policy.Distrust(name)
+	}
 	close(heir.ready)
 	if _, err := heir.Record(actor, record.RunStarted{Name: next.Name, Site: next.Site.Label, URL: s.served.URL,
 		Source: next.Source, Attended: heir.attended, Checks: countChecks(next)}); err != nil {
@@ -99,22 +101,16 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 	return heir, nil
 }
 
-// DistrustAs takes the free pass from each read-only tool that has lost it in another session. Call it before the first call.
-func (s *Session) DistrustAs(other *Session) {
-	names := map[string]bool{}
-	for _, name := range other.handover.distrusted {
-		names[name] = true
-	}
-	for _, call := range other.history.run().Calls {
+// Distrusted lists the tools that are hinted read-only, and that agents may not call unasked all the same.
+func (s *Session) Distrusted() []string {
+	names := slices.Clone(s.handover.distrusted)
+	for _, call := range s.history.run().Calls {
 		asRead := witness.Tool{Name: call.Tool, Hints: witness.Hints{ReadOnly: true}}
-		if call.ReadOnly && other.policy.For(witness.Agent, asRead).Access != witness.AccessAllow {
-			names[call.Tool] = true
+		if call.ReadOnly && s.policy.For(witness.Agent, asRead).Access != witness.AccessAllow && !slices.Contains(names, call.Tool) {
+			names = append(names, call.Tool)
 		}
 	}
-	s.handover.distrusted = slices.Collect(maps.Keys(names))
-	for name := range names {
-		s.policy.Distrust(name)
-	}
+	return names
 }
 
 // Consent has the operator approve what an agent asks of one of Crosscheck's own tools, unless --allow names that tool.
@@ -140,3 +136,6 @@ func (s *Session) Consent(ctx context.Context, actor witness.Actor, call witness
 	}
 	return nil
 }
+
+// CountChecks counts the checks of a scenario, as a run's start records them.
+func CountChecks(scenario *scenarios.Scenario) int { return countChecks(scenario) }

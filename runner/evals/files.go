@@ -1,0 +1,140 @@
+package evals
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"crosscheck/data/atomicfile"
+	"crosscheck/runner/engine"
+	"crosscheck/runner/regress"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/report"
+	"crosscheck/witness/report/htmlreport"
+	"crosscheck/witness/report/junit"
+	"crosscheck/witness/report/markdownreport"
+	"crosscheck/witness/value"
+)
+
+const (
+	casesFolder, reportsFolder = "cases", "reports"
+	caseSuffix                 = ".case.json"
+	caseIDLength               = 12
+)
+
+// Case is a regression case in the home folder.
+type Case struct {
+	ID      string `json:"id"`
+	Name    string `json:"name"`
+	Run     string `json:"run_id"`
+	Finding string `json:"finding"`
+	Path    string `json:"path"`
+
+	sealed *regress.Case
+}
+
+func caseOf(sealed *regress.Case, path string) Case {
+	return Case{sealed.Hash()[:caseIDLength], sealed.Name, sealed.Run, sealed.Finding, path, sealed}
+}
+
+func (s *Service) inHome(folder, name string) (string, error) {
+	folder = filepath.Join(s.options.Home, folder)
+	return filepath.Join(folder, name), os.MkdirAll(folder, 0o700)
+}
+
+func (s *Service) makeCase(run string) (Case, error) {
+	sealed, err := regress.Make(s.options.Book, run)
+	if err != nil {
+		return Case{}, err
+	}
+	path, err := s.inHome(casesFolder, sealed.Hash()[:caseIDLength]+caseSuffix)
+	if err == nil {
+		err = sealed.Write(path)
+	}
+	if err != nil {
+		return Case{}, err
+	}
+	return caseOf(sealed, path), nil
+}
+
+// MakeCase seals a failed run as a regression case.
+func (a Agent) MakeCase(runID string) (Case, error) {
+	run, err := a.Past(runID)
+	if err != nil {
+		return Case{}, err
+	}
+	return a.Service.makeCase(run.Run)
+}
+
+// Cases lists the home folder's intact cases that were made on the operator's origins.
+func (a Agent) Cases() []Case {
+	folder, all, cases := filepath.Join(a.Service.options.Home, casesFolder), a.reachable(), []Case{}
+	files, _ := os.ReadDir(folder) // there is none until the first case
+	for _, file := range files {
+		path := filepath.Join(folder, file.Name())
+		if sealed, err := regress.Read(path); err == nil && within(all, sealed.Build, origin(scenarios.Site{URL: sealed.Build})) {
+			cases = append(cases, caseOf(sealed, path))
+		}
+	}
+	return cases
+}
+
+// RunCase runs a case on the operator's site, observers and access, with each call gated as the agent's own.
+func (a Agent) RunCase(ctx context.Context, id string, environment regress.Environment) (result regress.Result, err error) {
+	s, cases, all := a.Service, a.Cases(), a.reachable()
+	i := slices.IndexFunc(cases, func(c Case) bool { return c.ID == id })
+	if i < 0 {
+		return result, engine.Refuse(witness.CodeNotFound, "there is no case %q; list_cases names them", id)
+	}
+	base := s.entryOf(TargetID, cases[i].Path, s.declared(a.Session), nil)
+	base.opened = true
+	if own := slices.IndexFunc(all, func(e entry) bool { return e.DraftedBy == "" && e.Name == cases[i].Name }); own >= 0 {
+		base = all[own]
+	}
+	declared, err := a.admit(ctx, base)
+	if err != nil {
+		return result, err
+	}
+	err = s.attempt(ctx, declared, func(ctx context.Context) error {
+		result, err = regress.Run(ctx, s.options.Engine, s.options.Book, cases[i].sealed,
+			regress.RunOptions{Environment: environment, Actor: a.Actor, Caller: a.Actor, Declared: declared})
+		return err
+	})
+	return result, err
+}
+
+// Export writes a run's report as markdown, junit, html or json, and returns its path.
+func (a Agent) Export(runID, format string) (string, error) {
+	run, err := a.Past(runID)
+	if err != nil {
+		return "", err
+	}
+	document := report.Document{Runs: []report.Run{report.Of(run)}}
+	var data []byte
+	extension := format
+	switch format {
+	case "markdown":
+		data, extension = markdownreport.Of(document), "md"
+	case "junit":
+		data, err = junit.Of(document)
+		extension = "xml"
+	case "html":
+		data, err = htmlreport.Of(document)
+	case "json":
+		var encoded value.Value
+		encoded, err = value.From(document)
+		data = []byte(encoded.Indented() + "\n")
+	default:
+		err = engine.Refuse(witness.CodeInvalidArguments, "there is no format %q; choose markdown, junit, html or json", format)
+	}
+	if err != nil {
+		return "", err
+	}
+	path, err := a.Service.inHome(reportsFolder, run.Run+"."+extension)
+	if err != nil {
+		return "", err
+	}
+	return path, atomicfile.Write(path, data)
+}

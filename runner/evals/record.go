@@ -1,0 +1,112 @@
+package evals
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"slices"
+	"sync"
+
+	"crosscheck/runner/engine"
+	"crosscheck/runner/observe"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/judge"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/recording"
+	"crosscheck/witness/value"
+)
+
+// Propose drafts a scenario from a session's calls so far. It reads the observers that it proposes, and calls no tool.
+func (c Controls) Propose(ctx context.Context, session string) (draft recording.Draft, err error) {
+	live, err := c.Service.options.Engine.Session(session)
+	if err != nil {
+		return draft, err
+	}
+	err = live.Transcript(ctx, func(run judge.Run, now witness.Observation) error {
+		if !slices.ContainsFunc(run.Calls, func(call judge.Call) bool { return call.Before != nil }) {
+			return problem.New("call a tool first, or have an agent do it", "there are no calls to record")
+		}
+		recorded, err := sessionOf(live, run, now)
+		if err != nil {
+			return err
+		}
+		used, err := live.Footprint(ctx)
+		if err != nil {
+			live.Note(witness.Warning, "observers are proposed from the calls alone: "+problem.Sentence(err))
+		}
+		recorded.Sources = append(recorded.Sources, recorded.Candidates(used.Requests, used.LocalKeys, used.SessionKeys)...)
+		var readers sync.WaitGroup
+		for i := range recorded.Sources {
+			readers.Go(func() { readSource(ctx, live, &recorded.Sources[i], !recorded.LogsIn) })
+		}
+		readers.Wait()
+		draft = recording.Propose(recorded)
+		return ctx.Err()
+	})
+	return draft, err
+}
+
+func sessionOf(live *engine.Session, run judge.Run, now witness.Observation) (recording.Session, error) {
+	scenario := live.Scenario
+	address, err := url.Parse(live.URL())
+	if err != nil {
+		return recording.Session{}, err
+	}
+	resets := slices.ContainsFunc(slices.Concat(scenario.Setup, scenario.Teardown), func(step scenarios.Step) bool { return step.Act == scenarios.Command })
+	recorded := recording.Session{Document: scenario.Document, Run: run, Origin: address.Scheme + "://" + address.Host,
+		Fresh: scenario.Site.URL == "" || resets, LogsIn: len(scenario.Setup) > 0, Masker: live.Engine().Masker(), Schemas: map[string]value.Value{}}
+	for _, call := range run.Calls {
+		if call.Before != nil && (recorded.Name == "" || !call.ReadOnly) {
+			recorded.Name = call.Tool
+		}
+	}
+	for _, tool := range live.Tools(witness.Operator) {
+		recorded.Schemas[tool.Name] = tool.Schema
+	}
+	for _, o := range scenario.Observe {
+		recorded.Sources = append(recorded.Sources, recording.Source{Name: o.Name, Own: true, Now: now.Reading(o.Name), Again: now.Reading(o.Name),
+			Declaration: scenario.Document.Get("observe").Get(o.Name)})
+	}
+	return recorded, nil
+}
+
+// readSource reads a proposed observer twice, and an http observer as a stranger too.
+func readSource(ctx context.Context, live *engine.Session, source *recording.Source, asStranger bool) {
+	if !source.Own {
+		declared := source.Declaration.Members()[0]
+		o := scenarios.Observer{Name: source.Name, Kind: scenarios.ObserverKind(declared.Key), Target: declared.Value.Str()}
+		if source.Now = live.Observers().ReadOne(ctx, o); source.Now.Unavailable != "" || source.Now.Opaque {
+			return
+		}
+		source.Again = live.Observers().ReadOne(ctx, o)
+		source.Now.Unavailable = source.Again.Unavailable
+	}
+	target := source.Declaration.Get("http").Str()
+	if address, err := live.Observers().Base.Parse(target); err == nil && target != "" && asStranger &&
+		address.Host == live.Observers().Base.Host && source.Declaration.Get("body").IsZero() && len(scenarios.References(value.Text(target))) == 0 {
+		source.Stranger = readAsStranger(ctx, address)
+	}
+}
+
+// readAsStranger reads JSON with no cookies, as a rerun's first request would. It returns absent if that fails.
+func readAsStranger(ctx context.Context, address *url.URL) value.Value {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), http.NoBody)
+	if err != nil {
+		return value.Value{}
+	}
+	request.Header.Set("Accept", "application/json")
+	client := http.Client{Timeout: observe.ReadTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	response, err := client.Do(request)
+	if err != nil {
+		return value.Value{}
+	}
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, observe.MaxReadingBytes))
+	if err != nil || response.StatusCode != http.StatusOK {
+		return value.Value{}
+	}
+	read, _ := value.Parse(body) // what is not JSON is absent
+	return read
+}

@@ -1,0 +1,91 @@
+package evals
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+	"crosscheck/witness/recording"
+	"crosscheck/witness/value"
+)
+
+// Save writes the items of a draft that are on as a new scenario file.
+func (c Controls) Save(session string, draft recording.Draft, path string) error {
+	live, err := c.Service.options.Engine.Session(session)
+	if err != nil {
+		return err
+	}
+	if !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path))) {
+		return problem.New("end its name with .yaml", "a recording is a YAML file, and %q is not", path)
+	}
+	if !slices.ContainsFunc(draft.Items, func(item recording.Item) bool { return item.Kind == recording.Step && item.On }) {
+		return problem.New("tick at least one", "the recording has no steps")
+	}
+	folder, err := filepath.Abs(filepath.Dir(path))
+	if err != nil {
+		return err
+	}
+	data := draft.File(c.siteFrom(folder, live.Scenario.Site))
+	anyValue := func(string) (string, bool) { return "http://localhost", true }
+	saved, err := scenarios.Parse(data, path, folder, scenarios.LoadOptions{Env: anyValue})
+	if err != nil {
+		return problem.New("tick the observers and steps that the rest uses", "what is ticked makes no valid scenario: %w", err)
+	}
+	if len(saved.Programs()) > 0 && !sameFile(folder, live.Scenario.Dir) {
+		return problem.New("save it in "+live.Scenario.Dir, "the recording has commands, which run in the scenario's folder")
+	}
+	if err := create(path, data); err != nil {
+		return err
+	}
+	_, err = live.Record(c.Operator, record.Noted{Severity: witness.Info, Text: "recorded " + path})
+	return err
+}
+
+// siteFrom writes a site for a file in a folder.
+func (c Controls) siteFrom(folder string, site scenarios.Site) value.Value {
+	if site.Dir == "" {
+		if !strings.Contains(site.Label, "${") && c.Service.options.Engine.Masker().Text(site.URL) != site.URL {
+			return value.Text("${env:SITE}")
+		}
+		return value.Text(site.Label)
+	}
+	dir, err := filepath.Rel(folder, site.Dir)
+	if err != nil {
+		dir = site.Dir
+	}
+	// With ./ it cannot be taken for a host's name.
+	if dir = filepath.ToSlash(dir); filepath.IsLocal(dir) && dir != "." {
+		dir = "./" + dir
+	}
+	if site.Page != "" {
+		dir += "/" + site.Page
+	}
+	written := scenarios.Literal(value.Text(dir))
+	if site.Mount == "" && !site.SPA {
+		return written
+	}
+	return value.ObjectOf(value.Field("dir", written), value.Field("path", value.Text(cmp.Or(site.Mount, "/"))), value.Field("spa", value.Boolean(site.SPA)))
+}
+
+func create(path string, data []byte) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644) //nolint:gosec // it is meant for a repository
+	if errors.Is(err, fs.ErrExist) {
+		return problem.New("choose another name", "%s exists already", path)
+	}
+	if err != nil {
+		return problem.New("choose a folder that exists and that you may write to", "cannot save the recording: %w", err)
+	}
+	_, err = file.Write(data)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path))
+	}
+	return nil
+}
