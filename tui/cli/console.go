@@ -17,6 +17,7 @@ import (
 	"crosscheck/runner/attach"
 	"crosscheck/runner/demo"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/evals"
 	"crosscheck/runner/incident"
 	"crosscheck/runner/mcpserver"
 	"crosscheck/tui/console"
@@ -31,7 +32,7 @@ func (a *app) consoleCommand() *cobra.Command {
 		Short: "Watch what a site's WebMCP tools really do",
 		Long: "Crosscheck lets agents call a site's WebMCP tools, and shows what each tool said beside what really changed.\n\n" +
 			"With a TARGET it opens the console; agents attach with `crosscheck mcp`.\n" +
-			"A TARGET is a URL, a folder, an .html file, a scenario file or a practice site such as practice:store.",
+			"A TARGET is a URL, a folder, an .html file, a scenario file, a folder of them or a practice site such as practice:store.",
 		Example:                    "  crosscheck demo\n  crosscheck https://your.site\n  crosscheck run checkout.yaml",
 		SuggestionsMinimumDistance: 2,
 		Args: func(cmd *cobra.Command, args []string) error {
@@ -78,7 +79,7 @@ func (a *app) demoCommand() *cobra.Command {
 
 // openConsole opens the console on a target, with beside running for as long as it is open.
 func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string, beside func(context.Context, *live)) error {
-	scenario, err := flags.resolve(target)
+	scenario, err := flags.resolveLive(target)
 	if err != nil {
 		return err
 	}
@@ -97,6 +98,7 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 			return err
 		}
 		defer l.farewell(book)
+		defer l.evals.Close()
 		ctx, stop := context.WithCancel(ctx)
 		var companions sync.WaitGroup
 		defer companions.Wait()
@@ -108,6 +110,7 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		seat := e.Seat(localOperator())
 		err = console.Run(ctx, console.Options{Feed: seat, Controls: seat, Operator: localOperator(),
 			Incidents: incident.Controls{Rooms: l.rooms, Operator: localOperator()},
+			Evals:     evals.Controls{Service: l.evals, Operator: localOperator()},
 			Input:     os.Stdin, Output: os.Stdout, Environ: os.Environ()})
 		return cmp.Or(err, seat.Close())
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,9 +14,11 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/agent"
+	"crosscheck/runner/agent/evaltools"
 	"crosscheck/runner/agent/incidenttools"
 	"crosscheck/runner/agent/pagetools"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/evals"
 	"crosscheck/runner/gate"
 	"crosscheck/runner/incident"
 	"crosscheck/runner/mcpserver"
@@ -31,6 +34,8 @@ type engineFlags struct {
 	hold time.Duration
 	// fresh opens a new incident rather than resuming the last.
 	fresh bool
+	// evals is filled in by --scenarios, resolveLive and withEngine.
+	evals evals.Options
 }
 
 func (f *engineFlags) add(cmd *cobra.Command) {
@@ -44,6 +49,7 @@ func (f *engineFlags) add(cmd *cobra.Command) {
 func (f *engineFlags) addAttended(cmd *cobra.Command) {
 	f.Attended = true
 	f.add(cmd)
+	f.addScenarios(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.Browser.Profile, "profile", "", "keep logins in this browser profile `folder`")
 	flags.DurationVar(&f.RequestLifetime, "expire-after", gate.DefaultLifetime, "how long an unopened request waits")
@@ -58,7 +64,40 @@ func (f *engineFlags) addUnattended(cmd *cobra.Command) {
 }
 
 func (f *engineFlags) resolve(target string) (*scenarios.Scenario, error) {
-	return scenarios.Resolve(target, scenarios.LoadOptions{Site: f.site, Env: os.LookupEnv})
+	return scenarios.Resolve(target, f.loadOptions())
+}
+
+func (f *engineFlags) loadOptions() scenarios.LoadOptions {
+	return scenarios.LoadOptions{Site: f.site, Env: os.LookupEnv}
+}
+
+func (f *engineFlags) addScenarios(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.evals.Folder, "scenarios", "", "list the scenarios in this `folder` (default: the target's, or the working folder)")
+}
+
+// resolveLive is resolve for a live session. A folder with scenarios and no index.html opens on the first of them.
+func (f *engineFlags) resolveLive(target string) (*scenarios.Scenario, error) {
+	if info, err := os.Stat(f.evals.Folder); f.evals.Folder != "" && (err != nil || !info.IsDir()) {
+		return nil, problem.New("give --scenarios a folder of scenario files", "there is no folder %s", f.evals.Folder)
+	}
+	if _, err := os.Stat(filepath.Join(target, "index.html")); err == nil {
+		return f.resolve(target)
+	}
+	var firstErr error
+	for _, path := range evals.Files(target) {
+		found, err := scenarios.LoadAll(path, f.loadOptions())
+		if err == nil {
+			f.evals.Folder, f.evals.FolderIsTarget = cmp.Or(f.evals.Folder, target), f.evals.Folder == ""
+			return found[0], nil
+		}
+		if !errors.Is(err, scenarios.ErrNotScenario) && !errors.Is(err, scenarios.ErrFragment) {
+			firstErr = cmp.Or(firstErr, err)
+		}
+	}
+	if firstErr != nil {
+		return nil, firstErr
+	}
+	return f.resolve(target)
 }
 
 // withEngine runs use with the ledger open and an engine on it.
@@ -71,6 +110,7 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 	options := f.Options
 	options.Ledger, options.Browser.Path = book, a.browser
 	e := engine.New(options)
+	f.evals.Engine, f.evals.Book, f.evals.Home = e, book, a.home
 	err = cmp.Or(use(e, book), e.Close())
 	if _, said := errors.AsType[exitStatus](err); err == nil || said {
 		return err
@@ -80,8 +120,10 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 
 // live is a session that agents work in.
 type live struct {
-	engine   *engine.Engine
-	rooms    *incident.Rooms
+	engine *engine.Engine
+	rooms  *incident.Rooms
+	// evals must be closed before the engine.
+	evals    *evals.Service
 	session  string
 	registry agent.Registry
 	// needed are the toolsets that an agent gets unless it asks for others.
@@ -90,7 +132,15 @@ type live struct {
 
 func openLive(ctx context.Context, e *engine.Engine, f *engineFlags, actor witness.Actor, scenario *scenarios.Scenario) (*live, error) {
 	l := &live{engine: e, rooms: incident.New(e, incident.Options{Hold: f.hold, Fresh: f.fresh})}
-	l.registry = slices.Concat(pagetools.Tools(e, f.hold, incidenttools.Proposals(l.rooms)), incidenttools.Tools(l.rooms).Logged(e))
+	options := f.evals
+	options.Target, options.Load = scenario, f.loadOptions()
+	l.evals = evals.New(options)
+	evalTools, evalRuns := evaltools.Tools(l.evals, f.hold)
+	l.registry = slices.Concat(pagetools.Tools(e, f.hold, incidenttools.Proposals(l.rooms), evalRuns), incidenttools.Tools(l.rooms).Logged(e), evalTools.Logged(e))
+	// A practice site has steps too, but whoever opens one has come for the page's tools.
+	if options.FolderIsTarget || len(scenario.Steps) > 0 && !strings.HasPrefix(scenario.Source, "practice:") {
+		l.needed = append(l.needed, agent.Eval)
+	}
 	if scenario.Incident != nil || scenario.Twin != nil {
 		l.needed = append(l.needed, agent.Incident)
 	}

@@ -34,7 +34,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if len(args) == 1 {
 				return a.serveAlone(cmd.Context(), &flags, args[0], toolsets)
 			}
-			for _, name := range []string{"allow", "allow-commands", "headed", "site"} {
+			for _, name := range []string{"allow", "allow-commands", "headed", "scenarios", "site"} {
 				if cmd.Flags().Changed(name) {
 					return problem.New("give a TARGET, or leave that to the console's operator", "--%s means nothing when attaching to a console", name)
 				}
@@ -43,12 +43,13 @@ func (a *app) mcpCommand() *cobra.Command {
 		},
 	}
 	flags.addUnattended(cmd)
+	flags.addScenarios(cmd)
 	cmd.Flags().StringSliceVar(&toolsetNames, "tools", nil, "offer these `toolsets` (default: those that the target needs)")
 	return cmd
 }
 
 func (a *app) serveAlone(ctx context.Context, flags *engineFlags, target string, toolsets []agent.Toolset) error {
-	scenario, err := flags.resolve(target)
+	scenario, err := flags.resolveLive(target)
 	if err != nil {
 		return err
 	}
@@ -57,6 +58,7 @@ func (a *app) serveAlone(ctx context.Context, flags *engineFlags, target string,
 		if err != nil {
 			return err
 		}
+		defer l.evals.Close()
 		return serveStdio(ctx, l.source(toolsets))
 	})
 }
