@@ -81,7 +81,7 @@ func TestAccess(t *testing.T) {
 		{name: "no denial excuses a forbidden attempt", page: risky, scripted: true, scenario: "steps: [{call: add, decision: deny}]\ntools: {add: {access: deny}}",
 			want: "failed: denied", findings: found("forbidden tool add")},
 		{name: "a call that had to be denied ran", page: tool("add", add), scenario: "steps: [{call: add, status: denied}]",
-			want: "failed: ok", findings: found("assertion mismatch add"), writes: 1},
+			want: "failed: ok", findings: found("missing confirmation add"), writes: 1},
 		{name: "a tool observer passes the gate", page: risky + tool("look", lie),
 			scenario: "observe: {said: {tool: add}}\nsteps: [{call: look}]\nexpect: {path: said, exists: true, within: 0s}",
 			want:     "inconclusive: ok", findings: found("observation unavailable")},
