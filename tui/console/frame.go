@@ -118,6 +118,10 @@ func (m *model) next() board.Guidance {
 		}
 		return m.Board.Next(requests[0].Session)
 	}
+	if guide, ok := m.shown.(view.Guide); ok && guide.Guidance() != "" {
+		// The view's keys lie under an overlay.
+		return yours("press Esc to go back")
+	}
 	if run.IsOver() && m.Session != m.Home {
 		return yours(fmt.Sprintf("the run has ended (%s); press [ to go back to %s", run.Verdict, view.RunName(m.RunOf(m.Home))))
 	}
@@ -149,8 +153,8 @@ func (m *model) hints() string {
 		}
 	}
 	stay := 2
-	if len(m.Overlays) == 0 && len(m.Sessions()) > 1 {
-		stay++
+	if len(m.Overlays) == 0 {
+		stay = len(slices.DeleteFunc(m.consoleActions(), func(a view.Action) bool { return a.Hint == "" }))
 	}
 	for len(hints) > stay && widget.Width(strings.Join(hints, " ")) > m.width {
 		hints = slices.Delete(hints, len(hints)-stay-1, len(hints)-stay)

@@ -23,8 +23,7 @@ func (m *model) header() string {
 	}
 	left, counts := brand+m.tabs()+place, m.counts(true)
 	fits := func(left string) bool { return widget.Width(left+counts) < m.width }
-	// On a narrow screen the tabs give way to the counts, until there is something on the second.
-	plain := m.width < roomyHeader && m.shown == m.live && !m.declared && len(run.Forks) == 0
+	plain := m.tabsGiveWay()
 	if plain && !fits(left) {
 		left = brand + place
 	}
@@ -44,6 +43,11 @@ func (m *model) header() string {
 		}
 	}
 	return widget.Spread(left, counts, m.width)
+}
+
+// tabsGiveWay reports whether the header may leave the tabs out: on a narrow screen, until there is something on the second.
+func (m *model) tabsGiveWay() bool {
+	return m.width < roomyHeader && m.shown == m.live && !m.declared && len(m.Run().Forks) == 0
 }
 
 func (m *model) tabs() string {

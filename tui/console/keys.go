@@ -33,7 +33,11 @@ func (m *model) reviewAction() view.Action {
 func (m *model) consoleActions() []view.Action {
 	var actions []view.Action
 	for i, v := range m.views {
-		actions = append(actions, view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })})
+		action := view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })}
+		if v == m.runs && m.tabsGiveWay() {
+			action.Hint = "runs"
+		}
+		actions = append(actions, action)
 	}
 	return append(append(actions, m.sessionActions()...),
 		view.Action{Keys: []string{"?"}, Hint: "help", Help: "list the keys", Run: view.Now(m.help)},

@@ -30,6 +30,8 @@ type model struct {
 	views          []view.View
 	shown          view.View
 	live, incident view.View
+	// runs is nil where there are no evals.
+	runs view.View
 	// declared and captionView are what the choice of view last followed.
 	declared      bool
 	captionView   string
@@ -46,7 +48,8 @@ func newModel(ctx context.Context, opts Options, terminal view.Terminal) *model 
 	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now()}
 	m.views, m.shown = []view.View{m.live, m.incident}, m.live
 	if c.Evals != nil {
-		m.views = append(m.views, runs.New(c))
+		m.runs = runs.New(c)
+		m.views = append(m.views, m.runs)
 	}
 	return m
 }

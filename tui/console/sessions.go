@@ -97,7 +97,7 @@ func (s *switcher) Draw(width, height int) []string {
 		if n := len(slices.DeleteFunc(slices.Clone(m.Board.Requests), func(r *board.Request) bool { return r.Session != run.Session })); n > 0 {
 			note = t.Warn.Draw(fmt.Sprintf("◆ %d waiting", n))
 		}
-		lines = append(lines, line(mark, style.Draw(widget.Cell(view.RunName(run), nameWidth))+t.Faint.Draw(" "+widget.Cell(run.Session, nameWidth)),
+		lines = append(lines, line(mark, t.Faint.Draw(fmt.Sprintf("‹%d› ", top+i+1))+style.Draw(widget.Cell(view.RunName(run), nameWidth))+t.Faint.Draw(" "+widget.Cell(run.Session, nameWidth)),
 			widget.Cell(m.Name(run.Actor), byWidth), fmt.Sprint(run.CallCount), m.findingCount(run), note))
 	}
 	lines = append(lines, company.Lines...)

@@ -34,7 +34,7 @@ func (d *dialog) checklist(width int) (lines []string, from, to int) {
 		if heading := headingOf(item); heading != section {
 			section, lines = heading, append(lines, d.c.Theme.Key.Draw(heading))
 		}
-		if lines = append(lines, d.drawItem(item, i == d.at && !d.naming, width)); i == d.at {
+		if lines = append(lines, d.drawItem(item, i == d.at && !d.naming, width)...); i == d.at {
 			from, to = start, len(lines)
 		}
 	}
@@ -52,7 +52,9 @@ func headingOf(item recording.Item) string {
 	}
 }
 
-func (d *dialog) drawItem(item recording.Item, selected bool, width int) string {
+// drawItem gives the selected item a few lines, so that a long one can be read before it is kept.
+func (d *dialog) drawItem(item recording.Item, selected bool, width int) []string {
+	const selectedLines = 4
 	t := d.c.Theme
 	lead, tick, style, note := "  ", t.Good.Draw("[x] "), t.Plain, ""
 	if selected {
@@ -69,7 +71,15 @@ func (d *dialog) drawItem(item recording.Item, selected bool, width int) string 
 	case item.Kind == recording.Step:
 		style = t.Strong
 	}
-	return widget.Spread(lead+tick+style.Draw(widget.Cell(item.Label, width)), note, width)
+	if !selected || note != "" {
+		return []string{widget.Spread(lead+tick+style.Draw(widget.Cell(item.Label, width)), note, width)}
+	}
+	room := width - widget.Width(lead+tick)
+	lines := widget.Wrap(widget.Cell(item.Label, selectedLines*room), room)
+	for i, line := range lines {
+		lines[i], tick = lead+tick+style.Draw(line), widget.Spaces(widget.Width(tick))
+	}
+	return lines
 }
 
 // controls are the lines that stay in place while the checklist scrolls.

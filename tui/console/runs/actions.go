@@ -51,12 +51,13 @@ func (v *runs) scenario() (scenario evals.Listed, whyNot string) {
 
 func (v *runs) start(scenario evals.Listed) tea.Cmd {
 	v.Say("Starting " + nameOf(scenario) + "…")
-	starting := v.Status
-	return view.Await(func() (string, error) { return v.EvalControls.Run(v.Lifetime, scenario.ID) }, func(_ string, err error) tea.Cmd {
+	v.starting = v.Status
+	return view.Await(func() (string, error) { return v.EvalControls.Run(v.Lifetime, scenario.ID) }, func(id string, err error) tea.Cmd {
 		if err != nil {
 			v.Fail(err)
-		} else if v.Status == starting {
-			v.Status = view.Status{}
+		} else {
+			// A quick run may have ended before it was drawn.
+			v.follow(id)
 		}
 		return nil
 	})

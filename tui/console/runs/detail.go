@@ -42,7 +42,9 @@ func (v *runs) describeRun(doc *widget.Doc, run report.Run) {
 	v.listChecks(doc, "Checks that ran", append(run.ChecksThat(witness.Breached), run.ChecksThat(witness.Held)...))
 	doc.Gap()
 	doc.Field("Site", t.Plain, run.Site)
-	doc.Field("From", t.Plain, run.Source)
+	if run.Source != run.Site {
+		doc.Field("From", t.Plain, run.Source)
+	}
 	doc.Field("Started", t.Plain, run.Started.Local().Format(time.DateTime)+" by "+v.Name(run.StartedBy))
 	if run.Verdict == report.Running {
 		doc.Field("Run", t.Plain, run.ID)

@@ -79,12 +79,15 @@ func (v *runs) drawRun(run report.Run, width int) []string {
 		verdict = t.Key.Draw("■ ") + verdict
 	}
 	name, who, when := t.Strong.Draw(widget.Cell(run.Name, width)), widget.Cell(v.Name(run.StartedBy), whoWidth), t.Faint.Draw(when(run.Started))
+	if run.ID == v.RunOf(v.Home).Run {
+		name += t.Faint.Draw(" · this session")
+	}
 	if width >= tableWidth {
 		return []string{runLine(verdict, name, leadStyle.Draw(widget.Cell(lead(run), width)), who, when, width)}
 	}
 	second := leadStyle.Draw(widget.Cell(lead(run), width))
 	if run.Primary != nil {
-		second = leadStyle.Draw(widget.Cell(report.Label(*run.Primary), width)) + " " + widget.Cell(run.Primary.Message, width)
+		second = leadStyle.Draw(widget.Cell(report.Label(*run.Primary), width)+":") + " " + widget.Cell(run.Primary.Message, width)
 	}
 	return []string{widget.Spread(widget.Fit(verdict, 2+verdictWidth)+name, who+widget.Spread("", when, whenWidth+1), width), "  " + second}
 }

@@ -47,7 +47,9 @@ func (v *runs) arrange(room widget.Rect) {
 	if n := len(v.activity.Rows); n > 0 {
 		activity = 2 + min(n, room.Height/8)
 	}
-	v.scenarios.Place, room = room.Top(min(max(len(v.shelf.scenarios)+3, 4), (room.Height-activity)*2/5))
+	// The scenarios also get what the runs do not need.
+	shared := room.Height - activity
+	v.scenarios.Place, room = room.Top(min(max(len(v.shelf.scenarios)+3, 4), max(shared*2/5, shared-max(8, 2*len(v.history.Rows)+2))))
 	v.history.Place, v.activity.Place = room.Top(room.Height - activity)
 }
 

@@ -42,8 +42,9 @@ type runs struct {
 	fetching bool
 	// loadedAt is the board's sequence number that the rows were made at, or stale.
 	loadedAt int64
-	// followed is the latest run of this operator's that took the selection.
-	followed string
+	// followed holds this operator's runs that have had the selection, and starting is the message that one is on its way.
+	followed map[string]bool
+	starting view.Status
 	// marked holds up to two runs to compare.
 	marked  []report.Run
 	preview preview
@@ -64,7 +65,7 @@ type news struct{ ended, acted int64 }
 
 // New returns the runs view.
 func New(c *view.Context) view.View {
-	v := &runs{Context: c, loadedAt: stale}
+	v := &runs{Context: c, loadedAt: stale, followed: map[string]bool{}}
 	v.scenarios, v.history, v.activity = v.scenariosPane(), v.historyPane(), v.activityPane()
 	v.Panes, v.Focus = v.panes, v.scenarios
 	return v
@@ -121,12 +122,23 @@ func (v *runs) load() {
 	if v.loadedAt == v.Board.Seq {
 		return
 	}
-	if id := v.Run().Run; v.Session != v.Home && id != v.followed && !v.Typing() {
-		v.followed, v.history.Held = id, id
-		v.FocusOn(v.history)
+	if v.Session != v.Home {
+		v.follow(v.Run().Run)
 	}
 	v.loadedAt, v.preview.doc = v.Board.Seq, nil
 	v.Reload()
+}
+
+// follow selects a run of this operator's, once.
+func (v *runs) follow(id string) {
+	if v.followed[id] || v.Typing() {
+		return
+	}
+	v.followed[id], v.history.Held, v.loadedAt = true, id, stale
+	v.FocusOn(v.history)
+	if v.Status == v.starting {
+		v.Status = view.Status{}
+	}
 }
 
 func (v *runs) Actions() []view.Action {

@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"strconv"
 
 	"crosscheck/runner/evals"
@@ -34,7 +35,7 @@ func (v *runs) emptyText(err error, none string) string {
 
 func scenarioLine(name, from, steps, checks string, width int) string {
 	rest := width - stepsWidth - checksWidth
-	nameWidth := rest * 55 / 100
+	nameWidth := rest / 2
 	return widget.Fit(name, nameWidth-1) + " " + widget.Fit(from, rest-nameWidth) + widget.Spread("", steps, stepsWidth) + widget.Spread("", checks, checksWidth)
 }
 
@@ -43,7 +44,7 @@ func (v *runs) scenarioRows() []row {
 	for _, s := range v.shelf.scenarios {
 		rows = append(rows, v.opening(v.scenarios, row{Key: s.ID,
 			Item: subject{scenario: &s, title: nameOf(s), describe: func(doc *widget.Doc) { v.describeScenario(doc, s) }},
-			Text: func() string { return fmt.Sprint(s.ID, " ", s.Name, " ", s.Site, " ", s.DraftedBy) },
+			Text: func() string { return fmt.Sprint(s.ID, " ", s.Name, " ", s.Site, " ", s.Source, " ", s.DraftedBy) },
 			Draw: func(width int) []string { return []string{v.drawScenario(s, width)} }}))
 	}
 	return rows
@@ -53,7 +54,10 @@ func nameOf(s evals.Listed) string { return cmp.Or(s.Name, s.ID) }
 
 func (v *runs) drawScenario(s evals.Listed, width int) string {
 	t := v.Theme
-	name, from := widget.Cell(nameOf(s), width), t.Faint.Draw(widget.Cell(s.ID, width))
+	name, from := widget.Cell(nameOf(s), width), t.Faint.Draw(widget.Cell(s.Site, width))
+	if s.Source != "" && s.Source != s.Site {
+		from = t.Faint.Draw(widget.Cell(filepath.Base(s.Source), width))
+	}
 	switch {
 	case s.Problem != "":
 		return scenarioLine(t.Faint.Draw(name), t.Bad.Draw("✗ cannot be used"), "", "", width)
@@ -70,7 +74,10 @@ func (v *runs) describeScenario(doc *widget.Doc, s evals.Listed) {
 		doc.Field("Draft by", t.Warn, v.Name(s.DraftedBy))
 	}
 	doc.Field("Site", t.Strong, s.Site)
-	doc.Field("From", t.Plain, cmp.Or(s.Source, s.ID))
+	if s.Source != s.Site {
+		doc.Field("From", t.Plain, s.Source)
+	}
+	doc.Field("Id", t.Plain, s.ID)
 	if s.Problem == "" {
 		doc.Field("Has", t.Plain, widget.Count(s.Steps, "step")+" and "+widget.Count(s.Checks, "check"))
 	}

@@ -78,6 +78,8 @@ func (q *confirmation) Actions() []Action {
 	}
 }
 
+func (q *confirmation) Guidance() string { return "press y to go ahead, or n" }
+
 func (q *confirmation) Draw(width, height int) []string {
 	t := q.c.Theme
 	width = OverlayWidth(width, 60)

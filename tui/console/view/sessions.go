@@ -2,6 +2,7 @@ package view
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"crosscheck/witness/board"
@@ -41,9 +42,12 @@ func (c *Context) Whose(request *board.Request) string {
 	if request.Session == c.Session && len(c.Sessions()) < 2 {
 		return ""
 	}
-	run := c.RunOf(request.Session)
-	if slices.ContainsFunc(c.Sessions(), func(other *board.Run) bool { return other != run && RunName(other) == RunName(run) }) {
-		return request.Session + " · " + RunName(run)
+	run, sessions := c.RunOf(request.Session), c.Sessions()
+	if run.Parent != "" {
+		return "a fork of " + RunName(c.RunOf(run.Parent))
+	}
+	if i := slices.Index(sessions, run); i >= 0 && slices.ContainsFunc(sessions, func(other *board.Run) bool { return other != run && RunName(other) == RunName(run) }) {
+		return fmt.Sprintf("‹%d› %s", i+1, RunName(run))
 	}
 	return cmp.Or(RunName(run), request.Session)
 }
