@@ -76,7 +76,7 @@ func (s Session) reads(fetched []string) (targets []string) {
 			if i := slices.Index(fetched, request.URL); i >= 0 {
 				fetched = slices.Delete(fetched, i, i+1)
 			}
-			if request.Method == "GET" && !request.Beacon && !request.Failed() && !writesByGet(call) {
+			if !request.Writes() && !request.Beacon && !request.Failed() && !writesByGet(call) {
 				inCalls = append(inCalls, request.URL)
 			}
 		}

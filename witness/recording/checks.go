@@ -7,6 +7,7 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
+	"crosscheck/witness"
 	"crosscheck/witness/check"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
@@ -94,7 +95,7 @@ func (r *recorder) checkList(in scope, path, key string, before, after value.Val
 	for _, item := range after.Items() {
 		wanted := flat(r.repeatable(key, item))
 		isOld := slices.ContainsFunc(before.Items(), func(old value.Value) bool { return value.Equal(old, item) })
-		if isOld || wanted.IsZero() || !r.isOurs(key, item, in.step > 0 || !before.IsZero()) {
+		if isOld || wanted.IsZero() || in.step == 0 && before.IsZero() && !r.showsTrace(in.Source, key, item) {
 			continue
 		}
 		ours = true
@@ -109,11 +110,20 @@ func (r *recorder) checkList(in scope, path, key string, before, after value.Val
 	}
 }
 
-// isOurs reports whether an item of a list is the calls' doing. With no earlier reading, it must show a trace of them.
-func (r *recorder) isOurs(key string, item value.Value, isNew bool) bool {
-	return isNew || slices.ContainsFunc(leaves("", key, item), func(l leaf) bool {
+// showsTrace reports whether a list's item is the calls' doing, where no earlier reading can tell.
+func (r *recorder) showsTrace(source Source, key string, item value.Value) bool {
+	return slices.ContainsFunc(leaves("", key, item), func(l leaf) bool {
 		_, known := r.reference(l.key, l.Value)
-		return known || l.Str() != "" && r.wasAsked(l.key, l.Value) && !r.hasForeignID(item)
+		return known || l.Str() != "" && r.wasAsked(l.key, l.Value) && !r.hasForeignID(item) && r.wasWritten(source)
+	})
+}
+
+// wasWritten reports whether a writing call went to a source's address or is named after it. A catalog only names what was asked for.
+func (r *recorder) wasWritten(source Source) bool {
+	path, _, _ := strings.Cut(source.Declaration.Get("http").Str(), "?")
+	return !r.sameForStranger(source) && !source.Stranger.IsZero() || slices.ContainsFunc(r.steps, func(call numbered) bool {
+		return !call.ReadOnly && strings.Contains(identifier(call.Tool), strings.TrimSuffix(source.Name, "s")) ||
+			slices.ContainsFunc(call.Effects.Requests, func(sent witness.Request) bool { return sent.Writes() && strings.HasPrefix(sent.URL, r.Origin+path) })
 	})
 }
 

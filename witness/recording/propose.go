@@ -174,7 +174,7 @@ func (r *recorder) addSaves() {
 
 func (r *recorder) observers() (items []Item) {
 	for _, source := range r.Sources {
-		checked := slices.ContainsFunc(r.items, func(item Item) bool { return item.Observer == source.Name })
+		checked := slices.ContainsFunc(r.items, func(item Item) bool { return item.On && item.Observer == source.Name })
 		item := Item{Kind: Observer, Observer: source.Name, On: source.Own || checked, Body: source.Declaration}
 		var moving []value.Value
 		for _, path := range source.moving() {
