@@ -192,6 +192,8 @@ const (
 	CodeNotFound             Code = "NOT_FOUND"
 	CodeConflict             Code = "CONFLICT"
 	CodeLiveSession          Code = "LIVE_SESSION"
+	CodeForbiddenScope       Code = "FORBIDDEN_SCOPE"
+	CodeUnauthorized         Code = "UNAUTHORIZED"
 	CodeNoFocus              Code = "no_focus"
 	CodeNoIncident           Code = "NO_INCIDENT"
 	CodeBadEvidence          Code = "INVALID_EVIDENCE"

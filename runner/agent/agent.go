@@ -123,7 +123,7 @@ func ResultOf[Out any](out Out) (Result, error) {
 
 func schemaOf[In any]() value.Value {
 	inferred, err := jsonschema.For[In](&jsonschema.ForOptions{
-		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[value.Value](): {Type: "object"}},
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[value.Value](): {Type: "object"}, reflect.TypeFor[Cited](): citedSchema()},
 	})
 	if err != nil {
 		panic(err)
@@ -147,11 +147,6 @@ func withoutNull(schema value.Value) value.Value {
 
 // Registry is the tools that agents are served from.
 type Registry []Tool
-
-// Only returns the tools of some toolsets.
-func (r Registry) Only(toolsets []Toolset) Registry {
-	return slices.DeleteFunc(slices.Clone(r), func(t Tool) bool { return !slices.Contains(toolsets, t.Toolset) })
-}
 
 // Names lists the tools' names.
 func (r Registry) Names() []string {

@@ -25,7 +25,7 @@ type Story struct {
 }
 
 // Stories lists the demos.
-var Stories = []Story{store, outage}
+var Stories = []Story{store, outage, claims}
 
 // Find returns the story with that name.
 func Find(name string) (Story, error) {

@@ -74,6 +74,12 @@ func (s *Session) Observe(ctx context.Context) (state witness.Observation, err e
 	return state, err
 }
 
+// Seen returns the latest reading, and a channel that closes when another differs from it.
+func (s *Session) Seen() (witness.Observation, <-chan struct{}) {
+	changed := s.stateChanged.Next()
+	return s.history.lastSeen(), changed
+}
+
 // Glance makes the contract's final checks on one reading. It waits for nothing and blames nobody.
 func (s *Session) Glance(ctx context.Context) (witness.Observation, []witness.CheckResult, error) {
 	state, err := s.Observe(ctx)
@@ -107,7 +113,7 @@ func (s *Session) Record(actor witness.Actor, payload record.Payload) (record.En
 
 // RecordIf is Record, unless guard refuses. No process can write between the two.
 func (s *Session) RecordIf(actor witness.Actor, payload record.Payload, guard func(ledger.Reader) error) (record.Entry, error) {
-	return s.engine.recordIf(s.Scope, actor, payload, guard)
+	return s.engine.RecordIf(s.Scope, actor, payload, guard)
 }
 
 // tell records what informs but decides nothing. If the ledger has failed, the next call is refused for it.

@@ -24,6 +24,7 @@ const (
 func (s *Session) see(state witness.Observation) {
 	if s.history.see(state) {
 		s.tell(witness.System, record.Observed{State: state})
+		s.stateChanged.Fire()
 	}
 }
 

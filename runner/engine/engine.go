@@ -90,10 +90,11 @@ func (e *Engine) Close() error {
 
 // Record masks a payload and commits it to the ledger.
 func (e *Engine) Record(scope record.Scope, actor witness.Actor, payload record.Payload) (record.Entry, error) {
-	return e.recordIf(scope, actor, payload, func(ledger.Reader) error { return nil })
+	return e.RecordIf(scope, actor, payload, func(ledger.Reader) error { return nil })
 }
 
-func (e *Engine) recordIf(scope record.Scope, actor witness.Actor, payload record.Payload, guard func(ledger.Reader) error) (record.Entry, error) {
+// RecordIf is Record, unless guard refuses. No process can write between the two.
+func (e *Engine) RecordIf(scope record.Scope, actor witness.Actor, payload record.Payload, guard func(ledger.Reader) error) (record.Entry, error) {
 	entry, err := record.New(scope, actor, mask.Deep(e.masker, payload))
 	if err != nil {
 		return entry, err

@@ -14,6 +14,7 @@ import (
 	"crosscheck/runner/gate"
 	"crosscheck/runner/observe"
 	"crosscheck/runner/site"
+	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
@@ -62,12 +63,13 @@ type Session struct {
 	writes  atomic.Int64
 	crashed atomic.Bool
 	// written is guarded by the turn.
-	written   []write
-	pageCalls chan struct{}
-	surface   surface
-	history   history
-	finish    sync.Once
-	handover  handover
+	written      []write
+	pageCalls    chan struct{}
+	surface      surface
+	stateChanged wake.Signal
+	history      history
+	finish       sync.Once
+	handover     handover
 
 	mu      sync.Mutex
 	closing bool
@@ -83,7 +85,7 @@ func (e *Engine) Open(ctx context.Context, actor witness.Actor, scenario *scenar
 
 // OpenLive opens a session for agents to work in. What is not as given is a finding, and the session is still of use.
 func (e *Engine) OpenLive(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario) (*Session, error) {
-	return e.OpenLiveAs(ctx, actor, scenario, newID())
+	return e.OpenLiveAs(ctx, actor, scenario, "")
 }
 
 // WhenLive has prepare called on each live session before anyone can use it. Call it before the first opens.
@@ -93,7 +95,7 @@ func (e *Engine) WhenLive(prepare func(context.Context, *Session) error) {
 
 // OpenLiveAs is OpenLive under an id of the caller's choice, such as one that outlives a restart.
 func (e *Engine) OpenLiveAs(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, id string) (*Session, error) {
-	s := e.newSession(scenario, id)
+	s := e.newSession(scenario, cmp.Or(id, newID()))
 	s.live = true
 	if _, err := s.open(ctx, actor); err != nil {
 		return nil, err

@@ -10,7 +10,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"crosscheck/runner/agent"
-	"crosscheck/runner/agent/pagetools"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/wake"
 	"crosscheck/witness"
@@ -77,7 +76,7 @@ const relayProtocol = "2025-11-25"
 
 // Tools implements Source. With no console, it offers the page toolset, whose calls say what to ask for.
 func (r *Remote) Tools(ctx context.Context) []*mcp.Tool {
-	standIns := declare(pagetools.Tools(nil, 0))
+	standIns := Refusing{}.Tools(ctx)
 	session, err := r.connect(ctx)
 	if err != nil {
 		return standIns

@@ -15,6 +15,7 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/attach"
+	"crosscheck/runner/box"
 	"crosscheck/runner/demo"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
@@ -67,8 +68,8 @@ func (a *app) demoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.openConsole(cmd.Context(), &flags, story.Target, func(ctx context.Context, l *live) {
-				demo.Player{Engine: l.engine, Registry: l.registry, Session: l.session, Pace: pace}.Play(ctx, story)
+			return a.openConsole(cmd.Context(), &flags, story.Target, func(ctx context.Context, b *box.Box) {
+				demo.Player{Engine: b.Engine, Registry: b.Registry, Session: b.Sessions[0], Pace: pace}.Play(ctx, story)
 			})
 		},
 	}
@@ -78,7 +79,7 @@ func (a *app) demoCommand() *cobra.Command {
 }
 
 // openConsole opens the console on a target, with beside running for as long as it is open.
-func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string, beside func(context.Context, *live)) error {
+func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string, beside func(context.Context, *box.Box)) error {
 	scenario, err := flags.resolveLive(target)
 	if err != nil {
 		return err
@@ -86,39 +87,47 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
 		return problem.New("without one, use crosscheck run FILE or crosscheck mcp TARGET", "the console needs a terminal")
 	}
-	return a.withEngine(flags, func(e *engine.Engine, book *ledger.Ledger) error {
+	return a.withEngine(flags, func(_ *engine.Engine, book *ledger.Ledger) error {
 		listener, err := attach.Listen(a.home)
 		if err != nil {
 			return err
 		}
 		defer listener.Close()
 		fmt.Fprintln(os.Stderr, "Opening the site in a browser…")
-		l, err := openLive(ctx, e, flags, localOperator(), scenario)
-		if err != nil {
+		b := flags.newBox(scenario)
+		if err := b.Open(ctx, localOperator(), scenario, ""); err != nil {
 			return err
 		}
-		defer l.farewell(book)
-		defer l.evals.Close()
+		defer farewell(b, book)
+		defer b.Close()
 		ctx, stop := context.WithCancel(ctx)
 		var companions sync.WaitGroup
 		defer companions.Wait()
 		defer stop()
-		companions.Go(func() { listener.Serve(ctx, l.serveAgent) })
+		companions.Go(func() { listener.Serve(ctx, serveAgents(b)) })
 		if beside != nil {
-			companions.Go(func() { beside(ctx, l) })
+			companions.Go(func() { beside(ctx, b) })
 		}
-		seat := e.Seat(localOperator())
-		err = console.Run(ctx, console.Options{Feed: seat, Controls: seat, Operator: localOperator(),
-			Incidents: incident.Controls{Rooms: l.rooms, Operator: localOperator()},
-			Evals:     evals.Controls{Service: l.evals, Operator: localOperator()},
-			Input:     os.Stdin, Output: os.Stdout, Environ: os.Environ()})
-		return cmp.Or(err, seat.Close())
+		return runConsole(ctx, b, true, console.Options{Operator: localOperator(), Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()})
 	})
 }
 
+// runConsole runs one operator's console on a box. Only an approver's gets anything that acts.
+func runConsole(ctx context.Context, b *box.Box, approver bool, options console.Options) error {
+	operator := options.Operator
+	defer b.Engine.Attend(operator)()
+	options.Feed, options.Evals = b.Engine, evals.Controls{Service: b.Evals, Operator: operator}
+	if !approver {
+		return console.Run(ctx, options)
+	}
+	seat := b.Engine.Seat(operator)
+	options.Controls, options.Incidents = seat, incident.Controls{Rooms: b.Rooms, Operator: operator}
+	return cmp.Or(console.Run(ctx, options), seat.Close())
+}
+
 // farewell ends the session and says where its run can be found.
-func (l *live) farewell(book *ledger.Ledger) {
-	session, err := l.engine.Session(l.session)
+func farewell(b *box.Box, book *ledger.Ledger) {
+	session, err := b.Engine.Session(b.Sessions[0])
 	if err == nil {
 		err = session.Finish(context.Background())
 	}
@@ -131,9 +140,16 @@ func (l *live) farewell(book *ledger.Ledger) {
 	}
 }
 
-func (l *live) serveAgent(ctx context.Context, greeting attach.Greeting, transport mcp.Transport) {
-	// However an agent's connection ends, the console shows that it has gone.
-	_ = mcpserver.Serve(ctx, l.source(greeting.Toolsets), buildVersion(), transport)
+func serveAgents(b *box.Box) func(context.Context, attach.Greeting, mcp.Transport) {
+	return func(ctx context.Context, greeting attach.Greeting, transport mcp.Transport) {
+		var source mcpserver.Source
+		source, err := b.Source(greeting.Session, greeting.Toolsets)
+		if err != nil {
+			source = mcpserver.Refusing{Err: err}
+		}
+		// However an agent's connection ends, the console shows that it has gone.
+		_ = mcpserver.Serve(ctx, source, buildVersion(), transport)
+	}
 }
 
 func localOperator() witness.Actor {

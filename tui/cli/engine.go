@@ -2,28 +2,20 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/agent"
-	"crosscheck/runner/agent/evaltools"
-	"crosscheck/runner/agent/incidenttools"
 	"crosscheck/runner/agent/pagetools"
+	"crosscheck/runner/box"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
 	"crosscheck/runner/gate"
-	"crosscheck/runner/incident"
-	"crosscheck/runner/mcpserver"
 	"crosscheck/scenarios"
-	"crosscheck/witness"
 	"crosscheck/witness/problem"
 )
 
@@ -75,29 +67,39 @@ func (f *engineFlags) addScenarios(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.evals.Folder, "scenarios", "", "list the scenarios in this `folder` (default: the target's, or the working folder)")
 }
 
-// resolveLive is resolve for a live session. A folder with scenarios and no index.html opens on the first of them.
+// resolveLive is resolve for one live session. A folder of scenarios opens on the first of them.
 func (f *engineFlags) resolveLive(target string) (*scenarios.Scenario, error) {
+	all, err := f.resolveAll(target)
+	if len(all) == 0 {
+		return nil, err
+	}
+	return all[0], nil
+}
+
+// resolveAll gives each scenario of a folder that has no index.html, and else the one target.
+// With some that can be read, it still reports the first that cannot.
+func (f *engineFlags) resolveAll(target string) (all []*scenarios.Scenario, firstErr error) {
 	if info, err := os.Stat(f.evals.Folder); f.evals.Folder != "" && (err != nil || !info.IsDir()) {
 		return nil, problem.New("give --scenarios a folder of scenario files", "there is no folder %s", f.evals.Folder)
 	}
-	if _, err := os.Stat(filepath.Join(target, "index.html")); err == nil {
-		return f.resolve(target)
-	}
-	var firstErr error
-	for _, path := range evals.Files(target) {
-		found, err := scenarios.LoadAll(path, f.loadOptions())
-		if err == nil {
-			f.evals.Folder, f.evals.FolderIsTarget = cmp.Or(f.evals.Folder, target), f.evals.Folder == ""
-			return found[0], nil
-		}
-		if !errors.Is(err, scenarios.ErrNotScenario) && !errors.Is(err, scenarios.ErrFragment) {
-			firstErr = cmp.Or(firstErr, err)
+	if _, err := os.Stat(filepath.Join(target, "index.html")); err != nil {
+		for _, path := range evals.Files(target) {
+			if found, err := scenarios.LoadAll(path, f.loadOptions()); err == nil {
+				all = append(all, found[0])
+			} else if !errors.Is(err, scenarios.ErrNotScenario) && !errors.Is(err, scenarios.ErrFragment) {
+				firstErr = cmp.Or(firstErr, err)
+			}
 		}
 	}
-	if firstErr != nil {
-		return nil, firstErr
+	if len(all) > 0 || firstErr != nil {
+		f.evals.Folder, f.evals.FolderIsTarget = cmp.Or(f.evals.Folder, target), f.evals.Folder == ""
+		return all, firstErr
 	}
-	return f.resolve(target)
+	one, err := f.resolve(target)
+	if err != nil {
+		return nil, err
+	}
+	return []*scenarios.Scenario{one}, nil
 }
 
 // withEngine runs use with the ledger open and an engine on it.
@@ -118,59 +120,9 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 	return problem.New(e.Masker().Text(problem.Hint(err)), "%s", e.Masker().Text(err.Error()))
 }
 
-// live is a session that agents work in.
-type live struct {
-	engine *engine.Engine
-	rooms  *incident.Rooms
-	// evals must be closed before the engine.
-	evals    *evals.Service
-	session  string
-	registry agent.Registry
-	// needed are the toolsets that an agent gets unless it asks for others.
-	needed []agent.Toolset
-}
-
-func openLive(ctx context.Context, e *engine.Engine, f *engineFlags, actor witness.Actor, scenario *scenarios.Scenario) (*live, error) {
-	l := &live{engine: e, rooms: incident.New(e, incident.Options{Hold: f.hold, Fresh: f.fresh})}
+// newBox returns the box for a target. It is called within withEngine.
+func (f *engineFlags) newBox(target *scenarios.Scenario) *box.Box {
 	options := f.evals
-	options.Target, options.Load = scenario, f.loadOptions()
-	l.evals = evals.New(options)
-	evalTools, evalRuns := evaltools.Tools(l.evals, f.hold)
-	l.registry = slices.Concat(pagetools.Tools(e, f.hold, incidenttools.Proposals(l.rooms), evalRuns), incidenttools.Tools(l.rooms).Logged(e), evalTools.Logged(e))
-	// A practice site has steps too, but whoever opens one has come for the page's tools.
-	if options.FolderIsTarget || len(scenario.Steps) > 0 && !strings.HasPrefix(scenario.Source, "practice:") {
-		l.needed = append(l.needed, agent.Eval)
-	}
-	if scenario.Incident != nil || scenario.Twin != nil {
-		l.needed = append(l.needed, agent.Incident)
-	}
-	session, err := e.OpenLive(ctx, actor, scenario)
-	if err != nil {
-		return nil, err
-	}
-	l.session = session.Scope.Session
-	return l, nil
-}
-
-func (l *live) source(toolsets []agent.Toolset) *mcpserver.Local {
-	if len(toolsets) == 0 {
-		toolsets = l.needed
-	}
-	// The page toolset is always offered.
-	return &mcpserver.Local{Engine: l.engine, Registry: l.registry.Only(append(slices.Clip(toolsets), agent.Page)), Caller: agent.Caller{Session: l.session}}
-}
-
-func parseToolsets(names []string) ([]agent.Toolset, error) {
-	var known []string
-	for _, toolset := range agent.Toolsets {
-		known = append(known, string(toolset))
-	}
-	var toolsets []agent.Toolset
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, problem.New("choose from "+strings.Join(known, ", "), "there is no toolset %q", name)
-		}
-		toolsets = append(toolsets, agent.Toolset(name))
-	}
-	return toolsets, nil
+	options.Target, options.Load = target, f.loadOptions()
+	return box.New(box.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh})
 }

@@ -122,7 +122,9 @@ func TestFiftyWritersInTwoProcessesHaveOneWinnerWhoseHandoffSurvives(t *testing.
 	results := make([]value.Value, 50)
 	var writers sync.WaitGroup
 	for i := range results {
-		writers.Go(func() { results[i] = agents[i%2].Use("submit_handoff", fmt.Sprintf(`{"revision":1,"summary":"writer %d"}`, i)) })
+		writers.Go(func() {
+			results[i] = agents[i%2].Use("submit_handoff", fmt.Sprintf(`{"revision":1,"summary":"writer %d"}`, i))
+		})
 	}
 	writers.Wait()
 	var winners []string

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"os"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -12,54 +13,79 @@ import (
 	"crosscheck/runner/agent"
 	"crosscheck/runner/attach"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/httpapi"
 	"crosscheck/runner/mcpserver"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
 
+// reachFlags say where an agent's side finds its console.
+type reachFlags struct {
+	url, session string
+	toolsets     []string
+}
+
+func (r *reachFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&r.url, "url", os.Getenv("CROSSCHECK_URL"), "attach to the shared box at this `URL`, with the credential in CROSSCHECK_TOKEN (CROSSCHECK_URL)")
+	cmd.Flags().StringVar(&r.session, "session", "", "work in the session of this `name` (default: the first)")
+}
+
 func (a *app) mcpCommand() *cobra.Command {
 	var flags engineFlags
-	var toolsetNames []string
+	var reach reachFlags
 	cmd := &cobra.Command{
 		Use:   "mcp [TARGET]",
 		Short: "Serve MCP on stdio",
 		Long:  "Serve MCP on stdio. Bare, it attaches to the open console. With a TARGET it runs alone, with nobody to ask.",
 		Args:  arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			toolsets, err := parseToolsets(toolsetNames)
+			misplaced, hint := []string{"allow", "allow-commands", "headed", "site", "scenarios"}, "give a TARGET, or leave that to the console's operator"
+			if len(args) == 1 {
+				misplaced, hint = []string{"url", "session"}, "leave out the TARGET to attach to a console"
+			}
+			for _, name := range misplaced {
+				if cmd.Flags().Changed(name) {
+					return problem.New(hint, "--%s means nothing here", name)
+				}
+			}
+			if len(args) == 1 {
+				return a.serveAlone(cmd.Context(), &flags, args[0], reach.toolsets)
+			}
+			source, err := a.console(reach)
 			if err != nil {
 				return err
 			}
-			if len(args) == 1 {
-				return a.serveAlone(cmd.Context(), &flags, args[0], toolsets)
-			}
-			for _, name := range []string{"allow", "allow-commands", "headed", "scenarios", "site"} {
-				if cmd.Flags().Changed(name) {
-					return problem.New("give a TARGET, or leave that to the console's operator", "--%s means nothing when attaching to a console", name)
-				}
-			}
-			return serveStdio(cmd.Context(), a.console(toolsets))
+			return serveStdio(cmd.Context(), source)
 		},
 	}
 	flags.addUnattended(cmd)
 	flags.addScenarios(cmd)
-	cmd.Flags().StringSliceVar(&toolsetNames, "tools", nil, "offer these `toolsets` (default: those that the target needs)")
+	reach.add(cmd)
+	cmd.Flags().StringSliceVar(&reach.toolsets, "tools", nil, "offer these `toolsets`: page, incident, eval, claims (default: those that the target needs)")
 	return cmd
 }
 
-func (a *app) serveAlone(ctx context.Context, flags *engineFlags, target string, toolsets []agent.Toolset) error {
+func (a *app) serveAlone(ctx context.Context, flags *engineFlags, target string, toolsetNames []string) error {
+	toolsets, err := agent.ParseToolsets(toolsetNames)
+	if err != nil {
+		return err
+	}
 	scenario, err := flags.resolveLive(target)
 	if err != nil {
 		return err
 	}
-	return a.withEngine(flags, func(e *engine.Engine, _ *ledger.Ledger) error {
-		l, err := openLive(ctx, e, flags, witness.System, scenario)
+	return a.withEngine(flags, func(*engine.Engine, *ledger.Ledger) error {
+		b := flags.newBox(scenario)
+		defer b.Close()
+		if err := b.Open(ctx, witness.System, scenario, ""); err != nil {
+			return err
+		}
+		source, err := b.Source("", toolsets)
 		if err != nil {
 			return err
 		}
-		defer l.evals.Close()
-		return serveStdio(ctx, l.source(toolsets))
+		return serveStdio(ctx, source)
 	})
 }
 
@@ -71,15 +97,27 @@ func serveStdio(ctx context.Context, source mcpserver.Source) error {
 	return err
 }
 
-// console is the source of tools that the open console serves.
-func (a *app) console(toolsets []agent.Toolset) *mcpserver.Remote {
-	return &mcpserver.Remote{Version: buildVersion(), Dial: func(ctx context.Context) (mcp.Transport, error) {
-		return attach.Dial(ctx, a.home, attach.Greeting{Toolsets: toolsets})
-	}}
+// console is the source of tools that an open console or a shared box serves.
+func (a *app) console(reach reachFlags) (*mcpserver.Remote, error) {
+	toolsets, err := agent.ParseToolsets(reach.toolsets)
+	dial := func(ctx context.Context) (mcp.Transport, error) {
+		return attach.Dial(ctx, a.home, attach.Greeting{Toolsets: toolsets, Session: reach.session})
+	}
+	if reach.url != "" && err == nil {
+		dial = func(context.Context) (mcp.Transport, error) {
+			return httpapi.Transport(reach.url, os.Getenv("CROSSCHECK_TOKEN"), reach.session, reach.toolsets)
+		}
+		_, err = dial(context.Background())
+	}
+	return &mcpserver.Remote{Version: buildVersion(), Dial: dial}, err
 }
 
 func (a *app) callCommand() *cobra.Command {
 	var name string
+	var reach reachFlags
+	for _, toolset := range agent.Toolsets {
+		reach.toolsets = append(reach.toolsets, string(toolset))
+	}
 	cmd := &cobra.Command{
 		Use:   "call TOOL [JSON]",
 		Short: "Call one agent tool against the open console",
@@ -96,12 +134,16 @@ func (a *app) callCommand() *cobra.Command {
 			ctx, withdraw := context.WithCancelCause(context.WithoutCancel(cmd.Context()))
 			defer withdraw(nil)
 			context.AfterFunc(cmd.Context(), func() { withdraw(agent.ErrWithdrawn) })
-			source := a.console(agent.Toolsets)
+			source, err := a.console(reach)
+			if err != nil {
+				return err
+			}
 			source.Attach(context.WithoutCancel(ctx), name)
 			return printResult(source.Call(ctx, args[0], input))
 		},
 	}
-	cmd.Flags().StringVar(&name, "agent", "cli", "the agent's `name` in the ledger")
+	cmd.Flags().StringVar(&name, "agent", "cli", "the agent's `name` in the ledger; a credential has its own")
+	reach.add(cmd)
 	return cmd
 }
 

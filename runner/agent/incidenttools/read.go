@@ -9,6 +9,7 @@ import (
 
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
+	"crosscheck/witness/admission"
 	"crosscheck/witness/board"
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
@@ -29,6 +30,7 @@ type snapshotResult struct {
 	Forks      []forkState        `json:"forks"`
 	Focus      string             `json:"focus,omitempty"`
 	Proposal   *proposalState     `json:"proposal"`
+	Context    *admission.Context `json:"context,omitempty"`
 	HasHandoff bool               `json:"has_handoff"`
 	Progress   []board.Stage      `json:"progress"`
 	EvidenceID witness.EvidenceID `json:"evidence_id,omitempty"`
@@ -61,8 +63,12 @@ type forkState struct {
 	Watching bool               `json:"watching,omitempty"`
 }
 
-func snapshot(ctx context.Context, r request, _ struct{}) (snapshotResult, error) {
-	result := snapshotResult{ForkMode: r.Forks.Mode(), Metrics: []latest{}, Forks: []forkState{},
+func (known Known) snapshot(ctx context.Context, r request, _ struct{}) (snapshotResult, error) {
+	admitted, err := known(ctx, r.Caller, r.Live())
+	if err != nil {
+		return snapshotResult{}, err
+	}
+	result := snapshotResult{Context: admitted, ForkMode: r.Forks.Mode(), Metrics: []latest{}, Forks: []forkState{},
 		Untrusted: "Alerts, deploys, hypotheses and rationales: " + untrusted}
 	if r.Live().Scenario.Incident != nil {
 		incident, err := r.Current()

@@ -20,6 +20,9 @@ const DefaultHold = 45 * time.Second
 // CallTool names the tool that a mirrored page tool is short for.
 const CallTool = "call_page_tool"
 
+// WaitTool names the tool that waits for anything that is pending.
+const WaitTool = "wait_for_call"
+
 type toolset struct {
 	engine *engine.Engine
 	hold   time.Duration
@@ -39,7 +42,7 @@ func Tools(e *engine.Engine, hold time.Duration, others ...Waiter) agent.Registr
 		agent.Define(agent.Spec{Name: CallTool, Toolset: agent.Page, Effect: agent.Write,
 			Description: "Call one of the page's tools. In the result, reply is only what the tool said; changes and findings are what " +
 				"Crosscheck saw happen. If the status is pending or running, use wait_for_call."}, t.call),
-		agent.Define(agent.Spec{Name: "wait_for_call", Toolset: agent.Page, Effect: agent.Read,
+		agent.Define(agent.Spec{Name: WaitTool, Toolset: agent.Page, Effect: agent.Read,
 			Description: "Wait for a call or proposal that is pending, running or awaiting_submit, and return its result. It never runs the call again."}, t.wait),
 	}
 }

@@ -1,0 +1,199 @@
+package claimtools
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"crosscheck/runner/claims"
+	"crosscheck/runner/credentials"
+	"crosscheck/witness"
+	"crosscheck/witness/admission"
+	"crosscheck/witness/record"
+	"crosscheck/witness/report"
+)
+
+const mostListed = 100
+
+type contextInput struct {
+	Scope string `json:"scope,omitempty" jsonschema:"this site's scope if left out"`
+	Task  string `json:"task,omitempty" jsonschema:"what you need it for; it goes into the activity log"`
+}
+
+func currentContext(ctx context.Context, r request, in contextInput) (admission.Context, error) {
+	scope := cmp.Or(in.Scope, claims.ScopeOf(r.live))
+	if err := r.checkScope(scope); err != nil {
+		return admission.Context{}, err
+	}
+	served, err := r.Context(ctx, r.Actor, r.live, scope, in.Task)
+	served.Withheld = latest(served.Withheld)
+	return served, err
+}
+
+func latest[T any](items []T) []T { return report.List(items[max(0, len(items)-mostListed):]) }
+
+type summaryResult struct {
+	// Scope is this site's.
+	Scope         string                  `json:"scope"`
+	States        map[admission.State]int `json:"states"`
+	Scopes        map[string]int          `json:"scopes"`
+	Queue         int                     `json:"queue"`
+	Drafts        int                     `json:"drafts"`
+	PolicyVersion int                     `json:"policy_version"`
+}
+
+func summary(_ context.Context, r request, _ struct{}) (summaryResult, error) {
+	w, err := r.workspace()
+	result := summaryResult{Scope: claims.ScopeOf(r.live), States: map[admission.State]int{}, Scopes: map[string]int{},
+		Drafts: len(w.Drafts), PolicyVersion: w.Policy.Version}
+	for _, claim := range w.Claims {
+		result.States[claim.State]++
+		result.Scopes[claim.Scope]++
+		if claim.State.InQueue() {
+			result.Queue++
+		}
+	}
+	return result, err
+}
+
+// brief is a claim in a list.
+type brief struct {
+	ID         witness.EvidenceID `json:"claim_id"`
+	State      admission.State    `json:"state"`
+	Reason     string             `json:"reason,omitempty"`
+	Scope      string             `json:"scope"`
+	Statement  string             `json:"statement,omitempty"`
+	ProposedBy witness.Actor      `json:"proposed_by"`
+}
+
+// mayReadText keeps what no person has admitted from every agent but its author.
+func (r request) mayReadText(claim admission.Standing) bool {
+	return claim.Current() || claim.By == r.Actor
+}
+
+func (r request) brief(claim admission.Standing) brief {
+	b := brief{claim.ID, claim.State, claim.Reason, claim.Scope, "", claim.By}
+	if r.mayReadText(claim) {
+		b.Statement = claim.Statement
+	}
+	return b
+}
+
+type queueInput struct {
+	Scope string `json:"scope,omitempty" jsonschema:"all scopes if left out"`
+}
+
+type queueResult struct {
+	Untrusted string  `json:"untrusted"`
+	Claims    []brief `json:"claims"`
+}
+
+func queue(_ context.Context, r request, in queueInput) (queueResult, error) {
+	w, err := r.workspace()
+	var queued []brief
+	for _, claim := range w.Claims {
+		if claim.State.InQueue() && (in.Scope == "" || in.Scope == claim.Scope) {
+			queued = append(queued, r.brief(claim))
+		}
+	}
+	return queueResult{unreviewed, latest(queued)}, err
+}
+
+type claimInput struct {
+	ID witness.EvidenceID `json:"claim_id"`
+}
+
+type stateResult struct {
+	brief
+	Evidence []record.Citation `json:"evidence"`
+	Tests    []admission.Test  `json:"checks"`
+	Links    []admission.Link  `json:"links"`
+	History  []admission.Event `json:"history"`
+	Next     string            `json:"next"`
+}
+
+func (r request) stateOf(claim admission.Standing) stateResult {
+	result := stateResult{brief: r.brief(claim), Evidence: report.List(slices.Clone(claim.Evidence)), Tests: claim.Tests,
+		Links: report.List(claim.Links()), History: r.events(claim.History), Next: "agent: nothing more is needed"}
+	for i := range result.Evidence {
+		if claim.By != r.Actor {
+			result.Evidence[i].Quote = ""
+		}
+	}
+	switch claim.State {
+	case admission.NeedsReview:
+		result.Next = "operator: review it in the console; agent: open_review draws attention to it"
+	case admission.Blocked, admission.NeedsRevision:
+		result.Next = "agent: propose_claim again, with revises set to " + string(claim.ID)
+	}
+	return result
+}
+
+// events leaves out other agents' prose, which nobody has admitted. An operator's notes stay.
+func (r request) events(all []admission.Event) []admission.Event {
+	events := slices.Clone(latest(all))
+	for i, event := range events {
+		if event.Actor != r.Actor && event.Actor.Role() != witness.Operator {
+			events[i].Text = ""
+		}
+	}
+	return events
+}
+
+func reviewState(_ context.Context, r request, in claimInput) (stateResult, error) {
+	claim, err := r.claim(in.ID)
+	return r.stateOf(claim), err
+}
+
+func runChecks(_ context.Context, r request, in claimInput) (stateResult, error) {
+	claim, err := r.claim(in.ID)
+	if err == nil {
+		claim, err = r.Check(in.ID)
+	}
+	return r.stateOf(claim), err
+}
+
+type lineageResult struct {
+	Untrusted string           `json:"untrusted"`
+	Claims    []brief          `json:"claims"`
+	Links     []admission.Link `json:"links"`
+}
+
+func lineage(_ context.Context, r request, in claimInput) (lineageResult, error) {
+	w, err := r.workspace()
+	if _, found := w.Claims.Of(in.ID); !found {
+		return lineageResult{}, cmp.Or(err, claims.NoSuchClaim(in.ID))
+	}
+	family, links := w.Claims.Lineage(in.ID)
+	result := lineageResult{Untrusted: unreviewed, Links: latest(links)}
+	for _, id := range family[:min(len(family), mostListed)] {
+		if claim, found := w.Claims.Of(id); found {
+			result.Claims = append(result.Claims, r.brief(claim))
+		}
+	}
+	return result, err
+}
+
+type activityResult struct {
+	Events []admission.Event `json:"events"`
+}
+
+func activity(_ context.Context, r request, _ struct{}) (activityResult, error) {
+	w, err := r.workspace()
+	return activityResult{r.events(w.Activity)}, err
+}
+
+func policy(_ context.Context, r request, _ struct{}) (record.ReviewPolicy, error) {
+	w, err := r.Workspace()
+	return w.Policy, err
+}
+
+type accessResult struct {
+	You         witness.Actor            `json:"you"`
+	Credentials []credentials.Credential `json:"credentials"`
+}
+
+func access(_ context.Context, r request, _ struct{}) (accessResult, error) {
+	all, err := r.Credentials()
+	return accessResult{r.Actor, latest(all)}, err
+}

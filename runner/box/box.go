@@ -1,0 +1,141 @@
+// Package box puts one engine together with all that works on its live sessions, and says what each agent gets of it.
+package box
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"crosscheck/runner/agent"
+	"crosscheck/runner/agent/claimtools"
+	"crosscheck/runner/agent/evaltools"
+	"crosscheck/runner/agent/incidenttools"
+	"crosscheck/runner/agent/pagetools"
+	"crosscheck/runner/claims"
+	"crosscheck/runner/credentials"
+	"crosscheck/runner/engine"
+	"crosscheck/runner/evals"
+	"crosscheck/runner/incident"
+	"crosscheck/runner/mcpserver"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+)
+
+// Options configure a box.
+type Options struct {
+	// Evals has the engine, the ledger and the first target.
+	Evals evals.Options
+	// Hold is how long an agent's call is held before it is told to wait.
+	Hold time.Duration
+	// FreshIncidents opens a new incident in each session, rather than resuming the site's last.
+	FreshIncidents bool
+}
+
+// Box is one process's live sessions and services.
+type Box struct {
+	Engine      *engine.Engine
+	Rooms       *incident.Rooms
+	Evals       *evals.Service
+	Claims      *claims.Service
+	Credentials *credentials.Store
+	// Registry holds every agent tool.
+	Registry agent.Registry
+	// Sessions are the ids of the live sessions, in the order that they opened. Open them all before serving anyone.
+	Sessions []string
+
+	folderIsTarget bool
+}
+
+// New returns a box with no session yet. Close it before its engine.
+func New(options Options) *Box {
+	e := options.Evals.Engine
+	b := &Box{Engine: e, Evals: evals.New(options.Evals), Credentials: credentials.NewStore(e), folderIsTarget: options.Evals.FolderIsTarget,
+		Rooms: incident.New(e, incident.Options{Hold: options.Hold, Fresh: options.FreshIncidents})}
+	b.Claims = claims.New(e, b.Credentials)
+	evalTools, evalRuns := evaltools.Tools(b.Evals, options.Hold)
+	own := slices.Concat(incidenttools.Tools(b.Rooms, claimtools.ContextFor(b.Claims)), evalTools, claimtools.Tools(e, b.Claims))
+	b.Registry = slices.Concat(pagetools.Tools(e, options.Hold, incidenttools.Proposals(b.Rooms), evalRuns), own.Logged(e))
+	return b
+}
+
+// Open opens a live session. An empty id gets a new one.
+func (b *Box) Open(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, id string) error {
+	session, err := b.Engine.OpenLiveAs(ctx, actor, scenario, id)
+	if err == nil {
+		id = session.Scope.Session
+	}
+	// One that failed under its own id can be reset later.
+	if id != "" {
+		b.Sessions = append(b.Sessions, id)
+	}
+	return err
+}
+
+// Close ends the runs that the box has started.
+func (b *Box) Close() { b.Evals.Close() }
+
+// Source is what an agent on this machine gets. An empty session is the first, and no toolsets are those that it needs.
+func (b *Box) Source(session string, toolsets []agent.Toolset) (*mcpserver.Local, error) {
+	session, err := choose(session, b.Sessions)
+	if err != nil {
+		return nil, err
+	}
+	if len(toolsets) == 0 {
+		toolsets = b.needed(session)
+	}
+	return b.source(agent.Caller{Session: session}, append(slices.Clip(toolsets), agent.Page)), nil
+}
+
+// SourceFor is what a credential gets. No toolsets are all of its own.
+func (b *Box) SourceFor(c credentials.Credential, session string, asked []string) (*mcpserver.Local, error) {
+	sessions := slices.DeleteFunc(slices.Clone(b.Sessions), func(id string) bool { return len(c.Sessions) > 0 && !slices.Contains(c.Sessions, id) })
+	session, err := choose(session, sessions)
+	if err != nil {
+		return nil, err
+	}
+	granted := slices.DeleteFunc(slices.Clone(c.Toolsets), func(name string) bool {
+		return len(asked) > 0 && !slices.Contains(asked, name) && name != string(agent.Page)
+	})
+	if len(granted) == 0 {
+		return nil, problem.New("it has "+strings.Join(c.Toolsets, ", "), "the credential has none of those toolsets")
+	}
+	toolsets, err := agent.ParseToolsets(granted)
+	return b.source(agent.Caller{Actor: c.Actor(), Session: session, Scopes: c.Scopes}, toolsets), err
+}
+
+func (b *Box) source(caller agent.Caller, toolsets []agent.Toolset) *mcpserver.Local {
+	// Every toolset has something to wait for.
+	registry := slices.DeleteFunc(slices.Clone(b.Registry), func(t agent.Tool) bool { return !slices.Contains(toolsets, t.Toolset) && t.Name != pagetools.WaitTool })
+	return &mcpserver.Local{Engine: b.Engine, Registry: registry, Caller: caller}
+}
+
+func choose(session string, open []string) (string, error) {
+	switch {
+	case session == "" && len(open) > 0:
+		return open[0], nil
+	case slices.Contains(open, session):
+		return session, nil
+	default:
+		return "", problem.New("you may use: "+cmp.Or(strings.Join(open, ", "), "none"), "%w", engine.Refuse(witness.CodeNotFound, "that session is not open to you"))
+	}
+}
+
+// needed keeps the list short, since agents choose badly among forty tools.
+func (b *Box) needed(session string) []agent.Toolset {
+	live, err := b.Engine.Session(session)
+	if err != nil {
+		return nil
+	}
+	var toolsets []agent.Toolset
+	// A practice site has steps too, but whoever opens one has come for the page's tools.
+	if b.folderIsTarget || len(live.Scenario.Steps) > 0 && !strings.HasPrefix(live.Scenario.Source, "practice:") {
+		toolsets = append(toolsets, agent.Eval)
+	}
+	if live.Scenario.Incident != nil || live.Scenario.Twin != nil {
+		toolsets = append(toolsets, agent.Incident)
+	}
+	return toolsets
+}

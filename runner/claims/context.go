@@ -1,0 +1,123 @@
+package claims
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"crosscheck/runner/engine"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/admission"
+	"crosscheck/witness/check"
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+// ScopeOf is the scope of what is known about a session's site: its origin, or its name without a query.
+func ScopeOf(live *engine.Session) string {
+	site := live.Scenario.Site
+	if address, err := url.Parse(site.URL); err == nil && address.Host != "" {
+		return address.Scheme + "://" + address.Host
+	}
+	name, _, _ := strings.Cut(site.Label, "?")
+	return name
+}
+
+// checksOf reads a claim's check. Like all that an agent writes, it can use only the operator's observers.
+func checksOf(claim record.Claim, live *engine.Session) ([]check.Check, error) {
+	confined, err := scenarios.Confine(value.ObjectOf(value.Field("given", value.ListOf(claim.Check))), live.Scenario)
+	if err != nil {
+		return nil, err
+	}
+	return confined.Given, nil
+}
+
+// evaluate makes a claim's check on a session's state. On another site it is unobserved.
+func evaluate(claim admission.Standing, live *engine.Session, state witness.Observation) witness.CheckResult {
+	result := witness.CheckResult{Outcome: witness.Unobserved}
+	checks, err := checksOf(claim.Claim.Claim, live)
+	if err != nil || claim.Site != ScopeOf(live) {
+		return result
+	}
+	for i, c := range checks {
+		if made := c.Evaluate(check.Evidence{After: state}); i == 0 || made.Outcome != witness.Held && result.Outcome != witness.Breached {
+			result = made
+		}
+	}
+	return result
+}
+
+func checked(claim admission.Standing) bool {
+	return claim.State == admission.Admitted && !claim.Check.IsZero()
+}
+
+// retire sends back to review each admitted claim whose check fails on a session's state.
+func (s *Service) retire(live *engine.Session, state witness.Observation) error {
+	w, err := s.Workspace()
+	for _, claim := range w.Claims {
+		if !checked(claim) || err != nil {
+			continue
+		}
+		if result := evaluate(claim, live, state); result.Outcome == witness.Breached {
+			_, err = s.write(witness.System, record.Lapsed{ClaimID: claim.ID, Check: result}, nil)
+		}
+	}
+	return err
+}
+
+// watch retires claims as a session's state changes, whether or not anyone is asking for them.
+func (s *Service) watch(life context.Context, live *engine.Session) {
+	for {
+		state, changed := live.Seen()
+		_ = s.retire(live, state) // Context does it again before anything is served
+		select {
+		case <-changed:
+		case <-life.Done():
+			return
+		}
+	}
+}
+
+// Context gives an agent the admitted, current claims of a scope, with their evidence and checks looked at anew.
+func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine.Session, scope, task string) (admission.Context, error) {
+	if len(scope) > MaxNameBytes || len(task) > MaxStatementBytes {
+		return admission.Context{}, invalid("a scope may hold at most %d bytes, and a task %d", MaxNameBytes, MaxStatementBytes)
+	}
+	current, err := s.Current(ctx, live)
+	if err != nil {
+		return admission.Context{}, err
+	}
+	served, retrieved := current.Context(scope), record.Retrieved{Scope: scope, Task: task}
+	for _, claim := range served.Claims {
+		retrieved.Claims = append(retrieved.Claims, claim.ID)
+	}
+	_, err = s.write(actor, retrieved, nil)
+	return served, err
+}
+
+// Current is the claims as they stand for a session, once what admitted ones rest on has been looked at anew.
+func (s *Service) Current(ctx context.Context, live *engine.Session) (admission.Standings, error) {
+	w, err := s.Workspace()
+	for _, claim := range w.Claims {
+		if claim.State == admission.Admitted && err == nil {
+			_, err = s.reread(claim)
+		}
+	}
+	var state witness.Observation
+	if err == nil && slices.ContainsFunc(w.Claims, checked) {
+		state, _ = live.Observe(ctx) // with no reading, every check is unobserved
+		err = s.retire(live, state)
+	}
+	if err == nil {
+		w, err = s.Workspace()
+	}
+	w.Claims.Withhold(func(claim admission.Standing) string {
+		if checked(claim) && evaluate(claim, live, state).Outcome != witness.Held {
+			return "its check could not be observed in this session"
+		}
+		return ""
+	})
+	return w.Claims, err
+}

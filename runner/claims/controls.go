@@ -1,0 +1,142 @@
+package claims
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"crosscheck/runner/credentials"
+	"crosscheck/runner/engine"
+	"crosscheck/witness"
+	"crosscheck/witness/admission"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+// Controls is what only an operator does with claims, their policy and drafts. It belongs to an approver's console.
+type Controls struct {
+	Service  *Service
+	Operator witness.Actor
+}
+
+// Admit asks for the typed code in a session's console, and then admits a claim.
+func (c Controls) Admit(ctx context.Context, session string, id witness.EvidenceID) error {
+	live, err := c.Service.engine.Session(session)
+	if err != nil {
+		return err
+	}
+	return c.Service.askToAdmit(ctx, c.Operator, live, id)
+}
+
+// Rule requests changes to a claim, rejects it or withdraws it. These only take knowledge away, so they need no code.
+func (c Controls) Rule(id witness.EvidenceID, ruling record.Ruling, note string) error {
+	_, err := c.Service.write(c.Operator, record.Reviewed{ClaimID: id, Ruling: ruling, Note: note}, func(w Workspace) error {
+		claim, err := w.find(id)
+		switch {
+		case err != nil:
+			return err
+		case ruling == record.Admit:
+			return problem.New("open its request, and type the code", "admitting a claim takes the typed code")
+		case !claim.State.InQueue() && claim.State != admission.Admitted:
+			return fmt.Errorf("claim %s is closed: %s", id, claim.Reason)
+		default:
+			return nil
+		}
+	})
+	if err == nil {
+		c.Service.stopAsking(id)
+	}
+	return err
+}
+
+// SetPolicy shows how policy differs from the version that it names, and makes it the next by typed code.
+func (c Controls) SetPolicy(ctx context.Context, session string, policy record.ReviewPolicy) error {
+	w, err := c.Service.Workspace()
+	if err := cmp.Or(err, checkPolicy(policy), w.atVersion(policy.Version)); err != nil {
+		return err
+	}
+	live, err := c.Service.engine.Session(session)
+	if err != nil {
+		return err
+	}
+	differences := PolicyDiff(w.Policy, policy)
+	if len(differences) == 0 {
+		return problem.New("there is nothing to do", "that is the policy already")
+	}
+	operator, err := live.Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: fmt.Sprintf("changing version %d of the review policy", policy.Version),
+		Reason: "only an operator sets the policy", Message: strings.Join(differences, "\n")}, "the policy")
+	if err != nil {
+		return err
+	}
+	base := policy.Version
+	policy.Version++
+	_, err = c.Service.write(operator, policy, func(w Workspace) error { return w.atVersion(base) })
+	return err
+}
+
+// Activate carries out a draft by typed code. For a credential it returns the secret, which nothing can show again.
+func (c Controls) Activate(ctx context.Context, session string, id witness.EvidenceID) (secret string, err error) {
+	w, err := c.Service.Workspace()
+	i := slices.IndexFunc(w.Drafts, func(d admission.Draft) bool { return d.ID == id })
+	if err != nil || i < 0 {
+		return "", cmp.Or(err, fmt.Errorf("draft %s no longer waits", id))
+	}
+	draft := w.Drafts[i]
+	if err := w.atVersion(draft.BaseVersion); err != nil {
+		return "", err
+	}
+	if draft.Grant != nil {
+		secret, err = credentials.Controls{Store: c.Service.credentials, Operator: c.Operator}.Issue(ctx, session, *draft.Grant)
+	} else {
+		err = c.SetPolicy(ctx, session, *draft.Policy)
+	}
+	if err == nil {
+		_, err = c.Service.write(c.Operator, record.DraftClosed{DraftID: id, Activated: true}, nil)
+	}
+	return secret, err
+}
+
+// Discard drops a draft.
+func (c Controls) Discard(id witness.EvidenceID) error {
+	_, err := c.Service.write(c.Operator, record.DraftClosed{DraftID: id}, nil)
+	return err
+}
+
+func (w Workspace) atVersion(version int) error {
+	if version == w.Policy.Version {
+		return nil
+	}
+	return problem.New("draft it again from the policy as it is", "%w",
+		engine.Refuse(witness.CodeStaleRevision, "that was made from version %d of the policy, which is now at %d", version, w.Policy.Version))
+}
+
+// PolicyDiff lists what differs between two policies, line by line.
+func PolicyDiff(from, to record.ReviewPolicy) []string {
+	to.Version = from.Version
+	before, _ := value.From(from) // a policy always encodes
+	after, _ := value.From(to)
+	var lines []string
+	for _, change := range value.Diff("", before, after) {
+		lines = append(lines, fmt.Sprintf("%s: %s → %s", change.Path, change.Before, change.After))
+	}
+	return lines
+}
+
+func checkPolicy(p record.ReviewPolicy) error {
+	const mostDays = 36_500
+	endpoint, err := url.Parse(p.ModelURL)
+	switch {
+	case p.MinEvidence < 1 || p.MinEvidence > MaxLinks:
+		return problem.New(fmt.Sprintf("choose from 1 to %d", MaxLinks), "min_evidence cannot be %d", p.MinEvidence)
+	case min(p.MaxLifeDays, p.RetentionDays, p.BackupHours) < 0 || max(p.MaxLifeDays, p.RetentionDays, p.BackupHours) > mostDays:
+		return problem.New("0 turns each off", "days and hours run from 0 to %d", mostDays)
+	case p.ModelURL != "" && (err != nil || endpoint.Host == "" || endpoint.User != nil || p.Model == "" || len(p.ModelURL+p.Model) > MaxStatementBytes):
+		return problem.New("give a URL such as http://localhost:11434/v1, with no password, and a model's name", "the model's endpoint is incomplete")
+	default:
+		return nil
+	}
+}

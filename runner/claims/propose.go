@@ -1,0 +1,251 @@
+package claims
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"crosscheck/runner/credentials"
+	"crosscheck/runner/engine"
+	"crosscheck/witness"
+	"crosscheck/witness/admission"
+	"crosscheck/witness/escape"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+)
+
+// Limits of what agents write.
+const (
+	MaxStatementBytes = 2000
+	MaxTextBytes      = 32 << 10
+	MaxNameBytes      = 200
+	MaxLinks          = 20
+	MaxQueued         = 500
+	MaxDrafts         = 20
+)
+
+func invalid(format string, args ...any) error {
+	return engine.Refuse(witness.CodeInvalidArguments, format, args...)
+}
+
+// Submit stores a text as evidence, and returns its citation.
+func (s *Service) Submit(actor witness.Actor, evidence record.Submitted) (record.Citation, error) {
+	switch {
+	case strings.TrimSpace(evidence.Text) == "" || strings.TrimSpace(evidence.Source) == "":
+		return record.Citation{}, invalid("evidence needs both a text and its source")
+	case len(evidence.Text) > MaxTextBytes || len(evidence.Source) > MaxStatementBytes:
+		return record.Citation{}, invalid("a text may hold at most %d KB, and its source %d bytes", MaxTextBytes>>10, MaxStatementBytes)
+	}
+	id, err := s.write(actor, evidence, nil)
+	if err != nil {
+		return record.Citation{}, err
+	}
+	cited, _, err := s.cite(record.Citation{ID: id})
+	return cited, err
+}
+
+// Propose enters a claim for review. One whose evidence does not bear it out is entered too, as blocked.
+func (s *Service) Propose(actor witness.Actor, live *engine.Session, claim record.Claim) (admission.Standing, error) {
+	if err := wellFormed(claim); err != nil {
+		return admission.Standing{}, err
+	}
+	if !claim.Check.IsZero() {
+		if _, err := checksOf(claim, live); err != nil {
+			return admission.Standing{}, problem.New(problem.Hint(err), "%w", invalid("the check: %v", err))
+		}
+		claim.Site = ScopeOf(live)
+	}
+	for i, citation := range claim.Evidence {
+		var err error
+		if claim.Evidence[i], _, err = s.cite(citation); err != nil {
+			return admission.Standing{}, err
+		}
+	}
+	w, err := s.Workspace()
+	if err != nil {
+		return admission.Standing{}, err
+	}
+	if claim.Expires.IsZero() && w.Policy.MaxLifeDays > 0 {
+		claim.Expires = time.Now().AddDate(0, 0, w.Policy.MaxLifeDays)
+	}
+	id, err := s.write(actor, claim, func(w Workspace) error { return w.takes(claim) })
+	if err != nil {
+		return admission.Standing{}, err
+	}
+	return s.Check(id)
+}
+
+func wellFormed(claim record.Claim) error {
+	long := func(c record.Citation) bool { return len(c.Quote) > MaxStatementBytes || len(c.ID) > MaxNameBytes }
+	switch {
+	case strings.TrimSpace(claim.Statement) == "":
+		return invalid("the statement is empty")
+	case len(claim.Statement) > MaxStatementBytes || len(claim.Scope) > MaxNameBytes || slices.ContainsFunc(claim.Evidence, long):
+		return invalid("a statement or a quote may hold at most %d bytes, and a scope %d", MaxStatementBytes, MaxNameBytes)
+	case len(claim.Evidence) > MaxLinks || len(admission.Claim{Claim: claim}.Links()) > MaxLinks:
+		return invalid("a claim may cite at most %d entries, and name as many other claims", MaxLinks)
+	default:
+		return nil
+	}
+}
+
+// takes refuses a claim that names what it may not, or that finds the queue full.
+func (w Workspace) takes(claim record.Claim) error {
+	for _, link := range (admission.Claim{Claim: claim}).Links() {
+		other, err := w.find(link.To)
+		if err != nil {
+			return err
+		}
+		if link.How != "depends on" && other.Scope != claim.Scope {
+			return invalid("a claim %s only claims of its own scope", link.How)
+		}
+	}
+	if len(slices.DeleteFunc(w.Claims, func(c admission.Standing) bool { return !c.State.InQueue() })) >= MaxQueued {
+		return engine.Refuse(witness.CodeBusy, "%d claims wait for review already", MaxQueued)
+	}
+	return nil
+}
+
+// Remark adds advice to a claim.
+func (s *Service) Remark(actor witness.Actor, remark record.Remark) error {
+	if len(remark.Text) > MaxStatementBytes {
+		return invalid("a remark may hold at most %d bytes", MaxStatementBytes)
+	}
+	_, err := s.write(actor, remark, func(w Workspace) error {
+		_, err := w.find(remark.ClaimID)
+		return err
+	})
+	return err
+}
+
+// Flag marks a claim for the operator. If it could be admitted, that also becomes a request, which waits like any other.
+func (s *Service) Flag(actor witness.Actor, live *engine.Session, id witness.EvidenceID, note string) error {
+	if err := s.Remark(actor, record.Remark{ClaimID: id, About: record.RemarkFlag, Text: note}); err != nil {
+		return err
+	}
+	claim, err := s.Check(id)
+	if err == nil && live.Attended() && claim.State == admission.NeedsReview {
+		live.Go(func(life context.Context) { _ = s.askToAdmit(life, actor, live, id) }) // with no answer it stays in the queue
+	}
+	return err
+}
+
+// askToAdmit is the only way in which a claim is admitted: by the typed code, with its checks made before and again after.
+func (s *Service) askToAdmit(ctx context.Context, asker witness.Actor, live *engine.Session, id witness.EvidenceID) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer s.asks(id, stop)()
+	claim, err := s.admissible(ctx, live, id)
+	if err != nil {
+		return err
+	}
+	operator, err := live.Ask(ctx, asker, record.RequestOpened{About: record.RequestChange, Topic: "admitting claim " + string(id),
+		Reason: "later agents will be given this as known", Message: describe(claim)}, "the admission")
+	if err != nil {
+		return err
+	}
+	if _, err = s.admissible(ctx, live, id); err == nil {
+		_, err = s.write(operator, record.Reviewed{ClaimID: id, Ruling: record.Admit}, func(w Workspace) error {
+			claim, _ := w.Claims.Of(id)
+			return refuseAdmission(claim, claim.WhyNotAdmissible())
+		})
+	}
+	if err != nil {
+		live.Note(witness.Warning, err.Error())
+	}
+	return err
+}
+
+// asks notes that a claim is being asked about, in place of any earlier asking. It returns what ends that.
+func (s *Service) asks(id witness.EvidenceID, stop context.CancelFunc) (done func()) {
+	s.stopAsking(id)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.asking[id] = &stop
+	return func() {
+		stop()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.asking[id] == &stop {
+			delete(s.asking, id)
+		}
+	}
+}
+
+func (s *Service) stopAsking(id witness.EvidenceID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if stop := s.asking[id]; stop != nil {
+		(*stop)()
+	}
+}
+
+func (s *Service) admissible(ctx context.Context, live *engine.Session, id witness.EvidenceID) (admission.Standing, error) {
+	claim, err := s.Check(id)
+	if err != nil {
+		return claim, err
+	}
+	why := claim.WhyNotAdmissible()
+	if why == "" && !claim.Check.IsZero() {
+		state, _ := live.Observe(ctx) // with no reading, the check is unobserved
+		if result := evaluate(claim, live, state); result.Outcome != witness.Held {
+			why = "its check is " + string(result.Outcome) + " in this session"
+		}
+	}
+	return claim, refuseAdmission(claim, why)
+}
+
+func refuseAdmission(claim admission.Standing, why string) error {
+	if why == "" {
+		return nil
+	}
+	return engine.Refuse(witness.CodeConflict, "claim %s cannot be admitted: %s", claim.ID, why)
+}
+
+// describe spells a claim out for the prompt. Its own text is escaped, so that it cannot pass for another line.
+func describe(claim admission.Standing) string {
+	lines := []string{"Statement: " + escape.Line(claim.Statement), "Scope: " + escape.Line(claim.Scope), "Proposed by: " + string(claim.By)}
+	for _, citation := range claim.Evidence {
+		line := fmt.Sprintf("Evidence %s: only submitted, or hearsay", citation.ID)
+		if citation.Witnessed {
+			line = fmt.Sprintf("Evidence %s: witnessed", citation.ID)
+		}
+		if citation.Quote != "" {
+			line += ", quoting " + escape.Line(citation.Quote)
+		}
+		lines = append(lines, line)
+	}
+	for _, link := range claim.Links() {
+		lines = append(lines, "It "+link.How+" "+string(link.To))
+	}
+	if !claim.Check.IsZero() {
+		lines = append(lines, "It retires when this fails: "+claim.Check.String())
+	}
+	if !claim.Expires.IsZero() {
+		lines = append(lines, "Expires: "+claim.Expires.Format(time.DateTime))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Draft stores a change for an operator to activate.
+func (s *Service) Draft(actor witness.Actor, draft record.Drafted) (witness.EvidenceID, error) {
+	var err error
+	if draft.Grant != nil {
+		*draft.Grant, err = credentials.Check(*draft.Grant)
+	} else {
+		err = checkPolicy(*draft.Policy)
+	}
+	if err != nil {
+		return "", problem.New(problem.Hint(err), "%w", invalid("%v", err))
+	}
+	if len(draft.Reason) > MaxStatementBytes {
+		return "", invalid("a reason may hold at most %d bytes", MaxStatementBytes)
+	}
+	return s.write(actor, draft, func(w Workspace) error {
+		if len(w.Drafts) >= MaxDrafts {
+			return engine.Refuse(witness.CodeBusy, "%d drafts wait for an operator already", MaxDrafts)
+		}
+		return w.atVersion(draft.BaseVersion)
+	})
+}

@@ -1,0 +1,53 @@
+package httpapi
+
+import (
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"crosscheck/runner/engine"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/value"
+)
+
+// Transport returns the way to a box's MCP endpoint. It never sends the credential over a network in the clear.
+func Transport(address, secret, session string, toolsets []string) (mcp.Transport, error) {
+	endpoint, err := url.Parse(address)
+	switch {
+	case err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https":
+		return nil, problem.New("write it like https://box.example.com/mcp", "--url is not a URL")
+	case endpoint.Scheme == "http" && !isLoopback(endpoint.Hostname()):
+		return nil, problem.New("use https, or an SSH tunnel to loopback", "the credential would cross the network in the clear")
+	case strings.TrimSpace(secret) == "":
+		return nil, problem.New("ask an operator for one, and put it in CROSSCHECK_TOKEN", "there is no credential")
+	}
+	query := endpoint.Query()
+	for key, text := range map[string]string{"session": session, "tools": strings.Join(toolsets, ",")} {
+		if text != "" {
+			query.Set(key, text)
+		}
+	}
+	endpoint.RawQuery = query.Encode()
+	client := &http.Client{Transport: bearer(strings.TrimSpace(secret)), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &mcp.StreamableClientTransport{Endpoint: endpoint.String(), HTTPClient: client}, nil
+}
+
+type bearer string
+
+// RoundTrip turns the server's refusal of a credential into an error that keeps its reason.
+func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
+	request.Header.Set("Authorization", "Bearer "+string(b))
+	response, err := http.DefaultTransport.RoundTrip(request)
+	if err != nil || response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
+		return response, err
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(io.LimitReader(response.Body, MaxBodyBytes)) // the status says enough
+	why := value.ParseOrText(string(body))
+	return nil, problem.New(why.Get("hint").Str(), "%w", engine.Refuse(witness.CodeUnauthorized, "the box answered %d: %s", response.StatusCode, why.Get("error").Str()))
+}

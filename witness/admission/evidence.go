@@ -1,0 +1,51 @@
+package admission
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+
+	"crosscheck/witness/record"
+	"crosscheck/witness/value"
+)
+
+// witnessedKinds are the entries that hold what Crosscheck saw for itself.
+var witnessedKinds = []record.Kind{record.KindObserved, record.KindCallEnded, record.KindChecked, record.KindSignals,
+	record.KindForecast, record.KindCompared, record.KindProposalWatched, record.KindReceipt}
+
+// hearsay are the keys within them whose text a page, a log or an agent chose.
+var hearsay = []string{"reply", "said", "message", "logs", "alerts", "deploys", "console_errors", "dialogs", "arguments", "body", "url"}
+
+// Cite makes a citation of an entry, and reports whether the quote occurs in it.
+func Cite(citation record.Citation, entry record.Entry) (record.Citation, bool) {
+	sum := sha256.Sum256(entry.Payload)
+	payload, _ := value.Parse(entry.Payload) // what cannot be read holds no quote
+	citation.Digest = record.Digest(hex.EncodeToString(sum[:]))
+	seen := payload
+	for _, key := range hearsay {
+		seen = without(seen, key)
+	}
+	neverSent := !payload.Get("code").IsZero() && entry.Kind == record.KindCallEnded
+	citation.Witnessed = slices.Contains(witnessedKinds, entry.Kind) && !neverSent && quotes(seen, citation.Quote)
+	return citation, quotes(payload, citation.Quote)
+}
+
+func without(v value.Value, key string) value.Value {
+	return v.Map(func(own string, child value.Value) value.Value {
+		if own == key {
+			return value.Value{}
+		}
+		return without(child, key)
+	})
+}
+
+// quotes reports whether a quote occurs in v's JSON or in any one of its strings.
+func quotes(v value.Value, quote string) bool {
+	return strings.Contains(v.String(), quote) || inStrings(v, quote)
+}
+
+func inStrings(v value.Value, quote string) bool {
+	return strings.Contains(v.Str(), quote) || slices.ContainsFunc(v.Items(), func(item value.Value) bool { return inStrings(item, quote) }) ||
+		slices.ContainsFunc(v.Members(), func(m value.Member) bool { return inStrings(m.Value, quote) })
+}
