@@ -20,7 +20,6 @@ const surveyScript = `async () => {
 	const foreign = [...document.querySelectorAll('iframe[src^=http], iframe[src^="//"]')].filter((frame) => !own(frame.src));
 	return {
 		secure: isSecureContext,
-		native: 'modelContext' in document,
 		mentioned: says(/modelContext/),
 		oldName: says(/navigator\s*\??\.\s*modelContext|modelContext['"]\s*in\s*navigator/),
 		newName: says(/document\s*\??\.\s*modelContext/),
@@ -42,7 +41,6 @@ const polyfillScript = `[document.modelContext, navigator.modelContext].some(
 type diagnosis struct {
 	lint.Page
 	loaded document
-	native bool
 }
 
 func (c *Context) diagnose(ctx context.Context) (diagnosis, error) {
@@ -51,7 +49,7 @@ func (c *Context) diagnose(ctx context.Context) (diagnosis, error) {
 		return diagnosis{}, err
 	}
 	polyfill, _ := c.Eval(ctx, polyfillScript) // a page that makes this throw has shown no polyfill
-	found := diagnosis{native: survey.Get("native").IsTrue(), Page: lint.Page{
+	found := diagnosis{Page: lint.Page{
 		Insecure: !survey.Get("secure").IsTrue(), Polyfill: polyfill.IsTrue(), Mentioned: survey.Get("mentioned").IsTrue(),
 		OldName: survey.Get("oldName").IsTrue(), NewName: survey.Get("newName").IsTrue(),
 	}}
@@ -94,18 +92,16 @@ func (c *Context) WhyNoTools(ctx context.Context) error {
 	switch {
 	case found.loaded.unreachable:
 		return none(addressHint, ": it did not load")
-	case found.Insecure:
-		return none("serve it over HTTPS, or from localhost", ": browsers offer WebMCP only to secure origins")
-	case !found.native:
-		return none(installHint, ": this browser (%s) does not offer it document.modelContext", c.browser.version)
 	case found.Polyfill:
 		return none("load the polyfill only where document.modelContext is missing", ": a polyfill keeps them from the browser")
-	case found.OldName && !found.NewName:
-		return none("register them with document.modelContext.registerTool", ": it uses navigator.modelContext, a name that the browser has dropped")
 	case found.ScriptError != "" && found.BarredFrames == nil:
 		return none("fix that error, which may have stopped the registration", ", and a script failed as it loaded: %s", found.ScriptError)
 	case found.BarredFrames != nil:
 		return none(`if the tools are in that frame, add allow="tools" to its <iframe>`, ", and its frame %s is not allowed to have any", found.BarredFrames[0])
+	case found.Insecure:
+		return none("serve it over HTTPS, or from localhost", ", and its origin is not secure, which a page may check before it registers any")
+	case found.OldName && !found.NewName:
+		return none("register them with document.modelContext.registerTool", ", and it uses navigator.modelContext, a name that the browser has dropped")
 	}
 	return none("check the address, or register one with document.modelContext.registerTool; for tools behind a login, use --headed --profile DIR", "")
 }

@@ -114,8 +114,10 @@ func (r *Room) fill(actor witness.Actor, staged *record.ProposalStaged) (*record
 	w := r.forecasts.of(staged.Fork) // under the lock, it is the forecast of these very calls
 	var diverged []string
 	var liveWrites int64
+	var checks []witness.CheckResult
 	if err == nil {
 		staged.Calls, diverged, liveWrites = f.Calls, f.Diverged, f.LiveWrites
+		_, checks, _ = f.Session.Glance(context.Background()) // with no reading, they are unobserved
 		f.Unlock()
 	} else if w == nil {
 		return nil, err
@@ -133,6 +135,11 @@ func (r *Room) fill(actor witness.Actor, staged *record.ProposalStaged) (*record
 		}
 	}
 	staged.Caveats = r.caveats(forecast, diverged, liveWrites)
+	for _, result := range checks {
+		if result.Outcome == witness.Breached {
+			staged.Caveats = append(staged.Caveats, "in the fork, this check fails: "+result.Path+" "+result.Rule)
+		}
+	}
 	return forecast, nil
 }
 
@@ -160,6 +167,9 @@ func (r *Room) carry(life, asking context.Context, actor witness.Actor, p *propo
 	defer close(p.done)
 	defer p.cancel()
 	message := ""
+	if forecast != nil && forecast.Recovered {
+		message = "Forecast: recovery in " + recovery.Span(*forecast.RecoverySeconds) + "\n"
+	}
 	for _, caveat := range p.staged.Caveats {
 		message += "Caveat: " + caveat + "\n"
 	}

@@ -99,7 +99,7 @@ func Proposals(rooms *incident.Rooms) pagetools.Waiter {
 type handoffInput struct {
 	Revision  int                  `json:"revision" jsonschema:"the incident revision that you saw"`
 	Summary   string               `json:"summary" jsonschema:"what is known, and what has been done"`
-	NextSteps string               `json:"next_steps,omitempty"`
+	NextSteps string               `json:"next_steps,omitempty" jsonschema:"what to do next, as one text"`
 	Evidence  []witness.EvidenceID `json:"evidence,omitempty" jsonschema:"call_id or evidence_id values of earlier results"`
 }
 
