@@ -2,6 +2,7 @@
 package history
 
 import (
+	"errors"
 	"fmt"
 
 	"crosscheck/data/ledger"
@@ -10,54 +11,66 @@ import (
 )
 
 // Run folds one run. If the process that owned it has died, its open calls are settled as unknown or never sent.
+// For a run that was pruned, the error is ledger.ErrPruned.
 func Run(book *ledger.Ledger, id string) (*board.Run, error) {
-	folded, err := fold(book, id)
+	return settled(book, ledger.Query{Run: id})
+}
+
+func settled(book *ledger.Ledger, q ledger.Query) (*board.Run, error) {
+	folded, err := fold(book, q)
 	if err != nil {
 		return nil, err
 	}
-	if run := folded.Run(id); run.IsOver() || book.Alive(run.Owner) {
+	if run := folded.Run(q.Run); run.IsOver() || book.Alive(run.Owner) {
 		return run, nil
 	}
 	// Its owner may have finished and left since the first read.
-	if folded, err = fold(book, id); err != nil {
+	if folded, err = fold(book, q); err != nil {
 		return nil, err
 	}
-	run := folded.Run(id)
+	run := folded.Run(q.Run)
 	if !run.IsOver() {
 		run.Abandon(folded.Time)
 	}
 	return run, nil
 }
 
-func fold(book ledger.Reader, id string) (*board.Board, error) {
+func fold(book *ledger.Ledger, q ledger.Query) (*board.Board, error) {
 	folded := board.New()
-	for entry, err := range book.Entries(ledger.Query{Run: id}) {
-		if err != nil {
-			return nil, err
-		}
-		folded.Apply(entry)
-	}
-	if folded.Run(id) == nil {
-		return nil, fmt.Errorf("run %s is not in the ledger", id)
-	}
-	return folded, nil
-}
-
-// Latest folds the latest runs, the newest first. It leaves out the runs of forks.
-func Latest(book *ledger.Ledger, limit int) ([]*board.Run, error) {
-	var runs []*board.Run
-	for entry, err := range book.Entries(ledger.Query{Kinds: []record.Kind{record.KindRunStarted}, Newest: true, Live: true, Limit: limit}) {
+	for entry, err := range book.Entries(q) {
 		if err != nil {
 			return nil, err
 		}
 		if entry.Payload == nil {
-			continue
+			return nil, book.Missing(entry)
+		}
+		folded.Apply(entry)
+	}
+	if folded.Run(q.Run) == nil {
+		return nil, fmt.Errorf("run %s is not in the ledger", q.Run)
+	}
+	return folded, nil
+}
+
+// Latest folds the latest runs, the newest first. It leaves out the runs of forks, and pruned ones.
+func Latest(book *ledger.Ledger, limit int) ([]*board.Run, error) {
+	var runs []*board.Run
+	for entry, err := range book.Entries(latestStarts(limit)) {
+		if err != nil {
+			return nil, err
 		}
 		run, err := Run(book, entry.Run)
+		if errors.Is(err, ledger.ErrPruned) {
+			continue
+		}
 		if err != nil {
 			return nil, err
 		}
 		runs = append(runs, run)
 	}
 	return runs, nil
+}
+
+func latestStarts(limit int) ledger.Query {
+	return ledger.Query{Kinds: []record.Kind{record.KindRunStarted}, Newest: true, Live: true, Limit: limit}
 }

@@ -1,30 +1,47 @@
 package history
 
 import (
+	"slices"
 	"time"
 
 	"crosscheck/data/bundle"
 	"crosscheck/data/ledger"
 	"crosscheck/witness/postmortem"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
 )
 
 // PostMortem names a proof's attachment.
 const PostMortem = "post-mortem.md"
 
-// Proof seals the entries related to a run, with their post-mortem. It refuses a ledger that is not intact.
-func Proof(book *ledger.Ledger, id string, now time.Time) (*bundle.Sealed, error) {
+// Proof seals the entries related to a run, with the post-mortem of one of its incidents, by default the
+// leading one. It refuses a ledger that is not intact.
+func Proof(book *ledger.Ledger, id string, incident record.IncidentID, now time.Time) (*bundle.Sealed, error) {
 	entries, err := Related(book, id)
 	if err != nil {
 		return nil, err
+	}
+	if known := postmortem.Incidents(entries, id); incident != "" && !slices.Contains(known, incident) {
+		return nil, problem.New("leave out the run, or export it without --incident to see its incidents", "run %s has no incident %q", id, incident)
 	}
 	proof := bundle.Bundle{Header: bundle.Header{Use: bundle.Proof, Subject: id, Created: now.Truncate(time.Second)}}
 	if proof.Chain, err = book.Excerpt(entries); err != nil {
 		return nil, err
 	}
-	proof.Attachments = []bundle.Attachment{{Name: PostMortem, Text: postmortem.Of(proof.Entries(), id)}}
+	proof.Attachments = []bundle.Attachment{{Name: PostMortem, Text: postmortem.Of(proof.Entries(), id, incident)}}
 	key, err := book.Key()
 	if err != nil {
 		return nil, err
 	}
 	return bundle.Seal(proof, key)
+}
+
+// RunOf returns the latest run that touched an incident.
+func RunOf(book *ledger.Ledger, incident record.IncidentID) (string, error) {
+	for e, err := range book.Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident}, Newest: true}) {
+		if err != nil || e.Run != "" && incidentOf(e) == incident {
+			return e.Run, err
+		}
+	}
+	return "", problem.New("`crosscheck export RUN` names a run's incidents", "the ledger has no incident %q, or its runs were pruned", incident)
 }

@@ -13,15 +13,19 @@ import (
 
 // Related returns, in ledger order, all that tells a run's story: its entries, those of every other run that
 // touched its incidents, their forks' runs, the captions and presence of their time, and the evidence that they cite.
+// It leaves out what was pruned; if the run itself was, the error is ledger.ErrPruned.
 func Related(book *ledger.Ledger, id string) ([]record.Entry, error) {
 	g := &gathering{book: book, found: map[int64]record.Entry{}, runs: map[string]bool{}}
 	own := g.addRun(id)
 	if g.err == nil && len(own) == 0 {
 		return nil, fmt.Errorf("run %s is not in the ledger", id)
 	}
+	if g.err == nil && own[0].Payload == nil {
+		return nil, book.Missing(own[0])
+	}
 	g.addIncidents(own)
 	for _, e := range g.inOrder() {
-		for _, cited := range citations(e) {
+		for _, cited := range Citations(e) {
 			g.addEvidence(cited)
 		}
 	}
@@ -54,7 +58,9 @@ func (g *gathering) read(q ledger.Query) (entries []record.Entry) {
 
 func (g *gathering) add(entries ...record.Entry) {
 	for _, e := range entries {
-		g.found[e.Seq] = e
+		if e.Payload != nil {
+			g.found[e.Seq] = e
+		}
 	}
 }
 
@@ -146,7 +152,8 @@ func incidentOf(e record.Entry) record.IncidentID {
 	return receipt.Incident
 }
 
-func citations(e record.Entry) []witness.EvidenceID {
+// Citations lists the evidence that a proposal or an incident's state cites.
+func Citations(e record.Entry) []witness.EvidenceID {
 	staged, _ := record.Decode[record.ProposalStaged](e)
 	incident, _ := record.Decode[record.Incident](e)
 	cited := staged.Evidence

@@ -53,7 +53,7 @@ func TestAnIncidentIsFollowedAcrossARestart(t *testing.T) {
 	add(first, false, record.Scope{Session: "f2", Run: "late", Fork: "a"}, record.RunStarted{Parent: "s1"})
 
 	for _, run := range []string{"before", "after"} {
-		proof := must(history.Proof(first, run, time.Now()))
+		proof := must(history.Proof(first, run, "", time.Now()))
 		var got []witness.EvidenceID
 		for _, e := range proof.Entries() {
 			got = append(got, e.ID())

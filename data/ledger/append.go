@@ -18,8 +18,13 @@ func (l *Ledger) Append(entries ...record.Entry) ([]record.Entry, error) {
 // AppendIf is Append, unless guard returns an error, which it passes on unchanged. No writer in any process
 // can append between the guard's start and the commit, so a guard must be quick and must not append.
 func (l *Ledger) AppendIf(guard func(r Reader) error, entries ...record.Entry) ([]record.Entry, error) {
+	return l.appendThen(guard, entries, func() error { return nil })
+}
+
+// appendThen is AppendIf, with a further change in the same transaction.
+func (l *Ledger) appendThen(guard func(r Reader) error, entries []record.Entry, then func() error) ([]record.Entry, error) {
 	if l.writer == nil {
-		return nil, problem.New("open it with ledger.Open", "the ledger is open only for reading")
+		return nil, errOnlyReading
 	}
 	if slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == "" || len(e.Payload) == 0 }) {
 		return nil, problem.New("make entries with record.New", "an entry needs a kind and a payload")
@@ -37,7 +42,10 @@ func (l *Ledger) AppendIf(guard func(r Reader) error, entries ...record.Entry) (
 				return refusal
 			}
 		}
-		return l.writer.extend(head, l.Owner(), entries)
+		if err := l.writer.extend(head, l.Owner(), entries); err != nil {
+			return err
+		}
+		return then()
 	})
 	if refusal != nil {
 		return nil, refusal

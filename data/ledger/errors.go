@@ -17,9 +17,14 @@ var (
 	ErrNoLedger = errors.New("there is no ledger")
 	ErrNoEntry  = errors.New("the ledger has no entry")
 	ErrAltered  = errors.New("the ledger was altered")
+	ErrPruned   = errors.New("was pruned")
 )
 
-var errDamaged = errors.New("the ledger is damaged")
+var (
+	errDamaged     = errors.New("the ledger is damaged")
+	errClosed      = problem.New("open it again", "the ledger is closed")
+	errOnlyReading = problem.New("open it with ledger.Open", "the ledger is open only for reading")
+)
 
 const (
 	hintOtherHome = "name a folder that you can write to with --home or CROSSCHECK_HOME"

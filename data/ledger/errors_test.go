@@ -35,7 +35,7 @@ func TestAFileThatIsNotOursIsRefusedAndLeftAlone(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			home := t.TempDir()
-			path := filepath.Join(home, databaseFile)
+			path := filepath.Join(home, DatabaseFile)
 			c.prepare(home, path)
 			before, err := os.ReadFile(path)
 			check(t, err)

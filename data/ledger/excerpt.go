@@ -27,6 +27,11 @@ func (l *Ledger) Excerpt(entries []record.Entry) ([]seal.Linked, error) {
 	case len(excerpt) < len(wanted):
 		return nil, problem.New("take the entries from this ledger", "%w for %d of those to be sealed", ErrNoEntry, len(wanted)-len(excerpt))
 	}
+	for _, e := range excerpt {
+		if e.Payload == nil {
+			return nil, l.Missing(e.Entry)
+		}
+	}
 	return excerpt, nil
 }
 

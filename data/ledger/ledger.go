@@ -16,8 +16,8 @@ import (
 
 // What the ledger keeps in the home folder.
 const (
-	databaseFile = "ledger.db"
-	keyFile      = "ledger.key"
+	DatabaseFile = "ledger.db"
+	KeyFile      = "ledger.key"
 	ownersFolder = "writers"
 )
 
@@ -118,8 +118,8 @@ func (l *Ledger) Close() error {
 	return l.explain(errors.Join(errs...))
 }
 
-func (l *Ledger) path() string    { return filepath.Join(l.home, databaseFile) }
-func (l *Ledger) keyPath() string { return filepath.Join(l.home, keyFile) }
+func (l *Ledger) path() string    { return filepath.Join(l.home, DatabaseFile) }
+func (l *Ledger) keyPath() string { return filepath.Join(l.home, KeyFile) }
 
 // Closing any descriptor of a file drops the process's SQLite locks on it, so no other Open may get
 // past createPrivate while one is open.

@@ -60,7 +60,7 @@ func all(t testing.TB, r Reader, q Query) []record.Entry {
 // outsider opens the file as any other SQLite program would.
 func outsider(t testing.TB, home string) *sql.DB {
 	t.Helper()
-	db, err := sql.Open("sqlite", filepath.Join(home, databaseFile))
+	db, err := sql.Open("sqlite", filepath.Join(home, DatabaseFile))
 	check(t, err)
 	db.SetMaxOpenConns(1)
 	t.Cleanup(func() { db.Close() })
@@ -123,7 +123,7 @@ func TestEntriesComeBackByteForByte(t *testing.T) {
 func TestOnlyItsUserCanReadTheHome(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "home")
 	add(t, opened(t, Open, home), note("one"))
-	for name, want := range map[string]os.FileMode{"": 0o700, databaseFile: 0o600, databaseFile + "-wal": 0o600, keyFile: 0o600} {
+	for name, want := range map[string]os.FileMode{"": 0o700, DatabaseFile: 0o600, DatabaseFile + "-wal": 0o600, KeyFile: 0o600} {
 		info, err := os.Stat(filepath.Join(home, name))
 		check(t, err)
 		if runtime.GOOS != "windows" && info.Mode().Perm() != want {

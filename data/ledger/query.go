@@ -39,6 +39,8 @@ type Query struct {
 	Kinds []record.Kind
 	// Live leaves out the entries of forks.
 	Live bool
+	// Eventful leaves out the results of calls that have no findings.
+	Eventful bool
 	// Newest puts the newest entry first.
 	Newest bool
 	Limit  int
@@ -119,6 +121,9 @@ func (q Query) statement(limit int) (string, []any) {
 	}
 	if q.Live {
 		where += " AND fork = ''"
+	}
+	if q.Eventful {
+		where += ` AND (+kind <> 'call_ended' OR payload IS NULL OR instr(payload, '"findings":'))`
 	}
 	unindexed := ""
 	match := func(column string, wanted ...string) {

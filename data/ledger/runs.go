@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
@@ -48,4 +49,11 @@ func (l *Ledger) runsStartingWith(prefix string) ([]string, error) {
 		runs, from = append(runs, run), run+"\x01"
 	}
 	return runs, nil
+}
+
+// CountCalls counts a run's calls, but for the page's own. It reads no payload.
+func (l *Ledger) CountCalls(run string) (calls int, err error) {
+	err = l.readers.QueryRow(`SELECT count(*) FROM entries WHERE run <> '' AND run = ?1 AND +kind = ?2 AND actor <> ?3 AND actor NOT GLOB ?3 || ':*'`,
+		run, string(record.KindCallStarted), string(witness.Page)).Scan(&calls)
+	return calls, l.explain(err)
 }

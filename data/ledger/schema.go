@@ -45,6 +45,16 @@ CREATE TRIGGER head_no_retreat BEFORE UPDATE ON head WHEN NEW.seq <= OLD.seq
 	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 CREATE TRIGGER head_no_delete BEFORE DELETE ON head
 	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+`, `
+CREATE INDEX entries_pruned ON entries (kind, run) WHERE kind = 'pruned';
+CREATE TABLE compacted (seq INTEGER PRIMARY KEY) STRICT;
+DROP TRIGGER entries_no_update;
+CREATE TRIGGER entries_no_update BEFORE UPDATE ON entries
+	WHEN NEW.payload IS NOT NULL OR OLD.kind = 'pruned'
+		OR (NEW.seq, NEW.time, NEW.kind, NEW.session, NEW.run, NEW.fork, NEW.actor, NEW.owner, NEW.digest, NEW.hash)
+		<> (OLD.seq, OLD.time, OLD.kind, OLD.session, OLD.run, OLD.fork, OLD.actor, OLD.owner, OLD.digest, OLD.hash)
+		OR NOT EXISTS (SELECT 1 FROM entries WHERE kind = 'pruned' AND run = OLD.run AND seq > OLD.seq)
+	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 `}
 
 // querier is a pool, a connection or a transaction.

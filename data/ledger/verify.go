@@ -77,17 +77,22 @@ func (v *verifier) chain(snapshot *sql.Tx) error {
 	}
 	defer rows.Close()
 	var digest, hash []byte
+	pruned := prunings{snapshot, map[string]int64{}}
 	for v.Problem == "" && rows.Next() {
 		e, err := scanEntry(rows, &digest, &hash)
+		excused := false
+		if err == nil && e.Payload == nil {
+			excused, err = pruned.excuse(e)
+		}
 		if err != nil {
 			return err
 		}
-		v.entry(e, digest, hash)
+		v.entry(e, digest, hash, excused)
 	}
 	return rows.Err()
 }
 
-func (v *verifier) entry(e record.Entry, storedDigest, storedHash []byte) {
+func (v *verifier) entry(e record.Entry, storedDigest, storedHash []byte, pruned bool) {
 	next := v.Entries + 1
 	linked := seal.Linked{Entry: e, Previous: v.link}
 	copy(linked.Digest[:], storedDigest)
@@ -97,7 +102,7 @@ func (v *verifier) entry(e record.Entry, storedDigest, storedHash []byte) {
 		v.blame(e.Seq, "was put before the first entry")
 	case e.Seq > next:
 		v.blame(next, "was removed")
-	case len(e.Payload) == 0:
+	case len(e.Payload) == 0 && !pruned:
 		v.blame(next, "has lost its payload")
 	case fault != "":
 		v.blame(next, fault)

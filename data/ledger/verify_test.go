@@ -150,7 +150,7 @@ func TestAVersion1LedgerStillOpens(t *testing.T) {
 	script, err := os.ReadFile(filepath.Join("testdata", "version1.sql"))
 	check(t, err)
 	execute(t, outsider(t, home), string(script))
-	check(t, os.WriteFile(filepath.Join(home, keyFile), fixtureKey(t), 0o600))
+	check(t, os.WriteFile(filepath.Join(home, KeyFile), fixtureKey(t), 0o600))
 
 	reader := opened(t, OpenExisting, home)
 	wantIntact(t, reader, 2)

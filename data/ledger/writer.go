@@ -31,6 +31,8 @@ type writer struct {
 	signed seal.Head
 	// blockedSince is when the ledger was first found locked. It is zero once a lock has been won.
 	blockedSince time.Time
+	// compacting says that this writer is the one that others wait for.
+	compacting bool
 }
 
 func openWriter(path, keyPath string) (*writer, error) {
@@ -97,7 +99,7 @@ func (w *writer) transact(change func() error) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.conn == nil {
-		return problem.New("open it again", "the ledger is closed")
+		return errClosed
 	}
 	// SQLite would go on writing to a deleted file, where nobody could read it.
 	if file, err := os.Stat(w.path); err != nil || !os.SameFile(file, w.file) {
@@ -131,6 +133,9 @@ func (w *writer) patiently(asked time.Time, try func() error) error {
 			return err
 		}
 		if w.blockedSince.IsZero() {
+			w.blockedSince = time.Now()
+		}
+		if min(time.Since(asked), time.Since(w.blockedSince)) > lockWait/2 && time.Since(asked) < compactingWait && w.anotherCompacts() {
 			w.blockedSince = time.Now()
 		}
 		if min(time.Since(asked), time.Since(w.blockedSince)) > lockWait {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,7 +17,9 @@ import (
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/tui/printer"
+	"crosscheck/witness/postmortem"
 	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
 )
 
 // exported is what export wrote.
@@ -27,19 +30,22 @@ type exported struct {
 	Entries    int    `json:"entries"`
 	Hash       string `json:"hash"`
 	Key        string `json:"key"`
+	// Incident is the one that the post-mortem tells of, and Others are the run's other incidents.
+	Incident record.IncidentID   `json:"incident,omitempty"`
+	Others   []record.IncidentID `json:"other_incidents,omitempty"`
 	// Replaced says that an earlier export was there.
 	Replaced bool `json:"replaced"`
 }
 
 func (a *app) exportCommand() *cobra.Command {
-	var out string
+	var out, incident string
 	cmd := &cobra.Command{
 		Use:   "export [RUN]",
 		Short: "Write a run's sealed proof bundle and its post-mortem; by default the last run's",
 		Args:  arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.withLedger(func(book *ledger.Ledger) error {
-				done, err := export(book, append(args, "last")[0], out)
+				done, err := export(book, args, record.IncidentID(incident), out)
 				if err != nil {
 					return err
 				}
@@ -52,20 +58,35 @@ func (a *app) exportCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", ".", "`path` of a folder, or of a file with an extension; the other file goes beside it")
+	cmd.Flags().StringVar(&incident, "incident", "", "`id` of the incident to tell of; by default the run's latest in which anything was done")
 	return cmd
 }
 
-func export(book *ledger.Ledger, prefix, out string) (exported, error) {
-	id, err := book.FindRun(prefix)
+func exportedRun(book *ledger.Ledger, args []string, incident record.IncidentID) (string, error) {
+	if len(args) == 0 && incident != "" {
+		return history.RunOf(book, incident)
+	}
+	return book.FindRun(append(args, "last")[0])
+}
+
+func export(book *ledger.Ledger, args []string, incident record.IncidentID, out string) (exported, error) {
+	id, err := exportedRun(book, args, incident)
 	if err != nil {
 		return exported{}, err
 	}
-	proof, err := history.Proof(book, id, time.Now())
+	proof, err := history.Proof(book, id, incident, time.Now())
 	if err != nil {
 		return exported{}, err
 	}
 	done := exported{Run: id, Entries: len(proof.Chain), Hash: proof.Hash, Key: proof.Signer.Fingerprint()}
-	done.Bundle, done.PostMortem = exportPaths(out, id)
+	entries, name := proof.Entries(), id
+	if done.Incident = incident; incident == "" {
+		done.Incident = postmortem.Leading(entries, id)
+	} else {
+		name += "-" + string(incident)
+	}
+	done.Others = slices.DeleteFunc(postmortem.Incidents(entries, id), func(other record.IncidentID) bool { return other == done.Incident })
+	done.Bundle, done.PostMortem = exportPaths(out, name)
 	if done.Replaced, err = done.checkPlace(proof); err != nil {
 		return exported{}, err
 	}
@@ -75,11 +96,11 @@ func export(book *ledger.Ledger, prefix, out string) (exported, error) {
 	return done, nil
 }
 
-func exportPaths(out, run string) (proof, postMortem string) {
+func exportPaths(out, name string) (proof, postMortem string) {
 	extension := filepath.Ext(out)
 	info, err := os.Stat(out)
 	if err == nil && info.IsDir() || err != nil && extension == "" {
-		stem := filepath.Join(out, "crosscheck-"+filepath.Base(run))
+		stem := filepath.Join(out, "crosscheck-"+filepath.Base(name))
 		return stem + ".json", stem + ".md"
 	}
 	stem := strings.TrimSuffix(out, extension)
@@ -150,5 +171,11 @@ func (e exported) print(out *printer.Printer) {
 	out.Line(printer.In(printer.Quiet, "  proof        "), printer.In(printer.Plain, "%s", e.Bundle))
 	out.Line(printer.In(printer.Quiet, "  post-mortem  "), printer.In(printer.Plain, "%s", e.PostMortem))
 	out.Line(printer.In(printer.Quiet, "  sealed by    "), printer.In(printer.Plain, "%s", e.Key))
+	if e.Incident != "" {
+		out.Line(printer.In(printer.Quiet, "  incident     "), printer.In(printer.Plain, "%s", e.Incident))
+	}
+	for _, other := range e.Others {
+		out.Line(printer.In(printer.Plain, "The run has another incident: crosscheck export %s --incident %s", e.Run, other))
+	}
 	out.Line(printer.In(printer.Plain, "Check it on any machine with crosscheck verify FILE --key %s", e.Key))
 }

@@ -30,6 +30,9 @@ func (a *app) runsCommand() *cobra.Command {
 		Short: "List the latest runs in the ledger",
 		Args:  arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
+			if !a.json {
+				return a.listRuns(limit)
+			}
 			document := report.Document{Runs: []report.Run{}}
 			err := a.withLedger(func(book *ledger.Ledger) error {
 				runs, err := history.Latest(book, limit)
@@ -41,11 +44,7 @@ func (a *app) runsCommand() *cobra.Command {
 			if err != nil && !errors.Is(err, ledger.ErrNoLedger) {
 				return err
 			}
-			if a.json {
-				return printJSON(document)
-			}
-			stdout().List(document.Runs)
-			return nil
+			return printJSON(document)
 		},
 	}
 	cmd.Flags().IntVar(&limit, "limit", 20, "list at most this many runs; 0 lists all")

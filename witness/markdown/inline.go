@@ -33,8 +33,13 @@ func Text(text string) Inline {
 			words, odd = append(words, span(strings.Join(odd, " "))), nil
 		}
 	}
-	for i, word := range strings.Fields(escape.Line(text)) {
-		if !plainWord.MatchString(word) || linkingWord.MatchString(word) || i == 0 && listMarker.MatchString(word) {
+	fields := strings.Fields(escape.Line(text))
+	// What the writer put between backticks stays in one span.
+	seen, total := 0, strings.Count(text, "`")
+	for i, word := range fields {
+		quoted := seen%2 == 1 && seen < total
+		seen += strings.Count(word, "`")
+		if quoted || !plainWord.MatchString(word) || linkingWord.MatchString(word) || i == 0 && listMarker.MatchString(word) {
 			odd = append(odd, word)
 			continue
 		}

@@ -53,6 +53,12 @@ func TestUntrustedTextAddsNoStructure(t *testing.T) {
 	})
 }
 
+func TestAQuotedCommandStaysInOneSpan(t *testing.T) {
+	if got := md.Text("run `crosscheck show last` first").String(); got != "run `` `crosscheck show last` `` first" {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestTextReadsAsItWasWritten(t *testing.T) {
 	const text = "Errors fell to 0.4% at 14:38, so ask @ops to run `a | b` (see <b>this</b>)."
 	var d md.Document

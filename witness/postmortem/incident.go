@@ -20,6 +20,10 @@ func (w *writer) summary(states []fact[record.Incident]) {
 	for _, run := range w.runs() {
 		items = append(items, md.Format("Run: %s, on %s", md.Code(run.Run), literal(run.Site)))
 	}
+	if states[0].is.Event != record.EventOpened {
+		items = append(items, md.Text("Its opening is not among these entries, as after pruning, so this account is partial"))
+	}
+	items = append(items, labelled("Other incidents of this run", md.Join(", ", each(w.others, md.Code)...)))
 	items = append(items, w.applied()...)
 	if resolution := now.is.Resolution; resolution != nil && now.is.Status == record.IncidentResolved {
 		items = append(items, md.Format("Resolved by %s, on receipt %s", md.Code(resolution.By), md.Code(resolution.Receipt)))

@@ -11,18 +11,22 @@ import (
 	"crosscheck/witness/record"
 )
 
-// Of returns the account of a run's latest incident or, if it has none, of its calls and findings.
+// Of returns the account of one of a run's incidents, by default the Leading one, or, if it has none, of its calls and findings.
 // The entries are in ledger order, as history.Related gives them.
-func Of(entries []record.Entry, run string) string {
+func Of(entries []record.Entry, run string, incident record.IncidentID) string {
 	w := &writer{board: board.New()}
 	for _, e := range entries {
 		w.board.Apply(e)
 	}
-	w.entries = slices.DeleteFunc(slices.Clone(entries), func(e record.Entry) bool { return e.Run != run })
-	if incident, ok := last(all[record.Incident](w.entries)); ok {
-		w.entries = w.about(incident.is.ID, entries)
+	if incident == "" {
+		incident = Leading(entries, run)
+	}
+	if known := Incidents(entries, run); slices.Contains(known, incident) {
+		w.entries = about(incident, entries)
+		w.others = slices.DeleteFunc(known, func(id record.IncidentID) bool { return id == incident })
 		w.incident()
 	} else {
+		w.entries = slices.DeleteFunc(slices.Clone(entries), func(e record.Entry) bool { return e.Run != run })
 		w.account(run)
 	}
 	return w.String()
@@ -33,10 +37,12 @@ type writer struct {
 	board *board.Board
 	// entries are those of the live runs that the account is about.
 	entries []record.Entry
+	// others are the run's other incidents.
+	others []record.IncidentID
 }
 
 // about picks the entries of the runs that touched an incident, but for the time that they spent on another.
-func (w *writer) about(id record.IncidentID, entries []record.Entry) (picked []record.Entry) {
+func about(id record.IncidentID, entries []record.Entry) (picked []record.Entry) {
 	touched := map[string]bool{}
 	for _, state := range all[record.Incident](entries) {
 		touched[state.Run] = touched[state.Run] || state.is.ID == id

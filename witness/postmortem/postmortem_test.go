@@ -87,10 +87,10 @@ func wantAll(t *testing.T, text string, wanted ...string) {
 }
 
 func TestAnIncidentIsToldWithItsEvidence(t *testing.T) {
-	wantAll(t, postmortem.Of(outage(t, "some words").entries, "r1"),
+	wantAll(t, postmortem.Of(outage(t, "some words").entries, "r1", ""),
 		"Status: **resolved**, at revision 3 (`e19`)",
 		"| 14:33:00 | `crosscheck` | proposal `e8` was **applied** | `e11` |",
-		"| unknown | `agent:some words` | `submit_resolution` was **refused** with `VERIFICATION_REQUIRED`: some words | `e16` |",
+		"| unknown | `agent:some words` | `submit_resolution` was **refused** with `VERIFICATION_REQUIRED`: `some words` | `e16` |",
 		"| `errors` | 0.4% | 18% | 0.5% |",
 		"| `cpu` | gap: the source is down | gap: the source is down | gap: the source is down |",
 		"| 1 | `rollback` | recovered after 6 min | 450 | not measured | 0 | none | 90% | low | yes |",
@@ -104,13 +104,34 @@ func TestAnIncidentIsToldWithItsEvidence(t *testing.T) {
 func TestALaterIncidentDoesNotBorrowAnEarlierRecovery(t *testing.T) {
 	s := outage(t, "words")
 	s.add(witness.Operator, record.Incident{Event: record.EventOpened, ID: "i2", Status: record.IncidentOpen, Revision: 1})
-	wantAll(t, postmortem.Of(s.entries, "r2"), "Status: **open**", "Not resolved", "never verified", "No fix was proposed")
+	wantAll(t, postmortem.Of(s.entries, "r2", ""), "Status: **resolved**", "Other incidents of this run: `i2`")
+	wantAll(t, postmortem.Of(s.entries, "r2", "i2"), "Status: **open**", "Not resolved", "never verified", "No fix was proposed")
+}
+
+func TestNothingIsToldTwice(t *testing.T) {
+	s := &story{t: t, run: "r1"}
+	s.add(witness.Operator, record.RunStarted{})
+	s.add(witness.Operator, record.Incident{Event: record.EventOpened, ID: "i1"})
+	logs := []record.Event{{Text: "started"}}
+	for i := range 30 {
+		logs = append(logs, record.Event{Time: siteNow.Add(time.Duration(i) * time.Second), Level: "error", Source: "api", Text: "timeout"})
+	}
+	s.add(witness.System, record.Signals{Logs: logs})
+	s.add("agent:ada", record.ForkOpened{Name: "a"})
+	for _, tool := range []string{"open_fork", "read_logs"} {
+		s.add("agent:ada", record.AgentActed{ToolCall: witness.ToolCall{Tool: tool}})
+	}
+	text := postmortem.Of(s.entries, "r1", "")
+	wantAll(t, text, "| log, last of 30 | 2026-03-01 14:32:29 | `error` | `api` | `timeout` |", "`started`", "used `read_logs`")
+	if strings.Contains(text, "open_fork") || strings.Count(text, "timeout") != 1 {
+		t.Error("a row is repeated")
+	}
 }
 
 func TestHostileProseStaysText(t *testing.T) {
 	structure := func(prose string) string {
 		var out strings.Builder
-		if err := goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(postmortem.Of(outage(t, prose).entries, "r2")), &out); err != nil {
+		if err := goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(postmortem.Of(outage(t, prose).entries, "r2", "")), &out); err != nil {
 			t.Fatal(err)
 		}
 		outside := regexp.MustCompile(`<code>.*?</code>`).ReplaceAllString(out.String(), "")
@@ -128,5 +149,5 @@ func TestARunThatDidNotEndHasNoVerdict(t *testing.T) {
 	s.add(witness.Step, record.CallEnded{CallID: call, Status: witness.StatusOK,
 		Findings: []witness.Finding{{Class: witness.FalseSuccess, Severity: witness.Critical, Message: "the total did not move"}}})
 	s.add(witness.Step, record.CallStarted{ToolCall: witness.ToolCall{Tool: "pay"}})
-	wantAll(t, postmortem.Of(s.entries, "r1"), "# Run: one mug", "Verdict: **none**", "| `pay` | no result recorded |", "false success: the total did not move (`e3`)")
+	wantAll(t, postmortem.Of(s.entries, "r1", ""), "# Run: one mug", "Verdict: **none**", "| `pay` | no result recorded |", "false success: the total did not move (`e3`)")
 }

@@ -49,9 +49,9 @@ func (w *writer) signals() {
 		rows = events(rows, "alert after", after, after.is.Alerts)
 		gaps = append(gaps, sourceGaps(after)...)
 	}
-	rows = events(rows, "log", before, before.is.Logs[max(0, len(before.is.Logs)-logLines):])
-	w.Table([]string{"What", "Site time", "Source", "Text (untrusted)", "Evidence"}, rows)
-	if left := len(before.is.Logs) - logLines; left > 0 {
+	logs, left := logRows(before)
+	w.Table([]string{"What", "Site time", "Level", "Source", "Text (untrusted)", "Evidence"}, append(rows, logs...))
+	if left > 0 {
 		w.Paragraph("The bundle has %s earlier log lines in %s.", textf("%d", left), before.cite())
 	}
 	w.List(gaps...)
@@ -59,9 +59,37 @@ func (w *writer) signals() {
 
 func events(rows [][]md.Inline, what string, reading fact[record.Signals], list []record.Event) [][]md.Inline {
 	for _, e := range list {
-		rows = append(rows, []md.Inline{md.Text(what), moment(e.Time), md.Join(" ", literal(e.Source), literal(e.Level)), literal(e.Text), reading.cite()})
+		rows = append(rows, eventRow(md.Text(what), reading, e))
 	}
 	return rows
+}
+
+func eventRow(what md.Inline, reading fact[record.Signals], e record.Event) []md.Inline {
+	return []md.Inline{what, moment(e.Time), literal(e.Level), literal(e.Source), literal(e.Text), reading.cite()}
+}
+
+// logRows gives each of the latest different lines one row, at its last time, and counts the lines that are left out.
+func logRows(reading fact[record.Signals]) (rows [][]md.Inline, left int) {
+	timeless := func(e record.Event) record.Event { return record.Event{Level: e.Level, Source: e.Source, Text: e.Text} }
+	counts := map[record.Event]int{}
+	for _, e := range reading.is.Logs {
+		counts[timeless(e)]++
+	}
+	left = len(reading.is.Logs)
+	for _, e := range slices.Backward(reading.is.Logs) {
+		count := counts[timeless(e)]
+		if count == 0 || len(rows) == logLines {
+			continue
+		}
+		delete(counts, timeless(e))
+		what := md.Text("log")
+		if count > 1 {
+			what = textf("log, last of %d", count)
+		}
+		rows, left = append(rows, eventRow(what, reading, e)), left-count
+	}
+	slices.Reverse(rows)
+	return rows, left
 }
 
 func sourceGaps(reading fact[record.Signals]) []md.Inline {

@@ -3,6 +3,7 @@ package postmortem
 import (
 	"time"
 
+	"crosscheck/witness"
 	"crosscheck/witness/board"
 	md "crosscheck/witness/markdown"
 	"crosscheck/witness/record"
@@ -13,6 +14,8 @@ func (w *writer) timeline() {
 	w.Paragraph("A site time marked ≥ is the last reading of the site's clock before the event.")
 	var rows [][]md.Inline
 	clocks := map[string]time.Time{}
+	// A tool's use is recorded after what it did, so it gets a row only if its agent has had none since the last use.
+	told := map[witness.Actor]bool{}
 	for _, e := range w.entries {
 		site := md.Text("unknown")
 		if at := siteTime(e); !at.IsZero() {
@@ -20,7 +23,12 @@ func (w *writer) timeline() {
 		} else if at := clocks[e.Run]; !at.IsZero() {
 			site = md.Format("≥ %s", md.Text(at.UTC().Format(time.TimeOnly)))
 		}
+		if acted, ok := record.Decode[record.AgentActed](e); ok && acted.Code == "" && told[e.Actor] {
+			told[e.Actor] = false
+			continue
+		}
 		if what := w.event(e); what != (md.Inline{}) {
+			told[e.Actor] = e.Kind != record.KindAgentActed
 			rows = append(rows, []md.Inline{moment(e.Time), site, md.Code(e.Actor), what, md.Code(e.ID())})
 		}
 	}
@@ -59,7 +67,7 @@ func (w *writer) event(e record.Entry) md.Inline {
 		}),
 		say(e, func(p record.AgentActed) md.Inline {
 			if p.Code != "" {
-				return md.Join(": ", md.Format("%s was **refused** with %s", literal(p.Tool), md.Code(p.Code)), brief(p.Message))
+				return md.Join(": ", md.Format("%s was **refused** with %s", literal(p.Tool), md.Code(p.Code)), literal(p.Message))
 			}
 			return md.Format("used %s", literal(p.Tool))
 		}),
