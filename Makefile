@@ -8,7 +8,7 @@ browser:
 	@.ci/install-browser
 
 demo: browser build
-	bin/crosscheck demo
+	bin/crosscheck demo store
 
 test:
 	go test ./...
@@ -16,3 +16,5 @@ test:
 lint:
 	go vet ./...
 	golangci-lint run ./...
+
+-include .ci/*.mk docs/media/media.mk

@@ -29,7 +29,9 @@ const (
 
 // Options configure the server.
 type Options struct {
-	Address string
+	// AgentPage offers the agents' tools as a WebMCP page.
+	AgentPage bool
+	Address   string
 	// CertFile and KeyFile turn TLS on.
 	CertFile, KeyFile string
 	// BehindProxy says that a proxy provides TLS.
@@ -43,8 +45,6 @@ type Options struct {
 	Source func(c credentials.Credential, session string, toolsets []string) (*mcpserver.Local, error)
 	// Health reports each part, with nil for one that works.
 	Health func() map[string]error
-	// AgentPage serves a page that offers the agent tools over WebMCP.
-	AgentPage http.Handler
 }
 
 // Server listens for agents.
@@ -140,9 +140,6 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("/mcp", s.serveMCP)
 	mux.HandleFunc("/{$}", s.serveMCP)
 	mux.HandleFunc("GET /download/{key}", s.downloads.serve)
-	if s.options.AgentPage != nil {
-		mux.Handle("GET /page/", http.StripPrefix("/page", s.options.AgentPage))
-	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/user"
+	"slices"
 	"sync"
 	"time"
 
@@ -117,6 +118,7 @@ func runConsole(ctx context.Context, b *box.Box, approver bool, options console.
 	operator := options.Operator
 	defer b.Engine.Attend(operator)()
 	options.Feed, options.Evals = b.Engine, evals.Controls{Service: b.Evals, Operator: operator}
+	options.Tabs = slices.Concat(trialTabs(b, operator, approver), claimTabs(b, operator, approver))
 	if !approver {
 		return console.Run(ctx, options)
 	}

@@ -61,6 +61,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&f.http.KeyFile, "tls-key", "", "the certificate's key `file`")
 	flags.BoolVar(&f.http.BehindProxy, "behind-proxy", false, "a proxy provides TLS, so --http may be any address")
 	flags.StringVar(&f.http.PublicURL, "public-url", "", "the `URL` at which clients reach --http")
+	flags.BoolVar(&f.http.AgentPage, "agent-page", false, "offer the agents' tools as a WebMCP page on --http")
 	flags.StringVar(&f.webhook, "webhook", os.Getenv("CROSSCHECK_WEBHOOK"), "`URL` to notify when a request waits (CROSSCHECK_WEBHOOK)")
 	return cmd
 }
@@ -77,7 +78,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 	if err != nil {
 		return err
 	}
-	return a.withEngine(&f.engineFlags, func(e *engine.Engine, _ *ledger.Ledger) error {
+	return a.withEngine(&f.engineFlags, func(e *engine.Engine, book *ledger.Ledger) error {
 		s := &shared{Box: f.newBox(targets[0])}
 		defer s.Close()
 		socket, err := attach.Listen(a.home)
@@ -102,6 +103,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 		for _, id := range s.Sessions {
 			workers.Go(func() { e.KeepAlive(ctx, id) })
 		}
+		workers.Go(func() { s.keepHouse(ctx, a.home, book) })
 		if f.webhook != "" {
 			workers.Go(func() { notify.Run(ctx, e, f.webhook) })
 		}

@@ -38,7 +38,9 @@ type Options struct {
 	Incidents IncidentControls
 	// Evals is nil in a replay, which then has no Runs tab. If it is an EvalControls too, and Controls is set,
 	// the keys that run, arm and record are bound.
-	Evals    Evals
+	Evals Evals
+	// Tabs make the further views, which bring their own sources and controls.
+	Tabs     []Tab
 	Operator witness.Actor
 	Input    io.Reader
 	Output   io.Writer
@@ -47,6 +49,9 @@ type Options struct {
 	// Sizes gives the size, first and at each change, of an Output that is not a local terminal.
 	Sizes <-chan Size
 }
+
+// Tab makes a view for one console.
+type Tab = func(*view.Context) view.View
 
 // Size is a terminal's size in cells.
 type Size struct{ Width, Height int }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -50,6 +51,9 @@ func newModel(ctx context.Context, opts Options, terminal view.Terminal) *model 
 	if c.Evals != nil {
 		m.runs = runs.New(c)
 		m.views = append(m.views, m.runs)
+	}
+	for _, tab := range opts.Tabs {
+		m.views = append(m.views, tab(c))
 	}
 	return m
 }
@@ -112,11 +116,9 @@ func (m *model) chooseView() {
 		m.declared, wanted = true, m.incident
 	}
 	if m.captionView != m.Board.CaptionView {
-		switch m.captionView = m.Board.CaptionView; m.captionView {
-		case "live":
-			wanted = m.live
-		case "incident":
-			wanted = m.incident
+		m.captionView = m.Board.CaptionView
+		if i := slices.IndexFunc(m.views, func(v view.View) bool { return strings.EqualFold(v.Title(), m.captionView) }); i >= 0 {
+			wanted = m.views[i]
 		}
 	}
 	if len(m.Overlays) == 0 && m.typist() == nil {
