@@ -9,6 +9,7 @@ import (
 	"crosscheck/witness/board"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
+	"crosscheck/witness/trial"
 	"crosscheck/witness/value"
 )
 
@@ -17,6 +18,8 @@ type Document struct {
 	Runs []Run `json:"runs"`
 	// Shard is set when the runs are one part of a suite.
 	Shard *Shard `json:"shard,omitempty"`
+	// Benchmark is set when the runs are trials.
+	Benchmark *trial.Benchmark `json:"benchmark,omitempty"`
 }
 
 // Running is the verdict shown for a run that has not ended.

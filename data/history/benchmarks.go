@@ -1,0 +1,64 @@
+package history
+
+import (
+	"slices"
+
+	"crosscheck/data/ledger"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+	"crosscheck/witness/trial"
+)
+
+// Benchmarks folds the latest benchmarks, the newest first. A limit of 0 is none.
+func Benchmarks(book ledger.Reader, limit int) ([]trial.Benchmark, error) {
+	benchmarks, err := foldBenchmarks(book, ledger.Query{Newest: true, Limit: limit})
+	slices.Reverse(benchmarks)
+	return benchmarks, err
+}
+
+// Benchmark folds one benchmark. The id "last" is the last to start.
+func Benchmark(book ledger.Reader, id witness.EvidenceID) (trial.Benchmark, error) {
+	starts := ledger.Query{Newest: true, Limit: 1}
+	seq, valid := record.SeqOf(id)
+	if valid {
+		starts.After, starts.Before = seq-1, seq+1
+	}
+	if valid || id == "last" {
+		found, err := foldBenchmarks(book, starts)
+		if err != nil {
+			return trial.Benchmark{}, err
+		}
+		if len(found) == 1 && (!valid || found[0].ID == id) {
+			return found[0], nil
+		}
+	}
+	return trial.Benchmark{}, problem.New("crosscheck benchmarks lists them", "the ledger has no benchmark %q", id)
+}
+
+// foldBenchmarks takes a query that puts the newest first.
+func foldBenchmarks(book ledger.Reader, starts ledger.Query) ([]trial.Benchmark, error) {
+	starts.Kinds = []record.Kind{record.KindBenchmarkStarted}
+	var entries []record.Entry
+	for entry, err := range book.Entries(starts) {
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, entry)
+	}
+	if len(entries) == 0 {
+		return []trial.Benchmark{}, nil
+	}
+	slices.Reverse(entries)
+	for entry, err := range book.Entries(ledger.Query{After: entries[0].Seq, Kinds: []record.Kind{record.KindTrialEnded}}) {
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, entry)
+	}
+	// Without this, dropping a failed trial's payload would raise the rate.
+	if at := slices.IndexFunc(entries, func(e record.Entry) bool { return e.Payload == nil }); at >= 0 {
+		return nil, problem.New("crosscheck verify says more", "%w: entry %s has lost its payload", ledger.ErrAltered, entries[at].ID())
+	}
+	return trial.Fold(entries), nil
+}
