@@ -34,6 +34,8 @@ var scenarioTable = yamlnode.Table[*Scenario]{
 		{Name: "teardown", Read: func(s *Scenario, n *node) (err error) { s.Teardown, err = readActs(s, n); return err }},
 		{Name: "given", Read: func(s *Scenario, n *node) (err error) { s.Given, err = readChecks(n, inGiven(s)); return err }},
 		{Name: "steps", Read: readSteps},
+		{Name: "task", Read: readTask},
+		{Name: "rewordings", Read: readRewordings},
 		{Name: "expect", Read: func(s *Scenario, n *node) (err error) { s.Expect, err = readChecks(n, atEnd(s)); return err }},
 		{Name: "tools", Read: readTools},
 		{Name: "expect_calls", Read: readExpectedCalls},

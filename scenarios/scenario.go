@@ -25,6 +25,8 @@ type Scenario struct {
 	Observe []Observer
 	Given   []check.Check
 	Steps   []Step
+	// Tasks are the task for an agent, and then its rewordings.
+	Tasks   []string
 	Expect  []check.Check
 	Tools   map[string]ToolPolicy
 	Sources Sources

@@ -54,7 +54,7 @@ func ConfineWith(draft value.Value, declared *Scenario, env func(string) (string
 	s := *declared
 	s.Given, s.Steps, s.Expect, s.Policies, s.Tools = nil, nil, nil, judge.Policies{}, map[string]ToolPolicy{}
 	// An incident's actions can be commands.
-	s.Twin, s.Incident = nil, nil
+	s.Twin, s.Incident, s.Tasks = nil, nil, nil
 	file.Verbatim = variablesOf(&s, file.Root).escape
 	if err := scenarioTable.Decode(file.Root, &s); err != nil {
 		return nil, err
@@ -176,7 +176,7 @@ func (s *Scenario) inheritTools(declared *Scenario) {
 
 // documentOver writes the confined scenario as one file.
 func (s *Scenario) documentOver(draft, declared value.Value) value.Value {
-	document := declared.With("incident", value.Value{}).With("fork", value.Value{})
+	document := WithoutTask(declared).With("incident", value.Value{}).With("fork", value.Value{})
 	for _, key := range DraftKeys {
 		document = document.With(key, draft.Get(key))
 	}

@@ -70,7 +70,7 @@ func (known variables) escape(text string) string { return vars.Escape(text, kno
 // checkVariables refuses a reference that nothing can fill in.
 func checkVariables(s *Scenario, root *node) error {
 	known := variablesOf(s, root)
-	for _, key := range []string{"setup", "observe", "given", "steps", "expect", "tools", "expect_calls", "teardown"} {
+	for _, key := range []string{"setup", "observe", "given", "steps", "task", "rewordings", "expect", "tools", "expect_calls", "teardown"} {
 		if root.Get(key) == nil {
 			continue
 		}

@@ -1,10 +1,12 @@
 package suite
 
 import (
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
 
+	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
 	"crosscheck/witness/problem"
 )
@@ -15,6 +17,9 @@ type Item struct {
 	Source   string
 	Scenario *scenarios.Scenario
 	Err      error
+	// Label is added to the run's name, and Work is done in its session before any step. Both may be empty.
+	Label string
+	Work  func(context.Context, *engine.Session) error
 }
 
 // Load reads files, folders and practice sites, in order. A file that cannot be read is an item with an Err.

@@ -38,6 +38,8 @@ type Progress struct {
 	Total, Running, Done int
 	// Ended is the run that has just ended, or nil at a start.
 	Ended *report.Run
+	// Item is the index of that run's item.
+	Item int
 }
 
 var errInterrupted = errors.New("the suite was interrupted before this run started")
@@ -72,7 +74,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 		} else {
 			i := <-ended
 			mark(i, false)
-			progress.Running, progress.Done, progress.Ended = progress.Running-1, progress.Done+1, &runs[i]
+			progress.Running, progress.Done, progress.Ended, progress.Item = progress.Running-1, progress.Done+1, &runs[i], i
 		}
 		if options.Progress != nil {
 			options.Progress(progress)
@@ -93,6 +95,7 @@ func runOne(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Ite
 		}
 		return notRun(errInterrupted)
 	}
+	options.Steps.Label, options.Steps.Started = item.Label, item.Work
 	var screenshot []byte
 	if options.Screenshots {
 		options.Steps.Screenshot = func(png []byte) { screenshot = png }
