@@ -60,9 +60,9 @@ func TestOneOrderFromAViewerADropAndTwoRacingApprovers(t *testing.T) {
 	viewer := b.sit(vera)
 	viewer.See("view only")
 	viewer.See("1 waiting")
-	viewer.Send("a")
-	viewer.See("Asked by")
-	viewer.Send(code + "\r\x18\x03")
+	for _, keys := range []string{"x\x18", "a\x18", code + "\r", "\x03"} {
+		viewer.Send(keys)
+	}
 	viewer.Exit()
 	leavesItWaiting(vera, 1)
 

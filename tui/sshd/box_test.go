@@ -80,12 +80,12 @@ func (b *box) listen() *box {
 	var err error
 	b.Server, err = sshd.Listen(b.opts)
 	must(b.t, err)
-	b.t.Cleanup(b.Server.Close)
+	b.t.Cleanup(b.Close)
 	return b
 }
 
 func (b *box) serve() *box {
-	go b.Server.Serve()
+	go b.Serve()
 	return b
 }
 
