@@ -16,6 +16,7 @@ import (
 
 const (
 	backupsFolder = "backups"
+	folderTime    = "2006-01-02T150405Z"
 	// draftFolder holds a copy until it has been verified.
 	draftFolder  = "unfinished"
 	hostKeyFile  = "ssh_host_ed25519_key"
@@ -79,7 +80,7 @@ func datedFolder(parent string) (string, error) {
 	if err := os.MkdirAll(parent, 0o700); err != nil {
 		return "", err
 	}
-	stem := filepath.Join(parent, time.Now().UTC().Format("2006-01-02T150405Z"))
+	stem := filepath.Join(parent, time.Now().UTC().Format(folderTime))
 	for path, n := stem, 2; ; path, n = fmt.Sprintf("%s-%d", stem, n), n+1 {
 		if err := os.Mkdir(path, 0o700); !errors.Is(err, fs.ErrExist) {
 			return path, err

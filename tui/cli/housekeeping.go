@@ -2,8 +2,51 @@ package cli
 
 import (
 	"context"
+	"fmt"
+	"time"
 
 	"crosscheck/data/ledger"
+	"crosscheck/data/upkeep"
+	"crosscheck/tui/printer"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
 )
 
-func (s *shared) keepHouse(context.Context, string, *ledger.Ledger) {}
+// keepHouse backs up and prunes as the review policy says, until ctx ends.
+func (s *shared) keepHouse(ctx context.Context, home string, book *ledger.Ledger) {
+	schedule := upkeep.Schedule{Book: book, Home: home}
+	ticker := time.NewTicker(time.Minute)
+	defer ticker.Stop()
+	for {
+		if err := s.tend(&schedule); err != nil {
+			s.tell(witness.Warning, "backup and pruning have stopped for now: "+problem.Sentence(err))
+		}
+		select {
+		case <-ticker.C:
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (s *shared) tend(schedule *upkeep.Schedule) error {
+	workspace, err := s.Claims.Workspace()
+	if err != nil {
+		return err
+	}
+	done, err := schedule.Tend(workspace.Policy, time.Now())
+	if done.Backup != nil {
+		serverLog(fmt.Sprintf("backed up %s to %s", printer.Count(int(done.Backup.Entries), "entry", "entries"), done.Backup.Path))
+	}
+	if done.Pruned != nil && len(done.Pruned.Runs) > 0 {
+		s.tell(witness.Info, fmt.Sprintf("pruned %s from before %s", printer.Count(len(done.Pruned.Runs), "run", "runs"), done.Pruned.Before.Format(time.DateOnly)))
+	}
+	return err
+}
+
+// tell reaches the consoles, and the log in case the ledger is what has failed.
+func (s *shared) tell(severity witness.Severity, text string) {
+	serverLog(text)
+	_, _ = s.Engine.Record(record.Scope{}, witness.System, record.Noted{Severity: severity, Text: text})
+}
