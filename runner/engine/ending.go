@@ -55,6 +55,9 @@ func (s *Session) end(lastChecks func() record.Checked) (err error) {
 			return
 		}
 		s.tearDown()
+		if s.hooks.Closing != nil && s.page != nil {
+			s.hooks.Closing(s)
+		}
 		verdict, results := s.history.conclusion()
 		_, err = s.Record(witness.System, record.RunEnded{Verdict: verdict, Grade: judge.Grade(results)})
 	})

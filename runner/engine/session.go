@@ -45,6 +45,7 @@ type Session struct {
 	created, opened time.Time
 	// setUp says that the setup has begun, so the teardown is owed.
 	setUp      bool
+	hooks      Hooks
 	screenshot func(png []byte)
 	shoot      sync.Once
 	// ready closes once opening has ended, well or badly. Only then may the fields above be read.
@@ -80,7 +81,7 @@ type Session struct {
 // Open opens a session on a scenario's site and checks what is given.
 // If the site cannot be opened, the run is recorded as inconclusive, and the session comes with the error.
 func (e *Engine) Open(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario) (*Session, error) {
-	return e.newSession(scenario, newID()).open(ctx, actor)
+	return e.OpenWith(ctx, actor, scenario, Hooks{})
 }
 
 // OpenLive opens a session for agents to work in. What is not as given is a finding, and the session is still of use.
@@ -200,6 +201,9 @@ func (s *Session) load(ctx context.Context) error {
 	}
 	observers.Page = s.page
 	s.observers, s.opened = observers, time.Now()
+	if err := s.hook(ctx, s.hooks.Blank); err != nil {
+		return err
+	}
 	loading, cancel := context.WithTimeout(ctx, max(openTimeout, s.Scenario.Timeout))
 	defer cancel()
 	if s.sealed() {
@@ -212,6 +216,9 @@ func (s *Session) load(ctx context.Context) error {
 		// A site that is down is what an incident is about: its signals and commands still work.
 		s.Note(witness.Warning, problem.Sentence(err))
 		return nil
+	}
+	if err == nil {
+		err = s.hook(ctx, s.hooks.Loaded)
 	}
 	if err == nil {
 		err = s.actAll(ctx, "setup", afterLoad)

@@ -22,6 +22,10 @@ type Options struct {
 	ScriptedDecisions bool
 	// Label is added to the run's name.
 	Label string
+	// Hooks guard the session.
+	Hooks engine.Hooks
+	// Unfilled, if set, is told of a step that lacks a variable's value, and the run goes on without it.
+	Unfilled func(step int, why error)
 	// Started is called once the setup is done and what is given holds. An error ends the run as inconclusive.
 	Started func(context.Context, *engine.Session) error
 	// Intercept makes a step's call in place of Session.Make.
@@ -41,7 +45,7 @@ func Run(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, op
 		labelled.Name += " (" + options.Label + ")"
 		scenario = &labelled
 	}
-	session, err := e.Open(ctx, options.Actor, scenario)
+	session, err := e.OpenWith(ctx, options.Actor, scenario, options.Hooks)
 	if session == nil {
 		return "", err
 	}
@@ -131,6 +135,10 @@ func (d driver) take(ctx context.Context, i int) (stops bool, err error) {
 		d.session.AwaitTool(ctx, step.Call) // values are made from its schema
 	}
 	call, err := d.callOf(step)
+	if err != nil && d.Unfilled != nil {
+		d.Unfilled(i, err)
+		return false, nil
+	}
 	if err != nil {
 		return false, err
 	}

@@ -1,0 +1,30 @@
+package engine
+
+import (
+	"context"
+
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+)
+
+// Hooks let a driver guard a session from its first request to its last. They use its page and observers, and make no calls.
+type Hooks struct {
+	// Blank is called before the site is opened, and Loaded between that and the setup. An error ends the run as inconclusive.
+	Blank, Loaded func(context.Context, *Session) error
+	// Closing is called after the teardown and before the verdict, however the run ended, if it had a page.
+	Closing func(*Session)
+}
+
+// OpenWith is Open with hooks.
+func (e *Engine) OpenWith(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, hooks Hooks) (*Session, error) {
+	s := e.newSession(scenario, newID())
+	s.hooks = hooks
+	return s.open(ctx, actor)
+}
+
+func (s *Session) hook(ctx context.Context, call func(context.Context, *Session) error) error {
+	if call == nil {
+		return nil
+	}
+	return call(ctx, s)
+}
