@@ -30,6 +30,10 @@ func statusErrorOf(response *http.Response, body value.Value) *statusError {
 	}
 	detail := body.Get("error").Or(body)
 	e := &statusError{status: response.StatusCode, message: strings.Join(strings.Fields(detail.Get("message").Or(detail).Plain()), " ")}
+	// A gateway that has already sent 200 gives the real status as the code.
+	if code := count(detail.Get("code")); e.status == http.StatusOK && http.StatusText(code) != "" {
+		e.status = code
+	}
 	codes := detail.Get("type").Str() + " " + detail.Get("code").Str() + " " + detail.Get("details").String()
 	e.spent = e.status == http.StatusPaymentRequired || spentCodes.MatchString(codes)
 	e.wait, e.asksToWait = askedWait(response.Header, detail.Get("details").Items())
