@@ -12,9 +12,6 @@ const MaxRewordings = 100
 
 func readTask(s *Scenario, n *node) error {
 	text, err := n.Text()
-	if err == nil && strings.TrimSpace(text) == "" {
-		return n.Errorf("say what the agent is to do", "the task is empty")
-	}
 	s.Tasks = append(s.Tasks, strings.TrimSpace(text))
 	return err
 }

@@ -19,6 +19,8 @@ import (
 	"crosscheck/runner/evals"
 	"crosscheck/runner/incident"
 	"crosscheck/runner/mcpserver"
+	"crosscheck/runner/pilot"
+	"crosscheck/runner/trials"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
@@ -32,6 +34,8 @@ type Options struct {
 	Hold time.Duration
 	// FreshIncidents opens a new incident in each session, rather than resuming the site's last.
 	FreshIncidents bool
+	// Agent does the tasks that operators type. It may be nil.
+	Agent pilot.Agent
 }
 
 // Box is one process's live sessions and services.
@@ -41,6 +45,7 @@ type Box struct {
 	Evals       *evals.Service
 	Claims      *claims.Service
 	Credentials *credentials.Store
+	Tasks       *trials.Tasks
 	// Registry holds every agent tool.
 	Registry agent.Registry
 	// Sessions are the ids of the live sessions, in the order that they opened. Open them all before serving anyone.
@@ -54,6 +59,7 @@ func New(options Options) *Box {
 	e := options.Evals.Engine
 	b := &Box{Engine: e, Evals: evals.New(options.Evals), Credentials: credentials.NewStore(e), folderIsTarget: options.Evals.FolderIsTarget,
 		Rooms: incident.New(e, incident.Options{Hold: options.Hold, Fresh: options.FreshIncidents})}
+	b.Tasks = &trials.Tasks{Engine: e, Agent: options.Agent}
 	b.Claims = claims.New(e, b.Credentials)
 	evalTools, evalRuns := evaltools.Tools(b.Evals, options.Hold)
 	own := slices.Concat(incidenttools.Tools(b.Rooms, claimtools.ContextFor(b.Claims)), evalTools, claimtools.Tools(e, b.Claims))

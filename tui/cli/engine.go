@@ -15,6 +15,8 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
 	"crosscheck/runner/gate"
+	"crosscheck/runner/model"
+	"crosscheck/runner/pilot"
 	"crosscheck/scenarios"
 	"crosscheck/witness/problem"
 )
@@ -24,6 +26,9 @@ type engineFlags struct {
 	engine.Options
 	site string
 	hold time.Duration
+	// agent is the built-in agent's model, and pilot the agent that withEngine makes of it.
+	agent string
+	pilot pilot.Agent
 	// fresh opens a new incident rather than resuming the last.
 	fresh bool
 	// evals is filled in by --scenarios, resolveLive and withEngine.
@@ -44,6 +49,7 @@ func (f *engineFlags) addAttended(cmd *cobra.Command) {
 	f.addScenarios(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.Browser.Profile, "profile", "", "keep logins in this browser profile `folder`")
+	flags.StringVar(&f.agent, "agent", os.Getenv("CROSSCHECK_AGENT"), "`model` that does the tasks typed in the console: PROVIDER:MODEL[@URL] (CROSSCHECK_AGENT)")
 	flags.DurationVar(&f.RequestLifetime, "expire-after", gate.DefaultLifetime, "how long an unopened request waits")
 	flags.DurationVar(&f.hold, "hold", pagetools.DefaultHold, "how long an agent's call is held before it is answered pending")
 }
@@ -104,6 +110,14 @@ func (f *engineFlags) resolveAll(target string) (all []*scenarios.Scenario, firs
 
 // withEngine runs use with the ledger open and an engine on it.
 func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger) error) error {
+	if f.agent != "" {
+		// Never a command: whoever may approve over SSH must not thereby get a shell.
+		client, err := model.Parse(f.agent, nil)
+		if err != nil {
+			return err
+		}
+		f.pilot = pilot.Loop(client)
+	}
 	book, err := ledger.Open(a.home)
 	if err != nil {
 		return err
@@ -124,5 +138,5 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 func (f *engineFlags) newBox(target *scenarios.Scenario) *box.Box {
 	options := f.evals
 	options.Target, options.Load = target, f.loadOptions()
-	return box.New(box.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh})
+	return box.New(box.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh, Agent: f.pilot})
 }

@@ -108,10 +108,9 @@ func (f reportFile) unwritable(err error) error {
 	return problem.New("after "+f.flag+", name a file in a folder that you can write to", "%s cannot write %s: %w", f.flag, f.path, err)
 }
 
-// conclude writes a document's reports, prints it and returns its exit status.
-func (a *app) conclude(document report.Document, reports *reportFlags) error {
-	status := document.ExitCode()
-	for _, file := range reports.files() {
+// writeAll writes the reports, and returns the exit status, which is no longer 0 if one could not be written.
+func (f *reportFlags) writeAll(document report.Document, status int) int {
+	for _, file := range f.files() {
 		if err := file.write(document); err != nil {
 			warn(file.unwritable(err))
 			if status == 0 {
@@ -119,6 +118,12 @@ func (a *app) conclude(document report.Document, reports *reportFlags) error {
 			}
 		}
 	}
+	return status
+}
+
+// conclude writes a document's reports, prints it and returns its exit status.
+func (a *app) conclude(document report.Document, reports *reportFlags) error {
+	status := reports.writeAll(document, document.ExitCode())
 	warned := map[string]bool{}
 	for _, run := range document.Runs {
 		// What kept a run from starting is an error as well as a result.

@@ -9,6 +9,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/steps"
 	"crosscheck/runner/suite"
+	"crosscheck/runner/trials"
 	"crosscheck/scenarios"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
@@ -20,16 +21,21 @@ func (a *app) runCommand() *cobra.Command {
 		flags   engineFlags
 		reports reportFlags
 		shard   string
+		trial   trialFlags
 	)
 	options := suite.Options{Steps: steps.Options{Actor: witness.System}}
 	cmd := &cobra.Command{
 		Use:   "run PATH...",
 		Short: "Run scenarios and judge them",
-		Long:  "Run scenario files, webmcp-evals suites, folders of them and practice sites.\nIt exits 0 if all passed, 1 if any failed, and 2 if any was inconclusive or could not be read.",
+		Long:  "Run scenario files, webmcp-evals suites, folders of them and practice sites.\nWith --agent, an agent does each scenario's task.\nIt exits 0 if all passed, 1 if any failed, and 2 if any was inconclusive or could not be read.",
 		Args:  arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("jobs") && (options.Jobs < 1 || options.Jobs > suite.MaxJobs) {
 				return usageError(cmd, "--jobs takes a number from 1 to %d", suite.MaxJobs)
+			}
+			isBenchmark, err := trial.read(cmd)
+			if err != nil {
+				return err
 			}
 			items, err := suite.Load(args, scenarios.LoadOptions{Site: flags.site, Env: os.LookupEnv})
 			if err != nil {
@@ -50,17 +56,26 @@ func (a *app) runCommand() *cobra.Command {
 			options.Screenshots = reports.html != "" || document.Shard != nil
 			options.Progress = printer.Progress(os.Stderr)
 			err = a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) error {
-				document.Runs = suite.Run(cmd.Context(), e, book, items, options)
-				return nil
+				if !isBenchmark {
+					document.Runs = suite.Run(cmd.Context(), e, book, items, options)
+					return nil
+				}
+				trial.Suite, trial.Allowed = options, flags.Allow
+				document, err = trials.Run(cmd.Context(), e, book, items, trial.Options)
+				return err
 			})
 			if err != nil && document.Runs == nil {
 				return err
+			}
+			if isBenchmark {
+				return a.concludeTrials(document, &trial, &reports)
 			}
 			return a.conclude(document, &reports)
 		},
 	}
 	flags.addUnattended(cmd)
 	reports.add(cmd)
+	trial.add(cmd)
 	cmd.Flags().BoolVar(&options.Steps.ScriptedDecisions, "scripted-decisions", false, "let a step's decision answer for the operator")
 	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", 0, "run `N` scenarios at once, even on one server (default: one for each CPU, and one for each server)")
 	cmd.Flags().StringVar(&shard, "shard", "", "run part `I/N` of the suite; job/N takes I from a Kubernetes indexed job")

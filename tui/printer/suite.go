@@ -61,3 +61,8 @@ func (p *Printer) pass(run report.Run) {
 	}
 	p.Line(line...)
 }
+
+// Verdict prints a verdict with what it is about.
+func (p *Printer) Verdict(v witness.Verdict, about string) {
+	p.Line(verdict(v), In(Plain, "  %s", about))
+}

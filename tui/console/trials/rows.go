@@ -1,0 +1,176 @@
+package trials
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/console/list"
+	"crosscheck/tui/theme"
+	"crosscheck/tui/widget"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+	"crosscheck/witness/trial"
+)
+
+func (v *trials) benchmarksPane() *pane {
+	p := &pane{Title: "Benchmarks", Shape: func(int) (string, int) { return "", 1 }}
+	p.Empty = func() string {
+		if v.err != nil {
+			return "Could not be read: " + problem.Sentence(v.err)
+		}
+		return "None yet. `crosscheck run FILE --agent MODEL --trials 10` makes one, and `crosscheck import REPORT` brings one in."
+	}
+	p.List = func() (rows []row) {
+		for i := range v.all {
+			b := &v.all[i]
+			rows = append(rows, row{Key: string(b.ID), Item: subject{benchmark: b}, Text: list.Fixed(b.Name), Open: v.opening(b),
+				Draw: func(width int) []string {
+					about := b.Progress() + "  " + b.Started.Local().Format("Jan 2 15:04")
+					return []string{widget.Spread(widget.Cell(b.Name, width-len(about)-1), v.Theme.Faint.Draw(about), width)}
+				}})
+		}
+		return rows
+	}
+	return p
+}
+
+// opening shows all of a benchmark's figures, with the agents side by side.
+func (v *trials) opening(b *trial.Benchmark) func() tea.Cmd {
+	return func() tea.Cmd {
+		v.Page("Benchmark "+string(b.ID), func(doc *widget.Doc) {
+			for _, table := range append(b.Tables(), b.Matrices()...) {
+				doc.Heading(table.Title)
+				v.tabulate(doc, table)
+			}
+		})
+		return nil
+	}
+}
+
+// tabulate repeats the first column for as many bands of the others as the width needs.
+func (v *trials) tabulate(doc *widget.Doc, table trial.Table) {
+	const labelWidth, cellWidth = 22, 25
+	perBand := max(1, (doc.Width-labelWidth)/cellWidth)
+	for first := 1; first < len(table.Rows[0]); first += perBand {
+		width := (doc.Width - labelWidth) / min(perBand, len(table.Rows[0])-first)
+		for _, cells := range table.Rows {
+			line := v.Theme.Faint.Draw(widget.Fit(widget.Cell(cells[0], labelWidth-1), labelWidth))
+			for _, cell := range cells[min(first, len(cells)):min(first+perBand, len(cells))] {
+				line += widget.Fit(widget.Cell(cell, width-1), width)
+			}
+			doc.Lines = append(doc.Lines, line)
+		}
+	}
+}
+
+const rateWidth, intervalWidth, figureWidth, barCells = 15, 11, 8, 10
+
+func resultLine(bar, rate, interval string, figures ...string) string {
+	line := "  " + widget.Fit(bar, barCells+1) + widget.Fit(rate, rateWidth) + widget.Fit(interval, intervalWidth)
+	for _, figure := range figures {
+		line += widget.Spread("", figure, figureWidth)
+	}
+	return line
+}
+
+func (v *trials) resultsPane() *pane {
+	return &pane{Title: "Results", Empty: list.Fixed("No trial has ended yet."),
+		Shape: func(int) (string, int) {
+			return resultLine("", "PASS RATE", "95%", "PASS^N", "CALLS", "TOKENS", "TIME"), 2
+		},
+		List: func() (rows []row) {
+			if v.listed == nil {
+				return nil
+			}
+			for _, g := range v.listed.Groups {
+				key := g.Scenario + " " + g.Title()
+				rows = append(rows, row{Key: key, Text: list.Fixed(key), Open: v.opening(v.listed), Draw: func(width int) []string { return v.drawResult(g, width) }})
+			}
+			return rows
+		}}
+}
+
+func (v *trials) drawResult(g trial.Group, width int) []string {
+	t, tally := v.Theme, g.Tally()
+	bar, allPass := "", trial.NotApplicable
+	if g.PassRate != nil {
+		filled := barCells * g.Passed / g.Counted
+		bar = t.Good.Draw(strings.Repeat("█", filled)) + t.Bad.Draw(strings.Repeat("░", barCells-filled))
+	}
+	if n := len(g.PassK); n > 0 {
+		allPass = trial.Percent(g.PassK[n-1])
+	}
+	tokens := g.MeanInputTokens
+	if tokens != nil && g.MeanOutputTokens != nil {
+		tokens = new(*tokens + *g.MeanOutputTokens)
+	}
+	return []string{
+		widget.Spread(widget.Cell(g.Scenario+" · "+g.Title(), width-len(tally)-1), t.Faint.Draw(tally), width),
+		resultLine(bar, g.PassRate.String(), g.PassRate.Interval(), allPass, mean(g.MeanCalls, 1, "%.1f"), mean(tokens, 1, "%.0f"), mean(g.MeanDurationMS, 1000, "%.1f s")),
+	}
+}
+
+func mean(figure *float64, unit float64, format string) string {
+	if figure == nil {
+		return trial.NotApplicable
+	}
+	return fmt.Sprintf(format, *figure/unit)
+}
+
+func (v *trials) attemptsPane() *pane {
+	return &pane{Title: "Trials", Empty: list.Fixed("None yet."), Shape: func(int) (string, int) { return "", 1 },
+		List: func() (rows []row) {
+			if v.listed == nil {
+				return nil
+			}
+			for i := range v.listed.Trials {
+				rows = append(rows, v.attemptRow(&v.listed.Trials[i]))
+			}
+			return rows
+		}}
+}
+
+func (v *trials) attemptRow(t *record.TrialEnded) row {
+	name := fmt.Sprintf("%s #%d · %s", t.Scenario, t.Number, t.Agent)
+	word, style := v.resultOf(t)
+	return row{Key: name + string(t.From), Item: subject{trial: t}, Text: func() string { return word + " " + name + " " + t.Note },
+		Draw: func(width int) []string {
+			const wordWidth = 12
+			return []string{style.Draw(widget.Fit(word, wordWidth)) + widget.Cell(strings.TrimSuffix(name+" · "+t.Note, " · "), width-wordWidth)}
+		},
+		Open: func() tea.Cmd {
+			v.Page(name, func(doc *widget.Doc) {
+				plain := v.Theme.Plain
+				doc.Field("Result", style, word)
+				doc.Field("Why", plain, t.Note)
+				doc.Field("Task", plain, t.Task)
+				doc.Field("Kind", plain, string(t.From))
+				doc.Field("Calls", plain, strings.TrimSuffix(fmt.Sprintf("%d, %s", t.Calls, t.CallLevel), ", "))
+				doc.Field("Outcome", plain, string(t.Outcome))
+				doc.Field("Stopped", v.Theme.Warn, t.Stopped)
+				if t.RunID != "" {
+					doc.Field("Took", plain, fmt.Sprintf("%s and %d tokens", time.Duration(t.DurationMS)*time.Millisecond, t.InputTokens+t.OutputTokens))
+					doc.Field("Watch", plain, "crosscheck replay "+t.RunID)
+				}
+			})
+			return nil
+		}}
+}
+
+func (v *trials) resultOf(t *record.TrialEnded) (string, theme.Style) {
+	switch {
+	case t.Standing != record.Counted:
+		return string(t.Standing), v.Theme.Warn
+	case t.Verdict == witness.Passed:
+		return "✓ passed", v.Theme.Good
+	case t.Verdict == witness.Failed:
+		return "✗ failed", v.Theme.Bad
+	default:
+		return "calls " + string(cmp.Or(t.CallLevel, "?")), v.Theme.Faint
+	}
+}

@@ -1,0 +1,167 @@
+// Package trials is the console's view of benchmarks, and where an operator hands the built-in agent a task.
+package trials
+
+import (
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/console/form"
+	"crosscheck/tui/console/list"
+	"crosscheck/tui/console/view"
+	"crosscheck/tui/widget"
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+	"crosscheck/witness/trial"
+	"crosscheck/witness/value"
+)
+
+// Tasks is the built-in agent. Start may block.
+type Tasks interface {
+	// Name is empty where there is no agent.
+	Name() string
+	Start(operator witness.Actor, session, task string) error
+	Working(session string) bool
+	Stop(session string)
+}
+
+// Options are where the view's data comes from.
+type Options struct {
+	// Benchmarks returns the latest, newest first. It may block.
+	Benchmarks func() ([]trial.Benchmark, error)
+	// Tasks is nil for a viewer.
+	Tasks Tasks
+}
+
+// subject is what a row stands for.
+type subject struct {
+	benchmark *trial.Benchmark
+	trial     *record.TrialEnded
+}
+
+type (
+	pane = list.Pane[subject]
+	row  = list.Row[subject]
+)
+
+type trials struct {
+	*view.Context
+	Options
+	list.Group[subject]
+	benchmarks, results, attempts *pane
+
+	all      []trial.Benchmark
+	err      error
+	fetched  time.Time
+	fetching bool
+	// listed is the benchmark whose results and trials the rows are of.
+	listed *trial.Benchmark
+}
+
+// New returns the view for one console.
+func New(c *view.Context, options Options) view.View {
+	v := &trials{Context: c, Options: options}
+	v.benchmarks, v.results, v.attempts = v.benchmarksPane(), v.resultsPane(), v.attemptsPane()
+	v.Panes, v.Focus = func() []*pane { return []*pane{v.benchmarks, v.results, v.attempts} }, v.benchmarks
+	return v
+}
+
+func (v *trials) Title() string { return "Trials" }
+
+// Ticking implements view.Ticker: trials are made by other processes, whose entries the feed does not bring.
+func (v *trials) Ticking() bool { return true }
+
+// Fetch implements view.Fetcher.
+func (v *trials) Fetch(arrived bool) tea.Cmd {
+	const stale = 2 * time.Second
+	if v.fetching || !arrived && time.Since(v.fetched) < stale {
+		return nil
+	}
+	v.fetching = true
+	return view.Await(v.Benchmarks, func(all []trial.Benchmark, err error) tea.Cmd {
+		v.all, v.err, v.fetched, v.fetching = all, err, time.Now(), false
+		v.benchmarks.Reload()
+		return nil
+	})
+}
+
+func (v *trials) load() {
+	if selected := v.benchmarks.Selected().Item.benchmark; selected != v.listed {
+		v.listed = selected
+		v.Reload()
+	}
+}
+
+func (v *trials) Mouse(event tea.MouseMsg) tea.Cmd { return v.Point(event) }
+
+func (v *trials) Actions() []view.Action {
+	v.load()
+	if v.Tasks == nil {
+		return v.Keys(nil)
+	}
+	session, selected := v.Home, v.Focus.Selected().Item.trial
+	return v.Keys([]view.Action{
+		TaskAction(v.Context, v.Tasks),
+		{Keys: []string{"x"}, Hint: "stop", Help: "stop the built-in agent", Acts: true,
+			Disabled: view.Unless(v.Tasks.Working(session), "the agent has no task"), Run: view.Now(func() { v.Tasks.Stop(session) })},
+		{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected trial", Acts: true,
+			Disabled: view.Unless(selected != nil && selected.Verdict == witness.Failed && v.EvalControls != nil, "select a failed trial"),
+			Run:      func() tea.Cmd { return v.makeCase(selected.RunID) }},
+	})
+}
+
+// TaskAction is the key that asks for a task and hands it to the agent.
+func TaskAction(c *view.Context, tasks Tasks) view.Action {
+	session := c.Home
+	return view.Action{Keys: []string{"T"}, Hint: "task", Help: "type a task for the built-in agent, and watch it work", Acts: true,
+		Disabled: view.Unless(tasks.Name() != "", "there is no agent: start Crosscheck with --agent PROVIDER:MODEL"),
+		Run: view.Now(func() {
+			fields := []form.Field{{Name: "task", About: "It goes to the model, with the page's tools and replies. Its writes wait for you.", Required: true}}
+			form.Ask(c, "Task for "+tasks.Name(), "start", fields, func(answers value.Value) tea.Cmd {
+				return c.Do(func() error { return tasks.Start(c.Operator, session, answers.Get("task").Str()) }, "The agent is at work: 1 shows its calls, and x here stops it.")
+			})
+		})}
+}
+
+func (v *trials) makeCase(run string) tea.Cmd {
+	return view.Await(func() (string, error) { return v.EvalControls.MakeCase(run) }, func(path string, err error) tea.Cmd {
+		if err != nil {
+			v.Fail(err)
+		} else {
+			v.SayHowToRun("Saved the case.", "crosscheck case run", path)
+		}
+		return nil
+	})
+}
+
+// Guidance implements view.Guide.
+func (v *trials) Guidance() string {
+	switch selected := v.Focus.Selected().Item.trial; {
+	case selected != nil && selected.Verdict == witness.Failed && v.Tasks != nil:
+		return "press Enter to read the trial, or C to make a case of it"
+	case len(v.all) > 0:
+		return "press Enter to read it in full, or Tab for the next pane"
+	default:
+		return ""
+	}
+}
+
+func (v *trials) Draw(width, height int) []string {
+	const leastForPanes, frame = 15, 3
+	v.load()
+	room := widget.Rect{Width: width, Height: height}
+	v.benchmarks.Place, v.results.Place, v.attempts.Place = widget.Rect{}, widget.Rect{}, widget.Rect{}
+	if v.Zoomed || height < leastForPanes || len(v.all) == 0 {
+		v.Focus.Place = room
+	} else {
+		v.benchmarks.Place, room = room.Top(min(len(v.all)+frame, height/4))
+		v.results.Place, v.attempts.Place = room.Top(min(2*len(v.results.Rows)+frame, room.Height*3/5))
+	}
+	var tiles []widget.Tile
+	for _, p := range v.Panes() {
+		if p.Place.Height > 0 {
+			tiles = append(tiles, v.Tile(v.Theme, p, v.Theme.Faint))
+		}
+	}
+	return widget.Compose(tiles, height)
+}
