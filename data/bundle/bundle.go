@@ -19,13 +19,16 @@ const Proof Use = "proof"
 // Case is a failed run's scenario, to be run again. It holds no entries.
 const Case Use = "case"
 
+// Audit is an audit's run, with its report as an entry and as text.
+const Audit Use = "audit"
+
 // MaxBytes is the size of the largest bundle that is written or read.
 const MaxBytes = 128 << 20
 
 // Header says what a bundle is.
 type Header struct {
 	Use Use `json:"use"`
-	// Subject is what it is about. For a proof or a case, that is a run's id.
+	// Subject is what it is about. That is a run's id.
 	Subject string    `json:"subject"`
 	Created time.Time `json:"created"`
 }

@@ -56,8 +56,34 @@ func (s *Set) Post(ctx context.Context, address string) error {
 	return nil
 }
 
+// Status sends o's request with any method, and returns the answer's status.
+func (s *Set) Status(ctx context.Context, method string, o scenarios.Observer) (int, error) {
+	s.Pace.Wait(ctx)
+	ctx, cancel := context.WithTimeout(ctx, ReadTimeout)
+	defer cancel()
+	target, err := s.Base.Parse(o.Target)
+	if err != nil {
+		return 0, err
+	}
+	response, err := s.send(ctx, method, target, o)
+	if err != nil {
+		return 0, err
+	}
+	return response.StatusCode, response.Body.Close()
+}
+
+func (s *Set) refusal(address *url.URL) error {
+	if s.Refuse == nil {
+		return nil
+	}
+	return s.Refuse(address)
+}
+
 // send makes a request with o's headers and body.
 func (s *Set) send(ctx context.Context, method string, target *url.URL, o scenarios.Observer) (*http.Response, error) {
+	if err := s.refusal(target); err != nil {
+		return nil, err
+	}
 	var body io.Reader = http.NoBody
 	if !o.Body.IsZero() {
 		body = strings.NewReader(o.Body.Plain())
@@ -82,7 +108,7 @@ func (s *Set) send(ctx context.Context, method string, target *url.URL, o scenar
 		}
 		request.Header.Set(header.Key, header.Value.Plain())
 	}
-	response, err := (&http.Client{CheckRedirect: s.followRedirect}).Do(request)
+	response, err := (&http.Client{Transport: s.Pace, CheckRedirect: s.followRedirect}).Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("%s: %w", target.Path, failed.Err)
 	}
@@ -110,6 +136,9 @@ func (s *Set) addCookies(request *http.Request) error {
 func (s *Set) followRedirect(next *http.Request, earlier []*http.Request) error {
 	if len(earlier) > maxRedirects {
 		return errors.New("too many redirects")
+	}
+	if err := s.refusal(next.URL); err != nil {
+		return err
 	}
 	if s.Permits != nil && !s.Permits(next.URL) {
 		return fmt.Errorf("redirected to %s, which is out of bounds here", next.URL.Host)

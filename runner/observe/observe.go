@@ -37,6 +37,10 @@ type Set struct {
 	Sources scenarios.Sources
 	// Permits, if set, says where a redirect may lead.
 	Permits func(*url.URL) bool
+	// Refuse, if set, says why an address must not be asked at all.
+	Refuse func(*url.URL) error
+	// Pace, if set, spaces the readings out.
+	Pace *Pace
 	// Dir is where commands run.
 	Dir string
 	// CallTool reads through a page's tool, if the gate lets it.
@@ -49,6 +53,7 @@ type Set struct {
 
 // Read reads every observer at once. A failed read is an unavailable reading, never an error.
 func (s *Set) Read(ctx context.Context) witness.Observation {
+	s.Pace.Wait(ctx)
 	ctx, cancel := context.WithTimeout(ctx, ReadTimeout)
 	defer cancel()
 	state := make(witness.Observation, len(s.Observers)+1)
@@ -85,6 +90,7 @@ func (s *Set) LearnCookies(ctx context.Context) {
 
 // ReadOne reads any observer, within ReadTimeout.
 func (s *Set) ReadOne(ctx context.Context, o scenarios.Observer) witness.Reading {
+	s.Pace.Wait(ctx)
 	ctx, cancel := context.WithTimeout(ctx, ReadTimeout)
 	defer cancel()
 	var others witness.Observation

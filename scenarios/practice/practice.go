@@ -11,6 +11,7 @@ import (
 
 	"crosscheck/scenarios/practice/notes"
 	"crosscheck/scenarios/practice/outage"
+	"crosscheck/scenarios/practice/shopfront"
 	"crosscheck/scenarios/practice/store"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
@@ -26,12 +27,15 @@ type site struct {
 	faults  []string
 	// options are the query parameters that take one of the faults.
 	options []string
+	// settings are other query parameters, each with the values that it takes.
+	settings map[string][]string
 }
 
 var sites = map[string]site{
-	"store":  {store.New, store.Faults(), []string{"fault", "scenario"}},
-	"notes":  {notes.New, notes.Builds(), []string{"build", "fault", "scenario"}},
-	"outage": {outage.New, outage.Faults(), []string{"fault"}},
+	"store":     {store.New, store.Faults(), []string{"fault", "scenario"}, nil},
+	"notes":     {notes.New, notes.Builds(), []string{"build", "fault", "scenario"}, nil},
+	"outage":    {outage.New, outage.Faults(), []string{"fault"}, nil},
+	"shopfront": {shopfront.New, shopfront.Faults(), []string{"fault"}, shopfront.Settings()},
 }
 
 // Builtin is a scenario that needs no file.
@@ -95,12 +99,16 @@ func Check(name, page string) error {
 		return problem.New(example, "%q is not a valid query", escape.Clip(page, 60))
 	}
 	for _, option := range slices.Sorted(maps.Keys(options)) {
-		if !slices.Contains(s.options, option) {
+		values := s.settings[option]
+		if slices.Contains(s.options, option) {
+			values = s.faults
+		}
+		if values == nil {
 			return problem.New(example, "practice:%s has no option %q", name, escape.Clip(option, 60))
 		}
 		for _, fault := range options[option] {
-			if !slices.Contains(s.faults, fault) {
-				return problem.New("did you mean ?"+option+"="+problem.Nearest(fault, s.faults)+"?", "practice:%s has no %s %q", name, option, escape.Clip(fault, 60))
+			if !slices.Contains(values, fault) {
+				return problem.New("did you mean ?"+option+"="+problem.Nearest(fault, values)+"?", "practice:%s has no %s %q", name, option, escape.Clip(fault, 60))
 			}
 		}
 	}
