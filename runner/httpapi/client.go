@@ -16,6 +16,26 @@ import (
 
 // Transport returns the way to a box's MCP endpoint. It never sends the credential over a network in the clear.
 func Transport(address, secret, session string, toolsets []string) (mcp.Transport, error) {
+	endpoint, err := endpointOf(address, secret, session, toolsets)
+	if err != nil {
+		return nil, err
+	}
+	client := &http.Client{Transport: bearer(strings.TrimSpace(secret)), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	return &mcp.StreamableClientTransport{Endpoint: endpoint.String(), HTTPClient: client}, nil
+}
+
+// PageURL returns the agents' page of the box that has that address, MCP endpoint or page. It refuses what Transport does.
+func PageURL(address, secret, session string) (string, error) {
+	page, err := endpointOf(address, secret, session, nil)
+	if err != nil {
+		return "", err
+	}
+	root := strings.TrimSuffix(strings.TrimSuffix(strings.TrimSuffix(page.Path, "/"), "/mcp"), "/page")
+	page.Path, page.Fragment = root+"/page/", ""
+	return page.String(), nil
+}
+
+func endpointOf(address, secret, session string, toolsets []string) (*url.URL, error) {
 	endpoint, err := url.Parse(address)
 	switch {
 	case err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https":
@@ -32,8 +52,7 @@ func Transport(address, secret, session string, toolsets []string) (mcp.Transpor
 		}
 	}
 	endpoint.RawQuery = query.Encode()
-	client := &http.Client{Transport: bearer(strings.TrimSpace(secret)), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	return &mcp.StreamableClientTransport{Endpoint: endpoint.String(), HTTPClient: client}, nil
+	return endpoint, nil
 }
 
 type bearer string

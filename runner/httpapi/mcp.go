@@ -47,20 +47,28 @@ type endpoint struct {
 	idle                *time.Timer
 }
 
-func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
+// admit returns a request's credential and a channel that closes when that is revoked, or else answers with the refusal.
+func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential credentials.Credential, revoked <-chan struct{}, admitted bool) {
 	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 	credential, revoked, err := s.options.Credentials.Authenticate(strings.TrimSpace(secret))
 	switch {
 	case errors.Is(err, credentials.ErrInvalid) || !strings.EqualFold(scheme, "Bearer"):
 		w.Header().Set("WWW-Authenticate", `Bearer realm="crosscheck"`)
 		refuse(w, http.StatusUnauthorized, credentials.ErrInvalid.Error(), "ask an operator for one, and send it as Authorization: Bearer")
-		return
 	case err != nil:
 		refuse(w, http.StatusServiceUnavailable, "the ledger cannot be read", "")
-		return
 	case !s.agents.limiter(credential.ID).Allow():
 		w.Header().Set("Retry-After", "1")
 		refuse(w, http.StatusTooManyRequests, fmt.Sprintf("more than %d requests a second", RequestsPerSecond), "slow down")
+	default:
+		admitted = true
+	}
+	return credential, revoked, admitted
+}
+
+func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
+	credential, revoked, admitted := s.admit(w, r)
+	if !admitted {
 		return
 	}
 	e, err := s.endpointFor(credential, revoked, r)

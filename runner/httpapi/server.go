@@ -1,4 +1,4 @@
-// Package httpapi is the shared box's HTTP side: MCP for agents with a credential, health, and downloads.
+// Package httpapi is the shared box's HTTP side: MCP for agents with a credential, their page, health, and downloads.
 // No route here can approve anything.
 package httpapi
 
@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/runner/agentpage"
 	"crosscheck/runner/credentials"
 	"crosscheck/runner/mcpserver"
 	"crosscheck/witness/problem"
@@ -140,6 +141,11 @@ func (s *Server) routes() http.Handler {
 	mux.HandleFunc("/mcp", s.serveMCP)
 	mux.HandleFunc("/{$}", s.serveMCP)
 	mux.HandleFunc("GET /download/{key}", s.downloads.serve)
+	if s.options.AgentPage {
+		mux.HandleFunc("GET /page/{$}", agentpage.Serve)
+		mux.HandleFunc("GET /page/{file}", agentpage.Serve)
+		mux.HandleFunc("GET /page/ledger", s.serveLedger)
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -179,7 +185,7 @@ func refuse(w http.ResponseWriter, status int, message, hint string) {
 	answer(w, status, map[string]string{"error": message, "hint": hint})
 }
 
-func answer(w http.ResponseWriter, status int, body map[string]string) {
+func answer[Body any](w http.ResponseWriter, status int, body Body) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // a client that has gone needs no answer
