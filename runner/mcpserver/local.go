@@ -56,7 +56,7 @@ func (l *Local) Tools(ctx context.Context) []*mcp.Tool {
 			continue
 		}
 		// The page's read-only hint is not passed on: clients skip their own prompt for it.
-		tools = append(tools, &mcp.Tool{Name: l.names.Of(tool.Name), InputSchema: mirror.Schema(tool.Schema),
+		tools = append(tools, &mcp.Tool{Name: l.names.Of(tool.Name), InputSchema: mirroredSchema(tool.Schema),
 			Description: "From the page: " + escape.Clip(escape.Lines(tool.Description), descriptionCharacters)})
 	}
 	return tools
