@@ -101,7 +101,7 @@ func (c *Context) WhyNoTools(ctx context.Context) error {
 	case found.Insecure:
 		return none("serve it over HTTPS, or from localhost", ", and its origin is not secure, which a page may check before it registers any")
 	case found.OldName && !found.NewName:
-		return none("register them with document.modelContext.registerTool", ", and it uses navigator.modelContext, a name that the browser has dropped")
+		return none("check when it registers them; document.modelContext is the name to use", ", though its scripts mention the old name navigator.modelContext")
 	}
 	return none("check the address, or register one with document.modelContext.registerTool; for tools behind a login, use --headed --profile DIR", "")
 }

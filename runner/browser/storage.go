@@ -103,14 +103,16 @@ func (c *Context) onStorageCleared(s *session, event storageEvent) {
 }
 
 // storageNewsScript gives the keys of localStorage that have changed since it last ran, with null for a removal.
+// The first time, those are all that it holds.
 const storageNewsScript = `(() => {
 	const mark = Symbol.for('stored'), before = globalThis[mark] ?? new Map(), now = new Map();
 	for (let n = 0, key; (key = Storage.prototype.key.call(localStorage, n)) !== null; n++) {
 		now.set(key, Storage.prototype.getItem.call(localStorage, key));
 	}
+	const first = !globalThis[mark];
 	globalThis[mark] = now;
 	const changed = [...new Set([...before.keys(), ...now.keys()])].filter((key) => before.get(key) !== now.get(key));
-	return changed.map((key) => ({key, text: now.get(key) ?? null}));
+	return {first, items: changed.map((key) => ({key, text: now.get(key) ?? null}))};
 })()`
 
 // storageBarrier is a barrier that also waits for the events of localStorage. Those go by way of another process
@@ -121,13 +123,25 @@ func (c *Context) storageBarrier(ctx context.Context, f *frame) error {
 		return err
 	}
 	news, err := evaluate(ctx, in.session, runtime.EvaluateParams{Expression: storageNewsScript, UniqueContextID: in.unique, Silent: new(true)})
-	if err != nil || news.Len() == 0 {
+	if err != nil {
 		return err
 	}
 	keyOf := func(item value.Value) storageKey {
 		return storageKey{storageArea{in.doc.origin, true}, item.Get("key").Str()}
 	}
-	unheard := slices.Clone(news.Items())
+	unheard := slices.Clone(news.Get("items").Items())
+	present := map[storageKey]bool{}
+	for _, item := range unheard {
+		present[keyOf(item)] = true
+	}
+	removalDue := func() bool {
+		for key := range c.stored.items {
+			if key.area == (storageArea{in.doc.origin, true}) && !present[key] {
+				return true
+			}
+		}
+		return false
+	}
 	ctx, cancel := context.WithTimeout(ctx, storageEventLimit)
 	defer cancel()
 	_ = c.await(ctx, func() bool {
@@ -135,7 +149,7 @@ func (c *Context) storageBarrier(ctx context.Context, f *frame) error {
 			text, held := c.stored.items[keyOf(item)]
 			return held == (item.Get("text").Kind() == value.String) && text == item.Get("text").Str()
 		})
-		return len(unheard) == 0
+		return len(unheard) == 0 && (!news.Get("first").IsTrue() || !removalDue())
 	})
 	// What no event announces was stored before this Context began.
 	c.update(func() {

@@ -116,7 +116,7 @@ func TestWhyNoTools(t *testing.T) {
 	for want, page := range map[string]string{
 		"register one":           `<h1>Hello</h1>`,
 		"a polyfill":             `<script>navigator.modelContext = {registerTool() {}}</script>`,
-		"navigator.modelContext": `<script>if (navigator.modelContext) navigator.modelContext.registerTool({})</script>`,
+		"navigator.modelContext": `<script>if (window.never) navigator.modelContext.registerTool({})</script>`,
 		"boom is not defined":    `<script>boom()</script>`,
 		`allow="tools"`:          `<iframe src="$OTHER/in"></iframe>`,
 	} {
@@ -125,5 +125,5 @@ func TestWhyNoTools(t *testing.T) {
 	}
 	p := open(t, pages{"/": ""})
 	p.ok(p.Navigate(p.ctx, "data:text/html,hello"))
-	explains(t, p.WhyNoTools(p.ctx), "secure origins")
+	explains(t, p.WhyNoTools(p.ctx), "origin is not secure")
 }
