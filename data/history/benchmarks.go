@@ -1,6 +1,7 @@
 package history
 
 import (
+	"errors"
 	"slices"
 
 	"crosscheck/data/ledger"
@@ -9,6 +10,9 @@ import (
 	"crosscheck/witness/record"
 	"crosscheck/witness/trial"
 )
+
+// ErrNoBenchmark is Benchmark's error for an id that names none.
+var ErrNoBenchmark = errors.New("the ledger has no benchmark")
 
 // Benchmarks folds the latest benchmarks, the newest first. A limit of 0 is none.
 func Benchmarks(book ledger.Reader, limit int) ([]trial.Benchmark, error) {
@@ -33,7 +37,7 @@ func Benchmark(book ledger.Reader, id witness.EvidenceID) (trial.Benchmark, erro
 			return found[0], nil
 		}
 	}
-	return trial.Benchmark{}, problem.New("crosscheck benchmarks lists them", "the ledger has no benchmark %q", id)
+	return trial.Benchmark{}, problem.New("crosscheck benchmarks lists them", "%w %q", ErrNoBenchmark, id)
 }
 
 // foldBenchmarks takes a query that puts the newest first.

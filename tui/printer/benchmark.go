@@ -1,7 +1,9 @@
 package printer
 
 import (
-	"crosscheck/witness/escape"
+	"time"
+
+	"crosscheck/witness/record"
 	"crosscheck/witness/trial"
 )
 
@@ -13,12 +15,29 @@ func (p *Printer) Benchmark(b trial.Benchmark) {
 		p.Line(In(Strong, "%s", table.Title))
 		p.columns(figureLines(table))
 	}
-	p.remarks("Failed trials", trial.Remarks(b.Failed()), func(trial.Remark) Span { return Span{Bad, "failed"} })
-	p.remarks("Counted apart, in no rate", trial.Remarks(b.Apart()), func(r trial.Remark) Span { return Span{Caution, string(r.First.Standing)} })
+	p.remarks("Failed trials", trial.Remarks(b.Failed()), Bad)
+	p.remarks("Counted apart, in no rate", trial.Remarks(b.Apart()), Caution)
+}
+
+// Benchmarks prints each benchmark in a line, and below it each agent's pass rate.
+func (p *Printer) Benchmarks(benchmarks []trial.Benchmark) {
+	for _, b := range benchmarks {
+		p.Line(In(Strong, "%s", b.ID), In(Plain, "  %s", b.Name), In(Quiet, "  %s · %s", b.Started.Local().Format(time.DateTime), b.Progress()))
+		var lines [][]Span
+		for _, g := range b.Totals {
+			rate := In(Plain, "pass rate %s", g.PassRate)
+			if g.Kind == record.Imported {
+				rate = In(Plain, "call-level %s", g.CallLevelRate)
+			}
+			lines = append(lines, []Span{{Plain, g.Title()}, rate, {Quiet, g.Tally()}})
+		}
+		if len(lines) > 0 {
+			p.columns(lines)
+		}
+	}
 }
 
 func figureLines(table trial.Table) [][]Span {
-	const cellCharacters = 48
 	lines := make([][]Span, len(table.Rows))
 	for i, row := range table.Rows {
 		for j, cell := range row {
@@ -26,20 +45,20 @@ func figureLines(table trial.Table) [][]Span {
 			if i == 0 || j == 0 || cell == trial.NotApplicable {
 				tone = Quiet
 			}
-			lines[i] = append(lines[i], Span{tone, escape.Clip(cell, cellCharacters)})
+			lines[i] = append(lines[i], Span{tone, cell})
 		}
 	}
 	return lines
 }
 
-func (p *Printer) remarks(title string, remarks []trial.Remark, mark func(trial.Remark) Span) {
+func (p *Printer) remarks(title string, remarks []trial.Remark, tone Tone) {
 	if len(remarks) == 0 {
 		return
 	}
 	p.Line()
 	p.Line(In(Strong, "%s", title))
 	for _, remark := range remarks {
-		p.Line(In(Plain, "  "), mark(remark), In(Plain, "  %s", remark.Subject()))
+		p.Line(In(Plain, "  "), Span{tone, remark.Word()}, In(Plain, "  %s", remark.Subject()))
 		if remark.First.Note != "" {
 			p.Line(In(Plain, "    %s", remark.First.Note))
 		}

@@ -3,16 +3,19 @@ package report_test
 import (
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"crosscheck/witness"
+	"crosscheck/witness/record"
 	"crosscheck/witness/report"
 	"crosscheck/witness/report/htmlreport"
 	"crosscheck/witness/report/junit"
 	"crosscheck/witness/report/markdownreport"
+	"crosscheck/witness/trial"
 	"crosscheck/witness/value"
 )
 
@@ -51,6 +54,59 @@ func TestEveryFormatSaysTheSameAndKeepsPageTextAsText(t *testing.T) {
 		}
 		if slices.ContainsFunc(live, func(part string) bool { return strings.Contains(text, part) }) {
 			t.Errorf("%s lets page text through:\n%s", name, text)
+		}
+	}
+}
+
+func TestReportsShowABenchmarkAndKeepItsTextAsText(t *testing.T) {
+	agent := "a|b " + hostile
+	benchmark := trial.Benchmark{ID: "e7", Name: hostile, Planned: 3}.With(
+		record.TrialEnded{From: record.Live, Scenario: hostile, Agent: agent, Number: 1, Standing: record.Counted, CallLevel: record.CallsRight,
+			Outcome: witness.Failed, Verdict: witness.Failed, RunID: "r2", Note: hostile},
+		record.TrialEnded{From: record.Imported, Scenario: "other", Agent: agent, Number: 1, Standing: record.Unbound, Note: hostile})
+	document := report.Document{Benchmark: &benchmark}
+	page, err := htmlreport.Of(document)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, text := range map[string]string{"html": string(page), "markdown": string(markdownreport.Of(document))} {
+		for _, want := range []string{"2 of 3 trials", "0% (0/1)", "0%–79%", "n/a", "1 (silent)", "1 unbound", "crosscheck case make r2"} {
+			if !strings.Contains(text, want) {
+				t.Errorf("%s lacks %q", name, want)
+			}
+		}
+		live := []string{"<script", "\x00", "\x1b", "\u202e", "\n# "}
+		if name == "markdown" {
+			if regexp.MustCompile(`(?m)^\|.*a\|b`).MatchString(text) {
+				t.Errorf("an agent's name adds a column:\n%s", text)
+			}
+			text = regexp.MustCompile("`[^`\n]+`").ReplaceAllString(text, "")
+		}
+		if slices.ContainsFunc(live, func(part string) bool { return strings.Contains(text, part) }) {
+			t.Errorf("%s lets a report's text through:\n%s", name, text)
+		}
+	}
+	unbound := trial.Benchmark{}.With(benchmark.Apart()...)
+	if failed, unproven := document.ExitCode(), (report.Document{Benchmark: &unbound}).ExitCode(); failed != 1 || unproven != 2 {
+		t.Errorf("trials without runs exit %d and %d", failed, unproven)
+	}
+}
+
+func TestOnlyAnObservedRunIsACountedTrial(t *testing.T) {
+	for name, c := range map[string]struct {
+		run  report.Run
+		want string
+	}{
+		"passed":         {report.Run{Verdict: witness.Passed, Layers: report.Layers{Trajectory: report.Passed, Outcome: report.Passed}}, "counted passed right passed"},
+		"by wrong calls": {report.Run{Verdict: witness.Failed, Layers: report.Layers{Trajectory: report.Failed, Outcome: report.Passed}}, "counted failed wrong passed"},
+		"false success":  {sample().Runs[1], "counted failed  failed"},
+		"unchecked":      {sample().Runs[0], "errored inconclusive  "},
+		"not run":        {sample().Runs[2], "errored inconclusive  "},
+		"unfinished":     {report.Run{Verdict: report.Running, Layers: report.Layers{Outcome: report.Inconclusive}}, "errored inconclusive  "},
+	} {
+		got := c.run.Trial()
+		if fmt.Sprint(got.Standing, " ", got.Verdict, " ", got.CallLevel, " ", got.Outcome) != c.want || got.Standing == record.Errored && got.Note == "" {
+			t.Errorf("%s: got %+v", name, got)
 		}
 	}
 }

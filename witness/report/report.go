@@ -104,9 +104,15 @@ func NotRun(name, source string, err error) Run {
 		Findings: []witness.Finding{cause}, Primary: &cause, Layers: Layers{NotChecked, Inconclusive, NotChecked, NotChecked}}
 }
 
-// ExitCode is 1 if any run failed, else 2 if any did not pass, else 0.
+// ExitCode is 1 if any run or trial failed, else 2 if any did not pass, else 0.
 func (d Document) ExitCode() int {
 	code := 0
+	// Some of a benchmark's trials have no run here: those that are unbound, or from before an interruption.
+	if b := d.Benchmark; b != nil && len(b.Failed()) > 0 {
+		return 1
+	} else if b != nil && len(b.Apart()) > 0 {
+		code = 2
+	}
 	for _, run := range d.Runs {
 		if run.Verdict == witness.Failed {
 			return 1

@@ -91,6 +91,25 @@ func groupBy(trials []record.TrialEnded, keyFor func(record.TrialEnded) key) []G
 	return groups
 }
 
+// Outline is a benchmark as a list shows it: with its totals, and without its groups and trials.
+type Outline struct {
+	ID      witness.EvidenceID `json:"id"`
+	Name    string             `json:"name"`
+	Started time.Time          `json:"started,omitzero"`
+	Planned int                `json:"planned"`
+	Ended   int                `json:"ended"`
+	Totals  []Group            `json:"totals"`
+}
+
+// Outlines outlines each benchmark.
+func Outlines(benchmarks ...Benchmark) []Outline {
+	outlines := make([]Outline, len(benchmarks))
+	for i, b := range benchmarks {
+		outlines[i] = Outline{b.ID, b.Name, b.Started, b.Planned, len(b.Trials), b.Totals}
+	}
+	return outlines
+}
+
 // Failed lists the counted trials whose run failed.
 func (b Benchmark) Failed() []record.TrialEnded {
 	return slices.DeleteFunc(slices.Clone(b.Trials), func(t record.TrialEnded) bool {

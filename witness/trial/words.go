@@ -1,11 +1,13 @@
 package trial
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 )
 
@@ -17,8 +19,12 @@ type Table struct {
 	Rows  [][]string
 }
 
-// Tables sets the agents side by side: one table for each scenario with a counted trial, and the totals of several.
-func (b Benchmark) Tables() []Table {
+// Scenarios sets the agents side by side, in one table for each scenario with a counted trial.
+// It is empty where there is only one scenario, whose table is the summary.
+func (b Benchmark) Scenarios() []Table {
+	if b.onlyScenario() != "" {
+		return nil
+	}
 	var tables []Table
 	for rest := b.Groups; len(rest) > 0; {
 		end := 1
@@ -30,14 +36,35 @@ func (b Benchmark) Tables() []Table {
 		}
 		rest = rest[end:]
 	}
-	if len(tables) > 1 {
-		tables = append(tables, tableOf("All scenarios", b.Totals))
-	}
 	return tables
 }
 
+// Summary is the table of all scenarios together, and then each 2x2.
+func (b Benchmark) Summary() []Table {
+	if len(b.Totals) == 0 {
+		return nil
+	}
+	return append([]Table{tableOf(cmp.Or(b.onlyScenario(), "All scenarios"), b.Totals)}, b.Matrices()...)
+}
+
+func (b Benchmark) onlyScenario() string {
+	if len(b.Groups) == 0 || b.Groups[0].Scenario != b.Groups[len(b.Groups)-1].Scenario {
+		return ""
+	}
+	return b.Groups[0].Scenario
+}
+
+// Tables is each scenario's table, and then that of all together.
+func (b Benchmark) Tables() []Table {
+	summary := b.Summary()
+	return append(b.Scenarios(), summary[:min(1, len(summary))]...)
+}
+
 // Title names the group's agent and kind.
-func (g Group) Title() string { return g.Agent + " (" + string(g.Kind) + ")" }
+func (g Group) Title() string {
+	const agentCharacters = 50
+	return escape.Clip(g.Agent, agentCharacters) + " (" + string(g.Kind) + ")"
+}
 
 func tableOf(title string, groups []Group) Table {
 	table := Table{Title: title}
@@ -166,6 +193,14 @@ func Remarks(trials []record.TrialEnded) []Remark {
 		remarks[places[like]].Numbers = append(remarks[places[like]].Numbers, t.Number)
 	}
 	return remarks
+}
+
+// Word says what the trials are: failed, errored or unbound.
+func (r Remark) Word() string {
+	if r.First.Standing == record.Counted {
+		return string(r.First.Verdict)
+	}
+	return string(r.First.Standing)
 }
 
 // Subject names the trials.

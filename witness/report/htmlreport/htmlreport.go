@@ -13,6 +13,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/report"
+	"crosscheck/witness/trial"
 )
 
 const textCharacters = 2000
@@ -32,6 +33,7 @@ func Of(document report.Document) ([]byte, error) {
 	parsed, err := template.New("page").Funcs(template.FuncMap{
 		"text":     func(v any) string { return escape.Line(escape.Clip(fmt.Sprint(v), textCharacters)) },
 		"headline": report.Headline,
+		"remarks":  trial.Remarks,
 		"words":    func(o witness.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") },
 		"png": func(image []byte) template.URL {
 			return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(image))

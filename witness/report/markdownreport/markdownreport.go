@@ -22,6 +22,9 @@ func Of(document report.Document) []byte {
 	var head md.Document
 	head.Heading(2, md.Text("Crosscheck: "+document.Totals()))
 	out, left := head.String(), len(document.Runs)
+	if document.Benchmark != nil {
+		out += benchmark(*document.Benchmark)
+	}
 	addRun := func(text string) {
 		if len(out)+len(text) <= budget {
 			out += text

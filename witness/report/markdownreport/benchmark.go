@@ -1,0 +1,71 @@
+package markdownreport
+
+import (
+	"strings"
+
+	md "crosscheck/witness/markdown"
+	"crosscheck/witness/trial"
+)
+
+// benchmark leads with the totals, and leaves half of the report's room to the runs.
+func benchmark(b trial.Benchmark) string {
+	var head md.Document
+	head.Heading(3, md.Format("Benchmark %s: %s", text(string(b.ID)), text(b.Name)))
+	head.Paragraph("%s", text(b.Progress()))
+	parts := []string{head.String()}
+	for _, table := range b.Summary() {
+		parts = append(parts, figures(table))
+	}
+	parts = append(parts, remarks("Failed trials", trial.Remarks(b.Failed())), remarks("Counted apart, in no rate", trial.Remarks(b.Apart())))
+	for _, table := range b.Scenarios() {
+		parts = append(parts, figures(table))
+	}
+	out := ""
+	for _, part := range parts {
+		if len(out)+len(part) > budget/2 {
+			return out + "\nThere is no room for the rest of the benchmark. The HTML and JSON reports hold it all.\n"
+		}
+		if part != "" {
+			out += "\n" + part
+		}
+	}
+	return out
+}
+
+func figures(table trial.Table) string {
+	var d md.Document
+	d.Heading(4, text(table.Title))
+	var columns []string
+	for _, title := range table.Rows[0] {
+		// A column's name is not escaped as a cell is.
+		columns = append(columns, text(strings.ReplaceAll(title, "|", `\x7c`)).String())
+	}
+	rows := make([][]md.Inline, len(table.Rows)-1)
+	for i, row := range table.Rows[1:] {
+		for _, cell := range row {
+			rows[i] = append(rows[i], text(cell))
+		}
+	}
+	d.Table(columns, rows)
+	return d.String()
+}
+
+func remarks(title string, all []trial.Remark) string {
+	if len(all) == 0 {
+		return ""
+	}
+	items := make([]md.Inline, len(all))
+	for i, remark := range all {
+		items[i] = md.Format("**%s** %s", text(remark.Word()), phrases(remark.Subject()))
+		if note := remark.First.Note; note != "" {
+			items[i] = md.Format("%s: %s", items[i], text(note))
+		}
+		if command := remark.Command(); command != "" {
+			items[i] = md.Join(" · ", items[i], code(command))
+		}
+	}
+	var d md.Document
+	d.Heading(4, text(title))
+	d.List(first(items, "more")...)
+	return d.String()
+}
