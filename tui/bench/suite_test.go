@@ -1,0 +1,76 @@
+package bench
+
+import (
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+
+	"crosscheck/witness/value"
+)
+
+// BenchmarkSuite runs two of webmcp-evals' own suites from start to exit.
+func BenchmarkSuite(b *testing.B) {
+	checkout := given(b, "WEBMCP_TOOLS")
+	site := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(checkout, "demos"))))
+	defer site.Close()
+	for _, demo := range []string{"pizza-maker", "doors"} {
+		url, suite := site.URL+"/"+demo+"/", filepath.Join(checkout, "webmcp-evals", "examples", demo, "evals.json")
+		b.Run(demo+"/webmcp-evals", func(b *testing.B) {
+			timeCommand(b, "node", given(b, "WEBMCP_EVALS"), "--chrome-channel", "chrome", "smoke", "-u", url, "-e", suite)
+		})
+		for _, browser := range browsers {
+			b.Run(demo+"/crosscheck/"+browser, func(b *testing.B) {
+				timeCommand(b, given(b, "CROSSCHECK"), "run", suite, "--site", url, "--home", b.TempDir(), "--browser", browserAt(b, browser))
+			})
+			b.Run(demo+"/crosscheck-jobs-3/"+browser, func(b *testing.B) {
+				timeCommand(b, given(b, "CROSSCHECK"), "run", suite, "--site", url, "--home", b.TempDir(), "--browser", browserAt(b, browser), "--jobs", "3")
+			})
+			b.Run(demo+"/floor/"+browser, func(b *testing.B) { timeFloor(b, browserAt(b, browser), url, suite) })
+		}
+	}
+}
+
+func timeCommand(b *testing.B, program string, arguments ...string) {
+	for b.Loop() {
+		cmd := exec.Command(program, arguments...)
+		cmd.Dir = b.TempDir()
+		if out, err := cmd.CombinedOutput(); err != nil {
+			b.Fatalf("%v\n%s", err, out)
+		}
+	}
+	reportSeconds(b)
+}
+
+func reportSeconds(b *testing.B) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N), "s")
+}
+
+func timeFloor(b *testing.B, browser, url, suite string) {
+	data, err := os.ReadFile(suite)
+	check(b, err)
+	cases, err := value.Parse(data)
+	check(b, err)
+	for b.Loop() {
+		c, stop := startBare(b, browser)
+		for _, one := range cases.Items() {
+			closeIt := c.open(url)
+			c.callAll(one.Get("expectedCall"))
+			closeIt()
+		}
+		stop()
+	}
+	reportSeconds(b)
+}
+
+func (c *bare) callAll(expected value.Value) {
+	for _, call := range expected.Items() {
+		if name := call.Get("functionName").Str(); name != "" {
+			c.call(name, call.Get("arguments").Or(value.ObjectOf()))
+		}
+		c.callAll(call.Get("ordered").Or(call.Get("unordered")))
+	}
+}
