@@ -62,10 +62,17 @@ func (a *app) demoCommand() *cobra.Command {
 	var pace time.Duration
 	cmd := &cobra.Command{
 		Use:   "demo [NAME]",
-		Short: "Open the console on a practice site, with a scripted agent",
+		Short: "Open the console on a practice site, with a scripted agent; with no NAME, offer the stories",
 		Args:  arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			story, err := demo.Find(append(args, demo.Stories[0].Name)[0])
+			if len(args) == 0 {
+				name, err := chooseStory(cmd.Context())
+				if name == "" {
+					return err
+				}
+				args = []string{name}
+			}
+			story, err := demo.Find(args[0])
 			if err != nil {
 				return err
 			}
@@ -85,8 +92,9 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 	if err != nil {
 		return err
 	}
-	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
-		return problem.New("without one, use crosscheck run FILE or crosscheck mcp TARGET", "the console needs a terminal")
+	terminal, err := localTerminal("without one, use crosscheck run FILE or crosscheck mcp TARGET")
+	if err != nil {
+		return err
 	}
 	return a.withEngine(flags, func(_ *engine.Engine, book *ledger.Ledger) error {
 		listener, err := attach.Listen(a.home)
@@ -109,8 +117,34 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		if beside != nil {
 			companions.Go(func() { beside(ctx, b) })
 		}
-		return runConsole(ctx, b, true, console.Options{Operator: localOperator(), Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()})
+		terminal.Operator, terminal.TakeHome = localOperator(), takeHome(book, nil)
+		return runConsole(ctx, b, true, terminal)
 	})
+}
+
+// localTerminal returns this process's terminal, or an error with that hint.
+func localTerminal(hint string) (console.Options, error) {
+	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
+		return console.Options{}, problem.New(hint, "the console needs a terminal")
+	}
+	return console.Options{Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()}, nil
+}
+
+// chooseStory offers the stories. The name is empty if the person left.
+func chooseStory(ctx context.Context) (string, error) {
+	terminal, err := localTerminal("without one, use crosscheck run FILE or crosscheck mcp TARGET")
+	if err != nil {
+		return "", err
+	}
+	var items []console.MenuItem
+	for _, story := range demo.Stories {
+		items = append(items, console.MenuItem{Name: story.Name, About: story.Summary})
+	}
+	chosen, err := console.Choose(ctx, terminal, "Which story?", items)
+	if chosen < 0 {
+		return "", err
+	}
+	return items[chosen].Name, nil
 }
 
 // runConsole runs one operator's console on a box. Only an approver's gets anything that acts.

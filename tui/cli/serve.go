@@ -69,6 +69,7 @@ func (a *app) serveCommand() *cobra.Command {
 // shared is a box that is being served.
 type shared struct {
 	*box.Box
+	book *ledger.Ledger
 	ssh  *sshd.Server
 	http *httpapi.Server
 }
@@ -79,7 +80,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 		return err
 	}
 	return a.withEngine(&f.engineFlags, func(e *engine.Engine, book *ledger.Ledger) error {
-		s := &shared{Box: f.newBox(targets[0])}
+		s := &shared{Box: f.newBox(targets[0]), book: book}
 		defer s.Close()
 		socket, err := attach.Listen(a.home)
 		if err != nil {
@@ -222,7 +223,7 @@ func (s *shared) announce(asJSON bool) error {
 }
 
 func (s *shared) console(ctx context.Context, client sshd.Client) error {
-	return runConsole(ctx, s.Box, client.Approver, console.Options{Operator: client.Operator,
+	return runConsole(ctx, s.Box, client.Approver, console.Options{Operator: client.Operator, TakeHome: takeHome(s.book, s.http),
 		Input: client.Input, Output: client.Output, Environ: client.Environ, Sizes: client.Sizes})
 }
 

@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"crosscheck/tui/console/replay"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
 	"crosscheck/witness"
@@ -40,7 +42,9 @@ type Options struct {
 	// the keys that run, arm and record are bound.
 	Evals Evals
 	// Tabs make the further views, which bring their own sources and controls.
-	Tabs     []Tab
+	Tabs []Tab
+	// TakeHome may be empty, and then its key is not bound.
+	TakeHome TakeHome
 	Operator witness.Actor
 	Input    io.Reader
 	Output   io.Writer
@@ -60,11 +64,22 @@ type Size struct{ Width, Height int }
 const framesPerSecond = 30
 
 // Run shows the console until the operator quits or ctx ends. Neither is an error.
-func Run(ctx context.Context, opts Options) error {
+func Run(ctx context.Context, opts Options) error { return run(ctx, opts, nil) }
+
+// Replay shows a recording. Of terminal it takes only the input, output, environment and sizes, so nothing can act.
+func Replay(ctx context.Context, terminal Options, player *replay.Player) error {
+	return run(ctx, Options{Feed: player, Input: terminal.Input, Output: terminal.Output, Environ: terminal.Environ, Sizes: terminal.Sizes}, player)
+}
+
+func run(ctx context.Context, opts Options, player *replay.Player) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	screen := &screen{out: opts.Output}
 	root := newModel(ctx, opts, screen)
+	defer root.alarm.close()
+	if player != nil {
+		root.replay, root.Now = &playback{Player: player}, player.Now
+	}
 	keys := &keyboard{in: opts.Input}
 	program := tea.NewProgram(root, tea.WithInput(keys.reader()), tea.WithOutput(screen.writer()),
 		tea.WithEnvironment(opts.Environ), tea.WithAltScreen(), tea.WithMouseCellMotion(),
@@ -85,7 +100,7 @@ func Run(ctx context.Context, opts Options) error {
 
 func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view.Context {
 	c := &view.Context{Lifetime: ctx, Feed: opts.Feed, Controls: opts.Controls, Incidents: opts.Incidents, Terminal: terminal,
-		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive(), Evals: opts.Evals}
+		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive(), Evals: opts.Evals, Now: time.Now}
 	if controls, acts := opts.Evals.(EvalControls); acts && opts.Controls != nil {
 		c.EvalControls = controls
 	}

@@ -17,7 +17,6 @@ import (
 
 const (
 	minWidth, minHeight = 60, 16
-	headerHeight        = 1
 	// A message below the view wraps to this many lines.
 	messageLines = 2
 )
@@ -30,12 +29,12 @@ func (m *model) View() string {
 		return strings.Join(widget.Block(widget.Wrap(text, m.width), m.width, m.height), "\n")
 	}
 	footer := m.footer()
-	height := m.height - headerHeight - len(footer)
+	height := m.height - m.headerHeight() - len(footer)
 	body := m.shown.Draw(m.width, height)
 	if len(m.Overlays) > 0 {
 		body = m.cover(body, m.top().Draw(m.width, height))
 	}
-	return strings.Join(slices.Concat([]string{m.header()}, body, footer), "\n")
+	return strings.Join(slices.Concat(m.header(), body, footer), "\n")
 }
 
 // cover dims the view and puts an overlay in its middle.
@@ -79,8 +78,13 @@ func (m *model) footer() []string {
 	} else if m.Board.Caption != "" {
 		say(t.Key.Draw(" » "), m.Board.Caption, t.Accent.Draw)
 	}
-	who, do := m.guidance()
-	say(who+" ", do, t.Strong.Draw)
+	if m.replay != nil {
+		lines = append(lines, m.transport())
+	} else {
+		// The mark keeps the role from reading as the sentence's subject.
+		who, do := m.guidance()
+		say(who+t.Faint.Draw("› "), do, t.Strong.Draw)
+	}
 	switch {
 	case m.Status.Failed:
 		say(t.Bad.Draw(" ✗ "), m.Status.Text, t.Bad.Draw)
@@ -113,10 +117,7 @@ func (m *model) next() board.Guidance {
 		return yours(guide.Guidance())
 	}
 	if len(requests) > 0 {
-		if session := m.Whose(requests[0]); session != "" {
-			return yours("press a to review " + requests[0].Subject() + " in " + session)
-		}
-		return m.Board.Next(requests[0].Session)
+		return m.review(requests[0])
 	}
 	if guide, ok := m.shown.(view.Guide); ok && guide.Guidance() != "" {
 		// The view's keys lie under an overlay.
@@ -128,6 +129,20 @@ func (m *model) next() board.Guidance {
 	next := m.Board.Next(m.Session)
 	if next.Who == witness.Operator && m.Controls != nil {
 		next.Do = m.viaTab(next.Do)
+	}
+	return next
+}
+
+// review leads to a waiting request, and says on every tab who is looking at it already.
+func (m *model) review(request *board.Request) board.Guidance {
+	next := board.Guidance{Who: witness.Operator, Do: "press a to review " + request.Subject()}
+	if session := m.Whose(request); session != "" {
+		next.Do += " in " + session
+	}
+	for _, viewer := range request.Viewers {
+		if viewer != m.Operator {
+			next.Do += " · " + viewer.Name() + " has it open"
+		}
 	}
 	return next
 }

@@ -12,26 +12,38 @@ import (
 	"crosscheck/witness/escape"
 )
 
-// From this width on the header has room for names.
-const roomyHeader = 110
+func (m *model) brand() string {
+	if m.replay != nil {
+		return m.Theme.WarnBadge.Draw(" Crosscheck REPLAY ")
+	}
+	return m.Theme.AccentBadge.Draw(" Crosscheck ")
+}
 
-func (m *model) header() string {
+// header is one line, or two with the tabs and who is connected on the second.
+func (m *model) header() []string {
+	tabs := strings.Join(m.tabs(), "")
+	if m.headerHeight() == 1 {
+		return []string{m.headline(m.brand()+tabs, m.company(m.width/3)+"  ")}
+	}
+	room := m.width - widget.Width(tabs) - 2
+	company := m.company(room)
+	if widget.Width(company) > room {
+		return []string{m.headline(m.brand(), company+"  "), widget.Fit(tabs, m.width)}
+	}
+	return []string{m.headline(m.brand(), ""), widget.Spread(tabs, company+" ", m.width)}
+}
+
+// headline puts the session after lead, and its counts after company.
+func (m *model) headline(lead, company string) string {
 	t, run, sessions := m.Theme, m.Run(), m.Sessions()
-	brand, place, about := t.AccentBadge.Draw(" Crosscheck "), " "+t.Strong.Draw(escape.Line(run.Site)), run.Name
+	place, about := " "+t.Strong.Draw(escape.Line(run.Site)), run.Name
 	if len(sessions) > 1 {
 		place, about = t.Key.Draw(fmt.Sprintf(" ‹%d/%d› ", slices.Index(sessions, run)+1, len(sessions)))+t.Strong.Draw(escape.Line(view.RunName(run))), run.Site
 	}
-	left, counts := brand+m.tabs()+place, m.counts(true)
+	left, counts := lead+place, company+m.counts(true)
 	fits := func(left string) bool { return widget.Width(left+counts) < m.width }
-	plain := m.tabsGiveWay()
-	if plain && !fits(left) {
-		left = brand + place
-	}
-	if !fits(left) && (!plain || len(m.Board.Requests) > 0) {
-		counts = m.counts(false)
-	}
-	if !fits(left) && !plain {
-		left = m.tabs() + place
+	if !fits(left) && len(m.Board.Requests) > 0 {
+		counts = company + m.counts(false)
 	}
 	if m.Session != "" {
 		more := " · session " + m.Session
@@ -45,30 +57,12 @@ func (m *model) header() string {
 	return widget.Spread(left, counts, m.width)
 }
 
-// tabsGiveWay reports whether the header may leave the tabs out: on a narrow screen, until there is something on the second.
-func (m *model) tabsGiveWay() bool {
-	return m.width < roomyHeader && m.shown == m.live && !m.declared && len(m.Run().Forks) == 0
-}
-
-func (m *model) tabs() string {
-	var tabs string
-	for i, v := range m.views {
-		if tab := fmt.Sprintf("%d %s", i+1, v.Title()); v == m.shown {
-			tabs += " " + m.Theme.Key.Draw("["+tab+"]")
-		} else {
-			tabs += " " + m.Theme.Faint.Draw(tab)
-		}
-	}
-	return tabs
-}
-
 func (m *model) counts(withCalls bool) string {
 	t, run := m.Theme, m.Run()
 	var parts []string
-	if m.Controls == nil {
+	if m.Controls == nil && m.replay == nil {
 		parts = append(parts, t.Warn.Draw("view only"))
 	}
-	parts = append(parts, m.company())
 	if withCalls {
 		parts = append(parts, widget.Count(run.CallCount, "call"))
 	}
@@ -106,28 +100,23 @@ func (m *model) others() (agents, operators []witness.Actor) {
 	return m.Board.Agents(), operators
 }
 
-// company names who else is connected, or counts them where the names do not fit.
-func (m *model) company() string {
-	t := m.Theme
+// company names who else is connected, or counts them where the names do not fit in room.
+func (m *model) company(room int) string {
 	agents, operators := m.others()
-	var parts []string
-	for _, group := range []struct {
-		role   string
-		actors []witness.Actor
-	}{{"agent", agents}, {"operator", operators}} {
-		if len(group.actors) == 0 {
-			continue
-		}
-		text := escape.Line(m.names(group.actors))
-		if m.width < roomyHeader || widget.Width(text) > max(28, m.width/5) {
-			text = widget.Count(len(group.actors), group.role)
-		}
-		parts = append(parts, t.Good.Draw("●")+" "+text)
+	if len(agents)+len(operators) == 0 {
+		return m.Theme.Faint.Draw("○ no agent")
 	}
-	if len(parts) == 0 {
-		return t.Faint.Draw("○ no agent")
+	var named, counted []string
+	for _, actors := range [][]witness.Actor{agents, operators} {
+		if dot := m.Theme.Good.Draw("●") + " "; len(actors) > 0 {
+			named = append(named, dot+escape.Line(m.names(actors)))
+			counted = append(counted, dot+widget.Count(len(actors), string(actors[0].Role())))
+		}
 	}
-	return strings.Join(parts, "  ")
+	if text := strings.Join(named, "  "); widget.Width(text) <= room {
+		return text
+	}
+	return strings.Join(counted, "  ")
 }
 
 // names is not yet escaped.

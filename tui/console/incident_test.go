@@ -102,6 +102,8 @@ func TestAnOperatorSetsThePolicyHandsOffAndSignsOff(t *testing.T) {
 	handed.Handoff = &record.Handoff{By: alice, Summary: "over to you"}
 	s.add(alice, handed)
 	u.sees("HANDED OFF", "▎ over to you")
+	s.add(witness.System, record.Receipt{Incident: opened.ID, Passed: true})
+	u.sees("✓ verify")
 	u.press("D", "all is well", enter)
 	s.wantOrder(t, "resolve 2")
 	u.sees("resolving the incident", "▎ all is well")
@@ -211,9 +213,42 @@ func TestTheConsoleNamesItsOwnKeysAndNoAgentTools(t *testing.T) {
 	u.sees("press t to try an action in undo")
 	u.press("t", "bypass", enter)
 	s.wantOrder(t, "try bypass_cache in undo")
+	u.press("D")
+	u.sees("D: resolving takes a passing verification; press v to verify first")
+	s.add(witness.System, record.Receipt{Incident: opened.ID, Passed: true})
+	u.sees("✓ verify")
 	u.press("D", "too early", enter)
 	u.sees("cannot be resolved", "press v to verify")
 	u.seesNo("run_verification")
+}
+
+func TestAForksNameIsCheckedBeforeItIsSent(t *testing.T) {
+	t.Parallel()
+	s := newOutage(t)
+	u := onCall(t, s, 80, 24)
+	u.sees("OPEN")
+	u.press("n", "my fork", tab, "a hunch", enter)
+	u.sees("✗ a fork's name is up to 40", "a hunch")
+	u.press(ctrlU, "Live", enter)
+	u.sees("Live is a name that Crosscheck uses itself")
+	u.press(ctrlU, "mine", enter)
+	s.wantOrder(t, `fork mine from "": a hunch`)
+}
+
+func TestASecondIncidentStartsAfresh(t *testing.T) {
+	t.Parallel()
+	s := newOutage(t)
+	s.rehearse()
+	s.add(helper, record.ProposalStaged{Fork: "rollback", Calls: rollback})
+	u := onCall(t, s, 160, 45)
+	u.sees("✓ rehearse", "✓ compare", "✓ stage", "B rollback")
+	again := opened
+	again.ID, again.Title = "inc-again", "Search is down"
+	s.add(alice, again)
+	u.sees("Search is down", "▸ investigate", "○ rehearse", "○ compare", "○ stage")
+	s.add(alice, record.ForkClosed{Name: "bypass"})
+	s.add(alice, record.ForkClosed{Name: "rollback"})
+	u.sees("None yet. A fork is")
 }
 
 func TestAClickSelectsAForkAndASecondOpensIt(t *testing.T) {

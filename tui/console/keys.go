@@ -33,13 +33,9 @@ func (m *model) reviewAction() view.Action {
 func (m *model) consoleActions() []view.Action {
 	var actions []view.Action
 	for i, v := range m.views {
-		action := view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })}
-		if v == m.runs && m.tabsGiveWay() {
-			action.Hint = "runs"
-		}
-		actions = append(actions, action)
+		actions = append(actions, view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })})
 	}
-	return append(append(actions, m.sessionActions()...),
+	return append(slices.Concat(m.replayActions(), actions, m.sessionActions(), m.takeHomeActions()),
 		view.Action{Keys: []string{"?"}, Hint: "help", Help: "list the keys", Run: view.Now(m.help)},
 		view.Action{Keys: []string{"q"}, Hint: "quit", Help: "quit; Ctrl+C does so anywhere", Run: func() tea.Cmd { return tea.Quit }})
 }
@@ -106,8 +102,13 @@ func (m *model) mouse(event tea.MouseMsg) tea.Cmd {
 	switch {
 	case event.Action != tea.MouseActionPress || m.tooSmall():
 		return nil
+	case len(m.Overlays) == 0 && event.Y < m.headerHeight():
+		m.clickTab(event)
+		return nil
+	case len(m.Overlays) == 0 && m.replay.seekTo(event):
+		return nil
 	case len(m.Overlays) == 0:
-		event.Y -= headerHeight
+		event.Y -= m.headerHeight()
 		return m.shown.Mouse(event)
 	case event.Button == tea.MouseButtonWheelUp:
 		return m.key(tea.KeyMsg{Type: tea.KeyUp})

@@ -81,7 +81,9 @@ func TestHostileTextStaysTextAtEverySize(t *testing.T) {
 			}
 			s.hold(witness.Agent.Named(hostile), witness.ToolCall{Tool: hostile, Arguments: object})
 			u.review()
-			for _, raw := range []string{"\x1b]0;owned", "\x07", "\u202e", "\u200d"} {
+			// The only bell is the request's own.
+			u.isSent("\a", 1)
+			for _, raw := range []string{"\x1b]0;owned", "owned\a", "\u202e", "\u200d"} {
 				if strings.Contains(u.bytes(), raw) {
 					t.Errorf("%q reached the terminal", raw)
 				}

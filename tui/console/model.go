@@ -31,8 +31,10 @@ type model struct {
 	views          []view.View
 	shown          view.View
 	live, incident view.View
-	// runs is nil where there are no evals.
-	runs view.View
+	// replay is nil in a live console.
+	replay   *playback
+	alarm    *alarm
+	takeHome TakeHome
 	// declared and captionView are what the choice of view last followed.
 	declared      bool
 	captionView   string
@@ -44,13 +46,13 @@ type model struct {
 	opened time.Time
 }
 
-func newModel(ctx context.Context, opts Options, terminal view.Terminal) *model {
+func newModel(ctx context.Context, opts Options, terminal *screen) *model {
 	c := newContext(ctx, opts, terminal)
-	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now()}
+	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now(),
+		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome}
 	m.views, m.shown = []view.View{m.live, m.incident}, m.live
 	if c.Evals != nil {
-		m.runs = runs.New(c)
-		m.views = append(m.views, m.runs)
+		m.views = append(m.views, runs.New(c))
 	}
 	for _, tab := range opts.Tabs {
 		m.views = append(m.views, tab(c))
@@ -58,7 +60,7 @@ func newModel(ctx context.Context, opts Options, terminal view.Terminal) *model 
 	return m
 }
 
-func (m *model) Init() tea.Cmd { return m.follow(0) }
+func (m *model) Init() tea.Cmd { return tea.Batch(m.play(), m.follow(0)) }
 
 func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var cmd tea.Cmd
@@ -76,6 +78,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case view.Resume:
 		cmd = msg()
 	}
+	cmd = tea.Batch(cmd, m.play())
 	if fetcher, ok := m.shown.(view.Fetcher); ok {
 		cmd = tea.Batch(cmd, fetcher.Fetch(m.shown != before))
 	}
@@ -106,7 +109,7 @@ func (m *model) fold(entries []record.Entry, err error) tea.Cmd {
 	if turn < len(entries) {
 		return view.Await(func() ([]record.Entry, error) { return entries[turn:], nil }, m.fold)
 	}
-	return m.follow(followPause)
+	return tea.Batch(m.alert(), m.follow(followPause))
 }
 
 // chooseView shows the incident view once a run turns out to have an incident, and then what captions are about.

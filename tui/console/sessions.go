@@ -79,8 +79,12 @@ func (s *switcher) Draw(width, height int) []string {
 		return mark + widget.Fit(name, nameWidth-1) + " " + widget.Fit(by, byWidth-1) + " " + widget.Fit(calls, callsWidth) + widget.Fit(findings, findingsWidth) + waiting
 	}
 	agents, operators := m.others()
+	var you []witness.Actor
+	if m.replay == nil {
+		you = append(you, m.Operator)
+	}
 	company := widget.Doc{Theme: t, Width: width - widget.BoxMargin, Lines: []string{""}}
-	company.Field("Connected", t.Plain, m.names(slices.Concat([]witness.Actor{m.Operator}, operators, agents)))
+	company.Field("Connected", t.Plain, m.names(slices.Concat(you, operators, agents)))
 	company.Lines = company.Lines[:min(len(company.Lines), 4)]
 
 	lines := []string{t.Faint.Draw(line("  ", "SESSION", "STARTED BY", "CALLS", "FINDINGS", "WAITING"))}

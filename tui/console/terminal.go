@@ -30,10 +30,13 @@ func (s *screen) Write(data []byte) (int, error) {
 
 func (s *screen) Writes() int64 { return s.writes.Load() }
 
-func (s *screen) Copy(text string) error {
+func (s *screen) Copy(text string) error { return s.signal(ansi.SetSystemClipboard(text)) }
+
+// signal writes a sequence that draws nothing, and so does not count.
+func (s *screen) signal(sequence string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	_, err := io.WriteString(s.out, ansi.SetSystemClipboard(text))
+	_, err := io.WriteString(s.out, sequence)
 	return err
 }
 

@@ -37,6 +37,10 @@ type user struct {
 }
 
 func sit(t *testing.T, s *site, width, height int, options ...func(*console.Options)) *user {
+	return sitAt(t, s, width, height, console.Run, options...)
+}
+
+func sitAt(t *testing.T, s *site, width, height int, run func(context.Context, console.Options) error, options ...func(*console.Options)) *user {
 	input, keyboard := io.Pipe()
 	u := &user{t: t, size: console.Size{Width: width, Height: height}, keyboard: keyboard,
 		lines: make([]string, height), changed: make(chan struct{}, 1), done: make(chan struct{})}
@@ -49,7 +53,7 @@ func sit(t *testing.T, s *site, width, height int, options ...func(*console.Opti
 	ctx, stop := context.WithCancel(context.Background())
 	go func() {
 		defer close(u.done)
-		if err := console.Run(ctx, opts); err != nil {
+		if err := run(ctx, opts); err != nil {
 			t.Error(err)
 		}
 		input.Close()
@@ -62,6 +66,7 @@ func sit(t *testing.T, s *site, width, height int, options ...func(*console.Opti
 func (u *user) Write(data []byte) (int, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	defer u.wake()
 	u.raw.Write(data)
 	frame, isFrame := strings.CutPrefix(string(data), ansi.CursorHomePosition)
 	if !isFrame || strings.TrimSpace(ansi.Strip(frame)) == "" {
@@ -83,11 +88,14 @@ func (u *user) Write(data []byte) (int, error) {
 		}
 		u.lines[i] = line
 	}
+	return len(data), nil
+}
+
+func (u *user) wake() {
 	select {
 	case u.changed <- struct{}{}:
 	default:
 	}
-	return len(data), nil
 }
 
 var rightBorder = regexp.MustCompile(`[│┃╮┓╯┛]$`)

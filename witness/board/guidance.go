@@ -92,7 +92,9 @@ func (r *Request) Subject() string {
 		return "resolving the incident"
 	case r.About == record.RequestProposal && len(r.Calls) == 1:
 		return "the proposal to apply " + tool
-	case len(r.Calls) > 1:
+	case len(r.Calls) == 2:
+		return tool + " and 1 more call"
+	case len(r.Calls) > 2:
 		return fmt.Sprintf("%s and %d more calls", tool, len(r.Calls)-1)
 	default:
 		return tool

@@ -19,7 +19,7 @@ func (r *Rehearsal) incidentGuidance(agents bool) Guidance {
 	applied := proposal != nil && proposal.Status == record.ProposalApplied
 	switch progress := r.Progress(); {
 	case r.Incident.Status == record.IncidentResolved:
-		return Guidance{witness.Operator, "the incident is resolved; crosscheck export writes its proof and post-mortem"}
+		return Guidance{witness.Operator, "run crosscheck export for the proof and post-mortem: the incident is resolved"}
 	case r.Receipt != nil && r.Receipt.Passed:
 		return step("call submit_resolution with receipt "+string(r.Receipt.ID), "press D to resolve the incident")
 	case applied && proposal.Watched == nil:

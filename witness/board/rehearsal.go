@@ -30,6 +30,9 @@ type Rehearsal struct {
 	Investigated bool
 	// Activity is what agents did with Crosscheck's own tools, oldest first.
 	Activity []Activity
+
+	// since is the entry that opened the incident, if the run had another before it. No earlier step counts for it.
+	since int64
 }
 
 // Fork is a rehearsal copy of a session. Board.Current(Session) is its run.
@@ -84,9 +87,15 @@ func (r *Rehearsal) ForkNamed(name string) *Fork {
 	return nil
 }
 
-// Proposal returns the latest proposal, or nil.
+// earlier reports whether an entry belongs to an incident before the present one.
+func (r *Rehearsal) earlier(id witness.EvidenceID) bool {
+	seq, _ := record.SeqOf(id)
+	return seq < r.since
+}
+
+// Proposal returns the present incident's latest proposal, or nil.
 func (r *Rehearsal) Proposal() *Proposal {
-	if len(r.Proposals) == 0 {
+	if len(r.Proposals) == 0 || r.earlier(r.Proposals[len(r.Proposals)-1].ProposalID) {
 		return nil
 	}
 	return r.Proposals[len(r.Proposals)-1]
@@ -101,11 +110,11 @@ type Stage struct {
 // Progress says which steps of an incident have been taken.
 func (r *Rehearsal) Progress() []Stage {
 	return []Stage{
-		{"investigate", r.Investigated || len(r.Forks) > 0},
-		{"rehearse", slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 })},
+		{"investigate", r.Investigated || slices.ContainsFunc(r.Forks, func(f *Fork) bool { return !r.earlier(f.ID) })},
+		{"rehearse", slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 && !r.earlier(f.ID) })},
 		{"compare", r.Compared != nil},
-		{"stage", len(r.Proposals) > 0},
-		{"apply", slices.ContainsFunc(r.Proposals, func(p *Proposal) bool { return p.Status == record.ProposalApplied })},
+		{"stage", r.Proposal() != nil},
+		{"apply", slices.ContainsFunc(r.Proposals, func(p *Proposal) bool { return p.Status == record.ProposalApplied && !r.earlier(p.ProposalID) })},
 		{"verify", r.Receipt != nil && r.Receipt.Passed},
 		{"resolve", r.Incident != nil && r.Incident.Status == record.IncidentResolved},
 	}
@@ -129,6 +138,7 @@ func (r *Run) applyRehearsal(e record.Entry) {
 		if r.Focus == p.Name {
 			r.Focus = ""
 		}
+		r.dropEarlierForks()
 	})
 	on(e, func(_ record.Entry, p record.ForkActed) {
 		if fork := r.ForkNamed(p.Name); fork != nil {
@@ -189,7 +199,18 @@ func (r *Rehearsal) ProposalWithID(id witness.EvidenceID) *Proposal {
 	return nil
 }
 
-func (r *Run) setIncident(_ record.Entry, p record.Incident) {
+// dropEarlierForks leaves the closed forks of past incidents to reports.
+func (r *Run) dropEarlierForks() {
+	if r.bounded {
+		r.Forks = slices.DeleteFunc(r.Forks, func(f *Fork) bool { return f.Closed && r.earlier(f.ID) })
+	}
+}
+
+func (r *Run) setIncident(e record.Entry, p record.Incident) {
+	if r.Incident != nil && r.Incident.ID != p.ID {
+		r.since, r.Investigated, r.Compared, r.Baseline = e.Seq, false, nil, nil
+		r.dropEarlierForks()
+	}
 	r.Incident = &p
 	if p.Event == record.EventOpened || p.Event == record.EventReopened || p.Event == record.EventPolicy {
 		r.Receipt = nil

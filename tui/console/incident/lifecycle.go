@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 
@@ -8,6 +9,7 @@ import (
 
 	"crosscheck/tui/console/form"
 	"crosscheck/tui/console/view"
+	"crosscheck/witness/board"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
@@ -28,7 +30,8 @@ func (v *incident) incidentActions() []view.Action {
 		{Keys: []string{"v"}, Hint: hint(v.applied() != nil || run.Receipt != nil, "verify"), Help: "verify the recovery on the live site", Disabled: inactive, Run: func() tea.Cmd {
 			return v.slowly("Verifying…", func() error { return v.Incidents.Verify(v.Lifetime, session) }, "The verification is over. Its result is in the receipt.")
 		}},
-		{Keys: []string{"D"}, Hint: hint(run.Receipt != nil && run.Receipt.Passed, "resolve"), Help: "resolve the incident with the latest receipt", Disabled: inactive,
+		{Keys: []string{"D"}, Hint: hint(run.Receipt != nil && run.Receipt.Passed, "resolve"), Help: "resolve the incident with the latest receipt",
+			Disabled: cmp.Or(inactive, whyNoReceipt(run)),
 			Run: summarise("Resolve the incident", "resolve", func(summary string) tea.Cmd {
 				v.expect(record.RequestSignOff)
 				return v.Do(func() error { return v.Incidents.Resolve(v.Lifetime, session, now.Revision, summary) }, "")
@@ -42,11 +45,29 @@ func (v *incident) incidentActions() []view.Action {
 	}
 }
 
+// whyNoReceipt says what is missing for a resolution, if anything is.
+func whyNoReceipt(run *board.Run) string {
+	if run.Receipt == nil {
+		return "resolving takes a passing verification; press v to verify first"
+	}
+	return view.Unless(run.Receipt.Passed, "the last verification failed; fix the site, then press v again")
+}
+
 func (v *incident) openIncident() {
 	session, last := v.Session, v.Run().Incident
 	fresh := func() {
 		form.Ask(v.Context, "Open an incident", "open", []form.Field{{Name: "title", Required: true}}, func(answers value.Value) tea.Cmd {
-			return v.Do(func() error { return v.Incidents.OpenIncident(session, answers.Get("title").Str()) }, "The incident is open.")
+			var stale []string
+			if last != nil {
+				stale = each(v.openForks(), func(f *board.Fork) string { return f.Name })
+			}
+			return v.Do(func() error {
+				err := v.Incidents.OpenIncident(session, answers.Get("title").Str())
+				for i := 0; i < len(stale) && err == nil; i++ {
+					err = v.Incidents.CloseFork(v.Lifetime, session, stale[i])
+				}
+				return err
+			}, "The incident is open.")
 		})
 	}
 	if last == nil {
@@ -57,7 +78,7 @@ func (v *incident) openIncident() {
 		{Name: "reopen", About: last.Title, Pick: func() tea.Cmd {
 			return v.Do(func() error { return v.Incidents.Reopen(session, last.Revision) }, "The incident is open again.")
 		}},
-		{Name: "new incident", Pick: view.Now(fresh)},
+		{Name: "new incident", About: "starts afresh, and closes the last one's forks", Pick: view.Now(fresh)},
 	})
 }
 

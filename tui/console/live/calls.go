@@ -98,7 +98,7 @@ func (l *live) drawCall(call *board.Call, width int) []string {
 		}
 		return []string{t.Faint.Draw(widget.Fit(call.Started.Local().Format(time.TimeOnly), timeWidth)) +
 			widget.Fit(widget.Cell(l.Name(call.Actor), whoWidth-1), whoWidth) + widget.Fit(t.Strong.Draw(widget.Cell(call.Tool, toolWidth-1)), toolWidth) +
-			widget.Fit(style.Draw(status), statusWidth) + widget.Spread("", t.Faint.Draw(latency(call)), latencyWidth) + "  " + outcome}
+			widget.Fit(style.Draw(status), statusWidth) + widget.Spread("", t.Faint.Draw(latency(call, l.Now())), latencyWidth) + "  " + outcome}
 	}
 	who := l.Name(call.Actor)
 	if call.Actor != l.Operator {
@@ -108,7 +108,7 @@ func (l *live) drawCall(call *board.Call, width int) []string {
 	if call.Arguments.Len() > 0 {
 		first += " " + t.Faint.Draw(widget.Cell(call.Arguments.String(), width))
 	}
-	first = widget.Spread(first, widget.Spread(style.Draw(status), t.Faint.Draw(latency(call)), narrowStatusAndLatencyWidth), width)
+	first = widget.Spread(first, widget.Spread(style.Draw(status), t.Faint.Draw(latency(call, l.Now())), narrowStatusAndLatencyWidth), width)
 	if !call.IsOver() || !call.Sent {
 		return []string{first, t.Faint.Draw("      " + widget.Cell(progress(call), width))}
 	}
@@ -155,10 +155,10 @@ func (l *live) status(call *board.Call) (theme.Style, string) {
 	}
 }
 
-func latency(call *board.Call) string {
+func latency(call *board.Call, now time.Time) string {
 	switch {
 	case call.Status == witness.StatusRunning:
-		return fmt.Sprintf("%.0fs", max(0, time.Since(call.Started).Seconds()))
+		return fmt.Sprintf("%.0fs", max(0, now.Sub(call.Started).Seconds()))
 	case call.LatencyMS == 0:
 		return ""
 	case call.LatencyMS < 1:

@@ -46,7 +46,7 @@ func (l *live) describeCall(doc *widget.Doc, call *board.Call) {
 	doc.Field("Message", t.Plain, call.Message)
 	about := fmt.Sprintf("%s by %s at %s", call.CallID, l.Name(call.Actor), call.Started.Local().Format(time.TimeOnly))
 	if call.IsOver() && call.LatencyMS > 0 {
-		about += ", took " + latency(call)
+		about += ", took " + latency(call, l.Now())
 	}
 	doc.Field("Call", t.Plain, about)
 	for _, decision := range call.Decisions {

@@ -1,8 +1,6 @@
 package live
 
 import (
-	"time"
-
 	tea "github.com/charmbracelet/bubbletea"
 
 	"crosscheck/tui/console/approval"
@@ -39,7 +37,7 @@ func (l *live) drawRequest(request *board.Request, width int) string {
 	if width >= tableWidth {
 		left += t.Faint.Draw(" · " + widget.Cell(request.Reason, width))
 	}
-	right := widget.Countdown(time.Until(request.Expires)) + " left"
+	right := widget.Countdown(request.Expires.Sub(l.Now())) + " left"
 	// On a narrow screen the session's name needs the room.
 	if company := approval.Company(l.Context, request); company != "" && (width >= tableWidth || l.Whose(request) == "") {
 		right = widget.Clip(company, width/2) + " · " + right

@@ -68,6 +68,8 @@ type Context struct {
 	Operator     witness.Actor
 	Theme        *theme.Theme
 	Board        *board.Board
+	// Now is the clock that entries' times are held against: in a replay, the recording's.
+	Now func() time.Time
 	// Session is the one on show, and Home the one that the operator works in while a run of theirs is on show.
 	Session, Home string
 	// Burst says that the key being handled came in one read with more characters than a person types at once.
@@ -113,6 +115,9 @@ func (c *Context) Apply(entry record.Entry) {
 		c.grants[grant{entry.Session, change.Tool}] = change.Allowed
 	}
 }
+
+// Rewind forgets every entry, for a replay that goes back.
+func (c *Context) Rewind() { c.Board, c.grants, c.Session, c.Home = board.NewLive(), nil, "", "" }
 
 // Granted reports whether agents may call a tool because an operator allowed it for the session on show.
 func (c *Context) Granted(tool record.ListedTool) bool {

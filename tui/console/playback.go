@@ -1,0 +1,128 @@
+package console
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/console/replay"
+	"crosscheck/tui/console/view"
+	"crosscheck/tui/widget"
+	"crosscheck/witness/record"
+)
+
+const (
+	playbackFrame = 100 * time.Millisecond
+	// A seek moves by one in this many of the recording.
+	seekParts = 10
+)
+
+// playback is a replay's state. Its model's board is the fold of what has been played.
+type playback struct {
+	*replay.Player
+	folded  int
+	owner   string
+	ticking bool
+	// bar is where the seek bar was last drawn.
+	bar widget.Rect
+}
+
+// play brings the board to the playhead, and keeps a timer going while that moves. A dialog holds it still.
+func (m *model) play() tea.Cmd {
+	p := m.replay
+	if p == nil {
+		return nil
+	}
+	played := p.Played()
+	if len(played) < p.folded {
+		m.Rewind()
+		p.folded = 0
+	}
+	for _, entry := range played[p.folded:] {
+		m.replayEntry(entry)
+	}
+	p.folded = len(played)
+	m.chooseView()
+	if p.ticking || !p.Playing() || len(m.Overlays) > 0 {
+		return nil
+	}
+	p.ticking = true
+	from := time.Now()
+	return tea.Tick(playbackFrame, func(now time.Time) tea.Msg {
+		return view.Resume(view.Now(func() {
+			if p.ticking = false; len(m.Overlays) == 0 {
+				p.Advance(now.Sub(from))
+			}
+		}))
+	})
+}
+
+// replayEntry puts each run on show as it starts: an incident's story may pass through several, and several processes.
+func (m *model) replayEntry(entry record.Entry) {
+	if started, ok := record.Decode[record.RunStarted](entry); ok && started.Parent == "" {
+		if entry.Owner != m.replay.owner {
+			m.replay.owner, m.Board.Requests, m.Board.Present = entry.Owner, nil, nil
+		}
+		m.Show(entry.Session)
+	}
+	m.Apply(entry)
+}
+
+func (m *model) replayActions() []view.Action {
+	p := m.replay
+	if p == nil {
+		return nil
+	}
+	toggle := "play"
+	if p.Playing() {
+		toggle = "pause"
+	}
+	by := func(move func(int), n int) func() tea.Cmd { return view.Now(func() { move(n) }) }
+	seek := func(parts int) { p.Seek(p.At() + time.Duration(parts)*(p.Length()/seekParts+1)) }
+	actions := []view.Action{
+		{Keys: []string{" "}, Label: "Space", Hint: toggle, Help: "pause or play; at the end, play again", Run: view.Now(p.Toggle)},
+		{Keys: []string{"."}, Label: ", .", Hint: "step", Help: "step back, forward", Run: by(p.Step, 1)},
+		{Keys: []string{","}, Run: by(p.Step, -1)},
+		{Keys: []string{">"}, Label: "< >", Hint: "seek", Help: "seek back, forward by a tenth; a click on the bar seeks too", Run: by(seek, 1)},
+		{Keys: []string{"<"}, Run: by(seek, -1)},
+		{Keys: []string{"0"}, Label: "0 $", Help: "go to the start, the end", Run: by(seek, -seekParts)},
+		{Keys: []string{"$"}, Run: by(seek, seekParts)},
+		{Keys: []string{"+", "="}, Label: "- +", Hint: "speed", Help: "play slower, faster", Run: by(p.Shift, 1)},
+		{Keys: []string{"-"}, Run: by(p.Shift, -1)},
+	}
+	for i := range actions {
+		// A key that is held down repeats in bursts.
+		actions[i].InBurst = true
+	}
+	return actions
+}
+
+// transport stands in for the guidance line, just above the last: in a replay nobody acts next.
+func (m *model) transport() string {
+	t, p := m.Theme, m.replay
+	state := fmt.Sprintf("▶ %g×", p.Speed)
+	switch run := m.Run(); {
+	case p.Ended() && run.IsOver():
+		state = "■ end: " + widget.Cell(string(run.Verdict), 12)
+	case p.Ended():
+		state = "■ end: no verdict"
+	case p.Paused:
+		state = fmt.Sprintf("‖ paused %g×", p.Speed)
+	}
+	left := " " + t.Strong.Draw(widget.Fit(state, 20))
+	right := " " + widget.Countdown(p.At()) + "/" + widget.Countdown(p.Length()) + " " + t.Faint.Draw(p.Now().Local().Format(time.DateTime)) + " "
+	p.bar = widget.Rect{X: widget.Width(left), Y: m.height - 2, Width: max(2, m.width-widget.Width(left+right)), Height: 1}
+	done := int(float64(p.bar.Width-1) * float64(p.At()) / float64(max(1, p.Length())))
+	return widget.Fit(left+t.Key.Draw(strings.Repeat("━", done)+"●")+t.Faint.Draw(strings.Repeat("─", p.bar.Width-1-done))+right, m.width)
+}
+
+// seekTo takes a click, and reports whether it was on the seek bar.
+func (p *playback) seekTo(click tea.MouseMsg) bool {
+	if p == nil || click.Button != tea.MouseButtonLeft || !p.bar.Holds(click.X, click.Y) {
+		return false
+	}
+	p.Seek(p.Length() * time.Duration(click.X-p.bar.X) / time.Duration(p.bar.Width-1))
+	return true
+}

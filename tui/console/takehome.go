@@ -1,0 +1,104 @@
+package console
+
+import (
+	"fmt"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/console/view"
+	"crosscheck/tui/widget"
+	"crosscheck/witness/problem"
+)
+
+// File is something to take home.
+type File struct {
+	Name    string
+	Content []byte
+}
+
+// TakeHome is how a run leaves through a console. Viewers have it too. Its functions may block.
+type TakeHome struct {
+	// Export returns a run's report, in Markdown, and its sealed bundle.
+	Export func(run string) (report, bundle File, err error)
+	// Link returns an address that gives the file for LinkLifetime. It is nil where there is no HTTP server.
+	Link         func(name string, content []byte) string
+	LinkLifetime time.Duration
+}
+
+const (
+	kilobyte = 1000
+	// In base64 this stays below a megabyte, where tmux drops the sequence.
+	clipboardLimit = 500 * kilobyte
+)
+
+func kilobytes(bytes int) string { return fmt.Sprintf("%d kB", (bytes+kilobyte-1)/kilobyte) }
+
+func (m *model) takeHomeActions() []view.Action {
+	if m.takeHome.Export == nil {
+		return nil
+	}
+	run := m.Run().Run
+	return []view.Action{{Keys: []string{"E"}, Help: "take this session's run home, as a report or a bundle",
+		Disabled: view.Unless(run != "", "the site is still opening"), Run: view.Now(func() { m.offerRun(run) })}}
+}
+
+func (m *model) offerRun(run string) {
+	var choices []view.Choice
+	offer := func(way, about string, deliver func(File) (notes []string, err error)) {
+		for _, what := range []string{"report", "bundle"} {
+			choices = append(choices, view.Choice{Name: what + " " + way, About: about, Pick: func() tea.Cmd {
+				m.Say("Sealing the run…")
+				return view.Await(func() ([]string, error) {
+					report, bundle, err := m.takeHome.Export(run)
+					if err != nil {
+						return nil, err
+					}
+					if what == "report" {
+						return deliver(report)
+					}
+					return deliver(bundle)
+				}, m.tellTaken)
+			}})
+		}
+	}
+	otherwise := "run crosscheck export " + run + " on this machine"
+	if home := m.takeHome; home.Link != nil {
+		otherwise = "press E and pick a link"
+		lifetime := widget.Count(int(home.LinkLifetime.Minutes()), "minute")
+		offer("by link", "a download that works for "+lifetime, func(file File) ([]string, error) {
+			link := home.Link(file.Name, file.Content)
+			return []string{link, fmt.Sprintf("Anyone who has this link can download %s (%s) for %s.", file.Name, kilobytes(len(file.Content)), lifetime),
+				"The link was sent to your clipboard too. If your terminal does not allow that, select it with Shift held."}, m.Terminal.Copy(link)
+		})
+	}
+	offer("to the clipboard", "through your terminal, up to "+kilobytes(clipboardLimit), func(file File) ([]string, error) {
+		size := kilobytes(len(file.Content))
+		if len(file.Content) > clipboardLimit {
+			return nil, problem.New(otherwise, "nothing was copied: this is %s, and the clipboard's limit is %s", size, kilobytes(clipboardLimit))
+		}
+		return []string{"Sent " + size + " to your clipboard. Paste it into " + file.Name,
+			"Some terminals take less, or nothing, and do not say so (OSC 52). If it did not arrive whole, " + otherwise + "."}, m.Terminal.Copy(string(file.Content))
+	})
+	m.Pick("Take home run "+run+": "+view.RunName(m.Run()), choices)
+}
+
+func (m *model) tellTaken(notes []string, err error) tea.Cmd {
+	switch {
+	case err != nil:
+		m.Fail(err)
+	case len(m.Overlays) > 0:
+		// The operator has moved on, perhaps to a prompt.
+		m.Say(notes[0])
+	default:
+		m.Status = view.Status{}
+		m.Page("Take home", func(doc *widget.Doc) {
+			doc.Text(m.Theme.Strong, notes[0])
+			for _, note := range notes[1:] {
+				doc.Gap()
+				doc.Text(m.Theme.Plain, note)
+			}
+		})
+	}
+	return nil
+}
