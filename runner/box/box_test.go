@@ -115,6 +115,7 @@ var capabilities = map[string]string{
 	"evals.Propose": "ask_operator record_scenario", "evals.Save": "ask_operator record_scenario",
 
 	"claims.Admit": "open_review", "claims.Rule": "prepare_review_response", "claims.Recommend": "ask_operator ask_model",
+	"claims.Export":    "get_current_context",
 	"claims.SetPolicy": "prepare_review_policy_change", "claims.Activate": "prepare_review_policy_change", "claims.Discard": "prepare_review_policy_change",
 
 	"credentials.List": "get_agent_access", "credentials.Issue": "prepare_agent_credential_issue",

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 
 	"crosscheck/runner/credentials"
 	"crosscheck/runner/engine"
@@ -34,6 +33,9 @@ func (c Controls) Admit(ctx context.Context, session string, id witness.Evidence
 
 // Rule requests changes to a claim, rejects it or withdraws it. These only take knowledge away, so they need no code.
 func (c Controls) Rule(id witness.EvidenceID, ruling record.Ruling, note string) error {
+	if len(note) > MaxStatementBytes {
+		return invalid("a note may hold at most %d bytes", MaxStatementBytes)
+	}
 	_, err := c.Service.write(c.Operator, record.Reviewed{ClaimID: id, Ruling: ruling, Note: note}, func(w Workspace) error {
 		claim, err := w.find(id)
 		switch {
@@ -56,7 +58,7 @@ func (c Controls) Rule(id witness.EvidenceID, ruling record.Ruling, note string)
 // SetPolicy shows how policy differs from the version that it names, and makes it the next by typed code.
 func (c Controls) SetPolicy(ctx context.Context, session string, policy record.ReviewPolicy) error {
 	w, err := c.Service.Workspace()
-	if err := cmp.Or(err, checkPolicy(policy), w.atVersion(policy.Version)); err != nil {
+	if err := cmp.Or(err, CheckPolicy(policy), w.atVersion(policy.Version)); err != nil {
 		return err
 	}
 	live, err := c.Service.engine.Session(session)
@@ -68,7 +70,7 @@ func (c Controls) SetPolicy(ctx context.Context, session string, policy record.R
 		return problem.New("there is nothing to do", "that is the policy already")
 	}
 	operator, err := live.Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: fmt.Sprintf("changing version %d of the review policy", policy.Version),
-		Reason: "only an operator sets the policy", Message: strings.Join(differences, "\n")}, "the policy")
+		Reason: "only an operator sets the policy", Message: message(differences...)}, "the policy")
 	if err != nil {
 		return err
 	}
@@ -126,7 +128,8 @@ func PolicyDiff(from, to record.ReviewPolicy) []string {
 	return lines
 }
 
-func checkPolicy(p record.ReviewPolicy) error {
+// CheckPolicy refuses a policy that could not be set.
+func CheckPolicy(p record.ReviewPolicy) error {
 	const mostDays = 36_500
 	endpoint, err := url.Parse(p.ModelURL)
 	switch {

@@ -141,7 +141,7 @@ func (s *Service) askToAdmit(ctx context.Context, asker witness.Actor, live *eng
 		return err
 	}
 	operator, err := live.Ask(ctx, asker, record.RequestOpened{About: record.RequestChange, Topic: "admitting claim " + string(id),
-		Reason: "later agents will be given this as known", Message: describe(claim)}, "the admission")
+		Reason: "later agents will be given this as known", Message: message(describe(claim)...)}, "the admission")
 	if err != nil {
 		return err
 	}
@@ -203,29 +203,37 @@ func refuseAdmission(claim admission.Standing, why string) error {
 	return engine.Refuse(witness.CodeConflict, "claim %s cannot be admitted: %s", claim.ID, why)
 }
 
-// describe spells a claim out for the prompt. Its own text is escaped, so that it cannot pass for another line.
-func describe(claim admission.Standing) string {
-	lines := []string{"Statement: " + escape.Line(claim.Statement), "Scope: " + escape.Line(claim.Scope), "Proposed by: " + string(claim.By)}
+// message joins a prompt's lines. Each is escaped, so that no agent's text can pass for another line.
+func message(lines ...string) string {
+	for i, line := range lines {
+		lines[i] = escape.Line(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// describe spells a claim out for the prompt.
+func describe(claim admission.Standing) []string {
+	lines := []string{"Statement: " + claim.Statement, "Scope: " + claim.Scope, "Proposed by: " + string(claim.By)}
 	for _, citation := range claim.Evidence {
-		line := fmt.Sprintf("Evidence %s: only submitted, or hearsay", citation.ID)
+		line := fmt.Sprintf("Evidence: %s, only submitted, or hearsay", citation.ID)
 		if citation.Witnessed {
-			line = fmt.Sprintf("Evidence %s: witnessed", citation.ID)
+			line = fmt.Sprintf("Evidence: %s, witnessed", citation.ID)
 		}
 		if citation.Quote != "" {
-			line += ", quoting " + escape.Line(citation.Quote)
+			line += ", quoting " + citation.Quote
 		}
 		lines = append(lines, line)
 	}
 	for _, link := range claim.Links() {
-		lines = append(lines, "It "+link.How+" "+string(link.To))
+		lines = append(lines, "Lineage: it "+link.How+" "+string(link.To))
 	}
 	if !claim.Check.IsZero() {
-		lines = append(lines, "It retires when this fails: "+claim.Check.String())
+		lines = append(lines, "Check: it retires when this fails: "+claim.Check.String())
 	}
 	if !claim.Expires.IsZero() {
-		lines = append(lines, "Expires: "+claim.Expires.Format(time.DateTime))
+		lines = append(lines, "Expires: "+claim.Expires.Format(time.DateTime+" MST"))
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }
 
 // Draft stores a change for an operator to activate.
@@ -234,7 +242,7 @@ func (s *Service) Draft(actor witness.Actor, draft record.Drafted) (witness.Evid
 	if draft.Grant != nil {
 		*draft.Grant, err = credentials.Check(*draft.Grant)
 	} else {
-		err = checkPolicy(*draft.Policy)
+		err = CheckPolicy(*draft.Policy)
 	}
 	if err != nil {
 		return "", problem.New(problem.Hint(err), "%w", invalid("%v", err))

@@ -46,7 +46,7 @@ func (c Controls) Recommend(ctx context.Context, session string, id witness.Evid
 	}
 	dossier := c.Service.dossier(claim)
 	if _, err = live.Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: "sending claim " + string(id) + " to a model",
-		Reason: "this text would leave the machine", Message: fmt.Sprintf("To: %s (%s)\n%s", w.Policy.ModelURL, w.Policy.Model, dossier)}, "the claim"); err != nil {
+		Reason: "this text would leave the machine", Message: message(fmt.Sprintf("To: %s (%s)", w.Policy.ModelURL, w.Policy.Model)) + "\n\n" + dossier}, "the claim"); err != nil {
 		return err
 	}
 	c.Service.engine.Masker().AddSecret(os.Getenv(KeyVariable))
@@ -58,13 +58,13 @@ func (c Controls) Recommend(ctx context.Context, session string, id witness.Evid
 }
 
 func (s *Service) dossier(claim admission.Standing) string {
-	lines := []string{describe(claim)}
+	lines := describe(claim)
 	for _, citation := range claim.Evidence {
 		if entry, err := s.Evidence(citation.ID); err == nil {
 			lines = append(lines, fmt.Sprintf("%s (%s): %s", citation.ID, entry.Kind, escape.Clip(string(entry.Payload), evidenceCharacters)))
 		}
 	}
-	return strings.Join(lines, "\n")
+	return message(lines...)
 }
 
 // recommendation reads a model's answer. One that cannot be read is an escalation.

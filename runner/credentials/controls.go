@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"time"
 
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
@@ -62,17 +62,24 @@ func (c Controls) approved(ctx context.Context, session string, grant record.Gra
 	if err != nil {
 		return "", err
 	}
+	lines := Describe(grant)
+	if replaces != "" {
+		lines = append(lines, fmt.Sprintf("replaces: %s, whose secret stops working", replaces))
+	}
 	operator, err := live.Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: "a credential for " + grant.Agent,
-		Message: Describe(grant), Reason: "only an operator issues a credential"}, "the credential")
+		Message: strings.Join(lines, "\n"), Reason: "only an operator issues a credential"}, "the credential")
+	if err == nil && replaces != "" {
+		_, err = c.find(replaces) // it may have been revoked while the request waited
+	}
 	if err != nil {
 		return "", err
 	}
 	return c.Store.issue(operator, grant, replaces)
 }
 
-// Describe lists a grant line by line.
-func Describe(grant record.Grant) string {
-	orAll := func(names []string) string { return cmp.Or(strings.Join(names, ", "), "all") }
-	return fmt.Sprintf("agent: %s\ntoolsets: %s\nsessions: %s\nclaim scopes: %s\nlasts: %s", grant.Agent, orAll(grant.Toolsets),
-		orAll(grant.Sessions), orAll(grant.Scopes), time.Duration(grant.LifetimeSeconds)*time.Second)
+// Describe lists a grant line by line. Names are escaped, so that none can pass for another line.
+func Describe(grant record.Grant) []string {
+	orAll := func(names []string) string { return escape.Line(cmp.Or(strings.Join(names, ", "), "all")) }
+	return []string{"agent: " + grant.Agent, "toolsets: " + orAll(grant.Toolsets), "sessions: " + orAll(grant.Sessions),
+		"claim scopes: " + orAll(grant.Scopes), "lasts: " + FormatLife(grant.LifetimeSeconds)}
 }

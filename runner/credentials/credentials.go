@@ -53,6 +53,9 @@ func (c Credential) Actor() witness.Actor { return witness.Agent.Named(c.Agent) 
 
 // Store is the credentials of one home folder. It only reads and checks them; Controls issues them.
 type Store struct {
+	// URL is where agents present them, or empty if this process serves no HTTP. Set it before any console opens.
+	URL string
+
 	engine *engine.Engine
 
 	mu   sync.Mutex

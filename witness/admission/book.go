@@ -61,6 +61,8 @@ type Draft struct {
 	record.Drafted
 	ID witness.EvidenceID `json:"id"`
 	By witness.Actor      `json:"drafted_by"`
+	// Base is the policy that it was drafted from.
+	Base record.ReviewPolicy `json:"-"`
 }
 
 // NewBook returns an empty book under the default policy.
@@ -91,7 +93,7 @@ func (b *Book) Apply(e record.Entry) {
 	} else if p, ok := record.Decode[record.ReviewPolicy](e); ok && byOperator {
 		b.setPolicy(e, p)
 	} else if p, ok := record.Decode[record.Drafted](e); ok {
-		b.Drafts = append(b.Drafts, Draft{p, e.ID(), e.Actor})
+		b.Drafts = append(b.Drafts, Draft{p, e.ID(), e.Actor, b.Policy})
 		b.log(Event{ID: e.ID(), Time: e.Time, Actor: e.Actor, What: "drafted a change"})
 	} else if p, ok := record.Decode[record.DraftClosed](e); ok {
 		b.Drafts = slices.DeleteFunc(b.Drafts, func(d Draft) bool { return d.ID == p.DraftID })

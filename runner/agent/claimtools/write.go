@@ -2,7 +2,6 @@ package claimtools
 
 import (
 	"context"
-	"strings"
 	"time"
 
 	"crosscheck/runner/agent"
@@ -176,5 +175,5 @@ func draftCredential(_ context.Context, r request, in credentialInput) (draftRes
 	grant := record.Grant{Agent: in.Agent, Toolsets: in.Toolsets, Sessions: in.Sessions, Scopes: in.Scopes,
 		LifetimeSeconds: int64(in.Hours) * int64(time.Hour.Seconds())}
 	id, err := r.Draft(r.Actor, record.Drafted{BaseVersion: w.Policy.Version, Grant: &grant, Reason: in.Reason})
-	return drafted(id, strings.Split(credentials.Describe(grant), "\n")), err
+	return drafted(id, credentials.Describe(grant)), err
 }

@@ -102,6 +102,10 @@ func (p *prompt) describe(doc *widget.Doc) {
 		return
 	}
 	doc.Field("Session", t.Strong, p.c.Whose(p.request))
+	if asked.About == record.RequestChange {
+		p.describeChange(doc)
+		return
+	}
 	doc.Field("Origin", t.Strong, asked.Origin)
 	doc.Field("Asked by", t.Plain, p.c.Name(asked.Actor))
 	doc.Field("Why", t.Plain, asked.Reason)

@@ -17,7 +17,12 @@ type Field struct {
 
 // Ask shows a form of the console's own, and hands submit an object with a member for each answer.
 func Ask(c *view.Context, title, verb string, fields []Field, submit func(answers value.Value) tea.Cmd) {
-	f := &form{c: c, title: title, verb: verb, own: true, submit: submit}
+	AskChecked(c, title, verb, fields, nil, submit)
+}
+
+// AskChecked is Ask with a form that stays open, and shows the error, for as long as check refuses the answers.
+func AskChecked(c *view.Context, title, verb string, fields []Field, check func(answers value.Value) error, submit func(answers value.Value) tea.Cmd) {
+	f := &form{c: c, title: title, verb: verb, own: true, check: check, submit: submit}
 	for _, asked := range fields {
 		kind := "string"
 		if asked.Default.Kind() == value.Number {

@@ -11,6 +11,7 @@ import (
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
 
@@ -28,6 +29,9 @@ type form struct {
 	json   widget.Input
 	rawErr error
 	first  int
+	// check, which may be nil, judges the answers together. refusal is what it last said.
+	check   func(value.Value) error
+	refusal error
 }
 
 // Open shows a tool's form, and hands the arguments to submit once they look right.
@@ -155,6 +159,11 @@ func (f *form) send() tea.Cmd {
 		f.at = faulty
 		return nil
 	}
+	if f.check != nil {
+		if f.refusal = f.check(arguments); f.refusal != nil {
+			return nil
+		}
+	}
 	f.c.Close(f)
 	return f.submit(arguments)
 }
@@ -166,6 +175,9 @@ func (f *form) Draw(width, height int) []string {
 	if f.tool.Description != "" {
 		doc.Text(t.Faint, escape.Clip(f.tool.Description, 2*doc.Width-20))
 		doc.Gap()
+	}
+	if f.refusal != nil {
+		doc.Item(t.Bad.Draw("✗ "), t.Bad, escape.Clip(problem.Sentence(f.refusal), 2*doc.Width))
 	}
 	footer := ""
 	switch {

@@ -1,0 +1,45 @@
+package list
+
+import (
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/tui/console/view"
+)
+
+// Shelf holds what a view reads beyond the board. It is read off the event loop, one read at a time.
+type Shelf[Key comparable, T any] struct {
+	// Held is the last answer and Err its error. For is the key that it was read for.
+	Held T
+	Err  error
+	For  Key
+
+	fresh, reading bool
+	alarm          time.Time
+}
+
+// Spoil has the next Fetch read again, whatever its key.
+func (s *Shelf[Key, T]) Spoil() { s.fresh = false }
+
+// SpoilAt spoils the shelf at a moment when no entry will say so, such as an expiry. A past moment does nothing.
+func (s *Shelf[Key, T]) SpoilAt(moment time.Time) tea.Cmd {
+	now := time.Now()
+	if !moment.After(now) || s.alarm.After(now) && !moment.Before(s.alarm) {
+		return nil
+	}
+	s.alarm = moment
+	return tea.Tick(moment.Sub(now), func(time.Time) tea.Msg { return view.Resume(view.Now(s.Spoil)) })
+}
+
+// Fetch reads, unless the shelf has been read for that key, and then calls arrived on the loop.
+func (s *Shelf[Key, T]) Fetch(key Key, read func() (T, error), arrived func() tea.Cmd) tea.Cmd {
+	if s.reading || s.fresh && s.For == key {
+		return nil
+	}
+	s.reading, s.fresh = true, true
+	return view.Await(read, func(held T, err error) tea.Cmd {
+		s.Held, s.Err, s.For, s.reading = held, err, key, false
+		return arrived()
+	})
+}
