@@ -36,7 +36,7 @@ func playClaims(p *Player) {
 	defer p.Engine.Attend(p.actor)()
 	context := p.use("get_current_context", `{"scope":%q,"task":"the next outage"}`, scope)
 	if known := context.Get("claims").Items(); len(known) > 0 {
-		p.say("A second agent gets only %s, and %d withheld as an id and a reason: %s", known[0].Get("id").Str(), context.Get("withheld").Len(), known[0].Get("statement"))
+		p.say("A second agent gets only %s: %s Withheld, without their text: %d.", known[0].Get("id").Str(), known[0].Get("statement"), context.Get("withheld").Len())
 	} else {
 		p.say("A second agent gets nothing: you admitted nothing, so %s reaches it only as an id and a reason.", standing.Str())
 	}

@@ -1,0 +1,85 @@
+package admin
+
+import (
+	"fmt"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/runner/claims"
+	"crosscheck/runner/credentials"
+	"crosscheck/tui/console/approval"
+	"crosscheck/tui/console/list"
+	"crosscheck/tui/widget"
+	"crosscheck/witness/admission"
+)
+
+func (v *admin) isStale(draft admission.Draft) bool {
+	return draft.BaseVersion != v.shelf.Held.Policy.Version
+}
+
+// changes is what a draft would change, in a few words and line by line.
+func (v *admin) changes(draft admission.Draft) (gist string, lines []string) {
+	if draft.Grant != nil {
+		return "a credential for " + draft.Grant.Agent, credentials.Describe(*draft.Grant)
+	}
+	lines = claims.PolicyDiff(draft.Base, *draft.Policy)
+	if len(lines) == 0 {
+		lines = []string{"policy: no change"}
+	}
+	return strings.Join(lines, ", "), lines
+}
+
+func (v *admin) draftsPane() *pane {
+	t := v.Theme
+	p := &pane{Title: "Drafts", Empty: list.Fixed("No agent's draft waits.")}
+	p.List = func() []row {
+		var rows []row
+		for _, draft := range v.shelf.Held.Drafts {
+			gist, _ := v.changes(draft)
+			state := t.Warn.Draw("● waits  ")
+			if v.isStale(draft) {
+				state = t.Bad.Draw("✗ stale  ")
+			}
+			rows = append(rows, v.Opening(p, row{Key: string(draft.ID), Text: list.Fixed(fmt.Sprint(draft.ID, " ", draft.By, " ", gist)),
+				Item: subject{title: "Draft " + string(draft.ID), draft: &draft, describe: func(doc *widget.Doc) { v.describeDraft(doc, draft) }},
+				Draw: func(width int) []string {
+					return []string{t.Faint.Draw(string(draft.ID)) + " " + state + widget.Cell(gist, width)}
+				}}))
+		}
+		return rows
+	}
+	return p
+}
+
+func (v *admin) describeDraft(doc *widget.Doc, draft admission.Draft) {
+	t := v.Theme
+	doc.Text(t.Faint, fmt.Sprintf("Drafted by %s, from version %d of the policy.", v.Name(draft.By), draft.BaseVersion))
+	if v.isStale(draft) {
+		doc.Item(t.Bad.Draw("✗ "), t.Bad, fmt.Sprintf("The policy is now at version %d, so this cannot be activated.", v.shelf.Held.Policy.Version))
+	}
+	_, lines := v.changes(draft)
+	approval.Spell(doc, lines)
+	if draft.Reason != "" {
+		doc.Gap()
+		doc.Quote("Its reason", draft.Reason)
+	}
+}
+
+func (v *admin) activate(draft admission.Draft) tea.Cmd {
+	session := v.Home
+	return approval.Change(v.Context, func() (string, error) { return v.controls.Claims.Activate(v.Lifetime, session, draft.ID) }, func(secret string) {
+		if draft.Grant != nil {
+			v.reveal(*draft.Grant, secret)
+		} else {
+			v.Say("Activated draft " + string(draft.ID) + ".")
+		}
+	})
+}
+
+func (v *admin) discard(draft admission.Draft) {
+	gist, _ := v.changes(draft)
+	v.Confirm("Discard draft "+string(draft.ID)+"?", widget.Cell(gist, 150), func() tea.Cmd {
+		return v.Do(func() error { return v.controls.Claims.Discard(draft.ID) }, "Discarded draft "+string(draft.ID)+".")
+	})
+}

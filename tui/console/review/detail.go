@@ -1,0 +1,114 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"crosscheck/tui/widget"
+	"crosscheck/witness"
+	"crosscheck/witness/admission"
+	"crosscheck/witness/record"
+)
+
+func titleOf(s subject) string {
+	switch {
+	case s.claim != nil:
+		return "Claim " + string(s.claim.ID)
+	case s.event != nil:
+		return "Event " + string(s.event.ID)
+	default:
+		return "Detail"
+	}
+}
+
+func (v *review) describe(doc *widget.Doc, s subject) {
+	t := v.Theme
+	switch {
+	case s.claim != nil:
+		v.describeClaim(doc, *s.claim)
+	case s.event != nil:
+		v.describeEvent(doc, *s.event)
+		doc.Field("Scope", t.Plain, s.event.Scope)
+		for _, id := range s.event.Claims {
+			claim, _ := v.workspace.Held.Claims.Of(id)
+			doc.Field(string(id), t.Plain, claim.Statement)
+		}
+	default:
+		doc.Text(t.Plain, "A claim is something that an agent has learned. Later agents get it only once you admit it here.")
+		doc.Gap()
+		doc.Text(t.Faint, "Agents propose claims once attached with: crosscheck mcp --tools claims")
+	}
+}
+
+func (v *review) describeClaim(doc *widget.Doc, claim admission.Standing) {
+	t := v.Theme
+	doc.Field("Statement", t.Strong, claim.Statement)
+	style, state := v.state(claim)
+	if claim.Current() {
+		state += ": agents get it"
+	} else {
+		state += ": " + strings.TrimPrefix(claim.Reason, string(admission.Superseded)+" ")
+	}
+	doc.Field("State", style, state)
+	doc.Field("Scope", t.Plain, claim.Scope)
+	if !claim.Expires.IsZero() {
+		doc.Field("Expires", t.Plain, claim.Expires.Local().Format(time.DateTime))
+	}
+	if !claim.Check.IsZero() {
+		doc.Field("Retires", t.Plain, "when this fails on "+claim.Site+": "+claim.Check.String())
+	}
+	if flagged(claim) {
+		doc.Field("Marked", t.Warn, flag+" an agent asks you to review it")
+	}
+	v.describeAdvice(doc, claim)
+	v.describeEvidence(doc, claim)
+	v.describeChecks(doc, claim.Tests)
+	v.describeLineage(doc, claim)
+	doc.Heading("History")
+	for _, event := range claim.History {
+		v.describeEvent(doc, event)
+	}
+}
+
+// describeChecks gives a line only to those that fail.
+func (v *review) describeChecks(doc *widget.Doc, tests []admission.Test) {
+	t := v.Theme
+	doc.Heading("Checks (they authorise nothing)")
+	var passed []string
+	for _, test := range tests {
+		if test.Passed {
+			passed = append(passed, test.Name)
+		} else {
+			doc.Item(t.Bad.Draw("✗ "), t.Bad, test.Name+": "+test.Detail)
+		}
+	}
+	if len(passed) > 0 {
+		doc.Item(t.Good.Draw("✓ "), t.Plain, strings.Join(passed, ", "))
+	}
+}
+
+// describeAdvice shows the latest prepared response and recommendation. The history has the earlier ones.
+func (v *review) describeAdvice(doc *widget.Doc, claim admission.Standing) {
+	for _, about := range []record.RemarkKind{record.RemarkResponse, record.RemarkRecommendation} {
+		for _, event := range slices.Backward(claim.History) {
+			if strings.HasPrefix(event.What, string(about)) {
+				doc.Gap()
+				doc.Quote(v.Name(event.Actor)+" "+deed(event), cmp.Or(event.Text, "no reason given"))
+				break
+			}
+		}
+	}
+}
+
+func (v *review) describeEvent(doc *widget.Doc, event admission.Event) {
+	t := v.Theme
+	clock := event.Time.Local().Format("Jan 2 15:04") + " "
+	doc.Item(t.Faint.Draw(clock), t.Plain, v.Name(event.Actor)+" "+deed(event))
+	if event.Actor.Role() != witness.Operator {
+		doc.Quote("In its words", event.Text)
+	} else if event.Text != "" {
+		doc.Item(widget.Spaces(len(clock))+t.Faint.Draw("note: "), t.Plain, event.Text)
+	}
+}
