@@ -78,7 +78,9 @@ func planImport(path string, scenarioPaths, pairs []string, flags *engineFlags) 
 		if item.Err != nil {
 			return importer.Plan{}, item.Err
 		}
-		again := func(s *scenarios.Scenario) bool { return s.Source == item.Scenario.Source && s.Name == item.Scenario.Name }
+		again := func(s *scenarios.Scenario) bool {
+			return s.Source == item.Scenario.Source && s.Name == item.Scenario.Name
+		}
 		if !slices.ContainsFunc(candidates, again) {
 			candidates = append(candidates, item.Scenario)
 		}

@@ -156,17 +156,24 @@ func (b Benchmark) Matrices() []Table {
 
 // Progress says how many trials have ended, and how many of a report's rows they account for.
 func (b Benchmark) Progress() string {
-	progress := fmt.Sprintf("%d of %d trials", len(b.Trials), b.Planned)
 	if b.Rows == 0 {
-		return progress
+		return fmt.Sprintf("%d of %d trials", len(b.Trials), b.Planned)
 	}
-	rows := map[int]bool{}
+	// A replay is of an imported trial, so the two are not added up.
+	imported, rows := 0, 0
 	for _, t := range b.Trials {
-		for _, row := range t.Rows {
-			rows[row] = true
+		if t.From == record.Imported {
+			imported, rows = imported+1, rows+len(t.Rows)
 		}
 	}
-	return fmt.Sprintf("%s, from %d of the report's %d rows", progress, len(rows), b.Rows)
+	progress := fmt.Sprintf("%d of the report's %d rows make %d trial", rows, b.Rows, imported)
+	if imported != 1 {
+		progress += "s"
+	}
+	if len(b.Trials) < b.Planned {
+		progress += "; the import has not finished"
+	}
+	return progress
 }
 
 // Remark is the trials of one group that have one thing to be said about them.
