@@ -141,7 +141,7 @@ func (m *model) review(request *board.Request) board.Guidance {
 	}
 	for _, viewer := range request.Viewers {
 		if viewer != m.Operator {
-			next.Do += " · " + viewer.Name() + " has it open"
+			next.Do += " · " + view.Brief(viewer).Name() + " has it open"
 		}
 	}
 	return next

@@ -106,6 +106,9 @@ func (m *model) company(room int) string {
 	if len(agents)+len(operators) == 0 {
 		return m.Theme.Faint.Draw("○ no agent")
 	}
+	for i, operator := range operators {
+		operators[i] = view.Brief(operator)
+	}
 	var named, counted []string
 	for _, actors := range [][]witness.Actor{agents, operators} {
 		if dot := m.Theme.Good.Draw("●") + " "; len(actors) > 0 {

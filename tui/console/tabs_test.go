@@ -20,6 +20,7 @@ func (r *retitled) Title() string { return r.title }
 
 func TestSixTabsAndWhoIsThereShowAtEightyColumns(t *testing.T) {
 	t.Parallel()
+	bob := witness.Operator.Named("bob SHA256:iEs3yu7YExvd")
 	s := newSite(t.Context())
 	s.shop()
 	s.checkout()
@@ -32,14 +33,14 @@ func TestSixTabsAndWhoIsThereShowAtEightyColumns(t *testing.T) {
 	u.sees("[1 Live] 2 Forks 3 Runs 4 Trials 5 Review 6 Admin", "practice:store", "1 finding", "1 waiting", "● 1 agent  ● 1 operator")
 	u.click("6 Admin")
 	u.sees("[6 Admin]")
-	u.press("2")
-	u.sees("[2 Forks]")
 
 	other := sit(t, s, 80, 24, func(opts *console.Options) {
 		opts.Operator, opts.Controls = bob, seatOf{s, s.gate.Desk(bob)}
 	})
 	other.review()
-	u.sees("bob has it open")
+	u.sees("agent waits · bob has it open")
+	u.press("2")
+	u.sees("[2 Forks]", "proceed_to_checkout · bob has it open")
 	other.press(escape)
 	u.seesNo("has it open")
 }

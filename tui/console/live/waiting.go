@@ -1,12 +1,16 @@
 package live
 
 import (
+	"strings"
+
 	tea "github.com/charmbracelet/bubbletea"
 
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/list"
+	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/board"
+	"crosscheck/witness/escape"
 )
 
 func (l *live) waitingPane() *pane {
@@ -40,6 +44,9 @@ func (l *live) drawRequest(request *board.Request, width int) string {
 	right := widget.Countdown(request.Expires.Sub(l.Now())) + " left"
 	// On a narrow screen the session's name needs the room.
 	if company := approval.Company(l.Context, request); company != "" && (width >= tableWidth || l.Whose(request) == "") {
+		for _, viewer := range request.Viewers {
+			company = strings.Replace(company, escape.Line(viewer.Name()), escape.Line(view.Brief(viewer).Name()), 1)
+		}
 		right = widget.Clip(company, width/2) + " · " + right
 	}
 	return widget.Spread(left, right, width)

@@ -137,6 +137,14 @@ func (c *Context) Name(actor witness.Actor) string {
 	}
 }
 
+// Brief is an operator without their key's fingerprint, for where room is short. The list of sessions has it.
+func Brief(actor witness.Actor) witness.Actor {
+	if name, _, found := strings.Cut(actor.Name(), " SHA256:"); found && actor.Role() == witness.Operator {
+		return witness.Operator.Named(name)
+	}
+	return actor
+}
+
 // Push opens an overlay.
 func (c *Context) Push(overlay Overlay) { c.Overlays = append(c.Overlays, overlay) }
 
