@@ -45,6 +45,9 @@ func (o Origins) Check(address string) error {
 	}
 }
 
+// Names reports whether a URL's very origin was named. Loopback is no exception.
+func (o Origins) Names(address string) bool { return slices.Contains(o.named, Origin(address)) }
+
 // Origin returns a web address's scheme, host and port as a browser writes them, or "".
 func Origin(address string) string {
 	origin, _ := split(address)

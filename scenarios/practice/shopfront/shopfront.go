@@ -108,8 +108,7 @@ func (s *shop) root() string {
 	return "/"
 }
 
-func (s *shop) serveHome(w http.ResponseWriter, r *http.Request) {
-	s.cartOf(w, r)
+func (s *shop) serveHome(w http.ResponseWriter, _ *http.Request) {
 	render(w, http.StatusOK, "index.html", struct {
 		Root                           string
 		Custom, Split, Checkout, Popup bool

@@ -1,0 +1,47 @@
+package audit
+
+import (
+	"time"
+
+	"crosscheck/data/bundle"
+	"crosscheck/data/ledger"
+	"crosscheck/witness/audit"
+	"crosscheck/witness/record"
+)
+
+// ReportText names the attachment that holds the readable report.
+const ReportText = "report.txt"
+
+// Seal bundles a report's text with its run's entries, the recorded report among them.
+func Seal(book *ledger.Ledger, report audit.Report) (*bundle.Sealed, error) {
+	var entries []record.Entry
+	for entry, err := range book.Entries(ledger.Query{Run: report.RunID}) {
+		if err != nil {
+			return nil, err
+		}
+		entries = append(entries, entry)
+	}
+	chain, err := book.Excerpt(entries)
+	if err != nil {
+		return nil, err
+	}
+	key, err := book.Key()
+	if err != nil {
+		return nil, err
+	}
+	return bundle.Seal(bundle.Bundle{Header: bundle.Header{Use: bundle.Audit, Subject: report.RunID, Created: report.Started.Truncate(time.Second)},
+		Chain: chain, Attachments: []bundle.Attachment{{Name: ReportText, Text: report.Text()}}}, key)
+}
+
+// Reports reads the latest reports, the newest first, or with a run's id just that one. Pruned ones are left out.
+func Reports(book ledger.Reader, run string, limit int) (reports []audit.Report, err error) {
+	for entry, err := range book.Entries(ledger.Query{Kinds: []record.Kind{record.KindAudited}, Run: run, Newest: true, Limit: limit}) {
+		if err != nil {
+			return nil, err
+		}
+		if audited, ok := record.Decode[record.Audited](entry); ok {
+			reports = append(reports, audited.Report)
+		}
+	}
+	return reports, nil
+}
