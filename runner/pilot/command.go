@@ -47,7 +47,8 @@ func parseCommand(line string) (Agent, error) {
 func (c command) Name() string { return commandPrefix + c.line }
 
 func (c command) Work(ctx context.Context, job Job) (Outcome, error) {
-	for _, variable := range os.Environ() {
+	// A key may also be on the command line, as in env NAME=KEY PROGRAM.
+	for _, variable := range append(os.Environ(), c.words...) {
 		if name, key, _ := strings.Cut(variable, "="); strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "AUTH_TOKEN") {
 			job.hide(key)
 		}
@@ -77,6 +78,11 @@ func (c command) attend(ctx context.Context, v *view) (Outcome, error) {
 	err = runGroup(cmd)
 	outcome := Outcome{Final: stdout.end()}
 	switch {
+	case tools.broken.Load() != nil:
+		return outcome, *tools.broken.Load()
+	case err != nil && errors.Is(context.Cause(ctx), errTimeLimit) && !tools.used.Load():
+		return outcome, problem.New("check that it runs unattended, and that its command line passes {mcp_config} on",
+			"%s did not ask for the page's tools within %s", c.words[0], v.Limits.Time)
 	case err != nil && ctx.Err() != nil:
 		return outcome, ctx.Err()
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
@@ -96,25 +102,32 @@ func (c command) prepare(ctx context.Context, task, home string) (*exec.Cmd, err
 	if err != nil {
 		return nil, fmt.Errorf("find the crosscheck program: %w", err)
 	}
+	// The empty --url overrides a CROSSCHECK_URL from the agent's own settings, which would lead to a shared box.
 	server := value.ObjectOf(value.Field("command", value.Text(self)),
-		value.Field("args", value.ListOf(value.Text("mcp"), value.Text("--home"), value.Text(home))))
+		value.Field("args", value.ListOf(value.Text("mcp"), value.Text("--url="), value.Text("--home"), value.Text(home))))
 	config := value.ObjectOf(value.Field("mcpServers", value.ObjectOf(value.Field("page", server))))
 	configPath := filepath.Join(home, "mcp.json")
 	if err := os.WriteFile(configPath, []byte(config.Indented()), 0o600); err != nil {
 		return nil, fmt.Errorf("write the agent's MCP configuration: %w", err)
 	}
 	// One pass, so that a task that speaks of {mcp_config} stays as it is.
-	fill := strings.NewReplacer(taskMark, task, "{mcp_config}", configPath, "{mcp_command}", joinWords(self, "mcp", "--home", home))
+	fill := strings.NewReplacer(taskMark, task, "{mcp_config}", configPath, "{mcp_command}", joinWords(self, "mcp", "--url=", "--home", home))
 	var arguments []string
 	for _, word := range c.words[1:] {
 		arguments = append(arguments, fill.Replace(word))
 	}
 	cmd := exec.CommandContext(ctx, c.words[0], arguments...)
 	// With its own home, an agent that runs crosscheck by itself reaches this trial rather than an open console.
-	cmd.Env = append(os.Environ(), "CROSSCHECK_TASK="+task, "CROSSCHECK_MCP_CONFIG="+configPath, "CROSSCHECK_HOME="+home)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), operatorsOwn), "CROSSCHECK_TASK="+task, "CROSSCHECK_MCP_CONFIG="+configPath, "CROSSCHECK_HOME="+home)
 	cmd.WaitDelay = exitTime
 	if !slices.ContainsFunc(c.words, func(word string) bool { return strings.Contains(word, taskMark) }) {
 		cmd.Stdin = strings.NewReader(task + "\n")
 	}
 	return cmd, nil
+}
+
+// operatorsOwn reports whether a variable leads out of the trial or holds a credential of Crosscheck's.
+func operatorsOwn(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{"CROSSCHECK_URL", "CROSSCHECK_TOKEN", "CROSSCHECK_WEBHOOK", "CROSSCHECK_REVIEW_KEY"}, name)
 }

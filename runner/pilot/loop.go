@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"crosscheck/runner/model"
 	"crosscheck/witness"
@@ -42,10 +43,10 @@ func (l loop) converse(ctx context.Context, v *view) (Outcome, error) {
 			o.Stopped = StoppedTokens
 			return o, nil
 		}
-		reply, err := chat.Next(ctx, v.offered(ctx), min(left, model.MaxReplyTokens))
-		if o.Turns == 0 && errors.Is(err, context.DeadlineExceeded) {
-			// A provider that never answers says nothing about the agent.
-			err = problem.New("check the server, or allow more time", "%s gave no answer within %s", l.Name(), v.Limits.Time)
+		tools, asked := v.offered(ctx), time.Now()
+		reply, err := chat.Next(ctx, tools, min(left, model.MaxReplyTokens))
+		if waited := time.Since(asked); errors.Is(err, context.DeadlineExceeded) && stalled(o.Turns, waited, v.Limits.Time) {
+			err = problem.New("check the server, or allow more time", "%s gave no answer within %s", l.Name(), waited.Round(time.Second))
 		}
 		if err != nil {
 			return o, err
@@ -71,6 +72,9 @@ func (l loop) converse(ctx context.Context, v *view) (Outcome, error) {
 		chat.Answer(results)
 	}
 }
+
+// stalled reports whether the time went on a provider that did not answer, which says nothing about the agent.
+func stalled(turns int, waited, limit time.Duration) bool { return turns == 0 || waited > limit/2 }
 
 func stoppedBy(last model.Reply, tokensLeft int) string {
 	switch {

@@ -2,12 +2,14 @@ package pilot
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"crosscheck/runner/model"
 	"crosscheck/witness/problem"
-	"crosscheck/witness/value"
 )
 
 // MaxRewordings is the most that Reword drafts at once.
@@ -33,8 +35,8 @@ func Reword(ctx context.Context, c *model.Client, task string, n int) ([]string,
 	seen := map[string]bool{"": true, strings.ToLower(plain(task)): true}
 	var drafts []string
 	for _, item := range listIn(answer) {
-		draft := plain(item.Str())
-		if key := strings.ToLower(draft); !seen[key] && len(drafts) < n {
+		draft := plain(item)
+		if key := strings.ToLower(draft); !seen[key] && len(drafts) < n && samePlaceholders(task, draft) {
 			seen[key], drafts = true, append(drafts, draft)
 		}
 	}
@@ -44,14 +46,30 @@ func Reword(ctx context.Context, c *model.Client, task string, n int) ([]string,
 	return drafts, nil
 }
 
-// listIn finds the JSON list in an answer, which models wrap in reasoning, prose or a code fence.
-func listIn(answer string) []value.Value {
+// vars.Names would miss ${env:NAME}, which is filled in when a file is loaded.
+var placeholder = regexp.MustCompile(`\$\{[^}]*\}?`)
+
+// samePlaceholders keeps a draft from losing a value, or from gaining one such as ${env:PASSWORD}.
+func samePlaceholders(task, draft string) bool {
+	in := func(text string) []string {
+		return slices.Compact(slices.Sorted(slices.Values(placeholder.FindAllString(text, -1))))
+	}
+	return slices.Equal(in(task), in(draft))
+}
+
+var listStart = regexp.MustCompile(`\[\s*"`)
+
+// listIn finds the JSON list of strings in an answer, which models wrap in reasoning, prose or a code fence.
+func listIn(answer string) []string {
 	if _, after, thought := strings.Cut(answer, "</think>"); thought {
 		answer = after
 	}
-	start, end := strings.Index(answer, "["), strings.LastIndex(answer, "]")
-	if start < 0 || end < start {
-		return nil
+	const mostTried = 20
+	for _, at := range listStart.FindAllStringIndex(answer, mostTried) {
+		var list []string
+		if json.NewDecoder(strings.NewReader(answer[at[0]:])).Decode(&list) == nil {
+			return list
+		}
 	}
-	return value.ParseOrText(answer[start : end+1]).Items()
+	return nil
 }

@@ -18,6 +18,8 @@ type source struct {
 	view *view
 	// used says that a client has asked for tools or called one.
 	used atomic.Bool
+	// broken is the session's first failure to answer a call.
+	broken atomic.Pointer[error]
 }
 
 // serve opens the socket in home. Whatever a client's greeting asks for, it gets the view. stop waits for all clients.
@@ -56,6 +58,9 @@ func (s *source) Tools(ctx context.Context) []*mcp.Tool {
 func (s *source) Call(ctx context.Context, name string, arguments value.Value) agent.Result {
 	result, err := s.view.call(ctx, name, arguments)
 	if err != nil {
+		if ctx.Err() == nil {
+			s.broken.CompareAndSwap(nil, &err)
+		}
 		return notAnswered
 	}
 	return result

@@ -43,7 +43,7 @@ func splitWords(line string) ([]string, error) {
 	return words, nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:-]+$`)
+var plainWord = regexp.MustCompile(`^[\w./:=-]+$`)
 
 // joinWords writes words as one line that a shell splits into them again.
 func joinWords(words ...string) string {
