@@ -110,7 +110,7 @@ func (e *Engine) KeepAlive(ctx context.Context, id string) {
 		}
 		if s.Reset(ctx, witness.System) == nil {
 			_, _ = e.Record(record.Scope{Session: id}, witness.System, record.Noted{Severity: witness.Warning,
-				Text: "the session had failed, and was restarted with an empty browser profile"})
+				Text: "session " + id + " had failed, and was restarted with an empty browser profile"})
 		}
 	}
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"sync"
 	"time"
 
 	"crosscheck/data/ledger"
@@ -13,8 +14,11 @@ import (
 	"crosscheck/witness/record"
 )
 
-// keepHouse backs up and prunes as the review policy says, until ctx ends.
+// keepHouse backs up and prunes as the review policy says, and logs what fails, until ctx ends.
 func (s *shared) keepHouse(ctx context.Context, home string, book *ledger.Ledger) {
+	var logging sync.WaitGroup
+	defer logging.Wait()
+	logging.Go(func() { s.logNotes(ctx) })
 	schedule := upkeep.Schedule{Book: book, Home: home}
 	ticker := time.NewTicker(time.Minute)
 	defer ticker.Stop()
@@ -45,8 +49,25 @@ func (s *shared) tend(schedule *upkeep.Schedule) error {
 	return err
 }
 
-// tell reaches the consoles, and the log in case the ledger is what has failed.
+// tell reaches the consoles and the log, or only the log if the ledger is what has failed.
 func (s *shared) tell(severity witness.Severity, text string) {
-	serverLog(text)
-	_, _ = s.Engine.Record(record.Scope{}, witness.System, record.Noted{Severity: severity, Text: text})
+	if _, err := s.Engine.Record(record.Scope{}, witness.System, record.Noted{Severity: severity, Text: text}); err != nil {
+		serverLog(text)
+	}
+}
+
+// logNotes logs the notes that are about the box and no run, such as a restarted browser: there may be no console to show them.
+func (s *shared) logNotes(ctx context.Context) {
+	for after := int64(0); ; {
+		entries, err := s.Engine.Follow(ctx, after)
+		if err != nil {
+			return
+		}
+		for _, entry := range entries {
+			after = entry.Seq
+			if note, ok := record.Decode[record.Noted](entry); ok && entry.Run == "" {
+				serverLog(note.Text)
+			}
+		}
+	}
 }

@@ -140,8 +140,13 @@ func (t toolset) recorded(caller agent.Caller, id witness.EvidenceID) (engine.Re
 			}
 		}
 	}
-	if result.CallID == "" {
+	if result.CallID != "" {
+		return result, nil
+	}
+	// An agent that is told there was no such call would make it again.
+	orphaned := false
+	if result.CallEnded, orphaned, err = t.engine.Orphaned(start); err == nil && !orphaned {
 		return result, notFound
 	}
-	return result, nil
+	return result, err
 }
