@@ -49,7 +49,7 @@ func (m messages) read(header http.Header, body []byte) (Turn, error) {
 	for i, message := range request.Messages {
 		switch {
 		case len(message.Content) == 0:
-			err = errors.New("content is empty")
+			err = fmt.Errorf("the content of a %s message is empty", message.Role)
 		case message.Role == "user":
 			err = m.readUser(message.Content, &turn, &open)
 		case message.Role == "assistant":
