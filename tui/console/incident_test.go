@@ -239,16 +239,18 @@ func TestASecondIncidentStartsAfresh(t *testing.T) {
 	t.Parallel()
 	s := newOutage(t)
 	s.rehearse()
-	s.add(helper, record.ProposalStaged{Fork: "rollback", Calls: rollback})
+	staged := s.add(helper, record.ProposalStaged{Fork: "rollback", Calls: rollback})
+	s.add(alice, record.ProposalEnded{ProposalID: staged, Status: record.ProposalApplied, At: siteNow})
 	u := onCall(t, s, 160, 45)
-	u.sees("✓ rehearse", "✓ compare", "✓ stage", "B rollback")
+	u.sees("✓ rehearse", "✓ compare", "✓ apply", "B rollback forecast")
 	again := opened
 	again.ID, again.Title = "inc-again", "Search is down"
 	s.add(alice, again)
-	u.sees("Search is down", "▸ investigate", "○ rehearse", "○ compare", "○ stage")
+	u.sees("Search is down", "▸ investigate", "○ rehearse", "○ compare", "○ stage", "○ apply")
 	s.add(alice, record.ForkClosed{Name: "bypass"})
 	s.add(alice, record.ForkClosed{Name: "rollback"})
 	u.sees("None yet. A fork is")
+	u.seesNo("rollback forecast")
 }
 
 func TestAClickSelectsAForkAndASecondOpensIt(t *testing.T) {

@@ -87,15 +87,15 @@ func (r *Rehearsal) ForkNamed(name string) *Fork {
 	return nil
 }
 
-// earlier reports whether an entry belongs to an incident before the present one.
-func (r *Rehearsal) earlier(id witness.EvidenceID) bool {
+// Earlier reports whether an entry belongs to an incident before the present one.
+func (r *Rehearsal) Earlier(id witness.EvidenceID) bool {
 	seq, _ := record.SeqOf(id)
 	return seq < r.since
 }
 
 // Proposal returns the present incident's latest proposal, or nil.
 func (r *Rehearsal) Proposal() *Proposal {
-	if len(r.Proposals) == 0 || r.earlier(r.Proposals[len(r.Proposals)-1].ProposalID) {
+	if len(r.Proposals) == 0 || r.Earlier(r.Proposals[len(r.Proposals)-1].ProposalID) {
 		return nil
 	}
 	return r.Proposals[len(r.Proposals)-1]
@@ -110,11 +110,11 @@ type Stage struct {
 // Progress says which steps of an incident have been taken.
 func (r *Rehearsal) Progress() []Stage {
 	return []Stage{
-		{"investigate", r.Investigated || slices.ContainsFunc(r.Forks, func(f *Fork) bool { return !r.earlier(f.ID) })},
-		{"rehearse", slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 && !r.earlier(f.ID) })},
+		{"investigate", r.Investigated || slices.ContainsFunc(r.Forks, func(f *Fork) bool { return !r.Earlier(f.ID) })},
+		{"rehearse", slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 && !r.Earlier(f.ID) })},
 		{"compare", r.Compared != nil},
 		{"stage", r.Proposal() != nil},
-		{"apply", slices.ContainsFunc(r.Proposals, func(p *Proposal) bool { return p.Status == record.ProposalApplied && !r.earlier(p.ProposalID) })},
+		{"apply", slices.ContainsFunc(r.Proposals, func(p *Proposal) bool { return p.Status == record.ProposalApplied && !r.Earlier(p.ProposalID) })},
 		{"verify", r.Receipt != nil && r.Receipt.Passed},
 		{"resolve", r.Incident != nil && r.Incident.Status == record.IncidentResolved},
 	}
@@ -202,7 +202,7 @@ func (r *Rehearsal) ProposalWithID(id witness.EvidenceID) *Proposal {
 // dropEarlierForks leaves the closed forks of past incidents to reports.
 func (r *Run) dropEarlierForks() {
 	if r.bounded {
-		r.Forks = slices.DeleteFunc(r.Forks, func(f *Fork) bool { return f.Closed && r.earlier(f.ID) })
+		r.Forks = slices.DeleteFunc(r.Forks, func(f *Fork) bool { return f.Closed && r.Earlier(f.ID) })
 	}
 }
 

@@ -34,10 +34,10 @@ func (v *incident) chartsPane() *pane {
 	}}
 }
 
-// applied returns the latest proposal that reached the live site, or nil.
+// applied returns this incident's latest proposal that reached the live site, or nil.
 func (v *incident) applied() *board.Proposal {
 	for _, p := range slices.Backward(v.Run().Proposals) {
-		if !p.At.IsZero() {
+		if !p.At.IsZero() && !v.Run().Earlier(p.ProposalID) {
 			return p
 		}
 	}
