@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"errors"
 	"net/url"
 	"os"
 	"regexp"
@@ -77,6 +78,9 @@ func load(r Request) (pack *scenarios.Scenario, variant string, err error) {
 	}
 	if lacksVariant {
 		return nil, "", problem.New(variantHint, "the pack %s needs a variant", r.Pack)
+	}
+	if err != nil && strings.HasPrefix(err.Error(), "--site: ") {
+		err = errors.Unwrap(err) // an audit has no such flag
 	}
 	if err != nil {
 		return nil, "", err
