@@ -9,10 +9,12 @@ import (
 	"time"
 
 	"crosscheck/runner/agent"
+	"crosscheck/runner/agent/audittools"
 	"crosscheck/runner/agent/claimtools"
 	"crosscheck/runner/agent/evaltools"
 	"crosscheck/runner/agent/incidenttools"
 	"crosscheck/runner/agent/pagetools"
+	"crosscheck/runner/agent/trialtools"
 	"crosscheck/runner/claims"
 	"crosscheck/runner/credentials"
 	"crosscheck/runner/engine"
@@ -62,7 +64,8 @@ func New(options Options) *Box {
 	b.Tasks = &trials.Tasks{Engine: e, Agent: options.Agent}
 	b.Claims = claims.New(e, b.Credentials)
 	evalTools, evalRuns := evaltools.Tools(b.Evals, options.Hold)
-	own := slices.Concat(incidenttools.Tools(b.Rooms, claimtools.ContextFor(b.Claims)), evalTools, claimtools.Tools(e, b.Claims))
+	own := slices.Concat(incidenttools.Tools(b.Rooms, claimtools.ContextFor(b.Claims)), evalTools,
+		trialtools.Tools(e), audittools.Tools(e), claimtools.Tools(e, b.Claims))
 	b.Registry = slices.Concat(pagetools.Tools(e, options.Hold, incidenttools.Proposals(b.Rooms), evalRuns), own.Logged(e))
 	return b
 }
