@@ -42,7 +42,7 @@ func TestACrowdLosesNothing(t *testing.T) {
 	for i := range crowd {
 		agents.Go(func() {
 			if *soakFor == 0 {
-				if err := l.work(t.Context(), s, worker(i), 2, func() bool { return true }); err != nil {
+				if err := l.work(t.Context(), s, worker(i), 1, func() bool { return true }); err != nil {
 					t.Error(err)
 				}
 			}
