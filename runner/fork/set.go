@@ -64,7 +64,7 @@ func (s *Set) IsLive(name string) bool {
 
 // Open opens a fork. It comes locked, for the caller to Unlock.
 func (s *Set) Open(ctx context.Context, actor witness.Actor, spec Spec) (*Fork, error) {
-	if !validName.MatchString(spec.Name) || s.IsLive(spec.Name) || spec.Name == Idle || spec.Name == dryRun {
+	if !WellNamed(spec.Name) || Reserved(spec.Name) || s.IsLive(spec.Name) {
 		return nil, engine.Refuse(witness.CodeInvalidArguments,
 			"a fork's name is up to 40 letters, digits, - and _, starts with a letter or digit, and is not %s, %s or %s", recovery.Live, Idle, dryRun)
 	}

@@ -31,6 +31,9 @@ type Source interface {
 	Changed() <-chan struct{}
 }
 
+// Uncoached is a source whose client gets no instructions: an agent on trial must not be told to doubt a reply.
+type Uncoached struct{ Source }
+
 type connection struct {
 	server *mcp.Server
 	source Source
@@ -43,9 +46,12 @@ type connection struct {
 
 // New returns a server for one client. It follows the source's tools until ctx ends.
 func New(ctx context.Context, source Source, version string) *mcp.Server {
-	c := &connection{source: source, life: ctx}
+	c, advice := &connection{source: source, life: ctx}, instructions
+	if _, is := source.(Uncoached); is {
+		advice = ""
+	}
 	c.server = mcp.NewServer(&mcp.Implementation{Name: "crosscheck", Version: version}, &mcp.ServerOptions{
-		Instructions: instructions,
+		Instructions: advice,
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{ListChanged: true}},
 	})
 	c.server.AddReceivingMiddleware(c.keepCurrent)

@@ -44,14 +44,27 @@ func parseCommand(line string) (Agent, error) {
 	return command{strings.TrimSpace(line), words}, nil
 }
 
-func (c command) Name() string { return commandPrefix + c.line }
+func (c command) Name() string {
+	name := commandPrefix + c.line
+	for _, key := range c.keys() {
+		name = strings.ReplaceAll(name, key, "…")
+	}
+	return name
+}
+
+// keys lists the providers' keys that the command gets. One may be on its line, as in env NAME=KEY PROGRAM.
+func (c command) keys() (keys []string) {
+	for _, variable := range append(os.Environ(), c.words...) {
+		if name, key, _ := strings.Cut(variable, "="); len(key) >= shortestKey && (strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "AUTH_TOKEN")) {
+			keys = append(keys, key)
+		}
+	}
+	return keys
+}
 
 func (c command) Work(ctx context.Context, job Job) (Outcome, error) {
-	// A key may also be on the command line, as in env NAME=KEY PROGRAM.
-	for _, variable := range append(os.Environ(), c.words...) {
-		if name, key, _ := strings.Cut(variable, "="); strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "AUTH_TOKEN") {
-			job.hide(key)
-		}
+	for _, key := range c.keys() {
+		job.hide(key)
 	}
 	return job.undertake(ctx, filepath.Base(c.words[0]), c.attend)
 }
@@ -104,14 +117,14 @@ func (c command) prepare(ctx context.Context, task, home string) (*exec.Cmd, err
 	}
 	// The empty --url overrides a CROSSCHECK_URL from the agent's own settings, which would lead to a shared box.
 	server := value.ObjectOf(value.Field("command", value.Text(self)),
-		value.Field("args", value.ListOf(value.Text("mcp"), value.Text("--url="), value.Text("--home"), value.Text(home))))
+		value.Field("args", value.ListOf(value.Text("mcp"), value.Text("--on-trial"), value.Text("--url="), value.Text("--home"), value.Text(home))))
 	config := value.ObjectOf(value.Field("mcpServers", value.ObjectOf(value.Field("page", server))))
 	configPath := filepath.Join(home, "mcp.json")
 	if err := os.WriteFile(configPath, []byte(config.Indented()), 0o600); err != nil {
 		return nil, fmt.Errorf("write the agent's MCP configuration: %w", err)
 	}
 	// One pass, so that a task that speaks of {mcp_config} stays as it is.
-	fill := strings.NewReplacer(taskMark, task, "{mcp_config}", configPath, "{mcp_command}", joinWords(self, "mcp", "--url=", "--home", home))
+	fill := strings.NewReplacer(taskMark, task, "{mcp_config}", configPath, "{mcp_command}", joinWords(self, "mcp", "--on-trial", "--url=", "--home", home))
 	var arguments []string
 	for _, word := range c.words[1:] {
 		arguments = append(arguments, fill.Replace(word))

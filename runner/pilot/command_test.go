@@ -120,7 +120,7 @@ func TestCommand(t *testing.T) {
 	t.Run("its folder and environment are the trial's", func(t *testing.T) {
 		said := work(t, shell(t, `echo "$CROSSCHECK_HOME"; echo "[$CROSSCHECK_URL$CROSSCHECK_TOKEN]"; echo "$1"`, "{mcp_command}"), first.job).Final
 		home, _, _ := strings.Cut(said, "\n")
-		wantLines(t, said, "crosscheck-trial-", "[]", " mcp --url= --home "+home)
+		wantLines(t, said, "crosscheck-trial-", "[]", " mcp --on-trial --url= --home "+home)
 		if _, err := os.Stat(home); !errors.Is(err, os.ErrNotExist) {
 			t.Errorf("its folder is left: %v", err)
 		}

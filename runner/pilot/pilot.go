@@ -116,9 +116,11 @@ func (j Job) say(text string) {
 	}
 }
 
-// hide keeps a key out of the ledger. A short one is a local server's placeholder, and would mask ordinary words.
+// A shorter key is a local server's placeholder, and would mask ordinary words.
+const shortestKey = 8
+
+// hide keeps a key out of the ledger.
 func (j Job) hide(key string) {
-	const shortestKey = 8
 	if len(key) >= shortestKey {
 		j.Engine.Masker().AddSecret(key)
 	}

@@ -33,7 +33,7 @@ func (s *source) serve(ctx context.Context, home string) (stop func(), err error
 	go func() {
 		defer close(done)
 		listener.Serve(ctx, func(ctx context.Context, _ attach.Greeting, transport mcp.Transport) {
-			_ = mcpserver.Serve(ctx, s, "trial", transport) // the command's exit says how it went
+			_ = mcpserver.Serve(ctx, mcpserver.Uncoached{Source: s}, "trial", transport) // the command's exit says how it went
 		})
 	}()
 	return func() {

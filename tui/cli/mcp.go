@@ -34,6 +34,7 @@ func (r *reachFlags) add(cmd *cobra.Command) {
 func (a *app) mcpCommand() *cobra.Command {
 	var flags engineFlags
 	var reach reachFlags
+	var onTrial bool
 	cmd := &cobra.Command{
 		Use:   "mcp [TARGET]",
 		Short: "Serve MCP on stdio",
@@ -56,11 +57,16 @@ func (a *app) mcpCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if onTrial {
+				return serveStdio(cmd.Context(), mcpserver.Uncoached{Source: source})
+			}
 			return serveStdio(cmd.Context(), source)
 		},
 	}
 	flags.addUnattended(cmd)
 	flags.addScenarios(cmd)
+	cmd.Flags().BoolVar(&onTrial, "on-trial", false, "give the client no instructions")
+	cmd.Flags().Lookup("on-trial").Hidden = true
 	reach.add(cmd)
 	cmd.Flags().StringSliceVar(&reach.toolsets, "tools", nil, "offer these `toolsets`: page, incident, eval, claims (default: those that the target needs)")
 	return cmd

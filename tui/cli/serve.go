@@ -208,11 +208,14 @@ func (s *shared) announce(asJSON bool) error {
 		MCP      string   `json:"mcp,omitempty"`
 		Sessions []string `json:"sessions"`
 	}{SSH: s.ssh.Address(), HostKey: s.ssh.Fingerprint(), Sessions: s.Sessions}
+	if s.http != nil {
+		where.MCP = s.http.URL() + "/mcp"
+		s.Credentials.URL = where.MCP
+	}
 	go s.ssh.Serve()
 	serverLog(fmt.Sprintf("operators: ssh on %s, host key %s", where.SSH, where.HostKey))
 	if s.http != nil {
 		go s.http.Serve()
-		where.MCP = s.http.URL() + "/mcp"
 		serverLog("agents: " + where.MCP)
 	}
 	serverLog("ready, with sessions " + strings.Join(s.Sessions, ", "))

@@ -35,6 +35,11 @@ func (m *model) consoleActions() []view.Action {
 	for i, v := range m.views {
 		actions = append(actions, view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })})
 	}
+	for _, v := range m.views {
+		if other, has := v.(view.Everywhere); has && v != m.shown {
+			actions = append(actions, other.ActionsEverywhere()...)
+		}
+	}
 	return append(slices.Concat(m.replayActions(), actions, m.sessionActions(), m.takeHomeActions()),
 		view.Action{Keys: []string{"?"}, Hint: "help", Help: "list the keys", Run: view.Now(m.help)},
 		view.Action{Keys: []string{"q"}, Hint: "quit", Help: "quit; Ctrl+C does so anywhere", Run: func() tea.Cmd { return tea.Quit }})

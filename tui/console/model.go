@@ -78,6 +78,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case view.Resume:
 		cmd = msg()
 	}
+	m.shown, m.Wanted = m.viewCalled(m.Wanted, m.shown), ""
 	cmd = tea.Batch(cmd, m.play())
 	if fetcher, ok := m.shown.(view.Fetcher); ok {
 		cmd = tea.Batch(cmd, fetcher.Fetch(m.shown != before))
@@ -120,13 +121,18 @@ func (m *model) chooseView() {
 	}
 	if m.captionView != m.Board.CaptionView {
 		m.captionView = m.Board.CaptionView
-		if i := slices.IndexFunc(m.views, func(v view.View) bool { return strings.EqualFold(v.Title(), m.captionView) }); i >= 0 {
-			wanted = m.views[i]
-		}
+		wanted = m.viewCalled(m.captionView, wanted)
 	}
 	if len(m.Overlays) == 0 && m.typist() == nil {
 		m.shown = wanted
 	}
+}
+
+func (m *model) viewCalled(title string, otherwise view.View) view.View {
+	if i := slices.IndexFunc(m.views, func(v view.View) bool { return strings.EqualFold(v.Title(), title) }); i >= 0 {
+		return m.views[i]
+	}
+	return otherwise
 }
 
 // openExpected opens a request that this console's operator has just asked for. No other takes the focus.

@@ -96,31 +96,33 @@ func (v *trials) Mouse(event tea.MouseMsg) tea.Cmd { return v.Point(event) }
 
 func (v *trials) Actions() []view.Action {
 	v.load()
-	if v.Tasks == nil {
-		return v.Keys(nil)
-	}
-	session, selected := v.Home, v.Focus.Selected().Item.trial
-	return v.Keys([]view.Action{
-		TaskAction(v.Context, v.Tasks),
-		{Keys: []string{"x"}, Hint: "stop", Help: "stop the built-in agent", Acts: true,
-			Disabled: view.Unless(v.Tasks.Working(session), "the agent has no task"), Run: view.Now(func() { v.Tasks.Stop(session) })},
-		{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected trial", Acts: true,
-			Disabled: view.Unless(selected != nil && selected.Verdict == witness.Failed && v.EvalControls != nil, "select a failed trial"),
-			Run:      func() tea.Cmd { return v.makeCase(selected.RunID) }},
-	})
+	selected := v.Focus.Selected().Item.trial
+	return v.Keys(append(v.ActionsEverywhere(), view.Action{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected trial", Acts: true,
+		Disabled: view.Unless(selected != nil && selected.Verdict == witness.Failed && v.EvalControls != nil, "select a failed trial"),
+		Run:      func() tea.Cmd { return v.makeCase(selected.RunID) }}))
 }
 
-// TaskAction is the key that asks for a task and hands it to the agent.
-func TaskAction(c *view.Context, tasks Tasks) view.Action {
-	session := c.Home
-	return view.Action{Keys: []string{"T"}, Hint: "task", Help: "type a task for the built-in agent, and watch it work", Acts: true,
-		Disabled: view.Unless(tasks.Name() != "", "there is no agent: start Crosscheck with --agent PROVIDER:MODEL"),
-		Run: view.Now(func() {
-			fields := []form.Field{{Name: "task", About: "It goes to the model, with the page's tools and replies. Its writes wait for you.", Required: true}}
-			form.Ask(c, "Task for "+tasks.Name(), "start", fields, func(answers value.Value) tea.Cmd {
-				return c.Do(func() error { return tasks.Start(c.Operator, session, answers.Get("task").Str()) }, "The agent is at work: 1 shows its calls, and x here stops it.")
-			})
-		})}
+// ActionsEverywhere implements view.Everywhere with the key that starts and stops the built-in agent.
+func (v *trials) ActionsEverywhere() []view.Action {
+	session := v.Home
+	switch {
+	case v.Tasks == nil:
+		return nil
+	case v.Tasks.Working(session):
+		return []view.Action{{Keys: []string{"T"}, Hint: "stop agent", Help: "stop the built-in agent", Acts: true, Run: view.Now(func() { v.Tasks.Stop(session) })}}
+	default:
+		return []view.Action{{Keys: []string{"T"}, Hint: "task", Help: "type a task for the built-in agent, and watch it work", Acts: true,
+			Disabled: view.Unless(v.Tasks.Name() != "", "there is no agent: start Crosscheck with --agent PROVIDER:MODEL"),
+			Run:      view.Now(func() { v.askForTask(session) })}}
+	}
+}
+
+func (v *trials) askForTask(session string) {
+	fields := []form.Field{{Name: "task", About: "It goes to the model, with the page's tools and replies. Its writes wait for you.", Required: true}}
+	form.Ask(v.Context, "Task for "+v.Tasks.Name(), "start", fields, func(answers value.Value) tea.Cmd {
+		v.Wanted = "Live"
+		return v.Do(func() error { return v.Tasks.Start(v.Operator, session, answers.Get("task").Str()) }, "The agent is at work. T stops it.")
+	})
 }
 
 func (v *trials) makeCase(run string) tea.Cmd {

@@ -75,6 +75,9 @@ type Context struct {
 	// Burst says that the key being handled came in one read with more characters than a person types at once.
 	Burst bool
 
+	// Wanted is the title of a view that is to come on show.
+	Wanted string
+
 	Overlays []Overlay
 	Status   Status
 

@@ -46,6 +46,11 @@ type Fetcher interface {
 	Fetch(arrived bool) tea.Cmd
 }
 
+// Everywhere is a view with keys that work on the other views too.
+type Everywhere interface {
+	ActionsEverywhere() []Action
+}
+
 // Leaver is an overlay that holds something outside the console.
 type Leaver interface {
 	// Leave gives it up when the console closes. It may block.
