@@ -76,7 +76,8 @@ func (a *app) commands() *cobra.Command {
 	flags.BoolVar(&a.json, "json", false, "print one JSON document and nothing else")
 	root.AddCommand(a.demoCommand(), a.serveCommand(), a.selfCommand(), a.runCommand(), a.rewordCommand(), a.probeCommand(), a.mergeCommand(),
 		a.lintCommand(), a.auditCommand(), a.importCommand(), a.benchmarksCommand(), a.diffCommand(), a.caseCommand(), a.replayCommand(),
-		a.mcpCommand(), a.callCommand(), a.runsCommand(), a.showCommand(), a.exportCommand(), a.verifyCommand(), a.backupCommand(), a.pruneCommand())
+		a.mcpCommand(), a.callCommand(), a.runsCommand(), a.showCommand(), a.exportCommand(), a.verifyCommand(), a.backupCommand(), a.pruneCommand(),
+		a.doctorCommand())
 	return root
 }
 

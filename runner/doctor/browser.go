@@ -1,0 +1,119 @@
+package doctor
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"crosscheck/runner/browser"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/value"
+)
+
+const (
+	theBrowser subject = "browser"
+	webMCP     subject = "webmcp"
+	sandbox    subject = "sandbox"
+
+	trialLimit = 30 * time.Second
+	// noSandbox is what browser.Launch says when the system gives the browser no way to confine its pages.
+	noSandbox = "the browser cannot set up its sandbox"
+	newerFix  = "install Chromium or Chrome 156 or later, or name one with --browser PATH"
+
+	trialPage = `<!doctype html><title>doctor</title><script>
+document.modelContext.registerTool({name: "echo", description: "Returns its word.",
+  inputSchema: {type: "object", properties: {word: {type: "string"}}}, execute: ({word}) => ({word})})
+</script>`
+)
+
+// CheckBrowser starts the browser, calls a tool in it and asks whether it is sandboxed.
+func CheckBrowser(ctx context.Context, opts browser.Options) []Check {
+	const running = "a browser that starts"
+	path, err := browser.Find(opts)
+	if err != nil {
+		return []Check{theBrowser.failed(err), webMCP.needs(running), sandbox.needs(running)}
+	}
+	b, err := browser.Launch(ctx, opts)
+	switch {
+	case err != nil && err.Error() == noSandbox:
+		return []Check{theBrowser.failed(problem.New("see the sandbox check", "%s does not start", path)), webMCP.needs(running), sandbox.failed(err)}
+	case err != nil:
+		return []Check{theBrowser.failed(err), webMCP.needs(running), sandbox.needs(running)}
+	}
+	defer b.Close()
+	return []Check{theBrowser.ok("%s, at %s", b.Version(), path), CheckWebMCP(ctx, b), checkSandbox(ctx, b)}
+}
+
+// CheckWebMCP has a page on loopback register a tool, and calls it.
+func CheckWebMCP(ctx context.Context, b *browser.Browser) Check {
+	ctx, cancel := context.WithTimeout(ctx, trialLimit)
+	defer cancel()
+	route, err := callTrialTool(ctx, b)
+	switch {
+	case err != nil:
+		return webMCP.failed(problem.New("check that no proxy or policy keeps the browser from 127.0.0.1; else "+newerFix,
+			"a page's tool could not be called: %w", err))
+	case route != witness.RouteNative:
+		return webMCP.warning("unset CROSSCHECK_ROUTE if it is set; else "+newerFix,
+			"a page's tool answered through the %s, not the browser's own WebMCP", route)
+	}
+	return webMCP.ok("a page's tool answered through the browser's own WebMCP (native)")
+}
+
+func callTrialTool(ctx context.Context, b *browser.Browser) (witness.Route, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return "", err
+	}
+	server := &http.Server{ReadHeaderTimeout: trialLimit, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, trialPage) // a page that does not arrive registers no tool
+	})}
+	go func() { _ = server.Serve(listener) }()
+	defer server.Close()
+
+	tab, err := b.NewContext(ctx, browser.ContextOptions{})
+	if err != nil {
+		return "", err
+	}
+	defer tab.Close()
+	if err := tab.Navigate(ctx, "http://"+listener.Addr().String()); err != nil {
+		return "", err
+	}
+	tool, err := tab.WaitTool(ctx, "echo")
+	if err != nil {
+		return "", err
+	}
+	sent := value.MustParse(`{"word": "` + rand.Text() + `"}`)
+	call, err := tab.Invoke(ctx, tool, sent)
+	if err != nil {
+		return "", err
+	}
+	defer call.Release()
+	answer, err := call.Wait(ctx)
+	if err == nil && !value.Equal(answer.Reply, sent) {
+		err = fmt.Errorf("it answered %s %s in place of %s", answer.Reply, answer.Message, sent)
+	}
+	return tool.Route, err
+}
+
+func checkSandbox(ctx context.Context, b *browser.Browser) Check {
+	ctx, cancel := context.WithTimeout(ctx, trialLimit)
+	defer cancel()
+	const rule = "; until then, open only sites that you trust"
+	switch on, err := b.Sandboxed(ctx); {
+	case err != nil:
+		return sandbox.warning(newerFix+rule, "the browser did not say whether its sandbox is on: %v", err)
+	case on:
+		return sandbox.ok("the browser's sandbox is on")
+	case os.Geteuid() == 0:
+		return sandbox.warning("run Crosscheck as another user"+rule, "the browser's sandbox is off, as it must be for root")
+	}
+	return sandbox.warning("take --no-sandbox out of the browser's wrapper script or its settings"+rule,
+		"the browser's sandbox is off: something adds --no-sandbox to its flags")
+}
