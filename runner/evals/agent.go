@@ -38,8 +38,9 @@ type Agent struct {
 func (a Agent) reachable() []entry {
 	all := a.Service.catalog()
 	origins := []string{origin(a.Service.options.Target.Site), origin(a.Service.declared(a.Session).Site)}
-	for _, e := range all {
-		if e.opened {
+	for i, e := range all {
+		if e.err == nil && e.DraftedBy == "" && a.Service.isOpened(a.Session, e.scenario) {
+			all[i].opened = true
 			origins = append(origins, origin(e.scenario.Site))
 		}
 	}
@@ -131,7 +132,7 @@ func (s *Service) addContract(ctx context.Context, actor witness.Actor, session 
 	if err != nil {
 		return err
 	}
-	busy := false
+	busy, beyond := false, overreach(added.scenario, declared)
 	live.View(func(run *board.Run) {
 		busy = slices.ContainsFunc(run.Calls, func(c *board.Call) bool { return !c.IsOver() })
 	})
@@ -143,6 +144,8 @@ func (s *Service) addContract(ctx context.Context, actor witness.Actor, session 
 		return engine.Refuse(witness.CodeConflict, "arming would close the session's forks and proposals, so it is left to the operator")
 	case slices.ContainsFunc(next.Observe[len(declared.Observe):], couldWrite):
 		return engine.Refuse(witness.CodeConflict, "%s has observers that could write, so arming it is left to the operator", added.ID)
+	case added.anyonesFile() && len(beyond) > 0:
+		return engine.Refuse(witness.CodeConflict, "the operator has not opened %s as it is now, and it uses %s; arming it is left to the operator", added.ID, strings.Join(beyond, "; "))
 	case busy:
 		return engine.Refuse(witness.CodeBusy, "a call is still open, and arming would cancel it")
 	case !live.KeepsPageFor(next):
@@ -178,19 +181,25 @@ func (a Agent) admit(ctx context.Context, e entry) (*scenarios.Scenario, error) 
 	if e.builtin {
 		return e.scenario, nil // it gets a practice site of its own, in memory
 	}
-	scenario := tightened(e.scenario, a.Service.declared(a.Session), e.opened)
+	declared := a.Service.declared(a.Session)
+	scenario := tightened(e.scenario, declared, e.opened)
 	for _, name := range live.Distrusted() {
 		tool := scenario.Tools[name]
 		tool.Access = cmp.Or(tool.Access, witness.AccessConfirm)
 		scenario.Tools[name] = tool
 	}
-	ungated := a.ungated(scenario)
-	if len(ungated) == 0 {
+	var reasons []string
+	if ungated := a.ungated(scenario); len(ungated) > 0 {
+		reasons = append(reasons, "besides calls, the scenario has steps that are not asked about: "+strings.Join(ungated, ", "))
+	}
+	if beyond := overreach(e.scenario, declared); e.anyonesFile() && len(beyond) > 0 {
+		reasons = append(reasons, "the operator has not opened the file as it is now, and it uses "+strings.Join(beyond, "; "))
+	}
+	if len(reasons) == 0 {
 		return scenario, nil
 	}
 	asked := value.ObjectOf(value.Field("scenario", value.Text(e.Name)), value.Field("source", value.Text(e.Source)))
-	reason := "besides calls, the scenario has steps that are not asked about: " + strings.Join(ungated, ", ")
-	return scenario, live.Consent(ctx, a.Actor, witness.ToolCall{Tool: RunTool, Arguments: asked}, reason)
+	return scenario, live.Consent(ctx, a.Actor, witness.ToolCall{Tool: RunTool, Arguments: asked}, strings.Join(reasons, "; "))
 }
 
 // ungated names what a scenario does to the site outside the gate: its acts, and observers that the session lacks and that could write.

@@ -47,7 +47,7 @@ type entry struct {
 	// scenario is nil where err says why.
 	scenario *scenarios.Scenario
 	err      error
-	// opened marks what the operator gave as the target, and builtin a practice site's own scenario.
+	// opened marks, for an agent, what is still as the operator opened or armed it, and builtin a practice site's own scenario.
 	opened, builtin bool
 }
 
@@ -67,7 +67,6 @@ func (s *Service) entryOf(id, source string, scenario *scenarios.Scenario, err e
 func (s *Service) catalog() []entry {
 	target := s.options.Target
 	all := []entry{s.entryOf(TargetID, target.Source, target, nil)}
-	all[0].opened = true
 	add := func(e entry) {
 		id := e.ID
 		for n := 2; slices.ContainsFunc(all, func(other entry) bool { return other.ID == e.ID }); n++ {
@@ -94,13 +93,10 @@ func (s *Service) catalog() []entry {
 			continue
 		}
 		for _, scenario := range found {
-			e := s.entryOf(slug(name), path, scenario, nil)
-			e.opened = s.options.FolderIsTarget
 			if sameFile(path, target.Source) && scenario.Name == target.Name {
 				all[0] = s.entryOf(TargetID, target.Source, scenario, nil)
-				all[0].opened = origin(scenario.Site) == origin(target.Site)
 			} else {
-				add(e)
+				add(s.entryOf(slug(name), path, scenario, nil))
 			}
 		}
 	}

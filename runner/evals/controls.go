@@ -41,7 +41,7 @@ func (c Controls) Arm(ctx context.Context, session, id string) error {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.armed[session] = next
+	s.armed[session] = armedContract{next, digestOf(e.scenario)}
 	return nil
 }
 

@@ -27,7 +27,7 @@ type Options struct {
 	Target *scenarios.Scenario
 	// Folder holds further scenarios. It is the target's folder if empty.
 	Folder string
-	// FolderIsTarget says that the operator opened the folder itself, and so stands behind the sites of all in it.
+	// FolderIsTarget says that the operator opened the folder itself, and so stands behind all that it holds at the start.
 	FolderIsTarget bool
 	// Load is how the folder's files are read.
 	Load scenarios.LoadOptions
@@ -43,17 +43,25 @@ type Service struct {
 	serial chan struct{}
 	// arming keeps a session's contract and its entry in armed in step.
 	arming sync.Mutex
+	// opened holds what the operator gave as the target. It never changes.
+	opened map[digest]bool
 
 	mu     sync.Mutex
 	drafts []entry
 	// armed is the operator's own contract for each session where that is not the target.
-	armed map[string]*scenarios.Scenario
+	armed map[string]armedContract
+}
+
+type armedContract struct {
+	scenario *scenarios.Scenario
+	// file is the scenario as it was read, before the target's restrictions.
+	file digest
 }
 
 // New returns a service. Close it before its engine.
 func New(options Options) *Service {
 	options.Folder = cmp.Or(options.Folder, options.Target.Dir)
-	s := &Service{options: options, serial: make(chan struct{}, 1), armed: map[string]*scenarios.Scenario{}}
+	s := &Service{options: options, serial: make(chan struct{}, 1), opened: openedAtStart(options), armed: map[string]armedContract{}}
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s
 }
@@ -73,7 +81,7 @@ func (s *Service) Engine() *engine.Engine { return s.options.Engine }
 func (s *Service) declared(session string) *scenarios.Scenario {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return cmp.Or(s.armed[session], s.options.Target)
+	return cmp.Or(s.armed[session].scenario, s.options.Target)
 }
 
 // attempt runs a scenario through run, in its turn and within the service's life.

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -22,9 +21,6 @@ const (
 	practicePrefix = "practice:"
 	hintTrust      = "pass the scenario that it came from with --scenario, or read the case and pass --trust"
 )
-
-// A variable is escaped, but an empty one could still turn /${x}/host into //host.
-var fixedStart = regexp.MustCompile(`^(/[\w.~-]|[\w.~-]+[/?])`)
 
 // admit returns the scenario that a case may run as, and its caller, which is empty for the operator's own steps.
 func (c *Case) admit(book *ledger.Ledger, opts RunOptions) (*scenarios.Scenario, witness.Actor, error) {
@@ -129,36 +125,11 @@ func (c *Case) confined(opts RunOptions) (*scenarios.Scenario, error) {
 		return nil, problem.New("name the folder with --site", "a case from elsewhere cannot choose a folder to serve (%s)", declared.Site.Label)
 	}
 	for _, o := range declared.Observe {
-		if why := overreach(o); why != "" {
+		if why := o.Overreach(""); why != "" {
 			return nil, problem.New(hintTrust, "a case from elsewhere cannot use the observer %q, which %s", o.Name, why)
 		}
 	}
 	return confine(c.Scenario, declared, opts)
-}
-
-// overreach says how an observer could do more than read the site, or is "".
-func overreach(o scenarios.Observer) string {
-	switch o.Kind {
-	case scenarios.ObserveDOM, scenarios.ObserveDOMAll, scenarios.ObserveStorage, scenarios.ObserveSessionStorage, scenarios.ObserveCookie:
-		return ""
-	case scenarios.ObserveHTTP:
-	default:
-		return "is a " + string(o.Kind) + " observer"
-	}
-	fixed, _, hasVariable := strings.Cut(o.Target, "${")
-	address, err := url.Parse(fixed)
-	switch {
-	case err != nil, address.Scheme != "", strings.HasPrefix(fixed, "//"), hasVariable && !fixedStart.MatchString(fixed):
-		return "may read another origin"
-	case !o.Body.IsZero():
-		return "posts"
-	}
-	for _, header := range o.Headers.Keys() {
-		if !slices.Contains([]string{"authorization", "accept", "accept-language"}, strings.ToLower(header)) {
-			return "sets the header " + header
-		}
-	}
-	return ""
 }
 
 // confine takes from a case what a draft may hold. Where the case allows a tool, the declared access stands.

@@ -34,14 +34,20 @@ type user struct {
 	site     *enginetest.Site
 	folder   string
 	registry agent.Registry
+	operator evals.Controls
 }
 
 func attach(t *testing.T, e *enginetest.Engine, hold time.Duration) user {
 	t.Helper()
 	site := enginetest.NewSite(t, enginetest.Pages{"/": page}, nil)
-	target := site.Scenario(t, contract)
-	u := user{Live: e.Open(t, target), t: t, site: site, folder: target.Dir}
-	service := evals.New(evals.Options{Engine: e.Engine, Book: e.Book, Home: e.Home, Target: target})
+	return attachTo(t, e, site, evals.Options{Target: site.Scenario(t, contract)}, hold)
+}
+
+func attachTo(t *testing.T, e *enginetest.Engine, site *enginetest.Site, options evals.Options, hold time.Duration) user {
+	t.Helper()
+	options.Engine, options.Book, options.Home = e.Engine, e.Book, e.Home
+	service := evals.New(options)
+	u := user{Live: e.Open(t, options.Target), t: t, site: site, folder: options.Target.Dir, operator: evals.Controls{Service: service, Operator: witness.Operator}}
 	t.Cleanup(service.Close)
 	tools, waiter := evaltools.Tools(service, hold)
 	u.registry = slices.Concat(pagetools.Tools(e.Engine, hold, waiter), tools.Logged(e.Engine))
@@ -86,6 +92,9 @@ func TestUnattended(t *testing.T) {
 	e := enginetest.New(t, engine.Options{Allow: []string{"lie"}})
 	for name, test := range map[string]func(user){"from a run to a case": runToCase, "no write unasked": noWriteUnasked, "arming": arming} {
 		t.Run(name, func(t *testing.T) { t.Parallel(); test(attach(t, e, time.Minute)) })
+	}
+	for name, test := range map[string]func(user){"edited files": editedFiles, "neighbours": neighbours} {
+		t.Run(name, func(t *testing.T) { t.Parallel(); test(attachToFolder(t, e)) })
 	}
 }
 
