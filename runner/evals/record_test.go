@@ -220,11 +220,23 @@ func recordNotes(t *testing.T, e *enginetest.Engine) {
 	d := open(t, e, app.URL)
 	id := d.call("create_note", `{"title": "pay: \"${rent}\" #1", "request_id": "first-try", "password": "`+password+`"}`).Get("id").Str()
 	d.call("finish_note", `{"note_id": "`+id+`"}`)
-	path := d.save(d.propose(), "save: {id: reply.id}", `note_id: "${id}"`, `id: "${id}", title:`, "done: true", `{path: draft.last, equals: "${id}"}`, "${env:PASSWORD}",
+	path := d.save(d.propose(), "save: {id: reply.id}", `note_id: "${id}"`, `id: "${id}", title:`, "done: true", `{path: draft.last, equals: "${id}"}`, "${env:RECORDED_PASSWORD}",
 		"ignore: [notes.served]", "!"+id, "!"+password, "!created_at", "!draft.at", "!jwt", "!_ga", "!analytics", "!older")
 	if app.Writes() != 1 {
 		t.Errorf("the GET that writes was sent %d times", app.Writes())
 	}
 	d.rerun(path, "", witness.Passed)
 	d.rerun(path, "", witness.Passed)
+}
+
+// The id ends in $, so putting its variable in its place takes the escape from the text after it.
+func TestARecordingReadsNoVariableThatThePageNamed(t *testing.T) {
+	t.Parallel()
+	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("note", `() => ({id: 'abcde$'})`)}, nil)
+	d := open(t, enginetest.New(t, engine.Options{Attended: true}), site.URL)
+	d.call("note", `{}`)
+	d.call("note", `{"text": "abcde${env:HOME}"}`)
+	if err := d.Save(d.ID, d.propose(), filepath.Join(d.folder, "recorded.yaml")); err == nil || !strings.Contains(err.Error(), "environment (HOME)") {
+		t.Errorf("saving gave %v", err)
+	}
 }

@@ -29,6 +29,9 @@ func (c Controls) Save(session string, draft recording.Draft, path string) error
 	if !slices.ContainsFunc(draft.Items, func(item recording.Item) bool { return item.Kind == recording.Step && item.On }) {
 		return problem.New("tick at least one", "the recording has no steps")
 	}
+	if err := checkEnv(draft, live.Scenario); err != nil {
+		return err
+	}
 	folder, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
 		return err
@@ -47,6 +50,21 @@ func (c Controls) Save(session string, draft recording.Draft, path string) error
 	}
 	_, err = live.Record(c.Operator, record.Noted{Severity: witness.Info, Text: "recorded " + path})
 	return err
+}
+
+// checkEnv refuses an item in which the page's text has come to name an environment variable.
+func checkEnv(draft recording.Draft, own *scenarios.Scenario) error {
+	for _, item := range draft.Items {
+		if !item.On || item.Kind == recording.Observer && value.Equal(item.Body, own.Document.Get("observe").Get(item.Observer)) {
+			continue
+		}
+		for _, name := range scenarios.EnvNames(item.Body) {
+			if !strings.HasPrefix(name, recording.EnvPrefix) {
+				return problem.New("untick it", "text from the page would make the file read the environment (%s), in %s", name, item.Label)
+			}
+		}
+	}
+	return nil
 }
 
 // siteFrom writes a site for a file in a folder.

@@ -45,3 +45,10 @@ func TestSharedStateIsCheckedByItsChange(t *testing.T) {
 		}
 	}
 }
+
+func TestThePageNamesNoVariableOfTheUsers(t *testing.T) {
+	file := recorded(`{}`, [3]string{`{"github_token": "k3Jd9x7Qw2Lp"}`, `{"${env:HOME}": {"id": "n-1"}}`, `{}`}, [3]string{`{"id": "n-1"}`, `{}`, `{}`})
+	if strings.Count(file, "${env:") != 1 || !strings.Contains(file, "${env:RECORDED_GITHUB_TOKEN}") {
+		t.Errorf("the file should read only RECORDED_GITHUB_TOKEN:\n%s", file)
+	}
+}

@@ -11,6 +11,9 @@ import (
 	"crosscheck/witness/value"
 )
 
+// EnvPrefix starts the name of each secret argument's variable. The page names its arguments, and must not name the user's secrets.
+const EnvPrefix = "RECORDED_"
+
 // variable is a value that a rerun will have another of.
 type variable struct {
 	leaf
@@ -70,6 +73,7 @@ func (r *recorder) learnIDs(step int, call judge.Call) {
 		random := holdsRandom(l.Str()) && !strings.ContainsAny(l.Str(), " {")
 		isID := random || !call.ReadOnly && endsWith(l.key, idWords) && (l.Str() != "" || l.Kind() == value.Number)
 		existed := slices.ContainsFunc(old, func(o leaf) bool { return value.Equal(o.Value, l.Value) && (random || o.key == l.key) })
+		isID = isID && !strings.Contains(l.path, "${") // the page's key would be read as a reference
 		if _, known := r.reference(l.key, l.Value); !isID || known || existed || r.wasAsked(l.key, l.Value) || moment.MatchString(l.Str()) && !random || len(r.variables) == limit {
 			continue
 		}
@@ -126,7 +130,7 @@ func (r *recorder) argument(key string, v value.Value) value.Value {
 		return reference
 	}
 	if r.isSecret(key, v) {
-		name := unusedName(strings.ToUpper(identifier(key)), func(name string) bool {
+		name := unusedName(EnvPrefix+strings.ToUpper(identifier(key)), func(name string) bool {
 			return !value.Equal(r.secrets[name].Or(v), v)
 		})
 		r.secrets[name] = v
