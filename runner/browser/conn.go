@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"io"
@@ -16,7 +17,7 @@ var errBrowserGone = errors.New("the browser has gone")
 // conn routes protocol messages between the pipe and the sessions. It never waits for a Context.
 type conn struct {
 	pipe     *chromedp.PipeConn
-	source   *pipeEnd
+	source   *bufio.Reader
 	outgoing *queue[*cdproto.Message]
 	// root is the browser's own session.
 	root *session
@@ -25,18 +26,6 @@ type conn struct {
 	lastID   int64
 	pending  map[int64]*exchange
 	sessions map[target.SessionID]*session
-}
-
-// pipeEnd tells a broken pipe from a message that cannot be decoded.
-type pipeEnd struct {
-	io.ReadCloser
-	broken bool
-}
-
-func (p *pipeEnd) Read(data []byte) (int, error) {
-	n, err := p.ReadCloser.Read(data)
-	p.broken = p.broken || err != nil
-	return n, err
 }
 
 // exchange is a command that awaits its response.
@@ -59,12 +48,12 @@ func (e *exchange) finish(response *cdproto.Message) {
 
 func newConn(responses io.ReadCloser, commands io.WriteCloser) *conn {
 	c := &conn{
-		source:   &pipeEnd{ReadCloser: responses},
+		source:   bufio.NewReaderSize(responses, pipeBufferBytes),
 		outgoing: newQueue[*cdproto.Message](),
 		pending:  map[int64]*exchange{},
 		sessions: map[target.SessionID]*session{},
 	}
-	c.pipe = chromedp.NewPipeConn(c.source, commands)
+	c.pipe = chromedp.NewPipeConn(responses, commands)
 	c.root = &session{conn: c, gone: make(chan struct{})}
 	go func() {
 		for message := range c.outgoing.all() {
@@ -77,13 +66,10 @@ func newConn(responses io.ReadCloser, commands io.WriteCloser) *conn {
 
 // read delivers messages until the pipe ends. onRoot gets the events of the browser's own session.
 func (c *conn) read(onRoot func(*cdproto.Message)) {
-	for !c.source.broken {
-		message := new(cdproto.Message)
-		if err := c.pipe.Read(context.Background(), message); err != nil {
-			if message.ID == 0 {
-				continue
-			}
-			message.Error = &cdproto.Error{Message: "the browser's response cannot be decoded"}
+	for {
+		message, err := readMessage(c.source)
+		if err != nil {
+			break
 		}
 		c.route(message, onRoot)
 	}

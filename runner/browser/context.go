@@ -57,6 +57,8 @@ type Context struct {
 	// listing caches the tools; it is nil when they have changed.
 	listing []Tool
 	calls   []*Invocation
+	// told are the events that are sent only once.
+	told []Event
 	// ownIDs are our invocations that the browser has yet to announce.
 	ownIDs    []string
 	requests  map[string]*request

@@ -65,6 +65,7 @@ func (c *Context) diagnose(ctx context.Context) (diagnosis, error) {
 		}
 		found.Forms = append(found.Forms, marked)
 	}
+	found.Unlisted = c.Unlisted()
 	for _, tool := range c.Tools() {
 		found.Tools = append(found.Tools, tool.Tool)
 	}
@@ -92,6 +93,8 @@ func (c *Context) WhyNoTools(ctx context.Context) error {
 	switch {
 	case found.loaded.unreachable:
 		return none(addressHint, ": it did not load")
+	case found.Unlisted != "":
+		return none("make the tool smaller", ": %s", found.Unlisted)
 	case found.Polyfill:
 		return none("load the polyfill only where document.modelContext is missing", ": a polyfill keeps them from the browser")
 	case found.ScriptError != "" && found.BarredFrames == nil:

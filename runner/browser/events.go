@@ -1,6 +1,8 @@
 package browser
 
 import (
+	"slices"
+
 	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
@@ -32,18 +34,40 @@ type PageCalled struct {
 	Invocation *Invocation
 }
 
+// ToolsUnlisted says, once, that Tools leaves some out. Unlisted has the same Reason.
+type ToolsUnlisted struct{ Reason string }
+
+// Overrun says, once for each limit, that something which the page did went unreported.
+type Overrun struct{ Message string }
+
 // Crashed says that the main tab crashed or was closed, or that the browser has gone. It is the last event.
 // Close causes none.
 type Crashed struct{ Reason string }
 
-func (ToolsChanged) event() {}
-func (DialogOpened) event() {}
-func (Alerted) event()      {}
-func (PageCalled) event()   {}
-func (Crashed) event()      {}
+func (ToolsChanged) event()  {}
+func (DialogOpened) event()  {}
+func (Alerted) event()       {}
+func (PageCalled) event()    {}
+func (Crashed) event()       {}
+func (ToolsUnlisted) event() {}
+func (Overrun) event()       {}
 
 // listening reports whether a handler is there and keeps up.
-func (c *Context) listening() bool { return c.opts.OnEvent != nil && c.events.len() < maxEvents }
+func (c *Context) listening() bool {
+	if c.events.len() >= maxEvents {
+		c.tellOnce(Overrun{"the page makes calls or alerts faster than they can be recorded, so some are missing"})
+		return false
+	}
+	return c.opts.OnEvent != nil
+}
+
+// tellOnce takes an event of fixed wording.
+func (c *Context) tellOnce(event Event) {
+	if !slices.Contains(c.told, event) {
+		c.told = append(c.told, event)
+		c.events.push(event)
+	}
+}
 
 func (c *Context) deliverEvents() {
 	for event := range c.events.all() {

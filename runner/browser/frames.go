@@ -43,6 +43,8 @@ type document struct {
 	tools       []*registration
 	world       world
 	entries     entryPoints
+	// unlisted says why a tool of this document was left out.
+	unlisted string
 	// unasked are the tools whose schema may be missing, and asking is set while that is being looked into.
 	unasked []*registration
 	asking  bool

@@ -11,7 +11,7 @@ const (
 	// Past this backlog console messages are dropped, so that a chatty page keeps its session.
 	busyInbox     = 5_000
 	maxInbox      = 100_000
-	maxInboxBytes = 256 << 20
+	maxInboxBytes = 128 << 20
 )
 
 var errFlooded = errors.New("the page sent more events than can be followed")
@@ -81,14 +81,22 @@ func (c *Context) receive(d delivery) {
 	backlog := c.inbox.len()
 	switch method := d.message.Method; {
 	case d.awaited == nil && handlers[method] == nil:
-	case backlog > busyInbox && (method == "Runtime.consoleAPICalled" || method == "Runtime.exceptionThrown"):
-	case backlog > maxInbox || c.inboxBytes.Load() > maxInboxBytes:
-		if !c.flooded.Swap(true) {
-			go c.crash(errFlooded)
+	case d.awaited == nil && d.message.Error != nil:
+		if !canBeMissed(method) {
+			c.giveUp(errOversized)
 		}
+	case isConsole(method) && (backlog > busyInbox || c.inboxBytes.Load() > maxInboxBytes/2):
+	case backlog > maxInbox || c.inboxBytes.Load() > maxInboxBytes:
+		c.giveUp(errFlooded)
 	default:
 		c.inboxBytes.Add(int64(len(d.message.Params)))
 		c.inbox.push(d)
+	}
+}
+
+func (c *Context) giveUp(why error) {
+	if !c.flooded.Swap(true) {
+		go c.crash(why)
 	}
 }
 

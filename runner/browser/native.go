@@ -91,7 +91,7 @@ type toolsEvent struct {
 
 func (c *Context) onToolsAdded(s *session, event toolsEvent) {
 	for _, added := range event.Tools {
-		r := newRegistration(c.frame(s, added.FrameID), witness.Tool{
+		r := c.newRegistration(c.frame(s, added.FrameID), witness.Tool{
 			Name: added.Name, Description: added.Description, Form: added.Form != 0, Hints: witness.Hints(added.Hints),
 			Route: witness.RouteNative,
 		}, added.Schema)

@@ -109,7 +109,7 @@ func (c *Context) onShimPayload(f *frame, payload string) {
 }
 
 func (c *Context) onShimTool(f *frame, added shimMessage, schema string) {
-	r := newRegistration(f, witness.Tool{
+	r := c.newRegistration(f, witness.Tool{
 		Name: added.Name, Description: added.Description, Form: added.Form, Hints: witness.Hints(added.Hints), Route: witness.RouteShim,
 	}, []byte(schema))
 	stack := f.doc.registering

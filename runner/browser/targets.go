@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
@@ -87,6 +88,7 @@ func (c *Context) adoptPopup(event attachment) {
 	}
 	popup := c.adopt(nil, event.SessionID, event.TargetInfo.TargetID, false)
 	if tabs > maxPopups {
+		c.tellOnce(Overrun{fmt.Sprintf("the page has more than %d popups, so later ones are closed", maxPopups)})
 		post(c.browser.conn.root, target.CloseTarget, target.CloseTargetParams{TargetID: popup.target})
 		return
 	}

@@ -17,6 +17,8 @@ const (
 	maxTools = 500
 	// A tool whose description and schema together are larger is not listed.
 	maxToolBytes = 1 << 20
+	// The whole list is recorded each time that it changes.
+	maxListBytes = 8 << 20
 )
 
 // Tool is one registration of a page's tool.
@@ -31,6 +33,7 @@ type Tool struct {
 type registration struct {
 	witness.Tool
 	serial uint64
+	bytes  int
 	frame  *frame
 	doc    *document
 	via    route
@@ -44,30 +47,56 @@ type registration struct {
 }
 
 // newRegistration returns nil for a tool that is too large, or whose schema cannot be read.
-func newRegistration(f *frame, tool witness.Tool, schema []byte) *registration {
-	if len(tool.Name)+len(tool.Description)+len(schema) > maxToolBytes {
+func (c *Context) newRegistration(f *frame, tool witness.Tool, schema []byte) *registration {
+	size := len(tool.Name) + len(tool.Description) + len(schema)
+	if size > maxToolBytes {
+		c.leaveOut(f, fmt.Sprintf("a tool is not listed, because its name, description and schema are larger than %d MB", maxToolBytes>>20))
 		return nil
 	}
 	parsed, err := value.Parse(schema)
 	if err != nil && len(schema) > 0 {
+		c.leaveOut(f, fmt.Sprintf("a tool is not listed, because its schema is not JSON or is more than %d levels deep", value.MaxDepth))
 		return nil
 	}
 	tool.Schema, tool.Origin = parsed, f.doc.origin
-	return &registration{Tool: tool, serial: serials.Add(1), frame: f, doc: f.doc}
+	return &registration{Tool: tool, serial: serials.Add(1), bytes: size, frame: f, doc: f.doc}
 }
 
 func (r *registration) live() bool { return slices.Contains(r.doc.tools, r) }
 
 func (c *Context) register(r *registration) {
 	c.unregister(r.frame, r.Name)
-	count := 0
+	count, size := 0, r.bytes
 	for _, f := range c.frames {
 		count += len(f.doc.tools)
+		for _, other := range f.doc.tools {
+			size += other.bytes
+		}
 	}
-	if count < maxTools {
+	switch {
+	case count >= maxTools:
+		c.leaveOut(r.frame, fmt.Sprintf("the page has more than %d tools, and the later ones are not listed", maxTools))
+	case size > maxListBytes:
+		c.leaveOut(r.frame, fmt.Sprintf("the page's tools are larger than %d MB in all, and the later ones are not listed", maxListBytes>>20))
+	default:
 		r.doc.tools = append(r.doc.tools, r)
 		c.toolsChanged()
 	}
+}
+
+func (c *Context) leaveOut(f *frame, reason string) {
+	f.doc.unlisted = cmp.Or(f.doc.unlisted, reason)
+	c.tellOnce(ToolsUnlisted{reason})
+}
+
+// Unlisted says why Tools leaves out some tools of the present documents, or is empty.
+func (c *Context) Unlisted() (reason string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, f := range c.frames {
+		reason = max(reason, f.doc.unlisted)
+	}
+	return reason
 }
 
 func (c *Context) unregister(f *frame, name string) {

@@ -89,7 +89,12 @@ func TestToolsAreCapped(t *testing.T) {
 	onBothRoutes(t, func(t *testing.T, open opener) {
 		p := open(t, pages{"/": `<script>for (let n = 0; n < 600; n++) document.modelContext.registerTool({name: 't' + n, description: 'One.', execute() {}})</script>`})
 		p.tool("t499")
+		for p.Unlisted() == "" {
+			_, err := p.Eval(p.ctx, "0")
+			p.ok(err)
+		}
 		equal(t, len(p.Tools()), 500)
+		equal(t, p.Unlisted(), "the page has more than 500 tools, and the later ones are not listed")
 	})
 }
 

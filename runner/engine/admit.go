@@ -152,6 +152,9 @@ func (s *Session) missing(ctx context.Context, call Call) *Refusal {
 	if len(names) == 0 {
 		return Refuse(witness.CodeUnknownTool, "there is no tool %s: %s", call.Tool, s.WhyNoTools(ctx))
 	}
+	if reason := s.page.Unlisted(); reason != "" {
+		return Refuse(witness.CodeUnknownTool, "there is no tool %s in the list: %s; %s", call.Tool, reason, fewerTools)
+	}
 	const mostNames = 12
 	return Refuse(witness.CodeUnknownTool, "there is no tool %s; the nearest is %s (the page has %s)",
 		call.Tool, problem.Nearest(call.Tool, names), strings.Join(names[:min(len(names), mostNames)], ", "))

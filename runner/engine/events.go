@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"crosscheck/runner/browser"
@@ -11,7 +12,10 @@ import (
 	"crosscheck/witness/record"
 )
 
-const noteCharacters = 500
+const (
+	noteCharacters = 500
+	fewerTools     = "register fewer or smaller tools"
+)
 
 // onEvent takes what the page does of its own accord.
 func (s *Session) onEvent(event browser.Event) {
@@ -26,6 +30,14 @@ func (s *Session) onEvent(event browser.Event) {
 	case browser.Alerted:
 		s.observers.LearnCookies(s.life)
 		s.Note(witness.Info, "the page's alert was dismissed: "+escape.Clip(event.Message, noteCharacters))
+	case browser.ToolsUnlisted:
+		severity := witness.Warning
+		if s.Scenario.Policies.StableTools {
+			severity = witness.Critical // tools that are not listed cannot be seen to stay the same
+		}
+		s.overrun(severity, event.Reason+"; "+fewerTools)
+	case browser.Overrun:
+		s.overrun(witness.Warning, event.Message)
 	case browser.Crashed:
 		if s.life.Err() == nil {
 			s.Note(witness.Critical, event.Reason)
@@ -38,6 +50,13 @@ func (s *Session) onEvent(event browser.Event) {
 	case browser.PageCalled:
 		s.onPageCall(event)
 	}
+}
+
+// overrun reports that the record lacks something that the page did.
+func (s *Session) overrun(severity witness.Severity, message string) {
+	s.spawn(func() {
+		s.Find(witness.Finding{Class: witness.ObservationUnavailable, Severity: severity, Message: message})
+	})
 }
 
 func (s *Session) onDialog(dialog browser.DialogOpened) {
@@ -130,6 +149,9 @@ func (s *Session) onPageCall(call browser.PageCalled) {
 	case s.pageCalls <- struct{}{}:
 	default:
 		call.Invocation.Release() // a flood of them costs no more than the ones already followed
+		if !s.missedPageCall.Swap(true) {
+			s.overrun(witness.Warning, fmt.Sprintf("the page made more than %d calls of its own at once, so some are not recorded", cap(s.pageCalls)))
+		}
 		return
 	}
 	done := func() {

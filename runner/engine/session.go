@@ -63,6 +63,8 @@ type Session struct {
 	// writes counts dispatched calls that may change state, seen or unseen.
 	writes  atomic.Int64
 	crashed atomic.Bool
+	// missedPageCall says that a call of the page's own has gone unrecorded.
+	missedPageCall atomic.Bool
 	// written is guarded by the turn.
 	written      []write
 	pageCalls    chan struct{}

@@ -107,6 +107,14 @@ func (s *Session) Tools(actor witness.Actor) []record.ListedTool {
 	return listed
 }
 
+// Unlisted says why Tools leaves out some of the page's, or is empty.
+func (s *Session) Unlisted() string {
+	if s.usable() != nil {
+		return ""
+	}
+	return s.page.Unlisted()
+}
+
 // WhyNoTools says why the page offers no tools, and what to do about it.
 func (s *Session) WhyNoTools(ctx context.Context) string {
 	if err := s.usable(); err != nil {

@@ -16,6 +16,8 @@ type Page struct {
 	Polyfill bool
 	// OldName and NewName say which names of the API the page's scripts spell out, and Mentioned that they name it at all.
 	OldName, NewName, Mentioned bool
+	// Unlisted says why Tools is not all that the page has.
+	Unlisted string
 	// ScriptError is the first uncaught exception.
 	ScriptError string
 	// BarredFrames are the addresses of frames from other origins that may have no tools.
@@ -78,6 +80,9 @@ func (f *findings) page(p Page) {
 	f.route(p)
 	f.refusals(p)
 	f.forms(p)
+	if p.Unlisted != "" {
+		f.add(pastLimit, "", "%s", p.Unlisted)
+	}
 	empty, uses := len(p.Tools) == 0, p.Mentioned || len(p.Forms)+len(p.Attempts) > 0
 	interrupted := slices.ContainsFunc(p.Attempts, func(a Attempt) bool { return a.Interrupted })
 	switch {

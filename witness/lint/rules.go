@@ -28,6 +28,7 @@ var (
 	noToolsOnArrival = rule("no-tools-on-arrival", Warning, "The page uses WebMCP but has registered nothing", "register a first tool on load; for tools behind a login, lint a scenario with a setup")
 	refusedTool      = rule("registration-refused", Error, "The browser refused a tool", "correct what the browser's message names")
 	frameNotAllowed  = rule("frame-not-allowed", Warning, `A frame from another origin lacks allow="tools"`, `if the frame has tools, add allow="tools" to its iframe element`)
+	pastLimit        = rule("tools-past-limit", Error, "Some tools are past Crosscheck's limits, and were not checked", "register fewer or smaller tools")
 	tooManyTools     = rule("too-many-tools", Warning, "The page has more than 40 tools", "register only the tools of the present view")
 )
 

@@ -50,7 +50,7 @@ func Tools(e *engine.Engine, hold time.Duration, others ...Waiter) agent.Registr
 type listing struct {
 	Site  string              `json:"site"`
 	Tools []record.ListedTool `json:"tools"`
-	// Reason says why there are no tools.
+	// Reason says why there are no tools, or why some are left out.
 	Reason string `json:"reason,omitempty"`
 	Next   string `json:"next"`
 }
@@ -62,7 +62,7 @@ func (t toolset) list(ctx context.Context, caller agent.Caller, _ struct{}) (lis
 	}
 	session.AwaitFirstTools(ctx)
 	result := listing{Site: t.engine.Masker().Text(session.URL()), Tools: session.Tools(caller.Actor), Next: t.engine.Next(caller.Session).String()}
-	if len(result.Tools) == 0 {
+	if result.Reason = session.Unlisted(); len(result.Tools) == 0 {
 		result.Reason = session.WhyNoTools(ctx)
 	}
 	return result, nil

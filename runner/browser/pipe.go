@@ -1,0 +1,102 @@
+package browser
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/chromedp/cdproto"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+	"github.com/chromedp/cdproto/target"
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	pipeBufferBytes = 64 << 10
+	// A page chooses the size of what the browser sends, so more than this is never held.
+	maxMessageBytes = 2 * maxReplyBytes
+	maxConsoleBytes = 1 << 20
+)
+
+var errOversized = fmt.Errorf("the page sent more than %d MB at once", maxMessageBytes>>20)
+
+// The browser starts a message with its id or method, and ends it with its session.
+var (
+	messageStart = regexp.MustCompile(`^\{"(?:id":(\d+)|method":"([\w.]+)")`)
+	messageEnd   = regexp.MustCompile(`"sessionId":"(\w+)"\}\x00$`)
+)
+
+// readMessage returns the next message. One that cannot be read, or is too large to keep, comes with an Error
+// and without its content. The error is the pipe's own.
+func readMessage(pipe *bufio.Reader) (*cdproto.Message, error) {
+	data, err := pipe.ReadSlice(0)
+	if errors.Is(err, bufio.ErrBufferFull) {
+		return readLongMessage(pipe, data)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return decodeMessage(data), nil
+}
+
+func decodeMessage(data []byte) *cdproto.Message {
+	message := new(cdproto.Message)
+	if jsonv2.Unmarshal(data[:len(data)-1], message, chromedp.DefaultUnmarshalOptions) != nil {
+		return &cdproto.Message{ID: message.ID, Error: &cdproto.Error{Message: "the browser's response cannot be decoded"}}
+	}
+	return message
+}
+
+func readLongMessage(pipe *bufio.Reader, start []byte) (*cdproto.Message, error) {
+	const endBytes = 128
+	envelope := &cdproto.Message{Error: &cdproto.Error{Message: errOversized.Error()}}
+	if found := messageStart.FindSubmatch(start); found != nil {
+		envelope.ID, _ = strconv.ParseInt(string(found[1]), 10, 64) // an event has none
+		envelope.Method = cdproto.MethodType(found[2])
+	}
+	kept, room, whole := append([]byte(nil), start...), roomFor(envelope.Method), true
+	for err := bufio.ErrBufferFull; err != nil; {
+		var part []byte
+		if part, err = pipe.ReadSlice(0); err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return nil, err
+		}
+		if whole = whole && len(kept)+len(part) <= room; !whole {
+			kept = append([]byte(nil), kept[len(kept)-endBytes:]...)
+		} else if len(kept)+len(part) > cap(kept) {
+			// Append's small steps would leave several times the message as garbage.
+			kept = append(make([]byte, 0, min(4*cap(kept), room)), kept...)
+		}
+		kept = append(kept, part...)
+	}
+	if whole {
+		return decodeMessage(kept), nil
+	}
+	if found := messageEnd.FindSubmatch(kept); found != nil {
+		envelope.SessionID = target.SessionID(found[1])
+	}
+	return envelope, nil
+}
+
+func roomFor(method cdproto.MethodType) int {
+	switch {
+	case method != "" && handlers[method] == nil:
+		return 0
+	case isConsole(method):
+		return maxConsoleBytes
+	default:
+		return maxMessageBytes
+	}
+}
+
+func isConsole(method cdproto.MethodType) bool {
+	return method == "Runtime.consoleAPICalled" || method == "Runtime.exceptionThrown"
+}
+
+// canBeMissed reports whether a session can go on without an event that was too large. Of requests, only one for a
+// data: address can be.
+func canBeMissed(method cdproto.MethodType) bool {
+	return isConsole(method) || strings.HasPrefix(string(method), "Network.")
+}
