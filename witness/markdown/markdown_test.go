@@ -30,21 +30,6 @@ func render(t interface{ Fatal(...any) }, d *md.Document) string {
 func TestUntrustedTextAddsNoStructure(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{"a", " ", " ", "\n", "\r", "`", "``", "|", `\`, "<img src=x>", "<!--", "![a](//b.example)", "[a]: b", "[^1]", "[x]",
 		"http://a.example", "www.a.example", "a@b.example", "@team", "#1", "#", "**", "_", "~~", "1.", "1)", "-", "---", "=", ">", "&lt;", "$", "(", ")", ":", "\u202e"})
-	structure := func(r *rapid.T, text string) []string {
-		var d md.Document
-		for _, inline := range []md.Inline{md.Text(text), md.Code(text)} {
-			d.Heading(2, inline)
-			d.Paragraph("%s", inline)
-			d.List(inline, inline)
-			d.Table([]string{"a", "b"}, [][]md.Inline{{inline, md.Format("*last*")}})
-		}
-		d.Quote(strings.ReplaceAll(text, "\n", "\r"))
-		outside := spans.ReplaceAllString(render(r, &d), "")
-		if strings.ContainsAny(outside, "@#`$|\u202e") {
-			r.Fatalf("outside code: %s", outside)
-		}
-		return tags.FindAllString(outside, -1)
-	}
 	rapid.Check(t, func(r *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(r, "pieces"), "")
 		if got, want := structure(r, text+" a"), structure(r, "a"); !slices.Equal(got, want) {

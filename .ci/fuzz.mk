@@ -1,0 +1,17 @@
+.PHONY: fuzz steadiness
+
+FUZZTIME ?= 30s
+FUZZFLAGS ?=
+ROUNDS ?= 200
+JOBS ?= 12
+
+# Runs each fuzz target in turn. A failing input lands in its package's testdata/fuzz, where `go test` replays it.
+fuzz:
+	@grep -rHoE --include='*_test.go' '^func Fuzz\w+' . | sort | { failed=0; while IFS=' ' read -r file name; do \
+		echo "$${file%/*} $$name"; \
+		go test "$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 200x $(FUZZFLAGS) || failed=1; \
+	done; exit $$failed; }
+
+# With every core kept busy, no honest practice scenario may fail or be inconclusive, and no faulty one may pass.
+steadiness: build
+	CROSSCHECK=$(CURDIR)/bin/crosscheck go test -tags steadiness ./tui/cli/steadiness -count=1 -timeout=0 -v -rounds=$(ROUNDS) -jobs=$(JOBS)
