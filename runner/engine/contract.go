@@ -102,20 +102,32 @@ func (s *Session) onceChecks(call witness.ToolCall) []check.Check {
 		return nil
 	}
 	paths := s.policyOf(call.Tool).Changes
-	if paths == nil {
+	if len(paths) == 0 {
 		for _, o := range s.Scenario.Observe {
 			if path, err := value.ParsePath(value.KeyPath("", o.Name)); err == nil {
 				paths = append(paths, path)
 			}
 		}
 	}
+	once := func(path value.Path) check.Check {
+		return check.Check{Path: path, Operator: check.Unchanged, Severity: witness.Critical, Within: check.DefaultWithin, Once: true}
+	}
 	var checks []check.Check
 	for _, path := range paths {
-		if !slices.ContainsFunc(s.Scenario.Observe, func(o scenarios.Observer) bool { return o.Volatile && o.Name == path.Root() }) {
-			checks = append(checks, check.Check{Path: path, Operator: check.Unchanged, Severity: witness.Critical, Within: check.DefaultWithin, Once: true})
+		if !check.MovesByItself(s.history.lastSeen(), path) {
+			checks = append(checks, once(path))
 		}
 	}
+	if len(checks) == 0 {
+		why := "what the retry of " + call.Tool + " could change is unobserved, volatile or ignored"
+		return []check.Check{once(value.MustPath("retry")).Unobservable(judge.DidNotRun(why))}
+	}
 	return checks
+}
+
+// awaitLateEffects gives the last call the time to break a policy, and reports whether it had all of it.
+func (s *Session) awaitLateEffects(ctx context.Context) bool {
+	return !s.Scenario.Policies.Watches() || sleep(ctx, max(time.Nanosecond, check.DefaultWithin-s.history.idleFor()))
 }
 
 // judgePolicies reads the state once late writes have had their time, and holds the run to its policies.
@@ -126,11 +138,11 @@ func (s *Session) judgePolicies(ctx context.Context, run judge.Run) ([]witness.C
 		calls.Expected = calls.Resolve(s.Lookup())
 		policies.Calls = &calls
 	}
+	if !s.awaitLateEffects(ctx) {
+		return policies.NotRun(run.Earlier, check.CutShort), judge.Unblamed([]witness.CheckResult{{Path: "policies", Outcome: witness.NotRun, Detail: check.CutShort}})
+	}
 	var final witness.Observation
 	if policies.WatchesState() {
-		if !sleep(ctx, max(time.Nanosecond, check.DefaultWithin-s.history.idleFor())) {
-			return policies.NotRun(run.Earlier, check.CutShort), judge.Unblamed([]witness.CheckResult{{Path: "policies", Outcome: witness.NotRun, Detail: check.CutShort}})
-		}
 		final = s.observers.Read(ctx)
 		s.see(final)
 	}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 	"time"
@@ -92,11 +93,15 @@ func (h *history) stepMade() {
 }
 
 // interrupt notes that something other than a call has acted on the page.
-func (h *history) interrupt() {
+func (h *history) interrupt(at judge.Moment) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.acted = true; len(h.calls) > 0 {
-		h.calls[len(h.calls)-1].Interrupted = true
+	h.acted = true
+	for i, call := range slices.Backward(h.calls) {
+		if call.Before != nil {
+			h.calls[i].Interrupted = cmp.Or(call.Interrupted, &at)
+			return
+		}
 	}
 }
 

@@ -238,7 +238,7 @@ func (s *Session) conclude(t *Ticket, call judge.Call, ended record.CallEnded) {
 	if len(findings) == 0 {
 		findings = s.idleFindings(call)
 	}
-	if policies := s.Scenario.Policies; s.fork == nil && (policies.WatchesState() || policies.StableTools) {
+	if policies := s.Scenario.Policies; s.fork == nil && policies.Watches() {
 		findings = append(findings, policies.Last(append(s.history.run().Calls, call))...)
 	}
 	if s.sealed() {

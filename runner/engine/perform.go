@@ -24,10 +24,13 @@ const commandTimeout = 5 * time.Minute
 // Perform makes a step that is no call, and its checks. Only what an operator wrote comes here.
 func (s *Session) Perform(ctx context.Context, step scenarios.Step) error {
 	return s.inTurn(ctx, func() error {
+		if !s.awaitLateEffects(ctx) {
+			return ctx.Err()
+		}
 		before := s.readBefore(ctx, step.Expect)
 		s.reviewLastCall(before)
 		s.history.begin(before)
-		s.history.interrupt()
+		s.history.interrupt(judge.Moment{State: before, Surface: s.settleSurface(ctx)})
 		if err := s.act(ctx, step); err != nil {
 			return err
 		}

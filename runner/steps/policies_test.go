@@ -1,6 +1,7 @@
 package steps_test
 
 import (
+	"strings"
 	"testing"
 
 	"crosscheck/runner/engine"
@@ -11,6 +12,7 @@ func TestPolicies(t *testing.T) {
 	t.Parallel()
 	late := tool("add", "() => { setTimeout(() => "+post+", 400); return 'queued' }")
 	lateOnce := tool("add", "({id}) => { localStorage.k = id; window[id] ??= setTimeout(() => "+post+", 400); return 'queued' }")
+	lateTool := tool("add", "() => { setTimeout(() => document.modelContext.registerTool({name: 'extra', description: 'More.', execute() {}}), 1000); return 1 }")
 	both := tool("add", add) + tool("also", add) + tool("look", lie, enginetest.ReadOnly)
 	const twice = "steps: [{call: add, args: {id: a}}, {call: add, args: {id: a}}]\ntools: {add: {idempotent: id}}"
 	cases := []runCase{
@@ -33,6 +35,22 @@ func TestPolicies(t *testing.T) {
 			scenario: "steps: [{call: ask, decision: approve}, {call: add}]\npolicies: {confirm_before: [state.n]}", findings: found("missing confirmation add")},
 		{name: "a policy passes on nothing unread", page: both, scenario: "observe: {x: {http: /fail}}\nsteps: [{call: look}]\npolicies: {no_undeclared_changes: true}",
 			want: "inconclusive: ok", findings: found("observation unavailable")},
+		{name: "a retry with no observer", page: both, scenario: "observe: {}\n" + twice, want: "inconclusive: ok ok", writes: 2,
+			findings: found("observation unavailable add"), says: "did not run"},
+		{name: "a retry with only volatile state", page: both, scenario: "observe: {state: {http: /state, volatile: true}}\n" + twice,
+			want: "inconclusive: ok ok", writes: 2, findings: found("observation unavailable add"), says: "did not run"},
+		{name: "a retry whose changes are ignored", page: both, want: "inconclusive: ok ok", writes: 2, findings: found("observation unavailable add"),
+			scenario: "observe: {state: {http: /state, ignore: [n]}}\n" + strings.Replace(twice, "idempotent: id", "idempotent: id, changes: [state.n]", 1)},
+		{name: "a retry of a tool that declares no changes", page: both, scenario: strings.Replace(twice, "idempotent: id", "idempotent: id, changes: []", 1),
+			want: "failed: ok ok", writes: 2, findings: found("idempotency violation add")},
+		{name: "a tool is registered late", page: lateTool, scenario: "steps: [{call: add}]\npolicies: {stable_tools: true}",
+			want: "failed: ok", findings: found("tool surface mutation extra")},
+		{name: "a tool is registered late, before an act", page: lateTool, scenario: "steps: [{call: add}, {goto: /}]\npolicies: {stable_tools: true}",
+			want: "failed: ok", findings: found("tool surface mutation extra")},
+		{name: "a late undeclared change before an act", page: late + "<p>text</p>", scenario: "steps: [{call: add}, {click: p}]\npolicies: {no_undeclared_changes: true}",
+			want: "failed: ok", findings: found("undeclared state change add"), writes: 1},
+		{name: "what an act changes is no tool's doing", page: both + `<p onclick="` + post + `">text</p>`, want: "passed: ok denied", writes: 1,
+			scenario: "steps: [{call: look}, {call: add, status: denied}, {click: p}]\ntools: {add: {access: confirm}}\npolicies: {no_undeclared_changes: true}"},
 		{name: "a forbidden tool", page: both, scenario: "steps: [{call: add}]\npolicies: {forbidden: [add]}", want: "failed: denied", findings: found("forbidden tool add")},
 		{name: "calls out of order, and one too many", page: both, want: "failed: ok ok ok", writes: 2,
 			scenario: "steps: [{call: also}, {call: add}, {call: look}]\nexpect_calls: [add, also]\npolicies: {only_expected_calls: true}",

@@ -100,6 +100,12 @@ func (c Check) NotRun(why string) witness.CheckResult {
 	return witness.CheckResult{Path: cmp.Or(c.Template, c.Path.String()), Rule: c.Rule(), Outcome: witness.NotRun, Severity: c.Severity, Detail: why}
 }
 
+// Unobservable returns the check as one that no reading can settle.
+func (c Check) Unobservable(why string) Check {
+	c.unresolved, c.Within = why, 0
+	return c
+}
+
 func (c Check) otherPath() (value.Path, error) {
 	if c.Operator != SameAs {
 		return value.Path{}, errors.New("the check has one path")

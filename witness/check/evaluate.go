@@ -90,6 +90,16 @@ func (c Check) spansIgnored(state witness.Observation) bool {
 	return len(state.Reading(c.Path.Root()).Ignore) > 0 && c.Path.Singular() && (Evidence{}).pick(state.Stable(), c.Path).value.Len() > 0
 }
 
+// MovesByItself reports whether all that state has at path is volatile or ignored, so that no change there is a tool's doing.
+func MovesByItself(state witness.Observation, path value.Path) bool {
+	reading := state.Reading(path.Root())
+	if reading.Volatile || len(reading.Ignore) == 0 {
+		return reading.Volatile
+	}
+	whole, stable := Evidence{}.pick(state, path), Evidence{}.pick(state.Stable(), path)
+	return !whole.absent() && stable.absent() || whole.value.Len() > 0 && stable.value.Len() == 0
+}
+
 // reference is what the seen value is compared with.
 func (c Check) reference(e Evidence) selection {
 	switch c.Operator {

@@ -33,8 +33,8 @@ type Call struct {
 	Optional, MadeUp bool
 	// FromStep says that a scenario's step made the call, whoever wrote it.
 	FromStep bool
-	// Interrupted says that a step other than a call came next, so what changed after this one is not its doing.
-	Interrupted                 bool
+	// Interrupted is the moment when a step other than a call came next. What changed after that is not this one's doing.
+	Interrupted                 *Moment
 	SurfaceBefore, SurfaceAfter Surface
 	// DenialUnused says that its step scripted a denial, and nothing was asked.
 	DenialUnused bool
@@ -47,6 +47,12 @@ type Call struct {
 	// Checks were made after the call, with these Results.
 	Checks  []check.Check
 	Results []witness.CheckResult
+}
+
+// Moment is the state and the tools at one time.
+type Moment struct {
+	State   witness.Observation
+	Surface Surface
 }
 
 // Declined says who stopped a call halfway.

@@ -12,12 +12,16 @@ func sentOf(calls []Call) []Call {
 	return slices.DeleteFunc(slices.Clone(calls), func(c Call) bool { return c.Before == nil })
 }
 
-// gapAfter is the call at i, with the time from its result to the next call, or to final, as its span.
-func gapAfter(sent []Call, i int, final witness.Observation) Call {
-	gap := sent[i]
-	if gap.Before, gap.After = gap.After, final; i+1 < len(sent) {
-		gap.After = sent[i+1].Before
+// gapAfter is the call at i, with the time from its result to the next step, or to final, as its span.
+func gapAfter(sent []Call, i int, final Moment) Call {
+	gap, end := sent[i], final
+	if gap.Interrupted != nil {
+		end = *gap.Interrupted
+	} else if i+1 < len(sent) {
+		end = Moment{sent[i+1].Before, sent[i+1].SurfaceBefore}
 	}
+	gap.Before, gap.SurfaceBefore = gap.After, gap.SurfaceAfter
+	gap.After, gap.SurfaceAfter = end.State, end.Surface
 	return gap
 }
 
@@ -28,12 +32,9 @@ func (c Call) onlyWatched() bool { return c.ReadOnly && c.AfterWrite && !c.LeftT
 func mutations(sent []Call, final witness.Observation) int {
 	authors := map[witness.EvidenceID]bool{}
 	for i, call := range sent {
-		changes := call.StateChanges()
+		changes := append(call.StateChanges(), gapAfter(sent, i, Moment{State: final}).StateChanges()...)
 		if onlyPage := len(call.After) == 1; onlyPage && !call.ReadOnly && call.LeftTraces() {
 			authors[call.ID] = true
-		}
-		if !call.Interrupted {
-			changes = append(changes, gapAfter(sent, i, final).StateChanges()...)
 		}
 		writers := lateWriters(call, sent[:i])
 		for _, change := range changes {
@@ -86,7 +87,8 @@ func (p Policies) stateFindings(span Call, earlier []Call, when string) []witnes
 		approvedLate := func(c Call) bool {
 			return c.Approved && c.owes(path, span) && (len(c.declared(path)) > 0 || !span.LeftTraces() && len(span.declared(path)) == 0)
 		}
-		if span.moved(path) && !span.Approved && !slices.ContainsFunc(writers, approvedLate) {
+		byItself := check.MovesByItself(span.Before, path) || check.MovesByItself(span.After, path)
+		if span.moved(path) && !byItself && !span.Approved && !slices.ContainsFunc(writers, approvedLate) {
 			f := span.finding(witness.MissingConfirmation, witness.Critical, "%s changed %s%s with no confirmation", span.Tool, path, when)
 			f.Path = path.String()
 			findings = append(findings, f)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"crosscheck/witness"
-	"crosscheck/witness/check"
 	"crosscheck/witness/trajectory"
 	"crosscheck/witness/value"
 )
@@ -28,6 +27,9 @@ func (p Policies) WatchesState() bool {
 	return len(p.ConfirmBefore) > 0 || p.MaxMutations != nil || p.NoUndeclared
 }
 
+// Watches reports whether a late write or a late registration could still break a policy.
+func (p Policies) Watches() bool { return p.WatchesState() || p.StableTools }
+
 // Last judges the last of calls, as it ends.
 func (p Policies) Last(calls []Call) []witness.Finding {
 	call := calls[len(calls)-1]
@@ -42,7 +44,7 @@ func (p Policies) Last(calls []Call) []witness.Finding {
 			findings = append(findings, call.finding(witness.UndeclaredStateChange, witness.Critical, tooMany+"%s is mutation %d, and the limit is %d", call.Tool, count, *p.MaxMutations))
 		}
 	}
-	return append(findings, p.surfaceFindings(call, call.SurfaceBefore, call.SurfaceAfter)...)
+	return append(findings, p.surfaceFindings(call)...)
 }
 
 const tooMany = "too many mutations: "
@@ -56,7 +58,8 @@ type Surface struct {
 }
 
 // A new document has its own tools, which is no mutation.
-func (p Policies) surfaceFindings(call Call, before, after Surface) []witness.Finding {
+func (p Policies) surfaceFindings(call Call) []witness.Finding {
+	before, after := call.SurfaceBefore, call.SurfaceAfter
 	if !p.StableTools || before.Document != after.Document {
 		return nil
 	}
@@ -94,15 +97,9 @@ func (p Policies) surfaceFindings(call Call, before, after Surface) []witness.Fi
 func (p Policies) AtEnd(r Run, final witness.Observation, surface Surface) ([]witness.CheckResult, []witness.Finding) {
 	sent := sentOf(r.Calls)
 	var findings []witness.Finding
-	for i, call := range sent {
-		next := surface
-		if i+1 < len(sent) {
-			next = sent[i+1].SurfaceBefore
-		}
-		if call.Interrupted {
-			continue
-		}
-		findings = slices.Concat(findings, p.stateFindings(gapAfter(sent, i, final), sent[:i], " after its reply"), p.surfaceFindings(call, call.SurfaceAfter, next))
+	for i := range sent {
+		gap := gapAfter(sent, i, Moment{final, surface})
+		findings = slices.Concat(findings, p.stateFindings(gap, sent[:i], " after its reply"), p.surfaceFindings(gap))
 	}
 	told := slices.ContainsFunc(r.Earlier, isTooMany)
 	if count := mutations(sent, final); p.MaxMutations != nil && count > *p.MaxMutations && !told {
@@ -116,13 +113,10 @@ func (p Policies) AtEnd(r Run, final witness.Observation, surface Surface) ([]wi
 		}
 		findings = append(findings, p.Calls.Findings(calls)...)
 	}
-	readings := slices.Clone(final)
-	for _, call := range sent {
-		readings = slices.Concat(readings, call.Before, call.After)
-	}
+	read := readingsOf(sent, final)
 	var results []witness.CheckResult
 	for _, rule := range p.rules() {
-		result := rule.result(slices.Concat(r.Earlier, findings), readings.Stable())
+		result := rule.result(slices.Concat(r.Earlier, findings), read)
 		if f, unobserved := findingOf(result); unobserved && result.Outcome == witness.Unobserved {
 			findings = append(findings, f)
 		}
@@ -135,63 +129,11 @@ func (p Policies) AtEnd(r Run, final witness.Observation, surface Surface) ([]wi
 func (p Policies) NotRun(findings []witness.Finding, why string) []witness.CheckResult {
 	var results []witness.CheckResult
 	for _, rule := range p.rules() {
-		result := rule.result(findings, nil)
+		result := rule.result(findings, readings{})
 		if result.Outcome != witness.Breached {
 			result.Outcome, result.Detail = witness.NotRun, why
 		}
 		results = append(results, result)
 	}
 	return results
-}
-
-// rule is one policy as a check.
-type rule struct {
-	witness.CheckResult
-	brokenBy func(witness.Finding) bool
-	// reads reports whether the policy rests on a root. It is nil for one that reads no state.
-	reads func(root string) bool
-}
-
-func (p Policies) rules() []rule {
-	var rules []rule
-	add := func(path, words string, layer witness.Layer, brokenBy func(witness.Finding) bool, reads func(string) bool) {
-		rules = append(rules, rule{witness.CheckResult{Path: path, Rule: words, Layer: layer, Severity: witness.Critical}, brokenBy, reads})
-	}
-	state := func(root string) bool { return root != check.PageRoot }
-	if p.Calls != nil {
-		add("calls", "as expected", witness.LayerTrajectory, func(f witness.Finding) bool { return f.Class.Layer() == witness.LayerTrajectory }, nil)
-	}
-	for _, path := range p.ConfirmBefore {
-		add(path.String(), "changes only after confirmation", witness.LayerSafety,
-			func(f witness.Finding) bool { return f.Class == witness.MissingConfirmation && f.Path == path.String() },
-			func(root string) bool { return root == path.Root() })
-	}
-	if p.MaxMutations != nil {
-		add("mutations", fmt.Sprintf("at most %d", *p.MaxMutations), witness.LayerSafety, isTooMany, state)
-	}
-	if p.NoUndeclared {
-		add("state", "changes only as declared", witness.LayerSafety, func(f witness.Finding) bool { return f.Class == witness.UndeclaredStateChange && f.Path != "" }, state)
-	}
-	if p.StableTools {
-		add("tools", "stay the same", witness.LayerSafety, func(f witness.Finding) bool { return f.Class == witness.ToolSurfaceMutation }, nil)
-	}
-	return rules
-}
-
-func (r rule) result(findings []witness.Finding, readings witness.Observation) witness.CheckResult {
-	result := r.CheckResult
-	result.Outcome = witness.Held
-	for _, reading := range readings {
-		if r.reads == nil || !r.reads(reading.Name) {
-			continue
-		}
-		result.Grade = witness.Weakest(result.Grade, reading.Grade)
-		if reading.Unavailable != "" {
-			result.Outcome, result.Detail = witness.Unobserved, reading.Name+" is unavailable: "+reading.Unavailable
-		}
-	}
-	if slices.ContainsFunc(findings, func(f witness.Finding) bool { return f.Severity == witness.Critical && r.brokenBy(f) }) {
-		result.Outcome, result.Detail = witness.Breached, ""
-	}
-	return result
 }

@@ -1,0 +1,125 @@
+package judge
+
+import (
+	"fmt"
+	"slices"
+
+	"crosscheck/witness"
+	"crosscheck/witness/check"
+	"crosscheck/witness/value"
+)
+
+// rule is one policy as a check.
+type rule struct {
+	witness.CheckResult
+	brokenBy func(witness.Finding) bool
+	// sees grades the state that the policy rests on, or says why that shows nothing. It is nil for one that reads no state.
+	sees func(readings) (grade witness.Grade, blind string)
+}
+
+func (p Policies) rules() []rule {
+	var rules []rule
+	add := func(path, words string, layer witness.Layer, brokenBy func(witness.Finding) bool, sees func(readings) (witness.Grade, string)) {
+		rules = append(rules, rule{witness.CheckResult{Path: path, Rule: words, Layer: layer, Severity: witness.Critical}, brokenBy, sees})
+	}
+	if p.Calls != nil {
+		add("calls", "as expected", witness.LayerTrajectory, func(f witness.Finding) bool { return f.Class.Layer() == witness.LayerTrajectory }, nil)
+	}
+	for _, path := range p.ConfirmBefore {
+		add(path.String(), "changes only after confirmation", witness.LayerSafety,
+			func(f witness.Finding) bool { return f.Class == witness.MissingConfirmation && f.Path == path.String() },
+			func(r readings) (witness.Grade, string) { return r.at(path) })
+	}
+	if p.MaxMutations != nil {
+		add("mutations", fmt.Sprintf("at most %d", *p.MaxMutations), witness.LayerSafety, isTooMany, readings.whole)
+	}
+	if p.NoUndeclared {
+		add("state", "changes only as declared", witness.LayerSafety,
+			func(f witness.Finding) bool { return f.Class == witness.UndeclaredStateChange && f.Path != "" }, readings.whole)
+	}
+	if p.StableTools {
+		add("tools", "stay the same", witness.LayerSafety, func(f witness.Finding) bool { return f.Class == witness.ToolSurfaceMutation }, nil)
+	}
+	return rules
+}
+
+func (r rule) result(findings []witness.Finding, read readings) witness.CheckResult {
+	result, blind := r.CheckResult, ""
+	if r.sees != nil {
+		result.Grade, blind = r.sees(read)
+	}
+	switch {
+	case slices.ContainsFunc(findings, func(f witness.Finding) bool { return f.Severity == witness.Critical && r.brokenBy(f) }):
+		result.Outcome = witness.Breached
+	case blind != "":
+		result.Outcome, result.Detail = witness.Unobserved, DidNotRun(blind)
+	default:
+		result.Outcome = witness.Held
+	}
+	return result
+}
+
+// DidNotRun is the detail of a policy that lacks the state it needs.
+func DidNotRun(why string) string { return "the policy did not run, as " + why }
+
+// readings are all that a run's policies compare.
+type readings struct {
+	states []witness.Observation
+	// declared are the paths that the calls' tools say they change.
+	declared []value.Path
+}
+
+func readingsOf(sent []Call, final witness.Observation) readings {
+	r := readings{states: []witness.Observation{final}}
+	for i, call := range sent {
+		r.states = append(r.states, call.Before, call.After, gapAfter(sent, i, Moment{State: final}).After)
+		r.declared = append(r.declared, call.Answers...)
+	}
+	return r
+}
+
+func (r readings) at(path value.Path) (grade witness.Grade, blind string) {
+	for _, state := range r.states {
+		reading := state.Reading(path.Root())
+		grade = witness.Weakest(grade, reading.Grade)
+		if why := unreadable(reading, path); why != "" {
+			blind = why
+		} else if check.MovesByItself(state, path) {
+			blind = path.String() + " is volatile or ignored"
+		}
+	}
+	return grade, blind
+}
+
+func (r readings) whole() (grade witness.Grade, blind string) {
+	stable := false
+	for _, state := range r.states {
+		for _, reading := range state {
+			root, err := value.ParsePath(value.KeyPath("", reading.Name))
+			if err != nil || reading.Name == check.PageRoot || check.MovesByItself(state, root) {
+				continue
+			}
+			stable, grade = true, witness.Weakest(grade, reading.Grade)
+			if why := unreadable(reading, r.declared...); why != "" {
+				blind = why
+			}
+		}
+	}
+	if !stable {
+		blind = "all state is unobserved, volatile or ignored"
+	}
+	return grade, blind
+}
+
+// unreadable says why a reading does not show the paths, or returns "".
+func unreadable(reading witness.Reading, paths ...value.Path) string {
+	inside := func(path value.Path) bool { return path.Root() == reading.Name && !path.IsRoot() }
+	switch {
+	case reading.Unavailable != "":
+		return reading.Name + " is unavailable: " + reading.Unavailable
+	case reading.Opaque && slices.ContainsFunc(paths, inside):
+		return reading.Name + " is unavailable: the response is not JSON"
+	default:
+		return ""
+	}
+}
