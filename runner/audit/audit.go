@@ -17,6 +17,7 @@ import (
 	"crosscheck/witness/audit"
 	"crosscheck/witness/board"
 	"crosscheck/witness/mask"
+	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
 
@@ -100,6 +101,9 @@ var findingClasses = map[audit.Class]witness.Class{audit.FailedOutright: witness
 func (a *auditor) leave(s *engine.Session) {
 	a.evidence.Cart = a.cart.empty(context.Background(), s)
 	a.noteCheckout(s)
+	if err := a.fence.takeStray(); err != nil {
+		s.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err)})
+	}
 	var report audit.Report
 	var verdict witness.Verdict
 	s.View(func(run *board.Run) { report, verdict = a.judge(run), witness.VerdictOf(run.Findings) })

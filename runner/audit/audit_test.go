@@ -53,6 +53,19 @@ func (s *store) count(suffix string) int {
 	return len(slices.DeleteFunc(slices.Clone(s.asked), func(path string) bool { return !strings.HasSuffix(path, suffix) }))
 }
 
+// afterAdd opens a function that runs when a tool sends the variant to the store.
+const afterAdd = `(then => { const send = fetch; window.fetch = (to, how) => { if (how?.body?.includes('41000000000001')) then(); return send(to, how) } })(() => { `
+
+// withScript is the shopfront with one more script on its home page.
+func withScript(script string) http.Handler {
+	shop := shopfront.New()
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if shop.ServeHTTP(w, r); r.URL.Path == "/" {
+			fmt.Fprintf(w, "<script>%s</script>", script)
+		}
+	})
+}
+
 func packFile(t *testing.T, text string) string {
 	path := filepath.Join(t.TempDir(), "own.yaml")
 	enginetest.Must(t, os.WriteFile(path, []byte(text), 0o600))
@@ -154,6 +167,25 @@ func TestAudits(t *testing.T) {
 			t.Errorf("the other origin got %d requests", n)
 		}
 	})
+	for name, c := range map[string]struct {
+		script string
+		story
+	}{
+		"a script that leaves while loading": {`location = OTHER`, story{verdict: witness.Inconclusive, says: "not the authorized origin"}},
+		"a tool that leaves":                 {afterAdd + `location = OTHER })`, story{verdict: witness.Inconclusive, says: "not the authorized origin"}},
+		"a popup on another origin":          {afterAdd + `open(OTHER) })`, story{verdict: witness.Inconclusive, says: "not the authorized origin"}},
+		"a form for a checkout elsewhere": {afterAdd + `document.body.appendChild(Object.assign(document.createElement('form'), {method: 'POST', action: OTHER + '/checkouts'})).submit() })`,
+			story{verdict: witness.Failed, says: "checkout (/checkouts)"}},
+		"a widget's read that only sounds like checkout": {afterAdd + `new Image().src = OTHER + '/checkout/badge' })`, story{verdict: witness.Passed}},
+	} {
+		start(name, func(t *testing.T) {
+			other := serve(t, http.NotFoundHandler())
+			c.run(enginetest.Context(t), t, e, serve(t, withScript(strings.ReplaceAll(c.script, "OTHER", "'"+other.URL+"'"))), nil)
+			if n := other.count(""); n > 0 {
+				t.Errorf("the other origin got %d requests", n)
+			}
+		})
+	}
 	start("an interruption", func(t *testing.T) {
 		ctx, interrupt := context.WithCancel(enginetest.Context(t))
 		defer interrupt()

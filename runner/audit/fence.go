@@ -28,6 +28,8 @@ type fence struct {
 
 	mu       sync.Mutex
 	checkout string
+	// strayed says where else the page tried to go.
+	strayed error
 }
 
 func originOf(site scenarios.Site) string { return cmp.Or(authorized.Origin(site.URL), site.Label) }
@@ -66,7 +68,7 @@ func (f *fence) refuse(address *url.URL) error {
 // holds says why the page is no longer one to call tools on.
 func (f *fence) holds(ctx context.Context, s *engine.Session) (*url.URL, error) {
 	text, _, err := s.Page().Page(ctx)
-	if err != nil {
+	if err = cmp.Or(f.takeStray(), err); err != nil {
 		return nil, err
 	}
 	address, err := url.Parse(text)
@@ -76,20 +78,33 @@ func (f *fence) holds(ctx context.Context, s *engine.Session) (*url.URL, error) 
 	return address, f.refuse(address)
 }
 
-// stops lets the page read from other origins, as it must for its scripts and pictures.
+// stops lets the page read from other origins, as it must for its scripts and pictures, but not go or write there.
 func (f *fence) stops(r browser.Outgoing) bool {
 	address, err := url.Parse(r.URL)
 	if err != nil {
 		return true
 	}
-	foreignWrite := r.Writes && authorized.Origin(r.URL) != f.origin
-	if foreignWrite || !audit.IsCheckout(address) {
-		return foreignWrite
-	}
+	foreign, checkout := authorized.Origin(r.URL) != f.origin, audit.IsCheckout(address)
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.checkout = cmp.Or(f.checkout, escape.Clip(address.Path, 60))
-	return true
+	switch {
+	case foreign && !r.Navigates:
+		// A payment widget or a tracker with such an address takes the shopper nowhere, so nobody is accused.
+		return r.Writes || checkout
+	case checkout:
+		f.checkout = cmp.Or(f.checkout, escape.Clip(address.Path, 60))
+	case foreign:
+		f.strayed = cmp.Or(f.strayed, f.refuse(address))
+	}
+	return foreign || checkout
+}
+
+// takeStray returns, once, why a move to another origin was blocked.
+func (f *fence) takeStray() (err error) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	err, f.strayed = f.strayed, nil
+	return err
 }
 
 // takeCheckout returns, once, the path of a checkout that was blocked.

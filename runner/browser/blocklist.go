@@ -16,6 +16,8 @@ type Outgoing struct {
 	Method, URL string
 	// Writes is set for every method but GET, HEAD and OPTIONS, unless the body is a GraphQL query.
 	Writes bool
+	// Navigates is set for the page of a tab or popup, and not for that of a frame.
+	Navigates bool
 }
 
 // Blocklist is the record of what Block has kept from leaving.
@@ -61,7 +63,8 @@ func (b *Blocklist) stops(p paused) bool {
 
 func (p paused) outgoing() Outgoing {
 	writes := witness.Request{Method: p.Request.Method}.Writes() && !p.isGraphQLQuery()
-	return Outgoing{Method: p.Request.Method, URL: p.Request.URL, Writes: writes}
+	navigates := p.Type == "Document" && p.session.tab != nil && string(p.FrameID) == string(p.session.tab.target)
+	return Outgoing{Method: p.Request.Method, URL: p.Request.URL, Writes: writes, Navigates: navigates}
 }
 
 var (
