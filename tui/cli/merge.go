@@ -36,7 +36,13 @@ func (a *app) mergeCommand() *cobra.Command {
 				}
 				parts[i] = report.Part{File: file, Document: document, Err: err}
 			}
-			return a.conclude(report.Merge(parts), &reports)
+			merged := report.Merge(parts)
+			if merged.Benchmark != nil && !a.json {
+				out := stdout()
+				out.Benchmark(*merged.Benchmark)
+				out.Line()
+			}
+			return a.conclude(merged, &reports)
 		},
 	}
 	reports.add(cmd)

@@ -11,6 +11,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
+	"crosscheck/witness/trial"
 )
 
 // MaxShards is the most parts that a suite can be split into.
@@ -91,7 +92,8 @@ func Merge(parts []Part) Document {
 		for _, part := range kept {
 			runs = append(runs, part.Runs...)
 		}
-		return Document{Runs: append(runs, faults...)}
+		benchmark, unfinished := mergeBenchmarks(kept)
+		return Document{Runs: slices.Concat(runs, faults, unfinished), Benchmark: benchmark}
 	}
 	shards := make([]*Part, suite.Count)
 	for _, part := range kept {
@@ -103,6 +105,26 @@ func Merge(parts []Part) Document {
 		}
 	}
 	return Document{Runs: slices.Concat(runs, faults, missing(shards))}
+}
+
+// mergeBenchmarks sets the parts' trials side by side, and gives an inconclusive run for each benchmark that lacks some.
+func mergeBenchmarks(parts []Part) (merged *trial.Benchmark, unfinished []Run) {
+	for _, part := range parts {
+		b := part.Benchmark
+		if b == nil {
+			continue
+		}
+		if len(b.Trials) < b.Planned {
+			unfinished = append(unfinished, NotRun(part.File, part.File, problem.New("run that job again, and merge what it prints",
+				"%s holds only %d of its %d trials", part.File, len(b.Trials), b.Planned)))
+		}
+		if merged == nil {
+			merged = new(b.With())
+		} else {
+			merged = new(merged.Beside(*b, part.File))
+		}
+	}
+	return merged, unfinished
 }
 
 // commonSuite returns a shard of the suite that most parts belong to, or nil if none is a shard.

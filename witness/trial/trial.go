@@ -58,6 +58,26 @@ func (b Benchmark) With(more ...record.TrialEnded) Benchmark {
 	return b
 }
 
+// Beside returns the trials of two benchmarks as one. Nothing says that two scenarios of one name were the same,
+// so where an agent has tried that name in both, the other's is renamed after its source.
+func (b Benchmark) Beside(other Benchmark, source string) Benchmark {
+	taken := map[key]bool{}
+	for _, t := range b.Trials {
+		taken[keyOf(t)] = true
+	}
+	more := slices.Clone(other.Trials)
+	for i := range more {
+		for taken[keyOf(more[i])] {
+			more[i].Scenario += " (" + source + ")"
+		}
+	}
+	both := Benchmark{ID: "merged", Name: b.Name, Planned: b.Planned + other.Planned, Rows: b.Rows + other.Rows, Trials: b.Trials}
+	if other.Name != b.Name {
+		both.Name += "; " + other.Name
+	}
+	return both.With(more...)
+}
+
 type key struct {
 	scenario, agent string
 	kind            record.TrialKind

@@ -5,11 +5,14 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"slices"
 	"strings"
 
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/record"
 	"crosscheck/witness/report"
+	"crosscheck/witness/trial"
 )
 
 const lineCharacters = 2000
@@ -30,7 +33,17 @@ type testSuites struct {
 
 type testSuite struct {
 	totals
-	Cases []testCase `xml:"testcase"`
+	Figures *properties `xml:"properties"`
+	Cases   []testCase  `xml:"testcase"`
+}
+
+type properties struct {
+	All []property `xml:"property"`
+}
+
+type property struct {
+	Name  string `xml:"name,attr"`
+	Value string `xml:"value,attr"`
 }
 
 type testCase struct {
@@ -63,9 +76,41 @@ func Of(document report.Document) ([]byte, error) {
 		suite.Cases = append(suite.Cases, c)
 		milliseconds += run.DurationMS
 	}
-	suite.totals = totals{"crosscheck", len(document.Runs), len(document.With(witness.Failed)), len(document.With(witness.Inconclusive)), seconds(milliseconds)}
+	inconclusive := len(document.With(witness.Inconclusive))
+	if b := document.Benchmark; b != nil {
+		unproven := withoutRuns(*b)
+		suite.Figures, suite.Cases, inconclusive = figuresOf(*b), append(suite.Cases, unproven...), inconclusive+len(unproven)
+	}
+	suite.totals = totals{"crosscheck", len(suite.Cases), len(document.With(witness.Failed)), inconclusive, seconds(milliseconds)}
 	body, err := xml.MarshalIndent(testSuites{totals: suite.totals, Suite: suite}, "", "  ")
 	return []byte(xml.Header + string(body) + "\n"), err
+}
+
+// figuresOf names each figure by its table, column and row.
+func figuresOf(b trial.Benchmark) *properties {
+	all := []property{{"benchmark", line(b.Progress())}}
+	for _, table := range append(b.Summary(), b.Scenarios()...) {
+		for column, heading := range table.Rows[0][1:] {
+			for _, row := range table.Rows[1:] {
+				all = append(all, property{line(table.Title + " / " + heading + " / " + row[0]), line(row[column+1])})
+			}
+		}
+	}
+	return &properties{all}
+}
+
+// withoutRuns gives an error for the trials that have no run to stand for them, which would otherwise read as a pass.
+func withoutRuns(b trial.Benchmark) (cases []testCase) {
+	add := func(name, kind, why string) {
+		cases = append(cases, testCase{Name: line(name), Class: "benchmark", Time: seconds(0), Error: &trouble{Message: line(why), Type: line(kind)}})
+	}
+	for _, remark := range trial.Remarks(slices.DeleteFunc(b.Apart(), func(t record.TrialEnded) bool { return t.RunID != "" })) {
+		add(remark.Subject(), remark.Word(), remark.First.Note)
+	}
+	if len(b.Trials) < b.Planned {
+		add("missing trials", string(witness.Inconclusive), b.Progress())
+	}
+	return cases
 }
 
 func caseOf(run report.Run) testCase {
