@@ -12,9 +12,18 @@ import (
 	"crosscheck/witness/record"
 )
 
+// ErrInterrupted ends a run whose steps were cut short.
+var ErrInterrupted = errors.New("the run was interrupted")
+
 // Finish makes the contract's final checks, ends the run and closes the session. Only the first ending counts.
 func (s *Session) Finish(ctx context.Context) error {
-	return s.end(func() record.Checked { return s.finalChecks(ctx, record.PhaseEnd) })
+	return s.end(func() record.Checked {
+		// An engine that closes finishes the sessions that steps still drive.
+		if s.history.stepsLeft() {
+			return s.aborted(ErrInterrupted)
+		}
+		return s.finalChecks(ctx, record.PhaseEnd)
+	})
 }
 
 // Stop ends the run without its remaining checks, which are recorded as not run.
@@ -24,16 +33,18 @@ func (s *Session) Stop(stepsLeft []scenarios.Step) error {
 
 // Abort ends the run as inconclusive, for a reason that is not the site's tools.
 func (s *Session) Abort(reason error) error {
-	return s.end(func() record.Checked {
-		class := witness.HarnessError
-		if errors.Is(reason, errNoCommands) {
-			class = witness.ObservationUnavailable
-		}
-		checked := s.skippedChecks(s.Scenario.Steps[min(s.history.stepsMade(), len(s.Scenario.Steps)):])
-		checked.Findings = append(checked.Findings,
-			witness.Finding{Class: class, Severity: witness.Critical, Message: reason.Error(), Hint: problem.Hint(reason)})
-		return checked
-	})
+	return s.end(func() record.Checked { return s.aborted(reason) })
+}
+
+func (s *Session) aborted(reason error) record.Checked {
+	class := witness.HarnessError
+	if errors.Is(reason, errNoCommands) {
+		class = witness.ObservationUnavailable
+	}
+	checked := s.skippedChecks(s.history.stepsUnchecked(s.Scenario.Steps))
+	checked.Findings = append(checked.Findings,
+		witness.Finding{Class: class, Severity: witness.Critical, Message: reason.Error(), Hint: problem.Hint(reason)})
+	return checked
 }
 
 func (s *Session) end(lastChecks func() record.Checked) (err error) {
@@ -106,6 +117,25 @@ func (s *Session) shootIfFailed(findings []witness.Finding) {
 			s.screenshot(png)
 		}
 	})
+}
+
+// Drive says that steps drive the session, so that it cannot pass before the last of them is made.
+func (s *Session) Drive() { s.history.drive(len(s.Scenario.Steps)) }
+
+// LeaveOut records that a step's checks did not run. They decide no verdict, as the run may do without the step.
+func (s *Session) LeaveOut(step scenarios.Step, why string) error {
+	results := notRun(step.Expect, why)
+	if len(results) == 0 {
+		return nil
+	}
+	for i := range results {
+		if results[i].Severity == witness.Critical {
+			results[i].Severity = witness.Warning
+		}
+	}
+	s.history.checkedStep()
+	_, err := s.Record(witness.System, record.Checked{Phase: record.PhaseStep, Checks: results})
+	return err
 }
 
 // StepMade counts a step as made, so that an abort knows which checks are left.

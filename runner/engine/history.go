@@ -25,8 +25,11 @@ type history struct {
 	calls         []judge.Call
 	findings      []witness.Finding
 	// graded holds one observed critical check of each grade.
-	graded              []witness.CheckResult
-	steps               int
+	graded []witness.CheckResult
+	// steps have been made, of the stepsOwed by whoever drives the session.
+	steps, stepsOwed int
+	// stepChecked says that the step under way has the results of its checks.
+	stepChecked         bool
 	lastCall, lastWrite time.Time
 	// lingering is the last call's invocation, whose timers may yet start requests.
 	lingering invocation
@@ -39,6 +42,7 @@ func (h *history) addCall(call judge.Call, findings []witness.Finding) {
 	h.add(call.Results, findings)
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	h.stepChecked = h.stepChecked || call.FromStep && len(call.Results) > 0
 	h.calls = slices.DeleteFunc(h.calls, func(c judge.Call) bool { return c.ID == call.ID })
 	if !call.FromStep && len(h.calls) >= judgedCalls {
 		// An unknown outcome stays, or the run could pass by forgetting it.
@@ -89,7 +93,24 @@ func (h *history) conclusion() (witness.Verdict, []witness.CheckResult) {
 func (h *history) stepMade() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.steps++
+	h.steps, h.stepChecked = h.steps+1, false
+}
+
+func (h *history) checkedStep() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.stepChecked = true
+}
+
+// stepsUnchecked returns the steps whose checks have no results yet.
+func (h *history) stepsUnchecked(steps []scenarios.Step) []scenarios.Step {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	done := h.steps
+	if h.stepChecked {
+		done++
+	}
+	return steps[min(done, len(steps)):]
 }
 
 // interrupt notes that something other than a call has acted on the page.
@@ -105,10 +126,16 @@ func (h *history) interrupt(at judge.Moment) {
 	}
 }
 
-func (h *history) stepsMade() int {
+func (h *history) drive(steps int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.steps
+	h.stepsOwed = steps
+}
+
+func (h *history) stepsLeft() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.steps < h.stepsOwed
 }
 
 func (h *history) idleFor() time.Duration {

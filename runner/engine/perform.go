@@ -44,6 +44,7 @@ func (s *Session) Perform(ctx context.Context, step scenarios.Step) error {
 		}
 		findings := judge.Unblamed(results)
 		s.history.add(results, findings)
+		s.history.checkedStep()
 		_, err := s.Record(witness.System, record.Checked{Phase: record.PhaseStep, Checks: results, Findings: findings})
 		return err
 	})

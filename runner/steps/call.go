@@ -17,7 +17,7 @@ import (
 )
 
 // callOf turns a step into a call: its variables filled in, and its matchers made into values.
-func (d driver) callOf(step scenarios.Step) (engine.Call, error) {
+func (d *driver) callOf(step scenarios.Step) (engine.Call, error) {
 	arguments, err := vars.Value(step.Args, d.session.Lookup())
 	if err != nil {
 		return engine.Call{}, problem.New("check the step that saves it", "line %d: %s was not called: %w", step.Line, step.Call, err)
@@ -44,11 +44,11 @@ func restFits(arguments value.Value, madeUp []string, schema value.Value) bool {
 	return compiled.Check(arguments) == nil
 }
 
-func (d driver) offers(name string) bool {
+func (d *driver) offers(name string) bool {
 	return slices.ContainsFunc(d.session.Tools(witness.Step), func(t record.ListedTool) bool { return t.Name == name })
 }
 
-func (d driver) schemaOf(name string) value.Value {
+func (d *driver) schemaOf(name string) value.Value {
 	for _, tool := range d.session.Tools(witness.Step) {
 		if tool.Name == name {
 			return tool.Schema

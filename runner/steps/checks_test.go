@@ -1,11 +1,16 @@
 package steps_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"testing"
 
+	"crosscheck/data/history"
+	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
+	"crosscheck/runner/steps"
 	"crosscheck/witness"
 )
 
@@ -95,6 +100,55 @@ func TestObservers(t *testing.T) {
 			scenario: "observe: {x: {" + observer + "}}\n" + final("{path: x, absent: true, within: 0s}")})
 	}
 	runAll(t, cases)
+}
+
+func TestChecksThatDidNotRunSaySo(t *testing.T) {
+	const absent = "{call: absent, optional: true, expect: {path: state.n, equals: 7}}"
+	runAll(t, []runCase{
+		{name: "an optional step is left out", page: tool("add", add), want: "passed: ok", writes: 1,
+			scenario: "steps: [" + absent + ", {call: add, expect: {path: state.n, equals: 1}}]", also: outcomes(witness.Held, witness.NotRun)},
+		{name: "every step is left out", page: tool("add", add), scenario: "steps: [" + absent + "]",
+			want: "inconclusive:", findings: found("harness error"), says: "left out", also: outcomes(witness.NotRun)},
+	})
+}
+
+func TestAnInterruptedRunListsEachCheckOnce(t *testing.T) {
+	t.Parallel()
+	const scenario = `observe: {state: {http: /state}}
+		steps: [{call: wait, expect: {path: state.n, equals: 0}}, {call: wait, expect: {path: state.n, equals: 1}}]
+		expect: {path: state.n, at_most: 2}`
+	for name, byEngine := range map[string]bool{"by its caller": false, "by the engine, as it closes": true} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			ctx, interrupt := context.WithCancel(enginetest.Context(t))
+			defer interrupt()
+			sessions := make(chan *engine.Session, 1)
+			site := enginetest.NewSite(t, enginetest.Pages{"/": tool("wait", `async () => (await fetch('/wait')).status`)},
+				enginetest.Routes{"/wait": func(_ http.ResponseWriter, r *http.Request) {
+					if !byEngine {
+						interrupt()
+					} else if err := (<-sessions).Finish(ctx); err != nil {
+						t.Error(err)
+					}
+					<-r.Context().Done()
+				}})
+			e := enginetest.New(t, engine.Options{})
+			id, err := steps.Run(ctx, e.Engine, site.Scenario(t, scenario), steps.Options{Started: func(_ context.Context, s *engine.Session) error {
+				sessions <- s
+				return nil
+			}})
+			enginetest.Must(t, err)
+			run, err := history.Run(e.Book, id)
+			enginetest.Must(t, err)
+			var rules []string
+			for _, result := range run.AllChecks() {
+				rules = append(rules, result.Rule)
+			}
+			if run.Verdict != witness.Inconclusive || !slices.Equal(rules, []string{"equals 0", "equals 1", "at most 2"}) {
+				t.Errorf("it is %s, with %+v", run.Verdict, run.AllChecks())
+			}
+		})
+	}
 }
 
 func TestBlame(t *testing.T) {

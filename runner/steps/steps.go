@@ -53,9 +53,10 @@ func Run(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, op
 		return session.Scope.Run, nil //nolint:nilerr // the run has recorded it
 	}
 	session.ScreenshotAtFailure(options.Screenshot)
-	if err := (driver{session, options}).drive(ctx); err != nil {
+	session.Drive()
+	if err := (&driver{session: session, Options: options}).drive(ctx); err != nil {
 		if ctx.Err() != nil {
-			err = errors.New("the run was interrupted")
+			err = engine.ErrInterrupted
 		}
 		return session.Scope.Run, session.Abort(err)
 	}
@@ -65,9 +66,11 @@ func Run(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, op
 type driver struct {
 	session *engine.Session
 	Options
+	// leftOut counts the optional calls whose tools were missing.
+	leftOut int
 }
 
-func (d driver) drive(ctx context.Context) error {
+func (d *driver) drive(ctx context.Context) error {
 	session, steps := d.session, d.session.Scenario.Steps
 	if len(steps) > 0 && steps[0].Call != "" && !steps[0].Optional {
 		session.AwaitTool(ctx, steps[0].Call)
@@ -101,11 +104,20 @@ func (d driver) drive(ctx context.Context) error {
 			return session.Stop(steps[i+1:])
 		}
 	}
+	// Whoever intercepts the calls judges for itself what it could not try.
+	if d.Intercept == nil && d.leftOut > 0 && d.leftOut == countCalls(steps) {
+		session.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Critical,
+			Message: "every call was left out, as the page offers none of their tools", Hint: "check the tools' names with `crosscheck lint`"})
+	}
 	return session.Finish(ctx)
 }
 
+func countCalls(steps []scenarios.Step) int {
+	return len(slices.DeleteFunc(slices.Clone(steps), func(step scenarios.Step) bool { return step.Call == "" }))
+}
+
 // preflight returns the first step that can only be rejected, or -1. Such a step stops the run before anything is written.
-func (d driver) preflight() (int, error) {
+func (d *driver) preflight() (int, error) {
 	for i, step := range d.session.Scenario.Steps {
 		if step.Call == "" || step.Optional || step.Status == witness.StatusRejected {
 			continue
@@ -122,14 +134,15 @@ func (d driver) preflight() (int, error) {
 	return -1, nil
 }
 
-func (d driver) take(ctx context.Context, i int) (stops bool, err error) {
+func (d *driver) take(ctx context.Context, i int) (stops bool, err error) {
 	step := d.session.Scenario.Steps[i]
 	switch {
 	case step.Act != "":
 		return false, d.session.Perform(ctx, step)
 	case step.Optional:
 		if d.session.AwaitFirstTools(ctx); !d.offers(step.Call) {
-			return false, nil
+			d.leftOut++
+			return false, d.session.LeaveOut(step, "the page does not offer "+step.Call+", whose step is optional")
 		}
 	case step.MakeUp:
 		d.session.AwaitTool(ctx, step.Call) // values are made from its schema
@@ -137,7 +150,7 @@ func (d driver) take(ctx context.Context, i int) (stops bool, err error) {
 	call, err := d.callOf(step)
 	if err != nil && d.Unfilled != nil {
 		d.Unfilled(i, err)
-		return false, nil
+		return false, d.session.LeaveOut(step, err.Error())
 	}
 	if err != nil {
 		return false, err
