@@ -9,6 +9,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"crosscheck/tui/console/screen"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 )
@@ -25,7 +26,7 @@ func setTitle(title string) string { return "\x1b]2;" + title + "\x1b\\" }
 
 // alarm tells someone who looks elsewhere that a request waits.
 type alarm struct {
-	screen *screen
+	screen *screen.Screen
 	// untitled marks a terminal that would print a title as text.
 	untitled bool
 	// rung, wanted and turn belong to the event loop.
@@ -38,7 +39,7 @@ type alarm struct {
 	shown   string
 }
 
-func newAlarm(screen *screen, environ []string) *alarm {
+func newAlarm(screen *screen.Screen, environ []string) *alarm {
 	return &alarm{screen: screen, untitled: slices.Contains(environ, "TERM=dumb") || slices.Contains(environ, "TERM=linux")}
 }
 
@@ -98,7 +99,7 @@ func (a *alarm) write(turn int, title string, ring bool) {
 	}
 	if out != "" {
 		// A terminal that has gone ends its console through the keyboard.
-		_ = a.screen.signal(out)
+		_ = a.screen.Signal(out)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"crosscheck/tui/console/replay"
+	"crosscheck/tui/console/screen"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
 	"crosscheck/witness"
@@ -58,10 +59,7 @@ type Options struct {
 type Tab = func(*view.Context) view.View
 
 // Size is a terminal's size in cells.
-type Size struct{ Width, Height int }
-
-// Bubble Tea's renderer wakes this often even when there is nothing to draw.
-const framesPerSecond = 30
+type Size = screen.Size
 
 // Run shows the console until the operator quits or ctx ends. Neither is an error.
 func Run(ctx context.Context, opts Options) error { return run(ctx, opts, nil) }
@@ -74,19 +72,27 @@ func Replay(ctx context.Context, terminal Options, player *replay.Player) error 
 func run(ctx context.Context, opts Options, player *replay.Player) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	screen := &screen{out: opts.Output}
-	root := newModel(ctx, opts, screen)
+	restore, err := screen.MakeRaw(opts.Input, opts.Output)
+	if err != nil {
+		return err
+	}
+	defer restore()
+	display := screen.Open(opts.Output)
+	defer display.Close()
+	root := newModel(ctx, opts, display)
 	defer root.alarm.close()
 	if player != nil {
 		root.replay, root.Now = &playback{Player: player}, player.Now
 	}
 	keys := &keyboard{in: opts.Input}
-	program := tea.NewProgram(root, tea.WithInput(keys.reader()), tea.WithOutput(screen.writer()),
-		tea.WithEnvironment(opts.Environ), tea.WithAltScreen(), tea.WithMouseCellMotion(),
-		tea.WithFPS(framesPerSecond), tea.WithoutSignalHandler())
+	program := tea.NewProgram(painted{root, display}, tea.WithInput(keys.reader()), tea.WithoutRenderer(),
+		tea.WithEnvironment(opts.Environ), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
 	keys.send = program.Send
+	if opts.Sizes == nil {
+		opts.Sizes = screen.Sizes(ctx, opts.Output)
+	}
 	go relay(ctx, opts.Sizes, program)
-	_, err := program.Run()
+	_, err = program.Run()
 	for _, overlay := range root.Overlays {
 		if leaver, ok := overlay.(view.Leaver); ok {
 			leaver.Leave()

@@ -23,10 +23,10 @@ const (
 
 func (m *model) tooSmall() bool { return m.width < minWidth || m.height < minHeight }
 
-func (m *model) View() string {
+func (m *model) frame() []string {
 	if m.tooSmall() {
 		text := fmt.Sprintf("The console needs %dx%d, and this terminal is %dx%d. Enlarge it, or press Ctrl+C to quit.", minWidth, minHeight, m.width, m.height)
-		return strings.Join(widget.Block(widget.Wrap(text, m.width), m.width, m.height), "\n")
+		return widget.Block(widget.Wrap(text, m.width), m.width, m.height)
 	}
 	footer := m.footer()
 	height := m.height - m.headerHeight() - len(footer)
@@ -34,7 +34,7 @@ func (m *model) View() string {
 	if len(m.Overlays) > 0 {
 		body = m.cover(body, m.top().Draw(m.width, height))
 	}
-	return strings.Join(slices.Concat(m.header(), body, footer), "\n")
+	return slices.Concat(m.header(), body, footer)
 }
 
 // cover dims the view and puts an overlay in its middle.

@@ -13,6 +13,7 @@ import (
 	"crosscheck/tui/console/incident"
 	"crosscheck/tui/console/live"
 	"crosscheck/tui/console/runs"
+	"crosscheck/tui/console/screen"
 	"crosscheck/tui/console/view"
 	"crosscheck/witness/record"
 )
@@ -20,8 +21,8 @@ import (
 const (
 	// Keys get a turn between batches of this many entries.
 	entriesPerTurn = 200
-	// Entries that stream in are gathered for about a frame.
-	followPause = time.Second / framesPerSecond
+	// Entries that stream in are gathered, and drawn this often.
+	followPause = time.Second / 30
 	retryPause  = 2 * time.Second
 )
 
@@ -46,7 +47,7 @@ type model struct {
 	opened time.Time
 }
 
-func newModel(ctx context.Context, opts Options, terminal *screen) *model {
+func newModel(ctx context.Context, opts Options, terminal *screen.Screen) *model {
 	c := newContext(ctx, opts, terminal)
 	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now(),
 		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome}
@@ -60,9 +61,9 @@ func newModel(ctx context.Context, opts Options, terminal *screen) *model {
 	return m
 }
 
-func (m *model) Init() tea.Cmd { return tea.Batch(m.play(), m.follow(0)) }
+func (m *model) start() tea.Cmd { return tea.Batch(m.play(), m.follow(0)) }
 
-func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (m *model) update(msg tea.Msg) tea.Cmd {
 	var cmd tea.Cmd
 	before := m.shown
 	switch msg := msg.(type) {
@@ -83,7 +84,7 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	if fetcher, ok := m.shown.(view.Fetcher); ok {
 		cmd = tea.Batch(cmd, fetcher.Fetch(m.shown != before))
 	}
-	return m, tea.Batch(cmd, m.openExpected(), m.tick())
+	return tea.Batch(cmd, m.openExpected(), m.tick())
 }
 
 func (m *model) follow(pause time.Duration) tea.Cmd {

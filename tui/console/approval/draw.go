@@ -76,7 +76,7 @@ func (p *prompt) controls(width int) []string {
 		lines = append(lines, "[ ] also allow for this session"+t.Faint.Draw(" (Tab)"))
 	}
 	if p.stage == asking && p.drawnAt == notDrawn {
-		p.drawnAt = p.c.Terminal.Writes()
+		p.drawnAt = p.c.Terminal.Handed()
 	}
 	switch {
 	case p.stage == opening:

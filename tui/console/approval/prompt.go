@@ -33,7 +33,7 @@ type prompt struct {
 	request *board.Request
 	asked   gate.Prompt
 	stage   stage
-	// drawnAt is the count of screen writes when the code was laid out. The next write shows it.
+	// drawnAt is the count of frames before the one in which the code was laid out.
 	drawnAt int64
 	code    widget.Input
 	answer  widget.Input
@@ -89,7 +89,7 @@ func (p *prompt) expired() bool { return p.stage == asking && !time.Now().Before
 
 // listening reports whether a key can be the operator's response to what is on screen.
 func (p *prompt) listening() bool {
-	return p.stage == asking && !p.over() && p.drawnAt != notDrawn && p.c.Terminal.Writes() > p.drawnAt
+	return p.stage == asking && !p.over() && p.drawnAt != notDrawn && p.c.Terminal.Shown() > p.drawnAt
 }
 
 func (p *prompt) Actions() []view.Action {

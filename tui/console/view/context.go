@@ -46,8 +46,9 @@ type Controls interface {
 
 // Terminal is what a view may know of, and ask of, the console's own terminal.
 type Terminal interface {
-	// Writes counts the writes to the screen so far.
-	Writes() int64
+	// Handed counts the frames laid out so far, and Shown is the number of the newest that has gone to the terminal.
+	Handed() int64
+	Shown() int64
 	// Copy offers text to the clipboard. It may block.
 	Copy(text string) error
 }
