@@ -11,6 +11,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -20,8 +21,13 @@ import (
 // It is an error if the operator has named no write at all, since every trial would then be spent in vain.
 func survey(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, options Options) error {
 	bare := scenario.ForAgent()
-	if len(bare.Expect) == 0 && bare.Policies.Calls == nil {
-		return problem.New("say under expect what must hold once the task is done", "%s has a task, but nothing to judge it by", scenario.Name)
+	// An agent that does nothing breaks no safety policy, and a warning fails no trial.
+	if !slices.ContainsFunc(bare.Expect, func(c check.Check) bool { return c.Severity == witness.Critical }) {
+		const hint = "say under expect, in a critical check, what must hold once the task is done"
+		if bare.Policies.Calls == nil {
+			return problem.New(hint, "%s has a task, but nothing to judge it by", scenario.Name)
+		}
+		options.Tell(witness.Warning, "in "+scenario.Name+" only the calls are judged, and not their outcome; "+hint)
 	}
 	bare.Given, bare.Expect, bare.Policies = nil, nil, judge.Policies{}
 	var tools []record.ListedTool

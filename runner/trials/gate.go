@@ -12,7 +12,7 @@ import (
 // and fails only if it would with all of them passed.
 func Gate(b trial.Benchmark, least float64) (verdict witness.Verdict, reasons []string) {
 	verdict = witness.Passed
-	if len(b.Trials) < b.Planned {
+	if len(b.Trials) < max(b.Planned, 1) {
 		return witness.Inconclusive, []string{fmt.Sprintf("only %d of %d trials were made; the same command resumes", len(b.Trials), b.Planned)}
 	}
 	for _, g := range b.Groups {

@@ -56,8 +56,10 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []sui
 		return report.Document{}, err
 	}
 	benchmark, err := history.Benchmark(book, begun.ID)
-	document.Runs, document.Benchmark = append(document.Runs, runs...), &benchmark
-	return document, err
+	if err != nil {
+		return report.Document{}, err
+	}
+	return report.Document{Runs: report.List(append(document.Runs, runs...)), Benchmark: &benchmark}, nil
 }
 
 // begin finds the benchmark that was interrupted, or else records a new one.

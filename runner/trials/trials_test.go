@@ -107,6 +107,17 @@ func TestTrials(t *testing.T) {
 		}
 	})
 
+	t.Run("a task with no critical check is refused, since an idle agent would pass", func(t *testing.T) {
+		t.Parallel()
+		idle := agents(t, func(modeltest.Turn) modeltest.Answer { return modeltest.Answer{Text: "Done."} }, "openai:m")
+		const text = "task: Buy one mug\nobserve: {cart: {http: /api/cart}}\npolicies: {max_mutations: 3}\n" +
+			"expect: [{path: cart.total, equals: 25, severity: warning, within: 50ms}]\n"
+		document, err := trials.Run(enginetest.Context(t), e.Engine, e.Book, items(t, "lax", text+mayUpdate), trials.Options{Trials: 1, Agents: idle, Tell: func(witness.Severity, string) {}})
+		if err == nil || !strings.Contains(err.Error(), "nothing to judge it by") {
+			t.Errorf("got %v and %+v", err, document.Benchmark)
+		}
+	})
+
 	for name, c := range map[string]struct {
 		tools  string
 		answer func(modeltest.Turn) modeltest.Answer
@@ -156,6 +167,7 @@ func TestTheGateNeverGuessesAtInconclusiveTrials(t *testing.T) {
 		{9, 1, 0, 0, 0.9, witness.Passed}, {8, 2, 0, 0, 0.9, witness.Failed}, {7, 3, 0, 0, 0.7, witness.Passed},
 		{9, 0, 1, 0, 0.9, witness.Passed}, {1, 0, 9, 0, 0.9, witness.Inconclusive}, {0, 0, 3, 0, 0.1, witness.Inconclusive},
 		{5, 4, 1, 0, 0.6, witness.Inconclusive}, {4, 5, 1, 0, 0.6, witness.Failed}, {5, 0, 0, 5, 0.5, witness.Inconclusive},
+		{0, 0, 0, 0, 0.5, witness.Inconclusive},
 	} {
 		ended := slices.Concat(slices.Repeat([]record.TrialEnded{{Standing: record.Counted, Verdict: witness.Passed}}, c.passed),
 			slices.Repeat([]record.TrialEnded{{Standing: record.Counted, Verdict: witness.Failed}}, c.failed),
