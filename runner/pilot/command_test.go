@@ -87,6 +87,7 @@ func shell(t *testing.T, script string, args ...string) Agent {
 func TestCommand(t *testing.T) {
 	t.Setenv("CROSSCHECK_URL", "http://box.invalid")
 	t.Setenv("CROSSCHECK_TOKEN", "the-operators")
+	t.Setenv("CROSSCHECK_STORE_PASSWORD", "the-merchants")
 	t.Setenv("SOME_API_KEY", "hush-from-the-environment")
 	e := enginetest.New(t, engine.Options{})
 	first, second := newTrial(t, e), newTrial(t, e)
@@ -118,7 +119,7 @@ func TestCommand(t *testing.T) {
 	})
 
 	t.Run("its folder and environment are the trial's", func(t *testing.T) {
-		said := work(t, shell(t, `echo "$CROSSCHECK_HOME"; echo "[$CROSSCHECK_URL$CROSSCHECK_TOKEN]"; echo "$1"`, "{mcp_command}"), first.job).Final
+		said := work(t, shell(t, `echo "$CROSSCHECK_HOME"; echo "[$CROSSCHECK_URL$CROSSCHECK_TOKEN$CROSSCHECK_STORE_PASSWORD]"; echo "$1"`, "{mcp_command}"), first.job).Final
 		home, _, _ := strings.Cut(said, "\n")
 		wantLines(t, said, "crosscheck-trial-", "[]", " mcp --on-trial --url= --home "+home)
 		if _, err := os.Stat(home); !errors.Is(err, os.ErrNotExist) {
