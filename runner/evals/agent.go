@@ -186,7 +186,7 @@ func (a Agent) admit(ctx context.Context, e entry) (*scenarios.Scenario, error) 
 	for _, name := range live.Distrusted() {
 		tool := scenario.Tools[name]
 		tool.Access = cmp.Or(tool.Access, witness.AccessConfirm)
-		scenario.Tools[name] = tool
+		scenario.Tools[name], scenario.Document = tool, withAccess(scenario.Document, name, tool.Access) // a case of the run keeps it
 	}
 	var reasons []string
 	if ungated := a.ungated(scenario); len(ungated) > 0 {

@@ -54,6 +54,8 @@ type Content struct {
 	Build    string  `json:"build"`
 	ChosenBy Author  `json:"chosen_by"`
 	Original Outcome `json:"original"`
+	// Unsent are the tools with a step that the operator did not write and that never reached the page.
+	Unsent []string `json:"unsent,omitempty"`
 	// Finding is the run's primary finding, for people.
 	Finding  string      `json:"finding"`
 	Start    value.Value `json:"starting_state"`

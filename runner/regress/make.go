@@ -78,8 +78,15 @@ func contentOf(run *board.Run) (Content, error) {
 	}
 	scenario = withRelativeURLs(scenario.With("name", value.Value{}), compare.OriginOf(run))
 	primary, _ := witness.Primary(run.Findings)
+	author, unsent := authorOf(run), unsentTools(run, scenario)
+	// A live session's steps may be an armed draft's, so only those that the operator made are known to be the operator's.
+	if author == ByOperator && (len(unsent) == 0 || !compare.FollowsSteps(run) || slices.ContainsFunc(run.Calls, isStep)) {
+		unsent = nil
+	} else if author == ByOperator {
+		author = ByAgent
+	}
 	return Content{Version: caseVersion, Name: run.Name, Run: run.Run, Started: run.Started.UTC().Truncate(time.Second), Build: run.Site,
-		ChosenBy: authorOf(run), Original: original, Finding: primary.Message, Start: compare.StartOf(run),
+		ChosenBy: author, Unsent: unsent, Original: original, Finding: primary.Message, Start: compare.StartOf(run),
 		Scenario: placeholders{}.fill("", scenario)}, nil
 }
 
@@ -93,6 +100,25 @@ func checkLiteral(run *board.Run, scenario value.Value) error {
 		}
 	}
 	return nil
+}
+
+func isStep(call *board.Call) bool { return call.Actor.Role() == witness.Step }
+
+// unsentTools lists the tools that have more steps than calls that were sent. An allowance is for a tool, so one such step withholds it.
+func unsentTools(run *board.Run, scenario value.Value) (unsent []string) {
+	sent := map[string]int{}
+	for _, call := range compare.CallsMade(run) {
+		if call.Sent {
+			sent[call.Tool]++
+		}
+	}
+	for _, step := range scenario.Get("steps").Items() {
+		name := step.Get("call").Str()
+		if sent[name]--; name != "" && sent[name] == -1 {
+			unsent = append(unsent, name)
+		}
+	}
+	return unsent
 }
 
 func authorOf(run *board.Run) Author {

@@ -1,6 +1,7 @@
 package regress
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -95,20 +96,26 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 	default:
 		return result, problem.New("choose current or reproduce_source", "there is no environment %q", opts.Environment)
 	}
-	scenario, caller, err := c.admit(book, opts)
+	as, err := c.admit(book, opts)
 	if err != nil {
 		return result, err
 	}
+	scenario := as.scenario
 	scenario.Name, scenario.Source = c.Name, sourcePrefix+c.Hash()[:12]
-	options := steps.Options{Actor: opts.Actor, Caller: caller, ScriptedDecisions: opts.ScriptedDecisions}
+	options := steps.Options{Actor: opts.Actor, Caller: as.caller, ScriptedDecisions: opts.ScriptedDecisions}
 	if options.Actor == "" {
 		options.Actor = witness.System
 	}
 	if !opts.AnyStart {
 		options.Started = c.checkStart
 	}
+	var bounds fence
+	if as.fenced {
+		options.Hooks.Blank, options.Intercept = bounds.raise, bounds.call
+	}
 	id, err := steps.Run(ctx, e, scenario, options)
-	if err != nil {
+	// What fails behind the fence says nothing of the site.
+	if err = cmp.Or(err, bounds.err()); err != nil {
 		return result, err
 	}
 	run, err := history.Run(book, id)

@@ -22,20 +22,29 @@ const (
 	hintTrust      = "pass the scenario that it came from with --scenario, or read the case and pass --trust"
 )
 
-// admit returns the scenario that a case may run as, and its caller, which is empty for the operator's own steps.
-func (c *Case) admit(book *ledger.Ledger, opts RunOptions) (*scenarios.Scenario, witness.Actor, error) {
+// admitted is how a case may run.
+type admitted struct {
+	scenario *scenarios.Scenario
+	// caller is empty for the operator's own steps.
+	caller witness.Actor
+	// fenced says that nothing but the case vouches for its site and observers.
+	fenced bool
+}
+
+func (c *Case) admit(book *ledger.Ledger, opts RunOptions) (admitted, error) {
 	imported := cmp.Or(opts.Caller, witness.Import)
 	if opts.Declared != nil {
-		return c.onDeclared(opts)
+		scenario, caller, err := c.onDeclared(opts)
+		return admitted{scenario: scenario, caller: caller}, err
 	}
 	key, err := book.Key()
 	if err != nil {
-		return nil, "", err
+		return admitted{}, err
 	}
 	own := c.Signer() == key.Public() && c.ChosenBy != ByImport
 	if !own && !opts.Trust {
 		scenario, err := c.confined(opts)
-		return scenario, imported, err
+		return admitted{scenario, imported, true}, err
 	}
 	dir := "."
 	if run, err := history.Run(book, c.Run); own && err == nil {
@@ -43,9 +52,9 @@ func (c *Case) admit(book *ledger.Ledger, opts RunOptions) (*scenarios.Scenario,
 	}
 	scenario, err := c.load(c.Scenario, dir, os.LookupEnv, opts)
 	if c.ChosenBy == ByOperator {
-		return scenario, opts.Caller, err
+		return admitted{scenario: scenario, caller: opts.Caller}, err
 	}
-	return scenario, imported, err
+	return admitted{scenario: scenario, caller: imported}, err
 }
 
 // site is what takes the place of the scenario's own site, or "".
@@ -172,9 +181,9 @@ func grantedEnv(opts RunOptions) func(string) (string, bool) {
 	}
 }
 
-// Allowance lists the tools that an operator allows by running the case by hand: those of its steps, if the site is
-// one that the operator named, a practice site or on this machine. Like --allow, it lifts no confirm that comes from
-// a scenario or a consequential hint.
+// Allowance lists the tools that an operator allows by running the case by hand: those of its steps but the Unsent,
+// if the site is one that the operator named, a practice site or on this machine. Like --allow, it lifts no confirm
+// that comes from a scenario or a consequential hint.
 func (c *Case) Allowance(opts RunOptions) []string {
 	// The scenario's site, if it has one, is the one that is opened.
 	site := cmp.Or(c.site(opts), c.Scenario.Get("site").Get("dir").Or(c.Scenario.Get("site")).Str())
@@ -186,7 +195,7 @@ func (c *Case) Allowance(opts RunOptions) []string {
 	}
 	var tools []string
 	for _, step := range c.Scenario.Get("steps").Items() {
-		if name := step.Get("call").Str(); name != "" {
+		if name := step.Get("call").Str(); name != "" && !slices.Contains(c.Unsent, name) {
 			tools = append(tools, name)
 		}
 	}

@@ -88,8 +88,8 @@ func (a *app) caseRunCommand() *cobra.Command {
 		Short: "Run a case: 0 matched, 1 ran and differed, 2 invalid or not run",
 		Long: "Run a case. In the environment current it must pass; in reproduce_source it must fail as it did.\n" +
 			"It exits 0 if it matched, 1 if it ran and differed, and 2 if it is invalid or was not run.\n\n" +
-			"A case from another home runs no command, script or setup, reads no environment, and observes\n" +
-			"only its site. --scenario, --env and --trust give it more.",
+			"A case from another home runs no command, script or setup, reads no environment, and stays on\n" +
+			"its site's origin. --scenario, --env and --trust give it more.",
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := regress.Read(args[0])
