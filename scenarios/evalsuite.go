@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"crosscheck/scenarios/yamlnode"
@@ -40,17 +39,13 @@ func LoadAll(path string, opts LoadOptions) ([]*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	has := func(keys ...string) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return file.Root.Get(key) != nil })
-	}
-	isJSON := strings.EqualFold(filepath.Ext(path), ".json")
-	switch cases := file.Root.OneOrMore(); {
-	case len(cases) > 0 && cases[0].Get("expectedCall") != nil:
-		return readSuite(cases, path, opts)
-	case has("site", "steps", "expect", "task"):
-	case isJSON:
+	switch root := file.Root; {
+	case isSuite(root.Raw()):
+		return readSuite(root.OneOrMore(), path, opts)
+	case hasAny(root.Raw(), "site", "steps", "expect", "task"):
+	case strings.EqualFold(filepath.Ext(path), ".json") && !isMeantAsScenario(root.Raw()):
 		return nil, problem.New("a scenario has site and steps; a suite is a list of cases with expectedCall", "%s: %w", escape.Line(path), ErrNotScenario)
-	case has("setup", "teardown", "observe", "tools", "policies", "browser") && !has("include"):
+	case isFragment(root.Raw()):
 		return nil, problem.New("run a scenario that includes it", "%s: %w", escape.Line(path), ErrFragment)
 	}
 	s, err := Parse(data, path, filepath.Dir(path), opts)
@@ -63,19 +58,44 @@ func readSuite(cases []*node, path string, opts LoadOptions) ([]*Scenario, error
 	}
 	all := make([]*Scenario, len(cases))
 	for i, c := range cases {
-		if c.Get("expectedCall") == nil {
-			return nil, c.Errorf("give it the calls that it expects, or null for none", `this case has no "expectedCall"`)
+		parse := func(steps []value.Value) (*Scenario, error) {
+			document := value.ObjectOf(value.Field("name", value.Text(caseName(c.Raw(), i))), value.Field("steps", value.ListOf(steps...)))
+			return Parse([]byte(Literal(document).String()), path, filepath.Dir(path), opts)
 		}
-		steps, err := suiteSteps(c.Get("expectedCall"))
-		if err != nil {
-			return nil, err
+		steps, unreadable := caseSteps(c)
+		if unreadable == nil {
+			all[i], unreadable = parse(steps)
 		}
-		document := value.ObjectOf(value.Field("name", value.Text(caseName(c.Raw(), i))), value.Field("steps", value.ListOf(steps...)))
-		if all[i], err = Parse([]byte(Literal(document).String()), path, filepath.Dir(path), opts); err != nil {
-			return nil, err
+		if unreadable != nil {
+			// What is wrong even with no steps, such as the site, is wrong with every case.
+			empty, err := parse(nil)
+			if err != nil {
+				return nil, err
+			}
+			all[i], empty.Unreadable = empty, unreadable
 		}
 	}
 	return all, nil
+}
+
+func caseSteps(c *node) ([]value.Value, error) {
+	if err := refuseMisspelt(c, expectedCall); err != nil {
+		return nil, err
+	}
+	if c.Get(expectedCall) == nil {
+		return nil, c.Errorf("give it the calls that it expects, or null for none", "this case has no %q", expectedCall)
+	}
+	return suiteSteps(c.Get(expectedCall))
+}
+
+// refuseMisspelt lets other keys pass, since suites have some that only a model's run needs.
+func refuseMisspelt(n *node, known ...string) error {
+	for _, key := range n.Raw().Keys() {
+		if meant := problem.Nearest(key, known); key != meant && n.Get(meant) == nil && resembles(key, meant) {
+			return n.Get(key).Errorf("did you mean "+meant+"?", "a suite has no key %q", escape.Line(key))
+		}
+	}
+	return nil
 }
 
 // Literal returns v with each ${ escaped, so that a scenario reads it as those very characters.
@@ -115,6 +135,9 @@ func suiteSteps(expected *node) ([]value.Value, error) {
 
 func suiteStep(n *node) (value.Value, error) {
 	call := n.Raw()
+	if err := refuseMisspelt(n, "functionName", "arguments", "result", "optional", "ordered", "unordered"); err != nil {
+		return call, err
+	}
 	if call.Get("functionName").Str() == "" {
 		return call, n.Errorf("give it functionName, ordered or unordered", "this expected call names no tool")
 	}
@@ -131,7 +154,7 @@ func suiteStep(n *node) (value.Value, error) {
 		step = step.With("optional", value.Boolean(true))
 	}
 	result := call.Get("result")
-	if _, refusal := reply.Of(result).Failure(); refusal {
+	if _, refusal := reply.Of(matcher.Fixed(result)).Failure(); refusal {
 		step = step.With("status", value.Text(string(witness.StatusError)))
 	}
 	switch {

@@ -87,24 +87,47 @@ func Collect(paths []string) ([]string, error) {
 }
 
 func walk(folder string) ([]string, error) {
-	var files []string
-	err := fs.WalkDir(os.DirFS(folder), ".", func(path string, entry fs.DirEntry, err error) error {
-		full := filepath.Join(folder, path)
-		skipped := path != "." && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules")
-		switch {
-		case err != nil:
-			return unreadable(full, err)
-		case skipped && entry.IsDir():
-			return fs.SkipDir
-		case !skipped && !entry.IsDir() && hasScenarioExtension(path):
-			files = append(files, full)
-		}
-		return nil
-	})
+	files, err := filesBelow(folder, map[string]bool{})
 	if err == nil && len(files) == 0 {
 		return nil, problem.New("scenario files end in .yaml, .yml or .json", "there are no scenario files in %s", escape.Line(folder))
 	}
 	return files, err
+}
+
+// filesBelow follows links, and reads a folder once however many lead to it.
+func filesBelow(folder string, visited map[string]bool) ([]string, error) {
+	target, err := filepath.Abs(folder)
+	if err == nil {
+		target, err = filepath.EvalSymlinks(target)
+	}
+	if err != nil {
+		return nil, unreadable(folder, err)
+	}
+	if visited[target] {
+		return nil, nil
+	}
+	visited[target] = true
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return nil, unreadable(folder, err)
+	}
+	var files []string
+	for _, entry := range entries {
+		path := filepath.Join(folder, entry.Name())
+		switch info, err := os.Stat(path); {
+		case strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules":
+		case err == nil && info.IsDir():
+			below, err := filesBelow(path, visited)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, below...)
+		// A broken link may have led to a folder of scenarios. Reading it reports that.
+		case hasScenarioExtension(path), err != nil && filepath.Ext(path) == "":
+			files = append(files, path)
+		}
+	}
+	return files, nil
 }
 
 func hasScenarioExtension(path string) bool {

@@ -39,6 +39,8 @@ type Scenario struct {
 	Browser         Browser
 	// Serial says that it shares a backend, so it never runs beside another such scenario.
 	Serial bool
+	// Unreadable says why this case of a suite cannot be run. It then has a name and a site, and nothing else.
+	Unreadable error
 	// Document is the file as JSON, with its includes merged and its references as written.
 	Document value.Value
 	// Secrets are the values that ${env:NAME} brought in, and a password in the URL of the site, its twin or a source.

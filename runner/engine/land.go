@@ -113,6 +113,7 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	call.Before, call.ReadOnly, call.Answers = f.before, f.tool.Hints.ReadOnly, policy.Changes
 	step, repeatsStep := s.stepOf(f.Ticket, call.Status)
 	call.ID, call.Actor, call.Want = f.ID, f.Call.Actor, f.wants(call.Code)
+	call.Foreseen = slices.ContainsFunc(s.resolve(step.Expect), func(c check.Check) bool { return c.Foresees(call.Reply) })
 	call.AfterWrite = time.Since(s.history.lastWriteAt()) < check.DefaultWithin+answer.Latency
 	s.awaitSaves(s.life, step, call)
 	var skipped []check.Check

@@ -177,7 +177,7 @@ teardown: [{command: [echo, "${id}"]}]`},
 func TestASinglePageAppAndASuiteForIt(t *testing.T) {
 	t.Parallel()
 	dir := writeFiles(t, map[string]string{
-		"dist/index.html": `<h1></h1><script src=/app/main.js></script>` + tool("book", `({guests}) => guests > 50 ? {error: 'too many'} : {guests, table: 'T4'}`,
+		"dist/index.html": `<h1></h1><script src=/app/main.js></script>` + tool("book", `({guests}) => guests > 50 ? {error: 'too many'} : {guests, table: 'T4', error: null}`,
 			`inputSchema: {type: 'object', required: ['guests'], properties: {guests: {type: 'integer'}}}`),
 		"dist/main.js": `document.querySelector('h1').textContent = location.pathname`,
 		"spa.yaml": `{site: {dir: dist, path: /app/, spa: true}, observe: {h: {dom: h1}}, given: {path: h, equals: /app/},
@@ -187,7 +187,11 @@ steps: [{goto: projects/7, expect: {path: h, equals: /app/projects/7}}, {call: b
 				{"functionName": "book", "arguments": {"guests": {"$gt": 3}}, "result": {"guests": 4, "table": {"$pattern": "(?i)^t"}}}]}]},
 			{"expectedCall": [{"functionName": "book", "arguments": {"guests": {"$gte": 99}}}]},
 			{"expectedCall": [{"functionName": "book", "arguments": {"guests": 99}}]},
-			{"expectedCall": null}]`})
+			{"expectedCall": null},
+			{"expectedCall": [{"functionName": "book", "arguments": {"guests": 2}, "result": {"error": {"$type": "null"}}}]},
+			{"expectedCall": [{"functionName": "book", "arguments": {"guests": 99}, "result": {"error": {"$type": "string"}}}]},
+			{"expectedCall": [{"functionName": "book", "arguments": {"guests": 99}, "result": {"error": {"$type": "null"}}}]},
+			{"expectedCall": [{"functionName": "book", "arguments": {"guests": 99}, "result": {"$type": "object"}}]}]`})
 	all, err := scenarios.LoadAll(filepath.Join(dir, "spa.yaml"), scenarios.LoadOptions{})
 	enginetest.Must(t, err)
 	suite, err := scenarios.LoadAll(filepath.Join(dir, "evals.json"), scenarios.LoadOptions{Site: filepath.Join(dir, "dist")})
@@ -195,7 +199,10 @@ steps: [{goto: projects/7, expect: {path: h, equals: /app/projects/7}}, {call: b
 	all = append(all, suite...)
 	cases := []runCase{{name: "spa", want: "passed: ok"}, {name: "matchers", want: "passed: ok"},
 		{name: "a made-up value is refused", want: "inconclusive: error", findings: found("harness error book")},
-		{name: "a given value is refused", want: "failed: error", findings: found("tool execution error book")}, {name: "no call", want: "passed:"}}
+		{name: "a given value is refused", want: "failed: error", findings: found("tool execution error book")}, {name: "no call", want: "passed:"},
+		{name: "a matcher for no error", want: "passed: ok"}, {name: "a matcher for the error", want: "passed: error"},
+		{name: "an error where none is expected", want: "failed: error", findings: found("tool execution error book")},
+		{name: "a matcher that names no error", want: "failed: error", findings: found("tool execution error book")}}
 	e := enginetest.New(t, engine.Options{})
 	sideBySide(t, len(cases), func(i int) string { return cases[i].name }, func(t *testing.T, i int) {
 		cases[i].compare(t, report.Of(e.Run(t, all[i], steps.Options{Actor: witness.System})), 0)

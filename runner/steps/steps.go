@@ -37,7 +37,7 @@ type Options struct {
 // Run runs a scenario in a fresh session, and returns the id of its run in the ledger.
 // What goes wrong with the site or the browser is in the run; an error means that the ledger lacks all or part of it.
 func Run(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, options Options) (string, error) {
-	if err := scenario.NeedsAgent(); err != nil {
+	if err := cmp.Or(scenario.Unreadable, scenario.NeedsAgent()); err != nil {
 		return "", err
 	}
 	if options.Label != "" {

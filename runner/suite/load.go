@@ -41,7 +41,7 @@ func Load(paths []string, options scenarios.LoadOptions) ([]Item, error) {
 				continue
 			}
 			for _, scenario := range loaded {
-				items = append(items, Item{Source: file, Scenario: scenario})
+				items = append(items, Item{Source: file, Scenario: scenario, Err: scenario.Unreadable})
 			}
 		}
 		if len(items) == before {

@@ -181,6 +181,18 @@ func layerLike(expected value.Value, said reply.Reply) value.Value {
 	return said.Value()
 }
 
+// Foresees reports whether the check is a like that a refusal meets in the very members that make it one.
+func (c Check) Foresees(refusal reply.Reply) bool {
+	if c.Operator != Like || c.Path.String() != ReplyRoot || matcher.IsMatcher(c.Operand) {
+		return false
+	}
+	return slices.ContainsFunc(refusal.Layers(), func(layer value.Value) bool {
+		named := c.Operand.Map(func(key string, _ value.Value) value.Value { return layer.Get(key) })
+		_, failed := reply.Of(named).Failure()
+		return failed && matcher.Matches(c.Operand, layer)
+	})
+}
+
 func typeOddity(seen selection, want value.Value) string {
 	got := seen.value.Kind()
 	switch {

@@ -31,6 +31,8 @@ type Call struct {
 	Approved bool
 	// Optional is a step that may fail, and MadeUp one with arguments that Crosscheck chose.
 	Optional, MadeUp bool
+	// Foreseen says that the reply is a refusal that its step's checks describe.
+	Foreseen bool
 	// FromStep says that a scenario's step made the call, whoever wrote it.
 	FromStep bool
 	// Interrupted is the moment when a step other than a call came next. What changed after that is not this one's doing.
@@ -75,7 +77,7 @@ func (c Call) asWanted() bool {
 	if c.Status == witness.StatusDenied && !slices.Contains([]witness.Code{witness.CodeDenied, witness.CodeForbidden, witness.CodeNobodyToAsk}, c.Code) {
 		return false
 	}
-	return c.Status == c.Want || c.Status == witness.StatusError && c.Want == "" && c.Declined == DeclinedByDecision
+	return c.Status == c.Want || c.Status == witness.StatusError && c.Want == "" && (c.Declined == DeclinedByDecision || c.Foreseen)
 }
 
 // Findings judges one call. Earlier holds the findings that the run already has.

@@ -25,6 +25,19 @@ func IsMatcher(v value.Value) bool {
 	return len(v.Members()) > 0 && !slices.ContainsFunc(v.Keys(), func(key string) bool { return !strings.HasPrefix(key, "$") })
 }
 
+// Fixed returns the part of expected that is plain values, without the members that are matchers.
+func Fixed(expected value.Value) value.Value {
+	if IsMatcher(expected) {
+		return value.Value{}
+	}
+	return expected.Map(func(_ string, child value.Value) value.Value {
+		if fixed := Fixed(child); !fixed.IsZero() || expected.Kind() == value.Object {
+			return fixed
+		}
+		return value.Nil() // an item keeps its place
+	})
+}
+
 // Validate refuses an operator or operand that could never be met, at any depth.
 func Validate(expected value.Value) (err error) {
 	if !IsMatcher(expected) {
