@@ -31,12 +31,20 @@ func (s *Session) see(state witness.Observation) {
 // verify reads the state until every check has its result, and returns the last reading with them.
 // The first reading is taken even if ctx has ended: a call that was cancelled may still have had an effect.
 func (s *Session) verify(ctx context.Context, checks []check.Check, before witness.Observation, said reply.Reply) (witness.Observation, []witness.CheckResult) {
-	watch, began := check.NewWatch(checks), time.Now()
+	watches, began := make([]*check.Watch, len(checks)), time.Now()
 	for pause := firstReread; ; pause = min(2*pause, lastReread) {
 		elapsed := time.Since(began)
 		state := s.observers.Read(context.WithoutCancel(ctx))
-		if watch.See(elapsed, check.Evidence{Before: before, After: state, Reply: said}) || !sleep(ctx, pause) {
-			return state, watch.Results()
+		evidence, done, results := check.Evidence{Before: before, After: state, Reply: said}, true, []witness.CheckResult{}
+		for i := range checks {
+			if s.screen(&checks[i], evidence) || watches[i] == nil {
+				watches[i] = check.NewWatch(checks[i : i+1])
+			}
+			done = watches[i].See(elapsed, evidence) && done
+			results = append(results, watches[i].Results()...)
+		}
+		if done || !sleep(ctx, pause) {
+			return state, results
 		}
 	}
 }
@@ -114,6 +122,12 @@ func (s *Session) CheckNow(ctx context.Context, actor witness.Actor) (record.Che
 func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Checked {
 	run := s.history.run()
 	run.Checks = s.resolve(s.Scenario.Expect)
+	// Blame makes the final checks on every call's readings too.
+	for i := range run.Checks {
+		for _, call := range run.Calls {
+			s.screen(&run.Checks[i], check.Evidence{Before: call.Before, After: call.After})
+		}
+	}
 	if s.live {
 		// Late writes have had the time since the last call to land.
 		for i := range run.Checks {

@@ -155,7 +155,7 @@ func (s *Session) stepOf(t *Ticket, status witness.Status) (scenarios.Step, bool
 		return t.Call.Step, false
 	}
 	if step, repeats := s.history.nextStep(s.Scenario.Steps, t.Call.Tool); repeats && status == witness.StatusOK {
-		if arguments, err := vars.Value(step.Args, s.Lookup()); err == nil && value.Equal(arguments, t.Call.Arguments) {
+		if arguments, err := vars.Value(step.Args, s.StepLookup()); err == nil && value.Equal(arguments, t.Call.Arguments) {
 			return step, true
 		}
 	}

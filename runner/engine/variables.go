@@ -69,8 +69,12 @@ func (s *Session) variable(name string) (value.Value, error) {
 // save sets the variables that a step takes from what is known of its call so far, and reports whether state lacks any.
 func (s *Session) save(step scenarios.Step, call judge.Call) (lacking bool) {
 	for _, saved := range step.Save {
-		wanted := check.Check{Path: saved.Path, Template: saved.Template, Operator: check.Exists}.Resolve(s.Lookup())
-		found := wanted.Evaluate(check.Evidence{After: call.After, Reply: call.Reply})
+		wanted := check.Check{Path: saved.Path, Template: saved.Template, Operator: check.Exists}.Resolve(s.StepLookup())
+		evidence := check.Evidence{After: call.After, Reply: call.Reply}
+		if s.hasDraftedSteps() && s.exposes(wanted.Path, false, evidence) {
+			wanted = wanted.Unobservable(errMasked.Error())
+		}
+		found := wanted.Evaluate(evidence)
 		if found.Outcome != witness.Held {
 			found.Seen, lacking = value.Value{}, lacking || wanted.Path.Root() != check.ReplyRoot
 		} else if !wanted.Path.Singular() && found.Seen.Len() == 1 {
@@ -91,9 +95,16 @@ func (s *Session) awaitSaves(ctx context.Context, step scenarios.Step, call judg
 }
 
 func (s *Session) resolve(checks ...[]check.Check) []check.Check {
-	resolved := slices.Concat(checks...)
-	for i, c := range resolved {
-		resolved[i] = c.Resolve(s.Lookup())
+	resolved, at := slices.Concat(checks...), 0
+	for _, list := range checks {
+		for i := range list {
+			if s.engine.drafted.checks.has(&list[i]) {
+				s.resolveDrafted(resolved[at : at+1])
+			} else {
+				resolved[at] = list[i].Resolve(s.Lookup())
+			}
+			at++
+		}
 	}
 	return resolved
 }

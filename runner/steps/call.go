@@ -18,7 +18,7 @@ import (
 
 // callOf turns a step into a call: its variables filled in, and its matchers made into values.
 func (d *driver) callOf(step scenarios.Step) (engine.Call, error) {
-	arguments, err := vars.Value(step.Args, d.session.Lookup())
+	arguments, err := vars.Value(step.Args, d.session.StepLookup())
 	if err != nil {
 		return engine.Call{}, problem.New("check the step that saves it", "line %d: %s was not called: %w", step.Line, step.Call, err)
 	}
