@@ -2,10 +2,18 @@ package board
 
 import (
 	"slices"
+	"strings"
 
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )
+
+// IsIncidentTool reports whether one of Crosscheck's own tools works on forks or an incident.
+func IsIncidentTool(name string) bool {
+	family, _, _ := strings.Cut(name, "_")
+	return slices.Contains([]string{"incident", "signals", "scenario", "mitigation"}, family) ||
+		slices.Contains([]string{"submit_handoff", "read_handoff", "run_verification", "submit_resolution"}, name)
+}
 
 // incidentGuidance names the next step of an incident.
 func (r *Rehearsal) incidentGuidance(agents bool) Guidance {

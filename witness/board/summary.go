@@ -53,10 +53,10 @@ func (c *Call) Saw() string {
 	}
 	for _, request := range c.Effects.Requests {
 		if request.Writes() && !request.Beacon && !request.ThirdParty {
-			return "no change seen after " + request.String()
+			return "no change after " + request.String()
 		}
 	}
-	return "no change seen"
+	return "no change"
 }
 
 // Contradiction returns the finding in which what was seen contradicts what the call said.

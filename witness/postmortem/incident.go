@@ -10,7 +10,7 @@ import (
 )
 
 func (w *writer) summary(states []fact[record.Incident]) {
-	now := states[len(states)-1]
+	now := latestState(states)
 	w.Heading(1, md.Format("Post-mortem: %s", or(brief(now.is.Title), "an incident")))
 	w.section("Summary")
 	items := []md.Inline{

@@ -15,18 +15,17 @@ import (
 // The entries are in ledger order, as history.Related gives them.
 func Of(entries []record.Entry, run string, incident record.IncidentID) string {
 	w := &writer{board: board.New()}
-	for _, e := range entries {
-		w.board.Apply(e)
-	}
 	if incident == "" {
 		incident = Leading(entries, run)
 	}
 	if known := Incidents(entries, run); slices.Contains(known, incident) {
-		w.entries = about(incident, entries)
+		w.entries = untilResolved(about(incident, entries))
+		w.fold(entries)
 		w.others = slices.DeleteFunc(known, func(id record.IncidentID) bool { return id == incident })
 		w.incident()
 	} else {
 		w.entries = slices.DeleteFunc(slices.Clone(entries), func(e record.Entry) bool { return e.Run != run })
+		w.fold(entries)
 		w.account(run)
 	}
 	return w.String()
@@ -39,6 +38,42 @@ type writer struct {
 	entries []record.Entry
 	// others are the run's other incidents.
 	others []record.IncidentID
+}
+
+// fold fills the board, up to the last entry that the account is about.
+func (w *writer) fold(entries []record.Entry) {
+	end, _ := last(w.entries)
+	for _, e := range entries {
+		if e.Seq <= end.Seq {
+			w.board.Apply(e)
+		}
+	}
+}
+
+// latestState is the entry that made the incident what it is. Resuming only copies that, so it counts where no other is left.
+func latestState(states []fact[record.Incident]) fact[record.Incident] {
+	if made, ok := last(where(states, func(s fact[record.Incident]) bool { return s.is.Event != record.EventResumed })); ok {
+		copied := where(states, func(s fact[record.Incident]) bool { return s.is.Revision > made.is.Revision })
+		if len(copied) == 0 {
+			return made
+		}
+	}
+	newest := states[len(states)-1].is.Revision
+	return where(states, func(s fact[record.Incident]) bool { return s.is.Revision == newest })[0]
+}
+
+// untilResolved ends an incident's entries at its resolution, so that nothing later rewrites the account. Only the
+// verdict on a fix that was still being watched comes after it.
+func untilResolved(entries []record.Entry) []record.Entry {
+	end := latestState(all[record.Incident](entries))
+	if end.is.Status != record.IncidentResolved {
+		return entries
+	}
+	return slices.DeleteFunc(entries, func(e record.Entry) bool {
+		watched, ok := record.Decode[record.ProposalWatched](e)
+		staged, _ := record.SeqOf(watched.ProposalID)
+		return e.Seq > end.Seq && (!ok || staged > end.Seq)
+	})
 }
 
 // about picks the entries of the runs that touched an incident, but for the time that they spent on another.

@@ -108,6 +108,39 @@ func TestALaterIncidentDoesNotBorrowAnEarlierRecovery(t *testing.T) {
 	wantAll(t, postmortem.Of(s.entries, "r2", "i2"), "Status: **open**", "Not resolved", "never verified", "No fix was proposed")
 }
 
+func TestNothingAfterTheResolutionRewritesTheAccount(t *testing.T) {
+	s := outage(t, "words")
+	want := postmortem.Of(s.entries, "r2", "")
+	state, _ := record.Decode[record.Incident](s.entries[len(s.entries)-1])
+	s.add(witness.System, record.RunEnded{})
+	s.run, state.Event = "r3", record.EventResumed
+	s.add(witness.System, record.RunStarted{Site: "practice:outage"})
+	s.add(witness.System, state)
+	s.add(witness.System, record.Signals{Now: siteNow, Metrics: metrics(new(18.0))})
+	s.add("agent:bo", record.ForkOpened{Name: "late"})
+	for _, run := range []string{"r1", "r2", "r3"} {
+		if got := postmortem.Of(s.entries, run, ""); got != want {
+			t.Errorf("exported from %s, the account has become:\n%s", run, got)
+		}
+	}
+	wantAll(t, postmortem.Of(s.entries[20:], "r3", ""), "Status: **resolved**, at revision 3 (`e22`)", "No signals were read")
+	state.Event, state.Status, state.Revision, state.Resolution = record.EventReopened, record.IncidentOpen, 4, nil
+	s.add(witness.Operator, state)
+	wantAll(t, postmortem.Of(s.entries, "r3", ""), "Status: **open**", "| `errors` | 0.4% | 18% | 18% |", "`late`")
+}
+
+func TestTheTimelineLeavesOutOtherWork(t *testing.T) {
+	s := &story{t: t, run: "r1"}
+	s.add(witness.Operator, record.RunStarted{})
+	s.add(witness.Operator, record.Incident{Event: record.EventOpened, ID: "i1"})
+	request := s.add("operator:kim", record.RequestOpened{About: record.RequestChange, Topic: "a credential for bot"})
+	s.add("operator:kim", record.RequestClosed{RequestID: request, Decision: record.Approved})
+	s.add("agent:bot", record.AgentActed{ToolCall: witness.ToolCall{Tool: "propose_claim"}})
+	if text := postmortem.Of(s.entries, "r1", ""); strings.Contains(text, "kim") || strings.Contains(text, "bot") {
+		t.Error(text)
+	}
+}
+
 func TestNothingIsToldTwice(t *testing.T) {
 	s := &story{t: t, run: "r1"}
 	s.add(witness.Operator, record.RunStarted{})
@@ -118,12 +151,12 @@ func TestNothingIsToldTwice(t *testing.T) {
 	}
 	s.add(witness.System, record.Signals{Logs: logs})
 	s.add("agent:ada", record.ForkOpened{Name: "a"})
-	for _, tool := range []string{"open_fork", "read_logs"} {
+	for _, tool := range []string{"scenario_fork", "signals_query"} {
 		s.add("agent:ada", record.AgentActed{ToolCall: witness.ToolCall{Tool: tool}})
 	}
 	text := postmortem.Of(s.entries, "r1", "")
-	wantAll(t, text, "| log, last of 30 | 2026-03-01 14:32:29 | `error` | `api` | `timeout` |", "`started`", "used `read_logs`")
-	if strings.Contains(text, "open_fork") || strings.Count(text, "timeout") != 1 {
+	wantAll(t, text, "| log, last of 30 | 2026-03-01 14:32:29 | `error` | `api` | `timeout` |", "`started`", "used `signals_query`")
+	if strings.Contains(text, "scenario_fork") || strings.Count(text, "timeout") != 1 {
 		t.Error("a row is repeated")
 	}
 }

@@ -21,7 +21,11 @@ func (w *writer) signals() {
 	before, after := readings[0], readings[len(readings)-1]
 	w.Paragraph("Before is the first reading, at site time %s (%s), and earlier is the start of its window.", moment(siteTime(before.Entry)), before.cite())
 	if len(readings) > 1 {
-		w.Paragraph("After is the latest reading, at site time %s (%s).", moment(siteTime(after.Entry)), after.cite())
+		which := "the latest reading"
+		if latestState(all[record.Incident](w.entries)).is.Status == record.IncidentResolved {
+			which = "the last reading before the resolution"
+		}
+		w.Paragraph("After is %s, at site time %s (%s).", md.Text(which), moment(siteTime(after.Entry)), after.cite())
 	}
 	var names []string
 	var rows [][]md.Inline

@@ -16,7 +16,7 @@ func (w *writer) timeline() {
 	clocks := map[string]time.Time{}
 	// A tool's use is recorded after what it did, so it gets a row only if its agent has had none since the last use.
 	told := map[witness.Actor]bool{}
-	for _, e := range w.entries {
+	for _, e := range w.steps() {
 		site := md.Text("unknown")
 		if at := siteTime(e); !at.IsZero() {
 			clocks[e.Run], site = at, md.Text(at.UTC().Format(time.TimeOnly))
@@ -33,6 +33,25 @@ func (w *writer) timeline() {
 		}
 	}
 	w.Table([]string{"Recorded", "Site time", "Who", "What", "Evidence"}, rows)
+}
+
+// steps leaves out what went on beside the incident: credentials, claims, their policy, and other toolsets.
+func (w *writer) steps() (steps []record.Entry) {
+	end, aside := latestState(all[record.Incident](w.entries)), map[witness.EvidenceID]bool{}
+	for _, e := range w.entries {
+		opened, _ := record.Decode[record.RequestOpened](e)
+		closed, _ := record.Decode[record.RequestClosed](e)
+		acted, isTool := record.Decode[record.AgentActed](e)
+		switch {
+		case end.is.Status == record.IncidentResolved && e.Seq > end.Seq:
+			return steps
+		case opened.About == record.RequestChange:
+			aside[e.ID()] = true
+		case !aside[closed.RequestID] && (!isTool || board.IsIncidentTool(acted.Tool)):
+			steps = append(steps, e)
+		}
+	}
+	return steps
 }
 
 // siteTime is the site's clock as e read it, or zero.
@@ -79,7 +98,7 @@ func (w *writer) event(e record.Entry) md.Inline {
 			return md.Format("called %s: %s", call(p.ToolCall), result)
 		}),
 		say(e, func(p record.RequestOpened) md.Inline {
-			return md.Format("asked an operator about %s", brief((&board.Request{RequestOpened: p}).Subject()))
+			return md.Format("asked for approval of %s", brief((&board.Request{RequestOpened: p}).Subject()))
 		}),
 		say(e, func(p record.RequestClosed) md.Inline {
 			return md.Format("request %s: **%s**", md.Code(p.RequestID), word(p.Decision))
