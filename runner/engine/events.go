@@ -27,6 +27,7 @@ func (s *Session) onEvent(event browser.Event) {
 	case browser.ToolsChanged:
 		s.surface.changedAt.Store(time.Now().UnixNano())
 		s.surface.changed.Fire()
+		s.stir()
 	case browser.Alerted:
 		s.observers.LearnCookies(s.life)
 		s.Note(witness.Info, "the page's alert was dismissed: "+escape.Clip(event.Message, noteCharacters))

@@ -248,6 +248,7 @@ func (s *Session) conclude(t *Ticket, call judge.Call, ended record.CallEnded) {
 	ended.Checks, ended.Findings = call.Results, findings
 	s.history.addCall(call, findings)
 	s.shootIfFailed(findings)
+	s.stir()
 	_, err := s.Record(t.Call.Actor, ended)
 	if err != nil {
 		err = fmt.Errorf("the result of %s could not be recorded: %w", call.Tool, err)

@@ -63,6 +63,8 @@ type Session struct {
 	// writes counts dispatched calls that may change state, seen or unseen.
 	writes  atomic.Int64
 	crashed atomic.Bool
+	// stirred says that the state may soon change by itself.
+	stirred chan struct{}
 	// missedPageCall says that a call of the page's own has gone unrecorded.
 	missedPageCall atomic.Bool
 	// written is guarded by the turn.
@@ -146,6 +148,7 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 		return s, cmp.Or(s.Abort(s.openErr), s.openErr)
 	}
 	s.spawn(s.watchTools)
+	s.spawn(s.keepStateFresh)
 	return s, nil
 }
 
@@ -158,7 +161,7 @@ func (e *Engine) newSession(scenario *scenarios.Scenario, id string) *Session {
 	s := &Session{
 		Scope: record.Scope{Session: id, Run: newID()}, Scenario: scenario, engine: e, created: time.Now(),
 		policy: gate.NewPolicy(declared, e.options.Allow), gate: e.gate, attended: e.options.Attended,
-		ready: make(chan struct{}), turn: make(chan struct{}, 1), pageCalls: make(chan struct{}, witnessedPageCalls),
+		ready: make(chan struct{}), stirred: make(chan struct{}, 1), turn: make(chan struct{}, 1), pageCalls: make(chan struct{}, witnessedPageCalls),
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s
