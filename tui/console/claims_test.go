@@ -54,6 +54,7 @@ func TestClaimsAndCredentials(t *testing.T) {
 	}{
 		{"the demo: only the admitted revision reaches a second agent", office.playsTheDemo},
 		{"hostile text stays text, in the prompt and in the export", office.admitsAndExports},
+		{"a claim shows as expired when its time comes, with nothing written", office.seesAClaimExpire},
 		{"a viewer reads everything and cannot act", office.onlyViews},
 		{"a draft against a stale policy is refused", office.refusesAStaleDraft},
 		{"a model advises once the code is typed", office.asksTheModel},
@@ -202,6 +203,16 @@ func (o office) admitsAndExports() {
 	o.wantState(id, "withdrawn")
 }
 
+// Only the tab's own timer can show it: no entry is written and no key is pressed once the claim has been proposed.
+func (o office) seesAClaimExpire() {
+	u := o.sit(true, reviewTab)
+	u.sees("0 in the queue")
+	id := o.propose("This is soon over.", fmt.Sprintf(`,"expires":%q`, time.Now().Add(2*time.Second).Format(time.RFC3339Nano)))
+	u.sees("This is soon over.")
+	u.sees("expired", "0 in the queue")
+	o.wantState(id, "expired")
+}
+
 func (o office) onlyViews() {
 	u := o.sit(false, reviewTab)
 	u.sees("0 in the queue")
@@ -304,8 +315,9 @@ func (o office) keepsCredentials() {
 	if works(first) || !works(second) {
 		o.t.Fatal("the rotation did not replace the secret")
 	}
-	u.sees("– revoked")
+	u.sees("– revoked", "✓ valid")
 	u.press("x", "y")
+	u.sees("Revoked the credential")
 	u.seesNo("✓ valid")
 	if works(second) {
 		o.t.Fatal("a revoked secret works")
