@@ -24,6 +24,16 @@ const (
 		inputSchema: {type: 'object', properties: {n: {type: 'number'}}}, annotations: {readOnlyHint: true}, execute: ({n}) => 'pong ' + n})</script>`
 )
 
+func trivialSite(b *testing.B) (url string) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, trivialPage) }))
+	b.Cleanup(site.Close)
+	return site.URL
+}
+
+func pingPage(use func(tool, arguments, want string), n int) {
+	use("call_page_tool", fmt.Sprintf(`{"name":"ping","arguments":{"n":%d}}`, n), fmt.Sprint("pong ", n))
+}
+
 // caller is a started program with the page open. A pid of 0 has no memory of its own to report.
 type caller struct {
 	ping func(n int)
@@ -33,21 +43,20 @@ type caller struct {
 
 // BenchmarkCall gives the time from start to the first result, the median of 10,000 calls, and the memory after them.
 func BenchmarkCall(b *testing.B) {
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, trivialPage) }))
-	defer site.Close()
-	b.Run("chrome-devtools-mcp", func(b *testing.B) { measure(b, func() caller { return startDevtools(b, site.URL) }) })
+	site := trivialSite(b)
+	b.Run("chrome-devtools-mcp", func(b *testing.B) { measure(b, func() caller { return startDevtools(b, site) }) })
 	for _, browser := range browsers {
 		b.Run("crosscheck/"+browser, func(b *testing.B) {
 			measure(b, func() caller {
-				c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", site.URL, "--home", b.TempDir(), "--browser", browserAt(b, browser)))
-				c.ping = func(n int) { use("call_page_tool", fmt.Sprintf(`{"name":"ping","arguments":{"n":%d}}`, n), fmt.Sprint("pong ", n)) }
+				c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", site, "--home", b.TempDir(), "--browser", browserAt(b, browser)))
+				c.ping = func(n int) { pingPage(use, n) }
 				return c
 			})
 		})
 		b.Run("floor/"+browser, func(b *testing.B) {
 			measure(b, func() caller {
 				c, stop := startBare(b, browserAt(b, browser))
-				c.open(site.URL)
+				c.open(site)
 				return caller{stop: stop, ping: func(n int) { c.call("ping", value.ObjectOf(value.Field("n", value.Int(n)))) }}
 			})
 		})
