@@ -95,7 +95,11 @@ func (a Agent) Draft(draft value.Value) (Listed, error) {
 	if len(draft.String()) > MostDraftBytes {
 		return Listed{}, engine.Refuse(witness.CodeInvalidArguments, "a draft has at most %d KB", MostDraftBytes>>10)
 	}
-	scenario, err := scenarios.Confine(draft.With("name", draft.Get("name").Or(value.Text("draft"))), s.declared(a.Session))
+	declared := s.declared(a.Session)
+	scenario, err := scenarios.Confine(draft.With("name", draft.Get("name").Or(value.Text("draft"))), declared)
+	if err == nil {
+		err = s.options.Engine.Screen(scenario, declared) // it stays screened when the operator runs it
+	}
 	if err != nil {
 		return Listed{}, problem.New(problem.Hint(err), "%w", engine.Refuse(witness.CodeInvalidArguments, "%v", err))
 	}
@@ -151,6 +155,9 @@ func (s *Service) addContract(ctx context.Context, actor witness.Actor, session 
 	case !live.KeepsPageFor(next):
 		return engine.Refuse(witness.CodeConflict, "the session cannot take %s without a reset, which is left to the operator", added.ID)
 	}
+	if err := s.screen(added, next, declared); err != nil {
+		return err
+	}
 	_, err = live.Arm(ctx, actor, next)
 	return err
 }
@@ -187,6 +194,9 @@ func (a Agent) admit(ctx context.Context, e entry) (*scenarios.Scenario, error) 
 		tool := scenario.Tools[name]
 		tool.Access = cmp.Or(tool.Access, witness.AccessConfirm)
 		scenario.Tools[name], scenario.Document = tool, withAccess(scenario.Document, name, tool.Access) // a case of the run keeps it
+	}
+	if err := a.Service.screen(e, scenario, declared); err != nil {
+		return nil, err
 	}
 	var reasons []string
 	if ungated := a.ungated(scenario); len(ungated) > 0 {

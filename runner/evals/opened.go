@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
 
@@ -44,6 +47,17 @@ func (s *Service) isOpened(session string, scenario *scenarios.Scenario) bool {
 
 // anyonesFile reports whether the entry is a file that an agent may have written.
 func (e entry) anyonesFile() bool { return !e.opened && !e.builtin && e.DraftedBy == "" }
+
+// screen keeps what an agent may have written in an entry from reading masked values, in the scenario made of it.
+func (s *Service) screen(e entry, scenario, declared *scenarios.Scenario) error {
+	if e.opened || e.builtin {
+		return nil
+	}
+	if err := s.options.Engine.Screen(scenario, declared); err != nil {
+		return problem.New(problem.Hint(err), "%w", engine.Refuse(witness.CodeConflict, "%s: %v", e.ID, err))
+	}
+	return nil
+}
 
 // overreach names what such a file has, beyond the declared scenario, that no gate sees and that could carry a secret off.
 func overreach(file, declared *scenarios.Scenario) []string {

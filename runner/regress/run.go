@@ -101,6 +101,11 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 		return result, err
 	}
 	scenario := as.scenario
+	if opts.Caller != "" && opts.Declared != nil {
+		if err := e.Screen(scenario, opts.Declared); err != nil {
+			return result, err
+		}
+	}
 	scenario.Name, scenario.Source = c.Name, sourcePrefix+c.Hash()[:12]
 	options := steps.Options{Actor: opts.Actor, Caller: as.caller, ScriptedDecisions: opts.ScriptedDecisions}
 	if options.Actor == "" {

@@ -2,12 +2,12 @@ package evaltools
 
 import (
 	"context"
-	"slices"
 
 	"crosscheck/runner/evals"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/judge"
+	"crosscheck/witness/mask"
 	"crosscheck/witness/report"
 	"crosscheck/witness/value"
 )
@@ -113,7 +113,7 @@ func verifyOutcome(ctx context.Context, r request, _ struct{}) (out outcome, err
 		return out, err
 	}
 	live.View(func(run *board.Run) {
-		made := slices.Clone(checked.Checks)
+		made := mask.Deep(r.Service.Engine().Masker(), checked.Checks)
 		for _, call := range run.Calls {
 			made = append(made, call.Checks...)
 		}

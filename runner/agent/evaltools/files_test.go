@@ -1,8 +1,10 @@
 package evaltools_test
 
 import (
+	"fmt"
 	"net/http"
 	"path/filepath"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -22,8 +24,12 @@ const (
 // attachToFolder opens a folder that holds main.yaml, on which the session is, and paying.yaml.
 func attachToFolder(t *testing.T, e *enginetest.Engine) user {
 	t.Helper()
-	site := enginetest.NewSite(t, enginetest.Pages{"/": page + browsertest.Tool("pay", enginetest.Add, enginetest.Consequential)},
-		enginetest.Routes{"/me": enginetest.Answer(http.StatusOK, `{"name": "ann", "api_key": "`+apiKey+`"}`)})
+	var site *enginetest.Site
+	site = enginetest.NewSite(t, enginetest.Pages{"/": page + browsertest.Tool("pay", enginetest.Add, enginetest.Consequential)},
+		enginetest.Routes{"/me": func(w http.ResponseWriter, _ *http.Request) {
+			// A pin is too short to be known by its text, and the otp is there only once something is written.
+			fmt.Fprintf(w, `{"name": "ann", "api_key": %q, "pin": "73", "tags": ["a"], "later": {%s}}`, apiKey, strings.Repeat(`"otp": "42"`, min(1, site.Writes())))
+		}})
 	files := user{t: t, folder: t.TempDir()}
 	files.file("main", site.URL, observers)
 	files.file("paying", site.URL, pays)

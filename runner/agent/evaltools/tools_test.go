@@ -93,7 +93,8 @@ func TestUnattended(t *testing.T) {
 	for name, test := range map[string]func(user){"from a run to a case": runToCase, "no write unasked": noWriteUnasked, "arming": arming} {
 		t.Run(name, func(t *testing.T) { t.Parallel(); test(attach(t, e, time.Minute)) })
 	}
-	for name, test := range map[string]func(user){"edited files": editedFiles, "neighbours": neighbours} {
+	for name, test := range map[string]func(user){"edited files": editedFiles, "neighbours": neighbours,
+		"armed guesses": armedGuesses, "guesses in runs": guessesInRuns, "guesses in cases": guessesInCases} {
 		t.Run(name, func(t *testing.T) { t.Parallel(); test(attachToFolder(t, e)) })
 	}
 }
