@@ -1,9 +1,11 @@
 package httpapi
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -23,6 +25,7 @@ import (
 const (
 	// An agent that has no request open for this long has gone.
 	idleLimit = 30 * time.Minute
+	bodyTime  = time.Minute
 	// maxMCPSessions bounds the MCP sessions of one agent in one session, for clients that never end theirs.
 	maxMCPSessions = 64
 	// From this version on, MCP has no sessions.
@@ -49,14 +52,10 @@ type endpoint struct {
 
 // admit returns a request's credential and a channel that closes when that is revoked, or else answers with the refusal.
 func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential credentials.Credential, revoked <-chan struct{}, admitted bool) {
-	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	credential, revoked, err := s.options.Credentials.Authenticate(strings.TrimSpace(secret))
+	credential, revoked, err := s.options.Credentials.Authenticate(secretOf(r))
 	switch {
-	case errors.Is(err, credentials.ErrInvalid) || !strings.EqualFold(scheme, "Bearer"):
-		w.Header().Set("WWW-Authenticate", `Bearer realm="crosscheck"`)
-		refuse(w, http.StatusUnauthorized, credentials.ErrInvalid.Error(), "ask an operator for one, and send it as Authorization: Bearer")
 	case err != nil:
-		refuse(w, http.StatusServiceUnavailable, "the ledger cannot be read", "")
+		refuseCredential(w, err)
 	case !s.agents.limiter(credential.ID).Allow():
 		w.Header().Set("Retry-After", "1")
 		refuse(w, http.StatusTooManyRequests, fmt.Sprintf("more than %d requests a second", RequestsPerSecond), "slow down")
@@ -66,9 +65,47 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential crede
 	return credential, revoked, admitted
 }
 
+func secretOf(r *http.Request) string {
+	scheme, secret, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(secret)
+}
+
+func refuseCredential(w http.ResponseWriter, err error) {
+	if !errors.Is(err, credentials.ErrInvalid) {
+		refuse(w, http.StatusServiceUnavailable, "the ledger cannot be read", "")
+		return
+	}
+	w.Header().Set("WWW-Authenticate", `Bearer realm="crosscheck"`)
+	refuse(w, http.StatusUnauthorized, err.Error(), "ask an operator for one, and send it as Authorization: Bearer")
+}
+
+// readBody takes a request's whole body into memory, or else answers with the refusal.
+func readBody(w http.ResponseWriter, r *http.Request) bool {
+	connection := http.NewResponseController(w)
+	_ = connection.SetReadDeadline(time.Now().Add(bodyTime)) // it fails only on a connection that has gone
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over %d MiB", MaxBodyBytes>>20), "send less")
+	} else if err != nil {
+		refuse(w, http.StatusBadRequest, "the body did not arrive whole", "send it within "+bodyTime.String())
+	} else {
+		_ = connection.SetReadDeadline(time.Time{}) // or it would end an answer that streams
+		r.Body = io.NopCloser(bytes.NewReader(body))
+	}
+	return err == nil
+}
+
 func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 	credential, revoked, admitted := s.admit(w, r)
-	if !admitted {
+	if !admitted || !readBody(w, r) {
+		return
+	}
+	// A client chooses when its body ends, and the credential may not have lasted until then.
+	if _, _, err := s.options.Credentials.Authenticate(secretOf(r)); err != nil {
+		refuseCredential(w, err)
 		return
 	}
 	e, err := s.endpointFor(credential, revoked, r)
@@ -130,7 +167,8 @@ func (s *Server) endpointFor(credential credentials.Credential, revoked <-chan s
 	go func() {
 		select {
 		case <-revoked:
-			// What it asked for must not outlive it.
+			// What it asked for must not outlive it. Its requests end first, so that it cannot ask again meanwhile.
+			e.end()
 			source.Engine.Withdraw(credential.Actor())
 		case <-e.life.Done():
 		}
