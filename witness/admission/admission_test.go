@@ -111,6 +111,34 @@ func TestAQuoteFromALogIsNotWitnessed(t *testing.T) {
 	}
 }
 
+func TestAQuoteOfAPagesOrAnAgentsOwnWordIsNotWitnessed(t *testing.T) {
+	observed := record.Observed{State: witness.Observation{{Name: "db", Grade: witness.GradeBackend, Value: value.Text("from the backend")},
+		{Name: "said", Grade: witness.GradeSelfReported, Value: value.Text("from a tool")}}}
+	checked := record.Checked{Checks: []witness.CheckResult{{Rule: "equals from a contract", Expected: value.Text("from a contract"), Seen: value.Text("from the state")}}}
+	for quote, c := range map[string]struct {
+		record.Payload
+		witnessed bool
+	}{"from the backend": {observed, true}, "from a tool": {observed, false}, "from the state": {checked, true}, "from a contract": {checked, false}} {
+		entry, _ := record.New(record.Scope{}, witness.System, c.Payload)
+		if cited, found := admission.Cite(record.Citation{Quote: quote}, entry); !found || cited.Witnessed != c.witnessed {
+			t.Errorf("%q: witnessed %t, found %t", quote, cited.Witnessed, found)
+		}
+	}
+}
+
+func TestRemarksNeitherPileUpNorBuryARuling(t *testing.T) {
+	h := newHistory()
+	claim := h.rule(h.propose(record.Claim{}), record.Admit)
+	var last id
+	for range 600 {
+		last = h.write(witness.Agent, record.Remark{ClaimID: claim, About: record.RemarkResponse})
+	}
+	all := h.At(h.now)
+	if events, by := all[0].History, all.Context("shop").Claims[0].AdmittedBy; by != witness.Operator || len(events) > 30 || events[len(events)-1].ID != last {
+		t.Fatalf("it was admitted by %q, and keeps %d events", by, len(events))
+	}
+}
+
 // The model knows only what was written: who ruled last, what lapsed, and each claim's own fields.
 func TestNothingUnadmittedExpiredOrRestingOnSuchReachesTheContext(t *testing.T) {
 	served := 0

@@ -10,7 +10,11 @@ import (
 	"crosscheck/witness/record"
 )
 
-const keptEvents = 500
+const (
+	keptEvents = 500
+	// keptRemarks is for one claim. Remarks push out only each other, so that no agent can bury a ruling.
+	keptRemarks = 20
+)
 
 // Book is the fold of the entries about claims. It is not safe for concurrent use.
 type Book struct {
@@ -41,6 +45,7 @@ type Claim struct {
 	returned     string
 	everAdmitted bool
 	evidence     *record.EvidenceChecked
+	remarks      []witness.EvidenceID
 }
 
 // Event is one thing that happened.
@@ -128,7 +133,13 @@ func (b *Book) setPolicy(e record.Entry, policy record.ReviewPolicy) {
 
 func (b *Book) note(e record.Entry, claim *Claim, what, text string) {
 	event := Event{e.ID(), e.Time, e.Actor, what, claim.Scope, []witness.EvidenceID{claim.ID}, text}
-	claim.History = append(slices.Clip(claim.History[max(0, len(claim.History)+1-keptEvents):]), event)
+	claim.History = append(slices.Clone(claim.History), event) // a Standing may share the old one
+	if e.Kind == record.KindRemark {
+		if claim.remarks = append(claim.remarks, event.ID); len(claim.remarks) > keptRemarks {
+			claim.History = slices.DeleteFunc(claim.History, func(old Event) bool { return old.ID == claim.remarks[0] })
+			claim.remarks = claim.remarks[1:]
+		}
+	}
 	b.log(event)
 }
 

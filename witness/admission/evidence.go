@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/witness"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
@@ -15,28 +16,30 @@ var witnessedKinds = []record.Kind{record.KindObserved, record.KindCallEnded, re
 	record.KindForecast, record.KindCompared, record.KindProposalWatched, record.KindReceipt}
 
 // hearsay are the keys within them whose text a page, a log or an agent chose.
-var hearsay = []string{"reply", "said", "message", "logs", "alerts", "deploys", "console_errors", "dialogs", "arguments", "body", "url"}
+var hearsay = []string{"reply", "said", "message", "logs", "alerts", "deploys", "console_errors", "dialogs", "arguments", "body", "url",
+	"expected", "rule", "detail", "hint"}
 
 // Cite makes a citation of an entry, and reports whether the quote occurs in it.
 func Cite(citation record.Citation, entry record.Entry) (record.Citation, bool) {
 	sum := sha256.Sum256(entry.Payload)
 	payload, _ := value.Parse(entry.Payload) // what cannot be read holds no quote
 	citation.Digest = record.Digest(hex.EncodeToString(sum[:]))
-	seen := payload
-	for _, key := range hearsay {
-		seen = without(seen, key)
-	}
 	neverSent := !payload.Get("code").IsZero() && entry.Kind == record.KindCallEnded
-	citation.Witnessed = slices.Contains(witnessedKinds, entry.Kind) && !neverSent && quotes(seen, citation.Quote)
+	citation.Witnessed = slices.Contains(witnessedKinds, entry.Kind) && !neverSent && quotes(seen(payload), citation.Quote)
 	return citation, quotes(payload, citation.Quote)
 }
 
-func without(v value.Value, key string) value.Value {
-	return v.Map(func(own string, child value.Value) value.Value {
-		if own == key {
+// seen is v without hearsay, and without readings that are only the page's own word.
+func seen(v value.Value) value.Value {
+	return v.Map(func(key string, child value.Value) value.Value {
+		switch {
+		case slices.Contains(hearsay, key):
 			return value.Value{}
+		case child.Get("grade").Str() == string(witness.GradeSelfReported):
+			return value.ObjectOf()
+		default:
+			return seen(child)
 		}
-		return without(child, key)
 	})
 }
 
