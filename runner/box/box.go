@@ -108,6 +108,13 @@ func (b *Box) SourceFor(c credentials.Credential, session string, asked []string
 	granted := slices.DeleteFunc(slices.Clone(c.Toolsets), func(name string) bool {
 		return len(asked) > 0 && !slices.Contains(asked, name) && name != string(agent.Page)
 	})
+	// The eval tools read and start runs of every session's site, so a credential that is kept from one has none of them.
+	if len(sessions) < len(b.Sessions) && slices.Contains(granted, string(agent.Eval)) {
+		if len(granted) == 1 || slices.Contains(asked, string(agent.Eval)) {
+			return nil, problem.New("ask an operator for one with no limit on sessions", "the eval toolset needs a credential that covers every session")
+		}
+		granted = slices.DeleteFunc(granted, func(name string) bool { return name == string(agent.Eval) })
+	}
 	if len(granted) == 0 {
 		return nil, problem.New("it has "+strings.Join(c.Toolsets, ", "), "the credential has none of those toolsets")
 	}

@@ -85,7 +85,7 @@ func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine
 	if len(scope) > MaxNameBytes || len(task) > MaxStatementBytes {
 		return admission.Context{}, invalid("a scope may hold at most %d bytes, and a task %d", MaxNameBytes, MaxStatementBytes)
 	}
-	current, err := s.Current(ctx, live)
+	current, err := s.current(ctx, live)
 	if err != nil {
 		return admission.Context{}, err
 	}
@@ -97,8 +97,8 @@ func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine
 	return served, err
 }
 
-// Current is the claims as they stand for a session, once what admitted ones rest on has been looked at anew.
-func (s *Service) Current(ctx context.Context, live *engine.Session) (admission.Standings, error) {
+// current is the claims as they stand for a session, once what admitted ones rest on has been looked at anew.
+func (s *Service) current(ctx context.Context, live *engine.Session) (admission.Standings, error) {
 	w, err := s.Workspace()
 	for _, claim := range w.Claims {
 		if claim.State == admission.Admitted && err == nil {

@@ -28,6 +28,8 @@ func (c Controls) Admit(ctx context.Context, session string, id witness.Evidence
 	if err != nil {
 		return err
 	}
+	ctx, done := c.Service.asking.begin(ctx, id)
+	defer done()
 	return c.Service.askToAdmit(ctx, c.Operator, live, id)
 }
 
@@ -50,7 +52,7 @@ func (c Controls) Rule(id witness.EvidenceID, ruling record.Ruling, note string)
 		}
 	})
 	if err == nil {
-		c.Service.stopAsking(id)
+		c.Service.asking.withdraw(id)
 	}
 	return err
 }
@@ -76,12 +78,24 @@ func (c Controls) SetPolicy(ctx context.Context, session string, policy record.R
 	}
 	base := policy.Version
 	policy.Version++
-	_, err = c.Service.write(operator, policy, func(w Workspace) error { return w.atVersion(base) })
-	return err
+	var stale []admission.Draft
+	_, err = c.Service.write(operator, policy, func(w Workspace) error {
+		stale = w.Drafts
+		return w.atVersion(base)
+	})
+	if err != nil {
+		return err
+	}
+	for _, draft := range stale {
+		c.Service.asking.withdraw(draft.ID)
+	}
+	return nil
 }
 
 // Activate carries out a draft by typed code. For a credential it returns the secret, which nothing can show again.
 func (c Controls) Activate(ctx context.Context, session string, id witness.EvidenceID) (secret string, err error) {
+	ctx, done := c.Service.asking.begin(ctx, id)
+	defer done()
 	w, err := c.Service.Workspace()
 	i := slices.IndexFunc(w.Drafts, func(d admission.Draft) bool { return d.ID == id })
 	if err != nil || i < 0 {
@@ -102,9 +116,10 @@ func (c Controls) Activate(ctx context.Context, session string, id witness.Evide
 	return secret, err
 }
 
-// Discard drops a draft.
+// Discard drops a draft, and any request to activate it.
 func (c Controls) Discard(id witness.EvidenceID) error {
 	_, err := c.Service.write(c.Operator, record.DraftClosed{DraftID: id}, nil)
+	c.Service.asking.withdraw(id)
 	return err
 }
 

@@ -24,6 +24,8 @@ const (
 	MaxLinks          = 20
 	MaxQueued         = 500
 	MaxDrafts         = 20
+	// MaxAsked is how many requests to admit may wait before open_review only marks: calls need room at the gate.
+	MaxAsked = 8
 )
 
 func invalid(format string, args ...any) error {
@@ -78,12 +80,22 @@ func (s *Service) Propose(actor witness.Actor, live *engine.Session, claim recor
 }
 
 func wellFormed(claim record.Claim) error {
-	long := func(c record.Citation) bool { return len(c.Quote) > MaxStatementBytes || len(c.ID) > MaxNameBytes }
+	long := func(c record.Citation) bool { return len(c.Quote) > MaxStatementBytes }
+	// Other agents are shown the ids, so none may be prose.
+	noID := func(c record.Citation) bool {
+		_, isID := record.SeqOf(c.ID)
+		return !isID || len(c.ID) > MaxNameBytes
+	}
 	switch {
 	case strings.TrimSpace(claim.Statement) == "":
 		return invalid("the statement is empty")
 	case len(claim.Statement) > MaxStatementBytes || len(claim.Scope) > MaxNameBytes || slices.ContainsFunc(claim.Evidence, long):
 		return invalid("a statement or a quote may hold at most %d bytes, and a scope %d", MaxStatementBytes, MaxNameBytes)
+	case len(claim.Check.String()) > MaxStatementBytes:
+		return invalid("a check may hold at most %d bytes", MaxStatementBytes)
+	case slices.ContainsFunc(claim.Evidence, noID):
+		return problem.New("cite the call_id or evidence_id of an earlier result, or store a text with submit_evidence", "%w",
+			engine.Refuse(witness.CodeBadEvidence, "evidence is cited by an id such as e12"))
 	case len(claim.Evidence) > MaxLinks || len(admission.Claim{Claim: claim}.Links()) > MaxLinks:
 		return invalid("a claim may cite at most %d entries, and name as many other claims", MaxLinks)
 	default:
@@ -102,8 +114,12 @@ func (w Workspace) takes(claim record.Claim) error {
 			return invalid("a claim %s only claims of its own scope", link.How)
 		}
 	}
-	if len(slices.DeleteFunc(w.Claims, func(c admission.Standing) bool { return !c.State.InQueue() })) >= MaxQueued {
-		return engine.Refuse(witness.CodeBusy, "%d claims wait for review already", MaxQueued)
+	// One that has expired keeps its place for a day, or short lives would get round the limit.
+	settled := func(c admission.Standing) bool {
+		return !c.State.InQueue() && (c.State != admission.Expired || time.Since(c.Proposed) > 24*time.Hour)
+	}
+	if len(slices.DeleteFunc(w.Claims, settled)) >= MaxQueued {
+		return engine.Refuse(witness.CodeBusy, "%d claims wait for review, or have expired within a day", MaxQueued)
 	}
 	return nil
 }
@@ -126,16 +142,22 @@ func (s *Service) Flag(actor witness.Actor, live *engine.Session, id witness.Evi
 		return err
 	}
 	claim, err := s.Check(id)
-	if err == nil && live.Attended() && claim.State == admission.NeedsReview {
-		live.Go(func(life context.Context) { _ = s.askToAdmit(life, actor, live, id) }) // with no answer it stays in the queue
+	if err != nil || !live.Attended() || claim.State != admission.NeedsReview {
+		return err
 	}
-	return err
+	ctx, done, began := s.asking.beginIfRoom(id)
+	if began && !live.Go(func(life context.Context) {
+		defer done()
+		defer context.AfterFunc(life, done)()
+		_ = s.askToAdmit(ctx, actor, live, id) // with no answer it stays in the queue
+	}) {
+		done()
+	}
+	return nil
 }
 
 // askToAdmit is the only way in which a claim is admitted: by the typed code, with its checks made before and again after.
 func (s *Service) askToAdmit(ctx context.Context, asker witness.Actor, live *engine.Session, id witness.EvidenceID) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer s.asks(id, stop)()
 	claim, err := s.admissible(ctx, live, id)
 	if err != nil {
 		return err
@@ -155,30 +177,6 @@ func (s *Service) askToAdmit(ctx context.Context, asker witness.Actor, live *eng
 		live.Note(witness.Warning, err.Error())
 	}
 	return err
-}
-
-// asks notes that a claim is being asked about, in place of any earlier asking. It returns what ends that.
-func (s *Service) asks(id witness.EvidenceID, stop context.CancelFunc) (done func()) {
-	s.stopAsking(id)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.asking[id] = &stop
-	return func() {
-		stop()
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if s.asking[id] == &stop {
-			delete(s.asking, id)
-		}
-	}
-}
-
-func (s *Service) stopAsking(id witness.EvidenceID) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if stop := s.asking[id]; stop != nil {
-		(*stop)()
-	}
 }
 
 func (s *Service) admissible(ctx context.Context, live *engine.Session, id witness.EvidenceID) (admission.Standing, error) {

@@ -21,16 +21,15 @@ import (
 type Service struct {
 	engine      *engine.Engine
 	credentials *credentials.Store
+	asking      asking
 
 	mu   sync.Mutex
 	book *admission.Book
-	// asking holds what withdraws the request of each claim whose admission an operator is being asked about.
-	asking map[witness.EvidenceID]*context.CancelFunc
 }
 
 // New returns the service of an engine's ledger. It watches the live sessions that the engine opens from now on.
 func New(e *engine.Engine, store *credentials.Store) *Service {
-	s := &Service{engine: e, credentials: store, book: admission.NewBook(), asking: map[witness.EvidenceID]*context.CancelFunc{}}
+	s := &Service{engine: e, credentials: store, book: admission.NewBook()}
 	e.WhenLive(func(_ context.Context, live *engine.Session) error {
 		live.Go(func(life context.Context) { s.watch(life, live) })
 		return nil

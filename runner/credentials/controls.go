@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
+	"crosscheck/data/ledger"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
-	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
 
@@ -39,22 +39,38 @@ func (c Controls) Rotate(ctx context.Context, session string, id witness.Evidenc
 	return c.approved(ctx, session, old.Grant, id)
 }
 
-// Revoke ends a credential and its connections at once. It needs no code.
+// Revoke ends a credential and its connections at once, and denies its agent's waiting requests. It needs no code.
 func (c Controls) Revoke(id witness.EvidenceID) error {
-	if _, err := c.find(id); err != nil {
+	credential, err := c.find(id)
+	if err != nil {
 		return err
 	}
-	return c.Store.write(c.Operator, record.Revoked{ID: id})
+	if err := c.Store.write(c.Operator, record.Revoked{ID: id}, id); err != nil {
+		return err
+	}
+	return c.denyRequests(credential)
+}
+
+// denyRequests reaches what no connection holds, such as a staged proposal.
+func (c Controls) denyRequests(of Credential) error {
+	e := c.Store.engine
+	issued, _ := record.SeqOf(of.ID) // a credential's id is an entry's
+	seat := e.Seat(c.Operator)
+	for entry, err := range e.Ledger().Entries(ledger.Query{After: issued, Actor: of.Actor(), Kinds: []record.Kind{record.KindRequestOpened}}) {
+		if err != nil {
+			return fmt.Errorf("the credential is revoked, but its requests cannot be read: %w", err)
+		}
+		_ = seat.Deny(entry.ID()) // most have ended long ago
+	}
+	return nil
 }
 
 func (c Controls) find(id witness.EvidenceID) (Credential, error) {
 	all, err := c.Store.List()
-	for _, credential := range all {
-		if credential.ID == id && !credential.Revoked {
-			return credential, err
-		}
+	if err != nil {
+		return Credential{}, err
 	}
-	return Credential{}, cmp.Or(err, problem.New("issue a new one", "there is no credential %s, or it has been revoked", id))
+	return unrevoked(all, id)
 }
 
 func (c Controls) approved(ctx context.Context, session string, grant record.Grant, replaces witness.EvidenceID) (string, error) {
@@ -68,9 +84,6 @@ func (c Controls) approved(ctx context.Context, session string, grant record.Gra
 	}
 	operator, err := live.Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: "a credential for " + grant.Agent,
 		Message: strings.Join(lines, "\n"), Reason: "only an operator issues a credential"}, "the credential")
-	if err == nil && replaces != "" {
-		_, err = c.find(replaces) // it may have been revoked while the request waited
-	}
 	if err != nil {
 		return "", err
 	}

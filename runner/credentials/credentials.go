@@ -26,6 +26,12 @@ const (
 	MaxLifetime     = 366 * 24 * time.Hour
 )
 
+// Bounds of a grant's lists of sessions and scopes, which the operator reads before typing the code.
+const (
+	mostNames    = 32
+	maxNameBytes = 200
+)
+
 // The prefix lets secret scanners, and people, tell what a leaked one is.
 const prefix = "cck_"
 
@@ -71,8 +77,8 @@ func NewStore(e *engine.Engine) *Store {
 }
 
 // catchUp folds in what has been issued and revoked, by any process. The store is locked.
-func (s *Store) catchUp() error {
-	for entry, err := range s.engine.Ledger().Entries(ledger.Query{After: s.seq, Kinds: []record.Kind{record.KindIssued, record.KindRevoked}}) {
+func (s *Store) catchUp(entries ledger.Reader) error {
+	for entry, err := range entries.Entries(ledger.Query{After: s.seq, Kinds: []record.Kind{record.KindIssued, record.KindRevoked}}) {
 		if err != nil {
 			return err
 		}
@@ -101,7 +107,7 @@ func (s *Store) revoke(id witness.EvidenceID) {
 func (s *Store) List() ([]Credential, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err := s.catchUp()
+	err := s.catchUp(s.engine.Ledger())
 	return slices.Clone(s.list), err
 }
 
@@ -109,7 +115,7 @@ func (s *Store) List() ([]Credential, error) {
 func (s *Store) Authenticate(secret string) (Credential, <-chan struct{}, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if err := s.catchUp(); err != nil {
+	if err := s.catchUp(s.engine.Ledger()); err != nil {
 		return Credential{}, nil, err
 	}
 	// Comparing hashes leaks nothing of a secret, however long it takes.
@@ -136,9 +142,14 @@ func Check(grant record.Grant) (record.Grant, error) {
 		grant.LifetimeSeconds = int64(DefaultLifetime.Seconds())
 	}
 	_, err := agent.ParseToolsets(grant.Toolsets)
+	names := slices.Concat(grant.Toolsets, grant.Sessions, grant.Scopes)
 	switch {
 	case err != nil:
 		return grant, err
+	case len(names) > mostNames:
+		return grant, problem.New("leave sessions or scopes out to cover them all", "a credential names at most %d toolsets, sessions and scopes", mostNames)
+	case slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(name) == "" || len(name) > maxNameBytes }):
+		return grant, problem.New("leave the list out to cover them all", "a session or a scope has from 1 to %d bytes", maxNameBytes)
 	case !agentName.MatchString(grant.Agent):
 		return grant, problem.New("use up to 32 letters, digits, ., - and _", "an agent cannot be named %q", grant.Agent)
 	case len(grant.Toolsets) == 0:
@@ -152,15 +163,36 @@ func Check(grant record.Grant) (record.Grant, error) {
 func (s *Store) issue(operator witness.Actor, grant record.Grant, replaces witness.EvidenceID) (string, error) {
 	secret := prefix + strings.ToLower(rand.Text()+rand.Text())
 	s.engine.Masker().AddSecret(secret)
-	return secret, s.write(operator, record.Issued{Grant: grant, Digest: digestOf(secret), Replaces: replaces,
-		Expires: time.Now().Add(time.Duration(grant.LifetimeSeconds) * time.Second)})
+	err := s.write(operator, record.Issued{Grant: grant, Digest: digestOf(secret), Replaces: replaces,
+		Expires: time.Now().Add(time.Duration(grant.LifetimeSeconds) * time.Second)}, replaces)
+	if err != nil {
+		return "", err
+	}
+	return secret, nil
 }
 
-func (s *Store) write(operator witness.Actor, payload record.Payload) error {
-	if _, err := s.engine.Record(record.Scope{}, operator, payload); err != nil {
-		return err
-	}
+// write commits a payload, unless the credential that it ends, if any, has been revoked by that very moment.
+func (s *Store) write(operator witness.Actor, payload record.Payload, ends witness.EvidenceID) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.catchUp()
+	_, err := s.engine.RecordIf(record.Scope{}, operator, payload, func(entries ledger.Reader) error {
+		err := s.catchUp(entries)
+		if err == nil && ends != "" {
+			_, err = unrevoked(s.list, ends)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.catchUp(s.engine.Ledger())
+}
+
+func unrevoked(all []Credential, id witness.EvidenceID) (Credential, error) {
+	for _, credential := range all {
+		if credential.ID == id && !credential.Revoked {
+			return credential, nil
+		}
+	}
+	return Credential{}, problem.New("issue a new one", "there is no credential %s, or it has been revoked", id)
 }

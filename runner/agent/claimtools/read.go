@@ -66,9 +66,10 @@ type brief struct {
 	ProposedBy witness.Actor      `json:"proposed_by"`
 }
 
-// mayReadText keeps what no person has admitted from every agent but its author.
+// mayReadText lets an author see what it has in the queue. All else comes only through the context, which makes
+// a claim's checks anew and records who was given it.
 func (r request) mayReadText(claim admission.Standing) bool {
-	return claim.Current() || claim.By == r.Actor
+	return claim.By == r.Actor && claim.State.InQueue()
 }
 
 func (r request) brief(claim admission.Standing) brief {
@@ -89,7 +90,7 @@ type queueResult struct {
 }
 
 func queue(_ context.Context, r request, in queueInput) (queueResult, error) {
-	w, err := r.workspace()
+	w, err := r.workspace(in.Scope)
 	var queued []brief
 	for _, claim := range w.Claims {
 		if claim.State.InQueue() && (in.Scope == "" || in.Scope == claim.Scope) {
@@ -115,8 +116,11 @@ type stateResult struct {
 func (r request) stateOf(claim admission.Standing) stateResult {
 	result := stateResult{brief: r.brief(claim), Evidence: report.List(slices.Clone(claim.Evidence)), Tests: claim.Tests,
 		Links: report.List(claim.Links()), History: r.events(claim.History), Next: "agent: nothing more is needed"}
+	for i := range result.History {
+		result.History[i].Scope = claim.Scope
+	}
 	for i := range result.Evidence {
-		if claim.By != r.Actor {
+		if !r.mayReadText(claim) {
 			result.Evidence[i].Quote = ""
 		}
 	}
@@ -145,12 +149,14 @@ func reviewState(_ context.Context, r request, in claimInput) (stateResult, erro
 	return r.stateOf(claim), err
 }
 
-func runChecks(_ context.Context, r request, in claimInput) (stateResult, error) {
-	claim, err := r.claim(in.ID)
-	if err == nil {
-		claim, err = r.Check(in.ID)
+func runChecks(ctx context.Context, r request, in claimInput) (stateResult, error) {
+	if _, err := r.claim(in.ID); err != nil {
+		return stateResult{}, err
 	}
-	return r.stateOf(claim), err
+	if _, err := r.Check(in.ID); err != nil {
+		return stateResult{}, err
+	}
+	return reviewState(ctx, r, in)
 }
 
 type lineageResult struct {

@@ -87,18 +87,39 @@ func (r request) checkScope(scope string) error {
 	return engine.Refuse(witness.CodeForbiddenScope, "your credential does not cover that scope")
 }
 
-// workspace is the workspace without what the caller may not read.
-func (r request) workspace() (claims.Workspace, error) {
+// unnamed stands for a scope whose name is so far only another agent's prose.
+const unnamed = "(not admitted)"
+
+// workspace is the workspace without what the caller may not read. Named are scopes that it has just spelled out itself.
+func (r request) workspace(named ...string) (claims.Workspace, error) {
 	w, err := r.Workspace()
 	w.Claims = slices.DeleteFunc(w.Claims, func(c admission.Standing) bool { return !r.mayRead(c.Scope) })
 	w.Activity = slices.DeleteFunc(w.Activity, func(e admission.Event) bool { return e.Scope != "" && !r.mayRead(e.Scope) })
+	known := map[string]bool{"": true, claims.ScopeOf(r.live): true}
+	for _, scope := range slices.Concat(named, r.Scopes) {
+		known[scope] = true
+	}
+	for _, claim := range w.Claims {
+		known[claim.Scope] = known[claim.Scope] || claim.By == r.Actor || claim.State == admission.Admitted
+	}
+	for i, claim := range w.Claims {
+		if !known[claim.Scope] {
+			w.Claims[i].Scope = unnamed
+		}
+	}
+	for i, event := range w.Activity {
+		if !known[event.Scope] && event.Actor != r.Actor {
+			w.Activity[i].Scope = unnamed
+		}
+	}
 	return w, err
 }
 
 func (r request) claim(id witness.EvidenceID) (admission.Standing, error) {
-	claim, err := r.Standing(id)
-	if err == nil && !r.mayRead(claim.Scope) {
-		return admission.Standing{}, claims.NoSuchClaim(id)
+	w, err := r.workspace()
+	claim, found := w.Claims.Of(id)
+	if err == nil && !found {
+		err = claims.NoSuchClaim(id)
 	}
 	return claim, err
 }

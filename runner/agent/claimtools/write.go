@@ -60,21 +60,13 @@ func propose(_ context.Context, r request, in proposeInput) (stateResult, error)
 		}
 	}
 	for _, cited := range in.Evidence {
-		if err := r.mayCite(cited.ID); err != nil {
+		if err := r.mayCite(cited); err != nil {
 			return stateResult{}, err
 		}
 		claim.Evidence = append(claim.Evidence, record.Citation{ID: cited.ID, Quote: cited.Quote})
 	}
 	proposed, err := r.Propose(r.Actor, r.live, claim)
 	return r.stateOf(proposed), err
-}
-
-// mayCite keeps a claim from resting on another's text as if that were evidence, and a quote from probing it.
-func (r request) mayCite(id witness.EvidenceID) error {
-	if entry, err := r.Evidence(id); err == nil && entry.Kind == record.KindClaim {
-		return engine.Refuse(witness.CodeBadEvidence, "%s is a claim, not evidence; name it under depends_on", id)
-	}
-	return nil
 }
 
 type noteInput struct {
