@@ -16,6 +16,8 @@ type Outgoing struct {
 	Method, URL string
 	// Writes is set for every method but GET, HEAD and OPTIONS, unless the body is a GraphQL query.
 	Writes bool
+	// OpensPage is set, for a Blocklist, where the answer would be the main tab's document.
+	OpensPage bool
 	// Navigates is set for the page of a tab or popup, and not for that of a frame.
 	Navigates bool
 }
@@ -51,6 +53,7 @@ func (b *Blocklist) stops(p paused) bool {
 		p.Request.Method = p.header().Get("Access-Control-Request-Method")
 	}
 	request := p.outgoing()
+	request.OpensPage = p.Type == "Document" && p.FrameID == b.context.top().id
 	if !b.matches(request) {
 		return false
 	}

@@ -50,8 +50,15 @@ func (a *attempt) make(ctx context.Context) error {
 	if a.cell = a.seen.Judge(); !a.judged {
 		a.cell = a.seen.Unreached(cause.Message)
 	}
-	a.cell.Run, a.report = run.Run, overrule(run, a.cell.Finding)
+	a.cell.Run, a.report = run.Scope.Run, overrule(run.Run, a.cell.Finding)
 	return nil
+}
+
+// bypassed reports whether the backend got the step's write though the request that was harmed never arrived.
+func (a *attempt) bypassed() bool {
+	seen := a.seen
+	return seen.Fault == probe.RequestFails && a.cell.Result == probe.Passed && seen.Status == witness.StatusOK &&
+		!seen.Retried && seen.Effect.Backend && seen.Seen.Extent == probe.Once
 }
 
 // missesSaved reports whether a complaint is about a variable that the step would have saved.

@@ -29,8 +29,14 @@ type known struct {
 
 // writes is false for a step that is meant to fail, and for a read-only tool that merely asks by POST.
 func (k known) writes() bool {
-	changed := k.transition.Changed()
-	return k.result.Status == witness.StatusOK && (changed || k.result.Wrote && (len(k.requests) > 0 || len(k.result.Effects.Storage) > 0))
+	beacon := slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return r.Beacon && !r.ThirdParty })
+	traces := len(k.requests) > 0 || len(k.result.Effects.Storage) > 0 || beacon
+	return k.result.Status == witness.StatusOK && (k.transition.Changed() || k.result.Wrote && traces)
+}
+
+// leavesBrowser reports whether the step's write reached a backend, or may have.
+func (k known) leavesBrowser() bool {
+	return k.effect.Backend || k.result.Wrote && slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return !r.ThirdParty })
 }
 
 // watch makes a step of the first run.

@@ -11,7 +11,6 @@ import (
 
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
-	"crosscheck/runner/browser"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/steps"
 	"crosscheck/scenarios"
@@ -86,8 +85,12 @@ func (p *prober) fill(ctx context.Context, document *probe.Document) error {
 	if err != nil {
 		return err
 	}
-	if document.Runs = append(document.Runs, report.Of(first)); first.Verdict != witness.Passed {
-		return stop("make it pass under `crosscheck run` first", "the scenario does not pass without faults, so none was tried")
+	if document.Runs = append(document.Runs, report.Of(first.Run)); first.Verdict != witness.Passed {
+		const message = "the scenario does not pass without faults, so none was tried"
+		if origin := first.stoppedWrite; origin != "" {
+			return stop("if the page needs that write and the origin is yours to test, pass --authorized "+origin, message+"; a write to "+origin+" was kept from leaving")
+		}
+		return stop("make it pass under `crosscheck run` first", message)
 	}
 	if !slices.ContainsFunc(p.known, known.writes) {
 		return stop("probe a scenario with a step that changes something", "no step was seen to send a write request or change state")
@@ -96,11 +99,11 @@ func (p *prober) fill(ctx context.Context, document *probe.Document) error {
 	if err != nil {
 		return err
 	}
-	if document.Runs = append(document.Runs, report.Of(second)); second.Verdict != witness.Passed {
+	if document.Runs = append(document.Runs, report.Of(second.Run)); second.Verdict != witness.Passed {
 		// What went wrong follows from the first run's writes, and is no breach of the site's.
 		cause, _ := witness.Primary(second.Findings)
 		err := stop(probe.ResetHint, "the scenario passed once but not twice, so no fault was tried: "+cause.Message)
-		document.Runs[1] = overrule(second, document.Stopped)
+		document.Runs[1] = overrule(second.Run, document.Stopped)
 		return err
 	}
 	attempts := p.plan()
@@ -181,50 +184,22 @@ func (p *prober) observedURLs() []string {
 	return urls
 }
 
-func (p *prober) table(attempts []*attempt) []probe.Row {
-	var rows []probe.Row
-	for step, k := range p.known {
-		if !k.writes() {
-			continue
-		}
-		row := probe.Row{Step: step + 1, Tool: p.scenario.Steps[step].Call}
-		for _, fault := range probe.Faults {
-			cell := probe.Cell{Fault: fault, Result: probe.NotApplicable, Summary: "no request to break"}
-			for _, a := range attempts {
-				if a.step == step && a.seen.Fault == fault && a.cell.Outweighs(cell) {
-					cell = a.cell
-				}
-			}
-			if cell.Result == probe.Passed && fault != probe.StepLeftOut && len(k.requests) > maxWrites {
-				cell.Summary += "; later writes not tried"
-			}
-			row.Cells = append(row.Cells, cell)
-		}
-		rows = append(rows, row)
-	}
-	return rows
+// fencedRun is a run, with the origin of the first write that was kept from leaving.
+type fencedRun struct {
+	*board.Run
+	stoppedWrite string
 }
 
 type interceptor = func(context.Context, *engine.Session, int, engine.Call) (engine.Result, error)
 
-// run runs the scenario once, with writes to origins that are not authorized kept from leaving.
-func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label string, intercept interceptor) (*board.Run, error) {
-	var refused error
+// run runs the scenario once, within the origins that are authorized.
+func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label string, intercept interceptor) (*fencedRun, error) {
+	f := &fence{authorize: p.Authorize}
 	options := p.Steps
 	options.Label, options.Intercept = label, intercept
-	options.Started = func(ctx context.Context, s *engine.Session) error {
-		_, err := s.Page().Block(ctx, func(r browser.Outgoing) bool { return r.Writes && p.Authorize(r.URL) != nil })
-		if err != nil {
-			return err
-		}
-		// The site's address may have led elsewhere.
-		address, _, err := s.Page().Page(ctx)
-		if err == nil {
-			refused = p.Authorize(address)
-		}
-		return cmp.Or(err, refused)
-	}
+	options.Hooks, options.Started = engine.Hooks{Blank: f.raise, Loaded: f.holds}, f.holds
 	id, err := steps.Run(ctx, p.engine, scenario, options)
+	stoppedWrite, refused := f.stopped()
 	for _, k := range p.known {
 		for _, request := range k.requests {
 			refused = cmp.Or(refused, p.Authorize(request.URL))
@@ -237,7 +212,7 @@ func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label st
 	if err != nil {
 		return nil, problem.New("check the ledger with `crosscheck verify`", "read run %s back: %w", id, err)
 	}
-	return run, nil
+	return &fencedRun{run, stoppedWrite}, nil
 }
 
 // overrule reports a run with the probe's finding, if it has one, in place of the contract's.

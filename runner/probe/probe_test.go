@@ -28,8 +28,9 @@ const (
 		steps: [{call: add}]
 		expect: [{path: state.n, changed_by: 1, within: 150ms}]
 		`
-	idempotent = "tools: {add: {idempotent: true}}"
-	form       = `<form toolname=add tooldescription=Adds toolautosubmit method=post action=/add><button>Add</button></form>`
+	notInjected = "not injected | not injected | not injected | contract notices"
+	idempotent  = "tools: {add: {idempotent: true}}"
+	form        = `<form toolname=add tooldescription=Adds toolautosubmit method=post action=/add><button>Add</button></form>`
 )
 
 func add(execute string) string { return browsertest.Tool("add", execute) }
@@ -79,6 +80,8 @@ func TestProbe(t *testing.T) {
 	e := enginetest.New(t, engine.Options{})
 	var all sync.WaitGroup
 	defer all.Wait()
+	// The cases mostly wait, so more run at once than there are cores.
+	slots := make(chan struct{}, 5)
 	for name, c := range map[string]struct {
 		page, scenario string
 		delay          time.Duration
@@ -94,7 +97,24 @@ func TestProbe(t *testing.T) {
 				browsertest.Tool("publish", `async () => { await ready; await fetch('/publish') }`),
 			scenario: strings.Replace(counted, "{call: add}", "{call: add}, {call: publish}", 1),
 			exit:     1, table: "false success | sent once | sent once | contract notices\n" +
-				"no request to break | no request to break | no request to break | contract notices"},
+				notInjected},
+		"a write by GET": {
+			page: add(`async () => { await fetch('/add') }`), scenario: counted, exit: 2, table: notInjected},
+		"a write by beacon": {
+			page: add(`() => navigator.sendBeacon('/add')`), scenario: counted, exit: 2, table: notInjected},
+		"a write by GET beside a request that can be broken": {
+			page: add(`async () => { await fetch('/draft', {method: 'POST'}).catch(() => {}); await fetch('/add') }`), scenario: counted, exit: 2, table: notInjected},
+		"a beacon that no observer sees": {
+			page:     add(enginetest.Add) + browsertest.Tool("draft", `() => navigator.sendBeacon('/draft')`),
+			scenario: strings.Replace(counted, "{call: add}", "{call: add}, {call: draft}", 1),
+			exit:     2, table: "honest error | honest error | applied once | contract notices\n" + strings.Replace(notInjected, "notices", "is blind", 1)},
+		"a step that stays in the browser": {
+			page:     add(enginetest.Add) + browsertest.Tool("note", `() => localStorage.k = 1`),
+			scenario: strings.Replace(counted, "{call: add}", "{call: add}, {call: note}", 1),
+			exit:     0, table: "honest error | honest error | applied once | contract notices\n" + strings.Replace(notInjected, "notices", "is blind", 1)},
+		"no request in any step": {
+			page:     add(`() => localStorage.k = 1`),
+			scenario: "observe: {k: {storage: k}}\nsteps: [{call: add}]\nexpect: {path: k, equals: 1, within: 150ms}", exit: 2, table: notInjected},
 		"a tool that is not as idempotent as declared": {
 			page: add(enginetest.Add), scenario: counted + idempotent,
 			exit: 1, table: "honest error | doubled effect | applied once | contract notices"},
@@ -120,8 +140,9 @@ func TestProbe(t *testing.T) {
 		"a scenario that fails as it is":   {page: add(enginetest.Lie), scenario: counted, exit: 2},
 		"a scenario that passes only once": {page: add(enginetest.Add), scenario: strings.Replace(counted, "changed_by", "equals", 1), exit: 2},
 	} {
-		// The cases mostly wait, so all run at once however few the cores.
+		slots <- struct{}{}
 		all.Go(func() {
+			defer func() { <-slots }()
 			t.Run(name, func(t *testing.T) {
 				var site *enginetest.Site
 				site = enginetest.NewSite(t, enginetest.Pages{"/": c.page}, routes(&site))
@@ -169,5 +190,36 @@ func TestNothingIsWrittenToAnOriginThatIsNotAuthorized(t *testing.T) {
 		if !errors.Is(err, refusal) || api.Writes() != 0 {
 			t.Errorf("got %v after %d writes", err, api.Writes())
 		}
+	}
+}
+
+func TestTheFirstLoadIsHeldToWhatIsAuthorized(t *testing.T) {
+	t.Parallel()
+	e := enginetest.New(t, engine.Options{})
+	var asked atomic.Int64
+	other := enginetest.NewSite(t, nil, enginetest.Routes{"/": func(http.ResponseWriter, *http.Request) { asked.Add(1) }})
+	refusal := errors.New("not authorized")
+	options := probe.Options{Authorize: func(address string) error {
+		if strings.HasPrefix(address, other.URL+"/") {
+			return refusal
+		}
+		return nil
+	}}
+	serving := func(page string) *enginetest.Site { return enginetest.NewSite(t, enginetest.Pages{"/": page}, nil) }
+	redirecting := enginetest.NewSite(t, nil, enginetest.Routes{"/": enginetest.Answer(http.StatusFound, "", "Location", other.URL)})
+	for name, scenario := range map[string]*scenarios.Scenario{
+		"a redirect": redirecting.Scenario(t, counted),
+		"a script":   serving(`<script>location = '`+other.URL+`/'</script>`).Scenario(t, counted),
+		"the setup":  serving(add(enginetest.Add)).Scenario(t, counted+"setup: [{goto: '"+other.URL+"/'}]"),
+	} {
+		if _, err := probe.Run(enginetest.Context(t), e.Engine, e.Book, scenario, options); !errors.Is(err, refusal) || asked.Swap(0) != 0 {
+			t.Errorf("%s: got %v, or the other origin was asked for its page", name, err)
+		}
+	}
+	writing := serving(`<script>sent = fetch('` + other.URL + `/add', {method: 'POST', mode: 'no-cors'})</script>` + add(`() => sent`))
+	document, err := probe.Run(enginetest.Context(t), e.Engine, e.Book, writing.Scenario(t, counted), options)
+	enginetest.Must(t, err)
+	if other.Writes() != 0 || document.Stopped == nil || !strings.Contains(document.Stopped.Message, other.URL) {
+		t.Errorf("a page that writes as it loads: %d writes, and %+v", other.Writes(), document.Stopped)
 	}
 }

@@ -56,7 +56,9 @@ func (p *Printer) Probe(document probe.Document) {
 			if !slices.ContainsFunc(told, f.Same) {
 				told = append(told, f)
 				p.Finding(f)
-				p.Line(In(Quiet, "    crosscheck show %s", cell.Run))
+				if cell.Run != "" {
+					p.Line(In(Quiet, "    crosscheck show %s", cell.Run))
+				}
 			}
 		}
 	}
