@@ -46,7 +46,10 @@ func TestAnAgentIsTriedAndThenGivenATaskInTheConsole(t *testing.T) {
 	console.See(`50% \(1/2\)`)
 	console.Send("T")
 	console.See(`Task for openai:m`)
-	console.Send("Check out\r")
+	// An Enter that comes with the text is taken for part of a paste.
+	console.Send("Check out")
+	console.See(`\[Check out`)
+	console.Send("\r")
 	console.See(`1 waiting`)
 	console.Approve()
 	console.See(`the agent has finished`)
