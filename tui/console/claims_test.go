@@ -196,7 +196,11 @@ func (o office) admitsAndExports() {
 		o.t.Fatalf("the file holds:\n%s", saved)
 	}
 	u.press("y", path, enter)
-	u.sees("choose another name")
+	u.sees("Export the context", "exists")
+	u.press(ctrlU, "c", "t", "x")
+	u.sees("[ctx")
+	u.press(escape)
+	u.seesNo("Export the context")
 
 	u.press("w", enter)
 	u.sees("You withdrew claim")

@@ -138,10 +138,12 @@ func (m *model) viewCalled(title string, otherwise view.View) view.View {
 
 // openExpected opens a request that this console's operator has just asked for. No other takes the focus.
 func (m *model) openExpected() tea.Cmd {
-	if len(m.Overlays) > 0 || m.typist() != nil {
+	waiter, waits := m.top().(view.Waiter)
+	if (!waits || !waiter.Waiting()) && (len(m.Overlays) > 0 || m.typist() != nil) {
 		return nil
 	}
 	if request := m.TakeExpected(); request != nil {
+		m.Close(m.top())
 		return approval.Open(m.Context, request)
 	}
 	return nil

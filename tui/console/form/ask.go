@@ -16,6 +16,7 @@ type Field struct {
 }
 
 // Ask shows a form of the console's own, and hands submit an object with a member for each answer.
+// Every form stays open until submit's work has ended, and after that too if the work calls Context.Fail.
 func Ask(c *view.Context, title, verb string, fields []Field, submit func(answers value.Value) tea.Cmd) {
 	AskChecked(c, title, verb, fields, nil, submit)
 }

@@ -29,9 +29,11 @@ type form struct {
 	json   widget.Input
 	rawErr error
 	first  int
-	// check, which may be nil, judges the answers together. refusal is what it last said.
+	// check, which may be nil, judges the answers together. refusal is what it, or submit's work, last said.
 	check   func(value.Value) error
-	refusal error
+	refusal string
+	// working says that submit's work is on its way.
+	working bool
 }
 
 // Open shows a tool's form, and hands the arguments to submit once they look right.
@@ -55,6 +57,9 @@ func Needed(tool witness.Tool) bool {
 }
 
 func (f *form) Actions() []view.Action {
+	if f.working {
+		return []view.Action{{Keys: []string{"esc"}, Label: "Esc", Hint: "let it go on", Run: view.Now(func() { f.c.Close(f) })}}
+	}
 	mode := "raw JSON"
 	actions := []view.Action{{Keys: []string{"enter"}, Label: "Enter", Hint: f.verb, Run: f.send}}
 	if f.raw {
@@ -90,6 +95,9 @@ func (f *form) move(by int) {
 }
 
 func (f *form) Guidance() string {
+	if f.working {
+		return "wait, or press Esc to let it go on without you"
+	}
 	if f.own {
 		return "fill this in and press Enter, or press Esc"
 	}
@@ -100,6 +108,7 @@ func (f *form) Typing() bool { return true }
 
 func (f *form) Type(key tea.KeyMsg) tea.Cmd {
 	switch {
+	case f.working:
 	case f.raw:
 		f.json.Type(key)
 		f.rawErr = nil
@@ -160,12 +169,13 @@ func (f *form) send() tea.Cmd {
 		return nil
 	}
 	if f.check != nil {
-		if f.refusal = f.check(arguments); f.refusal != nil {
+		if err := f.check(arguments); err != nil {
+			f.refusal = problem.Sentence(err)
 			return nil
 		}
 	}
-	f.c.Close(f)
-	return f.submit(arguments)
+	f.refusal = ""
+	return f.await(f.attempt(func() tea.Cmd { return f.submit(arguments) }))
 }
 
 func (f *form) Draw(width, height int) []string {
@@ -176,8 +186,8 @@ func (f *form) Draw(width, height int) []string {
 		doc.Text(t.Faint, escape.Clip(f.tool.Description, 2*doc.Width-20))
 		doc.Gap()
 	}
-	if f.refusal != nil {
-		doc.Item(t.Bad.Draw("✗ "), t.Bad, escape.Clip(problem.Sentence(f.refusal), 2*doc.Width))
+	if f.refusal != "" {
+		doc.Item(t.Bad.Draw("✗ "), t.Bad, escape.Clip(f.refusal, 3*doc.Width))
 	}
 	footer := ""
 	switch {
@@ -190,6 +200,9 @@ func (f *form) Draw(width, height int) []string {
 		doc.Text(t.Plain, "This tool takes no arguments. Press Enter to call it.")
 	default:
 		footer = f.drawFields(doc, height-2-len(doc.Lines))
+	}
+	if f.working {
+		footer = t.Accent.Draw("working…")
 	}
 	box := widget.Box{Title: t.Strong.Draw(escape.Line(f.title)), Note: t.Faint.Draw(escape.Line(f.tool.Origin)),
 		Footer: footer, Border: t.Accent, Heavy: true}

@@ -53,7 +53,7 @@ func (v *incident) forkActions() []view.Action {
 	onForks := rehearsing && v.focus == v.forks
 	return []view.Action{
 		{Keys: []string{"n"}, Hint: hint(rehearsing, "new fork"), Help: "open a fork, and try an action in it",
-			Disabled: view.Unless(session != "", "the site is still opening"), Run: view.Now(func() { v.newFork(value.Value{}) })},
+			Disabled: view.Unless(session != "", "the site is still opening"), Run: view.Now(v.newFork)},
 		{Keys: []string{"t"}, Hint: hint(rehearsing, "try"), Help: "try an action in the selected fork", Disabled: noFork, Run: view.Now(func() { v.try(fork.Name) })},
 		{Keys: []string{"m"}, Hint: hint(rehearsing, "compare"), Help: "compare the forks", Disabled: view.Unless(len(v.openForks()) > 0, "there is no fork to compare; n makes one"),
 			Run: func() tea.Cmd {
@@ -107,23 +107,21 @@ func (v *incident) whyNotName(name string) string {
 
 const forkNameRule = "up to 40 letters, digits, - and _"
 
-// newFork asks for a fork, starting from the answers of a try that was refused.
-func (v *incident) newFork(typed value.Value) {
+func (v *incident) newFork() {
 	session := v.Session
 	fields := []form.Field{
-		{Name: "name", About: forkNameRule, Required: true, Default: typed.Get("name")},
-		{Name: "hypothesis", About: "what you expect to happen", Default: typed.Get("hypothesis")},
+		{Name: "name", About: forkNameRule, Required: true},
+		{Name: "hypothesis", About: "what you expect to happen"},
 	}
 	const live = "the live session"
 	if open := v.openForks(); len(open) > 0 {
-		fields = append(fields, form.Field{Name: "from", Default: typed.Get("from").Or(value.Text(live)), Required: true,
+		fields = append(fields, form.Field{Name: "from", Default: value.Text(live), Required: true,
 			Choices: append([]string{live}, each(open, func(f *board.Fork) string { return f.Name })...)})
 	}
 	form.Ask(v.Context, "New fork", "open", fields, func(answers value.Value) tea.Cmd {
 		name, from := answers.Get("name").Str(), answers.Get("from").Str()
 		if why := v.whyNotName(name); why != "" {
 			v.Fail(errors.New(why))
-			v.newFork(answers)
 			return nil
 		}
 		if from == live {

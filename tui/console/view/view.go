@@ -51,6 +51,12 @@ type Everywhere interface {
 	ActionsEverywhere() []Action
 }
 
+// Waiter is an overlay that waits for work which may ask for approval.
+type Waiter interface {
+	// Waiting reports whether it does so now. If so, it gives way to the prompt that the operator expects.
+	Waiting() bool
+}
+
 // Leaver is an overlay that holds something outside the console.
 type Leaver interface {
 	// Leave gives it up when the console closes. It may block.
