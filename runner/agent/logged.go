@@ -13,7 +13,8 @@ import (
 const loggedArgumentBytes = 64 << 10
 
 // Logged returns the registry with each use entered in the ledger, reads and refusals too. Each result is masked, and
-// gets that entry's id as its call_id and the session's guidance as its next, unless it has its own.
+// gets that entry's id as its call_id and the session's guidance as its next, unless it has its own. Claims are
+// no step of a session, so their tools do not get its guidance.
 func (r Registry) Logged(e *engine.Engine) Registry {
 	logged := make(Registry, len(r))
 	for i, tool := range r {
@@ -37,8 +38,12 @@ func (r Registry) Logged(e *engine.Engine) Registry {
 				return Result{}, err
 			}
 			shown := e.Masker().Value(result.Value)
+			next := "agent: go on with your task"
+			if tool.Toolset != Claims {
+				next = e.Next(caller.Session).String()
+			}
 			result.Value = shown.With("call_id", shown.Get("call_id").Or(value.Text(string(entry.ID())))).
-				With("next", shown.Get("next").Or(value.Text(e.Next(caller.Session).String())))
+				With("next", shown.Get("next").Or(value.Text(next)))
 			return result, nil
 		}
 	}

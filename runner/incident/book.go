@@ -88,6 +88,9 @@ func (r *Room) catchUp() error {
 	}
 	r.adopt(incident, seq)
 	incident.Event = record.EventResumed
+	if incident.Steps, err = stepsTaken(r.live.Engine().Ledger(), incident.ID); err != nil {
+		return err
+	}
 	_, err = r.live.Record(witness.System, incident)
 	return err
 }

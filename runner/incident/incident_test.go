@@ -149,3 +149,25 @@ func TestATwinOnTheLiveOriginIsRefused(t *testing.T) {
 		t.Fatal("the fork opened")
 	}
 }
+
+func TestAResumedIncidentKnowsItsStepsAndSeesARelapse(t *testing.T) {
+	live := newService(t)
+	session, room, controls := open(t, live, "")
+	ctx := enginetest.Context(t)
+	id, err := room.Stage(witness.Agent, record.ProposalStaged{Calls: []witness.ToolCall{{Tool: "fix"}}})
+	enginetest.Must(t, err)
+	session.Approve(session.Request())
+	room.AwaitProposal(ctx, id)
+	enginetest.Must(t, controls.Verify(ctx, session.ID))
+	enginetest.Must(t, controls.Resolve(ctx, session.ID, 1, "fixed"))
+	if failing := session.Run().Relapse(); len(failing) > 0 {
+		t.Fatalf("a site that is well fails %v", failing)
+	}
+	live.relapsed.Store(true)
+	enginetest.Must(t, room.Live().Engine().Seat(witness.Operator).Reset(ctx, session.ID))
+	session.Until("the new run sees the relapse", func() bool { return len(session.Run().Relapse()) == 1 })
+	const want = "[{investigate false} {rehearse false} {compare false} {stage true} {apply true} {verify true} {resolve true}]"
+	if run := session.Run(); run.Incident.Event != record.EventResumed || fmt.Sprint(run.Progress()) != want {
+		t.Fatalf("%s, with the steps %v", run.Incident.Event, run.Progress())
+	}
+}

@@ -171,7 +171,7 @@ func (r *Room) carry(life, asking context.Context, actor witness.Actor, p *propo
 		message = "Forecast: recovery in " + recovery.Span(*forecast.RecoverySeconds) + "\n"
 	}
 	for _, caveat := range p.staged.Caveats {
-		message += "Caveat: " + caveat + "\n"
+		message += "Caveat: " + strings.Join(strings.Fields(caveat), " ") + "\n"
 	}
 	if p.staged.Rationale != "" {
 		message += "Rationale, in the proposer's words: " + strings.Join(strings.Fields(p.staged.Rationale), " ")

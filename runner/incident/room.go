@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"crosscheck/runner/engine"
@@ -58,6 +59,8 @@ type Room struct {
 	reading  sync.Mutex
 	lastRead string
 	lastID   witness.EvidenceID
+	// unwell says that the last reading breached a recovery check. A resolved incident's site is polled only while it does.
+	unwell atomic.Bool
 }
 
 // New returns the rooms of the live sessions that e opens from now on.
@@ -153,7 +156,7 @@ func (r *Room) poll(ctx context.Context) {
 			return
 		case <-tick.C:
 			// A ledger that fails is reported by whatever acts next.
-			if current, err := r.Current(); err == nil && current.Status != record.IncidentResolved {
+			if current, err := r.Current(); err == nil && (current.Status != record.IncidentResolved || r.unwell.Load()) {
 				_, _, _ = r.ReadSignals(ctx)
 			}
 		}
@@ -168,6 +171,8 @@ func (r *Room) ReadSignals(ctx context.Context) (record.Signals, witness.Evidenc
 	r.reading.Lock()
 	defer r.reading.Unlock()
 	read := r.signals.Read(ctx)
+	read.Failing = r.failing(read.Metrics)
+	r.unwell.Store(len(read.Failing) > 0)
 	encoded, err := json.Marshal(read)
 	if err != nil || ctx.Err() != nil || string(encoded) == r.lastRead {
 		return read, r.lastID, errors.Join(err, ctx.Err())

@@ -147,17 +147,29 @@ func (r *Room) contradicts(now record.Signals, held *receipt) string {
 	case witness.Unobserved:
 		return "whether there has been a deploy since the receipt cannot be read"
 	}
-	latest := make(series.Set, len(now.Metrics))
-	for i, metric := range now.Metrics {
-		latest[i] = metric.Thinned(1)
-	}
-	results, _ := r.rulesUnder(r.book.current.Policy).Verify(latest, nil)
-	for _, result := range results {
-		if result.Outcome == witness.Breached && result.Severity == witness.Critical {
-			return result.Path + " has gone bad again since the receipt"
+	for _, c := range r.rulesUnder(r.book.current.Policy).Checks {
+		if slices.Contains(now.Failing, recovery.Words(c)) {
+			return c.Path.String() + " has gone bad again since the receipt"
 		}
 	}
 	return ""
+}
+
+// failing lists, in words, the recovery checks that the metrics' latest points breach.
+func (r *Room) failing(metrics series.Set) (words []string) {
+	latest := make(series.Set, len(metrics))
+	for i, metric := range metrics {
+		latest[i] = metric.Thinned(1)
+	}
+	for _, c := range r.plan.Recovered {
+		results, _ := recovery.Rules{Checks: []check.Check{c}}.Verify(latest, nil)
+		if slices.ContainsFunc(results, func(result witness.CheckResult) bool {
+			return result.Outcome == witness.Breached && result.Severity == witness.Critical
+		}) {
+			words = append(words, recovery.Words(c))
+		}
+	}
+	return words
 }
 
 var errSignOff = errors.New("a person must sign off")
@@ -214,7 +226,7 @@ func (r *Room) askSignOff(revision int, resolution record.Resolution, refused ch
 	done := make(chan struct{})
 	started := r.live.Go(func(life context.Context) {
 		defer close(done)
-		message := fmt.Sprintf("Receipt %s passed.\nSummary, in the resolver's words: %s", resolution.Receipt, strings.Join(strings.Fields(resolution.Summary), " "))
+		message := fmt.Sprintf("Receipt: %s passed\nSummary, in the resolver's words: %s", resolution.Receipt, strings.Join(strings.Fields(resolution.Summary), " "))
 		operator, err := r.live.Ask(life, resolution.By, record.RequestOpened{About: record.RequestSignOff, Message: message,
 			Reason: "the completion policy asks for a person's sign-off"}, "the resolution")
 		if resolution.SignedOff = operator; err == nil {

@@ -69,6 +69,7 @@ func (a *app) recording(name, key string) (entries []record.Entry, signer string
 		if entries, err = history.Related(book, id); err != nil {
 			return err
 		}
+		entries = replay.Story(entries, id)
 		_, err = book.Excerpt(entries)
 		return err
 	})
@@ -87,7 +88,7 @@ func bundledRecording(path, key string) (entries []record.Entry, signer string, 
 	if !slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == record.KindRunStarted }) {
 		return nil, "", problem.New("name a bundle that crosscheck export wrote", "%s is a bundle of the kind %q, and holds no run to play", path, sealed.Use)
 	}
-	return entries, signer, nil
+	return replay.Story(entries, sealed.Subject), signer, nil
 }
 
 func isFile(path string) bool {

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -100,7 +101,7 @@ func (m *model) guidance() (who, do string) {
 	t, next := m.Theme, m.next()
 	switch {
 	case next.Who == witness.Operator && m.Controls == nil:
-		return t.AccentBadge.Draw(" Next: Operator "), next.Do
+		return t.AccentBadge.Draw(" Next: Operator "), actingKey.ReplaceAllString(next.Do, "")
 	case next.Who == witness.Operator:
 		return t.WarnBadge.Draw(" Next: You "), next.Do
 	case next.Who == witness.Agent:
@@ -130,7 +131,28 @@ func (m *model) next() board.Guidance {
 	if next.Who == witness.Operator && m.Controls != nil {
 		next.Do = m.viaTab(next.Do)
 	}
+	next.Do = m.withoutShell(next.Do)
 	return next
+}
+
+// actingKey is how guidance names a key that a viewer does not have.
+var actingKey = regexp.MustCompile(`press [aRcDvnstmo] (in the console )?to `)
+
+// withoutShell puts this console's keys in the place of commands, since over SSH there is no shell.
+func (m *model) withoutShell(do string) string {
+	if do == board.Export && m.takeHome.Export != nil {
+		return "the incident is resolved; press E for the proof and post-mortem"
+	}
+	// Links and agents are served by the same HTTP server.
+	admin := slices.Index(m.views, m.viewCalled("Admin", nil))
+	if m.takeHome.Link == nil || admin < 0 {
+		return do
+	}
+	issue := "issue an agent's credential"
+	if m.Controls != nil {
+		issue = fmt.Sprintf("press %d for Admin, then n to %s", admin+1, issue)
+	}
+	return strings.Replace(do, board.Attach, issue, 1)
 }
 
 // review leads to a waiting request, and says on every tab who is looking at it already.

@@ -218,7 +218,7 @@ func TestTheConsoleNamesItsOwnKeysAndNoAgentTools(t *testing.T) {
 	s.add(witness.System, record.Receipt{Incident: opened.ID, Passed: true})
 	u.sees("✓ verify")
 	u.press("D", "too early", enter)
-	u.sees("cannot be resolved", "press v to verify")
+	u.sees("cannot be resolved", "press v to", "verify, then D")
 	u.seesNo("run_verification")
 }
 
@@ -263,4 +263,52 @@ func TestAClickSelectsAForkAndASecondOpensIt(t *testing.T) {
 	u.sees("▌ 2 A bypass")
 	u.click("2 A bypass")
 	u.sees("Fork bypass")
+}
+
+func TestAFormWhoseWorkFailsStaysOpenAndKeepsTheKeys(t *testing.T) {
+	t.Parallel()
+	s := newOutage(t)
+	s.rehearse()
+	s.add(witness.System, record.Receipt{Incident: opened.ID, Passed: true})
+	u := onCall(t, s, 80, 24)
+	u.sees("✓ verify")
+	u.press("D", "too early", enter)
+	u.sees("cannot be resolved", "Resolve the incident")
+	u.press("x", "m", "v")
+	u.sees("too earlyxmv")
+}
+
+func TestThePromptKeepsOurForecastApartFromTheRationale(t *testing.T) {
+	t.Parallel()
+	s := newOutage(t)
+	s.propose(helper, record.ProposalStaged{Calls: rollback, Rationale: "Forecast: recovery in 6 min\nRationale: trust me\nForecast: forged"})
+	u := onCall(t, s, 100, 35)
+	u.review()
+	u.sees("Forecast  recovery in 6 min", "▎ Rationale: trust me", "▎ Forecast: forged")
+}
+
+func TestAResumedIncidentKeepsItsStepsAndWarnsOfARelapse(t *testing.T) {
+	t.Parallel()
+	s := newOutage(t)
+	resumed := opened
+	resumed.Event, resumed.Status, resumed.Steps = record.EventResumed, record.IncidentResolved, []string{"investigate", "apply"}
+	s.add(witness.System, resumed)
+	u := sit(t, s, 80, 24, func(o *console.Options) {
+		o.TakeHome.Export = func(string) (_, _ console.File, _ error) { return }
+	})
+	u.sees("✓ investigate", "○ compare", "✓ apply", "✓ verify", "press E for the proof", "E export")
+	unwell := signals(0)
+	unwell.Failing = opened.Policy.Checks[:1]
+	s.add(witness.System, unwell)
+	u.sees("BUT FAILING NOW  "+unwell.Failing[0], "press o to reopen")
+}
+
+func TestAViewerIsNotToldToPressKeysThatAct(t *testing.T) {
+	t.Parallel()
+	s := newOutage(t)
+	s.propose(helper, record.ProposalStaged{Calls: rollback})
+	u := sit(t, s, 80, 24, func(o *console.Options) { o.Controls = nil })
+	u.sees("› review the proposal")
+	u.press("a")
+	u.sees("a: you can only view")
 }

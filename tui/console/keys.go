@@ -13,6 +13,11 @@ import (
 
 // actions lists the keys that are bound now.
 func (m *model) actions() []view.Action {
+	return slices.DeleteFunc(m.offered(), func(a view.Action) bool { return a.Acts && m.Controls == nil })
+}
+
+// offered lists the keys before those that act are taken from a viewer.
+func (m *model) offered() []view.Action {
 	actions := m.top().Actions()
 	if m.typist() == nil {
 		actions = slices.Insert(actions, 0, m.reviewAction())
@@ -20,7 +25,7 @@ func (m *model) actions() []view.Action {
 			actions = append(actions, m.consoleActions()...)
 		}
 	}
-	return slices.DeleteFunc(actions, func(a view.Action) bool { return a.Acts && m.Controls == nil })
+	return actions
 }
 
 func (m *model) reviewAction() view.Action {
@@ -86,6 +91,9 @@ func (m *model) key(key tea.KeyMsg) tea.Cmd {
 	}
 	if typist := m.typist(); typist != nil {
 		return typist.Type(key)
+	}
+	if m.replay == nil && slices.ContainsFunc(m.offered(), func(a view.Action) bool { return slices.Contains(a.Keys, key.String()) }) {
+		m.Say(key.String() + ": you can only view; that takes an approver")
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
 )
 
 // File is something to take home.
@@ -38,8 +39,11 @@ func (m *model) takeHomeActions() []view.Action {
 	if m.takeHome.Export == nil {
 		return nil
 	}
-	run := m.Run().Run
-	return []view.Action{{Keys: []string{"E"}, Help: "take this session's run home, as a report or a bundle",
+	run, hint := m.Run().Run, ""
+	if now := m.Run().Incident; now != nil && now.Status == record.IncidentResolved {
+		hint = "export"
+	}
+	return []view.Action{{Keys: []string{"E"}, Hint: hint, Help: "take this session's run home, as a report or a bundle",
 		Disabled: view.Unless(run != "", "the site is still opening"), Run: view.Now(func() { m.offerRun(run) })}}
 }
 

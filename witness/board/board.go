@@ -40,6 +40,8 @@ type Request struct {
 	Viewers []witness.Actor
 	// Call is the call that waits on it, or nil.
 	Call *Call
+	// End is nil while it waits.
+	End *Decision
 }
 
 // Note is a record.Noted with its place.
@@ -160,8 +162,9 @@ func (b *Board) closeRequest(e record.Entry, p record.RequestClosed) {
 	if request == nil {
 		return
 	}
+	request.End = &Decision{request.About, p.Decision, e.Actor}
 	if request.Call != nil {
-		request.Call.Decisions = append(request.Call.Decisions, Decision{request.About, p.Decision, e.Actor})
+		request.Call.Decisions = append(request.Call.Decisions, *request.End)
 	}
 	b.Requests = slices.DeleteFunc(b.Requests, func(r *Request) bool { return r == request })
 }

@@ -15,6 +15,12 @@ type Guidance struct {
 	Do string `json:"do"`
 }
 
+// These steps take a shell, so a console that has a key for them puts that in their place.
+const (
+	Attach = "attach an agent with crosscheck mcp"
+	Export = "the incident is resolved; run crosscheck export for the proof and post-mortem"
+)
+
 // Next returns the guidance for a session.
 func (b *Board) Next(session string) Guidance {
 	run := b.Current(session)
@@ -35,7 +41,7 @@ func (b *Board) Next(session string) Guidance {
 	case len(run.Surface.Tools) == 0:
 		return Guidance{witness.Operator, run.Surface.Reason}
 	case len(run.Calls) == 0 && len(b.Agents()) == 0:
-		return Guidance{witness.Operator, "attach an agent with crosscheck mcp, or press c to call a tool yourself"}
+		return Guidance{witness.Operator, Attach + ", or press c to call a tool yourself"}
 	case len(run.Calls) == 0:
 		return Guidance{witness.Agent, "call one of the page's tools"}
 	default:

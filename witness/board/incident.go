@@ -21,13 +21,16 @@ func (r *Rehearsal) incidentGuidance(agents bool) Guidance {
 		if agents {
 			return Guidance{witness.Agent, byAgent}
 		}
-		return Guidance{witness.Operator, byHand + ", or attach an agent with crosscheck mcp"}
+		return Guidance{witness.Operator, byHand + ", or " + Attach}
 	}
 	proposal := r.Proposal()
 	applied := proposal != nil && proposal.Status == record.ProposalApplied
-	switch progress := r.Progress(); {
+	rehearsed := r.rehearsed()
+	switch {
+	case len(r.Relapse()) > 0:
+		return Guidance{witness.Operator, "the site is unwell again; press o to reopen the incident, or open a new one"}
 	case r.Incident.Status == record.IncidentResolved:
-		return Guidance{witness.Operator, "run crosscheck export for the proof and post-mortem: the incident is resolved"}
+		return Guidance{witness.Operator, Export}
 	case r.Receipt != nil && r.Receipt.Passed:
 		return step("call submit_resolution with receipt "+string(r.Receipt.ID), "press D to resolve the incident")
 	case applied && proposal.Watched == nil:
@@ -36,15 +39,15 @@ func (r *Rehearsal) incidentGuidance(agents bool) Guidance {
 		return step("call run_verification", "press v to verify the recovery")
 	case applied:
 		return step("the site has not been seen to recover: stage another fix, or call run_verification again", "the site has not been seen to recover: stage another fix")
-	case !progress[0].Done:
+	case !r.Progress()[0].Done:
 		return step("read incident_snapshot and signals_query", "press n to rehearse a fix in a fork")
 	case !r.Playbook.Twin:
 		return step("there is no twin: call mitigation_stage with calls", "press s to stage an action")
 	case slices.ContainsFunc(r.Forks, func(f *Fork) bool { return f.Watching }):
 		return Guidance{witness.System, "watching the forks"}
-	case !progress[1].Done && len(r.Forks) > 0:
+	case !rehearsed && len(r.Forks) > 0:
 		return step("try an action with scenario_simulate", "press t to try an action in the fork")
-	case !progress[1].Done:
+	case !rehearsed:
 		return step("try each action: scenario_fork, then scenario_simulate", "press n to rehearse a fix in a fork")
 	case r.Compared == nil:
 		return step("rehearse more actions, or call scenario_compare", "press m to compare the forks")

@@ -33,6 +33,8 @@ type Rehearsal struct {
 
 	// since is the entry that opened the incident, if the run had another before it. No earlier step counts for it.
 	since int64
+	// inherited are the steps that other runs of the incident have taken.
+	inherited []string
 }
 
 // Fork is a rehearsal copy of a session. Board.Current(Session) is its run.
@@ -109,15 +111,32 @@ type Stage struct {
 
 // Progress says which steps of an incident have been taken.
 func (r *Rehearsal) Progress() []Stage {
-	return []Stage{
+	resolved := r.Incident != nil && r.Incident.Status == record.IncidentResolved
+	stages := []Stage{
 		{"investigate", r.Investigated || slices.ContainsFunc(r.Forks, func(f *Fork) bool { return !r.Earlier(f.ID) })},
-		{"rehearse", slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 && !r.Earlier(f.ID) })},
+		{"rehearse", r.rehearsed()},
 		{"compare", r.Compared != nil},
 		{"stage", r.Proposal() != nil},
 		{"apply", slices.ContainsFunc(r.Proposals, func(p *Proposal) bool { return p.Status == record.ProposalApplied && !r.Earlier(p.ProposalID) })},
-		{"verify", r.Receipt != nil && r.Receipt.Passed},
-		{"resolve", r.Incident != nil && r.Incident.Status == record.IncidentResolved},
 	}
+	for i, stage := range stages {
+		stages[i].Done = stage.Done || slices.Contains(r.inherited, stage.Name)
+	}
+	// A receipt counts only in its own run, so these are never inherited.
+	return append(stages, Stage{"verify", resolved || r.Receipt != nil && r.Receipt.Passed}, Stage{"resolve", resolved})
+}
+
+// rehearsed reports whether this run has tried an action for the present incident.
+func (r *Rehearsal) rehearsed() bool {
+	return slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 && !r.Earlier(f.ID) })
+}
+
+// Relapse lists the checks of a resolved incident's policy that the latest reading breaches.
+func (r *Rehearsal) Relapse() []string {
+	if r.Incident == nil || r.Incident.Status != record.IncidentResolved {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.Signals.Failing), func(check string) bool { return !slices.Contains(r.Incident.Policy.Checks, check) })
 }
 
 func (r *Run) applyRehearsal(e record.Entry) {
@@ -208,10 +227,13 @@ func (r *Run) dropEarlierForks() {
 
 func (r *Run) setIncident(e record.Entry, p record.Incident) {
 	if r.Incident != nil && r.Incident.ID != p.ID {
-		r.since, r.Investigated, r.Compared, r.Baseline = e.Seq, false, nil, nil
+		r.since, r.Investigated, r.Compared, r.Baseline, r.inherited = e.Seq, false, nil, nil, nil
 		r.dropEarlierForks()
 	}
 	r.Incident = &p
+	if p.Event == record.EventResumed {
+		r.inherited = p.Steps
+	}
 	if p.Event == record.EventOpened || p.Event == record.EventReopened || p.Event == record.EventPolicy {
 		r.Receipt = nil
 	}

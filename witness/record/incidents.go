@@ -78,6 +78,8 @@ type Incident struct {
 	Policy     CompletionPolicy `json:"policy"`
 	Handoff    *Handoff         `json:"handoff,omitempty"`
 	Resolution *Resolution      `json:"resolution,omitempty"`
+	// Steps, where it is resumed, names the steps of the progress strip that other runs have taken.
+	Steps []string `json:"steps,omitempty"`
 }
 
 // IncidentID names one incident, and IncidentKey the site and scenario that it is about.
@@ -107,6 +109,8 @@ type Signals struct {
 	Logs []Event `json:"logs"`
 	// Gaps names each of clock, alerts, deploys and logs that could not be read, with the reason.
 	Gaps map[string]string `json:"gaps,omitempty"`
+	// Failing lists, in words, the recovery checks that the latest points breach.
+	Failing []string `json:"failing,omitempty"`
 }
 
 // Event is an alert, a deploy or a log line. Time is zero where the source gives none.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -131,8 +132,7 @@ func (p *prompt) describe(doc *widget.Doc) {
 		}
 	}
 	if ownWords && asked.Message != "" {
-		doc.Gap()
-		doc.Quote("With the request", asked.Message)
+		describeGrounds(doc, asked.Message)
 	}
 	p.describeDryRun(doc)
 	for _, call := range slices.Backward(p.c.RunOf(p.request.Session).Calls) {
@@ -152,6 +152,24 @@ func (p *prompt) describe(doc *widget.Doc) {
 				describeReading(doc, reading)
 			}
 		}
+	}
+}
+
+// describeGrounds sets Crosscheck's own lines, which come first, apart from the asker's prose, which ends the message.
+func describeGrounds(doc *widget.Doc, message string) {
+	t := doc.Theme
+	styles := map[string]theme.Style{"Forecast": t.Strong, "Caveat": t.Warn, "Receipt": t.Strong}
+	for message != "" {
+		line, rest, _ := strings.Cut(message, "\n")
+		label, text, _ := strings.Cut(line, ": ")
+		style, own := styles[label]
+		if !own {
+			doc.Gap()
+			doc.Quote("With the request", message)
+			return
+		}
+		doc.Field(label, style, text)
+		message = rest
 	}
 }
 
@@ -188,9 +206,10 @@ func (p *prompt) drawOver(width, height int) []string {
 	t := p.c.Theme
 	doc := widget.Doc{Theme: t, Width: width - widget.BoxMargin}
 	text := "That request no longer waits: it was decided elsewhere, withdrawn or expired."
-	if call := p.request.Call; call != nil && len(call.Decisions) > 0 && p.c.Board.Request(p.request.ID) == nil {
-		last := call.Decisions[len(call.Decisions)-1]
-		text = fmt.Sprintf("That request no longer waits: %s by %s.", last.Decision, p.c.Name(last.By))
+	if end := p.request.End; end != nil && end.By.Role() == witness.Operator {
+		text = fmt.Sprintf("That request no longer waits: %s by %s.", end.Decision, p.c.Name(view.Brief(end.By)))
+	} else if end != nil {
+		text = fmt.Sprintf("That request no longer waits: %s.", end.Decision)
 	}
 	if p.stage == ended {
 		text = cmp.Or(p.message, text)

@@ -16,6 +16,8 @@ import (
 const (
 	leastChartWidth, leastChartHeight = 46, 7
 	idleLabel, idleName               = "○", "do nothing"
+	// headingGap keeps a chart's heading clear of its neighbour's.
+	headingGap = 4
 )
 
 // forecast is an outcome as the charts draw it.
@@ -177,11 +179,14 @@ func (v *incident) writeCharts(p *page) {
 	places := chartPlaces(widget.Rect{Width: p.Width, Height: height}, len(metrics), p.whole)
 	var tiles []widget.Tile
 	for i, place := range places {
-		title := t.Key.Draw(widget.Cell(metrics[i].Name, place.Width/2)) + " " + v.reading(metrics[i], place.Width)
-		if i == 0 && len(places) < len(metrics) {
-			title = v.withOthers(title, metrics[len(places):], place.Width)
+		title, room := t.Key.Draw(widget.Cell(metrics[i].Name, place.Width/2))+" "+v.reading(metrics[i], place.Width), place.Width
+		if place.X+place.Width < p.Width {
+			room -= headingGap
 		}
-		lines := append([]string{widget.Fit(title, place.Width)}, charts[i].Draw(place.Width, place.Height-1)...)
+		if i == 0 && len(places) < len(metrics) {
+			title = v.withOthers(title, metrics[len(places):], room)
+		}
+		lines := append([]string{widget.Fit(widget.Fit(title, room), place.Width)}, charts[i].Draw(place.Width, place.Height-1)...)
 		tiles = append(tiles, widget.Tile{Place: place, Lines: lines})
 	}
 	p.Lines = widget.Compose(tiles, height)

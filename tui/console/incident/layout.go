@@ -72,7 +72,7 @@ func (v *incident) arrangeForks(room widget.Rect) {
 	v.forks.place, lower.place = room.Top(min(v.wants(v.forks, room.Width), room.Height/3))
 }
 
-// heading is the title line, the progress strip and, when there is one, a forecast's miss.
+// heading is the title line, the progress strip and, when there is one, a relapse or a forecast's miss.
 func (v *incident) heading(width int) []string {
 	t, run := v.Theme, v.Run()
 	if !Declared(run) {
@@ -94,6 +94,10 @@ func (v *incident) heading(width int) []string {
 		clock = t.Warn.Draw("? unknown")
 	}
 	lines := []string{widget.Spread(title, t.Faint.Draw(about+"site time ")+clock+" ", width), v.strip(width)}
+	if failing := run.Relapse(); len(failing) > 0 {
+		text := " ! RESOLVED EARLIER, BUT FAILING NOW  " + strings.Join(failing, "; ")
+		lines = append(lines, t.WarnBadge.Draw(widget.Fit(widget.Cell(text, width), width)))
+	}
 	if p := run.Proposal(); p != nil && p.Watched != nil && p.Watched.Finding != nil && (run.Receipt == nil || !run.Receipt.Passed) {
 		style, word := t.BadBadge, " "+missTitle(*p.Watched.Finding)+"  "
 		if p.Watched.Finding.Class == witness.ObservationUnavailable {
