@@ -128,6 +128,9 @@ func (f *serveFlags) check(target string) (targets []*scenarios.Scenario, err er
 	if f.ssh.Address, _, err = httpapi.BindAddress(f.ssh.Address); err != nil {
 		return nil, err
 	}
+	if h := f.http; h.Address == "" && (h.AgentPage || h.BehindProxy || h.CertFile+h.KeyFile+h.PublicURL != "") {
+		return nil, problem.New("give an address, such as --http 8700", "--agent-page, --tls-cert, --tls-key, --behind-proxy and --public-url need --http")
+	}
 	if f.webhook != "" {
 		if err := notify.Check(f.webhook); err != nil {
 			return nil, err
