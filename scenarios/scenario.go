@@ -158,6 +158,8 @@ type Step struct {
 	Optional bool
 	// MakeUp turns matchers in Args, and required arguments that are missing, into values.
 	MakeUp bool
+	// Drafted marks a step that an agent may have written, and which so must not read what is masked.
+	Drafted bool
 
 	Act Act
 	// Target is a goto's URL or a click's selector.

@@ -1,11 +1,9 @@
 package engine
 
 import (
-	"runtime"
+	"maps"
 	"slices"
 	"strings"
-	"sync"
-	"weak"
 
 	"crosscheck/scenarios"
 	"crosscheck/witness/check"
@@ -14,53 +12,33 @@ import (
 	"crosscheck/witness/value"
 )
 
-// marks is a set of places in scenarios. The copies that a reset, a label or a fork makes share them.
-// Equal content would not do: whether a guess equals the operator's own check is itself an answer.
-type marks[T any] struct{ places sync.Map }
-
-func (m *marks[T]) add(items []T) {
-	for i := range items {
-		key := weak.Make(&items[i])
-		if _, known := m.places.LoadOrStore(key, true); !known {
-			runtime.AddCleanup(&items[i], func(key weak.Pointer[T]) { m.places.Delete(key) }, key)
-		}
-	}
-}
-
-func (m *marks[T]) has(place *T) bool {
-	_, marked := m.places.Load(weak.Make(place))
-	return marked
-}
-
-// drafted is what agents have written, and so must not read what is masked.
-type drafted struct {
-	checks marks[check.Check]
-	steps  marks[scenarios.Step]
-}
-
-// Screen keeps all that a scenario has beyond the operator's declared one from reading what is masked.
-// It refuses the rules that could not be kept from it.
-func (e *Engine) Screen(scenario, declared *scenarios.Scenario) error {
+// Screen marks all that a scenario has beyond the operator's declared one as drafted, which keeps it from reading
+// what is masked. It refuses the rules that could not be kept from it.
+func Screen(scenario, declared *scenarios.Scenario) error {
 	written, own := scenario.Document, declared.Document
 	if err := screenRules(scenario, declared); err != nil {
 		return err
 	}
-	e.drafted.checks.add(beyond(scenario.Given, declared.Given, written.Get("given"), own.Get("given")))
-	e.drafted.checks.add(beyond(scenario.Expect, declared.Expect, written.Get("expect"), own.Get("expect")))
+	scenario.Given = markBeyond(scenario.Given, declared.Given, written.Get("given"), own.Get("given"))
+	scenario.Expect = markBeyond(scenario.Expect, declared.Expect, written.Get("expect"), own.Get("expect"))
+	scenario.Tools = maps.Clone(scenario.Tools)
 	for name, tool := range scenario.Tools {
-		e.drafted.checks.add(beyond(tool.Expect, declared.Tools[name].Expect, written.Get("tools").Get(name).Get("expect"), own.Get("tools").Get(name).Get("expect")))
+		tool.Expect = markBeyond(tool.Expect, declared.Tools[name].Expect, written.Get("tools").Get(name).Get("expect"), own.Get("tools").Get(name).Get("expect"))
+		scenario.Tools[name] = tool
 	}
 	if !value.Equal(written.Get("steps"), own.Get("steps")) {
-		e.drafted.steps.add(scenario.Steps)
-		for _, step := range scenario.Steps {
-			e.drafted.checks.add(step.Expect)
+		scenario.Steps = slices.Clone(scenario.Steps)
+		for i := range scenario.Steps {
+			step := &scenario.Steps[i]
+			step.Drafted, step.Expect = true, markFrom(0, step.Expect)
 		}
 	}
 	return nil
 }
 
-// beyond returns the checks that follow the operator's own, or all of them if those do not come first as written.
-func beyond(checks, declared []check.Check, written, own value.Value) []check.Check {
+// markBeyond marks the checks that follow the operator's own, or all of them if those do not come first as written.
+// Equal content elsewhere would not do: whether a guess equals the operator's own check is itself an answer.
+func markBeyond(checks, declared []check.Check, written, own value.Value) []check.Check {
 	items := func(v value.Value) []value.Value {
 		if v.Kind() == value.Object {
 			return []value.Value{v}
@@ -69,9 +47,17 @@ func beyond(checks, declared []check.Check, written, own value.Value) []check.Ch
 	}
 	all, first := items(written), items(own)
 	if len(all) < len(first) || len(checks) < len(declared) || !slices.EqualFunc(all[:len(first)], first, value.Equal) {
-		return checks
+		return markFrom(0, checks)
 	}
-	return checks[len(declared):]
+	return markFrom(len(declared), checks)
+}
+
+func markFrom(first int, checks []check.Check) []check.Check {
+	checks = slices.Clone(checks)
+	for i := first; i < len(checks); i++ {
+		checks[i].Drafted = true
+	}
+	return checks
 }
 
 func screenRules(scenario, declared *scenarios.Scenario) error {

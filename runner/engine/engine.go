@@ -40,7 +40,6 @@ type Engine struct {
 	options Options
 	gate    *gate.Gate
 	masker  *mask.Masker
-	drafted drafted
 	// toolsChanged fires when any session's tools, or the access to them, change.
 	toolsChanged wake.Signal
 	// sessionsChanged fires when a session has opened, failed to, or crashed.

@@ -17,7 +17,7 @@ import (
 var errMasked = errors.New("it covers a masked value, which only the operator's own scenario may read")
 
 func (s *Session) hasDraftedSteps() bool {
-	return len(s.Scenario.Steps) > 0 && s.engine.drafted.steps.has(&s.Scenario.Steps[0])
+	return len(s.Scenario.Steps) > 0 && s.Scenario.Steps[0].Drafted
 }
 
 // StepLookup is Lookup for the arguments of the scenario's steps.
@@ -46,12 +46,12 @@ func (s *Session) screenedLookup() vars.Lookup {
 
 // screen makes a resolved check unobservable if it is an agent's and e has something masked in its reach. It reports whether it did.
 func (s *Session) screen(c *check.Check, e check.Evidence) bool {
-	if !s.engine.drafted.checks.has(c) || !s.reveals(*c, e) {
+	if !c.Drafted || !s.reveals(*c, e) {
 		return false
 	}
 	// Even an unobservable check shows what its path selects, so it gets one that selects nothing.
 	nowhere, _ := value.ParsePath(value.KeyPath(value.KeyPath("", c.Path.Root()), "(masked)")) // both names are quoted
-	*c = check.Check{Path: nowhere, Operator: check.Exists, Severity: c.Severity}.Unobservable(fmt.Sprintf("%s %s: %v", c.Path, c.Operator, errMasked))
+	*c = check.Check{Path: nowhere, Operator: check.Exists, Severity: c.Severity, Drafted: true}.Unobservable(fmt.Sprintf("%s %s: %v", c.Path, c.Operator, errMasked))
 	return true
 }
 
@@ -98,10 +98,10 @@ func differs(path value.Path, sizeOnly bool, raw, masked value.Value) bool {
 	return !value.Equal(raw, masked)
 }
 
-// resolveDrafted puts an agent's check into slot, resolved and screened against what has been read so far.
-func (s *Session) resolveDrafted(slot []check.Check) {
+// resolveDrafted resolves an agent's check, and screens it against what has been read so far.
+func (s *Session) resolveDrafted(c check.Check) check.Check {
 	start, _ := s.history.soFar()
-	slot[0] = slot[0].Resolve(s.screenedLookup())
-	s.engine.drafted.checks.add(slot)
-	s.screen(&slot[0], check.Evidence{Before: start, After: s.history.lastSeen()})
+	c = c.Resolve(s.screenedLookup())
+	s.screen(&c, check.Evidence{Before: start, After: s.history.lastSeen()})
+	return c
 }

@@ -95,15 +95,12 @@ func (s *Session) awaitSaves(ctx context.Context, step scenarios.Step, call judg
 }
 
 func (s *Session) resolve(checks ...[]check.Check) []check.Check {
-	resolved, at := slices.Concat(checks...), 0
-	for _, list := range checks {
-		for i := range list {
-			if s.engine.drafted.checks.has(&list[i]) {
-				s.resolveDrafted(resolved[at : at+1])
-			} else {
-				resolved[at] = list[i].Resolve(s.Lookup())
-			}
-			at++
+	resolved := slices.Concat(checks...)
+	for i, c := range resolved {
+		if c.Drafted {
+			resolved[i] = s.resolveDrafted(c)
+		} else {
+			resolved[i] = c.Resolve(s.Lookup())
 		}
 	}
 	return resolved

@@ -98,7 +98,7 @@ func (a Agent) Draft(draft value.Value) (Listed, error) {
 	declared := s.declared(a.Session)
 	scenario, err := scenarios.Confine(draft.With("name", draft.Get("name").Or(value.Text("draft"))), declared)
 	if err == nil {
-		err = s.options.Engine.Screen(scenario, declared) // it stays screened when the operator runs it
+		err = engine.Screen(scenario, declared) // it stays screened when the operator runs it
 	}
 	if err != nil {
 		return Listed{}, problem.New(problem.Hint(err), "%w", engine.Refuse(witness.CodeInvalidArguments, "%v", err))
@@ -155,7 +155,7 @@ func (s *Service) addContract(ctx context.Context, actor witness.Actor, session 
 	case !live.KeepsPageFor(next):
 		return engine.Refuse(witness.CodeConflict, "the session cannot take %s without a reset, which is left to the operator", added.ID)
 	}
-	if err := s.screen(added, next, declared); err != nil {
+	if err := screen(added, next, declared); err != nil {
 		return err
 	}
 	_, err = live.Arm(ctx, actor, next)
@@ -195,7 +195,7 @@ func (a Agent) admit(ctx context.Context, e entry) (*scenarios.Scenario, error) 
 		tool.Access = cmp.Or(tool.Access, witness.AccessConfirm)
 		scenario.Tools[name], scenario.Document = tool, withAccess(scenario.Document, name, tool.Access) // a case of the run keeps it
 	}
-	if err := a.Service.screen(e, scenario, declared); err != nil {
+	if err := screen(e, scenario, declared); err != nil {
 		return nil, err
 	}
 	var reasons []string

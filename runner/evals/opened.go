@@ -49,11 +49,11 @@ func (s *Service) isOpened(session string, scenario *scenarios.Scenario) bool {
 func (e entry) anyonesFile() bool { return !e.opened && !e.builtin && e.DraftedBy == "" }
 
 // screen keeps what an agent may have written in an entry from reading masked values, in the scenario made of it.
-func (s *Service) screen(e entry, scenario, declared *scenarios.Scenario) error {
+func screen(e entry, scenario, declared *scenarios.Scenario) error {
 	if e.opened || e.builtin {
 		return nil
 	}
-	if err := s.options.Engine.Screen(scenario, declared); err != nil {
+	if err := engine.Screen(scenario, declared); err != nil {
 		return problem.New(problem.Hint(err), "%w", engine.Refuse(witness.CodeConflict, "%s: %v", e.ID, err))
 	}
 	return nil

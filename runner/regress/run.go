@@ -102,7 +102,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 	}
 	scenario := as.scenario
 	if opts.Caller != "" && opts.Declared != nil {
-		if err := e.Screen(scenario, opts.Declared); err != nil {
+		if err := engine.Screen(scenario, opts.Declared); err != nil {
 			return result, err
 		}
 	}

@@ -57,6 +57,8 @@ type Check struct {
 	Template string
 	// Once marks the check that a retry changes nothing. It leaves out what moves by itself.
 	Once bool
+	// Drafted marks a check that an agent may have written, and which so must not read what is masked.
+	Drafted bool
 
 	unresolved string
 }
