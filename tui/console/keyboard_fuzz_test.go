@@ -13,7 +13,7 @@ import (
 )
 
 func FuzzKeysPassUnchangedAndABurstIsTold(f *testing.F) {
-	for _, seed := range []string{"", "a", "\x1b[A\x1b[<0;10;5M", "\x1b[200~", "é\xff\r"} {
+	for _, seed := range []string{"", "a", "\x1b[A\x1b[<0;10;5M", "\x1b[200~", "é\xff\r", "\x98", "\x1bP", "\x1b]"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, before []byte) {

@@ -4,13 +4,17 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 	"unicode"
 
 	tea "github.com/charmbracelet/bubbletea"
-	"github.com/charmbracelet/x/ansi"
 
 	"crosscheck/runner/gate"
 )
+
+// keySequence is a special key or a mouse report. Other escapes are left in, since a control string that is never
+// closed would hide all the text after it.
+var keySequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*|O)[@-~]`)
 
 // keyboard announces each read before Bubble Tea splits it into keys, which loses how they arrived.
 type keyboard struct {
@@ -24,7 +28,7 @@ type readMsg struct{ burst bool }
 func (k *keyboard) Read(buffer []byte) (int, error) {
 	n, err := k.in.Read(buffer)
 	characters := 0
-	for _, r := range ansi.Strip(string(buffer[:n])) {
+	for _, r := range string(keySequence.ReplaceAll(buffer[:n], nil)) {
 		if !unicode.IsControl(r) {
 			characters++
 		}
