@@ -43,6 +43,12 @@ var places = []place{
 	{"Pages, questions and pickers", []string{"view/overlays.go"}},
 }
 
+// notes say what a place's actions alone do not.
+var notes = map[string]string{
+	"An open request": "To approve, type the code and press `Enter`. Only once the request has ended does `Enter` close it.",
+	"Lists and panes": "While you type a filter, `Enter` keeps it.",
+}
+
 // computed has words for the keys and hints that the console works out as it runs, by folder and expression.
 var computed = map[string]string{
 	". strconv.Itoa(i + 1)": "1 2 3 …",
@@ -79,6 +85,7 @@ func keys(t *testing.T, p *page) {
 			t.Errorf("no key was found in %v: correct places", place.sources)
 		}
 		p.paragraph("## " + place.title)
+		p.paragraph(notes[place.title])
 		p.table(rows[place.title], "Key", "Does")
 	}
 }
