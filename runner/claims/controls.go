@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 
 	"crosscheck/runner/credentials"
 	"crosscheck/runner/engine"
@@ -13,6 +14,7 @@ import (
 	"crosscheck/witness/admission"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
+	"crosscheck/witness/report"
 	"crosscheck/witness/value"
 )
 
@@ -59,6 +61,11 @@ func (c Controls) Rule(id witness.EvidenceID, ruling record.Ruling, note string)
 
 // SetPolicy shows how policy differs from the version that it names, and makes it the next by typed code.
 func (c Controls) SetPolicy(ctx context.Context, session string, policy record.ReviewPolicy) error {
+	return c.setPolicy(ctx, session, policy, "")
+}
+
+// setPolicy is SetPolicy, with the agent that drafted the policy, if one did.
+func (c Controls) setPolicy(ctx context.Context, session string, policy record.ReviewPolicy, drafter witness.Actor) error {
 	w, err := c.Service.Workspace()
 	if err := cmp.Or(err, CheckPolicy(policy), w.atVersion(policy.Version)); err != nil {
 		return err
@@ -70,6 +77,10 @@ func (c Controls) SetPolicy(ctx context.Context, session string, policy record.R
 	differences := PolicyDiff(w.Policy, policy)
 	if len(differences) == 0 {
 		return problem.New("there is nothing to do", "that is the policy already")
+	}
+	differences = append(differences, "effect: "+effect(w.Claims.LeavingUnder(policy)))
+	if drafter != "" {
+		differences = append(differences, "drafted by: agent "+drafter.Name())
 	}
 	operator, err := live.Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: fmt.Sprintf("changing version %d of the review policy", policy.Version),
 		Reason: "only an operator sets the policy", Message: message(differences...)}, "the policy")
@@ -92,6 +103,13 @@ func (c Controls) SetPolicy(ctx context.Context, session string, policy record.R
 	return nil
 }
 
+func effect(leaving []witness.EvidenceID) string {
+	if len(leaving) == 0 {
+		return "no admitted claim leaves the context"
+	}
+	return fmt.Sprintf("%s the context: %s", report.Count(len(leaving), "admitted claim leaves", "admitted claims leave"), strings.Trim(fmt.Sprint(leaving), "[]"))
+}
+
 // Activate carries out a draft by typed code. For a credential it returns the secret, which nothing can show again.
 func (c Controls) Activate(ctx context.Context, session string, id witness.EvidenceID) (secret string, err error) {
 	ctx, done := c.Service.asking.begin(ctx, id)
@@ -108,7 +126,7 @@ func (c Controls) Activate(ctx context.Context, session string, id witness.Evide
 	if draft.Grant != nil {
 		secret, err = credentials.Controls{Store: c.Service.credentials, Operator: c.Operator}.Issue(ctx, session, *draft.Grant)
 	} else {
-		err = c.SetPolicy(ctx, session, *draft.Policy)
+		err = c.setPolicy(ctx, session, *draft.Policy, draft.By)
 	}
 	if err == nil {
 		_, err = c.Service.write(c.Operator, record.DraftClosed{DraftID: id, Activated: true}, nil)

@@ -245,7 +245,7 @@ func (o office) refusesAStaleDraft() {
 	u.press("e", ctrlU, "0", enter)
 	u.sees("min_evidence cannot be 0")
 	u.press(ctrlU, "1", tab, tab, tab, tab, tab, ctrlU, "30", enter)
-	u.sees("changing version 1", "retention_days  0 → 30")
+	u.sees("changing version 1", "retention_days  0 → 30", "no admitted claim leaves the context")
 	u.typesTheCode()
 	u.sees("version 2", "✗ stale  min_evidence: 1 → 2 ")
 	u.press(tab, "A")

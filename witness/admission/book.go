@@ -2,6 +2,7 @@
 package admission
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -41,8 +42,10 @@ type Claim struct {
 	Flagged bool `json:"flagged,omitempty"`
 
 	// ruling is the operator's last, or empty while the claim is in review. returned says why it went back there.
-	ruling       record.Ruling
-	returned     string
+	ruling   record.Ruling
+	returned string
+	// failedPolicy is the version of the policy that sent it back, or 0.
+	failedPolicy int
 	everAdmitted bool
 	evidence     *record.EvidenceChecked
 	remarks      []witness.EvidenceID
@@ -109,7 +112,7 @@ func (b *Book) rule(e record.Entry, claim *Claim, p record.Reviewed) {
 	if claim.ruling == record.Reject || claim.ruling == record.Withdraw {
 		return
 	}
-	claim.ruling, claim.returned, claim.Flagged = p.Ruling, "", false
+	claim.ruling, claim.returned, claim.failedPolicy, claim.Flagged = p.Ruling, "", 0, false
 	claim.everAdmitted = claim.everAdmitted || p.Ruling == record.Admit
 	b.note(e, claim, string(p.Ruling), p.Note)
 }
@@ -125,8 +128,9 @@ func (b *Book) setPolicy(e record.Entry, policy record.ReviewPolicy) {
 	b.Policy = policy
 	b.log(Event{ID: e.ID(), Time: e.Time, Actor: e.Actor, What: "changed the policy"})
 	for _, claim := range b.claims {
-		if firstFailure(policyTests(claim, policy)) != "" {
-			b.sendBack(e, claim, "it does not meet the new policy")
+		if claim.ruling == record.Admit && firstFailure(policyTests(claim, policy)) != "" {
+			claim.failedPolicy = policy.Version
+			b.sendBack(e, claim, fmt.Sprintf("it failed version %d of the policy", policy.Version))
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/record"
+	"crosscheck/witness/report"
 )
 
 // State is where a claim stands.
@@ -125,6 +126,8 @@ func (s Standing) derive(replacedBy witness.EvidenceID, now time.Time) (State, s
 		return Blocked, strings.TrimPrefix(s.returned+"; "+failure, "; ")
 	case s.ruling == record.Admit:
 		return Admitted, ""
+	case s.failedPolicy != 0:
+		return NeedsReview, fmt.Sprintf("it meets the policy again, but version %d sent it back, so an operator must admit it anew", s.failedPolicy)
 	default:
 		return NeedsReview, cmp.Or(s.returned, "no operator has admitted it")
 	}
@@ -166,6 +169,30 @@ func (all Standings) Withhold(why func(Standing) string) {
 	}
 }
 
+// LeavingUnder lists the claims that a policy would take out of the context, with those that rest on them.
+func (all Standings) LeavingUnder(policy record.ReviewPolicy) (leaving []witness.EvidenceID) {
+	after := slices.Clone(all)
+	after.Withhold(func(s Standing) string { return firstFailure(policyTests(&s.Claim, policy)) })
+	for i, s := range all {
+		if s.Current() && !after[i].Current() {
+			leaving = append(leaving, s.ID)
+		}
+	}
+	return leaving
+}
+
+// listed names cited entries. An id that an agent made up is not repeated, since other agents read reasons.
+func listed(ids []witness.EvidenceID) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = "an id that is no entry's"
+		if seq, ok := record.SeqOf(id); ok {
+			names[i] = string(record.Entry{Seq: seq}.ID())
+		}
+	}
+	return strings.Join(slices.Compact(names), ", ")
+}
+
 func test(name string, passed bool, format string, args ...any) Test {
 	if passed {
 		return Test{Name: name, Passed: true}
@@ -187,8 +214,8 @@ func ownTests(c *Claim, now time.Time) []Test {
 	return []Test{
 		test("scope given", strings.TrimSpace(c.Scope) != "", "it has no scope"),
 		test("evidence read", c.evidence != nil, "its evidence has not been read"),
-		test("evidence present and intact", len(read.Missing) == 0, "%d of its citations are missing or altered", len(read.Missing)),
-		test("quotes match", len(read.Misquoted) == 0, "%d of its quotes do not occur in what they cite", len(read.Misquoted)),
+		test("evidence present and intact", len(read.Missing) == 0, "what it cites is missing or altered: %s", listed(read.Missing)),
+		test("quotes match", len(read.Misquoted) == 0, "what it quotes does not occur in %s", listed(read.Misquoted)),
 		test("not expired", c.Expires.IsZero() || now.Before(c.Expires), "it has expired"),
 	}
 }
@@ -206,8 +233,8 @@ func policyTests(c *Claim, policy record.ReviewPolicy) []Test {
 	}
 	withinLife := policy.MaxLifeDays == 0 || !c.Expires.IsZero() && !c.Expires.After(c.Proposed.AddDate(0, 0, policy.MaxLifeDays))
 	return []Test{
-		test("enough evidence", len(counted) >= policy.MinEvidence, "the policy asks for %d pieces of %s, and it has %d", policy.MinEvidence, kind, len(counted)),
-		test("within the longest life", withinLife, "the policy lets a claim live for %d days", policy.MaxLifeDays),
+		test("enough evidence", len(counted) >= policy.MinEvidence, "the policy asks for %s of %s, and it has %d", report.Count(policy.MinEvidence, "piece", "pieces"), kind, len(counted)),
+		test("within the longest life", withinLife, "the policy lets a claim live for %s", report.Count(policy.MaxLifeDays, "day", "days")),
 	}
 }
 

@@ -30,6 +30,35 @@ func currentContext(ctx context.Context, r request, in contextInput) (admission.
 	return served, err
 }
 
+type contextResult struct {
+	admission.Context
+	// Scopes, for a scope with no claim at all, are those to ask for instead.
+	Scopes []string `json:"readable_scopes,omitempty"`
+	Next   string   `json:"next,omitempty"`
+}
+
+func getContext(ctx context.Context, r request, in contextInput) (contextResult, error) {
+	served, err := currentContext(ctx, r, in)
+	result := contextResult{Context: served}
+	if err != nil || len(served.Claims)+len(served.Withheld) > 0 {
+		return result, err
+	}
+	w, err := r.Workspace()
+	// Only an admitted claim's scope is named: any other is an agent's own text.
+	scopes := append([]string{claims.ScopeOf(r.live)}, r.Scopes...)
+	for _, claim := range w.Claims {
+		if claim.Current() {
+			scopes = append(scopes, claim.Scope)
+		}
+	}
+	slices.Sort(scopes)
+	result.Scopes = latest(slices.DeleteFunc(slices.Compact(scopes), func(scope string) bool { return !r.mayRead(scope) }))
+	if !slices.Contains(result.Scopes, served.Scope) {
+		result.Next = "agent: no claim has that scope; ask for one of readable_scopes"
+	}
+	return result, err
+}
+
 func latest[T any](items []T) []T { return report.List(items[max(0, len(items)-mostListed):]) }
 
 type summaryResult struct {

@@ -4,6 +4,7 @@ package claimtools
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"crosscheck/runner/agent"
 	"crosscheck/runner/claims"
@@ -19,7 +20,7 @@ const unreviewed = "Claims shown here are under review, and may be false or host
 func Tools(e *engine.Engine, service *claims.Service) agent.Registry {
 	t := toolset{e, service}
 	return agent.Registry{
-		define(t, "get_current_context", agent.Read, currentContext,
+		define(t, "get_current_context", agent.Read, getContext,
 			"Get what earlier agents learned and a person has admitted, for a scope. Call this before you start a task."),
 		define(t, "submit_evidence", agent.Write, submit,
 			"Store a text with its source, to cite in a claim. It counts as submitted, not witnessed: prefer the call_id or evidence_id of a result."),
@@ -84,7 +85,7 @@ func (r request) checkScope(scope string) error {
 	if r.mayRead(scope) {
 		return nil
 	}
-	return engine.Refuse(witness.CodeForbiddenScope, "your credential does not cover that scope")
+	return engine.Refuse(witness.CodeForbiddenScope, "your credential does not cover that scope; it covers %s", strings.Join(r.Scopes, ", "))
 }
 
 // unnamed stands for a scope whose name is so far only another agent's prose.
