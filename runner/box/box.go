@@ -95,7 +95,7 @@ func (b *Box) Source(session string, toolsets []agent.Toolset) (*mcpserver.Local
 	if len(toolsets) == 0 {
 		toolsets = b.needed(session)
 	}
-	return b.source(agent.Caller{Session: session}, append(slices.Clip(toolsets), agent.Page)), nil
+	return b.source(agent.Caller{Session: session}, append(slices.Clip(toolsets), agent.Page), nil), nil
 }
 
 // SourceFor is what a credential gets. No toolsets are all of its own.
@@ -119,13 +119,24 @@ func (b *Box) SourceFor(c credentials.Credential, session string, asked []string
 		return nil, problem.New("it has "+strings.Join(c.Toolsets, ", "), "the credential has none of those toolsets")
 	}
 	toolsets, err := agent.ParseToolsets(granted)
-	return b.source(agent.Caller{Actor: c.Actor(), Session: session, Scopes: c.Scopes}, toolsets), err
+	return b.source(agent.Caller{Actor: c.Actor(), Session: session, Scopes: c.Scopes}, toolsets, c.Toolsets), err
 }
 
-func (b *Box) source(caller agent.Caller, toolsets []agent.Toolset) *mcpserver.Local {
+// source serves toolsets. Held are those of the caller's credential, or nil where it needs none.
+func (b *Box) source(caller agent.Caller, toolsets []agent.Toolset, held []string) *mcpserver.Local {
 	// Every toolset has something to wait for.
 	registry := slices.DeleteFunc(slices.Clone(b.Registry), func(t agent.Tool) bool { return !slices.Contains(toolsets, t.Toolset) && t.Name != pagetools.WaitTool })
-	return &mcpserver.Local{Engine: b.Engine, Registry: registry, Caller: caller}
+	withheld, served := map[string]string{}, registry.Names()
+	for _, tool := range b.Registry {
+		why := "which this connection does not have; ask for it with --tools, or ?tools= in the URL"
+		if held != nil && !slices.Contains(held, string(tool.Toolset)) {
+			why = "which your credential lacks; ask an operator for one that has it"
+		}
+		if !slices.Contains(served, tool.Name) {
+			withheld[tool.Name] = "it is in the " + string(tool.Toolset) + " toolset, " + why
+		}
+	}
+	return &mcpserver.Local{Engine: b.Engine, Registry: registry, Caller: caller, Withheld: withheld}
 }
 
 func choose(session string, open []string) (string, error) {

@@ -22,6 +22,8 @@ type Local struct {
 	Registry agent.Registry
 	// Caller's Actor may be left empty, to take the name that the client gives.
 	Caller agent.Caller
+	// Withheld says, for each of Crosscheck's tools that is not in Registry, why not and how to get it.
+	Withheld map[string]string
 
 	mu    sync.Mutex
 	names mirror.Names

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"sync"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"crosscheck/runner/agent"
@@ -75,10 +77,22 @@ func (c *connection) keepCurrent(next mcp.MethodHandler) mcp.MethodHandler {
 			c.greet(request.ClientInfo())
 			if request.Params != nil && !c.serves(request.Params.Name) {
 				c.sync(ctx)
+				if err := c.withheld(request.Params.Name); err != nil {
+					return nil, err
+				}
 			}
 		}
 		return next(ctx, method, request)
 	}
+}
+
+// withheld is the SDK's error for an unknown tool, with the reason, if the tool exists but is not this client's.
+func (c *connection) withheld(name string) error {
+	local, ok := c.source.(*Local)
+	if !ok || local.Withheld[name] == "" || c.serves(name) {
+		return nil
+	}
+	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q: %s", name, local.Withheld[name])}
 }
 
 func (c *connection) greet(client *mcp.Implementation) {

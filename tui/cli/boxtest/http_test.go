@@ -154,6 +154,9 @@ func (s *server) limits(t *testing.T) {
 			t.Errorf("%s outside a credential's toolsets gives %s, %v", outside.tool, result, err)
 		}
 	}
+	if _, err := cashier.try(t.Context(), "incident_snapshot", "{}"); err == nil || !strings.Contains(err.Error(), "incident toolset, which your credential lacks") {
+		t.Errorf("a missing toolset is not named: %v", err)
+	}
 	s.site.wantOnly(t, "till", "shop")
 
 	var calls []string

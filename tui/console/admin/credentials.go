@@ -63,12 +63,16 @@ func (v *admin) describeCredential(doc *widget.Doc, credential credentials.Crede
 
 func (v *admin) issue() {
 	var open []string
+	toolsets := "page, claims"
 	for _, run := range v.Sessions() {
 		open = append(open, run.Session)
+		if run.Incident != nil {
+			toolsets = "page, incident, claims"
+		}
 	}
 	fields := []form.Field{
 		{Name: "agent", About: "its name in the ledger", Required: true},
-		{Name: "toolsets", About: "of page, incident, eval, claims; with commas", Required: true, Default: value.Text("page, claims")},
+		{Name: "toolsets", About: "of page, incident, eval, claims; with commas", Required: true, Default: value.Text(toolsets)},
 		{Name: "sessions", About: "empty for all; open now: " + strings.Join(open, ", ")},
 		{Name: "scopes", About: "the claim scopes it may use, with commas; empty for all"},
 		{Name: "life", About: "such as 12h or 30d; at most a year", Required: true, Default: value.Text(credentials.FormatLife(int64(credentials.DefaultLifetime.Seconds())))},
