@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -56,7 +57,8 @@ func (s *shared) tell(severity witness.Severity, text string) {
 	}
 }
 
-// logNotes logs the notes that are about the box and no run, such as a restarted browser: there may be no console to show them.
+// logNotes logs credentials, and the notes that are about the box and no run, such as a restarted browser: there may be
+// no console to show them.
 func (s *shared) logNotes(ctx context.Context) {
 	for after := int64(0); ; {
 		entries, err := s.Engine.Follow(ctx, after)
@@ -67,6 +69,14 @@ func (s *shared) logNotes(ctx context.Context) {
 			after = entry.Seq
 			if note, ok := record.Decode[record.Noted](entry); ok && entry.Run == "" {
 				serverLog(note.Text)
+			} else if issued, ok := record.Decode[record.Issued](entry); ok {
+				text := fmt.Sprintf("%s issued credential %s to %s, for %s", entry.Actor, entry.ID(), issued.Agent, strings.Join(issued.Toolsets, ", "))
+				if issued.Replaces != "" {
+					text += ", and so revoked " + string(issued.Replaces)
+				}
+				serverLog(text)
+			} else if revoked, ok := record.Decode[record.Revoked](entry); ok {
+				serverLog(fmt.Sprintf("%s revoked credential %s", entry.Actor, revoked.ID))
 			}
 		}
 	}

@@ -79,7 +79,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 	if err != nil {
 		return err
 	}
-	return a.withEngine(&f.engineFlags, func(e *engine.Engine, book *ledger.Ledger) error {
+	err = a.withEngine(&f.engineFlags, func(e *engine.Engine, book *ledger.Ledger) error {
 		s := &shared{Box: f.newBox(targets[0]), book: book}
 		defer s.Close()
 		socket, err := attach.Listen(a.home)
@@ -118,6 +118,10 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 		e.Drain(draining)
 		return nil
 	})
+	if err == nil {
+		serverLog("stopped")
+	}
+	return err
 }
 
 // check refuses what is wrong with the flags or the target before anything starts.

@@ -29,6 +29,8 @@ type Split[T any] struct {
 	Aside *Pane[T]
 	// Single, which may be nil, is a pane that never has a second row, and so gets no spare lines.
 	Single *Pane[T]
+	// DetailKeys, which may be nil, gives the keys that also work while a row's detail is open.
+	DetailKeys func() []view.Action
 
 	place  widget.Rect
 	key    string
@@ -56,6 +58,7 @@ func (s *Split[T]) Opening(p *Pane[T], r Row[T]) Row[T] {
 			}
 			s.Describe(doc, r.Item)
 		})
+		s.pager.Keys = s.DetailKeys
 	})
 	return r
 }

@@ -17,18 +17,22 @@ import (
 	"crosscheck/witness/value"
 )
 
+func (v *review) evidenceKeys() []view.Action {
+	return []view.Action{{Keys: []string{"e"}, Hint: "evidence", Help: "unfold the claim's evidence in place, or fold it",
+		Disabled: view.Unless(v.selected() != nil, "select a claim"), Run: view.Now(func() {
+			v.unfolded, v.Zoomed = !v.unfolded, false
+			v.Refresh()
+			v.Reveal(v.evidenceLine)
+		})}}
+}
+
 func (v *review) actions() []view.Action {
 	claim, none := admission.Standing{}, "select a claim"
 	if selected := v.selected(); selected != nil {
 		claim, none = *selected, ""
 	}
-	evidence := view.Action{Keys: []string{"e"}, Hint: "evidence", Help: "unfold the claim's evidence in place, or fold it", Disabled: none, Run: view.Now(func() {
-		v.unfolded, v.Zoomed = !v.unfolded, false
-		v.Refresh()
-		v.Reveal(v.evidenceLine)
-	})}
 	if v.controls == nil {
-		return []view.Action{evidence}
+		return v.evidenceKeys()
 	}
 	closed, admitted := cmp.Or(none, view.Unless(isOpen(claim), "the claim is closed")), claim.State == admission.Admitted
 	rule := func(ruling record.Ruling, title, verb, about string) func() tea.Cmd {
@@ -54,7 +58,7 @@ func (v *review) actions() []view.Action {
 	for i := range actions {
 		actions[i].Acts = true
 	}
-	return append(actions, evidence)
+	return append(actions, v.evidenceKeys()...)
 }
 
 func (v *review) admit(id witness.EvidenceID) tea.Cmd {

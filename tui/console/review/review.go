@@ -58,7 +58,7 @@ func Tab(source Source, controls *claims.Controls) func(*view.Context) view.View
 	return func(c *view.Context) view.View {
 		v := &review{Context: c, source: source, controls: controls}
 		v.queue, v.activity = v.queuePane(), v.activityPane()
-		v.Split = list.Split[subject]{Console: c, Caption: titleOf, Describe: v.describe, Aside: v.activity}
+		v.Split = list.Split[subject]{Console: c, Caption: titleOf, Describe: v.describe, Aside: v.activity, DetailKeys: v.evidenceKeys}
 		v.Panes, v.Focus = func() []*pane { return []*pane{v.queue, v.activity} }, v.queue
 		return v
 	}

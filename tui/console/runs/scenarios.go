@@ -4,21 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"strconv"
 
 	"crosscheck/runner/evals"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/problem"
 )
 
-const stepsWidth, checksWidth = 6, 7
+const stepsWidth, checksWidth = 9, 10
 
 func (v *runs) scenariosPane() *pane {
 	p := &pane{Title: "Scenarios", List: v.scenarioRows}
 	p.Empty = func() string {
 		return v.emptyText(v.shelf.scenariosErr, "No scenario files here. In the Live tab, r records one from the calls so far.")
 	}
-	p.Shape = func(width int) (string, int) { return scenarioLine("NAME", "FROM", "STEPS", "CHECKS", width), 1 }
+	p.Shape = func(width int) (string, int) { return scenarioLine("NAME", "FROM", "", "", width), 1 }
 	return p
 }
 
@@ -64,7 +63,7 @@ func (v *runs) drawScenario(s evals.Listed, width int) string {
 	case s.DraftedBy != "":
 		from = t.Warn.Draw("✎ draft by " + widget.Cell(v.Name(s.DraftedBy), width))
 	}
-	return scenarioLine(name, from, strconv.Itoa(s.Steps), strconv.Itoa(s.Checks), width)
+	return scenarioLine(name, from, widget.Count(s.Steps, "step"), widget.Count(s.Checks, "check"), width)
 }
 
 func (v *runs) describeScenario(doc *widget.Doc, s evals.Listed) {

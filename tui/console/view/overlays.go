@@ -28,6 +28,8 @@ type Pager struct {
 	scroll widget.Scroll
 	// Live has the text written again whenever the board changes.
 	Live bool
+	// Keys, which may be nil, gives further keys.
+	Keys func() []Action
 }
 
 // Page opens a pager on what write writes.
@@ -44,6 +46,9 @@ func (p *Pager) Rewrite() { p.doc = nil }
 func (p *Pager) Actions() []Action {
 	actions := Moves(p.scroll.By, p.scroll.Page(), true)
 	actions[0].Label, actions[0].Hint = "j/k", "scroll"
+	if p.Keys != nil {
+		actions = append(actions, p.Keys()...)
+	}
 	return append(actions, Action{Keys: []string{"esc", "enter", "q", "?"}, Label: "Esc", Hint: "close", Run: Now(func() { p.c.Close(p) })})
 }
 
