@@ -48,6 +48,7 @@ func (c Controls) Revoke(id witness.EvidenceID) error {
 	if err := c.Store.write(c.Operator, record.Revoked{ID: id}, id); err != nil {
 		return err
 	}
+	defer c.Store.engine.Withdraw(credential.Actor())
 	return c.denyRequests(credential)
 }
 

@@ -59,14 +59,16 @@ type Engine struct {
 
 	prepare []func(context.Context, *Session) error
 
-	mu       sync.Mutex
+	mu sync.Mutex
+	// started is the work that Withdraw ends, with whose it is.
+	started  map[*context.CancelFunc]witness.Actor
 	sessions map[string]*Session
 	tickets  tickets
 }
 
 // New returns an engine. It starts its browser when the first session opens.
 func New(options Options) *Engine {
-	e := &Engine{options: options, masker: mask.New(), board: board.NewLive(), sessions: map[string]*Session{}}
+	e := &Engine{options: options, masker: mask.New(), board: board.NewLive(), started: map[*context.CancelFunc]witness.Actor{}, sessions: map[string]*Session{}}
 	e.gate = gate.New(e.Record, options.Attended, cmp.Or(options.RequestLifetime, gate.DefaultLifetime))
 	return e
 }

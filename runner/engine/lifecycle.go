@@ -45,8 +45,29 @@ func (e *Engine) Waits(request witness.EvidenceID) bool {
 	return e.board.Request(request) != nil
 }
 
-// Withdraw cancels an actor's calls that wait for an operator.
+// UntilWithdrawn returns a context for work that an actor has started, which Withdraw ends.
+func (e *Engine) UntilWithdrawn(ctx context.Context, actor witness.Actor) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(ctx)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.started[&cancel] = actor
+	return ctx, func() {
+		cancel()
+		e.mu.Lock()
+		defer e.mu.Unlock()
+		delete(e.started, &cancel)
+	}
+}
+
+// Withdraw ends the work that an actor has started, and cancels its calls that wait for an operator.
 func (e *Engine) Withdraw(actor witness.Actor) {
+	e.mu.Lock()
+	for cancel, by := range e.started {
+		if by == actor {
+			(*cancel)()
+		}
+	}
+	e.mu.Unlock()
 	for _, t := range e.tickets.all() {
 		if t.Call.Actor == actor && t.status() != witness.StatusRunning {
 			t.Cancel()

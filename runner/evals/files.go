@@ -97,7 +97,7 @@ func (a Agent) RunCase(ctx context.Context, id string, environment regress.Envir
 	if err != nil {
 		return result, err
 	}
-	err = s.attempt(ctx, declared, func(ctx context.Context) error {
+	err = s.attempt(ctx, a.Actor, declared, func(ctx context.Context) error {
 		result, err = regress.Run(ctx, s.options.Engine, s.options.Book, cases[i].sealed,
 			regress.RunOptions{Environment: environment, Actor: a.Actor, Caller: a.Actor, Declared: declared})
 		return err

@@ -85,7 +85,7 @@ func (s *Service) declared(session string) *scenarios.Scenario {
 }
 
 // attempt runs a scenario through run, in its turn and within the service's life.
-func (s *Service) attempt(ctx context.Context, scenario *scenarios.Scenario, run func(context.Context) error) error {
+func (s *Service) attempt(ctx context.Context, starter witness.Actor, scenario *scenarios.Scenario, run func(context.Context) error) error {
 	s.mu.Lock()
 	if s.life.Err() != nil {
 		s.mu.Unlock()
@@ -94,7 +94,7 @@ func (s *Service) attempt(ctx context.Context, scenario *scenarios.Scenario, run
 	s.work.Add(1)
 	s.mu.Unlock()
 	defer s.work.Done()
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := s.options.Engine.UntilWithdrawn(ctx, starter)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
 	if scenario.Serial {
@@ -109,7 +109,7 @@ func (s *Service) attempt(ctx context.Context, scenario *scenarios.Scenario, run
 }
 
 func (s *Service) run(ctx context.Context, scenario *scenarios.Scenario, starter, caller witness.Actor) (id string, err error) {
-	err = s.attempt(ctx, scenario, func(ctx context.Context) error {
+	err = s.attempt(ctx, starter, scenario, func(ctx context.Context) error {
 		id, err = steps.Run(ctx, s.options.Engine, scenario, steps.Options{Actor: starter, Caller: caller})
 		return err
 	})
