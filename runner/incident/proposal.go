@@ -115,13 +115,14 @@ func (r *Room) fill(actor witness.Actor, staged *record.ProposalStaged) (*record
 	var diverged []string
 	var liveWrites int64
 	var checks []witness.CheckResult
-	if err == nil {
+	switch {
+	case err == nil:
 		staged.Calls, diverged, liveWrites = f.Calls, f.Diverged, f.LiveWrites
 		_, checks, _ = f.Session.Glance(context.Background()) // with no reading, they are unobserved
 		f.Unlock()
-	} else if w == nil {
+	case w == nil:
 		return nil, err
-	} else {
+	default:
 		staged.Calls, diverged, liveWrites = w.calls, w.diverged, w.liveWrites
 	}
 	if len(staged.Calls) == 0 {
