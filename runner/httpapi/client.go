@@ -10,6 +10,7 @@ import (
 
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
+	"crosscheck/witness/authorized"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
@@ -36,6 +37,9 @@ func PageURL(address, secret, session string) (string, error) {
 }
 
 func endpointOf(address, secret, session string, toolsets []string) (*url.URL, error) {
+	if err := authorized.CheckPort(address, "--url"); err != nil {
+		return nil, err
+	}
 	endpoint, err := url.Parse(address)
 	switch {
 	case err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https":

@@ -19,6 +19,7 @@ import (
 	"crosscheck/runner/agentpage"
 	"crosscheck/runner/credentials"
 	"crosscheck/runner/mcpserver"
+	"crosscheck/witness/authorized"
 	"crosscheck/witness/problem"
 )
 
@@ -90,6 +91,10 @@ func Listen(options Options) (*Server, error) {
 		if s.public, err = url.Parse(strings.TrimSuffix(options.PublicURL, "/")); err != nil || s.public.Host == "" {
 			_ = s.listener.Close()
 			return nil, problem.New("write it like https://box.example.com", "--public-url is not a URL")
+		}
+		if err := authorized.CheckPort(options.PublicURL, "--public-url"); err != nil {
+			_ = s.listener.Close()
+			return nil, err
 		}
 	}
 	return s, nil

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"crosscheck/witness/authorized"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
@@ -92,6 +93,9 @@ func Parse(spec string, env func(string) (string, bool)) (*Client, error) {
 
 // baseOf checks a base URL. Its errors leave the URL out, since it may hold a password.
 func (c *Client) baseOf(text string) (string, error) {
+	if err := authorized.CheckPort(text, "the base URL for "+c.provider); err != nil {
+		return "", err
+	}
 	u, err := url.Parse(strings.TrimRight(text, "/"))
 	switch {
 	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":

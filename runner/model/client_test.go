@@ -106,3 +106,14 @@ func TestAskGivesOnlyAWholeAnswer(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEmptyPortIsRefused(t *testing.T) {
+	for spec, variable := range map[string]string{
+		"llamacpp:m@http://127.0.0.1:": "A=b", "llamacpp:m@http://[::1]:/v1": "A=b",
+		"openai:m": "OPENAI_BASE_URL=http://localhost:/v1", "ollama:m": "OLLAMA_HOST=127.0.0.1:",
+	} {
+		if _, err := Parse(spec, environment(variable)); err == nil || !strings.Contains(err.Error(), "empty port") {
+			t.Errorf("%s with %s: %v", spec, variable, err)
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
+	"crosscheck/witness/authorized"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
@@ -36,7 +37,7 @@ func Check(webhook string) error {
 	if address, err := url.Parse(webhook); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return problem.New("write it like https://chat.example.com/hooks/abc", "the webhook is not a URL")
 	}
-	return nil
+	return authorized.CheckPort(webhook, "the webhook")
 }
 
 // Run posts a notice for each request that still waits when its turn comes, until ctx ends.

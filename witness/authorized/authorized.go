@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"crosscheck/witness/problem"
@@ -27,9 +28,21 @@ func Parse(origins []string) (Origins, error) {
 		if origin == "" || strings.Contains(host, "*") {
 			return Origins{}, problem.New("name each origin in full, as in --authorized https://staging.example.com", "%q is not a web origin", text)
 		}
+		if err := CheckPort(address, "--authorized "+strconv.Quote(text)); err != nil {
+			return Origins{}, err
+		}
 		o.named = append(o.named, origin)
 	}
 	return o, nil
+}
+
+// CheckPort refuses a URL whose port is empty, as an unset $PORT leaves it: that would reach whatever is on port 80 or 443.
+// The error calls the URL what, since it may hold a secret.
+func CheckPort(address, what string) error {
+	if parsed, err := url.Parse(address); err == nil && strings.HasSuffix(parsed.Host, ":") {
+		return problem.New("put a port after the colon, or leave the colon out; if a variable holds the port, set it", "%s has an empty port", what)
+	}
+	return nil
 }
 
 // Check says why a URL must not be written to, or returns nil. It looks no name up, since an answer can change.

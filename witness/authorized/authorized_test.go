@@ -21,7 +21,7 @@ func TestOnlyLoopbackAndNamedOriginsAreAllowed(t *testing.T) {
 			t.Errorf("%q: got %v", address, err)
 		}
 	}
-	for _, bad := range []string{"", "*", "*.example", "ftp://shop.example"} {
+	for _, bad := range []string{"", "*", "*.example", "ftp://shop.example", "shop.example:", "http://[::1]:/cart"} {
 		if _, err := authorized.Parse([]string{bad}); err == nil {
 			t.Errorf("%q was taken for an origin", bad)
 		}
