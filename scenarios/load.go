@@ -18,7 +18,9 @@ import (
 // LoadOptions is what a scenario takes from outside its file.
 type LoadOptions struct {
 	// Site overrides, or stands in for, the file's site. A relative path starts from the working folder.
-	Site string
+	// A bare origin keeps the path of the file's URL, unless ExactSite is set.
+	Site      string
+	ExactSite bool
 	// Env looks up ${env:NAME}. Nil means the process's environment.
 	Env func(string) (string, bool)
 	// Untrusted is for what an agent wrote or a report brought: it reads no environment and includes no file.

@@ -86,6 +86,11 @@ func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error)
 	for _, included := range includes.files {
 		included.Verbatim = known.escape
 	}
+	if !opts.ExactSite {
+		if err := keepPath(s, root.Get("site")); err != nil {
+			return nil, err
+		}
+	}
 	if err := scenarioTable.Decode(root, s); err != nil {
 		return nil, err
 	}

@@ -59,7 +59,7 @@ func load(r Request) (pack *scenarios.Scenario, variant string, err error) {
 		return nil, "", problem.New(variantHint, "%q is not a variant's id", r.Variant)
 	}
 	lacksVariant := false
-	options := scenarios.LoadOptions{Site: r.Store, Env: func(name string) (string, bool) {
+	options := scenarios.LoadOptions{Site: r.Store, ExactSite: true, Env: func(name string) (string, bool) {
 		if name != packs.VariantVariable {
 			return os.LookupEnv(name)
 		}

@@ -92,7 +92,7 @@ func (c *Case) onDeclared(opts RunOptions) (*scenarios.Scenario, witness.Actor, 
 		if other.Site.Dir != "" {
 			other.Site.Mount, other.Site.SPA = declared.Site.Mount, declared.Site.SPA
 		}
-		declared.Site = other.Site
+		declared.Site = declared.Site.MovedTo(other.Site)
 	} else if opts.Environment == ReproduceSource && declared.Site.Label != c.Build {
 		return nil, "", problem.New("name the build that failed with --site", "the case failed on %s, and the scenario's site is %s", c.Build, declared.Site.Label)
 	}
