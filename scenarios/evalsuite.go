@@ -36,7 +36,9 @@ func LoadAll(path string, opts LoadOptions) ([]*Scenario, error) {
 		return nil, unreadable(path, err)
 	}
 	file, err := yamlnode.Parse(data, path, nil)
-	if err != nil {
+	if err != nil && isTypeScriptConfig(path) {
+		return nil, notScenario(path)
+	} else if err != nil {
 		return nil, err
 	}
 	switch root := file.Root; {
@@ -44,12 +46,16 @@ func LoadAll(path string, opts LoadOptions) ([]*Scenario, error) {
 		return readSuite(root.OneOrMore(), path, opts)
 	case hasAny(root.Raw(), "site", "steps", "expect", "task"):
 	case strings.EqualFold(filepath.Ext(path), ".json") && !isMeantAsScenario(root.Raw()):
-		return nil, problem.New("a scenario has site and steps; a suite is a list of cases with expectedCall", "%s: %w", escape.Line(path), ErrNotScenario)
+		return nil, notScenario(path)
 	case isFragment(root.Raw()):
 		return nil, problem.New("run a scenario that includes it", "%s: %w", escape.Line(path), ErrFragment)
 	}
 	s, err := Parse(data, path, filepath.Dir(path), opts)
 	return []*Scenario{s}, err
+}
+
+func notScenario(path string) error {
+	return problem.New("a scenario has site and steps; a suite is a list of cases with expectedCall", "%s: %w", escape.Line(path), ErrNotScenario)
 }
 
 func readSuite(cases []*node, path string, opts LoadOptions) ([]*Scenario, error) {

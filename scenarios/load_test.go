@@ -61,6 +61,8 @@ func TestResolveRefusesWithAHint(t *testing.T) {
 		"text.yaml":                    "text.yaml:1: .*neither a folder nor",
 		"htp://example.com":            "not a web address",
 		"http://":                      "not a valid URL",
+		"http://127.0.0.1:/shop":       "empty port",
+		"localhost:":                   "empty port",
 		"localhost:99999":              "no valid port",
 		"file://server/share":          "not the URL of a local file",
 		"practice:stroe":               "did you mean practice:store",
@@ -115,6 +117,15 @@ func TestCollect(t *testing.T) {
 	}
 	for path, want := range map[string]string{"bare": "no scenario files", "e/d.yaml": "no file or folder", "https://example.com": "--site"} {
 		_, err := scenarios.Collect([]string{path})
+		wantProblem(t, path, err, want)
+	}
+}
+
+func TestOnlyATypeScriptConfigMayBeLooseJSON(t *testing.T) {
+	const loose = "{\n// why\n\"compilerOptions\": {},\n}"
+	workIn(t, map[string]string{"tsconfig.app.json": loose, "suite.json": loose})
+	for path, want := range map[string]string{"tsconfig.app.json": "neither a scenario nor", "suite.json": "suite.json:2: .*no comments"} {
+		_, err := scenarios.LoadAll(path, scenarios.LoadOptions{})
 		wantProblem(t, path, err, want)
 	}
 }

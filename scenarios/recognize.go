@@ -1,6 +1,8 @@
 package scenarios
 
 import (
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +16,8 @@ import (
 // which must be reported, or its checks would silently go unmade.
 
 const expectedCall = "expectedCall"
+
+var typeScriptConfig = regexp.MustCompile(`^[tj]sconfig(\..+)?\.json$`)
 
 // isSuite reports whether a file is a list of cases, or a single case.
 func isSuite(file value.Value) bool {
@@ -38,6 +42,9 @@ func isMeantAsScenario(file value.Value) bool {
 	})
 	return includesScenario || holdsCalls
 }
+
+// isTypeScriptConfig knows by its name a file that may have comments and trailing commas.
+func isTypeScriptConfig(path string) bool { return typeScriptConfig.MatchString(filepath.Base(path)) }
 
 // isFragment reports whether a file with no steps and no checks is only there to be included. An unknown key may be its steps.
 func isFragment(file value.Value) bool {

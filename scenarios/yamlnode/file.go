@@ -47,6 +47,9 @@ func Parse(data []byte, source string, env func(string) (string, bool)) (*File, 
 	if err != nil {
 		return nil, err
 	}
+	if err := f.vetJSON(text); err != nil {
+		return nil, err
+	}
 	f.lines = strings.Split(text, "\n")
 	body, err := f.document(text)
 	if err != nil {

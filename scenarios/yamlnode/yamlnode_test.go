@@ -139,3 +139,32 @@ func TestSecretsAreListedOnce(t *testing.T) {
 		t.Errorf("got %q, %v", file.Secrets(), err)
 	}
 }
+
+func TestAJSONFileMustBeJSON(t *testing.T) {
+	for text, want := range map[string]string{
+		"{\n\"a\": NaN}":        ":2: .*no NaN",
+		"[1,\r\n-Infinity]":     ":2: .*no NaN or Infinity",
+		"[\n\n// why\n1]":       ":3: .*no comments",
+		"```json\n[]\n```":      ":1: .*Markdown",
+		"[1,\n]":                ":2: .*a comma comes before",
+		"{'a': 1}":              ":1: .*does not quote",
+		"{\n\"a\": [1\n":        ":2: .*ends too soon",
+		"{\"a\": 1\n\"b\": 2}":  ":2: this is not valid JSON",
+		"site: practice:store":  ":1: .*end its name with .yaml",
+		"{\"a\": 1,\n\"a\": 2}": ":2: .*already set",
+	} {
+		_, err := yamlnode.Parse([]byte(text), "f.JSON", env)
+		if err == nil || problem.Hint(err) == "" || !regexp.MustCompile(want).MatchString(problem.Sentence(err)) {
+			t.Errorf("%q: got %v, want %s and a hint", text, err, want)
+		}
+	}
+	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)} {
+		saved, err := e.NewEncoder().Bytes([]byte("{\r\n\t\"a\": \"NaN // é\"\r\n}\r\n"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err := yamlnode.Parse(saved, "f.json", env); err != nil {
+			t.Errorf("%v: %v", e, err)
+		}
+	}
+}
