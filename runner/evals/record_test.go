@@ -240,3 +240,9 @@ func TestARecordingReadsNoVariableThatThePageNamed(t *testing.T) {
 		t.Errorf("saving gave %v", err)
 	}
 }
+
+func TestARecordingIsNamedAfterItsFile(t *testing.T) {
+	d := open(t, enginetest.New(t, engine.Options{}), "practice:store")
+	d.call("update_cart", `{"product_id": "mug-ceramic-001", "quantity": 1}`)
+	d.save(d.propose(), "name: recorded\n")
+}

@@ -36,6 +36,7 @@ func (c Controls) Save(session string, draft recording.Draft, path string) error
 	if err != nil {
 		return err
 	}
+	draft.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	data := draft.File(c.siteFrom(folder, live.Scenario.Site))
 	anyValue := func(string) (string, bool) { return "http://localhost", true }
 	saved, err := scenarios.Parse(data, path, folder, scenarios.LoadOptions{Env: anyValue})

@@ -96,6 +96,8 @@ func (d *dialog) controls(width int) []string {
 		doc.Item("  ", t.Faint, "Saving…")
 	case d.trouble != "":
 		doc.Item(t.Bad.Draw("✗ "), t.Bad, d.trouble)
+	case !slices.ContainsFunc(d.draft.Items, func(item recording.Item) bool { return item.Kind == recording.Observer }):
+		doc.Item(t.Warn.Draw("! "), t.Warn, `No observer was found, so no outcome is checked. If the page keeps its state in the DOM, add a dom observer to the saved file: observe: {total: {dom: "#total"}}`)
 	case d.count(recording.Check) == 0:
 		doc.Item(t.Warn.Draw("! "), t.Warn, "With no check, the scenario shows only that its calls ran.")
 	}
