@@ -37,7 +37,7 @@ type engineFlags struct {
 
 func (f *engineFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.site, "site", "", "use this `site` in place of the scenario's")
+	flags.StringVar(&f.site, "site", "", "use this `site` in place of the scenario's; an origin with no / keeps the scenario's path")
 	flags.BoolVar(&f.Browser.Headed, "headed", false, "show the browser's window")
 	flags.BoolVar(&f.AllowCommands, "allow-commands", false, "let the scenario run the programs that it names")
 }
