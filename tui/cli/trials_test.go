@@ -43,7 +43,8 @@ func TestAnAgentIsTriedAndThenGivenATaskInTheConsole(t *testing.T) {
 	console := home.Console("practice:store", "--agent", agent)
 	console.See(`proceed_to_checkout`)
 	console.Send("4")
-	console.See(`50% \(1/2\)`)
+	console.See(`50% \(1/2\).*pass\^2 0%`)
+	console.See(`1 failed +e\d+ `)
 	console.Send("T")
 	console.See(`Task for openai:m`)
 	// An Enter that comes with the text is taken for part of a paste.

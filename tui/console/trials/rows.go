@@ -3,6 +3,7 @@ package trials
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,10 +29,15 @@ func (v *trials) benchmarksPane() *pane {
 	p.List = func() (rows []row) {
 		for i := range v.all {
 			b := &v.all[i]
-			rows = append(rows, row{Key: string(b.ID), Item: subject{benchmark: b}, Text: list.Fixed(b.Name), Open: v.opening(b),
+			rows = append(rows, row{Key: string(b.ID), Item: subject{benchmark: b}, Text: list.Fixed(string(b.ID) + " " + b.Name), Open: v.opening(b),
 				Draw: func(width int) []string {
 					about := b.Progress() + "  " + b.Started.Local().Format("Jan 2 15:04")
-					return []string{widget.Spread(widget.Cell(b.Name, width-len(about)-1), v.Theme.Faint.Draw(about), width)}
+					word, style := v.verdictOf(b)
+					lead, name := style.Draw(widget.Fit(word, verdictWidth)), string(b.ID)+"  "+b.Name
+					if width-verdictWidth-len(about) <= widget.Width(widget.Cell(name, width)) {
+						about = b.Started.Local().Format("Jan 2 15:04")
+					}
+					return []string{widget.Spread(lead+widget.Cell(name, width-verdictWidth-len(about)-1), v.Theme.Faint.Draw(about), width)}
 				}})
 		}
 		return rows
@@ -39,10 +45,43 @@ func (v *trials) benchmarksPane() *pane {
 	return p
 }
 
+// verdictOf counts the failures, since the least pass rate that a run was held to is not recorded.
+func (v *trials) verdictOf(b *trial.Benchmark) (string, theme.Style) {
+	switch failed := len(b.Failed()); {
+	case failed > 0:
+		return fmt.Sprintf("✗ %d failed", failed), v.Theme.Bad
+	case len(b.Trials) < max(b.Planned, 1):
+		return "unfinished", v.Theme.Faint
+	case len(b.Apart()) > 0:
+		return "inconclusive", v.Theme.Warn
+	default:
+		return "✓ passed", v.Theme.Good
+	}
+}
+
+// judgedFirst orders rows: those with a verdict, then a report's own word, then those that are in no rate.
+func judgedFirst[T any](items []T, of func(T) (counted bool, kind record.TrialKind)) []T {
+	rank := func(item T) int {
+		switch counted, kind := of(item); {
+		case !counted:
+			return 2
+		case kind == record.Imported:
+			return 1
+		default:
+			return 0
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(items), func(a, b T) int { return rank(a) - rank(b) })
+}
+
 // opening shows all of a benchmark's figures, with the agents side by side.
 func (v *trials) opening(b *trial.Benchmark) func() tea.Cmd {
 	return func() tea.Cmd {
 		v.Page("Benchmark "+string(b.ID), func(doc *widget.Doc) {
+			doc.Field("Trials", v.Theme.Plain, b.Progress())
+			if len(b.Totals) > 0 && len(b.Tables()) == 0 {
+				doc.Field("Figures", v.Theme.Warn, "none, since every trial is errored or unbound")
+			}
 			for _, table := range append(b.Tables(), b.Matrices()...) {
 				doc.Heading(table.Title)
 				v.tabulate(doc, table)
@@ -68,10 +107,10 @@ func (v *trials) tabulate(doc *widget.Doc, table trial.Table) {
 	}
 }
 
-const rateWidth, intervalWidth, figureWidth, barCells = 15, 11, 8, 10
+const verdictWidth, rateWidth, intervalWidth, allPassWidth, figureWidth, barCells = 14, 15, 10, 12, 8, 10
 
-func resultLine(bar, rate, interval string, figures ...string) string {
-	line := "  " + widget.Fit(bar, barCells+1) + widget.Fit(rate, rateWidth) + widget.Fit(interval, intervalWidth)
+func resultLine(bar, rate, interval, allPass string, figures ...string) string {
+	line := "  " + widget.Fit(bar, barCells+1) + widget.Fit(rate, rateWidth) + widget.Fit(interval, intervalWidth) + widget.Fit(allPass, allPassWidth)
 	for _, figure := range figures {
 		line += widget.Spread("", figure, figureWidth)
 	}
@@ -81,13 +120,13 @@ func resultLine(bar, rate, interval string, figures ...string) string {
 func (v *trials) resultsPane() *pane {
 	return &pane{Title: "Results", Empty: list.Fixed("No trial has ended yet."),
 		Shape: func(int) (string, int) {
-			return resultLine("", "PASS RATE", "95%", "PASS^N", "CALLS", "TOKENS", "TIME"), 2
+			return resultLine("", "PASS RATE", "95%", "ALL PASS", "CALLS", "TOKENS", "TIME"), 2
 		},
 		List: func() (rows []row) {
 			if v.listed == nil {
 				return nil
 			}
-			for _, g := range v.listed.Groups {
+			for _, g := range judgedFirst(v.listed.Groups, func(g trial.Group) (bool, record.TrialKind) { return g.Counted > 0, g.Kind }) {
 				key := g.Scenario + " " + g.Title()
 				rows = append(rows, row{Key: key, Text: list.Fixed(key), Open: v.opening(v.listed), Draw: func(width int) []string { return v.drawResult(g, width) }})
 			}
@@ -97,13 +136,15 @@ func (v *trials) resultsPane() *pane {
 
 func (v *trials) drawResult(g trial.Group, width int) []string {
 	t, tally := v.Theme, g.Tally()
-	bar, allPass := "", trial.NotApplicable
-	if g.PassRate != nil {
+	bar, rate, allPass := "", g.PassRate, trial.NotApplicable
+	if g.Kind == record.Imported && g.CallLevelRate != nil {
+		bar, rate = t.Faint.Draw("call-level"), g.CallLevelRate
+	} else if rate != nil {
 		filled := barCells * g.Passed / g.Counted
 		bar = t.Good.Draw(strings.Repeat("█", filled)) + t.Bad.Draw(strings.Repeat("░", barCells-filled))
 	}
 	if n := len(g.PassK); n > 0 {
-		allPass = trial.Percent(g.PassK[n-1])
+		allPass = fmt.Sprintf("pass^%d %s", n, trial.Percent(g.PassK[n-1]))
 	}
 	tokens := g.MeanInputTokens
 	if tokens != nil && g.MeanOutputTokens != nil {
@@ -111,7 +152,7 @@ func (v *trials) drawResult(g trial.Group, width int) []string {
 	}
 	return []string{
 		widget.Spread(widget.Cell(g.Scenario+" · "+g.Title(), width-len(tally)-1), t.Faint.Draw(tally), width),
-		resultLine(bar, g.PassRate.String(), g.PassRate.Interval(), allPass, mean(g.MeanCalls, 1, "%.1f"), mean(tokens, 1, "%.0f"), mean(g.MeanDurationMS, 1000, "%.1f s")),
+		resultLine(bar, rate.String(), rate.Interval(), allPass, mean(g.MeanCalls, 1, "%.1f"), mean(tokens, 1, "%.0f"), mean(g.MeanDurationMS, 1000, "%.1f s")),
 	}
 }
 
@@ -128,8 +169,8 @@ func (v *trials) attemptsPane() *pane {
 			if v.listed == nil {
 				return nil
 			}
-			for i := range v.listed.Trials {
-				rows = append(rows, v.attemptRow(&v.listed.Trials[i]))
+			for _, t := range judgedFirst(v.listed.Trials, func(t record.TrialEnded) (bool, record.TrialKind) { return t.Standing == record.Counted, t.From }) {
+				rows = append(rows, v.attemptRow(&t))
 			}
 			return rows
 		}}
