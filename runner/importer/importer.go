@@ -9,14 +9,17 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/gate"
+	"crosscheck/runner/steps"
 	"crosscheck/runner/suite"
+	"crosscheck/runner/trials"
+	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
@@ -52,30 +55,29 @@ func readCapped(path string) ([]byte, error) {
 	return io.ReadAll(io.LimitReader(file, evalsreport.MaxBytes+1))
 }
 
-// Gated lists the tools that replays will call and the gate will not simply let through, given those that --allow names.
-// Writes run only if the page marks them read-only. Confirmed ones never run, as there is nobody to ask.
-func (p Plan) Gated(allowed []string) (writes, confirmed []string) {
+// Survey says before any replay which calls the gate would refuse, and stops where trials of an agent would.
+func (p Plan) Survey(ctx context.Context, e *engine.Engine, tell func(witness.Severity, string)) error {
+	called, declared := map[string][]string{}, map[string]*scenarios.Scenario{}
 	for _, t := range p.report.Trials {
-		declared := p.bindings[t.Test.Number].scenario
-		if declared == nil || t.CallLevel == "" || obstacle(declared, t.Calls) != "" {
-			continue
-		}
-		access := map[string]witness.Access{}
-		for name, tool := range declared.Tools {
-			access[name] = tool.Access
-		}
-		policy := gate.NewPolicy(access, allowed)
-		for _, call := range t.Calls {
-			if rule := policy.For(witness.Import, witness.Tool{Name: call.Tool}); rule.Allowable {
-				writes = append(writes, call.Tool)
-			} else if rule.Access == witness.AccessConfirm {
-				confirmed = append(confirmed, call.Tool)
+		if b := p.bindings[t.Test.Number]; b.scenario != nil && t.CallLevel != "" && obstacle(b.scenario, t.Calls) == "" {
+			for _, call := range t.Calls {
+				called[b.label], declared[b.label] = append(called[b.label], call.Tool), b.scenario
 			}
 		}
 	}
-	slices.Sort(writes)
-	slices.Sort(confirmed)
-	return slices.Compact(writes), slices.Compact(confirmed)
+	options := trials.Options{Tell: tell, Suite: suite.Options{Steps: steps.Options{Actor: witness.System}}}
+	for _, label := range slices.Sorted(maps.Keys(called)) {
+		tools := slices.Compact(slices.Sorted(slices.Values(called[label])))
+		if err := trials.SurveyWrites(ctx, e, declared[label], func(tool string) bool { return slices.Contains(tools, tool) }, options); err != nil {
+			return err
+		}
+		for _, tool := range tools {
+			if declared[label].Tools[tool].Access == witness.AccessConfirm {
+				tell(witness.Warning, fmt.Sprintf("in %s nobody is there to confirm %s, so a trial that calls it is errored; where that is safe, give it access: allow", label, tool))
+			}
+		}
+	}
+	return nil
 }
 
 // work is a plan as the trials that are settled already, and those that wait for the run of an item.
@@ -154,8 +156,8 @@ func observed(t record.TrialEnded, run report.Run) record.TrialEnded {
 	return t
 }
 
-func recordAll(e *engine.Engine, benchmark witness.EvidenceID, trials []record.TrialEnded) error {
-	for _, t := range trials {
+func recordAll(e *engine.Engine, benchmark witness.EvidenceID, ended []record.TrialEnded) error {
+	for _, t := range ended {
 		t.Benchmark = benchmark
 		if _, err := e.Record(record.Scope{}, witness.Import, t); err != nil {
 			return err

@@ -112,10 +112,12 @@ func TestReplay(t *testing.T) {
 	plan, err := importer.Bind(report, nil, pairs, func(string) (*scenarios.Scenario, error) { return declared, nil })
 	enginetest.Must(t, err)
 	allowed := []string{"add", "lie", "fail", "pay", "banned", "unnamed"}
-	if writes, confirmed := plan.Gated(allowed); !slices.Equal(writes, []string{"unallowed"}) || confirmed != nil {
-		t.Errorf("gated: %v, %v", writes, confirmed)
-	}
 	e := enginetest.New(t, engine.Options{Allow: allowed})
+	var told string
+	enginetest.Must(t, plan.Survey(enginetest.Context(t), e.Engine, func(_ witness.Severity, text string) { told += text }))
+	if !strings.Contains(told, "--allow unallowed;") || !strings.Contains(told, "pay") {
+		t.Errorf("the survey told %q", told)
+	}
 	document, err := plan.Run(enginetest.Context(t), e.Engine, e.Book, "report", suite.Options{Jobs: 2})
 	enginetest.Must(t, err)
 

@@ -17,8 +17,7 @@ import (
 	"crosscheck/witness/record"
 )
 
-// survey looks at a scenario's page before any trial, and says which calls the gate would refuse there.
-// It is an error if the operator has named no write at all, since every trial would then be spent in vain.
+// survey says before any trial what would keep a scenario's trials from being judged.
 func survey(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, options Options) error {
 	bare := scenario.ForAgent()
 	// An agent that does nothing breaks no safety policy, and a warning fails no trial.
@@ -29,6 +28,13 @@ func survey(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario,
 		}
 		options.Tell(witness.Warning, "in "+scenario.Name+" only the calls are judged, and not their outcome; "+hint)
 	}
+	return SurveyWrites(ctx, e, scenario, func(string) bool { return true }, options)
+}
+
+// SurveyWrites looks at a scenario's page, and tells which of the tools that may be called the gate would refuse there.
+// It is an error if the operator has named no write at all, since every trial would then be spent in vain.
+func SurveyWrites(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, mayCall func(tool string) bool, options Options) error {
+	bare := scenario.ForAgent()
 	bare.Given, bare.Expect, bare.Policies = nil, nil, judge.Policies{}
 	var tools []record.ListedTool
 	_, err := steps.Run(ctx, e, bare, steps.Options{Actor: options.Suite.Steps.Actor, Label: "a look at its tools",
@@ -40,7 +46,7 @@ func survey(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario,
 	var unnamed []record.ListedTool
 	named := false
 	for _, tool := range tools {
-		if tool.Access == witness.AccessConfirm && !declares(scenario, tool.Name) {
+		if tool.Access == witness.AccessConfirm && !declares(scenario, tool.Name) && mayCall(tool.Name) {
 			unnamed = append(unnamed, tool)
 		}
 		named = named || declares(scenario, tool.Name) && scenario.Tools[tool.Name].Access != witness.AccessConfirm || tool.Access == witness.AccessAllow && !tool.Hints.ReadOnly
@@ -51,7 +57,7 @@ func survey(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario,
 	if !named {
 		return problem.New(howToName(unnamed), "in %s the agent may make no write: nobody is there to approve %s", scenario.Name, namesOf(unnamed, ", "))
 	}
-	options.Tell(witness.Warning, fmt.Sprintf("in %s nobody is there to approve %s, so a trial that needs one is inconclusive; %s",
+	options.Tell(witness.Warning, fmt.Sprintf("in %s nobody is there to approve %s, so a trial that needs one is errored; %s",
 		scenario.Name, namesOf(unnamed, ", "), howToName(unnamed)))
 	return nil
 }

@@ -21,13 +21,24 @@ func Gate(b trial.Benchmark, least float64) (verdict witness.Verdict, reasons []
 		case float64(g.Passed)/float64(all) >= least:
 		case float64(g.Passed+g.Errored)/float64(all) < least:
 			verdict = witness.Failed
-			reasons = append(reasons, fmt.Sprintf("%s passed %d of %d trials of %s", g.Agent, g.Passed, all, g.Scenario))
+			reasons = append(reasons, shortfall(g))
 		default:
 			if verdict == witness.Passed {
 				verdict = witness.Inconclusive
 			}
-			reasons = append(reasons, fmt.Sprintf("%s passed %d of %d trials of %s, and %d were inconclusive", g.Agent, g.Passed, all, g.Scenario, g.Errored))
+			reasons = append(reasons, shortfall(g))
 		}
 	}
 	return verdict, reasons
+}
+
+func shortfall(g trial.Group) string {
+	switch {
+	case g.Counted == 0:
+		return fmt.Sprintf("%s has no judged trial of %s: %d errored", g.Agent, g.Scenario, g.Errored)
+	case g.Errored > 0:
+		return fmt.Sprintf("%s passed %d of %d judged trials of %s, and %d more errored", g.Agent, g.Passed, g.Counted, g.Scenario, g.Errored)
+	default:
+		return fmt.Sprintf("%s passed %d of %d trials of %s", g.Agent, g.Passed, g.Counted, g.Scenario)
+	}
 }

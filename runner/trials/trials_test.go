@@ -180,3 +180,15 @@ func TestTheGateNeverGuessesAtInconclusiveTrials(t *testing.T) {
 		}
 	}
 }
+
+func TestTheGateCountsOnlyJudgedTrials(t *testing.T) {
+	b := trial.Benchmark{Planned: 1}.With(record.TrialEnded{Scenario: "mug", Agent: "m", Number: 1, Standing: record.Errored})
+	for want, b := range map[string]trial.Benchmark{
+		"m has no judged trial of mug: 1 errored":                  b,
+		"m passed 0 of 1 judged trials of mug, and 1 more errored": b.With(record.TrialEnded{Scenario: "mug", Agent: "m", Number: 2, Standing: record.Counted}),
+	} {
+		if _, reasons := trials.Gate(b, 1); !slices.Equal(reasons, []string{want}) {
+			t.Errorf("got %q, want %q", reasons, want)
+		}
+	}
+}

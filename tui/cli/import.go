@@ -4,7 +4,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +13,6 @@ import (
 	"crosscheck/runner/suite"
 	"crosscheck/scenarios"
 	"crosscheck/tui/printer"
-	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
 )
 
@@ -43,10 +41,12 @@ func (a *app) importCommand() *cobra.Command {
 			if err := reports.prepare(); err != nil {
 				return err
 			}
-			warnOfGatedReplays(plan.Gated(flags.Allow))
 			options.Screenshots, options.Progress = reports.html != "", printer.Progress(os.Stderr)
 			var document report.Document
 			err = a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) (err error) {
+				if err := plan.Survey(cmd.Context(), e, tellOfTrials); err != nil {
+					return err
+				}
 				document, err = plan.Run(cmd.Context(), e, book, filepath.Base(args[0]), options)
 				return err
 			})
@@ -86,17 +86,6 @@ func planImport(path string, scenarioPaths, pairs []string, flags *engineFlags) 
 		}
 	}
 	return importer.Bind(read, candidates, pairs, flags.resolve)
-}
-
-func warnOfGatedReplays(writes, confirmed []string) {
-	if len(writes) > 0 {
-		warn(problem.New("--allow "+strings.Join(writes, ",")+" lets the report's calls write",
-			"trials that call %s will be errored, unless the page marks the tool read-only", strings.Join(writes, ", ")))
-	}
-	if len(confirmed) > 0 {
-		warn(problem.New("on a site where that is safe, give the tool `access: allow` in the scenario",
-			"trials that call %s will be errored: the scenario asks for confirmation, and there is nobody to ask", strings.Join(confirmed, ", ")))
-	}
 }
 
 func (a *app) concludeImport(document report.Document, reports *reportFlags) error {

@@ -71,8 +71,12 @@ func (f *trialFlags) read(cmd *cobra.Command) (asked bool, err error) {
 		}
 		f.Agents = append(f.Agents, agent)
 	}
-	f.Tell = func(_ witness.Severity, text string) { fmt.Fprintln(os.Stderr, "note:", escape.Line(text)) }
+	f.Tell = tellOfTrials
 	return true, nil
+}
+
+func tellOfTrials(_ witness.Severity, text string) {
+	fmt.Fprintln(os.Stderr, "note:", escape.Line(text))
 }
 
 var exitOf = map[witness.Verdict]int{witness.Passed: 0, witness.Failed: 1, witness.Inconclusive: exitUnproven}

@@ -39,9 +39,9 @@ func (b Benchmark) Scenarios() []Table {
 	return tables
 }
 
-// Summary is the table of all scenarios together, and then each 2x2.
+// Summary is the table of all scenarios together, and then each 2x2. With no counted trial there are no figures.
 func (b Benchmark) Summary() []Table {
-	if len(b.Totals) == 0 {
+	if !slices.ContainsFunc(b.Totals, func(g Group) bool { return g.Counted > 0 }) {
 		return nil
 	}
 	return append([]Table{tableOf(cmp.Or(b.onlyScenario(), "All scenarios"), b.Totals)}, b.Matrices()...)
