@@ -62,7 +62,7 @@ func contentOf(run *board.Run) (Content, error) {
 	original, scenario := outcomeOf(run.Findings), compare.DocumentOf(run)
 	switch {
 	case original.Verdict != witness.Failed:
-		return Content{}, problem.New("a case keeps a failure from coming back; `crosscheck runs` lists the failed runs", "run %s did not fail: it is %s", run.Run, original.Verdict)
+		return Content{}, problem.New("a case keeps a failure from coming back; `crosscheck runs` lists the failed runs", "run %s did not fail: its verdict is %s", run.Run, original.Verdict)
 	case scenario.IsZero():
 		return Content{}, problem.New("run the scenario itself, outside any fork", "the ledger has no scenario for run %s", run.Run)
 	}
@@ -127,7 +127,7 @@ func authorOf(run *board.Run) Author {
 		roles[call.Actor.Role()] = true
 	}
 	switch {
-	case strings.HasPrefix(run.Source, sourcePrefix), roles[witness.Import]:
+	case strings.HasPrefix(run.Source, SourcePrefix), roles[witness.Import]:
 		return ByImport
 	case !roles[witness.Agent] && (roles[witness.Step] || roles[witness.Operator]):
 		return ByOperator

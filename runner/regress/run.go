@@ -19,8 +19,8 @@ import (
 	"crosscheck/witness/value"
 )
 
-// sourcePrefix starts the source of a case's run.
-const sourcePrefix = "case:"
+// SourcePrefix starts the source of a case's run.
+const SourcePrefix = "case:"
 
 // Environment is the build that a case runs against, and with it what counts as a match.
 type Environment string
@@ -106,7 +106,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 			return result, err
 		}
 	}
-	scenario.Name, scenario.Source = c.Name, sourcePrefix+c.Hash()[:12]
+	scenario.Name, scenario.Source = c.Name, SourcePrefix+c.Hash()[:12]
 	options := steps.Options{Actor: opts.Actor, Caller: as.caller, ScriptedDecisions: opts.ScriptedDecisions}
 	if options.Actor == "" {
 		options.Actor = witness.System

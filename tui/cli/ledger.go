@@ -125,6 +125,10 @@ func (a *app) verifyBundle(path, key string) error {
 	if err != nil {
 		return err
 	}
+	own := v.Intact && a.isOwnKey(v.Key)
+	if own {
+		v.Hint = ""
+	}
 	return conclude(a, v, v.Intact, v.Hint, func(out *printer.Printer) {
 		if !v.Intact {
 			out.Line(printer.In(printer.Bad, "altered"), printer.In(printer.Plain, ": %s", v.Problem))
@@ -132,12 +136,25 @@ func (a *app) verifyBundle(path, key string) error {
 		}
 		out.Line(printer.In(printer.Good, "intact"), printer.In(printer.Plain, ": %s of %s, with %s and %s", v.Use, v.Subject,
 			printer.Count(v.Entries, "entry", "entries"), printer.Count(v.Attachments, "attachment", "attachments")))
-		if v.Pinned {
+		switch {
+		case v.Pinned:
 			out.Line(printer.In(printer.Plain, "sealed by key %s, the one that you named", v.Key))
-		} else {
+		case own:
+			out.Line(printer.In(printer.Plain, "sealed by key %s, this home's own", v.Key))
+		default:
 			out.Line(printer.In(printer.Plain, "sealed by key %s", v.Key))
 		}
 	})
+}
+
+// isOwnKey is false where there is no home, or its key cannot be read: a bundle needs neither.
+func (a *app) isOwnKey(fingerprint string) (own bool) {
+	err := a.withLedger(func(book *ledger.Ledger) error {
+		key, err := book.Key()
+		own = err == nil && key.Public().Fingerprint() == fingerprint
+		return err
+	})
+	return err == nil && own
 }
 
 // conclude prints a verification and its hint, and gives its exit status.

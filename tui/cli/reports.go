@@ -124,10 +124,10 @@ func (f *reportFlags) writeAll(document report.Document, status int) int {
 // conclude writes a document's reports, prints it and returns its exit status.
 func (a *app) conclude(document report.Document, reports *reportFlags) error {
 	status := reports.writeAll(document, document.ExitCode())
-	warned := map[string]bool{}
+	warned, shown := map[string]bool{}, !a.json && oneOutput()
 	for _, run := range document.Runs {
-		// What kept a run from starting is an error as well as a result.
-		if cause := run.Primary; cause != nil && run.NeverStarted() && !warned[cause.Message] {
+		// What kept a run from starting is an error as well as a result, but no reader needs it twice.
+		if cause := run.Primary; !shown && cause != nil && run.NeverStarted() && !warned[cause.Message] {
 			warned[cause.Message] = true
 			warn(problem.New(cause.Hint, "%s", cause.Message))
 		}
@@ -138,4 +138,11 @@ func (a *app) conclude(document report.Document, reports *reportFlags) error {
 		return err
 	}
 	return exitStatus(status)
+}
+
+// oneOutput reports whether standard output and standard error lead to one terminal, pipe or file.
+func oneOutput() bool {
+	out, outErr := os.Stdout.Stat()
+	errs, errsErr := os.Stderr.Stat()
+	return outErr == nil && errsErr == nil && os.SameFile(out, errs)
 }

@@ -18,11 +18,14 @@ type CaseFile struct {
 	regress.Content
 }
 
+// The operator's own steps need no remark, whether a scenario or the console made them.
+var chosenBy = map[regress.Author]string{regress.ByAgent: " chosen by an agent", regress.ByImport: " from a report or another case"}
+
 // CaseFile prints what a case holds, after a word on what was done with it.
 func (p *Printer) CaseFile(word string, c CaseFile) {
 	row := func(label, text string) { p.Line(In(Quiet, "  %-10s", label), In(Plain, "%s", text)) }
 	p.Line(In(Good, "%s", word), In(Plain, ": %s", c.File))
-	row("case", c.Name+", "+Count(c.Scenario.Get("steps").Len(), "step", "steps")+" by the "+string(c.ChosenBy))
+	row("case", c.Name+", "+Count(c.Scenario.Get("steps").Len(), "step", "steps")+chosenBy[c.ChosenBy])
 	row("build", c.Build)
 	row("original", outcome(c.Original))
 	row("finding", c.Finding)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/runner/regress"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
@@ -54,6 +55,10 @@ func (p *Printer) run(run report.Run, shown depth) {
 		}
 	}
 	for _, call := range run.AllCalls() {
+		// A case's calls are gated as an import's are, whoever chose them.
+		if call.Actor == witness.Import && strings.HasPrefix(run.Source, regress.SourcePrefix) {
+			call.Actor = "the case"
+		}
 		if shown > blamedCalls || slices.ContainsFunc(run.Findings, func(f witness.Finding) bool { return f.CallID == call.ID }) {
 			p.call(call, run.Findings, shown == everything)
 		}

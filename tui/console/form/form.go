@@ -101,6 +101,9 @@ func (f *form) Guidance() string {
 	if f.own {
 		return "fill this in and press Enter, or press Esc"
 	}
+	if len(f.fields) == 0 && !f.raw {
+		return "press Enter to call it, or press Esc"
+	}
 	return "fill in the arguments and press Enter, or press Esc"
 }
 
