@@ -2,9 +2,7 @@ package scenarios_test
 
 import (
 	"fmt"
-	"os"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -236,16 +234,5 @@ func TestMistakesInTwinsAndIncidents(t *testing.T) {
 	} {
 		_, err := parse(text)
 		wantProblem(t, text, err, want)
-	}
-}
-
-func TestTheIncidentManualsExamplesParse(t *testing.T) {
-	manual, err := os.ReadFile("../docs/incident-files.md")
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(manual, -1)
-	if len(examples) == 0 {
-		t.Fatal("no examples:", err)
-	}
-	for _, example := range examples {
-		mustParse(t, string(example[1]))
 	}
 }

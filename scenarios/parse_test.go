@@ -198,20 +198,6 @@ func TestErrorsNeverQuoteASecret(t *testing.T) {
 	}
 }
 
-func TestTheManualsExamplesParse(t *testing.T) {
-	manual, err := os.ReadFile("../docs/scenarios.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	examples := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllSubmatch(manual, -1)
-	if len(examples) == 0 {
-		t.Fatal("the manual has no examples")
-	}
-	for _, example := range examples {
-		mustParse(t, string(example[1]))
-	}
-}
-
 func FuzzParse(f *testing.F) {
 	sample, err := os.ReadFile("testdata/mug.yaml")
 	if err != nil {

@@ -3,6 +3,7 @@
 package witness
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -155,7 +156,7 @@ func (r Request) String() string {
 
 // Writes reports whether the method is one that changes things.
 func (r Request) Writes() bool {
-	return r.Method != "GET" && r.Method != "HEAD" && r.Method != "OPTIONS"
+	return !slices.Contains([]string{"GET", "HEAD", "OPTIONS"}, r.Method)
 }
 
 // Failed reports whether the request was seen to fail.

@@ -63,7 +63,7 @@ func (f *Fork) build(ctx context.Context, actor witness.Actor, parent *Fork) err
 		return err
 	}
 	state, err := f.Session.Observe(ctx)
-	f.Diverged = append(stumbles, recovery.Diverged(original.State, state, f.mode == record.Twin)...)
+	f.Diverged = slices.Concat(stumbles, recovery.Diverged(original.State, state, f.mode == record.Twin))
 	return err
 }
 

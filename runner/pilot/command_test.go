@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -28,7 +29,7 @@ import (
 // TestMain lets the test binary be a command-line agent, and the relay that its MCP configuration names.
 func TestMain(m *testing.M) {
 	var err error
-	switch args := append(os.Args[1:], ""); args[0] {
+	switch args := slices.Concat(os.Args[1:], []string{""}); args[0] {
 	case "mcp":
 		err = mcpserver.Serve(context.Background(), &mcpserver.Remote{Dial: func(ctx context.Context) (mcp.Transport, error) {
 			return attach.Dial(ctx, os.Args[len(os.Args)-1], attach.Greeting{Session: "another"})

@@ -10,12 +10,11 @@ import (
 	"crosscheck/witness/value"
 )
 
-func rehearse(t *testing.T, agent clitest.Agent, fork, action string) value.Value {
+func rehearse(t *testing.T, agent clitest.Agent, fork, action string) {
 	t.Helper()
 	clitest.Want(t, agent.Use("scenario_fork", fmt.Sprintf(`{"name":%q,"hypothesis":"it helps"}`, fork)), "mode", `"twin"`, "diverged", `false`)
 	simulated := agent.Use("scenario_simulate", fmt.Sprintf(`{"fork":%q,"tool":%q}`, fork, action))
 	clitest.Want(t, simulated, "status", `"ok"`)
-	return simulated
 }
 
 func apply(t *testing.T, agent clitest.Agent, console *clitest.Terminal, fork string) value.Value {

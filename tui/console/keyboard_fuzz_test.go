@@ -2,6 +2,7 @@ package console
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -25,7 +26,7 @@ func FuzzKeysPassUnchangedAndABurstIsTold(f *testing.F) {
 		if n, err := keys.Read(buffer); err != nil || !bytes.Equal(buffer[:n], typed) {
 			t.Fatalf("read %q: %v", buffer[:n], err)
 		}
-		if _, err := keys.Read(buffer); err != io.EOF || !slices.Equal(told, []tea.Msg{readMsg{burst: true}, readMsg{}, tea.QuitMsg{}}) {
+		if _, err := keys.Read(buffer); !errors.Is(err, io.EOF) || !slices.Equal(told, []tea.Msg{readMsg{burst: true}, readMsg{}, tea.QuitMsg{}}) {
 			t.Errorf("told %+v, then %v", told, err)
 		}
 	})

@@ -82,9 +82,10 @@ type Incident struct {
 	Steps []string `json:"steps,omitempty"`
 }
 
-// IncidentID names one incident, and IncidentKey the site and scenario that it is about.
 type (
-	IncidentID  string
+	// IncidentID names one incident.
+	IncidentID string
+	// IncidentKey names the site and scenario that an incident is about.
 	IncidentKey string
 )
 
