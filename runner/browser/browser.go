@@ -35,8 +35,9 @@ type Browser struct {
 	conn               *conn
 	version, userAgent string
 	keepsProfile       bool
-	// hasDomain says that the protocol has WebMCP. It does not change after the launch.
-	hasDomain bool
+	// hasDomain says that the protocol has WebMCP. Only a tab can tell, so it is set before the first is followed.
+	hasDomain, askedDomain bool
+	askingDomain           sync.Mutex
 
 	mu       sync.Mutex
 	contexts map[*Context]bool
@@ -84,24 +85,35 @@ func (b *Browser) greet(ctx context.Context, route witness.Route) error {
 		return err
 	}
 	b.version, b.userAgent = about.Product, about.UserAgent
-	if _, err := command(ctx, b.conn.root, target.SetAutoAttach, autoAttach); err != nil || route == witness.RouteShim {
+	b.askedDomain = route == witness.RouteShim
+	if _, err := command(ctx, b.conn.root, target.SetAutoAttach, autoAttach); err != nil || route != witness.RouteNative {
 		return err
 	}
-	// Only a tab can say whether the domain exists.
 	trial, err := b.NewContext(ctx, ContextOptions{})
 	if err != nil {
 		return err
 	}
 	defer trial.Close()
-	_, err = command(ctx, trial.main, webmcp.Enable, cdp.Empty{})
-	_, refused := errors.AsType[*refusal](err)
-	switch {
-	case !refused:
-		trial.update(func() { b.hasDomain = true })
-		return err
-	case route == witness.RouteNative:
+	if !b.hasDomain {
 		return problem.New("unset CROSSCHECK_ROUTE, or "+installHint, "this browser (%s) has no WebMCP support", b.version)
 	}
+	return nil
+}
+
+// askDomain sets hasDomain, unless that has been done, from a blank tab that nobody follows yet.
+func (b *Browser) askDomain(ctx context.Context, tab target.SessionID) error {
+	b.askingDomain.Lock()
+	defer b.askingDomain.Unlock()
+	if b.askedDomain {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, launchLimit)
+	defer cancel()
+	_, err := command(ctx, &session{conn: b.conn, id: tab, gone: b.conn.root.gone, why: errBrowserGone}, webmcp.Enable, cdp.Empty{})
+	if _, refused := errors.AsType[*refusal](err); err != nil && !refused {
+		return err
+	}
+	b.hasDomain, b.askedDomain = err == nil, true
 	return nil
 }
 

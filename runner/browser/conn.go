@@ -84,7 +84,7 @@ func (c *conn) route(message *cdproto.Message, onRoot func(*cdproto.Message)) {
 	delete(c.pending, message.ID)
 	c.mu.Unlock()
 	switch {
-	case awaited != nil && awaited.session == c.root:
+	case awaited != nil && awaited.session.owner == nil:
 		awaited.finish(message)
 	case awaited != nil:
 		// A response queues behind the session's events, which makes any command a barrier.

@@ -112,6 +112,9 @@ func (c *Context) open(ctx context.Context) error {
 	if !attached {
 		return problem.New(installHint, "the browser did not attach to its new tab")
 	}
+	if err := c.browser.askDomain(ctx, id); err != nil {
+		return fmt.Errorf("open a tab: %w", err)
+	}
 	c.update(func() { c.main = c.adopt(nil, id, tab.TargetID, false) })
 	if zone := c.opts.Timezone; zone != "" {
 		_, err := command(ctx, c.main, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})

@@ -18,8 +18,9 @@ const (
 	webMCPFeatures = "WebMCP,WebMCPTesting"
 	// A cached or prerendered document would bring back tools that no event announces.
 	// With RenderDocument, a page's last events are dropped once the next page is ready, a tool's reply among them.
+	// A spare renderer would be started for each context, and never used.
 	unwantedFeatures = "BackForwardCache,Prerender2,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter," +
-		"OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,IntensiveWakeUpThrottling"
+		"OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,IntensiveWakeUpThrottling,SpareRendererForSitePerProcess"
 )
 
 var baseFlags = []string{

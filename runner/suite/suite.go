@@ -48,24 +48,19 @@ var errInterrupted = errors.New("the suite was interrupted before this run start
 // Once ctx has ended, the runs under way stop, and they and the rest are inconclusive.
 func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Item, options Options) []report.Run {
 	// Runs mostly wait, and each open page costs memory.
-	jobs := cmp.Or(max(options.Jobs, 0), min(max(runtime.GOMAXPROCS(0), 2), 8))
+	jobs := cmp.Or(max(options.Jobs, 0), min(3*runtime.GOMAXPROCS(0), 8))
 	runs, turns, waiting := make([]report.Run, len(items)), make([][]turn, len(items)), make([]int, len(items))
 	for i, item := range items {
 		turns[i], waiting[i] = turnsOf(item.Scenario, options.Jobs > 0), i
 	}
-	taken := map[turn]bool{}
-	mark := func(i int, as bool) {
-		for _, t := range turns[i] {
-			taken[t] = as
-		}
-	}
-	free := func(i int) bool { return !slices.ContainsFunc(turns[i], func(t turn) bool { return taken[t] }) }
+	taken := holders{map[turn]int{}, map[turn]bool{}}
+	free := func(i int) bool { return taken.admits(turns[i], isBlind(items[i].Scenario)) }
 	progress, ended := Progress{Total: len(items)}, make(chan int)
 	for progress.Done < progress.Total {
 		if next := slices.IndexFunc(waiting, free); next >= 0 && progress.Running < jobs {
 			i := waiting[next]
 			waiting = slices.Delete(waiting, next, next+1)
-			mark(i, true)
+			taken.take(turns[i], isBlind(items[i].Scenario))
 			go func() {
 				runs[i] = runOne(ctx, e, book, items[i], options)
 				ended <- i
@@ -73,7 +68,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 			progress.Running, progress.Ended = progress.Running+1, nil
 		} else {
 			i := <-ended
-			mark(i, false)
+			taken.release(turns[i])
 			progress.Running, progress.Done, progress.Ended, progress.Item = progress.Running-1, progress.Done+1, &runs[i], i
 		}
 		if options.Progress != nil {

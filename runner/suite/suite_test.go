@@ -68,6 +68,18 @@ func TestSuites(t *testing.T) {
 		})
 	}
 
+	t.Run("runs that only call share a server, but not with one that observes", func(t *testing.T) {
+		t.Parallel()
+		const blind = "steps: [{call: add}]"
+		var running []int
+		runs := suite.Run(enginetest.Context(t), e.Engine, e.Book, items(t, enginetest.NewSite(t, pages, nil), blind, counted, blind),
+			suite.Options{Progress: func(p suite.Progress) { running = append(running, p.Running) }})
+		expect(t, runs, witness.Passed, witness.Passed, witness.Passed)
+		if want := []int{1, 2, 1, 0, 1, 0}; !slices.Equal(running, want) {
+			t.Errorf("%v ran at once, want %v", running, want)
+		}
+	})
+
 	t.Run("an interrupt keeps what there is", func(t *testing.T) {
 		t.Parallel()
 		ctx, interrupt := context.WithCancel(enginetest.Context(t))

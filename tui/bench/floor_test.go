@@ -40,7 +40,7 @@ func startBare(b *testing.B, browser string) (c *bare, stop func()) {
 	check(b, err)
 	cmd := exec.Command(browser, "--headless", "--remote-debugging-pipe", "--user-data-dir="+profile, "--no-first-run", "--no-startup-window", "--disable-gpu",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync",
-		"--enable-features=WebMCP,WebMCPTesting", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup")
+		"--enable-features=WebMCP,WebMCPTesting", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess")
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--no-sandbox")
 	}

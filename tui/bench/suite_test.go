@@ -25,9 +25,6 @@ func BenchmarkSuite(b *testing.B) {
 			b.Run(demo+"/crosscheck/"+browser, func(b *testing.B) {
 				timeCommand(b, given(b, "CROSSCHECK"), "run", suite, "--site", url, "--home", b.TempDir(), "--browser", browserAt(b, browser))
 			})
-			b.Run(demo+"/crosscheck-jobs-3/"+browser, func(b *testing.B) {
-				timeCommand(b, given(b, "CROSSCHECK"), "run", suite, "--site", url, "--home", b.TempDir(), "--browser", browserAt(b, browser), "--jobs", "3")
-			})
 			b.Run(demo+"/floor/"+browser, func(b *testing.B) { timeFloor(b, browserAt(b, browser), url, suite) })
 		}
 	}

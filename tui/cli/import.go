@@ -59,7 +59,7 @@ func (a *app) importCommand() *cobra.Command {
 	flags.addUnattended(cmd)
 	reports.add(cmd)
 	cmd.Flags().StringArrayVar(&pairs, "bind", nil, "judge a test by a scenario: `NAME=FILE`, or #NUMBER=FILE")
-	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", 0, "replay `N` trials at once, even on one server (default: one for each CPU, and one for each server)")
+	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", 0, "replay `N` trials at once, even on one server (default: three for each CPU, up to 8, taking turns on a server)")
 	return cmd
 }
 
