@@ -17,10 +17,12 @@ import (
 )
 
 const (
-	// A call is two entries.
-	callsBeforeKeys = 50_000
-	keyPresses      = 500
-	idleFor         = 20 * time.Second
+	// This is more calls than a console keeps in view.
+	callsBeforeKeys = 2000
+	// The Live tab shows this once the page's tool is listed.
+	toolRow    = "read-only"
+	keyPresses = 500
+	idleFor    = 10 * time.Second
 )
 
 // terminal is the console in a pty of 200 by 50 cells.
@@ -65,11 +67,16 @@ func (t *terminal) read() {
 }
 
 func (t *terminal) await() time.Time {
-	at, open := <-t.seen
-	if !open {
-		t.b.Fatalf("the console ended before it drew %q", t.wanted)
+	select {
+	case at, open := <-t.seen:
+		if open {
+			return at
+		}
+	case <-time.After(30 * time.Second):
 	}
-	return at
+	t.close()
+	t.b.Fatalf("the console never drew %q", t.wanted)
+	return time.Time{}
 }
 
 // press gives the time from a key to the text that it brings up.
@@ -91,8 +98,9 @@ func (t *terminal) close() {
 
 // BenchmarkKeys gives the time from a key to its frame while an agent calls as fast as it can, and then the idle CPU.
 func BenchmarkKeys(b *testing.B) {
-	home := b.TempDir()
-	t := openConsole(b, home, trivialSite(b), "Answers.")
+	site := trivialSite(b)
+	home := filledHome(b, site, 100_000)
+	t := openConsole(b, home, site, toolRow)
 	defer t.close()
 	agent, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", "--home", home))
 	for n := range callsBeforeKeys {
@@ -112,7 +120,7 @@ func BenchmarkKeys(b *testing.B) {
 	})
 	var times []time.Duration
 	for range keyPresses / 2 {
-		times = append(times, t.press("2", "A fork is a copy"), t.press("1", "Answers."))
+		times = append(times, t.press("2", "A fork is a copy"), t.press("1", toolRow))
 	}
 	close(stop)
 	streaming.Wait()

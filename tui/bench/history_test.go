@@ -23,7 +23,7 @@ func BenchmarkHistory(b *testing.B) {
 			var opens []time.Duration
 			for range starts {
 				began := time.Now()
-				t := openConsole(b, home, site, "Answers.")
+				t := openConsole(b, home, site, toolRow)
 				opens = append(opens, time.Since(began))
 				t.close()
 			}
