@@ -1,4 +1,4 @@
-.PHONY: build browser demo test lint race
+.PHONY: build browser demo test test-long lint race
 
 # The program is static, and tests and linters then share its compiled packages.
 export CGO_ENABLED = 0
@@ -16,15 +16,18 @@ demo: browser build
 test:
 	go test -vet=off -p 3 ./...
 
+# Adds the tests that take most of a minute each: abusive pages, and an incident on a real Prometheus.
+test-long:
+	go test -vet=off -tags long ./...
+
 lint:
 	go vet ./...
 	golangci-lint run ./...
 
-# The packages whose goroutines share state. SQLite is left uninstrumented, which saves minutes of compiling.
-RACE = ./runner/gate ./runner/engine ./runner/suite ./runner/incident ./data/ledger ./tui/console/screen ./tui/sshd
-RACE_TEST = CGO_ENABLED=1 go test -race -vet=off -gcflags='modernc.org/...=-race=false -d=checkptr=0 -N -l'
+# Instrumenting SQLite and the browser's protocol takes minutes, so the default is what needs neither. RACE=./... is all.
+RACE ?= ./runner/gate ./runner/network ./runner/command ./runner/model/... ./tui/console/screen ./witness/mask
 
 race:
-	$(RACE_TEST) -skip 'PastALimit' $(RACE)
+	CGO_ENABLED=1 go test -race -vet=off $(RACE)
 
 -include .ci/*.mk docs/media/media.mk

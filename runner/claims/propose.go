@@ -226,7 +226,7 @@ func describe(claim admission.Standing) []string {
 		lines = append(lines, "Lineage: it "+link.How+" "+string(link.To))
 	}
 	if !claim.Check.IsZero() {
-		lines = append(lines, "Check: it retires when this fails: "+claim.Check.String())
+		lines = append(lines, "Check: it returns to review when this fails: "+claim.Check.String())
 	}
 	if !claim.Expires.IsZero() {
 		lines = append(lines, "Expires: "+claim.Expires.Format(time.DateTime+" MST"))

@@ -88,7 +88,7 @@ func readBody(w http.ResponseWriter, r *http.Request) bool {
 	_ = connection.SetReadDeadline(time.Now().Add(bodyTime)) // it fails only on a connection that has gone
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, MaxBodyBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over %d MiB", MaxBodyBytes>>20), "send less")
+		refuse(w, http.StatusRequestEntityTooLarge, fmt.Sprintf("the body is over %d MB", MaxBodyBytes>>20), "send less")
 	} else if err != nil {
 		refuse(w, http.StatusBadRequest, "the body did not arrive whole", "send it within "+bodyTime.String())
 	} else {

@@ -31,7 +31,7 @@ func Tools(e *engine.Engine, service *claims.Service) agent.Registry {
 		define(t, "get_review_state", agent.Read, reviewState, "Read one claim's state, checks and history, with the operator's notes."),
 		define(t, "get_lineage", agent.Read, lineage, "List the claims that revise, supersede, depend on or contradict a claim, and those that it does."),
 		define(t, "run_deterministic_checks", agent.Write, runChecks, "Check a claim's evidence, quotes, expiry, scope and dependencies again. Passing authorises nothing."),
-		define(t, "open_review", agent.Write, openReview, "Mark a claim for the operator's attention."),
+		define(t, "open_review", agent.Write, openReview, "Mark a claim for the operator, who gets a request to admit it if its checks pass."),
 		define(t, "prepare_review_response", agent.Write, respond, "Attach an answer or a suggestion to a claim, for the operator to read. It decides nothing."),
 		define(t, "get_activity", agent.Read, activity, "List the latest events, including who retrieved which claims."),
 		define(t, "get_review_policy", agent.Read, policy, "Read what it takes to admit a claim, and how the ledger is kept."),

@@ -42,7 +42,7 @@ type proposeInput struct {
 	Contradicts []witness.EvidenceID `json:"contradicts,omitempty"`
 	Supersedes  []witness.EvidenceID `json:"supersedes,omitempty"`
 	Revises     witness.EvidenceID   `json:"revises,omitempty" jsonschema:"the claim that this is a new wording of"`
-	Check       value.Value          `json:"check,omitempty" jsonschema:"a check on observed state, such as {path: service.cache, equals: enabled}; the claim retires when it fails"`
+	Check       value.Value          `json:"check,omitempty" jsonschema:"a check on observed state, such as {path: service.cache, equals: enabled}; the claim returns to review when it fails"`
 }
 
 func propose(_ context.Context, r request, in proposeInput) (stateResult, error) {

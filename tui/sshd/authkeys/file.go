@@ -87,7 +87,7 @@ func read(path string) ([]byte, error) {
 	case !info.Mode().IsRegular():
 		return nil, problem.New("name an ordinary file, which can be read again when it changes", "%s is not a file", path)
 	case info.Size() > maxFileBytes:
-		return nil, problem.New("name a file of public keys, one a line", "%s is larger than 1 MiB", path)
+		return nil, problem.New("name a file of public keys, one a line", "%s is larger than 1 MB", path)
 	case runtime.GOOS != "windows" && info.Mode().Perm()&0o002 != 0:
 		return nil, problem.New("run: chmod o-w "+path, "any user of this machine can add a key to %s", path)
 	}

@@ -68,7 +68,7 @@ func (r *rows) UnmarshalJSON(data []byte) error {
 func decode(data []byte) (file, error) {
 	var read file
 	if len(data) > MaxBytes {
-		return read, fmt.Errorf("it is larger than %d MiB", MaxBytes>>20)
+		return read, fmt.Errorf("it is larger than %d MB", MaxBytes>>20)
 	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(unmarked(data).NewDecoder()), data)
 	switch data = bytes.TrimSpace(data); {

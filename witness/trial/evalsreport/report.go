@@ -162,7 +162,7 @@ func (r row) validate() error {
 	case r.Run < 1 || r.Step < 1:
 		return errors.New("it needs a runIndex and a stepIndex, from 1, to tell which trial it is part of")
 	case max(len(r.Test), len(r.Response)) > MaxFieldBytes:
-		return fmt.Errorf("its test or response is larger than %d MiB", MaxFieldBytes>>20)
+		return fmt.Errorf("its test or response is larger than %d MB", MaxFieldBytes>>20)
 	default:
 		return nil
 	}
