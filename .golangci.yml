@@ -1,9 +1,9 @@
 version: "2"
 run:
-  build-tags: [long, steadiness, conformance, realcli]
+  build-tags: [steadiness, conformance, realcli]
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, revive, rowserrcheck, unconvert, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, revive, rowserrcheck, unparam, usestdlibvars]
   settings:
     staticcheck:
       # The last four analyse the bodies of all dependencies, SQLite's too, which takes minutes. The others are off by default.

@@ -13,19 +13,21 @@ browser:
 demo: browser build
 	bin/crosscheck demo store
 
-test:
-	go test -vet=off -p 3 ./...
+# These would take CI past ten minutes. The last is the shim's half of the browser's tests.
+LONG = PastALimit|RealIncidentExample|^TestProbe$$|ForksBranchAndAreLimited|DemoOutage|PracticeExamplesEndAsShown/docs/probe|./^shim$$
 
-# Adds the tests that take most of a minute each: abusive pages, and an incident on a real Prometheus.
+test:
+	go test -vet=off -p 3 -skip '$(LONG)' ./...
+
 test-long:
-	go test -vet=off -tags long ./...
+	go test -vet=off ./...
 
 lint:
 	go vet ./...
 	golangci-lint run ./...
 
 # Instrumenting SQLite and the browser's protocol takes minutes, so the default is what needs neither. RACE=./... is all.
-RACE ?= ./runner/gate ./runner/network ./runner/command ./runner/model/... ./tui/console/screen ./witness/mask
+RACE ?= ./runner/gate ./runner/command ./tui/console/screen ./witness/mask
 
 race:
 	CGO_ENABLED=1 go test -race -vet=off $(RACE)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -27,6 +28,9 @@ var (
 	rounds = flag.Int("rounds", 200, "how often each scenario runs")
 	jobs   = flag.Int("jobs", 12, "how many scenarios run at once")
 )
+
+// With one round in each, most of the time would go to starting browsers and to the last slow run.
+const roundsInABrowser = 10
 
 type tally struct {
 	target   string
@@ -60,14 +64,17 @@ func TestVerdictsHoldOnABusyMachine(t *testing.T) {
 	keepCoresBusy(t)
 	all, began := tallies(), time.Now()
 	defer printCounts(all)
-	for round := 1; round <= *rounds; round++ {
-		for i, run := range runOnce(t, all) {
-			all[i].verdicts[run.Verdict]++
-			if passed := run.Verdict == witness.Passed; passed == all[i].faulty {
-				t.Errorf("round %d: %s is %s: %+v", round, all[i].target, run.Verdict, run.Findings)
+	for done := 0; done < *rounds; {
+		batch := min(roundsInABrowser, *rounds-done)
+		for i, run := range runOnce(t, slices.Repeat(all, batch)) {
+			each := all[i%len(all)]
+			each.verdicts[run.Verdict]++
+			if passed := run.Verdict == witness.Passed; passed == each.faulty {
+				t.Errorf("round %d: %s is %s: %+v", done+1+i/len(all), each.target, run.Verdict, run.Findings)
 			}
 		}
-		t.Logf("round %d of %d ended after %s", round, *rounds, time.Since(began).Round(time.Second))
+		done += batch
+		t.Logf("round %d of %d ended after %s", done, *rounds, time.Since(began).Round(time.Second))
 	}
 }
 
