@@ -2,11 +2,9 @@ package bench
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 	"time"
 
@@ -80,13 +78,4 @@ func peakResident(b *testing.B, cmd *exec.Cmd) (megabytes float64) {
 		case <-time.After(5 * time.Millisecond):
 		}
 	}
-}
-
-// statusMB is 0 for a process that has gone.
-func statusMB(pid int, field string) float64 {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), field+":")
-	figure, _, _ := strings.Cut(rest, "kB")
-	kilobytes, _ := strconv.ParseFloat(strings.TrimSpace(figure), 64)
-	return kilobytes / 1024
 }

@@ -1,6 +1,7 @@
 package bench
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"slices"
@@ -42,9 +43,18 @@ func medianMS(times []time.Duration) float64 {
 
 func reportResident(b *testing.B, pid int) {
 	b.Helper()
-	out, err := exec.Command("ps", "-o", "rss=", "-p", strconv.Itoa(pid)).Output()
-	check(b, err)
-	kilobytes, err := strconv.ParseFloat(strings.TrimSpace(string(out)), 64)
-	check(b, err)
-	b.ReportMetric(kilobytes/1024, "MB-resident")
+	megabytes := statusMB(pid, "VmRSS")
+	if megabytes == 0 {
+		b.Fatalf("/proc gives no memory for process %d", pid)
+	}
+	b.ReportMetric(megabytes, "MB-resident")
+}
+
+// statusMB is 0 for a process that has gone.
+func statusMB(pid int, field string) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, rest, _ := strings.Cut(string(status), field+":")
+	figure, _, _ := strings.Cut(rest, "kB")
+	kilobytes, _ := strconv.ParseFloat(strings.TrimSpace(figure), 64)
+	return kilobytes / 1024
 }
