@@ -63,8 +63,11 @@ func (c *Context) Seal(ctx context.Context) {
 		}
 		// A busy page has yet to act on what it has read. These fail only when the next round does.
 		_ = barrier(ctx, c.main)
-		_ = pause(ctx, sealQuiet)
-		_ = barrier(ctx, c.main)
+		// A twin that has needed nothing from elsewhere so far has no chain of reads to wait for.
+		if before.started > 0 {
+			_ = pause(ctx, sealQuiet)
+			_ = barrier(ctx, c.main)
+		}
 		c.update(func() { quiet = c.reads == before })
 	}
 }
