@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"golang.org/x/time/rate"
 
 	"crosscheck/runner/agent"
 	"crosscheck/runner/agent/pagetools"
@@ -13,8 +14,12 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/mirror"
+	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
+
+// CallsPerSecond is the call rate of one connection. A page cannot answer that fast, so only a flood reaches it.
+const CallsPerSecond = 1000
 
 // Local is one agent's source of tools in this process: a registry, and the page's tools mirrored beside it.
 type Local struct {
@@ -27,6 +32,7 @@ type Local struct {
 
 	mu    sync.Mutex
 	names mirror.Names
+	calls *rate.Limiter
 }
 
 // Attach implements Source.
@@ -68,7 +74,13 @@ func (l *Local) Tools(ctx context.Context) []*mcp.Tool {
 func (l *Local) Call(ctx context.Context, name string, arguments value.Value) agent.Result {
 	l.mu.Lock()
 	pageName, mirrored := l.names.Original(name)
+	if l.calls == nil {
+		l.calls = rate.NewLimiter(CallsPerSecond, CallsPerSecond)
+	}
 	l.mu.Unlock()
+	if !l.calls.Allow() {
+		return agent.Refused(problem.New("slow down", "%w", engine.Refuse(witness.CodeBusy, "more than %d calls a second", CallsPerSecond)))
+	}
 	if mirrored {
 		if arguments.Kind() == value.Null {
 			arguments = value.Value{}
