@@ -38,10 +38,10 @@ func (s *Session) verify(ctx context.Context, checks []check.Check, before witne
 		evidence, done, results := check.Evidence{Before: before, After: state, Reply: said}, true, []witness.CheckResult{}
 		for i := range checks {
 			if s.screen(&checks[i], evidence) || watches[i] == nil {
-				watches[i] = check.NewWatch(checks[i : i+1])
+				watches[i] = check.NewWatch(checks[i])
 			}
 			done = watches[i].See(elapsed, evidence) && done
-			results = append(results, watches[i].Results()...)
+			results = append(results, watches[i].Result())
 		}
 		if done || !sleep(ctx, pause) {
 			return state, results

@@ -62,13 +62,13 @@ func TestOperators(t *testing.T) {
 // watch shows a check one reading a second, and returns its outcome with the number of readings that it took.
 func watch(made check.Check, readings []string) (witness.Outcome, int) {
 	made.Path, made.Operand, made.Within = value.MustPath("s"), value.Int(1), 2*time.Second
-	w := check.NewWatch([]check.Check{made})
+	w := check.NewWatch(made)
 	for i, reading := range readings {
 		if w.See(time.Duration(i)*time.Second, check.Evidence{Before: state("0"), After: state(reading)}) {
-			return w.Results()[0].Outcome, i + 1
+			return w.Result().Outcome, i + 1
 		}
 	}
-	return w.Results()[0].Outcome, len(readings)
+	return w.Result().Outcome, len(readings)
 }
 
 func TestWatch(t *testing.T) {

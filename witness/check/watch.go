@@ -10,10 +10,8 @@ import (
 // CutShort is the detail of a check whose watch was stopped. Unlike a skipped check, it leaves a gap in the proof.
 const CutShort = "the run was stopped while it was being watched"
 
-// Watch follows checks over a series of readings, since writes land late.
-type Watch struct{ watched []watched }
-
-type watched struct {
+// Watch follows a check over a series of readings, since writes land late.
+type Watch struct {
 	check     Check
 	result    witness.CheckResult
 	holding   bool
@@ -21,26 +19,18 @@ type watched struct {
 	final     bool
 }
 
-// NewWatch starts watching checks.
-func NewWatch(checks []Check) *Watch {
-	w := &Watch{}
-	for _, c := range checks {
-		w.watched = append(w.watched, watched{check: c})
-	}
-	return w
-}
+// NewWatch starts watching a check.
+func NewWatch(c Check) *Watch { return &Watch{check: c} }
 
-// See takes a reading that began elapsed after the first, and reports whether every check has its result.
+// See takes a reading that began elapsed after the first, and reports whether the check has its result.
 func (w *Watch) See(elapsed time.Duration, e Evidence) bool {
-	for i := range w.watched {
-		if !w.watched[i].final {
-			w.watched[i].see(elapsed, e)
-		}
+	if !w.final {
+		w.see(elapsed, e)
 	}
-	return !slices.ContainsFunc(w.watched, func(c watched) bool { return !c.final })
+	return w.final
 }
 
-func (w *watched) see(elapsed time.Duration, e Evidence) {
+func (w *Watch) see(elapsed time.Duration, e Evidence) {
 	w.result = w.check.Evaluate(e)
 	readsState := slices.ContainsFunc(w.check.Roots(), func(root string) bool { return root != ReplyRoot })
 	switch {
@@ -62,14 +52,10 @@ func (w *watched) see(elapsed time.Duration, e Evidence) {
 	}
 }
 
-// Results returns a result for each check, in order. One that was cut short did not run.
-func (w *Watch) Results() []witness.CheckResult {
-	results := make([]witness.CheckResult, len(w.watched))
-	for i, c := range w.watched {
-		results[i] = c.result
-		if !c.final {
-			results[i] = c.check.NotRun(CutShort)
-		}
+// Result returns the check's result. One that was cut short did not run.
+func (w *Watch) Result() witness.CheckResult {
+	if !w.final {
+		return w.check.NotRun(CutShort)
 	}
-	return results
+	return w.result
 }
