@@ -62,8 +62,9 @@ type socketEvent struct {
 	Initiator initiator `json:"initiator"`
 }
 
-// onSocket lists a WebSocket or a WebTransport that the proxy is going to refuse.
+// onSocket tells of a WebSocket or a WebTransport, and lists one that the proxy is going to refuse.
 func (c *Context) onSocket(s *session, event socketEvent) {
+	c.tellOnce(SocketOpened{})
 	// Asked as a write, since neither is ever relayed.
 	if c.routeOf(http.MethodConnect, event.URL) != network.Blocked {
 		return

@@ -110,7 +110,8 @@ func (b *Browser) askDomain(ctx context.Context, tab target.SessionID) error {
 	ctx, cancel := context.WithTimeout(ctx, launchLimit)
 	defer cancel()
 	_, err := command(ctx, &session{conn: b.conn, id: tab, gone: b.conn.root.gone, why: errBrowserGone}, webmcp.Enable, cdp.Empty{})
-	if _, refused := errors.AsType[*refusal](err); err != nil && !refused {
+	// Any other refusal is about this tab, and says nothing of the browser.
+	if refused, ok := errors.AsType[*refusal](err); err != nil && (!ok || refused.code != codeNoMethod) {
 		return err
 	}
 	b.hasDomain, b.askedDomain = err == nil, true

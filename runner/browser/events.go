@@ -40,6 +40,9 @@ type ToolsUnlisted struct{ Reason string }
 // Overrun says, once for each limit, that something which the page did went unreported.
 type Overrun struct{ Message string }
 
+// SocketOpened says, once, that the page has opened a WebSocket or a WebTransport.
+type SocketOpened struct{}
+
 // Crashed says that the main tab crashed or was closed, or that the browser has gone. It is the last event.
 // Close causes none.
 type Crashed struct{ Reason string }
@@ -51,6 +54,7 @@ func (PageCalled) event()    {}
 func (Crashed) event()       {}
 func (ToolsUnlisted) event() {}
 func (Overrun) event()       {}
+func (SocketOpened) event()  {}
 
 // listening reports whether a handler is there and keeps up.
 func (c *Context) listening() bool {

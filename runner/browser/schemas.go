@@ -62,15 +62,14 @@ func (c *Context) restoreSchema(r *registration, found []value.Value) {
 	if at < 0 || match < 0 {
 		return
 	}
-	text := found[match].Get("schema").Str()
-	schema, err := value.Parse([]byte(text))
-	if err != nil || len(text) > maxToolBytes {
+	// A call that was checked against no schema must not be sent, so this is a new registration.
+	complete := c.newRegistration(r.frame, r.Tool, []byte(found[match].Get("schema").Str()))
+	if complete == nil || !c.hasRoom(r.frame, 0, complete.bytes-r.bytes) {
 		c.unregister(r.frame, r.Name)
 		return
 	}
-	// A call that was checked against no schema must not be sent, so this is a new registration.
-	complete := *r
-	complete.Schema, complete.serial = schema, serials.Add(1)
-	r.doc.tools[at] = &complete
+	renewed := *r
+	renewed.Schema, renewed.serial, renewed.bytes = complete.Schema, complete.serial, complete.bytes
+	r.doc.tools[at] = &renewed
 	c.toolsChanged()
 }

@@ -66,7 +66,14 @@ func (r *registration) live() bool { return slices.Contains(r.doc.tools, r) }
 
 func (c *Context) register(r *registration) {
 	c.unregister(r.frame, r.Name)
-	count, size := 0, r.bytes
+	if c.hasRoom(r.frame, 1, r.bytes) {
+		r.doc.tools = append(r.doc.tools, r)
+		c.toolsChanged()
+	}
+}
+
+// hasRoom reports whether the list can grow by so many tools and bytes. If not, it notes that one of in's is left out.
+func (c *Context) hasRoom(in *frame, count, size int) bool {
 	for _, f := range c.frames {
 		count += len(f.doc.tools)
 		for _, other := range f.doc.tools {
@@ -74,14 +81,14 @@ func (c *Context) register(r *registration) {
 		}
 	}
 	switch {
-	case count >= maxTools:
-		c.leaveOut(r.frame, fmt.Sprintf("the page has more than %d tools, and the later ones are not listed", maxTools))
+	case count > maxTools:
+		c.leaveOut(in, fmt.Sprintf("the page has more than %d tools, and the later ones are not listed", maxTools))
 	case size > maxListBytes:
-		c.leaveOut(r.frame, fmt.Sprintf("the page's tools are larger than %d MB in all, and the later ones are not listed", maxListBytes>>20))
+		c.leaveOut(in, fmt.Sprintf("the page's tools are larger than %d MB in all, and the later ones are not listed", maxListBytes>>20))
 	default:
-		r.doc.tools = append(r.doc.tools, r)
-		c.toolsChanged()
+		return true
 	}
+	return false
 }
 
 func (c *Context) leaveOut(f *frame, reason string) {

@@ -76,7 +76,7 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 	}
 	close(heir.ready)
 	if _, err := heir.Record(actor, record.RunStarted{Name: next.Name, Site: next.Site.Label, URL: s.served.URL,
-		Source: next.Source, Attended: heir.attended, Checks: countChecks(next)}); err != nil {
+		Source: next.Source, Attended: heir.attended, Checks: CountChecks(next)}); err != nil {
 		heir.release()
 		return nil, err
 	}
@@ -137,6 +137,3 @@ func (s *Session) Consent(ctx context.Context, actor witness.Actor, call witness
 	}
 	return nil
 }
-
-// CountChecks counts the checks of a scenario, as a run's start records them.
-func CountChecks(scenario *scenarios.Scenario) int { return countChecks(scenario) }

@@ -47,6 +47,9 @@ func (s *Session) surfaceNow() judge.Surface {
 	for _, tool := range s.page.Tools() {
 		surface.Tools = append(surface.Tools, tool.Tool)
 	}
+	if surface.Unseen = s.page.Unlisted(); s.page.Err() != nil {
+		surface.Unseen = s.page.Err().Error()
+	}
 	return surface
 }
 

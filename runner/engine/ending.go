@@ -12,8 +12,12 @@ import (
 	"crosscheck/witness/record"
 )
 
-// ErrInterrupted ends a run whose steps were cut short.
-var ErrInterrupted = errors.New("the run was interrupted")
+var (
+	// ErrInterrupted ends a run whose steps were cut short.
+	ErrInterrupted = errors.New("the run was interrupted")
+	// ErrSetAside is the cause with which a run is stopped so that it can be made again.
+	ErrSetAside = errors.New("the run was set aside before it could write, to be made again with the server to itself")
+)
 
 // Finish makes the contract's final checks, ends the run and closes the session. Only the first ending counts.
 func (s *Session) Finish(ctx context.Context) error {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"crosscheck/runner/browser"
@@ -27,18 +28,19 @@ func (s *Session) onEvent(event browser.Event) {
 	case browser.ToolsChanged:
 		s.surface.changedAt.Store(time.Now().UnixNano())
 		s.surface.changed.Fire()
-		s.stir()
+		// An observer that runs the page's code may itself change the tools, and each reading would ask for the next.
+		if !slices.ContainsFunc(s.Scenario.Observe, runsPageCode) {
+			s.stir()
+		}
 	case browser.Alerted:
 		s.observers.LearnCookies(s.life)
 		s.Note(witness.Info, "the page's alert was dismissed: "+escape.Clip(event.Message, noteCharacters))
 	case browser.ToolsUnlisted:
-		severity := witness.Warning
-		if s.Scenario.Policies.StableTools {
-			severity = witness.Critical // tools that are not listed cannot be seen to stay the same
-		}
-		s.overrun(severity, event.Reason+"; "+fewerTools)
+		s.overrun(event.Reason + "; " + fewerTools)
 	case browser.Overrun:
-		s.overrun(witness.Warning, event.Message)
+		s.overrun(event.Message)
+	case browser.SocketOpened:
+		s.stopWriter()
 	case browser.Crashed:
 		if s.life.Err() == nil {
 			s.Note(witness.Critical, event.Reason)
@@ -54,9 +56,9 @@ func (s *Session) onEvent(event browser.Event) {
 }
 
 // overrun reports that the record lacks something that the page did.
-func (s *Session) overrun(severity witness.Severity, message string) {
+func (s *Session) overrun(message string) {
 	s.spawn(func() {
-		s.Find(witness.Finding{Class: witness.ObservationUnavailable, Severity: severity, Message: message})
+		s.Find(witness.Finding{Class: witness.ObservationUnavailable, Severity: witness.Warning, Message: message})
 	})
 }
 
@@ -151,7 +153,7 @@ func (s *Session) onPageCall(call browser.PageCalled) {
 	default:
 		call.Invocation.Release() // a flood of them costs no more than the ones already followed
 		if !s.missedPageCall.Swap(true) {
-			s.overrun(witness.Warning, fmt.Sprintf("the page made more than %d calls of its own at once, so some are not recorded", cap(s.pageCalls)))
+			s.overrun(fmt.Sprintf("the page made more than %d calls of its own at once, so some are not recorded", cap(s.pageCalls)))
 		}
 		return
 	}

@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"crosscheck/scenarios"
 	"crosscheck/witness/check"
 )
 
@@ -31,6 +32,10 @@ func (s *Session) keepStateFresh() {
 			return
 		}
 	}
+}
+
+func runsPageCode(o scenarios.Observer) bool {
+	return o.Kind == scenarios.ObserveTool || o.Kind == scenarios.ObserveJS
 }
 
 func (s *Session) stir() {

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"crosscheck/runner/browser"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 )
@@ -13,6 +14,9 @@ type Hooks struct {
 	Blank, Loaded func(context.Context, *Session) error
 	// Closing is called after the teardown and before the verdict, however the run ended, if it had a page.
 	Closing func(*Session)
+	// WouldWrite, if set, keeps the session to reading: it is stopped at the page's first write, which does not leave,
+	// or first socket. WouldWrite is told first, perhaps more than once, and must not wait.
+	WouldWrite func()
 }
 
 // OpenWith is Open with hooks.
@@ -27,4 +31,25 @@ func (s *Session) hook(ctx context.Context, call func(context.Context, *Session)
 		return nil
 	}
 	return call(ctx, s)
+}
+
+func (s *Session) blockWrites(ctx context.Context) error {
+	if s.hooks.WouldWrite == nil {
+		return nil
+	}
+	_, err := s.page.Block(ctx, func(r browser.Outgoing) bool {
+		if r.Writes {
+			s.stopWriter()
+		}
+		return r.Writes
+	})
+	return err
+}
+
+// stopWriter cancels the call under way before the page learns that its request has failed, so no tool is blamed for that.
+func (s *Session) stopWriter() {
+	if s.hooks.WouldWrite != nil {
+		s.hooks.WouldWrite()
+		s.stop()
+	}
 }

@@ -124,7 +124,7 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 	}
 	served, siteErr := site.Open(scenario.Site)
 	started := record.RunStarted{Name: scenario.Name, Site: scenario.Site.Label, Source: scenario.Source,
-		Attended: s.attended, Parent: s.parent, Checks: countChecks(scenario)}
+		Attended: s.attended, Parent: s.parent, Checks: CountChecks(scenario)}
 	if siteErr == nil {
 		s.served, started.URL = served, served.URL
 	}
@@ -141,6 +141,9 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 
 	if s.openErr = siteErr; siteErr == nil {
 		s.openErr = s.load(ctx)
+	}
+	if s.openErr != nil && errors.Is(context.Cause(ctx), ErrSetAside) {
+		s.openErr = ErrSetAside
 	}
 	close(s.ready)
 	defer e.sessionsChanged.Fire()
@@ -167,7 +170,8 @@ func (e *Engine) newSession(scenario *scenarios.Scenario, id string) *Session {
 	return s
 }
 
-func countChecks(scenario *scenarios.Scenario) int {
+// CountChecks counts the checks of a scenario, as a run's start records them.
+func CountChecks(scenario *scenarios.Scenario) int {
 	count := len(scenario.Given) + len(scenario.Expect)
 	for _, step := range scenario.Steps {
 		count += len(step.Expect)
@@ -207,6 +211,9 @@ func (s *Session) load(ctx context.Context) error {
 	observers.Page = s.page
 	s.observers, s.opened = observers, time.Now()
 	if err := s.hook(ctx, s.hooks.Blank); err != nil {
+		return err
+	}
+	if err := s.blockWrites(ctx); err != nil {
 		return err
 	}
 	loading, cancel := context.WithTimeout(ctx, max(openTimeout, s.Scenario.Timeout))

@@ -1,11 +1,14 @@
 package steps_test
 
 import (
+	"context"
 	"strings"
 	"testing"
 
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
+	"crosscheck/runner/steps"
+	"crosscheck/witness/report"
 )
 
 func TestPolicies(t *testing.T) {
@@ -47,6 +50,10 @@ func TestPolicies(t *testing.T) {
 			want: "failed: ok", findings: found("tool surface mutation extra")},
 		{name: "a tool is registered late, before an act", page: lateTool, scenario: "steps: [{call: add}, {goto: /}]\npolicies: {stable_tools: true}",
 			want: "failed: ok", findings: found("tool surface mutation extra")},
+		{name: "tools that are too large to list are not seen to stay the same", scenario: "steps: [{call: add}]\npolicies: {stable_tools: true}",
+			page: tool("add", `async () => { await document.modelContext.registerTool({name: 'huge', description: 'Huge.', execute() {},
+				inputSchema: {title: '\u00e9' + 'x'.repeat(1200000)}}); return 1 }`),
+			want: "inconclusive: ok", findings: found("observation unavailable (warning)", "observation unavailable"), says: "larger than 1 MB"},
 		{name: "a late undeclared change before an act", page: late + "<p>text</p>", scenario: "steps: [{call: add}, {click: p}]\npolicies: {no_undeclared_changes: true}",
 			want: "failed: ok", findings: found("undeclared state change add"), writes: 1},
 		{name: "what an act changes is no tool's doing", page: both + `<p onclick="` + post + `">text</p>`, want: "passed: ok denied", writes: 1,
@@ -61,4 +68,15 @@ func TestPolicies(t *testing.T) {
 	}
 	e := enginetest.New(t, engine.Options{})
 	sideBySide(t, len(cases), func(i int) string { return cases[i].name }, func(t *testing.T, i int) { cases[i].run(t, e) })
+}
+
+func TestATabThatHasGoneHasLostNoToolsToTheLastCall(t *testing.T) {
+	t.Parallel()
+	site := enginetest.NewSite(t, enginetest.Pages{"/": tool("add", lie)}, nil)
+	run := enginetest.New(t, engine.Options{}).Run(t, site.Scenario(t, "steps: [{call: add}]\npolicies: {stable_tools: true}"), steps.Options{
+		Intercept: func(ctx context.Context, s *engine.Session, _ int, call engine.Call) (engine.Result, error) {
+			defer s.Page().Close()
+			return s.Make(ctx, call)
+		}})
+	runCase{want: "inconclusive: ok", findings: found("observation unavailable"), says: "closed"}.compare(t, report.Of(run), 0)
 }

@@ -38,7 +38,7 @@ type Progress struct {
 	Total, Running, Done int
 	// Ended is the run that has just ended, or nil at a start.
 	Ended *report.Run
-	// Item is the index of that run's item.
+	// Item is the index of the item that has started or ended.
 	Item int
 }
 
@@ -49,33 +49,51 @@ var errInterrupted = errors.New("the suite was interrupted before this run start
 func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Item, options Options) []report.Run {
 	// Runs mostly wait, and each open page costs memory.
 	jobs := cmp.Or(max(options.Jobs, 0), min(3*runtime.GOMAXPROCS(0), 8))
-	runs, turns, waiting := make([]report.Run, len(items)), make([][]turn, len(items)), make([]int, len(items))
-	for i, item := range items {
-		turns[i], waiting[i] = turnsOf(item.Scenario, options.Jobs > 0), i
+	runs, order := make([]report.Run, len(items)), newSchedule(items, options)
+	type attempt struct {
+		job   *job
+		wrote bool
 	}
-	taken := holders{map[turn]int{}, map[turn]bool{}}
-	free := func(i int) bool { return taken.admits(turns[i], isBlind(items[i].Scenario)) }
-	progress, ended := Progress{Total: len(items)}, make(chan int)
-	for progress.Done < progress.Total {
-		if next := slices.IndexFunc(waiting, free); next >= 0 && progress.Running < jobs {
-			i := waiting[next]
-			waiting = slices.Delete(waiting, next, next+1)
-			taken.take(turns[i], isBlind(items[i].Scenario))
-			go func() {
-				runs[i] = runOne(ctx, e, book, items[i], options)
-				ended <- i
-			}()
-			progress.Running, progress.Ended = progress.Running+1, nil
-		} else {
-			i := <-ended
-			taken.release(turns[i])
-			progress.Running, progress.Done, progress.Ended, progress.Item = progress.Running-1, progress.Done+1, &runs[i], i
-		}
-		if options.Progress != nil {
+	progress, ended := Progress{Total: len(items)}, make(chan attempt)
+	tell := func(run *report.Run, item int) {
+		if progress.Ended, progress.Item = run, item; options.Progress != nil {
 			options.Progress(progress)
 		}
 	}
+	for progress.Done < progress.Total {
+		for progress.Running < jobs {
+			j := order.start()
+			if j == nil {
+				break
+			}
+			go func() {
+				var wrote bool
+				runs[j.item], wrote = try(ctx, e, book, items[j.item], options, j.early)
+				ended <- attempt{j, wrote}
+			}()
+			progress.Running++
+			tell(nil, j.item)
+		}
+		last := <-ended
+		progress.Running--
+		for _, j := range order.end(last.job, last.wrote) {
+			progress.Done++
+			tell(&runs[j.item], j.item)
+		}
+	}
 	return runs
+}
+
+// try makes a run, and reports whether it wrote to a server. An early one is stopped before it can.
+func try(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options, early bool) (run report.Run, wrote bool) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	if early {
+		options.Steps.Hooks.WouldWrite = func() { stop(engine.ErrSetAside) }
+	}
+	run = runOne(ctx, e, book, item, options)
+	return run, errors.Is(context.Cause(ctx), engine.ErrSetAside) ||
+		!early && slices.ContainsFunc(run.Calls, func(call report.Call) bool { return slices.ContainsFunc(call.Requests, witness.Request.Writes) })
 }
 
 func runOne(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options) report.Run {

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"testing"
 
+	"crosscheck/data/history"
 	"crosscheck/runner/browser/browsertest"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
+	"crosscheck/runner/steps"
 	"crosscheck/runner/suite"
 	"crosscheck/witness"
 	"crosscheck/witness/report"
@@ -16,7 +18,9 @@ import (
 
 func TestSuites(t *testing.T) {
 	e := enginetest.New(t, engine.Options{})
-	pages := enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add) + browsertest.Tool("wait", `async () => (await fetch('/wait')).status`)}
+	pages := enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add) + browsertest.Tool("wait", `async () => (await fetch('/wait')).status`) +
+		browsertest.Tool("lie", enginetest.Lie) + browsertest.Tool("peek", `async () => (await fetch('/state')).json()`) +
+		browsertest.Tool("take", `async () => { if (!(await (await fetch('/state')).json()).n) throw new Error('empty'); await fetch('/undo', {method: 'POST'}) }`)}
 	items := func(t *testing.T, site *enginetest.Site, texts ...string) (items []suite.Item) {
 		for _, text := range texts {
 			items = append(items, suite.Item{Scenario: site.Scenario(t, text)})
@@ -68,17 +72,59 @@ func TestSuites(t *testing.T) {
 		})
 	}
 
-	t.Run("runs that only call share a server, but not with one that observes", func(t *testing.T) {
+	t.Run("runs that write nothing share a server, and none passes one that observes", func(t *testing.T) {
 		t.Parallel()
-		const blind = "steps: [{call: add}]"
-		var running []int
-		runs := suite.Run(enginetest.Context(t), e.Engine, e.Book, items(t, enginetest.NewSite(t, pages, nil), blind, counted, blind),
-			suite.Options{Progress: func(p suite.Progress) { running = append(running, p.Running) }})
-		expect(t, runs, witness.Passed, witness.Passed, witness.Passed)
-		if want := []int{1, 2, 1, 0, 1, 0}; !slices.Equal(running, want) {
-			t.Errorf("%v ran at once, want %v", running, want)
+		const reads = "steps: [{call: peek}]"
+		var started []int
+		most := 0
+		runs := suite.Run(enginetest.Context(t), e.Engine, e.Book, items(t, enginetest.NewSite(t, pages, nil), reads, reads, counted, reads),
+			suite.Options{Progress: func(p suite.Progress) {
+				if most = max(most, p.Running); p.Ended == nil {
+					started = append(started, p.Item)
+				}
+			}})
+		expect(t, runs, witness.Passed, witness.Passed, witness.Passed, witness.Passed)
+		if most != 2 || !slices.Equal(started, []int{0, 1, 2, 3}) {
+			t.Errorf("%d ran at once, and they started as %v", most, started)
 		}
 	})
+
+	const buys, pretends, takes = "steps: [{call: add}, {call: take}]", "steps: [{call: lie}, {call: take}]", "steps: [{call: take}]"
+	for name, c := range map[string]struct {
+		texts  []string
+		want   []witness.Verdict
+		writes int
+	}{
+		"a broken tool gets no credit for another run's write": {[]string{buys, pretends, buys}, []witness.Verdict{witness.Passed, witness.Failed, witness.Passed}, 2},
+		"a run builds on an earlier one's write":               {[]string{"steps: [{call: peek}]", "steps: [{call: add}]", takes}, []witness.Verdict{witness.Passed, witness.Passed, witness.Passed}, 1},
+		"and on the first one's":                               {[]string{"steps: [{call: add}]", takes}, []witness.Verdict{witness.Passed, witness.Passed}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			site := enginetest.NewSite(t, pages, nil)
+			expect(t, suite.Run(enginetest.Context(t), e.Engine, e.Book, items(t, site, c.texts...), suite.Options{}), c.want...)
+			if site.Writes() != c.writes {
+				t.Errorf("%d writes arrived, want %d", site.Writes(), c.writes)
+			}
+		})
+	}
+
+	for name, script := range map[string]string{"write": enginetest.Add, "socket": `() => new Promise(() => new WebSocket('/socket'))`} {
+		t.Run("a run that may only read is set aside, unblamed, at a "+name, func(t *testing.T) {
+			t.Parallel()
+			site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("act", script)}, nil)
+			ctx, stop := context.WithCancelCause(enginetest.Context(t))
+			defer stop(nil)
+			id, err := steps.Run(ctx, e.Engine, site.Scenario(t, "steps: [{call: act}]"), steps.Options{Hooks: engine.Hooks{WouldWrite: func() { stop(engine.ErrSetAside) }}})
+			enginetest.Must(t, err)
+			run, err := history.Run(e.Book, id)
+			enginetest.Must(t, err)
+			setAside := slices.ContainsFunc(run.Findings, func(f witness.Finding) bool { return f.Message == engine.ErrSetAside.Error() })
+			if run.Verdict != witness.Inconclusive || !setAside || site.Writes() != 0 {
+				t.Errorf("it is %s after %d writes, with %+v", run.Verdict, site.Writes(), run.Findings)
+			}
+		})
+	}
 
 	t.Run("an interrupt keeps what there is", func(t *testing.T) {
 		t.Parallel()

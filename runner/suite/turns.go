@@ -18,33 +18,9 @@ const (
 	programsTurn turn = "programs"
 )
 
-// holders counts the runs under way that have each turn, and knows which one of them has it alone.
-type holders struct {
-	count map[turn]int
-	alone map[turn]bool
-}
-
-// admits reports whether a run may start beside those under way. A blind one shares its server with others like it.
-func (h holders) admits(turns []turn, blind bool) bool {
-	return !slices.ContainsFunc(turns, func(t turn) bool { return h.count[t] > 0 && (h.alone[t] || !blind) })
-}
-
-func (h holders) take(turns []turn, blind bool) {
-	for _, t := range turns {
-		h.count[t]++
-		h.alone[t] = !blind
-	}
-}
-
-func (h holders) release(turns []turn) {
-	for _, t := range turns {
-		h.count[t]--
-	}
-}
-
-// isBlind reports whether a scenario only makes calls, as a new visitor, and holds neither state nor replies to
-// anything. Most cases of webmcp-evals suites do. It has no reading in which another run's write could land.
-func isBlind(s *scenarios.Scenario) bool {
+// onlyCalls reports whether a scenario makes calls as a new visitor, and reaches the server in no other way.
+// Most cases of webmcp-evals suites do.
+func onlyCalls(s *scenarios.Scenario) bool {
 	if s == nil || s.Serial || len(s.Observe)+len(s.Given)+len(s.Expect)+len(s.Tools)+len(s.Tasks)+len(s.Setup)+len(s.Teardown) > 0 {
 		return false
 	}

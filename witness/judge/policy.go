@@ -55,12 +55,14 @@ func isTooMany(f witness.Finding) bool { return strings.HasPrefix(f.Message, too
 type Surface struct {
 	Document uint64
 	Tools    []witness.Tool
+	// Unseen says why Tools may not be all that the page has, or is empty.
+	Unseen string
 }
 
 // A new document has its own tools, which is no mutation.
 func (p Policies) surfaceFindings(call Call) []witness.Finding {
 	before, after := call.SurfaceBefore, call.SurfaceAfter
-	if !p.StableTools || before.Document != after.Document {
+	if !p.StableTools || before.Document != after.Document || before.Unseen != "" || after.Unseen != "" {
 		return nil
 	}
 	var findings []witness.Finding
@@ -113,7 +115,7 @@ func (p Policies) AtEnd(r Run, final witness.Observation, surface Surface) ([]wi
 		}
 		findings = append(findings, p.Calls.Findings(calls)...)
 	}
-	read := readingsOf(sent, final)
+	read := readingsOf(sent, Moment{final, surface})
 	var results []witness.CheckResult
 	for _, rule := range p.rules() {
 		result := rule.result(slices.Concat(r.Earlier, findings), read)

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -38,7 +39,7 @@ func (p Policies) rules() []rule {
 			func(f witness.Finding) bool { return f.Class == witness.UndeclaredStateChange && f.Path != "" }, readings.whole)
 	}
 	if p.StableTools {
-		add("tools", "stay the same", witness.LayerSafety, func(f witness.Finding) bool { return f.Class == witness.ToolSurfaceMutation }, nil)
+		add("tools", "stay the same", witness.LayerSafety, func(f witness.Finding) bool { return f.Class == witness.ToolSurfaceMutation }, readings.tools)
 	}
 	return rules
 }
@@ -67,16 +68,21 @@ type readings struct {
 	states []witness.Observation
 	// declared are the paths that the calls' tools say they change.
 	declared []value.Path
+	// toolsUnseen says why the page's tools could not be compared at some moment.
+	toolsUnseen string
 }
 
-func readingsOf(sent []Call, final witness.Observation) readings {
-	r := readings{states: []witness.Observation{final}}
+func readingsOf(sent []Call, end Moment) readings {
+	r := readings{states: []witness.Observation{end.State}, toolsUnseen: end.Surface.Unseen}
 	for i, call := range sent {
-		r.states = append(r.states, call.Before, call.After, gapAfter(sent, i, Moment{State: final}).After)
+		r.states = append(r.states, call.Before, call.After, gapAfter(sent, i, end).After)
+		r.toolsUnseen = cmp.Or(r.toolsUnseen, call.SurfaceBefore.Unseen, call.SurfaceAfter.Unseen)
 		r.declared = append(r.declared, call.Answers...)
 	}
 	return r
 }
+
+func (r readings) tools() (witness.Grade, string) { return "", r.toolsUnseen }
 
 func (r readings) at(path value.Path) (grade witness.Grade, blind string) {
 	for _, state := range r.states {
