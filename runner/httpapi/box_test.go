@@ -36,9 +36,10 @@ func newBox(t *testing.T, scenario *scenarios.Scenario) *servedBox {
 	return &servedBox{b, e, credentials.Controls{Store: b.Credentials, Operator: witness.Operator}}
 }
 
-func (b *servedBox) listen(t *testing.T, agentPage bool) string {
-	server, err := httpapi.Listen(httpapi.Options{Address: "0", AgentPage: agentPage, Version: "test",
-		Credentials: b.Credentials, Source: b.SourceFor, Health: b.Engine.Health})
+func (b *servedBox) listen(t *testing.T, options httpapi.Options) string {
+	options.Address, options.Version = "0", "test"
+	options.Credentials, options.Source, options.Health = b.Credentials, b.SourceFor, b.Engine.Health
+	server, err := httpapi.Listen(options)
 	enginetest.Must(t, err)
 	go server.Serve()
 	t.Cleanup(server.Close)

@@ -14,6 +14,7 @@ import (
 
 	"crosscheck/runner/browser/browsertest"
 	"crosscheck/runner/engine/enginetest"
+	"crosscheck/runner/httpapi"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
@@ -54,7 +55,7 @@ func TestConformance(t *testing.T) {
 	b := newBox(t, enginetest.NewSite(t, enginetest.Pages{"/": fixtures}, nil).Scenario(t, ""))
 	secret := b.issue(t, record.Grant{Agent: "conformance", Toolsets: []string{"page", "incident", "eval", "claims"}})
 	// The suite cannot send a header.
-	endpoint := proxyTo(t, b.listen(t, false), func(proxy *httputil.ReverseProxy) {
+	endpoint := proxyTo(t, b.listen(t, httpapi.Options{}), func(proxy *httputil.ReverseProxy) {
 		passOn := proxy.Rewrite
 		proxy.Rewrite = func(r *httputil.ProxyRequest) {
 			passOn(r)

@@ -56,9 +56,9 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential crede
 	switch {
 	case err != nil:
 		refuseCredential(w, err)
-	case !s.agents.limiter(credential.ID).Allow():
+	case !s.agents.limiter(credential.ID, s.options.Rate).Allow():
 		w.Header().Set("Retry-After", "1")
-		refuse(w, http.StatusTooManyRequests, fmt.Sprintf("more than %d requests a second", RequestsPerSecond), "slow down")
+		refuse(w, http.StatusTooManyRequests, fmt.Sprintf("more than %d requests a second", s.options.Rate), "slow down, or ask an operator to raise --rate")
 	default:
 		admitted = true
 	}
@@ -190,14 +190,14 @@ func (a *agents) remove(key string, e *endpoint) {
 	}
 }
 
-func (a *agents) limiter(id witness.EvidenceID) *rate.Limiter {
+func (a *agents) limiter(id witness.EvidenceID, perSecond uint16) *rate.Limiter {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.limiters == nil {
 		a.limiters = map[witness.EvidenceID]*rate.Limiter{}
 	}
 	if a.limiters[id] == nil {
-		a.limiters[id] = rate.NewLimiter(RequestsPerSecond, RequestsPerSecond)
+		a.limiters[id] = rate.NewLimiter(rate.Limit(perSecond), int(perSecond))
 	}
 	return a.limiters[id]
 }

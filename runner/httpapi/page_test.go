@@ -34,7 +34,7 @@ func TestAgentPage(t *testing.T) {
 	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("buy", enginetest.Add, enginetest.Consequential) +
 		browsertest.Tool("echo", `() => '`+hostileReply+`'`, enginetest.ReadOnly)}, nil)
 	b := newBox(t, site.Scenario(t, ""))
-	address := b.listen(t, true)
+	address := b.listen(t, httpapi.Options{AgentPage: true})
 	secret := b.issue(t, record.Grant{Agent: "self", Toolsets: []string{"claims"}})
 	browsing := b.issue(t, record.Grant{Agent: "browser", Toolsets: []string{"page", "claims"}})
 	narrow := b.issue(t, record.Grant{Agent: "self", Toolsets: []string{"claims"}, Scopes: []string{"mine"}})
@@ -97,7 +97,7 @@ func TestAgentPage(t *testing.T) {
 	})
 
 	t.Run("routes", func(t *testing.T) {
-		without := b.listen(t, false)
+		without := b.listen(t, httpapi.Options{})
 		for url, want := range map[string]int{address + "/page": 200, address + "/page/ledger": 401, address + "/page/self.yaml": 404,
 			without + "/page/": 404, without + "/page/ledger": 404} {
 			if response, _ := get(t, url, ""); response.status != want {

@@ -10,6 +10,7 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine/enginetest"
+	"crosscheck/runner/httpapi"
 	"crosscheck/scenarios"
 	"crosscheck/witness/record"
 )
@@ -38,7 +39,7 @@ func TestARequestWhoseBodyComesAfterTheRevocationDoesNothing(t *testing.T) {
 	scenario, err := scenarios.Resolve("practice:store", scenarios.LoadOptions{})
 	enginetest.Must(t, err)
 	b := newBox(t, scenario)
-	address, secret := b.listen(t, false), b.issue(t, record.Grant{Agent: "slow", Toolsets: []string{"claims"}})
+	address, secret := b.listen(t, httpapi.Options{}), b.issue(t, record.Grant{Agent: "slow", Toolsets: []string{"claims"}})
 	credential, _, err := b.Credentials.Authenticate(secret)
 	enginetest.Must(t, err)
 	if answer := submitAfter(t, address, secret, func() {}); !strings.Contains(answer, "evidence_id") {

@@ -3,6 +3,7 @@
 package httpapi
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -25,8 +26,8 @@ import (
 
 // Limits of a request.
 const (
-	MaxBodyBytes      = 1 << 20
-	RequestsPerSecond = 200
+	MaxBodyBytes = 1 << 20
+	DefaultRate  = 200
 )
 
 // Options configure the server.
@@ -40,7 +41,9 @@ type Options struct {
 	BehindProxy bool
 	// PublicURL is the address that clients use, where that is not Address.
 	PublicURL string
-	Version   string
+	// Rate is how many requests a second one credential may make. Zero is DefaultRate.
+	Rate    uint16
+	Version string
 
 	Credentials *credentials.Store
 	// Source returns what a credential may use of a session and some toolsets. Either may be empty, for its default.
@@ -70,6 +73,7 @@ func Listen(options Options) (*Server, error) {
 	if !loopback && !secure && !options.BehindProxy {
 		return nil, problem.New("give --tls-cert and --tls-key, or --behind-proxy if a proxy provides TLS", "%s is not a loopback address, and has no TLS", address)
 	}
+	options.Rate = cmp.Or(options.Rate, DefaultRate)
 	s := &Server{options: options}
 	s.http = &http.Server{Handler: s.routes(), ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 32 << 10, ErrorLog: log.New(io.Discard, "", 0)}

@@ -61,6 +61,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&f.http.KeyFile, "tls-key", "", "the certificate's key `file`")
 	flags.BoolVar(&f.http.BehindProxy, "behind-proxy", false, "a proxy provides TLS, so --http may be any address")
 	flags.StringVar(&f.http.PublicURL, "public-url", "", "the `URL` at which clients reach --http")
+	flags.Uint16Var(&f.http.Rate, "rate", httpapi.DefaultRate, "allow each credential `N` requests a second")
 	flags.BoolVar(&f.http.AgentPage, "agent-page", false, "offer the agents' tools as a WebMCP page on --http")
 	flags.StringVar(&f.webhook, "webhook", os.Getenv("CROSSCHECK_WEBHOOK"), "`URL` to notify when a request waits (CROSSCHECK_WEBHOOK)")
 	return cmd
@@ -131,6 +132,9 @@ func (f *serveFlags) check(target string) (targets []*scenarios.Scenario, err er
 	}
 	if f.ssh.Address, _, err = httpapi.BindAddress(f.ssh.Address); err != nil {
 		return nil, err
+	}
+	if f.http.Rate == 0 {
+		return nil, problem.New("give a number from 1 up; to stop an agent, revoke its credential", "--rate cannot be 0")
 	}
 	if h := f.http; h.Address == "" && (h.AgentPage || h.BehindProxy || h.CertFile+h.KeyFile+h.PublicURL != "") {
 		return nil, problem.New("give an address, such as --http 8700", "--agent-page, --tls-cert, --tls-key, --behind-proxy and --public-url need --http")

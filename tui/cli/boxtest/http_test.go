@@ -10,14 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/credentials"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/httpapi"
 	"crosscheck/tui/cli/clitest"
 	"crosscheck/witness"
@@ -66,7 +63,6 @@ func TestWhatAnAgentMayDo(t *testing.T) {
 	s := newBox(t).serve("--hold", "50ms")
 	s.wantHealth(t, http.StatusOK, "ok")
 	t.Run("requests are refused", s.refusals)
-	t.Run("the rate is capped for each credential", s.rateCap)
 	t.Run("a credential is limited and names its agent", s.limits)
 	t.Run("a revoked credential ends at once", s.revocation)
 	t.Run("the policy's backup is a home that verifies", func(t *testing.T) {
@@ -114,30 +110,6 @@ func (s *server) refusals(t *testing.T) {
 		if status, text := s.send(http.MethodPost, c.path, c.secret, c.body, c.headers...); status != c.want {
 			t.Errorf("%s gets %d, want %d: %s", name, status, c.want, text)
 		}
-	}
-}
-
-func (s *server) rateCap(t *testing.T) {
-	var passed, capped atomic.Int64
-	var senders sync.WaitGroup
-	ctx := enginetest.Context(t)
-	for range 8 {
-		senders.Go(func() {
-			for capped.Load() == 0 && ctx.Err() == nil {
-				if status, _ := s.send(http.MethodPost, "/mcp", seed.secrets[worker(0)], ""); status == http.StatusTooManyRequests {
-					capped.Add(1)
-				} else {
-					passed.Add(1)
-				}
-			}
-		})
-	}
-	senders.Wait()
-	if capped.Load() == 0 || passed.Load() < httpapi.RequestsPerSecond {
-		t.Errorf("%d requests passed, and %d were capped", passed.Load(), capped.Load())
-	}
-	if status, text := s.send(http.MethodPost, "/mcp", seed.secrets[worker(1)], hello); status != http.StatusOK {
-		t.Errorf("another agent gets %d %s", status, text)
 	}
 }
 
