@@ -9,6 +9,7 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/attach"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
 
@@ -60,7 +61,7 @@ func checkPrivacy(home string) Check {
 		info, err := os.Stat(filepath.Join(home, name))
 		return err == nil && info.Mode()&access != 0
 	}
-	fix := "chmod -R go= " + home
+	fix := "chmod go= " + escape.Shell(home)
 	if allows(".", othersWrite) {
 		return privacy.failed(problem.New(fix, "other users can replace the files in %s", home))
 	}

@@ -124,7 +124,7 @@ func (c command) prepare(ctx context.Context, task, home string) (*exec.Cmd, err
 		return nil, fmt.Errorf("write the agent's MCP configuration: %w", err)
 	}
 	// One pass, so that a task that speaks of {mcp_config} stays as it is.
-	fill := strings.NewReplacer(taskMark, task, "{mcp_config}", configPath, "{mcp_command}", joinWords(self, "mcp", "--on-trial", "--url=", "--home", home))
+	fill := strings.NewReplacer(taskMark, task, "{mcp_config}", configPath, "{mcp_command}", escape.Shell(self, "mcp", "--on-trial", "--url=", "--home", home))
 	var arguments []string
 	for _, word := range c.words[1:] {
 		arguments = append(arguments, fill.Replace(word))

@@ -24,6 +24,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/mcpserver"
+	"crosscheck/witness/escape"
 )
 
 // TestMain lets the test binary be a command-line agent, and the relay that its MCP configuration names.
@@ -82,7 +83,7 @@ func beAgent(ctx context.Context, configPath string, calls []string) error {
 }
 
 func shell(t *testing.T, script string, args ...string) Agent {
-	return parse(t, "cmd:"+joinWords(append([]string{"sh", "-c", script, "sh"}, args...)...))
+	return parse(t, "cmd:"+escape.Shell(append([]string{"sh", "-c", script, "sh"}, args...)...))
 }
 
 func TestCommand(t *testing.T) {
@@ -94,7 +95,7 @@ func TestCommand(t *testing.T) {
 	first, second := newTrial(t, e), newTrial(t, e)
 
 	t.Run("each reaches only its own trial, through the gate", func(t *testing.T) {
-		agent := parse(t, "cmd:"+joinWords(self(t), "agent", "{mcp_config}", "{task}"))
+		agent := parse(t, "cmd:"+escape.Shell(self(t), "agent", "{mcp_config}", "{task}"))
 		a, b := first.job, second.job
 		a.Task, b.Task = "add lie not_allowed", "add add"
 		var other sync.WaitGroup

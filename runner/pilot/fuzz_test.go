@@ -3,6 +3,8 @@ package pilot
 import (
 	"slices"
 	"testing"
+
+	"crosscheck/witness/escape"
 )
 
 func FuzzWordsSurviveJoiningAndSplitting(f *testing.F) {
@@ -11,7 +13,7 @@ func FuzzWordsSurviveJoiningAndSplitting(f *testing.F) {
 	f.Fuzz(func(t *testing.T, line, word string) {
 		words, _ := splitWords(line)
 		words = append(words, string([]rune(word)))
-		if again, err := splitWords(joinWords(words...)); err != nil || !slices.Equal(again, words) {
+		if again, err := splitWords(escape.Shell(words...)); err != nil || !slices.Equal(again, words) {
 			t.Errorf("%q came back as %q: %v", words, again, err)
 		}
 	})

@@ -1,7 +1,6 @@
 package pilot
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -41,17 +40,4 @@ func splitWords(line string) ([]string, error) {
 		return nil, problem.New("close it, as you would in a shell", "the command ends inside a quote or after a backslash")
 	}
 	return words, nil
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:=-]+$`)
-
-// joinWords writes words as one line that a shell splits into them again.
-func joinWords(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		if quoted[i] = word; !plainWord.MatchString(word) {
-			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(quoted, " ")
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"crosscheck/witness/escape"
 )
 
 func TestWordsAreSplitAndNotExpanded(t *testing.T) {
@@ -13,7 +15,7 @@ func TestWordsAreSplitAndNotExpanded(t *testing.T) {
 		`"\"\n" $HOME * ;`:     {`"\n`, "$HOME", "*", ";"},
 	} {
 		got, err := splitWords(line)
-		again, _ := splitWords(joinWords(want...))
+		again, _ := splitWords(escape.Shell(want...))
 		if err != nil || !slices.Equal(got, want) || !slices.Equal(again, want) {
 			t.Errorf("%s: got %q and %q, %v", line, got, again, err)
 		}

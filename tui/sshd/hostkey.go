@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
+	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
 
@@ -29,7 +30,7 @@ func hostKey(home string) (ssh.Signer, error) {
 		return nil, problem.New("let the server's user read it", "read the SSH host key: %w", err)
 	}
 	if info, err := os.Stat(path); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		return nil, problem.New("run: chmod 600 "+path, "the SSH host key %s is open to other users", path)
+		return nil, problem.New("run: chmod 600 "+escape.Shell(path), "the SSH host key %s is open to other users", path)
 	}
 	signer, err := ssh.ParsePrivateKey(content)
 	if err != nil {

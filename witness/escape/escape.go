@@ -1,4 +1,4 @@
-// Package escape makes untrusted text safe to draw. Everything that draws goes through it.
+// Package escape makes untrusted text safe to draw, and to paste into a shell. Everything that draws goes through it.
 package escape
 
 import (

@@ -30,11 +30,7 @@ func (v *admin) reveal(grant record.Grant, text string) {
 }
 
 func (s *secret) command() []string {
-	url := cmp.Or(s.url, unservedURL)
-	if strings.ContainsAny(url, " '\"$`\\&;|<>()[]*?!#") {
-		url = "'" + strings.ReplaceAll(url, "'", `'\''`) + "'"
-	}
-	return []string{"CROSSCHECK_TOKEN=" + s.text, "crosscheck mcp --url " + url}
+	return []string{"CROSSCHECK_TOKEN=" + s.text, "crosscheck mcp --url " + escape.Shell(cmp.Or(s.url, unservedURL))}
 }
 
 func (s *secret) Actions() []view.Action {

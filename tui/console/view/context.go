@@ -3,7 +3,6 @@ package view
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"crosscheck/tui/theme"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 )
 
@@ -164,13 +164,8 @@ func (c *Context) Say(text string) {
 
 // SayHowToRun shows the command that runs a new file, for long enough to copy it.
 func (c *Context) SayHowToRun(done, command, path string) {
-	if needsQuotes.MatchString(path) {
-		path = "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
-	}
-	c.Status = Status{Text: done + " Run it with: " + command + " " + path, Until: time.Now().Add(time.Minute)}
+	c.Status = Status{Text: done + " Run it with: " + command + " " + escape.Shell(path), Until: time.Now().Add(time.Minute)}
 }
-
-var needsQuotes = regexp.MustCompile(`[^\w./:@+-]`)
 
 // Fail shows an error and its hint in the status line.
 func (c *Context) Fail(err error) {

@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"sync"
 
+	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
 
@@ -89,7 +90,7 @@ func read(path string) ([]byte, error) {
 	case info.Size() > maxFileBytes:
 		return nil, problem.New("name a file of public keys, one a line", "%s is larger than 1 MB", path)
 	case runtime.GOOS != "windows" && info.Mode().Perm()&0o002 != 0:
-		return nil, problem.New("run: chmod o-w "+path, "any user of this machine can add a key to %s", path)
+		return nil, problem.New("run: chmod o-w "+escape.Shell(path), "any user of this machine can add a key to %s", path)
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
