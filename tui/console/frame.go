@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"crosscheck/tui/cells"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
@@ -49,12 +50,8 @@ func (m *model) cover(body, overlay []string) []string {
 			continue
 		}
 		room := m.width - left - width
-		right := ansi.TruncateLeft(line, left+width, "")
-		if widget.Width(right) > room {
-			// The edge fell within a wide character.
-			right = ansi.TruncateLeft(line, left+width+1, "")
-		}
-		body[y] = faint.Draw(widget.Fit(ansi.Truncate(line, left, ""), left)) + overlay[y-top] +
+		right := cells.Cut(line, left+width, m.width, "")
+		body[y] = faint.Draw(widget.Fit(cells.Cut(line, 0, left, ""), left)) + overlay[y-top] +
 			faint.Draw(widget.Fit(widget.Spaces(room-widget.Width(right))+right, room))
 	}
 	return body

@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"crosscheck/runner/gate"
+	"crosscheck/tui/cells"
 	"crosscheck/tui/console"
 )
 
@@ -62,7 +63,7 @@ func sitAt(t *testing.T, s *site, width, height int, run func(context.Context, c
 	return u
 }
 
-// Write takes Bubble Tea's frames: home, then each line that changed, or nothing in place of one that did not.
+// Write takes frames: home, then each line that changed, or nothing in place of one that did not.
 func (u *user) Write(data []byte) (int, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -83,7 +84,7 @@ func (u *user) Write(data []byte) (int, error) {
 		}
 		// The renderer cuts a long line, which then loses its right border.
 		framed := strings.ContainsAny(string([]rune(line)[0]), "│┃╭┏╰┗")
-		if ansi.StringWidth(line) != u.size.Width || framed && !rightBorder.MatchString(line) {
+		if cells.Width(line) != u.size.Width || framed && !rightBorder.MatchString(line) {
 			u.t.Errorf("line %d does not fit %d cells: %q", i, u.size.Width, line)
 		}
 		u.lines[i] = line

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
 	"github.com/muesli/termenv"
 
+	"crosscheck/tui/cells"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/probe"
@@ -91,7 +91,7 @@ func probeLines(rows []probe.Row) [][]Span {
 }
 
 func (p *Printer) columns(lines [][]Span) {
-	width := func(s Span) int { return ansi.StringWidth(escape.Line(s.Text)) }
+	width := func(s Span) int { return cells.Width(escape.Line(s.Text)) }
 	widths := make([]int, len(lines[0]))
 	for _, line := range lines {
 		for i, span := range line {

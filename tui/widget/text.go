@@ -6,22 +6,23 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
-	"github.com/charmbracelet/x/ansi"
-
+	"crosscheck/tui/cells"
 	"crosscheck/witness/escape"
 )
 
 // Width counts the cells that a line takes.
-func Width(line string) int { return ansi.StringWidth(line) }
+func Width(line string) int { return cells.Width(line) }
 
 // Clip shortens a line to at most width cells, marking the cut.
 func Clip(line string, width int) string {
-	if width <= 0 {
+	switch {
+	case width <= 0:
 		return ""
+	case Width(line) <= width:
+		return line
 	}
-	return ansi.Truncate(line, width, "…")
+	return cells.Cut(line, 0, width-1, "…")
 }
 
 // Cell is untrusted text, escaped and cut to at most width cells.
@@ -58,22 +59,17 @@ func Spread(left, right string, width int) string {
 func Wrap(text string, width int) []string {
 	var lines []string
 	for line := range strings.SplitSeq(text, "\n") {
-		start, used, lastBreak, usedAtBreak := 0, 0, 0, 0
-		for at := 0; at < len(line); {
-			// Width counts an ASCII character by itself, whatever follows it.
-			cluster, cells := line[at:at+1], 1
-			if line[at] >= utf8.RuneSelf {
-				cluster, cells = ansi.FirstGraphemeCluster(line[at:], ansi.GraphemeWidth)
-			}
-			for used+cells > width && at > start {
+		start, at, used, lastBreak, usedAtBreak := 0, 0, 0, 0, 0
+		for piece := range cells.Pieces(line) {
+			for used+piece.Cells > width && at > start {
 				if lastBreak <= start || usedAtBreak < width/2 {
 					lastBreak, usedAtBreak = at, used
 				}
 				lines = append(lines, line[start:lastBreak])
 				start, used = lastBreak, used-usedAtBreak
 			}
-			at, used = at+len(cluster), used+cells
-			if cluster == " " {
+			at, used = at+len(piece.Text), used+piece.Cells
+			if piece.Text == " " {
 				lastBreak, usedAtBreak = at, used
 			}
 		}

@@ -12,7 +12,7 @@ import (
 )
 
 func text() *rapid.Generator[string] {
-	return rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("ab  漢😀\u0301"))))
+	return rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("ab  漢😀🏽कि\u0301"))))
 }
 
 func TestWrapDropsNothingAndFits(t *testing.T) {

@@ -8,13 +8,16 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"crosscheck/tui/cells"
+
 	"github.com/charmbracelet/x/ansi"
 )
 
+// With wrapping off, a line that a terminal takes for wider than it is cannot move the lines below.
 const (
-	enter = ansi.HideCursor + ansi.SetModeAltScreenSaveCursor + ansi.EraseEntireScreen +
+	enter = ansi.HideCursor + ansi.SetModeAltScreenSaveCursor + ansi.EraseEntireScreen + ansi.ResetModeAutoWrap +
 		ansi.SetModeBracketedPaste + ansi.SetModeMouseButtonEvent + ansi.SetModeMouseExtSgr
-	leave = ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent + ansi.ResetModeBracketedPaste +
+	leave = ansi.ResetModeMouseExtSgr + ansi.ResetModeMouseButtonEvent + ansi.ResetModeBracketedPaste + ansi.SetModeAutoWrap +
 		ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
 )
 
@@ -111,7 +114,7 @@ func (f frame) since(last frame) string {
 			out.WriteString("\r\n")
 		}
 		if whole || line != last.lines[y] {
-			out.WriteString(line)
+			out.WriteString(cells.Pin(line))
 			changed = true
 		}
 	}
