@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -84,14 +85,15 @@ func run(ctx context.Context, opts Options, player *replay.Player) error {
 	if player != nil {
 		root.replay, root.Now = &playback{Player: player}, player.Now
 	}
-	keys := &keyboard{in: opts.Input}
-	program := tea.NewProgram(painted{root, display}, tea.WithInput(keys.reader()), tea.WithoutRenderer(),
+	keys := &keyboard{in: opts.Input, sized: make(chan struct{})}
+	shown := &painted{model: root, screen: display}
+	program := tea.NewProgram(shown, tea.WithInput(keys.reader()), tea.WithoutRenderer(),
 		tea.WithEnvironment(opts.Environ), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
 	keys.send = program.Send
 	if opts.Sizes == nil {
 		opts.Sizes = screen.Sizes(ctx, opts.Output)
 	}
-	go relay(ctx, opts.Sizes, program)
+	go relay(ctx, opts.Sizes, program, keys.sized)
 	_, err = program.Run()
 	for _, overlay := range root.Overlays {
 		if leaver, ok := overlay.(view.Leaver); ok {
@@ -101,7 +103,7 @@ func run(ctx context.Context, opts Options, player *replay.Player) error {
 	if err != nil && ctx.Err() == nil && !errors.Is(err, tea.ErrInterrupted) {
 		return fmt.Errorf("run the console: %w", err)
 	}
-	return nil
+	return shown.crash
 }
 
 func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view.Context {
@@ -113,18 +115,25 @@ func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view
 	return c
 }
 
-func relay(ctx context.Context, sizes <-chan Size, program *tea.Program) {
+// relay passes on sizes and the end of ctx. It closes sized after the first size.
+func relay(ctx context.Context, sizes <-chan Size, program *tea.Program, sized chan struct{}) {
+	release := sync.OnceFunc(func() { close(sized) })
+	defer release()
+	if sizes == nil {
+		release()
+	}
 	for {
 		select {
 		case <-ctx.Done():
 			program.Quit()
 			return
 		case size, open := <-sizes:
-			if !open {
+			if open {
+				program.Send(tea.WindowSizeMsg(size))
+			} else {
 				sizes = nil
-				continue
 			}
-			program.Send(tea.WindowSizeMsg(size))
+			release()
 		}
 	}
 }

@@ -20,12 +20,15 @@ var keySequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*|O)[@-~]`)
 type keyboard struct {
 	in   io.Reader
 	send func(tea.Msg)
+	// sized is closed once the console has a size. A key typed ahead would be dropped before that.
+	sized chan struct{}
 }
 
 // readMsg comes before the keys of one read.
 type readMsg struct{ burst bool }
 
 func (k *keyboard) Read(buffer []byte) (int, error) {
+	<-k.sized
 	n, err := k.in.Read(buffer)
 	characters := 0
 	for _, r := range string(keySequence.ReplaceAll(buffer[:n], nil)) {

@@ -21,7 +21,8 @@ func FuzzKeysPassUnchangedAndABurstIsTold(f *testing.F) {
 		// Enter ends whatever came before, and what follows it is more than a person types at once.
 		typed := slices.Concat(before, []byte("\r"+strings.Repeat("7", gate.CodeLength+1)))
 		var told []tea.Msg
-		keys := keyboard{in: bytes.NewReader(typed), send: func(msg tea.Msg) { told = append(told, msg) }}
+		keys := keyboard{in: bytes.NewReader(typed), send: func(msg tea.Msg) { told = append(told, msg) }, sized: make(chan struct{})}
+		close(keys.sized)
 		buffer := make([]byte, len(typed))
 		if n, err := keys.Read(buffer); err != nil || !bytes.Equal(buffer[:n], typed) {
 			t.Fatalf("read %q: %v", buffer[:n], err)

@@ -10,20 +10,27 @@ import (
 type painted struct {
 	model  *model
 	screen *screen.Screen
+	// crash is why the console ended, if it was a panic.
+	crash error
 }
 
-func (p painted) Init() tea.Cmd { return p.model.start() }
+func (p *painted) Init() tea.Cmd { return guarded(p.model.start()) }
 
-func (painted) View() string { return "" }
+func (*painted) View() string { return "" }
 
-func (p painted) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (p *painted) Update(msg tea.Msg) (self tea.Model, cmd tea.Cmd) {
+	if crash, ok := msg.(crashMsg); ok {
+		p.crash = crash.err
+	}
+	if p.crash != nil {
+		return p, tea.Quit
+	}
 	defer func() {
 		if fault := recover(); fault != nil {
-			p.screen.Close() // or its report would vanish with the alternate screen
-			panic(fault)
+			self, cmd = p.Update(crashed(fault))
 		}
 	}()
-	cmd := p.model.update(msg)
+	cmd = guarded(p.model.update(msg))
 	switch msg.(type) {
 	case readMsg:
 		return p, cmd // its keys follow

@@ -1,6 +1,8 @@
 package console_test
 
 import (
+	"io"
+	"strings"
 	"testing"
 
 	"crosscheck/runner/gate"
@@ -53,3 +55,14 @@ type seatOf struct {
 
 func (s seatOf) Open(id witness.EvidenceID) (gate.Prompt, error) { return s.desk.Open(id) }
 func (s seatOf) Leave(id witness.EvidenceID) error               { return s.desk.Leave(id) }
+
+func TestAKeyTypedAheadOfTheFirstSizeIsKept(t *testing.T) {
+	t.Parallel()
+	s, sizes := newSite(t.Context()), make(chan console.Size)
+	u := sit(t, s, 80, 24, func(o *console.Options) {
+		o.Evals, o.Sizes, o.Input = library{s}, sizes, io.MultiReader(strings.NewReader("3"), o.Input)
+	})
+	u.until("the alternate screen", func(string) bool { return u.bytes() != "" })
+	sizes <- u.size
+	u.sees("[3 Runs]")
+}

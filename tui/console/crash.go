@@ -1,0 +1,54 @@
+package console
+
+import (
+	"fmt"
+	"path"
+	"runtime"
+	"strings"
+
+	tea "github.com/charmbracelet/bubbletea"
+
+	"crosscheck/witness/problem"
+)
+
+// crashMsg ends the console after a panic. Bubble Tea would print the panic raw on this process's own output, which
+// under serve is the server's log, and is otherwise a screen that is about to vanish.
+type crashMsg struct{ err error }
+
+// crashed describes a panic from within its deferred call. It leaves out a value that could quote a payload.
+func crashed(fault any) crashMsg {
+	what := fmt.Sprintf("a panic with a %T", fault)
+	if err, ok := fault.(runtime.Error); ok {
+		what = err.Error()
+	}
+	const toThePanic = 4
+	callers := make([]uintptr, 8)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(toThePanic, callers)])
+	var places []string
+	for frame, more := frames.Next(); more; frame, more = frames.Next() {
+		places = append(places, fmt.Sprintf("%s:%d", path.Base(frame.Function), frame.Line))
+	}
+	return crashMsg{problem.New("the ledger has lost nothing; open the console again, and report this line",
+		"the console crashed: %s, at %s", what, strings.Join(places, " < "))}
+}
+
+// guarded turns a panic in cmd, or in the commands of its batch, into a message.
+func guarded(cmd tea.Cmd) tea.Cmd {
+	if cmd == nil {
+		return nil
+	}
+	return func() (msg tea.Msg) {
+		defer func() {
+			if fault := recover(); fault != nil {
+				msg = crashed(fault)
+			}
+		}()
+		msg = cmd()
+		if batch, ok := msg.(tea.BatchMsg); ok {
+			for i, each := range batch {
+				batch[i] = guarded(each)
+			}
+		}
+		return msg
+	}
+}
