@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"crosscheck/runner/engine"
+	"crosscheck/runner/wake"
 	"crosscheck/witness/problem"
 )
 
@@ -60,7 +61,7 @@ func (a *auditor) unlock(ctx context.Context, s *engine.Session) error {
 	// The page may leave before the script has returned. What counts is that it leaves.
 	_, _ = page.Eval(ctx, submitPassword)
 	for page.Document() == form {
-		if !pause(ctx, registrationGap/10) {
+		if !wake.Sleep(ctx, registrationGap/10) {
 			return problem.New("try again, with --headed to watch", "the password page did not answer")
 		}
 	}
@@ -87,7 +88,7 @@ func (a *auditor) awaitTools(ctx context.Context, s *engine.Session) {
 		first = a.pack.Steps[i].Call
 	}
 	_, _ = s.Page().WaitTool(ctx, first) // one that never comes is absent
-	for count := -1; count != len(s.Page().Tools()) && ctx.Err() == nil; pause(ctx, registrationGap) {
+	for count := -1; count != len(s.Page().Tools()) && ctx.Err() == nil; wake.Sleep(ctx, registrationGap) {
 		count = len(s.Page().Tools())
 	}
 	a.listTools(s)
@@ -98,14 +99,5 @@ func (a *auditor) listTools(s *engine.Session) {
 		if !slices.Contains(a.evidence.Offered, tool.Name) {
 			a.evidence.Offered = append(a.evidence.Offered, tool.Name)
 		}
-	}
-}
-
-func pause(ctx context.Context, delay time.Duration) bool {
-	select {
-	case <-time.After(delay):
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }

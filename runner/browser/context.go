@@ -235,13 +235,3 @@ func (c *Context) await(ctx context.Context, holds func() bool) error {
 		}
 	}
 }
-
-// pause waits for a while, or until ctx ends.
-func pause(ctx context.Context, delay time.Duration) error {
-	select {
-	case <-time.After(delay):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}

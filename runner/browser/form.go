@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/dom"
 	"github.com/chromedp/cdproto/runtime"
 
+	"crosscheck/runner/wake"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
@@ -108,7 +109,7 @@ func (i *Invocation) awaitsSubmit(ctx context.Context) bool {
 	}
 	waiting := false
 	check := func() { waiting = i.answer == nil && i.left == nil && !i.submitted && !i.announced }
-	if i.context.update(check); !waiting || pause(ctx, selfSubmitGrace) != nil {
+	if i.context.update(check); !waiting || !wake.Sleep(ctx, selfSubmitGrace) {
 		return false
 	}
 	// Behind this, news of a submit, or of a refusal of the arguments, has arrived.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/chromedp/cdproto/input"
 
+	"crosscheck/runner/wake"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
@@ -90,7 +91,7 @@ func (c *Context) onElement(ctx context.Context, verb, script, selector string, 
 		}
 		why = result.Get("wait").Str()
 		// The next read reports the end of ctx.
-		_ = pause(ctx, elementPoll)
+		wake.Sleep(ctx, elementPoll)
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp"
 
+	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
@@ -207,10 +208,8 @@ func (c *Context) currentCall() *Invocation {
 
 // Cancel asks the page to stop. The call then ends with NoAnswer, unless it had ended, and may have had effects.
 func (i *Invocation) Cancel(ctx context.Context) error {
-	select {
-	case <-i.done:
+	if wake.Closed(i.done) {
 		return nil
-	default:
 	}
 	// A page that is blocked on a dialog would never hear of it.
 	i.context.update(func() { i.context.declineDialog(i.session.tab) })

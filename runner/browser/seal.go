@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"crosscheck/runner/network"
+	"crosscheck/runner/wake"
 )
 
 const (
@@ -65,7 +66,7 @@ func (c *Context) Seal(ctx context.Context) {
 		_ = barrier(ctx, c.main)
 		// A twin that has needed nothing from elsewhere so far has no chain of reads to wait for.
 		if before.started > 0 {
-			_ = pause(ctx, sealQuiet)
+			wake.Sleep(ctx, sealQuiet)
 			_ = barrier(ctx, c.main)
 		}
 		c.update(func() { quiet = c.reads == before })

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"crosscheck/runner/wake"
 )
 
 const (
@@ -42,7 +44,7 @@ func (i *Invocation) Settle(ctx context.Context) {
 			waited = waited || busy
 			return !busy
 		})
-		if err != nil || started == seen && !waited || pause(ctx, chainGrace) != nil {
+		if err != nil || started == seen && !waited || !wake.Sleep(ctx, chainGrace) {
 			return
 		}
 		seen = started

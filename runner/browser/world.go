@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
+	"crosscheck/runner/wake"
 	"crosscheck/witness/value"
 )
 
@@ -104,8 +105,8 @@ func (c *Context) read(ctx context.Context, function string, args ...value.Value
 		if _, refused := errors.AsType[*refusal](err); !refused {
 			return result, in.doc, err
 		}
-		if err := pause(ctx, chainGrace); err != nil {
-			return result, nil, err
+		if !wake.Sleep(ctx, chainGrace) {
+			return result, nil, ctx.Err()
 		}
 	}
 	return result, nil, err

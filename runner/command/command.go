@@ -1,4 +1,4 @@
-// Package command runs the programs that a scenario names. No shell reads their arguments.
+// Package command runs the programs that a scenario or a trial names. No shell reads their arguments.
 package command
 
 import (

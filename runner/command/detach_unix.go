@@ -5,7 +5,6 @@ package command
 import (
 	"os/exec"
 	"syscall"
-	"time"
 )
 
 // detach keeps cmd away from the operator's terminal, and makes a cancel end its children too.
@@ -14,10 +13,9 @@ func detach(cmd *exec.Cmd) {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 }
 
-// askFirst makes a cancel ask cmd to end, and gives it a while to.
+// askFirst makes a cancel ask cmd to end. It is killed once its WaitDelay has passed.
 func askFirst(cmd *exec.Cmd) {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
-	cmd.WaitDelay = 3 * time.Second
 }
 
 // sweep ends what is left of cmd's process group, which may be nothing.

@@ -3,6 +3,9 @@ package command
 import (
 	"context"
 	"os/exec"
+	"time"
+
+	"crosscheck/runner/wake"
 )
 
 // Process is a program that runs beside Crosscheck.
@@ -19,6 +22,7 @@ func Start(dir string, argv []string) (*Process, error) {
 	var stderr tailBuffer
 	p := &Process{cmd: prepare(ctx, dir, argv), cancel: cancel, exited: make(chan struct{})}
 	p.cmd.Stderr = &stderr
+	p.cmd.WaitDelay = 3 * time.Second
 	askFirst(p.cmd)
 	if err := p.cmd.Start(); err != nil {
 		cancel()
@@ -33,12 +37,10 @@ func Start(dir string, argv []string) (*Process, error) {
 
 // Err says how the program failed, if it has.
 func (p *Process) Err() error {
-	select {
-	case <-p.exited:
-		return p.err
-	default:
+	if !wake.Closed(p.exited) {
 		return nil
 	}
+	return p.err
 }
 
 // Stop ends the program, and whatever it has left running in its process group.
@@ -46,4 +48,16 @@ func (p *Process) Stop() {
 	p.cancel()
 	<-p.exited
 	sweep(p.cmd)
+}
+
+// RunAlone runs cmd, which has a context, away from the operator's terminal and in a process group that ends with it.
+func RunAlone(cmd *exec.Cmd) error {
+	detach(cmd)
+	tieToParent(cmd)
+	askFirst(cmd)
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	defer sweep(cmd)
+	return cmd.Wait()
 }

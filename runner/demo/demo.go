@@ -8,6 +8,7 @@ import (
 
 	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -67,10 +68,7 @@ func (p *Player) say(format string, args ...any) {
 	}
 	// A caption that cannot be recorded is followed by a call that says why.
 	_, _ = p.Engine.Record(record.Scope{Session: p.Session}, witness.System, record.Caption{Text: fmt.Sprintf(format, args...), View: p.view})
-	select {
-	case <-time.After(p.Pace):
-	case <-p.ctx.Done():
-	}
+	wake.Sleep(p.ctx, p.Pace)
 }
 
 // use calls an agent tool with arguments written as JSON.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
@@ -14,11 +15,15 @@ import (
 	"crosscheck/witness/reply"
 )
 
-// Backends send no event when a write lands, so a pending check is read again at growing intervals.
-const (
-	firstReread = 20 * time.Millisecond
-	lastReread  = 250 * time.Millisecond
-)
+// rereads spaces the readings of something pending at growing intervals, since backends send no event when a write lands.
+type rereads struct{ pause time.Duration }
+
+// wait returns when the next reading is due. It reports false if ctx ended first.
+func (r *rereads) wait(ctx context.Context) bool {
+	const shortest, longest = 20 * time.Millisecond, 250 * time.Millisecond
+	r.pause = min(max(2*r.pause, shortest), longest)
+	return wake.Sleep(ctx, r.pause)
+}
 
 // see records a reading if it shows anything new.
 func (s *Session) see(state witness.Observation) {
@@ -32,7 +37,8 @@ func (s *Session) see(state witness.Observation) {
 // The first reading is taken even if ctx has ended: a call that was cancelled may still have had an effect.
 func (s *Session) verify(ctx context.Context, checks []check.Check, before witness.Observation, said reply.Reply) (witness.Observation, []witness.CheckResult) {
 	watches, began := make([]*check.Watch, len(checks)), time.Now()
-	for pause := firstReread; ; pause = min(2*pause, lastReread) {
+	var next rereads
+	for {
 		elapsed := time.Since(began)
 		state := s.observers.Read(context.WithoutCancel(ctx))
 		evidence, done, results := check.Evidence{Before: before, After: state, Reply: said}, true, []witness.CheckResult{}
@@ -43,7 +49,7 @@ func (s *Session) verify(ctx context.Context, checks []check.Check, before witne
 			done = watches[i].See(elapsed, evidence) && done
 			results = append(results, watches[i].Result())
 		}
-		if done || !sleep(ctx, pause) {
+		if done || !next.wait(ctx) {
 			return state, results
 		}
 	}
@@ -57,25 +63,15 @@ func (s *Session) readBefore(ctx context.Context, checks []check.Check) witness.
 			needed = append(needed, c)
 		}
 	}
-	for pause, began := firstReread, time.Now(); ; pause = min(2*pause, lastReread) {
+	next, began := rereads{}, time.Now()
+	for {
 		state := s.observers.Read(ctx)
 		lacking := slices.ContainsFunc(needed, func(c check.Check) bool {
 			return state.Reading(c.Path.Root()).Unavailable != "" && time.Since(began) < c.Within
 		})
-		if !lacking || !sleep(ctx, pause) {
+		if !lacking || !next.wait(ctx) {
 			return state
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) bool {
-	timer := time.NewTimer(pause)
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return true
-	case <-ctx.Done():
-		return false
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
@@ -94,7 +95,8 @@ func (s *Session) awaitEarlierWrite(ctx context.Context, call witness.ToolCall) 
 	unmoved := func(c check.Check) bool {
 		return c.Evaluate(check.Evidence{Before: first.Before, After: first.After}).Outcome != witness.Breached
 	}
-	for pause := firstReread; slices.ContainsFunc(once, unmoved) && s.history.idleFor() < check.DefaultWithin && sleep(ctx, pause); pause = min(2*pause, lastReread) {
+	var next rereads
+	for slices.ContainsFunc(once, unmoved) && s.history.idleFor() < check.DefaultWithin && next.wait(ctx) {
 		first.After = s.observers.Read(ctx)
 	}
 }
@@ -130,7 +132,7 @@ func (s *Session) onceChecks(call witness.ToolCall) []check.Check {
 
 // awaitLateEffects gives the last call the time to break a policy, and reports whether it had all of it.
 func (s *Session) awaitLateEffects(ctx context.Context) bool {
-	return !s.Scenario.Policies.Watches() || sleep(ctx, max(time.Nanosecond, check.DefaultWithin-s.history.idleFor()))
+	return !s.Scenario.Policies.Watches() || wake.Sleep(ctx, max(time.Nanosecond, check.DefaultWithin-s.history.idleFor()))
 }
 
 // judgePolicies reads the state once late writes have had their time, and holds the run to its policies.

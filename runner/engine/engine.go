@@ -194,12 +194,10 @@ func (e *Engine) runningBrowser(ctx context.Context) (*browser.Browser, error) {
 	e.launching.Lock()
 	defer e.launching.Unlock()
 	if e.browser != nil {
-		select {
-		case <-e.browser.Done():
-			_ = e.browser.Close() // only its profile is left to remove
-		default:
+		if !wake.Closed(e.browser.Done()) {
 			return e.browser, nil
 		}
+		_ = e.browser.Close() // only its profile is left to remove
 	}
 	var err error
 	e.browser, err = browser.Launch(ctx, e.options.Browser)

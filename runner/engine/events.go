@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"crosscheck/runner/browser"
+	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/judge"
@@ -63,9 +64,7 @@ func (s *Session) overrun(message string) {
 }
 
 func (s *Session) onDialog(dialog browser.DialogOpened) {
-	select {
-	case <-s.ready:
-	default:
+	if !wake.Closed(s.ready) {
 		// No console is open yet, and the page will not load until it has an answer.
 		s.Note(witness.Warning, "a dialog was declined while the page loaded: "+escape.Clip(dialog.Message, noteCharacters))
 		_ = dialog.Answer(false, "") // it fails only if the dialog has gone

@@ -128,7 +128,8 @@ func (s *Session) land(f *flight, answer browser.Answer) {
 	}
 	call.After, call.Results = s.verify(s.life, call.Checks, f.before, call.Reply)
 	call.Checks, call.Results = append(slices.Clip(call.Checks), skipped...), append(call.Results, notRun(skipped, f.tool.Name+" failed")...)
-	for pause, began := firstReread, time.Now(); len(s.idleFindings(call)) > 0 && time.Since(began) < check.DefaultWithin && sleep(s.life, pause); pause = min(2*pause, lastReread) {
+	next, began := rereads{}, time.Now()
+	for len(s.idleFindings(call)) > 0 && time.Since(began) < check.DefaultWithin && next.wait(s.life) {
 		call.After = s.observers.Read(context.WithoutCancel(s.life))
 	}
 	if f.invocation != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"crosscheck/data/ledger"
+	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )
@@ -98,7 +99,7 @@ func (e *Engine) Health() map[string]error {
 	// A launch holds the lock, and until it has ended there is no browser.
 	if e.launching.TryLock() {
 		defer e.launching.Unlock()
-		if e.browser != nil && !isClosed(e.browser.Done()) {
+		if e.browser != nil && !wake.Closed(e.browser.Done()) {
 			health["browser"] = nil
 		}
 	}
@@ -122,7 +123,7 @@ func (e *Engine) KeepAlive(ctx context.Context, id string) {
 		if time.Since(s.created) > longestPause {
 			pause = firstPause
 		}
-		if !sleep(ctx, pause) {
+		if !wake.Sleep(ctx, pause) {
 			return
 		}
 		pause = min(2*pause, longestPause)
@@ -136,15 +137,8 @@ func (e *Engine) KeepAlive(ctx context.Context, id string) {
 	}
 }
 
-func (s *Session) broken() bool { return isClosed(s.ready) && (s.openErr != nil || s.crashed.Load()) }
-
-func isClosed(done <-chan struct{}) bool {
-	select {
-	case <-done:
-		return true
-	default:
-		return false
-	}
+func (s *Session) broken() bool {
+	return wake.Closed(s.ready) && (s.openErr != nil || s.crashed.Load())
 }
 
 func (ts *tickets) all() []*Ticket {

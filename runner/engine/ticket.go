@@ -141,7 +141,7 @@ func (t *Ticket) retriedBy(s *Session, call Call) bool {
 	return unresolved && t.session == s && t.Call.Actor == call.Actor && t.Call.Tool == call.Tool && value.Equal(t.Call.Arguments, call.Arguments)
 }
 
-func (t *Ticket) isDone() bool { return isClosed(t.done) }
+func (t *Ticket) isDone() bool { return wake.Closed(t.done) }
 
 // Limits on the calls that an engine holds.
 const (

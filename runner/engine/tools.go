@@ -150,7 +150,7 @@ func (s *Session) watchTools() {
 		case <-changed:
 		case <-s.life.Done():
 		}
-		sleep(s.life, listInterval)
+		wake.Sleep(s.life, listInterval)
 	}
 }
 
@@ -240,7 +240,7 @@ func (s *Session) AwaitFirstTools(ctx context.Context) {
 func (s *Session) awaitRegistrations(ctx context.Context) {
 	for {
 		left := registrationGap - time.Since(time.Unix(0, s.surface.changedAt.Load()))
-		if left <= 0 || !sleep(ctx, left) {
+		if left <= 0 || !wake.Sleep(ctx, left) {
 			return
 		}
 	}

@@ -89,7 +89,8 @@ func (s *Session) save(step scenarios.Step, call judge.Call) (lacking bool) {
 
 // awaitSaves sets a step's variables before its checks use them. What it takes from state may land late.
 func (s *Session) awaitSaves(ctx context.Context, step scenarios.Step, call judge.Call) {
-	for pause, began := firstReread, time.Now(); s.save(step, call) && time.Since(began) < check.DefaultWithin && sleep(ctx, pause); pause = min(2*pause, lastReread) {
+	next, began := rereads{}, time.Now()
+	for s.save(step, call) && time.Since(began) < check.DefaultWithin && next.wait(ctx) {
 		call.After = s.observers.Read(ctx)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/fork"
 	"crosscheck/runner/signals"
+	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -30,7 +31,7 @@ type watch struct {
 	baseline   *watch
 }
 
-func (w *watch) isDone() bool { return closed(w.done) }
+func (w *watch) isDone() bool { return wake.Closed(w.done) }
 
 // forecasts holds each fork's latest watch. A finished one outlives its fork, so that a fixed twin's forks can be compared.
 type forecasts struct {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"crosscheck/runner/engine"
+	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -61,7 +62,7 @@ func (r *Room) Stage(actor witness.Actor, staged record.ProposalStaged) (witness
 	}
 	r.proposals.mu.Lock()
 	defer r.proposals.mu.Unlock()
-	if earlier := r.proposals.latest; earlier != nil && !closed(earlier.decided) {
+	if earlier := r.proposals.latest; earlier != nil && !wake.Closed(earlier.decided) {
 		if earlier.staged.Fork == staged.Fork && slices.EqualFunc(earlier.staged.Calls, staged.Calls, sameCall) {
 			return earlier.id, nil
 		}
@@ -84,15 +85,6 @@ func (r *Room) Stage(actor witness.Actor, staged record.ProposalStaged) (witness
 
 func sameCall(a, b witness.ToolCall) bool {
 	return a.Tool == b.Tool && value.Equal(a.Arguments, b.Arguments)
-}
-
-func closed(done <-chan struct{}) bool {
-	select {
-	case <-done:
-		return true
-	default:
-		return false
-	}
 }
 
 // fill gives a proposal its calls and caveats, and returns the forecast that it rests on, if any.

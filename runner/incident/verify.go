@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"crosscheck/runner/engine"
+	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
 	"crosscheck/witness/problem"
@@ -84,7 +85,7 @@ func (r *Room) rulesUnder(policy record.CompletionPolicy) recovery.Rules {
 // letChangesSettle makes sure that the span which is verified lies wholly after the last change.
 func (r *Room) letChangesSettle(ctx context.Context, writes int64) error {
 	if r.signals.CanAdvance() {
-		if p := r.proposals.current(); p != nil && closed(p.decided) {
+		if p := r.proposals.current(); p != nil && wake.Closed(p.decided) {
 			r.await(ctx, p.done)
 		}
 		r.proposals.clock.Lock()
@@ -220,7 +221,7 @@ func (r *Room) resolve(ctx context.Context, revision int, resolution record.Reso
 func (r *Room) askSignOff(revision int, resolution record.Resolution, refused chan<- error) <-chan struct{} {
 	r.book.mu.Lock()
 	defer r.book.mu.Unlock()
-	if r.book.signing != nil && !closed(r.book.signing) {
+	if r.book.signing != nil && !wake.Closed(r.book.signing) {
 		return r.book.signing
 	}
 	done := make(chan struct{})

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/runner/wake"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/problem"
@@ -63,9 +64,7 @@ func (c *Client) post(ctx context.Context, path string, request value.Value) (va
 		if !passing || attempt == maxAttempts || wait > longestWait || bounded && time.Until(deadline) < wait {
 			return response, last
 		}
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
+		if !wake.Sleep(ctx, wait) {
 			return response, last
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"sync"
 	"time"
+
+	"crosscheck/runner/wake"
 )
 
 // shortestBackOff applies where a 429 names no longer wait.
@@ -31,10 +33,7 @@ func (p *Pace) Wait(ctx context.Context) {
 	p.mu.Lock()
 	wait := time.Until(p.next)
 	p.mu.Unlock()
-	select {
-	case <-time.After(wait):
-	case <-ctx.Done():
-	}
+	wake.Sleep(ctx, wait)
 }
 
 // Count notes a request that is leaving now.

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"time"
 
+	program "crosscheck/runner/command"
+
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
@@ -88,7 +90,7 @@ func (c command) attend(ctx context.Context, v *view) (Outcome, error) {
 	defer stop()
 	stdout, stderr := &transcript{say: v.say}, &transcript{say: func(string) {}}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
-	err = runGroup(cmd)
+	err = program.RunAlone(cmd)
 	outcome := Outcome{Final: stdout.end()}
 	switch {
 	case tools.broken.Load() != nil:

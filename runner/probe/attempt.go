@@ -11,6 +11,7 @@ import (
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
@@ -183,7 +184,7 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Call)
 		return result, err
 	}
 	// A second application may land as late as the first.
-	pause(ctx, a.within(a.step))
+	wake.Sleep(ctx, a.within(a.step))
 	t.After, err = read(ctx, s)
 	a.seen.Seen, a.seen.Retried = a.seen.Effect.In(t), len(injection.Writes()) > len(a.known[a.step].requests)
 	result.Stops = result.Stops || result.Status != witness.StatusOK

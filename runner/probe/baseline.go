@@ -8,6 +8,7 @@ import (
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/authorized"
@@ -55,7 +56,7 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 	}
 	if k.result.Wrote && !k.result.Stops {
 		// Nothing is known yet of what to wait for, and a late write must not be put down to the next step.
-		pause(ctx, p.within(step))
+		wake.Sleep(ctx, p.within(step))
 	}
 	k.requests = injection.Writes()
 	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r browser.Outgoing) bool { return authorized.Origin(r.URL) != authorized.Origin(s.URL()) })
@@ -84,7 +85,7 @@ func (p *prober) repeat(ctx context.Context, s *engine.Session, step int, call e
 
 // awaitEffect reads the state into t.After until it shows the step's effect, for as long as a write may be late.
 func (p *prober) awaitEffect(ctx context.Context, s *engine.Session, step int, t *probe.Transition) (err error) {
-	for began := time.Now(); ; pause(ctx, reread) {
+	for began := time.Now(); ; wake.Sleep(ctx, reread) {
 		late := time.Since(began) >= p.within(step)
 		if t.After, err = read(ctx, s); err != nil || late {
 			return err
@@ -123,11 +124,4 @@ func read(ctx context.Context, s *engine.Session) (probe.State, error) {
 	}
 	seen, err := s.Observe(ctx)
 	return probe.StateOf(seen, site.Host), err
-}
-
-func pause(ctx context.Context, delay time.Duration) {
-	select {
-	case <-time.After(delay):
-	case <-ctx.Done():
-	}
 }

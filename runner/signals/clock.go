@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"crosscheck/runner/command"
+	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
@@ -76,10 +77,7 @@ func (r *Reader) stride(left time.Duration) time.Duration {
 }
 
 func waitUntil(ctx context.Context, deadline time.Time) error {
-	select {
-	case <-time.After(time.Until(deadline)):
-	case <-ctx.Done():
-	}
+	wake.Sleep(ctx, time.Until(deadline))
 	return ctx.Err()
 }
 

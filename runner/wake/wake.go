@@ -1,4 +1,4 @@
-// Package wake tells any number of waiters that something has changed.
+// Package wake has the ways of waiting that the runner shares: for a change, and for a while.
 package wake
 
 import "sync"

@@ -10,6 +10,7 @@ import (
 	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
+	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
@@ -40,14 +41,7 @@ type job struct {
 	err    error
 }
 
-func (j *job) running() bool {
-	select {
-	case <-j.done:
-		return false
-	default:
-		return true
-	}
-}
+func (j *job) running() bool { return !wake.Closed(j.done) }
 
 // hold starts work, and answers with its result or else that it is running.
 func hold[Out any](ctx context.Context, r request, what string, work func(context.Context) (Out, error)) (agent.Result, error) {
