@@ -75,8 +75,9 @@ type readings struct {
 func readingsOf(sent []Call, end Moment) readings {
 	r := readings{states: []witness.Observation{end.State}, toolsUnseen: end.Surface.Unseen}
 	for i, call := range sent {
-		r.states = append(r.states, call.Before, call.After, gapAfter(sent, i, end).After)
-		r.toolsUnseen = cmp.Or(r.toolsUnseen, call.SurfaceBefore.Unseen, call.SurfaceAfter.Unseen)
+		gap := gapAfter(sent, i, end)
+		r.states = append(r.states, call.Before, call.After, gap.After)
+		r.toolsUnseen = cmp.Or(r.toolsUnseen, call.SurfaceBefore.Unseen, call.SurfaceAfter.Unseen, gap.SurfaceAfter.Unseen)
 		r.declared = append(r.declared, call.Answers...)
 	}
 	return r
