@@ -4,6 +4,8 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"crosscheck/runner/gate"
 	"crosscheck/tui/console"
@@ -58,11 +60,14 @@ func (s seatOf) Leave(id witness.EvidenceID) error               { return s.desk
 
 func TestAKeyTypedAheadOfTheFirstSizeIsKept(t *testing.T) {
 	t.Parallel()
-	s, sizes := newSite(t.Context()), make(chan console.Size)
-	u := sit(t, s, 80, 24, func(o *console.Options) {
-		o.Evals, o.Sizes, o.Input = library{s}, sizes, io.MultiReader(strings.NewReader("3"), o.Input)
+	synctest.Test(t, func(t *testing.T) {
+		t.Cleanup(func() { time.Sleep(time.Minute) }) // on the bubble's clock, so that the console's timers end
+		s, sizes := newSite(t.Context()), make(chan console.Size)
+		u := sit(t, s, 80, 24, func(o *console.Options) {
+			o.Evals, o.Sizes, o.Input = library{s}, sizes, io.MultiReader(strings.NewReader("3"), o.Input)
+		})
+		synctest.Wait() // the console has done all that it can without a size
+		sizes <- u.size
+		u.sees("[3 Runs]")
 	})
-	u.until("the alternate screen", func(string) bool { return u.bytes() != "" })
-	sizes <- u.size
-	u.sees("[3 Runs]")
 }
