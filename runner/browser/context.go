@@ -66,6 +66,8 @@ type Context struct {
 	dialogs   map[*session]*dialog
 	reads     readCount
 	earlyNews []blockedNews
+	// ownRequests are the open requests to the policy's Own origins. It is nil with no policy, and once sealed.
+	ownRequests map[string]bool
 	// blockedPage is the address that the main tab was last kept from.
 	blockedPage string
 	// restoring is set while a stub stands in for the site.

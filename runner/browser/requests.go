@@ -63,6 +63,7 @@ type response struct {
 var graphQLBody = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query|mutation|fragment|\{)|"persistedQuery"`)
 
 func (c *Context) onRequest(s *session, event requestEvent) {
+	c.noteOwnRequest(event)
 	sent := event.Request
 	if earlier := c.requests[event.ID]; earlier != nil {
 		if event.Redirect == nil {
@@ -176,6 +177,7 @@ func (c *Context) onResponse(_ *session, event progressEvent) {
 }
 
 func (c *Context) onRequestFinished(s *session, event progressEvent) {
+	delete(c.ownRequests, event.ID)
 	r := c.requests[event.ID]
 	if r == nil {
 		return
@@ -209,6 +211,7 @@ func graphQLFailure(s *session, id string) string {
 }
 
 func (c *Context) onRequestFailed(_ *session, event progressEvent) {
+	delete(c.ownRequests, event.ID)
 	for _, f := range c.frames {
 		// A download or an empty response leaves the document in place.
 		if event.Canceled && string(f.loading) == event.ID {

@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/chromedp/cdproto/target"
@@ -15,6 +16,8 @@ const (
 	sealLimit = 3 * time.Second
 	// A page that has started no read for this long has loaded.
 	sealQuiet = 100 * time.Millisecond
+	// A request to the twin itself that is open for longer is taken for a long poll.
+	ownRequestLimit = time.Second
 )
 
 var (
@@ -36,6 +39,7 @@ func (c *Context) isolate() (settings target.CreateBrowserContextParams, err err
 	if c.guard, err = network.Start(*c.opts.Network); err != nil {
 		return settings, err
 	}
+	c.update(func() { c.ownRequests = map[string]bool{} })
 	// Without this rule loopback and link-local addresses go around a proxy.
 	return target.CreateBrowserContextParams{ProxyServer: c.guard.Proxy(), ProxyBypassList: "<-loopback>"}, nil
 }
@@ -44,6 +48,16 @@ func (c *Context) closeGuard() {
 	if c.guard != nil {
 		c.guard.Close()
 	}
+}
+
+// noteOwnRequest follows what a loading twin asks of its own origins, since the answer may lead it to read from others.
+func (c *Context) noteOwnRequest(event requestEvent) {
+	if c.ownRequests == nil || !slices.Contains([]string{"Fetch", "XHR", "Script"}, event.Type) ||
+		c.routeOf(event.Request.Method, event.Request.URL) != network.Direct {
+		return
+	}
+	c.ownRequests[event.ID] = true
+	c.updateAfter(ownRequestLimit, func() { delete(c.ownRequests, event.ID) })
 }
 
 // Seal waits until the loading page's reads have ended, for three seconds at most and streams aside. Then it cuts
@@ -55,20 +69,25 @@ func (c *Context) Seal(ctx context.Context) {
 		return
 	}
 	defer c.guard.Seal()
+	defer c.update(func() { c.ownRequests = nil })
 	ctx, cancel := context.WithTimeout(ctx, sealLimit)
 	defer cancel()
 	for quiet := false; !quiet; {
 		var before readCount
-		if c.await(ctx, func() bool { before = c.reads; return before.open == 0 && c.top().steady() }) != nil {
+		asked := false
+		if c.await(ctx, func() bool {
+			before, asked = c.reads, asked || len(c.ownRequests) > 0
+			return before.open+len(c.ownRequests) == 0 && c.top().steady()
+		}) != nil {
 			return
 		}
 		// A busy page has yet to act on what it has read. These fail only when the next round does.
 		_ = barrier(ctx, c.main)
-		// A twin that has needed nothing from elsewhere so far has no chain of reads to wait for.
-		if before.started > 0 {
+		// A twin that has needed nothing from elsewhere, and was waiting for nothing, has no chain of reads to wait for.
+		if before.started > 0 || asked {
 			wake.Sleep(ctx, sealQuiet)
 			_ = barrier(ctx, c.main)
 		}
-		c.update(func() { quiet = c.reads == before })
+		c.update(func() { quiet = c.reads == before && len(c.ownRequests) == 0 })
 	}
 }

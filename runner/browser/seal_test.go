@@ -3,9 +3,11 @@ package browser_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/browser/browsertest"
@@ -204,4 +206,21 @@ func TestAContextThatCannotBeIsolatedDoesNotRun(t *testing.T) {
 	p := under(t, nil)
 	p.Seal(p.ctx)
 	equal(t, p.Err() != nil, true)
+}
+
+func TestATwinIsNotSealedWhileItAsksItselfWhatToLoad(t *testing.T) {
+	t.Parallel()
+	library := count(t, false, pages{"/library.js": "done('loaded')"})
+	twin := browsertest.Serve(t, pages{"/": `<body><script>
+		const outcome = new Promise((resolve) => { window.done = resolve });
+		onload = () => fetch('/config').then((r) => r.text()).then((src) =>
+			document.body.append(Object.assign(document.createElement('script'), {src, onerror: () => done('refused')})));
+	</script>`}, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		time.Sleep(200 * time.Millisecond) // a slow server is the case
+		fmt.Fprint(w, library.URL+"/library.js")
+	}))
+	p := under(t, &network.Policy{Own: []string{twin}})
+	p.ok(p.Navigate(p.ctx, twin))
+	p.Seal(p.ctx)
+	equal(t, p.eval("outcome"), "loaded")
 }
