@@ -111,6 +111,7 @@ func (c *Context) adopt(parent *session, id target.SessionID, of target.ID, work
 		MaxTotalBufferSize: new(int64(8 << 20)), MaxResourceBufferSize: new(int64(2 << 20)), MaxPostDataSize: new(int64(64 << 10)),
 	})
 	c.intercept(s)
+	c.muteSockets(s)
 	post(s, target.SetAutoAttach, autoAttach)
 	if !worker {
 		c.frame(s, cdp.FrameID(of))

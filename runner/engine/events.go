@@ -41,7 +41,7 @@ func (s *Session) onEvent(event browser.Event) {
 	case browser.Overrun:
 		s.overrun(event.Message)
 	case browser.SocketOpened:
-		s.stopWriter()
+		s.mayWrite()
 	case browser.Crashed:
 		if s.life.Err() == nil {
 			s.Note(witness.Critical, event.Reason)

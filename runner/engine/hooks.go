@@ -14,9 +14,10 @@ type Hooks struct {
 	Blank, Loaded func(context.Context, *Session) error
 	// Closing is called after the teardown and before the verdict, however the run ended, if it had a page.
 	Closing func(*Session)
-	// WouldWrite, if set, keeps the session to reading: it is stopped at the page's first write, which does not leave,
-	// or first socket. WouldWrite is told first, perhaps more than once, and must not wait.
-	WouldWrite func()
+	// Writing, if set, is told of each write of the page, and of its first socket. It must not wait.
+	Writing func()
+	// OnlyReads has the session stopped once Writing has been told, before anything leaves.
+	OnlyReads bool
 }
 
 // OpenWith is Open with hooks.
@@ -33,23 +34,27 @@ func (s *Session) hook(ctx context.Context, call func(context.Context, *Session)
 	return call(ctx, s)
 }
 
-func (s *Session) blockWrites(ctx context.Context) error {
-	if s.hooks.WouldWrite == nil {
+func (s *Session) watchWrites(ctx context.Context) error {
+	if s.hooks.Writing == nil {
 		return nil
 	}
-	_, err := s.page.Block(ctx, func(r browser.Outgoing) bool {
-		if r.Writes {
-			s.stopWriter()
+	if s.hooks.OnlyReads {
+		if err := s.page.MuteSockets(ctx); err != nil {
+			return err
 		}
-		return r.Writes
-	})
+	}
+	_, err := s.page.Block(ctx, func(r browser.Outgoing) bool { return r.Writes && !s.mayWrite() })
 	return err
 }
 
-// stopWriter cancels the call under way before the page learns that its request has failed, so no tool is blamed for that.
-func (s *Session) stopWriter() {
-	if s.hooks.WouldWrite != nil {
-		s.hooks.WouldWrite()
+// mayWrite announces a write. A session that only reads has its call cancelled before the page learns that its request
+// has failed, so no tool is blamed for that.
+func (s *Session) mayWrite() bool {
+	if s.hooks.Writing != nil {
+		s.hooks.Writing()
+	}
+	if s.hooks.OnlyReads {
 		s.stop()
 	}
+	return !s.hooks.OnlyReads
 }

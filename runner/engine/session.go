@@ -213,7 +213,7 @@ func (s *Session) load(ctx context.Context) error {
 	if err := s.hook(ctx, s.hooks.Blank); err != nil {
 		return err
 	}
-	if err := s.blockWrites(ctx); err != nil {
+	if err := s.watchWrites(ctx); err != nil {
 		return err
 	}
 	loading, cancel := context.WithTimeout(ctx, max(openTimeout, s.Scenario.Timeout))

@@ -12,6 +12,8 @@ type job struct {
 	state jobState
 	// early says that the present attempt started before its turn, and so may only read.
 	early bool
+	// watched says that the present attempt is early, or that early ones depend on whether it writes.
+	watched bool
 }
 
 type jobState int
@@ -57,6 +59,7 @@ func (s *schedule) start() *job {
 	for _, j := range s.jobs {
 		if j.state == waiting && (j.hasTurn() || j.canStartEarly()) {
 			j.state, j.early = running, !j.hasTurn()
+			j.watched = j.early || j.mayShare && !j.lines[0].written && len(j.lines[0].jobs) > 1
 			return j
 		}
 	}
@@ -75,26 +78,26 @@ func (j *job) canStartEarly() bool {
 	return queue[slices.IndexFunc(queue, func(other *job) bool { return other == j || !other.mayShare })] == j
 }
 
-// end takes the end of an attempt, and returns the jobs whose runs count from now on.
-func (s *schedule) end(j *job, wrote bool) (done []*job) {
+// end takes the end of an attempt, and returns the jobs whose runs count from now on, and those whose runs never will.
+func (s *schedule) end(j *job, wrote bool) (done, setAside []*job) {
 	if j.state = provisional; !j.early {
 		done = append(done, s.count(j))
 	}
 	if !j.mayShare {
-		return done
+		return done, nil
 	}
 	l := j.lines[0]
 	if l.written = l.written || wrote; l.written {
 		for _, other := range l.jobs {
 			if other.state == provisional {
-				other.state = waiting
+				other.state, setAside = waiting, append(setAside, other)
 			}
 		}
 	}
 	for len(l.jobs) > 0 && l.jobs[0].state == provisional {
 		done = append(done, s.count(l.jobs[0]))
 	}
-	return done
+	return done, setAside
 }
 
 func (s *schedule) count(j *job) *job {

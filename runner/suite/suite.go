@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"slices"
+	"sync/atomic"
 
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
@@ -14,6 +14,7 @@ import (
 	"crosscheck/runner/steps"
 	"crosscheck/witness"
 	"crosscheck/witness/mask"
+	"crosscheck/witness/record"
 	"crosscheck/witness/report"
 )
 
@@ -68,7 +69,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 			}
 			go func() {
 				var wrote bool
-				runs[j.item], wrote = try(ctx, e, book, items[j.item], options, j.early)
+				runs[j.item], wrote = try(ctx, e, book, items[j.item], options, j)
 				ended <- attempt{j, wrote}
 			}()
 			progress.Running++
@@ -76,7 +77,11 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 		}
 		last := <-ended
 		progress.Running--
-		for _, j := range order.end(last.job, last.wrote) {
+		done, setAside := order.end(last.job, last.wrote)
+		for _, j := range setAside {
+			withdraw(e, book, runs[j.item].ID)
+		}
+		for _, j := range done {
 			progress.Done++
 			tell(&runs[j.item], j.item)
 		}
@@ -84,16 +89,33 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 	return runs
 }
 
-// try makes a run, and reports whether it wrote to a server. An early one is stopped before it can.
-func try(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options, early bool) (run report.Run, wrote bool) {
+// try makes a run, and reports whether a watched one wrote to a server. An early one is stopped before it can.
+func try(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options, j *job) (report.Run, bool) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	if early {
-		options.Steps.Hooks.WouldWrite = func() { stop(engine.ErrSetAside) }
+	var wrote atomic.Bool
+	if early := j.early; j.watched {
+		options.Steps.Hooks.OnlyReads = early
+		options.Steps.Hooks.Writing = func() {
+			if wrote.Store(true); early {
+				stop(engine.ErrSetAside)
+			}
+		}
 	}
-	run = runOne(ctx, e, book, item, options)
-	return run, errors.Is(context.Cause(ctx), engine.ErrSetAside) ||
-		!early && slices.ContainsFunc(run.Calls, func(call report.Call) bool { return slices.ContainsFunc(call.Requests, witness.Request.Writes) })
+	run := runOne(ctx, e, book, item, options)
+	return run, wrote.Load()
+}
+
+// withdraw takes back the verdict of an attempt that does not count, so that no list of runs shows it as the site's.
+func withdraw(e *engine.Engine, book *ledger.Ledger, id string) {
+	if id == "" {
+		return
+	}
+	// A ledger that fails here fails the next attempt too, which says so.
+	if run, err := history.Run(book, id); err == nil {
+		_, _ = e.Record(run.Scope, witness.System,
+			record.RunEnded{Verdict: witness.Inconclusive, Grade: witness.GradeNone, Withdrawn: engine.ErrSetAside.Error()})
+	}
 }
 
 func runOne(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options) report.Run {

@@ -6,11 +6,9 @@ import (
 	"slices"
 	"testing"
 
-	"crosscheck/data/history"
 	"crosscheck/runner/browser/browsertest"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
-	"crosscheck/runner/steps"
 	"crosscheck/runner/suite"
 	"crosscheck/witness"
 	"crosscheck/witness/report"
@@ -105,23 +103,6 @@ func TestSuites(t *testing.T) {
 			expect(t, suite.Run(enginetest.Context(t), e.Engine, e.Book, items(t, site, c.texts...), suite.Options{}), c.want...)
 			if site.Writes() != c.writes {
 				t.Errorf("%d writes arrived, want %d", site.Writes(), c.writes)
-			}
-		})
-	}
-
-	for name, script := range map[string]string{"write": enginetest.Add, "socket": `() => new Promise(() => new WebSocket('/socket'))`} {
-		t.Run("a run that may only read is set aside, unblamed, at a "+name, func(t *testing.T) {
-			t.Parallel()
-			site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("act", script)}, nil)
-			ctx, stop := context.WithCancelCause(enginetest.Context(t))
-			defer stop(nil)
-			id, err := steps.Run(ctx, e.Engine, site.Scenario(t, "steps: [{call: act}]"), steps.Options{Hooks: engine.Hooks{WouldWrite: func() { stop(engine.ErrSetAside) }}})
-			enginetest.Must(t, err)
-			run, err := history.Run(e.Book, id)
-			enginetest.Must(t, err)
-			setAside := slices.ContainsFunc(run.Findings, func(f witness.Finding) bool { return f.Message == engine.ErrSetAside.Error() })
-			if run.Verdict != witness.Inconclusive || !setAside || site.Writes() != 0 {
-				t.Errorf("it is %s after %d writes, with %+v", run.Verdict, site.Writes(), run.Findings)
 			}
 		})
 	}

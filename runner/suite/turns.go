@@ -25,7 +25,9 @@ func onlyCalls(s *scenarios.Scenario) bool {
 		return false
 	}
 	return s.Document.Get("policies").IsZero() && s.Sources.Prometheus == "" &&
-		!slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool { return step.Call == "" || len(step.Expect) > 0 || step.Status != "" })
+		!slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool {
+			return step.Call == "" || len(step.Expect) > 0 || step.Status != "" || step.Decision != ""
+		})
 }
 
 // turnsOf lists what a scenario waits for. Unless the caller has vouched for them, runs that can reach one

@@ -127,7 +127,7 @@ func (r *Run) apply(e record.Entry) {
 		}
 		r.State, r.Changed = p.State, r.State.Changes(p.State)
 	})
-	on(e, func(e record.Entry, p record.RunEnded) { r.RunEnded, r.Ended = p, e.Time })
+	on(e, r.end)
 	on(e, func(_ record.Entry, p record.CallSent) {
 		if call := r.Call(p.CallID); call != nil {
 			call.Status, call.Sent = witness.StatusRunning, true
@@ -138,6 +138,14 @@ func (r *Run) apply(e record.Entry) {
 			call.CallerWaits = p.Waiting
 		}
 	})
+}
+
+func (r *Run) end(e record.Entry, p record.RunEnded) {
+	if r.RunEnded = p; p.Withdrawn == "" {
+		r.Ended = e.Time
+		return
+	}
+	r.Findings = []witness.Finding{{Class: witness.HarnessError, Severity: witness.Critical, Message: p.Withdrawn}}
 }
 
 func (r *Run) startCall(e record.Entry, p record.CallStarted) {

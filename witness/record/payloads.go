@@ -38,10 +38,12 @@ type Performed struct {
 	Target string `json:"target"`
 }
 
-// RunEnded closes a run.
+// RunEnded closes a run. A second one withdraws the verdict of the first.
 type RunEnded struct {
 	Verdict witness.Verdict `json:"verdict"`
 	Grade   witness.Grade   `json:"grade"`
+	// Withdrawn says why the run does not count, and takes the place of its findings.
+	Withdrawn string `json:"withdrawn,omitempty"`
 }
 
 // ToolsListed is the page's whole tool list, whenever it has changed.

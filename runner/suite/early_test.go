@@ -1,0 +1,117 @@
+package suite_test
+
+import (
+	"net/http"
+	"slices"
+	"testing"
+
+	"golang.org/x/net/websocket"
+
+	"crosscheck/data/history"
+	"crosscheck/runner/browser/browsertest"
+	"crosscheck/runner/engine"
+	"crosscheck/runner/engine/enginetest"
+	"crosscheck/runner/steps"
+	"crosscheck/runner/suite"
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+	"crosscheck/witness/report"
+)
+
+const overSocket = `new Promise((done) => {
+	const socket = new WebSocket(origin.replace('http', 'ws') + '/socket');
+	socket.onopen = () => socket.send('add');
+	socket.onmessage = () => done(1);
+})`
+
+// writers are the ways in which a tool can raise the site's counter.
+var writers = map[string]string{
+	"a POST":   browsertest.Tool("add", enginetest.Add),
+	"a socket": browsertest.Tool("add", "() => "+overSocket),
+	"a worker's socket": browsertest.Tool("add", "() => new Promise((done) => { new Worker(URL.createObjectURL(new Blob([`"+overSocket+
+		".then(postMessage)`]))).onmessage = () => done(1) })"),
+	"a POST that no call started": browsertest.Tool("add", `() => new Promise((done) => { window.queued = done })`) +
+		`<script>setInterval(() => { const done = window.queued; window.queued = null; if (done) fetch('/add', {method: 'POST'}).then(() => done(1)) }, 20)</script>`,
+}
+
+// runBehindAWait runs two scenarios on one server. The first can wait, with its tool wait, until the second has had its early attempt.
+func runBehindAWait(t *testing.T, writer, first, second string) (runs []report.Run, attempts []witness.Verdict, count int64) {
+	t.Helper()
+	e := enginetest.New(t, engine.Options{})
+	ctx := enginetest.Context(t)
+	page := writer + browsertest.Tool("wait", `async () => (await fetch('/wait')).status`) +
+		browsertest.Tool("need", `async ({n}) => { if ((await (await fetch('/state')).json()).n != n) throw new Error('no') }`)
+	var site *enginetest.Site
+	site = enginetest.NewSite(t, enginetest.Pages{"/": page}, enginetest.Routes{
+		"/wait": func(http.ResponseWriter, *http.Request) {
+			for after := int64(0); ; {
+				entries, err := e.Follow(ctx, after)
+				if err != nil || slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == record.KindRunEnded }) {
+					return
+				}
+				after = entries[len(entries)-1].Seq
+			}
+		},
+		"/socket": websocket.Handler(func(socket *websocket.Conn) {
+			var text string
+			if websocket.Message.Receive(socket, &text) == nil {
+				site.Counter.Add(1)
+				_ = websocket.Message.Send(socket, "added") // the page may have gone
+			}
+		}).ServeHTTP,
+	})
+	runs = suite.Run(ctx, e.Engine, e.Book, []suite.Item{{Scenario: site.Scenario(t, "timeout: 1m\n"+first)}, {Scenario: site.Scenario(t, second)}}, suite.Options{})
+	listed, err := history.Outlines(e.Book, 10)
+	enginetest.Must(t, err)
+	for _, run := range listed {
+		attempts = append(attempts, run.Verdict)
+		if run.Verdict == witness.Inconclusive && (len(run.Findings) != 1 || run.Findings[0].Message != engine.ErrSetAside.Error()) {
+			t.Errorf("an attempt that was set aside has the findings %+v", run.Findings)
+		}
+	}
+	slices.Sort(attempts)
+	return runs, attempts, site.Counter.Load()
+}
+
+func TestEarlyRunsGiveTheResultsOfRunsInOrder(t *testing.T) {
+	t.Parallel()
+	const waits, writes = "steps: [{call: wait}]", "steps: [{call: wait}, {call: add}]"
+	for way, writer := range writers {
+		for name, c := range map[string]struct {
+			first, second string
+			want          witness.Verdict
+		}{
+			"arrives once":               {waits, "steps: [{call: add}]", witness.Passed},
+			"withdraws an early failure": {writes, "steps: [{call: need, args: {n: 1}}]", witness.Passed},
+			"withdraws an early pass":    {writes, "steps: [{call: need, args: {n: 0}}]", witness.Failed},
+		} {
+			t.Run(way+" "+name, func(t *testing.T) {
+				t.Parallel()
+				runs, attempts, count := runBehindAWait(t, writer, c.first, c.second)
+				if runs[0].Verdict != witness.Passed || runs[1].Verdict != c.want || count != 1 {
+					t.Errorf("%d writes arrived, and the runs are %+v", count, runs)
+				}
+				if want := slices.Sorted(slices.Values([]witness.Verdict{witness.Passed, witness.Inconclusive, c.want})); !slices.Equal(attempts, want) {
+					t.Errorf("the ledger lists %v, want %v", attempts, want)
+				}
+			})
+		}
+	}
+}
+
+func TestARunWithADecisionNeverStartsEarly(t *testing.T) {
+	t.Parallel()
+	e := enginetest.New(t, engine.Options{})
+	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add) +
+		browsertest.Tool("pay", `async () => (await fetch('/add')).status`, enginetest.Consequential)}, nil)
+	items := []suite.Item{{Scenario: site.Scenario(t, "steps: [{call: add}]")}, {Scenario: site.Scenario(t, "steps: [{call: pay, decision: approve}]")}}
+	suite.Run(enginetest.Context(t), e.Engine, e.Book, items, suite.Options{Steps: steps.Options{ScriptedDecisions: true},
+		Progress: func(p suite.Progress) {
+			if p.Running > 1 {
+				t.Error("two ran at once")
+			}
+		}})
+	if site.Writes() != 2 {
+		t.Errorf("%d writes arrived, want one from each run", site.Writes())
+	}
+}
