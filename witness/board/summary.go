@@ -6,6 +6,7 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
 
@@ -18,7 +19,7 @@ func (c *Call) Said() string {
 	}
 	switch {
 	case !c.Reply.IsZero():
-		return escape.Clip(c.Reply.Plain(), summaryCharacters)
+		return escape.Clip(reply.Of(c.Reply).Gist().Plain(), summaryCharacters)
 	case c.Message != "":
 		return c.Message
 	case c.Status == witness.StatusOK:

@@ -37,3 +37,15 @@ func TestAnMCPResultIsReadThrough(t *testing.T) {
 		t.Errorf("Select gives %s, and Claim %s", selected, claimed)
 	}
 }
+
+func TestAGistDropsOnlyWrapping(t *testing.T) {
+	const block = `{"type":"text","text":"Added"}`
+	if got := reply.Of(value.MustParse(`{"content":[` + block + `]}`)).Gist().Plain(); got != "Added" {
+		t.Errorf("the gist is %s", got)
+	}
+	for _, whole := range []string{`{"content":[` + block + `],"isError":true}`, `{"content":[` + block + `,` + block + `]}`, `{"content":[{"type":"image"}]}`} {
+		if got := reply.Of(value.MustParse(whole)).Gist().Plain(); got != whole {
+			t.Errorf("the gist of %s is %s", whole, got)
+		}
+	}
+}
