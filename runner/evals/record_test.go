@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -245,4 +246,30 @@ func TestARecordingIsNamedAfterItsFile(t *testing.T) {
 	d := open(t, enginetest.New(t, engine.Options{}), "practice:store")
 	d.call("update_cart", `{"product_id": "mug-ceramic-001", "quantity": 1}`)
 	d.save(d.propose(), "name: recorded\n")
+}
+
+func TestARerunWarnsWhenOnlyTheRecordingsOwnItemIsThere(t *testing.T) {
+	t.Parallel()
+	var dropping atomic.Bool
+	var site *enginetest.Site
+	site = enginetest.NewSite(t, enginetest.Pages{"/": "<script>fetch('/api/notes')</script>" + browsertest.Tool("add_note",
+		`async ({title}) => { await fetch('/api/notes', {method: 'POST'}); localStorage.last = title }`)},
+		enginetest.Routes{"/api/notes": func(w http.ResponseWriter, r *http.Request) {
+			if r.Method == http.MethodPost && !dropping.Load() {
+				site.Counter.Add(1)
+			}
+			w.Header().Set("Content-Type", "application/json")
+			fmt.Fprintf(w, `{"notes": [{"title": "older"}%s]}`, strings.Repeat(`, {"title": "rent"}`, int(site.Counter.Load())))
+		}})
+	d := open(t, enginetest.New(t, engine.Options{}), site.URL)
+	d.call("add_note", `{"title": "rent"}`)
+	scenario, err := scenarios.Load(d.save(d.propose(), "{path: notes.notes, changed: true, severity: warning}"), scenarios.LoadOptions{})
+	enginetest.Must(t, err)
+	if run := d.engine.Run(t, scenario, steps.Options{}); len(run.Findings) != 0 {
+		t.Errorf("the honest rerun has %+v", run.Findings)
+	}
+	dropping.Store(true)
+	if run := d.engine.Run(t, scenario, steps.Options{}); len(run.Findings) != 1 || !strings.HasSuffix(run.Findings[0].Message, "expected it to change") {
+		t.Errorf("the rerun that wrote nothing has %+v", run.Findings)
+	}
 }

@@ -23,6 +23,7 @@ const (
 	Contains  Operator = "contains"
 	Count     Operator = "count"
 	Unchanged Operator = "unchanged"
+	Changed   Operator = "changed"
 	ChangedBy Operator = "changed_by"
 	AtLeast   Operator = "at_least"
 	AtMost    Operator = "at_most"
@@ -32,7 +33,7 @@ const (
 )
 
 // Operators lists every operator.
-var Operators = []Operator{Equals, NotEquals, Exists, Absent, Contains, Count, Unchanged, ChangedBy, AtLeast, AtMost, Matches, SameAs, Like}
+var Operators = []Operator{Equals, NotEquals, Exists, Absent, Contains, Count, Unchanged, Changed, ChangedBy, AtLeast, AtMost, Matches, SameAs, Like}
 
 // The roots that a path may have without an observer.
 const (
@@ -67,7 +68,7 @@ type Check struct {
 func (c Check) Rule() string {
 	words := strings.ReplaceAll(string(c.Operator), "_", " ")
 	switch c.Operator {
-	case Exists, Absent, Unchanged:
+	case Exists, Absent, Unchanged, Changed:
 		return words
 	case SameAs:
 		return words + " " + c.Operand.Str()
@@ -85,7 +86,9 @@ func (c Check) Roots() []string {
 }
 
 // Relative reports whether the check compares with an earlier reading.
-func (c Check) Relative() bool { return c.Operator == Unchanged || c.Operator == ChangedBy }
+func (c Check) Relative() bool {
+	return c.Operator == Unchanged || c.Operator == Changed || c.Operator == ChangedBy
+}
 
 // Hold is how long the check must go on passing: a late write could break one that asserts that nothing happened.
 func (c Check) Hold() time.Duration {

@@ -38,6 +38,7 @@ func TestOperators(t *testing.T) {
 		{"s", check.Contains, `{"a":1}`, "", []string{`[{"a":1,"b":2}]`}, []string{`[{"a":2}]`}},
 		{"s", check.Count, "0", "", []string{"[]", "{}"}, []string{"[1]", "null", ""}},
 		{"s", check.Unchanged, "true", "[1]", []string{"[1.0]"}, []string{"[]", ""}},
+		{"s", check.Changed, "true", "[1]", []string{"[1, 1]", ""}, []string{"[1.0]"}},
 		{"s", check.ChangedBy, "0.2", "0.1", []string{"0.3"}, []string{"0.30000000000000004", `"0.3"`}},
 		{"s", check.ChangedBy, "1", "", []string{"1"}, []string{""}},
 		{"s", check.AtLeast, "2", "", []string{"2", "10"}, []string{"1.99", `"3"`, ""}},
@@ -102,4 +103,25 @@ func TestAWatchEndsAndDecidesOnlyOnARealReading(t *testing.T) {
 			t.Fatalf("it is %s after %d readings", got, took)
 		}
 	})
+}
+
+func TestWhatMovesByItselfIsNoChange(t *testing.T) {
+	read := func(text string, volatile bool) witness.Observation {
+		return witness.Observation{{Name: "s", Value: value.MustParse(text), Ignore: []string{"s.at"}, Volatile: volatile}}
+	}
+	for _, c := range []struct {
+		path, after string
+		volatile    bool
+		want        witness.Outcome
+	}{
+		{"s", `{"n": 2, "at": 2}`, false, witness.Held},
+		{"s", `{"n": 1, "at": 2}`, false, witness.Breached},
+		{"s.at", `{"n": 1, "at": 2}`, false, witness.Unobserved},
+		{"s", `{"n": 2, "at": 2}`, true, witness.Unobserved},
+	} {
+		made := check.Check{Path: value.MustPath(c.path), Operator: check.Changed}
+		if got := made.Evaluate(check.Evidence{Before: read(`{"n": 1, "at": 1}`, c.volatile), After: read(c.after, c.volatile)}).Outcome; got != c.want {
+			t.Errorf("%+v is %s", c, got)
+		}
+	}
 }

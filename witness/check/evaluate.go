@@ -52,7 +52,10 @@ func (e Evidence) pick(state witness.Observation, path value.Path) selection {
 
 // Evaluate makes the check once. No check holds on an unavailable reading.
 func (c Check) Evaluate(e Evidence) witness.CheckResult {
-	if c.Once || c.Operator == Unchanged && c.spansIgnored(e.Before) {
+	if c.Operator == Changed && MovesByItself(e.After, c.Path) {
+		c.unresolved = cmp.Or(c.unresolved, c.Path.String()+" is volatile or ignored, so a change there shows nothing")
+	}
+	if c.Once || (c.Operator == Unchanged || c.Operator == Changed) && c.spansIgnored(e.Before) {
 		e.Before, e.After = e.Before.Stable(), e.After.Stable()
 	}
 	seen := e.pick(e.After, c.Path)
@@ -105,7 +108,7 @@ func (c Check) reference(e Evidence) selection {
 	switch c.Operator {
 	case Exists, Absent:
 		return selection{}
-	case Unchanged, ChangedBy:
+	case Unchanged, Changed, ChangedBy:
 		before := e.pick(e.Before, c.Path)
 		if before.unavailable != "" {
 			before.unavailable = "before the call, " + before.unavailable
@@ -135,7 +138,7 @@ func (c Check) test(seen, reference selection) (bool, string) {
 		return seen.absent(), ""
 	case Equals:
 		return value.Equal(got, want), typeOddity(seen, want)
-	case NotEquals:
+	case NotEquals, Changed:
 		return !value.Equal(got, want), ""
 	case Unchanged:
 		return value.Equal(got, want), ""

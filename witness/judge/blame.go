@@ -126,6 +126,9 @@ func repeats(told []witness.Finding, f witness.Finding) bool {
 
 func expectation(result witness.CheckResult) string {
 	text := escape.Clip(result.Rule, briefCharacters)
+	if result.Rule == string(check.Changed) {
+		return "it to change"
+	}
 	operator, _, _ := strings.Cut(result.Rule, " ")
 	switch operator {
 	case "equals":

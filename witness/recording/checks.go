@@ -11,6 +11,7 @@ import (
 	"crosscheck/witness/check"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
+	"crosscheck/witness/vars"
 )
 
 // clipped is what a call's effects hold for a stored value that is too large.
@@ -100,6 +101,10 @@ func (r *recorder) checkList(in scope, path, key string, before, after value.Val
 		}
 		ours = true
 		r.add(in.item(true), path, check.Contains, wanted, "")
+		if !asNew && len(vars.Names(wanted.String())) == 0 {
+			// A rerun finds this run's item. Only a warning, as an honest tool may add nothing the second time.
+			r.add(in.item(true), path, check.Changed, value.Boolean(true), "warns if only an earlier run's item is there")
+		}
 	}
 	for _, gone := range r.removed(in, before, after) {
 		ours = true

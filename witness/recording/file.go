@@ -14,15 +14,19 @@ import (
 func (d Draft) File(site value.Value) []byte {
 	document := d.document(site)
 	var file strings.Builder
-	file.WriteString("# Recorded with Crosscheck. Run it with: crosscheck run FILE")
-	if slices.ContainsFunc(document.Get("steps").Items(), func(step value.Value) bool { return !step.Get("decision").IsZero() }) {
-		file.WriteString(" --scripted-decisions")
-	}
-	file.WriteString("\n")
+	file.WriteString("# Recorded with Crosscheck. Run it with: " + d.Command() + " FILE\n")
 	for _, member := range document.Members() {
 		writeBlock(&file, "", member)
 	}
 	return []byte(file.String())
+}
+
+// Command is what runs the file, less its name.
+func (d Draft) Command() string {
+	if slices.ContainsFunc(d.Items, func(item Item) bool { return item.On && item.Kind == Step && !item.Body.Get("decision").IsZero() }) {
+		return "crosscheck run --scripted-decisions"
+	}
+	return "crosscheck run"
 }
 
 func (d Draft) document(site value.Value) value.Value {

@@ -144,6 +144,9 @@ func (r *recorder) checkStep(in scope, call judge.Call, later witness.Observatio
 func (r *recorder) add(item Item, path string, operator check.Operator, operand value.Value, note string) {
 	item.Kind, item.Label = Check, path+" "+string(operator)+" "+flow(operand)
 	item.Body = value.ObjectOf(value.Field("path", value.Text(path)), value.Field(string(operator), operand))
+	if operator == check.Changed {
+		item.Body = item.Body.With("severity", value.Text(string(witness.Warning)))
+	}
 	if note != "" {
 		item.Label += " (" + note + ")"
 	}

@@ -111,7 +111,7 @@ func (d *dialog) save() tea.Cmd {
 		switch d.saving = false; {
 		case err == nil:
 			d.c.Close(d)
-			d.c.SayHowToRun("Saved.", "crosscheck run", path)
+			d.c.SayHowToRun("Saved.", draft.Command(), path)
 		case slices.Contains(d.c.Overlays, view.Overlay(d)):
 			d.trouble, d.naming = problem.Sentence(err), true
 		default:
