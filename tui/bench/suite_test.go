@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"crosscheck/witness/value"
 )
@@ -31,19 +32,24 @@ func BenchmarkSuite(b *testing.B) {
 }
 
 func timeCommand(b *testing.B, program string, arguments ...string) {
-	for b.Loop() {
+	reportMedian(b, func() {
 		cmd := exec.Command(program, arguments...)
 		cmd.Dir = b.TempDir()
 		if out, err := cmd.CombinedOutput(); err != nil {
 			b.Fatalf("%v\n%s", err, out)
 		}
-	}
-	reportSeconds(b)
+	})
 }
 
-func reportSeconds(b *testing.B) {
+func reportMedian(b *testing.B, run func()) {
+	var times []time.Duration
+	for range starts {
+		began := time.Now()
+		run()
+		times = append(times, time.Since(began))
+	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N), "s")
+	b.ReportMetric(medianMS(times)/1000, "s")
 }
 
 func timeFloor(b *testing.B, browser, url, suite string) {
@@ -51,7 +57,7 @@ func timeFloor(b *testing.B, browser, url, suite string) {
 	check(b, err)
 	cases, err := value.Parse(data)
 	check(b, err)
-	for b.Loop() {
+	reportMedian(b, func() {
 		c, stop := startBare(b, browser)
 		for _, one := range cases.Items() {
 			closeIt := c.open(url)
@@ -59,8 +65,7 @@ func timeFloor(b *testing.B, browser, url, suite string) {
 			closeIt()
 		}
 		stop()
-	}
-	reportSeconds(b)
+	})
 }
 
 func (c *bare) callAll(expected value.Value) {
