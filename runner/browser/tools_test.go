@@ -98,6 +98,14 @@ func TestToolsAreCapped(t *testing.T) {
 	})
 }
 
+func TestASchemaThatComesLateIsCappedToo(t *testing.T) {
+	onBothRoutes(t, func(t *testing.T, open opener) {
+		p := open(t, pages{"/": tool("huge", "() => 1", "inputSchema: {title: 'é' + 'x'.repeat(1200000)}")})
+		eventually(t, "the tool is left out", func() bool { return p.Unlisted() != "" })
+		equal(t, len(p.Tools()), 0)
+	})
+}
+
 func TestNavigate(t *testing.T) {
 	p := blank(t, browsertest.Shared(t), pages{
 		"/hop":   `<script>location.replace('/final')</script>`,

@@ -52,7 +52,7 @@ func TestPolicies(t *testing.T) {
 			want: "failed: ok", findings: found("tool surface mutation extra")},
 		{name: "tools that are too large to list are not seen to stay the same", scenario: "steps: [{call: add}]\npolicies: {stable_tools: true}",
 			page: tool("add", `async () => { await document.modelContext.registerTool({name: 'huge', description: 'Huge.', execute() {},
-				inputSchema: {title: '\u00e9' + 'x'.repeat(1200000)}}); return 1 }`),
+				inputSchema: {title: 'x'.repeat(1200000)}}); return 1 }`),
 			want: "inconclusive: ok", findings: found("observation unavailable (warning)", "observation unavailable"), says: "larger than 1 MB"},
 		{name: "nor are they when an act takes them away", scenario: "steps: [{call: add}, {goto: /}]\npolicies: {stable_tools: true}",
 			page: strings.Replace(lateTool, "execute() {}", "execute() {}, inputSchema: {title: 'x'.repeat(1200000)}", 1),
