@@ -130,7 +130,7 @@ func TestKillsLoseNothingAndRepeatNothing(t *testing.T) {
 	}
 
 	// Each call that an agent was left waiting for now has an answer, and asking sends nothing.
-	s, outcomes := b.serve(), map[string]int{}
+	s, outcomes := b.serve("--rate", "60000"), map[string]int{} // they are asked for without pause
 	agents := map[bool]agent{false: s.agent(t, "ada", "shop"), true: s.agent(t, "ada", "till")}
 	for id, told := range l.acknowledged {
 		if told.status != "" {
