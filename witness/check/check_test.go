@@ -116,6 +116,7 @@ func TestWhatMovesByItselfIsNoChange(t *testing.T) {
 	}{
 		{"s", `{"n": 2, "at": 2}`, false, witness.Held},
 		{"s", `{"n": 1, "at": 2}`, false, witness.Breached},
+		{"s.*", `{"n": 1, "at": 2}`, false, witness.Breached},
 		{"s.at", `{"n": 1, "at": 2}`, false, witness.Unobserved},
 		{"s", `{"n": 2, "at": 2}`, true, witness.Unobserved},
 	} {

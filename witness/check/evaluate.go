@@ -55,7 +55,7 @@ func (c Check) Evaluate(e Evidence) witness.CheckResult {
 	if c.Operator == Changed && MovesByItself(e.After, c.Path) {
 		c.unresolved = cmp.Or(c.unresolved, c.Path.String()+" is volatile or ignored, so a change there shows nothing")
 	}
-	if c.Once || (c.Operator == Unchanged || c.Operator == Changed) && c.spansIgnored(e.Before) {
+	if c.Once || c.Operator == Changed || c.Operator == Unchanged && c.spansIgnored(e.Before) {
 		e.Before, e.After = e.Before.Stable(), e.After.Stable()
 	}
 	seen := e.pick(e.After, c.Path)
