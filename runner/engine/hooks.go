@@ -40,6 +40,7 @@ func (s *Session) watchWrites(ctx context.Context) error {
 	}
 	if s.hooks.OnlyReads {
 		if err := s.page.MuteSockets(ctx); err != nil {
+			s.mayWrite() // an older browser cannot keep the session to reading
 			return err
 		}
 	}
