@@ -12,12 +12,8 @@ import (
 	"crosscheck/witness/record"
 )
 
-var (
-	// ErrInterrupted ends a run whose steps were cut short.
-	ErrInterrupted = errors.New("the run was interrupted")
-	// ErrSetAside is the cause with which a run is stopped so that it can be made again.
-	ErrSetAside = errors.New("the run started before its turn and was set aside, to be made again with the server to itself")
-)
+// ErrInterrupted ends a run whose steps were cut short.
+var ErrInterrupted = errors.New("the run was interrupted")
 
 // Finish makes the contract's final checks, ends the run and closes the session. Only the first ending counts.
 func (s *Session) Finish(ctx context.Context) error {

@@ -142,9 +142,6 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 	if s.openErr = siteErr; siteErr == nil {
 		s.openErr = s.load(ctx)
 	}
-	if s.openErr != nil && errors.Is(context.Cause(ctx), ErrSetAside) {
-		s.openErr = ErrSetAside
-	}
 	close(s.ready)
 	defer e.sessionsChanged.Fire()
 	if s.openErr != nil {

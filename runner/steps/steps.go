@@ -55,9 +55,7 @@ func Run(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, op
 	session.ScreenshotAtFailure(options.Screenshot)
 	session.Drive()
 	if err := (&driver{session: session, Options: options}).drive(ctx); err != nil {
-		if errors.Is(context.Cause(ctx), engine.ErrSetAside) {
-			err = engine.ErrSetAside
-		} else if ctx.Err() != nil {
+		if ctx.Err() != nil {
 			err = engine.ErrInterrupted
 		}
 		return session.Scope.Run, session.Abort(err)

@@ -18,6 +18,8 @@ import (
 	"crosscheck/witness/report"
 )
 
+const setAside = "the run started before its turn and was set aside, to be made again with the server to itself"
+
 const overSocket = `new Promise((done) => {
 	const socket = new WebSocket(origin.replace('http', 'ws') + '/socket');
 	socket.onopen = () => socket.send('add');
@@ -65,7 +67,7 @@ func runBehindAWait(t *testing.T, writer, first, second string) (runs []report.R
 	enginetest.Must(t, err)
 	for _, run := range listed {
 		attempts = append(attempts, run.Verdict)
-		if run.Verdict == witness.Inconclusive && (len(run.Findings) != 1 || run.Findings[0].Message != engine.ErrSetAside.Error()) {
+		if run.Verdict == witness.Inconclusive && (len(run.Findings) != 1 || run.Findings[0].Message != setAside) {
 			t.Errorf("an attempt that was set aside has the findings %+v", run.Findings)
 		}
 	}

@@ -43,6 +43,8 @@ type Progress struct {
 	Item int
 }
 
+const setAsideReason = "the run started before its turn and was set aside, to be made again with the server to itself"
+
 var errInterrupted = errors.New("the suite was interrupted before this run started")
 
 // Run returns one run for each item, in the items' order. Book is the engine's ledger.
@@ -91,14 +93,14 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 
 // try makes a run, and reports whether a watched one wrote to a server. An early one is stopped before it can.
 func try(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options, j *job) (report.Run, bool) {
-	ctx, stop := context.WithCancelCause(ctx)
-	defer stop(nil)
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
 	var wrote atomic.Bool
 	if early := j.early; j.watched {
 		options.Steps.Hooks.OnlyReads = early
 		options.Steps.Hooks.Writing = func() {
 			if wrote.Store(true); early {
-				stop(engine.ErrSetAside)
+				stop()
 			}
 		}
 	}
@@ -114,7 +116,7 @@ func withdraw(e *engine.Engine, book *ledger.Ledger, id string) {
 	// A ledger that fails here fails the next attempt too, which says so.
 	if run, err := history.Run(book, id); err == nil {
 		_, _ = e.Record(run.Scope, witness.System,
-			record.RunEnded{Verdict: witness.Inconclusive, Grade: witness.GradeNone, Withdrawn: engine.ErrSetAside.Error()})
+			record.RunEnded{Verdict: witness.Inconclusive, Grade: witness.GradeNone, Withdrawn: setAsideReason})
 	}
 }
 
