@@ -35,6 +35,25 @@ func Pieces(line string) iter.Seq[Piece] {
 	}
 }
 
+// PiecesWithin is Pieces, but gives a cluster wider than width by its characters: a cluster can be of any length.
+func PiecesWithin(line string, width int) iter.Seq[Piece] {
+	return func(yield func(Piece) bool) {
+		for piece := range Pieces(line) {
+			if piece.Cells <= width {
+				if !yield(piece) {
+					return
+				}
+				continue
+			}
+			for _, r := range piece.Text {
+				if !yield(first(string(r))) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func first(line string) Piece {
 	switch {
 	case line[0] == ansi.ESC:

@@ -60,7 +60,7 @@ func Wrap(text string, width int) []string {
 	var lines []string
 	for line := range strings.SplitSeq(text, "\n") {
 		start, at, used, lastBreak, usedAtBreak := 0, 0, 0, 0, 0
-		for piece := range cells.Pieces(line) {
+		for piece := range cells.PiecesWithin(line, width) {
 			for used+piece.Cells > width && at > start {
 				if lastBreak <= start || usedAtBreak < width/2 {
 					lastBreak, usedAtBreak = at, used

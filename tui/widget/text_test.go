@@ -1,6 +1,7 @@
 package widget_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,7 +13,21 @@ import (
 )
 
 func text() *rapid.Generator[string] {
-	return rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom([]rune("ab  漢😀🏽कि\u0301"))))
+	joining := []rune("ab  漢😀🏽🇩कि\u094d\u0301\u20e3\u0d4e\u0e33\u1100\u1161\u11a8\uff9e")
+	return rapid.OneOf(rapid.String(), rapid.StringOf(rapid.RuneFrom(joining)))
+}
+
+func TestAClusterWiderThanTheLineIsBroken(t *testing.T) {
+	for line, want := range map[string][]string{
+		"漢🏽🏽":                {"漢🏽", "🏽"},
+		"aकिििििb":           {"aकिि", "िििb"},
+		"\u1100\u1100\u1100": {"\u1100\u1100", "\u1100"},
+		"a👍🏽":                {"a", "👍🏽"},
+	} {
+		if got := widget.Wrap(line, 4); !slices.Equal(got, want) {
+			t.Errorf("%q became %q, not %q", line, got, want)
+		}
+	}
 }
 
 func TestWrapDropsNothingAndFits(t *testing.T) {
