@@ -78,6 +78,8 @@ func TestTheFirstChangeIsNamed(t *testing.T) {
 		{`(?s)(\{\s+"name": "a.md".*?\}),(.*?\})`, `$2,$1`, "attachment a.md was reordered"},
 		{`"proof"`, `"audit"`, "header was edited"},
 		{`"version": 1`, `"version": 2`, "header was edited"},
+		{`"version": 1,`, `"version": 10`, "line 4 is damaged"},
+		{`(?s)"version": 1.*`, `"version": 2,`, "cut short"},
 		{`crosscheck bundle`, `other`, "header was edited"},
 		{`"use"`, `"verdict": "passed", "use"`, `unknown key "verdict" was added on line 4`},
 		{`"seq":2,`, `$0"Actor":"operator",`, `unknown key "Actor" was added on line 9`},

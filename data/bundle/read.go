@@ -83,7 +83,7 @@ func Parse(data []byte) (*Sealed, error) {
 		return nil, problem.New(hintExport, "this is not a Crosscheck bundle")
 	case errors.Is(err, errTooMany):
 		return nil, tooLarge()
-	case f.isNewer():
+	case f.isNewer(data):
 		return nil, problem.New("upgrade Crosscheck", "the bundle has version %d, and this Crosscheck knows only up to %d", f.Version, formatVersion)
 	case err != nil:
 		return nil, altered(describe(err, data))
@@ -106,11 +106,11 @@ func (f *file) isBundle(data []byte) bool {
 		(bytes.Contains(start, []byte(`"`+formatName+`"`)) || bytes.Contains(data, []byte(`"ed25519_key"`)) && bytes.Contains(data, []byte(`"contents"`)))
 }
 
-// isNewer tells a later version from a bundle of this one whose version was edited.
-func (f *file) isNewer() bool {
+// isNewer tells a later version from a bundle of this one whose version was edited, and from broken JSON.
+func (f *file) isNewer(data []byte) bool {
 	ours := f.fileHeader
 	ours.Version = formatVersion
-	return f.Version > formatVersion && (len(f.Contents) == 0 || f.Contents[0] != ours.part())
+	return f.Version > formatVersion && (len(f.Contents) == 0 || f.Contents[0] != ours.part()) && jsontext.Value(data).IsValid()
 }
 
 // describe says where the strict reader stopped.
