@@ -3,6 +3,9 @@
 # The program is static, and tests and linters then share its compiled packages.
 export CGO_ENABLED = 0
 
+# Property tests draw the same inputs in each run, so a commit has one result. `make properties` draws new ones.
+export RAPID_SEED ?= 1
+
 build:
 	go build -o bin/crosscheck .
 

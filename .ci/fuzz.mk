@@ -1,7 +1,8 @@
-.PHONY: fuzz steadiness
+.PHONY: fuzz properties steadiness
 
 FUZZTIME ?= 30s
 FUZZFLAGS ?=
+CHECKS ?= 20000
 ROUNDS ?= 200
 JOBS ?= 12
 
@@ -11,6 +12,10 @@ fuzz:
 		echo "$${file%/*} $$name"; \
 		go test "$${file%/*}" -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 200x $(FUZZFLAGS) || failed=1; \
 	done; exit $$failed; }
+
+# Runs the packages that have property tests on a random seed, which a failure prints.
+properties:
+	RAPID_SEED=0 RAPID_CHECKS=$(CHECKS) go test -vet=off -count=1 $(sort $(dir $(shell grep -rl --include='*_test.go' 'rapid\.Check' .)))
 
 # With every core kept busy, no honest practice scenario may fail or be inconclusive, and no faulty one may pass.
 steadiness: build
