@@ -45,6 +45,8 @@ func (w *writer) verdict() md.Inline {
 	switch {
 	case !ok:
 		return md.Format("Verdict: **none**, since the run had not ended")
+	case ended.is.Withdrawn != "":
+		return md.Format("Verdict: **%s**, since %s (%s)", word(ended.is.Verdict), md.Text(ended.is.Withdrawn), ended.cite())
 	case ended.is.Verdict == witness.Passed && ended.is.Grade == witness.GradeNone:
 		return md.Format("Verdict: **calls ran, nothing checked** (%s)", ended.cite())
 	default:

@@ -108,10 +108,14 @@ func (w *writer) findings() {
 		}
 	}
 	for _, e := range w.entries {
+		run := w.board.Run(e.Run)
+		if run != nil && run.Withdrawn != "" {
+			continue
+		}
 		ended, _ := record.Decode[record.CallEnded](e)
 		checked, _ := record.Decode[record.Checked](e)
 		add(e, ended.Findings...)
-		add(e, standing(checked.Findings, w.board.Run(e.Run))...)
+		add(e, standing(checked.Findings, run)...)
 		if watched, _ := record.Decode[record.ProposalWatched](e); watched.Finding != nil {
 			add(e, *watched.Finding)
 		}

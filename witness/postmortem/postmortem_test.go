@@ -184,3 +184,18 @@ func TestARunThatDidNotEndHasNoVerdict(t *testing.T) {
 	s.add(witness.Step, record.CallStarted{ToolCall: witness.ToolCall{Tool: "pay"}})
 	wantAll(t, postmortem.Of(s.entries, "r1", ""), "# Run: one mug", "Verdict: **none**", "| `pay` | no result recorded |", "false success: the total did not move (`e3`)")
 }
+
+func TestAWithdrawnRunSaysWhyAndAccusesNoTool(t *testing.T) {
+	s := &story{t: t, run: "r1"}
+	s.add(witness.Operator, record.RunStarted{Name: "one mug"})
+	call := s.add(witness.Step, record.CallStarted{ToolCall: witness.ToolCall{Tool: "discount"}})
+	s.add(witness.Step, record.CallEnded{CallID: call, Status: witness.StatusOK,
+		Findings: []witness.Finding{{Class: witness.FalseSuccess, Severity: witness.Critical, Message: "the total did not move"}}})
+	s.add(witness.System, record.RunEnded{Verdict: witness.Failed, Grade: witness.GradeNone})
+	s.add(witness.System, record.RunEnded{Verdict: witness.Inconclusive, Grade: witness.GradeNone, Withdrawn: "it was set aside"})
+	text := postmortem.Of(s.entries, "r1", "")
+	wantAll(t, text, "Verdict: **inconclusive**, since it was set aside (`e5`)")
+	if strings.Contains(text, "false success") {
+		t.Errorf("a finding stands in:\n%s", text)
+	}
+}
