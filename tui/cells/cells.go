@@ -45,8 +45,8 @@ func PiecesWithin(line string, width int) iter.Seq[Piece] {
 				}
 				continue
 			}
-			for _, r := range piece.Text {
-				if !yield(first(string(r))) {
+			for character := range strings.SplitSeq(piece.Text, "") {
+				if !yield(first(character)) {
 					return
 				}
 			}

@@ -19,10 +19,11 @@ func text() *rapid.Generator[string] {
 
 func TestAClusterWiderThanTheLineIsBroken(t *testing.T) {
 	for line, want := range map[string][]string{
-		"漢🏽🏽":                {"漢🏽", "🏽"},
-		"aकिििििb":           {"aकिि", "िििb"},
-		"\u1100\u1100\u1100": {"\u1100\u1100", "\u1100"},
-		"a👍🏽":                {"a", "👍🏽"},
+		"漢🏽🏽":                              {"漢🏽", "🏽"},
+		"aकिििििb":                         {"aकिि", "िििb"},
+		"\u1100\u1100\u1100":               {"\u1100\u1100", "\u1100"},
+		"\u0d4e\u0d4e\u0d4e\u0d4e\xffabcd": {"\u0d4e\u0d4e\u0d4e\u0d4e", "\xffabc", "d"},
+		"a👍🏽":                              {"a", "👍🏽"},
 	} {
 		if got := widget.Wrap(line, 4); !slices.Equal(got, want) {
 			t.Errorf("%q became %q, not %q", line, got, want)
