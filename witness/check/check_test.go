@@ -126,3 +126,31 @@ func TestWhatMovesByItselfIsNoChange(t *testing.T) {
 		}
 	}
 }
+
+func TestAChangeIsInWhatThePathSelects(t *testing.T) {
+	const keyed = `{"items": [{"key": "a", "n": 1}]}`
+	for _, c := range []struct {
+		path, before, after string
+		operator            check.Operator
+		want                witness.Outcome
+	}{
+		{"s.*", `{"a": 1, "b": 2}`, `{"b": 2, "a": 1}`, check.Changed, witness.Breached},
+		{"s.*", `{"a": 1, "b": 2}`, `{"b": 2, "a": 1}`, check.Unchanged, witness.Held},
+		{"s.*", `{"a": 1, "b": 2}`, `{"b": 1, "a": 2}`, check.Unchanged, witness.Breached},
+		{"s..n", `[{"a": {"n": 1}, "b": {"n": 2}}]`, `[{"b": {"n": 2}, "a": {"n": 1}}]`, check.Changed, witness.Breached},
+		{"s.*", `[1, 2]`, `[2, 1]`, check.Changed, witness.Held},
+		{"s.at", `{"at": 1}`, `{}`, check.Changed, witness.Unobserved},
+		{"s", `{"at": 1}`, `{"at": 2, "n": 1}`, check.Changed, witness.Held},
+		{"s", `{"at": 1, "n": 1}`, `{"at": 2}`, check.Changed, witness.Held},
+		{"s.items[?@.key == 'a']", keyed, `{"items": []}`, check.Changed, witness.Unobserved},
+		{"s.items[?@.key != 'a']", `{"items": []}`, keyed, check.Changed, witness.Breached},
+	} {
+		read := func(text string) witness.Observation {
+			return witness.Observation{{Name: "s", Value: value.MustParse(text), Ignore: []string{"s.at", "s.items[*].key"}}}
+		}
+		made := check.Check{Path: value.MustPath(c.path), Operator: c.operator}
+		if got := made.Evaluate(check.Evidence{Before: read(c.before), After: read(c.after)}).Outcome; got != c.want {
+			t.Errorf("%+v is %s", c, got)
+		}
+	}
+}

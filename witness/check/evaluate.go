@@ -50,13 +50,31 @@ func (e Evidence) pick(state witness.Observation, path value.Path) selection {
 	}
 }
 
+func (e Evidence) stable() Evidence { return Evidence{e.Before.Stable(), e.After.Stable(), e.Reply} }
+
+func (e Evidence) differs(path value.Path) bool {
+	return !value.Equal(e.pick(e.Before, path).value, e.pick(e.After, path).value)
+}
+
+func sorted(state witness.Observation) witness.Observation {
+	state = slices.Clone(state)
+	for i := range state {
+		state[i].Value = state[i].Value.Sorted()
+	}
+	return state
+}
+
 // Evaluate makes the check once. No check holds on an unavailable reading.
 func (c Check) Evaluate(e Evidence) witness.CheckResult {
-	if c.Operator == Changed && MovesByItself(e.After, c.Path) {
+	if (c.Operator == Changed || c.Operator == Unchanged) && !c.Path.Singular() {
+		// Matches come in the order of keys, which means nothing.
+		e.Before, e.After = sorted(e.Before), sorted(e.After)
+	}
+	if c.Operator == Changed && !e.stable().differs(c.Path) && (MovesByItself(e.Before, c.Path) || MovesByItself(e.After, c.Path)) {
 		c.unresolved = cmp.Or(c.unresolved, c.Path.String()+" is volatile or ignored, so a change there shows nothing")
 	}
-	if c.Once || c.Operator == Changed || c.Operator == Unchanged && c.spansIgnored(e.Before) {
-		e.Before, e.After = e.Before.Stable(), e.After.Stable()
+	if c.Once || c.Operator == Changed && e.differs(c.Path) || c.Operator == Unchanged && c.spansIgnored(e.Before) {
+		e = e.stable()
 	}
 	seen := e.pick(e.After, c.Path)
 	if c.Operator == Like && c.Path.String() == ReplyRoot {

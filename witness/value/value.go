@@ -182,6 +182,13 @@ func (v Value) Map(change func(key string, child Value) Value) Value {
 	}
 }
 
+// Sorted returns v with the members of every object in the order of their keys.
+func (v Value) Sorted() Value {
+	v = v.Map(func(_ string, child Value) Value { return child.Sorted() })
+	slices.SortFunc(v.members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
+	return v
+}
+
 // Equal compares by meaning: numbers as decimals, objects whatever their key order.
 func Equal(a, b Value) bool {
 	if a.kind != b.kind || a.Len() != b.Len() {
