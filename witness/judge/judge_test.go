@@ -69,3 +69,16 @@ func TestARetriedOrCanceledWriteIsNoFailure(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyACheckThatPinsAValueClearsItsCall(t *testing.T) {
+	for operator, want := range map[check.Operator]witness.Class{check.ChangedBy: witness.AssertionMismatch, check.Changed: witness.FalseSuccess} {
+		own := check.Check{Path: isOne.Path, Operator: operator, Operand: value.Int(2), Severity: witness.Critical}
+		seen := check.Evidence{Before: counter(0), After: counter(2)}
+		call := judge.Call{Status: witness.StatusOK, Before: seen.Before, After: seen.After,
+			Checks: []check.Check{own}, Results: []witness.CheckResult{own.Evaluate(seen)}}
+		run := judge.Run{Start: seen.Before, Calls: []judge.Call{call}, Checks: []check.Check{isOne}, Results: []witness.CheckResult{isOne.Evaluate(seen)}}
+		if findings := run.Findings(); len(findings) != 1 || findings[0].Class != want {
+			t.Errorf("after %s the findings are %+v", operator, findings)
+		}
+	}
+}

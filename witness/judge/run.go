@@ -126,7 +126,7 @@ func (c Call) vindicated(path value.Path) bool {
 		if c.Results[i].Outcome != witness.Held {
 			return false
 		}
-		exact := made.Operator == check.Equals || made.Operator == check.SameAs || made.Operator == check.Count || made.Relative()
+		exact := slices.Contains([]check.Operator{check.Equals, check.SameAs, check.Count, check.Unchanged, check.ChangedBy}, made.Operator)
 		pinned = pinned || exact && made.Path.String() == path.String()
 	}
 	return pinned
