@@ -16,8 +16,6 @@ const (
 	sealLimit = 3 * time.Second
 	// A page that has started no read for this long has loaded.
 	sealQuiet = 100 * time.Millisecond
-	// A request to the twin itself that is open for longer is taken for a long poll.
-	ownRequestLimit = time.Second
 )
 
 var (
@@ -57,7 +55,6 @@ func (c *Context) noteOwnRequest(event requestEvent) {
 		return
 	}
 	c.ownRequests[event.ID] = true
-	c.updateAfter(ownRequestLimit, func() { delete(c.ownRequests, event.ID) })
 }
 
 // Seal waits until the loading page's reads have ended, for three seconds at most and streams aside. Then it cuts

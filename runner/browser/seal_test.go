@@ -216,7 +216,7 @@ func TestATwinIsNotSealedWhileItAsksItselfWhatToLoad(t *testing.T) {
 		onload = () => fetch('/config').then((r) => r.text()).then((src) =>
 			document.body.append(Object.assign(document.createElement('script'), {src, onerror: () => done('refused')})));
 	</script>`}, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		time.Sleep(200 * time.Millisecond) // a slow server is the case
+		time.Sleep(1100 * time.Millisecond) // a slow server is the case
 		fmt.Fprint(w, library.URL+"/library.js")
 	}))
 	p := under(t, &network.Policy{Own: []string{twin}})
