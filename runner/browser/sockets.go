@@ -12,7 +12,8 @@ var socketsOffline = network.EmulateNetworkConditionsByRuleParams{MatchedNetwork
 	{URLPattern: "ws://*:*", Offline: true}, {URLPattern: "wss://*:*", Offline: true},
 }}
 
-// MuteSockets keeps the messages of WebSockets from leaving. Call it before the site is opened.
+// MuteSockets keeps the messages of WebSockets from leaving, and shared and service workers from running.
+// Call it before the site is opened.
 func (c *Context) MuteSockets(ctx context.Context) error {
 	c.update(func() { c.meddling.socketsMuted = true })
 	if _, err := command(ctx, c.main, network.EmulateNetworkConditionsByRule, socketsOffline); err != nil {
@@ -25,4 +26,13 @@ func (c *Context) muteSockets(s *session) {
 	if c.meddling.socketsMuted {
 		post(s, network.EmulateNetworkConditionsByRule, socketsOffline)
 	}
+}
+
+// holdsBack tells of a new target whose sockets cannot be muted, and reports whether it must stay paused for that.
+func (c *Context) holdsBack(targetType string) bool {
+	if targetType != "shared_worker" && targetType != "service_worker" {
+		return false
+	}
+	c.tellOnce(SharedWorkerStarted{})
+	return c.meddling.socketsMuted
 }

@@ -48,6 +48,9 @@ func (a attachment) belongsWith(s *session) bool {
 }
 
 func (c *Context) onAttached(parent *session, event attachment) {
+	if c.holdsBack(event.TargetInfo.Type) {
+		return
+	}
 	switch info := event.TargetInfo; info.Type {
 	case "page":
 		c.adoptPopup(event)

@@ -40,7 +40,7 @@ func (s *Session) onEvent(event browser.Event) {
 		s.overrun(event.Reason + "; " + fewerTools)
 	case browser.Overrun:
 		s.overrun(event.Message)
-	case browser.SocketOpened:
+	case browser.SocketOpened, browser.SharedWorkerStarted:
 		s.mayWrite()
 	case browser.Crashed:
 		if s.life.Err() == nil {

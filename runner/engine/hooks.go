@@ -14,7 +14,7 @@ type Hooks struct {
 	Blank, Loaded func(context.Context, *Session) error
 	// Closing is called after the teardown and before the verdict, however the run ended, if it had a page.
 	Closing func(*Session)
-	// Writing, if set, is told of each write of the page, and of its first socket. It must not wait.
+	// Writing, if set, is told of each write of the page, and of its first socket or shared worker. It must not wait.
 	Writing func()
 	// OnlyReads has the session stopped once Writing has been told, before anything leaves.
 	OnlyReads bool

@@ -1,6 +1,8 @@
 package suite_test
 
 import (
+	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"testing"
@@ -32,8 +34,32 @@ var writers = map[string]string{
 	"a socket": browsertest.Tool("add", "() => "+overSocket),
 	"a worker's socket": browsertest.Tool("add", "() => new Promise((done) => { new Worker(URL.createObjectURL(new Blob([`"+overSocket+
 		".then(postMessage)`]))).onmessage = () => done(1) })"),
+	"a shared worker's socket": browsertest.Tool("add", "() => new Promise((done) => { new SharedWorker(URL.createObjectURL(new Blob([`onconnect = ({ports}) => "+
+		overSocket+".then((n) => ports[0].postMessage(n))`], {type: 'text/javascript'}))).port.onmessage = () => done(1) })"),
+	"a service worker's socket": browsertest.Tool("add", `async () => {
+		await navigator.serviceWorker.register('/service.js');
+		(await navigator.serviceWorker.ready).active.postMessage(1);
+		return new Promise((done) => { navigator.serviceWorker.onmessage = () => done(1) })
+	}`),
+	"a popup's socket": browsertest.Tool("add", `() => new Promise((done) => {
+		(window.channel = new BroadcastChannel('added')).onmessage = () => done(1);
+		open('/popup', '', 'noopener');
+	})`),
 	"a POST that no call started": browsertest.Tool("add", `() => new Promise((done) => { window.queued = done })`) +
 		`<script>setInterval(() => { const done = window.queued; window.queued = null; if (done) fetch('/add', {method: 'POST'}).then(() => done(1)) }, 20)</script>`,
+}
+
+var waitAndNeed = browsertest.Tool("wait", `async () => (await fetch('/wait')).status`) +
+	browsertest.Tool("need", `async ({n}) => { if ((await (await fetch('/state')).json()).n != n) throw new Error('no') }`)
+
+func awaitARunsEnd(ctx context.Context, e *enginetest.Engine) {
+	for after := int64(0); ; {
+		entries, err := e.Follow(ctx, after)
+		if err != nil || slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == record.KindRunEnded }) {
+			return
+		}
+		after = entries[len(entries)-1].Seq
+	}
 }
 
 // runBehindAWait runs two scenarios on one server. The first can wait, with its tool wait, until the second has had its early attempt.
@@ -41,18 +67,15 @@ func runBehindAWait(t *testing.T, writer, first, second string) (runs []report.R
 	t.Helper()
 	e := enginetest.New(t, engine.Options{})
 	ctx := enginetest.Context(t)
-	page := writer + browsertest.Tool("wait", `async () => (await fetch('/wait')).status`) +
-		browsertest.Tool("need", `async ({n}) => { if ((await (await fetch('/state')).json()).n != n) throw new Error('no') }`)
 	var site *enginetest.Site
-	site = enginetest.NewSite(t, enginetest.Pages{"/": page}, enginetest.Routes{
-		"/wait": func(http.ResponseWriter, *http.Request) {
-			for after := int64(0); ; {
-				entries, err := e.Follow(ctx, after)
-				if err != nil || slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == record.KindRunEnded }) {
-					return
-				}
-				after = entries[len(entries)-1].Seq
-			}
+	site = enginetest.NewSite(t, enginetest.Pages{
+		"/":      writer + waitAndNeed,
+		"/popup": "<script>" + overSocket + ".then((n) => new BroadcastChannel('added').postMessage(n))</script>",
+	}, enginetest.Routes{
+		"/wait": func(http.ResponseWriter, *http.Request) { awaitARunsEnd(ctx, e) },
+		"/service.js": func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/javascript")
+			fmt.Fprint(w, "onmessage = ({source}) => "+overSocket+".then((n) => source.postMessage(n))")
 		},
 		"/socket": websocket.Handler(func(socket *websocket.Conn) {
 			var text string
@@ -115,5 +138,30 @@ func TestARunWithADecisionNeverStartsEarly(t *testing.T) {
 		}})
 	if site.Writes() != 2 {
 		t.Errorf("%d writes arrived, want one from each run", site.Writes())
+	}
+}
+
+func TestAnEarlyRunDoesNotCountBehindAnInterruptedOne(t *testing.T) {
+	t.Parallel()
+	e := enginetest.New(t, engine.Options{})
+	ctx, interrupt := context.WithCancel(enginetest.Context(t))
+	defer interrupt()
+	site := enginetest.NewSite(t, enginetest.Pages{"/": writers["a POST"] + waitAndNeed}, enginetest.Routes{
+		"/wait": func(_ http.ResponseWriter, r *http.Request) {
+			awaitARunsEnd(ctx, e)
+			interrupt()
+			<-r.Context().Done()
+		},
+	})
+	items := []suite.Item{{Scenario: site.Scenario(t, "timeout: 1m\nsteps: [{call: wait}, {call: add}]")}, {Scenario: site.Scenario(t, "steps: [{call: need, args: {n: 1}}]")}}
+	for i, run := range suite.Run(ctx, e.Engine, e.Book, items, suite.Options{}) {
+		if run.Verdict != witness.Inconclusive {
+			t.Errorf("run %d is %s", i+1, run.Verdict)
+		}
+	}
+	listed, err := history.Outlines(e.Book, 10)
+	enginetest.Must(t, err)
+	if len(listed) != 2 || listed[0].Verdict != witness.Inconclusive || listed[1].Verdict != witness.Inconclusive {
+		t.Errorf("the ledger lists %+v", listed)
 	}
 }

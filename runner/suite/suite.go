@@ -79,7 +79,8 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 		}
 		last := <-ended
 		progress.Running--
-		done, setAside := order.end(last.job, last.wrote)
+		// An interrupted run might have gone on to write.
+		done, setAside := order.end(last.job, last.wrote || ctx.Err() != nil)
 		for _, j := range setAside {
 			withdraw(e, book, runs[j.item].ID)
 		}
