@@ -135,6 +135,9 @@ func (e *Engine) Entry(id witness.EvidenceID) (record.Entry, error) {
 // Ledger returns the ledger, for reading. Entries are written through Record.
 func (e *Engine) Ledger() ledger.Reader { return e.options.Ledger }
 
+// SharesProfile reports whether sessions have one profile's cookies and storage, in place of their own.
+func (e *Engine) SharesProfile() bool { return e.options.Browser.Profile != "" }
+
 // Attend records that an agent or operator is here, and returns the function that records its leaving.
 func (e *Engine) Attend(actor witness.Actor) (leave func()) {
 	// Presence decides nothing, and a ledger that fails here refuses the first call too.

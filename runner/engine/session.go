@@ -197,7 +197,7 @@ func (s *Session) load(ctx context.Context) error {
 	}
 	observers := &observe.Set{Observers: s.Scenario.Observe, Sources: s.Scenario.Sources, Base: base, Dir: s.Scenario.Dir,
 		CallTool: s.readTool, Variables: s.variable, Masker: s.engine.masker}
-	tab := browser.ContextOptions{UseProfile: options.Browser.Profile != "", OnEvent: s.onEvent,
+	tab := browser.ContextOptions{UseProfile: s.engine.SharesProfile(), OnEvent: s.onEvent,
 		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale}
 	if s.fork != nil {
 		tab.UseProfile, tab.Network, observers.Permits = false, &s.fork.Network, s.fork.Network.Owns

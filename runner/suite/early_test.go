@@ -4,12 +4,14 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"golang.org/x/net/websocket"
 
 	"crosscheck/data/history"
+	"crosscheck/runner/browser"
 	"crosscheck/runner/browser/browsertest"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
@@ -163,5 +165,29 @@ func TestAnEarlyRunDoesNotCountBehindAnInterruptedOne(t *testing.T) {
 	enginetest.Must(t, err)
 	if len(listed) != 2 || listed[0].Verdict != witness.Inconclusive || listed[1].Verdict != witness.Inconclusive {
 		t.Errorf("the ledger lists %+v", listed)
+	}
+}
+
+func TestRunsThatShareAProfileGoOneAtATime(t *testing.T) {
+	t.Parallel()
+	e := enginetest.New(t, engine.Options{Browser: browser.Options{Profile: filepath.Join(t.TempDir(), "profile")}})
+	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("next", `({n}) => {
+		if (Number(localStorage.n ?? 0) != n) throw new Error('out of turn');
+		localStorage.n = n + 1;
+	}`)}, nil)
+	for round, jobs := range []int{0, 2} {
+		var items []suite.Item
+		for i := range 2 {
+			items = append(items, suite.Item{Scenario: site.Scenario(t, fmt.Sprintf("steps: [{call: next, args: {n: %d}}]", 2*round+i))})
+		}
+		for _, run := range suite.Run(enginetest.Context(t), e.Engine, e.Book, items, suite.Options{Jobs: jobs, Progress: func(p suite.Progress) {
+			if p.Running > 1 {
+				t.Errorf("with %d jobs, two ran at once", jobs)
+			}
+		}}) {
+			if run.Verdict != witness.Passed {
+				t.Errorf("with %d jobs: %+v", jobs, run.Findings)
+			}
+		}
 	}
 }

@@ -52,6 +52,9 @@ var errInterrupted = errors.New("the suite was interrupted before this run start
 func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Item, options Options) []report.Run {
 	// Runs mostly wait, and each open page costs memory.
 	jobs := cmp.Or(max(options.Jobs, 0), min(3*runtime.GOMAXPROCS(0), 8))
+	if e.SharesProfile() {
+		jobs = 1
+	}
 	runs, order := make([]report.Run, len(items)), newSchedule(items, options)
 	type attempt struct {
 		job   *job
