@@ -56,10 +56,12 @@ func (e Evidence) differs(path value.Path) bool {
 	return !value.Equal(e.pick(e.Before, path).value, e.pick(e.After, path).value)
 }
 
-func sorted(state witness.Observation) witness.Observation {
+func sorted(state witness.Observation, root string) witness.Observation {
 	state = slices.Clone(state)
-	for i := range state {
-		state[i].Value = state[i].Value.Sorted()
+	for i, reading := range state {
+		if reading.Name == root {
+			state[i].Value = reading.Value.Sorted()
+		}
 	}
 	return state
 }
@@ -68,12 +70,19 @@ func sorted(state witness.Observation) witness.Observation {
 func (c Check) Evaluate(e Evidence) witness.CheckResult {
 	if (c.Operator == Changed || c.Operator == Unchanged) && !c.Path.Singular() {
 		// Matches come in the order of keys, which means nothing.
-		e.Before, e.After = sorted(e.Before), sorted(e.After)
+		e.Before, e.After = sorted(e.Before, c.Path.Root()), sorted(e.After, c.Path.Root())
 	}
-	if c.Operator == Changed && !e.stable().differs(c.Path) && (MovesByItself(e.Before, c.Path) || MovesByItself(e.After, c.Path)) {
-		c.unresolved = cmp.Or(c.unresolved, c.Path.String()+" is volatile or ignored, so a change there shows nothing")
-	}
-	if c.Once || c.Operator == Changed && e.differs(c.Path) || c.Operator == Unchanged && c.spansIgnored(e.Before) {
+	switch {
+	case c.Operator == Changed:
+		stable := e.stable()
+		if !stable.differs(c.Path) && (MovesByItself(e.Before, c.Path) || MovesByItself(e.After, c.Path)) {
+			c.unresolved = cmp.Or(c.unresolved, c.Path.String()+" is volatile or ignored, so a change there shows nothing")
+		}
+		// A filter on an ignored part may match more once that part is gone, so the change must show both ways.
+		if c.Once || e.differs(c.Path) {
+			e = stable
+		}
+	case c.Once, c.Operator == Unchanged && c.spansIgnored(e.Before):
 		e = e.stable()
 	}
 	seen := e.pick(e.After, c.Path)
