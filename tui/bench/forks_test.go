@@ -24,8 +24,7 @@ func BenchmarkForks(b *testing.B) {
 				times = append(times, time.Since(began))
 				agent.stop()
 			}
-			b.ReportMetric(0, "ns/op")
-			b.ReportMetric(medianMS(times)/1000, "s")
+			reportSeconds(b, times)
 		})
 	}
 }

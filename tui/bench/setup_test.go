@@ -58,3 +58,8 @@ func statusMB(pid int, field string) float64 {
 	kilobytes, _ := strconv.ParseFloat(strings.TrimSpace(figure), 64)
 	return kilobytes / 1024
 }
+
+func reportSeconds(b *testing.B, times []time.Duration) {
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(medianMS(times)/1000, "s")
+}

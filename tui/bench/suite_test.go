@@ -48,8 +48,7 @@ func reportMedian(b *testing.B, run func()) {
 		run()
 		times = append(times, time.Since(began))
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(medianMS(times)/1000, "s")
+	reportSeconds(b, times)
 }
 
 func timeFloor(b *testing.B, browser, url, suite string) {

@@ -175,22 +175,24 @@ func TestHostileProseStaysText(t *testing.T) {
 	}
 }
 
-func TestARunThatDidNotEndHasNoVerdict(t *testing.T) {
+// falseDiscount is a run under way, whose one call was a false success.
+func falseDiscount(t *testing.T) *story {
 	s := &story{t: t, run: "r1"}
 	s.add(witness.Operator, record.RunStarted{Name: "one mug"})
 	call := s.add(witness.Step, record.CallStarted{ToolCall: witness.ToolCall{Tool: "discount"}})
 	s.add(witness.Step, record.CallEnded{CallID: call, Status: witness.StatusOK,
 		Findings: []witness.Finding{{Class: witness.FalseSuccess, Severity: witness.Critical, Message: "the total did not move"}}})
+	return s
+}
+
+func TestARunThatDidNotEndHasNoVerdict(t *testing.T) {
+	s := falseDiscount(t)
 	s.add(witness.Step, record.CallStarted{ToolCall: witness.ToolCall{Tool: "pay"}})
 	wantAll(t, postmortem.Of(s.entries, "r1", ""), "# Run: one mug", "Verdict: **none**", "| `pay` | no result recorded |", "false success: the total did not move (`e3`)")
 }
 
 func TestAWithdrawnRunSaysWhyAndAccusesNoTool(t *testing.T) {
-	s := &story{t: t, run: "r1"}
-	s.add(witness.Operator, record.RunStarted{Name: "one mug"})
-	call := s.add(witness.Step, record.CallStarted{ToolCall: witness.ToolCall{Tool: "discount"}})
-	s.add(witness.Step, record.CallEnded{CallID: call, Status: witness.StatusOK,
-		Findings: []witness.Finding{{Class: witness.FalseSuccess, Severity: witness.Critical, Message: "the total did not move"}}})
+	s := falseDiscount(t)
 	s.add(witness.System, record.RunEnded{Verdict: witness.Failed, Grade: witness.GradeNone})
 	s.add(witness.System, record.RunEnded{Verdict: witness.Inconclusive, Grade: witness.GradeNone, Withdrawn: "it was set aside"})
 	text := postmortem.Of(s.entries, "r1", "")
