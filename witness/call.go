@@ -3,8 +3,6 @@
 package witness
 
 import (
-	"slices"
-	"strconv"
 	"strings"
 
 	"crosscheck/witness/value"
@@ -109,66 +107,6 @@ type Hints struct {
 type ToolCall struct {
 	Tool      string      `json:"tool"`
 	Arguments value.Value `json:"arguments,omitzero"`
-}
-
-// Effects is what the browser saw a call do, with no scenario needed.
-type Effects struct {
-	Requests []Request `json:"requests,omitempty"`
-	// Storage paths start with localStorage or sessionStorage.
-	Storage       []value.Change `json:"storage,omitempty"`
-	ConsoleErrors []string       `json:"console_errors,omitempty"`
-	Dialogs       []Dialog       `json:"dialogs,omitempty"`
-	ToolsAdded    []string       `json:"tools_added,omitempty"`
-	ToolsRemoved  []string       `json:"tools_removed,omitempty"`
-}
-
-// Request is a network request that a call started.
-type Request struct {
-	Method string `json:"method"`
-	URL    string `json:"url"`
-	// Status is 0 for a request that failed or had not ended.
-	Status int `json:"status,omitempty"`
-	// Failure says why it failed without, or despite, its status.
-	Failure string `json:"failure,omitempty"`
-	// Canceled is a request that the page gave up or left behind. The server may have applied it.
-	Canceled bool `json:"canceled,omitempty"`
-	// Blocked is a request that a fork kept from leaving, and Body what it would have sent.
-	Blocked    bool        `json:"blocked,omitempty"`
-	Body       value.Value `json:"body,omitzero"`
-	Beacon     bool        `json:"beacon,omitempty"`
-	ThirdParty bool        `json:"third_party,omitempty"`
-}
-
-func (r Request) String() string {
-	result := "had not ended"
-	switch {
-	case r.Blocked:
-		result = "not sent"
-	case r.Canceled:
-		result = "canceled"
-	case r.Status != 0:
-		result = strings.TrimSpace(strconv.Itoa(r.Status) + " " + r.Failure)
-	case r.Failure != "":
-		result = r.Failure
-	}
-	return r.Method + " " + r.URL + " (" + result + ")"
-}
-
-// Writes reports whether the method is one that changes things.
-func (r Request) Writes() bool {
-	return !slices.Contains([]string{"GET", "HEAD", "OPTIONS"}, r.Method)
-}
-
-// Failed reports whether the request was seen to fail.
-func (r Request) Failed() bool {
-	return !r.Canceled && !r.Blocked && (r.Failure != "" || r.Status >= 400)
-}
-
-// Dialog is an alert, confirm, prompt or beforeunload that the page opened.
-type Dialog struct {
-	Type     string `json:"type"`
-	Message  string `json:"message"`
-	Accepted bool   `json:"accepted"`
 }
 
 // Code says why a call or an agent's request was refused. Codes are stable.

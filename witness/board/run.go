@@ -28,6 +28,8 @@ type Run struct {
 	State witness.Observation
 	// Changed is how State differs from the state before it.
 	Changed []value.Change
+	// Page is the page's text, where a console has no observer to show.
+	Page record.PageShown
 	// Calls are the latest calls, oldest first, and CallCount counts them all.
 	Calls     []*Call
 	CallCount int
@@ -128,6 +130,12 @@ func (r *Run) apply(e record.Entry) {
 		r.State, r.Changed = p.State, r.State.Changes(p.State)
 	})
 	on(e, r.end)
+	on(e, func(_ record.Entry, p record.PageShown) { r.Page = p })
+	on(e, func(_ record.Entry, p record.CallAmended) {
+		if call := r.Call(p.CallID); call != nil {
+			call.Effects = p.Effects
+		}
+	})
 	on(e, func(_ record.Entry, p record.CallSent) {
 		if call := r.Call(p.CallID); call != nil {
 			call.Status, call.Sent = witness.StatusRunning, true

@@ -12,6 +12,8 @@ const (
 	KindObserverCalled Kind = "observer_called"
 	KindCallAwaited    Kind = "call_awaited"
 	KindCallEnded      Kind = "call_ended"
+	KindCallAmended    Kind = "call_amended"
+	KindPageShown      Kind = "page_shown"
 	KindRequestOpened  Kind = "request_opened"
 	KindRequestViewed  Kind = "request_viewed"
 	KindRequestClosed  Kind = "request_closed"
@@ -33,6 +35,8 @@ func (CallStarted) Kind() Kind    { return KindCallStarted }
 func (CallSent) Kind() Kind       { return KindCallSent }
 func (CallAwaited) Kind() Kind    { return KindCallAwaited }
 func (CallEnded) Kind() Kind      { return KindCallEnded }
+func (CallAmended) Kind() Kind    { return KindCallAmended }
+func (PageShown) Kind() Kind      { return KindPageShown }
 func (RequestOpened) Kind() Kind  { return KindRequestOpened }
 func (RequestViewed) Kind() Kind  { return KindRequestViewed }
 func (RequestClosed) Kind() Kind  { return KindRequestClosed }

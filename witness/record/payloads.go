@@ -114,6 +114,19 @@ type CallEnded struct {
 	Findings  []witness.Finding     `json:"findings,omitempty"`
 }
 
+// CallAmended is all that a call has been seen to do, once more has landed after its result.
+type CallAmended struct {
+	CallID  witness.EvidenceID `json:"call_id"`
+	Effects witness.Effects    `json:"effects,omitzero"`
+}
+
+// PageShown is the page as a person would read it out, for a console with no observer to show.
+type PageShown struct {
+	// Lines are such as `heading "Cart"` or `checkbox "Gift wrap" checked`, and More counts those left out.
+	Lines []string `json:"lines"`
+	More  int      `json:"more,omitempty"`
+}
+
 // RequestKind is what the operator is asked about.
 type RequestKind string
 
