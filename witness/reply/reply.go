@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -30,6 +29,54 @@ func (r Reply) Layers() []value.Value {
 		}
 	}
 	return layers
+}
+
+// Unwrapped returns the reply without its MCP envelope: the structured content, or else what the content holds.
+// Text that is JSON is parsed. Several blocks of prose give one text, and any other blocks give a list.
+func (r Reply) Unwrapped() value.Value {
+	if !isEnvelope(r.said) {
+		return r.said
+	}
+	if structured := r.said.Get("structuredContent"); structured.Kind() > value.Null {
+		return structured
+	}
+	var prose []string
+	blocks := r.said.Get("content").Map(func(_ string, block value.Value) value.Value {
+		if text := block.Get("text"); text.Kind() == value.String {
+			block = value.ParseOrText(text.Str())
+		}
+		if block.Kind() == value.String {
+			prose = append(prose, block.Str())
+		}
+		return block
+	})
+	switch {
+	case blocks.Len() == 1:
+		return blocks.Items()[0]
+	case len(prose) > 0 && len(prose) == blocks.Len():
+		return value.Text(strings.Join(prose, "\n"))
+	default:
+		return blocks
+	}
+}
+
+// isEnvelope tells an MCP result from data that happens to have a member named content.
+func isEnvelope(v value.Value) bool {
+	foreignKey := func(key string) bool {
+		return !slices.Contains([]string{"content", "structuredContent", "isError", "_meta"}, key)
+	}
+	foreignBlock := func(block value.Value) bool {
+		if kind := block.Get("type"); !kind.IsZero() {
+			return !slices.Contains([]string{"text", "image", "audio", "resource", "resource_link"}, kind.Str())
+		}
+		return block.Len() != 1 || block.Get("text").Kind() != value.String
+	}
+	if slices.ContainsFunc(v.Keys(), foreignKey) {
+		return false
+	}
+	content := v.Get("content")
+	return v.Get("structuredContent").Kind() > value.Null ||
+		content.Kind() == value.List && !slices.ContainsFunc(content.Items(), foreignBlock)
 }
 
 // Gist returns the reply without an MCP result's wrapping, where that holds one text and nothing else.
@@ -69,45 +116,4 @@ func (r Reply) Claim(statePath value.Path) value.Value {
 		}
 	}
 	return value.Value{}
-}
-
-// Failure returns the reason, if the reply itself says that the call failed. Plain prose never does.
-func (r Reply) Failure() (string, bool) {
-	layers := r.Layers()
-	if !slices.ContainsFunc(layers, saysFailed) {
-		return "", false
-	}
-	for _, layer := range slices.Backward(layers) {
-		for _, reason := range []value.Value{layer.Get("error").Get("message"), layer.Get("error"), layer.Get("message"), layer} {
-			if reason.Str() != "" {
-				return escape.Clip(reason.Str(), reasonCharacters), true
-			}
-		}
-	}
-	return escape.Clip(layers[len(layers)-1].String(), reasonCharacters), true
-}
-
-const reasonCharacters = 300
-
-func saysFailed(v value.Value) bool {
-	return v.Get("isError").IsTrue() || v.Get("success").IsFalse() || v.Get("ok").IsFalse() ||
-		strings.EqualFold(v.Get("status").Str(), "error") || nonEmpty(v.Get("error")) || HasGraphQLErrors(v)
-}
-
-func nonEmpty(v value.Value) bool {
-	switch v.Kind() {
-	case value.String:
-		return strings.TrimSpace(v.Str()) != ""
-	case value.Number:
-		return !value.Equal(v, value.Int(0))
-	default:
-		return v.IsTrue() || v.Len() > 0
-	}
-}
-
-// HasGraphQLErrors reports whether v is a GraphQL response that lists errors.
-func HasGraphQLErrors(v value.Value) bool {
-	foreign := func(key string) bool { return key != "data" && key != "errors" && key != "extensions" }
-	errs := v.Get("errors").Items()
-	return len(errs) > 0 && errs[0].Get("message").Kind() == value.String && !slices.ContainsFunc(v.Keys(), foreign)
 }
