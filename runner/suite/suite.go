@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"runtime"
-	"sync/atomic"
 
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
@@ -14,7 +13,6 @@ import (
 	"crosscheck/runner/steps"
 	"crosscheck/witness"
 	"crosscheck/witness/mask"
-	"crosscheck/witness/record"
 	"crosscheck/witness/report"
 )
 
@@ -43,8 +41,6 @@ type Progress struct {
 	Item int
 }
 
-const setAsideReason = "the run started before its turn and was set aside, to be made again with the server to itself"
-
 var errInterrupted = errors.New("the suite was interrupted before this run started")
 
 // Run returns one run for each item, in the items' order. Book is the engine's ledger.
@@ -56,11 +52,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 		jobs = 1
 	}
 	runs, order := make([]report.Run, len(items)), newSchedule(items, options)
-	type attempt struct {
-		job   *job
-		wrote bool
-	}
-	progress, ended := Progress{Total: len(items)}, make(chan attempt)
+	progress, ended := Progress{Total: len(items)}, make(chan int)
 	tell := func(run *report.Run, item int) {
 		if progress.Ended, progress.Item = run, item; options.Progress != nil {
 			options.Progress(progress)
@@ -68,60 +60,24 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 	}
 	for progress.Done < progress.Total {
 		for progress.Running < jobs {
-			j := order.start()
-			if j == nil {
+			item, ok := order.start()
+			if !ok {
 				break
 			}
 			go func() {
-				var wrote bool
-				runs[j.item], wrote = try(ctx, e, book, items[j.item], options, j)
-				ended <- attempt{j, wrote}
+				runs[item] = runOne(ctx, e, book, items[item], options)
+				ended <- item
 			}()
 			progress.Running++
-			tell(nil, j.item)
+			tell(nil, item)
 		}
-		last := <-ended
+		item := <-ended
+		order.end(item)
 		progress.Running--
-		// An interrupted run might have gone on to write.
-		done, setAside := order.end(last.job, last.wrote || ctx.Err() != nil)
-		for _, j := range setAside {
-			withdraw(e, book, runs[j.item].ID)
-		}
-		for _, j := range done {
-			progress.Done++
-			tell(&runs[j.item], j.item)
-		}
+		progress.Done++
+		tell(&runs[item], item)
 	}
 	return runs
-}
-
-// try makes a run, and reports whether a watched one wrote to a server. An early one is stopped before it can.
-func try(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options, j *job) (report.Run, bool) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	var wrote atomic.Bool
-	if early := j.early; j.watched {
-		options.Steps.Hooks.OnlyReads = early
-		options.Steps.Hooks.Writing = func() {
-			if wrote.Store(true); early {
-				stop()
-			}
-		}
-	}
-	run := runOne(ctx, e, book, item, options)
-	return run, wrote.Load()
-}
-
-// withdraw takes back the verdict of an attempt that does not count, so that no list of runs shows it as the site's.
-func withdraw(e *engine.Engine, book *ledger.Ledger, id string) {
-	if id == "" {
-		return
-	}
-	// A ledger that fails here fails the next attempt too, which says so.
-	if run, err := history.Run(book, id); err == nil {
-		_, _ = e.Record(run.Scope, witness.System,
-			record.RunEnded{Verdict: witness.Inconclusive, Grade: witness.GradeNone, Withdrawn: setAsideReason})
-	}
 }
 
 func runOne(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options) report.Run {

@@ -70,19 +70,20 @@ func TestSuites(t *testing.T) {
 		})
 	}
 
-	t.Run("runs that write nothing share a server, and none passes one that observes", func(t *testing.T) {
+	t.Run("runs on two servers overlap", func(t *testing.T) {
 		t.Parallel()
 		const reads = "steps: [{call: peek}]"
 		var started []int
 		most := 0
-		runs := suite.Run(enginetest.Context(t), e.Engine, e.Book, items(t, enginetest.NewSite(t, pages, nil), reads, reads, counted, reads),
+		runs := suite.Run(enginetest.Context(t), e.Engine, e.Book, slices.Concat(
+			items(t, enginetest.NewSite(t, pages, nil), reads, reads), items(t, enginetest.NewSite(t, pages, nil), counted)),
 			suite.Options{Progress: func(p suite.Progress) {
 				if most = max(most, p.Running); p.Ended == nil {
 					started = append(started, p.Item)
 				}
 			}})
-		expect(t, runs, witness.Passed, witness.Passed, witness.Passed, witness.Passed)
-		if most != 2 || !slices.Equal(started, []int{0, 1, 2, 3}) {
+		expect(t, runs, witness.Passed, witness.Passed, witness.Passed)
+		if most != 2 || !slices.Equal(started, []int{0, 2, 1}) {
 			t.Errorf("%d ran at once, and they started as %v", most, started)
 		}
 	})

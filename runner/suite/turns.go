@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net"
 	"net/url"
-	"slices"
 	"strings"
 
 	"crosscheck/scenarios"
@@ -17,18 +16,6 @@ const (
 	serialTurn   turn = "serial"
 	programsTurn turn = "programs"
 )
-
-// onlyCalls reports whether a scenario makes calls as a new visitor, and reaches the server in no other way.
-// Most cases of webmcp-evals suites do.
-func onlyCalls(s *scenarios.Scenario) bool {
-	if s == nil || s.Serial || len(s.Observe)+len(s.Given)+len(s.Expect)+len(s.Tools)+len(s.Tasks)+len(s.Setup)+len(s.Teardown) > 0 {
-		return false
-	}
-	return s.Document.Get("policies").IsZero() && s.Sources.Prometheus == "" &&
-		!slices.ContainsFunc(s.Steps, func(step scenarios.Step) bool {
-			return step.Call == "" || len(step.Expect) > 0 || step.Status != "" || step.Decision != ""
-		})
-}
 
 // turnsOf lists what a scenario waits for. Unless the caller has vouched for them, runs that can reach one
 // backend take turns: one's write would land in the other's readings, and an honest tool would be blamed.

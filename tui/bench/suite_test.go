@@ -23,9 +23,12 @@ func BenchmarkSuite(b *testing.B) {
 			timeCommand(b, "node", given(b, "WEBMCP_EVALS"), "--chrome-channel", "chrome", "smoke", "-u", url, "-e", suite)
 		})
 		for _, browser := range browsers {
-			b.Run(demo+"/crosscheck/"+browser, func(b *testing.B) {
-				timeCommand(b, given(b, "CROSSCHECK"), "run", suite, "--site", url, "--home", b.TempDir(), "--browser", browserAt(b, browser))
-			})
+			run := func(b *testing.B, flags ...string) {
+				timeCommand(b, given(b, "CROSSCHECK"), append([]string{"run", suite, "--site", url,
+					"--home", b.TempDir(), "--browser", browserAt(b, browser)}, flags...)...)
+			}
+			b.Run(demo+"/crosscheck/"+browser, func(b *testing.B) { run(b, "--jobs", "6") })
+			b.Run(demo+"/crosscheck-in-turn/"+browser, func(b *testing.B) { run(b) })
 			b.Run(demo+"/floor/"+browser, func(b *testing.B) { timeFloor(b, browserAt(b, browser), url, suite) })
 		}
 	}

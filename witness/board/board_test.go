@@ -69,3 +69,15 @@ func TestALiveBoardDropsOnlyEndedCalls(t *testing.T) {
 		t.Errorf("it keeps %d of %d calls, and the open one is %v", len(run.Calls), run.CallCount, run.Call("e2"))
 	}
 }
+
+func TestARunThatAnEarlierReleaseWithdrewIsInconclusive(t *testing.T) {
+	b := board.New()
+	apply(t, b, record.RunStarted{})
+	apply(t, b, record.Checked{Phase: record.PhaseEnd, Findings: []witness.Finding{{Class: witness.FalseSuccess}}})
+	apply(t, b, record.RunEnded{Verdict: witness.Failed})
+	apply(t, b, record.RunEnded{Verdict: witness.Inconclusive, Withdrawn: "it was set aside"})
+	run := b.Run("r")
+	if run.Verdict != witness.Inconclusive || len(run.Findings) != 1 || run.Findings[0].Message != "it was set aside" {
+		t.Errorf("the run is %s, with %+v", run.Verdict, run.Findings)
+	}
+}

@@ -38,7 +38,7 @@ type Performed struct {
 	Target string `json:"target"`
 }
 
-// RunEnded closes a run. A second one withdraws the verdict of the first.
+// RunEnded closes a run. In ledgers of earlier releases, a second one withdraws the verdict of the first.
 type RunEnded struct {
 	Verdict witness.Verdict `json:"verdict"`
 	Grade   witness.Grade   `json:"grade"`
