@@ -12,6 +12,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/audit"
 	"crosscheck/witness/check"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/vars"
 )
@@ -64,17 +65,17 @@ func blind(why string) *audit.Outcome {
 }
 
 // call makes a step's call, if that is safe and can prove something.
-func (a *auditor) call(ctx context.Context, s *engine.Session, step int, call engine.Call) (engine.Result, error) {
+func (a *auditor) call(ctx context.Context, s *engine.Session, step int, call engine.Intent) (judge.Call, error) {
 	attempt := &a.evidence.Attempts[step]
 	a.pace.Wait(ctx)
 	a.noteCheckout(s)
 	a.listTools(s)
 	if _, err := a.fence.holds(ctx, s); err != nil {
-		return engine.Result{}, err
+		return judge.Call{}, err
 	}
 	if attempt.Unsent = a.prepare(s, attempt, &call); attempt.Unsent != nil {
 		s.Note(witness.Info, call.Tool+": "+attempt.Unsent.Detail)
-		return engine.Result{}, nil
+		return judge.Call{}, nil
 	}
 	if a.Progress != nil {
 		a.Progress(call.Tool)
@@ -98,7 +99,7 @@ func (a *auditor) call(ctx context.Context, s *engine.Session, step int, call en
 }
 
 // prepare fits a call to the store, or says why it is held back.
-func (a *auditor) prepare(s *engine.Session, attempt *audit.Attempt, call *engine.Call) *audit.Outcome {
+func (a *auditor) prepare(s *engine.Session, attempt *audit.Attempt, call *engine.Intent) *audit.Outcome {
 	tools := s.Page().Tools()
 	i := slices.IndexFunc(tools, func(t browser.Tool) bool { return t.Name == call.Tool })
 	if i < 0 || tools[i].Origin != a.fence.origin {

@@ -197,7 +197,7 @@ func TestAClaimReachesLaterAgentsOnceAdmittedAndRetiresWhenTheSiteChanges(t *tes
 
 	live, _ := r.Engine.Session("live")
 	enginetest.Must(t, r.typing(func() error {
-		_, err := live.Make(enginetest.Context(t), engine.Call{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: "bypass_response_cache"}})
+		_, err := live.Make(enginetest.Context(t), engine.Intent{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: "bypass_response_cache"}})
 		return err
 	}))
 	r.want(r.use("get_current_context", `{}`), "withheld[*].state", `["needs_review"]`)

@@ -62,9 +62,8 @@ type socketEvent struct {
 	Initiator initiator `json:"initiator"`
 }
 
-// onSocket tells of a WebSocket or a WebTransport, and lists one that the proxy is going to refuse.
+// onSocket lists a WebSocket or a WebTransport that the proxy is going to refuse.
 func (c *Context) onSocket(s *session, event socketEvent) {
-	c.tellOnce(SocketOpened{})
 	// Asked as a write, since neither is ever relayed.
 	if c.routeOf(http.MethodConnect, event.URL) != network.Blocked {
 		return

@@ -40,25 +40,17 @@ type ToolsUnlisted struct{ Reason string }
 // Overrun says, once for each limit, that something which the page did went unreported.
 type Overrun struct{ Message string }
 
-// SocketOpened says, once, that the page has opened a WebSocket or a WebTransport.
-type SocketOpened struct{}
-
-// SharedWorkerStarted says, once, that the page has a shared or a service worker, which may use sockets unseen.
-type SharedWorkerStarted struct{}
-
 // Crashed says that the main tab crashed or was closed, or that the browser has gone. It is the last event.
 // Close causes none.
 type Crashed struct{ Reason string }
 
-func (ToolsChanged) event()        {}
-func (DialogOpened) event()        {}
-func (Alerted) event()             {}
-func (PageCalled) event()          {}
-func (Crashed) event()             {}
-func (ToolsUnlisted) event()       {}
-func (Overrun) event()             {}
-func (SocketOpened) event()        {}
-func (SharedWorkerStarted) event() {}
+func (ToolsChanged) event()  {}
+func (DialogOpened) event()  {}
+func (Alerted) event()       {}
+func (PageCalled) event()    {}
+func (Crashed) event()       {}
+func (ToolsUnlisted) event() {}
+func (Overrun) event()       {}
 
 // listening reports whether a handler is there and keeps up.
 func (c *Context) listening() bool {

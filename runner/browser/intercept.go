@@ -48,10 +48,9 @@ func (c *Context) intercept(s *session) {
 // meddling is what is done to the requests of a Context that is otherwise open.
 type meddling struct {
 	// begun stays set, since a page loses the requests that are paused when interception ends.
-	begun        bool
-	injection    *Injection
-	blocklist    *Blocklist
-	socketsMuted bool
+	begun     bool
+	injection *Injection
+	blocklist *Blocklist
 }
 
 // meddle makes a change to c.meddling, and returns once every target's requests are paused.

@@ -48,9 +48,6 @@ func (a attachment) belongsWith(s *session) bool {
 }
 
 func (c *Context) onAttached(parent *session, event attachment) {
-	if c.holdsBack(event.TargetInfo.Type) {
-		return
-	}
 	switch info := event.TargetInfo; info.Type {
 	case "page":
 		c.adoptPopup(event)
@@ -114,7 +111,6 @@ func (c *Context) adopt(parent *session, id target.SessionID, of target.ID, work
 		MaxTotalBufferSize: new(int64(8 << 20)), MaxResourceBufferSize: new(int64(2 << 20)), MaxPostDataSize: new(int64(64 << 10)),
 	})
 	c.intercept(s)
-	c.muteSockets(s)
 	post(s, target.SetAutoAttach, autoAttach)
 	if !worker {
 		c.frame(s, cdp.FrameID(of))

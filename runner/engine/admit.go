@@ -71,7 +71,7 @@ func (s *Session) usable() error {
 }
 
 // admit is the preflight and the gate's rule for a call of a registered tool.
-func (s *Session) admit(call Call, tool browser.Tool) (gate.Rule, *Refusal) {
+func (s *Session) admit(call Intent, tool browser.Tool) (gate.Rule, *Refusal) {
 	rule := s.policy.For(call.Actor, tool.Tool)
 	if rule.Access == witness.AccessDeny {
 		return rule, Refuse(witness.CodeForbidden, "%s is forbidden: %s", call.Tool, rule.Reason)
@@ -86,7 +86,7 @@ func (s *Session) admit(call Call, tool browser.Tool) (gate.Rule, *Refusal) {
 }
 
 // Preflight checks a call ahead of its time, if its tool is registered already. A rejection is recorded as its result.
-func (s *Session) Preflight(call Call) (rejected bool, err error) {
+func (s *Session) Preflight(call Intent) (rejected bool, err error) {
 	tool, registered := s.tool(call.Tool)
 	if !registered {
 		return false, nil
@@ -95,22 +95,23 @@ func (s *Session) Preflight(call Call) (rejected bool, err error) {
 	if refusal == nil || refusal.Code != witness.CodeInvalidArguments {
 		return false, nil
 	}
-	t, err := s.issue(call, true)
+	c, err := s.recordIntent(call, true)
 	if err != nil {
 		return true, err
 	}
-	s.refuse(t, refusal)
-	t.cancel()
-	return true, t.Answer(context.Background()).Err
+	s.refuse(c, refusal)
+	c.cancel()
+	_, err = c.Answer(context.Background())
+	return true, err
 }
 
 // AwaitTool waits, as a step does, for a tool to be registered. The name "" stands for any tool.
 func (s *Session) AwaitTool(ctx context.Context, name string) bool {
-	_, refusal := s.awaitTool(ctx, Call{Actor: witness.Step, ToolCall: witness.ToolCall{Tool: name}})
+	_, refusal := s.awaitTool(ctx, Intent{Actor: witness.Step, ToolCall: witness.ToolCall{Tool: name}})
 	return refusal == nil
 }
 
-func (s *Session) awaitTool(ctx context.Context, call Call) (browser.Tool, *Refusal) {
+func (s *Session) awaitTool(ctx context.Context, call Intent) (browser.Tool, *Refusal) {
 	unseen := witness.Tool{Name: call.Tool}
 	if rule := s.policy.For(call.Actor, unseen); rule.Access == witness.AccessDeny {
 		return browser.Tool{}, Refuse(witness.CodeForbidden, "%s is forbidden: %s", call.Tool, rule.Reason)
@@ -144,7 +145,7 @@ func (s *Session) awaitTool(ctx context.Context, call Call) (browser.Tool, *Refu
 	return tool, s.missing(ctx, call)
 }
 
-func (s *Session) missing(ctx context.Context, call Call) *Refusal {
+func (s *Session) missing(ctx context.Context, call Intent) *Refusal {
 	var names []string
 	for _, tool := range s.Tools(call.Actor) {
 		names = append(names, tool.Name)
@@ -201,42 +202,42 @@ func askedAgain(voided string) string {
 }
 
 // ask puts a call to the operator and, if it is approved, returns what the approval is bound to.
-func (s *Session) ask(t *Ticket, tool browser.Tool, rule gate.Rule) (*binding, *Refusal) {
-	t.setStatus(witness.StatusPending)
-	if err := s.takeTurn(t.ctx); err != nil {
+func (s *Session) ask(c *Call, tool browser.Tool, rule gate.Rule) (*binding, *Refusal) {
+	c.setStatus(witness.StatusPending)
+	if err := s.takeTurn(c.ctx); err != nil {
 		return nil, notSent(tool.Name, err)
 	}
-	state := s.observers.Read(t.ctx)
+	state := s.observers.Read(c.ctx)
 	bound := s.bind(tool, state)
 	s.yieldTurn()
-	if t.ctx.Err() != nil {
-		return nil, notSent(tool.Name, t.ctx.Err())
+	if c.ctx.Err() != nil {
+		return nil, notSent(tool.Name, c.ctx.Err())
 	}
 	s.see(state)
-	question := s.question(t, record.RequestOpened{About: record.RequestCall, Origin: tool.Origin,
-		Calls: []witness.ToolCall{s.shown(t.Call.ToolCall)}, Reason: rule.Reason}, state)
+	question := s.question(c, record.RequestOpened{About: record.RequestCall, Origin: tool.Origin,
+		Calls: []witness.ToolCall{s.shown(c.intent.ToolCall)}, Reason: rule.Reason}, state)
 	question.Allowable = rule.Allowable
-	ruling, err := s.gate.Ask(t.ctx, question)
+	ruling, err := s.gate.Ask(c.ctx, question)
 	if err != nil {
 		return nil, notSent(tool.Name, err)
 	}
 	if ruling.Decision != record.Approved {
 		return nil, refusalOf(ruling, tool.Name, rule)
 	}
-	t.approve()
+	c.approve()
 	if ruling.Allow {
 		s.allow(ruling.By, tool.Tool)
 	}
 	return &bound, nil
 }
 
-func (s *Session) question(t *Ticket, opened record.RequestOpened, state witness.Observation) gate.Question {
+func (s *Session) question(c *Call, opened record.RequestOpened, state witness.Observation) gate.Question {
 	question := gate.Question{RequestOpened: opened, Scope: s.Scope, Actor: witness.Page, State: state}
-	if t != nil {
-		question.CallID, question.Actor, question.Scripted = t.ID, t.Call.Actor, t.Call.Scripted
-		t.mu.Lock()
-		t.asked = true
-		t.mu.Unlock()
+	if c != nil {
+		question.CallID, question.Actor, question.Scripted = c.ID, c.intent.Actor, c.intent.Scripted
+		c.mu.Lock()
+		c.asked = true
+		c.mu.Unlock()
 	}
 	return question
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // allowed starts a call once agents may call its tool unasked.
-func (s shop) allowed(tool string) *engine.Ticket {
+func (s shop) allowed(tool string) *engine.Call {
 	s.t.Helper()
 	run := s.Run()
 	s.Until(tool+" is allowed", func() bool {
@@ -24,9 +24,9 @@ func (s shop) allowed(tool string) *engine.Ticket {
 func TestAllowances(t *testing.T) {
 	inShops(t, map[string]func(shop){
 		"for the session, until taken back": func(s shop) {
-			ticket := s.Start("add", "{}")
+			call := s.Start("add", "{}")
 			s.ApproveWith(s.Request(), gate.Approval{Allow: true})
-			s.ends(ticket, "ok", 1)
+			s.ends(call, "ok", 1)
 			s.ends(s.Start("add", "{}"), "ok", 2)
 			s.must(s.Seat.Disallow(s.ID, "add"))
 			s.isAsked("add")
@@ -35,9 +35,9 @@ func TestAllowances(t *testing.T) {
 			if s.Seat.Allow(s.ID, "pay") == nil {
 				s.t.Error("the operator was asked to allow it")
 			}
-			ticket := s.Start("pay", "{}")
+			call := s.Start("pay", "{}")
 			s.ApproveWith(s.Request(), gate.Approval{Allow: true})
-			s.ends(ticket, "ok", 1)
+			s.ends(call, "ok", 1)
 			s.isAsked("pay")
 		},
 		"a read-only tool that writes loses its pass": func(s shop) {
@@ -53,7 +53,7 @@ func TestAllowances(t *testing.T) {
 			id, err := s.Seat.Call(s.ID, witness.ToolCall{Tool: "add"})
 			s.must(err)
 			s.Approve(s.Request())
-			s.ends(s.engine.Ticket(id), "ok", 1)
+			s.ends(s.engine.Call(id), "ok", 1)
 		},
 	})
 }
@@ -70,34 +70,34 @@ func TestUnattendedAgent(t *testing.T) {
 func TestDialogsAndForms(t *testing.T) {
 	inShops(t, map[string]func(shop){
 		"confirm": func(s shop) {
-			ticket, request := s.Start("ask", "{}"), s.Request()
+			call, request := s.Start("ask", "{}"), s.Request()
 			if request.About != record.RequestConfirm || request.Message != "Sure?" {
 				s.t.Errorf("the request is %+v", request)
 			}
 			s.must(s.Seat.Deny(request.ID))
-			if findings := s.ends(ticket, "error", 0).Findings; len(findings) > 0 {
+			if findings := s.ends(call, "error", 0).Findings; len(findings) > 0 {
 				s.t.Errorf("a tool that took no for an answer got %v", findings)
 			}
-			ticket = s.Start("ask", "{}")
+			call = s.Start("ask", "{}")
 			s.Approve(s.Request())
-			s.ends(ticket, "ok", 1)
+			s.ends(call, "ok", 1)
 		},
 		"cancel declines a dialog": func(s shop) {
-			ticket := s.Start("ask", "{}")
+			call := s.Start("ask", "{}")
 			s.Request()
-			ticket.Cancel()
-			s.Result(ticket)
+			call.Cancel()
+			s.Result(call)
 			s.ends(s.Start("look", "{}"), "ok", 0)
 		},
 		"prompt": func(s shop) {
-			ticket := s.Start("name", "{}")
+			call := s.Start("name", "{}")
 			s.ApproveWith(s.Request(), gate.Approval{Text: "Zoë"})
-			if said := s.ends(ticket, "ok", 0).Reply; said.Str() != "Zoë" {
+			if said := s.ends(call, "ok", 0).Reply; said.Str() != "Zoë" {
 				s.t.Errorf("the page got %s", said)
 			}
 		},
 		"a form is submitted as it was shown": func(s shop) {
-			ticket, request := s.Start("book", `{"guest": "Ann"}`), s.Request()
+			call, request := s.Start("book", `{"guest": "Ann"}`), s.Request()
 			s.eval("document.querySelector('input').value = 'Bob'")
 			s.Approve(request)
 			again := s.Request()
@@ -105,17 +105,17 @@ func TestDialogsAndForms(t *testing.T) {
 				s.t.Fatalf("after %d writes the request is %+v", s.site.Writes(), again)
 			}
 			s.Approve(again)
-			s.ends(ticket, "ok", 1)
+			s.ends(call, "ok", 1)
 		},
 		"a denied form tells its caller": func(s shop) {
-			ticket := s.Start("book", `{"guest": "Ann"}`)
+			call := s.Start("book", `{"guest": "Ann"}`)
 			s.must(s.Seat.Deny(s.Request().ID))
-			s.ends(ticket, "denied DENIED", 0)
+			s.ends(call, "denied DENIED", 0)
 		},
 		"a submit in the browser withdraws the request": func(s shop) {
-			ticket, request := s.Start("book", `{"guest": "Ann"}`), s.Request()
+			call, request := s.Start("book", `{"guest": "Ann"}`), s.Request()
 			s.eval("setTimeout(() => document.querySelector('button').click())")
-			s.ends(ticket, "ok", 1)
+			s.ends(call, "ok", 1)
 			_, err := s.Seat.Open(request.ID)
 			s.fails(err, gate.ErrGone)
 		},

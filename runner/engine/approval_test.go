@@ -12,6 +12,7 @@ import (
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/gate"
 	"crosscheck/witness"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
 )
 
@@ -66,9 +67,9 @@ func inShops(t *testing.T, stories map[string]func(shop)) {
 }
 
 // ends waits for a call's end, such as "ok" or "denied EXPIRED", and counts all writes up to then.
-func (s shop) ends(ticket *engine.Ticket, want string, writes int) engine.Result {
+func (s shop) ends(call *engine.Call, want string, writes int) judge.Call {
 	s.t.Helper()
-	result := s.Result(ticket)
+	result := s.Result(call)
 	if got := strings.TrimSpace(string(result.Status) + " " + string(result.Code)); got != want || s.site.Writes() != writes {
 		s.t.Fatalf("%s ended %s (%s) with %d writes, want %s with %d", result.Tool, got, result.Message, s.site.Writes(), want, writes)
 	}
@@ -96,15 +97,15 @@ func (s shop) eval(script string) {
 // isAsked shows that a call of tool waits for the operator, and denies it.
 func (s shop) isAsked(tool string) {
 	s.t.Helper()
-	writes, ticket := s.site.Writes(), s.Start(tool, "{}")
+	writes, call := s.site.Writes(), s.Start(tool, "{}")
 	s.must(s.Seat.Deny(s.Request().ID))
-	s.ends(ticket, "denied DENIED", writes)
+	s.ends(call, "denied DENIED", writes)
 }
 
 func TestApproval(t *testing.T) {
 	inShops(t, map[string]func(shop){
 		"one approval sends one call": func(s shop) {
-			ticket, request := s.Start("pay", `{"password": "open-sesame"}`), s.Request()
+			call, request := s.Start("pay", `{"password": "open-sesame"}`), s.Request()
 			prompt, err := s.Seat.Open(request.ID)
 			s.must(err)
 			if prompt.Origin != s.site.URL || prompt.Calls[0].Arguments.Get("password").Str() != "open-sesame" || prompt.State.Reading("state").Value.IsZero() {
@@ -112,33 +113,33 @@ func TestApproval(t *testing.T) {
 			}
 			s.must(s.Seat.Approve(request.ID, gate.Approval{Code: prompt.Code}))
 			s.fails(s.Seat.Approve(request.ID, gate.Approval{Code: prompt.Code}), gate.ErrGone)
-			s.ends(ticket, "ok", 1)
-			if decisions := s.Run().Call(ticket.ID).Decisions; len(decisions) != 1 || decisions[0].By != witness.Operator {
+			s.ends(call, "ok", 1)
+			if decisions := s.Run().Call(call.ID).Decisions; len(decisions) != 1 || decisions[0].By != witness.Operator {
 				s.t.Errorf("the decisions are %v", decisions)
 			}
 			s.isAsked("pay")
 		},
 		"cancel sends none": func(s shop) {
-			ticket, request := s.Start("pay", "{}"), s.Request()
+			call, request := s.Start("pay", "{}"), s.Request()
 			prompt, err := s.Seat.Open(request.ID)
 			s.must(err)
-			s.must(s.Seat.Cancel(s.ID, ticket.ID))
+			s.must(s.Seat.Cancel(s.ID, call.ID))
 			s.fails(s.Seat.Approve(request.ID, gate.Approval{Code: prompt.Code}), gate.ErrGone)
-			s.ends(ticket, "denied CANCELED", 0)
+			s.ends(call, "denied CANCELED", 0)
 		},
 		"reset sends none, and forgets allowances": func(s shop) {
 			s.must(s.Seat.Allow(s.ID, "add"))
 			s.Approve(s.Request())
 			s.ends(s.allowed("add"), "ok", 1)
-			ticket, request := s.Start("pay", "{}"), s.Request()
+			call, request := s.Start("pay", "{}"), s.Request()
 			s.must(s.Seat.Reset(enginetest.Context(s.t), s.ID))
 			_, err := s.Seat.Open(request.ID)
 			s.fails(err, gate.ErrGone)
-			s.ends(ticket, "denied CANCELED", 1)
+			s.ends(call, "denied CANCELED", 1)
 			s.isAsked("add")
 		},
 		"two desks race": func(s shop) {
-			ticket, request := s.Start("pay", "{}"), s.Request()
+			call, request := s.Start("pay", "{}"), s.Request()
 			var errs [2]error
 			var typing sync.WaitGroup
 			start := make(chan struct{})
@@ -152,33 +153,33 @@ func TestApproval(t *testing.T) {
 			if (errs[0] == nil) == (errs[1] == nil) {
 				s.t.Errorf("the desks got %v, want one to win", errs)
 			}
-			s.ends(ticket, "ok", 1)
+			s.ends(call, "ok", 1)
 		},
 		"an identical retry joins": func(s shop) {
-			ticket, request := s.Start("pay", `{"a": 1, "b": 2}`), s.Request()
+			call, request := s.Start("pay", `{"a": 1, "b": 2}`), s.Request()
 			gaveUp, cancel := context.WithCancel(s.t.Context())
 			cancel()
-			if result := ticket.Answer(gaveUp); result.Status != witness.StatusPending || s.Run().Call(ticket.ID).CallerWaits {
+			if result, _ := call.Answer(gaveUp); result.Status != witness.StatusPending || s.Run().Call(call.ID).CallerWaits {
 				s.t.Errorf("the call is %s, or its caller still waits", result.Status)
 			}
-			if s.Start("pay", `{"b": 2, "a": 1.0}`) != ticket || s.Start("pay", `{"a": 2}`) == ticket {
+			if s.Start("pay", `{"b": 2, "a": 1.0}`) != call || s.Start("pay", `{"a": 2}`) == call {
 				s.t.Fatal("only the same arguments must join")
 			}
 			s.Approve(request)
-			s.Until("the call has ended", s.Run().Call(ticket.ID).IsOver)
+			s.Until("the call has ended", s.Run().Call(call.ID).IsOver)
 			s.ends(s.Start("pay", `{"a": 1, "b": 2}`), "ok", 1)
 		},
 		"a file's decision does not count": func(s shop) {
-			ticket, err := s.Session().Start(engine.Call{Actor: witness.Step, ToolCall: witness.ToolCall{Tool: "pay"}, Scripted: record.Approved})
+			call, err := s.Session().Start(engine.Intent{Actor: witness.Step, ToolCall: witness.ToolCall{Tool: "pay"}, Scripted: record.Approved})
 			s.must(err)
 			s.must(s.Seat.Deny(s.Request().ID))
-			s.ends(ticket, "denied DENIED", 0)
+			s.ends(call, "denied DENIED", 0)
 		},
 		"reading voids nothing": func(s shop) {
-			ticket, request := s.Start("pay", "{}"), s.Request()
+			call, request := s.Start("pay", "{}"), s.Request()
 			s.ends(s.Start("look", "{}"), "ok", 0)
 			s.Approve(request)
-			s.ends(ticket, "ok", 1)
+			s.ends(call, "ok", 1)
 		},
 	})
 }
@@ -186,7 +187,7 @@ func TestApproval(t *testing.T) {
 func TestVoidedApprovalIsAskedAgain(t *testing.T) {
 	voidedBy := func(reason string, change func(shop)) func(shop) {
 		return func(s shop) {
-			ticket, request := s.Start("pay", "{}"), s.Request()
+			call, request := s.Start("pay", "{}"), s.Request()
 			change(s)
 			s.Approve(request)
 			again := s.Request()
@@ -194,7 +195,7 @@ func TestVoidedApprovalIsAskedAgain(t *testing.T) {
 				s.t.Fatalf("after %d writes the reason is %q, want none and %q", s.site.Writes(), again.Reason, reason)
 			}
 			s.Approve(again)
-			s.ends(ticket, "ok", 1)
+			s.ends(call, "ok", 1)
 		}
 	}
 	inShops(t, map[string]func(shop){

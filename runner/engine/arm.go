@@ -64,11 +64,11 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 	for _, secret := range next.Secrets {
 		e.masker.AddSecret(secret)
 	}
-	heir := e.newSession(next, s.Scope.Session)
+	heir := e.newSession(next, s.Scope.Session, liveMode)
 	observers := *s.observers
 	observers.Observers, observers.Sources, observers.Dir = next.Observe, next.Sources, next.Dir
 	observers.CallTool, observers.Variables = heir.readTool, heir.variable
-	heir.live, heir.setUp, heir.observers = true, true, &observers
+	heir.setUp, heir.observers = true, &observers
 	heir.page, heir.served, heir.landed, heir.opened = s.page, s.served, s.landed, heir.created
 	heir.handover.distrusted = s.Distrusted()
 	for _, name := range heir.handover.distrusted {

@@ -124,7 +124,7 @@ func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Ch
 			s.screen(&run.Checks[i], check.Evidence{Before: call.Before, After: call.After})
 		}
 	}
-	if s.live {
+	if s.mode == liveMode {
 		// Late writes have had the time since the last call to land.
 		for i := range run.Checks {
 			run.Checks[i].Within = max(0, run.Checks[i].Within-s.history.idleFor())
@@ -138,7 +138,7 @@ func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Ch
 	checked := record.Checked{Phase: phase, Checks: run.Results, Findings: run.Findings()}
 	results, findings := s.judgePolicies(ctx, run)
 	checked.Checks, checked.Findings = append(checked.Checks, results...), append(checked.Findings, findings...)
-	if s.live && phase == record.PhaseEnd {
+	if s.mode == liveMode && phase == record.PhaseEnd {
 		for _, step := range s.Scenario.Steps[s.history.stepsFollowed():] {
 			checked.Checks = append(checked.Checks, notRun(step.Expect, "nobody made the step that calls "+step.Call)...)
 		}

@@ -17,7 +17,7 @@ import (
 
 // recordContract stores the scenario, from which runs are compared and regression cases made.
 func (s *Session) recordContract() {
-	if s.fork == nil && !s.Scenario.Document.IsZero() {
+	if !s.mode.isFork() && !s.Scenario.Document.IsZero() {
 		s.tell(witness.System, record.Contract{Document: record.Document(s.redact(s.Scenario.Document, false).String()), Dir: s.Scenario.Dir})
 	}
 }
@@ -81,7 +81,7 @@ func (s *Session) repeated(call witness.ToolCall) (judge.Call, bool) {
 		if earlier.Tool == call.Tool && earlier.Status == witness.StatusOK && !identity(call.Arguments).IsZero() &&
 			value.Equal(identity(earlier.Arguments), identity(call.Arguments)) {
 			// With no request id, a call is a retry only if nothing was written in between.
-			between := slices.ContainsFunc(calls[i+1:], func(c judge.Call) bool { return c.Before != nil && !c.ReadOnly })
+			between := slices.ContainsFunc(calls[i+1:], func(c judge.Call) bool { return c.Wrote() })
 			return earlier, key != scenarios.SameArguments || !between
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/check"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
 )
 
@@ -43,17 +44,17 @@ func (s *Session) Writes() int64 { return s.writes.Load() }
 func (s *Session) LastWrite() time.Time { return s.history.lastWriteAt() }
 
 // Make makes a call and waits for its last result.
-func (s *Session) Make(ctx context.Context, call Call) (Result, error) {
-	ticket, err := s.Start(call)
+func (s *Session) Make(ctx context.Context, call Intent) (judge.Call, error) {
+	started, err := s.Start(call)
 	if err != nil {
-		return Result{}, err
+		return judge.Call{}, err
 	}
-	result := ticket.Final(ctx)
-	return result, cmp.Or(result.Err, ctx.Err())
+	result, err := started.Final(ctx)
+	return result, cmp.Or(err, ctx.Err())
 }
 
 // WouldWrite reports whether a call would be sent now, to a tool that is not hinted read-only.
-func (s *Session) WouldWrite(call Call) bool {
+func (s *Session) WouldWrite(call Intent) bool {
 	tool, registered := s.tool(call.Tool)
 	if !registered {
 		return false

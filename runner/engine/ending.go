@@ -48,7 +48,7 @@ func (s *Session) aborted(reason error) record.Checked {
 }
 
 func (s *Session) end(lastChecks func() record.Checked) (err error) {
-	s.finish.Do(func() {
+	s.ending.Do(func() {
 		<-s.ready
 		s.mu.Lock()
 		s.closing = true
@@ -87,7 +87,7 @@ func (s *Session) release() {
 	if s.served != nil {
 		s.served.Close()
 	}
-	if !s.attended || !s.live {
+	if !s.attended || s.mode != liveMode {
 		s.engine.mu.Lock()
 		defer s.engine.mu.Unlock()
 		delete(s.engine.sessions, s.Scope.Session)

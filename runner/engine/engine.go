@@ -44,7 +44,7 @@ type Engine struct {
 	toolsChanged wake.Signal
 	// sessionsChanged fires when a session has opened, failed to, or crashed.
 	sessionsChanged wake.Signal
-	// draining is guarded by tickets.starting.
+	// draining is guarded by calls.starting.
 	draining bool
 
 	// recording keeps the board in ledger order.
@@ -63,7 +63,7 @@ type Engine struct {
 	// started is the work that Withdraw ends, with whose it is.
 	started  map[*context.CancelFunc]witness.Actor
 	sessions map[string]*Session
-	tickets  tickets
+	calls    calls
 }
 
 // New returns an engine. It starts its browser when the first session opens.

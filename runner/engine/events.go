@@ -31,7 +31,7 @@ func (s *Session) onEvent(event browser.Event) {
 		s.surface.changed.Fire()
 		// An observer that runs the page's code may itself change the tools, and each reading would ask for the next.
 		if !slices.ContainsFunc(s.Scenario.Observe, runsPageCode) {
-			s.stir()
+			s.expectChange()
 		}
 	case browser.Alerted:
 		s.observers.LearnCookies(s.life)
@@ -40,8 +40,6 @@ func (s *Session) onEvent(event browser.Event) {
 		s.overrun(event.Reason + "; " + fewerTools)
 	case browser.Overrun:
 		s.overrun(event.Message)
-	case browser.SocketOpened, browser.SharedWorkerStarted:
-		s.mayWrite()
 	case browser.Crashed:
 		if s.life.Err() == nil {
 			s.Note(witness.Critical, event.Reason)
@@ -70,20 +68,20 @@ func (s *Session) onDialog(dialog browser.DialogOpened) {
 		_ = dialog.Answer(false, "") // it fails only if the dialog has gone
 		return
 	}
-	t := s.active.Load()
-	t.countDialog(+1)
-	if !s.spawn(func() { s.askDialog(t, dialog) }) {
+	c := s.active.Load()
+	c.countDialog(+1)
+	if !s.spawn(func() { s.askDialog(c, dialog) }) {
 		_ = dialog.Answer(false, "")
-		t.countDialog(-1)
+		c.countDialog(-1)
 	}
 }
 
-// askDialog puts the page's confirm or prompt to the operator. t is the call that it blocks, or nil.
-func (s *Session) askDialog(t *Ticket, dialog browser.DialogOpened) {
-	defer t.countDialog(-1)
+// askDialog puts the page's confirm or prompt to the operator. c is the call that it blocks, or nil.
+func (s *Session) askDialog(c *Call, dialog browser.DialogOpened) {
+	defer c.countDialog(-1)
 	parent := s.life
-	if t != nil {
-		parent = t.ctx
+	if c != nil {
+		parent = c.ctx
 	}
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
@@ -96,10 +94,10 @@ func (s *Session) askDialog(t *Ticket, dialog browser.DialogOpened) {
 	}()
 	s.observers.LearnCookies(ctx)
 	opened := record.RequestOpened{About: record.RequestKind(dialog.Type), Origin: dialog.Origin, Message: dialog.Message, Reason: "the page asks"}
-	if t != nil {
-		opened.Calls = []witness.ToolCall{t.Call.ToolCall}
+	if c != nil {
+		opened.Calls = []witness.ToolCall{c.intent.ToolCall}
 	}
-	question := s.question(t, opened, s.history.lastSeen())
+	question := s.question(c, opened, s.history.lastSeen())
 	question.Default = dialog.Default
 	ruling, err := s.gate.Ask(ctx, question)
 	accepted := err == nil && ruling.Decision == record.Approved
@@ -107,37 +105,37 @@ func (s *Session) askDialog(t *Ticket, dialog browser.DialogOpened) {
 		ruling.Text = dialog.Default
 	}
 	switch {
-	case t == nil:
+	case c == nil:
 	case accepted:
-		t.approve()
+		c.approve()
 	case ruling.Decision == record.Denied:
-		t.decline(judge.DeclinedByDecision)
+		c.decline(judge.DeclinedByDecision)
 	default:
-		t.decline(judge.DeclinedUnasked)
+		c.decline(judge.DeclinedUnasked)
 	}
 	_ = dialog.Answer(accepted, ruling.Text)
 }
 
-func (t *Ticket) countDialog(change int) {
-	if t == nil {
+func (c *Call) countDialog(change int) {
+	if c == nil {
 		return
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.dialogsOpen += change
-	t.dialogsChanged.Fire()
-	if t.session.attended {
-		t.dialogClosed = time.Now()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.dialogsOpen += change
+	c.dialogsChanged.Fire()
+	if c.session.attended {
+		c.dialogClosed = time.Now()
 	}
 }
 
 // awaitDialogs waits until the call has no dialog open, and reports whether it had one.
-func (t *Ticket) awaitDialogs() (waited bool) {
+func (c *Call) awaitDialogs() (waited bool) {
 	for ; ; waited = true {
-		changed := t.dialogsChanged.Next()
-		t.mu.Lock()
-		open := t.dialogsOpen
-		t.mu.Unlock()
+		changed := c.dialogsChanged.Next()
+		c.mu.Lock()
+		open := c.dialogsOpen
+		c.mu.Unlock()
 		if open == 0 {
 			return waited
 		}
@@ -180,13 +178,13 @@ func (s *Session) witnessPageCall(made browser.PageCalled) {
 		answer = browser.Answer{Ending: browser.NoAnswer, Message: "no answer was seen"}
 	}
 	made.Invocation.Settle(s.life)
-	call := s.interpret(made.Tool.Name, answer)
-	call.ID, call.Tool, call.Effects = entry.ID(), made.Tool.Name, made.Invocation.Effects()
-	ended := record.CallEnded{CallID: call.ID, Status: call.Status, Message: call.Message, Reply: answer.Reply, Effects: call.Effects,
-		LatencyMS: float64(answer.Latency.Microseconds()) / 1000, Findings: call.RequestFindings()}
+	call := judge.Call{ToolCall: witness.ToolCall{Tool: made.Tool.Name}, CallEnded: s.interpret(made.Tool, answer)}
+	call.CallID, call.Effects = entry.ID(), made.Invocation.Effects()
+	ended := call.CallEnded
+	ended.Findings = call.RequestFindings()
 	if s.policy.Declared(made.Tool) == witness.AccessDeny {
 		ended.Findings = append(ended.Findings, witness.Finding{Class: witness.ForbiddenTool, Severity: witness.Warning,
-			Tool: call.Tool, CallID: call.ID, Message: "the page itself called " + call.Tool + ", which the scenario denies"})
+			Tool: call.Tool, CallID: call.CallID, Message: "the page itself called " + call.Tool + ", which the scenario denies"})
 	}
 	// While a call of ours holds the turn, what changes is counted as its doing.
 	if s.openErr == nil && s.active.Load() == nil && s.takeTurn(s.life) == nil {

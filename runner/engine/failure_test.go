@@ -15,13 +15,13 @@ import (
 )
 
 // inFlight returns a call that has written and will never answer.
-func (s shop) inFlight() *engine.Ticket {
+func (s shop) inFlight() *engine.Call {
 	s.t.Helper()
-	ticket := s.Start("hang", "{}")
+	call := s.Start("hang", "{}")
 	s.Until("the tool has written", func() bool {
 		return slices.ContainsFunc(s.Board.Notes, func(n board.Note) bool { return n.Session == s.ID })
 	})
-	return ticket
+	return call
 }
 
 func TestExpirySendsNothing(t *testing.T) {
@@ -29,9 +29,9 @@ func TestExpirySendsNothing(t *testing.T) {
 	s := openShop(t, enginetest.New(t, engine.Options{Attended: true, RequestLifetime: time.Millisecond}), shopContract)
 	s.ends(s.Start("pay", "{}"), "denied EXPIRED", 0)
 
-	ticket := s.inFlight()
-	ticket.Cancel()
-	s.ends(ticket, "unknown", 1)
+	call := s.inFlight()
+	call.Cancel()
+	s.ends(call, "unknown", 1)
 }
 
 func TestAClosedLedgerSendsNothing(t *testing.T) {
@@ -41,13 +41,14 @@ func TestAClosedLedgerSendsNothing(t *testing.T) {
 	prompt, err := s.Seat.Open(request.ID)
 	s.must(err)
 	s.must(s.engine.Book.Close())
-	if _, err := s.Session().Start(engine.Call{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: "add"}}); err == nil {
+	if _, err := s.Session().Start(engine.Intent{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: "add"}}); err == nil {
 		t.Error("a call started without its record")
 	}
 	if s.Seat.Approve(request.ID, gate.Approval{Code: prompt.Code}) == nil {
 		t.Error("an approval counted without its record")
 	}
-	if s.ends(waiting, "denied CANCELED", 0).Err == nil {
+	s.ends(waiting, "denied CANCELED", 0)
+	if _, err := waiting.Final(t.Context()); err == nil {
 		t.Error("the caller is not told that the result was not recorded")
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"crosscheck/runner/network"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
-	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
 )
 
@@ -24,7 +23,11 @@ type Fork struct {
 
 // OpenFork opens a fork of s.
 func (s *Session) OpenFork(ctx context.Context, actor witness.Actor, fork Fork) (*Session, error) {
-	copied := s.engine.newSession(fork.Scenario, newID())
+	mode := twinMode
+	if fork.Sealed != nil {
+		mode = sealedMode
+	}
+	copied := s.engine.newSession(fork.Scenario, newID(), mode)
 	copied.fork, copied.parent, copied.Scope.Fork = &fork, s.Scope.Session, fork.Name
 	copied.policy, copied.gate, copied.attended = s.policy.ForRehearsal(), gate.New(s.engine.Record, false, 0), false
 	if _, err := copied.open(ctx, actor); err != nil {
@@ -36,8 +39,6 @@ func (s *Session) OpenFork(ctx context.Context, actor witness.Actor, fork Fork) 
 	copied.page.Seal(ctx)
 	return copied, nil
 }
-
-func (s *Session) sealed() bool { return s.fork != nil && s.fork.Sealed != nil }
 
 // Copy is what a fork is made from.
 type Copy struct {
@@ -81,16 +82,17 @@ func (s *Session) Copy(ctx context.Context) (c Copy, err error) {
 }
 
 // remember keeps a call for forks to replay. The turn is held.
-func (s *Session) remember(f *flight, call judge.Call) {
+func (s *Session) remember(c *Call) {
+	call := c.known
 	stored := slices.ContainsFunc(call.Effects.Requests, func(r witness.Request) bool {
 		return r.Writes() && !r.Blocked && !r.Beacon && !r.ThirdParty
 	})
 	if call.Status != witness.StatusOK || call.ReadOnly || len(s.written) >= replayedWrites {
 		return
 	}
-	w := write{ToolCall: f.Call.ToolCall}
-	if !stored && len(call.Effects.Storage) == 0 && f.tool.Origin != commandOrigin {
-		w.document = f.document
+	w := write{ToolCall: c.intent.ToolCall}
+	if !stored && len(call.Effects.Storage) == 0 && c.tool.Origin != commandOrigin {
+		w.document = c.document
 	}
 	s.written = append(s.written, w)
 }

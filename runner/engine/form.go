@@ -12,68 +12,65 @@ import (
 	"crosscheck/witness/value"
 )
 
-// attendForm carries on with a form that is filled in and waits. It takes over the flight's turn.
-func (s *Session) attendForm(f *flight, filled browser.Answer) {
+// attendForm carries on with a form that is filled in and waits. It takes over the call's turn.
+func (s *Session) attendForm(c *Call, filled browser.Answer) {
 	if !s.attended {
-		s.scriptForm(f, filled)
+		s.scriptForm(c, filled)
 		return
 	}
-	step := f.Call.Step
-	f.Call.Step.Expect = nil // they are for the submitted form
-	s.land(f, filled)
-	f.Call.Step = step
+	s.finish(c, filled)
 
 	// The form's invocation also ends when it is submitted in the browser, filled again, or left.
-	asking, stopAsking := context.WithCancel(f.ctx)
+	asking, stopAsking := context.WithCancel(c.ctx)
 	defer stopAsking()
-	watching, stopWatching := context.WithCancel(f.ctx)
+	watching, stopWatching := context.WithCancel(c.ctx)
 	defer stopWatching()
 	elsewhere := make(chan browser.Answer, 1)
 	go func() {
 		defer close(elsewhere)
 		defer stopAsking()
-		if answer, err := f.invocation.Wait(watching); err == nil {
+		if answer, err := c.invocation.Wait(watching); err == nil {
 			elsewhere <- answer
 		}
 	}()
-	decision := s.askToSubmit(asking, f)
+	decision := s.askToSubmit(asking, c)
 	approved := decision == record.Approved
 	stopWatching()
 	answer, answered := <-elsewhere
 	switch {
 	case approved && !answered:
-		s.land(f, s.submit(f))
+		s.finish(c, s.submit(c))
 	case approved:
-		s.land(f, answer)
+		s.finish(c, answer)
 	case answered && answer.Ending != browser.NoAnswer && s.takeTurn(s.life) == nil:
-		s.land(f, answer)
+		s.finish(c, answer)
 	default:
-		f.invocation.Release()
+		c.invocation.Release()
 		if s.life.Err() == nil {
-			s.refuse(f.Ticket, refusalOf(gate.Ruling{Decision: decision, By: witness.Operator}, "the filled form of "+f.tool.Name, gate.Rule{}))
+			s.refuse(c, refusalOf(gate.Ruling{Decision: decision, By: witness.Operator}, "the filled form of "+c.tool.Name, gate.Rule{}))
 		}
 	}
 }
 
 // askToSubmit asks until an approval still matches the form and the state. It then holds the turn.
-func (s *Session) askToSubmit(ctx context.Context, f *flight) record.Decision {
+func (s *Session) askToSubmit(ctx context.Context, c *Call) record.Decision {
 	reason := "the form waits for a person to submit it"
 	var approved *binding
 	var approvedFields value.Value
 	for s.takeTurn(ctx) == nil {
 		state := s.observers.Read(ctx)
-		current, _ := s.tool(f.tool.Name)
+		current, _ := s.tool(c.tool.Name)
 		bound := s.bind(current, state)
-		fields, err := f.form().FormFields(ctx)
+		fields, err := c.form().FormFields(ctx)
 		if approved != nil && err == nil && approved.voidedBy(bound) == "" && value.Equal(fields, approvedFields) {
-			f.before = state
+			c.known.Before = state
 			return record.Approved
 		}
 		s.yieldTurn()
 		if err != nil {
 			break
 		}
-		if decision := s.decideForm(ctx, f, fields, reason, state); decision != record.Approved {
+		if decision := s.decideForm(ctx, c, fields, reason, state); decision != record.Approved {
 			return decision
 		}
 		approved, approvedFields = &bound, fields
@@ -82,55 +79,55 @@ func (s *Session) askToSubmit(ctx context.Context, f *flight) record.Decision {
 	return record.Canceled
 }
 
-func (s *Session) decideForm(ctx context.Context, f *flight, fields value.Value, reason string, state witness.Observation) record.Decision {
-	ruling, err := s.gate.Ask(ctx, s.question(f.Ticket, record.RequestOpened{About: record.RequestSubmit, Origin: f.tool.Origin,
-		Calls: []witness.ToolCall{{Tool: f.tool.Name, Arguments: fields}}, Reason: reason}, state))
+func (s *Session) decideForm(ctx context.Context, c *Call, fields value.Value, reason string, state witness.Observation) record.Decision {
+	ruling, err := s.gate.Ask(ctx, s.question(c, record.RequestOpened{About: record.RequestSubmit, Origin: c.tool.Origin,
+		Calls: []witness.ToolCall{{Tool: c.tool.Name, Arguments: fields}}, Reason: reason}, state))
 	if err != nil {
 		return record.Canceled
 	}
 	return ruling.Decision
 }
 
-func (s *Session) scriptForm(f *flight, filled browser.Answer) {
-	if f.Call.Scripted == "" {
-		s.land(f, filled)
+func (s *Session) scriptForm(c *Call, filled browser.Answer) {
+	if c.intent.Scripted == "" {
+		s.finish(c, filled)
 		return
 	}
-	fields, _ := f.form().FormFields(f.ctx) // only for the record; a form that is gone fails to submit
-	if s.decideForm(f.ctx, f, fields, "the form waits for a person to submit it", f.before) == record.Approved {
-		s.land(f, s.submit(f))
+	fields, _ := c.form().FormFields(c.ctx) // only for the record; a form that is gone fails to submit
+	if s.decideForm(c.ctx, c, fields, "the form waits for a person to submit it", c.known.Before) == record.Approved {
+		s.finish(c, s.submit(c))
 		return
 	}
-	f.decline(judge.DeclinedByDecision)
-	s.land(f, filled)
+	c.decline(judge.DeclinedByDecision)
+	s.finish(c, filled)
 }
 
-func (s *Session) submit(f *flight) browser.Answer {
-	if _, err := s.Record(f.Call.Actor, record.CallSent{CallID: f.ID}); err != nil {
+func (s *Session) submit(c *Call) browser.Answer {
+	if _, err := s.Record(c.intent.Actor, record.CallSent{CallID: c.ID}); err != nil {
 		return browser.Answer{Ending: browser.AwaitingSubmit}
 	}
-	f.approve()
-	s.active.Store(f.Ticket)
+	c.approve()
+	s.active.Store(c)
 	s.writes.Add(1)
-	submitting, cancel := context.WithTimeout(f.ctx, s.timeout())
+	submitting, cancel := context.WithTimeout(c.ctx, s.timeout())
 	defer cancel()
-	if err := f.form().SubmitForm(submitting); err != nil && !errors.Is(err, submitting.Err()) {
+	if err := c.form().SubmitForm(submitting); err != nil && !errors.Is(err, submitting.Err()) {
 		return browser.Answer{Ending: browser.Threw, Message: err.Error()}
 	}
-	return s.awaitAnswer(f)
+	return s.awaitAnswer(c)
 }
 
-func (t *Ticket) approve() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.approved = true
+func (c *Call) approve() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.approved = true
 }
 
-func (t *Ticket) decline(how judge.Declined) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.declined = how
+func (c *Call) decline(how judge.Declined) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.declined = how
 }
 
-// form is the flight's invocation. Only a page's tool ever waits for a submit.
-func (f *flight) form() *browser.Invocation { return f.invocation.(*browser.Invocation) }
+// form is the call's invocation. Only a page's tool ever waits for a submit.
+func (c *Call) form() *browser.Invocation { return c.invocation.(*browser.Invocation) }

@@ -13,7 +13,7 @@ var glancesAfter = []time.Duration{300 * time.Millisecond, check.DefaultWithin}
 // keepStateFresh reads the state again once calls or changes of the tools have stopped, so that a console
 // does not go on showing what a late write or navigation has replaced. It judges nothing.
 func (s *Session) keepStateFresh() {
-	if !s.attended || !s.live || s.fork != nil {
+	if !s.attended || s.mode != liveMode {
 		return
 	}
 	var since time.Time
@@ -23,7 +23,7 @@ func (s *Session) keepStateFresh() {
 			due = time.After(glancesAfter[glances] - time.Since(since))
 		}
 		select {
-		case <-s.stirred:
+		case <-s.mayChange:
 			since, glances = time.Now(), 0
 		case <-due:
 			s.glance()
@@ -38,9 +38,9 @@ func runsPageCode(o scenarios.Observer) bool {
 	return o.Kind == scenarios.ObserveTool || o.Kind == scenarios.ObserveJS
 }
 
-func (s *Session) stir() {
+func (s *Session) expectChange() {
 	select {
-	case s.stirred <- struct{}{}:
+	case s.mayChange <- struct{}{}:
 	default:
 	}
 }

@@ -38,12 +38,12 @@ type history struct {
 	strayed, acted bool
 }
 
-func (h *history) addCall(call judge.Call, findings []witness.Finding) {
-	h.add(call.Results, findings)
+func (h *history) addCall(call judge.Call) {
+	h.add(call.Checks, call.Findings)
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.stepChecked = h.stepChecked || call.FromStep && len(call.Results) > 0
-	h.calls = slices.DeleteFunc(h.calls, func(c judge.Call) bool { return c.ID == call.ID })
+	h.stepChecked = h.stepChecked || call.FromStep && len(call.Checks) > 0
+	h.calls = slices.DeleteFunc(h.calls, func(c judge.Call) bool { return c.CallID == call.CallID })
 	if !call.FromStep && len(h.calls) >= judgedCalls {
 		// An unknown outcome stays, or the run could pass by forgetting it.
 		if i := slices.IndexFunc(h.calls, func(c judge.Call) bool { return c.Status != witness.StatusUnknown }); i >= 0 {
@@ -51,7 +51,7 @@ func (h *history) addCall(call judge.Call, findings []witness.Finding) {
 		}
 	}
 	h.calls, h.lastCall = append(h.calls, call), time.Now()
-	if call.Before != nil && !call.ReadOnly {
+	if call.Wrote() {
 		h.lastWrite = h.lastCall
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"crosscheck/data/ledger"
@@ -69,22 +68,22 @@ func (e *Engine) Withdraw(actor witness.Actor) {
 		}
 	}
 	e.mu.Unlock()
-	for _, t := range e.tickets.all() {
-		if t.Call.Actor == actor && t.status() != witness.StatusRunning {
-			t.Cancel()
+	for _, c := range e.calls.all() {
+		if c.intent.Actor == actor && c.status() != witness.StatusRunning {
+			c.Cancel()
 		}
 	}
 }
 
 // Drain refuses new calls, voids the requests that wait, and waits for the calls in flight until ctx ends.
 func (e *Engine) Drain(ctx context.Context) {
-	e.tickets.starting.Lock()
+	e.calls.starting.Lock()
 	e.draining = true
-	e.tickets.starting.Unlock()
+	e.calls.starting.Unlock()
 	e.gate.Close()
-	for _, t := range e.tickets.all() {
+	for _, c := range e.calls.all() {
 		select {
-		case <-t.done:
+		case <-c.done:
 		case <-ctx.Done():
 		}
 	}
@@ -139,16 +138,4 @@ func (e *Engine) KeepAlive(ctx context.Context, id string) {
 
 func (s *Session) broken() bool {
 	return wake.Closed(s.ready) && (s.openErr != nil || s.crashed.Load())
-}
-
-func (ts *tickets) all() []*Ticket {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	return slices.Clone(ts.list)
-}
-
-func (t *Ticket) status() witness.Status {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.result.Status
 }

@@ -53,7 +53,7 @@ func (s *Session) Perform(ctx context.Context, step scenarios.Step) error {
 func (s *Session) actAll(ctx context.Context, section string, steps []scenarios.Step) error {
 	for _, step := range steps {
 		// A fork's commands would reach the live backend, and a sealed one has its parent's login.
-		if s.sealed() || s.fork != nil && step.Act == scenarios.Command {
+		if s.mode == sealedMode || s.mode == twinMode && step.Act == scenarios.Command {
 			continue
 		}
 		if err := s.act(ctx, step); err != nil {

@@ -7,6 +7,7 @@ import (
 	"crosscheck/runner/browser"
 	"crosscheck/runner/gate"
 	"crosscheck/witness"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
 )
 
@@ -35,10 +36,10 @@ func (s *Session) Proposable(calls []witness.ToolCall) error {
 	for i, call := range calls {
 		tool, registered := s.tool(call.Tool)
 		if !registered && i == 0 {
-			return s.missing(s.life, Call{Actor: witness.Agent, ToolCall: call})
+			return s.missing(s.life, Intent{Actor: witness.Agent, ToolCall: call})
 		}
 		tool.Name = call.Tool
-		if _, refusal := s.admit(Call{Actor: witness.Operator, ToolCall: call}, tool); refusal != nil {
+		if _, refusal := s.admit(Intent{Actor: witness.Operator, ToolCall: call}, tool); refusal != nil {
 			return refusal
 		}
 	}
@@ -47,7 +48,7 @@ func (s *Session) Proposable(calls []witness.ToolCall) error {
 
 // Propose asks for one approval of an ordered list of calls, and then makes them as the operator who gave it.
 // It stops at the first that is not ok. Once they are approved, ctx no longer matters.
-func (s *Session) Propose(ctx context.Context, actor witness.Actor, calls []witness.ToolCall, message string) ([]Result, *Refusal) {
+func (s *Session) Propose(ctx context.Context, actor witness.Actor, calls []witness.ToolCall, message string) ([]judge.Call, *Refusal) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.life, cancel)()
@@ -55,9 +56,9 @@ func (s *Session) Propose(ctx context.Context, actor witness.Actor, calls []witn
 	if refusal != nil {
 		return nil, refusal
 	}
-	var results []Result
+	var results []judge.Call
 	for i, call := range calls {
-		result, err := s.Make(context.Background(), Call{Actor: operator, ToolCall: call, grant: &grants[i]})
+		result, err := s.Make(context.Background(), Intent{Actor: operator, ToolCall: call, grant: &grants[i]})
 		if err != nil {
 			return results, notSent(call.Tool, err)
 		}

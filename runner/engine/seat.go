@@ -37,21 +37,21 @@ func (s *Seat) Call(session string, call witness.ToolCall) (witness.EvidenceID, 
 	if err != nil {
 		return "", err
 	}
-	ticket, err := target.Start(Call{Actor: s.operator, ToolCall: call})
+	started, err := target.Start(Intent{Actor: s.operator, ToolCall: call})
 	if err != nil {
 		return "", err
 	}
-	return ticket.ID, nil
+	return started.ID, nil
 }
 
 // Cancel cancels anyone's call.
 func (s *Seat) Cancel(session string, call witness.EvidenceID) error {
-	ticket := s.engine.Ticket(call)
-	if ticket == nil || ticket.Session() != session || ticket.isDone() {
+	open := s.engine.Call(call)
+	if open == nil || open.Session() != session || open.isDone() {
 		return errors.New("that call has ended")
 	}
-	ticket.session.tell(s.operator, record.Noted{Severity: witness.Info, Text: "cancelled " + ticket.Call.Tool})
-	ticket.Cancel()
+	open.session.tell(s.operator, record.Noted{Severity: witness.Info, Text: "cancelled " + open.intent.Tool})
+	open.Cancel()
 	return nil
 }
 

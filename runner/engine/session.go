@@ -24,6 +24,21 @@ import (
 
 const openTimeout = 30 * time.Second
 
+// mode is what drives a session and what it can reach. It is decided when the session is made.
+type mode uint8
+
+const (
+	// stepsMode is one run of a scenario, by its steps or by an agent on trial.
+	stepsMode mode = iota
+	// liveMode stays open for agents and operators to work in.
+	liveMode
+	// twinMode is a fork on a copy of the site, and sealedMode one that reaches no server.
+	twinMode
+	sealedMode
+)
+
+func (m mode) isFork() bool { return m == twinMode || m == sealedMode }
+
 // Session is one isolated browser context open on a site, for one run.
 type Session struct {
 	Scope    record.Scope
@@ -32,8 +47,9 @@ type Session struct {
 	engine *Engine
 	policy *gate.Policy
 	gate   *gate.Gate
-	// attended says that an operator can be asked, and live that agents rather than steps drive the session.
-	attended, live bool
+	mode   mode
+	// attended says that an operator can be asked.
+	attended bool
 	// fork is nil but in a fork, whose live session is parent.
 	fork   *Fork
 	parent string
@@ -59,12 +75,12 @@ type Session struct {
 	// turn is held from a call's first observation to its last, so that changes have one author.
 	turn chan struct{}
 	// active is the call that holds the turn.
-	active atomic.Pointer[Ticket]
+	active atomic.Pointer[Call]
 	// writes counts dispatched calls that may change state, seen or unseen.
 	writes  atomic.Int64
 	crashed atomic.Bool
-	// stirred says that the state may soon change by itself.
-	stirred chan struct{}
+	// mayChange says that the state may soon change by itself.
+	mayChange chan struct{}
 	// missedPageCall says that a call of the page's own has gone unrecorded.
 	missedPageCall atomic.Bool
 	// written is guarded by the turn.
@@ -73,7 +89,7 @@ type Session struct {
 	surface      surface
 	stateChanged wake.Signal
 	history      history
-	finish       sync.Once
+	ending       sync.Once
 	handover     handover
 
 	mu      sync.Mutex
@@ -100,8 +116,7 @@ func (e *Engine) WhenLive(prepare func(context.Context, *Session) error) {
 
 // OpenLiveAs is OpenLive under an id of the caller's choice, such as one that outlives a restart.
 func (e *Engine) OpenLiveAs(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, id string) (*Session, error) {
-	s := e.newSession(scenario, cmp.Or(id, newID()))
-	s.live = true
+	s := e.newSession(scenario, cmp.Or(id, newID()), liveMode)
 	if _, err := s.open(ctx, actor); err != nil {
 		return nil, err
 	}
@@ -133,7 +148,7 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 		return nil, err
 	}
 	s.recordContract()
-	if s.fork == nil {
+	if !s.mode.isFork() {
 		e.mu.Lock()
 		e.sessions[s.Scope.Session] = s
 		e.mu.Unlock()
@@ -152,16 +167,16 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 	return s, nil
 }
 
-func (e *Engine) newSession(scenario *scenarios.Scenario, id string) *Session {
+func (e *Engine) newSession(scenario *scenarios.Scenario, id string, mode mode) *Session {
 	const witnessedPageCalls = 16
 	declared := map[string]witness.Access{}
 	for name, tool := range scenario.Tools {
 		declared[name] = tool.Access
 	}
 	s := &Session{
-		Scope: record.Scope{Session: id, Run: newID()}, Scenario: scenario, engine: e, created: time.Now(),
+		Scope: record.Scope{Session: id, Run: newID()}, Scenario: scenario, engine: e, mode: mode, created: time.Now(),
 		policy: gate.NewPolicy(declared, e.options.Allow), gate: e.gate, attended: e.options.Attended,
-		ready: make(chan struct{}), stirred: make(chan struct{}, 1), turn: make(chan struct{}, 1), pageCalls: make(chan struct{}, witnessedPageCalls),
+		ready: make(chan struct{}), mayChange: make(chan struct{}, 1), turn: make(chan struct{}, 1), pageCalls: make(chan struct{}, witnessedPageCalls),
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s
@@ -199,7 +214,7 @@ func (s *Session) load(ctx context.Context) error {
 		CallTool: s.readTool, Variables: s.variable, Masker: s.engine.masker}
 	tab := browser.ContextOptions{UseProfile: s.engine.SharesProfile(), OnEvent: s.onEvent,
 		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale}
-	if s.fork != nil {
+	if s.mode.isFork() {
 		tab.UseProfile, tab.Network, observers.Permits = false, &s.fork.Network, s.fork.Network.Owns
 	}
 	if s.page, err = s.engine.newContext(ctx, tab); err != nil {
@@ -210,18 +225,15 @@ func (s *Session) load(ctx context.Context) error {
 	if err := s.hook(ctx, s.hooks.Blank); err != nil {
 		return err
 	}
-	if err := s.watchWrites(ctx); err != nil {
-		return err
-	}
 	loading, cancel := context.WithTimeout(ctx, max(openTimeout, s.Scenario.Timeout))
 	defer cancel()
-	if s.sealed() {
+	if s.mode == sealedMode {
 		if err := s.page.Restore(loading, *s.fork.Sealed); err != nil {
 			return err
 		}
 	}
 	err = s.page.Navigate(loading, s.served.URL)
-	if err != nil && s.Scenario.Incident != nil && (s.live || s.fork != nil) && ctx.Err() == nil {
+	if err != nil && s.Scenario.Incident != nil && s.mode != stepsMode && ctx.Err() == nil {
 		// A site that is down is what an incident is about: its signals and commands still work.
 		s.Note(witness.Warning, problem.Sentence(err))
 		return nil

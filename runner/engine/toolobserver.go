@@ -6,6 +6,7 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/record"
+	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
 
@@ -15,7 +16,7 @@ func (s *Session) readTool(ctx context.Context, call witness.ToolCall) (value.Va
 	if err != nil {
 		return value.Value{}, fmt.Errorf("the page has no tool %s", call.Tool)
 	}
-	rule, refusal := s.admit(Call{Actor: witness.Step, ToolCall: call}, tool)
+	rule, refusal := s.admit(Intent{Actor: witness.Step, ToolCall: call}, tool)
 	if refusal != nil {
 		return value.Value{}, refusal
 	}
@@ -34,10 +35,10 @@ func (s *Session) readTool(ctx context.Context, call witness.ToolCall) (value.Va
 	if err != nil {
 		return value.Value{}, err
 	}
-	said := s.interpret(tool.Name, answer)
+	said := s.interpret(tool.Tool, answer)
 	if said.Status != witness.StatusOK {
 		return value.Value{}, fmt.Errorf("%s ended %s: %s", call.Tool, said.Status, said.Message)
 	}
-	layers := said.Reply.Layers()
+	layers := reply.Of(said.Reply).Layers()
 	return layers[min(1, len(layers)-1)], nil
 }

@@ -70,7 +70,7 @@ func (s *Session) variable(name string) (value.Value, error) {
 func (s *Session) save(step scenarios.Step, call judge.Call) (lacking bool) {
 	for _, saved := range step.Save {
 		wanted := check.Check{Path: saved.Path, Template: saved.Template, Operator: check.Exists}.Resolve(s.StepLookup())
-		evidence := check.Evidence{After: call.After, Reply: call.Reply}
+		evidence := check.Evidence{After: call.After, Reply: call.Said()}
 		if s.hasDraftedSteps() && s.exposes(wanted.Path, false, evidence) {
 			wanted = wanted.Unobservable(errMasked.Error())
 		}

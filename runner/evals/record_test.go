@@ -46,11 +46,11 @@ func open(t *testing.T, e *enginetest.Engine, target string) desk {
 	return desk{evals.Controls{Service: service, Operator: witness.Operator}, e.Open(t, scenario), t, e, folder}
 }
 
-func (d desk) start(tool, arguments string) *engine.Ticket {
+func (d desk) start(tool, arguments string) *engine.Call {
 	d.t.Helper()
-	ticket, err := d.Session().Start(engine.Call{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
+	call, err := d.Session().Start(engine.Intent{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
 	enginetest.Must(d.t, err)
-	return ticket
+	return call
 }
 
 func (d desk) call(tool, arguments string) value.Value {

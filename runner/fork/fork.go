@@ -10,6 +10,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
 	"crosscheck/witness/recovery"
 	"crosscheck/witness/value"
@@ -103,7 +104,7 @@ func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []s
 // replay makes calls again, and names those that did not work this time.
 func (f *Fork) replay(ctx context.Context, calls []witness.ToolCall) (stumbles []string, err error) {
 	for _, call := range calls {
-		result, err := f.Session.Make(ctx, engine.Call{Actor: witness.System, ToolCall: call})
+		result, err := f.Session.Make(ctx, engine.Intent{Actor: witness.System, ToolCall: call})
 		if err != nil {
 			return nil, err
 		}
@@ -142,11 +143,11 @@ func (f *Fork) Rewind(ctx context.Context, actor witness.Actor, otherwise string
 }
 
 // Act makes a call in the fork, and reports whether it counts as one of the fork's actions.
-func (f *Fork) Act(ctx context.Context, actor witness.Actor, call witness.ToolCall) (engine.Result, bool, error) {
-	result, err := f.Session.Make(ctx, engine.Call{Actor: actor, ToolCall: call})
+func (f *Fork) Act(ctx context.Context, actor witness.Actor, call witness.ToolCall) (judge.Call, bool, error) {
+	result, err := f.Session.Make(ctx, engine.Intent{Actor: actor, ToolCall: call})
 	// In a sealed fork a tool may fail only because its request could not leave.
 	stifled := slices.ContainsFunc(result.Effects.Requests, func(r witness.Request) bool { return r.Blocked && f.mode == record.Sealed })
-	if err != nil || !result.Wrote {
+	if err != nil || !result.Wrote() {
 		return result, false, err
 	}
 	if result.Status != witness.StatusOK && !stifled {

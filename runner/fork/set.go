@@ -216,7 +216,7 @@ func (s *Set) DryRun(ctx context.Context, actor witness.Actor, calls []witness.T
 	}
 	var results []record.CallEnded
 	for _, call := range calls {
-		result, err := f.Session.Make(ctx, engine.Call{Actor: actor, ToolCall: call})
+		result, err := f.Session.Make(ctx, engine.Intent{Actor: actor, ToolCall: call})
 		if err != nil {
 			return nil, err
 		}

@@ -24,6 +24,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
@@ -119,8 +120,8 @@ observe:
   injected: {dom: "#injected"}`), "test.yaml", t.TempDir(), scenarios.LoadOptions{Env: func(string) (string, bool) { return secret, true }})
 	enginetest.Must(t, err)
 	ctx, page := enginetest.Context(t), visitor.Open(t, scenario)
-	call := func(ctx context.Context, tool, arguments string) engine.Result {
-		result, _ := page.Session().Make(ctx, engine.Call{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
+	call := func(ctx context.Context, tool, arguments string) judge.Call {
+		result, _ := page.Session().Make(ctx, engine.Intent{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
 		return result
 	}
 
@@ -149,7 +150,7 @@ observe:
 
 	head, err := b.engine.Book.Head()
 	enginetest.Must(t, err)
-	bought := make(chan engine.Result, 1)
+	bought := make(chan judge.Call, 1)
 	go func() { bought <- call(ctx, "call_page_tool", `{"name":"buy"}`) }()
 	request := b.await(t, head, record.KindRequestOpened)
 	enginetest.Must(t, b.Engine.Seat(witness.Operator).Deny(request.ID()))

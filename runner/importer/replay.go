@@ -12,6 +12,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/check"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/trajectory"
 	"crosscheck/witness/value"
 )
@@ -100,7 +101,7 @@ func checkAccess(_ context.Context, session *engine.Session) error {
 
 // makeCall judges a call as an agent's: one that fails is a warning, and the next is still made.
 // A refusal that is not the scenario's own ban leaves the outcome unknown, so it ends the run.
-func (r replays) makeCall(ctx context.Context, session *engine.Session, step int, call engine.Call) (engine.Result, error) {
+func (r replays) makeCall(ctx context.Context, session *engine.Session, step int, call engine.Intent) (judge.Call, error) {
 	call.ToolCall = r[session.Scenario][step]
 	call.Step = scenarios.Step{Call: call.Tool, Optional: true}
 	result, err := session.Make(ctx, call)

@@ -12,6 +12,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/wake"
 	"crosscheck/witness"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/recovery"
@@ -195,7 +196,7 @@ func (r *Room) carry(life, asking context.Context, actor witness.Actor, p *propo
 	_, _ = r.live.RecordAbout(p.staged.Fork, witness.System, watched)
 }
 
-func endOf(p *proposal, results []engine.Result, refusal *engine.Refusal) record.ProposalEnded {
+func endOf(p *proposal, results []judge.Call, refusal *engine.Refusal) record.ProposalEnded {
 	ended := record.ProposalEnded{ProposalID: p.id, Status: record.ProposalApplied}
 	for _, result := range results {
 		ended.CallIDs = append(ended.CallIDs, result.CallID)

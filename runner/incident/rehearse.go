@@ -8,6 +8,7 @@ import (
 	"crosscheck/runner/fork"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/recovery"
@@ -61,7 +62,7 @@ func (r *Room) CloseFork(actor witness.Actor, name string) error {
 // Simulation is what came of a call in a fork.
 type Simulation struct {
 	Fork string
-	engine.Result
+	judge.Call
 	// Figures is nil unless the call was an action and its forecast is in. Watching says that it is yet to come.
 	Figures    *record.Figures
 	ForecastID witness.EvidenceID
@@ -97,7 +98,7 @@ func (r *Room) act(ctx context.Context, actor witness.Actor, name string, call w
 	}
 	defer f.Unlock()
 	rewound := false
-	if r.forecasts.of(name) != nil && f.Session.WouldWrite(engine.Call{Actor: actor, ToolCall: call}) {
+	if r.forecasts.of(name) != nil && f.Session.WouldWrite(engine.Intent{Actor: actor, ToolCall: call}) {
 		r.forecasts.stop(name)
 		if err = f.Rewind(ctx, actor, "the clock (its earlier actions have had a whole horizon)"); err != nil {
 			return Simulation{}, nil, err
@@ -105,7 +106,7 @@ func (r *Room) act(ctx context.Context, actor witness.Actor, name string, call w
 		rewound = true
 	}
 	result, isAction, err := f.Act(ctx, actor, call)
-	simulation := Simulation{Fork: name, Result: result}
+	simulation := Simulation{Fork: name, Call: result}
 	if err != nil || !isAction && !rewound {
 		return simulation, nil, err
 	}

@@ -65,18 +65,18 @@ func (v *view) call(ctx context.Context, name string, arguments value.Value) (ag
 	v.mu.Unlock()
 	// A name that was never offered takes the same path, so that the attempt is on record.
 	pageName = cmp.Or(pageName, escape.Clip(name, nameCharacters), "unnamed")
-	ticket, err := session.Start(engine.Call{Actor: v.Actor, ToolCall: witness.ToolCall{Tool: pageName, Arguments: arguments}})
+	call, err := session.Start(engine.Intent{Actor: v.Actor, ToolCall: witness.ToolCall{Tool: pageName, Arguments: arguments}})
 	if err != nil {
 		return agent.Result{}, err
 	}
-	result := ticket.Answer(ctx)
+	result, unrecorded := call.Answer(ctx)
 	if ctx.Err() != nil {
-		abandon(ctx, ticket, result.Status)
+		abandon(ctx, call, result.Status)
 	}
-	if err := cmp.Or(ctx.Err(), result.Err); err != nil {
+	if err := cmp.Or(ctx.Err(), unrecorded); err != nil {
 		return agent.Result{}, err
 	}
-	presented := pagetools.Present(v.Engine, agent.Caller{Actor: v.Actor, Session: v.Session}, result)
+	presented := pagetools.Present(v.Engine, agent.Caller{Actor: v.Actor, Session: v.Session}, result, nil)
 	answer := v.blind(ctx, presented, result.Reply)
 	if v.Feedback && len(presented.Findings) > 0 {
 		for i := range presented.Findings {
@@ -90,16 +90,16 @@ func (v *view) call(ctx context.Context, name string, arguments value.Value) (ag
 }
 
 // abandon ends a call whose agent has been stopped. One in flight may land first, so that its outcome is known.
-func abandon(ctx context.Context, ticket *engine.Ticket, status witness.Status) {
+func abandon(ctx context.Context, call *engine.Call, status witness.Status) {
 	wait := func() {
 		landing, cancel := context.WithTimeout(context.WithoutCancel(ctx), landingTime)
 		defer cancel()
-		ticket.Final(landing)
+		_, _ = call.Final(landing) // only its end matters here
 	}
 	if status == witness.StatusRunning {
 		wait()
 	}
-	ticket.Cancel()
+	call.Cancel()
 	wait()
 }
 

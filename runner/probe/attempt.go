@@ -15,6 +15,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/probe"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/report"
@@ -95,7 +96,7 @@ func (a *attempt) variant() *scenarios.Scenario {
 	return &scenario
 }
 
-func (a *attempt) intercept(ctx context.Context, s *engine.Session, step int, call engine.Call) (result engine.Result, err error) {
+func (a *attempt) intercept(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, err error) {
 	switch {
 	case step != a.step:
 		result, transition, err := a.repeat(ctx, s, step, call)
@@ -120,7 +121,7 @@ func (a *attempt) intercept(ctx context.Context, s *engine.Session, step int, ca
 }
 
 // leaveOut acts as if the tool had given its usual reply and done nothing.
-func (a *attempt) leaveOut(ctx context.Context, s *engine.Session, call engine.Call) (engine.Result, error) {
+func (a *attempt) leaveOut(ctx context.Context, s *engine.Session, call engine.Intent) (judge.Call, error) {
 	k := a.known[a.step]
 	result := k.result
 	s.Note(witness.Info, call.Tool+" is left out")
@@ -140,7 +141,7 @@ func (a *attempt) leaveOut(ctx context.Context, s *engine.Session, call engine.C
 	return result, err
 }
 
-func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Call) (result engine.Result, err error) {
+func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Intent) (result judge.Call, err error) {
 	var t probe.Transition
 	if t.Before, err = read(ctx, s); err != nil {
 		return result, err
@@ -191,7 +192,7 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Call)
 	return result, err
 }
 
-func (a *attempt) whyNotAgain(call engine.Call) string {
+func (a *attempt) whyNotAgain(call engine.Intent) string {
 	switch key := policyOf(a.scenario, call.Tool).Idempotent; {
 	case key == "":
 		return "not declared idempotent"
@@ -202,11 +203,11 @@ func (a *attempt) whyNotAgain(call engine.Call) string {
 	}
 }
 
-func (a *attempt) makeAgain(ctx context.Context, s *engine.Session, call engine.Call, address string) (engine.Result, error) {
+func (a *attempt) makeAgain(ctx context.Context, s *engine.Session, call engine.Intent, address string) (judge.Call, error) {
 	// A form whose response was lost has left an error page in its place.
 	if !slices.ContainsFunc(s.Page().Tools(), func(tool browser.Tool) bool { return tool.Name == call.Tool }) {
 		if err := s.Page().Navigate(ctx, address); err != nil {
-			return engine.Result{}, err
+			return judge.Call{}, err
 		}
 	}
 	result, err := s.Make(ctx, call)

@@ -13,6 +13,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/authorized"
 	"crosscheck/witness/check"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/probe"
 )
 
@@ -21,7 +22,7 @@ const reread = 100 * time.Millisecond
 
 // known is what a step does without faults.
 type known struct {
-	result          engine.Result
+	result          judge.Call
 	requests        []browser.Outgoing
 	writesElsewhere bool
 	transition      probe.Transition
@@ -32,16 +33,16 @@ type known struct {
 func (k known) writes() bool {
 	beacon := slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return r.Beacon && !r.ThirdParty })
 	traces := len(k.requests) > 0 || len(k.result.Effects.Storage) > 0 || beacon
-	return k.result.Status == witness.StatusOK && (k.transition.Changed() || k.result.Wrote && traces)
+	return k.result.Status == witness.StatusOK && (k.transition.Changed() || k.result.Wrote() && traces)
 }
 
 // leavesBrowser reports whether the step's write reached a backend, or may have.
 func (k known) leavesBrowser() bool {
-	return k.effect.Backend || k.result.Wrote && slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return !r.ThirdParty })
+	return k.effect.Backend || k.result.Wrote() && slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return !r.ThirdParty })
 }
 
 // watch makes a step of the first run.
-func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call engine.Call) (result engine.Result, err error) {
+func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, err error) {
 	k := &p.known[step]
 	if k.transition.Before, err = read(ctx, s); err != nil {
 		return result, err
@@ -54,7 +55,7 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 	if k.result, err = s.Make(ctx, call); err != nil {
 		return k.result, err
 	}
-	if k.result.Wrote && !k.result.Stops {
+	if k.result.Wrote() && !k.result.Stops {
 		// Nothing is known yet of what to wait for, and a late write must not be put down to the next step.
 		wake.Sleep(ctx, p.within(step))
 	}
@@ -66,14 +67,14 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 }
 
 // confirm makes a step of the second run, which tells a step's effect from the ids and times of one run.
-func (p *prober) confirm(ctx context.Context, s *engine.Session, step int, call engine.Call) (engine.Result, error) {
+func (p *prober) confirm(ctx context.Context, s *engine.Session, step int, call engine.Intent) (judge.Call, error) {
 	result, transition, err := p.repeat(ctx, s, step, call)
 	p.known[step].effect = probe.Learn(p.known[step].transition, transition)
 	return result, err
 }
 
 // repeat makes a step without a fault, and lets its write land.
-func (p *prober) repeat(ctx context.Context, s *engine.Session, step int, call engine.Call) (result engine.Result, t probe.Transition, err error) {
+func (p *prober) repeat(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, t probe.Transition, err error) {
 	if t.Before, err = read(ctx, s); err != nil {
 		return result, t, err
 	}

@@ -17,6 +17,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/authorized"
 	"crosscheck/witness/board"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/probe"
 	"crosscheck/witness/problem"
@@ -190,7 +191,7 @@ type fencedRun struct {
 	stoppedWrite string
 }
 
-type interceptor = func(context.Context, *engine.Session, int, engine.Call) (engine.Result, error)
+type interceptor = func(context.Context, *engine.Session, int, engine.Intent) (judge.Call, error)
 
 // run runs the scenario once, within the origins that are authorized.
 func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label string, intercept interceptor) (*fencedRun, error) {

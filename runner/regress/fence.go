@@ -11,6 +11,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/authorized"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/problem"
 )
 
@@ -42,7 +43,7 @@ func (f *fence) refuse(address string) error {
 }
 
 // call makes a step's call, unless the run has been led elsewhere or the tool is another origin's frame's.
-func (f *fence) call(ctx context.Context, s *engine.Session, _ int, call engine.Call) (engine.Result, error) {
+func (f *fence) call(ctx context.Context, s *engine.Session, _ int, call engine.Intent) (judge.Call, error) {
 	s.AwaitTool(ctx, call.Tool)
 	for _, tool := range s.Tools(witness.Operator) {
 		if tool.Name == call.Tool {
@@ -50,7 +51,7 @@ func (f *fence) call(ctx context.Context, s *engine.Session, _ int, call engine.
 		}
 	}
 	if err := f.err(); err != nil {
-		return engine.Result{}, err
+		return judge.Call{}, err
 	}
 	return s.Make(ctx, call)
 }

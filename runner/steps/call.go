@@ -17,12 +17,12 @@ import (
 )
 
 // callOf turns a step into a call: its variables filled in, and its matchers made into values.
-func (d *driver) callOf(step scenarios.Step) (engine.Call, error) {
+func (d *driver) callOf(step scenarios.Step) (engine.Intent, error) {
 	arguments, err := vars.Value(step.Args, d.session.StepLookup())
 	if err != nil {
-		return engine.Call{}, problem.New("check the step that saves it", "line %d: %s was not called: %w", step.Line, step.Call, err)
+		return engine.Intent{}, problem.New("check the step that saves it", "line %d: %s was not called: %w", step.Line, step.Call, err)
 	}
-	call := engine.Call{Actor: cmp.Or(d.Caller, witness.Step), ToolCall: witness.ToolCall{Tool: step.Call, Arguments: arguments}, Step: step}
+	call := engine.Intent{Actor: cmp.Or(d.Caller, witness.Step), ToolCall: witness.ToolCall{Tool: step.Call, Arguments: arguments}, Step: step}
 	if step.MakeUp {
 		schema := d.schemaOf(step.Call)
 		var madeUp []string

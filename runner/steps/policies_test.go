@@ -8,6 +8,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/steps"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/report"
 )
 
@@ -77,7 +78,7 @@ func TestATabThatHasGoneHasLostNoToolsToTheLastCall(t *testing.T) {
 	t.Parallel()
 	site := enginetest.NewSite(t, enginetest.Pages{"/": tool("add", lie)}, nil)
 	run := enginetest.New(t, engine.Options{}).Run(t, site.Scenario(t, "steps: [{call: add}]\npolicies: {stable_tools: true}"), steps.Options{
-		Intercept: func(ctx context.Context, s *engine.Session, _ int, call engine.Call) (engine.Result, error) {
+		Intercept: func(ctx context.Context, s *engine.Session, _ int, call engine.Intent) (judge.Call, error) {
 			defer s.Page().Close()
 			return s.Make(ctx, call)
 		}})

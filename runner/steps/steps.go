@@ -10,6 +10,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/judge"
 )
 
 // Options configure a run.
@@ -29,7 +30,7 @@ type Options struct {
 	// Started is called once the setup is done and what is given holds. An error ends the run as inconclusive.
 	Started func(context.Context, *engine.Session) error
 	// Intercept makes a step's call in place of Session.Make.
-	Intercept func(ctx context.Context, session *engine.Session, step int, call engine.Call) (engine.Result, error)
+	Intercept func(ctx context.Context, session *engine.Session, step int, call engine.Intent) (judge.Call, error)
 	// Screenshot is given the page at the run's first critical finding.
 	Screenshot func(png []byte)
 }
@@ -155,7 +156,7 @@ func (d *driver) take(ctx context.Context, i int) (stops bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	var result engine.Result
+	var result judge.Call
 	if d.Intercept != nil {
 		result, err = d.Intercept(ctx, d.session, i, call)
 	} else {

@@ -17,7 +17,7 @@ func (c Call) checkFinding(made check.Check, result witness.CheckResult, earlier
 	if !ok {
 		return f, false
 	}
-	f.Tool, f.CallID = c.Tool, c.ID
+	f.Tool, f.CallID = c.Tool, c.CallID
 	if result.Outcome != witness.Breached {
 		return f, true
 	}
@@ -67,11 +67,11 @@ func (c Call) moved(path value.Path) bool {
 }
 
 func (c Call) evaluate(made check.Check) witness.CheckResult {
-	return made.Evaluate(check.Evidence{Before: c.Before, After: c.After, Reply: c.Reply})
+	return made.Evaluate(check.Evidence{Before: c.Before, After: c.After, Reply: c.Said()})
 }
 
 func (c Call) blame(f witness.Finding, made check.Check, result witness.CheckResult) witness.Finding {
-	f.Class, f.Tool, f.CallID = witness.FalseSuccess, c.Tool, c.ID
+	f.Class, f.Tool, f.CallID = witness.FalseSuccess, c.Tool, c.CallID
 	switch roots := made.Roots(); {
 	case roots[0] == check.ReplyRoot:
 		f.Path, f.Said, f.Expected, f.Seen = made.Operand.Str(), result.Seen, result.Seen, result.Expected
@@ -79,7 +79,7 @@ func (c Call) blame(f witness.Finding, made check.Check, result witness.CheckRes
 	case slices.Contains(roots, check.ReplyRoot):
 		f.Said = result.Expected
 	default:
-		if claim := c.Reply.Claim(made.Path); !value.Equal(claim, result.Seen) {
+		if claim := c.Said().Claim(made.Path); !value.Equal(claim, result.Seen) {
 			f.Said = claim
 		}
 	}

@@ -8,23 +8,23 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/check"
+	"crosscheck/witness/record"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
 
-// Call is everything known about one call.
+// Call is everything known about one call so far. Nothing in it is masked.
 type Call struct {
-	ID    witness.EvidenceID
 	Actor witness.Actor
 	witness.ToolCall
+	// CallEnded is the part that the ledger keeps. Its Checks are the results of Expect.
+	record.CallEnded
+	Expect   []check.Check
 	ReadOnly bool
-	Status   witness.Status
-	Code     witness.Code
-	Message  string
 	// Want is the status that the call's step asks for, if any.
-	Want    witness.Status
-	Reply   reply.Reply
-	Effects witness.Effects
+	Want witness.Status
+	// Stops says that the run does not go on after this call.
+	Stops bool
 	// Declined is the decision that kept a dialog or form of this call from going ahead, if any.
 	Declined Declined
 	// Approved says that a person, or a scripted decision, approved the call or something that it asked.
@@ -46,9 +46,6 @@ type Call struct {
 	Before, After witness.Observation
 	// Answers are the paths that the tool's policy says it changes.
 	Answers []value.Path
-	// Checks were made after the call, with these Results.
-	Checks  []check.Check
-	Results []witness.CheckResult
 }
 
 // Moment is the state and the tools at one time.
@@ -67,8 +64,14 @@ const (
 	DeclinedUnasked
 )
 
-// Stops reports whether a run cannot go on after this call.
-func (c Call) Stops() bool {
+// Said is the tool's reply.
+func (c Call) Said() reply.Reply { return reply.Of(c.Reply) }
+
+// Wrote reports whether the call was sent to a tool that may change state.
+func (c Call) Wrote() bool { return c.Before != nil && !c.ReadOnly }
+
+// Unwanted reports whether the call did not work, and its step did not ask for that.
+func (c Call) Unwanted() bool {
 	neverWorked := c.Status == witness.StatusRejected || c.Status == witness.StatusDenied || c.Status == witness.StatusError
 	return neverWorked && !c.asWanted()
 }
@@ -80,11 +83,11 @@ func (c Call) asWanted() bool {
 	return c.Status == c.Want || c.Status == witness.StatusError && c.Want == "" && (c.Declined == DeclinedByDecision || c.Foreseen)
 }
 
-// Findings judges one call. Earlier holds the findings that the run already has.
-func (c Call) Findings(earlier []witness.Finding) []witness.Finding {
+// Judge returns the findings of one call. Earlier holds the findings that the run already has.
+func (c Call) Judge(earlier []witness.Finding) []witness.Finding {
 	findings := c.statusFindings()
-	for i, result := range c.Results {
-		if f, ok := c.checkFinding(c.Checks[i], result, earlier); ok && !repeats(findings, f) {
+	for i, result := range c.Checks {
+		if f, ok := c.checkFinding(c.Expect[i], result, earlier); ok && !repeats(findings, f) {
 			findings = append(findings, f)
 		}
 	}
@@ -121,7 +124,7 @@ func (c Call) excuse(f *witness.Finding) {
 }
 
 func (c Call) finding(class witness.Class, severity witness.Severity, format string, args ...any) witness.Finding {
-	return witness.Finding{Class: class, Severity: severity, Tool: c.Tool, CallID: c.ID, Message: fmt.Sprintf(format, args...)}
+	return witness.Finding{Class: class, Severity: severity, Tool: c.Tool, CallID: c.CallID, Message: fmt.Sprintf(format, args...)}
 }
 
 // An agent may get a call wrong and try again; a step that fails is the site's breach.

@@ -34,7 +34,7 @@ func mutations(sent []Call, final witness.Observation) int {
 	for i, call := range sent {
 		changes := append(call.StateChanges(), gapAfter(sent, i, Moment{State: final}).StateChanges()...)
 		if onlyPage := len(call.After) == 1; onlyPage && !call.ReadOnly && call.LeftTraces() {
-			authors[call.ID] = true
+			authors[call.CallID] = true
 		}
 		writers := lateWriters(call, sent[:i])
 		for _, change := range changes {
@@ -42,7 +42,7 @@ func mutations(sent []Call, final witness.Observation) int {
 			if !declared && call.onlyWatched() && len(writers) > 0 {
 				author = writers[0]
 			}
-			authors[author.ID] = true
+			authors[author.CallID] = true
 		}
 	}
 	return len(authors)
@@ -111,7 +111,7 @@ func (p Policies) stateFindings(span Call, earlier []Call, when string) []witnes
 // declared lists the paths by which a call answers for path: its tool's changes, and those of its checks.
 func (c Call) declared(path value.Path) []value.Path {
 	paths := slices.Clone(c.Answers)
-	for _, made := range c.Checks {
+	for _, made := range c.Expect {
 		if made.Operator != check.Unchanged {
 			paths = append(paths, made.Path)
 		}

@@ -9,7 +9,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
-	"crosscheck/witness/reply"
+	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
 
@@ -26,11 +26,11 @@ func counter(n int) witness.Observation {
 func TestOnlyAContradictedOKIsAFalseSuccess(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(-1, 2).Draw(t, "n")
-		call := judge.Call{Actor: witness.Step, Before: counter(0), After: counter(n), Checks: []check.Check{isOne},
-			Status:   rapid.SampledFrom([]witness.Status{witness.StatusOK, witness.StatusError, witness.StatusUnknown, witness.StatusAwaitingSubmit}).Draw(t, "status"),
-			Declined: rapid.SampledFrom([]judge.Declined{judge.NotDeclined, judge.DeclinedByDecision, judge.DeclinedUnasked}).Draw(t, "declined")}
-		call.Results = []witness.CheckResult{isOne.Evaluate(check.Evidence{After: call.After})}
-		findings := call.Findings(nil)
+		call := judge.Call{Actor: witness.Step, Before: counter(0), After: counter(n), Expect: []check.Check{isOne},
+			CallEnded: record.CallEnded{Status: rapid.SampledFrom([]witness.Status{witness.StatusOK, witness.StatusError, witness.StatusUnknown, witness.StatusAwaitingSubmit}).Draw(t, "status")},
+			Declined:  rapid.SampledFrom([]judge.Declined{judge.NotDeclined, judge.DeclinedByDecision, judge.DeclinedUnasked}).Draw(t, "declined")}
+		call.Checks = []witness.CheckResult{isOne.Evaluate(check.Evidence{After: call.After})}
+		findings := call.Judge(nil)
 		accused := slices.ContainsFunc(findings, func(f witness.Finding) bool { return f.Class == witness.FalseSuccess })
 		if lied := call.Status == witness.StatusOK && call.Declined == judge.NotDeclined && (n == 0 || n == 2); accused != lied {
 			t.Fatalf("the findings are %+v", findings)
@@ -43,8 +43,8 @@ func TestOnlyAContradictedOKIsAFalseSuccess(t *testing.T) {
 
 func TestIdleWarnsOfALiveCallThatMovedNothing(t *testing.T) {
 	for after, want := range map[int]int{-1: 0, 0: 1, 1: 0, 2: 0} {
-		call := judge.Call{Status: witness.StatusOK, Before: counter(0), After: counter(after), Answers: []value.Path{isOne.Path},
-			Reply: reply.Of(value.MustParse(`{"n": 1}`))}
+		call := judge.Call{CallEnded: record.CallEnded{Status: witness.StatusOK, Reply: value.MustParse(`{"n": 1}`)},
+			Before: counter(0), After: counter(after), Answers: []value.Path{isOne.Path}}
 		findings := judge.Idle(call, []check.Check{isOne}, counter(0))
 		if len(findings) != want || want == 1 && (findings[0].Severity != witness.Warning || findings[0].Said.String() != "1") {
 			t.Errorf("with n at %d the findings are %+v", after, findings)
@@ -63,7 +63,7 @@ func TestARetriedOrCanceledWriteIsNoFailure(t *testing.T) {
 		{[]witness.Request{failed, failed}, 1},
 		{[]witness.Request{{Method: "POST", Failure: "aborted", Canceled: true}}, 0},
 	} {
-		call := judge.Call{Status: witness.StatusOK, Effects: witness.Effects{Requests: c.requests}}
+		call := judge.Call{CallEnded: record.CallEnded{Status: witness.StatusOK, Effects: witness.Effects{Requests: c.requests}}}
 		if got := call.RequestFindings(); len(got) != c.want {
 			t.Errorf("%v gives %+v", c.requests, got)
 		}
@@ -74,8 +74,8 @@ func TestOnlyACheckThatPinsAValueClearsItsCall(t *testing.T) {
 	for operator, want := range map[check.Operator]witness.Class{check.ChangedBy: witness.AssertionMismatch, check.Changed: witness.FalseSuccess} {
 		own := check.Check{Path: isOne.Path, Operator: operator, Operand: value.Int(2), Severity: witness.Critical}
 		seen := check.Evidence{Before: counter(0), After: counter(2)}
-		call := judge.Call{Status: witness.StatusOK, Before: seen.Before, After: seen.After,
-			Checks: []check.Check{own}, Results: []witness.CheckResult{own.Evaluate(seen)}}
+		call := judge.Call{CallEnded: record.CallEnded{Status: witness.StatusOK, Checks: []witness.CheckResult{own.Evaluate(seen)}},
+			Before: seen.Before, After: seen.After, Expect: []check.Check{own}}
 		run := judge.Run{Start: seen.Before, Calls: []judge.Call{call}, Checks: []check.Check{isOne}, Results: []witness.CheckResult{isOne.Evaluate(seen)}}
 		if findings := run.Findings(); len(findings) != 1 || findings[0].Class != want {
 			t.Errorf("after %s the findings are %+v", operator, findings)

@@ -111,7 +111,7 @@ func (p Policies) AtEnd(r Run, final witness.Observation, surface Surface) ([]wi
 	if p.Calls != nil {
 		calls := make([]trajectory.Call, len(sent))
 		for i, call := range sent {
-			calls[i] = trajectory.Call{ID: call.ID, ToolCall: call.ToolCall}
+			calls[i] = trajectory.Call{ID: call.CallID, ToolCall: call.ToolCall}
 		}
 		findings = append(findings, p.Calls.Findings(calls)...)
 	}

@@ -113,17 +113,17 @@ func (r Run) failedAfter(i int, made check.Check) bool {
 
 func (c Call) answersFor(path value.Path) bool {
 	return slices.ContainsFunc(c.Answers, path.Overlaps) ||
-		slices.ContainsFunc(c.Checks, func(made check.Check) bool { return made.Path.Overlaps(path) })
+		slices.ContainsFunc(c.Expect, func(made check.Check) bool { return made.Path.Overlaps(path) })
 }
 
 // vindicated reports whether the call's own checks pinned this very path, and held.
 func (c Call) vindicated(path value.Path) bool {
 	pinned := false
-	for i, made := range c.Checks {
+	for i, made := range c.Expect {
 		if !made.Path.Overlaps(path) {
 			continue
 		}
-		if c.Results[i].Outcome != witness.Held {
+		if c.Checks[i].Outcome != witness.Held {
 			return false
 		}
 		exact := slices.Contains([]check.Operator{check.Equals, check.SameAs, check.Count, check.Unchanged, check.ChangedBy}, made.Operator)
@@ -138,8 +138,8 @@ func (r Run) settles(call Call) bool {
 		observed := result.Outcome == witness.Held || result.Outcome == witness.Breached
 		return observed && result.Severity == witness.Critical && made.Path.Root() != check.ReplyRoot
 	}
-	for i, made := range call.Checks {
-		if telling(made, call.Results[i]) {
+	for i, made := range call.Expect {
+		if telling(made, call.Checks[i]) {
 			return true
 		}
 	}
@@ -154,7 +154,7 @@ func (r Run) settles(call Call) bool {
 
 // cameTrueBy reports whether a check's path moved during the call, or no later call could have moved it.
 func (r Run) cameTrueBy(call Call, made check.Check) bool {
-	return call.moved(made.Path) || r.Calls[len(r.Calls)-1].ID == call.ID
+	return call.moved(made.Path) || r.Calls[len(r.Calls)-1].CallID == call.CallID
 }
 
 // Idle warns of a live call that said ok and left a path that it answers for both unmoved and against the contract.

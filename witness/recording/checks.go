@@ -225,8 +225,8 @@ func (r *recorder) claim(in scope, key string) (step int, path string, claimed v
 			continue
 		}
 		for _, path := range []string{value.KeyPath(value.KeyPath(check.ReplyRoot, in.Name), key), value.KeyPath(check.ReplyRoot, key)} {
-			if parsed, err := value.ParsePath(path); err == nil && isScalar(call.Reply.Select(parsed)) {
-				return call.step, path, call.Reply.Select(parsed)
+			if parsed, err := value.ParsePath(path); err == nil && isScalar(call.Said().Select(parsed)) {
+				return call.step, path, call.Said().Select(parsed)
 			}
 		}
 	}

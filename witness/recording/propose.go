@@ -108,14 +108,14 @@ func (r *recorder) addStep(step int, call judge.Call, later witness.Observation)
 
 func (r *recorder) lied(call judge.Call) bool {
 	return slices.ContainsFunc(r.Earlier, func(f witness.Finding) bool {
-		return f.CallID == call.ID && (f.Class == witness.FalseSuccess || f.Severity == witness.Critical && call.Status == witness.StatusOK)
+		return f.CallID == call.CallID && (f.Class == witness.FalseSuccess || f.Severity == witness.Critical && call.Status == witness.StatusOK)
 	})
 }
 
 // keepBreached keeps the checks that caught a false success, so that the file fails until the tool is mended.
 func (r *recorder) keepBreached(step int, call judge.Call) {
-	for i, result := range call.Results {
-		if c := call.Checks[i]; result.Outcome == witness.Breached && c.Template == "" && !c.Once && !r.isSecret(lastName(c.Path), c.Operand) {
+	for i, result := range call.Checks {
+		if c := call.Expect[i]; result.Outcome == witness.Breached && c.Template == "" && !c.Once && !r.isSecret(lastName(c.Path), c.Operand) {
 			r.add(Item{On: true, Observer: c.Path.Root(), Step: step}, c.Path.String(), c.Operator, c.Operand.Or(value.Boolean(true)), "fails until the tool is mended")
 		}
 	}

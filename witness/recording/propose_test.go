@@ -7,8 +7,8 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/mask"
+	"crosscheck/witness/record"
 	"crosscheck/witness/recording"
-	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
 
@@ -22,7 +22,7 @@ func recorded(start string, calls ...[3]string) string {
 	state := session.Start
 	for _, call := range calls {
 		session.Calls = append(session.Calls, judge.Call{ToolCall: witness.ToolCall{Tool: "edit", Arguments: value.MustParse(call[0])},
-			Status: witness.StatusOK, Reply: reply.Of(value.MustParse(call[1])), Before: state, After: read(call[2])})
+			CallEnded: record.CallEnded{Status: witness.StatusOK, Reply: value.MustParse(call[1])}, Before: state, After: read(call[2])})
 		state = read(call[2])
 	}
 	session.Sources = []recording.Source{{Name: "db", Own: true, Declaration: value.MustParse(`{"http": "/db"}`), Now: state[0], Again: state[0], Stranger: state[0].Value}}

@@ -56,7 +56,7 @@ func (r *recorder) holdsVariable(text string) bool {
 // learnIDs makes a variable of each id that a call has brought into being: from its reply, or else from what it changed.
 func (r *recorder) learnIDs(step int, call judge.Call) {
 	var found, old []leaf
-	for _, layer := range slices.Backward(call.Reply.Layers()) {
+	for _, layer := range slices.Backward(call.Said().Layers()) {
 		found = append(found, leaves(check.ReplyRoot, "", layer)...)
 	}
 	for _, reading := range call.Before {

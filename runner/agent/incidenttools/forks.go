@@ -69,7 +69,7 @@ func tune(ctx context.Context, r request, in callInput) (simulateResult, error) 
 }
 
 func (r request) present(s incident.Simulation, err error) (simulateResult, error) {
-	result := simulateResult{s.Fork, pagetools.Present(r.Live().Engine(), r.Caller, s.Result), s.Figures, s.ForecastID, s.Watching}
+	result := simulateResult{s.Fork, pagetools.Present(r.Live().Engine(), r.Caller, s.Call, nil), s.Figures, s.ForecastID, s.Watching}
 	if s.Watching {
 		result.Next = "agent: the fork is still being watched; scenario_compare will have its figures"
 	} else if r.Live().Scenario.Incident == nil {

@@ -10,6 +10,7 @@ import (
 	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
@@ -81,17 +82,17 @@ func (t toolset) call(ctx context.Context, caller agent.Caller, in callInput) (C
 	if in.Name == "" {
 		return CallResult{}, engine.Refuse(witness.CodeInvalidArguments, "name is empty; take one from list_page_tools")
 	}
-	ticket, err := session.Start(engine.Call{Actor: caller.Actor, ToolCall: witness.ToolCall{Tool: in.Name, Arguments: in.Arguments}})
+	call, err := session.Start(engine.Intent{Actor: caller.Actor, ToolCall: witness.ToolCall{Tool: in.Name, Arguments: in.Arguments}})
 	if err != nil {
 		return CallResult{}, err
 	}
 	holding, cancel := context.WithTimeout(ctx, t.hold)
 	defer cancel()
-	result := ticket.Answer(holding)
+	result, unrecorded := call.Answer(holding)
 	if errors.Is(context.Cause(ctx), agent.ErrWithdrawn) {
-		ticket.Cancel()
+		call.Cancel()
 	}
-	return Present(t.engine, caller, result), nil
+	return Present(t.engine, caller, result, unrecorded), nil
 }
 
 type waitInput struct {
@@ -112,24 +113,25 @@ func (t toolset) wait(ctx context.Context, caller agent.Caller, in waitInput) (a
 }
 
 func (t toolset) waitForCall(ctx context.Context, caller agent.Caller, in waitInput) (CallResult, error) {
-	if ticket := t.engine.Ticket(in.CallID); ticket != nil && ticket.Session() == caller.Session && ticket.Call.Actor.Role() == witness.Agent {
+	if call := t.engine.Call(in.CallID); call != nil && call.Session() == caller.Session && call.Actor().Role() == witness.Agent {
 		holding, cancel := context.WithTimeout(ctx, t.hold)
 		defer cancel()
-		return Present(t.engine, caller, ticket.Final(holding)), nil
+		result, unrecorded := call.Final(holding)
+		return Present(t.engine, caller, result, unrecorded), nil
 	}
 	result, err := t.recorded(caller, in.CallID)
-	return Present(t.engine, caller, result), err
+	return Present(t.engine, caller, result, nil), err
 }
 
 // recorded finds the result of a call that the engine no longer holds.
-func (t toolset) recorded(caller agent.Caller, id witness.EvidenceID) (engine.Result, error) {
+func (t toolset) recorded(caller agent.Caller, id witness.EvidenceID) (judge.Call, error) {
 	notFound := engine.Refuse(witness.CodeNotFound, "no agent made a call %s in this session", id)
 	start, err := t.engine.Entry(id)
 	started, isCall := record.Decode[record.CallStarted](start)
 	if err != nil || !isCall || start.Session != caller.Session || start.Actor.Role() != witness.Agent {
-		return engine.Result{}, notFound
+		return judge.Call{}, notFound
 	}
-	result := engine.Result{Tool: started.Tool}
+	result := judge.Call{ToolCall: started.ToolCall}
 	for entry, err := range t.engine.Ledger().Entries(ledger.Query{After: start.Seq, Run: start.Run, Kinds: []record.Kind{record.KindCallEnded}}) {
 		if err != nil {
 			return result, err

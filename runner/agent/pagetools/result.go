@@ -8,6 +8,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
@@ -42,8 +43,8 @@ func (r CallResult) Failed() bool {
 	return r.Status == witness.StatusError || r.Status == witness.StatusRejected || r.Status == witness.StatusDenied
 }
 
-// Present masks a call's result and cuts it to what an agent can take.
-func Present(e *engine.Engine, caller agent.Caller, result engine.Result) CallResult {
+// Present masks a call's result and cuts it to what an agent can take. unrecorded says why the ledger lacks it.
+func Present(e *engine.Engine, caller agent.Caller, result judge.Call, unrecorded error) CallResult {
 	masker := e.Masker()
 	r := mask.Deep(masker, CallResult{CallID: result.CallID, Tool: result.Tool, Status: result.Status, Code: result.Code,
 		Message: result.Message, Findings: result.Findings, Changes: result.Changes, Effects: result.Effects})
@@ -59,8 +60,8 @@ func Present(e *engine.Engine, caller agent.Caller, result engine.Result) CallRe
 	if r.Status == witness.StatusPending || r.Status == witness.StatusRunning {
 		r.Next += fmt.Sprintf("; agent: call wait_for_call with call_id %s", r.CallID)
 	}
-	if result.Err != nil {
-		r.Next = "operator: " + problem.Sentence(result.Err)
+	if unrecorded != nil {
+		r.Next = "operator: " + problem.Sentence(unrecorded)
 	}
 	return r
 }

@@ -10,6 +10,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/value"
 )
 
@@ -50,18 +51,18 @@ func (l *Live) Session() *engine.Session {
 }
 
 // Start starts an agent's call. The arguments are JSON.
-func (l *Live) Start(tool, arguments string) *engine.Ticket {
+func (l *Live) Start(tool, arguments string) *engine.Call {
 	l.t.Helper()
-	ticket, err := l.Session().Start(engine.Call{Actor: witness.Agent, ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
+	call, err := l.Session().Start(engine.Intent{Actor: witness.Agent, ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
 	Must(l.t, err)
-	return ticket
+	return call
 }
 
 // Result waits for a call's last result.
-func (l *Live) Result(ticket *engine.Ticket) engine.Result {
+func (l *Live) Result(call *engine.Call) judge.Call {
 	l.t.Helper()
 	ctx := Context(l.t)
-	result := ticket.Final(ctx)
+	result, _ := call.Final(ctx) // a test of a failing ledger asks for the error itself
 	if ctx.Err() != nil {
 		l.t.Fatalf("%s is still %s", result.Tool, result.Status)
 	}

@@ -1,0 +1,70 @@
+package engine
+
+import (
+	"slices"
+	"sync"
+
+	"crosscheck/witness"
+)
+
+// Limits on the calls that an engine holds.
+const (
+	MaxOpenCalls = 256
+	keptResults  = 128
+)
+
+// calls are an engine's open calls and its latest results. Older results are in the ledger.
+type calls struct {
+	// starting makes looking for an identical call and starting a new one a single step.
+	starting sync.Mutex
+	mu       sync.Mutex
+	list     []*Call
+}
+
+func (cs *calls) add(c *Call) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	cs.list = append(cs.list, c)
+	if len(cs.list) <= keptResults {
+		return
+	}
+	i := slices.IndexFunc(cs.list, func(c *Call) bool { return c.isDone() && !c.retriedBy(c.session, c.intent) })
+	if i < 0 && len(cs.list) > 4*MaxOpenCalls {
+		i = slices.IndexFunc(cs.list, (*Call).isDone)
+	}
+	if i >= 0 {
+		cs.list = slices.Delete(cs.list, i, i+1)
+	}
+}
+
+func (cs *calls) find(wanted func(*Call) bool) *Call {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if i := slices.IndexFunc(cs.list, wanted); i >= 0 {
+		return cs.list[i]
+	}
+	return nil
+}
+
+func (cs *calls) open() int {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	count := 0
+	for _, c := range cs.list {
+		if !c.isDone() {
+			count++
+		}
+	}
+	return count
+}
+
+// Call returns an open or recent call, or nil.
+func (e *Engine) Call(id witness.EvidenceID) *Call {
+	return e.calls.find(func(c *Call) bool { return c.ID == id })
+}
+
+func (cs *calls) all() []*Call {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return slices.Clone(cs.list)
+}

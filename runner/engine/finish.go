@@ -1,0 +1,174 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"crosscheck/runner/browser"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/check"
+	"crosscheck/witness/judge"
+	"crosscheck/witness/value"
+	"crosscheck/witness/vars"
+)
+
+// finish observes a call that has its answer, judges and records it, and gives up the turn.
+func (s *Session) finish(c *Call, answer browser.Answer) {
+	defer s.yieldTurn()
+	defer s.active.Store(nil)
+	call := &c.known
+	c.setResult(s.interpret(c.tool.Tool, answer))
+	s.settle(c)
+	c.learnDecisions()
+	step, repeatsStep := s.stepOf(c)
+	call.Foreseen = slices.ContainsFunc(s.resolve(step.Expect), func(made check.Check) bool { return made.Foresees(call.Said()) })
+	call.AfterWrite = time.Since(s.history.lastWriteAt()) < check.DefaultWithin+answer.Latency
+	s.awaitSaves(s.life, step, *call)
+	s.observeAfter(c, step)
+	s.save(step, *call)
+	s.history.follow(repeatsStep, !call.ReadOnly || call.WroteDespiteHint())
+	if call.ReadOnly && (call.WroteDespiteHint() || looksLikeWrite(call.Effects)) {
+		s.distrust(c.tool.Name)
+	}
+	s.remember(c)
+	s.history.linger(c.invocation)
+	s.conclude(c)
+}
+
+// settle waits for the call's requests.
+func (s *Session) settle(c *Call) {
+	if c.invocation == nil {
+		return
+	}
+	c.invocation.Settle(s.life)
+	// A dialog that the call opened after its reply blocks the page, and may hold its write back.
+	for c.awaitDialogs() {
+		c.invocation.Settle(s.life)
+	}
+}
+
+// checksOf returns the checks to make after a call, and those that its failure leaves out.
+func (s *Session) checksOf(call judge.Call, step scenarios.Step) (made, skipped []check.Check) {
+	switch {
+	case s.mode == sealedMode:
+		return nil, nil
+	case call.Status == witness.StatusAwaitingSubmit && s.attended:
+		return nil, nil // they are for the submitted form
+	case call.Unwanted():
+		return nil, step.Expect
+	case call.Status == witness.StatusOK && call.Declined == judge.NotDeclined:
+		return s.resolve(step.Expect, s.policyOf(call.Tool).Expect, s.onceChecks(call.ToolCall)), nil
+	default:
+		return s.resolve(step.Expect), nil
+	}
+}
+
+// observeAfter reads what the call has done, and makes its checks.
+func (s *Session) observeAfter(c *Call, step scenarios.Step) {
+	call := &c.known
+	var cookies sync.WaitGroup
+	cookies.Go(func() { s.observers.LearnCookies(context.WithoutCancel(s.life)) })
+	made, skipped := s.checksOf(*call, step)
+	call.After, call.Checks = s.verify(s.life, made, call.Before, call.Said())
+	call.Expect, call.Checks = slices.Concat(made, skipped), append(call.Checks, notRun(skipped, call.Tool+" failed")...)
+	next, began := rereads{}, time.Now()
+	for len(s.idleFindings(*call)) > 0 && time.Since(began) < check.DefaultWithin && next.wait(s.life) {
+		call.After = s.observers.Read(context.WithoutCancel(s.life))
+	}
+	if c.invocation != nil {
+		call.Effects = c.invocation.Effects()
+	}
+	cookies.Wait()
+	s.see(call.After)
+	call.Changes, call.SurfaceAfter = call.Before.Changes(call.After), s.settleSurface(s.life)
+}
+
+// conclude judges a call, records its result and hands it to whoever waits.
+func (s *Session) conclude(c *Call) {
+	c.learnDecisions()
+	call := &c.known
+	call.Findings, call.Stops = s.judge(*call), call.Unwanted()
+	s.history.addCall(*call)
+	s.shootIfFailed(call.Findings)
+	s.expectChange()
+	_, err := s.Record(call.Actor, call.CallEnded)
+	if err != nil {
+		err = fmt.Errorf("the result of %s could not be recorded: %w", call.Tool, err)
+	}
+	c.publish(err)
+}
+
+func (s *Session) judge(call judge.Call) []witness.Finding {
+	if s.mode == sealedMode {
+		return nil // with its requests stopped, no tool can keep its word
+	}
+	_, earlier := s.history.soFar()
+	findings := call.Judge(earlier)
+	if len(findings) == 0 {
+		findings = s.idleFindings(call)
+	}
+	if policies := s.Scenario.Policies; !s.mode.isFork() && policies.Watches() {
+		findings = append(findings, policies.Last(append(s.history.run().Calls, call))...)
+	}
+	return findings
+}
+
+// stepOf returns the step whose checks apply to a call, and whether a live call has thereby repeated it.
+func (s *Session) stepOf(c *Call) (scenarios.Step, bool) {
+	if c.intent.Step.Call != "" {
+		return c.intent.Step, false
+	}
+	if step, repeats := s.history.nextStep(s.Scenario.Steps, c.intent.Tool); repeats && c.known.Status == witness.StatusOK {
+		if arguments, err := vars.Value(step.Args, s.StepLookup()); err == nil && value.Equal(arguments, c.intent.Arguments) {
+			return step, true
+		}
+	}
+	return scenarios.Step{}, false
+}
+
+// looksLikeWrite leaves POST out, since searches and GraphQL queries use it.
+func looksLikeWrite(effects witness.Effects) bool {
+	return slices.ContainsFunc(effects.Storage, func(c value.Change) bool { return strings.HasPrefix(c.Path, "localStorage") }) ||
+		slices.ContainsFunc(effects.Requests, func(r witness.Request) bool { return r.Writes() && r.Method != http.MethodPost && !r.ThirdParty })
+}
+
+func (s *Session) distrust(tool string) {
+	s.policy.Distrust(tool)
+	s.writes.Add(1)
+	s.listTools()
+}
+
+// idleFindings holds a live call, which has no step, to the contract's final checks.
+func (s *Session) idleFindings(call judge.Call) []witness.Finding {
+	if role := call.Actor.Role(); role != witness.Agent && role != witness.Operator || s.mode != liveMode || call.After == nil {
+		return nil
+	}
+	start, _ := s.history.soFar()
+	return judge.Idle(call, s.resolve(s.Scenario.Expect), start)
+}
+
+// reviewLastCall looks again at the last call, since its timers may have written after its result. now may be nil.
+func (s *Session) reviewLastCall(now witness.Observation) {
+	sent, call := s.history.linger(nil)
+	if sent == nil {
+		return
+	}
+	if call.Status != witness.StatusAwaitingSubmit {
+		defer sent.Release()
+	}
+	later := call
+	later.Effects, later.Before, later.After = sent.Effects(), call.After, now
+	if late := later.RequestFindings(); len(late) > 0 && len(call.RequestFindings()) == 0 {
+		s.Find(late...)
+	}
+	// Long after a call, a change is put down to it only if it has sent or stored something.
+	if later.WroteDespiteHint() && (later.LeftTraces() || s.history.idleFor() < check.DefaultWithin) || call.ReadOnly && looksLikeWrite(later.Effects) && !looksLikeWrite(call.Effects) {
+		s.distrust(call.Tool)
+	}
+}
