@@ -74,6 +74,8 @@ func (c *Call) Contradiction() (witness.Finding, bool) {
 // DescribeChange is one change in one line. It is not yet escaped.
 func DescribeChange(change value.Change) string {
 	switch {
+	case change.Reordered:
+		return change.Path + " reordered"
 	case change.Before.IsZero():
 		return fmt.Sprintf("%s added: %s", change.Path, brief(change.After))
 	case change.After.IsZero():

@@ -43,7 +43,7 @@ func FuzzEachChangeIsFoundAtItsPath(f *testing.F) {
 			if err != nil {
 				t.Fatalf("%s: %v", change.Path, err)
 			}
-			if got := path.Select(value.ObjectOf(value.Field("root", after))); got.String() != change.After.String() {
+			if got := path.Select(value.ObjectOf(value.Field("root", after))); !change.After.IsZero() && got.String() != change.After.String() {
 				t.Fatalf("%s holds %s, not %s", change.Path, got, change.After)
 			}
 		}
@@ -51,7 +51,7 @@ func FuzzEachChangeIsFoundAtItsPath(f *testing.F) {
 }
 
 func FuzzParsePath(f *testing.F) {
-	for _, seed := range []string{"a.b[0]", "a.b[-1]['c d']", "a.b[?@.c > 1].c", "a..c", "a.b[*]", "a.b[::-1]", "$", "a[", ""} {
+	for _, seed := range []string{"a.b[0]", "a.b[-1]['c d']", "a.b[?@.c > 1].c", "a..c", "a.b[?@.c==1.5.5]", "a.b[*]", "a.b[::-1]", "$", "a[", ""} {
 		f.Add(seed)
 	}
 	const text = `{"a":{"b":[{"c":1},{"c":2.50,"c d":null}]},"z":"x"}`

@@ -180,23 +180,27 @@ func From[T any](source T) (Value, error) {
 
 // Native converts v for libraries that take decoded JSON. Numbers become json.Number.
 func (v Value) Native() any {
+	return v.native(func(literal string) any { return json.Number(literal) })
+}
+
+func (v Value) native(number func(literal string) any) any {
 	switch v.kind {
 	case Bool:
 		return v.IsTrue()
 	case Number:
-		return json.Number(v.text)
+		return number(v.text)
 	case String:
 		return v.text
 	case List:
 		items := make([]any, len(v.items))
 		for i, item := range v.items {
-			items[i] = item.Native()
+			items[i] = item.native(number)
 		}
 		return items
 	case Object:
 		members := make(map[string]any, len(v.members))
 		for _, m := range v.members {
-			members[m.Key] = m.Value.Native()
+			members[m.Key] = m.Value.native(number)
 		}
 		return members
 	default:

@@ -13,7 +13,8 @@ import (
 
 // Path is an RFC 9535 JSONPath without the leading "$.". It starts with a name, its root.
 type Path struct {
-	text  string
+	text string
+	// query has the shape of the path, but not the numbers of its filters.
 	query *jsonpath.Path
 	// fixed is the leading part that names one place; all of it, for a singular path.
 	fixed    spec.NormalizedPath
@@ -23,11 +24,8 @@ type Path struct {
 // ParsePath reads a path. A leading "$" or "$." is allowed.
 func ParsePath(text string) (Path, error) {
 	text = strings.TrimPrefix(strings.TrimPrefix(strings.TrimSpace(text), "$."), "$")
-	prefix := "$."
-	if strings.HasPrefix(text, "[") {
-		prefix = "$"
-	}
-	query, err := jsonpath.Parse(prefix + text)
+	// The library refuses a number that is too large for Go. What it compares is settled for each document.
+	query, err := parseQuery(replaceCompared(text, func(Value) string { return "1e+00" }))
 	if err != nil {
 		return Path{}, fmt.Errorf("%q is not a path: %s", text, strings.TrimPrefix(err.Error(), "jsonpath: "))
 	}
@@ -44,6 +42,13 @@ func ParsePath(text string) (Path, error) {
 		return Path{}, errors.New("a path starts with an observer's name, which " + Text(text).String() + " does not")
 	}
 	return path, nil
+}
+
+func parseQuery(text string) (*jsonpath.Path, error) {
+	if strings.HasPrefix(text, "[") {
+		return jsonpath.Parse("$" + text)
+	}
+	return jsonpath.Parse("$." + text)
 }
 
 // MustPath is ParsePath for paths that are written in the source.
@@ -87,10 +92,7 @@ func (p Path) IsRoot() bool { return p.singular && len(p.fixed) == 1 }
 func (p Path) Singular() bool { return p.singular }
 
 // Overlaps reports whether one path lies within the other, as far as their fixed parts tell.
-func (p Path) Overlaps(other Path) bool {
-	shared := min(len(p.fixed), len(other.fixed))
-	return shared > 0 && slices.Equal(p.fixed[:shared], other.fixed[:shared])
-}
+func (p Path) Overlaps(other Path) bool { return overlap(p.fixed, other.fixed) }
 
 // Select returns what a singular path names, or else the list of the path's matches.
 func (p Path) Select(document Value) Value {
@@ -112,10 +114,18 @@ func (p Path) Without(document Value) Value {
 	return document
 }
 
+func (p Path) segments() []*spec.Segment { return p.query.Query().Segments() }
+
 func (p Path) places(document Value) []spec.NormalizedPath {
+	return p.placesAfter(len(p.segments()), document)
+}
+
+// placesAfter returns where the first n segments of p lead.
+func (p Path) placesAfter(n int, document Value) []spec.NormalizedPath {
 	var places []spec.NormalizedPath
 	inObjects := false
-	for _, node := range p.query.SelectLocated(document.Native()) {
+	query, native := p.exactly(document)
+	for _, node := range jsonpath.New(spec.Query(true, query.Query().Segments()[:n]...)).SelectLocated(native) {
 		places = append(places, node.Path)
 		inObjects = inObjects || !sameNames(node.Path, places[0])
 	}
