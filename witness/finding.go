@@ -176,4 +176,6 @@ type CheckResult struct {
 	Layer Layer `json:"layer,omitempty"`
 	// Detail says why it was unobserved or not run, or what is odd about a breach.
 	Detail string `json:"detail,omitempty"`
+	// Hint is for the finding that the result leads to.
+	Hint string `json:"-"`
 }

@@ -42,7 +42,18 @@ type Reading struct {
 	Volatile bool     `json:"volatile,omitempty"`
 	Ignore   []string `json:"ignore,omitempty"`
 	Secret   bool     `json:"secret,omitempty"`
+	// Miss is set when the observer's selector found nothing to read.
+	Miss Miss `json:"-"`
 }
+
+// Miss is why a selector found nothing to read.
+type Miss string
+
+// The kinds of miss.
+const (
+	NoMatch    Miss = "no match"
+	OnlyHidden Miss = "only hidden"
+)
 
 // Observation is a reading by each observer. Only observers make one; a reply never becomes one.
 type Observation []Reading
@@ -66,6 +77,15 @@ func (o Observation) Changes(after Observation) []value.Change {
 		}
 	}
 	return changes
+}
+
+// Document returns the readings that are available as one object, which paths select from.
+func (o Observation) Document() value.Value {
+	members := make([]value.Member, len(o))
+	for i, r := range o {
+		members[i] = value.Field(r.Name, r.Value)
+	}
+	return value.ObjectOf(members...)
 }
 
 // Same reports whether two observations agree, in their values and in what was unavailable.

@@ -31,9 +31,9 @@ func TestOperators(t *testing.T) {
 	}{
 		{"s", check.Equals, "20.00", "", []string{"20"}, []string{`"20"`, "20.000000000000000001", ""}},
 		{"s", check.Equals, "null", "", []string{"null"}, []string{""}},
-		{"s", check.NotEquals, "1", "", []string{`"1"`, ""}, []string{"1.0"}},
+		{"s", check.NotEquals, "1", "", []string{`"1"`}, []string{"1.0"}},
 		{"s.a", check.Exists, "true", "", []string{`{"a":null}`}, []string{"{}", ""}},
-		{"s[?@ > 1]", check.Absent, "true", "", []string{"[1]", ""}, []string{"[2]"}},
+		{"s[?@ > 1]", check.Absent, "true", "", []string{"[1]", "[]"}, []string{"[2]"}},
 		{"s", check.Contains, `"a"`, "", []string{`"cat"`, `["a"]`, `{"a":0}`}, []string{`["cat"]`, "1", ""}},
 		{"s", check.Contains, `{"a":1}`, "", []string{`[{"a":1,"b":2}]`}, []string{`[{"a":2}]`}},
 		{"s", check.Count, "0", "", []string{"[]", "{}"}, []string{"[1]", "null", ""}},

@@ -19,6 +19,8 @@ import (
 type Evidence struct {
 	Before, After witness.Observation
 	Reply         reply.Reply
+	// Earlier are the run's other readings. They tell what is gone from what was never there.
+	Earlier []witness.Observation
 }
 
 // selection is what a path gave.
@@ -50,7 +52,10 @@ func (e Evidence) pick(state witness.Observation, path value.Path) selection {
 	}
 }
 
-func (e Evidence) stable() Evidence { return Evidence{e.Before.Stable(), e.After.Stable(), e.Reply} }
+func (e Evidence) stable() Evidence {
+	e.Before, e.After = e.Before.Stable(), e.After.Stable()
+	return e
+}
 
 func (e Evidence) differs(path value.Path) bool {
 	return !value.Equal(e.pick(e.Before, path).value, e.pick(e.After, path).value)
@@ -66,8 +71,38 @@ func sorted(state witness.Observation, root string) witness.Observation {
 	return state
 }
 
-// Evaluate makes the check once. No check holds on an unavailable reading.
+// Describes reports whether a reply meets the check. Unlike Evaluate it asks for no proof: a refusal may lack any member.
+func (c Check) Describes(said reply.Reply) bool {
+	e := Evidence{Reply: said}
+	holds, _ := c.apply(c.see(e), c.reference(e))
+	return holds && c.unresolved == ""
+}
+
+// see returns what the check tests.
+func (c Check) see(e Evidence) selection {
+	seen := e.pick(e.After, c.Path)
+	if c.Path.String() != ReplyRoot {
+		return seen
+	}
+	switch c.Operator {
+	case Like:
+		seen.value = layerLike(c.Operand, e.Reply)
+	case Matches, Contains:
+		// Structured content does not hide the words that come with it.
+		for _, layer := range append([]value.Value{seen.value}, e.Reply.Layers()[1:]...) {
+			if holds, _ := c.test(selection{value: layer}, selection{value: c.Operand}); holds {
+				seen.value = layer
+				break
+			}
+		}
+	default:
+	}
+	return seen
+}
+
+// Evaluate makes the check once. No check holds on an unavailable reading, or on one that could not have broken it.
 func (c Check) Evaluate(e Evidence) witness.CheckResult {
+	whole := e
 	if (c.Operator == Changed || c.Operator == Unchanged) && !c.Path.Singular() {
 		// Matches come in the order of keys, which means nothing.
 		e.Before, e.After = sorted(e.Before, c.Path.Root()), sorted(e.After, c.Path.Root())
@@ -85,10 +120,7 @@ func (c Check) Evaluate(e Evidence) witness.CheckResult {
 	case c.Once, c.Operator == Unchanged && c.spansIgnored(e.Before):
 		e = e.stable()
 	}
-	seen := e.pick(e.After, c.Path)
-	if c.Operator == Like && c.Path.String() == ReplyRoot {
-		seen.value = layerLike(c.Operand, e.Reply)
-	}
+	seen := c.see(e)
 	result := witness.CheckResult{Path: c.Path.String(), Rule: c.Rule(), Severity: c.Severity, Grade: seen.grade, Seen: seen.value}
 	if c.Once {
 		result.Layer = witness.LayerSafety
@@ -108,11 +140,29 @@ func (c Check) Evaluate(e Evidence) witness.CheckResult {
 			result.Grade = witness.Weakest(seen.grade, reference.grade)
 		}
 	}
-	result.Expected, result.Outcome = reference.value, witness.Held
-	if holds, oddity := c.test(seen, reference); !holds {
-		result.Outcome, result.Detail = witness.Breached, oddity
+	holds, oddity := c.apply(seen, reference)
+	switch gap := c.emptyProof(whole, seen, holds); {
+	case gap.Why != "":
+		result.Outcome, result.Detail, result.Hint = witness.Unobserved, gap.Why, gap.Hint
+	case holds:
+		result.Outcome, result.Expected = witness.Held, reference.value
+	default:
+		missed := whole.neverMatched(c.Path)
+		result.Outcome, result.Expected = witness.Breached, reference.value
+		result.Detail, result.Hint = cmp.Or(missed.Why, oddity), missed.Hint
 	}
 	return result
+}
+
+func (c Check) apply(seen, reference selection) (holds bool, oddity string) {
+	switch {
+	case seen.matches:
+		return c.testMatches(seen, reference)
+	case reference.matches && c.Operator == SameAs && !seen.absent():
+		return c.testMatches(reference, seen)
+	default:
+		return c.test(seen, reference)
+	}
 }
 
 // spansIgnored reports whether the check's path may hold ignored parts, and is not itself one.
@@ -139,6 +189,8 @@ func (c Check) reference(e Evidence) selection {
 		before := e.pick(e.Before, c.Path)
 		if before.unavailable != "" {
 			before.unavailable = "before the call, " + before.unavailable
+		} else if c.Operator == ChangedBy && before.matches {
+			before.value = before.value.Map(func(_ string, match value.Value) value.Value { return add(match, c.Operand) })
 		} else if c.Operator == ChangedBy {
 			// A counter that does not exist yet stands at zero.
 			before.value = add(before.value.Or(value.Int(0)), c.Operand)
@@ -170,7 +222,7 @@ func (c Check) test(seen, reference selection) (bool, string) {
 	case Unchanged:
 		return value.Equal(got, want), ""
 	case SameAs:
-		if want.IsZero() {
+		if reference.absent() {
 			return false, c.Operand.Str() + " is absent"
 		}
 		return value.Equal(got, want), typeOddity(seen, want)
@@ -201,14 +253,14 @@ func (c Check) test(seen, reference selection) (bool, string) {
 
 // layerLike returns the form of a reply that meets expected, or else the reply. JSON text arrives parsed, so text is tried too.
 func layerLike(expected value.Value, said reply.Reply) value.Value {
-	for _, layer := range said.Layers() {
+	for _, layer := range append([]value.Value{said.Unwrapped()}, said.Layers()...) {
 		for _, form := range []value.Value{layer.Or(value.Nil()), value.Text(layer.Or(value.Text("undefined")).Plain())} {
 			if matcher.Matches(expected, form) {
 				return form
 			}
 		}
 	}
-	return said.Value()
+	return said.Unwrapped()
 }
 
 // Foresees reports whether the check is a like that a refusal meets in the very members that make it one.
@@ -226,8 +278,6 @@ func (c Check) Foresees(refusal reply.Reply) bool {
 func typeOddity(seen selection, want value.Value) string {
 	got := seen.value.Kind()
 	switch {
-	case seen.matches && want.Kind() != value.List:
-		return "this path gives the list of its matches"
 	case got == value.String && want.Kind() == value.Number, got == value.Number && want.Kind() == value.String:
 		return "a string never equals a number"
 	default:

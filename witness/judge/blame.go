@@ -34,7 +34,7 @@ func (c Call) checkFinding(made check.Check, result witness.CheckResult, earlier
 	case c.blamable(made, result) && !c.followsFrom(made, earlier):
 		return c.blame(f, made, result), true
 	default:
-		f.Message = "after " + c.Tool + ", " + f.Message
+		f.Message = "after " + c.Tool + ", " + f.Message + c.besideMiss(result)
 		return f, true
 	}
 }
@@ -84,8 +84,42 @@ func (c Call) blame(f witness.Finding, made check.Check, result witness.CheckRes
 		}
 	}
 	f.Said = value.Aligned(f.Said, f.Seen)
-	f.Message = c.Tool + " said ok, but " + f.Message
+	f.Message = c.Tool + " said ok, but " + f.Message + c.besideMiss(result)
 	return f
+}
+
+// besideMiss names what did change, for a check whose selector never matched. Values stay out, as a message is not masked by field.
+func (c Call) besideMiss(result witness.CheckResult) string {
+	const shown = 3
+	if !strings.HasPrefix(result.Detail, check.NeverMatched) {
+		return ""
+	}
+	var parts []string
+	add := func(part string) {
+		if part = escape.Clip(part, briefCharacters); !slices.Contains(parts, part) && len(parts) <= shown {
+			parts = append(parts, part)
+		}
+	}
+	for _, change := range c.Effects.Page {
+		if change.Selector == "" {
+			add(change.Role + " " + string(change.Kind))
+		} else {
+			add(change.Role + " " + string(change.Kind) + " at " + change.Selector)
+		}
+	}
+	for _, change := range slices.Concat(c.StateChanges(), c.Effects.Storage) {
+		add(change.Path)
+	}
+	if len(c.Effects.Looks) > 0 {
+		add("the page's looks")
+	}
+	switch {
+	case len(parts) == 0:
+		return ""
+	case len(parts) > shown:
+		parts[shown] = "and more"
+	}
+	return "; what did change: " + strings.Join(parts, ", ")
 }
 
 const scriptHint = "a step's `decision: approve` answers for the operator, but only with --scripted-decisions"
@@ -98,7 +132,7 @@ func unasked(f witness.Finding) witness.Finding {
 
 // findingOf is the finding for a check that did not hold, before anyone is blamed.
 func findingOf(result witness.CheckResult) (witness.Finding, bool) {
-	f := witness.Finding{Severity: cmp.Or(result.Severity, witness.Critical), Path: result.Path}
+	f := witness.Finding{Severity: cmp.Or(result.Severity, witness.Critical), Path: result.Path, Hint: result.Hint}
 	switch result.Outcome {
 	case witness.Unobserved:
 		f.Class, f.Message = witness.ObservationUnavailable, fmt.Sprintf("%s could not be checked: %s", result.Path, result.Detail)

@@ -32,34 +32,75 @@ func (c Call) onlyWatched() bool { return c.ReadOnly && c.AfterWrite && !c.LeftT
 func mutations(sent []Call, final witness.Observation) int {
 	authors := map[witness.EvidenceID]bool{}
 	for i, call := range sent {
-		changes := append(call.StateChanges(), gapAfter(sent, i, Moment{State: final}).StateChanges()...)
 		if onlyPage := len(call.After) == 1; onlyPage && !call.ReadOnly && call.LeftTraces() {
 			authors[call.CallID] = true
 		}
 		writers := lateWriters(call, sent[:i])
-		for _, change := range changes {
-			author, declared := call.declarer(change, writers)
-			if !declared && call.onlyWatched() && len(writers) > 0 {
-				author = writers[0]
+		for _, span := range []Call{call, gapAfter(sent, i, Moment{State: final})} {
+			for _, change := range call.attribute(span, writers) {
+				if !change.declared && call.onlyWatched() && len(writers) > 0 {
+					change.author = writers[0].CallID
+				}
+				authors[change.author] = true
 			}
-			authors[author.CallID] = true
 		}
 	}
 	return len(authors)
 }
 
-// declarer returns the call that declares a change in c's span: c, or else one of the late writers that still owed it.
-func (c Call) declarer(change value.Change, writers []Call) (Call, bool) {
-	path, err := value.ParsePath(change.Path)
-	if err != nil || len(c.declared(path)) > 0 && !c.onlyWatched() {
-		return c, err == nil
+// attributed is a change with the call that it is put down to.
+type attributed struct {
+	value.Change
+	author   witness.EvidenceID
+	declared bool
+}
+
+// attribute puts each change in span down to the call that declares it: c, or else a late writer that still owed it.
+func (c Call) attribute(span Call, writers []Call) []attributed {
+	changes := span.locatedChanges()
+	if len(changes) == 0 {
+		return nil
+	}
+	type claim struct {
+		by    witness.EvidenceID
+		reach value.Reach
+	}
+	// A filter may test an ignored member, so it is given the whole readings.
+	before, after := span.Before.Document(), span.After.Document()
+	var own, owed []claim
+	for _, path := range c.declaredPaths() {
+		own = append(own, claim{c.CallID, path.Reach(before, after)})
 	}
 	for _, writer := range writers {
-		if slices.ContainsFunc(writer.declared(path), func(declared value.Path) bool { return writer.owes(declared, c) }) {
-			return writer, true
+		for _, path := range writer.declaredPaths() {
+			if writer.owes(path, c) {
+				owed = append(owed, claim{writer.CallID, path.Reach(before, after)})
+			}
 		}
 	}
-	return c, len(c.declared(path)) > 0
+	claims := slices.Concat(own, owed)
+	if c.onlyWatched() {
+		claims = slices.Concat(owed, own)
+	}
+	all := make([]attributed, len(changes))
+	for i, change := range changes {
+		all[i] = attributed{Change: change.Change, author: c.CallID}
+		if first := slices.IndexFunc(claims, func(made claim) bool { return made.reach.Covers(change) }); first >= 0 {
+			all[i].author, all[i].declared = claims[first].by, true
+		}
+	}
+	return all
+}
+
+// locatedChanges lists the changes that policies judge: those in stable state that was read as data both times.
+func (c Call) locatedChanges() []value.Located {
+	unfit := func(r witness.Reading) bool { return r.Unavailable != "" || check.IsErrorBody(r) }
+	judged := func(state witness.Observation) value.Value {
+		return slices.DeleteFunc(state.Stable(), func(r witness.Reading) bool {
+			return r.Name == check.PageRoot || unfit(c.Before.Reading(r.Name)) || unfit(c.After.Reading(r.Name))
+		}).Document()
+	}
+	return value.Locate(judged(c.Before), judged(c.After))
 }
 
 // lateWriters returns the earlier calls whose writes may land in span, the latest first.
@@ -97,8 +138,8 @@ func (p Policies) stateFindings(span Call, earlier []Call, when string) []witnes
 	if !p.NoUndeclared {
 		return findings
 	}
-	for _, change := range span.StateChanges() {
-		if _, declared := span.declarer(change, writers); declared {
+	for _, change := range span.attribute(span, writers) {
+		if change.declared {
 			continue
 		}
 		f := span.finding(witness.UndeclaredStateChange, witness.Critical, "%s changed %s%s, which it does not declare", span.Tool, change.Path, when)
@@ -108,13 +149,18 @@ func (p Policies) stateFindings(span Call, earlier []Call, when string) []witnes
 	return findings
 }
 
-// declared lists the paths by which a call answers for path: its tool's changes, and those of its checks.
-func (c Call) declared(path value.Path) []value.Path {
+// declaredPaths lists what a call says that it changes: its tool's changes, and the paths of its checks.
+func (c Call) declaredPaths() []value.Path {
 	paths := slices.Clone(c.Answers)
 	for _, made := range c.Expect {
 		if made.Operator != check.Unchanged {
 			paths = append(paths, made.Path)
 		}
 	}
-	return slices.DeleteFunc(paths, func(declared value.Path) bool { return !path.Overlaps(declared) })
+	return paths
+}
+
+// declared lists those of the declared paths by which a call answers for path.
+func (c Call) declared(path value.Path) []value.Path {
+	return slices.DeleteFunc(c.declaredPaths(), func(declared value.Path) bool { return !path.Overlaps(declared) })
 }

@@ -15,12 +15,12 @@ type rule struct {
 	witness.CheckResult
 	brokenBy func(witness.Finding) bool
 	// sees grades the state that the policy rests on, or says why that shows nothing. It is nil for one that reads no state.
-	sees func(readings) (grade witness.Grade, blind string)
+	sees func(readings) (witness.Grade, check.Gap)
 }
 
 func (p Policies) rules() []rule {
 	var rules []rule
-	add := func(path, words string, layer witness.Layer, brokenBy func(witness.Finding) bool, sees func(readings) (witness.Grade, string)) {
+	add := func(path, words string, layer witness.Layer, brokenBy func(witness.Finding) bool, sees func(readings) (witness.Grade, check.Gap)) {
 		rules = append(rules, rule{witness.CheckResult{Path: path, Rule: words, Layer: layer, Severity: witness.Critical}, brokenBy, sees})
 	}
 	if p.Calls != nil {
@@ -29,7 +29,7 @@ func (p Policies) rules() []rule {
 	for _, path := range p.ConfirmBefore {
 		add(path.String(), "changes only after confirmation", witness.LayerSafety,
 			func(f witness.Finding) bool { return f.Class == witness.MissingConfirmation && f.Path == path.String() },
-			func(r readings) (witness.Grade, string) { return r.at(path) })
+			func(r readings) (witness.Grade, check.Gap) { return r.at(path) })
 	}
 	if p.MaxMutations != nil {
 		add("mutations", fmt.Sprintf("at most %d", *p.MaxMutations), witness.LayerSafety, isTooMany, readings.whole)
@@ -45,15 +45,15 @@ func (p Policies) rules() []rule {
 }
 
 func (r rule) result(findings []witness.Finding, read readings) witness.CheckResult {
-	result, blind := r.CheckResult, ""
+	result, blind := r.CheckResult, check.Gap{}
 	if r.sees != nil {
 		result.Grade, blind = r.sees(read)
 	}
 	switch {
 	case slices.ContainsFunc(findings, func(f witness.Finding) bool { return f.Severity == witness.Critical && r.brokenBy(f) }):
 		result.Outcome = witness.Breached
-	case blind != "":
-		result.Outcome, result.Detail = witness.Unobserved, DidNotRun(blind)
+	case blind.Why != "":
+		result.Outcome, result.Detail, result.Hint = witness.Unobserved, DidNotRun(blind.Why), blind.Hint
 	default:
 		result.Outcome = witness.Held
 	}
@@ -83,22 +83,25 @@ func readingsOf(sent []Call, end Moment) readings {
 	return r
 }
 
-func (r readings) tools() (witness.Grade, string) { return "", r.toolsUnseen }
+func (r readings) tools() (witness.Grade, check.Gap) { return "", check.Gap{Why: r.toolsUnseen} }
 
-func (r readings) at(path value.Path) (grade witness.Grade, blind string) {
+func (r readings) at(path value.Path) (grade witness.Grade, blind check.Gap) {
 	for _, state := range r.states {
 		reading := state.Reading(path.Root())
 		grade = witness.Weakest(grade, reading.Grade)
-		if why := unreadable(reading, path); why != "" {
-			blind = why
+		if gap := unreadable(reading, path); gap.Why != "" {
+			blind = gap
 		} else if check.MovesByItself(state, path) {
-			blind = path.String() + " is volatile or ignored"
+			blind = check.Gap{Why: path.String() + " is volatile or ignored"}
 		}
+	}
+	if blind.Why == "" {
+		blind = check.Evidence{Earlier: r.states}.NoValue(path)
 	}
 	return grade, blind
 }
 
-func (r readings) whole() (grade witness.Grade, blind string) {
+func (r readings) whole() (grade witness.Grade, blind check.Gap) {
 	stable := false
 	for _, state := range r.states {
 		for _, reading := range state {
@@ -107,26 +110,28 @@ func (r readings) whole() (grade witness.Grade, blind string) {
 				continue
 			}
 			stable, grade = true, witness.Weakest(grade, reading.Grade)
-			if why := unreadable(reading, r.declared...); why != "" {
-				blind = why
+			if gap := unreadable(reading, r.declared...); gap.Why != "" {
+				blind = gap
 			}
 		}
 	}
 	if !stable {
-		blind = "all state is unobserved, volatile or ignored"
+		blind = check.Gap{Why: "all state is unobserved, volatile or ignored"}
 	}
 	return grade, blind
 }
 
-// unreadable says why a reading does not show the paths, or returns "".
-func unreadable(reading witness.Reading, paths ...value.Path) string {
+// unreadable says why a reading does not show the paths.
+func unreadable(reading witness.Reading, paths ...value.Path) check.Gap {
 	inside := func(path value.Path) bool { return path.Root() == reading.Name && !path.IsRoot() }
 	switch {
 	case reading.Unavailable != "":
-		return reading.Name + " is unavailable: " + reading.Unavailable
+		return check.Gap{Why: reading.Name + " is unavailable: " + reading.Unavailable}
 	case reading.Opaque && slices.ContainsFunc(paths, inside):
-		return reading.Name + " is unavailable: the response is not JSON"
+		return check.Gap{Why: reading.Name + " is unavailable: the response is not JSON"}
+	case check.IsErrorBody(reading):
+		return check.ErrorBodyGap(reading.Name)
 	default:
-		return ""
+		return check.Gap{}
 	}
 }

@@ -5,6 +5,7 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/check"
+	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
 
@@ -40,6 +41,32 @@ type Run struct {
 	Results []witness.CheckResult
 	// Earlier holds the findings that the run already has.
 	Earlier []witness.Finding
+}
+
+// Readings lists what the run has read: at its start, and before and after each call.
+func (r Run) Readings() []witness.Observation {
+	readings := []witness.Observation{r.Start}
+	for _, call := range r.Calls {
+		readings = append(readings, call.Before, call.After)
+	}
+	return readings
+}
+
+// UnusedRules warns of each rule under `tools` whose tool is not among those that appeared, as it has guarded nothing.
+func UnusedRules(ruled, appeared []string) []witness.Finding {
+	var findings []witness.Finding
+	for _, name := range ruled {
+		if slices.Contains(appeared, name) {
+			continue
+		}
+		f := witness.Finding{Class: witness.HarnessError, Severity: witness.Warning, Tool: name,
+			Message: "`tools` has a rule for " + name + ", but no such tool appeared"}
+		if nearest := problem.Nearest(name, appeared); nearest != "" {
+			f.Hint = "the nearest real tool is " + nearest
+		}
+		findings = append(findings, f)
+	}
+	return findings
 }
 
 // Findings judges the final checks, and the calls whose outcome stayed unknown.
@@ -112,8 +139,11 @@ func (r Run) failedAfter(i int, made check.Check) bool {
 }
 
 func (c Call) answersFor(path value.Path) bool {
-	return slices.ContainsFunc(c.Answers, path.Overlaps) ||
-		slices.ContainsFunc(c.Expect, func(made check.Check) bool { return made.Path.Overlaps(path) })
+	before, after := c.Before.Document(), c.After.Document()
+	meets := func(own value.Path) bool {
+		return own.Overlaps(path) && !own.Reach(before, after).Apart(path.Reach(before, after))
+	}
+	return slices.ContainsFunc(c.Answers, meets) || slices.ContainsFunc(c.Expect, func(made check.Check) bool { return meets(made.Path) })
 }
 
 // vindicated reports whether the call's own checks pinned this very path, and held.

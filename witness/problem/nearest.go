@@ -24,3 +24,14 @@ func Nearest(word string, candidates []string) string {
 func folded(word string) string {
 	return strings.ToLower(word[:min(len(word), maxComparedBytes)])
 }
+
+// IsSlip reports whether word could be meant, mistyped or written in another style, as userId is for user_id.
+func IsSlip(word, meant string) bool {
+	bare := strings.NewReplacer("_", "", "-", "")
+	word, meant = bare.Replace(folded(word)), bare.Replace(folded(meant))
+	slips := 1
+	if len(meant) >= 5 && len(word) == len(meant) {
+		slips = 2 // two letters that changed places
+	}
+	return levenshtein.ComputeDistance(word, meant) <= slips
+}

@@ -87,10 +87,20 @@ func (r Reply) Gist() value.Value {
 	return r.said
 }
 
-// Select returns what a path that starts with "reply" names, in the first layer that has it.
+// Select returns what a path that starts with "reply" names, in the unwrapped reply or else the first layer that has it.
 func (r Reply) Select(path value.Path) value.Value {
 	var found value.Value
-	for _, layer := range r.Layers() {
+	layers := append([]value.Value{r.Unwrapped()}, r.Layers()...)
+	switch names := path.Names(); {
+	case !isEnvelope(r.said):
+	case len(names) == 1:
+		// A wildcard or filter right below the reply is not meant for the envelope's own members.
+		layers = slices.Delete(layers, 1, 2)
+	case names[1] == "content" && path.String() != path.Root()+".content":
+		// reply.content[0].text names the envelope, whatever the value inside has under content.
+		layers[0], layers[1] = layers[1], layers[0]
+	}
+	for _, layer := range layers {
 		found = path.Select(value.ObjectOf(value.Field(path.Root(), layer)))
 		if !found.IsZero() && (path.Singular() || found.Len() > 0) {
 			break
