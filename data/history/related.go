@@ -137,8 +137,9 @@ func (g *gathering) addEvidence(id witness.EvidenceID) {
 	if cited.Kind != record.KindCallStarted {
 		return
 	}
-	for _, e := range g.read(ledger.Query{After: seq, Run: cited.Run, Kinds: []record.Kind{record.KindCallEnded}}) {
-		if ended, ok := record.Decode[record.CallEnded](e); ok && ended.CallID == id {
+	for _, e := range g.read(ledger.Query{After: seq, Run: cited.Run, Kinds: []record.Kind{record.KindCallEnded, record.KindCallAmended}}) {
+		ended, _ := record.Decode[record.CallEnded](e)
+		if amended, _ := record.Decode[record.CallAmended](e); ended.CallID == id || amended.CallID == id {
 			g.add(e)
 		}
 	}

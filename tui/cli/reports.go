@@ -18,8 +18,11 @@ import (
 	"crosscheck/witness/report/markdownreport"
 )
 
-// reportFlags are the files to write reports to.
-type reportFlags struct{ markdown, junit, html string }
+// reportFlags are the files to write reports to, and how much to print.
+type reportFlags struct {
+	markdown, junit, html string
+	verbose               bool
+}
 
 type reportFile struct {
 	flag   string
@@ -132,10 +135,15 @@ func (a *app) conclude(document report.Document, reports *reportFlags) error {
 			warn(problem.New(cause.Hint, "%s", cause.Message))
 		}
 	}
-	if !a.json {
+	switch {
+	case a.json:
+		if err := printJSON(document); err != nil {
+			return err
+		}
+	case reports.verbose:
+		stdout().SuiteDetails(document)
+	default:
 		stdout().Suite(document)
-	} else if err := printJSON(document); err != nil {
-		return err
 	}
 	return exitStatus(status)
 }

@@ -94,7 +94,10 @@ func (a *app) concludeTrials(document report.Document, f *trialFlags, reports *r
 		return exitStatus(status)
 	}
 	out := stdout()
-	if benchmark.Planned == 1 && len(document.Runs) == 1 {
+	if reports.verbose {
+		out.SuiteDetails(document)
+		out.Line()
+	} else if benchmark.Planned == 1 && len(document.Runs) == 1 {
 		out.Suite(document)
 		out.Line()
 	}

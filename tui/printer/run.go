@@ -7,8 +7,8 @@ import (
 
 	"crosscheck/runner/regress"
 	"crosscheck/witness"
-	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/reply"
 	"crosscheck/witness/report"
 	"crosscheck/witness/value"
 )
@@ -134,7 +134,7 @@ func (p *Printer) call(call report.Call, findings []witness.Finding, detailed bo
 		p.callDetails(call)
 	} else if call.WasSent() {
 		p.Line(In(Quiet, "      said  "), In(Plain, "%s", clip(call.Said)))
-		p.Line(In(Quiet, "      saw   "), In(saw, "%s", clip(call.Saw)))
+		p.Line(In(Quiet, "      saw   "), In(saw, "%s", escape.Clip(call.Saw, 2*lineCharacters)))
 	}
 }
 
@@ -142,7 +142,7 @@ func (p *Printer) callDetails(call report.Call) {
 	const detailCharacters = 4000
 	row := func(label, text string) {
 		if text != "" {
-			p.Line(In(Quiet, "      %-9s", label), In(Plain, "%s", escape.Clip(text, detailCharacters)))
+			p.Line(In(Quiet, "      %-13s", label), In(Plain, "%s", escape.Clip(text, detailCharacters)))
 		}
 	}
 	row("id", string(call.ID))
@@ -151,22 +151,18 @@ func (p *Printer) callDetails(call report.Call) {
 	}
 	row("message", call.Message)
 	if call.Reply.Kind() > value.Null {
-		row("said", call.Reply.Plain())
+		row("said", reply.Of(call.Reply).Unwrapped().Plain())
 	}
-	for _, change := range append(call.Changes, call.Storage...) {
-		row("saw", board.DescribeChange(change))
+	if call.WasSent() {
+		row("saw", call.Saw)
 	}
-	for _, request := range call.Requests {
-		row("request", request.String())
+	for _, group := range call.Seen().Detail() {
+		label := group.Channel
+		for _, line := range group.Lines {
+			row(label, line)
+			label = ""
+		}
 	}
-	for _, dialog := range call.Dialogs {
-		row(dialog.Type, fmt.Sprintf("%s (accepted: %t)", dialog.Message, dialog.Accepted))
-	}
-	for _, message := range call.ConsoleErrors {
-		row("console", message)
-	}
-	row("added", strings.Join(call.ToolsAdded, ", "))
-	row("removed", strings.Join(call.ToolsRemoved, ", "))
 }
 
 func (p *Printer) check(result witness.CheckResult) {

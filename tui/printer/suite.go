@@ -28,6 +28,14 @@ func (p *Printer) Suite(document report.Document) {
 	p.Line(In(Strong, "%s", document.Totals()))
 }
 
+// SuiteDetails prints everything about each run.
+func (p *Printer) SuiteDetails(document report.Document) {
+	for _, run := range document.Runs {
+		p.Details(run)
+	}
+	p.Line(In(Strong, "%s", document.Totals()))
+}
+
 // inconclusive prints once a cause that kept many runs from starting, such as an interrupt or a missing browser.
 func (p *Printer) inconclusive(runs []report.Run) {
 	printed, repeats := map[string]bool{}, 0

@@ -126,6 +126,17 @@ func TestAQuoteOfAPagesOrAnAgentsOwnWordIsNotWitnessed(t *testing.T) {
 	}
 }
 
+func TestAQuoteOfThePagesTextIsNotWitnessed(t *testing.T) {
+	entry, _ := record.New(record.Scope{}, witness.System, record.CallEnded{
+		Changes: []value.Change{{Path: "db", After: value.MustParse(`{"messages": "stored"}`)}},
+		Effects: witness.Effects{Page: []witness.PageChange{{After: "shown"}}, Messages: []witness.SocketMessage{{Data: value.Text("pushed")}}}})
+	for quote, witnessed := range map[string]bool{"stored": true, "shown": false, "pushed": false} {
+		if cited, found := admission.Cite(record.Citation{Quote: quote}, entry); !found || cited.Witnessed != witnessed {
+			t.Errorf("%q: witnessed %t, found %t", quote, cited.Witnessed, found)
+		}
+	}
+}
+
 func TestRemarksNeitherPileUpNorBuryARuling(t *testing.T) {
 	h := newHistory()
 	claim := h.rule(h.propose(record.Claim{}), record.Admit)

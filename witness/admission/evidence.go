@@ -19,6 +19,9 @@ var witnessedKinds = []record.Kind{record.KindObserved, record.KindCallEnded, re
 var hearsay = []string{"reply", "said", "message", "logs", "alerts", "deploys", "console_errors", "dialogs", "arguments", "body", "url",
 	"expected", "rule", "detail", "hint"}
 
+// pageText are the keys of a call's effects whose text the page chose. An observer's state may have keys of these names.
+var pageText = []string{"page", "passing", "looks", "messages", "exceptions"}
+
 // Cite makes a citation of an entry, and reports whether the quote occurs in it.
 func Cite(citation record.Citation, entry record.Entry) (record.Citation, bool) {
 	sum := sha256.Sum256(entry.Payload)
@@ -35,6 +38,11 @@ func seen(v value.Value) value.Value {
 		switch {
 		case slices.Contains(hearsay, key):
 			return value.Value{}
+		case key == "effects":
+			for _, name := range pageText {
+				child = child.With(name, value.Value{})
+			}
+			return seen(child)
 		case child.Get("grade").Str() == string(witness.GradeSelfReported):
 			return value.ObjectOf()
 		default:

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"crosscheck/witness"
-	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
@@ -53,9 +52,14 @@ type Call struct {
 	// CallerWaits says that whoever made the call is still there to get its result.
 	CallerWaits bool
 	Decisions   []Decision
-	// Result is the entry that ended the call. If Abridged, only that entry has the whole reply and changes.
-	Result   witness.EvidenceID
-	Abridged bool
+	// Result is the entry that ended the call, and Amendment the latest that added to its effects, if any.
+	// If Abridged, only they have the whole reply, changes and effects.
+	Result, Amendment witness.EvidenceID
+	Abridged          bool
+
+	serverObserved bool
+	// wholeLine is what an abridged call saw.
+	wholeLine string
 }
 
 // Decision is how one of a call's requests ended.
@@ -131,11 +135,7 @@ func (r *Run) apply(e record.Entry) {
 	})
 	on(e, r.end)
 	on(e, func(_ record.Entry, p record.PageShown) { r.Page = p })
-	on(e, func(_ record.Entry, p record.CallAmended) {
-		if call := r.Call(p.CallID); call != nil {
-			call.Effects = p.Effects
-		}
-	})
+	on(e, r.amendCall)
 	on(e, func(_ record.Entry, p record.CallSent) {
 		if call := r.Call(p.CallID); call != nil {
 			call.Status, call.Sent = witness.StatusRunning, true
@@ -174,25 +174,21 @@ func (r *Run) endCall(e record.Entry, p record.CallEnded) {
 	if call == nil {
 		return
 	}
-	call.CallEnded, call.Ended, call.Result = p, e.Time, e.ID()
-	call.Sent = p.Status != witness.StatusRejected && p.Status != witness.StatusDenied
+	call.setResult(p, r.State)
+	call.Ended, call.Result = e.Time, e.ID()
 	if r.bounded && len(e.Payload) > keptPayloadBytes {
 		call.abridge()
 	}
 }
 
-func (c *Call) abridge() {
-	const keptCharacters, keptChanges = 500, 20
-	short := func(v value.Value) value.Value {
-		if text := v.Plain(); len(text) > keptCharacters {
-			return value.Text(escape.Clip(text, keptCharacters))
-		}
-		return v
+func (r *Run) amendCall(e record.Entry, p record.CallAmended) {
+	call := r.Call(p.CallID)
+	if call == nil {
+		return
 	}
-	c.Abridged, c.Reply, c.Effects.Storage = true, short(c.Reply), nil
-	c.Changes = slices.Clone(c.Changes[:min(len(c.Changes), keptChanges)])
-	for i, change := range c.Changes {
-		c.Changes[i].Before, c.Changes[i].After = short(change.Before), short(change.After)
+	call.Effects, call.Amendment = p.Effects, e.ID()
+	if call.Abridged || r.bounded && len(e.Payload) > keptPayloadBytes {
+		call.abridge()
 	}
 }
 

@@ -1,16 +1,30 @@
 package board
 
 import (
-	"fmt"
-	"strings"
+	"slices"
 
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/record"
 	"crosscheck/witness/reply"
+	"crosscheck/witness/saw"
 	"crosscheck/witness/value"
 )
 
 const summaryCharacters = 200
+
+// CallOf is a call's result on its own, for whoever has no board. State is what the run's observers last read.
+func CallOf(result record.CallEnded, state witness.Observation) *Call {
+	c := &Call{}
+	c.setResult(result, state)
+	return c
+}
+
+func (c *Call) setResult(result record.CallEnded, state witness.Observation) {
+	c.CallEnded, c.Amendment, c.Abridged = result, "", false
+	c.Sent = !slices.Contains([]witness.Status{witness.StatusRejected, witness.StatusDenied, witness.StatusPending}, result.Status)
+	c.serverObserved = slices.ContainsFunc(state, func(r witness.Reading) bool { return r.Grade == witness.GradeBackend })
+}
 
 // Said is what the tool said, in one line. It is not yet escaped.
 func (c *Call) Said() string {
@@ -19,7 +33,7 @@ func (c *Call) Said() string {
 	}
 	switch {
 	case !c.Reply.IsZero():
-		return escape.Clip(reply.Of(c.Reply).Gist().Plain(), summaryCharacters)
+		return escape.Clip(reply.Of(c.Reply).Unwrapped().Plain(), summaryCharacters)
 	case c.Message != "":
 		return c.Message
 	case c.Status == witness.StatusOK:
@@ -38,26 +52,35 @@ func (c *Call) Saw() string {
 		return f.Path + " = " + brief(f.Seen)
 	}
 	switch {
-	case !c.IsOver():
+	case c.Status == witness.StatusRunning || c.Status == witness.StatusPending:
 		return ""
 	case !c.Sent:
 		return "not sent"
-	case len(c.Changes) > 0:
-		return describeChanges(c.Changes)
-	case len(c.Effects.Storage) > 0:
-		return describeChanges(c.Effects.Storage)
+	case c.Result == "" && c.IsOver():
+		return "could not be observed" // its process died
+	case c.Abridged:
+		return c.wholeLine
+	default:
+		return c.Seen().Line()
 	}
-	for _, f := range c.Findings {
-		if f.Class == witness.ObservationUnavailable {
-			return "could not be observed"
-		}
+}
+
+// Seen is all that the call was seen to do.
+func (c *Call) Seen() saw.Seen {
+	unread := slices.ContainsFunc(c.Findings, func(f witness.Finding) bool { return f.Class == witness.ObservationUnavailable })
+	seen := saw.Seen{Changes: c.Changes, Effects: c.Effects, Unread: unread}
+	if c.serverObserved {
+		return seen
 	}
-	for _, request := range c.Effects.Requests {
-		if request.Writes() && !request.Beacon && !request.ThirdParty {
-			return "no change after " + request.String()
-		}
-	}
-	return "no change"
+	return seen.WithUnobservedServer()
+}
+
+// abridge drops most of a large result from memory. The line is made first, so that its counts are the whole result's.
+func (c *Call) abridge() {
+	limit := saw.Limit{Items: 20, Characters: 500}
+	short := limit.Seen(saw.Seen{Changes: c.Changes, Effects: c.Effects})
+	c.Abridged, c.wholeLine = true, c.Seen().Line()
+	c.Reply, c.Changes, c.Effects = limit.Value(reply.Of(c.Reply).Unwrapped()), short.Changes, short.Effects
 }
 
 // Contradiction returns the finding in which what was seen contradicts what the call said.
@@ -69,38 +92,6 @@ func (c *Call) Contradiction() (witness.Finding, bool) {
 		}
 	}
 	return witness.Primary(contradictions)
-}
-
-// DescribeChange is one change in one line. It is not yet escaped.
-func DescribeChange(change value.Change) string {
-	switch {
-	case change.Reordered:
-		return change.Path + " reordered"
-	case change.Before.IsZero():
-		return fmt.Sprintf("%s added: %s", change.Path, brief(change.After))
-	case change.After.IsZero():
-		return change.Path + " removed"
-	default:
-		return fmt.Sprintf("%s %s → %s", change.Path, brief(change.Before), brief(change.After))
-	}
-}
-
-// Changed values come before added and removed ones, since they read best in little room.
-func describeChanges(changes []value.Change) string {
-	const shown = 4
-	var changed, others []string
-	for _, change := range changes[:min(len(changes), 10*shown)] {
-		if change.Before.IsZero() || change.After.IsZero() {
-			others = append(others, DescribeChange(change))
-		} else {
-			changed = append(changed, DescribeChange(change))
-		}
-	}
-	changed = append(changed, others...)
-	if len(changes) > shown {
-		changed = append(changed[:shown], fmt.Sprintf("and %d more", len(changes)-shown))
-	}
-	return strings.Join(changed, ", ")
 }
 
 func brief(v value.Value) string { return escape.Clip(v.String(), 60) }

@@ -27,6 +27,7 @@ func (w *writer) account(id string) {
 		rows = append(rows, []md.Inline{md.Code(c.Actor), call(c.ToolCall), status(c), literal(c.Said()), literal(c.Saw()), ids(c.CallID, c.Result)})
 	}
 	w.Table([]string{"Who", "Call", "Status", "Said (untrusted)", "Saw", "Evidence"}, rows)
+	w.seen(run.Calls)
 	if checks := run.AllChecks(); len(checks) > 0 {
 		w.section("Checks")
 		w.checks(checks)
@@ -38,6 +39,22 @@ func (w *writer) account(id string) {
 		w.proposals()
 	}
 	w.findings()
+}
+
+// seen lists what is behind the table's Saw column.
+func (w *writer) seen(calls []*board.Call) {
+	const linesPerChannel = 5
+	var rows [][]md.Inline
+	for _, c := range calls {
+		for _, group := range c.Seen().Brief(linesPerChannel) {
+			rows = append(rows, []md.Inline{md.Format("%s %s", literal(c.Tool), md.Code(c.CallID)), md.Text(group.Channel),
+				md.Join(", ", each(group.Lines, literal)...)})
+		}
+	}
+	if rows != nil {
+		w.section("What was seen")
+		w.Table([]string{"Call", "Channel", "Seen"}, rows)
+	}
 }
 
 func (w *writer) verdict() md.Inline {

@@ -85,7 +85,7 @@ func Of(run *board.Run) Run {
 	}
 	for _, c := range run.Calls {
 		call := Call{ID: c.CallID, Actor: c.Actor, Tool: c.Tool, Arguments: c.Arguments, Status: c.Status, Route: c.Route, Code: c.Code,
-			Message: c.Message, Reply: c.Reply, Changes: List(c.Changes), Effects: c.Effects, Decisions: c.Decisions,
+			Message: c.Message, Reply: c.Reply, Changes: List(c.Changes), Effects: c.Seen().Effects, Decisions: c.Decisions,
 			LatencyMS: c.LatencyMS, Said: c.Said(), Saw: c.Saw()}
 		if c.Actor.Role() == witness.Page {
 			r.PageCalls = append(r.PageCalls, call)

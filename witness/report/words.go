@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"crosscheck/witness"
+	"crosscheck/witness/saw"
 )
 
 // This file holds what every form of report says alike. None of it is escaped yet.
@@ -51,6 +52,9 @@ func (r Run) AllCalls() []Call { return slices.Concat(r.Calls, r.PageCalls) }
 func (c Call) WasSent() bool {
 	return c.Status != witness.StatusRejected && c.Status != witness.StatusDenied
 }
+
+// Seen is all that is behind the call's Saw.
+func (c Call) Seen() saw.Seen { return saw.Seen{Changes: c.Changes, Effects: c.Effects} }
 
 // ChecksThat lists the checks with one outcome.
 func (r Run) ChecksThat(outcome witness.Outcome) []witness.CheckResult {

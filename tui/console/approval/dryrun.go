@@ -9,9 +9,9 @@ import (
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
-	"crosscheck/witness/board"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
+	"crosscheck/witness/saw"
 )
 
 // dryRun is a request's calls made in a sealed fork, while the request goes on waiting.
@@ -96,12 +96,15 @@ func describeRehearsed(doc *widget.Doc, call witness.ToolCall, result record.Cal
 		doc.Item(t.Faint.Draw("Would send "), t.Plain, "no request was seen")
 	}
 	for _, change := range result.Changes {
-		doc.Field("Changed", t.Plain, board.DescribeChange(change))
+		doc.Field("Changed", t.Plain, saw.Change(change))
 	}
 	for _, change := range result.Effects.Storage {
-		doc.Field("Stored", t.Plain, board.DescribeChange(change))
+		doc.Field("Stored", t.Plain, saw.Change(change))
 	}
-	if len(result.Changes)+len(result.Effects.Storage) == 0 {
+	onPage := saw.Seen{Effects: witness.Effects{Page: result.Effects.Page, MorePage: result.Effects.MorePage, Looks: result.Effects.Looks}}
+	if onPage.Changed() {
+		doc.Field("Page", t.Plain, onPage.Line())
+	} else if len(result.Changes)+len(result.Effects.Storage) == 0 {
 		doc.Field("Changed", t.Plain, "nothing seen in the browser")
 	}
 	doc.Field("Ended", t.Plain, strings.TrimSuffix(string(result.Status)+": "+result.Message, ": "))

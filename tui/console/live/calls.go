@@ -59,12 +59,12 @@ func (l *live) callRows() []row {
 type callVersion struct {
 	call                *board.Call
 	status              witness.Status
-	result              witness.EvidenceID
+	result, amendment   witness.EvidenceID
 	findings, decisions int
 }
 
 func versionOf(call *board.Call) callVersion {
-	return callVersion{call, call.Status, call.Result, len(call.Findings), len(call.Decisions)}
+	return callVersion{call, call.Status, call.Result, call.Amendment, len(call.Findings), len(call.Decisions)}
 }
 
 // searchText is kept, since a filter goes through every call again for each entry that comes.
@@ -84,7 +84,7 @@ func (l *live) drawCall(call *board.Call, width int) []string {
 	saidStyle, sawStyle, between := t.Plain, t.Plain, t.Faint.Draw(" │ ")
 	if _, contradicted := call.Contradiction(); contradicted {
 		saidStyle, sawStyle, between = t.Strong, t.Bad, t.Bad.Draw(" ≠ ")
-	} else if len(call.Changes) == 0 {
+	} else if !call.Seen().Changed() {
 		sawStyle = t.Faint
 	}
 	if width >= tableWidth {
@@ -112,9 +112,12 @@ func (l *live) drawCall(call *board.Call, width int) []string {
 	if !call.IsOver() || !call.Sent {
 		return []string{first, t.Faint.Draw("      " + widget.Cell(progress(call), width))}
 	}
-	half := (width-9)/2 - saidLabelWidth
-	return []string{first, t.Faint.Draw("      said ") + widget.Fit(saidStyle.Draw(widget.Cell(call.Said(), half)), half) + between +
-		t.Faint.Draw("saw ") + sawStyle.Draw(widget.Cell(call.Saw(), half+1))}
+	// What was seen gets two thirds of the room, if it needs that much.
+	room := width - 8 - 2*saidLabelWidth
+	said := widget.Cell(call.Said(), max(room/3, room-widget.Width(widget.Cell(call.Saw(), room-room/3))))
+	saidWidth := max(widget.Width(said), room/3)
+	return []string{first, t.Faint.Draw("      said ") + widget.Fit(saidStyle.Draw(said), saidWidth) + between +
+		t.Faint.Draw("saw ") + sawStyle.Draw(widget.Cell(call.Saw(), room-saidWidth))}
 }
 
 // progress stands in for said and saw where the tool has said nothing. It is not yet escaped.

@@ -12,13 +12,15 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/record"
+	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
 
 // openCall shows all of a call. What the board has dropped of a large one is read from the ledger.
 func (l *live) openCall(call *board.Call) tea.Cmd {
 	pager := l.Page(call.Tool, func(doc *widget.Doc) { l.describeCall(doc, call) })
-	pager.Live = !call.IsOver() || call.Status == witness.StatusAwaitingSubmit
+	// Effects may still land on the latest call.
+	pager.Live = !call.IsOver() || call.Status == witness.StatusAwaitingSubmit || l.isLatest(call) && !call.Abridged
 	if !call.Abridged {
 		return nil
 	}
@@ -27,6 +29,12 @@ func (l *live) openCall(call *board.Call) tea.Cmd {
 		entry, err := l.Feed.Entry(whole.Result)
 		ended, readable := record.Decode[record.CallEnded](entry)
 		whole.Reply, whole.Changes, whole.Effects, whole.Abridged = ended.Reply, ended.Changes, ended.Effects, false
+		if err != nil || !readable || whole.Amendment == "" {
+			return readable, err
+		}
+		entry, err = l.Feed.Entry(whole.Amendment)
+		amended, readable := record.Decode[record.CallAmended](entry)
+		whole.Effects = amended.Effects
 		return readable, err
 	}, func(readable bool, err error) tea.Cmd {
 		if err != nil {
@@ -37,6 +45,11 @@ func (l *live) openCall(call *board.Call) tea.Cmd {
 		}
 		return nil
 	})
+}
+
+func (l *live) isLatest(call *board.Call) bool {
+	run := l.Run()
+	return !run.IsOver() && len(run.Calls) > 0 && run.Calls[len(run.Calls)-1] == call
 }
 
 func (l *live) describeCall(doc *widget.Doc, call *board.Call) {
@@ -63,13 +76,13 @@ func (l *live) describeCall(doc *widget.Doc, call *board.Call) {
 	doc.JSON(call.Arguments.Or(value.ObjectOf()))
 	if !call.Reply.IsZero() {
 		doc.Heading("Reply (what the tool said)")
-		doc.JSON(call.Reply)
+		doc.JSON(reply.Of(call.Reply).Unwrapped())
 	}
-	if call.IsOver() && call.Sent && len(call.Changes) == 0 {
-		doc.Heading("Changes (what Crosscheck saw)")
-		doc.Item("  ", t.Faint, "none seen")
+	if call.IsOver() && call.Sent {
+		doc.Heading("What Crosscheck saw")
+		doc.Item("  ", t.Strong, call.Saw())
+		view.DescribeSeen(doc, "  ", call.Seen().Detail())
 	}
-	section(doc, "Changes (what Crosscheck saw)", call.Changes, wholeChange)
 	if len(call.Checks) > 0 {
 		doc.Heading("Checks")
 	}
@@ -77,38 +90,4 @@ func (l *live) describeCall(doc *widget.Doc, call *board.Call) {
 		style, mark := l.Outcome(check.Outcome)
 		doc.Item("  "+style.Draw(mark)+" ", t.Plain, view.CheckText(check))
 	}
-	effects, same := call.Effects, func(text string) string { return text }
-	section(doc, "Requests", effects.Requests, func(r witness.Request) string {
-		switch {
-		case r.Beacon:
-			return r.String() + " beacon"
-		case r.ThirdParty:
-			return r.String() + " third party"
-		default:
-			return r.String()
-		}
-	})
-	section(doc, "Storage", effects.Storage, wholeChange)
-	section(doc, "Console errors", effects.ConsoleErrors, same)
-	section(doc, "Dialogs", effects.Dialogs, func(d witness.Dialog) string {
-		if d.Accepted {
-			return d.Type + ", accepted: " + d.Message
-		}
-		return d.Type + ", dismissed: " + d.Message
-	})
-	section(doc, "Tools added", effects.ToolsAdded, same)
-	section(doc, "Tools removed", effects.ToolsRemoved, same)
-}
-
-func section[T any](doc *widget.Doc, heading string, items []T, text func(T) string) {
-	if len(items) > 0 {
-		doc.Heading(heading)
-	}
-	for _, item := range items {
-		doc.Item("  ", doc.Theme.Plain, text(item))
-	}
-}
-
-func wholeChange(change value.Change) string {
-	return fmt.Sprintf("%s %s → %s", change.Path, change.Before, change.After)
 }

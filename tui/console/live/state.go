@@ -24,6 +24,9 @@ const (
 
 func (l *live) statePane() *pane {
 	return &pane{Title: "Observed state", List: l.stateRows, Empty: list.Fixed("Nothing observed yet."), Note: func() string {
+		if l.showsPage() {
+			return l.Theme.Faint.Draw("the page")
+		}
 		if n := len(l.Run().Changed); n > 0 {
 			return l.Theme.Warn.Draw(widget.Count(n, "change"))
 		}
@@ -43,6 +46,9 @@ type tree struct {
 
 func (l *live) stateRows() []row {
 	run := l.Run()
+	if l.showsPage() {
+		return l.pageRows()
+	}
 	changes := make(map[string]value.Change, len(run.Changed))
 	for _, change := range run.Changed {
 		changes[change.Path] = change

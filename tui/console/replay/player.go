@@ -22,7 +22,8 @@ var Speeds = []float64{0.25, 0.5, 1, 2, 4, 8, 16}
 
 // background entries come with a step, or by polling, and are no step themselves.
 var background = []record.Kind{record.KindSignals, record.KindObserved, record.KindObserverCalled, record.KindCallSent,
-	record.KindCallAwaited, record.KindContract, record.KindPlaybook, record.KindPresent}
+	record.KindCallAwaited, record.KindCallAmended, record.KindPageShown, record.KindContract,
+	record.KindPlaybook, record.KindPresent}
 
 // Player is a recording and a place in it. Only Entry and Follow are safe for concurrent use.
 type Player struct {

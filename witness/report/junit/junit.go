@@ -15,7 +15,10 @@ import (
 	"crosscheck/witness/trial"
 )
 
-const lineCharacters = 2000
+const (
+	lineCharacters  = 2000
+	linesPerChannel = 10
+)
 
 type totals struct {
 	Name     string `xml:"name,attr"`
@@ -151,6 +154,11 @@ func account(run report.Run) string {
 		if call.WasSent() {
 			add("  said  %s", call.Said)
 			add("  saw   %s", call.Saw)
+			for _, group := range call.Seen().Brief(linesPerChannel) {
+				for _, text := range group.Lines {
+					add("    %s: %s", group.Channel, text)
+				}
+			}
 		}
 	}
 	for _, f := range run.Secondary() {

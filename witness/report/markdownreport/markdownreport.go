@@ -15,6 +15,7 @@ const (
 	budget         = 60_000
 	lineCharacters = 300
 	listedItems    = 10
+	channelLines   = 3
 )
 
 // Of reports the runs that did not pass in full, and the others in a line each, for as long as there is room.
@@ -97,6 +98,13 @@ func section(run report.Run) string {
 	}
 	if call := run.Culprit(); call != nil && call.WasSent() {
 		d.Table([]string{"Call", "Said", "Saw"}, [][]md.Inline{{code(call.Tool + " " + call.Arguments.String()), code(call.Said), code(call.Saw)}})
+		var seen []md.Inline
+		for _, group := range call.Seen().Brief(channelLines) {
+			for _, line := range group.Lines {
+				seen = append(seen, md.Format("%s: %s", text(group.Channel), code(line)))
+			}
+		}
+		d.List(seen...)
 	}
 	var states, items []md.Inline
 	for _, layer := range run.Layers.All() {
