@@ -2,16 +2,18 @@ package pagetools
 
 import (
 	"fmt"
-	"slices"
 
 	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
-	"crosscheck/witness/escape"
+	"crosscheck/witness/board"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+	"crosscheck/witness/reply"
 	"crosscheck/witness/report"
+	"crosscheck/witness/saw"
 	"crosscheck/witness/value"
 )
 
@@ -24,15 +26,17 @@ const (
 
 // CallResult is a call as an agent gets it.
 type CallResult struct {
-	CallID   witness.EvidenceID `json:"call_id"`
-	Tool     string             `json:"tool"`
-	Status   witness.Status     `json:"status"`
-	Code     witness.Code       `json:"code,omitempty"`
-	Message  string             `json:"message,omitempty"`
-	Findings []witness.Finding  `json:"findings"`
-	Next     string             `json:"next"`
-	Reply    value.Value        `json:"reply"`
-	Changes  []value.Change     `json:"changes"`
+	CallID  witness.EvidenceID `json:"call_id"`
+	Tool    string             `json:"tool"`
+	Status  witness.Status     `json:"status"`
+	Code    witness.Code       `json:"code,omitempty"`
+	Message string             `json:"message,omitempty"`
+	// Saw is all that was seen in one line. Changes holds only what the scenario's observers saw.
+	Saw      string            `json:"saw,omitempty"`
+	Findings []witness.Finding `json:"findings"`
+	Next     string            `json:"next"`
+	Reply    value.Value       `json:"reply"`
+	Changes  []value.Change    `json:"changes"`
 	witness.Effects
 	// Clipped says that the ledger has more than fits here.
 	Clipped bool `json:"clipped,omitempty"`
@@ -46,16 +50,23 @@ func (r CallResult) Failed() bool {
 // Present masks a call's result and cuts it to what an agent can take. unrecorded says why the ledger lacks it.
 func Present(e *engine.Engine, caller agent.Caller, result judge.Call, unrecorded error) CallResult {
 	masker := e.Masker()
-	r := mask.Deep(masker, CallResult{CallID: result.CallID, Tool: result.Tool, Status: result.Status, Code: result.Code,
-		Message: result.Message, Findings: result.Findings, Changes: result.Changes, Effects: result.Effects})
-	r.Reply = r.clip(masker.Reply(result.Reply), replyCharacters)
-	r.Changes, r.Storage = report.List(r.clipChanges(r.Changes)), r.clipChanges(r.Storage)
-	r.Requests, r.ConsoleErrors = first(&r, r.Requests), first(&r, r.ConsoleErrors)
-	r.Findings = report.List(first(&r, r.Findings))
-	for i, f := range r.Findings {
-		r.Findings[i].Said, r.Findings[i].Expected, r.Findings[i].Seen =
-			r.clip(f.Said, valueCharacters), r.clip(f.Expected, valueCharacters), r.clip(f.Seen, valueCharacters)
+	var state witness.Observation
+	if session, err := e.Session(caller.Session); err == nil {
+		state, _ = session.Seen()
 	}
+	// Masking comes first, since a secret that has been cut is no longer recognised.
+	call := board.CallOf(mask.Deep(masker, record.CallEnded{Status: result.Status, Message: result.Message,
+		Findings: result.Findings, Changes: result.Changes, Effects: result.Effects}), state)
+	replies, lists := saw.Limit{Characters: replyCharacters}, saw.Limit{Items: mostListed, Characters: valueCharacters}
+	seen := lists.Seen(call.Seen())
+	r := CallResult{CallID: result.CallID, Tool: result.Tool, Status: result.Status, Code: result.Code, Message: call.Message,
+		Saw: call.Saw(), Changes: report.List(seen.Changes), Effects: seen.Effects,
+		Reply: replies.Value(masker.Reply(reply.Of(result.Reply).Unwrapped()))}
+	r.Findings = report.List(saw.First(&lists, call.Findings, func(f witness.Finding) witness.Finding {
+		f.Said, f.Expected, f.Seen = lists.Value(f.Said), lists.Value(f.Expected), lists.Value(f.Seen)
+		return f
+	}))
+	r.Clipped = replies.Cut || lists.Cut
 	r.Next = e.Next(caller.Session).String()
 	if r.Status == witness.StatusPending || r.Status == witness.StatusRunning {
 		r.Next += fmt.Sprintf("; agent: call wait_for_call with call_id %s", r.CallID)
@@ -64,26 +75,4 @@ func Present(e *engine.Engine, caller agent.Caller, result judge.Call, unrecorde
 		r.Next = "operator: " + problem.Sentence(unrecorded)
 	}
 	return r
-}
-
-func (r *CallResult) clip(v value.Value, characters int) value.Value {
-	text := v.Plain()
-	if short := escape.Clip(text, characters); len(short) != len(text) {
-		r.Clipped = true
-		return value.Text(short)
-	}
-	return v
-}
-
-func (r *CallResult) clipChanges(changes []value.Change) []value.Change {
-	changes = first(r, changes)
-	for i, change := range changes {
-		changes[i].Before, changes[i].After = r.clip(change.Before, valueCharacters), r.clip(change.After, valueCharacters)
-	}
-	return changes
-}
-
-func first[T any](r *CallResult, items []T) []T {
-	r.Clipped = r.Clipped || len(items) > mostListed
-	return slices.Clone(items[:min(len(items), mostListed)])
 }
