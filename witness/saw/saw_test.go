@@ -38,6 +38,7 @@ func TestLine(t *testing.T) {
 		`field "Name" "" → "Ada"`:      {Page: page{{Kind: witness.Changed, Role: "field", Name: "Name", After: "Ada"}}},
 		`text "a\" added; b" added`:    {Page: page{{Kind: witness.Added, Role: "text", After: `a" added; b`}}},
 		`style of text "Crust"`:        {Looks: []string{`style of text "Crust"`}},
+		`localStorage.list reordered`:  {Storage: []value.Change{{Path: "localStorage.list", Reordered: true}}},
 		`tool pay added`:               {ToolsAdded: []string{"pay"}},
 		`indexedDB.app.notes added: 1`: {Storage: []value.Change{{Path: "indexedDB.app.notes", After: value.Int(1)}}},
 		`checkbox "Gift wrap" unchecked → checked`: {Page: page{

@@ -15,7 +15,7 @@ import (
 // Change is one change of observed state or storage, in a few words.
 func Change(c value.Change) string {
 	const characters = 60
-	if c.After.IsZero() {
+	if c.After.IsZero() && !c.Reordered {
 		return c.Path + " removed"
 	}
 	return change(c, characters)
@@ -23,6 +23,8 @@ func Change(c value.Change) string {
 
 func change(c value.Change, characters int) string {
 	switch {
+	case c.Reordered:
+		return c.Path + " reordered"
 	case c.Before.IsZero():
 		return c.Path + " added: " + escape.Clip(c.After.String(), characters)
 	case c.After.IsZero():
