@@ -3,13 +3,15 @@ package mask
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 
 	"crosscheck/witness"
+	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
 
 // Deep learns from payload, then returns a masked deep copy of it. It masks value.Value, json.RawMessage and
-// plain strings. Named string types, tools' names and schemas are structure, and stay. Payload must hold no cycle.
+// plain strings. Named string types and tools' names are structure, and stay. Payload must hold no cycle.
 func Deep[T any](m *Masker, payload T) T {
 	m.learn(func(p *pass) {
 		scratch := payload
@@ -26,8 +28,8 @@ var (
 	toolType    = reflect.TypeFor[witness.Tool]()
 	readingType = reflect.TypeFor[witness.Reading]()
 
-	// structureFields name tools or describe them.
-	structureFields = setOf("Tool ToolsAdded ToolsRemoved Schema")
+	// structureFields name tools.
+	structureFields = setOf("Tool ToolsAdded ToolsRemoved")
 	// quotingFields are sentences that may quote their struct's values.
 	quotingFields = setOf("Message Rule Detail Hint")
 )
@@ -56,12 +58,26 @@ func (p *pass) replace(slot reflect.Value, level secrecy) {
 	}
 	switch slot.Kind() {
 	case reflect.Struct:
+		p.labelled(slot)
 		p.fields(slot)
 	case reflect.Array:
 		p.elements(slot, level)
 	case reflect.Slice, reflect.Pointer, reflect.Interface, reflect.Map:
 		if !slot.IsNil() {
 			slot.Set(p.copyOf(slot, level))
+		}
+	}
+}
+
+// labelled masks the parts of a page by their labels.
+func (p *pass) labelled(slot reflect.Value) {
+	switch part := slot.Addr().Interface().(type) {
+	case *witness.PageChange:
+		p.pageChange(part)
+	case *record.PageShown:
+		part.Lines = slices.Clone(part.Lines)
+		for i, line := range part.Lines {
+			part.Lines[i] = p.pageLine(line)
 		}
 	}
 }
@@ -106,21 +122,23 @@ func (p *pass) elements(list reflect.Value, level secrecy) {
 	}
 }
 
-func (p *pass) fields(record reflect.Value) {
-	level := p.subjectSecrecy(record)
+func (p *pass) fields(object reflect.Value) {
+	level := p.subjectSecrecy(object)
 	var hidden []value.Value
 	var sentences []reflect.Value
-	for i := range record.NumField() {
-		field, slot := record.Type().Field(i), record.Field(i)
+	for i := range object.NumField() {
+		field, slot := object.Type().Field(i), object.Field(i)
 		isStruct := slot.Kind() == reflect.Struct && field.Type != valueType
 		switch {
 		case field.Anonymous && isStruct:
 			p.fields(slot)
 		case !field.IsExported():
-		case structureFields[field.Name] && !isStruct, field.Name == "Name" && (record.Type() == toolType || record.Type() == readingType):
+		case structureFields[field.Name] && !isStruct, field.Name == "Name" && (object.Type() == toolType || object.Type() == readingType):
 			if slot.Kind() == reflect.Slice && !slot.IsNil() {
 				slot.Set(reflect.AppendSlice(reflect.MakeSlice(field.Type, 0, slot.Len()), slot))
 			}
+		case field.Type == valueType && field.Name == "Schema":
+			slot.Set(reflect.ValueOf(p.schema(slot.Interface().(value.Value))))
 		case field.Type == valueType:
 			if v := slot.Interface().(value.Value); level.hides(v) {
 				hidden = append(hidden, v)
@@ -142,18 +160,18 @@ func (p *pass) fields(record reflect.Value) {
 
 // subjectSecrecy is the secrecy of what a struct is about, by its Path or Name. A secret observer is
 // remembered, because a change or a finding under it has only its path to show for that.
-func (p *pass) subjectSecrecy(record reflect.Value) secrecy {
-	if record.Type() == readingType && record.FieldByName("Secret").Bool() {
-		p.masker.roots.Store(record.FieldByName("Name").String(), true)
+func (p *pass) subjectSecrecy(object reflect.Value) secrecy {
+	if object.Type() == readingType && object.FieldByName("Secret").Bool() {
+		p.masker.roots.Store(object.FieldByName("Name").String(), true)
 		return secret
 	}
 	level := public
 	for _, name := range []string{"Path", "Name"} {
-		field, ok := record.Type().FieldByName(name)
+		field, ok := object.Type().FieldByName(name)
 		if !ok || len(field.Index) > 1 || field.Type != stringType {
 			continue
 		}
-		subject := record.Field(field.Index[0]).String()
+		subject := object.Field(field.Index[0]).String()
 		if _, isSecret := p.masker.roots.Load(rootOf(subject)); isSecret {
 			return secret
 		}

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"regexp"
 	"strings"
 )
 
@@ -17,8 +18,11 @@ func field(text string, separator int) span {
 		return span{}
 	}
 	assigned, level := text[separator] == '=', secrecyOf(name)
+	if strings.EqualFold(name, "value") {
+		level = secrecyOf(pairedBefore(text, separator))
+	}
 	start := separator + 1
-	if level == public {
+	if level < unlessNumber {
 		if assigned && oneOf(at(text, separator-len(name)-1), "?&#") && queryNames[lastWord(name)] {
 			if end := bareEnd(text, start, true); end-start >= minQueryCredential {
 				return span{start, end}
@@ -51,6 +55,17 @@ func field(text string, separator int) span {
 		return span{}
 	}
 	return span{start, end}
+}
+
+var pairStart = regexp.MustCompile(`(?i)\b(?:name|key|type|field)[\\"']* ?[:=] ?[\\"']*([\w .\[\]-]+?)[\\"']*[\s,;]+[\\"']*value[\\"']* ?$`)
+
+// pairedBefore is pairedName for text, such as {name: password, value: …} or an input's HTML.
+func pairedBefore(text string, separator int) string {
+	const reach = 96
+	if parts := pairStart.FindStringSubmatch(text[max(0, separator-reach):separator]); parts != nil {
+		return parts[1]
+	}
+	return ""
 }
 
 func isBackslash(c byte) bool { return c == '\\' }

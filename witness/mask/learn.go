@@ -11,6 +11,10 @@ import (
 var placeholders = setOf(`true false null none undefined required invalid missing expired valid empty unset hidden
 	redacted string bearer include same-origin omit pending approved denied granted accepted`)
 
+func isPlaceholder(text string) bool {
+	return strings.Contains(text, Masked) || strings.Trim(text, "*•x0 ") == "" || placeholders[strings.ToLower(text)]
+}
+
 // collect keeps the secrets in v, which is masked whole. sure says that v itself is what the secret name names,
 // rather than a part of it, such as the user in a pair of credentials.
 func (p *pass) collect(v value.Value, sure bool) {
@@ -51,8 +55,7 @@ func (p *pass) keep(text string, sure bool) {
 }
 
 func (p *pass) note(text string, sure bool) {
-	useless := isShort(text) || strings.Contains(text, Masked) || strings.Trim(text, "*•x0 ") == "" || placeholders[strings.ToLower(text)]
-	if !useless && (sure || !isPlain(text)) && len(p.found) < maxPerLesson && !slices.Contains(p.found, text) {
+	if !isShort(text) && !isPlaceholder(text) && (sure || !isPlain(text)) && len(p.found) < maxPerLesson && !slices.Contains(p.found, text) {
 		p.found = append(p.found, text)
 	}
 }

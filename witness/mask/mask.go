@@ -16,14 +16,15 @@ const Masked = "[masked]"
 
 // Masker remembers secrets and hides them. It is safe for concurrent use.
 type Masker struct {
-	operator, cookies, learned memory
+	// credentials holds cookies, passwords and what a page sends to prove who it is.
+	operator, credentials, learned memory
 	// short holds the operator's secrets that are too short to hunt, and roots the names of secret observers.
 	short, roots sync.Map
 }
 
 // New returns a Masker that has met no secret yet.
 func New() *Masker {
-	return &Masker{cookies: memory{bounded: true}, learned: memory{bounded: true}}
+	return &Masker{credentials: memory{bounded: true}, learned: memory{bounded: true}}
 }
 
 // AddSecret masks text from now on wherever it occurs, also when encoded for a URL, as JSON or in base64.
@@ -37,14 +38,19 @@ func (m *Masker) AddSecret(text string) {
 
 // AddCookie is AddSecret for a cookie's value. It ignores values that are short or plain words.
 func (m *Masker) AddCookie(text string) {
-	decoded, err := url.PathUnescape(text)
-	if err != nil {
-		decoded = text
-	}
-	if decoded = strings.Trim(decoded, `"`); !isPlain(decoded) {
-		m.cookies.remember(text, decoded)
+	if !isPlainCookie(text) {
+		m.credentials.remember(text, decodeCookie(text))
 	}
 }
+
+func decodeCookie(text string) string {
+	if decoded, err := url.PathUnescape(text); err == nil {
+		text = decoded
+	}
+	return strings.Trim(text, `"`)
+}
+
+func isPlainCookie(text string) bool { return isPlain(decodeCookie(text)) }
 
 var plainWords = regexp.MustCompile(`^(?:[A-Z]?[a-z]+|[A-Z]+)(?:[-_/ ,.](?:[A-Z]?[a-z]+|[A-Z]+))*$`)
 
@@ -67,16 +73,19 @@ func (m *Masker) Value(v value.Value) value.Value {
 	return v
 }
 
-// Reply masks v for the agent that made the call. Only what AddSecret and AddCookie were given is
+// Reply masks v for the agent that made the call. Only the operator's secrets and the page's credentials are
 // masked, as the agent may need a token that the tool gave it.
 func (m *Masker) Reply(v value.Value) value.Value {
-	p := &pass{masker: m, known: []*finder{m.operator.finder(), m.cookies.finder()}, knownOnly: true}
-	v, _ = p.value("", v)
+	v, _ = m.forAgent().value("", v)
 	return v
 }
 
+func (m *Masker) forAgent() *pass {
+	return &pass{masker: m, known: []*finder{m.operator.finder(), m.credentials.finder()}, knownOnly: true}
+}
+
 func (m *Masker) masking() *pass {
-	return &pass{masker: m, known: []*finder{m.operator.finder(), m.cookies.finder(), m.learned.finder()}}
+	return &pass{masker: m, known: []*finder{m.operator.finder(), m.credentials.finder(), m.learned.finder()}}
 }
 
 // learn runs a pass for what it finds. Learning and masking share one walk, so they agree on what is secret.

@@ -129,7 +129,7 @@ func TestEchoesAreMaskedButTheCallerKeepsItsToken(t *testing.T) {
 }
 
 func token(i int) value.Value {
-	return value.ObjectOf(value.Field("token", value.Text(fmt.Sprintf("sk_live_%08dz", i))))
+	return value.ObjectOf(value.Field("token", value.Text(fmt.Sprintf("tok_live_%08dz", i))))
 }
 
 func TestMemoryIsBoundedAndKeepsWhatMatters(t *testing.T) {
@@ -141,7 +141,7 @@ func TestMemoryIsBoundedAndKeepsWhatMatters(t *testing.T) {
 		group.Go(func() {
 			for i := range maxRemembered / 2 {
 				m.Learn(value.ListOf(token(0), token(1+i*4+worker)))
-				if got := m.Text("from-env sk_live_00000000z"); got != "[masked] [masked]" {
+				if got := m.Text("from-env tok_live_00000000z"); got != "[masked] [masked]" {
 					t.Errorf("got %s", got)
 				}
 			}

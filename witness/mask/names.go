@@ -1,8 +1,10 @@
 package mask
 
 import (
+	"slices"
 	"strings"
 
+	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
 
@@ -11,6 +13,11 @@ type secrecy uint8
 
 const (
 	public secrecy = iota
+	// ifToken and ifRandom are for places and names that often hold something else, such as auth or session.
+	ifToken
+	ifRandom
+	// unlessPlain is for cookies, which are also settings.
+	unlessPlain
 	// unlessNumber is for names that are also counted, such as tokens or cookies.
 	unlessNumber
 	secret
@@ -18,13 +25,19 @@ const (
 
 // hides reports whether v is masked whole. What is empty, a boolean or null gives nothing away.
 func (s secrecy) hides(v value.Value) bool {
-	switch v.Kind() {
-	case value.Number:
+	switch {
+	case s == public:
+		return false
+	case s == ifToken:
+		return looksLikeToken(v.Str())
+	case s == ifRandom:
+		return looksRandom(v.Str())
+	case s == unlessPlain:
+		return v.Len() > 0 || !isPlainCookie(v.Str())
+	case v.Kind() == value.Number:
 		return s == secret
-	case value.String:
-		return s != public && v.Str() != ""
 	default:
-		return s != public && v.Len() > 0
+		return v.Str() != "" || v.Len() > 0
 	}
 }
 
@@ -54,7 +67,26 @@ var (
 	descriptors = setOf(`id ids count length len size type kind name names label title url uri path domain policy rules
 		strength required enabled status state error errors message expiry expires expiration at date ttl placeholder
 		description scope version attempts site`)
+	// weakTerms end the name of a credential, or of something else.
+	weakTerms = setOf("auth authentication oauth session sess sid login access refresh tok tkn pw")
+	// handleTerms name what an agent must hand back to the site, even where that is called a token.
+	handleTerms = setOf(`page next prev previous cursor continuation sync cart basket checkout order quote booking reservation
+		confirmation confirm preview undo draft upload share invite idempotency`)
+	// identifierTerms name what looks random and is no secret.
+	identifierTerms = setOf(`id ids uuid guid ref reference sku slug hash digest checksum sha etag match version revision build
+		nonce trace traceparent tracestate baggage correlation request cache item product variant selected last recent`)
 )
+
+func hasWord(name string, terms map[string]bool) bool {
+	var room [8]string
+	return slices.ContainsFunc(appendWords(room[:0], name[max(0, len(name)-maxName):]), func(word string) bool { return terms[word] })
+}
+
+func namesHandle(name string) bool { return hasWord(name, handleTerms) }
+
+func namesIdentifier(name string) bool {
+	return descriptors[lastWord(name)] || hasWord(name, identifierTerms) || namesHandle(name)
+}
 
 // Longer keys are prose or data, and only their end is read as a name.
 const maxName = 128
@@ -82,6 +114,8 @@ func secrecyOf(name string) secrecy {
 		return secret
 	case last == "cookie", last == "cookies", last == "setcookie", len(words) == 1 && (last == "tokens" || last == "pass"):
 		return unlessNumber
+	case weakTerms[last]:
+		return ifRandom
 	default:
 		return public
 	}
@@ -140,11 +174,53 @@ func pathSecrecy(path string) secrecy {
 	if !strings.HasSuffix(path, ".value") {
 		path = withoutFilters(path)
 	}
+	names := strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune(`.[]"'`, r) })
 	strictest, parent := public, ""
-	for name := range strings.FieldsFuncSeq(path, func(r rune) bool { return strings.ContainsRune(`.[]"'`, r) }) {
-		strictest, parent = max(strictest, memberSecrecy(parent, name)), name
+	for i, name := range names {
+		level := memberSecrecy(parent, name)
+		switch {
+		case i == 0 && name == witness.Cookies && len(names) > 1:
+			level = unlessPlain
+		case i == 1 && parent == witness.Cookies && level == ifRandom:
+			level = unlessNumber
+		case i > 0 && i == len(names)-1 && (i == 1 && isWebStorage(names[0]) || i <= 3 && names[0] == witness.IndexedDB):
+			level = storedSecrecy(name)
+		}
+		if strictest == ifRandom && namesIdentifier(name) {
+			strictest = public
+		}
+		strictest, parent = max(strictest, level), name
 	}
 	return strictest
+}
+
+func isWebStorage(root string) bool {
+	return root == witness.LocalStorage || root == witness.SessionStorage
+}
+
+// pairedName reads the name of a value from its neighbours, since headers and form fields come as
+// {"name": "password", "value": "…"}.
+func pairedName(key string, object value.Value) (name string, level secrecy) {
+	if !strings.EqualFold(key[max(0, len(key)-len("value")):], "value") {
+		return "", public
+	}
+	const mostNeighbours = 32
+	for _, m := range object.Members()[:min(object.Len(), mostNeighbours)] {
+		told := public
+		switch strings.ToLower(m.Key) {
+		case "name", "key", "type", "field", "header", "autocomplete":
+			told = secrecyOf(m.Value.Str())
+		case "id", "label", "selector":
+			// A choice such as {"label": "Forgot password", "value": "forgot"} holds none.
+			if told = secrecyOf(m.Value.Str()); strings.Contains(m.Value.Str(), " ") {
+				told = min(told, unlessPlain)
+			}
+		}
+		if told > level {
+			name, level = m.Value.Str(), told
+		}
+	}
+	return name, level
 }
 
 func withoutFilters(path string) string {

@@ -22,6 +22,8 @@ type pass struct {
 	learning bool
 	found    []string
 	embedded int
+	// underWeakName says that the walk is within something like auth or session.
+	underWeakName bool
 }
 
 // value masks v, which stands under key, and reports whether that changed it. Unchanged parts are shared.
@@ -48,10 +50,13 @@ func (p *pass) value(key string, v value.Value) (value.Value, bool) {
 // named is value for a v whose name has the given secrecy.
 func (p *pass) named(key string, level secrecy, v value.Value) (value.Value, bool) {
 	if !level.hides(v) {
+		outer := p.underWeakName
+		p.underWeakName = level == ifRandom
+		defer func() { p.underWeakName = outer }()
 		return p.value(key, v)
 	}
 	if p.learning {
-		p.collect(v, true)
+		p.collect(v, level != unlessPlain)
 		return v, false
 	}
 	return value.Text(Masked), v.Str() != Masked
@@ -60,7 +65,12 @@ func (p *pass) named(key string, level secrecy, v value.Value) (value.Value, boo
 func (p *pass) list(key string, v value.Value) (value.Value, bool) {
 	var items []value.Value
 	for i, item := range v.Items() {
-		if masked, changed := p.value(key, item); changed {
+		level := public
+		// The entries of a form or of headers come as ["password", "…"], and so do lists of names.
+		if p.underWeakName || !p.knownOnly && i == 1 && v.Len() == 2 && secrecyOf(v.Items()[0].Str()) != public {
+			level = ifRandom
+		}
+		if masked, changed := p.named(key, level, item); changed {
 			if items == nil {
 				items = slices.Clone(v.Items())
 			}
@@ -97,15 +107,14 @@ func (p *pass) object(parent string, v value.Value) (value.Value, bool) {
 }
 
 func (p *pass) secrecy(parent, key string, object value.Value) secrecy {
-	switch {
-	case p.knownOnly:
+	if p.knownOnly {
 		return public
-	case key == "value":
-		// Headers and form fields come as {"name": "password", "value": "…"}.
-		return max(secrecyOf(object.Get("name").Str()), secrecyOf(object.Get("key").Str()), secrecyOf(object.Get("type").Str()))
-	default:
-		return memberSecrecy(parent, key)
 	}
+	_, level := pairedName(key, object)
+	if p.underWeakName && !namesIdentifier(key) {
+		level = max(level, ifRandom)
+	}
+	return max(level, memberSecrecy(parent, key))
 }
 
 // numberDuplicates keeps apart keys that masking has made alike.
@@ -134,20 +143,33 @@ func (p *pass) text(key, text string) string {
 			spans = p.shapes(key, text)
 		}
 	}
+	return cover(text, p.findKnown(spans, text))
+}
+
+func (p *pass) findKnown(spans []span, text string) []span {
 	for _, known := range p.known {
 		spans = known.find(spans, text)
 	}
-	return cover(text, spans)
+	return spans
+}
+
+// parseEmbedded reads text that is a JSON object or list.
+func parseEmbedded(text string) (v value.Value, isJSON bool) {
+	trimmed := strings.TrimSpace(text)
+	if !oneOf(at(trimmed, 0), "[{") || !oneOf(at(trimmed, len(trimmed)-1), "]}") {
+		return v, false
+	}
+	v, err := value.Parse([]byte(trimmed))
+	return v, err == nil
 }
 
 // json masks text that is a JSON object or list. It keeps its layout unless there is something to mask.
 func (p *pass) json(key, text string) (masked string, isJSON bool) {
-	trimmed := strings.TrimSpace(text)
-	if p.embedded >= maxEmbedding || !oneOf(at(trimmed, 0), "[{") || !oneOf(at(trimmed, len(trimmed)-1), "]}") {
+	if p.embedded >= maxEmbedding {
 		return "", false
 	}
-	v, err := value.Parse([]byte(trimmed))
-	if err != nil {
+	v, isJSON := parseEmbedded(text)
+	if !isJSON {
 		return "", false
 	}
 	p.embedded++

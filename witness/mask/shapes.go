@@ -25,6 +25,12 @@ func findShapes(text string, cards bool) []span {
 		case cards && '2' <= c && c <= '6' && !isAlphanumeric(at(text, i-1)):
 			found = card(text, i)
 		}
+		if found.end <= found.start && startsWord(text, i) {
+			found = issuedKey(text, i)
+		}
+		if before := at(text, i-1); found.end <= found.start && text[i] != '/' && (before == '/' || !isTokenByte(before)) {
+			found = announced(text, i)
+		}
 		if found.end > found.start {
 			spans, i = append(spans, found), found.end-1
 		}
