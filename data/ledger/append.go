@@ -29,6 +29,11 @@ func (l *Ledger) appendThen(guard func(r Reader) error, entries []record.Entry, 
 	if slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == "" || len(e.Payload) == 0 }) {
 		return nil, problem.New("make entries with record.New", "an entry needs a kind and a payload")
 	}
+	for _, e := range entries {
+		if err := l.roomFor(halvesNeeded[e.Kind]); err != nil {
+			return nil, err
+		}
+	}
 	entries = slices.Clone(entries)
 	var refusal error
 	err := l.writer.transact(func() error {

@@ -7,11 +7,15 @@ import (
 	"path/filepath"
 
 	"crosscheck/data/atomicfile"
+	"crosscheck/witness/problem"
 )
 
 // CopyTo writes one snapshot of the ledger, and its key, into a folder that has neither. Others may write meanwhile.
 func (l *Ledger) CopyTo(folder string) error {
 	if _, err := l.Key(); err != nil {
+		return err
+	}
+	if err := l.roomForCopy(folder); err != nil {
 		return err
 	}
 	key, err := os.ReadFile(l.keyPath())
@@ -38,4 +42,14 @@ func (l *Ledger) CopyTo(folder string) error {
 		return l.explain(err)
 	}
 	return errors.Join(err, restored)
+}
+
+// roomForCopy keeps a backup from being what fills a disk.
+func (l *Ledger) roomForCopy(folder string) error {
+	size, err := l.databaseBytes()
+	if there, unmeasured := DiskAt(folder); err == nil && unmeasured == nil && there.Free-size < there.Reserve {
+		return problem.New("free some space, or back up to another disk", "%w: a copy takes %s of the %s that are free, and %s must stay free",
+			ErrNoRoom, Bytes(size), Bytes(there.Free), Bytes(there.Reserve))
+	}
+	return err
 }

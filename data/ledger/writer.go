@@ -42,7 +42,7 @@ func openWriter(path, keyPath string) (*writer, error) {
 	}
 	w := &writer{path: path, pool: pool, statements: map[string]*sql.Stmt{}}
 	if w.file, err = os.Stat(path); err == nil {
-		err = w.patiently(time.Now(), w.configure)
+		err = w.patiently(time.Now(), func() error { return w.configure(keyPath) })
 	}
 	if err == nil {
 		err = w.transact(func() error { return w.setUp(keyPath) })
@@ -54,14 +54,14 @@ func openWriter(path, keyPath string) (*writer, error) {
 	return w, nil
 }
 
-func (w *writer) configure() (err error) {
+func (w *writer) configure(keyPath string) (err error) {
 	if w.conn == nil {
 		if w.conn, err = w.pool.Conn(context.Background()); err != nil {
 			return err
 		}
 	}
 	// A file that is not ours to write is refused before its journal mode changes.
-	if _, err := schemaVersion(w.conn); err != nil {
+	if err := w.noteRestore(keyPath); err != nil {
 		return err
 	}
 	return w.exec(`PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216`)

@@ -61,6 +61,8 @@ type Caller struct {
 	Session string
 	// Scopes are the claim scopes that its credential allows. It is empty for all of them.
 	Scopes []string
+	// Credential ends when the agent's credential does. It is nil for an agent that needs none.
+	Credential context.Context
 }
 
 // Spec declares a tool.

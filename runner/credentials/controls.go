@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"crosscheck/data/ledger"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
@@ -30,13 +29,17 @@ func (c Controls) Issue(ctx context.Context, session string, grant record.Grant)
 	return c.approved(ctx, session, grant, "")
 }
 
-// Rotate is Issue for an existing credential's grant. The old secret stops working as the new one starts.
+// Rotate is Issue for an existing credential's grant. The old one ends as if revoked, as the new one starts.
 func (c Controls) Rotate(ctx context.Context, session string, id witness.EvidenceID) (string, error) {
 	old, err := c.find(id)
 	if err != nil {
 		return "", err
 	}
-	return c.approved(ctx, session, old.Grant, id)
+	secret, err := c.approved(ctx, session, old.Grant, id)
+	if err == nil {
+		_ = c.Store.EndWork(old, c.Operator) // the secret shows only once, and a request that is left still needs a code
+	}
+	return secret, err
 }
 
 // Revoke ends a credential and its connections at once, and denies its agent's waiting requests. It needs no code.
@@ -48,22 +51,7 @@ func (c Controls) Revoke(id witness.EvidenceID) error {
 	if err := c.Store.write(c.Operator, record.Revoked{ID: id}, id); err != nil {
 		return err
 	}
-	defer c.Store.engine.Withdraw(credential.Actor())
-	return c.denyRequests(credential)
-}
-
-// denyRequests reaches what no connection holds, such as a staged proposal.
-func (c Controls) denyRequests(of Credential) error {
-	e := c.Store.engine
-	issued, _ := record.SeqOf(of.ID) // a credential's id is an entry's
-	seat := e.Seat(c.Operator)
-	for entry, err := range e.Ledger().Entries(ledger.Query{After: issued, Actor: of.Actor(), Kinds: []record.Kind{record.KindRequestOpened}}) {
-		if err != nil {
-			return fmt.Errorf("the credential is revoked, but its requests cannot be read: %w", err)
-		}
-		_ = seat.Deny(entry.ID()) // most have ended long ago
-	}
-	return nil
+	return c.Store.EndWork(credential, c.Operator)
 }
 
 func (c Controls) find(id witness.EvidenceID) (Credential, error) {

@@ -2,6 +2,7 @@
 package credentials
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
@@ -35,7 +36,7 @@ const (
 // The prefix lets secret scanners, and people, tell what a leaked one is.
 const prefix = "cck_"
 
-// ErrInvalid is the answer for a secret that is unknown, expired or revoked. It does not say which.
+// ErrInvalid is the answer for a secret that is unknown, expired, revoked or suspended. It does not say which.
 var ErrInvalid = errors.New("the credential is not valid")
 
 var agentName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,31}$`)
@@ -47,12 +48,16 @@ type Credential struct {
 	IssuedBy witness.Actor      `json:"issued_by"`
 	Expires  time.Time          `json:"expires"`
 	Revoked  bool               `json:"revoked"`
+	// Suspended says that it comes from a backup, which cannot know whether it was revoked since. It can be rotated.
+	Suspended bool `json:"suspended,omitempty"`
 
 	digest record.Digest
 }
 
 // Valid reports whether the credential works at a moment.
-func (c Credential) Valid(now time.Time) bool { return !c.Revoked && now.Before(c.Expires) }
+func (c Credential) Valid(now time.Time) bool {
+	return !c.Revoked && !c.Suspended && now.Before(c.Expires)
+}
 
 // Actor is the agent that the ledger names for its calls.
 func (c Credential) Actor() witness.Actor { return witness.Agent.Named(c.Agent) }
@@ -64,21 +69,21 @@ type Store struct {
 
 	engine *engine.Engine
 
-	mu   sync.Mutex
-	seq  int64
-	list []Credential
-	// ended holds a channel for each credential in use, which closes when it is revoked.
-	ended map[witness.EvidenceID]chan struct{}
+	mu    sync.Mutex
+	seq   int64
+	list  []Credential
+	inUse map[witness.EvidenceID]*use
 }
 
 // NewStore returns the store of an engine's ledger.
 func NewStore(e *engine.Engine) *Store {
-	return &Store{engine: e, ended: map[witness.EvidenceID]chan struct{}{}}
+	return &Store{engine: e, inUse: map[witness.EvidenceID]*use{}}
 }
 
 // catchUp folds in what has been issued and revoked, by any process. The store is locked.
 func (s *Store) catchUp(entries ledger.Reader) error {
-	for entry, err := range entries.Entries(ledger.Query{After: s.seq, Kinds: []record.Kind{record.KindIssued, record.KindRevoked}}) {
+	kinds := []record.Kind{record.KindIssued, record.KindRevoked, record.KindRestored}
+	for entry, err := range entries.Entries(ledger.Query{After: s.seq, Kinds: kinds}) {
 		if err != nil {
 			return err
 		}
@@ -88,6 +93,10 @@ func (s *Store) catchUp(entries ledger.Reader) error {
 			s.list = append(s.list, Credential{Grant: issued.Grant, ID: entry.ID(), IssuedBy: entry.Actor, Expires: issued.Expires, digest: issued.Digest})
 		} else if revoked, ok := record.Decode[record.Revoked](entry); ok {
 			s.revoke(revoked.ID)
+		} else if entry.Kind == record.KindRestored {
+			for i := range s.list {
+				s.list[i].Suspended = true
+			}
 		}
 	}
 	return nil
@@ -97,9 +106,8 @@ func (s *Store) revoke(id witness.EvidenceID) {
 	if i := slices.IndexFunc(s.list, func(c Credential) bool { return c.ID == id }); i >= 0 {
 		s.list[i].Revoked = true
 	}
-	if ended := s.ended[id]; ended != nil {
-		close(ended)
-		delete(s.ended, id)
+	if used := s.inUse[id]; used != nil {
+		used.end()
 	}
 }
 
@@ -111,24 +119,35 @@ func (s *Store) List() ([]Credential, error) {
 	return slices.Clone(s.list), err
 }
 
-// Authenticate returns a secret's credential, and a channel that closes when that is revoked.
-func (s *Store) Authenticate(secret string) (Credential, <-chan struct{}, error) {
+// Authenticate returns a secret's credential, and a context that ends when that does, for whatever reason.
+func (s *Store) Authenticate(secret string) (Credential, context.Context, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.catchUp(s.engine.Ledger()); err != nil {
 		return Credential{}, nil, err
 	}
-	// Comparing hashes leaks nothing of a secret, however long it takes.
-	digest := digestOf(secret)
-	i := slices.IndexFunc(s.list, func(c Credential) bool { return c.digest == digest })
-	if i < 0 || !s.list[i].Valid(time.Now()) {
+	credential, valid := s.find(secret)
+	if !valid {
 		return Credential{}, nil, ErrInvalid
 	}
-	id := s.list[i].ID
-	if s.ended[id] == nil {
-		s.ended[id] = make(chan struct{})
+	return credential, s.lifeOf(credential), nil
+}
+
+// Knows reports whether a secret was valid when the ledger was last read. It lets nobody in.
+func (s *Store) Knows(secret string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	_, valid := s.find(secret)
+	return valid
+}
+
+func (s *Store) find(secret string) (credential Credential, valid bool) {
+	// Comparing hashes leaks nothing of a secret, however long it takes.
+	digest := digestOf(secret)
+	if i := slices.IndexFunc(s.list, func(c Credential) bool { return c.digest == digest }); i >= 0 {
+		credential = s.list[i]
 	}
-	return s.list[i], s.ended[id], nil
+	return credential, credential.Valid(time.Now())
 }
 
 func digestOf(secret string) record.Digest {

@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"io/fs"
 	"os"
@@ -43,13 +44,20 @@ func tryWriting(home string) error {
 
 func checkLedger(home string) Check {
 	book, err := ledger.Open(home)
-	if err == nil {
-		err = book.Close()
-	}
 	if err != nil {
 		return theLedger.failed(err)
 	}
-	return theLedger.ok("the ledger opens for writing")
+	disk, unmeasured := book.Disk()
+	switch err := cmp.Or(book.Close(), disk.Refusal()); {
+	case err != nil:
+		return theLedger.failed(err)
+	case unmeasured != nil:
+		return theLedger.warning("keep the home folder on a local disk", "%v", unmeasured)
+	case disk.Low():
+		return theLedger.warning(ledger.HintMakeRoom, "%s; below %s, new work is refused", disk, ledger.Bytes(disk.Reserve))
+	default:
+		return theLedger.ok("it opens for writing; %s", disk)
+	}
 }
 
 func checkPrivacy(home string) Check {

@@ -47,13 +47,17 @@ func (b *servedBox) listen(t *testing.T, options httpapi.Options) string {
 }
 
 // issue gets a credential as an operator does: it asks for one, and types the code.
-func (b *servedBox) issue(t *testing.T, grant record.Grant) (secret string) {
-	ctx, done := enginetest.Context(t), make(chan error, 1)
+func (b *servedBox) issue(t *testing.T, grant record.Grant) string {
+	return b.typeCode(t, func() (string, error) { return b.operator.Issue(enginetest.Context(t), liveSession, grant) })
+}
+
+func (b *servedBox) typeCode(t *testing.T, ask func() (string, error)) (secret string) {
+	done := make(chan error, 1)
 	after, err := b.engine.Book.Head()
 	enginetest.Must(t, err)
 	go func() {
 		var err error
-		secret, err = b.operator.Issue(ctx, liveSession, grant)
+		secret, err = ask()
 		done <- err
 	}()
 	seat := b.Engine.Seat(witness.Operator)

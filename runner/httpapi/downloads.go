@@ -40,15 +40,19 @@ func (s *Server) Offer(name string, content []byte) string {
 	return s.URL() + "/download/" + key
 }
 
-func (d *downloads) serve(w http.ResponseWriter, r *http.Request) {
+func (d *downloads) find(key string) (found *download) {
 	d.mu.Lock()
-	var found *download
+	defer d.mu.Unlock()
 	for _, offered := range d.list {
-		if subtle.ConstantTimeCompare([]byte(offered.key), []byte(r.PathValue("key"))) == 1 {
+		if subtle.ConstantTimeCompare([]byte(offered.key), []byte(key)) == 1 {
 			found = offered
 		}
 	}
-	d.mu.Unlock()
+	return found
+}
+
+func (d *downloads) serve(w http.ResponseWriter, r *http.Request) {
+	found := d.find(r.PathValue("key"))
 	if found == nil {
 		refuse(w, http.StatusNotFound, "that link has expired", "make another in the console")
 		return

@@ -50,9 +50,9 @@ type endpoint struct {
 	idle                *time.Timer
 }
 
-// admit returns a request's credential and a channel that closes when that is revoked, or else answers with the refusal.
-func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential credentials.Credential, revoked <-chan struct{}, admitted bool) {
-	credential, revoked, err := s.options.Credentials.Authenticate(secretOf(r))
+// admit returns a request's credential and a context that ends with that, or else answers with the refusal.
+func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential credentials.Credential, life context.Context, admitted bool) {
+	credential, life, err := s.options.Credentials.Authenticate(secretOf(r))
 	switch {
 	case err != nil:
 		refuseCredential(w, err)
@@ -62,7 +62,7 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential crede
 	default:
 		admitted = true
 	}
-	return credential, revoked, admitted
+	return credential, life, admitted
 }
 
 func secretOf(r *http.Request) string {
@@ -99,7 +99,7 @@ func readBody(w http.ResponseWriter, r *http.Request) bool {
 }
 
 func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
-	credential, revoked, admitted := s.admit(w, r)
+	credential, life, admitted := s.admit(w, r)
 	if !admitted || !readBody(w, r) {
 		return
 	}
@@ -108,7 +108,7 @@ func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
 		refuseCredential(w, err)
 		return
 	}
-	e, err := s.endpointFor(credential, revoked, r)
+	e, err := s.endpointFor(life, credential, r)
 	if err != nil {
 		refuse(w, http.StatusForbidden, err.Error(), problem.Hint(err))
 		return
@@ -138,7 +138,7 @@ func (e *endpoint) makeRoom() {
 	}
 }
 
-func (s *Server) endpointFor(credential credentials.Credential, revoked <-chan struct{}, r *http.Request) (*endpoint, error) {
+func (s *Server) endpointFor(life context.Context, credential credentials.Credential, r *http.Request) (*endpoint, error) {
 	toolsets := strings.FieldsFunc(r.URL.Query().Get("tools"), func(r rune) bool { return r == ',' })
 	source, err := s.options.Source(credential, r.URL.Query().Get("session"), toolsets)
 	if err != nil {
@@ -152,7 +152,8 @@ func (s *Server) endpointFor(credential credentials.Credential, revoked <-chan s
 		return e, nil
 	}
 	e := &endpoint{}
-	e.life, e.end = context.WithDeadline(context.Background(), credential.Expires)
+	source.Caller.Credential = life
+	e.life, e.end = context.WithCancel(life)
 	e.idle, e.server = time.AfterFunc(idleLimit, e.end), mcpserver.New(e.life, source, s.options.Version)
 	handler := func(stateless bool) http.Handler {
 		// Host and Origin have been checked, with the public address in mind.
@@ -164,16 +165,7 @@ func (s *Server) endpointFor(credential credentials.Credential, revoked <-chan s
 		s.agents.endpoints = map[string]*endpoint{}
 	}
 	s.agents.endpoints[key] = e
-	go func() {
-		select {
-		case <-revoked:
-			// What it asked for must not outlive it. Its requests end first, so that it cannot ask again meanwhile.
-			e.end()
-			source.Engine.Withdraw(credential.Actor())
-		case <-e.life.Done():
-		}
-		s.agents.remove(key, e)
-	}()
+	context.AfterFunc(e.life, func() { s.agents.remove(key, e) })
 	return e, nil
 }
 

@@ -20,6 +20,7 @@ import (
 	"crosscheck/runner/agentpage"
 	"crosscheck/runner/credentials"
 	"crosscheck/runner/mcpserver"
+	"crosscheck/runner/wake"
 	"crosscheck/witness/authorized"
 	"crosscheck/witness/problem"
 )
@@ -61,6 +62,7 @@ type Server struct {
 	certificate *x509.Certificate
 	agents      agents
 	downloads   downloads
+	strangers   strangers
 }
 
 // Listen opens the server's address. It refuses one that would carry credentials over a network in the clear.
@@ -127,7 +129,18 @@ func isLoopback(host string) bool {
 func (s *Server) URL() string { return s.public.String() }
 
 // Serve serves until Close.
-func (s *Server) Serve() { _ = s.http.Serve(s.listener) } // it ends only by Close
+func (s *Server) Serve() {
+	ctx, stop := context.WithCancel(context.Background())
+	defer stop()
+	s.options.Credentials.Sweep()
+	go func() {
+		// Another process may revoke a credential whose agent has a run under way, and sends nothing more.
+		for wake.Sleep(ctx, time.Second) {
+			s.options.Credentials.Sweep()
+		}
+	}()
+	_ = s.http.Serve(s.listener) // it ends only by Close
+}
 
 // Close lets the answers that are being written finish, and then ends every connection.
 func (s *Server) Close() {
@@ -160,6 +173,7 @@ func (s *Server) routes() http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		switch origin, err := url.Parse(r.Header.Get("Origin")); {
+		case !s.admitStranger(w, r):
 		case r.URL.Path == "/healthz": // load balancers ask by any name, and it tells nothing secret
 			s.serveHealth(w)
 		case !s.answersTo(r.Host):

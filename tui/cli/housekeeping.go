@@ -23,7 +23,9 @@ func (s *shared) keepHouse(ctx context.Context, home string, book *ledger.Ledger
 	schedule := upkeep.Schedule{Book: book, Home: home}
 	ticker := time.NewTicker(time.Minute)
 	defer ticker.Stop()
-	for {
+	s.logSuspended()
+	for disk := ""; ; {
+		disk = s.watchDisk(book, disk)
 		if err := s.tend(&schedule); err != nil {
 			s.tell(witness.Warning, "backup and pruning have stopped for now: "+problem.Sentence(err))
 		}
@@ -33,6 +35,35 @@ func (s *shared) keepHouse(ctx context.Context, home string, book *ledger.Ledger
 			return
 		}
 	}
+}
+
+func (s *shared) logSuspended() {
+	all, _ := s.Credentials.List() // a ledger that cannot be read is reported by all else
+	for _, c := range all {
+		if c.Suspended && !c.Revoked && time.Now().Before(c.Expires) {
+			serverLog(fmt.Sprintf("credential %s of %s comes from a backup, and works only once it is rotated in the Admin tab", c.ID, c.Agent))
+		}
+	}
+}
+
+// watchDisk gives the ledger's size at the start, and whenever the disk's state has changed. It returns that state.
+func (s *shared) watchDisk(book *ledger.Ledger, was string) (state string) {
+	disk, err := book.Disk()
+	text := disk.String()
+	switch state = "roomy"; {
+	case err != nil:
+		return was
+	case disk.Refusal() != nil:
+		state, text = "full", problem.Sentence(disk.Refusal())
+	case disk.Low():
+		state, text = "low", fmt.Sprintf("%s; below %s, new work is refused: %s", disk, ledger.Bytes(disk.Reserve), ledger.HintMakeRoom)
+	}
+	if state != was && state == "roomy" {
+		serverLog(text)
+	} else if state != was {
+		s.tell(witness.Warning, text)
+	}
+	return state
 }
 
 func (s *shared) tend(schedule *upkeep.Schedule) error {

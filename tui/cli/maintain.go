@@ -35,7 +35,7 @@ func (a *app) backupCommand() *cobra.Command {
 				}
 				out := stdout()
 				out.Line(printer.In(printer.Good, "backed up"), printer.In(printer.Plain, ": %s, verified, in %s", printer.Count(int(done.Entries), "entry", "entries"), done.Path))
-				out.Line(printer.In(printer.Plain, "It holds private keys. To restore it, name it with --home."))
+				out.Line(printer.In(printer.Plain, "It holds private keys. To restore it, name it with --home, and rotate agents' credentials there."))
 				return nil
 			})
 		},

@@ -25,17 +25,31 @@ func findShapes(text string, cards bool) []span {
 		case cards && '2' <= c && c <= '6' && !isAlphanumeric(at(text, i-1)):
 			found = card(text, i)
 		}
-		if found.end <= found.start && startsWord(text, i) {
-			found = issuedKey(text, i)
-		}
-		if before := at(text, i-1); found.end <= found.start && text[i] != '/' && (before == '/' || !isTokenByte(before)) {
-			found = announced(text, i)
+		if found.end <= found.start && isTokenByte(text[i]) {
+			found = longWord(text, i)
 		}
 		if found.end > found.start {
 			spans, i = append(spans, found), found.end-1
 		}
 	}
 	return spans
+}
+
+// longWord matches a key or a token. Most words are too short for either, which is quick to see.
+func longWord(text string, start int) span {
+	before := at(text, start-1)
+	key, word := startsWord(text, start), text[start] != '/' && (before == '/' || !isTokenByte(before))
+	if !key && !word || start+minRandom > len(text) || strings.IndexByte(text[start:start+minRandom], ' ') >= 0 {
+		return span{}
+	}
+	var found span
+	if key {
+		found = issuedKey(text, start)
+	}
+	if word && found.end <= found.start {
+		found = announced(text, start)
+	}
+	return found
 }
 
 func isBase64URL(c byte) bool { return isAlphanumeric(c) || c == '-' || c == '_' }

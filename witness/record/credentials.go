@@ -34,11 +34,16 @@ type Revoked struct {
 	ID witness.EvidenceID `json:"id"`
 }
 
+// Restored says that the ledger was taken into use from a backup. It suspends every credential issued before it.
+type Restored struct{}
+
 // The kinds of entry about credentials.
 const (
-	KindIssued  Kind = "credential_issued"
-	KindRevoked Kind = "credential_revoked"
+	KindIssued   Kind = "credential_issued"
+	KindRevoked  Kind = "credential_revoked"
+	KindRestored Kind = "restored"
 )
 
-func (Issued) Kind() Kind  { return KindIssued }
-func (Revoked) Kind() Kind { return KindRevoked }
+func (Issued) Kind() Kind   { return KindIssued }
+func (Revoked) Kind() Kind  { return KindRevoked }
+func (Restored) Kind() Kind { return KindRestored }

@@ -1,6 +1,7 @@
 package evaltools
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -45,7 +46,7 @@ func (j *job) running() bool { return !wake.Closed(j.done) }
 
 // hold starts work, and answers with its result or else that it is running.
 func hold[Out any](ctx context.Context, r request, what string, work func(context.Context) (Out, error)) (agent.Result, error) {
-	started, err := r.jobs.start(agent.Caller{Actor: r.Actor, Session: r.Session}, what, func(ctx context.Context) (agent.Result, error) {
+	started, err := r.jobs.start(r.caller, what, func(ctx context.Context) (agent.Result, error) {
 		out, err := work(ctx)
 		if err != nil {
 			return agent.Result{}, err
@@ -83,7 +84,8 @@ func (js *jobs) start(caller agent.Caller, what string, work func(context.Contex
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	// It outlives the request, but not the credential.
+	ctx, cancel := context.WithCancel(cmp.Or(caller.Credential, context.Background()))
 	j := &job{id: entry.ID(), caller: caller, what: what, cancel: cancel, done: make(chan struct{})}
 	if oldest := slices.IndexFunc(js.all, func(j *job) bool { return !j.running() }); len(js.all) >= keptJobs && oldest >= 0 {
 		js.all = slices.Delete(js.all, oldest, oldest+1)

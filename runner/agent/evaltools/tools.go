@@ -46,12 +46,13 @@ func Tools(service *evals.Service, hold time.Duration) (agent.Registry, pagetool
 // request is one use of a tool.
 type request struct {
 	evals.Agent
-	jobs *jobs
+	jobs   *jobs
+	caller agent.Caller
 }
 
 func define[In, Out any](j *jobs, name string, effect agent.Effect, handle func(context.Context, request, In) (Out, error), description string) agent.Tool {
 	return agent.Define(agent.Spec{Name: name, Toolset: agent.Eval, Effect: effect, Description: description},
 		func(ctx context.Context, caller agent.Caller, in In) (Out, error) {
-			return handle(ctx, request{evals.Agent{Service: j.service, Actor: caller.Actor, Session: caller.Session}, j}, in)
+			return handle(ctx, request{evals.Agent{Service: j.service, Actor: caller.Actor, Session: caller.Session}, j, caller}, in)
 		})
 }

@@ -93,8 +93,9 @@ func sow(t *testing.T) {
 	approve(func() error { return review.SetPolicy(t.Context(), live.ID, workspace.Policy) })
 
 	must(t, e.Close())
-	folder, files := t.TempDir(), map[string][]byte{}
-	must(t, e.Book.CopyTo(folder))
+	// A backup would not do: its credentials are suspended.
+	must(t, e.Book.Close())
+	folder, files := e.Home, map[string][]byte{}
 	for _, name := range []string{ledger.DatabaseFile, ledger.KeyFile} {
 		files[name], err = os.ReadFile(filepath.Join(folder, name))
 		must(t, err)

@@ -24,6 +24,8 @@ func (v *admin) validity(credential credentials.Credential) (theme.Style, string
 		return v.Theme.Faint, "– revoked"
 	case credential.Valid(time.Now()):
 		return v.Theme.Good, "✓ valid"
+	case credential.Suspended && time.Now().Before(credential.Expires):
+		return v.Theme.Warn, "! restored"
 	default:
 		return v.Theme.Warn, "! expired"
 	}
@@ -59,6 +61,10 @@ func (v *admin) credentialsPane() *pane {
 func (v *admin) describeCredential(doc *widget.Doc, credential credentials.Credential) {
 	approval.Spell(doc, append(credentials.Describe(credential.Grant),
 		"expires: "+credential.Expires.Local().Format(time.DateTime), "issued by: "+v.Name(credential.IssuedBy)))
+	if credential.Suspended && !credential.Revoked {
+		doc.Text(v.Theme.Warn, "It comes from a backup, which cannot know whether it was revoked since, so it does not work. "+
+			"If the agent should still have it, rotate it.")
+	}
 }
 
 func (v *admin) issue() {
