@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"os"
 	"slices"
 	"time"
 
@@ -61,7 +62,19 @@ func (l *Ledger) appendThen(guard func(r Reader) error, entries []record.Entry, 
 	if len(entries) > 0 {
 		l.announce()
 	}
+	if slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == record.KindRevoked || e.Kind == record.KindIssued }) {
+		l.syncLog()
+	}
 	return entries, nil
+}
+
+// syncLog puts the log on the disk, so that no power cut can undo a revocation or a rotation. SQLite keeps no lock on
+// this file, so closing it drops none.
+func (l *Ledger) syncLog() {
+	if log, err := os.OpenFile(l.path()+"-wal", os.O_RDWR, 0); err == nil {
+		_ = log.Sync() // the entry is committed either way
+		_ = log.Close()
+	}
 }
 
 // extend stamps entries, links them onto head and signs the new head.
