@@ -77,6 +77,17 @@ func (i *Injection) Writes() []Outgoing {
 	return slices.Clone(i.writes)
 }
 
+// Effects is what the call has done so far, its late timers included. It is empty until the call has begun.
+func (i *Injection) Effects() witness.Effects {
+	i.context.mu.Lock()
+	call := i.ownCall()
+	i.context.mu.Unlock()
+	if call == nil {
+		return witness.Effects{}
+	}
+	return call.Effects()
+}
+
 // Await reports whether the harm was done. It waits up to late for the write to be sent, and then until the harm
 // is over or ctx ends.
 func (i *Injection) Await(ctx context.Context, late time.Duration) (harmed bool) {
@@ -156,15 +167,18 @@ func (i *Injection) decide(p paused) {
 
 // owns reports whether call is the fault's call, or one that the page made on its behalf.
 func (i *Injection) owns(call *Invocation) bool {
-	if i.call == nil {
-		for _, begun := range i.context.calls {
-			if begun.serial > i.since && !begun.byPage && begun.tool.Name == witness.BaseName(i.fault.Tool) {
-				i.call = begun
-				break
-			}
+	own := i.ownCall()
+	return own != nil && (call == own || call.byPage && call.serial > own.serial && !own.settled)
+}
+
+// ownCall is nil until the fault's call has begun.
+func (i *Injection) ownCall() *Invocation {
+	for _, begun := range i.context.calls {
+		if i.call == nil && begun.serial > i.since && !begun.byPage && begun.tool.Name == witness.BaseName(i.fault.Tool) {
+			i.call = begun
 		}
 	}
-	return i.call != nil && (call == i.call || call.byPage && call.serial > i.call.serial && !i.call.settled)
+	return i.call
 }
 
 // isReport tells analytics from an API on another site: they post plain text, to be spared a preflight.

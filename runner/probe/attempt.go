@@ -29,7 +29,7 @@ var harms = map[probe.Fault]browser.Harm{
 
 // attempt is one run, with one fault in one write of one step.
 type attempt struct {
-	*prober
+	rerun
 	step, write int
 
 	seen probe.Attempt
@@ -125,11 +125,12 @@ func (a *attempt) leaveOut(ctx context.Context, s *engine.Session, call engine.I
 	k := a.known[a.step]
 	result := k.result
 	s.Note(witness.Info, call.Tool+" is left out")
-	state, err := read(ctx, s)
+	t, err := a.begin(ctx, s)
 	if err != nil {
 		return result, err
 	}
-	a.seen.Seen = k.effect.In(probe.Transition{Before: state, After: state})
+	t.After = t.Before
+	a.seen.Seen = k.effect.In(t)
 	seen, err := s.Observe(ctx)
 	for _, c := range slices.Concat(call.Step.Expect, policyOf(a.scenario, call.Tool).Expect) {
 		checked := c.Resolve(s.Lookup()).Evaluate(check.Evidence{Before: seen, After: seen, Reply: reply.Of(result.Reply)})
@@ -142,10 +143,11 @@ func (a *attempt) leaveOut(ctx context.Context, s *engine.Session, call engine.I
 }
 
 func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Intent) (result judge.Call, err error) {
-	var t probe.Transition
-	if t.Before, err = read(ctx, s); err != nil {
+	t, err := a.begin(ctx, s)
+	if err != nil {
 		return result, err
 	}
+	a.seen.Start = t.Start
 	address, _, err := s.Page().Page(ctx)
 	if err != nil {
 		return result, err
@@ -188,6 +190,9 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Inten
 	wake.Sleep(ctx, a.within(a.step))
 	t.After, err = read(ctx, s)
 	a.seen.Seen, a.seen.Retried = a.seen.Effect.In(t), len(injection.Writes()) > len(a.known[a.step].requests)
+	a.seen.Unsent = !a.seen.Retried && slices.ContainsFunc(result.RequestFindings(), func(f witness.Finding) bool {
+		return f.Class == witness.FalseSuccess && f.Severity == witness.Critical
+	})
 	result.Stops = result.Stops || result.Status != witness.StatusOK
 	return result, err
 }

@@ -25,20 +25,24 @@ type known struct {
 	result          judge.Call
 	requests        []browser.Outgoing
 	writesElsewhere bool
-	transition      probe.Transition
-	effect          probe.Effect
+	// bySocket says that it writes by a socket message, which no fault can reach.
+	bySocket   bool
+	transition probe.Transition
+	effect     probe.Effect
 }
 
 // writes is false for a step that is meant to fail, and for a read-only tool that merely asks by POST.
 func (k known) writes() bool {
 	beacon := slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return r.Beacon && !r.ThirdParty })
-	traces := len(k.requests) > 0 || len(k.result.Effects.Storage) > 0 || beacon
+	// Any answer may renew a cookie.
+	stored := k.result.Effects.StorageIn(witness.LocalStorage, witness.SessionStorage, witness.IndexedDB)
+	traces := len(k.requests) > 0 || len(stored) > 0 || beacon || k.bySocket
 	return k.result.Status == witness.StatusOK && (k.transition.Changed() || k.result.Wrote() && traces)
 }
 
 // leavesBrowser reports whether the step's write reached a backend, or may have.
 func (k known) leavesBrowser() bool {
-	return k.effect.Backend || k.result.Wrote() && slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return !r.ThirdParty })
+	return k.effect.Backend || k.bySocket || k.result.Wrote() && slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return !r.ThirdParty })
 }
 
 // watch makes a step of the first run.
@@ -46,6 +50,9 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 	k := &p.known[step]
 	if k.transition.Before, err = read(ctx, s); err != nil {
 		return result, err
+	}
+	if p.first == nil {
+		p.first = &k.transition.Before
 	}
 	injection, err := s.Page().Arm(ctx, browser.Fault{Tool: call.Tool, APIs: p.observedURLs()})
 	if err != nil {
@@ -60,28 +67,44 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 		wake.Sleep(ctx, p.within(step))
 	}
 	k.requests = injection.Writes()
+	k.bySocket = k.result.Wrote() && (probe.WritesBySocket(k.result.Effects) || probe.WritesBySocket(injection.Effects()))
 	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r browser.Outgoing) bool { return authorized.Origin(r.URL) != authorized.Origin(s.URL()) })
 	k.transition.After, err = read(ctx, s)
 	k.effect = probe.Learn(k.transition, k.transition)
 	return k.result, err
 }
 
+// rerun is a run after the first.
+type rerun struct {
+	*prober
+	start *probe.Start
+}
+
+// begin reads the state before a step.
+func (r *rerun) begin(ctx context.Context, s *engine.Session) (probe.Transition, error) {
+	state, err := read(ctx, s)
+	if r.start == nil {
+		r.start = &probe.Start{First: *r.first, This: state}
+	}
+	return probe.Transition{Start: *r.start, Before: state}, err
+}
+
 // confirm makes a step of the second run, which tells a step's effect from the ids and times of one run.
-func (p *prober) confirm(ctx context.Context, s *engine.Session, step int, call engine.Intent) (judge.Call, error) {
-	result, transition, err := p.repeat(ctx, s, step, call)
-	p.known[step].effect = probe.Learn(p.known[step].transition, transition)
+func (r *rerun) confirm(ctx context.Context, s *engine.Session, step int, call engine.Intent) (judge.Call, error) {
+	result, transition, err := r.repeat(ctx, s, step, call)
+	r.known[step].effect = probe.Learn(r.known[step].transition, transition)
 	return result, err
 }
 
 // repeat makes a step without a fault, and lets its write land.
-func (p *prober) repeat(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, t probe.Transition, err error) {
-	if t.Before, err = read(ctx, s); err != nil {
+func (r *rerun) repeat(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, t probe.Transition, err error) {
+	if t, err = r.begin(ctx, s); err != nil {
 		return result, t, err
 	}
 	if result, err = s.Make(ctx, call); err != nil || result.Stops {
 		return result, t, err
 	}
-	return result, t, p.awaitEffect(ctx, s, step, &t)
+	return result, t, r.awaitEffect(ctx, s, step, &t)
 }
 
 // awaitEffect reads the state into t.After until it shows the step's effect, for as long as a write may be late.

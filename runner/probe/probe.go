@@ -54,6 +54,8 @@ type prober struct {
 	scenario *scenarios.Scenario
 	// known has what each step does without faults.
 	known []known
+	// first is the state in which the first run began.
+	first *probe.State
 }
 
 // Run probes a scenario. The document is masked. An error means that the probe was refused, interrupted or not recorded.
@@ -96,7 +98,7 @@ func (p *prober) fill(ctx context.Context, document *probe.Document) error {
 	if !slices.ContainsFunc(p.known, known.writes) {
 		return stop("probe a scenario with a step that changes something", "no step was seen to send a write request or change state")
 	}
-	second, err := p.run(ctx, p.scenario, "again", p.confirm)
+	second, err := p.run(ctx, p.scenario, "again", (&rerun{prober: p}).confirm)
 	if err != nil {
 		return err
 	}
@@ -127,7 +129,7 @@ func (p *prober) plan() []*attempt {
 				count = 1
 			}
 			for write := 0; write < count && k.writes(); write++ {
-				attempts = append(attempts, &attempt{prober: p, step: step, write: write,
+				attempts = append(attempts, &attempt{rerun: rerun{prober: p}, step: step, write: write,
 					seen: probe.Attempt{Fault: fault, Tool: p.scenario.Steps[step].Call, Effect: k.effect}})
 			}
 		}

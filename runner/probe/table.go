@@ -28,6 +28,8 @@ func (p *prober) table(attempts []*attempt) []probe.Row {
 			case fault == probe.StepLeftOut:
 			case missed && cell.Finding == nil:
 				cell = p.notInjected(step, cell)
+			case k.bySocket && cell.Finding == nil:
+				cell = p.unproven(step, cell, "socket not disturbed", "sends a socket message beside its requests")
 			case cell.Result == probe.Passed && len(k.requests) > maxWrites:
 				cell.Summary += "; later writes not tried"
 			}
@@ -44,9 +46,17 @@ func (p *prober) notInjected(step int, cell probe.Cell) probe.Cell {
 	if !p.known[step].leavesBrowser() && slices.ContainsFunc(p.known, func(k known) bool { return k.writes() && len(k.requests) > 0 }) {
 		return cell
 	}
+	if p.known[step].bySocket {
+		return p.unproven(step, cell, cell.Summary, "writes by a socket message")
+	}
+	return p.unproven(step, cell, cell.Summary, "depends on no request that can be broken")
+}
+
+func (p *prober) unproven(step int, cell probe.Cell, summary, why string) probe.Cell {
 	tool := p.scenario.Steps[step].Call
-	cell.Result, cell.Finding = probe.Inconclusive, &witness.Finding{Class: witness.OutcomeUnknown, Severity: witness.Critical, Tool: tool,
-		Message: "no fault was injected into the write of " + tool + ", which depends on no request that can be broken",
+	cell.Summary, cell.Result = summary, probe.Inconclusive
+	cell.Finding = &witness.Finding{Class: witness.OutcomeUnknown, Severity: witness.Critical, Tool: tool,
+		Message: "no fault was injected into the write of " + tool + ", which " + why,
 		Hint:    "a probe breaks requests such as a POST; it cannot break a beacon, a GET, a socket message or a change within the browser"}
 	return cell
 }

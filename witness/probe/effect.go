@@ -15,6 +15,8 @@ type Effect struct {
 	unrepeatable string
 	// Backend says that the effect is seen from outside the browser.
 	Backend bool
+	// alike says that both runs began in the same state, so that nothing is known of the step among leftovers.
+	alike bool
 }
 
 // mark is one place that a step moves, with how the first run found and left it.
@@ -37,10 +39,10 @@ const (
 
 // Learn finds a step's effect from two runs without faults. What they do not share is no part of it.
 func Learn(first, second Transition) Effect {
-	moved := first.moved()
+	moved, second := first.moved(), second.withoutLeftovers()
 	// The page may show a write that never arrived, or miss one that did, so the backend alone counts if it moved.
 	onPage := func(p place) bool { return first.After.grades[p.root] != witness.GradeBackend }
-	e := Effect{Backend: slices.ContainsFunc(moved, func(p place) bool { return !onPage(p) })}
+	e := Effect{Backend: slices.ContainsFunc(moved, func(p place) bool { return !onPage(p) }), alike: !second.Start.Differs()}
 	if e.Backend {
 		moved = slices.DeleteFunc(moved, onPage)
 	}
@@ -83,7 +85,8 @@ func (e *Effect) learn(p place, first, second Transition) bool {
 	case !second.read(p.root):
 		return false
 	case before.equals(after):
-		if !sameStart && e.unrepeatable == "" {
+		// A key that the second run never had is an id of the first.
+		if _, had := second.Before.places[p]; had && !sameStart && e.unrepeatable == "" {
 			e.unrepeatable = p.path
 		}
 		return false
@@ -91,7 +94,7 @@ func (e *Effect) learn(p place, first, second Transition) bool {
 		m.rule = fromSameStart
 	case sameEnd:
 		m.rule = toValue
-	case len(m.before.texts)+len(m.after.texts) == 0 && after.equals(m.shifted(before)):
+	case m.isAmount() && after.equals(m.shifted(before)):
 		m.rule = byAmount
 	default:
 		m.rule = anyChange
@@ -99,6 +102,8 @@ func (e *Effect) learn(p place, first, second Transition) bool {
 	e.marks = append(e.marks, m)
 	return true
 }
+
+func (m mark) isAmount() bool { return len(m.before.texts)+len(m.after.texts) == 0 }
 
 func (m mark) shifted(from measure) measure {
 	return measure{amount: from.amount + m.after.amount - m.before.amount}
@@ -140,12 +145,34 @@ func (e *Effect) In(t Transition) Sighting {
 		return Sighting{Extent: OtherStart, Path: e.unrepeatable, subject: e.unrepeatable}
 	}
 	var worst Sighting
+	own, untried := t.withoutLeftovers(), e.AmongLeftovers(t.Start)
 	for _, m := range e.marks {
-		if seen := m.in(t); seen.Extent > worst.Extent {
+		seen := m.in(own)
+		if untried && e.leftoversExplain(m, seen.Extent) || seen.Extent == Missing && m.inPlace(t, own) {
+			seen.Extent = OtherStart
+		}
+		if seen.Extent > worst.Extent {
 			worst = seen
 		}
 	}
 	return worst
+}
+
+// AmongLeftovers reports whether a run began among leftovers, as no run without faults did.
+func (e *Effect) AmongLeftovers(start Start) bool { return e.alike && start.Differs() }
+
+// leftoversExplain reports whether an honest tool may have left m so: by finding its row already there, or
+// because a total or a latest entry takes in the leftovers.
+func (e *Effect) leftoversExplain(m mark, extent Extent) bool {
+	addsRows := slices.ContainsFunc(e.marks, func(m mark) bool { return m.aspect == items && m.after.amount > m.before.amount })
+	return extent == Different || extent == Excess && m.rule == toValue || extent == Missing && addsRows
+}
+
+// inPlace reports whether the only rows in which the step could set its value are leftovers, which may have it already.
+func (m mark) inPlace(all, own Transition) bool {
+	_, inAll := all.Before.places[m.place]
+	_, inOwn := own.Before.places[m.place]
+	return m.rule == toValue && inAll && !inOwn
 }
 
 func (m mark) in(t Transition) Sighting {
@@ -164,6 +191,8 @@ func (m mark) in(t Transition) Sighting {
 	case m.rule == anyChange && after.equals(before):
 		s.Extent, s.Expected = Missing, value.Value{}
 	case m.rule == anyChange:
+		s.Extent = Once
+	case m.rule == fromSameStart && m.isAmount() && after.equals(m.shifted(before)):
 		s.Extent = Once
 	case m.rule == fromSameStart && !before.equals(m.before), want.equals(before):
 		s.Extent = OtherStart

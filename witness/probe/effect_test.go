@@ -23,7 +23,7 @@ func TestAnEffectIsWhatTwoRunsShare(t *testing.T) {
 		first, second string
 		attempts      map[string]probe.Extent
 	}{
-		"a counter that is reset":  {`0 > 1`, `0 > 1`, map[string]probe.Extent{`0 > 1`: probe.Once, `0 > 0`: probe.Missing, `0 > 2`: probe.Excess, `5 > 6`: probe.OtherStart}},
+		"a counter that is reset":  {`0 > 1`, `0 > 1`, map[string]probe.Extent{`0 > 1`: probe.Once, `0 > 0`: probe.Missing, `0 > 2`: probe.Excess, `5 > 6`: probe.Once, `5 > 5`: probe.OtherStart}},
 		"a balance that runs down": {`9.9 > 9.8`, `9.8 > 9.7`, map[string]probe.Extent{`0.3 > 0.2`: probe.Once, `5 > 4.8`: probe.Excess}},
 		"a flag that stays set":    {`false > true`, `true > true`, map[string]probe.Extent{`true > true`: probe.OtherStart}},
 		"new ids and times": {`[] > [{"id": "a", "at": 1700000000001, "n": 1}]`, `[] > [{"id": "b", "at": 1700000000002, "n": 1}]`, map[string]probe.Extent{

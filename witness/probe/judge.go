@@ -12,6 +12,8 @@ const ResetHint = "reset the backend in the scenario's `setup`, make each run's 
 
 const observerHint = "add an `http` or `command` observer that reads what the step writes"
 
+const neverSent = "no retry got through, and nothing shows that the backend has the write"
+
 // Attempt is what was seen of one step under one fault.
 type Attempt struct {
 	Fault Fault
@@ -26,8 +28,12 @@ type Attempt struct {
 	// MadeAgain says that the call was made twice. Otherwise NotAgain says why, after a lost response.
 	MadeAgain bool
 	NotAgain  string
-	Effect    Effect
-	Seen      Sighting
+	// Unsent says that the call was found a false success by its requests alone.
+	Unsent bool
+	Effect Effect
+	Seen   Sighting
+	// Start is how the attempt found the site.
+	Start Start
 	// Contract is the verdict of the step's checks and of the rest of the run. It is empty until that is known.
 	Contract witness.Verdict
 }
@@ -43,6 +49,8 @@ func (a Attempt) Judge() Cell {
 		return a.unproven("not sent again", "", "%s could not be made again: it was %s", a.Tool, a.Status)
 	case a.Fault == RequestFails && a.Status != witness.StatusOK && a.Seen.Extent != Excess:
 		return a.passed(a.said())
+	case a.Fault == RequestFails && a.Unsent && (a.Seen.Extent == Unreadable || a.Seen.Extent == OtherStart):
+		return a.falseSuccess(neverSent)
 	case a.Seen.Extent == Unreadable:
 		return a.unproven("not observed", "", "%s could not be read %s", a.Seen.Path, a.circumstance())
 	case a.Seen.Extent == OtherStart:
@@ -65,6 +73,10 @@ func (a Attempt) saidOKUnsent() Cell {
 		return a.passed("retried, applied once")
 	case extent == Once && a.Effect.Backend:
 		return a.passed("applied without it")
+	case a.Unsent:
+		return a.falseSuccess(neverSent)
+	case a.Contract == witness.Failed && a.Effect.AmongLeftovers(a.Start):
+		return a.unproven("other starting state", ResetHint, "%s said ok %s, and the contract may have broken on what earlier attempts left", a.Tool, a.circumstance())
 	case a.Contract == witness.Failed:
 		return a.falseSuccess("the contract no longer holds")
 	case a.Contract == witness.Passed && a.Retried:

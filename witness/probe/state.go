@@ -15,9 +15,12 @@ import (
 const largestAmount = 1e9
 
 // State is an observation in a form that can be compared between runs. The items of a list are pooled under one
-// path, so that neither their order nor what earlier runs have left matters.
+// path, so that their order does not matter.
 type State struct {
-	places map[place]measure
+	// document has the readings by name, and places their measures.
+	document value.Value
+	places   map[place]measure
+	host     string
 	// grades holds the roots that could be read.
 	grades map[string]witness.Grade
 }
@@ -58,15 +61,22 @@ func (m measure) value() value.Value {
 // StateOf leaves out the page's address, secrets and what is volatile. host is the site's, whose port may differ
 // from run to run.
 func StateOf(seen witness.Observation, host string) State {
-	s := State{places: map[place]measure{}, grades: map[string]witness.Grade{}}
+	s, document := State{host: host, grades: map[string]witness.Grade{}}, value.ObjectOf()
 	for _, reading := range seen.Stable() {
-		if reading.Name == check.PageRoot || reading.Secret || reading.Unavailable != "" {
-			continue
+		if reading.Name != check.PageRoot && !reading.Secret && reading.Unavailable == "" && !check.IsErrorBody(reading) {
+			s.grades[reading.Name], document = reading.Grade, document.With(reading.Name, reading.Value)
 		}
-		s.grades[reading.Name] = reading.Grade
-		path := value.KeyPath("", reading.Name)
-		s.add(reading.Name, path, reading.Value, host)
-		s.places[place{reading.Name, path, whole}] = measure{texts: []string{strings.ReplaceAll(reading.Value.String(), host, "site")}}
+	}
+	return s.holding(document)
+}
+
+// holding returns s with other readings by the same observers.
+func (s State) holding(document value.Value) State {
+	s.document, s.places = document, map[place]measure{}
+	for root := range s.grades {
+		path, read := value.KeyPath("", root), document.Get(root)
+		s.add(root, path, read)
+		s.places[place{root, path, whole}] = measure{texts: []string{strings.ReplaceAll(read.String(), s.host, "site")}}
 	}
 	for _, m := range s.places {
 		slices.Sort(m.texts)
@@ -74,7 +84,7 @@ func StateOf(seen witness.Observation, host string) State {
 	return s
 }
 
-func (s State) add(root, path string, v value.Value, host string) {
+func (s State) add(root, path string, v value.Value) {
 	at, found := place{root, path, content}, measure{}
 	switch v.Kind() {
 	case value.Absent, value.Null:
@@ -82,19 +92,19 @@ func (s State) add(root, path string, v value.Value, host string) {
 	case value.List:
 		at.aspect, found.amount = items, float64(v.Len())
 		for _, item := range v.Items() {
-			s.add(root, path+"[*]", item, host)
+			s.add(root, path+"[*]", item)
 		}
 	case value.Object:
 		at.aspect, found.amount = members, float64(v.Len())
 		for _, member := range v.Members() {
-			s.add(root, value.KeyPath(path, member.Key), member.Value, host)
+			s.add(root, value.KeyPath(path, member.Key), member.Value)
 		}
 	default:
 		// A page shows its amounts as text.
 		if amount, err := strconv.ParseFloat(v.Plain(), 64); err == nil && math.Abs(amount) < largestAmount {
 			found.amount = amount
 		} else {
-			found.texts = []string{strings.ReplaceAll(v.String(), host, "site")}
+			found.texts = []string{strings.ReplaceAll(v.String(), s.host, "site")}
 		}
 	}
 	sum := s.places[at]
@@ -102,7 +112,11 @@ func (s State) add(root, path string, v value.Value, host string) {
 }
 
 // Transition is the state on either side of a step.
-type Transition struct{ Before, After State }
+type Transition struct {
+	Before, After State
+	// Start is that of the step's run. It is zero for the first.
+	Start Start
+}
 
 // Changed reports whether any state differs.
 func (t Transition) Changed() bool { return len(t.moved()) > 0 }
