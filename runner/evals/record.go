@@ -18,12 +18,17 @@ import (
 	"crosscheck/witness/value"
 )
 
-// Propose drafts a scenario from a session's calls so far. It reads the observers that it proposes, and calls no tool.
-func (c Controls) Propose(ctx context.Context, session string) (draft recording.Draft, err error) {
+// Propose is Record for a session's id.
+func (c Controls) Propose(ctx context.Context, session string) (recording.Draft, error) {
 	live, err := c.Service.options.Engine.Session(session)
 	if err != nil {
-		return draft, err
+		return recording.Draft{}, err
 	}
+	return Record(ctx, live)
+}
+
+// Record drafts a scenario from a session's calls so far. It reads the observers that it proposes, and writes nothing.
+func Record(ctx context.Context, live *engine.Session) (draft recording.Draft, err error) {
 	err = live.Transcript(ctx, func(run judge.Run, now witness.Observation) error {
 		if !slices.ContainsFunc(run.Calls, func(call judge.Call) bool { return call.Before != nil }) {
 			return problem.New("call a tool first, or have an agent do it", "there are no calls to record")

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
@@ -17,12 +18,21 @@ import (
 	"crosscheck/witness/value"
 )
 
-// Save writes the items of a draft that are on as a new scenario file.
+// Save is SaveRecording for a session's id, with a note in the ledger.
 func (c Controls) Save(session string, draft recording.Draft, path string) error {
 	live, err := c.Service.options.Engine.Session(session)
 	if err != nil {
 		return err
 	}
+	if err := SaveRecording(live, draft, path); err != nil {
+		return err
+	}
+	_, err = live.Record(c.Operator, record.Noted{Severity: witness.Info, Text: "recorded " + path})
+	return err
+}
+
+// SaveRecording writes the items of a draft that are on as a new scenario file. The session may have ended.
+func SaveRecording(live *engine.Session, draft recording.Draft, path string) error {
 	if !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path))) {
 		return problem.New("end its name with .yaml", "a recording is a YAML file, and %q is not", path)
 	}
@@ -37,7 +47,7 @@ func (c Controls) Save(session string, draft recording.Draft, path string) error
 		return err
 	}
 	draft.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	data := draft.File(c.siteFrom(folder, live.Scenario.Site))
+	data := draft.File(siteFrom(folder, live))
 	anyValue := func(string) (string, bool) { return "http://localhost", true }
 	saved, err := scenarios.Parse(data, path, folder, scenarios.LoadOptions{Env: anyValue})
 	if err != nil {
@@ -46,11 +56,7 @@ func (c Controls) Save(session string, draft recording.Draft, path string) error
 	if len(saved.Programs()) > 0 && !sameFile(folder, live.Scenario.Dir) {
 		return problem.New("save it in "+live.Scenario.Dir, "the recording has commands, which run in the scenario's folder")
 	}
-	if err := create(path, data); err != nil {
-		return err
-	}
-	_, err = live.Record(c.Operator, record.Noted{Severity: witness.Info, Text: "recorded " + path})
-	return err
+	return create(path, data)
 }
 
 // checkEnv refuses an item in which the page's text has come to name an environment variable.
@@ -68,10 +74,11 @@ func checkEnv(draft recording.Draft, own *scenarios.Scenario) error {
 	return nil
 }
 
-// siteFrom writes a site for a file in a folder.
-func (c Controls) siteFrom(folder string, site scenarios.Site) value.Value {
+// siteFrom writes a session's site for a file in a folder.
+func siteFrom(folder string, live *engine.Session) value.Value {
+	site := live.Scenario.Site
 	if site.Dir == "" {
-		if !strings.Contains(site.Label, "${") && c.Service.options.Engine.Masker().Text(site.URL) != site.URL {
+		if !strings.Contains(site.Label, "${") && live.Engine().Masker().Text(site.URL) != site.URL {
 			return value.Text("${env:SITE}")
 		}
 		return value.Text(site.Label)
