@@ -27,7 +27,9 @@ func sample() report.Document {
 		{ID: "r1", Name: "idle", Verdict: witness.Passed, Calls: []report.Call{{Tool: "look"}}},
 		{ID: "r2", Name: hostile, Source: hostile, Site: hostile, Verdict: witness.Failed, ToolsAfterMS: 42, Layers: report.Layers{Outcome: report.Failed},
 			Primary: &lie, Findings: []witness.Finding{{Class: witness.ToolExecutionError, Severity: witness.Warning, Tool: hostile}, lie},
-			Calls:  []report.Call{{ID: "e1", Tool: hostile, Arguments: value.Text(hostile), Route: witness.RouteShim, Said: hostile, Saw: hostile}},
+			Calls: []report.Call{{ID: "e1", Tool: hostile, Arguments: value.Text(hostile), Route: witness.RouteShim, Said: hostile, Saw: hostile,
+				Effects: witness.Effects{Looks: []string{hostile}, OutOfSight: []string{"a canvas"},
+					Page: []witness.PageChange{{Kind: witness.Removed, Role: "row", Before: hostile, Frame: hostile}}}}},
 			Checks: []witness.CheckResult{{Path: "cart.total", Rule: hostile, Outcome: witness.NotRun}}},
 		report.NotRun("idle", "", errors.New(hostile)),
 	}}
@@ -40,7 +42,8 @@ func TestEveryFormatSaysTheSameAndKeepsPageTextAsText(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{"html": string(page), "junit": string(cases), "markdown": string(markdownreport.Of(sample()))} {
-		for _, want := range []string{"calls ran, nothing checked", "not checked", "not run", "cart.total", "tools after 42 ms", "route: shim", `\x00\x1b\u202e\uffff\xff`} {
+		for _, want := range []string{"calls ran, nothing checked", "not checked", "not run", "cart.total", "tools after 42 ms", "route: shim",
+			"out of sight", "a canvas", " removed in ", `\x00\x1b\u202e\uffff\xff`} {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q", name, want)
 			}

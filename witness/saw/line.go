@@ -57,6 +57,8 @@ func (s Seen) lasting() []channel {
 	looks := listing(s.Looks, func(text string) string { return text }, "style change")
 	if page.total > 0 {
 		looks.items = nil
+	} else if looks.total > 0 {
+		looks.items[0] = "looks: " + looks.items[0]
 	}
 	return []channel{
 		listing(leading(s.Changes, edited), Change, "observed change"),

@@ -37,7 +37,10 @@ func TestLine(t *testing.T) {
 		`text "1 left" → "0 left"`:     {Page: page{{Kind: witness.Changed, Role: "text", Before: "1 left", After: "0 left"}}},
 		`field "Name" "" → "Ada"`:      {Page: page{{Kind: witness.Changed, Role: "field", Name: "Name", After: "Ada"}}},
 		`text "a\" added; b" added`:    {Page: page{{Kind: witness.Added, Role: "text", After: `a" added; b`}}},
-		`style of text "Crust"`:        {Looks: []string{`style of text "Crust"`}},
+		`button "Pay" now disabled`:    {Page: page{{Kind: witness.Changed, Role: "button", Name: "Pay", After: "disabled"}}},
+		`list reordered to "b a"`:      {Page: page{{Kind: witness.Reordered, Role: "list", Before: "a b", After: "b a"}}},
+		`address "/" → "/cart"`:        {Page: page{{Kind: witness.Changed, Role: "address", Before: "http://a.test/", After: "http://a.test/cart"}}},
+		`looks: style of text "Crust"`: {Looks: []string{`style of text "Crust"`}},
 		`localStorage.list reordered`:  {Storage: []value.Change{{Path: "localStorage.list", Reordered: true}}},
 		`tool pay added`:               {ToolsAdded: []string{"pay"}},
 		`indexedDB.app.notes added: 1`: {Storage: []value.Change{{Path: "indexedDB.app.notes", After: value.Int(1)}}},
@@ -105,7 +108,7 @@ func TestBriefCountsWhatItLeavesOut(t *testing.T) {
 		got = append(got, group.Channel+": "+group.Lines[len(group.Lines)-1])
 	}
 	want := []string{"observed: and 48 more", "page: and 48 more", "looks: and 48 more", "passing: and 48 more", "storage: and 48 more",
-		"requests: and 49 more", "socket: and 48 more", "dialogs: and 48 more", "tools: and 48 more", "exceptions: and 48 more",
+		"request: and 49 more", "socket: and 48 more", "dialog: and 48 more", "tools: and 48 more", "exception: and 48 more",
 		"console: oops", "out of sight: and 48 more"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %.40q", got)

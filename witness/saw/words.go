@@ -63,12 +63,9 @@ func part(c witness.PageChange, characters int) string {
 func pageChange(c witness.PageChange, characters int) string {
 	switch {
 	case c.Kind == witness.Changed:
-		subject := c.Role
-		if c.Name != "" {
-			subject = part(c, characters)
-		}
-		before, after := difference(c.Before, c.After, characters)
-		return fmt.Sprintf("%s %s → %s", subject, content(c, before, characters), content(c, after, characters))
+		return edit(c, characters)
+	case c.Kind == witness.Reordered:
+		return c.Role + " reordered to " + quoted(c.After, characters)
 	case c.Role == "dialog" && c.Kind == witness.Added:
 		return part(c, characters) + " opened"
 	case c.Role == "dialog" && c.Kind == witness.Removed:
@@ -78,17 +75,48 @@ func pageChange(c witness.PageChange, characters int) string {
 	}
 }
 
-var states = strings.Fields("checked unchecked mixed selected unselected expanded collapsed pressed unpressed " +
-	"enabled disabled open closed on off current invalid")
+// edit is a part that stayed, with a new text, value or state.
+func edit(c witness.PageChange, characters int) string {
+	subject := c.Role
+	if c.Name != "" {
+		subject = part(c, characters)
+	}
+	switch {
+	case c.Before == "" && isState(c, c.After):
+		return subject + " now " + c.After
+	case c.After == "" && isState(c, c.Before):
+		return subject + " no longer " + c.Before
+	case c.Role == "address":
+		c.Before, c.After = withoutSharedOrigin(c.Before, c.After)
+	}
+	before, after := difference(c.Before, c.After, characters)
+	return fmt.Sprintf("%s %s → %s", subject, content(c, before, characters), content(c, after, characters))
+}
+
+func withoutSharedOrigin(before, after string) (string, string) {
+	if u, err := url.Parse(before); err == nil {
+		if origin := u.Scheme + "://" + u.Host; strings.HasPrefix(before, origin+"/") && strings.HasPrefix(after, origin+"/") {
+			return before[len(origin):], after[len(origin):]
+		}
+	}
+	return before, after
+}
+
+var states = []string{"checked", "unchecked", "selected", "not selected", "expanded", "collapsed",
+	"pressed", "not pressed", "playing", "paused", "disabled"}
+
+// isState tells a control's states from text that a person or the page wrote.
+func isState(c witness.PageChange, text string) bool {
+	isText := func(word string) bool { return !slices.Contains(states, word) }
+	return !slices.Contains([]string{"text", "title", "heading", "alert"}, c.Role) && !slices.ContainsFunc(strings.Split(text, ", "), isText)
+}
 
 // content is a part's text in quotes, or a control's states without them.
 func content(c witness.PageChange, text string, characters int) string {
-	words := strings.Fields(strings.ReplaceAll(text, ",", " "))
-	isText := func(word string) bool { return !slices.Contains(states, word) }
-	if len(words) == 0 || c.Role == "text" || slices.ContainsFunc(words, isText) {
-		return quoted(text, characters)
+	if isState(c, text) {
+		return text
 	}
-	return text
+	return quoted(text, characters)
 }
 
 // passed is a change that was undone again.
