@@ -48,6 +48,7 @@ var (
 		kindKey(ObserveJS, target((*node).Code)),
 		kindKey(ObserveTool, target((*node).Text)),
 		optionKey("attr", func(o *observerDraft, n *node) (err error) { o.Attr, err = n.Text(); return err }, ObserveDOM, ObserveDOMAll),
+		optionKey("hidden", func(o *observerDraft, n *node) (err error) { o.Hidden, err = n.Bool(); return err }, ObserveDOM, ObserveDOMAll),
 		optionKey("args", func(o *observerDraft, n *node) (err error) { o.Args, err = readArgs(n); return err }, ObserveTool),
 		optionKey("headers", readHeaders, ObserveHTTP),
 		optionKey("body", func(o *observerDraft, n *node) (err error) { o.Body, err = anyOperand(nil, n); return err }, ObserveHTTP),
@@ -132,7 +133,7 @@ func (o Observer) split(twin Observer) Observer {
 		twin.Path = o.Path
 	}
 	if twin.Kind == o.Kind {
-		twin.Attr, twin.Args = cmp.Or(twin.Attr, o.Attr), twin.Args.Or(o.Args)
+		twin.Attr, twin.Hidden, twin.Args = cmp.Or(twin.Attr, o.Attr), twin.Hidden || o.Hidden, twin.Args.Or(o.Args)
 		twin.Body, twin.As, twin.Default = twin.Body.Or(o.Body), cmp.Or(twin.As, o.As), twin.Default.Or(o.Default)
 		twin.Range, twin.Step = cmp.Or(twin.Range, o.Range), cmp.Or(twin.Step, o.Step)
 	}

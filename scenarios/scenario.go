@@ -102,6 +102,7 @@ type Observer struct {
 	Target string
 	Argv   []string    // for a command
 	Attr   string      // for dom and dom_all
+	Hidden bool        // for dom and dom_all: also read what is not rendered
 	Args   value.Value // for a tool
 	// Headers and Body belong to an http observer, which posts if it has a body.
 	Headers, Body value.Value

@@ -16,8 +16,8 @@ import (
 const elementPoll = 25 * time.Millisecond
 
 // Each script gives {wait: why} while the element is not ready, and {error: why} when it never will be.
-const (
-	pickScript = `const matches = (` + findScript + `)(selector);
+var (
+	pickScript = `const matches = (` + findJS + `).findInFrames(selector);
 		if (!matches) return {invalid: true};
 		const element = matches.find((match) => match.checkVisibility({visibilityProperty: true})) ?? matches[0];
 		if (!element) return {wait: 'nothing matches it'};

@@ -143,7 +143,7 @@ func TestDialogs(t *testing.T) {
 		equal(t, next[browser.Alerted](p).Message, "Hi")
 		confirm := next[browser.DialogOpened](p)
 		equal(t, confirm.Type+" "+confirm.Message+" "+confirm.Origin, "confirm Sure? "+p.site)
-		if _, err := p.DOM(p.ctx, "body", ""); err == nil || p.ctx.Err() != nil {
+		if _, err := p.Elements(p.ctx, browser.Query{Selector: "body"}); err == nil || p.ctx.Err() != nil {
 			t.Errorf("a read behind a dialog gave %v, want a prompt error", err)
 		}
 		p.ok(confirm.Answer(false, ""))

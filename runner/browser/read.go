@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
@@ -13,38 +14,14 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/storage"
 
-	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
-
-// findScript gives a selector's matches in the document or, if it has none, in its open shadow roots and
-// same-origin frames. It gives null for a bad selector.
-const findScript = `function find(selector, root = document) {
-	let found;
-	try { found = [...root.querySelectorAll(selector)] } catch { return null }
-	if (found.length) return found;
-	return [...root.querySelectorAll('*')].flatMap((element) => {
-		const inner = element.shadowRoot ?? element.contentDocument;
-		return inner?.querySelectorAll ? find(selector, inner) : [];
-	});
-}`
-
-const domScript = `(selector, attr) => (` + findScript + `)(selector)?.flatMap((element) => {
-	if (attr) return Element.prototype.getAttribute.call(element, attr) ?? [];
-	if (element.localName === 'input' && ['checkbox', 'radio'].includes(element.type)) return element.checked;
-	if (['input', 'select', 'textarea'].includes(element.localName)) return element.value;
-	return element.textContent.trim();
-})`
-
-func badSelector(selector string) error {
-	return problem.New(`write a CSS selector, such as "#total" or "input[name=email]"`, "%q is not a valid selector", selector)
-}
 
 // readSite is read for state that the browser's own error page would falsely show as absent.
 func (c *Context) readSite(ctx context.Context, function string, args ...value.Value) (value.Value, error) {
 	result, doc, err := c.read(ctx, function, args...)
 	if doc != nil && doc.unreachable {
-		return value.Value{}, errors.New("the tab shows the browser's error page, not the site")
+		return value.Value{}, errErrorPage
 	}
 	return result, err
 }
@@ -62,20 +39,25 @@ func (c *Context) Page(ctx context.Context) (url, title string, err error) {
 	return url, result.Get("title").Str(), nil
 }
 
-// DOM returns, for each match of a CSS selector, its trimmed text, its value if it is a control, or whether it is
-// checked. With attr it returns that attribute of the matches that have it.
-func (c *Context) DOM(ctx context.Context, selector, attr string) ([]value.Value, error) {
-	result, err := c.readSite(ctx, domScript, value.Text(selector), value.Text(attr))
-	if err == nil && result.Kind() != value.List {
-		err = badSelector(selector)
-	}
-	return result.Items(), err
-}
-
-// Storage returns a key's text in the main tab's localStorage, or with session its sessionStorage.
-func (c *Context) Storage(ctx context.Context, key string, session bool) (text string, found bool, err error) {
-	result, err := c.readSite(ctx, `(key, session) => (session ? sessionStorage : localStorage).getItem(key)`, value.Text(key), value.Boolean(session))
-	return result.Str(), result.Kind() == value.String, err
+// Storage returns a key's text in localStorage, or with session in sessionStorage. It is that of the main tab, or
+// else of the first frame or popup that has the key and is of one of toolOrigins.
+func (c *Context) Storage(ctx context.Context, key string, session bool, toolOrigins ...string) (text string, found bool, err error) {
+	const script = `((key, session) => (session ? sessionStorage : localStorage).getItem(key))(%s, %t)`
+	var tried []string
+	err = c.eachDocument(ctx, toolOrigins, func(ctx context.Context, _ *frame, in world) (bool, error) {
+		var origin string
+		c.update(func() { origin = in.doc.origin })
+		// A popup starts with a copy of its opener's sessionStorage, which then goes stale.
+		if len(tried) > 0 && (slices.Contains(tried, origin) || !slices.Contains(toolOrigins, origin) || siteOf(origin) == "") {
+			return false, nil
+		}
+		result, err := in.evaluate(ctx, fmt.Sprintf(script, value.Text(key), session))
+		if err == nil {
+			text, found, tried = result.Str(), result.Kind() == value.String, append(tried, origin)
+		}
+		return found, err
+	})
+	return text, found, err
 }
 
 // Eval runs an expression in the page's own world, and awaits it. Undefined is absent.

@@ -13,9 +13,7 @@ import (
 
 func (p *tab) dom(selector, attr string) string {
 	p.t.Helper()
-	found, err := p.DOM(p.ctx, selector, attr)
-	p.ok(err)
-	return fmt.Sprint(found)
+	return p.elements(browser.Query{Selector: selector, Attr: attr})
 }
 
 func TestReadsAreNotFooledByThePage(t *testing.T) {
@@ -27,7 +25,7 @@ func TestReadsAreNotFooledByThePage(t *testing.T) {
 	equal(t, p.dom("p", "id"), `["a"]`)
 	equal(t, p.dom("b", ""), `["deep"]`)
 	equal(t, p.dom("table", ""), `[]`)
-	_, err := p.DOM(p.ctx, "p[", "")
+	_, err := p.Elements(p.ctx, browser.Query{Selector: "p["})
 	explains(t, err, "not a valid selector")
 	equal(t, fmt.Sprintln(p.Storage(p.ctx, "n", false)), "1 true <nil>\n")
 	equal(t, fmt.Sprintln(p.Storage(p.ctx, "n", true)), " true <nil>\n")

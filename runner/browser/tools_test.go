@@ -119,7 +119,7 @@ func TestNavigate(t *testing.T) {
 	explains(t, p.Navigate(p.ctx, p.site+"/status/204"), "not a page")
 	explains(t, p.Navigate(p.ctx, "not an address"), "cannot open")
 	explains(t, p.Navigate(p.ctx, p.site+"/drop"), "cannot reach")
-	if found, err := p.DOM(p.ctx, "#total", ""); err == nil {
+	if found, err := p.Elements(p.ctx, browser.Query{Selector: "#total"}); err == nil {
 		t.Errorf("the browser's error page was read as the site: %v", found)
 	}
 	p.ok(p.Navigate(p.ctx, p.site+"/final"))

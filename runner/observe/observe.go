@@ -49,6 +49,8 @@ type Set struct {
 	Variables vars.Lookup
 	// Masker is told of the secrets that are read.
 	Masker *mask.Masker
+	// PastTools, if set, lists the tools that have appeared so far. A frame stays in sight when its tools go.
+	PastTools func() []witness.Tool
 }
 
 // Read reads every observer at once. A failed read is an unavailable reading, never an error.
@@ -122,7 +124,7 @@ func (s *Set) readOne(ctx context.Context, o scenarios.Observer, others witness.
 	case scenarios.ObserveDOM, scenarios.ObserveDOMAll:
 		r.Matches = o.Kind == scenarios.ObserveDOMAll
 		r.Secret = r.Secret || !r.Matches && strings.Contains(strings.ToLower(o.Target), "password")
-		r.Value, err = s.dom(ctx, o)
+		r.Value, r.Miss, err = s.dom(ctx, o)
 	case scenarios.ObserveStorage, scenarios.ObserveSessionStorage:
 		r.Value, err = s.storage(ctx, o)
 	case scenarios.ObserveCookie:
@@ -144,8 +146,8 @@ func (s *Set) readOne(ctx context.Context, o scenarios.Observer, others witness.
 	if err == nil && !o.Path.IsZero() && !o.Path.IsRoot() {
 		r.Value, err = pick(o.Path, r)
 	}
-	if err == nil {
-		r.Value, err = convert(o, r.Value)
+	if err == nil && o.Kind != scenarios.ObserveDOM && o.Kind != scenarios.ObserveDOMAll {
+		r.Value, err = convert(o, r.Value, func() notation { return s.notationOf(ctx, o) })
 		r.Opaque = r.Opaque && o.As == ""
 	}
 	return outcome(r, err)
@@ -182,49 +184,6 @@ func Reason(err error) string {
 		return fmt.Sprintf("no answer within %s", ReadTimeout)
 	}
 	return err.Error()
-}
-
-func (s *Set) dom(ctx context.Context, o scenarios.Observer) (value.Value, error) {
-	matches, err := s.Page.DOM(ctx, o.Target, o.Attr)
-	switch {
-	case o.Kind == scenarios.ObserveDOMAll:
-		return value.ListOf(matches...), err
-	case len(matches) == 0:
-		return value.Value{}, err
-	default:
-		return matches[0], err
-	}
-}
-
-func (s *Set) storage(ctx context.Context, o scenarios.Observer) (value.Value, error) {
-	text, found, err := s.Page.Storage(ctx, o.Target, o.Kind == scenarios.ObserveSessionStorage)
-	if !found {
-		return value.Value{}, err
-	}
-	if o.As == scenarios.AsText {
-		return value.Text(text), err
-	}
-	return value.ParseOrText(text), err
-}
-
-func (s *Set) cookie(ctx context.Context, name string) (value.Value, error) {
-	address, _, err := s.Page.Page(ctx)
-	if err != nil {
-		return value.Value{}, err
-	}
-	cookies, err := s.Page.Cookies(ctx, address)
-	for _, cookie := range cookies {
-		if cookie.Name != name {
-			continue
-		}
-		read := value.ParseOrText(cookie.Value)
-		if decoded, err := url.PathUnescape(cookie.Value); err == nil && value.ParseOrText(decoded).Len() > 0 {
-			read = value.ParseOrText(decoded)
-		}
-		eachString(read, s.Masker.AddCookie)
-		return read, nil
-	}
-	return value.Value{}, err
 }
 
 func eachString(v value.Value, visit func(string)) {
