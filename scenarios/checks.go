@@ -32,7 +32,11 @@ var checkTable = yamlnode.Table[*checkDraft]{
 			return err
 		}},
 		{Name: "within", Read: func(d *checkDraft, n *node) (err error) { d.common.Within, err = n.Duration(); return err }},
-		{Name: "holds_for", Read: func(d *checkDraft, n *node) (err error) { d.common.HoldsFor, err = n.Duration(); return err }},
+		{Name: "holds_for", Read: func(d *checkDraft, n *node) (err error) {
+			d.common.HoldsFor, err = n.Duration()
+			d.common.Brief = d.common.HoldsFor == 0
+			return err
+		}},
 		operatorKey(check.Equals, anyOperand),
 		operatorKey(check.NotEquals, anyOperand),
 		operatorKey(check.Exists, trueOperand("absent: true")),

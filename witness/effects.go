@@ -31,6 +31,12 @@ type Effects struct {
 	ToolsRemoved []string `json:"tools_removed,omitempty"`
 }
 
+// Any reports whether the call was seen to change anything, or to send a write or a message.
+func (e Effects) Any() bool {
+	return len(e.Page)+len(e.Looks)+len(e.Storage)+len(e.Messages)+len(e.ToolsAdded)+len(e.ToolsRemoved) > 0 ||
+		slices.ContainsFunc(e.Requests, Request.IsToolWrite)
+}
+
 // The roots of Effects.Storage's paths.
 const (
 	LocalStorage   = "localStorage"

@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -36,7 +37,7 @@ type Answer struct {
 	Ending Ending
 	// Reply is absent when the tool said nothing. After a form's navigation it is the next page's JSON-LD.
 	Reply value.Value
-	// Message is the exception's text, or says why there is no answer.
+	// Message is the exception's text, or says why there is no answer, or that a form's server refused it.
 	Message string
 	Latency time.Duration
 }
@@ -147,6 +148,9 @@ func (i *Invocation) finishByLeaving(linkedData value.Value) {
 		i.finish(Answer{Ending: NoAnswer, Message: "the page left before the form was submitted"})
 	case i.left.unreachable && i.left.status == 0:
 		i.finish(Answer{Ending: NoAnswer, Message: "the form was submitted, but no response came"})
+	case i.left.status >= http.StatusBadRequest:
+		refusal := fmt.Sprintf("the form was answered with %d %s", i.left.status, http.StatusText(i.left.status))
+		i.finish(Answer{Ending: Navigated, Message: refusal})
 	case linkedData.Len() == 0:
 		i.finish(Answer{Ending: Navigated})
 	default:

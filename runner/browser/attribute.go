@@ -1,8 +1,8 @@
 package browser
 
 import (
-	"cmp"
-	"slices"
+	"strconv"
+	"strings"
 )
 
 const (
@@ -30,10 +30,6 @@ type callFrame struct {
 
 func (f callFrame) function() callFrame { return callFrame{Function: f.Function, Script: f.Script} }
 
-func (f callFrame) compare(other callFrame) int {
-	return cmp.Or(cmp.Compare(f.Line, other.Line), cmp.Compare(f.Column, other.Column))
-}
-
 // trace is what a stack says about the cause of a request.
 type trace struct {
 	// entry is the outermost frame: the code that the browser itself called. For a tool, that is its execute.
@@ -42,6 +38,10 @@ type trace struct {
 	timed, repeating bool
 	// posted says that another thread's message began it.
 	posted bool
+	// owner is the mark of the call whose timer, frame or message ran the code, or 0 for the page's own. It counts only
+	// where owned is set. again says that the work repeats.
+	owner        uint64
+	owned, again bool
 }
 
 func (s *stack) trace() (t trace) {
@@ -51,6 +51,12 @@ func (s *stack) trace() (t trace) {
 		for _, frame := range s.Frames {
 			if !frame.ours() || t.entry.Script == "" {
 				t.entry = frame
+			}
+			// inpage/work.js runs each callback in a function that is named for its owner.
+			if name, marks := strings.CutPrefix(frame.Function, "owner "); marks && frame.ours() && !t.owned {
+				name, t.again = strings.CutSuffix(name, " again")
+				t.owner, _ = strconv.ParseUint(name, 10, 64)
+				t.owned = true
 			}
 		}
 		switch s.Description {
@@ -98,14 +104,15 @@ func (e *entryPoints) learnTool(entry callFrame) {
 	}
 }
 
-// attribute returns the call that caused a script's request, or nil. The browser does not say which function is
-// a tool's, so some requests cannot be told from the first round of a poll: for those, sure is false.
+// attribute returns the call that caused a script's request, or nil. Where no owner is in the stack, as in a worker,
+// some requests cannot be told from the first round of a poll: for those, sure is false.
 func (c *Context) attribute(t trace, known *entryPoints, worker bool) (call *Invocation, sure bool) {
 	call = c.currentCall()
 	switch {
 	case call == nil:
-	case known.isTool(t.entry) && t.timed:
-		return c.timerOwner(t.entry, call), true
+	case t.owner != 0:
+		return c.callByMark(t.owner), true
+	case t.owned && call.mark != 0 && !call.byPage:
 	case known.isTool(t.entry):
 		return call, true
 	case worker && t.posted && !t.repeating && !call.settled:
@@ -125,24 +132,4 @@ func (c *Context) attribute(t trace, known *entryPoints, worker bool) (call *Inv
 		known.learn(t.entry)
 	}
 	return nil, false
-}
-
-// timerOwner keeps an earlier tool's late timer from being put down to the current call. A tool's code nearly
-// always stands just after the place that registers it.
-func (c *Context) timerOwner(entry callFrame, current *Invocation) *Invocation {
-	var owner *registration
-	for _, r := range current.tool.doc.tools {
-		if r.site.Script == entry.Script && r.site.compare(entry) <= 0 && (owner == nil || r.site.compare(owner.site) > 0) {
-			owner = r
-		}
-	}
-	if owner == nil || !owner.called || owner.site == current.tool.site {
-		return current
-	}
-	for _, call := range slices.Backward(c.calls) {
-		if call.tool == owner {
-			return call
-		}
-	}
-	return nil
 }

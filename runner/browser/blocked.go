@@ -58,6 +58,7 @@ func (r *request) block(body string) {
 }
 
 type socketEvent struct {
+	ID        string    `json:"requestId"`
 	URL       string    `json:"url"`
 	Initiator initiator `json:"initiator"`
 }

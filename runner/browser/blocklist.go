@@ -75,12 +75,16 @@ var (
 	graphQLMutation = regexp.MustCompile(`(^|\})(\s|#.*)*mutation\b`)
 )
 
-// isGraphQLQuery is false for a batch with a mutation in it, and for a persisted operation, which could be either.
 func (p paused) isGraphQLQuery() bool {
 	var body []byte
 	for _, part := range p.Request.Body {
 		body = append(body, part.Bytes...)
 	}
+	return isGraphQLQuery(body)
+}
+
+// isGraphQLQuery is false for a batch with a mutation in it, and for a persisted operation, which could be either.
+func isGraphQLQuery(body []byte) bool {
 	parsed, err := value.Parse(body)
 	if err != nil {
 		return false

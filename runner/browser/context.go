@@ -47,6 +47,8 @@ type Context struct {
 	// toolNews is set while a ToolsChanged is queued.
 	toolNews atomic.Bool
 	disposal sync.Once
+	// peeking lets one observer call a tool at a time.
+	peeking sync.Mutex
 
 	mu sync.Mutex
 	// changed, if not nil, is closed at the next change to what mu guards.
@@ -57,6 +59,15 @@ type Context struct {
 	// listing caches the tools; it is nil when they have changed.
 	listing []Tool
 	calls   []*Invocation
+	// marked is the call that the page's changes are put down to.
+	marked   *Invocation
+	lookedAt time.Time
+	// writesStarted counts the calls' write requests, and reachedServer is when a call that is no longer followed last sent any request.
+	writesStarted int
+	reachedServer time.Time
+	loads         map[string]load
+	// sockets has the address of each open WebSocket.
+	sockets map[string]string
 	// told are the events that are sent only once.
 	told []Event
 	// ownIDs are our invocations that the browser has yet to announce.
@@ -82,6 +93,7 @@ func (b *Browser) NewContext(ctx context.Context, opts ContextOptions) (*Context
 		inbox: newQueue[delivery](), events: newQueue[Event](),
 		sessions: map[target.SessionID]*session{}, frames: map[cdp.FrameID]*frame{},
 		requests: map[string]*request{}, dialogs: map[*session]*dialog{},
+		loads: map[string]load{}, sockets: map[string]string{},
 	}
 	go c.applyMessages()
 	go c.deliverEvents()

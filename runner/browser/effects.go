@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/runtime"
 
 	"crosscheck/witness"
+	"crosscheck/witness/value"
 )
 
 const (
@@ -21,8 +23,23 @@ const (
 type effects struct {
 	requests []*request
 	storage  []*storageWrite
-	errors   []string
-	dialogs  []*witness.Dialog
+	// writers has whose work wrote a key of storage during the call, where that is known. nil is the page's own.
+	writers map[string]*Invocation
+	// records are the writes to IndexedDB.
+	records []value.Change
+	cookies cookieReadings
+	// reports has the last report of each frame, and late what the call's timers have changed during later calls.
+	reports []frameReport
+	late    []witness.PageChange
+	// unread is what the last Look could not read.
+	outOfSight, unread []string
+	messages           []witness.SocketMessage
+	// unanswered is when a message was sent to which none has come back.
+	unanswered time.Time
+	// heard is when the last answer came that was waited for.
+	heard              time.Time
+	errors, exceptions []string
+	dialogs            []*witness.Dialog
 	// toolsAfter is nil for as long as changes to the tools are put down to the call.
 	toolsBefore, toolsAfter []Tool
 }
@@ -36,7 +53,10 @@ func (i *Invocation) Effects() witness.Effects {
 		after = i.context.tools()
 	}
 	seen := witness.Effects{
-		Storage:       storageChanges(i.effects.storage),
+		Storage:       slices.Concat(storageChanges(i.storageWrites()), i.effects.cookies.changes(), i.effects.records),
+		Messages:      slices.Clone(i.effects.messages),
+		OutOfSight:    slices.Concat(i.effects.outOfSight, i.effects.unread),
+		Exceptions:    slices.Clone(i.effects.exceptions),
 		ConsoleErrors: slices.Clone(i.effects.errors),
 		ToolsAdded:    namesOnlyIn(after, i.effects.toolsBefore),
 		ToolsRemoved:  namesOnlyIn(i.effects.toolsBefore, after),
@@ -44,13 +64,42 @@ func (i *Invocation) Effects() witness.Effects {
 	for _, r := range i.effects.requests {
 		// A failure is held against a tool only when the request was surely its own.
 		if r.listed && (r.sure || !r.Failed()) {
-			seen.Requests = append(seen.Requests, r.Request)
+			seen.Requests = append(seen.Requests, r.described())
 		}
 	}
 	for _, d := range i.effects.dialogs {
 		seen.Dialogs = append(seen.Dialogs, *d)
 	}
+	i.effects.addPage(&seen)
 	return seen
+}
+
+// addPage adds the changes to the page, those of the main tab's top frame first.
+func (e *effects) addPage(seen *witness.Effects) {
+	slices.SortFunc(e.reports, func(a, b frameReport) int { return cmp.Compare(a.frame.serial, b.frame.serial) })
+	for _, report := range e.reports {
+		inFrame := func(changes []witness.PageChange) []witness.PageChange {
+			changes = slices.Clone(changes)
+			for n := range changes {
+				changes[n].Frame = report.address
+			}
+			return changes
+		}
+		seen.Page, seen.Passing = append(seen.Page, inFrame(report.Changes)...), append(seen.Passing, inFrame(report.Passing)...)
+		seen.Looks, seen.MorePage = append(seen.Looks, report.Looks...), seen.MorePage+report.More
+		if report.Drawn {
+			seen.OutOfSight = appendNew(seen.OutOfSight, "a canvas was drawn on")
+		}
+	}
+	for _, late := range e.late {
+		undone := slices.IndexFunc(seen.Page, func(c witness.PageChange) bool { return c.Before == late.After && c.After == late.Before })
+		if undone < 0 {
+			seen.Page = append(seen.Page, late)
+			continue
+		}
+		seen.Passing = append(seen.Passing, seen.Page[undone])
+		seen.Page = slices.Delete(seen.Page, undone, undone+1)
+	}
 }
 
 func (i *Invocation) freezeTools() {
@@ -107,12 +156,16 @@ func (c *Context) onException(s *session, event exceptionEvent) {
 	if f := c.frames[cdp.FrameID(s.target)]; f != nil {
 		f.doc.scriptError = cmp.Or(f.doc.scriptError, text)
 	}
+	if f := c.frameOfWorld(s, event.Details.World); f != nil && event.Details.Stack != nil {
+		if call, sure := c.attribute(event.Details.Stack.trace(), &f.doc.entries, false); call != nil && sure && f.doc.serial < call.serial {
+			call.effects.exceptions = appendNew(call.effects.exceptions, text)
+		}
+	}
 }
 
 func (c *Context) noteError(text string) {
-	text = clip(text, maxText)
-	if call := c.currentCall(); call != nil && len(call.effects.errors) < maxEffects && !slices.Contains(call.effects.errors, text) {
-		call.effects.errors = append(call.effects.errors, text)
+	if call := c.currentCall(); call != nil {
+		call.effects.errors = appendNew(call.effects.errors, clip(text, maxText))
 	}
 }
 

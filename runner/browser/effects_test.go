@@ -82,7 +82,7 @@ func TestStorageAndErrorsOfACall(t *testing.T) {
 	call.Release()
 	p.eval("localStorage.after = 1")
 	effects := call.Effects()
-	equal(t, fmt.Sprint(effects.Storage), `[{localStorage.cart.n 1 2} {localStorage.old "x" absent} {sessionStorage["a b"] 2 absent}]`)
+	equal(t, fmt.Sprint(effects.Storage), `[{localStorage.cart.n 1 2 false} {localStorage.old "x" absent false} {sessionStorage["a b"] 2 absent false}]`)
 	equal(t, strings.Join(effects.ConsoleErrors, "; "), "bad 1; Uncaught Error: worse")
 }
 
@@ -100,6 +100,6 @@ func TestAStorageWriteIsSeenWithItsOwnCall(t *testing.T) {
 	for n := range 20 {
 		_, call := p.call("t")
 		call.Release()
-		equal(t, strings.HasSuffix(fmt.Sprint(call.Effects().Storage), fmt.Sprintf("{localStorage.n %d %d}]", n, n+1)), true)
+		equal(t, strings.HasSuffix(fmt.Sprint(call.Effects().Storage), fmt.Sprintf("{localStorage.n %d %d false}]", n, n+1)), true)
 	}
 }

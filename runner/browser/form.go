@@ -152,6 +152,7 @@ func (i *Invocation) SubmitForm(ctx context.Context) error {
 	if obstacle.Str() != "" {
 		return problem.New("call the tool again with arguments that the form accepts", "the form cannot be submitted: %s", clip(obstacle.Str(), maxText))
 	}
+	c.mark(ctx, i, false)
 	c.update(func() {
 		if i.answer != nil || i.submitted {
 			err = errors.New("the form's call no longer waits for a submit")

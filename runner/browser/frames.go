@@ -29,6 +29,8 @@ type frame struct {
 	loading   cdp.LoaderID
 	// status is the HTTP status of the navigation under way.
 	status int
+	// left is what the former document said last, if it was left during a call.
+	left lastWords
 }
 
 // document is one page load in a frame.
@@ -53,6 +55,11 @@ type document struct {
 	registering *stack
 	// scriptError is the first uncaught exception.
 	scriptError string
+	began       time.Time
+	// watched says that inpage/watch.js is installed. work is what calls had pending in the document at workAt.
+	watched bool
+	work    []pageWork
+	workAt  time.Time
 }
 
 // leaving reports whether f's document is about to be replaced.
@@ -172,7 +179,7 @@ func (c *Context) onNavigated(s *session, event navigatedEvent) {
 	f.session, f.parent, f.requested = s, c.frames[to.ParentID], 0
 	f.doc = &document{
 		serial: serials.Add(1), loader: to.LoaderID, url: cmp.Or(to.Unreachable, to.URL), origin: to.Origin,
-		status: f.status, unreachable: to.Unreachable != "", parsing: true,
+		status: f.status, unreachable: to.Unreachable != "", parsing: true, began: time.Now(),
 	}
 	if strings.HasPrefix(to.URL, "about:") && f.parent != nil {
 		f.doc.origin = f.parent.doc.origin

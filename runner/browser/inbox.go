@@ -61,9 +61,12 @@ var handlers = map[cdproto.MethodType]handler{
 	"Network.loadingFinished":   on((*Context).onRequestFinished),
 	"Network.loadingFailed":     on((*Context).onRequestFailed),
 
-	"Network.webSocketCreated":    on((*Context).onSocket),
-	"Network.webTransportCreated": on((*Context).onSocket),
-	"Fetch.requestPaused":         on((*Context).onPaused),
+	"Network.webSocketCreated":       on((*Context).onSocketCreated),
+	"Network.webSocketClosed":        on((*Context).onSocketClosed),
+	"Network.webSocketFrameSent":     on((*Context).onMessageSent),
+	"Network.webSocketFrameReceived": on((*Context).onMessageReceived),
+	"Network.webTransportCreated":    on((*Context).onSocket),
+	"Fetch.requestPaused":            on((*Context).onPaused),
 
 	"DOMStorage.domStorageItemAdded":    on((*Context).onStorageItem),
 	"DOMStorage.domStorageItemUpdated":  on((*Context).onStorageItem),

@@ -1,7 +1,7 @@
 package browser
 
 import (
-	_ "embed"
+	"embed"
 	"fmt"
 	"slices"
 
@@ -18,20 +18,34 @@ const (
 	inPageURL   = "crosscheck:webmcp"
 	shimBinding = "__crosscheckSend"
 	shimGlobal  = "__crosscheckShim"
-	// formBinding is in our own world only.
-	formBinding = "__crosscheckForm"
+	// These are in our own world only.
+	formBinding      = "__crosscheckForm"
+	lastWordsBinding = "__crosscheckLast"
 )
 
 var (
-	//go:embed inpage/start.js
-	startJS string
-	//go:embed inpage/older.js
-	olderJS string
-	//go:embed inpage/shim.js
-	shimJS string
-	//go:embed inpage/forms.js
-	formsJS string
+	//go:embed inpage/*.js
+	scripts embed.FS
+	// pageJS runs in the page's own world, and watcherJS in ours.
+	pageJS    = joinScripts("thrown", "forms", "shim", "older", "traces", "work", "start")
+	watcherJS = joinScripts("tree", "compare", "watch")
 )
+
+func joinScripts(names ...string) (source string) {
+	for _, name := range names {
+		text, err := scripts.ReadFile("inpage/" + name + ".js")
+		if err != nil {
+			panic(err)
+		}
+		source += string(text)
+	}
+	return source
+}
+
+// watcherSource is an expression that starts to watch the document of a frame.
+func watcherSource(of cdp.FrameID) string {
+	return fmt.Sprintf("(() => {'use strict';\n%sreturn watchPage((words) => %s('%s ' + words))})()", watcherJS, lastWordsBinding, of)
+}
 
 // watchTools starts to list the tools of a session that has not run yet. A browser with WebMCP needs the shim
 // too, for documents on plain HTTP.
@@ -41,8 +55,9 @@ func (c *Context) watchTools(s *session) {
 	}
 	post(s, runtime.AddBinding, runtime.AddBindingParams{Name: shimBinding})
 	post(s, runtime.AddBinding, runtime.AddBindingParams{Name: formBinding, ExecutionContextName: worldName})
-	source := fmt.Sprintf("(() => {'use strict';\n%s%s%s%sstart(%q, %q, %t)})()\n//# sourceURL=%s",
-		formsJS, shimJS, olderJS, startJS, shimBinding, shimGlobal, c.browser.hasDomain, inPageURL)
+	post(s, runtime.AddBinding, runtime.AddBindingParams{Name: lastWordsBinding, ExecutionContextName: worldName})
+	source := fmt.Sprintf("(() => {'use strict';\n%sstart(%q, %q, %t)})()\n//# sourceURL=%s",
+		pageJS, shimBinding, shimGlobal, c.browser.hasDomain, inPageURL)
 	post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source})
 }
 
@@ -55,6 +70,8 @@ type bindingEvent struct {
 func (c *Context) onBinding(s *session, event bindingEvent) {
 	if event.Name == formBinding {
 		c.onFormNews(event.Payload)
+	} else if event.Name == lastWordsBinding {
+		c.onLastWords(event.Payload)
 	} else if f := c.frameOfWorld(s, event.World); f != nil && event.Name == shimBinding {
 		c.onShimPayload(f, event.Payload)
 	}
@@ -86,8 +103,7 @@ func (r *registration) registeredBy(s *stack) {
 			r.Route = witness.RoutePolyfill
 		}
 	}
-	if at := slices.IndexFunc(s.Frames, func(frame callFrame) bool { return !frame.ours() }); at >= 0 {
-		r.site = s.Frames[at]
+	if slices.ContainsFunc(s.Frames, func(frame callFrame) bool { return !frame.ours() }) {
 		r.doc.entries.learn(s.trace().entry)
 	}
 }

@@ -33,11 +33,13 @@ type Invocation struct {
 	context *Context
 	id      string
 	serial  uint64
+	// mark names the call to the scripts in the page. It is 0 for one whose changes to the page are not read.
+	mark    uint64
 	tool    *registration
 	frame   *frame
 	session *session
 	byPage  bool
-	// click marks the record of a Click, which has no tool.
+	// click marks the record of a Click or another act, which has no tool.
 	click bool
 	began time.Time
 	done  chan struct{}
@@ -57,7 +59,7 @@ type Invocation struct {
 	// handedTo is the waiting call whose form a click submitted.
 	handedTo             *Invocation
 	submitted, announced bool
-	settled              bool
+	settled, answered    bool
 	navigations          []*frame
 	effects              effects
 }
@@ -70,7 +72,7 @@ func (i *Invocation) native() bool { return i.tool.via == nativeRoute{} }
 
 // begin starts to collect a call's effects.
 func (c *Context) begin(call *Invocation, id string) {
-	call.id, call.serial, call.tool.called = id, serials.Add(1), true
+	call.id, call.serial = id, serials.Add(1)
 	call.effects.toolsBefore = c.tools()
 	for _, earlier := range c.calls {
 		if earlier.settled {
@@ -86,6 +88,44 @@ func (c *Context) begin(call *Invocation, id string) {
 // Invoke calls a tool, and returns once the browser has accepted the call. After an error that is not
 // ErrNotSent, the tool may have run.
 func (c *Context) Invoke(ctx context.Context, tool Tool, args value.Value) (*Invocation, error) {
+	return c.invoke(ctx, tool, args, true)
+}
+
+// Peek calls a tool for an observer and waits for its answer. What it does to the page is put down to no call.
+func (c *Context) Peek(ctx context.Context, tool Tool, args value.Value) (Answer, error) {
+	c.peeking.Lock()
+	defer c.peeking.Unlock()
+	c.tellWatchers(ctx, "peek(true)")
+	defer c.tellWatchers(context.WithoutCancel(ctx), "peek(false)")
+	call, err := c.invoke(ctx, tool, args, false)
+	if err != nil {
+		return Answer{}, err
+	}
+	defer call.Release()
+	return call.Wait(ctx)
+}
+
+// FollowAct starts the record of what is no call, such as a click, so that its work is waited for as a call's is.
+func (c *Context) FollowAct(ctx context.Context) (act *Invocation) {
+	c.update(func() {
+		act = c.newCall(&registration{frame: c.top(), doc: c.top().doc})
+		act.click, act.mark, act.tool.Origin = true, serials.Add(1), c.top().doc.origin
+		act.finish(Answer{})
+	})
+	c.mark(ctx, act, false)
+	c.update(func() { c.begin(act, "") })
+	return act
+}
+
+// LookBack reads what a call of the page's own has done to the page since the last reading.
+func (i *Invocation) LookBack(ctx context.Context) {
+	i.context.update(func() { i.mark = serials.Add(1) })
+	i.context.mark(ctx, i, true)
+	i.context.Look(ctx)
+	i.context.Unmark(ctx)
+}
+
+func (c *Context) invoke(ctx context.Context, tool Tool, args value.Value, watched bool) (*Invocation, error) {
 	args = args.Or(value.ObjectOf())
 	if args.Kind() != value.Object {
 		return nil, fmt.Errorf("%w: its arguments are a %s, not an object", ErrNotSent, args.Kind())
@@ -97,7 +137,7 @@ func (c *Context) Invoke(ctx context.Context, tool Tool, args value.Value) (*Inv
 	if _, err := value.Parse(text); err != nil {
 		return nil, fmt.Errorf("%w: its arguments are %w", ErrNotSent, err)
 	}
-	call, err := c.prepare(ctx, tool)
+	call, err := c.prepare(ctx, tool, watched)
 	if err != nil {
 		if !errors.Is(err, ErrNotSent) {
 			err = fmt.Errorf("%w: %w", ErrNotSent, err)
@@ -123,7 +163,7 @@ func (c *Context) Invoke(ctx context.Context, tool Tool, args value.Value) (*Inv
 	return call, nil
 }
 
-func (c *Context) prepare(ctx context.Context, tool Tool) (*Invocation, error) {
+func (c *Context) prepare(ctx context.Context, tool Tool, watched bool) (*Invocation, error) {
 	r := tool.at
 	if r == nil || r.serial != tool.Registration {
 		return nil, ErrReplaced
@@ -133,22 +173,23 @@ func (c *Context) prepare(ctx context.Context, tool Tool) (*Invocation, error) {
 		// A form that has gone is reported below.
 		formNode, _ = c.watchForm(ctx, r)
 	}
-	// A command sent during a navigation goes to the next document, which may have a tool of the same name.
 	var call *Invocation
+	c.update(func() { call = c.newCall(r) })
+	if call.formNode = formNode; watched {
+		call.mark = serials.Add(1)
+		c.mark(ctx, call, false)
+	}
+	// A command sent during a navigation goes to the next document, which may have a tool of the same name.
+	live := false
 	err := c.await(ctx, func() bool {
-		if c.err != nil || c.frames[r.frame.id] == r.frame && r.live() && r.frame.leaving() {
-			return false
-		}
-		if c.frames[r.frame.id] == r.frame && r.live() {
-			call = c.newCall(r)
-			call.formNode = formNode
-		}
-		return true
+		live = c.frames[r.frame.id] == r.frame && r.live()
+		call.session, call.began = r.frame.session, time.Now()
+		return c.err == nil && (!live || !r.frame.leaving())
 	})
 	switch {
 	case err != nil:
 		return nil, err
-	case call == nil:
+	case !live:
 		return nil, ErrReplaced
 	}
 	return call, ctx.Err()
@@ -231,6 +272,9 @@ func (i *Invocation) Release() { i.context.update(func() { i.context.release(i) 
 func (c *Context) release(call *Invocation) {
 	call.freezeTools()
 	call.finish(Answer{Ending: NoAnswer, Message: "the call is no longer followed"})
+	if sent := call.effects.requests; len(sent) > 0 && call.mark != 0 {
+		c.reachedServer = sent[len(sent)-1].began
+	}
 	c.calls = slices.DeleteFunc(c.calls, func(other *Invocation) bool { return other == call })
 	for id, r := range c.requests {
 		if r.call == call {

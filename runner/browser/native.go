@@ -136,7 +136,7 @@ type respondedEvent struct {
 	Exception *remoteObject `json:"exception"`
 }
 
-func (c *Context) onToolResponded(_ *session, event respondedEvent) {
+func (c *Context) onToolResponded(s *session, event respondedEvent) {
 	call := c.callByID(event.ID)
 	switch {
 	case call == nil || call.answer != nil:
@@ -149,6 +149,8 @@ func (c *Context) onToolResponded(_ *session, event respondedEvent) {
 		if call.heldBack = true; call.left != nil {
 			call.finishByLeaving(value.Value{})
 		}
+	case event.Exception != nil && event.Exception.ID != "" && event.Exception.Subtype != "error":
+		go call.finishWithThrown(s, *event.Exception)
 	case event.Exception != nil:
 		call.finish(Answer{Ending: Threw, Message: event.Exception.text()})
 	case call.tool.Form && refusedArguments(event.ErrorText):
@@ -156,4 +158,13 @@ func (c *Context) onToolResponded(_ *session, event respondedEvent) {
 	default:
 		call.finish(Answer{Ending: Threw, Message: cmp.Or(tidy(event.ErrorText), "the tool failed without saying why")})
 	}
+}
+
+// finishWithThrown ends a call that threw an object other than an Error, of which the event has only the class.
+func (i *Invocation) finishWithThrown(s *session, thrown remoteObject) {
+	ctx, cancel := context.WithTimeout(context.Background(), settleLimit)
+	defer cancel()
+	// An object that cannot be read keeps what the event says of it.
+	read, _ := callOn(ctx, s, thrown.ID, "function () {"+joinScripts("thrown")+"return describeThrown(this)}")
+	i.context.update(func() { i.finish(Answer{Ending: Threw, Message: cmp.Or(clip(read.Str(), maxText), thrown.text())}) })
 }

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"cmp"
-	"context"
 	"net"
 	"net/http"
 	"net/url"
@@ -12,7 +11,6 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/network"
 	"golang.org/x/net/publicsuffix"
 
 	"crosscheck/witness"
@@ -35,7 +33,20 @@ type request struct {
 	// listed is false for a script, which is only waited for.
 	listed, navigation, graphQL bool
 	// open is set while Settle waits for it.
-	open bool
+	open  bool
+	began time.Time
+	// awaited says that it ended before the tool replied. plain is a POST with no credential, and text says that it
+	// carries plain text, which needs no preflight.
+	awaited, plain, text bool
+}
+
+// described returns the request with what is known of its purpose so far.
+func (r *request) described() witness.Request {
+	described, awaited := r.Request, r.awaited || r.call.answer == nil
+	// Another site's API takes a credential, or JSON for which the tool waits.
+	described.Analytics = r.Writes() && (r.ThirdParty && r.plain && (r.text || !awaited) && !r.navigation ||
+		witness.NamesAnalytics(r.URL, r.call.tool.Tool, awaited))
+	return described
 }
 
 type requestEvent struct {
@@ -43,9 +54,10 @@ type requestEvent struct {
 	FrameID cdp.FrameID `json:"frameId"`
 	Type    string      `json:"type"`
 	Request struct {
-		Method string `json:"method"`
-		URL    string `json:"url"`
-		Body   string `json:"postData"`
+		Method  string            `json:"method"`
+		URL     string            `json:"url"`
+		Body    string            `json:"postData"`
+		Headers map[string]string `json:"headers"`
 	} `json:"request"`
 	Initiator initiator `json:"initiator"`
 	Redirect  *response `json:"redirectResponse"`
@@ -59,6 +71,8 @@ type response struct {
 	Status   int    `json:"status"`
 	MimeType string `json:"mimeType"`
 }
+
+var credentialHeader = regexp.MustCompile(`(?i)^authorization$|api-?key|token`)
 
 var graphQLBody = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query|mutation|fragment|\{)|"persistedQuery"`)
 
@@ -83,8 +97,14 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 	r := &request{session: s, listed: event.Type != "Script", navigation: event.Type == "Document"}
 	r.graphQL = strings.Contains(strings.ToLower(sent.URL), "graphql") || graphQLBody.MatchString(sent.Body)
 	r.Beacon = event.Type == "Ping"
-	r.open = !r.Beacon && event.Type != "EventSource"
+	r.Query, r.began = isGraphQLQuery([]byte(sent.Body)), time.Now()
+	r.plain, r.text = sent.Method == http.MethodPost, true
+	for name, text := range sent.Headers {
+		r.plain = r.plain && !credentialHeader.MatchString(name)
+		r.text = r.text && (!strings.EqualFold(name, "Content-Type") || strings.HasPrefix(text, "text/plain"))
+	}
 	f, cause := c.frames[event.FrameID], event.Initiator.Stack.trace()
+	r.open = !r.Beacon && event.Type != "EventSource" && !cause.again
 	switch call := c.currentCall(); {
 	case s.worker:
 		r.call, r.sure = c.attribute(cause, &s.entries, true)
@@ -105,6 +125,11 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 	}
 	if r.call != nil {
 		c.track(event, r)
+		if r.open && r.sure && r.described().IsToolWrite() {
+			c.writesStarted++
+		}
+	} else if f != nil && !cause.again {
+		c.noteLoad(event, f.doc)
 	}
 }
 
@@ -164,7 +189,7 @@ func (c *Context) onResponse(_ *session, event progressEvent) {
 	}
 	// A service worker or a cache may answer what could not have left.
 	r.Status, r.Blocked, r.Body = event.Response.Status, false, value.Value{}
-	r.graphQL = r.graphQL && r.Status == 200 && strings.Contains(event.Response.MimeType, "json")
+	r.awaited = r.call.answer == nil
 	if event.Response.MimeType == "text/event-stream" {
 		r.open = false
 		return
@@ -178,40 +203,25 @@ func (c *Context) onResponse(_ *session, event progressEvent) {
 
 func (c *Context) onRequestFinished(s *session, event progressEvent) {
 	delete(c.ownRequests, event.ID)
+	c.endLoad(event.ID)
 	r := c.requests[event.ID]
 	if r == nil {
 		return
 	}
 	delete(c.requests, event.ID)
-	if r.open = r.graphQL; r.graphQL {
+	r.noteEnd()
+	r.open = (r.graphQL || r.described().IsToolWrite()) && !r.navigation && r.Status < 300 && r.Status != http.StatusNoContent
+	if batched := r.graphQL; r.open {
 		go func() {
-			failure := graphQLFailure(s, event.ID)
+			failure := bodyFailure(s, event.ID, batched)
 			c.update(func() { r.Failure, r.open = failure, false })
 		}()
 	}
 }
 
-// graphQLFailure returns the first error of a GraphQL response or batch, or "".
-func graphQLFailure(s *session, id string) string {
-	ctx, cancel := context.WithTimeout(context.Background(), settleLimit)
-	defer cancel()
-	body, err := command(ctx, s, returning[struct {
-		Text string `json:"body"`
-	}](network.GetResponseBody), network.GetResponseBodyParams{RequestID: network.RequestID(id)})
-	if err != nil {
-		return ""
-	}
-	parsed := value.ParseOrText(body.Text)
-	for _, result := range append([]value.Value{parsed}, parsed.Items()...) {
-		if errs := result.Get("errors").Items(); len(errs) > 0 {
-			return "GraphQL error: " + clip(errs[0].Get("message").Or(errs[0]).Plain(), maxText)
-		}
-	}
-	return ""
-}
-
 func (c *Context) onRequestFailed(_ *session, event progressEvent) {
 	delete(c.ownRequests, event.ID)
+	c.endLoad(event.ID)
 	for _, f := range c.frames {
 		// A download or an empty response leaves the document in place.
 		if event.Canceled && string(f.loading) == event.ID {
@@ -223,7 +233,8 @@ func (c *Context) onRequestFailed(_ *session, event progressEvent) {
 		return
 	}
 	delete(c.requests, event.ID)
-	r.open = false
+	r.noteEnd()
+	r.open, r.awaited = false, r.awaited || r.call.answer == nil
 	switch {
 	case r.Blocked && r.navigation && r.call.tool.Form && r.call.submitted:
 		r.call.finish(Answer{Ending: NoAnswer, Message: "the form was submitted, but its request was kept from leaving"})
@@ -239,6 +250,12 @@ func (c *Context) onRequestFailed(_ *session, event progressEvent) {
 		r.Failure = "blocked by CORS (" + event.CORS.Error + ")"
 	default:
 		r.Failure = cmp.Or(event.ErrorText, "blocked ("+event.Blocked+")")
+	}
+}
+
+func (r *request) noteEnd() {
+	if r.open {
+		r.call.effects.heard = time.Now()
 	}
 }
 

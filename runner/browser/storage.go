@@ -10,6 +10,7 @@ import (
 
 	"github.com/chromedp/cdproto/runtime"
 
+	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
 
@@ -17,6 +18,7 @@ const (
 	maxMirrorBytes = 16 << 20
 	// A changed value past this size is reported by its size.
 	maxChangeBytes    = 16 << 10
+	notSeen           = "(not seen)"
 	storageEventLimit = 250 * time.Millisecond
 )
 
@@ -71,7 +73,7 @@ func (c *Context) onStorageItem(_ *session, event storageEvent) {
 	key := storageKey{event.Area, event.Name}
 	if event.After == nil {
 		// Nor does the event for removeItem(). The value of a key from an earlier launch is not known.
-		event.Before = new("(not seen)")
+		event.Before = new(notSeen)
 		if old, held := c.stored.items[key]; held {
 			event.Before = &old
 		}
@@ -170,9 +172,9 @@ func storageChanges(writes []*storageWrite) (changes []value.Change) {
 		return parseText(*text)
 	}
 	for _, w := range writes {
-		root := "sessionStorage"
+		root := witness.SessionStorage
 		if w.area.Local {
-			root = "localStorage"
+			root = witness.LocalStorage
 		}
 		found := value.Diff(value.KeyPath(root, clip(w.name, maxText)), parse(w.before), parse(w.after))
 		for _, change := range found[:min(len(found), maxEffects-len(changes))] {

@@ -62,6 +62,6 @@ func (i *Invocation) sawSubmit() {
 // resume makes what follows this call's doing, whatever was called while it waited.
 func (i *Invocation) resume() {
 	c := i.context
-	i.settled, i.effects.toolsAfter = false, nil
+	i.settled, i.answered, i.effects.toolsAfter, c.marked = false, false, nil, i
 	c.calls = append(slices.DeleteFunc(c.calls, func(other *Invocation) bool { return other == i }), i)
 }

@@ -41,9 +41,6 @@ type registration struct {
 	id string
 	// form is the node of a form tool.
 	form cdp.BackendNodeID
-	// site is the code that registered it.
-	site   callFrame
-	called bool
 }
 
 // newRegistration returns nil for a tool that is too large, or whose schema cannot be read.

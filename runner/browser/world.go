@@ -145,8 +145,10 @@ func (e evaluation) value() (value.Value, error) {
 }
 
 type exception struct {
-	Text   string        `json:"text"`
-	Thrown *remoteObject `json:"exception"`
+	Text   string                     `json:"text"`
+	Thrown *remoteObject              `json:"exception"`
+	Stack  *stack                     `json:"stackTrace"`
+	World  runtime.ExecutionContextID `json:"executionContextId"`
 }
 
 func (e *exception) Error() string {
@@ -162,12 +164,27 @@ type remoteObject struct {
 	Value          jsonv2.Value `json:"value"`
 	Unserializable string       `json:"unserializableValue"`
 	Description    string       `json:"description"`
+	Subtype        string       `json:"subtype"`
+	// Preview has the first few members of an object.
+	Preview struct {
+		Properties []struct {
+			Name  string `json:"name"`
+			Value string `json:"value"`
+		} `json:"properties"`
+	} `json:"preview"`
 }
 
 // text describes the object in a line or so, without an error's stack.
 func (o remoteObject) text() string {
 	if plain, err := value.Parse(o.Value); err == nil {
 		return clip(plain.Plain(), maxText)
+	}
+	if members := o.Preview.Properties; len(members) > 0 && o.Subtype == "" {
+		parts := make([]string, len(members))
+		for n, member := range members {
+			parts[n] = member.Name + ": " + member.Value
+		}
+		return clip("{"+strings.Join(parts, ", ")+"}", maxText)
 	}
 	message, _, _ := strings.Cut(o.Description, "\n    at ")
 	return clip(cmp.Or(message, o.Type), maxText)

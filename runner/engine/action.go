@@ -24,6 +24,8 @@ type invocation interface {
 	Cancel(context.Context) error
 	Settle(context.Context)
 	Effects() witness.Effects
+	Answered()
+	Busy() bool
 	Release()
 }
 
@@ -116,4 +118,6 @@ func (c *commandCall) Wait(ctx context.Context) (browser.Answer, error) {
 func (c *commandCall) Cancel(context.Context) error { c.cancel(); return nil }
 func (c *commandCall) Settle(context.Context)       {}
 func (c *commandCall) Effects() witness.Effects     { return witness.Effects{} }
+func (c *commandCall) Answered()                    {}
+func (c *commandCall) Busy() bool                   { return false }
 func (c *commandCall) Release()                     { c.cancel() }

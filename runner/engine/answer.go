@@ -69,6 +69,9 @@ func (s *Session) interpret(tool witness.Tool, answer browser.Answer) record.Cal
 		ended.Status, ended.Message = witness.StatusAwaitingSubmit, "the form is filled in and waits for a person to submit it"
 	case browser.Navigated:
 		// The reply is the next page's JSON-LD, which says nothing of success.
+		if answer.Message != "" {
+			ended.Status = witness.StatusError
+		}
 	case browser.Replied:
 		if reason, failed := s.saysFailed(tool, reply.Of(answer.Reply)); failed {
 			ended.Status, ended.Message = witness.StatusError, reason

@@ -83,7 +83,7 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 	heir.recordContract()
 	s.handover.heir.Store(heir)
 	heir.spawn(heir.watchTools)
-	heir.spawn(heir.keepStateFresh)
+	heir.spawn(heir.followUp)
 	given, err := heir.Begin(context.WithoutCancel(ctx))
 	// A step's checks assume the starting state, so on a used page they apply only if that is known to hold.
 	heir.history.follow(false, !given || len(next.Given) == 0 && s.Writes() > 0)

@@ -22,6 +22,8 @@ type Intent struct {
 	Step scenarios.Step
 	// MadeUp says that Crosscheck chose some of the arguments.
 	MadeUp bool
+	// AtRest has the result wait for the call's timers, frames and animations, as a check of the page would.
+	AtRest bool
 	// Scripted answers whatever the call asks of the operator, where nobody can be asked.
 	Scripted record.Decision
 
@@ -131,6 +133,20 @@ func (c *Call) publish(unrecorded error) {
 	c.published, c.unrecorded, c.writes = c.known, unrecorded, c.session.writes.Load()
 	c.mu.Unlock()
 	c.answerOnce.Do(func() { close(c.answered) })
+}
+
+// result returns the call as of its latest result.
+func (c *Call) result() judge.Call {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.published
+}
+
+// revise changes the latest result by what has come to light after it.
+func (c *Call) revise(change func(*judge.Call)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change(&c.published)
 }
 
 // retriedBy reports whether call is this call again, from a caller who never got its result.

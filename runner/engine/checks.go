@@ -6,52 +6,18 @@ import (
 	"slices"
 	"time"
 
-	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
-	"crosscheck/witness/reply"
 )
-
-// rereads spaces the readings of something pending at growing intervals, since backends send no event when a write lands.
-type rereads struct{ pause time.Duration }
-
-// wait returns when the next reading is due. It reports false if ctx ended first.
-func (r *rereads) wait(ctx context.Context) bool {
-	const shortest, longest = 20 * time.Millisecond, 250 * time.Millisecond
-	r.pause = min(max(2*r.pause, shortest), longest)
-	return wake.Sleep(ctx, r.pause)
-}
 
 // see records a reading if it shows anything new.
 func (s *Session) see(state witness.Observation) {
 	if s.history.see(state) {
 		s.tell(witness.System, record.Observed{State: state})
 		s.stateChanged.Fire()
-	}
-}
-
-// verify reads the state until every check has its result, and returns the last reading with them.
-// The first reading is taken even if ctx has ended: a call that was cancelled may still have had an effect.
-func (s *Session) verify(ctx context.Context, checks []check.Check, before witness.Observation, said reply.Reply) (witness.Observation, []witness.CheckResult) {
-	watches, began := make([]*check.Watch, len(checks)), time.Now()
-	var next rereads
-	for {
-		elapsed := time.Since(began)
-		state := s.observers.Read(context.WithoutCancel(ctx))
-		evidence, done, results := check.Evidence{Before: before, After: state, Reply: said}, true, []witness.CheckResult{}
-		for i := range checks {
-			if s.screen(&checks[i], evidence) || watches[i] == nil {
-				watches[i] = check.NewWatch(checks[i])
-			}
-			done = watches[i].See(elapsed, evidence) && done
-			results = append(results, watches[i].Result())
-		}
-		if done || !next.wait(ctx) {
-			return state, results
-		}
 	}
 }
 
@@ -85,16 +51,17 @@ func (s *Session) Begin(ctx context.Context) (bool, error) {
 	given := s.resolve(s.Scenario.Given)
 	for i := range given {
 		// No call has been made whose late write could break it.
-		given[i].HoldsFor = max(given[i].HoldsFor, time.Nanosecond)
+		given[i].Brief = given[i].HoldsFor == 0
 	}
 	s.observers.LearnCookies(ctx)
-	state, results := s.verify(ctx, given, nil, reply.Reply{})
+	state, results := s.verify(ctx, given, check.Evidence{}, nil)
 	s.history.begin(state)
 	s.see(state)
+	s.showPage(ctx)
 	if len(given) == 0 {
 		return true, nil
 	}
-	findings := judge.Given(results)
+	findings := s.weighed(judge.Given(results))
 	s.history.add(nil, findings)
 	s.shootIfFailed(findings)
 	_, err := s.Record(witness.System, record.Checked{Phase: record.PhaseGiven, Checks: results, Findings: findings})
@@ -132,12 +99,13 @@ func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Ch
 	}
 	if len(run.Checks) > 0 || phase == record.PhaseNow {
 		var state witness.Observation
-		state, run.Results = s.verify(ctx, run.Checks, run.Start, reply.Reply{})
+		state, run.Results = s.verify(ctx, run.Checks, check.Evidence{Before: run.Start}, nil)
 		s.see(state)
 	}
 	checked := record.Checked{Phase: phase, Checks: run.Results, Findings: run.Findings()}
 	results, findings := s.judgePolicies(ctx, run)
 	checked.Checks, checked.Findings = append(checked.Checks, results...), append(checked.Findings, findings...)
+	checked.Findings = s.weighed(checked.Findings)
 	if s.mode == liveMode && phase == record.PhaseEnd {
 		for _, step := range s.Scenario.Steps[s.history.stepsFollowed():] {
 			checked.Checks = append(checked.Checks, notRun(step.Expect, "nobody made the step that calls "+step.Call)...)

@@ -127,6 +127,7 @@ func (s *Session) Note(severity witness.Severity, text string) {
 
 // Find adds findings that came to light outside a call's result.
 func (s *Session) Find(findings ...witness.Finding) {
+	findings = s.weighed(findings)
 	s.history.add(nil, findings)
 	s.tell(witness.System, record.Checked{Phase: record.PhaseCall, Findings: findings})
 }

@@ -22,7 +22,12 @@ func (s *Session) Finish(ctx context.Context) error {
 		if s.history.stepsLeft() {
 			return s.aborted(ErrInterrupted)
 		}
-		return s.finalChecks(ctx, record.PhaseEnd)
+		checked := s.finalChecks(ctx, record.PhaseEnd)
+		s.shootIfFailed(checked.Findings)
+		if s.mode == stepsMode && len(s.followed) > 0 {
+			s.runTimersForward(ctx)
+		}
+		return checked
 	})
 }
 
@@ -58,7 +63,7 @@ func (s *Session) end(lastChecks func() record.Checked) (err error) {
 		defer s.release()
 
 		checked := lastChecks()
-		s.reviewLastCall(nil)
+		s.reviewCalls(nil, true)
 		s.listTools()
 		s.history.add(checked.Checks, checked.Findings)
 		s.shootIfFailed(checked.Findings)

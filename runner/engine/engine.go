@@ -31,6 +31,8 @@ type Options struct {
 	AllowCommands bool
 	// Allow names tools that agents may call without being asked about.
 	Allow []string
+	// Strict has warnings count as critical.
+	Strict bool
 	// RequestLifetime is how long an unopened request waits.
 	RequestLifetime time.Duration
 }

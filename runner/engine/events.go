@@ -178,21 +178,25 @@ func (s *Session) witnessPageCall(made browser.PageCalled) {
 		answer = browser.Answer{Ending: browser.NoAnswer, Message: "no answer was seen"}
 	}
 	made.Invocation.Settle(s.life)
-	call := judge.Call{ToolCall: witness.ToolCall{Tool: made.Tool.Name}, CallEnded: s.interpret(made.Tool, answer)}
+	call := judge.Call{ToolCall: witness.ToolCall{Tool: made.Tool.Name}, ReadOnly: made.Tool.Hints.ReadOnly}
+	call.CallEnded = s.interpret(made.Tool, answer)
+	// While a call of ours holds the turn, what changes is counted as its doing.
+	if s.openErr == nil && s.active.Load() == nil && s.takeTurn(s.life) == nil {
+		made.Invocation.LookBack(s.life)
+		after := s.observers.Read(context.WithoutCancel(s.life))
+		s.see(after)
+		s.yieldTurn()
+		call.Changes = before.Changes(after)
+	}
 	call.CallID, call.Effects = entry.ID(), made.Invocation.Effects()
 	ended := call.CallEnded
-	ended.Findings = call.RequestFindings()
+	ended.Findings = call.EffectFindings()
 	if s.policy.Declared(made.Tool) == witness.AccessDeny {
 		ended.Findings = append(ended.Findings, witness.Finding{Class: witness.ForbiddenTool, Severity: witness.Warning,
 			Tool: call.Tool, CallID: call.CallID, Message: "the page itself called " + call.Tool + ", which the scenario denies"})
 	}
-	// While a call of ours holds the turn, what changes is counted as its doing.
-	if s.openErr == nil && s.active.Load() == nil && s.takeTurn(s.life) == nil {
-		after := s.observers.Read(context.WithoutCancel(s.life))
-		s.see(after)
-		s.yieldTurn()
-		ended.Changes = before.Changes(after)
-	}
+	ended.Findings = s.weighed(ended.Findings)
+	s.history.add(nil, ended.Findings)
 	s.observers.LearnCookies(s.life)
 	s.tell(witness.Page, ended)
 }

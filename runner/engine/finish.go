@@ -1,12 +1,9 @@
 package engine
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"crosscheck/runner/browser"
@@ -37,8 +34,9 @@ func (s *Session) finish(c *Call, answer browser.Answer) {
 		s.distrust(c.tool.Name)
 	}
 	s.remember(c)
-	s.history.linger(c.invocation)
+	s.reviewEarlierCalls(c)
 	s.conclude(c)
+	s.follow(c)
 }
 
 // settle waits for the call's requests.
@@ -72,20 +70,12 @@ func (s *Session) checksOf(call judge.Call, step scenarios.Step) (made, skipped 
 // observeAfter reads what the call has done, and makes its checks.
 func (s *Session) observeAfter(c *Call, step scenarios.Step) {
 	call := &c.known
-	var cookies sync.WaitGroup
-	cookies.Go(func() { s.observers.LearnCookies(context.WithoutCancel(s.life)) })
 	made, skipped := s.checksOf(*call, step)
-	call.After, call.Checks = s.verify(s.life, made, call.Before, call.Said())
+	call.Expect, call.FinalChecks = made, s.resolve(s.Scenario.Expect)
+	call.After, call.Checks = s.verify(s.life, made, check.Evidence{Before: call.Before, Reply: call.Said()}, s.waitsFor(c))
 	call.Expect, call.Checks = slices.Concat(made, skipped), append(call.Checks, notRun(skipped, call.Tool+" failed")...)
-	next, began := rereads{}, time.Now()
-	for len(s.idleFindings(*call)) > 0 && time.Since(began) < check.DefaultWithin && next.wait(s.life) {
-		call.After = s.observers.Read(context.WithoutCancel(s.life))
-	}
-	if c.invocation != nil {
-		call.Effects = c.invocation.Effects()
-	}
-	cookies.Wait()
 	s.see(call.After)
+	s.showPage(s.life)
 	call.Changes, call.SurfaceAfter = call.Before.Changes(call.After), s.settleSurface(s.life)
 }
 
@@ -93,7 +83,7 @@ func (s *Session) observeAfter(c *Call, step scenarios.Step) {
 func (s *Session) conclude(c *Call) {
 	c.learnDecisions()
 	call := &c.known
-	call.Findings, call.Stops = s.judge(*call), call.Unwanted()
+	call.Findings, call.Stops = s.weighed(s.judge(*call)), call.Unwanted()
 	s.history.addCall(*call)
 	s.shootIfFailed(call.Findings)
 	s.expectChange()
@@ -119,6 +109,16 @@ func (s *Session) judge(call judge.Call) []witness.Finding {
 	return findings
 }
 
+// weighed makes warnings critical where the run is strict.
+func (s *Session) weighed(findings []witness.Finding) []witness.Finding {
+	for i, f := range findings {
+		if s.engine.options.Strict && f.Severity == witness.Warning {
+			findings[i].Severity = witness.Critical
+		}
+	}
+	return findings
+}
+
 // stepOf returns the step whose checks apply to a call, and whether a live call has thereby repeated it.
 func (s *Session) stepOf(c *Call) (scenarios.Step, bool) {
 	if c.intent.Step.Call != "" {
@@ -134,7 +134,7 @@ func (s *Session) stepOf(c *Call) (scenarios.Step, bool) {
 
 // looksLikeWrite leaves POST out, since searches and GraphQL queries use it.
 func looksLikeWrite(effects witness.Effects) bool {
-	return slices.ContainsFunc(effects.Storage, func(c value.Change) bool { return strings.HasPrefix(c.Path, "localStorage") }) ||
+	return len(effects.StorageIn(witness.LocalStorage)) > 0 ||
 		slices.ContainsFunc(effects.Requests, func(r witness.Request) bool { return r.Writes() && r.Method != http.MethodPost && !r.ThirdParty })
 }
 
@@ -151,24 +151,4 @@ func (s *Session) idleFindings(call judge.Call) []witness.Finding {
 	}
 	start, _ := s.history.soFar()
 	return judge.Idle(call, s.resolve(s.Scenario.Expect), start)
-}
-
-// reviewLastCall looks again at the last call, since its timers may have written after its result. now may be nil.
-func (s *Session) reviewLastCall(now witness.Observation) {
-	sent, call := s.history.linger(nil)
-	if sent == nil {
-		return
-	}
-	if call.Status != witness.StatusAwaitingSubmit {
-		defer sent.Release()
-	}
-	later := call
-	later.Effects, later.Before, later.After = sent.Effects(), call.After, now
-	if late := later.RequestFindings(); len(late) > 0 && len(call.RequestFindings()) == 0 {
-		s.Find(late...)
-	}
-	// Long after a call, a change is put down to it only if it has sent or stored something.
-	if later.WroteDespiteHint() && (later.LeftTraces() || s.history.idleFor() < check.DefaultWithin) || call.ReadOnly && looksLikeWrite(later.Effects) && !looksLikeWrite(call.Effects) {
-		s.distrust(call.Tool)
-	}
 }

@@ -84,14 +84,13 @@ func (s *Session) Copy(ctx context.Context) (c Copy, err error) {
 // remember keeps a call for forks to replay. The turn is held.
 func (s *Session) remember(c *Call) {
 	call := c.known
-	stored := slices.ContainsFunc(call.Effects.Requests, func(r witness.Request) bool {
-		return r.Writes() && !r.Blocked && !r.Beacon && !r.ThirdParty
-	})
+	stored := slices.ContainsFunc(call.Effects.Requests, func(r witness.Request) bool { return r.IsToolWrite() && !r.Blocked })
 	if call.Status != witness.StatusOK || call.ReadOnly || len(s.written) >= replayedWrites {
 		return
 	}
 	w := write{ToolCall: c.intent.ToolCall}
-	if !stored && len(call.Effects.Storage) == 0 && c.tool.Origin != commandOrigin {
+	// A fork gets no copy of IndexedDB.
+	if !stored && len(call.Effects.StorageIn(witness.LocalStorage, witness.SessionStorage)) == 0 && c.tool.Origin != commandOrigin {
 		w.document = c.document
 	}
 	s.written = append(s.written, w)

@@ -31,8 +31,6 @@ type history struct {
 	// stepChecked says that the step under way has the results of its checks.
 	stepChecked         bool
 	lastCall, lastWrite time.Time
-	// lingering is the last call's invocation, whose timers may yet start requests.
-	lingering invocation
 	// onScript counts the steps that live calls have followed, until they strayed.
 	onScript       int
 	strayed, acted bool
@@ -181,18 +179,13 @@ func (h *history) begin(state witness.Observation) {
 	}
 }
 
-// linger swaps the invocation that is still watched, and returns the former one with its call.
-func (h *history) linger(latest invocation) (invocation, judge.Call) {
+// amend replaces a call's effects.
+func (h *history) amend(id witness.EvidenceID, effects witness.Effects) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	former := h.lingering
-	h.lingering = latest
-	for _, call := range slices.Backward(h.calls) {
-		if call.Before != nil {
-			return former, call
-		}
+	if i := slices.IndexFunc(h.calls, func(c judge.Call) bool { return c.CallID == id }); i >= 0 {
+		h.calls[i].Effects = effects
 	}
-	return former, judge.Call{}
 }
 
 // nextStep returns the step that a live call of tool may repeat. A step's checks assume the steps before it,

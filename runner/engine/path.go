@@ -9,9 +9,9 @@ import (
 	"crosscheck/runner/browser"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
-	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
 
@@ -179,12 +179,14 @@ func (s *Session) dispatch(c *Call, tool browser.Tool, approved *binding) (voide
 // observeBefore reads the state and the tools that the call will be compared with.
 func (s *Session) observeBefore(c *Call, tool browser.Tool) (before judge.Moment, err error) {
 	s.awaitEarlierWrite(c.ctx, c.intent.ToolCall)
+	checks := slices.Concat(c.intent.Step.Expect, s.policyOf(tool.Name).Expect)
+	s.awaitRest(c.ctx, checks)
 	before.Surface = s.settleSurface(c.ctx)
-	before.State = s.readBefore(c.ctx, slices.Concat(c.intent.Step.Expect, s.policyOf(tool.Name).Expect, s.Scenario.Expect))
+	before.State = s.readBefore(c.ctx, slices.Concat(checks, s.Scenario.Expect))
 	if err := cmp.Or(c.ctx.Err(), s.usable()); err != nil {
 		return before, err
 	}
-	s.reviewLastCall(before.State)
+	s.reviewCalls(before.State, false)
 	s.history.begin(before.State)
 	s.see(before.State)
 	return before, nil
@@ -220,7 +222,7 @@ func (s *Session) checkUnsent(c *Call) []witness.CheckResult {
 		return notRun(checks, c.intent.Tool+" was not sent")
 	}
 	defer s.yieldTurn()
-	state, results := s.verify(c.ctx, s.resolve(checks), s.history.lastSeen(), reply.Reply{})
+	state, results := s.verify(c.ctx, s.resolve(checks), check.Evidence{Before: s.history.lastSeen()}, nil)
 	s.see(state)
 	return results
 }

@@ -11,10 +11,10 @@ import (
 	"crosscheck/runner/command"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/reply"
 	"crosscheck/witness/vars"
 )
 
@@ -27,22 +27,26 @@ func (s *Session) Perform(ctx context.Context, step scenarios.Step) error {
 		if !s.awaitLateEffects(ctx) {
 			return ctx.Err()
 		}
+		s.awaitRest(ctx, step.Expect)
 		before := s.readBefore(ctx, step.Expect)
-		s.reviewLastCall(before)
+		s.reviewCalls(before, false)
 		s.history.begin(before)
 		s.history.interrupt(judge.Moment{State: before, Surface: s.settleSurface(ctx)})
+		act := s.page.FollowAct(ctx)
+		defer act.Release()
 		if err := s.act(ctx, step); err != nil {
 			return err
 		}
+		act.Settle(ctx)
 		s.writes.Add(1)
 		s.awaitSaves(ctx, step, judge.Call{})
-		state, results := s.verify(ctx, s.resolve(step.Expect), before, reply.Reply{})
+		state, results := s.verify(ctx, s.resolve(step.Expect), check.Evidence{Before: before}, nil)
 		s.see(state)
 		s.save(step, judge.Call{After: state})
 		if len(results) == 0 {
 			return nil
 		}
-		findings := judge.Unblamed(results)
+		findings := s.weighed(judge.Unblamed(results))
 		s.history.add(results, findings)
 		s.history.checkedStep()
 		_, err := s.Record(witness.System, record.Checked{Phase: record.PhaseStep, Checks: results, Findings: findings})

@@ -83,8 +83,13 @@ type Session struct {
 	mayChange chan struct{}
 	// missedPageCall says that a call of the page's own has gone unrecorded.
 	missedPageCall atomic.Bool
-	// written is guarded by the turn.
-	written      []write
+	// The turn guards these. followed are the calls that may do more after their results, and overdue the findings that
+	// came so late that each agent has yet to hear of them.
+	written   []write
+	followed  []*Call
+	overdue   map[witness.Actor][]witness.Finding
+	shownPage []string
+
 	pageCalls    chan struct{}
 	surface      surface
 	stateChanged wake.Signal
@@ -163,7 +168,7 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 		return s, cmp.Or(s.Abort(s.openErr), s.openErr)
 	}
 	s.spawn(s.watchTools)
-	s.spawn(s.keepStateFresh)
+	s.spawn(s.followUp)
 	return s, nil
 }
 
@@ -175,7 +180,8 @@ func (e *Engine) newSession(scenario *scenarios.Scenario, id string, mode mode) 
 	}
 	s := &Session{
 		Scope: record.Scope{Session: id, Run: newID()}, Scenario: scenario, engine: e, mode: mode, created: time.Now(),
-		policy: gate.NewPolicy(declared, e.options.Allow), gate: e.gate, attended: e.options.Attended,
+		overdue: map[witness.Actor][]witness.Finding{},
+		policy:  gate.NewPolicy(declared, e.options.Allow), gate: e.gate, attended: e.options.Attended,
 		ready: make(chan struct{}), mayChange: make(chan struct{}, 1), turn: make(chan struct{}, 1), pageCalls: make(chan struct{}, witnessedPageCalls),
 	}
 	s.life, s.stop = context.WithCancel(context.Background())

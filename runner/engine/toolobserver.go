@@ -26,12 +26,7 @@ func (s *Session) readTool(ctx context.Context, call witness.ToolCall) (value.Va
 	if _, err := s.Record(witness.System, record.ObserverCalled{ToolCall: call}); err != nil {
 		return value.Value{}, err
 	}
-	invocation, err := s.page.Invoke(ctx, tool, call.Arguments)
-	if err != nil {
-		return value.Value{}, err
-	}
-	defer invocation.Release()
-	answer, err := invocation.Wait(ctx)
+	answer, err := s.page.Peek(ctx, tool, call.Arguments)
 	if err != nil {
 		return value.Value{}, err
 	}

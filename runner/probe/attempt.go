@@ -190,7 +190,7 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Inten
 	wake.Sleep(ctx, a.within(a.step))
 	t.After, err = read(ctx, s)
 	a.seen.Seen, a.seen.Retried = a.seen.Effect.In(t), len(injection.Writes()) > len(a.known[a.step].requests)
-	a.seen.Unsent = !a.seen.Retried && slices.ContainsFunc(result.RequestFindings(), func(f witness.Finding) bool {
+	a.seen.Unsent = !a.seen.Retried && slices.ContainsFunc(result.EffectFindings(), func(f witness.Finding) bool {
 		return f.Class == witness.FalseSuccess && f.Severity == witness.Critical
 	})
 	result.Stops = result.Stops || result.Status != witness.StatusOK

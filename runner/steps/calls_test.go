@@ -97,10 +97,10 @@ func TestOwnRequests(t *testing.T) {
 		return tool("add", "async () => { "+script+"; return {success: true} }")
 	}
 	const call, fail = "steps: [{call: add}]", `fetch('/fail', {method: 'POST'})`
-	warned := found("false success add (warning)")
+	accused := found("false success add")
 	runAll(t, []runCase{
-		{name: "its write failed", page: sends("await " + fail), scenario: call, want: "passed: ok", findings: warned, says: "/fail (500"},
-		{name: "it did not wait for the write", page: sends(fail), scenario: call, want: "passed: ok", findings: warned},
+		{name: "its write failed", page: sends("await " + fail), scenario: call, want: "failed: ok", findings: accused, says: "/fail (500"},
+		{name: "it did not wait for the write", page: sends(fail), scenario: call, want: "failed: ok", findings: accused},
 		{name: "a read", page: sends(`await fetch('/fail')`), scenario: call, want: "passed: ok"},
 		{name: "a beacon", page: sends(`navigator.sendBeacon('/fail', 'x')`), scenario: call, want: "passed: ok"},
 		{name: "a third party", page: sends(`await fetch('$OTHER/fail', {method: 'POST', mode: 'no-cors'})`), scenario: call, want: "passed: ok"},

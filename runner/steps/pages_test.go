@@ -102,7 +102,7 @@ func TestSecretsStayOutOfTheLedger(t *testing.T) {
 			- call: add
 			  args: {password: ` + password + `, card_number: "` + card + `", note: "${env:NOTE}"}
 			  expect: [{path: reply, contains: "${env:NOTE}"}, {path: state.token, equals: other, within: 0s}]`,
-		want: "failed: ok", findings: found("false success add", "false success add (warning)"),
+		want: "failed: ok", findings: found("false success add", "false success add"),
 	}.run(t, e)
 	files, _ := filepath.Glob(filepath.Join(e.Home, "ledger.db*"))
 	var stored []byte

@@ -76,6 +76,7 @@ func (a *app) runCommand() *cobra.Command {
 	flags.addUnattended(cmd)
 	reports.add(cmd)
 	trial.add(cmd)
+	cmd.Flags().BoolVar(&flags.Strict, "strict", false, "let warnings fail a run")
 	cmd.Flags().BoolVar(&reports.verbose, "verbose", false, "print every run in full, as show does")
 	cmd.Flags().BoolVar(&options.Steps.ScriptedDecisions, "scripted-decisions", false, "let a step's decision answer for the operator")
 	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", 0, "run `N` scenarios at once, even on one server (default: three for each CPU, up to 8, taking turns on a server)")

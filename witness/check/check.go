@@ -54,6 +54,8 @@ type Check struct {
 	// Within is how long a failing check is read again. HoldsFor is how long a passing one must go on passing.
 	Within   time.Duration
 	HoldsFor time.Duration
+	// Brief marks a check that passes at the first moment that it holds, and not at rest.
+	Brief bool
 	// Template is the path as written, if it has variables. Path has sample values for them until Resolve.
 	Template string
 	// Once marks the check that a retry changes nothing. It leaves out what moves by itself.
@@ -91,10 +93,11 @@ func (c Check) Relative() bool {
 }
 
 // Hold is how long the check must go on passing: a late write could break one that asserts that nothing happened.
-func (c Check) Hold() time.Duration {
+// local says that no server can write to what it reads.
+func (c Check) Hold(local bool) time.Duration {
 	assertsNothingHappened := c.Operator == Unchanged || c.Operator == Absent || c.Operator == NotEquals ||
 		c.Operator == ChangedBy && value.Equal(c.Operand, value.Int(0))
-	if c.HoldsFor == 0 && assertsNothingHappened {
+	if c.HoldsFor == 0 && assertsNothingHappened && !local {
 		return c.Within
 	}
 	return c.HoldsFor

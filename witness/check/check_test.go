@@ -63,9 +63,9 @@ func TestOperators(t *testing.T) {
 // watch shows a check one reading a second, and returns its outcome with the number of readings that it took.
 func watch(made check.Check, readings []string) (witness.Outcome, int) {
 	made.Path, made.Operand, made.Within = value.MustPath("s"), value.Int(1), 2*time.Second
-	w := check.NewWatch(made)
+	w := check.NewWatch(made, time.Minute)
 	for i, reading := range readings {
-		if w.See(time.Duration(i)*time.Second, check.Evidence{Before: state("0"), After: state(reading)}) {
+		if w.See(time.Duration(i)*time.Second, check.Evidence{Before: state("0"), After: state(reading)}, check.Pending{}) {
 			return w.Result().Outcome, i + 1
 		}
 	}

@@ -19,7 +19,13 @@ type Call struct {
 	witness.ToolCall
 	// CallEnded is the part that the ledger keeps. Its Checks are the results of Expect.
 	record.CallEnded
-	Expect   []check.Check
+	Expect []check.Check
+	// FinalChecks are the contract's, which may show that a write has landed.
+	FinalChecks []check.Check
+	// OpenWrite names a write of the call that had no answer by its timeout.
+	OpenWrite string
+	// Overdue are findings about earlier calls that came after their results, and that the caller has yet to hear of.
+	Overdue  []witness.Finding
 	ReadOnly bool
 	// Want is the status that the call's step asks for, if any.
 	Want witness.Status
@@ -102,7 +108,10 @@ func (c Call) Judge(earlier []witness.Finding) []witness.Finding {
 		findings = append(findings, c.finding(witness.UndeclaredStateChange, witness.Warning,
 			"%s is marked read-only, but %s", c.Tool, c.changeSummary()))
 	}
-	findings = append(findings, c.RequestFindings()...)
+	if c.OpenWrite != "" {
+		findings = append(findings, c.finding(witness.OutcomeUnknown, witness.Warning, "%s sent %s, which had no answer in time", c.Tool, c.OpenWrite))
+	}
+	findings = append(findings, c.EffectFindings()...)
 	for i := range findings {
 		c.excuse(&findings[i])
 	}
@@ -209,21 +218,6 @@ func (c Call) WroteDespiteHint() bool {
 
 // LeftTraces reports whether the call itself sent a write request or changed storage.
 func (c Call) LeftTraces() bool {
-	return len(c.Effects.Storage) > 0 || slices.ContainsFunc(c.Effects.Requests, func(r witness.Request) bool { return r.Writes() && !r.Beacon && !r.ThirdParty })
-}
-
-// RequestFindings warns of a tool that said ok while its own write request failed and no retry made up for it.
-func (c Call) RequestFindings() []witness.Finding {
-	if c.Status != witness.StatusOK {
-		return nil
-	}
-	for i, request := range c.Effects.Requests {
-		retried := slices.ContainsFunc(c.Effects.Requests[i+1:], func(later witness.Request) bool {
-			return later.Method == request.Method && later.URL == request.URL && !later.Failed()
-		})
-		if request.Writes() && request.Failed() && !request.Beacon && !request.ThirdParty && !retried {
-			return []witness.Finding{c.finding(witness.FalseSuccess, witness.Warning, "%s said ok, but its request failed: %s", c.Tool, request)}
-		}
-	}
-	return nil
+	return len(c.Effects.StorageIn(witness.LocalStorage, witness.SessionStorage, witness.IndexedDB)) > 0 ||
+		slices.ContainsFunc(c.Effects.Requests, witness.Request.IsToolWrite)
 }

@@ -64,7 +64,7 @@ func TestARetriedOrCanceledWriteIsNoFailure(t *testing.T) {
 		{[]witness.Request{{Method: "POST", Failure: "aborted", Canceled: true}}, 0},
 	} {
 		call := judge.Call{CallEnded: record.CallEnded{Status: witness.StatusOK, Effects: witness.Effects{Requests: c.requests}}}
-		if got := call.RequestFindings(); len(got) != c.want {
+		if got := call.EffectFindings(); len(got) != c.want {
 			t.Errorf("%v gives %+v", c.requests, got)
 		}
 	}

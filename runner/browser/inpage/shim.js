@@ -67,7 +67,7 @@ function installShim(binding) {
     } catch (error) {
       if (stop.signal.aborted) send({kind: 'cancelled', id});
       else if (error instanceof FormFault) send({kind: error.kind, id}, error.message);
-      else send({kind: 'threw', id}, String(error));
+      else send({kind: 'threw', id}, describeThrown(error));
       throw error;
     } finally {
       running.delete(id);

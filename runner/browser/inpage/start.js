@@ -3,6 +3,7 @@ function start(bindingName, shimName, hasDomain) {
   const binding = globalThis[bindingName];
   delete globalThis[bindingName];
   // A new frame or popup keeps its window when its first page has the same origin, and this then runs twice.
+  if (Reflect.defineProperty(performance, Symbol.for('crosscheck.work'), {value: {}})) installWork();
   if (!Object.getOwnPropertyDescriptor(Document.prototype, 'modelContext')?.set) {
     if (!hasDomain || !('modelContext' in document)) {
       if (!binding || !isSecureContext && !origin.startsWith('http')) return;

@@ -1,0 +1,130 @@
+// compare lists how two readings of a page differ. A change has the place of the element that holds it, by which
+// watch.js learns what moves by itself. One with `looks` changes nothing that can be read.
+function compare(before, after) {
+  const changes = [];
+  compareNodes(before, after, {place: '', node: after}, changes);
+  return changes;
+}
+
+// at is the place of `now`, with its node and the place around it.
+function compareNodes(was, now, at, changes) {
+  if (was.sum === now.sum && was.look === now.look) return;
+  if (now.text) {
+    changes.push({kind: 'changed', ...textPart(at.outer), before: clip(was.text, 1000), after: clip(now.text, 1000)});
+    return;
+  }
+  const changed = (name, before, after) => changes.push({
+    kind: 'changed', place: at.place, element: now.element, role: now.role ?? 'text', name, before: clip(before, 2000), after: clip(after, 2000),
+  });
+  const names = Object.keys({...was.attributes, ...now.attributes}).filter((name) => was.attributes?.[name] !== now.attributes?.[name]);
+  if ((was.state ?? '') !== (now.state ?? '')) changed(nameOf(now), was.state ?? '', now.state ?? '');
+  else if ((was.name ?? '') !== (now.name ?? '')) changed('', was.name ?? '', now.name ?? '');
+  else if (names.length) changes.push({place: at.place + '@', looks: `${names.slice(0, 3).join(', ')} of ${shortName(now)}`});
+  compareKids(was.kids, now.kids, at, changes);
+}
+
+function compareKids(before, after, at, changes) {
+  let start = 0, end = 0;
+  const shared = Math.min(before.length, after.length);
+  while (start < shared && before[start] === after[start]) start++;
+  while (end < shared - start && before.at(-1 - end) === after.at(-1 - end)) end++;
+  const olds = before.slice(start, before.length - end), news = after.slice(start, after.length - end);
+  const partners = match(olds, news), kept = new Set(partners.values());
+  for (const old of olds) if (!kept.has(old)) changes.push(cameOrWent('removed', old, before, at));
+  news.forEach((node, i) => {
+    if (!partners.has(node)) return changes.push(cameOrWent('added', node, after, at));
+    const place = node.attributes?.id ? '#' + node.attributes.id : `${at.place}/${node.tag}${node.key ?? start + i}`;
+    compareNodes(partners.get(node), node, {place, node, outer: at}, changes);
+  });
+  const readable = (nodes) => nodes.filter((node) => node?.sum && !node.text);
+  const [wasOrder, nowOrder] = [readable(olds.filter((old) => kept.has(old))), readable(news.map((node) => partners.get(node)))];
+  if (wasOrder.some((node, i) => node.sum !== nowOrder[i].sum)) {
+    const text = (kids) => textOf({sum: 1, kids}, 300);
+    changes.push({kind: 'reordered', place: at.place, element: at.node.element, role: 'list', before: text(before), after: text(after)});
+  }
+}
+
+// match maps each new node to the old one that it is. Content goes before the element, since a framework may reuse
+// an element for the next row, or draw all rows anew.
+function match(olds, news) {
+  const partners = new Map(), free = new Set(olds);
+  function matchBy(keyOf, fits = () => true) {
+    if (!free.size) return;
+    const groups = Map.groupBy([...free].reverse(), keyOf);
+    for (const node of news) {
+      const group = !partners.has(node) && keyOf(node) !== undefined && groups.get(keyOf(node));
+      // Only the next few are tried, or a long list would take quadratic time.
+      const old = group && group.slice(-8).findLast((other) => fits(other, node));
+      if (!old) continue;
+      group.splice(group.lastIndexOf(old), 1);
+      free.delete(old);
+      partners.set(node, old);
+    }
+  }
+  const sameKey = (a, b) => a.key === b.key || !a.key || !b.key;
+  matchBy((node) => `${node.id} ${node.sum} ${node.key}`);
+  matchBy((node) => `${node.tag} ${node.sum} ${node.look}`);
+  matchBy((node) => node.key && node.tag + node.key);
+  matchBy((node) => `${node.tag} ${node.sum}`, (a, b) => a.sum || a.attributes?.class === b.attributes?.class);
+  matchBy((node) => node.id, sameKey);
+  matchBy((node) => node.tag, (a, b) => sameKey(a, b) && resembles(a, b));
+  const [oldAt, newAt] = [olds, news].map((nodes) => new Map(nodes.map((node, i) => [node, i])));
+  // What is left is one part with new content if it stands where the other stood, and is a single text or no row.
+  matchBy((node) => `${node.tag} ${oldAt.get(node) ?? newAt.get(node)}`, (a, b) =>
+    sameKey(a, b) && a.attributes?.class === b.attributes?.class && (!isRow(a, olds) && !isRow(b, news) || wordsOf(b, 2).length < 2));
+  return partners;
+}
+
+// resembles reports whether two nodes share most of their words.
+function resembles(a, b) {
+  const [these, those] = [wordsOf(a, 50), wordsOf(b, 50)], known = new Set(these);
+  const shared = those.filter((word) => known.has(word)).length, most = Math.max(these.length, those.length);
+  return shared > most / 2 || shared > 0 && shared === most / 2 && these[0] === those[0];
+}
+
+const isRow = (node, siblings) => node.role === 'row' || !node.text && siblings.slice(0, 20).some((other) =>
+  other !== node && other.tag === node.tag && other.attributes?.class && other.attributes.class === node.attributes?.class);
+
+// textPart names a text by the element that holds it, and by the label that stands beside it.
+function textPart(at) {
+  const named = [at, at.outer].map((place) => place?.node.role).find((role) => ['button', 'link', 'heading', 'alert', 'tab'].includes(role));
+  const beside = at.outer?.node.kids ?? [], i = beside.indexOf(at.node);
+  const label = !named && beside.length <= 4 && [beside[i - 1], beside[i + 1]].find((node) => node?.sum && wordsOf(node, 2).length === 1);
+  return {place: at.place, element: at.node.element, role: named ?? 'text', name: label && textOf(label).length <= 40 ? textOf(label) : ''};
+}
+
+function cameOrWent(kind, node, siblings, at) {
+  if (!node.sum) return {place: at.place + '@', looks: `${shortName(node)} ${kind}`};
+  const side = kind === 'added' ? 'after' : 'before';
+  if (node.text) return {kind, ...textPart(at), name: '', [side]: clip(node.text, 1000)};
+  // A wrapper takes the name of the one thing in it.
+  let part = node;
+  const inner = () => part.kids.filter((kid) => kid.sum);
+  while (!part.role && inner().length === 1 && !inner()[0].text) part = inner()[0];
+  const several = wordsOf(node, 4).length >= 4;
+  const role = part.role ?? (isRow(node, siblings) && wordsOf(node, 2).length > 1 ? 'row' : several ? 'section' : 'text');
+  const name = role === 'dialog' || controls.has(part.tag) ? nameOf(part) : '';
+  return {kind, place: at.place, element: at.node.element, role, name, [side]: controls.has(part.tag) ? clip(part.state, 1000) : textOf(part)};
+}
+
+function shortName(node) {
+  const {id, class: classes} = node.attributes ?? {};
+  if (node.tag === 'html' || node.tag === 'body') return 'the page';
+  if (node.sum && wordsOf(node, 4).length < 4) return `${node.role ?? 'text'} ${JSON.stringify(nameOf(node) || textOf(node, 200))}`;
+  return clip(node.tag + (id ? '#' + id : classes ? '.' + classes.trim().split(/\s+/)[0] : ''), 200);
+}
+
+// selectorOf finds an element again in the next run, so it leaves out ids and classes that look generated.
+function selectorOf(element) {
+  const steady = (name) => /^[a-z][a-z_-]*\d?$/i.test(name ?? '');
+  const root = element.getRootNode(), tag = CSS.escape(element.localName);
+  const host = root.host ? selectorOf(root.host) + ' ' : '';
+  const quoted = (name) => attribute(element, name) && `${tag}[${name}=${JSON.stringify(attribute(element, name))}]`;
+  const own = [steady(attribute(element, 'id')) && '#' + attribute(element, 'id'), quoted('data-testid'), quoted('name'), tag,
+    ...[...element.classList].filter(steady).slice(0, 3).map((name) => `${tag}.${name}`)].filter(Boolean);
+  const unique = own.find((selector) => root.querySelectorAll(selector).length === 1);
+  if (unique) return host + unique;
+  const twins = [...element.parentNode.children].filter((other) => other.localName === element.localName);
+  const step = twins.length > 1 ? `${tag}:nth-of-type(${twins.indexOf(element) + 1})` : tag;
+  return element.parentElement ? `${selectorOf(element.parentElement)} > ${step}` : host + step;
+}

@@ -1,0 +1,221 @@
+// A page is read into a tree of what is visible. Nodes never change, so a part that is untouched is the same node in
+// the next reading, and costs nothing to read or compare.
+//
+// A node has its element's tag, role, name and state, or a text. `sum` stands for all that a person can read in it,
+// and is 0 where that is nothing. `look` stands for its attributes too.
+
+const roleOfTag = {
+  a: 'link', button: 'button', summary: 'button', dialog: 'dialog', li: 'row', tr: 'row', article: 'row', img: 'image',
+  select: 'select', textarea: 'field', progress: 'progress', meter: 'progress', video: 'player', audio: 'player',
+  h1: 'heading', h2: 'heading', h3: 'heading', h4: 'heading', h5: 'heading', h6: 'heading', ul: 'list', ol: 'list', table: 'table',
+};
+const roleOfInput = {checkbox: 'checkbox', radio: 'radio', range: 'slider', submit: 'button', button: 'button', reset: 'button', image: 'button'};
+const roleOfARIA = {
+  alertdialog: 'dialog', listitem: 'row', textbox: 'field', searchbox: 'field', combobox: 'select', progressbar: 'progress', img: 'image',
+  ...Object.fromEntries(['alert', 'button', 'checkbox', 'dialog', 'heading', 'link', 'list', 'option', 'radio', 'row', 'slider', 'switch', 'tab']
+    .map((role) => [role, role])),
+};
+const ariaStates = {
+  'aria-checked': ['checked', 'unchecked'], 'aria-pressed': ['pressed', 'not pressed'], 'aria-selected': ['selected', 'not selected'],
+  'aria-expanded': ['expanded', 'collapsed'],
+};
+const controls = new Set(['input', 'select', 'textarea', 'video', 'audio']);
+const childless = new Set([...controls, 'iframe', 'canvas', 'object', 'noscript', 'progress', 'meter']);
+const sensitiveField = /passw|passcode|\bcc-|one-time-code|\botp\b|\bcv[vc]2?\b|\bpin\b|card.?(number|num\b|no\b)|security.?code/i;
+
+const tidy = (text) => text.replace(/\s+/g, ' ').trim();
+// A control named "id" or "getAttribute" hides a form's own.
+const attribute = (element, name) => Element.prototype.getAttribute.call(element, name);
+
+// clip cuts between words, since half of a secret would not be masked.
+const clip = (text, limit) => text.length <= limit ? text : text.slice(0, text.lastIndexOf(' ', limit) + 1) + '…';
+
+function hash(text, h = 0x811c9dc5) {
+  for (let i = 0; i < text.length; i++) h = Math.imul(h ^ text.charCodeAt(i), 0x01000193);
+  return h;
+}
+const mix = (h, n) => (h = Math.imul(h ^ n, 0x9e3779b1), h ^ h >>> 15);
+
+// finish gives a node its sums.
+function finish(node) {
+  const words = (node.text ?? '') + (node.name ?? '') + (node.state ?? '');
+  let sum = hash(words), look = hash(node.tag + Object.entries(node.attributes ?? {})), readable = words !== '';
+  for (const kid of node.kids ??= []) {
+    if (kid.sum) [sum, readable] = [mix(sum, kid.sum), true];
+    look = mix(look, kid.look);
+  }
+  return Object.assign(node, {sum: readable ? sum || 1 : 0, look});
+}
+
+function labelOf(element) {
+  const named = attribute(element, 'aria-labelledby')?.split(' ').map((id) => element.getRootNode().getElementById?.(id)?.textContent).join(' ');
+  const ownText = (node) => [...node.childNodes].map((kid) => kid.data ?? (controls.has(kid.localName) ? '' : ownText(kid))).join('');
+  const label = controls.has(element.localName) &&
+    ([...element.labels ?? []].map(ownText).join(' ').trim() || element.placeholder || element.title || element.name || element.id);
+  return tidy(attribute(element, 'aria-label') || named || label || attribute(element, 'alt') || '');
+}
+
+// A field that once hid its text stays hidden after "show password".
+const hiddenFields = new WeakSet();
+function valueOf(element) {
+  const {localName: tag, type} = element;
+  if (tag === 'video' || tag === 'audio') return element.paused ? 'paused' : 'playing';
+  if (type === 'checkbox' || type === 'radio') return element.checked ? 'checked' : 'unchecked';
+  const about = [type, element.autocomplete, element.name, element.id, labelOf(element)].join(' ').replaceAll('_', ' ');
+  if (hiddenFields.has(element) || sensitiveField.test(about)) {
+    hiddenFields.add(element);
+    return element.value ? '(hidden)' : '';
+  }
+  return tag === 'select' ? [...element.selectedOptions].map((option) => option.label).join(', ') : element.value;
+}
+
+// rawValueOf is cheap, and differs whenever valueOf may.
+const rawValueOf = (element) =>
+  `${element.value} ${element.checked} ${element.paused} ${element.multiple && [...element.selectedOptions ?? []].map((option) => option.index)}`;
+
+function stateOf(element, tag, attributes) {
+  const states = [];
+  if (controls.has(tag)) states.push(valueOf(element));
+  if (tag === 'progress' || tag === 'meter') states.push(String(element.value));
+  if (tag === 'img') states.push(attributes.src?.startsWith('data:') ? `picture ${hash(attributes.src) >>> 0}` : attributes.src?.split(/[?#]/)[0].split('/').pop());
+  for (const name in ariaStates) if (name in attributes) states.push(ariaStates[name][attributes[name] === 'true' ? 0 : 1]);
+  if ('disabled' in attributes || attributes['aria-disabled'] === 'true') states.push('disabled');
+  return states.filter(Boolean).join(', ');
+}
+
+function childrenOf(element, tag) {
+  if (childless.has(tag)) return [];
+  if (tag === 'slot') return element.assignedNodes().length ? element.assignedNodes() : element.childNodes;
+  if (tag === 'details' && !element.open) return [...element.children].filter((child) => child.localName === 'summary');
+  return element.shadowRoot?.childNodes ?? Reflect.get(Node.prototype, 'childNodes', element);
+}
+
+class Reader {
+  // nodes has the last reading of each element and text, and null for one that is hidden.
+  nodes = new WeakMap();
+  ids = new WeakMap();
+  // fields has the controls' values as they were read, since no mutation tells of a new one.
+  fields = new Map();
+  roots = new Set([document]);
+  // anew holds the elements that are read again with all that is in them.
+  anew = new Set();
+  // Ids do not repeat between documents.
+  lastID = Math.floor(Math.random() * 1e6) * 1e9;
+
+  constructor(onRoot) {
+    this.onRoot = onRoot;
+  }
+
+  // touch has a node and those around it read again. A change of attribute may show or hide anything inside.
+  touch(node, inside) {
+    if (inside) this.anew.add(node);
+    for (; node; node = node.assignedSlot ?? node.parentNode ?? node.host) this.nodes.delete(node);
+  }
+
+  // touchFields reports whether any control has a new value.
+  touchFields() {
+    let touched = false;
+    for (const [element, read] of this.fields) {
+      if (element.isConnected && rawValueOf(element) === read) continue;
+      this.fields.delete(element);
+      this.touch(element);
+      touched = true;
+    }
+    return touched;
+  }
+
+  animations() {
+    for (const root of this.roots) if (!root.isConnected) this.roots.delete(root);
+    return [...this.roots].flatMap((root) => root.getAnimations());
+  }
+
+  read(whole, animations) {
+    // What fades is read as it will be, where a transition tells that, and else as visible.
+    this.opacities = new Map();
+    for (const {effect, transitionProperty, playState} of animations) {
+      if (transitionProperty === 'opacity') this.opacities.set(effect.target, effect.getKeyframes().at(-1).opacity);
+      else if (!transitionProperty && playState === 'running' && !this.opacities.has(effect?.target)) this.opacities.set(effect?.target, '1');
+    }
+    const about = (role, text) => finish({tag: role, id: role, role, state: text});
+    const body = document.documentElement && this.node(document.documentElement, whole, true);
+    this.anew.clear();
+    return finish({tag: 'page', kids: [about('address', location.href), about('title', document.title), ...body ? [body] : []]});
+  }
+
+  node(source, anew, visible) {
+    anew ||= this.anew.has(source);
+    let node = anew ? undefined : this.nodes.get(source);
+    if (node !== undefined) return node;
+    if (source instanceof Text) {
+      const text = visible && tidy(source.data);
+      node = text ? {tag: '#', text} : null;
+    } else {
+      node = source instanceof Element ? this.element(source, anew) : null;
+    }
+    if (node) {
+      if (!this.ids.has(source)) this.ids.set(source, ++this.lastID);
+      node.id = this.ids.get(source);
+      finish(node);
+    }
+    this.nodes.set(source, node);
+    return node;
+  }
+
+  element(element, anew) {
+    const style = getComputedStyle(element), tag = Reflect.get(Element.prototype, 'localName', element);
+    if (style.display === 'none' || (this.opacities.get(element) ?? style.opacity) === '0' && !controls.has(tag)) return null;
+    if (element.shadowRoot && !this.roots.has(element.shadowRoot)) {
+      this.roots.add(element.shadowRoot);
+      this.onRoot(element.shadowRoot);
+    }
+    const visible = style.visibility === 'visible', kids = [];
+    for (const child of childrenOf(element, tag)) {
+      const kid = this.node(child, anew, visible);
+      if (kid) kids.push(kid);
+    }
+    if (!visible) return kids.length ? {tag, kids, element} : null;
+    const attributes = {};
+    for (const {name, value} of Reflect.get(Element.prototype, 'attributes', element)) {
+      // A field's value attribute may be a password, and its state shows what matters of it.
+      if (name !== 'value' && (value || name !== 'class' && name !== 'style')) attributes[name] = value;
+    }
+    if (controls.has(tag)) this.fields.set(element, rawValueOf(element));
+    const role = roleOfARIA[attributes.role] ?? (tag === 'input' ? roleOfInput[element.type] ?? 'field' : roleOfTag[tag]);
+    const key = attributes.id ?? attributes['data-id'] ?? attributes['data-key'];
+    return {tag, role, key, name: role ? labelOf(element) : '', state: stateOf(element, tag, attributes), attributes, kids, element};
+  }
+}
+
+// wordsOf lists what can be read in a node, up to about a count.
+function wordsOf(node, count, words = []) {
+  if (!node.sum || words.length >= count) return words;
+  const isBox = node.role === 'checkbox' || node.role === 'radio';
+  const own = node.text ?? (node.role === 'image' ? node.name || node.state :
+    [node.kids.some((kid) => kid.sum) || isBox ? '' : node.name, isBox ? `(${node.state})` : node.state].filter(Boolean).join(' '));
+  for (const kid of node.kids) wordsOf(kid, count, words);
+  if (own) words.push(own);
+  return words;
+}
+
+const textOf = (node, limit = 1000) => clip(wordsOf(node, limit / 2).join(' '), limit);
+
+// nameOf is what a person would call a control or a dialog.
+function nameOf(node) {
+  const heading = (inner) => inner.role === 'heading' ? inner : inner.kids.map(heading).find(Boolean);
+  const label = node.role === 'dialog' ? heading(node) : {...node, name: '', state: ''};
+  return clip(node.name || '', 200) || (label && node.kids.length ? textOf(label, 200) : '');
+}
+
+// outline reads a tree out, a line for each part that a person would name.
+function outline(node, lines = []) {
+  if (!node.sum) return lines;
+  const quoted = (text) => JSON.stringify(text);
+  const isGroup = !node.role || ['list', 'table', 'dialog'].includes(node.role);
+  const isSentence = !node.role && node.kids.some((kid) => kid.text) && wordsOf(node, 9).length < 9;
+  if (node.role === 'dialog') lines.push(`dialog ${quoted(nameOf(node))}`);
+  if (node.text || isSentence) lines.push(`text ${quoted(textOf(node))}`);
+  else if (isGroup) for (const kid of node.kids) outline(kid, lines);
+  else if (node.state) lines.push([node.role, nameOf(node) && quoted(nameOf(node)), clip(node.state, 1000)].filter(Boolean).join(' '));
+  else lines.push(`${node.role} ${quoted(textOf(node))}`);
+  return lines;
+}

@@ -1,0 +1,250 @@
+// watchPage keeps a reading of the document up to date, and puts each change down to a call or to the page itself.
+// It runs in our own world, and returns what look.go calls. work.js, in the page's world, says whose work is running.
+function watchPage(sendLast) {
+  const maxChanges = 100, maxLooks = 12, maxPassing = 5;
+  // A page up to this size is read whole, which also shows what a style rule has changed far from a mutation.
+  const smallPage = 1500;
+  const now = () => performance.now();
+  const elements = document.getElementsByTagName('*');
+  const observe = (root) => {
+    observer.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
+    root.addEventListener('toggle', (event) => touch(event.target, true), true);
+    root.addEventListener('scroll', () => call && !running && !call.answered && call.looks.add('scroll position'), {capture: true, passive: true});
+  };
+  const observer = new MutationObserver((records) => {
+    takeIn(records);
+    updateSoon();
+  });
+  const reader = new Reader(observe);
+
+  // call is the open call. running is the page's work that runs now, where work.js knows it.
+  let call, running, peeking = false, answer;
+  let tree, dirty = false, unread = false, address, ruleCount;
+  let nextUpdate = 0, idleUpdate, inputAt = -Infinity;
+  // moves has the places that changed with no call behind it, and runs counts how often each timer has run.
+  const moves = new Map(), runs = new Map();
+  // late has the changes by the timers of calls that are no longer open.
+  let late = [];
+  const knownAnimations = new WeakSet(), ownAnimations = new Map();
+
+  function ask(...question) {
+    answer = undefined;
+    performance.dispatchEvent(new CustomEvent('crosscheck:question', {detail: JSON.stringify(question)}));
+    return answer;
+  }
+
+  function touch(node, inside) {
+    reader.touch(node, inside);
+    dirty = unread = true;
+  }
+
+  function takeIn(records = observer.takeRecords()) {
+    for (const {type, target, addedNodes} of records) {
+      const inStyle = (target.parentNode?.localName === 'style' || target.localName === 'style');
+      touch(inStyle ? document.documentElement : target, inStyle || type === 'attributes');
+      if (type === 'attributes' && target.nextElementSibling) touch(target.nextElementSibling, true);
+      for (const node of addedNodes) touch(node, true);
+      if (target.shadowRoot && type === 'childList') for (const slot of target.shadowRoot.querySelectorAll('slot')) touch(slot);
+    }
+  }
+
+  const isOwn = () => !!call && !peeking && (!running || running.owner === call.id);
+
+  // updateSoon reads now where it matters whose the change is, unless reading has been taking a tenth of the time.
+  function updateSoon() {
+    takeIn();
+    if (!dirty) return;
+    if ((call || running?.owner) && now() >= nextUpdate) return update();
+    if (isOwn()) call.behind = true;
+    idleUpdate ??= setTimeout(() => {
+      idleUpdate = undefined;
+      update();
+    }, Math.max(250, nextUpdate - now()));
+  }
+
+  function update(whole) {
+    takeIn();
+    if (!dirty && !whole) return;
+    const began = now(), was = tree, own = isOwn() || call?.behind;
+    dirty = false;
+    if (call) call.behind = false;
+    tree = reader.read(whole, trackAnimations(own));
+    for (const change of was ? compare(was, tree) : []) place(change, own);
+    if (!whole) nextUpdate = now() + (now() - began > 5 ? 10 * (now() - began) : 0);
+  }
+
+  // refresh also looks for what no mutation tells of.
+  function refresh() {
+    takeIn();
+    const rules = [...document.styleSheets, ...document.adoptedStyleSheets].map((sheet) => {
+      try {
+        return sheet.disabled ? 0 : sheet.cssRules.length;
+      } catch {
+        return 1; // another origin's
+      }
+    }).join();
+    const restyled = rules !== ruleCount;
+    if (reader.touchFields() || address !== location.href) dirty = unread = true;
+    if (restyled && isOwn()) call.looks.add('style sheets');
+    if (restyled || unread && elements.length < smallPage) update(true);
+    else update();
+    [address, ruleCount, unread] = [location.href, rules, false];
+  }
+
+  const letters = (text = '') => text.replace(/\P{L}/gu, '');
+  const sameLetters = (change) => change.kind === 'changed' && letters(change.before) === letters(change.after);
+  const isClock = (change) => /\d:\d\d|\d ?(ms|s|secs?|seconds?|mins?|minutes?|fps)\b|\bago\b/i.test(change.after ?? '') && sameLetters(change);
+
+  function keepsMoving(place, times) {
+    const {count = 0, first, last} = moves.get(place) ?? {};
+    return count >= times && now() - last < 3 * (last - first) / (count - 1) + 1000;
+  }
+
+  // byItself tells a clock from a page that shows a call's effect when its own timer next draws it.
+  function byItself(change) {
+    if (change.looks || call.answered || peeking || isClock(change) || keepsMoving(change.place, 2)) return true;
+    const firstRun = running.kind !== 'frame' && (runs.get(running.place) ?? 0) <= 1;
+    return firstRun && (running.repeats || sameLetters(change) || !letters(change.after));
+  }
+
+  function place(change, own) {
+    if (own && (running || !keepsMoving(change.place, 3))) {
+      call.own.add(change.place);
+      if (!change.looks && call.steps.length < 1000) call.steps.push(change);
+      return;
+    }
+    const ofEarlierCall = !own && running?.owner && !running.repeats;
+    if (ofEarlierCall && late.length < maxChanges) late.push({owner: running.owner, ...describe(change)});
+    else if (now() - inputAt > 1000) {
+      if (moves.size > 2000) moves.clear();
+      const move = moves.get(change.place) ?? {count: 0, first: now()};
+      moves.set(change.place, {...move, count: move.count + 1, last: now()});
+    }
+    if (call && (own || ofEarlierCall || byItself(change))) call.foreign.add(change.place).add(signature(change));
+  }
+
+  const signature = (change) => `${change.place} ${change.kind} ${change.after ?? change.before}`;
+
+  function trackAnimations(own) {
+    const animations = reader.animations();
+    for (const animation of animations) {
+      if (knownAnimations.has(animation)) continue;
+      knownAnimations.add(animation);
+      const {endTime, localTime} = animation.effect?.getComputedTiming() ?? {};
+      if (!own || !Number.isFinite(endTime)) continue;
+      const target = animation.effect.target;
+      ownAnimations.set(animation, {owner: call.id, end: now() + (endTime - localTime) / Math.abs(animation.playbackRate || 1)});
+      if (!animation.transitionProperty && !animation.animationName) call.looks.add('an animation');
+      // Its handlers run in the frame in which it ends.
+      animation.finished.catch(() => {}).then(() => requestAnimationFrame(() => setTimeout(() => {
+        ownAnimations.delete(animation);
+        if (target) touch(target, true);
+      })));
+    }
+    return animations;
+  }
+
+  function describe({kind, role, name, before, after, element, looks}, i = 0) {
+    const selector = i < 20 && element?.isConnected ? selectorOf(element) : undefined;
+    return {kind, role, name, before, after, selector, looks};
+  }
+
+  function changesOf({start, own, foreign, steps, looks, carried}) {
+    const all = compare(start, tree).filter((change) =>
+      !foreign.has(signature(change)) && (own.has(change.place) || !foreign.has(change.place)) && !(carried && isClock(change)));
+    const lasting = all.filter((change) => !change.looks), shown = new Set(lasting.map(signature)), passed = new Set();
+    const undoes = (step) => (other) => other.place === step.place && (step.after ? other.before === step.after : other.after === step.before);
+    const passing = steps.slice(0, 200).filter((step, i) => /[\p{L}\d]/u.test(step.after || step.before) && !passed.has(step.place) &&
+      !shown.has(signature(step)) && steps.slice(i + 1).some(undoes(step)) && passed.add(step.place));
+    const counted = [...Map.groupBy(all.filter((change) => change.looks), (change) => change.looks)];
+    const summed = counted.map(([words, {length}]) => length > 1 ? `${words} (${length} times)` : words);
+    return {
+      changes: lasting.slice(0, maxChanges).map(describe), more: Math.max(0, lasting.length - maxChanges),
+      passing: passing.slice(0, maxPassing).map(describe),
+      looks: [...summed.slice(0, maxLooks), ...summed.length > maxLooks ? [`${summed.length - maxLooks} more`] : [], ...looks],
+    };
+  }
+
+  function report() {
+    const work = ask('report') ?? {};
+    const animations = [...ownAnimations].filter(([animation, {end}]) => animation.playState !== 'paused' && now() - end < 3000)
+      .map(([, {owner, end}]) => ({owner, kind: 'animation', dueMs: end - now()}));
+    const told = late;
+    late = [];
+    return {
+      call: call?.id, ...call && changesOf(call), late: told, pending: [...work.pending ?? [], ...animations.slice(0, 200)],
+      notes: work.traces?.notes, drawn: !!work.traces?.drawing,
+    };
+  }
+
+  function open(id, start) {
+    call = {id, start, own: new Set(), foreign: new Set(), steps: [], looks: new Set()};
+    ask('open', id);
+  }
+
+  // A task of our own comes after those that the page has queued.
+  const nextTask = () => new Promise((resolve) => setTimeout(resolve));
+
+  observe(document);
+  performance.addEventListener('crosscheck:news', (event) => {
+    const [name, detail] = JSON.parse(event.detail);
+    if (name === 'answer') answer = detail;
+    if (name === 'attached') touch(document.documentElement, true);
+    if (name === 'animated') trackAnimations(isOwn());
+    if (name !== 'runs' && name !== 'ran') return;
+    updateSoon();
+    running = detail;
+    if (runs.size > 2000) runs.clear();
+    if (['timer', 'interval'].includes(detail?.kind)) runs.set(detail.place, (runs.get(detail.place) ?? 0) + 1);
+  });
+  for (const type of ['pointerdown', 'keydown']) addEventListener(type, () => inputAt = now(), {capture: true, passive: true});
+  // The next document is compared with this one as the call found it.
+  addEventListener('pagehide', () => {
+    if (!call) return;
+    const start = elements.length < 5 * smallPage ? call.start : undefined;
+    sendLast(JSON.stringify({call: call.id, notes: ask('report')?.traces.notes, start}, (key, member) => key === 'element' ? undefined : member));
+  });
+
+  return {
+    // mark reports on the open call for the last time, and opens the next.
+    // One that the page has begun by itself starts from the last reading.
+    mark(id, begun) {
+      if (!begun || !tree) refresh();
+      const last = report();
+      open(id, tree);
+      return last;
+    },
+    // look reports on a call. In a document that is newer than the call, it starts from the one before, or from nothing.
+    async look(id, answered, isNew, carried) {
+      if (call?.id !== id) {
+        refresh();
+        const nothing = finish({tag: 'page', kids: tree.kids.filter((kid) => kid.role && location.protocol === 'about:')});
+        open(id, isNew ? carried ?? nothing : tree);
+        call.carried = isNew;
+      }
+      call.answered = answered;
+      const end = now() + 50;
+      do await nextTask(); while (ask('imminent') && now() < end);
+      refresh();
+      trackAnimations(isOwn());
+      return report();
+    },
+    close() {
+      refresh();
+      call = undefined;
+      ask('open', 0);
+    },
+    // peek keeps what an observer's call of a tool does from being put down to the open call.
+    peek(on) {
+      refresh();
+      peeking = on;
+      ask('open', on ? 0 : call?.id ?? 0);
+    },
+    forward: (limitMs) => ask('forward', limitMs),
+    outline(count) {
+      refresh();
+      const lines = outline(tree);
+      return {lines: lines.slice(0, count), more: Math.max(0, lines.length - count)};
+    },
+  };
+}

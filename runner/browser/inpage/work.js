@@ -1,0 +1,175 @@
+// installWork follows a document's timers, frames and messages, and knows which call each belongs to. It runs in the
+// page's own world, since no other can see them. A page can mislead it only about how long to wait.
+function installWork() {
+  const {apply, construct, getOwnPropertyDescriptor, defineProperty} = Reflect;
+  const {parse, stringify} = JSON;
+  const {CustomEvent, Error, queueMicrotask, clearTimeout, setTimeout} = globalThis;
+  const {addEventListener, dispatchEvent} = EventTarget.prototype;
+  const channel = performance;
+  const now = channel.now.bind(channel);
+  // This many timeouts in a row from one place are an interval by another name.
+  const pollRounds = 3;
+  // A timer this long cleans a cache or ends a login, and is no part of a call.
+  const housekeepingMs = 60_000;
+  // A frame or a message that has not come after this long is not coming.
+  const lostMs = 3000;
+
+  // call is the open call, or 0. running is the work whose callback, or what that has resolved, is running.
+  let call = 0, running, watched = false;
+  const pending = new Set();
+  const places = new Map();
+
+  const owner = () => running ? running.owner : call;
+  const listen = (target, type, listener) => apply(addEventListener, target, [type, listener]);
+  const tell = (...news) => watched && apply(dispatchEvent, channel, [new CustomEvent('crosscheck:news', {detail: stringify(news)})]);
+
+  // around replaces a method by a Proxy, which still looks native to the page.
+  function around(host, name, step) {
+    if (typeof host?.[name] === 'function') host[name] = new Proxy(host[name], {apply: step});
+  }
+
+  function begin(kind, delay = 0, more = {}) {
+    const work = {owner: owner(), kind, due: now() + delay, repeats: running?.repeats, place: running?.place, ...more};
+    if (work.owner && kind !== 'interval' && delay < housekeepingMs) pending.add(work);
+    return work;
+  }
+
+  // attribute.go reads a request's owner from this function's name in its stack.
+  const markers = new Map();
+  function markerOf(work) {
+    const name = `owner ${work.owner}${work.repeats ? ' again' : ''}`;
+    if (markers.size > 100) markers.clear();
+    if (!markers.has(name)) markers.set(name, {[name]: (...what) => apply(...what)}[name]);
+    return markers.get(name);
+  }
+
+  // The work stays the running one for a few microtasks, in which an awaited sleep goes on and frameworks render.
+  function leave(work, hops) {
+    if (running !== work) return;
+    if (hops) return queueMicrotask(() => leave(work, hops - 1));
+    running = undefined;
+    tell('ran');
+  }
+
+  function run(work, callback, self, args) {
+    pending.delete(work);
+    work.ran = true;
+    running = work;
+    tell('runs', {owner: work.owner, kind: work.kind, repeats: !!work.repeats, place: work.place});
+    try {
+      return markerOf(work)(callback, self, args);
+    } finally {
+      leave(work, 12);
+    }
+  }
+
+  let placeCount = 0;
+  function timer(delay, callback) {
+    const place = `${delay} ${new Error().stack}`.replace(/owner \d+( again)?/g, '');
+    const last = places.get(place);
+    // A poll sets its next timer once an answer has come, where nothing tells whose work that is.
+    const polls = !running && last?.ran && !last.owner && last.rounds > 0;
+    const whose = polls ? 0 : owner();
+    const rounds = last?.owner === whose ? last.rounds + (last.ran ? 1 : 0) : 0;
+    const work = begin('timer', delay, {
+      owner: whose, rounds, place: last?.place ?? ++placeCount, repeats: running?.repeats || rounds >= pollRounds,
+      // A timer that looks at the clock sets itself again when it is run early.
+      wasEarly: running?.early && running.callback === callback,
+    });
+    if (places.size > 500) places.clear();
+    places.set(place, work);
+    return work;
+  }
+
+  // follow wraps a function that takes a callback and returns an id, and the functions that cancel that id.
+  function follow(names, cancels, start) {
+    const byID = new Map();
+    for (const name of names) around(globalThis, name, (original, self, [callback, ...rest]) => {
+      if (typeof callback !== 'function') return apply(original, self, [callback, ...rest]);
+      const work = Object.assign(start(name, Math.max(0, Number(rest[0]) || 0), callback), {callback, args: rest.slice(1)});
+      work.fire = function (...args) {
+        if (work.kind !== 'interval') byID.delete(work.id);
+        return run(work, callback, this, args);
+      };
+      byID.set(work.id = apply(original, self, [work.fire, ...rest]), work);
+      return work.id;
+    });
+    for (const name of cancels) around(globalThis, name, (original, self, args) => {
+      pending.delete(byID.get(Number(args[0])));
+      byID.delete(Number(args[0]));
+      return apply(original, self, args);
+    });
+  }
+  follow(['setTimeout', 'setInterval'], ['clearTimeout', 'clearInterval'], (name, delay, callback) =>
+    name === 'setTimeout' ? timer(delay, callback) : begin('interval', delay, {repeats: true, place: ++placeCount}));
+  follow(['requestAnimationFrame'], ['cancelAnimationFrame'], () => begin('frame'));
+  follow(['requestIdleCallback'], ['cancelIdleCallback'], () => begin('frame'));
+
+  around(globalThis.Scheduler?.prototype, 'postTask', (original, self, [callback, ...rest]) => {
+    if (typeof callback !== 'function') return apply(original, self, [callback, ...rest]);
+    const work = begin('task', Number(rest[0]?.delay) || 0);
+    return apply(original, self, [() => run(work, callback, undefined, []), ...rest]);
+  });
+
+  // React renders in a message that it sends to itself.
+  const peers = new WeakMap(), handlers = new WeakMap(), queues = new WeakMap();
+  globalThis.MessageChannel = new Proxy(MessageChannel, {
+    construct(...what) {
+      const made = construct(...what);
+      peers.set(made.port1, made.port2).set(made.port2, made.port1);
+      return made;
+    },
+  });
+  const onmessage = getOwnPropertyDescriptor(MessagePort.prototype, 'onmessage');
+  defineProperty(MessagePort.prototype, 'onmessage', {
+    ...onmessage,
+    get() { return handlers.get(this) ?? apply(onmessage.get, this, []); },
+    set(handler) {
+      handlers.delete(this);
+      if (typeof handler !== 'function' || !peers.has(this)) return apply(onmessage.set, this, [handler]);
+      handlers.set(this, handler);
+      apply(onmessage.set, this, [(event) => {
+        const work = queues.get(this)?.shift();
+        return work ? run(work, handler, this, [event]) : apply(handler, this, [event]);
+      }]);
+    },
+  });
+  around(MessagePort.prototype, 'postMessage', (original, port, args) => {
+    apply(original, port, args);
+    const peer = peers.get(port);
+    if (!handlers.has(peer)) return;
+    if (!queues.has(peer)) queues.set(peer, []);
+    queues.get(peer).push(begin('task'));
+  });
+
+  const traces = installTraces({around, begin, listen, tell, owner, now, end: (work) => pending.delete(work), running: () => running});
+
+  const questions = {
+    open(id) {
+      watched = true;
+      call = id;
+    },
+    report() {
+      for (const work of pending) if (work.kind !== 'timer' && now() - work.due > (work.lostMs ?? lostMs)) pending.delete(work);
+      const soonest = new Map();
+      for (const {owner, kind, repeats, due} of pending) {
+        const key = `${owner} ${kind} ${!!repeats}`;
+        if (!(soonest.get(key)?.dueMs < due - now())) soonest.set(key, {owner, kind, repeats: !!repeats, dueMs: due - now()});
+      }
+      return {pending: [...soonest.values()], traces: traces.take()};
+    },
+    // imminent is the work that runs as soon as the page is idle.
+    imminent: () => [...pending].some((work) => ['task', 'timer'].includes(work.kind) && !work.repeats && work.due - now() < 5),
+    forward(limitMs) {
+      const [work] = [...pending].filter((w) => w.kind === 'timer' && !w.repeats && w.due - now() < limitMs).sort((a, b) => a.due - b.due);
+      if (!work || work.wasEarly) return false;
+      clearTimeout(work.id);
+      Object.assign(work, {early: true, due: now(), id: setTimeout(work.fire, 0, ...work.args)});
+      return true;
+    },
+  };
+  listen(channel, 'crosscheck:question', (event) => {
+    const [name, ...args] = parse(event.detail);
+    tell('answer', questions[name](...args));
+  });
+}
