@@ -27,7 +27,7 @@ func (c Controls) Propose(ctx context.Context, session string) (recording.Draft,
 	return Record(ctx, live)
 }
 
-// Record drafts a scenario from a session's calls so far. It reads the observers that it proposes, and writes nothing.
+// Record drafts a scenario from a session's calls so far. It reads the observers that it proposes, and calls only read-only tools.
 func Record(ctx context.Context, live *engine.Session) (draft recording.Draft, err error) {
 	err = live.Transcript(ctx, func(run judge.Run, now witness.Observation) error {
 		if !slices.ContainsFunc(run.Calls, func(call judge.Call) bool { return call.Before != nil }) {
@@ -42,11 +42,7 @@ func Record(ctx context.Context, live *engine.Session) (draft recording.Draft, e
 			live.Note(witness.Warning, "observers are proposed from the calls alone: "+problem.Sentence(err))
 		}
 		recorded.Sources = append(recorded.Sources, recorded.Candidates(used.Requests, used.LocalKeys, used.SessionKeys)...)
-		var readers sync.WaitGroup
-		for i := range recorded.Sources {
-			readers.Go(func() { readSource(ctx, live, &recorded.Sources[i], !recorded.LogsIn) })
-		}
-		readers.Wait()
+		readSources(ctx, live, recorded)
 		draft = recording.Propose(recorded)
 		return ctx.Err()
 	})
@@ -61,14 +57,12 @@ func sessionOf(live *engine.Session, run judge.Run, now witness.Observation) (re
 	}
 	resets := slices.ContainsFunc(slices.Concat(scenario.Setup, scenario.Teardown), func(step scenarios.Step) bool { return step.Act == scenarios.Command })
 	recorded := recording.Session{Document: scenario.Document, Run: run, Origin: address.Scheme + "://" + address.Host,
-		Fresh: scenario.Site.URL == "" || resets, LogsIn: len(scenario.Setup) > 0, Masker: live.Engine().Masker(), Schemas: map[string]value.Value{}}
+		Fresh: scenario.Site.URL == "" && !writesElsewhere(run, address), Resets: resets, LogsIn: len(scenario.Setup) > 0,
+		Masker: live.Engine().Masker(), Tools: live.Tools(witness.Operator)}
 	for _, call := range run.Calls {
 		if call.Before != nil && (recorded.Name == "" || !call.ReadOnly) {
 			recorded.Name = call.Tool
 		}
-	}
-	for _, tool := range live.Tools(witness.Operator) {
-		recorded.Schemas[tool.Name] = tool.Schema
 	}
 	for _, o := range scenario.Observe {
 		recorded.Sources = append(recorded.Sources, recording.Source{Name: o.Name, Own: true, Now: now.Reading(o.Name), Again: now.Reading(o.Name),
@@ -77,11 +71,59 @@ func sessionOf(live *engine.Session, run judge.Run, now witness.Observation) (re
 	return recorded, nil
 }
 
+// writesElsewhere reports whether a call wrote to another server than the site's, which a new copy of the site shares.
+func writesElsewhere(run judge.Run, site *url.URL) bool {
+	return slices.ContainsFunc(run.Calls, func(call judge.Call) bool {
+		return slices.ContainsFunc(call.Effects.Requests, func(sent witness.Request) bool {
+			address, err := url.Parse(sent.URL)
+			return err == nil && sent.IsToolWrite() && address.Host != site.Host
+		})
+	})
+}
+
+// readSources reads the tools last and one at a time, and drops one that changes what the page shows.
+func readSources(ctx context.Context, live *engine.Session, recorded recording.Session) {
+	var tools []*recording.Source
+	var readers sync.WaitGroup
+	for i := range recorded.Sources {
+		if source := &recorded.Sources[i]; !source.Own && observerOf(*source).Kind == scenarios.ObserveTool {
+			tools = append(tools, source)
+		} else {
+			readers.Go(func() { readSource(ctx, live, source, !recorded.LogsIn) })
+		}
+	}
+	readers.Wait()
+	shown := func() (state []value.Value) {
+		address, _, _ := live.Page().Page(ctx) // a page that is gone has no tool to read either
+		for _, source := range recorded.Sources {
+			o := observerOf(source)
+			if !source.Own && o.Kind != scenarios.ObserveHTTP && o.Kind != scenarios.ObserveTool && value.Equal(source.Now.Value, source.Again.Value) {
+				state = append(state, live.Observers().ReadOne(ctx, o).Value)
+			}
+		}
+		return append(state, value.Text(address))
+	}
+	for _, tool := range tools {
+		before := shown()
+		if readSource(ctx, live, tool, false); !slices.EqualFunc(before, shown(), value.Equal) {
+			tool.Now.Unavailable = "it changes the page"
+		}
+	}
+}
+
+// observerOf is the observer that a proposed source declares.
+func observerOf(source recording.Source) (o scenarios.Observer) {
+	if declared := source.Declaration.Members(); len(declared) > 0 {
+		o.Kind, o.Target = scenarios.ObserverKind(declared[0].Key), declared[0].Value.Str()
+	}
+	o.Name, o.Attr = source.Name, source.Declaration.Get("attr").Str()
+	return o
+}
+
 // readSource reads a proposed observer twice, and an http observer as a stranger too.
 func readSource(ctx context.Context, live *engine.Session, source *recording.Source, asStranger bool) {
 	if !source.Own {
-		declared := source.Declaration.Members()[0]
-		o := scenarios.Observer{Name: source.Name, Kind: scenarios.ObserverKind(declared.Key), Target: declared.Value.Str()}
+		o := observerOf(*source)
 		if source.Now = live.Observers().ReadOne(ctx, o); source.Now.Unavailable != "" || source.Now.Opaque {
 			return
 		}

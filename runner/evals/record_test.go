@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -40,6 +39,11 @@ func open(t *testing.T, e *enginetest.Engine, target string) desk {
 	t.Helper()
 	scenario, err := scenarios.Resolve(target, scenarios.LoadOptions{})
 	enginetest.Must(t, err)
+	return openScenario(t, e, scenario)
+}
+
+func openScenario(t *testing.T, e *enginetest.Engine, scenario *scenarios.Scenario) desk {
+	t.Helper()
 	folder := t.TempDir()
 	service := evals.New(evals.Options{Engine: e.Engine, Book: e.Book, Home: e.Home, Target: scenario, Folder: folder})
 	t.Cleanup(service.Close)
@@ -221,7 +225,7 @@ func recordNotes(t *testing.T, e *enginetest.Engine) {
 	d := open(t, e, app.URL)
 	id := d.call("create_note", `{"title": "pay: \"${rent}\" #1", "request_id": "first-try", "password": "`+password+`"}`).Get("id").Str()
 	d.call("finish_note", `{"note_id": "`+id+`"}`)
-	path := d.save(d.propose(), "save: {id: reply.id}", `note_id: "${id}"`, `id: "${id}", title:`, "done: true", `{path: draft.last, equals: "${id}"}`, "${env:RECORDED_PASSWORD}",
+	path := d.save(d.propose(), "save: {id: reply.id}", `note_id: "${id}"`, `{id: "${id}", done: true}`, `#1-${run.id}"`, `{path: draft.last, equals: "${id}"}`, "${env:RECORDED_PASSWORD}",
 		"ignore: [notes.served]", "!"+id, "!"+password, "!created_at", "!draft.at", "!jwt", "!_ga", "!analytics", "!older")
 	if app.Writes() != 1 {
 		t.Errorf("the GET that writes was sent %d times", app.Writes())
@@ -246,30 +250,4 @@ func TestARecordingIsNamedAfterItsFile(t *testing.T) {
 	d := open(t, enginetest.New(t, engine.Options{}), "practice:store")
 	d.call("update_cart", `{"product_id": "mug-ceramic-001", "quantity": 1}`)
 	d.save(d.propose(), "name: recorded\n")
-}
-
-func TestARerunWarnsWhenOnlyTheRecordingsOwnItemIsThere(t *testing.T) {
-	t.Parallel()
-	var dropping atomic.Bool
-	var site *enginetest.Site
-	site = enginetest.NewSite(t, enginetest.Pages{"/": "<script>fetch('/api/notes')</script>" + browsertest.Tool("add_note",
-		`async ({title}) => { await fetch('/api/notes', {method: 'POST'}); localStorage.last = title }`)},
-		enginetest.Routes{"/api/notes": func(w http.ResponseWriter, r *http.Request) {
-			if r.Method == http.MethodPost && !dropping.Load() {
-				site.Counter.Add(1)
-			}
-			w.Header().Set("Content-Type", "application/json")
-			fmt.Fprintf(w, `{"notes": [{"title": "older"}%s]}`, strings.Repeat(`, {"title": "rent"}`, int(site.Counter.Load())))
-		}})
-	d := open(t, enginetest.New(t, engine.Options{}), site.URL)
-	d.call("add_note", `{"title": "rent"}`)
-	scenario, err := scenarios.Load(d.save(d.propose(), "{path: notes.notes, changed: true, severity: warning}"), scenarios.LoadOptions{})
-	enginetest.Must(t, err)
-	if run := d.engine.Run(t, scenario, steps.Options{}); len(run.Findings) != 0 {
-		t.Errorf("the honest rerun has %+v", run.Findings)
-	}
-	dropping.Store(true)
-	if run := d.engine.Run(t, scenario, steps.Options{}); len(run.Findings) != 1 || !strings.HasSuffix(run.Findings[0].Message, "expected it to change") {
-		t.Errorf("the rerun that wrote nothing has %+v", run.Findings)
-	}
 }

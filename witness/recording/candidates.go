@@ -10,11 +10,14 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
+	"crosscheck/witness/preflight"
 	"crosscheck/witness/value"
 )
 
-// MostCandidates is how many observers of one kind are proposed.
+// MostCandidates is how many URLs, and keys of each storage, are proposed.
 const MostCandidates = 12
+
+const mostParts, mostTools = 60, 4
 
 var (
 	noise = wordSet(`analytics telemetry metrics tracking track beacon collect pixel sentry datadog dd amplitude amp mixpanel mp segment ajs
@@ -23,7 +26,10 @@ var (
 	// A GET that is named for an action may well be one, so it is never sent again.
 	actions = wordSet(`add create new delete remove update set save clear reset cancel apply submit send confirm toggle increment
 		logout login signout signin subscribe unsubscribe vote like buy pay checkout refresh redeem`)
-	reserved = wordSet(`page reply run fork today env true false null`)
+	// A read-only tool that is named for one of these moves the view, which the other observers would see.
+	viewVerbs = wordSet(`show open navigate go search find filter browse scroll focus highlight select`)
+	readVerbs = wordSet(`get list read view fetch current`)
+	reserved  = wordSet(`page reply run fork today env true false null`)
 
 	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 )
@@ -42,28 +48,65 @@ func hasWord(name string, sets ...[]string) bool {
 	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(all, word) })
 }
 
-// Candidates proposes observers, yet unread, from the URLs that the page fetched and the keys that it stores.
+// Candidates proposes observers, yet unread: the URLs that the page fetched, the keys that it stores, the parts of it
+// that the calls changed, and last its read-only tools.
 func (s Session) Candidates(fetched, localKeys, sessionKeys []string) []Source {
-	all := slices.Clone(s.Sources)
-	for _, group := range []struct {
-		kind    string
-		targets []string
-	}{{"http", s.reads(fetched)}, {"storage", s.keys("localStorage", localKeys)}, {"session_storage", s.keys("sessionStorage", sessionKeys)}} {
-		limit := len(all) + MostCandidates
-		for _, target := range group.targets {
-			known := slices.ContainsFunc(all, func(o Source) bool {
-				return strings.TrimPrefix(o.Declaration.Get(group.kind).Str(), s.Origin) == target
-			})
-			if known || len(all) == limit || hasWord(target, noise, secrets) || s.Masker.Text(target) != target || strings.Contains(target, "${") || holdsRandom(target) {
-				continue
-			}
-			name := unusedName(nameFor(group.kind, target), func(name string) bool {
-				return slices.ContainsFunc(all, func(o Source) bool { return o.Name == name })
-			})
-			all = append(all, Source{Name: name, Declaration: value.ObjectOf(value.Field(group.kind, value.Text(target)))})
+	var parts []Source
+	for _, call := range s.Calls {
+		for _, p := range partsOf(call) {
+			parts = append(parts, Source{Name: p.name(), Declaration: p.declaration})
 		}
 	}
+	all := s.extend(slices.Clone(s.Sources), MostCandidates, declare("http", s.reads(fetched)))
+	all = s.extend(all, MostCandidates, declare("storage", s.keys(witness.LocalStorage, localKeys)))
+	all = s.extend(all, MostCandidates, declare("session_storage", s.keys(witness.SessionStorage, sessionKeys)))
+	all = s.extend(all, mostParts, parts)
+	all = s.extend(all, mostTools, declare("tool", s.stateTools()))
 	return all[len(s.Sources):]
+}
+
+func declare(kind string, targets []string) (sources []Source) {
+	for _, target := range targets {
+		if !hasWord(target, noise, secrets) {
+			sources = append(sources, Source{Name: nameFor(kind, target), Declaration: value.ObjectOf(value.Field(kind, value.Text(target)))})
+		}
+	}
+	return sources
+}
+
+// extend adds up to a number of candidates, each once and under a name of its own.
+func (s Session) extend(all []Source, most int, candidates []Source) []Source {
+	limit := len(all) + most
+	for _, c := range candidates {
+		declared := c.Declaration.Members()[0]
+		target := declared.Value.Str()
+		known := slices.ContainsFunc(all, func(o Source) bool {
+			return strings.TrimPrefix(o.Declaration.Get(declared.Key).Str(), s.Origin) == target && value.Equal(o.Declaration.Get("attr"), c.Declaration.Get("attr"))
+		})
+		if known || len(all) == limit || s.Masker.Text(target) != target || s.Masker.Text(c.Name) != c.Name || strings.Contains(target, "${") || holdsRandom(target) {
+			continue
+		}
+		c.Name = unusedName(c.Name, func(name string) bool {
+			return slices.ContainsFunc(all, func(o Source) bool { return o.Name == name })
+		})
+		all = append(all, c)
+	}
+	return all
+}
+
+// stateTools lists the read-only tools that need no argument or approval, and were there for every call.
+func (s Session) stateTools() (names []string) {
+	for _, tool := range s.Tools {
+		if !tool.Hints.ReadOnly || tool.Access != witness.AccessAllow {
+			continue
+		}
+		schema, _ := preflight.Compile(tool.Schema) // a broken schema refuses nothing
+		cameLater := slices.ContainsFunc(s.Calls, func(call judge.Call) bool { return slices.Contains(call.Effects.ToolsAdded, tool.Name) })
+		if !cameLater && schema.Check(value.ObjectOf()) == nil && !hasWord(tool.Name, actions, viewVerbs) {
+			names = append(names, tool.Name)
+		}
+	}
+	return names
 }
 
 // reads lists the site's own URLs that were fetched with GET, relative to its origin.
@@ -92,7 +135,8 @@ func (s Session) reads(fetched []string) (targets []string) {
 
 // writesByGet reports whether a call that may have written has nothing but a GET to have done it with.
 func writesByGet(call judge.Call) bool {
-	return !call.ReadOnly && len(call.Effects.Storage) == 0 && !slices.ContainsFunc(call.Effects.Requests, witness.Request.Writes)
+	stored := call.Effects.StorageIn(witness.LocalStorage, witness.SessionStorage) // the answer to a GET may set a cookie
+	return !call.ReadOnly && len(stored) == 0 && !slices.ContainsFunc(call.Effects.Requests, witness.Request.Writes)
 }
 
 func withoutCacheBuster(address *url.URL) string {
@@ -125,6 +169,9 @@ func nameFor(kind, target string) string {
 		if target = ""; len(segments) > 0 {
 			target = segments[len(segments)-1]
 		}
+	}
+	if all := words(target); kind == "tool" && len(all) > 1 && slices.Contains(readVerbs, all[0]) {
+		target = strings.Join(all[1:], "_")
 	}
 	return identifier(target)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/cockroachdb/apd/v3"
 
-	"crosscheck/witness"
 	"crosscheck/witness/check"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
@@ -25,33 +24,15 @@ type scope struct {
 
 func (s scope) item(on bool) Item { return Item{On: on, Observer: s.Name, Step: s.step} }
 
-// startsAsNew reports whether a rerun finds a source as this run did. What visitors share keeps what this run wrote.
-func (r *recorder) startsAsNew(name string) bool {
-	i := slices.IndexFunc(r.Sources, func(s Source) bool { return s.Name == name })
-	if i < 0 {
-		return false
-	}
-	source := r.Sources[i]
-	switch {
-	case r.Fresh || source.storagePath() != "":
-		return true
-	case r.LogsIn || !source.Declaration.Get("command").IsZero():
-		return false
-	case source.Declaration.Get("http").IsZero():
-		// The page shows what the backend has.
-		return !slices.ContainsFunc(r.Sources, r.isSharedAndWritten)
-	default:
-		return !source.Stranger.IsZero() && (!r.sameForStranger(source) || source.Own && value.Equal(r.Start.Reading(name).Value, source.Stranger))
-	}
+// changing is a check that also needs its path to have changed, so that what was there before cannot meet it.
+func (s scope) changing() Item {
+	item := s.item(true)
+	item.Body = value.ObjectOf(value.Field(string(check.Changed), value.Boolean(true)))
+	return item
 }
 
-func (r *recorder) isSharedAndWritten(s Source) bool {
-	return !s.Declaration.Get("http").IsZero() && !r.startsAsNew(s.Name) && (!s.Own || !value.Equal(r.Start.Reading(s.Name).Value, s.Now.Value))
-}
-
-func (r *recorder) sameForStranger(s Source) bool {
-	return !slices.ContainsFunc(value.Diff(s.Name, r.repeatable("", s.Now.Value), r.repeatable("", s.Stranger)), func(c value.Change) bool { return !s.moves(c.Path) })
-}
+// given is a check on the starting state.
+func (s scope) given() Item { return Item{On: true, Observer: s.Name, Step: AtStart} }
 
 func (s Source) moves(path string) bool {
 	parsed, err := value.ParsePath(path)
@@ -72,6 +53,7 @@ func (r *recorder) addChecks(in scope, path, key string, before, after value.Val
 	switch after.Kind() {
 	case value.Absent:
 		r.add(in.item(true), path, check.Absent, value.Boolean(true), "")
+		r.guard(in, path, before, after)
 	case value.Object:
 		for _, member := range after.Members() {
 			r.addChecks(in, value.KeyPath(path, member.Key), member.Key, before.Get(member.Key), member.Value)
@@ -93,42 +75,44 @@ func (r *recorder) checkList(in scope, path, key string, before, after value.Val
 		return
 	}
 	asNew, ours := r.startsAsNew(in.Name), false
-	for _, item := range after.Items() {
-		wanted := flat(r.repeatable(key, item))
-		isOld := slices.ContainsFunc(before.Items(), func(old value.Value) bool { return value.Equal(old, item) })
-		if isOld || wanted.IsZero() || in.step == 0 && before.IsZero() && !r.showsTrace(in.Source, key, item) {
+	for now, was := range value.MatchRows(before.Items(), after.Items()) {
+		row, old := after.Items()[now], value.Value{}
+		if was != value.NoRow {
+			old = before.Items()[was]
+		}
+		wanted := flat(r.repeatable(key, row))
+		if value.Equal(old, row) || wanted.IsZero() || in.step == 0 && before.IsZero() && !r.showsTrace(in.Source, key, row) {
 			continue
 		}
 		ours = true
-		r.add(in.item(true), path, check.Contains, wanted, "")
-		if !asNew && len(vars.Names(wanted.String())) == 0 {
-			// A rerun finds this run's item. Only a warning, as an honest tool may add nothing the second time.
-			r.add(in.item(true), path, check.Changed, value.Boolean(true), "warns if only an earlier run's item is there")
+		id := value.ObjectOf(value.Field("id", old.Get("id")))
+		if _, made := r.reference("id", id.Get("id")); !asNew && !made && isScalar(id.Get("id")) && !holdsRandom(id.String()) && !r.holdsVariable(old.String()) {
+			// A rerun edits this very row again.
+			r.addChecks(in, rowsLike(path, id), key, old, row)
+		} else {
+			r.checkNewRow(in, path, key, row, wanted)
 		}
 	}
 	for _, gone := range r.removed(in, before, after) {
 		ours = true
-		r.add(in.item(true), value.KeyPath(path+"[?@", gone.key)+" == "+gone.written+"]", check.Absent, value.Boolean(true), "")
+		r.add(in.item(true), value.KeyPath(path+"[?@", gone.key)+" == "+gone.inFilter()+"]", check.Absent, value.Boolean(true), "")
 	}
-	if asNew && (ours || in.step > 0 || !before.IsZero()) {
+	if asNew && (ours || r.isKnownStart(in, before)) {
 		r.add(in.item(true), path, check.Count, value.Int(after.Len()), "")
 	}
+}
+
+// isKnownStart reports whether a value is known to be the calls' doing: by an earlier reading, or as a tool's word on what they wrote.
+func (r *recorder) isKnownStart(in scope, before value.Value) bool {
+	return in.step > 0 || !before.IsZero() || in.is("tool") && r.wasWritten(in.Source)
 }
 
 // showsTrace reports whether a list's item is the calls' doing, where no earlier reading can tell.
 func (r *recorder) showsTrace(source Source, key string, item value.Value) bool {
 	return slices.ContainsFunc(leaves("", key, item), func(l leaf) bool {
 		_, known := r.reference(l.key, l.Value)
-		return known || l.Str() != "" && r.wasAsked(l.key, l.Value) && !r.hasForeignID(item) && r.wasWritten(source)
-	})
-}
-
-// wasWritten reports whether a writing call went to a source's address or is named after it. A catalog only names what was asked for.
-func (r *recorder) wasWritten(source Source) bool {
-	path, _, _ := strings.Cut(source.Declaration.Get("http").Str(), "?")
-	return !r.sameForStranger(source) && !source.Stranger.IsZero() || slices.ContainsFunc(r.steps, func(call numbered) bool {
-		return !call.ReadOnly && strings.Contains(identifier(call.Tool), strings.TrimSuffix(source.Name, "s")) ||
-			slices.ContainsFunc(call.Effects.Requests, func(sent witness.Request) bool { return sent.Writes() && strings.HasPrefix(sent.URL, r.Origin+path) })
+		asked := (l.Str() != "" || endsWith(l.key, idWords)) && r.wasAsked(l.key, l.Value)
+		return known || asked && !r.hasForeignID(item) && (r.wasWritten(source) || source.is("tool") && !r.pageShared)
 	})
 }
 
@@ -150,7 +134,7 @@ func (r *recorder) removed(in scope, before, after value.Value) (gone []variable
 		had := has(before, v) || in.step == 0 && holds(r.asked, v.Value) && slices.ContainsFunc(r.variables, func(sibling variable) bool {
 			return sibling.tool == v.tool && sibling.path == v.path && has(after, sibling)
 		})
-		if v.name != "" && had && !has(after, v) {
+		if (v.name != "" || v.text && !v.undeclared) && had && !has(after, v) {
 			gone = append(gone, v)
 		}
 	}
@@ -188,13 +172,25 @@ func (r *recorder) checkScalar(in scope, path, key string, before, after value.V
 	case !agrees:
 		return
 	}
-	known := in.step > 0 || !before.IsZero()
+	known, asked := r.isKnownStart(in, before), r.wasAsked(key, after)
+	// With no earlier reading, a setting that no call touched may equal an argument by chance.
+	set := asked && (known || r.wasWritten(in.Source) || slices.ContainsFunc(r.steps, func(call numbered) bool {
+		return reachesBackend(call.Call) && value.Equal(call.Arguments.Get(key), after)
+	}))
 	switch asNew := r.startsAsNew(in.Name); {
 	case value.Equal(before, after):
-	case r.wasAsked(key, after) || !value.Equal(wanted, after) || asNew && (known || agrees):
+	case len(vars.Names(wanted.Str())) > 0:
 		r.add(in.item(true), path, check.Equals, wanted, "")
+	case set || asNew && (known || agrees || asked):
+		r.add(in.item(true), path, check.Equals, wanted, "")
+		r.guard(in, path, before, after)
 	case in.step > 0 && before.Kind() == value.Number && after.Kind() == value.Number:
 		r.add(in.item(true), path, check.ChangedBy, difference(before, after), "")
+	case in.step > 0 && before.Kind() == value.Bool && !asNew && hasWord(r.steps[len(r.steps)-1].Tool, []string{"toggle"}):
+		r.add(in.item(true), path, check.Changed, value.Boolean(true), "")
+	case in.step > 0 && before.Kind() == value.Bool:
+		r.add(in.item(true), path, check.Equals, wanted, "")
+		r.guard(in, path, before, after)
 	default:
 		r.add(in.item(false), path, check.Equals, wanted, "a rerun may start from other state")
 	}

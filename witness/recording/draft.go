@@ -13,7 +13,10 @@ const (
 	Check    Kind = "check"
 )
 
-// Draft is a proposed scenario: observers, then each step with its checks, then the final checks.
+// AtStart is the Step of a check on the starting state.
+const AtStart = -1
+
+// Draft is a proposed scenario: observers, checks on the starting state, then each step with its checks, then the final checks.
 type Draft struct {
 	Name  string
 	Items []Item
@@ -29,7 +32,7 @@ type Item struct {
 	On    bool
 	// Observer names the observer that the item is, or that a check reads.
 	Observer string
-	// Step numbers, from 1, the step that the item is or belongs to. It is 0 for observers and final checks.
+	// Step numbers, from 1, the step that the item is or belongs to. It is 0 for observers and final checks, or AtStart.
 	Step int
 	// Body is the item as the file has it.
 	Body value.Value

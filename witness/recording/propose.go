@@ -21,6 +21,11 @@ type recorder struct {
 	steps []numbered
 	// broken says that a call has not done what it said, so that no later state is what should be.
 	broken bool
+	// pageShared says that the page shows state which outlasts the run.
+	pageShared bool
+	// restores are the added steps, by the step that each goes before. counters are the page's sources that are read as numbers.
+	restores map[int]*Item
+	counters map[string]bool
 }
 
 type numbered struct {
@@ -28,12 +33,13 @@ type numbered struct {
 	step int
 }
 
-// Propose turns a session's calls and readings into a draft. Every value in a check was observed.
+// Propose turns a session's calls and readings into a draft.
 func Propose(session Session) Draft {
-	r := &recorder{Session: session, secrets: map[string]value.Value{}}
+	r := &recorder{Session: session, secrets: map[string]value.Value{}, restores: map[int]*Item{}, counters: map[string]bool{}}
 	r.Sources = slices.DeleteFunc(slices.Clone(r.Sources), func(s Source) bool {
 		return !s.Own && (s.Now.Unavailable != "" || s.Now.Opaque || r.isSecret(s.Name, s.Now.Value) && isScalar(s.Now.Value))
 	})
+	r.pageShared = r.pageIsShared()
 	calls := slices.DeleteFunc(slices.Clone(r.Calls), func(c judge.Call) bool {
 		return c.Status == witness.StatusRejected || c.Status == witness.StatusDenied
 	})
@@ -47,23 +53,43 @@ func Propose(session Session) Draft {
 			}
 		}
 		r.addStep(i+1, call, later)
-	}
-	for _, source := range r.Sources {
-		if !source.Own && source.storagePath() == "" && !r.broken && len(r.steps) > 0 {
-			r.addChecks(scope{Source: source}, source.Name, source.Name, value.Value{}, source.Now.Value)
+		if r.isChecked(i+1) && (!call.ReadOnly || !r.pageShared) {
+			changedSince := slices.ContainsFunc(calls[i+1:], func(c judge.Call) bool { return len(c.Effects.Page) > 0 })
+			r.checkPage(numbered{call, i + 1}, !changedSince)
 		}
 	}
-	// A check that is found last may belong to an earlier step.
-	slices.SortStableFunc(r.items, func(a, b Item) int { return order(a, len(calls)) - order(b, len(calls)) })
+	for _, source := range r.Sources {
+		if !source.Own && source.storagePath() == "" && !source.onPage() && !r.broken && len(r.steps) > 0 {
+			r.addChecks(scope{Source: source}, source.Name, source.Name, value.Value{}, source.Now.Value)
+			r.checkMoved(source)
+		}
+	}
+	r.preferStoredState()
 	r.addSaves()
+	for _, step := range r.restores {
+		r.items = slices.Insert(r.items, 0, *step)
+	}
+	// A check that is found last may belong to an earlier step.
+	slices.SortStableFunc(r.items, func(a, b Item) int { return r.order(a) - r.order(b) })
 	return Draft{Name: session.Name, Items: append(r.observers(), r.items...), Inherited: session.Document}
 }
 
-func order(item Item, steps int) int {
-	if item.Step == 0 {
-		return steps + 1
+// order puts an added step, whose number follows those of the calls, before the step that it serves.
+func (r *recorder) order(item Item) int {
+	switch calls := len(r.Calls); {
+	case item.Step == 0:
+		return 2*calls + 1
+	case item.Step > calls:
+		return 2*(item.Step-calls) - 1
+	default:
+		return 2 * item.Step
 	}
-	return item.Step
+}
+
+// isChecked reports whether what was seen after the latest step is what should be.
+func (r *recorder) isChecked(step int) bool {
+	last := len(r.steps) - 1
+	return !r.broken && last >= 0 && r.steps[last].step == step && r.steps[last].Status == witness.StatusOK
 }
 
 func (r *recorder) addStep(step int, call judge.Call, later witness.Observation) {
@@ -99,7 +125,7 @@ func (r *recorder) addStep(step int, call judge.Call, later witness.Observation)
 	if lied {
 		r.keepBreached(step, call)
 	}
-	if !r.broken && !call.ReadOnly && call.Status == witness.StatusOK {
+	if r.isChecked(step) && !call.ReadOnly {
 		for _, source := range r.Sources {
 			r.checkStep(scope{source, step}, call, later)
 		}
@@ -132,6 +158,9 @@ func (r *recorder) checkStep(in scope, call judge.Call, later witness.Observatio
 		}
 		return
 	}
+	if in.storagePath() == "" {
+		return
+	}
 	for _, change := range call.Effects.Storage {
 		rest, within := strings.CutPrefix(change.Path, in.storagePath())
 		path, err := value.ParsePath(in.Name + rest)
@@ -143,9 +172,10 @@ func (r *recorder) checkStep(in scope, call judge.Call, later witness.Observatio
 
 func (r *recorder) add(item Item, path string, operator check.Operator, operand value.Value, note string) {
 	item.Kind, item.Label = Check, path+" "+string(operator)+" "+flow(operand)
+	also := item.Body.Members()
 	item.Body = value.ObjectOf(value.Field("path", value.Text(path)), value.Field(string(operator), operand))
-	if operator == check.Changed {
-		item.Body = item.Body.With("severity", value.Text(string(witness.Warning)))
+	for _, m := range also {
+		item.Body, item.Label = item.Body.With(m.Key, m.Value), item.Label+", "+m.Key
 	}
 	if note != "" {
 		item.Label += " (" + note + ")"
@@ -159,8 +189,24 @@ func (r *recorder) add(item Item, path string, operator check.Operator, operand 
 			}
 		}
 	}
-	if alike < mostChecks {
+	if alike < mostChecks || item.Step == AtStart {
 		r.items = append(r.items, item)
+	}
+}
+
+// preferStoredState unticks the checks on a tool's own word where stored state is checked, as they would lower the run's grade.
+func (r *recorder) preferStoredState() {
+	reads := func(item Item, fits func(Source) bool) bool {
+		return item.On && slices.ContainsFunc(r.Sources, func(s Source) bool { return s.Name == item.Observer && fits(s) })
+	}
+	isStored := func(s Source) bool { return !s.is("tool") && !s.onPage() }
+	if !slices.ContainsFunc(r.items, func(item Item) bool { return reads(item, isStored) }) {
+		return
+	}
+	for i, item := range r.items {
+		if reads(item, func(s Source) bool { return s.is("tool") && !s.Own }) {
+			r.items[i].On = false
+		}
 	}
 }
 
@@ -178,6 +224,10 @@ func (r *recorder) addSaves() {
 func (r *recorder) observers() (items []Item) {
 	for _, source := range r.Sources {
 		checked := slices.ContainsFunc(r.items, func(item Item) bool { return item.On && item.Observer == source.Name })
+		offered := slices.ContainsFunc(r.items, func(item Item) bool { return item.Observer == source.Name })
+		if source.onPage() && !source.Own && !offered {
+			continue
+		}
 		item := Item{Kind: Observer, Observer: source.Name, On: source.Own || checked, Body: source.Declaration}
 		var moving []value.Value
 		for _, path := range source.moving() {
@@ -185,6 +235,10 @@ func (r *recorder) observers() (items []Item) {
 		}
 		switch {
 		case source.Own:
+		case r.counters[source.Name]:
+			item.Body = item.Body.With("as", value.Text("number"))
+		case source.is("dom") && slices.ContainsFunc(r.items, func(c Item) bool { return c.Step == AtStart && c.Observer == source.Name }):
+			item.Body = item.Body.With("default", value.Text("")) // it may not be on the first page
 		case slices.Contains(source.moving(), source.Name):
 			item.Body = item.Body.With("volatile", value.Boolean(true))
 		case len(moving) > 0:

@@ -4,6 +4,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/mask"
+	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
 
@@ -14,13 +15,23 @@ type Session struct {
 	Document value.Value
 	judge.Run
 	Sources []Source
-	// Schemas are the tools' input schemas, by name.
-	Schemas map[string]value.Value
+	// Tools are those that the page has now.
+	Tools []record.ListedTool
 	// Origin is where the site was opened.
 	Origin string
-	// Fresh says that each run finds the backend as new, and LogsIn that it takes up an account's state.
-	Fresh, LogsIn bool
-	Masker        *mask.Masker
+	// Fresh says that each run gets a new backend, Resets that a command is taken to renew it, and LogsIn that a run
+	// takes up an account's state.
+	Fresh, Resets, LogsIn bool
+	Masker                *mask.Masker
+}
+
+func (s Session) tool(name string) witness.Tool {
+	for _, listed := range s.Tools {
+		if listed.Name == name {
+			return listed.Tool
+		}
+	}
+	return witness.Tool{}
 }
 
 // Source is an observer that a recording may use.
@@ -35,6 +46,11 @@ type Source struct {
 	// Stranger is what an http observer reads without the session's cookies. It is absent where that failed.
 	Stranger value.Value
 }
+
+// is reports whether the source's declaration has a key, such as its kind.
+func (s Source) is(key string) bool { return !s.Declaration.Get(key).IsZero() }
+
+func (s Source) onPage() bool { return s.is("dom") || s.is("dom_all") }
 
 // storagePath is where the effects of a call list the source's changes, or "".
 func (s Source) storagePath() string {

@@ -70,6 +70,13 @@ func holds(all []leaf, v value.Value) bool {
 // literal keeps a text from being read as a reference.
 func literal(text string) string { return strings.ReplaceAll(text, "${", "$${") }
 
+func literalValue(v value.Value) value.Value {
+	if v.Kind() == value.String {
+		return value.Text(literal(v.Str()))
+	}
+	return v
+}
+
 func (r *recorder) isSecret(key string, v value.Value) bool {
 	plain := value.ObjectOf(value.Field(key, v))
 	return !value.Equal(r.Masker.Value(plain), plain) || strings.Contains(v.Str(), mask.Masked)
@@ -119,8 +126,5 @@ func (r *recorder) repeatableScalar(key string, v value.Value) value.Value {
 	if r.isSecret(key, v) || len(text) > longest || differs && !r.wasAsked(key, v) {
 		return value.Value{}
 	}
-	if v.Kind() == value.String {
-		return value.Text(literal(text))
-	}
-	return v
+	return literalValue(v)
 }

@@ -7,7 +7,6 @@ import (
 
 	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
-	"crosscheck/witness/preflight"
 	"crosscheck/witness/value"
 )
 
@@ -22,6 +21,15 @@ type variable struct {
 	// name, step and tool are set for one that a step saves.
 	name, tool string
 	step       int
+	// text marks an argument's own words, which get the run's id, and undeclared those that the tool's schema does not name.
+	text, undeclared bool
+}
+
+func (v variable) inFilter() string {
+	if v.text {
+		return value.Text(v.written).String()
+	}
+	return v.written
 }
 
 // Short ids such as 7 are met by chance, so they count only under an id's name.
@@ -31,7 +39,7 @@ func (v variable) standsFor(key string, other value.Value) bool {
 	if !value.Equal(v.Value, other) {
 		return false
 	}
-	if len(other.Plain()) >= distinctLength {
+	if v.text || len(other.Plain()) >= distinctLength {
 		return true
 	}
 	all, origin := words(key), strings.Join(words(v.tool+" "+v.path), " ")
@@ -49,7 +57,9 @@ func (r *recorder) reference(key string, v value.Value) (value.Value, bool) {
 
 func (r *recorder) holdsVariable(text string) bool {
 	return slices.ContainsFunc(r.variables, func(v variable) bool {
-		return len(v.Plain()) >= distinctLength && strings.Contains(text, v.Plain())
+		// What is made from a text, such as its slug, changes with it.
+		derived := v.text && len(words(v.Str())) > 0 && strings.Contains(" "+strings.Join(words(text), " ")+" ", " "+strings.Join(words(v.Str()), " ")+" ")
+		return derived || len(v.Plain()) >= distinctLength && strings.Contains(text, v.Plain())
 	})
 }
 
@@ -78,7 +88,7 @@ func (r *recorder) learnIDs(step int, call judge.Call) {
 			continue
 		}
 		name := unusedName(identifier(l.key), r.nameIsTaken)
-		r.variables = append(r.variables, variable{l, "${" + name + "}", name, call.Tool, step})
+		r.variables = append(r.variables, variable{leaf: l, written: "${" + name + "}", name: name, tool: call.Tool, step: step})
 	}
 }
 
@@ -92,25 +102,31 @@ func (r *recorder) nameIsTaken(name string) bool {
 // arguments writes a call's arguments so that they hold on a rerun, and hold no secret.
 func (r *recorder) arguments(call judge.Call) value.Value {
 	for _, member := range call.Arguments.Members() {
-		declared := r.Document.Get("tools").Get(call.Tool).Get("idempotent").Str() == member.Key
-		if _, known := r.reference(member.Key, member.Value); !known && member.Value.Str() != "" && (declared || requestID.MatchString(identifier(member.Key))) {
-			r.makeUnique(call, member)
+		_, known := r.reference(member.Key, member.Value)
+		switch {
+		case known || member.Value.Str() == "":
+		case r.isRequestID(call, member.Key):
+			r.makeIDUnique(call, member)
+		case !call.ReadOnly && isFreeText(call, member) && !r.isSecret(member.Key, member.Value) &&
+			!r.holdsVariable(member.Value.Str()) && !r.wasAsked(member.Key, member.Value) && r.staysBehind(call, member.Value):
+			r.makeTextUnique(call, member)
 		}
 	}
 	return r.argument("", call.Arguments)
 }
 
-// makeUnique ties a request id to the run, or a backend that remembers it would ignore the rerun's call.
-func (r *recorder) makeUnique(call judge.Call, member value.Member) {
-	const run, sampleRun = "${run.id}", "a2b3c4d5e6"
-	schema := r.Schemas[call.Tool]
-	if !schema.Get("properties").Get(member.Key).Get("format").IsZero() {
-		return
-	}
-	compiled, _ := preflight.Compile(schema) // a broken schema refuses nothing
-	written := "req-" + run + "-" + strconv.Itoa(len(r.variables)+1)
+func (r *recorder) isRequestID(call judge.Call, key string) bool {
+	return r.Document.Get("tools").Get(call.Tool).Get("idempotent").Str() == key || requestID.MatchString(identifier(key))
+}
+
+// sampleRun stands for runID where a schema is asked whether it takes one.
+const runID, sampleRun = "${run.id}", "a2b3c4d5e6"
+
+// makeIDUnique ties a request id to the run, or a backend that remembers it would ignore the rerun's call.
+func (r *recorder) makeIDUnique(call judge.Call, member value.Member) {
+	written := "req-" + runID + "-" + strconv.Itoa(len(r.variables)+1)
 	for _, written := range []string{written, strings.ReplaceAll(written[len("req-"):], "-", "")} {
-		if compiled.Check(call.Arguments.With(member.Key, value.Text(strings.Replace(written, run, sampleRun, 1)))) == nil {
+		if r.accepts(call, member.Key, strings.Replace(written, runID, sampleRun, 1)) {
 			r.variables = append(r.variables, variable{leaf: leaf{key: member.Key, Value: member.Value}, written: written})
 			return
 		}
@@ -141,7 +157,7 @@ func (r *recorder) argument(key string, v value.Value) value.Value {
 	}
 	text := literal(v.Str())
 	for _, known := range r.variables {
-		if len(known.Plain()) >= distinctLength {
+		if !known.text && len(known.Plain()) >= distinctLength {
 			text = strings.ReplaceAll(text, known.Plain(), known.written)
 		}
 	}

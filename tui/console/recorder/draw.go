@@ -45,6 +45,8 @@ func headingOf(item recording.Item) string {
 	switch {
 	case item.Kind == recording.Observer:
 		return "Observe"
+	case item.Step == recording.AtStart:
+		return "Must hold at the start"
 	case item.Step > 0:
 		return "Steps, and what must hold after each"
 	default:
@@ -96,8 +98,6 @@ func (d *dialog) controls(width int) []string {
 		doc.Item("  ", t.Faint, "Saving…")
 	case d.trouble != "":
 		doc.Item(t.Bad.Draw("✗ "), t.Bad, d.trouble)
-	case !slices.ContainsFunc(d.draft.Items, func(item recording.Item) bool { return item.Kind == recording.Observer }):
-		doc.Item(t.Warn.Draw("! "), t.Warn, `No observer was found, so no outcome is checked. If the page keeps its state in the DOM, add a dom observer to the saved file: observe: {total: {dom: "#total"}}`)
 	case d.count(recording.Check) == 0:
 		doc.Item(t.Warn.Draw("! "), t.Warn, "With no check, the scenario shows only that its calls ran.")
 	}
