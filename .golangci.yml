@@ -3,11 +3,11 @@ run:
   build-tags: [steadiness, conformance, realcli]
 linters:
   default: standard
-  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, revive, rowserrcheck, unparam, usestdlibvars]
+  enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, revive, rowserrcheck, unconvert, unparam, usestdlibvars]
   settings:
     staticcheck:
-      # The last four analyse the bodies of all dependencies, SQLite's too, which takes minutes. The others are off by default.
-      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022, -SA4017, -SA4023, -SA4031, -SA5012]
+      # Those left out are off by default too.
+      checks: [all, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     depguard:
       rules:
         main:

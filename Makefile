@@ -1,4 +1,4 @@
-.PHONY: build browser demo test test-long lint race
+.PHONY: build browser programs linter demo test lint vet race race-build
 
 # The program is static, and tests and linters then share its compiled packages.
 export CGO_ENABLED = 0
@@ -16,23 +16,39 @@ browser:
 demo: browser build
 	bin/crosscheck demo store
 
-# These would take CI past ten minutes. The last is the shim's half of the browser's tests.
-LONG = PastALimit|RealIncidentExample|^TestProbe$$|ForksBranchAndAreLimited|DemoOutage|PracticeExamplesEndAsShown/docs/probe|./^shim$$
+# Installs the browser, Prometheus, ssh and tmux where they are missing.
+programs: browser
+	@.ci/install-programs
 
-test:
-	go test -vet=off -p 3 -skip '$(LONG)' ./...
+# Most tests wait on a browser, so three packages at once fit two cores.
+test: programs
+	go test -vet=off -p 3 -timeout 20m ./...
 
-test-long:
-	go test -vet=off ./...
+LINTER_VERSION = 2.12.2
+TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/crosscheck-ci
 
-lint:
+linter:
+	@.ci/install-linter $(LINTER_VERSION) "$(TOOLS)"
+
+lint: linter vet
+	"$(TOOLS)/bin/golangci-lint" run ./...
+
+# Vet reads only the types of what it has compiled, so other systems' packages are not optimised.
+vet:
 	go vet ./...
-	golangci-lint run ./...
+	GOOS=darwin go vet -gcflags='all=-N -l -dwarf=false' ./...
+	GOOS=windows go vet -gcflags='all=-N -l -dwarf=false' ./...
 
-# Instrumenting SQLite and the browser's protocol takes minutes, so the default is what needs neither. RACE=./... is all.
-RACE ?= ./runner/gate ./runner/command ./tui/console/screen ./witness/mask
+# The packages whose goroutines share state. RACE=./... is all.
+RACE ?= ./runner/engine ./runner/browser ./runner/gate ./runner/command ./runner/httpapi ./runner/mcpserver ./runner/network \
+	./data/ledger ./tui/sshd/... ./tui/console/screen ./witness/mask
+RACE_TEST = CGO_ENABLED=1 go test -race -vet=off -p 2 -timeout 20m
 
-race:
-	CGO_ENABLED=1 go test -race -vet=off $(RACE)
+race: programs
+	$(RACE_TEST) $(RACE)
+
+# Compiles what `make race` runs, which takes minutes on an empty cache.
+race-build:
+	$(RACE_TEST) -exec true $(RACE)
 
 -include .ci/*.mk docs/media/media.mk
