@@ -1,11 +1,11 @@
 package scenarios
 
 import (
-	"cmp"
 	"net/url"
 	"path"
-	"slices"
 	"strings"
+
+	"crosscheck/witness/origin"
 )
 
 // mover carries URLs from the live site over to a twin.
@@ -47,7 +47,7 @@ func (m mover) move(text string) string {
 	if err != nil {
 		return ""
 	}
-	if origin(address) == origin(m.live) {
+	if sameBackend(address, m.live) {
 		moved := address.EscapedPath()
 		if m.twinPrefix == "" || !isBelow(moved, m.twinPrefix) || len(m.livePrefix) > len(m.twinPrefix) && isBelow(moved, m.livePrefix) {
 			if isBelow(moved, m.livePrefix) {
@@ -70,18 +70,7 @@ func (m mover) same(liveText, moved string) bool {
 	if errA != nil || errB != nil {
 		return true
 	}
-	return liveText != "" && origin(a) == origin(b) && path.Clean("/"+a.Path) == path.Clean("/"+b.Path) && a.Query().Encode() == b.Query().Encode()
+	return liveText != "" && sameBackend(a, b) && path.Clean("/"+a.Path) == path.Clean("/"+b.Path) && a.Query().Encode() == b.Query().Encode()
 }
 
-// origin spells one server one way, whichever name of the loopback it goes by.
-func origin(address *url.URL) string {
-	host := strings.TrimSuffix(strings.ToLower(address.Hostname()), ".")
-	if slices.Contains([]string{"127.0.0.1", "::1", "0.0.0.0"}, host) {
-		host = "localhost"
-	}
-	port := "80"
-	if address.Scheme == "https" {
-		port = "443"
-	}
-	return address.Scheme + "://" + host + ":" + cmp.Or(address.Port(), port)
-}
+func sameBackend(a, b *url.URL) bool { return origin.Backend(a.String()) == origin.Backend(b.String()) }

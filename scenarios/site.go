@@ -13,8 +13,8 @@ import (
 	"strings"
 
 	"crosscheck/scenarios/practice"
-	"crosscheck/witness/authorized"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 )
 
@@ -106,7 +106,7 @@ func webAddress(text string) (string, error) {
 	if port, err := strconv.ParseUint(address.Port(), 10, 16); address.Port() != "" && (err != nil || port == 0) {
 		return "", problem.New("a port is a number from 1 to 65535", "%s has no valid port", shown)
 	}
-	if err := authorized.CheckPort(text, shown); err != nil {
+	if err := origin.CheckPort(text, shown); err != nil {
 		return "", err
 	}
 	return address.Scheme + text[len(address.Scheme):], nil

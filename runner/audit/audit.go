@@ -37,10 +37,13 @@ type Options struct {
 type auditor struct {
 	Options
 	Plan
-	fence    fence
-	pace     *observe.Pace
-	cart     cart
-	evidence audit.Evidence
+	// origin is the store's, once it is known.
+	origin string
+	// These count the session's stops that have been looked through.
+	straysSeen, checkoutsSeen int
+	pace                      *observe.Pace
+	cart                      cart
+	evidence                  audit.Evidence
 	// unproven says why what the pack gives as its start could not be observed.
 	unproven string
 	// last is the latest attempt that was sent.
@@ -55,7 +58,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, plan Plan, 
 		a.evidence.Attempts = append(a.evidence.Attempts, audit.Attempt{Tool: step.Call, Optional: step.Optional, Want: step.Status, Reads: changes != nil && len(changes) == 0})
 	}
 	id, err := steps.Run(ctx, e, a.scenario(), steps.Options{Actor: witness.System, Started: a.start, Intercept: a.call, Unfilled: a.unfilled,
-		Hooks: engine.Hooks{Blank: a.guard, Loaded: a.enter, Closing: a.leave}})
+		Hooks: engine.Hooks{Bounds: bounds, Blank: a.approach, Loaded: a.enter, Closing: a.leave}})
 	if err != nil {
 		return audit.Report{}, err
 	}
@@ -86,7 +89,7 @@ func (a *auditor) scenario() *scenarios.Scenario {
 
 func (a *auditor) judge(run *board.Run) audit.Report {
 	e := a.evidence
-	e.Subject = audit.Subject{RunID: run.Run, Origin: cmp.Or(a.fence.origin, originOf(a.pack.Site)), Pack: a.pack.Name, Variant: a.variant, Started: run.Started}
+	e.Subject = audit.Subject{RunID: run.Run, Origin: cmp.Or(a.origin, originOf(a.pack.Site)), Pack: a.pack.Name, Variant: a.variant, Started: run.Started}
 	e.Attempts = slices.DeleteFunc(slices.Clone(e.Attempts), func(step audit.Attempt) bool { return step.Tool == "" })
 	e.Findings = slices.DeleteFunc(slices.Clone(run.Findings), func(f witness.Finding) bool { return f.Hint == reportHint })
 	return e.Judge()
@@ -101,7 +104,7 @@ var findingClasses = map[audit.Class]witness.Class{audit.FailedOutright: witness
 func (a *auditor) leave(s *engine.Session) {
 	a.evidence.Cart = a.cart.empty(context.Background(), s)
 	a.noteCheckout(s)
-	if err := a.fence.takeStray(); err != nil {
+	if err := a.takeStray(s); err != nil {
 		s.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err)})
 	}
 	var report audit.Report
@@ -125,7 +128,7 @@ func (a *auditor) leave(s *engine.Session) {
 
 // noteCheckout puts a blocked checkout down to the latest call, since a tool may navigate after it has answered.
 func (a *auditor) noteCheckout(s *engine.Session) {
-	path := a.fence.takeCheckout()
+	path := a.takeCheckout(s)
 	if path == "" {
 		return
 	}

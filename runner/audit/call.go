@@ -21,7 +21,7 @@ func isRequiredCall(step scenarios.Step) bool { return step.Call != "" && !step.
 
 // start stops an audit whose store is not as given. One that cannot be read goes on, with no writes.
 func (a *auditor) start(ctx context.Context, s *engine.Session) error {
-	if _, err := a.fence.holds(ctx, s); err != nil {
+	if _, err := a.holds(ctx, s); err != nil {
 		return err
 	}
 	if len(a.pack.Setup) > 0 {
@@ -70,7 +70,7 @@ func (a *auditor) call(ctx context.Context, s *engine.Session, step int, call en
 	a.pace.Wait(ctx)
 	a.noteCheckout(s)
 	a.listTools(s)
-	if _, err := a.fence.holds(ctx, s); err != nil {
+	if _, err := a.holds(ctx, s); err != nil {
 		return judge.Call{}, err
 	}
 	if attempt.Unsent = a.prepare(s, attempt, &call); attempt.Unsent != nil {
@@ -102,7 +102,7 @@ func (a *auditor) call(ctx context.Context, s *engine.Session, step int, call en
 func (a *auditor) prepare(s *engine.Session, attempt *audit.Attempt, call *engine.Intent) *audit.Outcome {
 	tools := s.Page().Tools()
 	i := slices.IndexFunc(tools, func(t browser.Tool) bool { return t.Name == call.Tool })
-	if i < 0 || tools[i].Origin != a.fence.origin {
+	if i < 0 || tools[i].Origin != a.origin {
 		return &audit.Outcome{Class: audit.NotExercised, Detail: "It was not called, since it is not on a page of the authorized origin."}
 	}
 	if why := cmp.Or(a.unproven, a.cart.unreadable(s)); why != "" && !attempt.Reads {

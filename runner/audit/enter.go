@@ -43,7 +43,7 @@ func (a *auditor) enter(ctx context.Context, s *engine.Session) error {
 }
 
 func (a *auditor) locked(ctx context.Context, s *engine.Session) (bool, error) {
-	address, err := a.fence.holds(ctx, s)
+	address, err := a.holds(ctx, s)
 	return err == nil && path.Base(address.Path) == "password", err
 }
 
@@ -74,7 +74,7 @@ func (a *auditor) unlock(ctx context.Context, s *engine.Session) error {
 	if err := page.Navigate(ctx, s.URL()); err != nil {
 		return err
 	}
-	_, err := a.fence.holds(ctx, s)
+	_, err := a.holds(ctx, s)
 	return err
 }
 

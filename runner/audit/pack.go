@@ -11,7 +11,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/scenarios/packs"
 	"crosscheck/witness/audit"
-	"crosscheck/witness/authorized"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 )
 
@@ -94,14 +94,14 @@ func authorize(site scenarios.Site, named string) error {
 	if site.URL == "" {
 		return nil
 	}
-	origin := authorized.Origin(site.URL)
-	hint := "if the store is yours to test, pass --authorized " + origin
+	store := origin.Of(site.URL)
+	hint := "if the store is yours to test, pass --authorized " + store
 	if named == "" {
-		return problem.New(hint, "an audit needs your word that you may test %s", origin)
+		return problem.New(hint, "an audit needs your word that you may test %s", store)
 	}
-	origins, err := authorized.Parse([]string{named})
+	origins, err := origin.Authorize([]string{named})
 	if err == nil && !origins.Names(site.URL) {
-		return problem.New(hint, "the store is at %s, but --authorized names %s", origin, named)
+		return problem.New(hint, "the store is at %s, but --authorized names %s", store, named)
 	}
 	return err
 }
@@ -137,7 +137,7 @@ func vet(pack *scenarios.Scenario) error {
 	}
 	for _, text := range addresses {
 		address, err := url.Parse(text)
-		if err != nil || (address.Scheme != "" || address.Host != "") && (pack.Site.URL == "" || authorized.Origin(text) != authorized.Origin(pack.Site.URL)) {
+		if err != nil || (address.Scheme != "" || address.Host != "") && (pack.Site.URL == "" || origin.Of(text) != origin.Of(pack.Site.URL)) {
 			return refuse("write addresses relative to the store, such as /cart.js", "leaves the store for "+text)
 		}
 		if audit.IsCheckout(address) {

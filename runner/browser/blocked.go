@@ -66,7 +66,8 @@ type socketEvent struct {
 // onSocket lists a WebSocket or a WebTransport that the proxy is going to refuse.
 func (c *Context) onSocket(s *session, event socketEvent) {
 	// Asked as a write, since neither is ever relayed.
-	if c.routeOf(http.MethodConnect, event.URL) != network.Blocked {
+	outside := c.admit(network.Outgoing{Method: http.MethodGet, URL: event.URL, Writes: true}) != nil
+	if !outside && c.routeOf(http.MethodConnect, event.URL) != network.Blocked {
 		return
 	}
 	known := &s.entries

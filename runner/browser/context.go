@@ -24,8 +24,9 @@ type ContextOptions struct {
 	// UseProfile takes the profile's own context, with its logins, in place of a fresh isolated one.
 	UseProfile       bool
 	Timezone, Locale string
-	// Network limits what the Context can reach. With none it is unrestricted.
-	Network *network.Policy
+	// Bounds limit what the Context can reach, from its first request on. Site is the origin that it is opened for.
+	Bounds network.Bounds
+	Site   string
 	// OnEvent is called in order from one goroutine of the Context's own, and may use the Context.
 	OnEvent func(Event)
 }
@@ -37,7 +38,7 @@ type Context struct {
 	// id is empty for the profile's own context.
 	id   cdp.BrowserContextID
 	main *session
-	// guard is nil for a Context with no network policy.
+	// guard is nil for a Context with no bounds, and for the profile's own, which can have no proxy.
 	guard *network.Guard
 
 	inbox      *queue[delivery]
@@ -77,6 +78,7 @@ type Context struct {
 	dialogs   map[*session]*dialog
 	reads     readCount
 	earlyNews []blockedNews
+	stops     []network.Stop
 	// ownRequests are the open requests to the policy's Own origins. It is nil with no policy, and once sealed.
 	ownRequests map[string]bool
 	// blockedPage is the address that the main tab was last kept from.

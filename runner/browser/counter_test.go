@@ -123,5 +123,9 @@ func (c *counter) traffic() string {
 
 func under(t *testing.T, policy *network.Policy) *tab {
 	t.Helper()
-	return blank(t, browsertest.Shared(t), nil, browser.ContextOptions{Network: policy})
+	var bounds network.Bounds
+	if policy != nil {
+		bounds = network.Isolate(*policy)
+	}
+	return blank(t, browsertest.Shared(t), nil, browser.ContextOptions{Bounds: bounds})
 }

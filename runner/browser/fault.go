@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/fetch"
 	cdpnetwork "github.com/chromedp/cdproto/network"
 
+	"crosscheck/runner/network"
 	"crosscheck/witness"
 )
 
@@ -54,7 +55,7 @@ type Injection struct {
 
 	// The Context's lock guards the rest.
 	call   *Invocation
-	writes []Outgoing
+	writes []network.Outgoing
 	// held is the request whose response is awaited or held back.
 	held             fetch.RequestID
 	harmed, disarmed bool
@@ -71,7 +72,7 @@ func (c *Context) Arm(ctx context.Context, fault Fault) (*Injection, error) {
 func (i *Injection) Disarm() { i.context.update(func() { i.disarmed = true }) }
 
 // Writes lists the call's write requests so far.
-func (i *Injection) Writes() []Outgoing {
+func (i *Injection) Writes() []network.Outgoing {
 	i.context.mu.Lock()
 	defer i.context.mu.Unlock()
 	return slices.Clone(i.writes)

@@ -83,15 +83,3 @@ func TestALostResponseIsThatOfTheWriteItself(t *testing.T) {
 	equal(t, strings.Contains(first, "lost") && strings.Contains(second, "sent"), true)
 	equal(t, applied.Load(), 2)
 }
-
-func TestBlockKeepsMatchingRequestsFromLeaving(t *testing.T) {
-	p, applied := openCounting(t, tool("save", `async () => (await Promise.allSettled([fetch('/other'), fetch('/moved', {method: 'POST'})])).map(r => r.status).join()`))
-	list, err := p.Block(p.ctx, func(r browser.Outgoing) bool { return strings.HasSuffix(r.URL, "/write") })
-	p.ok(err)
-	answer, _ := p.call("save")
-	equal(t, strings.Contains(answer, "fulfilled,rejected"), true)
-	equal(t, applied.Load(), 0)
-	if blocked := list.Blocked(); len(blocked) != 1 || !blocked[0].Writes {
-		t.Errorf("the record is %v", blocked)
-	}
-}

@@ -40,7 +40,7 @@ type paused struct {
 // intercept has the session's requests paused if anything in onPaused needs them. Some, such as sockets, are
 // never paused, so nothing may rest its safety on this: that is the proxy's job.
 func (c *Context) intercept(s *session) {
-	if c.guard != nil || c.restoring || c.meddling.begun {
+	if !c.opts.Bounds.Open() || c.restoring || c.meddling.begun {
 		post(s, fetch.Enable, fetch.EnableParams{})
 	}
 }
@@ -50,7 +50,6 @@ type meddling struct {
 	// begun stays set, since a page loses the requests that are paused when interception ends.
 	begun     bool
 	injection *Injection
-	blocklist *Blocklist
 }
 
 // meddle makes a change to c.meddling, and returns once every target's requests are paused.
@@ -91,7 +90,7 @@ func (c *Context) onPaused(s *session, p paused) {
 // dispatch is the one place that decides whether a request may leave. If it may, send has it.
 func (c *Context) dispatch(p paused, send func()) {
 	route := c.routeOf(p.Request.Method, p.Request.URL)
-	if c.meddling.blocklist.stops(p) {
+	if c.admitPaused(p) != nil {
 		route = network.Blocked
 	}
 	switch {

@@ -51,9 +51,12 @@ func (c *Context) load(ctx context.Context, url string) (doc document, err error
 	}
 	var blocked string
 	c.update(func() { blocked = c.blockedPage })
+	outside := c.refuses(network.Outgoing{Method: http.MethodGet, URL: blocked, Navigates: true, OpensPage: true})
 	switch {
 	case err != nil:
 		return doc, err
+	case result.ErrorText != "" && blocked != "" && outside != nil:
+		return doc, outside
 	case result.ErrorText != "" && blocked != "":
 		return doc, problem.New("a sealed fork loads no more pages, and a twin must not lead to the live site",
 			"cannot open %s: %w", blocked, network.ErrBlocked)

@@ -28,18 +28,21 @@ type readCount struct{ started, open int }
 
 // isolate starts the guard that the options ask for, and returns the settings that put a context behind it.
 func (c *Context) isolate() (settings target.CreateBrowserContextParams, err error) {
+	isolated := c.opts.Bounds.Isolation() != nil
 	switch {
-	case c.opts.Network == nil:
-		return settings, nil
-	case c.opts.UseProfile:
+	case c.opts.UseProfile && isolated:
 		return settings, errProfilePolicy
+	case c.opts.UseProfile || c.opts.Bounds.Open():
+		return settings, nil
 	}
-	if c.guard, err = network.Start(*c.opts.Network); err != nil {
+	if c.guard, err = network.Start(c.opts.Bounds, c.opts.Site); err != nil {
 		return settings, err
 	}
-	c.update(func() { c.ownRequests = map[string]bool{} })
-	// Without this rule loopback and link-local addresses go around a proxy.
-	return target.CreateBrowserContextParams{ProxyServer: c.guard.Proxy(), ProxyBypassList: "<-loopback>"}, nil
+	if isolated {
+		c.update(func() { c.ownRequests = map[string]bool{} })
+	}
+	settings.ProxyServer, settings.ProxyBypassList = c.guard.Proxy()
+	return settings, nil
 }
 
 func (c *Context) closeGuard() {
@@ -61,7 +64,7 @@ func (c *Context) noteOwnRequest(event requestEvent) {
 // those that are left, and nothing more leaves but to the policy's Own origins. It seals even if ctx has ended.
 // A Context with no policy cannot be sealed, and is ended instead.
 func (c *Context) Seal(ctx context.Context) {
-	if c.guard == nil {
+	if c.opts.Bounds.Isolation() == nil {
 		c.crash(errNoPolicy)
 		return
 	}

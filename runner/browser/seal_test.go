@@ -177,7 +177,7 @@ func TestASealedCallListsWhatItWouldHaveSent(t *testing.T) {
 	for _, c := range cases[:len(cases)-1] {
 		page += tool(c.name, `async () => { try { await (`+c.code+`) } catch {} return 'done' }`)
 	}
-	p := blank(t, browsertest.Shared(t), pages{"/": page}, browser.ContextOptions{Network: &network.Policy{}})
+	p := blank(t, browsertest.Shared(t), pages{"/": page}, browser.ContextOptions{Bounds: network.Isolate(network.Policy{})})
 	p.ok(p.Navigate(p.ctx, p.site))
 	p.Seal(p.ctx)
 	document := p.Document()
@@ -201,7 +201,7 @@ func TestASealedCallListsWhatItWouldHaveSent(t *testing.T) {
 
 func TestAContextThatCannotBeIsolatedDoesNotRun(t *testing.T) {
 	t.Parallel()
-	_, err := browsertest.Shared(t).NewContext(t.Context(), browser.ContextOptions{UseProfile: true, Network: &network.Policy{}})
+	_, err := browsertest.Shared(t).NewContext(t.Context(), browser.ContextOptions{UseProfile: true, Bounds: network.Isolate(network.Policy{})})
 	equal(t, err != nil, true)
 	p := under(t, nil)
 	p.Seal(p.ctx)

@@ -1,8 +1,8 @@
 package claims
 
 import (
+	"cmp"
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -11,6 +11,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/admission"
 	"crosscheck/witness/check"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
@@ -18,11 +19,8 @@ import (
 // ScopeOf is the scope of what is known about a session's site: its origin, or its name without a query.
 func ScopeOf(live *engine.Session) string {
 	site := live.Scenario.Site
-	if address, err := url.Parse(site.URL); err == nil && address.Host != "" {
-		return address.Scheme + "://" + address.Host
-	}
 	name, _, _ := strings.Cut(site.Label, "?")
-	return name
+	return cmp.Or(origin.Of(site.URL), name)
 }
 
 // checksOf reads a claim's check. Like all that an agent writes, it can use only the operator's observers.

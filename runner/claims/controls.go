@@ -12,7 +12,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
 	"crosscheck/witness/admission"
-	"crosscheck/witness/authorized"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
@@ -174,6 +174,6 @@ func CheckPolicy(p record.ReviewPolicy) error {
 	case p.ModelURL != "" && (err != nil || endpoint.Host == "" || endpoint.User != nil || p.Model == "" || len(p.ModelURL+p.Model) > MaxStatementBytes):
 		return problem.New("give a URL such as http://localhost:11434/v1, with no password, and a model's name", "the model's endpoint is incomplete")
 	default:
-		return authorized.CheckPort(p.ModelURL, "the model's endpoint")
+		return origin.CheckPort(p.ModelURL, "the model's endpoint")
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
@@ -218,15 +219,15 @@ func (s *Session) load(ctx context.Context) error {
 	}
 	observers := &observe.Set{Observers: s.Scenario.Observe, Sources: s.Scenario.Sources, Base: base, Dir: s.Scenario.Dir,
 		CallTool: s.readTool, Variables: s.variable, Masker: s.engine.masker}
-	tab := browser.ContextOptions{UseProfile: s.engine.SharesProfile(), OnEvent: s.onEvent,
+	tab := browser.ContextOptions{UseProfile: s.engine.SharesProfile(), OnEvent: s.onEvent, Bounds: s.hooks.Bounds, Site: origin.Of(s.served.URL),
 		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale}
-	if s.mode.isFork() {
-		tab.UseProfile, tab.Network, observers.Permits = false, &s.fork.Network, s.fork.Network.Owns
+	if isolation := tab.Bounds.Isolation(); isolation != nil {
+		tab.UseProfile, observers.Permits = false, isolation.Owns
 	}
 	if s.page, err = s.engine.newContext(ctx, tab); err != nil {
 		return err
 	}
-	observers.Page = s.page
+	observers.Page, observers.Refuse = s.page, func(address *url.URL) error { return s.Reach(address.String()) }
 	s.observers, s.opened = observers, time.Now()
 	if err := s.hook(ctx, s.hooks.Blank); err != nil {
 		return err

@@ -37,14 +37,14 @@ type Agent struct {
 // reachable lists the scenarios on the origins that the operator has opened or armed.
 func (a Agent) reachable() []entry {
 	all := a.Service.catalog()
-	origins := []string{origin(a.Service.options.Target.Site), origin(a.Service.declared(a.Session).Site)}
+	origins := []string{backendOf(a.Service.options.Target.Site), backendOf(a.Service.declared(a.Session).Site)}
 	for i, e := range all {
 		if e.err == nil && e.DraftedBy == "" && a.Service.isOpened(a.Session, e.scenario) {
 			all[i].opened = true
-			origins = append(origins, origin(e.scenario.Site))
+			origins = append(origins, backendOf(e.scenario.Site))
 		}
 	}
-	return slices.DeleteFunc(all, func(e entry) bool { return e.err != nil || !slices.Contains(origins, origin(e.scenario.Site)) })
+	return slices.DeleteFunc(all, func(e entry) bool { return e.err != nil || !slices.Contains(origins, backendOf(e.scenario.Site)) })
 }
 
 // Scenarios lists what the agent may arm or run.
@@ -141,7 +141,7 @@ func (s *Service) addContract(ctx context.Context, actor witness.Actor, session 
 		busy = slices.ContainsFunc(run.Calls, func(c *board.Call) bool { return !c.IsOver() })
 	})
 	switch {
-	case origin(added.scenario.Site) != origin(declared.Site):
+	case backendOf(added.scenario.Site) != backendOf(declared.Site):
 		return engine.Refuse(witness.CodeConflict, "%s is for another site than the session's; run it instead", added.ID)
 	case actor.Role() == witness.Operator:
 	case declared.Incident != nil || declared.Twin != nil:
@@ -273,6 +273,6 @@ func (a Agent) Latest(limit int) ([]*board.Run, error) {
 func within(all []entry, label, openedAt string) bool {
 	name, _, _ := strings.Cut(label, "?")
 	return slices.ContainsFunc(all, func(e entry) bool {
-		return e.Site == label || slices.Contains([]string{name, openedAt}, origin(e.scenario.Site))
+		return e.Site == label || slices.Contains([]string{name, openedAt}, backendOf(e.scenario.Site))
 	})
 }

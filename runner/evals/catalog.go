@@ -75,7 +75,7 @@ func (s *Service) catalog() []entry {
 		all = append(all, e)
 	}
 	for _, builtin := range practice.Builtins() {
-		if name, _, _ := strings.Cut(builtin.Target, "?"); name == origin(target.Site) && builtin.Target != target.Source {
+		if name, _, _ := strings.Cut(builtin.Target, "?"); name == backendOf(target.Site) && builtin.Target != target.Source {
 			scenario, err := scenarios.Resolve(builtin.Target, scenarios.LoadOptions{})
 			e := s.entryOf(slug(builtin.Target), builtin.Target, scenario, err)
 			e.builtin = true

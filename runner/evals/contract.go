@@ -3,25 +3,21 @@ package evals
 import (
 	"cmp"
 	"maps"
-	"net/url"
 	"slices"
-	"strings"
 
 	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/value"
 )
 
-// origin names the backend that a site's calls reach.
-func origin(site scenarios.Site) string {
+// backendOf names the backend that a site's calls reach.
+func backendOf(site scenarios.Site) string {
 	if site.Practice != "" {
 		return "practice:" + site.Practice
 	}
-	if address, err := url.Parse(site.URL); err == nil && site.URL != "" {
-		return strings.ToLower(address.Scheme + "://" + address.Host)
-	}
-	return site.Dir
+	return cmp.Or(origin.Of(site.URL), site.Dir)
 }
 
 // Leaving access to the tool's hints is stricter than allow.

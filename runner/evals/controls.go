@@ -47,7 +47,7 @@ func (c Controls) Arm(ctx context.Context, session, id string) error {
 
 // forOperator keeps the target's restrictions in any other scenario on the target's site.
 func (s *Service) forOperator(e entry) *scenarios.Scenario {
-	if e.builtin || origin(e.scenario.Site) != origin(s.options.Target.Site) {
+	if e.builtin || backendOf(e.scenario.Site) != backendOf(s.options.Target.Site) {
 		return e.scenario
 	}
 	return tightened(e.scenario, s.options.Target, true)

@@ -74,7 +74,7 @@ func (a Agent) Cases() []Case {
 	files, _ := os.ReadDir(folder) // there is none until the first case
 	for _, file := range files {
 		path := filepath.Join(folder, file.Name())
-		if sealed, err := regress.Read(path); err == nil && within(all, sealed.Build, origin(scenarios.Site{URL: sealed.Build})) {
+		if sealed, err := regress.Read(path); err == nil && within(all, sealed.Build, backendOf(scenarios.Site{URL: sealed.Build})) {
 			cases = append(cases, caseOf(sealed, path))
 		}
 	}

@@ -18,7 +18,7 @@ import (
 type digest [sha256.Size]byte
 
 func digestOf(s *scenarios.Scenario) digest {
-	return sha256.Sum256(fmt.Appendf(nil, "%q %q %s", s.Dir, origin(s.Site), s.Document))
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q %s", s.Dir, backendOf(s.Site), s.Document))
 }
 
 // openedAtStart lists the target and, if a folder was the target, the scenarios that it holds now.
@@ -63,7 +63,7 @@ func screen(e entry, scenario, declared *scenarios.Scenario) error {
 func overreach(file, declared *scenarios.Scenario) []string {
 	var found []string
 	own, known := file.Document, declared.Document
-	sameOrigin := origin(file.Site) == origin(declared.Site)
+	sameOrigin := backendOf(file.Site) == backendOf(declared.Site)
 	same := func(a, b value.Value) bool { return sameOrigin && value.Equal(a, b) }
 	sameObserver := func(name string) bool { return same(own.Get("observe").Get(name), known.Get("observe").Get(name)) }
 	added := own.With("observe", value.Value{})
@@ -85,7 +85,7 @@ func overreach(file, declared *scenarios.Scenario) []string {
 		}
 		added = added.With("observe", added.Get("observe").With(o.Name, written))
 		// Even a GET of the site's own can write or be redirected, and a selector can spell a secret out.
-		why := cmp.Or(o.Overreach(origin(scenarios.Site{URL: file.Site.URL})), "is not the session's")
+		why := cmp.Or(o.Overreach(backendOf(scenarios.Site{URL: file.Site.URL})), "is not the session's")
 		found = append(found, fmt.Sprintf("the observer %s, which %s", o.Name, why))
 	}
 	for _, key := range []string{"incident", "fork"} {

@@ -13,6 +13,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/recording"
 	"crosscheck/witness/value"
@@ -56,7 +57,7 @@ func sessionOf(live *engine.Session, run judge.Run, now witness.Observation) (re
 		return recording.Session{}, err
 	}
 	resets := slices.ContainsFunc(slices.Concat(scenario.Setup, scenario.Teardown), func(step scenarios.Step) bool { return step.Act == scenarios.Command })
-	recorded := recording.Session{Document: scenario.Document, Run: run, Origin: address.Scheme + "://" + address.Host,
+	recorded := recording.Session{Document: scenario.Document, Run: run, Origin: origin.Of(live.URL()),
 		Fresh: scenario.Site.URL == "" && !writesElsewhere(run, address), Resets: resets, LogsIn: len(scenario.Setup) > 0,
 		Masker: live.Engine().Masker(), Tools: live.Tools(witness.Operator)}
 	for _, call := range run.Calls {

@@ -10,7 +10,7 @@ import (
 
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
-	"crosscheck/witness/authorized"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
@@ -37,14 +37,14 @@ func PageURL(address, secret, session string) (string, error) {
 }
 
 func endpointOf(address, secret, session string, toolsets []string) (*url.URL, error) {
-	if err := authorized.CheckPort(address, "--url"); err != nil {
+	if err := origin.CheckPort(address, "--url"); err != nil {
 		return nil, err
 	}
 	endpoint, err := url.Parse(address)
 	switch {
 	case err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https":
 		return nil, problem.New("write it like https://box.example.com/mcp", "--url is not a URL")
-	case endpoint.Scheme == "http" && !isLoopback(endpoint.Hostname()):
+	case endpoint.Scheme == "http" && !origin.IsLoopback(endpoint.Hostname()):
 		return nil, problem.New("use https, or an SSH tunnel to loopback", "the credential would cross the network in the clear")
 	case strings.TrimSpace(secret) == "":
 		return nil, problem.New("ask an operator for one, and put it in CROSSCHECK_TOKEN", "there is no credential")

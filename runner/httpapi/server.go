@@ -21,7 +21,7 @@ import (
 	"crosscheck/runner/credentials"
 	"crosscheck/runner/mcpserver"
 	"crosscheck/runner/wake"
-	"crosscheck/witness/authorized"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 )
 
@@ -98,7 +98,7 @@ func Listen(options Options) (*Server, error) {
 			_ = s.listener.Close()
 			return nil, problem.New("write it like https://box.example.com", "--public-url is not a URL")
 		}
-		if err := authorized.CheckPort(options.PublicURL, "--public-url"); err != nil {
+		if err := origin.CheckPort(options.PublicURL, "--public-url"); err != nil {
 			_ = s.listener.Close()
 			return nil, err
 		}
@@ -118,11 +118,7 @@ func BindAddress(written string) (address string, loopback bool, err error) {
 	if host == "" {
 		host = "127.0.0.1"
 	}
-	return net.JoinHostPort(host, port), isLoopback(host), nil
-}
-
-func isLoopback(host string) bool {
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+	return net.JoinHostPort(host, port), origin.IsLoopback(host), nil
 }
 
 // URL is the address that clients use.
@@ -190,7 +186,7 @@ func (s *Server) routes() http.Handler {
 func (s *Server) answersTo(hostPort string) bool {
 	host := (&url.URL{Host: hostPort}).Hostname()
 	certified := s.certificate != nil && s.certificate.VerifyHostname(host) == nil
-	return isLoopback(host) || net.ParseIP(host) != nil || strings.EqualFold(host, s.public.Hostname()) || certified
+	return origin.IsLoopback(host) || net.ParseIP(host) != nil || strings.EqualFold(host, s.public.Hostname()) || certified
 }
 
 func (s *Server) serveHealth(w http.ResponseWriter) {

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"crosscheck/witness/authorized"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 )
 
@@ -93,7 +93,7 @@ func Parse(spec string, env func(string) (string, bool)) (*Client, error) {
 
 // baseOf checks a base URL. Its errors leave the URL out, since it may hold a password.
 func (c *Client) baseOf(text string) (string, error) {
-	if err := authorized.CheckPort(text, "the base URL for "+c.provider); err != nil {
+	if err := origin.CheckPort(text, "the base URL for "+c.provider); err != nil {
 		return "", err
 	}
 	u, err := url.Parse(strings.TrimRight(text, "/"))

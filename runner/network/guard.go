@@ -1,16 +1,21 @@
 package network
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
+	"golang.org/x/net/http/httpproxy"
+
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 )
 
@@ -29,9 +34,11 @@ const (
 	Relayed              // Guard.Read makes it for the browser
 )
 
-// Guard holds one browser context to a Policy. It is safe for concurrent use.
+// Guard holds one browser context to its Bounds, where the browser cannot be asked to. It is safe for concurrent use.
 type Guard struct {
-	rules rules
+	bounds Bounds
+	site   string
+	rules  rules
 	// localNames are the Never hosts that resolve to this machine.
 	localNames []string
 	listener   net.Listener
@@ -40,16 +47,16 @@ type Guard struct {
 	tunnels, reads *connections
 }
 
-// Start checks the policy and starts its proxy.
-func Start(p Policy) (*Guard, error) {
-	r, err := p.checked()
+// Start checks the bounds of a session on the origin site, and starts their proxy.
+func Start(b Bounds, site string) (*Guard, error) {
+	r, err := cmp.Or(b.isolation, &Policy{}).checked()
 	if err != nil {
 		return nil, err
 	}
-	g := &Guard{rules: r, tunnels: newConnections(), reads: newConnections()}
+	g := &Guard{bounds: b, site: site, rules: r, tunnels: newConnections(), reads: newConnections()}
 	for _, never := range r.never {
-		if resolvesHere(never.host) {
-			g.localNames = append(g.localNames, never.host)
+		if resolvesHere(never.Host) {
+			g.localNames = append(g.localNames, never.Host)
 		}
 	}
 	if g.listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
@@ -60,13 +67,39 @@ func Start(p Policy) (*Guard, error) {
 	return g, nil
 }
 
-// Proxy returns the URL of the proxy that all of the context's traffic must use, loopback's included.
-func (g *Guard) Proxy() string { return "socks5://" + g.listener.Addr().String() }
+// Proxy returns the browser's proxy rules and their exceptions. All of an isolated context's traffic must use the
+// proxy. Of any other, only WebSockets do: the browser lets every other request be judged before it leaves.
+func (g *Guard) Proxy() (rules, bypass string) {
+	// Without this exception loopback and link-local addresses go around a proxy.
+	rules, bypass = "socks5://"+g.listener.Addr().String(), "<-loopback>"
+	if g.bounds.isolation != nil {
+		return rules, bypass
+	}
+	// These rules replace the browser's own, so the user's proxy is named again.
+	user := httpproxy.FromEnvironment()
+	rules = "http=" + cmp.Or(proxyServer(user.HTTPProxy), "direct://") + ";https=" + cmp.Or(proxyServer(user.HTTPSProxy), "direct://") + ";socks=" + rules
+	for host := range strings.SplitSeq("localhost,*.localhost,127.*,[::1],"+user.NoProxy, ",") {
+		if host = strings.TrimSpace(host); host != "" {
+			bypass += ";http://" + host + ";https://" + host
+		}
+	}
+	return rules, bypass
+}
+
+// proxyServer writes a proxy's address as the browser takes it: with no login and no path.
+func proxyServer(address string) string {
+	if parsed, err := url.Parse(address); err == nil && parsed.Host != "" {
+		return parsed.Scheme + "://" + parsed.Host
+	}
+	return address
+}
 
 // Route says what becomes of a request now. It never waits.
 func (g *Guard) Route(method, address string) Route {
-	to, ok := parseEndpoint(address)
+	to, ok := origin.ServerOf(address)
 	switch {
+	case g.bounds.isolation == nil:
+		return Direct
 	case !ok || g.forbids(to):
 		return Blocked
 	case slices.Contains(g.rules.own, to):
@@ -79,11 +112,11 @@ func (g *Guard) Route(method, address string) Route {
 
 // Forbids reports whether address is on a Never origin.
 func (g *Guard) Forbids(address string) bool {
-	to, ok := parseEndpoint(address)
+	to, ok := origin.ServerOf(address)
 	return ok && g.forbids(to)
 }
 
-func (g *Guard) forbids(to endpoint) bool {
+func (g *Guard) forbids(to origin.Server) bool {
 	return g.rules.forbids(to, func(host string) bool { return plainlyHere(host) || slices.Contains(g.localNames, host) })
 }
 
@@ -99,12 +132,12 @@ func (g *Guard) Close() {
 
 // dial connects, unless the name turns out to stand for a Never origin.
 func (g *Guard) dial(ctx context.Context, address string) (net.Conn, error) {
-	if host, port, _ := net.SplitHostPort(address); isLocalhost(host) {
-		address = net.JoinHostPort("localhost", port)
+	if host, port, err := net.SplitHostPort(address); err == nil {
+		address = net.JoinHostPort(origin.Resolved(host), port)
 	}
 	dialer := net.Dialer{Timeout: dialLimit, Control: func(_, resolved string, _ syscall.RawConn) error {
 		to, err := netip.ParseAddrPort(resolved)
-		if err != nil || g.forbids(newEndpoint(to.Addr().String(), to.Port())) {
+		if err != nil || g.forbids(origin.NewServer(to.Addr().String(), to.Port())) {
 			return ErrBlocked
 		}
 		return nil

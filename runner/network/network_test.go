@@ -48,7 +48,7 @@ func site(t *testing.T) (address string, hits *atomic.Int32) {
 func TestOnlyPlainReadsAreRelayedAndOnlyUntilTheSeal(t *testing.T) {
 	live, liveHits := site(t)
 	other, otherHits := site(t)
-	guard, err := network.Start(network.Policy{Never: []string{live}})
+	guard, err := network.Start(network.Isolate(network.Policy{Never: []string{live}}), "")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -78,11 +78,12 @@ func TestTheProxyReachesOnlyOwnOrigins(t *testing.T) {
 	other, otherHits := site(t)
 	// The proxy takes names only, and Go sends it an IP address as such.
 	twin, other = strings.Replace(twin, "127.0.0.1", "localhost", 1), strings.Replace(other, "127.0.0.1", "localhost", 1)
-	guard, err := network.Start(network.Policy{Own: []string{twin}})
+	guard, err := network.Start(network.Isolate(network.Policy{Own: []string{twin}}), "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	proxy, _ := url.Parse(guard.Proxy())
+	rules, _ := guard.Proxy()
+	proxy, _ := url.Parse(rules)
 	client := http.Client{Transport: &http.Transport{Proxy: http.ProxyURL(proxy)}}
 	get := func(address string) {
 		if response, err := client.Get(address); err == nil {

@@ -1,6 +1,6 @@
-// Package network keeps a browser context from reaching what it must not.
+// Package network keeps a session from reaching what it must not. Bounds say what that is.
 //
-// The context's only way out is a Guard's proxy, which connects to the context's own origins and to nothing else.
+// An isolated context's only way out is a Guard's proxy, which connects to the context's own origins and to nothing else.
 // A proxy cannot see an HTTPS request's method, so reads of other origins do not use it: the browser hands them
 // over, and the Guard makes them. Whatever the browser does not hand over ends at the proxy.
 package network
@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 )
 
@@ -31,12 +32,20 @@ func (p Policy) Check() error {
 // Owns reports whether u is on an origin that is Own and not Never. A policy that cannot be read owns nothing.
 func (p Policy) Owns(u *url.URL) bool {
 	r, err := p.parse()
-	to, ok := endpointOf(u)
+	to, ok := origin.ServerOf(u.String())
 	return err == nil && ok && slices.Contains(r.own, to) && !r.forbids(to, resolvesHere)
 }
 
+// and returns the policy that allows only what both allow.
+func (p Policy) and(other Policy) Policy {
+	own := slices.DeleteFunc(slices.Clone(p.Own), func(address string) bool {
+		return !slices.ContainsFunc(other.Own, func(theirs string) bool { return origin.Of(theirs) == origin.Of(address) })
+	})
+	return Policy{Own: own, Never: slices.Concat(p.Never, other.Never)}
+}
+
 // rules is a Policy that has been read.
-type rules struct{ own, never []endpoint }
+type rules struct{ own, never []origin.Server }
 
 func (p Policy) parse() (r rules, err error) {
 	if r.own, err = parseOrigins(p.Own); err != nil {
@@ -60,18 +69,20 @@ func (p Policy) checked() (rules, error) {
 }
 
 // forbids reports whether to is Never. here says whether a host is this machine.
-func (r rules) forbids(to endpoint, here func(host string) bool) bool {
-	return slices.ContainsFunc(r.never, func(never endpoint) bool {
-		samePort := never.port == to.port || never.onWebPort() && to.onWebPort()
-		return samePort && (never.host == to.host || here(to.host) && here(never.host))
+func (r rules) forbids(to origin.Server, here func(host string) bool) bool {
+	return slices.ContainsFunc(r.never, func(never origin.Server) bool {
+		samePort := never.Port == to.Port || onWebPort(never) && onWebPort(to)
+		return samePort && (never.Host == to.Host || here(to.Host) && here(never.Host))
 	})
 }
 
-func parseOrigins(origins []string) (parsed []endpoint, err error) {
-	for _, origin := range origins {
-		one, ok := parseEndpoint(origin)
+func onWebPort(s origin.Server) bool { return s.Port == 80 || s.Port == 443 }
+
+func parseOrigins(origins []string) (parsed []origin.Server, err error) {
+	for _, address := range origins {
+		one, ok := origin.ServerOf(address)
 		if !ok {
-			return nil, problem.New("give a full address, such as http://127.0.0.1:8080", "%q is not a web origin", origin)
+			return nil, problem.New("give a full address, such as http://127.0.0.1:8080", "%q is not a web origin", address)
 		}
 		parsed = append(parsed, one)
 	}

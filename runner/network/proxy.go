@@ -1,12 +1,16 @@
 package network
 
 import (
+	"bufio"
 	"encoding/binary"
 	"errors"
 	"io"
 	"net"
+	"net/http"
 	"slices"
 	"time"
+
+	"crosscheck/witness/origin"
 )
 
 // The proxy speaks the part of SOCKS5 (RFC 1928) that Chromium uses. Unlike an HTTP proxy it changes no byte
@@ -21,6 +25,8 @@ const (
 	socksGranted     = 0
 	socksNotAllowed  = 2
 	socksUnreachable = 4
+
+	tlsHandshake = 0x16
 
 	greetingLimit = 10 * time.Second
 	acceptPause   = 50 * time.Millisecond
@@ -40,14 +46,14 @@ func (g *Guard) serve() {
 	}
 }
 
-// tunnel joins a client to the Own origin that it asks for.
+// tunnel joins a client to the server that it asks for.
 func (g *Guard) tunnel(client net.Conn) {
 	defer client.Close()
 	_ = client.SetDeadline(time.Now().Add(greetingLimit))
 	to, ok := destination(client)
 	_ = client.SetDeadline(time.Time{})
 	reply := func(code byte) { _, _ = client.Write([]byte{socksVersion, code, 0, socksIPv4, 0, 0, 0, 0, 0, 0}) }
-	if !ok || !slices.Contains(g.rules.own, to) {
+	if !ok || !g.carries("ws", to) && !g.carries("wss", to) {
 		reply(socksNotAllowed)
 		return
 	}
@@ -62,13 +68,24 @@ func (g *Guard) tunnel(client net.Conn) {
 	reply(socksGranted)
 	go func() {
 		defer server.Close()
-		_, _ = io.Copy(server, client)
+		// Only the first byte tells which of the server's two origins is meant.
+		sent := bufio.NewReader(client)
+		if first, err := sent.Peek(1); err == nil && g.carries(map[bool]string{false: "ws", true: "wss"}[first[0] == tlsHandshake], to) {
+			_, _ = io.Copy(server, sent)
+		}
 	}()
 	_, _ = io.Copy(client, server)
 }
 
+// carries reports whether the proxy connects to a server. It cannot tell a socket from a read, so an isolated
+// context reaches only those of its Own origins that it may also write to.
+func (g *Guard) carries(scheme string, to origin.Server) bool {
+	return (g.bounds.isolation == nil || slices.Contains(g.rules.own, to)) &&
+		g.bounds.Check(Outgoing{Method: http.MethodGet, URL: scheme + "://" + to.String(), Site: g.site, Writes: true}) == nil
+}
+
 // destination reads a client's greeting and its request. Chromium sends even an IP address as a name.
-func destination(client net.Conn) (to endpoint, ok bool) {
+func destination(client net.Conn) (to origin.Server, ok bool) {
 	ok = true
 	read := func(count int) []byte {
 		data := make([]byte, count)
@@ -87,6 +104,6 @@ func destination(client net.Conn) (to endpoint, ok bool) {
 		return to, false
 	}
 	host := read(int(read(1)[0]))
-	to = newEndpoint(string(host), binary.BigEndian.Uint16(read(2)))
+	to = origin.NewServer(string(host), binary.BigEndian.Uint16(read(2)))
 	return to, ok
 }

@@ -13,9 +13,9 @@ import (
 
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
-	"crosscheck/witness/authorized"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
@@ -37,7 +37,7 @@ func Check(webhook string) error {
 	if address, err := url.Parse(webhook); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return problem.New("write it like https://chat.example.com/hooks/abc", "the webhook is not a URL")
 	}
-	return authorized.CheckPort(webhook, "the webhook")
+	return origin.CheckPort(webhook, "the webhook")
 }
 
 // Run posts a notice for each request that still waits when its turn comes, until ctx ends.

@@ -11,6 +11,7 @@ import (
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/network"
 	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
@@ -221,7 +222,7 @@ func (a *attempt) makeAgain(ctx context.Context, s *engine.Session, call engine.
 }
 
 // describe leaves out the query, which may hold a secret, and the origin, whose port may differ from run to run.
-func describe(request browser.Outgoing) string {
+func describe(request network.Outgoing) string {
 	parsed, err := url.Parse(request.URL)
 	if err != nil {
 		return request.Method

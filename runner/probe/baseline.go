@@ -8,12 +8,13 @@ import (
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/network"
 	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
-	"crosscheck/witness/authorized"
 	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/probe"
 )
 
@@ -23,7 +24,7 @@ const reread = 100 * time.Millisecond
 // known is what a step does without faults.
 type known struct {
 	result          judge.Call
-	requests        []browser.Outgoing
+	requests        []network.Outgoing
 	writesElsewhere bool
 	// bySocket says that it writes by a socket message, which no fault can reach.
 	bySocket   bool
@@ -68,7 +69,7 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 	}
 	k.requests = injection.Writes()
 	k.bySocket = k.result.Wrote() && (probe.WritesBySocket(k.result.Effects) || probe.WritesBySocket(injection.Effects()))
-	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r browser.Outgoing) bool { return authorized.Origin(r.URL) != authorized.Origin(s.URL()) })
+	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r network.Outgoing) bool { return origin.Of(r.URL) != origin.Of(s.URL()) })
 	k.transition.After, err = read(ctx, s)
 	k.effect = probe.Learn(k.transition, k.transition)
 	return k.result, err

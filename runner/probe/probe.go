@@ -12,13 +12,14 @@ import (
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/network"
 	"crosscheck/runner/steps"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
-	"crosscheck/witness/authorized"
 	"crosscheck/witness/board"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/mask"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/probe"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
@@ -61,7 +62,7 @@ type prober struct {
 // Run probes a scenario. The document is masked. An error means that the probe was refused, interrupted or not recorded.
 func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, scenario *scenarios.Scenario, options Options) (probe.Document, error) {
 	if options.Authorize == nil {
-		options.Authorize = authorized.Origins{}.Check
+		options.Authorize = origin.Authorized{}.Check
 	}
 	options.Delay = cmp.Or(options.Delay, DefaultDelay)
 	document := probe.Document{Table: []probe.Row{}}
@@ -180,15 +181,15 @@ func (p *prober) isolated() bool {
 func (p *prober) observedURLs() []string {
 	var urls []string
 	for _, o := range p.scenario.Observe {
-		if o.Kind == scenarios.ObserveHTTP && authorized.Origin(o.Target) != "" {
+		if o.Kind == scenarios.ObserveHTTP && origin.Of(o.Target) != "" {
 			urls = append(urls, o.Target)
 		}
 	}
 	return urls
 }
 
-// fencedRun is a run, with the origin of the first write that was kept from leaving.
-type fencedRun struct {
+// boundedRun is a run, with the origin of the first write that was kept from leaving.
+type boundedRun struct {
 	*board.Run
 	stoppedWrite string
 }
@@ -196,13 +197,15 @@ type fencedRun struct {
 type interceptor = func(context.Context, *engine.Session, int, engine.Intent) (judge.Call, error)
 
 // run runs the scenario once, within the origins that are authorized.
-func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label string, intercept interceptor) (*fencedRun, error) {
-	f := &fence{authorize: p.Authorize}
+func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label string, intercept interceptor) (*boundedRun, error) {
+	var stops []network.Stop
 	options := p.Steps
-	options.Label, options.Intercept = label, intercept
-	options.Hooks, options.Started = engine.Hooks{Blank: f.raise, Loaded: f.holds}, f.holds
+	options.Label, options.Intercept, options.Started = label, intercept, inBounds
+	options.Hooks = engine.Hooks{Bounds: options.Hooks.Bounds.And(network.WriteOnlyTo(p.Authorize)), Loaded: inBounds,
+		Closing: func(s *engine.Session) { stops = s.Stops() }}
 	id, err := steps.Run(ctx, p.engine, scenario, options)
-	stoppedWrite, refused := f.stopped()
+	refused := network.FirstStop(stops, opensPage).Why
+	stoppedWrite := origin.Of(network.FirstStop(stops, func(stop network.Stop) bool { return stop.Writes }).URL)
 	for _, k := range p.known {
 		for _, request := range k.requests {
 			refused = cmp.Or(refused, p.Authorize(request.URL))
@@ -215,7 +218,15 @@ func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label st
 	if err != nil {
 		return nil, problem.New("check the ledger with `crosscheck verify`", "read run %s back: %w", id, err)
 	}
-	return &fencedRun{run, stoppedWrite}, nil
+	return &boundedRun{run, stoppedWrite}, nil
+}
+
+func opensPage(stop network.Stop) bool { return stop.OpensPage }
+
+// inBounds stops a run whose page has been led to an origin that is not authorized.
+func inBounds(ctx context.Context, s *engine.Session) error {
+	_, err := s.PageInBounds(ctx)
+	return cmp.Or(network.FirstStop(s.Stops(), opensPage).Why, err)
 }
 
 // overrule reports a run with the probe's finding, if it has one, in place of the contract's.

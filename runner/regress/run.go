@@ -114,13 +114,14 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 	if !opts.AnyStart {
 		options.Started = c.checkStart
 	}
-	var bounds fence
-	if as.fenced {
-		options.Hooks.Blank, options.Intercept = bounds.raise, bounds.call
+	var strayed error
+	if as.bounded {
+		options.Intercept = callOnSite
+		options.Hooks = engine.Hooks{Bounds: onSite, Closing: func(s *engine.Session) { strayed = ledAway(s) }}
 	}
 	id, err := steps.Run(ctx, e, scenario, options)
-	// What fails behind the fence says nothing of the site.
-	if err = cmp.Or(err, bounds.err()); err != nil {
+	// What fails at the bounds says nothing of the site.
+	if err = cmp.Or(err, strayed); err != nil {
 		return result, err
 	}
 	run, err := history.Run(book, id)

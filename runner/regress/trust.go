@@ -2,8 +2,6 @@ package regress
 
 import (
 	"cmp"
-	"net"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +11,7 @@ import (
 	"crosscheck/data/ledger"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
@@ -27,8 +26,8 @@ type admitted struct {
 	scenario *scenarios.Scenario
 	// caller is empty for the operator's own steps.
 	caller witness.Actor
-	// fenced says that nothing but the case vouches for its site and observers.
-	fenced bool
+	// bounded says that nothing but the case vouches for its site and observers.
+	bounded bool
 }
 
 func (c *Case) admit(book *ledger.Ledger, opts RunOptions) (admitted, error) {
@@ -189,7 +188,7 @@ func (c *Case) Allowance(opts RunOptions) []string {
 	site := cmp.Or(c.site(opts), c.Scenario.Get("site").Get("dir").Or(c.Scenario.Get("site")).Str())
 	if opts.Site == "" && opts.Declared == nil {
 		named, err := parse(value.ObjectOf(), ".", scenarios.LoadOptions{Site: site, Untrusted: true})
-		if strings.Contains(site, "${") || err == nil && named.Site.URL != "" && !isLoopback(named.Site.URL) {
+		if strings.Contains(site, "${") || err == nil && named.Site.URL != "" && !origin.OnLoopback(named.Site.URL) {
 			return nil
 		}
 	}
@@ -200,9 +199,4 @@ func (c *Case) Allowance(opts RunOptions) []string {
 		}
 	}
 	return tools
-}
-
-func isLoopback(text string) bool {
-	address, err := url.Parse(text)
-	return err == nil && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
 }

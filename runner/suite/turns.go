@@ -1,12 +1,8 @@
 package suite
 
 import (
-	"cmp"
-	"net"
-	"net/url"
-	"strings"
-
 	"crosscheck/scenarios"
+	"crosscheck/witness/origin"
 )
 
 // turn names something that one run has to itself while it lasts.
@@ -41,17 +37,12 @@ func turnsOf(scenario *scenarios.Scenario, vouched bool) []turn {
 		}
 	}
 	for _, address := range addresses {
-		if u, err := url.Parse(address); err == nil && u.Host != "" {
-			turns = append(turns, serverOf(u))
+		if server, ok := origin.ServerOf(address); ok {
+			if origin.OnLoopback(address) {
+				server.Host = "localhost"
+			}
+			turns = append(turns, turn(server.String()))
 		}
 	}
 	return turns
-}
-
-func serverOf(u *url.URL) turn {
-	host := strings.ToLower(u.Hostname())
-	if net.ParseIP(host).IsLoopback() {
-		host = "localhost"
-	}
-	return turn(net.JoinHostPort(host, cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])))
 }

@@ -11,7 +11,7 @@ import (
 	"crosscheck/runner/steps"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
-	"crosscheck/witness/authorized"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 )
 
@@ -29,7 +29,7 @@ func (a *app) probeCommand() *cobra.Command {
 			if options.Delay <= 0 || options.Delay > probe.MaxDelay {
 				return usageError(cmd, "--delay must be more than 0 and at most %s", probe.MaxDelay)
 			}
-			origins, err := authorized.Parse(named)
+			origins, err := origin.Authorize(named)
 			if err != nil {
 				return err
 			}

@@ -1,12 +1,12 @@
 package compare
 
 import (
-	"net/url"
 	"regexp"
 	"strings"
 
 	"crosscheck/witness/board"
 	"crosscheck/witness/check"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/value"
 )
 
@@ -24,12 +24,7 @@ func DocumentOf(run *board.Run) value.Value {
 }
 
 // OriginOf returns the scheme and host at which a run's site was opened, or "".
-func OriginOf(run *board.Run) string {
-	if address, err := url.Parse(run.URL); err == nil && address.Host != "" {
-		return address.Scheme + "://" + address.Host
-	}
-	return ""
-}
+func OriginOf(run *board.Run) string { return origin.Of(run.URL) }
 
 func contractOf(run *board.Run) value.Value {
 	contract := DocumentOf(run)

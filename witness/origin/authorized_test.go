@@ -1,13 +1,13 @@
-package authorized_test
+package origin_test
 
 import (
 	"testing"
 
-	"crosscheck/witness/authorized"
+	"crosscheck/witness/origin"
 )
 
 func TestOnlyLoopbackAndNamedOriginsAreAllowed(t *testing.T) {
-	origins, err := authorized.Parse([]string{"Shop.example/cart", "http://api.example:8080"})
+	origins, err := origin.Authorize([]string{"Shop.example/cart", "http://api.example:8080"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -22,7 +22,7 @@ func TestOnlyLoopbackAndNamedOriginsAreAllowed(t *testing.T) {
 		}
 	}
 	for _, bad := range []string{"", "*", "*.example", "ftp://shop.example", "shop.example:", "http://[::1]:/cart"} {
-		if _, err := authorized.Parse([]string{bad}); err == nil {
+		if _, err := origin.Authorize([]string{bad}); err == nil {
 			t.Errorf("%q was taken for an origin", bad)
 		}
 	}
