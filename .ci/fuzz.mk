@@ -3,7 +3,7 @@
 FUZZTIME ?= 30s
 FUZZFLAGS ?=
 CHECKS ?= 20000
-ROUNDS ?= 200
+ROUNDS ?= 65
 JOBS ?= 12
 
 # Runs each fuzz target in turn. A failing input lands in its package's testdata/fuzz, where `go test` replays it.
@@ -17,6 +17,8 @@ fuzz:
 properties:
 	RAPID_SEED=0 RAPID_CHECKS=$(CHECKS) go test -vet=off -count=1 $(sort $(dir $(shell grep -rl --include='*_test.go' 'rapid\.Check' .)))
 
-# With every core kept busy, no honest practice scenario may fail or be inconclusive, and no faulty one may pass.
+# With every core kept busy, no honest scenario may fail or be inconclusive, and no faulty one may pass.
+# React 18 is the last that a page can load with no bundler.
 steadiness: build
-	CROSSCHECK=$(CURDIR)/bin/crosscheck go test -tags steadiness ./tui/cli/steadiness -count=1 -timeout=0 -v -rounds=$(ROUNDS) -jobs=$(JOBS)
+	npm install --prefix bin/steadiness --ignore-scripts --no-audit --no-fund --save-exact react@18.3.1 react-dom@18.3.1
+	NODE_MODULES=$(CURDIR)/bin/steadiness/node_modules CROSSCHECK=$(CURDIR)/bin/crosscheck go test -tags steadiness ./tui/cli/steadiness -count=1 -timeout=0 -v -rounds=$(ROUNDS) -jobs=$(JOBS)

@@ -34,9 +34,11 @@ type CallResult struct {
 	// Saw is all that was seen in one line. Changes holds only what the scenario's observers saw.
 	Saw      string            `json:"saw,omitempty"`
 	Findings []witness.Finding `json:"findings"`
-	Next     string            `json:"next"`
-	Reply    value.Value       `json:"reply"`
-	Changes  []value.Change    `json:"changes"`
+	// EarlierFindings are about the agent's earlier calls, and came to light after their results.
+	EarlierFindings []witness.Finding `json:"earlier_findings,omitempty"`
+	Next            string            `json:"next"`
+	Reply           value.Value       `json:"reply"`
+	Changes         []value.Change    `json:"changes"`
 	witness.Effects
 	// Clipped says that the ledger has more than fits here.
 	Clipped bool `json:"clipped,omitempty"`
@@ -62,10 +64,12 @@ func Present(e *engine.Engine, caller agent.Caller, result judge.Call, unrecorde
 	r := CallResult{CallID: result.CallID, Tool: result.Tool, Status: result.Status, Code: result.Code, Message: call.Message,
 		Saw: call.Saw(), Changes: report.List(seen.Changes), Effects: seen.Effects,
 		Reply: replies.Value(masker.Reply(reply.Of(result.Reply).Unwrapped()))}
-	r.Findings = report.List(saw.First(&lists, call.Findings, func(f witness.Finding) witness.Finding {
+	clipped := func(f witness.Finding) witness.Finding {
 		f.Said, f.Expected, f.Seen = lists.Value(f.Said), lists.Value(f.Expected), lists.Value(f.Seen)
 		return f
-	}))
+	}
+	r.Findings = report.List(saw.First(&lists, call.Findings, clipped))
+	r.EarlierFindings = saw.First(&lists, mask.Deep(masker, result.Overdue), clipped)
 	r.Clipped = replies.Cut || lists.Cut
 	r.Next = e.Next(caller.Session).String()
 	if r.Status == witness.StatusPending || r.Status == witness.StatusRunning {

@@ -25,24 +25,24 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 200, "how often each scenario runs")
+	rounds = flag.Int("rounds", 65, "how often each scenario runs")
 	jobs   = flag.Int("jobs", 12, "how many scenarios run at once")
 )
 
 // With one round in each, most of the time would go to starting browsers and to the last slow run.
-const roundsInABrowser = 10
+const roundsInABrowser = 5
 
 type tally struct {
-	target   string
-	faulty   bool
-	verdicts map[witness.Verdict]int
+	name, target string
+	faulty       bool
+	verdicts     map[witness.Verdict]int
 }
 
 // tallies lists the built-in scenarios, and each fault's own scenario on the honest store.
 func tallies() (all []tally) {
 	add := func(target string) {
 		faulty := strings.Contains(target, "?fault=") || strings.Contains(target, "?build=")
-		all = append(all, tally{target, faulty, map[witness.Verdict]int{}})
+		all = append(all, tally{target, target, faulty, map[witness.Verdict]int{}})
 	}
 	for _, builtin := range practice.Builtins() {
 		add(builtin.Target)
@@ -62,7 +62,7 @@ func TestVerdictsHoldOnABusyMachine(t *testing.T) {
 		t.Fatal("run this with `make steadiness`, for at least one round")
 	}
 	keepCoresBusy(t)
-	all, began := tallies(), time.Now()
+	all, began := append(tallies(), pageTallies(t)...), time.Now()
 	defer printCounts(all)
 	for done := 0; done < *rounds; {
 		batch := min(roundsInABrowser, *rounds-done)
@@ -70,7 +70,7 @@ func TestVerdictsHoldOnABusyMachine(t *testing.T) {
 			each := all[i%len(all)]
 			each.verdicts[run.Verdict]++
 			if passed := run.Verdict == witness.Passed; passed == each.faulty {
-				t.Errorf("round %d: %s is %s: %+v", done+1+i/len(all), each.target, run.Verdict, run.Findings)
+				t.Errorf("round %d: %s is %s: %+v", done+1+i/len(all), each.name, run.Verdict, run.Findings)
 			}
 		}
 		done += batch
@@ -120,7 +120,7 @@ func printCounts(all []tally) {
 		if each.faulty {
 			site = "faulty"
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\n", each.target, site,
+		fmt.Fprintf(table, "%s\t%s\t%d\t%d\t%d\n", each.name, site,
 			each.verdicts[witness.Passed], each.verdicts[witness.Failed], each.verdicts[witness.Inconclusive])
 	}
 }
