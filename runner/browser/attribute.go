@@ -39,9 +39,9 @@ type trace struct {
 	// posted says that another thread's message began it.
 	posted bool
 	// owner is the mark of the call whose timer, frame or message ran the code, or 0 for the page's own. It counts only
-	// where owned is set. again says that the work repeats.
-	owner        uint64
-	owned, again bool
+	// where owned is set. again says that the work repeats, and shared that it may be the page's own as well.
+	owner                uint64
+	owned, again, shared bool
 }
 
 func (s *stack) trace() (t trace) {
@@ -55,6 +55,7 @@ func (s *stack) trace() (t trace) {
 			// inpage/work.js runs each callback in a function that is named for its owner.
 			if name, marks := strings.CutPrefix(frame.Function, "owner "); marks && frame.ours() && !t.owned {
 				name, t.again = strings.CutSuffix(name, " again")
+				name, t.shared = strings.CutSuffix(name, " shared")
 				t.owner, _ = strconv.ParseUint(name, 10, 64)
 				t.owned = true
 			}
@@ -111,7 +112,7 @@ func (c *Context) attribute(t trace, known *entryPoints, worker bool) (call *Inv
 	switch {
 	case call == nil:
 	case t.owner != 0:
-		return c.callByMark(t.owner), true
+		return c.callByMark(t.owner), !t.shared
 	case t.owned && call.mark != 0 && !call.byPage:
 	case known.isTool(t.entry):
 		return call, true

@@ -57,8 +57,8 @@ func (i *Invocation) work() (work []check.Work) {
 	}
 	for _, r := range i.effects.requests {
 		switch {
-		case !r.open || !r.sure:
-		case r.Status == 0 && r.described().IsToolWrite():
+		case !r.open || !r.sure && !r.shared:
+		case r.sure && r.Status == 0 && r.described().IsToolWrite():
 			work = append(work, check.Work{Kind: check.OpenWrite, What: r.Method + " " + r.URL})
 		case !r.described().Analytics:
 			task(r.began, settleLimit)

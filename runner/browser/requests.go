@@ -28,8 +28,8 @@ type request struct {
 	doc     *document
 	// address is the URL, uncut.
 	address string
-	// sure is false for a request that may be background work.
-	sure bool
+	// sure is false for a request that may be background work. One that is shared is waited for all the same.
+	sure, shared bool
 	// listed is false for a script, which is only waited for.
 	listed, navigation, graphQL bool
 	// open is set while Settle waits for it.
@@ -104,6 +104,7 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 		r.text = r.text && (!strings.EqualFold(name, "Content-Type") || strings.HasPrefix(text, "text/plain"))
 	}
 	f, cause := c.frames[event.FrameID], event.Initiator.Stack.trace()
+	r.shared = cause.shared
 	r.open = !r.Beacon && event.Type != "EventSource" && !cause.again
 	switch call := c.currentCall(); {
 	case s.worker:

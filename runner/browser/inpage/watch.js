@@ -19,7 +19,8 @@ function watchPage(sendLast) {
 
   // call is the open call. running is the page's work that runs now, where work.js knows it.
   let call, running, peeking = false, answer;
-  let tree, dirty = false, unread = false, address, ruleCount;
+  // dirty says who has changed the page since tree was read: whether the open call has, and which other work did last.
+  let tree, dirty, unread = false, address, ruleCount;
   let nextUpdate = 0, idleUpdate, inputAt = -Infinity;
   // moves has the places that changed with no call behind it, and runs counts how often each timer has run.
   const moves = new Map(), runs = new Map();
@@ -35,7 +36,8 @@ function watchPage(sendLast) {
 
   function touch(node, inside) {
     reader.touch(node, inside);
-    dirty = unread = true;
+    unread = true;
+    dirty = isOwn() ? {own: true, by: running} : dirty?.own ? dirty : {own: false, by: running};
   }
 
   function takeIn(records = observer.takeRecords()) {
@@ -50,12 +52,11 @@ function watchPage(sendLast) {
 
   const isOwn = () => !!call && !peeking && (!running || running.owner === call.id);
 
-  // updateSoon reads now where it matters whose the change is, unless reading has been taking a tenth of the time.
+  // updateSoon reads now where it matters whose the change is, unless a large page takes a tenth of the time to read.
   function updateSoon() {
     takeIn();
     if (!dirty) return;
     if ((call || running?.owner) && now() >= nextUpdate) return update();
-    if (isOwn()) call.behind = true;
     idleUpdate ??= setTimeout(() => {
       idleUpdate = undefined;
       update();
@@ -65,12 +66,11 @@ function watchPage(sendLast) {
   function update(whole) {
     takeIn();
     if (!dirty && !whole) return;
-    const began = now(), was = tree, own = isOwn() || call?.behind;
-    dirty = false;
-    if (call) call.behind = false;
+    const began = now(), was = tree, {own, by} = dirty ?? {own: isOwn(), by: running};
+    dirty = undefined;
     tree = reader.read(whole, trackAnimations(own));
-    for (const change of was ? compare(was, tree) : []) place(change, own);
-    if (!whole) nextUpdate = now() + (now() - began > 5 ? 10 * (now() - began) : 0);
+    for (const change of was ? compare(was, tree) : []) place(change, own, by);
+    if (!whole) nextUpdate = now() + (now() - began > 5 && elements.length > smallPage ? 10 * (now() - began) : 0);
   }
 
   // refresh also looks for what no mutation tells of.
@@ -84,10 +84,9 @@ function watchPage(sendLast) {
       }
     }).join();
     const restyled = rules !== ruleCount;
-    if (reader.touchFields() || address !== location.href) dirty = unread = true;
+    if (reader.touchFields() || address !== location.href) touch(null);
     if (restyled && isOwn()) call.looks.add('style sheets');
-    if (restyled || unread && elements.length < smallPage) update(true);
-    else update();
+    update(restyled || unread && elements.length < smallPage);
     [address, ruleCount, unread] = [location.href, rules, false];
   }
 
@@ -101,26 +100,26 @@ function watchPage(sendLast) {
   }
 
   // byItself tells a clock from a page that shows a call's effect when its own timer next draws it.
-  function byItself(change) {
-    if (change.looks || call.answered || peeking || isClock(change) || keepsMoving(change.place, 2)) return true;
-    const firstRun = running.kind !== 'frame' && (runs.get(running.place) ?? 0) <= 1;
-    return firstRun && (running.repeats || sameLetters(change) || !letters(change.after));
+  function byItself(change, by) {
+    if (!by || change.looks || call.answered || peeking || isClock(change) || keepsMoving(change.place, 2)) return true;
+    const firstRun = by.kind !== 'frame' && !by.shared && (runs.get(by.place) ?? 0) <= 1;
+    return firstRun && (by.repeats || sameLetters(change) || !letters(change.after));
   }
 
-  function place(change, own) {
-    if (own && (running || !keepsMoving(change.place, 3))) {
+  function place(change, own, by) {
+    if (own && call && (by || !keepsMoving(change.place, 3))) {
       call.own.add(change.place);
       if (!change.looks && call.steps.length < 1000) call.steps.push(change);
       return;
     }
-    const ofEarlierCall = !own && running?.owner && !running.repeats;
-    if (ofEarlierCall && late.length < maxChanges) late.push({owner: running.owner, ...describe(change)});
+    const ofEarlierCall = !own && by?.owner && !by.repeats;
+    if (ofEarlierCall && late.length < maxChanges) late.push({owner: by.owner, ...describe(change)});
     else if (now() - inputAt > 1000) {
       if (moves.size > 2000) moves.clear();
       const move = moves.get(change.place) ?? {count: 0, first: now()};
       moves.set(change.place, {...move, count: move.count + 1, last: now()});
     }
-    if (call && (own || ofEarlierCall || byItself(change))) call.foreign.add(change.place).add(signature(change));
+    if (call && (own || ofEarlierCall || byItself(change, by))) call.foreign.add(change.place).add(signature(change));
   }
 
   const signature = (change) => `${change.place} ${change.kind} ${change.after ?? change.before}`;
@@ -131,7 +130,7 @@ function watchPage(sendLast) {
       if (knownAnimations.has(animation)) continue;
       knownAnimations.add(animation);
       const {endTime, localTime} = animation.effect?.getComputedTiming() ?? {};
-      if (!own || !Number.isFinite(endTime)) continue;
+      if (!own || !call || !Number.isFinite(endTime)) continue;
       const target = animation.effect.target;
       ownAnimations.set(animation, {owner: call.id, end: now() + (endTime - localTime) / Math.abs(animation.playbackRate || 1)});
       if (!animation.transitionProperty && !animation.animationName) call.looks.add('an animation');
@@ -210,6 +209,7 @@ function watchPage(sendLast) {
     // One that the page has begun by itself starts from the last reading.
     mark(id, begun) {
       if (!begun || !tree) refresh();
+      else dirty &&= {own: true};
       const last = report();
       open(id, tree);
       return last;

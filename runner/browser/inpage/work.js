@@ -29,15 +29,15 @@ function installWork() {
   }
 
   function begin(kind, delay = 0, more = {}) {
-    const work = {owner: owner(), kind, due: now() + delay, repeats: running?.repeats, place: running?.place, ...more};
-    if (work.owner && kind !== 'interval' && delay < housekeepingMs) pending.add(work);
+    const work = {owner: owner(), kind, due: now() + delay, repeats: running?.repeats, shared: running?.shared, place: running?.place, ...more};
+    if ((work.owner || kind === 'task') && kind !== 'interval' && delay < housekeepingMs) pending.add(work);
     return work;
   }
 
   // attribute.go reads a request's owner from this function's name in its stack.
   const markers = new Map();
   function markerOf(work) {
-    const name = `owner ${work.owner}${work.repeats ? ' again' : ''}`;
+    const name = `owner ${work.owner}${work.repeats ? ' again' : work.shared ? ' shared' : ''}`;
     if (markers.size > 100) markers.clear();
     if (!markers.has(name)) markers.set(name, {[name]: (...what) => apply(...what)}[name]);
     return markers.get(name);
@@ -54,21 +54,25 @@ function installWork() {
   function run(work, callback, self, args) {
     pending.delete(work);
     work.ran = true;
-    running = work;
-    tell('runs', {owner: work.owner, kind: work.kind, repeats: !!work.repeats, place: work.place});
+    // A framework renders all updates in one task, so one that the page's clock has asked for may carry a call's too.
+    const joined = work.kind === 'task' && call && work.owner !== call;
+    const acting = running = joined ? {owner: call, shared: true, place: work.place} : work;
+    // Only a task that has had to wait can have been joined by much.
+    const waited = joined && now() - work.due > 1 || work.shared;
+    tell('runs', {owner: work.shared ? 0 : work.owner, kind: work.kind, repeats: !!work.repeats, place: work.place, shared: !!waited});
     try {
-      return markerOf(work)(callback, self, args);
+      return markerOf(acting)(callback, self, args);
     } finally {
-      leave(work, 12);
+      leave(acting, 12);
     }
   }
 
   let placeCount = 0;
   function timer(delay, callback) {
-    const place = `${delay} ${new Error().stack}`.replace(/owner \d+( again)?/g, '');
+    const place = `${delay} ${new Error().stack}`.replace(/owner \d+( again| shared)?/g, '');
     const last = places.get(place);
     // A poll sets its next timer once an answer has come, where nothing tells whose work that is.
-    const polls = !running && last?.ran && !last.owner && last.rounds > 0;
+    const polls = (!running || running.shared) && last?.ran && !last.owner && last.rounds > 0;
     const whose = polls ? 0 : owner();
     const rounds = last?.owner === whose ? last.rounds + (last.ran ? 1 : 0) : 0;
     const work = begin('timer', delay, {
@@ -152,14 +156,15 @@ function installWork() {
     report() {
       for (const work of pending) if (work.kind !== 'timer' && now() - work.due > (work.lostMs ?? lostMs)) pending.delete(work);
       const soonest = new Map();
-      for (const {owner, kind, repeats, due} of pending) {
+      for (const {owner: whose, kind, repeats, due} of pending) {
+        const owner = whose || call;
         const key = `${owner} ${kind} ${!!repeats}`;
         if (!(soonest.get(key)?.dueMs < due - now())) soonest.set(key, {owner, kind, repeats: !!repeats, dueMs: due - now()});
       }
       return {pending: [...soonest.values()], traces: traces.take()};
     },
     // imminent is the work that runs as soon as the page is idle.
-    imminent: () => [...pending].some((work) => ['task', 'timer'].includes(work.kind) && !work.repeats && work.due - now() < 5),
+    imminent: () => [...pending].some((work) => (work.kind === 'task' || work.kind === 'timer' && !work.repeats) && work.due - now() < 5),
     forward(limitMs) {
       const [work] = [...pending].filter((w) => w.kind === 'timer' && !w.repeats && w.due - now() < limitMs).sort((a, b) => a.due - b.due);
       if (!work || work.wasEarly) return false;

@@ -1,0 +1,86 @@
+package steps_test
+
+import (
+	"net/http"
+	"sync/atomic"
+	"testing"
+
+	"crosscheck/runner/engine"
+	"crosscheck/runner/engine/enginetest"
+	"crosscheck/runner/steps"
+	"crosscheck/witness"
+)
+
+func saving(script string) string {
+	return tool("save", "async () => { "+script+"; return {success: true} }")
+}
+
+const saveOnce = "steps: [{call: save}]"
+
+func TestAFailedWriteNeedsNoScenario(t *testing.T) {
+	const save, fail = `fetch('/save', {method: 'POST'})`, `fetch('/fail', {method: 'POST'})`
+	accused, warned := found("false success save"), found("false success save (warning)")
+	answers := func(status int, body string, headers ...string) enginetest.Routes {
+		return enginetest.Routes{"/save": answer(status, body, append(headers, "Content-Type", "application/json")...)}
+	}
+	var tries atomic.Int32
+	secondTry := enginetest.Routes{"/save": func(w http.ResponseWriter, _ *http.Request) {
+		if tries.Add(1) == 1 {
+			w.WriteHeader(http.StatusServiceUnavailable)
+		}
+	}}
+	cases := []runCase{
+		{name: "no connection", page: saving("await " + save + ".catch(() => {})"), want: "failed: ok", findings: accused,
+			routes: enginetest.Routes{"/save": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }}},
+		{name: "a body that says so", page: saving("await " + save), routes: answers(200, `{"success": false, "error": "full"}`),
+			want: "failed: ok", findings: accused, says: "full"},
+		{name: "an unread body that may not be cached", page: saving("await " + save), want: "failed: ok", findings: accused,
+			routes: answers(200, `{"ok": false}`, "Cache-Control", "no-store")},
+		{name: "a mutation's user errors", page: saving("await " + save), want: "failed: ok", findings: accused,
+			routes: answers(200, `{"data": {"add": {"userErrors": [{"message": "sold out"}]}}}`)},
+		{name: "a stored row whose status is failed", page: saving("await " + save), routes: answers(200, `{"id": 4, "status": "failed"}`), want: "passed: ok"},
+		{name: "a GraphQL query", want: "passed: ok", routes: answers(200, `{"errors": [{"message": "no"}]}`),
+			page: saving(`await fetch('/save', {method: 'POST', body: '{"query": "{ n }"}'})`)},
+		{name: "XHR", page: saving(`const x = new XMLHttpRequest(); x.open('PUT', '/fail'); x.send()`), want: "failed: ok", findings: accused},
+		{name: "a timer's, run forward at the end", page: saving("document.title = 'Saved'; setTimeout(() => " + fail + ", 3000)"),
+			want: "failed: ok", findings: accused},
+		{name: "a timer's, during the next call", page: saving("document.title = 'Saved'; setTimeout(() => "+fail+", 200)") +
+			tool("wait", "() => new Promise((done) => setTimeout(done, 600))"),
+			scenario: "steps: [{call: save}, {call: wait}]", want: "failed: ok ok", findings: accused},
+		{name: "a retry by a timer", page: saving("if (!(await " + save + ").ok) setTimeout(() => " + save + ", 300)"), routes: secondTry, want: "passed: ok"},
+		{name: "analytics", page: saving(`await fetch('/api/analytics', {method: 'POST'}); fetch('/events', {method: 'POST'})`), want: "passed: ok"},
+		{name: "a tool that is about events", page: tool("add_event", `() => { fetch('/events', {method: 'POST'}) }`),
+			scenario: "steps: [{call: add_event}]", want: "failed: ok", findings: found("false success add_event")},
+		{name: "a DELETE of what is gone", page: saving(`await fetch('/gone', {method: 'DELETE'})`), want: "passed: ok", findings: warned},
+		{name: "a conflict", page: saving("await " + save), routes: answers(409, "{}"), want: "passed: ok", findings: warned},
+		{name: "a side request", page: saving("await " + post + "; await " + fail), want: "passed: ok", findings: warned, writes: 1},
+		{name: "a refusal in words", page: tool("save", "async () => (await "+fail+").ok ? 'Saved' : 'Sorry, it could not be saved'"),
+			want: "passed: ok", findings: warned},
+		{name: "an uncaught exception", page: saving("setTimeout(() => missing.name)"), want: "passed: ok",
+			findings: found("tool execution error save (warning)"), says: "missing is not defined"},
+		{name: "the page's own exception", want: "passed: ok",
+			page: "<script>setInterval(() => missing.name, 20)</script>" + saving("await new Promise((done) => setTimeout(done, 100))")},
+		{name: "a form that the server refuses", page: `<form toolname=save tooldescription=Save toolautosubmit method=post action=/save><input name=a></form>`,
+			routes: enginetest.Routes{"/save": answer(422, "<p>No", "Content-Type", "text/html")}, want: "failed: error",
+			findings: found("tool execution error save"), says: "422"},
+		{name: "a backend shows that it landed", page: saving("await fetch('/add'); await " + fail), writes: 1, want: "passed: ok",
+			scenario: "steps: [{call: save, expect: {path: state.n, equals: 1}}]", findings: found("false success save (info)")},
+		{name: "a backend check that held before shows nothing", page: saving("await " + fail), want: "failed: ok", findings: accused,
+			scenario: "steps: [{call: save, expect: {path: state.n, equals: 0}}]"},
+	}
+	for i := range cases {
+		if cases[i].scenario == "" {
+			cases[i].scenario = saveOnce
+		}
+	}
+	runAll(t, cases)
+}
+
+func TestAWarningFailsAStrictRun(t *testing.T) {
+	t.Parallel()
+	site := enginetest.NewSite(t, enginetest.Pages{"/": saving(`await fetch('/gone', {method: 'DELETE'})`)}, nil)
+	run := enginetest.New(t, engine.Options{Strict: true}).Run(t, site.Scenario(t, saveOnce), steps.Options{Actor: witness.System})
+	if run.Verdict != witness.Failed {
+		t.Errorf("the run is %s with %+v", run.Verdict, run.Findings)
+	}
+}
