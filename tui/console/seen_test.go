@@ -10,7 +10,7 @@ import (
 
 func TestWithNoObserverTheStatePaneShowsThePage(t *testing.T) {
 	s, u := atTheStore(t)
-	s.add(witness.System, record.Observed{})
+	s.add(witness.System, record.Observed{State: witness.Observation{{Name: "page", Value: json(`{"title": "Cart"}`)}}})
 	s.add(witness.System, record.PageShown{Lines: []string{`heading "Cart"`, "text \"\x1b[2Jmilk\""}, More: 7})
 	u.sees("the page", `heading "Cart"`, `text "\x1b[2Jmilk"`, "and 7 more")
 }

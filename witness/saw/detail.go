@@ -28,7 +28,7 @@ func (s Seen) Detail() []Group {
 	}
 	uncaught := func(text string) bool { return slices.Contains(s.Exceptions, text) }
 	groups := slices.DeleteFunc([]Group{
-		{"observed", each(s.Changes, whole)},
+		{"observed", each(s.observed(), whole)},
 		{"page", page},
 		{"looks", s.Looks},
 		{"passing", each(s.Passing, func(c witness.PageChange) string { return passed(c, detailCharacters) + inFrame(c) })},

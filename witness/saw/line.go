@@ -61,7 +61,7 @@ func (s Seen) lasting() []channel {
 		looks.items[0] = "looks: " + looks.items[0]
 	}
 	return []channel{
-		listing(leading(s.Changes, edited), Change, "observed change"),
+		listing(leading(s.observed(), edited), Change, "observed change"),
 		page,
 		looks,
 		listing(leading(s.Storage, edited), Change, "storage change"),

@@ -77,6 +77,17 @@ func TestAFailedReadingIsNeverNoChange(t *testing.T) {
 	}
 }
 
+func TestANewAddressIsToldOnce(t *testing.T) {
+	seen := saw.Seen{Changes: []value.Change{{Path: "page.url", Before: value.Text("/"), After: value.Text("/a")}}}
+	if got := seen.Line(); got != `page.url "/" → "/a"` {
+		t.Error(got)
+	}
+	seen.Page = page{{Kind: witness.Changed, Role: "address", Before: "/", After: "/a"}}
+	if got := seen.Line(); got != `address "/" → "/a"` || len(seen.Detail()) != 1 {
+		t.Error(got, seen.Detail())
+	}
+}
+
 func crowded() saw.Seen {
 	long := strings.Repeat("x", 10_000)
 	changes := slices.Repeat([]value.Change{{Path: long, After: value.Text(long)}}, 50)

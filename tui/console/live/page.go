@@ -14,8 +14,9 @@ import (
 	"crosscheck/witness/board"
 )
 
-// showsPage reports whether the state pane shows the page's text, which it does in place of observers.
-func (l *live) showsPage() bool { return len(l.Run().State) == 0 && len(l.Run().Page.Lines) > 0 }
+// showsPage reports whether the state pane shows the page's text, which a run records only when its scenario
+// has no observer.
+func (l *live) showsPage() bool { return len(l.Run().Page.Lines) > 0 }
 
 // pageRows marks the lines that hold what the latest call added or changed.
 func (l *live) pageRows() []row {
