@@ -18,6 +18,8 @@ var (
 	ErrNoEntry  = errors.New("the ledger has no entry")
 	ErrAltered  = errors.New("the ledger was altered")
 	ErrPruned   = errors.New("was pruned")
+	// ErrFull marks a write that may succeed once there is room.
+	ErrFull = errors.New("the disk is full")
 )
 
 var (
@@ -46,10 +48,10 @@ func (l *Ledger) explain(err error) error {
 	case isDamage(err):
 		return problem.New(hintMoveAside, "the ledger %s is damaged, or is not a Crosscheck ledger", path)
 	case code(err) == codes.SQLITE_FULL, errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
-		return problem.New("free some space, or put --home on another disk", "the ledger %s cannot grow, because the disk is full", path)
+		return problem.New("free some space, or put --home on another disk", "the ledger %s cannot grow, because %w", path, ErrFull)
 	case code(err) == codes.SQLITE_IOERR:
 		return problem.New("free some space and check the disk, or put --home on another one",
-			"the ledger %s cannot be used, because the disk is full or failing", path)
+			"the ledger %s cannot be used, because %w or failing", path, ErrFull)
 	case isReadOnly(err):
 		return problem.New("fix the permissions, or "+hintOtherHome, "the ledger %s is read-only or cannot be opened", path)
 	default:

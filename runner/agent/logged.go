@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 
 	"crosscheck/runner/engine"
@@ -21,7 +22,8 @@ func (r Registry) Logged(e *engine.Engine) Registry {
 		logged[i] = tool
 		logged[i].handle = func(ctx context.Context, caller Caller, arguments value.Value) (Result, error) {
 			session, err := e.Session(caller.Session)
-			if err != nil {
+			// The use is entered afterwards, when it could no longer be refused.
+			if err = cmp.Or(err, e.Room()); err != nil {
 				return Result{}, err
 			}
 			result, err := tool.handle(ctx, caller, arguments)

@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"crosscheck/runner/network"
+	"crosscheck/witness/mask"
 	"crosscheck/witness/problem"
 )
 
@@ -27,6 +28,8 @@ type ContextOptions struct {
 	// Bounds limit what the Context can reach, from its first request on. Site is the origin that it is opened for.
 	Bounds network.Bounds
 	Site   string
+	// Masker is told of the secrets that the page sends, stores and holds, and knows what a screenshot must cover.
+	Masker *mask.Masker
 	// OnEvent is called in order from one goroutine of the Context's own, and may use the Context.
 	OnEvent func(Event)
 }
@@ -90,6 +93,9 @@ type Context struct {
 
 // NewContext opens a blank tab in a context of its own.
 func (b *Browser) NewContext(ctx context.Context, opts ContextOptions) (*Context, error) {
+	if opts.Masker == nil {
+		opts.Masker = mask.New()
+	}
 	c := &Context{
 		browser: b, opts: opts,
 		inbox: newQueue[delivery](), events: newQueue[Event](),

@@ -68,6 +68,8 @@ var handlers = map[cdproto.MethodType]handler{
 	"Network.webTransportCreated":    on((*Context).onSocket),
 	"Fetch.requestPaused":            on((*Context).onPaused),
 
+	"Network.webSocketWillSendHandshakeRequest": func(*Context, *session, jsonv2.Value) {}, // only learnFrom reads it
+
 	"DOMStorage.domStorageItemAdded":    on((*Context).onStorageItem),
 	"DOMStorage.domStorageItemUpdated":  on((*Context).onStorageItem),
 	"DOMStorage.domStorageItemRemoved":  on((*Context).onStorageItem),
@@ -106,6 +108,7 @@ func (c *Context) giveUp(why error) {
 func (c *Context) applyMessages() {
 	for d := range c.inbox.all() {
 		c.inboxBytes.Add(-int64(len(d.message.Params)))
+		c.learnFrom(d.message)
 		c.update(func() {
 			switch {
 			case c.err != nil:

@@ -28,7 +28,7 @@ var (
 	scripts embed.FS
 	// pageJS runs in the page's own world, and watcherJS in ours.
 	pageJS    = joinScripts("thrown", "forms", "shim", "older", "traces", "work", "start")
-	watcherJS = joinScripts("tree", "compare", "watch")
+	watcherJS = joinScripts("tree", "fields", "compare", "watch")
 )
 
 func joinScripts(names ...string) (source string) {

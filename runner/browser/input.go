@@ -97,6 +97,9 @@ func (c *Context) onElement(ctx context.Context, verb, script, selector string, 
 
 // Fill waits for a field and gives it a value: text, a select's option by value or label, or "true" or "false".
 func (c *Context) Fill(ctx context.Context, selector, text string) error {
+	if err := c.learnFilled(ctx, selector, text); err != nil {
+		return err
+	}
 	_, err := c.onElement(ctx, "fill", fillScript, selector, value.Text(text))
 	return err
 }

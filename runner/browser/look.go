@@ -31,12 +31,13 @@ const (
 // frameReport is what inpage/watch.js says of one document.
 type frameReport struct {
 	// Call is the mark of the call that the changes belong to.
-	Call    uint64               `json:"call"`
-	Changes []witness.PageChange `json:"changes"`
-	More    int                  `json:"more"`
-	Passing []witness.PageChange `json:"passing"`
-	Looks   []string             `json:"looks"`
-	Drawn   bool                 `json:"drawn"`
+	Call      uint64               `json:"call"`
+	Changes   []witness.PageChange `json:"changes"`
+	More      int                  `json:"more"`
+	Passing   []witness.PageChange `json:"passing"`
+	Looks     []string             `json:"looks"`
+	Drawn     bool                 `json:"drawn"`
+	Passwords []field              `json:"passwords"`
 	// Late, Pending and Notes may belong to any call.
 	Late []struct {
 		witness.PageChange
@@ -184,6 +185,7 @@ func (c *Context) takeReport(f *frame, report frameReport) {
 		}
 	}
 	c.takeNotes(report.Notes)
+	c.learnFields(report.Passwords)
 }
 
 func (c *Context) onLastWords(payload string) {

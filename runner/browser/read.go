@@ -8,9 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/network"
-	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/cdproto/storage"
 
@@ -126,17 +124,4 @@ func (c *Context) Cookies(ctx context.Context, url string) ([]*http.Cookie, erro
 		cookies = append(cookies, cookie)
 	}
 	return cookies, nil
-}
-
-// Screenshot returns a PNG of what the main tab shows.
-func (c *Context) Screenshot(ctx context.Context) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, readLimit)
-	defer cancel()
-	if _, err := c.awaitSteady(ctx, c.topFrame()); err != nil {
-		return nil, err
-	}
-	shot, err := command(ctx, c.main, bare[struct {
-		PNG []byte `json:"data"`
-	}](page.CommandCaptureScreenshot), cdp.Empty{})
-	return shot.PNG, err
 }

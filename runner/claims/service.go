@@ -53,6 +53,9 @@ func (s *Service) Workspace() (Workspace, error) {
 	return s.workspace(), err
 }
 
+// Disk measures the ledger and the room that it has left.
+func (s *Service) Disk() (ledger.Disk, error) { return s.engine.Disk() }
+
 // Credentials lists the credentials, without their secrets.
 func (s *Service) Credentials() ([]credentials.Credential, error) { return s.credentials.List() }
 

@@ -95,6 +95,7 @@ func (s *Session) Preflight(call Intent) (rejected bool, err error) {
 	if refusal == nil || refusal.Code != witness.CodeInvalidArguments {
 		return false, nil
 	}
+	s.learnArguments(call.ToolCall)
 	c, err := s.recordIntent(call, true)
 	if err != nil {
 		return true, err

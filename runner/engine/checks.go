@@ -16,6 +16,7 @@ import (
 // see records a reading if it shows anything new.
 func (s *Session) see(state witness.Observation) {
 	if s.history.see(state) {
+		s.learnPage()
 		s.tell(witness.System, record.Observed{State: state})
 		s.stateChanged.Fire()
 	}

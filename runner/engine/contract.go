@@ -15,10 +15,12 @@ import (
 	"crosscheck/witness/value"
 )
 
-// recordContract stores the scenario, from which runs are compared and regression cases made.
+// recordContract stores the scenario, from which runs are compared and regression cases made. A live session
+// stores it once its setup is done, and a run of steps at its end: only then is it known which of its texts are secrets.
 func (s *Session) recordContract() {
 	if !s.mode.isFork() && !s.Scenario.Document.IsZero() {
-		s.tell(witness.System, record.Contract{Document: record.Document(s.redact(s.Scenario.Document, false).String()), Dir: s.Scenario.Dir})
+		document := s.redact(s.withoutUnmadeSecrets(s.Scenario.Document), false)
+		s.tell(witness.System, record.Contract{Document: record.Document(document.String()), Dir: s.Scenario.Dir})
 	}
 }
 
@@ -28,6 +30,9 @@ func (s *Session) redact(v value.Value, isData bool) value.Value {
 	return v.Map(func(key string, child value.Value) value.Value {
 		switch {
 		case child.Len() > 0:
+			if isData {
+				masker.Learn(withoutReferences(child))
+			}
 			return s.redact(child, isData || slices.Contains([]string{"args", "fill", "headers", "body"}, key))
 		case isData && !strings.Contains(child.Str(), "${"):
 			return masker.Value(value.ObjectOf(value.Field(key, child))).Members()[0].Value

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -67,15 +68,17 @@ func (s *Session) end(lastChecks func() record.Checked) (err error) {
 		s.listTools()
 		s.history.add(checked.Checks, checked.Findings)
 		s.shootIfFailed(checked.Findings)
-		if _, err = s.Record(witness.System, checked); err != nil {
-			return
-		}
+		_, unrecorded := s.Record(witness.System, checked)
 		s.tearDown()
+		if s.mode == stepsMode {
+			s.recordContract()
+		}
 		if s.hooks.Closing != nil && s.page != nil {
 			s.hooks.Closing(s)
 		}
 		verdict, results := s.history.conclusion()
 		_, err = s.Record(witness.System, record.RunEnded{Verdict: verdict, Grade: judge.Grade(results)})
+		err = cmp.Or(unrecorded, err)
 	})
 	return err
 }
@@ -116,7 +119,7 @@ func (s *Session) shootIfFailed(findings []witness.Finding) {
 		return
 	}
 	s.shoot.Do(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), observe.ReadTimeout)
+		ctx, cancel := context.WithTimeout(context.Background(), 2*observe.ReadTimeout)
 		defer cancel()
 		if png, err := s.page.Screenshot(ctx); err == nil {
 			s.screenshot(png)

@@ -55,6 +55,7 @@ type Engine struct {
 	first     int64
 	// writeErr is how the last write failed, if it did.
 	writeErr error
+	backlog  backlog
 
 	launching sync.Mutex
 	browser   *browser.Browser
@@ -71,6 +72,7 @@ type Engine struct {
 // New returns an engine. It starts its browser when the first session opens.
 func New(options Options) *Engine {
 	e := &Engine{options: options, masker: mask.New(), board: board.NewLive(), started: map[*context.CancelFunc]witness.Actor{}, sessions: map[string]*Session{}}
+	e.backlog.incomplete = map[string]bool{}
 	e.gate = gate.New(e.Record, options.Attended, cmp.Or(options.RequestLifetime, gate.DefaultLifetime))
 	return e
 }
@@ -84,6 +86,7 @@ func (e *Engine) Close() error {
 	for _, session := range sessions {
 		err = errors.Join(err, session.Finish(context.Background()))
 	}
+	e.retryBacklog()
 	e.launching.Lock()
 	defer e.launching.Unlock()
 	if e.browser != nil {
@@ -92,10 +95,18 @@ func (e *Engine) Close() error {
 	return err
 }
 
-// Record masks a payload and commits it to the ledger.
+// Record masks a payload and commits it to the ledger. A result that cannot be written is kept until it can.
 func (e *Engine) Record(scope record.Scope, actor witness.Actor, payload record.Payload) (record.Entry, error) {
-	return e.RecordIf(scope, actor, payload, func(ledger.Reader) error { return nil })
+	entry, err := e.RecordIf(scope, actor, payload, always)
+	if err != nil && entry.Kind != "" {
+		if standIn, isResult := standInFor(payload); isResult {
+			return e.keep(entry, standIn, err)
+		}
+	}
+	return entry, err
 }
+
+func always(ledger.Reader) error { return nil }
 
 // RecordIf is Record, unless guard refuses. No process can write between the two.
 func (e *Engine) RecordIf(scope record.Scope, actor witness.Actor, payload record.Payload, guard func(ledger.Reader) error) (record.Entry, error) {
@@ -105,6 +116,18 @@ func (e *Engine) RecordIf(scope record.Scope, actor witness.Actor, payload recor
 	}
 	e.recording.Lock()
 	defer e.recording.Unlock()
+	if err := e.writeBacklog(scope.Run); err != nil {
+		return entry, err
+	}
+	return e.commit(entry, guard)
+}
+
+// commit appends an entry and folds it into the board. e.recording is held.
+func (e *Engine) commit(entry record.Entry, guard func(ledger.Reader) error) (record.Entry, error) {
+	entry, err := e.asStored(entry)
+	if err != nil {
+		return entry, err
+	}
 	var refusal error
 	stored, err := e.options.Ledger.AppendIf(func(r ledger.Reader) error { refusal = guard(r); return refusal }, entry)
 	if refusal == nil {

@@ -59,7 +59,7 @@ func (e *Engine) UntilWithdrawn(ctx context.Context, actor witness.Actor) (conte
 	}
 }
 
-// Withdraw ends the work that an actor has started, and cancels its calls that wait for an operator.
+// Withdraw ends the work that an actor has started, and cancels its calls that wait for an operator or for their turn.
 func (e *Engine) Withdraw(actor witness.Actor) {
 	e.mu.Lock()
 	for cancel, by := range e.started {
@@ -69,7 +69,7 @@ func (e *Engine) Withdraw(actor witness.Actor) {
 	}
 	e.mu.Unlock()
 	for _, c := range e.calls.all() {
-		if c.intent.Actor == actor && c.status() != witness.StatusRunning {
+		if c.intent.Actor == actor && (c.status() != witness.StatusRunning || c.session.active.Load() != c) {
 			c.Cancel()
 		}
 	}
@@ -93,7 +93,7 @@ func (e *Engine) Drain(ctx context.Context) {
 func (e *Engine) Health() map[string]error {
 	_, unreadable := e.options.Ledger.Head()
 	e.recording.Lock()
-	health := map[string]error{"ledger": cmp.Or(unreadable, e.writeErr), "browser": errors.New("it is not running")}
+	health := map[string]error{"ledger": cmp.Or(unreadable, e.writeErr, e.Room()), "browser": errors.New("it is not running")}
 	e.recording.Unlock()
 	// A launch holds the lock, and until it has ended there is no browser.
 	if e.launching.TryLock() {

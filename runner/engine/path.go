@@ -28,6 +28,7 @@ func (s *Session) Start(intent Intent) (*Call, error) {
 		intent.Scripted = record.Approved // its dialogs and forms can reach nothing live
 	}
 	<-s.ready
+	s.learnArguments(intent.ToolCall)
 	all := &s.engine.calls
 	all.starting.Lock()
 	defer all.starting.Unlock()

@@ -119,11 +119,11 @@ func (s *Session) do(ctx context.Context, step scenarios.Step, lookup vars.Looku
 	case scenarios.Fill:
 		for _, field := range step.Fields {
 			selector, text := fill(field.Selector, vars.InSelector), fill(field.Text, vars.AsIs)
-			if strings.Contains(strings.ToLower(selector), "pass") {
-				s.engine.masker.AddSecret(text)
-			}
 			if unfilled == nil {
 				unfilled = s.page.Fill(ctx, selector, text)
+			}
+			if unfilled == nil {
+				s.filled.Store(field.Selector, true)
 			}
 		}
 	case scenarios.Command:

@@ -91,6 +91,9 @@ type Session struct {
 	overdue   map[witness.Actor][]witness.Finding
 	shownPage []string
 
+	// filled has the selectors of the fields that steps have filled in.
+	filled sync.Map
+
 	pageCalls    chan struct{}
 	surface      surface
 	stateChanged wake.Signal
@@ -153,7 +156,6 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 		s.release()
 		return nil, err
 	}
-	s.recordContract()
 	if !s.mode.isFork() {
 		e.mu.Lock()
 		e.sessions[s.Scope.Session] = s
@@ -162,6 +164,12 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 
 	if s.openErr = siteErr; siteErr == nil {
 		s.openErr = s.load(ctx)
+	}
+	if s.openErr == nil {
+		s.page.LearnSecrets(ctx)
+	}
+	if s.mode == liveMode {
+		s.recordContract()
 	}
 	close(s.ready)
 	defer e.sessionsChanged.Fire()
@@ -220,7 +228,7 @@ func (s *Session) load(ctx context.Context) error {
 	observers := &observe.Set{Observers: s.Scenario.Observe, Sources: s.Scenario.Sources, Base: base, Dir: s.Scenario.Dir,
 		CallTool: s.readTool, Variables: s.variable, Masker: s.engine.masker}
 	tab := browser.ContextOptions{UseProfile: s.engine.SharesProfile(), OnEvent: s.onEvent, Bounds: s.hooks.Bounds, Site: origin.Of(s.served.URL),
-		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale}
+		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale, Masker: s.engine.masker}
 	if isolation := tab.Bounds.Isolation(); isolation != nil {
 		tab.UseProfile, observers.Permits = false, isolation.Owns
 	}

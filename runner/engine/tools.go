@@ -102,7 +102,7 @@ func (s *Session) Tools(actor witness.Actor) []record.ListedTool {
 			}
 			rule.Access = witness.AccessOperator
 		}
-		listed = append(listed, record.ListedTool{Tool: tool.Tool, Access: rule.Access, Allowable: rule.Allowable})
+		listed = append(listed, record.ListedTool{Tool: s.shownTo(actor, tool.Tool), Access: rule.Access, Allowable: rule.Allowable})
 	}
 	return listed
 }

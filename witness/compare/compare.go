@@ -112,7 +112,7 @@ func (d *Diff) compareMembers(root string, a, b value.Value) {
 }
 
 func (d *Diff) compareField(field string, a, b value.Value) {
-	if !value.Equal(a, b) {
+	if a, b = withFillsMaskedAsIn(b, a, false), withFillsMaskedAsIn(a, b, false); !value.Equal(a, b) {
 		d.Fields, d.Differences = append(d.Fields, field), append(d.Differences, value.Diff(field, a, b)...)
 	}
 }

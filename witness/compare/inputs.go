@@ -6,6 +6,7 @@ import (
 
 	"crosscheck/witness/board"
 	"crosscheck/witness/check"
+	"crosscheck/witness/mask"
 	"crosscheck/witness/origin"
 	"crosscheck/witness/value"
 )
@@ -67,6 +68,22 @@ func StartChanges(original value.Value, run *board.Run) []value.Change {
 		}
 	}
 	return changes
+}
+
+// withFillsMaskedAsIn masks the texts of v's fill steps that other has masked. A run that stops early masks what it had
+// yet to fill in, not knowing which fields are for passwords.
+func withFillsMaskedAsIn(other, v value.Value, inFill bool) value.Value {
+	if inFill && other.Str() == mask.Masked {
+		return other
+	}
+	next := other.Items()
+	return v.Map(func(key string, child value.Value) value.Value {
+		twin := other.Get(key)
+		if len(next) > 0 {
+			twin, next = next[0], next[1:]
+		}
+		return withFillsMaskedAsIn(twin, child, inFill || key == "fill")
+	})
 }
 
 func neutral(run *board.Run, v value.Value) value.Value {

@@ -3,10 +3,12 @@
 package mask
 
 import (
+	"iter"
 	"net/url"
 	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"crosscheck/witness/value"
 )
@@ -18,8 +20,9 @@ const Masked = "[masked]"
 type Masker struct {
 	// credentials holds cookies, passwords and what a page sends to prove who it is.
 	operator, credentials, learned memory
-	// short holds the operator's secrets that are too short to hunt, and roots the names of secret observers.
-	short, roots sync.Map
+	// short holds the secrets that are too short to hunt, and roots the names of secret observers.
+	short, roots   sync.Map
+	shortPasswords atomic.Int32
 }
 
 // New returns a Masker that has met no secret yet.
@@ -66,6 +69,26 @@ func (m *Masker) Learn(v value.Value) {
 
 // Text returns s with its secrets masked.
 func (m *Masker) Text(s string) string { return m.masking().text("", s) }
+
+// Find gives the start and the end of each secret in text, in no order. They may overlap.
+func (m *Masker) Find(text string) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for _, s := range m.masking().findKnown(findShapes(text, true), text) {
+			if !yield(s.start, s.end) {
+				return
+			}
+		}
+	}
+}
+
+// IsShortSecret reports whether all of text is a secret that is too short to be found within other text.
+func (m *Masker) IsShortSecret(text string) bool {
+	if !isShort(text) {
+		return false
+	}
+	_, secret := m.short.Load(text)
+	return secret
+}
 
 // Value returns v with its secrets masked. It learns nothing.
 func (m *Masker) Value(v value.Value) value.Value {

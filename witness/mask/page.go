@@ -10,15 +10,36 @@ import (
 
 // AddPassword is AddCookie for what a password field holds, however plain that is.
 func (m *Masker) AddPassword(text string) {
-	if !isPlaceholder(text) {
+	// A page chooses these, and the short ones are never forgotten.
+	const mostShort = 16
+	if _, known := m.short.Load(text); !known && text != "" && isShort(text) && m.shortPasswords.Add(1) <= mostShort {
+		m.short.Store(text, true)
+	}
+	if strings.Trim(text, "*•") != "" && !strings.Contains(text, Masked) {
 		m.credentials.remember(text)
+	}
+}
+
+// Hides reports whether text is a secret when it stands under that name or label.
+func Hides(name, text string) bool { return secrecyOf(name).hides(value.Text(text)) }
+
+// LearnArguments remembers the arguments that a tool's schema marks as passwords.
+func (m *Masker) LearnArguments(schema, arguments value.Value) {
+	if arguments.Kind() == value.String && (schema.Get("format").Str() == "password" || schema.Get("writeOnly").IsTrue()) {
+		m.AddPassword(arguments.Str())
+	}
+	for _, item := range arguments.Items() {
+		m.LearnArguments(schema.Get("items"), item)
+	}
+	for _, member := range arguments.Members() {
+		m.LearnArguments(schema.Get("properties").Get(member.Key), member.Value)
 	}
 }
 
 // LearnField remembers what a form's field holds, if its name or label is a secret's.
 func (m *Masker) LearnField(name, text string) {
-	if secrecyOf(name).hides(value.Text(text)) {
-		m.learn(func(p *pass) { p.keep(text, false) })
+	if Hides(name, text) {
+		m.learn(func(p *pass) { p.keep(text, passwordWords[lastWord(name)]) })
 	}
 }
 

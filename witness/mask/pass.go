@@ -31,10 +31,8 @@ func (p *pass) value(key string, v value.Value) (value.Value, bool) {
 	switch v.Kind() {
 	case value.String, value.Number:
 		text := v.Plain()
-		if isShort(text) && v.Kind() == value.String {
-			if _, secret := p.masker.short.Load(text); secret {
-				return value.Text(Masked), true
-			}
+		if v.Kind() == value.String && p.masker.IsShortSecret(text) {
+			return value.Text(Masked), true
 		}
 		if masked := p.text(key, text); masked != text {
 			return value.Text(masked), true

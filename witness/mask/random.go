@@ -31,7 +31,7 @@ func looksRandom(text string) bool {
 
 // looksLikeToken is looksRandom without UUIDs, hashes and paths, which are far more often ids.
 func looksLikeToken(text string) bool {
-	const shortest = 20
+	const shortest = 22 // Firestore's ids have 20 characters, and Nano IDs 21
 	return len(text) >= shortest && text[0] != '/' && looksRandom(text) && strings.ToLower(text) != text && strings.ToUpper(text) != text
 }
 

@@ -48,7 +48,7 @@ type Run struct {
 	PageCalls []Call                `json:"page_calls,omitempty"`
 	Checks    []witness.CheckResult `json:"checks"`
 	Findings  []witness.Finding     `json:"findings"`
-	// Screenshot is a PNG of the page at the first critical finding. It is not masked.
+	// Screenshot is a PNG of the page at the first critical finding. Its secrets are covered.
 	Screenshot []byte `json:"screenshot,omitempty"`
 }
 

@@ -172,7 +172,7 @@ function watchPage(sendLast) {
     late = [];
     return {
       call: call?.id, ...call && changesOf(call), late: told, pending: [...work.pending ?? [], ...animations.slice(0, 200)],
-      notes: work.traces?.notes, drawn: !!work.traces?.drawing,
+      notes: work.traces?.notes, drawn: !!work.traces?.drawing, passwords: passwordsIn(reader.roots),
     };
   }
 

@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"crosscheck/data/ledger"
 	"crosscheck/runner/claims"
 	"crosscheck/runner/credentials"
 	"crosscheck/tui/console/list"
@@ -19,6 +20,7 @@ import (
 type Source interface {
 	Workspace() (claims.Workspace, error)
 	Credentials() ([]credentials.Credential, error)
+	Disk() (ledger.Disk, error)
 }
 
 // Controls is what an approver can do.
@@ -43,6 +45,7 @@ type (
 type books struct {
 	claims.Workspace
 	credentials []credentials.Credential
+	disk        ledger.Disk
 }
 
 type admin struct {
@@ -78,7 +81,8 @@ func (v *admin) Fetch(arrived bool) tea.Cmd {
 	return v.shelf.Fetch(v.Board.Seq, func() (books, error) {
 		workspace, err := v.source.Workspace()
 		all, listErr := v.source.Credentials()
-		return books{workspace, all}, cmp.Or(err, listErr)
+		disk, _ := v.source.Disk() // one that cannot be measured gets no row
+		return books{workspace, all, disk}, cmp.Or(err, listErr)
 	}, func() tea.Cmd {
 		if v.shelf.Err != nil {
 			v.Fail(v.shelf.Err)

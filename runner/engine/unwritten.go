@@ -1,0 +1,155 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"crosscheck/data/ledger"
+	"crosscheck/witness"
+	"crosscheck/witness/record"
+)
+
+// A result that the ledger cannot take is kept and written once there is room. Until then its run records nothing
+// else, so it makes no call and gets no verdict that the stored entries do not bear out.
+
+const (
+	// roomPatience is how long a result waits for room before its caller is told, and before a short entry that says
+	// that it is lost may take its place.
+	roomPatience = 3 * time.Second
+	roomPoll     = 100 * time.Millisecond
+)
+
+type unwritten struct {
+	entry record.Entry
+	// standIn is nil for an entry that is short itself.
+	standIn record.Payload
+	since   time.Time
+	// written is the entry as the ledger has it, once it has.
+	written *record.Entry
+}
+
+// backlog is guarded by Engine.recording.
+type backlog struct {
+	entries []*unwritten
+	// incomplete has the runs in which a stand-in was written.
+	incomplete map[string]bool
+	retry      *time.Timer
+}
+
+// standInFor reports whether a payload is a result, and gives what to write if there is never room for it.
+func standInFor(payload record.Payload) (standIn record.Payload, isResult bool) {
+	lost := func(what string, call witness.EvidenceID) []witness.Finding {
+		return []witness.Finding{{Class: witness.HarnessError, Severity: witness.Critical, CallID: call,
+			Message: "the ledger had no room for " + what, Hint: ledger.HintMakeRoom}}
+	}
+	switch p := payload.(type) {
+	case record.CallEnded:
+		short := record.CallEnded{CallID: p.CallID, Status: p.Status, Code: p.Code, Findings: lost("a call's result", p.CallID)}
+		if p.Status != witness.StatusDenied && p.Status != witness.StatusRejected {
+			short.Status, short.Message = witness.StatusUnknown, "it was sent, but its result could not be recorded"
+		}
+		return short, true
+	case record.Checked:
+		return record.Checked{Phase: p.Phase, Findings: lost("the results of checks", "")}, true
+	case record.RunEnded, record.ProposalEnded:
+		return nil, true
+	default:
+		return nil, false
+	}
+}
+
+// keep puts a result that could not be written in the backlog. On a full disk, the run's first waits a while for room.
+func (e *Engine) keep(entry record.Entry, standIn record.Payload, failure error) (record.Entry, error) {
+	kept := &unwritten{entry: entry, standIn: standIn, since: time.Now()}
+	e.recording.Lock()
+	defer e.recording.Unlock()
+	first := !slices.ContainsFunc(e.backlog.entries, func(u *unwritten) bool { return u.entry.Run == entry.Run })
+	e.backlog.entries = append(e.backlog.entries, kept)
+	for waits := first && errors.Is(failure, ledger.ErrFull); waits && kept.written == nil; {
+		e.recording.Unlock()
+		time.Sleep(roomPoll)
+		e.recording.Lock()
+		waits = time.Since(kept.since) < roomPatience
+		if e.writeBacklog(entry.Run) == nil {
+			break
+		}
+	}
+	if kept.written != nil {
+		return *kept.written, nil
+	}
+	if errors.Is(failure, ledger.ErrFull) && e.backlog.retry == nil {
+		e.backlog.retry = time.AfterFunc(time.Second, e.retryBacklog)
+	}
+	return entry, failure
+}
+
+// retryBacklog writes what it can, and comes back for as long as the disk is full.
+func (e *Engine) retryBacklog() {
+	e.recording.Lock()
+	defer e.recording.Unlock()
+	var err error
+	tried := map[string]bool{}
+	for _, u := range slices.Clone(e.backlog.entries) {
+		if !tried[u.entry.Run] {
+			tried[u.entry.Run], err = true, errors.Join(err, e.writeBacklog(u.entry.Run))
+		}
+	}
+	if e.backlog.retry != nil {
+		e.backlog.retry.Stop()
+	}
+	if e.backlog.retry = nil; errors.Is(err, ledger.ErrFull) {
+		e.backlog.retry = time.AfterFunc(time.Second, e.retryBacklog)
+	}
+}
+
+// writeBacklog writes a run's kept results in order, up to the first that fails. Engine.recording is held.
+func (e *Engine) writeBacklog(run string) error {
+	for _, u := range slices.Clone(e.backlog.entries) {
+		if u.entry.Run != run {
+			continue
+		}
+		stored, err := e.commit(u.entry, always)
+		if err == nil {
+			u.written = &stored
+		} else if u.standIn == nil || time.Since(u.since) < roomPatience || e.writeStandIn(u) != nil {
+			return fmt.Errorf("an earlier result has yet to be recorded: %w", err)
+		}
+		e.backlog.entries = slices.DeleteFunc(e.backlog.entries, func(other *unwritten) bool { return other == u })
+	}
+	return nil
+}
+
+func (e *Engine) writeStandIn(u *unwritten) error {
+	entry, err := record.New(u.entry.Scope, u.entry.Actor, u.standIn)
+	if err == nil {
+		_, err = e.commit(entry, always)
+	}
+	if err == nil {
+		e.backlog.incomplete[entry.Run] = true
+	}
+	return err
+}
+
+// asStored gives the end of an incomplete run the verdict of the findings that the ledger has.
+func (e *Engine) asStored(entry record.Entry) (record.Entry, error) {
+	if !e.backlog.incomplete[entry.Run] {
+		return entry, nil
+	}
+	ended, isEnd := record.Decode[record.RunEnded](entry)
+	if !isEnd {
+		return entry, nil
+	}
+	ended.Verdict, ended.Grade = witness.Inconclusive, witness.GradeNone
+	if run := e.board.Run(entry.Run); run != nil && witness.VerdictOf(run.Findings) == witness.Failed && ended.Withdrawn == "" {
+		ended.Verdict = witness.Failed
+	}
+	return record.New(entry.Scope, entry.Actor, ended)
+}
+
+// Disk measures the ledger and the room that it has left.
+func (e *Engine) Disk() (ledger.Disk, error) { return e.options.Ledger.Disk() }
+
+// Room says why new work is refused, if the disk is nearly full.
+func (e *Engine) Room() error { return e.options.Ledger.Room() }
