@@ -9,7 +9,6 @@ import (
 	"crosscheck/runner/browser"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
-	"crosscheck/witness/check"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 	"crosscheck/witness/reply"
@@ -90,8 +89,8 @@ func (s *Session) saysFailed(tool witness.Tool, said reply.Reply) (reason string
 		return reason, true
 	}
 	for _, refusal := range s.resolve(s.policyOf(tool.Name).FailsWhen) {
-		if refusal.Evaluate(check.Evidence{Reply: said}).Outcome == witness.Held {
-			return escape.Clip(said.Value().Plain(), 300), true
+		if refusal.Describes(said) {
+			return escape.Clip(said.Unwrapped().Plain(), 300), true
 		}
 	}
 	return "", false

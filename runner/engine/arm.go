@@ -67,7 +67,7 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 	heir := e.newSession(next, s.Scope.Session, liveMode)
 	observers := *s.observers
 	observers.Observers, observers.Sources, observers.Dir = next.Observe, next.Sources, next.Dir
-	observers.CallTool, observers.Variables = heir.readTool, heir.variable
+	observers.CallTool, observers.Variables, observers.PastTools = heir.readTool, heir.variable, heir.pastTools
 	heir.setUp, heir.observers = true, &observers
 	heir.page, heir.served, heir.landed, heir.opened = s.page, s.served, s.landed, heir.created
 	heir.handover.distrusted = s.Distrusted()

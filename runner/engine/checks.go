@@ -24,6 +24,7 @@ func (s *Session) see(state witness.Observation) {
 
 // readBefore reads the state that checks will compare with, and waits for the roots that they need.
 func (s *Session) readBefore(ctx context.Context, checks []check.Check) witness.Observation {
+	s.noteTools() // the call may take them away
 	var needed []check.Check
 	for _, c := range checks {
 		if c.Relative() {
@@ -106,6 +107,9 @@ func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Ch
 	checked := record.Checked{Phase: phase, Checks: run.Results, Findings: run.Findings()}
 	results, findings := s.judgePolicies(ctx, run)
 	checked.Checks, checked.Findings = append(checked.Checks, results...), append(checked.Findings, findings...)
+	if phase == record.PhaseEnd {
+		checked.Findings = append(checked.Findings, s.unusedRules()...)
+	}
 	checked.Findings = s.weighed(checked.Findings)
 	if s.mode == liveMode && phase == record.PhaseEnd {
 		for _, step := range s.Scenario.Steps[s.history.stepsFollowed():] {

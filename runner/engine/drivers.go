@@ -84,10 +84,12 @@ func (s *Session) Seen() (witness.Observation, <-chan struct{}) {
 // Glance makes the contract's final checks on one reading. It waits for nothing and blames nobody.
 func (s *Session) Glance(ctx context.Context) (witness.Observation, []witness.CheckResult, error) {
 	state, err := s.Observe(ctx)
-	start, _ := s.history.soFar()
+	run := s.history.run()
+	evidence := check.Evidence{Before: run.Start, After: state, Earlier: run.Readings()}
 	var results []witness.CheckResult
 	for _, c := range s.resolve(s.Scenario.Expect) {
-		results = append(results, c.Evaluate(check.Evidence{Before: start, After: state}))
+		s.screen(&c, evidence)
+		results = append(results, c.Evaluate(evidence))
 	}
 	return state, results, err
 }

@@ -70,7 +70,7 @@ func (s *Session) exposes(path value.Path, sizeOnly bool, e check.Evidence) bool
 			return differs(path, sizeOnly, value.ObjectOf(value.Field(root, layer)), value.ObjectOf(value.Field(root, masker.Reply(layer))))
 		})
 	}
-	return slices.ContainsFunc(slices.Concat(e.Before, e.After), func(r witness.Reading) bool {
+	return slices.ContainsFunc(slices.Concat(e.Before, e.After, slices.Concat(e.Earlier...)), func(r witness.Reading) bool {
 		raw := value.ObjectOf(value.Field(root, r.Value))
 		return r.Name == root && (r.Secret || differs(path, sizeOnly, raw, masker.Value(raw)))
 	})

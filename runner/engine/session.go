@@ -226,7 +226,7 @@ func (s *Session) load(ctx context.Context) error {
 		return err
 	}
 	observers := &observe.Set{Observers: s.Scenario.Observe, Sources: s.Scenario.Sources, Base: base, Dir: s.Scenario.Dir,
-		CallTool: s.readTool, Variables: s.variable, Masker: s.engine.masker}
+		CallTool: s.readTool, Variables: s.variable, PastTools: s.pastTools, Masker: s.engine.masker}
 	tab := browser.ContextOptions{UseProfile: s.engine.SharesProfile(), OnEvent: s.onEvent, Bounds: s.hooks.Bounds, Site: origin.Of(s.served.URL),
 		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale, Masker: s.engine.masker}
 	if isolation := tab.Bounds.Isolation(); isolation != nil {

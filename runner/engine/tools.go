@@ -36,6 +36,8 @@ type surface struct {
 	schemas map[string]compiledSchema
 	missed  string
 	missFor time.Duration
+	// appeared outlasts the tools themselves.
+	appeared map[appeared]bool
 
 	listing sync.Mutex
 	listed  record.ToolsListed
@@ -156,6 +158,7 @@ func (s *Session) watchTools() {
 
 // listTools records the tool list if it has changed, and returns its length.
 func (s *Session) listTools() int {
+	s.noteTools()
 	tools := s.Tools(witness.Operator)
 	s.recordTools(tools, "")
 	return len(tools)
