@@ -4,19 +4,27 @@ import (
 	"context"
 
 	"crosscheck/witness"
+	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
 
-// Transcript hands read the run's calls so far, unmasked, with a fresh reading. No call leaves until read returns.
+// Transcript hands read the run's calls so far, unmasked, with a reading at rest. No call leaves until read returns.
 func (s *Session) Transcript(ctx context.Context, read func(judge.Run, witness.Observation) error) error {
 	return s.inTurn(ctx, func() error {
+		// A toast must be gone by then, or it would be taken for an effect.
+		rest := check.Rest{Within: forwardedTimers, Timeout: s.timeout(), OfPage: true}
+		now, _ := s.verify(ctx, nil, check.Evidence{}, func(now reading) bool {
+			rest.See(now.elapsed, now.pending)
+			return rest.Busy()
+		})
+		s.reviewCalls(nil, false)
 		run := s.history.run()
 		if len(run.Calls) >= judgedCalls {
 			return problem.New("reset the session and make only the calls that matter", "a recording takes fewer than %d calls", judgedCalls)
 		}
-		return read(run, s.observers.Read(ctx))
+		return read(run, now)
 	})
 }
 

@@ -95,6 +95,7 @@ func (s Session) extend(all []Source, most int, candidates []Source) []Source {
 }
 
 // stateTools lists the read-only tools that need no argument or approval, and were there for every call.
+// Some pages hint every tool read-only, so its name must say so too.
 func (s Session) stateTools() (names []string) {
 	for _, tool := range s.Tools {
 		if !tool.Hints.ReadOnly || tool.Access != witness.AccessAllow {
@@ -102,7 +103,7 @@ func (s Session) stateTools() (names []string) {
 		}
 		schema, _ := preflight.Compile(tool.Schema) // a broken schema refuses nothing
 		cameLater := slices.ContainsFunc(s.Calls, func(call judge.Call) bool { return slices.Contains(call.Effects.ToolsAdded, tool.Name) })
-		if !cameLater && schema.Check(value.ObjectOf()) == nil && !hasWord(tool.Name, actions, viewVerbs) {
+		if !cameLater && schema.Check(value.ObjectOf()) == nil && hasWord(tool.Name, readVerbs, wholeState) && !hasWord(tool.Name, actions, viewVerbs) {
 			names = append(names, tool.Name)
 		}
 	}

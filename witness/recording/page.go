@@ -16,6 +16,8 @@ import (
 // A step is offered checks on this many parts of the page, of which the first few are ticked.
 const partsOffered, partsTicked = 6, 3
 
+const anyDialog = "dialog[open], [role=dialog], [role=alertdialog]"
+
 // ariaStates has the attribute and value behind each state that a page change names.
 var ariaStates = map[string][2]string{
 	"pressed": {"aria-pressed", "true"}, "not pressed": {"aria-pressed", "false"},
@@ -27,6 +29,17 @@ var ariaStates = map[string][2]string{
 type part struct {
 	witness.PageChange
 	declaration value.Value
+	// later are the changes of the calls after its own.
+	later []witness.PageChange
+}
+
+func (p part) isLast() bool { return len(p.later) == 0 }
+
+// lasted reports whether a text stayed until a later call took it away, as a toast does not.
+func (p part) lasted(text string) bool {
+	return p.Role != "alert" && p.Selector != "body" && slices.ContainsFunc(p.later, func(c witness.PageChange) bool {
+		return c.Role == "address" || c.Selector == p.Selector && strings.Contains(c.Before, text) || c.Kind == witness.Removed && strings.Contains(c.Before, text)
+	})
 }
 
 // partsOf lists a call's page changes, one for each element, the most telling first.
@@ -40,18 +53,28 @@ func partsOf(call judge.Call) (parts []part) {
 		return n
 	}
 	for _, c := range slices.SortedStableFunc(slices.Values(call.Effects.Page), func(a, b witness.PageChange) int { return rank(a) - rank(b) }) {
-		if c.Selector == "" || c.Role == "address" || c.Role == "title" || c.After == "(hidden)" || strings.HasSuffix(c.Before, "disabled") || strings.HasSuffix(c.After, "disabled") {
+		if !isReadable(c) {
 			continue
+		}
+		if c.Role == "dialog" && c.Kind == witness.Added {
+			c.Selector, c.Name = anyDialog, "dialog" // what holds a dialog is mostly the whole page
 		}
 		declaration := value.ObjectOf(value.Field("dom", value.Text(c.Selector)))
 		if state, isState := ariaStates[c.After]; isState && c.Kind == witness.Changed {
 			declaration = declaration.With("attr", value.Text(state[0]))
 		}
 		if len(parts) < partsOffered && !slices.ContainsFunc(parts, func(p part) bool { return value.Equal(p.declaration, declaration) }) {
-			parts = append(parts, part{c, declaration})
+			parts = append(parts, part{PageChange: c, declaration: declaration})
 		}
 	}
 	return parts
+}
+
+// isReadable reports whether a dom observer shows a change. It reads no label, and not whether a control is disabled.
+func isReadable(c witness.PageChange) bool {
+	relabelled := c.Kind == witness.Changed && c.Name == "" && slices.Contains([]string{"field", "select", "checkbox", "radio", "slider"}, c.Role)
+	disabled := strings.HasSuffix(c.Before, "disabled") || strings.HasSuffix(c.After, "disabled")
+	return c.Selector != "" && c.Role != "address" && c.Role != "title" && c.After != "(hidden)" && !relabelled && !disabled
 }
 
 // askedIn returns the longest text among some arguments that shows in a text.
@@ -64,14 +87,19 @@ func askedIn(arguments []leaf, text string) (found string) {
 	return found
 }
 
-var selectorName = regexp.MustCompile(`[#."]([\w-]+)`)
+var (
+	selectorName = regexp.MustCompile(`[#."]([\w-]+)`)
+	styleClass   = regexp.MustCompile(`^\.(\w\w?|text|flex|grid|font|gap|space|items|justify|min|max|rounded|border|relative|absolute)(-|$)`)
+)
 
 // name is what a person would call the part, or else the last name in its selector.
 func (p part) name() string {
 	const mostWords = 3
 	name := p.Role
-	if all := selectorName.FindAllStringSubmatch(p.Selector, -1); len(all) > 0 {
-		name = all[len(all)-1][1]
+	for _, found := range selectorName.FindAllStringSubmatch(p.Selector, -1) {
+		if !styleClass.MatchString(found[0]) {
+			name = found[1]
+		}
 	}
 	if label := words(p.Name); len(label) > 0 && len(label) <= mostWords && !hasDigit.MatchString(p.Name) && strings.ContainsAny(p.Selector, " .") {
 		name = p.Name
@@ -79,8 +107,8 @@ func (p part) name() string {
 	return identifier(name)
 }
 
-// checkPage proposes checks on what a step was seen to do to the page. isLast says that no later call changed it.
-func (r *recorder) checkPage(call numbered, isLast bool) {
+// checkPage proposes checks on what a step was seen to do to the page.
+func (r *recorder) checkPage(call numbered, later []witness.PageChange) {
 	r.checkAddress(call)
 	ticked := 0
 	for _, p := range partsOf(call.Call) {
@@ -90,7 +118,8 @@ func (r *recorder) checkPage(call numbered, isLast bool) {
 			continue
 		}
 		from := len(r.items)
-		r.checkPart(scope{r.Sources[i], call.step}, call, p, isLast)
+		p.later = later
+		r.checkPart(scope{r.Sources[i], call.step}, call, p)
 		added := r.items[from:]
 		if slices.ContainsFunc(added, func(item Item) bool { return item.On }) {
 			ticked++
@@ -102,18 +131,21 @@ func (r *recorder) checkPage(call numbered, isLast bool) {
 }
 
 func (r *recorder) checkAddress(call numbered) {
-	before, after := call.Before.Reading(check.PageRoot).Value, call.After.Reading(check.PageRoot).Value
-	in := scope{Source{Name: check.PageRoot}, call.step}
-	was, _ := url.Parse(before.Get("url").Str())
-	now, _ := url.Parse(after.Get("url").Str())
-	if was == nil || now == nil || was.String() == now.String() {
+	i := slices.IndexFunc(call.Effects.Page, func(c witness.PageChange) bool { return c.Role == "address" && c.Frame == "" })
+	if i < 0 {
+		return
+	}
+	in, moved := scope{Source{Name: check.PageRoot}, call.step}, call.Effects.Page[i]
+	was, _ := url.Parse(moved.Before)
+	now, _ := url.Parse(moved.After)
+	if was == nil || now == nil {
 		return
 	}
 	place := now.EscapedPath()
 	if was.Path == now.Path {
 		place = cmp.Or(now.EscapedFragment(), now.RawQuery)
 	}
-	if place = firstDigit.Split(place, 2)[0]; len(place) > 1 && !r.isSecret("", after.Get("url")) && !r.holdsVariable(place) {
+	if place = firstDigit.Split(place, 2)[0]; len(place) > 1 && !r.isSecret("", value.Text(moved.After)) && !r.holdsVariable(place) {
 		r.add(in.changing(), "page.url", check.Contains, value.Text(literal(place)), "")
 	}
 }
@@ -131,19 +163,19 @@ var (
 
 // checkPart proposes the check for one part. A page change also spells out pictures and labels, which an observer does
 // not read, so its text is trusted only where the observer shows it now, or it is surely plain text.
-func (r *recorder) checkPart(in scope, call numbered, p part, isLast bool) {
+func (r *recorder) checkPart(in scope, call numbered, p part) {
 	shown, steady := in.Now.Value, !in.moves(in.Name)
 	switch {
 	case in.is("attr"):
-		r.checkControl(in, value.Text(ariaStates[p.After][1]), isLast)
+		r.checkControl(in, p, value.Text(ariaStates[p.After][1]))
 	case p.Kind == witness.Changed && shown.Kind() == value.Bool:
-		r.checkControl(in, value.Boolean(p.After == "checked"), isLast)
+		r.checkControl(in, p, value.Boolean(p.After == "checked"))
 	case p.Kind == witness.Changed && steady:
-		r.checkText(in, call, p, isLast)
-	case p.Kind == witness.Added && steady:
-		r.checkAdded(in, call, p, isLast)
-	case !steady || p.Role == "image" || p.Frame != "" && !isLast || r.pageShared && p.Kind == witness.Reordered:
-	case p.Kind == witness.Removed && r.checkGone(in, p, isLast):
+		r.checkText(in, call, p)
+	case p.Kind == witness.Added && (steady || p.isLast()):
+		r.checkAdded(in, call, p)
+	case !steady || p.Role == "image" || p.Frame != "" && !p.isLast() || r.pageShared && p.Kind == witness.Reordered:
+	case p.Kind == witness.Removed && r.checkGone(in, p):
 	case isPlainText(p) || len(words(p.Before)) > 1:
 		r.add(in.item(!r.pageShared), in.Name, check.Changed, value.Boolean(true), "")
 	}
@@ -153,19 +185,19 @@ func isPlainText(p part) bool {
 	return p.Frame == "" && slices.Contains([]string{"text", "heading", "alert"}, p.Role)
 }
 
-func (r *recorder) checkControl(in scope, state value.Value, isLast bool) {
-	if !isLast || value.Equal(in.Now.Value, state) {
+func (r *recorder) checkControl(in scope, p part, state value.Value) {
+	if p.lasted(p.After) || value.Equal(in.Now.Value, state) {
 		r.add(in.item(true), in.Name, check.Equals, state, "")
 		r.guard(in, in.Name, value.Text(""), state)
 	}
 }
 
-func (r *recorder) checkText(in scope, call numbered, p part, isLast bool) {
+func (r *recorder) checkText(in scope, call numbered, p part) {
 	shown := in.Now.Value.Str()
-	if p.Role == "select" && isLast && shown != "" {
+	if p.Role == "select" && p.isLast() && shown != "" {
 		p.After = shown // the option's value, where the change has its label
 	}
-	if !strings.Contains(shown, p.After) && (isLast || !isPlainText(p) && p.Role != "field") {
+	if !strings.Contains(shown, p.After) && (!p.lasted(p.After) || !isPlainText(p) && p.Role != "field") {
 		return
 	}
 	if wanted, isOwn := r.ownText(p.After); isOwn {
@@ -192,16 +224,16 @@ func (r *recorder) checkText(in scope, call numbered, p part, isLast bool) {
 	}
 }
 
-// changesAt lists the session's changes to the element that a source reads.
-func (r *recorder) changesAt(source Source) (changes []witness.PageChange) {
-	for _, call := range r.Calls {
-		for _, c := range call.Effects.Page {
-			if c.Selector == source.Declaration.Get("dom").Str() {
-				changes = append(changes, c)
-			}
-		}
+func pageChanges(calls []judge.Call) (changes []witness.PageChange) {
+	for _, call := range calls {
+		changes = append(changes, call.Effects.Page...)
 	}
 	return changes
+}
+
+// changesAt lists the session's changes to the element that a source reads.
+func (r *recorder) changesAt(source Source) []witness.PageChange {
+	return slices.DeleteFunc(pageChanges(r.Calls), func(c witness.PageChange) bool { return c.Selector != source.Declaration.Get("dom").Str() })
 }
 
 // isWholeText reports whether what changed in an element is all of its text.
@@ -241,21 +273,26 @@ func (r *recorder) ownText(text string) (value.Value, bool) {
 	return value.Value{}, false
 }
 
-func (r *recorder) checkAdded(in scope, call numbered, p part, isLast bool) {
+func (r *recorder) checkAdded(in scope, call numbered, p part) {
 	shown := in.Now.Value.Str()
 	asked := askedIn(leaves("", "", call.Arguments), p.After)
 	phrase := steadyPhrase(p.After, func(run string) bool {
-		return strings.Contains(shown, run) || !isLast && isPlainText(p) && run == p.After
+		return strings.Contains(shown, run) || isPlainText(p) && run == p.After && p.lasted(run)
 	})
-	if asked != "" && (strings.Contains(shown, asked) || !isLast && p.Frame == "" && p.Role != "image") {
+	if asked != "" && (strings.Contains(shown, asked) || (isPlainText(p) || p.Role == "row") && p.lasted(asked)) {
 		phrase = asked
 	}
 	wanted, isOwn := r.ownText(p.After)
 	switch {
-	case isOwn && (!isLast || r.holdsVariable(shown)):
+	case in.moves(in.Name):
+		// Beside a clock a change shows nothing, so the text must be there only once.
+		if !r.pageShared && !isOwn && phrase != "" && strings.Count(shown, phrase) == 1 && !r.isSecret("", value.Text(phrase)) {
+			r.add(in.item(true), in.Name, check.Contains, value.Text(literal(phrase)), "")
+		}
+	case isOwn && (p.lasted(p.After) || r.holdsVariable(shown)):
 		r.add(in.changing(), in.Name, check.Contains, wanted, "")
 	case phrase == "" || r.isSecret("", value.Text(phrase)) || r.holdsVariable(phrase):
-		if !isLast && p.Frame == "" && len(words(p.After)) > 1 && p.Role != "image" {
+		if p.lasted(p.After) && p.Frame == "" && len(words(p.After)) > 1 && p.Role != "image" {
 			r.add(in.item(!r.pageShared), in.Name, check.Changed, value.Boolean(true), "")
 		}
 	case !r.pageShared || !reachesBackend(call.Call) || adds(call.Call):
@@ -283,9 +320,9 @@ func steadyPhrase(text string, fits func(string) bool) (best string) {
 }
 
 // checkGone checks that a row which some call named was there, and has gone.
-func (r *recorder) checkGone(in scope, p part, isLast bool) bool {
+func (r *recorder) checkGone(in scope, p part) bool {
 	text := askedIn(r.asked, p.Before)
-	if !plainWords.MatchString(text) || strings.Contains(in.Now.Value.Str(), text) || !isLast && in.Now.Value.IsZero() {
+	if !plainWords.MatchString(text) || strings.Contains(in.Now.Value.Str(), text) || !p.isLast() && in.Now.Value.IsZero() {
 		return false
 	}
 	if own, isOwn := r.ownText(text); isOwn {

@@ -54,8 +54,7 @@ func Propose(session Session) Draft {
 		}
 		r.addStep(i+1, call, later)
 		if r.isChecked(i+1) && (!call.ReadOnly || !r.pageShared) {
-			changedSince := slices.ContainsFunc(calls[i+1:], func(c judge.Call) bool { return len(c.Effects.Page) > 0 })
-			r.checkPage(numbered{call, i + 1}, !changedSince)
+			r.checkPage(numbered{call, i + 1}, pageChanges(calls[i+1:]))
 		}
 	}
 	for _, source := range r.Sources {
