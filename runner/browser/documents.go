@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/chromedp/cdproto/page"
-
 	"crosscheck/runner/wake"
 )
 
@@ -93,19 +91,4 @@ func (c *Context) readDocument(ctx context.Context, f *frame, patient bool, read
 		}
 	}
 	return done, err
-}
-
-// worldAsItIs returns our world in f's present document, which may still be loading.
-func (c *Context) worldAsItIs(ctx context.Context, f *frame) (in world, err error) {
-	var s *session
-	if c.update(func() { in, s = f.doc.world, f.session }); in.unique != "" {
-		return in, nil
-	}
-	if _, err := command(ctx, s, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: worldName}); err != nil {
-		return in, err
-	}
-	if c.update(func() { in = f.doc.world }); in.unique == "" {
-		return in, &refusal{message: "the frame navigated while it was being read"}
-	}
-	return in, nil
 }

@@ -154,11 +154,12 @@ func (c *Context) missFrame(call *Invocation, f *frame) {
 	f.doc.work, f.doc.workAt = []pageWork{{Owner: call.mark, Kind: "task"}}, time.Now()
 }
 
-// framesInSight lists the frames and popups that are the site's own or have tools, and notes the others on call.
+// framesInSight lists the frames and popups that are the site's own or have had tools, and notes the others on call.
 func (c *Context) framesInSight(call *Invocation) (frames []*frame) {
 	site := siteOf(c.top().doc.origin)
 	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int { return cmp.Compare(a.serial, b.serial) }) {
-		own := f == c.top() || len(f.doc.tools) > 0 || siteOf(f.doc.origin) == site || f.parent == nil && f.doc.url == "about:blank"
+		own := f == c.top() || len(f.doc.tools) > 0 || f.doc.watched || siteOf(f.doc.origin) == site ||
+			f.parent == nil && f.doc.url == "about:blank"
 		switch {
 		case own && len(frames) < maxWatchedFrames:
 			frames = append(frames, f)

@@ -61,8 +61,7 @@ func (c *Context) onWorldCreated(s *session, event worldEvent) {
 func (c *Context) awaitSteady(ctx context.Context, f *frame) (in world, err error) {
 	blocked := false
 	err = c.await(ctx, func() bool {
-		in, blocked = f.doc.world, c.blocked(f.session.tab)
-		in.session, in.doc = f.session, f.doc
+		in, blocked = f.ourWorld(), c.blocked(f.session.tab)
 		return c.err == nil && (blocked || f.steady())
 	})
 	if err == nil && blocked {
@@ -73,10 +72,31 @@ func (c *Context) awaitSteady(ctx context.Context, f *frame) (in world, err erro
 
 func (c *Context) worldOf(ctx context.Context, f *frame) (world, error) {
 	in, err := c.awaitSteady(ctx, f)
-	if err != nil || in.unique != "" {
+	if err != nil {
 		return in, err
 	}
-	_, err = command(ctx, in.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: worldName})
+	return c.createWorld(ctx, f, in)
+}
+
+// worldAsItIs returns our world in f's present document, which may still be loading.
+func (c *Context) worldAsItIs(ctx context.Context, f *frame) (in world, err error) {
+	c.update(func() { in = f.ourWorld() })
+	return c.createWorld(ctx, f, in)
+}
+
+// ourWorld returns what there is of our world in f's document.
+func (f *frame) ourWorld() world {
+	in := f.doc.world
+	in.session, in.doc = f.session, f.doc
+	return in
+}
+
+// createWorld completes in, unless its document has our world already.
+func (c *Context) createWorld(ctx context.Context, f *frame, in world) (world, error) {
+	if in.unique != "" {
+		return in, nil
+	}
+	_, err := command(ctx, in.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: worldName})
 	if err != nil {
 		return in, err
 	}

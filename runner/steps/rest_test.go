@@ -49,6 +49,10 @@ func TestACheckIsJudgedAtRest(t *testing.T) {
 			page: liking("setInterval(() => {}, 50); n.animate({opacity: [1, 0.5]}, {duration: 100, iterations: Infinity})")},
 		{name: "an endless chain of timers hides no lie", page: liking("const again = () => setTimeout(again, 50); again()"),
 			scenario: likeChecked("path: n, equals: 2, within: 500ms"), want: "failed: ok", findings: accused},
+		{name: "a frame that loses its tool", page: `<iframe allow=tools src=$OTHER/frame></iframe>`, scenario: liked, want: "passed: ok",
+			pages: enginetest.Pages{"/frame": `<b id=n>0</b><script>const stop = new AbortController();
+				document.modelContext.registerTool({name: 'like', description: 'Likes.', execute() { n.textContent = 1; setTimeout(() => stop.abort(), 50) }},
+					{signal: stop.signal})</script>`}},
 		{name: "something brief", page: liking("toast.textContent = 'Liked'; setTimeout(() => toast.textContent = '', 1900)"),
 			scenario: likeChecked("path: toast, equals: Liked, holds_for: 0s"), want: "passed: ok"},
 		{name: "a later timer is waited for while the check fails", page: liking("setTimeout(() => n.textContent = 2, 900)"),

@@ -79,14 +79,6 @@ func isEnvelope(v value.Value) bool {
 		content.Kind() == value.List && !slices.ContainsFunc(content.Items(), foreignBlock)
 }
 
-// Gist returns the reply without an MCP result's wrapping, where that holds one text and nothing else.
-func (r Reply) Gist() value.Value {
-	if blocks := r.said.Get("content").Items(); r.said.Len() == 1 && len(blocks) == 1 && blocks[0].Get("text").Str() != "" {
-		return blocks[0].Get("text")
-	}
-	return r.said
-}
-
 // Select returns what a path that starts with "reply" names, in the unwrapped reply or else the first layer that has it.
 func (r Reply) Select(path value.Path) value.Value {
 	var found value.Value

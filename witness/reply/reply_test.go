@@ -46,18 +46,6 @@ func TestAnMCPResultIsReadThrough(t *testing.T) {
 	}
 }
 
-func TestAGistDropsOnlyWrapping(t *testing.T) {
-	const block = `{"type":"text","text":"Added"}`
-	if got := reply.Of(value.MustParse(`{"content":[` + block + `]}`)).Gist().Plain(); got != "Added" {
-		t.Errorf("the gist is %s", got)
-	}
-	for _, whole := range []string{`{"content":[` + block + `],"isError":true}`, `{"content":[` + block + `,` + block + `]}`, `{"content":[{"type":"image"}]}`} {
-		if got := reply.Of(value.MustParse(whole)).Gist().Plain(); got != whole {
-			t.Errorf("the gist of %s is %s", whole, got)
-		}
-	}
-}
-
 func TestAFailedStatusIsDataToAReadOnlyTool(t *testing.T) {
 	for said, want := range map[string]bool{
 		`{"status": "failed"}`: false, `{"content": [{"text": "{\"status\": \"failed\"}"}]}`: false,

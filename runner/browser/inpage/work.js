@@ -11,8 +11,8 @@ function installWork() {
   const pollRounds = 3;
   // A timer this long cleans a cache or ends a login, and is no part of a call.
   const housekeepingMs = 60_000;
-  // A frame or a message that has not come after this long is not coming.
-  const lostMs = 3000;
+  // A frame, message or timer that is this late is not coming.
+  const lostMs = 5000;
 
   // call is the open call, or 0. running is the work whose callback, or what that has resolved, is running.
   let call = 0, running, watched = false;
@@ -154,7 +154,7 @@ function installWork() {
       call = id;
     },
     report() {
-      for (const work of pending) if (work.kind !== 'timer' && now() - work.due > (work.lostMs ?? lostMs)) pending.delete(work);
+      for (const work of pending) if (now() - work.due > (work.lostMs ?? lostMs)) pending.delete(work);
       const soonest = new Map();
       for (const {owner: whose, kind, repeats, due} of pending) {
         const owner = whose || call;
