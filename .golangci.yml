@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [steadiness, conformance, realcli]
+  build-tags: [oldbrowser, steadiness, conformance, realcli]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, errorlint, gocritic, misspell, nilerr, revive, rowserrcheck, unconvert, unparam, usestdlibvars]

@@ -35,6 +35,7 @@ type Browser struct {
 	conn               *conn
 	version, userAgent string
 	keepsProfile       bool
+	lacks              string
 	// hasDomain says that the protocol has WebMCP. Only a tab can tell, so it is set before the first is followed.
 	hasDomain, askedDomain bool
 	askingDomain           sync.Mutex
@@ -51,6 +52,23 @@ func Launch(ctx context.Context, opts Options) (*Browser, error) {
 	if opts.Route != "" && opts.Route != witness.RouteNative && opts.Route != witness.RouteShim {
 		return nil, problem.New("set CROSSCHECK_ROUTE to native or shim, or leave it unset", "a browser cannot be started on the route %q", opts.Route)
 	}
+	b, err := launch(ctx, opts)
+	if err != nil || b.lacks == "" {
+		return b, err
+	}
+	_ = b.Close()
+	if opts.Route == witness.RouteNative {
+		return nil, problem.New("unset CROSSCHECK_ROUTE, or "+installHint, "the WebMCP of this browser (%s) %s", b.version, b.lacks)
+	}
+	opts.Route = witness.RouteShim
+	shimmed, err := launch(ctx, opts)
+	if err == nil {
+		shimmed.lacks = b.lacks
+	}
+	return shimmed, err
+}
+
+func launch(ctx context.Context, opts Options) (*Browser, error) {
 	path, err := Find(opts)
 	if err != nil {
 		return nil, err
@@ -86,7 +104,10 @@ func (b *Browser) greet(ctx context.Context, route witness.Route) error {
 	}
 	b.version, b.userAgent = about.Product, about.UserAgent
 	b.askedDomain = route == witness.RouteShim
-	if _, err := command(ctx, b.conn.root, target.SetAutoAttach, autoAttach); err != nil || route != witness.RouteNative {
+	if _, err := command(ctx, b.conn.root, target.SetAutoAttach, autoAttach); err != nil || route == witness.RouteShim {
+		return err
+	}
+	if b.lacks, err = b.findLack(ctx); err != nil || route != witness.RouteNative {
 		return err
 	}
 	trial, err := b.NewContext(ctx, ContextOptions{})

@@ -3,6 +3,7 @@ package doctor
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -27,7 +28,7 @@ const (
 	newerFix  = "install Chromium or Chrome 156 or later, or name one with --browser PATH"
 
 	trialPage = `<!doctype html><title>doctor</title><script>
-document.modelContext.registerTool({name: "echo", description: "Returns its word.",
+document.modelContext.registerTool({name: "echo", description: "Returns its word.", annotations: {consequentialHint: true},
   inputSchema: {type: "object", properties: {word: {type: "string"}}}, execute: ({word}) => ({word})})
 </script>`
 )
@@ -59,6 +60,8 @@ func CheckWebMCP(ctx context.Context, b *browser.Browser) Check {
 	case err != nil:
 		return webMCP.failed(problem.New("check that no proxy or policy keeps the browser from 127.0.0.1; else "+newerFix,
 			"a page's tool could not be called: %w", err))
+	case b.Lacks() != "":
+		return webMCP.warning(newerFix, "this browser's own WebMCP %s, so the shim stands in for it, with the same approvals", b.Lacks())
 	case route != witness.RouteNative:
 		return webMCP.warning("unset CROSSCHECK_ROUTE if it is set; else "+newerFix,
 			"a page's tool answered through the %s, not the browser's own WebMCP", route)
@@ -88,6 +91,9 @@ func callTrialTool(ctx context.Context, b *browser.Browser) (witness.Route, erro
 	tool, err := tab.WaitTool(ctx, "echo")
 	if err != nil {
 		return "", err
+	}
+	if !tool.Hints.Consequential {
+		return "", errors.New("the browser lost its consequential hint; CROSSCHECK_ROUTE=shim keeps it")
 	}
 	sent := value.MustParse(`{"word": "` + rand.Text() + `"}`)
 	call, err := tab.Invoke(ctx, tool, sent)
