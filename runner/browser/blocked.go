@@ -18,10 +18,8 @@ const (
 type blockedNews struct{ id, url, body string }
 
 func (c *Context) noteBlocked(p paused) {
-	var body []byte
-	for _, part := range p.Request.Body {
-		body = append(body, part.Bytes[:min(len(part.Bytes), maxBodyBytes+1-len(body))]...)
-	}
+	body := p.body()
+	body = body[:min(len(body), maxBodyBytes+1)]
 	if p.Type == "Document" && p.FrameID == c.top().id {
 		c.blockedPage = p.Request.URL
 	}

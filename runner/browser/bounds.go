@@ -48,7 +48,7 @@ func (c *Context) admitPaused(p paused) error {
 }
 
 func (p paused) outgoing() network.Outgoing {
-	writes := witness.Request{Method: p.Request.Method}.Writes() && !p.isGraphQLQuery()
+	writes := witness.Request{Method: p.Request.Method}.Writes() && !isGraphQLQuery(p.body())
 	navigates := p.Type == "Document" && p.session.tab != nil && string(p.FrameID) == string(p.session.tab.target)
 	return network.Outgoing{Method: p.Request.Method, URL: p.Request.URL, Writes: writes,
 		Navigates: navigates, OpensPage: navigates && p.session.tab == p.session.owner.main}

@@ -30,6 +30,8 @@ type ContextOptions struct {
 	Site   string
 	// Masker is told of the secrets that the page sends, stores and holds, and knows what a screenshot must cover.
 	Masker *mask.Masker
+	// Forkable says that a Snapshot may be taken long after the page has loaded, so what it receives is copied at once.
+	Forkable bool
 	// OnEvent is called in order from one goroutine of the Context's own, and may use the Context.
 	OnEvent func(Event)
 }
@@ -86,6 +88,11 @@ type Context struct {
 	ownRequests map[string]bool
 	// blockedPage is the address that the main tab was last kept from.
 	blockedPage string
+	// received is what the main tab's page has had from servers.
+	received []*received
+	// sealed says that the Context is a restored copy, which asks no server for a document. playback is nil once it is built.
+	sealed   bool
+	playback *playback
 	// restoring is set while a stub stands in for the site.
 	restoring bool
 	meddling  meddling

@@ -184,6 +184,9 @@ func (c *Context) onNavigated(s *session, event navigatedEvent) {
 	if strings.HasPrefix(to.URL, "about:") && f.parent != nil {
 		f.doc.origin = f.parent.doc.origin
 	}
+	if f == c.top() {
+		c.forgetEarlierPages(to.LoaderID)
+	}
 	if f.loading == to.LoaderID {
 		f.loading = ""
 	}

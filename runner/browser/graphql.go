@@ -12,14 +12,6 @@ var (
 	graphQLMutation = regexp.MustCompile(`(^|\})(\s|#.*)*mutation\b`)
 )
 
-func (p paused) isGraphQLQuery() bool {
-	var body []byte
-	for _, part := range p.Request.Body {
-		body = append(body, part.Bytes...)
-	}
-	return isGraphQLQuery(body)
-}
-
 // isGraphQLQuery is false for a batch with a mutation in it, and for a persisted operation, which could be either.
 func isGraphQLQuery(body []byte) bool {
 	parsed, err := value.Parse(body)

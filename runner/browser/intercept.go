@@ -90,12 +90,20 @@ func (c *Context) onPaused(s *session, p paused) {
 // dispatch is the one place that decides whether a request may leave. If it may, send has it.
 func (c *Context) dispatch(p paused, send func()) {
 	route := c.routeOf(p.Request.Method, p.Request.URL)
+	var earlier *network.Response
 	if c.admitPaused(p) != nil {
 		route = network.Blocked
+	} else if c.sealed {
+		if earlier = c.playback.answerFor(p); p.Type == "Document" {
+			route = network.Blocked // a navigation can do anything on a server, even by GET
+		}
 	}
 	switch {
 	case c.restoring:
 		p.answer(stubPage)
+	case earlier != nil:
+		c.reads.started++
+		p.answer(*earlier)
 	case route == network.Direct:
 		send()
 	case p.isPreflight():
@@ -150,6 +158,13 @@ func (c *Context) block(p paused) {
 		return
 	}
 	p.fail(cdpnetwork.ErrorReasonBlockedByClient)
+}
+
+func (p paused) body() (body []byte) {
+	for _, part := range p.Request.Body {
+		body = append(body, part.Bytes...)
+	}
+	return body
 }
 
 func (p paused) header() http.Header {

@@ -68,8 +68,9 @@ type initiator struct {
 }
 
 type response struct {
-	Status   int    `json:"status"`
-	MimeType string `json:"mimeType"`
+	Status   int               `json:"status"`
+	MimeType string            `json:"mimeType"`
+	Headers  map[string]string `json:"headers"`
 }
 
 var credentialHeader = regexp.MustCompile(`(?i)^authorization$|api-?key|token`)
@@ -78,6 +79,7 @@ var graphQLBody = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query|mutation|fr
 
 func (c *Context) onRequest(s *session, event requestEvent) {
 	c.noteOwnRequest(event)
+	c.expectResponse(s, event)
 	sent := event.Request
 	if earlier := c.requests[event.ID]; earlier != nil {
 		if event.Redirect == nil {
@@ -180,6 +182,7 @@ type progressEvent struct {
 }
 
 func (c *Context) onResponse(_ *session, event progressEvent) {
+	c.keepResponse(event)
 	// A navigation's request has its loader's id.
 	if f := c.frames[event.FrameID]; f != nil && string(f.loading) == event.ID {
 		f.status = event.Response.Status
@@ -203,6 +206,7 @@ func (c *Context) onResponse(_ *session, event progressEvent) {
 }
 
 func (c *Context) onRequestFinished(s *session, event progressEvent) {
+	c.keepBody(s, event.ID)
 	delete(c.ownRequests, event.ID)
 	c.endLoad(event.ID)
 	r := c.requests[event.ID]

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
@@ -39,11 +41,15 @@ var stubPage = network.Response{
 	Body:   []byte(`<!doctype html><link rel="icon" href="data:,">`),
 }
 
-// Snapshot is what a Context holds of a site: all its cookies, and the top origin's localStorage and sessionStorage.
+// Snapshot is what a Context holds of a site: all its cookies, the top origin's localStorage and sessionStorage,
+// and the responses that its page has received.
 type Snapshot struct {
 	// URL is the main tab's address.
 	URL string
+	// AsOf is the moment whose answers the copy's page gets as it loads. Calls made after it are repeated.
+	AsOf time.Time
 
+	received      []received
 	origin, items string
 	cookies       savedCookies
 }
@@ -79,10 +85,12 @@ func (c *Context) Snapshot(ctx context.Context) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("copy the cookies: %w", err)
 	}
-	return Snapshot{URL: saved.Get("url").Str(), origin: saved.Get("origin").Str(), items: saved.Get("items").Str(), cookies: cookies}, nil
+	return Snapshot{URL: saved.Get("url").Str(), origin: saved.Get("origin").Str(), items: saved.Get("items").Str(), cookies: cookies,
+		AsOf: time.Now(), received: c.copyReceived(ctx)}, nil
 }
 
 // Restore gives a fresh Context a snapshot's state, and sends no request. The tab stays blank: Navigate comes next.
+// An isolated Context is then served what the original received, and asks no server for a document.
 // A snapshot of an origin that the policy has as Never is refused, since cookies do not keep to their port.
 func (c *Context) Restore(ctx context.Context, s Snapshot) error {
 	var showing string
@@ -101,6 +109,9 @@ func (c *Context) Restore(ctx context.Context, s Snapshot) error {
 	s.cookies.Context = c.id
 	if _, err := command(ctx, c.browser.conn.root, setCookies, s.cookies); err != nil {
 		return fmt.Errorf("restore the cookies: %w", err)
+	}
+	if c.opts.Bounds.Isolation() != nil {
+		c.update(func() { c.sealed, c.playback = true, &playback{responses: slices.Clone(s.received), until: s.AsOf} })
 	}
 	return nil
 }

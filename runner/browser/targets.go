@@ -108,7 +108,7 @@ func (c *Context) adopt(parent *session, id target.SessionID, of target.ID, work
 	post(s, runtime.Enable, cdp.Empty{})
 	post(s, setAsyncStackDepth, asyncStackParams{MaxDepth: asyncStackDepth})
 	post(s, network.Enable, network.EnableParams{
-		MaxTotalBufferSize: new(int64(8 << 20)), MaxResourceBufferSize: new(int64(2 << 20)), MaxPostDataSize: new(int64(64 << 10)),
+		MaxTotalBufferSize: new(int64(32 << 20)), MaxResourceBufferSize: new(int64(16 << 20)), MaxPostDataSize: new(int64(64 << 10)),
 	})
 	c.intercept(s)
 	post(s, target.SetAutoAttach, autoAttach)

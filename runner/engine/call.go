@@ -47,9 +47,10 @@ type Call struct {
 
 	// known is all that the path has learned of the call. It and the next fields belong to the call's own goroutine.
 	known judge.Call
-	// tool, document and invocation are set once the call has left.
+	// tool, document, sentAt and invocation are set once the call has left.
 	tool       browser.Tool
 	document   uint64
+	sentAt     time.Time
 	invocation invocation
 	// lost says why a call that may have run cannot be followed.
 	lost error

@@ -3,12 +3,14 @@ package engine
 import (
 	"context"
 	"slices"
+	"time"
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/gate"
 	"crosscheck/runner/network"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
 )
 
@@ -47,17 +49,20 @@ type Copy struct {
 	Browser browser.Snapshot
 	// Writes are the calls that have changed something, in order.
 	Writes []witness.ToolCall
-	// InMemory are those of them whose effect lives only in the present document.
-	InMemory []witness.ToolCall
+	// InPage are those of them that a sealed fork repeats, since their effect on the present page is stored nowhere in the browser.
+	InPage []Write
 	// WriteCount is Session.Writes at that moment.
 	WriteCount int64
 }
 
-// write is a call that has changed something.
-type write struct {
+// Write is a call that has changed something.
+type Write struct {
 	witness.ToolCall
-	// document is the page in whose memory alone its effect lives, or 0.
+	began time.Time
+	// document is the page that it was made on, or 0 for a command.
 	document uint64
+	// sent says that it wrote to a server, and stored that it wrote to storage which a fork gets a copy of.
+	sent, stored bool
 }
 
 // A session with more writes than this forks from the first ones only, and so diverges.
@@ -69,29 +74,61 @@ func (s *Session) Copy(ctx context.Context) (c Copy, err error) {
 		c.State, c.WriteCount = s.observers.Read(ctx), s.writes.Load()
 		for _, w := range s.written {
 			c.Writes = append(c.Writes, w.ToolCall)
-			if w.document != 0 && w.document == s.page.Document() {
-				c.InMemory = append(c.InMemory, w.ToolCall)
-			}
 		}
 		// A twin takes nothing from the browser, and the page may be down.
 		if c.Browser, err = s.page.Snapshot(ctx); s.Scenario.Twin != nil && err != nil {
 			c.Browser, err = browser.Snapshot{URL: s.URL()}, nil
+		}
+		c.InPage = inPage(s.written, s.page.Document())
+		if i := slices.IndexFunc(c.InPage, func(w Write) bool { return w.sent }); i >= 0 {
+			c.Browser.AsOf = c.InPage[i].began
 		}
 		return err
 	})
 	return c, err
 }
 
+// inPage picks the writes to repeat on a copy of a document. One that wrote to storage would be applied twice. If it
+// wrote to a server too, the copy loads with the answers from after it, which hold all that was sent before.
+func inPage(written []Write, document uint64) (repeated []Write) {
+	for _, w := range written {
+		switch {
+		case w.document != document:
+		case !w.stored:
+			repeated = append(repeated, w)
+		case w.sent:
+			repeated = slices.DeleteFunc(repeated, func(earlier Write) bool { return earlier.sent })
+		}
+	}
+	return repeated
+}
+
+// Repeat makes the original's writes in a sealed fork, where their requests get the answers that they got then.
+// After it, the fork is served nothing more.
+func (s *Session) Repeat(ctx context.Context, writes []Write) (results []judge.Call, err error) {
+	defer s.page.Repeat(time.Time{})
+	for _, w := range writes {
+		s.page.Repeat(w.began)
+		result, err := s.Make(ctx, Intent{Actor: witness.System, ToolCall: w.ToolCall})
+		if err != nil {
+			return nil, err
+		}
+		results = append(results, result)
+	}
+	return results, nil
+}
+
 // remember keeps a call for forks to replay. The turn is held.
 func (s *Session) remember(c *Call) {
 	call := c.known
-	stored := slices.ContainsFunc(call.Effects.Requests, func(r witness.Request) bool { return r.IsToolWrite() && !r.Blocked })
+	sent := slices.ContainsFunc(call.Effects.Requests, func(r witness.Request) bool { return r.IsToolWrite() && !r.Blocked })
 	if call.Status != witness.StatusOK || call.ReadOnly || len(s.written) >= replayedWrites {
 		return
 	}
-	w := write{ToolCall: c.intent.ToolCall}
 	// A fork gets no copy of IndexedDB.
-	if !stored && len(call.Effects.StorageIn(witness.LocalStorage, witness.SessionStorage)) == 0 && c.tool.Origin != commandOrigin {
+	stored := len(call.Effects.StorageIn(witness.LocalStorage, witness.SessionStorage)) > 0
+	w := Write{ToolCall: c.intent.ToolCall, began: c.sentAt, sent: sent, stored: stored}
+	if c.tool.Origin != commandOrigin {
 		w.document = c.document
 	}
 	s.written = append(s.written, w)

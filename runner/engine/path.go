@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"crosscheck/runner/browser"
 	"crosscheck/scenarios"
@@ -162,7 +163,7 @@ func (s *Session) dispatch(c *Call, tool browser.Tool, approved *binding) (voide
 	s.active.Store(c)
 	sending, cancel := context.WithTimeout(c.ctx, s.timeout())
 	defer cancel()
-	c.tool, c.document = tool, s.page.Document()
+	c.tool, c.document, c.sentAt = tool, s.page.Document(), time.Now()
 	switch c.invocation, c.lost = s.invoke(sending, tool, c.intent.Arguments); {
 	case errors.Is(c.lost, browser.ErrReplaced):
 		return "the page or its tool was replaced", nil

@@ -86,7 +86,7 @@ type Session struct {
 	missedPageCall atomic.Bool
 	// The turn guards these. followed are the calls that may do more after their results, and overdue the findings that
 	// came so late that each agent has yet to hear of them.
-	written   []write
+	written   []Write
 	followed  []*Call
 	overdue   map[witness.Actor][]witness.Finding
 	shownPage []string
@@ -227,7 +227,8 @@ func (s *Session) load(ctx context.Context) error {
 	}
 	observers := &observe.Set{Observers: s.Scenario.Observe, Sources: s.Scenario.Sources, Base: base, Dir: s.Scenario.Dir,
 		CallTool: s.readTool, Variables: s.variable, PastTools: s.pastTools, Masker: s.engine.masker}
-	tab := browser.ContextOptions{UseProfile: s.engine.SharesProfile(), OnEvent: s.onEvent, Bounds: s.hooks.Bounds, Site: origin.Of(s.served.URL),
+	tab := browser.ContextOptions{UseProfile: s.engine.SharesProfile(), OnEvent: s.onEvent, Forkable: s.mode == liveMode,
+		Bounds: s.hooks.Bounds, Site: origin.Of(s.served.URL),
 		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale, Masker: s.engine.masker}
 	if isolation := tab.Bounds.Isolation(); isolation != nil {
 		tab.UseProfile, observers.Permits = false, isolation.Owns

@@ -68,8 +68,8 @@ func (f *Fork) build(ctx context.Context, actor witness.Actor, parent *Fork) err
 	return err
 }
 
-// A sealed fork takes the parent's cookies and storage, and loads its page anew, which brings what the backend holds.
-// Only what lived in the page's memory is left to replay.
+// A sealed fork takes the parent's cookies and storage, and is served the page that the parent received.
+// Only what has lived in the page's memory since then is left to repeat.
 func (f *Fork) buildSealed(ctx context.Context, actor witness.Actor, original engine.Copy) (stumbles []string, err error) {
 	scenario := f.set.Live.Scenario.InSealedFork()
 	scenario.Site = scenarios.Site{Label: scenario.Site.Label, URL: original.Browser.URL}
@@ -77,7 +77,8 @@ func (f *Fork) buildSealed(ctx context.Context, actor witness.Actor, original en
 	if err != nil {
 		return nil, err
 	}
-	return f.replay(ctx, original.InMemory)
+	results, err := f.Session.Repeat(ctx, original.InPage)
+	return stumblesIn(results), err
 }
 
 func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []string, err error) {
@@ -103,16 +104,24 @@ func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []s
 
 // replay makes calls again, and names those that did not work this time.
 func (f *Fork) replay(ctx context.Context, calls []witness.ToolCall) (stumbles []string, err error) {
+	var results []judge.Call
 	for _, call := range calls {
 		result, err := f.Session.Make(ctx, engine.Intent{Actor: witness.System, ToolCall: call})
 		if err != nil {
 			return nil, err
 		}
+		results = append(results, result)
+	}
+	return stumblesIn(results), nil
+}
+
+func stumblesIn(replayed []judge.Call) (stumbles []string) {
+	for _, result := range replayed {
 		if result.Status != witness.StatusOK {
-			stumbles = append(stumbles, fmt.Sprintf("%s (replayed: %s)", call.Tool, result.Status))
+			stumbles = append(stumbles, fmt.Sprintf("%s (replayed: %s)", result.Tool, result.Status))
 		}
 	}
-	return stumbles, nil
+	return stumbles
 }
 
 func (f *Fork) announce(actor witness.Actor) error {
