@@ -37,6 +37,10 @@ func backend(w http.ResponseWriter, r *http.Request) {
 	case "slow":
 		time.Sleep(80 * time.Millisecond)
 		fmt.Fprint(w, "{}")
+	case "module":
+		time.Sleep(200 * time.Millisecond)
+		w.Header().Set("Content-Type", "text/javascript")
+		fmt.Fprint(w, "export const title = 'Ledger'")
 	case "hang":
 		<-r.Context().Done()
 	case "stream":

@@ -112,6 +112,11 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 	case s.worker:
 		r.call, r.sure = c.attribute(cause, &s.entries, true)
 	case f == nil:
+	case cause.entry.Script == "" && event.Type == "Script":
+		// An import() has no stack, and a router shows nothing until it has the next view's module.
+		if call != nil && !call.answered && f.doc.serial < call.serial {
+			r.call, r.sure, r.doc = call, true, f.doc
+		}
 	case cause.entry.Script == "":
 		// A form's submission has no stack.
 		if r.navigation && call != nil && !call.settled && slices.Contains(call.navigations, f) {

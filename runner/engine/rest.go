@@ -84,10 +84,13 @@ func (s *Session) waitsFor(c *Call) func(reading) bool {
 		default:
 			// "No change" must not be said while the call's own work may yet bring one.
 			unseen := !call.ReadOnly && !call.Effects.Any() && len(call.Before.Changes(call.After)) == 0
-			return (c.intent.AtRest || unseen) && rest.Busy()
+			return (c.intent.AtRest || unseen || onlyMoved(call.Effects)) && rest.Busy()
 		}
 	}
 }
+
+// onlyMoved reports whether the address is all that has changed, as it is before a router has drawn the next view.
+func onlyMoved(e witness.Effects) bool { return len(e.Page) == 1 && e.Page[0].Role == "address" }
 
 // awaitRest waits for the work that earlier calls have left, or the checks of the next one would count it.
 func (s *Session) awaitRest(ctx context.Context, checks []check.Check) {

@@ -101,7 +101,9 @@ func (p part) name() string {
 			name = found[1]
 		}
 	}
-	if label := words(p.Name); len(label) > 0 && len(label) <= mostWords && !hasDigit.MatchString(p.Name) && strings.ContainsAny(p.Selector, " .") {
+	// A row's or a section's name is its own, and the selector finds what holds it.
+	isInside := p.Role == "row" || p.Role == "section"
+	if label := words(p.Name); !isInside && len(label) > 0 && len(label) <= mostWords && !hasDigit.MatchString(p.Name) && strings.ContainsAny(p.Selector, " .") {
 		name = p.Name
 	}
 	return identifier(name)

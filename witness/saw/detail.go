@@ -22,13 +22,14 @@ type Group struct {
 // Detail lists all that was seen, by channel. Channels with nothing to show are left out.
 func (s Seen) Detail() []Group {
 	whole := func(c value.Change) string { return change(c, detailCharacters) }
-	page := each(s.Page, pageDetail)
+	observed, onPage := s.withOneAddress()
+	page := each(onPage, pageDetail)
 	if s.MorePage > 0 {
 		page = append(page, fmt.Sprintf("and %d more", s.MorePage))
 	}
 	uncaught := func(text string) bool { return slices.Contains(s.Exceptions, text) }
 	groups := slices.DeleteFunc([]Group{
-		{"observed", each(s.observed(), whole)},
+		{"observed", each(observed, whole)},
 		{"page", page},
 		{"looks", s.Looks},
 		{"passing", each(s.Passing, func(c witness.PageChange) string { return passed(c, detailCharacters) + inFrame(c) })},

@@ -1,6 +1,7 @@
 package saw
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,23 +50,27 @@ func (s Seen) Line() string {
 }
 
 func (s Seen) lasting() []channel {
-	// Changed values read best in little room, and a dialog or a new address is what a person would notice first.
+	// Changed values read best in little room.
 	edited := func(c value.Change) bool { return !c.Before.IsZero() && !c.After.IsZero() }
-	striking := func(c witness.PageChange) bool { return c.Role == "dialog" || c.Role == "address" }
-	page := listing(leading(s.Page, striking), func(c witness.PageChange) string { return pageChange(c, briefCharacters) }, "page change")
+	observed, onPage := s.withOneAddress()
+	page := pageListing(onPage)
 	page.total += s.MorePage
+	tools := listing(s.tools(), func(text string) string { return "tool " + text }, "tool change")
+	if len(page.items) > 1 && tools.total > 1 {
+		tools.items = nil // they came with the new view, which says more
+	}
 	looks := listing(s.Looks, func(text string) string { return text }, "style change")
 	if page.total > 0 {
 		looks.items = nil
 	} else if looks.total > 0 {
-		looks.items[0] = "looks: " + looks.items[0]
+		looks.items[0].words = "looks: " + looks.items[0].words
 	}
 	return []channel{
-		listing(leading(s.observed(), edited), Change, "observed change"),
+		listing(leading(observed, edited), Change, "observed change"),
 		page,
 		looks,
 		listing(leading(s.Storage, edited), Change, "storage change"),
-		listing(s.tools(), func(text string) string { return "tool " + text }, "tool change"),
+		tools,
 	}
 }
 
@@ -78,17 +83,30 @@ func (s Seen) unreadNote() []channel {
 
 // channel is one kind of thing that was seen. A line spells out the first few, and counts the rest.
 type channel struct {
-	items        []string
+	items        []item
 	shown, total int
 	noun         string
 }
 
-func listing[T any](items []T, words func(T) string, noun string) channel {
-	clipped := func(item T) string { return escape.Clip(words(item), itemCharacters) }
-	return channel{items: each(items[:min(len(items), mostItems)], clipped), total: len(items), noun: noun}
+// item is the words for a count of things. short, if any, stands in where they do not fit.
+type item struct {
+	words, short string
+	count        int
+}
+
+func listing[T any](things []T, words func(T) string, noun string) channel {
+	c := channel{total: len(things), noun: noun}
+	for _, thing := range things[:min(len(things), mostItems)] {
+		c.items = append(c.items, item{words: escape.Clip(words(thing), itemCharacters), count: 1})
+	}
+	return c
 }
 
 func (c channel) String() string {
+	rest, spelled := c.total, strings.Join(each(c.items[:c.shown], func(i item) string { return i.words }), ", ")
+	for _, shown := range c.items[:c.shown] {
+		rest -= shown.count
+	}
 	switch {
 	case c.total == 0:
 		return ""
@@ -96,10 +114,10 @@ func (c channel) String() string {
 		return "1 " + c.noun
 	case c.shown == 0:
 		return fmt.Sprintf("%d %ss", c.total, c.noun)
-	case c.shown < c.total:
-		return fmt.Sprintf("%s, and %d more", strings.Join(c.items[:c.shown], ", "), c.total-c.shown)
+	case rest > 0:
+		return fmt.Sprintf("%s, and %d more", spelled, rest)
 	default:
-		return strings.Join(c.items, ", ")
+		return spelled
 	}
 }
 
@@ -107,10 +125,15 @@ func (c channel) String() string {
 func fit(channels []channel) string {
 	line := func() string { return join(each(channels, channel.String)) }
 	first := true
+	tooLong := func() bool { return !first && utf8.RuneCountInString(line()) > lineCharacters }
 	for round := range mostItems {
 		for i := range channels {
 			if c := &channels[i]; c.shown == round && round < len(c.items) {
-				if c.shown++; !first && utf8.RuneCountInString(line()) > lineCharacters {
+				next := &c.items[round]
+				if c.shown++; tooLong() {
+					next.words = cmp.Or(next.short, next.words)
+				}
+				if tooLong() {
 					c.shown--
 				}
 				first = false

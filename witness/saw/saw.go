@@ -40,14 +40,6 @@ func (s Seen) Changed() bool {
 	return len(s.Changes)+len(s.Page)+s.MorePage+len(s.Looks)+len(s.Storage)+len(s.ToolsAdded)+len(s.ToolsRemoved) > 0
 }
 
-// observed is Changes without the address and the title, which every run observes, where Page tells of them too.
-func (s Seen) observed() []value.Change {
-	return slices.DeleteFunc(slices.Clone(s.Changes), func(c value.Change) bool {
-		role := map[string]string{"page.url": "address", "page.title": "title"}[c.Path]
-		return role != "" && slices.ContainsFunc(s.Page, func(p witness.PageChange) bool { return p.Role == role && p.Frame == "" })
-	})
-}
-
 func each[T any](items []T, words func(T) string) []string {
 	all := make([]string, len(items))
 	for i, item := range items {

@@ -50,8 +50,8 @@ func TestLine(t *testing.T) {
 			witness.PageChange{Kind: witness.Added, Role: "dialog", Name: "Book", After: "Book a table"})},
 		`text "…d word word 1" → "…d word word 2"`: {Page: page{
 			{Kind: witness.Changed, Role: "text", Before: long + "1", After: long + "2"}}},
-		`row "item 0" added; 1 style change; POST /add (200)`:                                         {Page: rows(1), Looks: []string{"class"}, Requests: post(200)},
-		`row "item 0" added, row "item 1" added, row "item 2" added, row "item 3" added, and 12 more`: {Page: rows(6), MorePage: 10},
+		`row "item 0" added; 1 style change; POST /add (200)`:         {Page: rows(1), Looks: []string{"class"}, Requests: post(200)},
+		`6 rows added ("item 0", "item 1", "item 2", …), and 10 more`: {Page: rows(6), MorePage: 10},
 
 		`no change; passing: text "Saved"`:                  {Passing: page{{Kind: witness.Added, Role: "text", After: "Saved"}}},
 		`no change after POST /add (500)`:                   {Requests: post(500)},
@@ -79,7 +79,7 @@ func TestAFailedReadingIsNeverNoChange(t *testing.T) {
 
 func TestANewAddressIsToldOnce(t *testing.T) {
 	seen := saw.Seen{Changes: []value.Change{{Path: "page.url", Before: value.Text("/"), After: value.Text("/a")}}}
-	if got := seen.Line(); got != `page.url "/" → "/a"` {
+	if got := seen.Line(); got != `address "/" → "/a"` {
 		t.Error(got)
 	}
 	seen.Page = page{{Kind: witness.Changed, Role: "address", Before: "/", After: "/a"}}

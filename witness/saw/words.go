@@ -87,7 +87,10 @@ func edit(c witness.PageChange, characters int) string {
 	case c.After == "" && isState(c, c.Before):
 		return subject + " no longer " + c.Before
 	case c.Role == "address":
-		c.Before, c.After = withoutSharedOrigin(c.Before, c.After)
+		// Where it is now matters more than where it was.
+		if c.Before, c.After = withoutSharedOrigin(c.Before, c.After); len(c.Before)+len(c.After) > characters {
+			return "address now " + quoted(c.After, characters)
+		}
 	}
 	before, after := difference(c.Before, c.After, characters)
 	return fmt.Sprintf("%s %s → %s", subject, content(c, before, characters), content(c, after, characters))
@@ -108,7 +111,7 @@ var states = []string{"checked", "unchecked", "selected", "not selected", "expan
 // isState tells a control's states from text that a person or the page wrote.
 func isState(c witness.PageChange, text string) bool {
 	isText := func(word string) bool { return !slices.Contains(states, word) }
-	return !slices.Contains([]string{"text", "title", "heading", "alert"}, c.Role) && !slices.ContainsFunc(strings.Split(text, ", "), isText)
+	return !slices.Contains([]string{"text", "title", "heading", "alert", "icon"}, c.Role) && !slices.ContainsFunc(strings.Split(text, ", "), isText)
 }
 
 // content is a part's text in quotes, or a control's states without them.

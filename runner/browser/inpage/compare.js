@@ -10,7 +10,8 @@ function compare(before, after) {
 function compareNodes(was, now, at, changes) {
   if (was.sum === now.sum && was.look === now.look) return;
   if (now.text) {
-    changes.push({kind: 'changed', ...textPart(at.outer), before: clip(was.text, 1000), after: clip(now.text, 1000)});
+    changes.push({kind: 'changed', ...textPart(at.outer, now), before: clip(was.text, 1000), after: clip(now.text, 1000),
+      waiting: saysWait(now.text)});
     return;
   }
   const changed = (name, before, after) => changes.push({
@@ -19,8 +20,19 @@ function compareNodes(was, now, at, changes) {
   const names = Object.keys({...was.attributes, ...now.attributes}).filter((name) => was.attributes?.[name] !== now.attributes?.[name]);
   if ((was.state ?? '') !== (now.state ?? '')) changed(nameOf(now), was.state ?? '', now.state ?? '');
   else if ((was.name ?? '') !== (now.name ?? '')) changed('', was.name ?? '', now.name ?? '');
-  else if (names.length) changes.push({place: at.place + '@', looks: `${names.slice(0, 3).join(', ')} of ${shortName(now)}`});
+  else if (names.length) changes.push({place: at.place + '@', looks: restyling(was, now, names)});
   compareKids(was.kids, now.kids, at, changes);
+}
+
+// restyling names the attributes that changed, and of a style or a class what in it did.
+function restyling(was, now, names) {
+  const itemsOf = (node, name) => new Set((node.attributes?.[name] ?? '').split(name === 'style' ? ';' : /\s/).map(tidy).filter(Boolean));
+  const differing = (name) => [...itemsOf(now, name).symmetricDifference(itemsOf(was, name))];
+  const properties = differing('style').map((declaration) => declaration.match(/^([\w-]+) ?:/)?.[1]).filter(Boolean);
+  const classes = differing('class').map((name) => (itemsOf(now, 'class').has(name) ? '+' : '-') + name);
+  // Many classes at once are a style sheet's utilities, which say little.
+  const what = [...new Set(properties), ...classes.length <= 2 ? classes : []].slice(0, 3).join(', ');
+  return `${names.slice(0, 3).join(', ')} of ${shortName(now)}${what && ` (${clip(what, 100)})`}`;
 }
 
 function compareKids(before, after, at, changes) {
@@ -85,27 +97,61 @@ function resembles(a, b) {
 const isRow = (node, siblings) => node.role === 'row' || !node.text && siblings.slice(0, 20).some((other) =>
   other !== node && other.tag === node.tag && other.attributes?.class && other.attributes.class === node.attributes?.class);
 
-// textPart names a text by the element that holds it, and by the label that stands beside it.
-function textPart(at) {
-  const named = [at, at.outer].map((place) => place?.node.role).find((role) => ['button', 'link', 'heading', 'alert', 'tab'].includes(role));
-  const beside = at.outer?.node.kids ?? [], i = beside.indexOf(at.node);
-  const label = !named && beside.length <= 4 && [beside[i - 1], beside[i + 1]].find((node) => node?.sum && wordsOf(node, 2).length === 1);
-  return {place: at.place, element: at.node.element, role: named ?? 'text', name: label && textOf(label).length <= 40 ? textOf(label) : ''};
+// textPart names a text by the element that holds it. A bare value, such as a count, is named by its label too.
+function textPart(at, text) {
+  const around = [at, at.outer, at.outer?.outer].map((place) => place?.node);
+  const named = around.slice(0, 2).find((node) => ['button', 'link', 'heading', 'alert', 'tab', 'icon'].includes(node?.role));
+  const isBare = !/\p{L}{2}/u.test(text.text);
+  const holder = isBare && around.find((node) => ['button', 'link'].includes(node?.role) && node.name);
+  const part = {place: at.place, element: at.node.element, role: (holder || named)?.role ?? 'text'};
+  if (holder) return {...part, name: clip(holder.name, 200)};
+  if (named && !isBare) return {...part, name: ''};
+  const alone = at.node.kids.filter((kid) => kid.sum).length === 1;
+  return {...part, name: alone ? labelBeside(at.node, at.outer?.node, isBare) : labelBeside(text, at.node, isBare)};
+}
+
+// labelBeside finds the one short text that says what a value is. A phrase says that itself, unless its neighbour
+// is plainly its label.
+function labelBeside(value, parent, isBare) {
+  const kids = parent?.kids ?? [], i = kids.indexOf(value);
+  const textAt = (n) => kids[n]?.sum && wordsOf(kids[n], 2).length === 1 ? textOf(kids[n]) : '';
+  const fits = (text) => text.length <= 40 && /\p{L}/u.test(text);
+  const before = textAt(i - 1), after = textAt(i + 1);
+  const isLabel = /[:：]$/.test(before) || ['dt', 'th', 'label'].includes(kids[i - 1]?.tag);
+  const needsOne = kids.length <= 4 && (isBare || textOf(value, 300).split(' ').length <= 2);
+  if (fits(before) && (isBare || isLabel || needsOne && !kids[i - 1].minor)) return before;
+  return needsOne && fits(after) && !kids[i + 1].minor ? after : '';
 }
 
 function cameOrWent(kind, node, siblings, at) {
   if (!node.sum) return {place: at.place + '@', looks: `${shortName(node)} ${kind}`};
-  const side = kind === 'added' ? 'after' : 'before';
-  if (node.text) return {kind, ...textPart(at), name: '', [side]: clip(node.text, 1000)};
+  const side = kind === 'added' ? 'after' : 'before', change = {kind, place: at.place, element: at.node.element};
+  if (node.text) return {kind, ...textPart(at, node), name: '', [side]: clip(node.text, 1000), waiting: saysWait(node.text)};
   // A wrapper takes the name of the one thing in it.
-  let part = node;
+  let part = node, covers = node.covers;
   const inner = () => part.kids.filter((kid) => kid.sum);
-  while (!part.role && inner().length === 1 && !inner()[0].text) part = inner()[0];
-  const several = wordsOf(node, 4).length >= 4;
-  const role = part.role ?? (isRow(node, siblings) && wordsOf(node, 2).length > 1 ? 'row' : several ? 'section' : 'text');
-  const name = role === 'dialog' || controls.has(part.tag) ? nameOf(part) : '';
-  return {kind, place: at.place, element: at.node.element, role, name, [side]: controls.has(part.tag) ? clip(part.state, 1000) : textOf(part)};
+  while ((!part.role || part.role === 'list') && inner().length === 1 && !inner()[0].text) {
+    part = inner()[0];
+    covers ||= part.covers;
+  }
+  if (controls.has(part.tag)) return {...change, role: part.role, name: nameOf(part), [side]: clip(part.state, 1000)};
+  const words = wordsOf(node, 4).length, text = textOf(part), heading = headingOf(part);
+  // What is laid over the whole page is a dialog to a person, whatever its markup.
+  const isOverlay = covers && words > 1 && siblings.some((other) => other !== node && other.sum);
+  const role = part.role ?? (isOverlay ? 'dialog' : isRow(node, siblings) && words > 1 ? 'row' : words >= 4 || heading ? 'section' : 'text');
+  // A long text that starts with a menu or a badge is better known by its heading.
+  const title = heading && text.length > 48 ? textOf(heading, 200) : '';
+  const name = role === 'dialog' ? nameOf({...part, role}) : role === 'row' || !text.startsWith(title) ? title : '';
+  return {...change, role, name, [side]: text, part: node.element, waiting: isWaiting(part, role)};
 }
+
+// isWaiting knows a spinner: a bar with no value, what says that it is busy, or a few words such as "Saving…".
+function isWaiting(node, role) {
+  const {attributes = {}} = node, words = wordsOf(node, 4);
+  return attributes['aria-busy'] === 'true' || attributes.role === 'progressbar' && !('aria-valuenow' in attributes) ||
+    role !== 'row' && role !== 'dialog' && words.length < 4 && saysWait(words.at(-1) ?? '');
+}
+const saysWait = (text) => text.length <= 48 && /\p{L} ?(…|\.\.\.)$/u.test(text);
 
 function shortName(node) {
   const {id, class: classes} = node.attributes ?? {};

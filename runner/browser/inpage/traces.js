@@ -1,5 +1,5 @@
 // installTraces notes what a call does that neither the DOM nor the protocol shows. work.js lends it its helpers.
-function installTraces({around, begin, end, listen, tell, owner, running, now}) {
+function installTraces({around, begin, run, end, listen, tell, owner, running, now}) {
   const {apply} = Reflect;
   const {stringify} = JSON;
   const {requestAnimationFrame} = globalThis;
@@ -10,9 +10,17 @@ function installTraces({around, begin, end, listen, tell, owner, running, now}) 
     step(self, args, result, name);
     return result;
   }));
-  const awaitEvent = (target, types, kind, more) => {
-    const work = begin(kind, 0, more);
-    for (const type of types) listen(target, type, () => end(work));
+  // inUse has what IndexedDB has yet to answer, and usedAt is when it last did.
+  const inUse = new Set();
+  let usedAt = -Infinity;
+  const awaitDatabase = (target, types) => {
+    const work = begin('task');
+    inUse.add(work);
+    for (const type of types) listen(target, type, () => {
+      usedAt = now();
+      inUse.delete(work);
+      end(work);
+    });
   };
 
   function asJSON(stored) {
@@ -29,8 +37,8 @@ function installTraces({around, begin, end, listen, tell, owner, running, now}) 
       database: store.transaction.db.name, store: store.name, key: asJSON(key ?? request.result), text, removes,
     }, whose));
   }
-  after(globalThis.IDBFactory?.prototype, ['open'], (_, __, request) => awaitEvent(request, ['success', 'error', 'blocked'], 'task'));
-  after(globalThis.IDBDatabase?.prototype, ['transaction'], (_, __, opened) => awaitEvent(opened, ['complete', 'abort'], 'task'));
+  after(globalThis.IDBFactory?.prototype, ['open'], (_, __, request) => awaitDatabase(request, ['success', 'error', 'blocked']));
+  after(globalThis.IDBDatabase?.prototype, ['transaction'], (_, __, opened) => awaitDatabase(opened, ['complete', 'abort']));
   after(globalThis.IDBObjectStore?.prototype, ['add', 'put'], (store, [stored], request) => noteRecord(store, request, {stored}));
   after(globalThis.IDBObjectStore?.prototype, ['delete', 'clear'], (store, [key], request) => noteRecord(store, request, {key, removes: true}));
   after(globalThis.IDBCursor?.prototype, ['update', 'delete'], (cursor, [stored], request, name) =>
@@ -51,6 +59,14 @@ function installTraces({around, begin, end, listen, tell, owner, running, now}) 
     if (!note({outOfSight: 'a worker was sent a message'})) return;
     const work = begin('answer', 0, {lostMs: 500});
     worker.addEventListener('message', () => end(work), {once: true});
+  });
+  // A service worker installs in its own time, and a page that then says "ready to work offline" says so by itself.
+  const asPagesOwn = new WeakMap();
+  for (const name of ['addEventListener', 'removeEventListener']) around(globalThis.ServiceWorker?.prototype, name, (original, worker, args) => {
+    const [type, listener, ...rest] = args;
+    if (type !== 'statechange' || typeof listener !== 'function') return apply(original, worker, args);
+    if (!asPagesOwn.has(listener)) asPagesOwn.set(listener, (event) => run({owner: 0, kind: 'event', repeats: true}, listener, event.target, [event]));
+    return apply(original, worker, [type, asPagesOwn.get(listener), ...rest]);
   });
   after(Element.prototype, ['attachShadow'], (host, _, root) => {
     if (root.mode === 'open') return host.isConnected && tell('attached');
@@ -97,6 +113,7 @@ function installTraces({around, begin, end, listen, tell, owner, running, now}) 
   });
 
   return {
+    usesDatabase: () => inUse.size > 0 || now() - usedAt < 50,
     take() {
       const taken = {notes, drawing: now() - loopAt < 1000};
       notes = [];

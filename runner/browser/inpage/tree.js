@@ -2,7 +2,8 @@
 // the next reading, and costs nothing to read or compare.
 //
 // A node has its element's tag, role, name and state, or a text. `sum` stands for all that a person can read in it,
-// and is 0 where that is nothing. `look` stands for its attributes too.
+// and is 0 where that is nothing. `look` stands for its attributes too. One that is `minor`, such as an icon, is read
+// out only where there is nothing else to read.
 
 const roleOfTag = {
   a: 'link', button: 'button', summary: 'button', dialog: 'dialog', li: 'row', tr: 'row', article: 'row', img: 'image',
@@ -47,11 +48,29 @@ function finish(node) {
   return Object.assign(node, {sum: readable ? sum || 1 : 0, look});
 }
 
+// An icon font draws a word, such as "arrow_forward", as a picture. The class tells even where the font has not loaded.
+function isIcon(element, style) {
+  if (Reflect.get(Element.prototype, 'childElementCount', element) || !/^\s*[a-z][a-z\d_-]*\s*$/.test(element.textContent)) return false;
+  return /material-(icons|symbols)/.test(attribute(element, 'class')) ||
+    /^[^,]*(icon|material symbols|awesome)/i.test((style ?? getComputedStyle(element)).fontFamily);
+}
+
+// ownText is a label's text without the control in it.
+function ownText(node) {
+  if (!(node instanceof Element)) return node instanceof Text ? node.data : '';
+  const tag = node.localName;
+  return controls.has(tag) || tag === 'style' || isIcon(node) ? '' : [...childrenOf(node, tag)].map(ownText).join('');
+}
+
+function labelsOf(control) {
+  const before = control.previousElementSibling;
+  return control.labels?.length ? [...control.labels] : before?.localName === 'label' && !before.control ? [before] : [];
+}
+
 function labelOf(element) {
   const named = attribute(element, 'aria-labelledby')?.split(' ').map((id) => element.getRootNode().getElementById?.(id)?.textContent).join(' ');
-  const ownText = (node) => [...node.childNodes].map((kid) => kid.data ?? (controls.has(kid.localName) ? '' : ownText(kid))).join('');
   const label = controls.has(element.localName) &&
-    ([...element.labels ?? []].map(ownText).join(' ').trim() || element.placeholder || element.title || element.name || element.id);
+    (labelsOf(element).map(ownText).join(' ').trim() || element.placeholder || element.title || element.name || element.id);
   return tidy(attribute(element, 'aria-label') || named || label || attribute(element, 'alt') || '');
 }
 
@@ -61,7 +80,8 @@ function valueOf(element) {
   const {localName: tag, type} = element;
   if (tag === 'video' || tag === 'audio') return element.paused ? 'paused' : 'playing';
   if (type === 'checkbox' || type === 'radio') return element.checked ? 'checked' : 'unchecked';
-  const about = [type, element.autocomplete, element.name, element.id, labelOf(element)].join(' ').replaceAll('_', ' ');
+  const about = [type, element.autocomplete, element.name, element.id, labelOf(element), !element.labels?.length && element.placeholder].join(' ')
+    .replaceAll('_', ' ');
   if (hiddenFields.has(element) || sensitiveField.test(about)) {
     hiddenFields.add(element);
     return element.value ? '(hidden)' : '';
@@ -89,6 +109,26 @@ function childrenOf(element, tag) {
   if (tag === 'details' && !element.open) return [...element.children].filter((child) => child.localName === 'summary');
   return element.shadowRoot?.childNodes ?? Reflect.get(Node.prototype, 'childNodes', element);
 }
+
+// piecesOf joins texts that stand side by side, since a framework writes "$", "5" and "s" as three. A piece is an
+// element, or the first of such texts with all their words. The lines of a log stay apart.
+function piecesOf(children) {
+  const pieces = [];
+  let run;
+  for (const source of children) {
+    if (source instanceof Element) {
+      run = undefined;
+      pieces.push({source});
+    } else if (source instanceof Text) {
+      if (run && run.data.length < 200 && !/\S\n$/.test(run.data)) run.data += source.data;
+      else pieces.push(run = {source, data: source.data});
+    }
+  }
+  return pieces;
+}
+
+const isForScreenReaders = (style) => style.clip === 'rect(0px, 0px, 0px, 0px)' || style.clip === 'rect(1px, 1px, 1px, 1px)' ||
+  style.clipPath === 'inset(50%)';
 
 class Reader {
   // nodes has the last reading of each element and text, and null for one that is hidden.
@@ -137,21 +177,23 @@ class Reader {
       else if (!transitionProperty && playState === 'running' && !this.opacities.has(effect?.target)) this.opacities.set(effect?.target, '1');
     }
     const about = (role, text) => finish({tag: role, id: role, role, state: text});
-    const body = document.documentElement && this.node(document.documentElement, whole, true);
+    const body = document.documentElement && this.node(document.documentElement, whole);
     this.anew.clear();
     return finish({tag: 'page', kids: [about('address', location.href), about('title', document.title), ...body ? [body] : []]});
   }
 
-  node(source, anew, visible) {
-    anew ||= this.anew.has(source);
-    let node = anew ? undefined : this.nodes.get(source);
-    if (node !== undefined) return node;
-    if (source instanceof Text) {
-      const text = visible && tidy(source.data);
-      node = text ? {tag: '#', text} : null;
-    } else {
-      node = source instanceof Element ? this.element(source, anew) : null;
-    }
+  node(element, anew) {
+    anew ||= this.anew.has(element);
+    const known = anew ? undefined : this.nodes.get(element);
+    return known === undefined ? this.keep(element, this.element(element, anew)) : known;
+  }
+
+  text(source, data) {
+    const text = tidy(data), known = text && this.nodes.get(source);
+    return text && (known?.text === text ? known : this.keep(source, {tag: '#', text}));
+  }
+
+  keep(source, node) {
     if (node) {
       if (!this.ids.has(source)) this.ids.set(source, ++this.lastID);
       node.id = this.ids.get(source);
@@ -169,8 +211,8 @@ class Reader {
       this.onRoot(element.shadowRoot);
     }
     const visible = style.visibility === 'visible', kids = [];
-    for (const child of childrenOf(element, tag)) {
-      const kid = this.node(child, anew, visible);
+    for (const {source, data} of piecesOf(childrenOf(element, tag))) {
+      const kid = data === undefined ? this.node(source, anew) : visible && this.text(source, data);
       if (kid) kids.push(kid);
     }
     if (!visible) return kids.length ? {tag, kids, element} : null;
@@ -180,35 +222,64 @@ class Reader {
       if (name !== 'value' && (value || name !== 'class' && name !== 'style')) attributes[name] = value;
     }
     if (controls.has(tag)) this.fields.set(element, rawValueOf(element));
-    const role = roleOfARIA[attributes.role] ?? (tag === 'input' ? roleOfInput[element.type] ?? 'field' : roleOfTag[tag]);
+    const {position} = style, unseen = position === 'absolute' && !controls.has(tag) && isForScreenReaders(style);
+    // What only announces a change to a screen reader is not one.
+    if (unseen && ('aria-live' in attributes || ['status', 'alert'].includes(attributes.role))) return null;
+    const icon = kids.length === 1 && kids[0].text && isIcon(element, style);
+    const role = roleOfARIA[attributes.role] ?? (tag === 'input' ? roleOfInput[element.type] ?? 'field' : roleOfTag[tag]) ?? (icon ? 'icon' : undefined);
     const key = attributes.id ?? attributes['data-id'] ?? attributes['data-key'];
-    return {tag, role, key, name: role ? labelOf(element) : '', state: stateOf(element, tag, attributes), attributes, kids, element};
+    return {
+      tag, role, key, name: role ? labelOf(element) : '', state: stateOf(element, tag, attributes), attributes, kids, element,
+      minor: icon || unseen || undefined, covers: position === 'fixed' && style.inset === '0px' || undefined,
+    };
   }
 }
 
 // wordsOf lists what can be read in a node, up to about a count.
-function wordsOf(node, count, words = []) {
-  if (!node.sum || words.length >= count) return words;
-  const isBox = node.role === 'checkbox' || node.role === 'radio';
-  const own = node.text ?? (node.role === 'image' ? node.name || node.state :
-    [node.kids.some((kid) => kid.sum) || isBox ? '' : node.name, isBox ? `(${node.state})` : node.state].filter(Boolean).join(' '));
-  for (const kid of node.kids) wordsOf(kid, count, words);
-  if (own) words.push(own);
-  return words;
+function wordsOf(node, count) {
+  const words = [], minor = [], pictured = new Set();
+  (function collect(inner, into) {
+    if (!inner.sum || words.length >= count) return;
+    if (inner.minor || inner.role === 'image' && !inner.name) into = minor;
+    for (const kid of inner.kids) collect(kid, into);
+    const own = ownWords(inner);
+    // A picture is mostly described by the title that follows it.
+    if (own && !pictured.delete(own)) into.push(own);
+    if (inner.role === 'image') pictured.add(own);
+  })(node, words);
+  return words.length ? words : minor;
+}
+
+function ownWords({text, role, name, state = '', kids}) {
+  if (text || role === 'image') return text || name || state;
+  if (role === 'checkbox' || role === 'radio') return `(${state})`;
+  const value = state.replace(/(^|, )(collapsed|expanded|disabled)(?=,|$)/g, '');
+  return [kids.some((kid) => kid.sum) ? '' : name, value].filter(Boolean).join(' ');
 }
 
 const textOf = (node, limit = 1000) => clip(wordsOf(node, limit / 2).join(' '), limit);
 
+// headingOf finds the first of the largest headings in a node.
+function headingOf(node) {
+  if (node.role === 'heading') return node.sum ? node : undefined;
+  let best;
+  for (const kid of node.kids) {
+    const found = headingOf(kid);
+    if (found && (!best || found.tag < best.tag)) best = found;
+    if (best?.tag === 'h1') break;
+  }
+  return best;
+}
+
 // nameOf is what a person would call a control or a dialog.
 function nameOf(node) {
-  const heading = (inner) => inner.role === 'heading' ? inner : inner.kids.map(heading).find(Boolean);
-  const label = node.role === 'dialog' ? heading(node) : {...node, name: '', state: ''};
+  const label = node.role === 'dialog' ? headingOf(node) : {...node, name: '', state: ''};
   return clip(node.name || '', 200) || (label && node.kids.length ? textOf(label, 200) : '');
 }
 
 // outline reads a tree out, a line for each part that a person would name.
 function outline(node, lines = []) {
-  if (!node.sum) return lines;
+  if (!node.sum || node.role === 'icon') return lines;
   const quoted = (text) => JSON.stringify(text);
   const isGroup = !node.role || ['list', 'table', 'dialog'].includes(node.role);
   const isSentence = !node.role && node.kids.some((kid) => kid.text) && wordsOf(node, 9).length < 9;

@@ -18,7 +18,7 @@ function watchPage(sendLast) {
   const reader = new Reader(observe);
 
   // call is the open call. running is the page's work that runs now, where work.js knows it.
-  let call, running, peeking = false, answer;
+  let call, running, peeking = false, everCalled = false, answer;
   // dirty says who has changed the page since tree was read: whether the open call has, and which other work did last.
   let tree, dirty, unread = false, address, ruleCount;
   let nextUpdate = 0, idleUpdate, inputAt = -Infinity;
@@ -119,10 +119,11 @@ function watchPage(sendLast) {
       const move = moves.get(change.place) ?? {count: 0, first: now()};
       moves.set(change.place, {...move, count: move.count + 1, last: now()});
     }
-    if (call && (own || ofEarlierCall || byItself(change, by))) call.foreign.add(change.place).add(signature(change));
+    if (call && (own || ofEarlierCall || byItself(change, by))) call.foreign.add(change.place).add(signature(change)).add(content(change));
   }
 
-  const signature = (change) => `${change.place} ${change.kind} ${change.after ?? change.before}`;
+  const content = (change) => `${change.kind} ${change.after ?? change.before}`;
+  const signature = (change) => `${change.place} ${content(change)}`;
 
   function trackAnimations(own) {
     const animations = reader.animations();
@@ -133,7 +134,7 @@ function watchPage(sendLast) {
       if (!own || !call || !Number.isFinite(endTime)) continue;
       const target = animation.effect.target;
       ownAnimations.set(animation, {owner: call.id, end: now() + (endTime - localTime) / Math.abs(animation.playbackRate || 1)});
-      if (!animation.transitionProperty && !animation.animationName) call.looks.add('an animation');
+      if (!animation.transitionProperty && !animation.animationName && call.animated.size < maxChanges) call.animated.add(target);
       // Its handlers run in the frame in which it ends.
       animation.finished.catch(() => {}).then(() => requestAnimationFrame(() => setTimeout(() => {
         ownAnimations.delete(animation);
@@ -148,19 +149,33 @@ function watchPage(sendLast) {
     return {kind, role, name, before, after, selector, looks};
   }
 
-  function changesOf({start, own, foreign, steps, looks, carried}) {
-    const all = compare(start, tree).filter((change) =>
-      !foreign.has(signature(change)) && (own.has(change.place) || !foreign.has(change.place)) && !(carried && isClock(change)));
-    const lasting = all.filter((change) => !change.looks), shown = new Set(lasting.map(signature)), passed = new Set();
+  // firstOf cuts a long list of changes, so that what went does not crowd out what came.
+  function firstOf(changes) {
+    let room = Math.max(maxChanges / 2, maxChanges - changes.filter((change) => change.kind !== 'removed').length);
+    return changes.filter((change) => change.kind !== 'removed' || room-- > 0).slice(0, maxChanges);
+  }
+
+  // While the call is still at work, its spinner is no effect. One that is left standing is.
+  function changesOf({start, own, foreign, steps, looks, animated, carried}, atWork) {
+    // A toast that goes before the box around it has two places, and is known by its text.
+    const ownContents = new Set(steps.map(content));
+    const isForeign = (change) => foreign.has(signature(change)) || !own.has(change.place) && (foreign.has(change.place) ||
+      ['added', 'removed'].includes(change.kind) && foreign.has(content(change)) && !ownContents.has(content(change)));
+    const all = compare(start, tree).filter((change) => !isForeign(change) && !(carried && isClock(change)));
+    const spinners = all.filter((change) => atWork && change.waiting && change.kind !== 'removed');
+    const lasting = all.filter((change) => !change.looks && !spinners.includes(change));
+    const shown = new Set([...lasting, ...spinners].map(signature)), passed = new Set();
     const undoes = (step) => (other) => other.place === step.place && (step.after ? other.before === step.after : other.after === step.before);
     const passing = steps.slice(0, 200).filter((step, i) => /[\p{L}\d]/u.test(step.after || step.before) && !passed.has(step.place) &&
       !shown.has(signature(step)) && steps.slice(i + 1).some(undoes(step)) && passed.add(step.place));
     const counted = [...Map.groupBy(all.filter((change) => change.looks), (change) => change.looks)];
     const summed = counted.map(([words, {length}]) => length > 1 ? `${words} (${length} times)` : words);
+    const inSpinner = (target) => spinners.some(({part}) => part?.contains(target) || target.contains(part ?? null));
+    const moved = [...animated].some((target) => target?.isConnected && !inSpinner(target)) ? ['an animation'] : [];
     return {
-      changes: lasting.slice(0, maxChanges).map(describe), more: Math.max(0, lasting.length - maxChanges),
-      passing: passing.slice(0, maxPassing).map(describe),
-      looks: [...summed.slice(0, maxLooks), ...summed.length > maxLooks ? [`${summed.length - maxLooks} more`] : [], ...looks],
+      changes: firstOf(lasting).map(describe), more: Math.max(0, lasting.length - maxChanges),
+      passing: [...passing, ...spinners].slice(0, maxPassing).map(describe),
+      looks: [...summed.slice(0, maxLooks), ...summed.length > maxLooks ? [`${summed.length - maxLooks} more`] : [], ...moved, ...looks],
     };
   }
 
@@ -168,16 +183,17 @@ function watchPage(sendLast) {
     const work = ask('report') ?? {};
     const animations = [...ownAnimations].filter(([animation, {end}]) => animation.playState !== 'paused' && now() - end < 3000)
       .map(([, {owner, end}]) => ({owner, kind: 'animation', dueMs: end - now()}));
+    const atWork = work.pending?.some(({owner, kind, repeats}) => owner === call?.id && !repeats && kind !== 'frame');
     const told = late;
     late = [];
     return {
-      call: call?.id, ...call && changesOf(call), late: told, pending: [...work.pending ?? [], ...animations.slice(0, 200)],
+      call: call?.id, ...call && changesOf(call, atWork), late: told, pending: [...work.pending ?? [], ...animations.slice(0, 200)],
       notes: work.traces?.notes, drawn: !!work.traces?.drawing, passwords: passwordsIn(reader.roots),
     };
   }
 
   function open(id, start) {
-    call = {id, start, own: new Set(), foreign: new Set(), steps: [], looks: new Set()};
+    call = {id, start, own: new Set(), foreign: new Set(), steps: [], looks: new Set(), animated: new Set()};
     ask('open', id);
   }
 
@@ -207,7 +223,10 @@ function watchPage(sendLast) {
   return {
     // mark reports on the open call for the last time, and opens the next.
     // One that the page has begun by itself starts from the last reading.
-    mark(id, begun) {
+    async mark(id, begun) {
+      // A page that is still filling itself from IndexedDB would have the call get the credit.
+      for (const end = now() + 1000; !begun && !everCalled && ask('starting') && now() < end;) await nextTask();
+      everCalled = true;
       if (!begun || !tree) refresh();
       else dirty &&= {own: true};
       const last = report();

@@ -146,9 +146,13 @@ function installWork() {
     queues.get(peer).push(begin('task'));
   });
 
-  const traces = installTraces({around, begin, listen, tell, owner, now, end: (work) => pending.delete(work), running: () => running});
+  const traces = installTraces({around, begin, run, listen, tell, owner, now, end: (work) => pending.delete(work), running: () => running});
 
   const questions = {
+    starting() {
+      watched = true;
+      return traces.usesDatabase();
+    },
     open(id) {
       watched = true;
       call = id;
