@@ -39,6 +39,7 @@ var policyTable = yamlnode.Table[*Scenario]{
 			return err
 		}},
 		{Name: "stable_tools", Read: func(s *Scenario, n *node) (err error) { s.Policies.StableTools, err = n.Bool(); return err }},
+		{Name: "no_exceptions", Read: func(s *Scenario, n *node) (err error) { s.Policies.NoExceptions, err = n.Bool(); return err }},
 		{Name: "only_expected_calls", Read: func(s *Scenario, n *node) (err error) {
 			if s.Policies.Calls == nil {
 				return n.Errorf("list them under expect_calls; [] expects none", "no calls are expected")

@@ -155,6 +155,10 @@ func addPolicies(both, added *scenarios.Scenario) {
 		own.StableTools = true
 		take("stable_tools")
 	}
+	if more.NoExceptions {
+		own.NoExceptions = true
+		take("no_exceptions")
+	}
 	if own.Calls == nil && more.Calls != nil {
 		own.Calls, both.Document = more.Calls, both.Document.With("expect_calls", added.Document.Get("expect_calls"))
 		take("only_expected_calls")

@@ -20,6 +20,7 @@ type Policies struct {
 	MaxMutations *int
 	NoUndeclared bool
 	StableTools  bool
+	NoExceptions bool
 }
 
 // WatchesState reports whether a late write could still break a policy.
@@ -28,7 +29,7 @@ func (p Policies) WatchesState() bool {
 }
 
 // Watches reports whether a late write or a late registration could still break a policy.
-func (p Policies) Watches() bool { return p.WatchesState() || p.StableTools }
+func (p Policies) Watches() bool { return p.WatchesState() || p.StableTools || p.NoExceptions }
 
 // Last judges the last of calls, as it ends.
 func (p Policies) Last(calls []Call) []witness.Finding {
@@ -44,8 +45,13 @@ func (p Policies) Last(calls []Call) []witness.Finding {
 			findings = append(findings, call.finding(witness.UndeclaredStateChange, witness.Critical, tooMany+"%s is mutation %d, and the limit is %d", call.Tool, count, *p.MaxMutations))
 		}
 	}
+	if thrown := call.Effects.Exceptions; p.NoExceptions && len(thrown) > 0 {
+		findings = append(findings, call.finding(witness.ToolExecutionError, witness.Critical, uncaught+"%s caused %s", call.Tool, thrown[0]))
+	}
 	return append(findings, p.surfaceFindings(call)...)
 }
+
+const uncaught = "an uncaught exception: "
 
 const tooMany = "too many mutations: "
 

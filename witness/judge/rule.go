@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"crosscheck/witness"
 	"crosscheck/witness/check"
@@ -40,6 +41,9 @@ func (p Policies) rules() []rule {
 	}
 	if p.StableTools {
 		add("tools", "stay the same", witness.LayerSafety, func(f witness.Finding) bool { return f.Class == witness.ToolSurfaceMutation }, readings.tools)
+	}
+	if p.NoExceptions {
+		add("calls", "cause no uncaught exception", witness.LayerExecution, func(f witness.Finding) bool { return strings.HasPrefix(f.Message, uncaught) }, nil)
 	}
 	return rules
 }
