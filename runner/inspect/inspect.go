@@ -38,11 +38,13 @@ type Options struct {
 	Wait time.Duration
 	// Baseline is the surface to compare with, or nil.
 	Baseline []witness.Tool
+	// Hooks guard the session.
+	Hooks engine.Hooks
 }
 
 // Lint opens a scenario's site and judges its tools. The report is masked. An error means that it could not look.
 func Lint(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, options Options) (lint.Report, error) {
-	session, err := e.Open(ctx, options.Actor, scenario)
+	session, err := e.OpenWith(ctx, options.Actor, scenario, options.Hooks)
 	if err != nil {
 		return lint.Report{}, err
 	}

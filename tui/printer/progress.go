@@ -12,17 +12,24 @@ import (
 	"crosscheck/witness/escape"
 )
 
+const eraseLine = "\r\x1b[K"
+
+// isRedrawn tells a terminal, on which a line can be drawn again, from a log.
+func isRedrawn(file *os.File) bool {
+	return term.IsTerminal(file.Fd()) && os.Getenv("TERM") != "dumb" && os.Getenv("CI") == ""
+}
+
 // Progress returns what shows a suite's progress: one line that is redrawn on a terminal, and in a log a line for each run.
 func Progress(file *os.File) func(suite.Progress) {
 	p := New(file)
-	if !term.IsTerminal(file.Fd()) || os.Getenv("TERM") == "dumb" || os.Getenv("CI") != "" {
+	if !isRedrawn(file) {
 		return func(now suite.Progress) {
 			if now.Ended != nil && now.Total > 1 {
 				p.Line(In(Plain, "[%d/%d] %s  %s", now.Done, now.Total, now.Ended.Verdict, now.Ended.Name))
 			}
 		}
 	}
-	const barCells, eraseLine = 16, "\r\x1b[K"
+	const barCells = 16
 	counts := map[witness.Verdict]int{}
 	return func(now suite.Progress) {
 		if now.Ended != nil {

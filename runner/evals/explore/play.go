@@ -1,0 +1,307 @@
+package explore
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"crosscheck/data/history"
+	"crosscheck/runner/browser"
+	"crosscheck/runner/engine"
+	"crosscheck/runner/fork"
+	"crosscheck/runner/network"
+	"crosscheck/runner/steps"
+	"crosscheck/runner/wake"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/explore"
+	"crosscheck/witness/judge"
+	"crosscheck/witness/origin"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/value"
+)
+
+const (
+	// toolWait is how long a tool that should be there is waited for, and toolsQuiet how long the tools of a page that is
+	// seen for the first time must stay the same.
+	toolWait   = 1500 * time.Millisecond
+	toolsQuiet = 400 * time.Millisecond
+	// retryWait is how long a tool that said ok may take to send a failed write again.
+	retryWait = 3 * time.Second
+)
+
+// player makes one sequence in one fresh context.
+type player struct {
+	*explorer
+	sequence explore.Sequence
+	// session is where calls go: live, or a sealed fork of it from the first call that needs one.
+	live, session *engine.Session
+	forks         *fork.Set
+	// blind leaves out the calls that only read state, which a recording would take for steps.
+	blind bool
+	// fetched are the observers of what the page fetched as it loaded.
+	fetched []fetchedSource
+	trace   explore.Trace
+}
+
+// play makes a sequence. With record, it reads no state, and hands record the session before it ends.
+// It returns the session, which has ended, and what was seen up to any error.
+func (x *explorer) play(ctx context.Context, sequence explore.Sequence, record func(*engine.Session) error) (explore.Trace, *engine.Session, error) {
+	p := &player{explorer: x, sequence: sequence, blind: record != nil}
+	var failure error
+	options := steps.Options{Actor: x.Actor, Hooks: x.hooks(), Started: func(ctx context.Context, s *engine.Session) error {
+		p.live, p.session, p.forks = s, s, &fork.Set{Live: s}
+		defer p.forks.CloseAll()
+		if failure = p.makeAll(ctx); failure == nil && record != nil {
+			failure = record(s)
+		}
+		return failure
+	}}
+	if sequence.Number > 0 {
+		options.Label = fmt.Sprint("sequence ", sequence.Number)
+	}
+	id, err := steps.Run(ctx, x.engine, x.scenario, options)
+	if p.trace.Run = id; err == nil && p.live == nil {
+		err = x.whyNotOpened(id)
+	}
+	return p.trace, p.live, cmp.Or(err, failure)
+}
+
+func (x *explorer) whyNotOpened(id string) error {
+	run, err := history.Run(x.book, id)
+	if err != nil {
+		return err
+	}
+	cause, _ := witness.Primary(run.Findings)
+	return problem.New(cause.Hint, "%s", cmp.Or(cause.Message, "the site could not be opened"))
+}
+
+// hooks hold a session to the origins that are authorized, and note the writes that were kept from leaving.
+func (x *explorer) hooks() engine.Hooks {
+	return engine.Hooks{Bounds: x.Bounds, Loaded: inBounds, Closing: func(s *engine.Session) {
+		x.mu.Lock()
+		defer x.mu.Unlock()
+		for _, stop := range s.Stops() {
+			if to := origin.Of(stop.URL); !slices.Contains(x.document.Blocked, to) {
+				x.document.Blocked = append(x.document.Blocked, to)
+			}
+		}
+	}}
+}
+
+func inBounds(ctx context.Context, s *engine.Session) error {
+	_, err := s.PageInBounds(ctx)
+	return cmp.Or(network.FirstStop(s.Stops(), func(stop network.Stop) bool { return stop.OpensPage }).Why, err)
+}
+
+func (p *player) makeAll(ctx context.Context) (err error) {
+	if err := inBounds(ctx, p.live); err != nil {
+		return err
+	}
+	p.awaitUsualTools(ctx)
+	p.trace.Today = p.live.Today()
+	p.findFetched(ctx)
+	if p.trace.Start, err = p.look(ctx, explore.State{}); err != nil {
+		return err
+	}
+	for i, move := range p.sequence.Moves {
+		before := p.trace.Now()
+		if _, registered := before.Tool(move.Tool); !registered && (move.Kind == explore.Replay || i == 0 || p.sequence.Moves[i-1].Tool != move.Tool) {
+			if !p.awaitTool(ctx, move.Tool) {
+				break
+			}
+			if before, err = p.lookAgain(ctx); err != nil {
+				return err
+			}
+		}
+		step, made := p.known.Step(p.sequence, i, p.trace)
+		if !made {
+			continue
+		}
+		if p.sequence.Careful && i == len(p.sequence.Moves)-1 {
+			wake.Sleep(ctx, p.sequence.Pause)
+			again, err := p.look(ctx, before)
+			if err != nil {
+				return err
+			}
+			before = p.known.Steady(before, again)
+		}
+		if err := p.take(ctx, step, before); err != nil {
+			if errors.Is(err, errLeft) {
+				return nil
+			}
+			return err
+		}
+	}
+	return ctx.Err()
+}
+
+// awaitUsualTools waits until the page has registered what it did the first time, or that first time until it stops.
+func (p *player) awaitUsualTools(ctx context.Context) {
+	waiting, cancel := context.WithTimeout(ctx, toolWait)
+	defer cancel()
+	for _, tool := range p.usual {
+		_, _ = p.live.Page().WaitTool(waiting, tool.Name) // a server may have come to offer others
+	}
+	for count := 0; p.usual == nil && count != len(p.live.Page().Tools()) && waiting.Err() == nil; wake.Sleep(waiting, toolsQuiet) {
+		count = len(p.live.Page().Tools())
+	}
+}
+
+func (p *player) awaitTool(ctx context.Context, name string) bool {
+	waiting, cancel := context.WithTimeout(ctx, toolWait)
+	defer cancel()
+	_, err := p.session.Page().WaitTool(waiting, name)
+	return err == nil
+}
+
+// lookAgain replaces the latest state, for a page that was still loading when it was read.
+func (p *player) lookAgain(ctx context.Context) (explore.State, error) {
+	state, err := p.look(ctx, p.trace.Now())
+	if calls := p.trace.Calls; len(calls) > 0 {
+		calls[len(calls)-1].After = state
+	} else {
+		p.trace.Start = state
+	}
+	return state, err
+}
+
+// errLeft ends a sequence whose page is no longer the site's.
+var errLeft = errors.New("the page has left the site")
+
+// take makes a step, and reads all that the oracles need of it.
+func (p *player) take(ctx context.Context, step explore.Step, before explore.State) (err error) {
+	tool, _ := before.Tool(step.Tool)
+	if p.access(tool.Name) == witness.AccessDeny {
+		return errLeft
+	}
+	if p.needsSeal(tool) && p.session == p.live {
+		sealed, err := p.forks.Open(ctx, p.caller(), fork.Spec{Name: "sealed"})
+		if err != nil {
+			return err
+		}
+		p.session = sealed.Session
+		sealed.Unlock()
+		if before, err = p.look(ctx, before); err != nil {
+			return err
+		}
+		if _, registered := before.Tool(step.Tool); !registered {
+			return errLeft
+		}
+	}
+	call, err := p.call(ctx, step)
+	if err != nil {
+		return err
+	}
+	if p.session == p.live && inBounds(ctx, p.live) != nil {
+		p.trace.Calls = append(p.trace.Calls, explore.Call{Step: step, Status: witness.StatusUnknown, Before: before, After: before,
+			Message: "it led to a page that is not authorized"})
+		return errLeft
+	}
+	if len(p.session.Page().Tools()) == 0 {
+		p.awaitTool(ctx, "")
+	}
+	if call.After, err = p.look(ctx, before); err != nil {
+		return err
+	}
+	call.Before = before
+	p.trace.Calls = append(p.trace.Calls, call)
+	made := &p.trace.Calls[len(p.trace.Calls)-1]
+	if p.blind {
+		return nil
+	}
+	for _, lookup := range p.known.Lookups(p.trace) {
+		if reading, read := p.ask(ctx, call.After, lookup); read {
+			made.Lookups = append(made.Lookups, reading)
+		}
+	}
+	// Only an operator's exploring opens addresses, as only an operator's scenario can.
+	if restoration, found := p.known.Restoration(p.trace); found && p.Caller == "" {
+		made.Restored = p.restore(ctx, restoration, call.After)
+		return errLeft
+	}
+	return nil
+}
+
+func (p *player) call(ctx context.Context, step explore.Step) (call explore.Call, err error) {
+	var injection *browser.Injection
+	if step.FailWrite > 0 {
+		if injection, err = p.session.Page().Arm(ctx, browser.Fault{Tool: step.Tool, Harm: browser.FailRequest, Skip: step.FailWrite - 1}); err != nil {
+			return call, err
+		}
+		defer injection.Disarm()
+	}
+	result, err := p.make(ctx, witness.ToolCall{Tool: step.Tool, Arguments: step.Args}, true)
+	call = explore.Call{Step: step, Status: result.Status, Code: result.Code, Message: result.Message, Reply: bounded(result.Reply),
+		Effects: result.Effects, Findings: result.Findings, Sealed: p.session != p.live,
+		Asked: result.Status == witness.StatusAwaitingSubmit || result.Declined != judge.NotDeclined}
+	if injection != nil && err == nil && result.Status == witness.StatusOK {
+		if p.sequence.Careful {
+			wake.Sleep(ctx, retryWait)
+		}
+		writes := injection.Writes()
+		call.Retried = len(writes) > step.FailWrite && slices.ContainsFunc(writes[step.FailWrite:], func(later network.Outgoing) bool {
+			return later.URL == writes[step.FailWrite-1].URL
+		})
+	}
+	return call, cmp.Or(err, ctx.Err())
+}
+
+// make sends a call along the one call path. A refusal is no fault of the run's.
+func (p *player) make(ctx context.Context, call witness.ToolCall, atRest bool) (judge.Call, error) {
+	return p.session.Make(ctx, engine.Intent{Actor: p.caller(), ToolCall: call, AtRest: atRest, Step: scenarios.Step{Call: call.Tool, Optional: true}})
+}
+
+func (x *explorer) caller() witness.Actor { return cmp.Or(x.Caller, witness.Step) }
+
+func (x *explorer) access(tool string) witness.Access {
+	own, shared := x.scenario.Tools[tool].Access, x.scenario.Tools[witness.BaseName(tool)].Access
+	if own == "" || shared == witness.AccessDeny {
+		return shared
+	}
+	return own
+}
+
+// needsSeal reports whether the page or the scenario wants a person to approve a tool's calls.
+func (x *explorer) needsSeal(tool witness.Tool) bool {
+	access := x.access(tool.Name)
+	return tool.Hints.Consequential || access == witness.AccessConfirm || access == witness.AccessOperator ||
+		tool.Form && !tool.Hints.Autosubmit || x.known.Asks(tool.Name)
+}
+
+// restore opens a link or imports an export, and returns the state that it gives, or nil if it could not.
+func (p *player) restore(ctx context.Context, r explore.Restoration, before explore.State) *explore.State {
+	for _, address := range r.Open {
+		if p.session.Perform(ctx, scenarios.Step{Act: scenarios.Goto, Target: scenarios.Literal(value.Text(address)).Str()}) != nil {
+			return nil
+		}
+	}
+	for _, tool := range before.Tools {
+		if !p.awaitTool(ctx, tool.Name) {
+			return nil
+		}
+	}
+	if tool, imports := before.Tool(r.Import.Tool); imports {
+		if !p.isFree(tool) {
+			return nil
+		}
+		if result, err := p.make(ctx, r.Import, true); err != nil || result.Status != witness.StatusOK {
+			return nil
+		}
+	}
+	// A page may apply its address a moment after it has loaded.
+	wake.Sleep(ctx, toolsQuiet)
+	state, err := p.look(ctx, before)
+	if err != nil {
+		return nil
+	}
+	return &state
+}
+
+// isFree reports whether a tool may be called where the sequence now is, with nothing further done.
+func (p *player) isFree(tool witness.Tool) bool {
+	return p.access(tool.Name) != witness.AccessDeny && (p.session != p.live || !p.needsSeal(tool))
+}

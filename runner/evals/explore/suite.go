@@ -1,0 +1,67 @@
+package explore
+
+import (
+	"context"
+	"errors"
+
+	"crosscheck/runner/engine"
+	"crosscheck/runner/evals"
+	"crosscheck/witness"
+	"crosscheck/witness/explore"
+	"crosscheck/witness/recording"
+	"crosscheck/witness/report"
+)
+
+// recordSuite records what each honest tool does, and keeps the recordings that pass when they are run.
+func (x *explorer) recordSuite(ctx context.Context) {
+	var accused []string
+	for _, f := range x.document.Findings {
+		accused = append(accused, f.Tool)
+	}
+	working := x.known.Working(accused)
+	x.tell("recording the suite", nil)
+	runs, errs := make([]report.Run, len(working)), make([]error, len(working))
+	x.each(len(working), func(i int) { runs[i], errs[i] = x.record(ctx, working[i]) })
+	for i, run := range runs {
+		if tool := working[i].Moves[len(working[i].Moves)-1].Tool; errs[i] == nil {
+			x.document.Suite, x.document.Runs = append(x.document.Suite, run.Source), append(x.document.Runs, run)
+		} else if ctx.Err() != nil {
+			x.note("the time ran out before the whole suite was recorded")
+		} else {
+			x.note(tool + " is not in the suite: " + errs[i].Error())
+		}
+	}
+}
+
+func (x *explorer) record(ctx context.Context, sequence explore.Sequence) (report.Run, error) {
+	if ctx.Err() != nil {
+		return report.Run{}, ctx.Err()
+	}
+	var draft recording.Draft
+	trace, session, err := x.play(ctx, sequence, func(s *engine.Session) (err error) {
+		draft, err = evals.Record(ctx, s)
+		return err
+	})
+	if err != nil {
+		return report.Run{}, err
+	}
+	if len(trace.Calls) != len(sequence.Moves) || !trace.Succeeded() {
+		return report.Run{}, errors.New("it did not work a second time")
+	}
+	tool := trace.Calls[len(trace.Calls)-1].Tool
+	written := explore.Scenario{Draft: explore.Undated(draft, trace)}
+	file, err := x.write(session, written, explore.FileName("suite", tool), []string{"What " + tool + " was seen to do. Run it with: " + commandLine("run", nil)})
+	if err != nil {
+		return report.Run{}, err
+	}
+	run, err := x.run(ctx, file.scenario)
+	if err == nil && run.Verdict != witness.Passed {
+		err = errors.New("its recording does not pass: " + run.Primary.Message)
+	}
+	if err != nil {
+		file.discard()
+		return run, err
+	}
+	run.Source = x.keep(file)
+	return run, nil
+}
