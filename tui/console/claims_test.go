@@ -241,7 +241,7 @@ func (o office) onlyViews() {
 
 func (o office) refusesAStaleDraft() {
 	u := o.sit(true, adminTab)
-	u.sees("● waits", "version 1")
+	u.sees("● waits", "version 1", "ledger  ", "iB free")
 	u.press("e", ctrlU, "0", enter)
 	u.sees("min_evidence cannot be 0")
 	u.press(ctrlU, "1", tab, tab, tab, tab, tab, ctrlU, "30", enter)
