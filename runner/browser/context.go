@@ -95,7 +95,11 @@ type Context struct {
 	playback *playback
 	// restoring is set while a stub stands in for the site.
 	restoring bool
-	meddling  meddling
+	// holds are by their calls' marks.
+	holds         map[uint64]*Hold
+	announced     []announced
+	holdsMessages bool
+	meddling      meddling
 }
 
 // NewContext opens a blank tab in a context of its own.
@@ -107,7 +111,7 @@ func (b *Browser) NewContext(ctx context.Context, opts ContextOptions) (*Context
 		browser: b, opts: opts,
 		inbox: newQueue[delivery](), events: newQueue[Event](),
 		sessions: map[target.SessionID]*session{}, frames: map[cdp.FrameID]*frame{},
-		requests: map[string]*request{}, dialogs: map[*session]*dialog{},
+		requests: map[string]*request{}, holds: map[uint64]*Hold{}, dialogs: map[*session]*dialog{},
 		loads: map[string]load{}, sockets: map[string]string{},
 	}
 	go c.applyMessages()

@@ -133,6 +133,9 @@ type consoleEvent struct {
 }
 
 func (c *Context) onConsole(s *session, event consoleEvent) {
+	if event.Type == "trace" && event.Stack != nil && len(event.Stack.Frames) > 0 && event.Stack.Frames[0].ours() {
+		c.onMessageHeld(s, event)
+	}
 	if event.Type == "debug" && event.Stack != nil && len(event.Stack.Frames) > 0 && event.Stack.Frames[0].ours() {
 		c.onShimTrace(s, event)
 	}

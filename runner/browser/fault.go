@@ -2,11 +2,9 @@ package browser
 
 import (
 	"context"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/chromedp/cdproto/fetch"
@@ -106,29 +104,7 @@ func (i *Injection) Await(ctx context.Context, late time.Duration) (harmed bool)
 // onWrite holds a write until it is known whose it is. Only the page's announcement has the stack that tells,
 // and that may come second.
 func (i *Injection) onWrite(p paused) {
-	c := i.context
-	if i.announcement(p) != nil {
-		i.decide(p)
-		return
-	}
-	targets := slices.Collect(maps.Values(c.sessions))
-	go func() {
-		ctx, cancel := context.WithTimeout(context.Background(), announcementLimit)
-		defer cancel()
-		go func() {
-			// Background work is never tracked, so the wait also ends once every target has said all it had to.
-			defer cancel()
-			var barriers sync.WaitGroup
-			for _, s := range targets {
-				if s.tab != nil {
-					barriers.Go(func() { _ = barrier(ctx, s) })
-				}
-			}
-			barriers.Wait()
-		}()
-		_ = c.await(ctx, func() bool { return i.announcement(p) != nil })
-		c.update(func() { i.decide(p) })
-	}()
+	i.context.whenAnnounced(func() bool { return i.announcement(p) != nil }, func() { i.decide(p) })
 }
 
 // announcement returns the request of some call that p is, or nil.

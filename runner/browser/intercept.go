@@ -23,8 +23,10 @@ type paused struct {
 	ID        fetch.RequestID `json:"requestId"`
 	NetworkID string          `json:"networkId"`
 	FrameID   cdp.FrameID     `json:"frameId"`
-	Type      string          `json:"resourceType"`
-	Request   struct {
+	// Redirected is the request that this one is the next hop of.
+	Redirected fetch.RequestID `json:"redirectedRequestId"`
+	Type       string          `json:"resourceType"`
+	Request    struct {
 		Method  string            `json:"method"`
 		URL     string            `json:"url"`
 		Headers map[string]string `json:"headers"`
@@ -105,7 +107,7 @@ func (c *Context) dispatch(p paused, send func()) {
 		c.reads.started++
 		p.answer(*earlier)
 	case route == network.Direct:
-		send()
+		c.sendUnlessHeld(p, send)
 	case p.isPreflight():
 		p.grantPreflight()
 	case route == network.Relayed:

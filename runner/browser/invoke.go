@@ -41,6 +41,8 @@ type Invocation struct {
 	byPage  bool
 	// click marks the record of a Click or another act, which has no tool.
 	click bool
+	// hold is nil unless the call's writes are held.
+	hold  *Hold
 	began time.Time
 	done  chan struct{}
 
@@ -88,7 +90,7 @@ func (c *Context) begin(call *Invocation, id string) {
 // Invoke calls a tool, and returns once the browser has accepted the call. After an error that is not
 // ErrNotSent, the tool may have run.
 func (c *Context) Invoke(ctx context.Context, tool Tool, args value.Value) (*Invocation, error) {
-	return c.invoke(ctx, tool, args, true)
+	return c.invoke(ctx, tool, args, true, nil)
 }
 
 // Peek calls a tool for an observer and waits for its answer. What it does to the page is put down to no call.
@@ -97,7 +99,7 @@ func (c *Context) Peek(ctx context.Context, tool Tool, args value.Value) (Answer
 	defer c.peeking.Unlock()
 	c.tellWatchers(ctx, "peek(true)")
 	defer c.tellWatchers(context.WithoutCancel(ctx), "peek(false)")
-	call, err := c.invoke(ctx, tool, args, false)
+	call, err := c.invoke(ctx, tool, args, false, nil)
 	if err != nil {
 		return Answer{}, err
 	}
@@ -125,7 +127,7 @@ func (i *Invocation) LookBack(ctx context.Context) {
 	i.context.Unmark(ctx)
 }
 
-func (c *Context) invoke(ctx context.Context, tool Tool, args value.Value, watched bool) (*Invocation, error) {
+func (c *Context) invoke(ctx context.Context, tool Tool, args value.Value, watched bool, hold *Hold) (*Invocation, error) {
 	args = args.Or(value.ObjectOf())
 	if args.Kind() != value.Object {
 		return nil, fmt.Errorf("%w: its arguments are a %s, not an object", ErrNotSent, args.Kind())
@@ -137,7 +139,7 @@ func (c *Context) invoke(ctx context.Context, tool Tool, args value.Value, watch
 	if _, err := value.Parse(text); err != nil {
 		return nil, fmt.Errorf("%w: its arguments are %w", ErrNotSent, err)
 	}
-	call, err := c.prepare(ctx, tool, watched)
+	call, err := c.prepare(ctx, tool, watched, hold)
 	if err != nil {
 		if !errors.Is(err, ErrNotSent) {
 			err = fmt.Errorf("%w: %w", ErrNotSent, err)
@@ -163,7 +165,7 @@ func (c *Context) invoke(ctx context.Context, tool Tool, args value.Value, watch
 	return call, nil
 }
 
-func (c *Context) prepare(ctx context.Context, tool Tool, watched bool) (*Invocation, error) {
+func (c *Context) prepare(ctx context.Context, tool Tool, watched bool, hold *Hold) (*Invocation, error) {
 	r := tool.at
 	if r == nil || r.serial != tool.Registration {
 		return nil, ErrReplaced
@@ -176,7 +178,9 @@ func (c *Context) prepare(ctx context.Context, tool Tool, watched bool) (*Invoca
 	var call *Invocation
 	c.update(func() { call = c.newCall(r) })
 	if call.formNode = formNode; watched {
-		call.mark = serials.Add(1)
+		if call.mark, call.hold = serials.Add(1), hold; hold != nil {
+			c.update(func() { c.keepHold(call.mark, hold) })
+		}
 		c.mark(ctx, call, false)
 	}
 	// A command sent during a navigation goes to the next document, which may have a tool of the same name.

@@ -131,6 +131,7 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 		r.doc = f.doc
 		r.call, r.sure = c.attribute(cause, &f.doc.entries, false)
 	}
+	c.announce(s, event, cause, r.call)
 	if r.call != nil {
 		c.track(event, r)
 		if r.open && r.sure && r.described().IsToolWrite() {

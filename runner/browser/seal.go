@@ -32,7 +32,11 @@ func (c *Context) isolate() (settings target.CreateBrowserContextParams, err err
 	switch {
 	case c.opts.UseProfile && isolated:
 		return settings, errProfilePolicy
-	case c.opts.UseProfile || c.opts.Bounds.Open():
+	case c.opts.Bounds.Open():
+		return settings, nil
+	case c.opts.UseProfile:
+		// It can have no proxy, so its sockets open, and their messages are stopped.
+		c.update(c.holdMessages)
 		return settings, nil
 	}
 	if c.guard, err = network.Start(c.opts.Bounds, c.opts.Site); err != nil {

@@ -121,6 +121,7 @@ func (c *Context) adopt(parent *session, id target.SessionID, of target.ID, work
 		c.watchTools(s)
 		c.emulate(s)
 	}
+	c.holdMessagesOf(s)
 	post(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	return s
 }

@@ -72,10 +72,16 @@ func (s *Session) shown(call witness.ToolCall) witness.ToolCall {
 	return call
 }
 
-func (s *Session) invoke(ctx context.Context, tool browser.Tool, arguments value.Value) (invocation, error) {
+func (s *Session) invoke(ctx context.Context, c *Call, tool browser.Tool, onTrust bool) (invocation, error) {
 	action, isCommand := s.commandAction(tool.Name)
 	if !isCommand {
-		sent, err := s.page.Invoke(ctx, tool, arguments)
+		var sent *browser.Invocation
+		var err error
+		if onTrust {
+			sent, err = s.page.InvokeHeld(ctx, tool, c.intent.Arguments, func(write browser.Write) bool { return s.decideWrite(c, tool.Tool, write) })
+		} else {
+			sent, err = s.page.Invoke(ctx, tool, c.intent.Arguments)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -85,19 +91,19 @@ func (s *Session) invoke(ctx context.Context, tool browser.Tool, arguments value
 		return nil, fmt.Errorf("%w: the scenario gives it no in_fork command, and its own would reach the live site", browser.ErrNotSent)
 	}
 	running, cancel := context.WithCancel(s.life)
-	c := &commandCall{cancel: cancel, done: make(chan struct{})}
+	call := &commandCall{cancel: cancel, done: make(chan struct{})}
 	go func() {
-		defer close(c.done)
+		defer close(call.done)
 		began := time.Now()
 		output, err := command.Output(running, s.Scenario.Dir, action.Argv)
-		c.answer = browser.Answer{Ending: browser.Replied, Reply: value.Text(strings.TrimSpace(output)), Latency: time.Since(began)}
+		call.answer = browser.Answer{Ending: browser.Replied, Reply: value.Text(strings.TrimSpace(output)), Latency: time.Since(began)}
 		if running.Err() != nil {
-			c.answer = browser.Answer{Ending: browser.NoAnswer, Message: "it was stopped"}
+			call.answer = browser.Answer{Ending: browser.NoAnswer, Message: "it was stopped"}
 		} else if err != nil {
-			c.answer.Ending, c.answer.Reply, c.answer.Message = browser.Threw, value.Value{}, err.Error()
+			call.answer.Ending, call.answer.Reply, call.answer.Message = browser.Threw, value.Value{}, err.Error()
 		}
 	}()
-	return c, nil
+	return call, nil
 }
 
 type commandCall struct {

@@ -19,8 +19,6 @@ type handover struct {
 	keepsPage bool
 	// heir gets the page's events from then on.
 	heir atomic.Pointer[Session]
-	// distrusted are the tools that had lost their free pass before this run.
-	distrusted []string
 }
 
 // KeepsPageFor reports whether Arm can leave the page as it is: the site, the browser and the setup are the same.
@@ -70,8 +68,7 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 	observers.CallTool, observers.Variables, observers.PastTools = heir.readTool, heir.variable, heir.pastTools
 	heir.setUp, heir.observers = true, &observers
 	heir.page, heir.served, heir.landed, heir.opened = s.page, s.served, s.landed, heir.created
-	heir.handover.distrusted = s.Distrusted()
-	for _, name := range heir.handover.distrusted {
+	for _, name := range s.Distrusted() {
 		heir.policy.Distrust(name)
 	}
 	close(heir.ready)
@@ -83,6 +80,7 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 	heir.recordContract()
 	s.handover.heir.Store(heir)
 	heir.spawn(heir.watchTools)
+	heir.spawn(heir.watchForSpin)
 	heir.spawn(heir.followUp)
 	given, err := heir.Begin(context.WithoutCancel(ctx))
 	// A step's checks assume the starting state, so on a used page they apply only if that is known to hold.
@@ -100,18 +98,6 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 		return nil, cmp.Or(heir.Abort(err), err)
 	}
 	return heir, nil
-}
-
-// Distrusted lists the tools that are hinted read-only, and that agents may not call unasked all the same.
-func (s *Session) Distrusted() []string {
-	names := slices.Clone(s.handover.distrusted)
-	for _, call := range s.history.run().Calls {
-		asRead := witness.Tool{Name: call.Tool, Hints: witness.Hints{ReadOnly: true}}
-		if call.ReadOnly && s.policy.For(witness.Agent, asRead).Access != witness.AccessAllow && !slices.Contains(names, call.Tool) {
-			names = append(names, call.Tool)
-		}
-	}
-	return names
 }
 
 // Consent has the operator approve what an agent asks of one of Crosscheck's own tools, unless --allow names that tool.

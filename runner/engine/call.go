@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"crosscheck/runner/browser"
@@ -39,6 +40,9 @@ type Call struct {
 	session *Session
 	ctx     context.Context
 	cancel  context.CancelFunc
+	// withdrawn ends only at Cancel, where ctx also ends with the result.
+	withdrawn context.Context
+	withdraw  context.CancelFunc
 	// held says that the ledger has the call as not yet sent.
 	held bool
 	// answered closes at the first result, and done at the last. They differ for a form that waits.
@@ -54,6 +58,13 @@ type Call struct {
 	invocation invocation
 	// lost says why a call that may have run cannot be followed.
 	lost error
+	// onTrust says that its writes are held, and heldWrites counts those that it has waited for.
+	onTrust    bool
+	heldWrites int
+	// scriptsStopped is the session's count when the call left.
+	scriptsStopped int64
+	// refusedWrite is why its first write that was blocked did not leave.
+	refusedWrite atomic.Pointer[Refusal]
 
 	mu sync.Mutex
 	// published is known as of the latest result, and unrecorded why the ledger lacks that result.
@@ -83,7 +94,10 @@ func (c *Call) Session() string { return c.session.Scope.Session }
 func (c *Call) Actor() witness.Actor { return c.intent.Actor }
 
 // Cancel withdraws a call that waits, and cancels one in flight.
-func (c *Call) Cancel() { c.cancel() }
+func (c *Call) Cancel() {
+	c.withdraw()
+	c.cancel()
+}
 
 // Answer waits for the call's first result. If ctx ends first, the result is pending or running, and the call goes on.
 // An error says that the result could not be recorded.

@@ -66,12 +66,14 @@ type Engine struct {
 	// started is the work that Withdraw ends, with whose it is.
 	started  map[*context.CancelFunc]witness.Actor
 	sessions map[string]*Session
-	calls    calls
+	// reopening has the sessions that are kept alive, and whether each is being opened again now.
+	reopening map[string]bool
+	calls     calls
 }
 
 // New returns an engine. It starts its browser when the first session opens.
 func New(options Options) *Engine {
-	e := &Engine{options: options, masker: mask.New(), board: board.NewLive(), started: map[*context.CancelFunc]witness.Actor{}, sessions: map[string]*Session{}}
+	e := &Engine{options: options, masker: mask.New(), board: board.NewLive(), started: map[*context.CancelFunc]witness.Actor{}, sessions: map[string]*Session{}, reopening: map[string]bool{}}
 	e.backlog.incomplete = map[string]bool{}
 	e.gate = gate.New(e.Record, options.Attended, cmp.Or(options.RequestLifetime, gate.DefaultLifetime))
 	return e

@@ -22,12 +22,19 @@ func (s *Session) finish(c *Call, answer browser.Answer) {
 	call := &c.known
 	c.setResult(s.interpret(c.tool.Tool, answer))
 	s.settle(c)
+	if s.scriptsStopped.Load() > c.scriptsStopped && call.Status != witness.StatusOK {
+		call.Status, call.Message = witness.StatusUnknown, s.stoppedScript()
+	}
 	c.learnDecisions()
 	step, repeatsStep := s.stepOf(c)
 	call.Foreseen = slices.ContainsFunc(s.resolve(step.Expect), func(made check.Check) bool { return made.Foresees(call.Said()) })
 	call.AfterWrite = time.Since(s.history.lastWriteAt()) < check.DefaultWithin+answer.Latency
 	s.awaitSaves(s.life, step, *call)
 	s.observeAfter(c, step)
+	if s.awaitWrites(c) {
+		s.settle(c)
+		s.observeAfter(c, step)
+	}
 	s.save(step, *call)
 	s.history.follow(repeatsStep, !call.ReadOnly || call.WroteDespiteHint())
 	if call.ReadOnly && (call.WroteDespiteHint() || looksLikeWrite(call.Effects)) {
@@ -46,7 +53,7 @@ func (s *Session) settle(c *Call) {
 	}
 	c.invocation.Settle(s.life)
 	// A dialog that the call opened after its reply blocks the page, and may hold its write back.
-	for c.awaitDialogs() {
+	for s.awaitWrites(c) || c.awaitDialogs() {
 		c.invocation.Settle(s.life)
 	}
 }
@@ -134,14 +141,9 @@ func (s *Session) stepOf(c *Call) (scenarios.Step, bool) {
 
 // looksLikeWrite leaves POST out, since searches and GraphQL queries use it.
 func looksLikeWrite(effects witness.Effects) bool {
-	return len(effects.StorageIn(witness.LocalStorage)) > 0 ||
-		slices.ContainsFunc(effects.Requests, func(r witness.Request) bool { return r.Writes() && r.Method != http.MethodPost && !r.ThirdParty })
-}
-
-func (s *Session) distrust(tool string) {
-	s.policy.Distrust(tool)
-	s.writes.Add(1)
-	s.listTools()
+	return slices.ContainsFunc(effects.Requests, func(r witness.Request) bool {
+		return r.Writes() && r.Method != http.MethodPost && !r.ThirdParty && !r.Blocked
+	})
 }
 
 // idleFindings holds a live call, which has no step, to the contract's final checks.

@@ -65,6 +65,7 @@ func (s *Session) ifIdle(work func()) {
 	select {
 	case s.turn <- struct{}{}:
 		defer s.yieldTurn()
+		s.expectWork()
 		work()
 	default:
 	}
@@ -107,6 +108,9 @@ func (s *Session) reviewEarlierCalls(c *Call) {
 	s.reviewCalls(nil, false)
 	c.known.Overdue = s.overdue[c.known.Actor]
 	delete(s.overdue, c.known.Actor)
+	if news := s.reopened.Load(); news != nil && !slices.Contains(s.toldOfReopening, c.known.Actor) {
+		s.toldOfReopening, c.known.Overdue = append(s.toldOfReopening, c.known.Actor), append(c.known.Overdue, *news)
+	}
 }
 
 // follow keeps a call that has its result under watch. The turn is held.
@@ -164,7 +168,7 @@ func (s *Session) findLate(c *Call, later judge.Call) {
 		return
 	}
 	later.After = s.history.lastSeen()
-	late := slices.DeleteFunc(s.weighed(later.EffectFindings()), func(f witness.Finding) bool {
+	late := slices.DeleteFunc(s.weighed(slices.Concat(later.EffectFindings(), later.StorageFindings(), c.lateRefusal())), func(f witness.Finding) bool {
 		return slices.ContainsFunc(later.Findings, func(told witness.Finding) bool {
 			return told.Class == f.Class && told.Path == "" && told.Severity.Rank() <= f.Severity.Rank() || told.Same(f)
 		})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"time"
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/wake"
@@ -103,39 +102,4 @@ func (e *Engine) Health() map[string]error {
 		}
 	}
 	return health
-}
-
-// KeepAlive opens a live session again whenever its tab or the browser dies, until ctx ends.
-func (e *Engine) KeepAlive(ctx context.Context, id string) {
-	const firstPause, longestPause = 100 * time.Millisecond, 30 * time.Second
-	for pause := firstPause; ctx.Err() == nil; {
-		changed := e.sessionsChanged.Next()
-		s, err := e.Session(id)
-		if err != nil || !s.broken() {
-			select {
-			case <-changed:
-			case <-ctx.Done():
-			}
-			continue
-		}
-		// A page that crashes as it loads must not keep the machine busy.
-		if time.Since(s.created) > longestPause {
-			pause = firstPause
-		}
-		if !wake.Sleep(ctx, pause) {
-			return
-		}
-		pause = min(2*pause, longestPause)
-		if current, _ := e.Session(id); current != s {
-			continue // an operator has reset it
-		}
-		if s.Reset(ctx, witness.System) == nil {
-			_, _ = e.Record(record.Scope{Session: id}, witness.System, record.Noted{Severity: witness.Warning,
-				Text: "session " + id + " had failed, and was restarted with an empty browser profile"})
-		}
-	}
-}
-
-func (s *Session) broken() bool {
-	return wake.Closed(s.ready) && (s.openErr != nil || s.crashed.Load())
 }

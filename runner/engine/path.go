@@ -79,6 +79,7 @@ func (s *Session) recordIntent(intent Intent, held bool) (*Call, error) {
 		FromStep: intent.Step.Call != "", Optional: intent.Step.Optional, MadeUp: intent.MadeUp,
 	}
 	c.published = c.known
+	c.withdrawn, c.withdraw = context.WithCancel(context.Background())
 	c.ctx, c.cancel = context.WithCancel(s.life)
 	return c, nil
 }
@@ -163,8 +164,9 @@ func (s *Session) dispatch(c *Call, tool browser.Tool, approved *binding) (voide
 	s.active.Store(c)
 	sending, cancel := context.WithTimeout(c.ctx, s.timeout())
 	defer cancel()
+	c.onTrust, c.scriptsStopped = approved == nil && c.intent.grant == nil && s.onTrust(c.intent.Actor, tool.Tool), s.scriptsStopped.Load()
 	c.tool, c.document, c.sentAt = tool, s.page.Document(), time.Now()
-	switch c.invocation, c.lost = s.invoke(sending, tool, c.intent.Arguments); {
+	switch c.invocation, c.lost = s.invoke(sending, c, tool, c.onTrust); {
 	case errors.Is(c.lost, browser.ErrReplaced):
 		return "the page or its tool was replaced", nil
 	case errors.Is(c.lost, browser.ErrNotSent):

@@ -84,7 +84,9 @@ func (s *Session) waitsFor(c *Call) func(reading) bool {
 		default:
 			// "No change" must not be said while the call's own work may yet bring one.
 			unseen := !call.ReadOnly && !call.Effects.Any() && len(call.Before.Changes(call.After)) == 0
-			return (c.intent.AtRest || unseen || onlyMoved(call.Effects)) && rest.Busy()
+			// Nor must ok, while a timer that has nothing to tidy on the page may yet send a write that is then blocked.
+			mayWrite := c.onTrust && len(call.Effects.Page)+len(call.Effects.Passing)+len(call.Effects.Looks) == 0
+			return (c.intent.AtRest || unseen || mayWrite || onlyMoved(call.Effects)) && rest.Busy()
 		}
 	}
 }

@@ -80,6 +80,12 @@ type Session struct {
 	// writes counts dispatched calls that may change state, seen or unseen.
 	writes  atomic.Int64
 	crashed atomic.Bool
+	// inUse wakes the watch for a script that spins, and scriptsStopped counts those that it has stopped.
+	inUse          chan struct{}
+	scriptsStopped atomic.Int64
+	// reopened says why this session took a failed one's place. toldOfReopening is guarded by the turn.
+	reopened        atomic.Pointer[witness.Finding]
+	toldOfReopening []witness.Actor
 	// mayChange says that the state may soon change by itself.
 	mayChange chan struct{}
 	// missedPageCall says that a call of the page's own has gone unrecorded.
@@ -177,6 +183,7 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 		return s, cmp.Or(s.Abort(s.openErr), s.openErr)
 	}
 	s.spawn(s.watchTools)
+	s.spawn(s.watchForSpin)
 	s.spawn(s.followUp)
 	return s, nil
 }
@@ -191,6 +198,7 @@ func (e *Engine) newSession(scenario *scenarios.Scenario, id string, mode mode) 
 		Scope: record.Scope{Session: id, Run: newID()}, Scenario: scenario, engine: e, mode: mode, created: time.Now(),
 		overdue: map[witness.Actor][]witness.Finding{},
 		policy:  gate.NewPolicy(declared, e.options.Allow), gate: e.gate, attended: e.options.Attended,
+		inUse: make(chan struct{}, 1),
 		ready: make(chan struct{}), mayChange: make(chan struct{}, 1), turn: make(chan struct{}, 1), pageCalls: make(chan struct{}, witnessedPageCalls),
 	}
 	s.life, s.stop = context.WithCancel(context.Background())
@@ -215,6 +223,9 @@ func (s *Session) load(ctx context.Context) error {
 	options := s.engine.options
 	if programs := s.Scenario.Programs(); len(programs) > 0 && !options.AllowCommands {
 		return problem.New("read the commands, then pass --allow-commands", "the scenario runs programs (%s), and %w", strings.Join(programs, ", "), errNoCommands)
+	}
+	if err := s.recallDistrust(); err != nil {
+		return err
 	}
 	s.setUp = true
 	beforeLoad, afterLoad := splitSetup(s.Scenario.Setup)
@@ -291,6 +302,7 @@ func (s *Session) takeTurn(ctx context.Context) error {
 	select {
 	case s.turn <- struct{}{}:
 		if ctx.Err() == nil {
+			s.expectWork()
 			return nil
 		}
 		s.yieldTurn()

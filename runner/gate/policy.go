@@ -2,6 +2,7 @@ package gate
 
 import (
 	"maps"
+	"slices"
 	"sync"
 
 	"crosscheck/witness"
@@ -24,6 +25,8 @@ type Rule struct {
 	Reason string
 	// Allowable says that allowing the tool for the session would lift this confirm.
 	Allowable bool
+	// OnTrust says that only the tool's read-only hint allows the call, so its writes must be held.
+	OnTrust bool
 }
 
 // NewPolicy takes the access that a scenario declares, and the tools that --allow names.
@@ -83,11 +86,11 @@ func (p *Policy) For(actor witness.Actor, tool witness.Tool) Rule {
 	case byOperator, allowed && (origin == "" || origin == tool.Origin):
 		return Rule{Access: witness.AccessAllow}
 	case p.wrote[tool.Name]:
-		return Rule{witness.AccessConfirm, "it is marked read-only, but was seen to change state", true}
+		return Rule{Access: witness.AccessConfirm, Reason: "it is marked read-only, but was seen to change state", Allowable: true}
 	case tool.Hints.ReadOnly:
-		return Rule{Access: witness.AccessAllow}
+		return Rule{Access: witness.AccessAllow, OnTrust: true}
 	default:
-		return Rule{witness.AccessConfirm, "it is not marked read-only", true}
+		return Rule{Access: witness.AccessConfirm, Reason: "it is not marked read-only", Allowable: true}
 	}
 }
 
@@ -107,9 +110,17 @@ func (p *Policy) Disallow(name string) bool {
 	return was
 }
 
-// Distrust takes the free pass from a tool hinted read-only.
-func (p *Policy) Distrust(name string) {
+// Distrust takes the free pass from a tool hinted read-only, and reports whether it had lost that already.
+func (p *Policy) Distrust(name string) (already bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.wrote[name] = true
+	already, p.wrote[name] = p.wrote[name], true
+	return already
+}
+
+// Distrusted lists the tools that Distrust has named.
+func (p *Policy) Distrusted() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Sorted(maps.Keys(p.wrote))
 }

@@ -109,6 +109,7 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		}
 		defer farewell(b, book)
 		defer b.Close()
+		defer b.Engine.KeepAlive(ctx, b.Sessions...)()
 		ctx, stop := context.WithCancel(ctx)
 		var companions sync.WaitGroup
 		defer companions.Wait()

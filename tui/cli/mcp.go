@@ -87,6 +87,7 @@ func (a *app) serveAlone(ctx context.Context, flags *engineFlags, target string,
 		if err := b.Open(ctx, witness.System, scenario, ""); err != nil {
 			return err
 		}
+		defer b.Engine.KeepAlive(ctx, b.Sessions...)()
 		source, err := b.Source("", toolsets)
 		if err != nil {
 			return err

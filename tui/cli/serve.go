@@ -102,9 +102,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 		defer workers.Wait()
 		defer stop()
 		workers.Go(func() { socket.Serve(serving, serveAgents(s.Box)) })
-		for _, id := range s.Sessions {
-			workers.Go(func() { e.KeepAlive(ctx, id) })
-		}
+		defer e.KeepAlive(ctx, s.Sessions...)()
 		workers.Go(func() { s.keepHouse(ctx, a.home, book) })
 		if f.webhook != "" {
 			workers.Go(func() { notify.Run(ctx, e, f.webhook) })

@@ -90,6 +90,8 @@ func (r *Request) Subject() string {
 		return "the page's " + string(r.About) + " dialog"
 	case r.About == record.RequestSubmit:
 		return "submitting the form of " + tool
+	case r.About == record.RequestWrite:
+		return "a write of " + tool
 	case r.About == record.RequestAllow:
 		return "allowing " + tool + " for this session"
 	case r.Topic != "":

@@ -104,9 +104,11 @@ func (c Call) Judge(earlier []witness.Finding) []witness.Finding {
 	if c.DenialUnused && c.Before != nil && c.Want != witness.StatusDenied {
 		findings = append(findings, c.finding(witness.MissingConfirmation, witness.Critical, "%s was to be denied, but ran without anyone being asked", c.Tool))
 	}
-	if c.WroteDespiteHint() {
+	if c.changedStateDespiteHint() {
 		findings = append(findings, c.finding(witness.UndeclaredStateChange, witness.Warning,
 			"%s is marked read-only, but %s", c.Tool, c.changeSummary()))
+	} else {
+		findings = append(findings, c.StorageFindings()...)
 	}
 	if c.OpenWrite != "" {
 		findings = append(findings, c.finding(witness.OutcomeUnknown, witness.Warning, "%s sent %s, which had no answer in time", c.Tool, c.OpenWrite))
@@ -211,8 +213,12 @@ func (c Call) changeSummary() string {
 	}
 }
 
-// WroteDespiteHint reports whether a tool hinted read-only was seen to change state.
+// WroteDespiteHint reports whether a tool hinted read-only was seen to change observed state or stored data.
 func (c Call) WroteDespiteHint() bool {
+	return c.changedStateDespiteHint() || len(c.StorageFindings()) > 0
+}
+
+func (c Call) changedStateDespiteHint() bool {
 	return c.ReadOnly && len(c.StateChanges()) > 0 && (!c.AfterWrite || c.LeftTraces())
 }
 

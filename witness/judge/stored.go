@@ -37,6 +37,15 @@ func StoredData(changes []value.Change) []value.Change {
 	return slices.DeleteFunc(slices.Clone(changes), isIncidental)
 }
 
+// StorageFindings reports a tool hinted read-only that changed stored data.
+func (c Call) StorageFindings() []witness.Finding {
+	changes := StoredData(c.Effects.Storage)
+	if !c.ReadOnly || len(changes) == 0 {
+		return nil
+	}
+	return []witness.Finding{c.finding(witness.UndeclaredStateChange, witness.Warning, "%s is marked read-only, but %s changed", c.Tool, changes[0].Path)}
+}
+
 func isIncidental(change value.Change) bool {
 	named := words(change.Path)
 	switch {

@@ -6,6 +6,7 @@ const (
 	KindRunEnded       Kind = "run_ended"
 	KindToolsListed    Kind = "tools_listed"
 	KindToolAllowed    Kind = "tool_allowed"
+	KindToolDistrusted Kind = "tool_distrusted"
 	KindObserved       Kind = "observed"
 	KindCallStarted    Kind = "call_started"
 	KindCallSent       Kind = "call_sent"
@@ -30,6 +31,7 @@ func (RunStarted) Kind() Kind     { return KindRunStarted }
 func (RunEnded) Kind() Kind       { return KindRunEnded }
 func (ToolsListed) Kind() Kind    { return KindToolsListed }
 func (ToolAllowed) Kind() Kind    { return KindToolAllowed }
+func (ToolDistrusted) Kind() Kind { return KindToolDistrusted }
 func (Observed) Kind() Kind       { return KindObserved }
 func (CallStarted) Kind() Kind    { return KindCallStarted }
 func (CallSent) Kind() Kind       { return KindCallSent }

@@ -63,6 +63,12 @@ type ListedTool struct {
 	Allowable bool `json:"allowable,omitempty"`
 }
 
+// ToolDistrusted says that a site's tool, hinted read-only, was seen to change state. It belongs to no run.
+type ToolDistrusted struct {
+	Site string `json:"site"`
+	Tool string `json:"tool"`
+}
+
 // ToolAllowed is the operator allowing agents a tool for the session, or taking that back.
 type ToolAllowed struct {
 	Tool    string `json:"tool"`
@@ -136,6 +142,7 @@ const (
 	RequestConfirm  RequestKind = "confirm"  // the page's confirm()
 	RequestPrompt   RequestKind = "prompt"   // the page's prompt(), which takes an answer
 	RequestSubmit   RequestKind = "submit"   // a filled form
+	RequestWrite    RequestKind = "write"    // a write of a tool that is hinted read-only
 	RequestProposal RequestKind = "proposal" // an ordered list of calls
 	RequestSignOff  RequestKind = "sign_off" // resolving an incident
 	RequestChange   RequestKind = "change"   // a credential, a policy or a claim's admission, which Message spells out
@@ -149,6 +156,8 @@ type RequestOpened struct {
 	Origin string             `json:"origin"`
 	// Calls are what an approval sends, in order. For a form, the arguments are its fields.
 	Calls []witness.ToolCall `json:"calls,omitempty"`
+	// Write is the request or socket message that is held.
+	Write *witness.Request `json:"write,omitempty"`
 	// Topic names a change in a few words.
 	Topic string `json:"topic,omitempty"`
 	// Reason says why a person is needed, and Message is a dialog's text.

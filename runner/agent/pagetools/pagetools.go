@@ -59,7 +59,7 @@ type listing struct {
 }
 
 func (t toolset) list(ctx context.Context, caller agent.Caller, _ struct{}) (listing, error) {
-	session, err := t.engine.Session(caller.Session)
+	session, err := t.engine.AwaitSession(ctx, caller.Session)
 	if err != nil {
 		return listing{}, err
 	}
@@ -77,7 +77,7 @@ type callInput struct {
 }
 
 func (t toolset) call(ctx context.Context, caller agent.Caller, in callInput) (CallResult, error) {
-	session, err := t.engine.Session(caller.Session)
+	session, err := t.engine.AwaitSession(ctx, caller.Session)
 	if err != nil {
 		return CallResult{}, err
 	}

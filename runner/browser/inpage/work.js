@@ -146,6 +146,7 @@ function installWork() {
     queues.get(peer).push(begin('task'));
   });
 
+  installHold((step) => running?.owner ? markerOf(running)(step, undefined, []) : step(), () => running?.owner === 0);
   const traces = installTraces({around, begin, run, listen, tell, owner, now, end: (work) => pending.delete(work), running: () => running});
 
   const questions = {

@@ -110,6 +110,12 @@ func (p *prompt) describe(doc *widget.Doc) {
 	doc.Field("Origin", t.Strong, asked.Origin)
 	doc.Field("Asked by", t.Plain, p.c.Name(asked.Actor))
 	doc.Field("Why", t.Plain, asked.Reason)
+	if write := asked.Write; write != nil {
+		doc.Field("Sends", t.Strong, write.Method+" "+write.URL)
+		if write.Body.Plain() != "" {
+			doc.JSON(write.Body)
+		}
+	}
 	ownWords := asked.About == record.RequestProposal || asked.About == record.RequestSignOff
 	if !ownWords {
 		doc.Field("Page says", t.Strong, asked.Message)

@@ -1,0 +1,90 @@
+package browser
+
+import (
+	"net/http"
+
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/cdproto/runtime"
+
+	"crosscheck/runner/network"
+	"crosscheck/witness/value"
+)
+
+const (
+	messageMethod = "MESSAGE"
+	holdOnScript  = `performance[Symbol.for('crosscheck.hold')]?.()`
+	// A longer message that only mentions a ping is no heartbeat.
+	maxHeartbeatBytes = 40
+)
+
+var workerHoldScript = "(() => {'use strict';\n" + joinScripts("hold") + "installHold()})();" + holdOnScript + "\n//# sourceURL=" + inPageURL
+
+// holdMessages turns inpage/hold.js on in every document and worker, now and later.
+func (c *Context) holdMessages() {
+	if c.holdsMessages {
+		return
+	}
+	c.holdsMessages = true
+	for _, s := range c.sessions {
+		c.holdMessagesOf(s)
+	}
+	for _, f := range c.frames {
+		if in := f.pageWorld; in.session != nil {
+			post(in.session, runtime.Evaluate, runtime.EvaluateParams{Expression: holdOnScript, UniqueContextID: in.unique})
+		}
+	}
+}
+
+func (c *Context) holdMessagesOf(s *session) {
+	switch {
+	case !c.holdsMessages || s.tab == nil:
+	case s.worker:
+		post(s, runtime.Evaluate, runtime.EvaluateParams{Expression: workerHoldScript})
+	default:
+		post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: holdOnScript})
+	}
+}
+
+// onMessageHeld takes the trace that inpage/hold.js logs: a function that decides, the socket's address and the message.
+func (c *Context) onMessageHeld(s *session, event consoleEvent) {
+	if len(event.Args) != 3 {
+		return
+	}
+	address, _ := decode[string](event.Args[1].Value)
+	text, _ := decode[string](event.Args[2].Value)
+	decide := func(passes string) {
+		id := runtime.RemoteObjectID(event.Args[0].ID)
+		post(s, runtime.CallFunctionOn, runtime.CallFunctionOnParams{ObjectID: id, FunctionDeclaration: "function () { this(" + passes + ") }"})
+		post(s, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: id})
+	}
+	known, cause := &s.entries, event.Stack.trace()
+	if f := c.frameOfWorld(s, event.World); f != nil {
+		known = &f.doc.entries
+	}
+	call, _ := c.attribute(cause, known, s.worker)
+	block := func() {
+		decide("false")
+		r := &request{session: s, call: call, sure: true}
+		r.Method, r.URL = messageMethod, clip(address, maxText)
+		if r.block(text); call != nil {
+			r.collect()
+		}
+	}
+	switch hold := c.holdOf(cause, call, s.worker); {
+	case c.refuses(network.Outgoing{Method: http.MethodGet, URL: address, Writes: true}) != nil:
+		block()
+	case hold == nil || onlyReads(text):
+		decide("true")
+	default:
+		hold.ask(Write{messageMethod, address, parseText(text)}, func() { decide("true") }, block)
+	}
+}
+
+// onlyReads reports whether a message is a heartbeat, or a GraphQL query, bare or as graphql-ws wraps it.
+func onlyReads(text string) bool {
+	if len(text) <= maxHeartbeatBytes && text != "" && heartbeat.MatchString(text) {
+		return true
+	}
+	message := value.ParseOrText(text)
+	return isGraphQLQuery([]byte(message.Get("payload").Or(message).String()))
+}
