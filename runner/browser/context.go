@@ -174,6 +174,12 @@ func (c *Context) Err() error {
 	return c.err
 }
 
+// Crashed reports whether the Context has ended other than by Close.
+func (c *Context) Crashed() bool {
+	err := c.Err()
+	return err != nil && !errors.Is(err, errClosed)
+}
+
 // Close closes the Context's tabs and, unless it is the profile's, drops its cookies and storage.
 func (c *Context) Close() error {
 	c.end(errClosed, false)

@@ -45,10 +45,22 @@ type announced struct {
 // InvokeHeld is Invoke for a call that has no leave to write. decide is asked about each write, one at a time, and may
 // take as long as it needs. GraphQL queries and beacons to other sites pass unasked.
 func (c *Context) InvokeHeld(ctx context.Context, tool Tool, args value.Value, decide func(Write) bool) (*Invocation, error) {
-	if err := c.meddle(ctx, c.holdMessages); err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrNotSent, err)
+	hold, err := c.newHold(ctx, tool, decide)
+	if err != nil {
+		return nil, err
 	}
-	return c.invoke(ctx, tool, args, true, &Hold{context: c, decide: decide, site: siteOf(tool.Origin)})
+	return c.invoke(ctx, tool, args, true, hold)
+}
+
+// newHold returns nil with no decide.
+func (c *Context) newHold(ctx context.Context, tool Tool, decide func(Write) bool) (hold *Hold, err error) {
+	if decide != nil {
+		hold = &Hold{context: c, decide: decide, site: siteOf(tool.Origin)}
+		if err = c.meddle(ctx, c.holdMessages); err != nil {
+			err = fmt.Errorf("%w: %w", ErrNotSent, err)
+		}
+	}
+	return hold, err
 }
 
 func (c *Context) keepHold(mark uint64, hold *Hold) {

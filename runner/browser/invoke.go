@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -94,16 +95,27 @@ func (c *Context) Invoke(ctx context.Context, tool Tool, args value.Value) (*Inv
 }
 
 // Peek calls a tool for an observer and waits for its answer. What it does to the page is put down to no call.
-func (c *Context) Peek(ctx context.Context, tool Tool, args value.Value) (Answer, error) {
+// With decide, its writes are held as InvokeHeld's are.
+func (c *Context) Peek(ctx context.Context, tool Tool, args value.Value, decide func(Write) bool) (Answer, error) {
+	hold, err := c.newHold(ctx, tool, decide)
+	if err != nil {
+		return Answer{}, err
+	}
 	c.peeking.Lock()
 	defer c.peeking.Unlock()
 	c.tellWatchers(ctx, "peek(true)")
 	defer c.tellWatchers(context.WithoutCancel(ctx), "peek(false)")
-	call, err := c.invoke(ctx, tool, args, false, nil)
+	call, err := c.invoke(ctx, tool, args, false, hold)
 	if err != nil {
 		return Answer{}, err
 	}
 	defer call.Release()
+	defer call.AwaitHeld(ctx)
+	defer func() {
+		if hold != nil {
+			call.catchUp(ctx) // a write that it did not wait for is its own too
+		}
+	}()
 	return call.Wait(ctx)
 }
 
@@ -178,9 +190,12 @@ func (c *Context) prepare(ctx context.Context, tool Tool, watched bool, hold *Ho
 	var call *Invocation
 	c.update(func() { call = c.newCall(r) })
 	if call.formNode = formNode; watched {
-		if call.mark, call.hold = serials.Add(1), hold; hold != nil {
-			c.update(func() { c.keepHold(call.mark, hold) })
-		}
+		call.mark = serials.Add(1)
+	}
+	if call.hold = hold; hold != nil {
+		c.update(func() { c.keepHold(cmp.Or(call.mark, serials.Add(1)), hold) })
+	}
+	if watched {
 		c.mark(ctx, call, false)
 	}
 	// A command sent during a navigation goes to the next document, which may have a tool of the same name.

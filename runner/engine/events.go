@@ -43,7 +43,6 @@ func (s *Session) onEvent(event browser.Event) {
 	case browser.Crashed:
 		if s.life.Err() == nil {
 			s.Note(witness.Critical, event.Reason)
-			s.crashed.Store(true)
 			s.engine.sessionsChanged.Fire()
 			s.surface.changed.Fire()
 		}

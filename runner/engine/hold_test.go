@@ -11,6 +11,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/gate"
+	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 )
@@ -154,5 +155,29 @@ func TestAReadOnlyToolThatStoresDataIsAskedAboutAfterARestart(t *testing.T) {
 		if result := live.Result(live.Start(tool, "{}")); result.Status != want {
 			t.Errorf("%s ended %s, want %s", tool, result.Status, want)
 		}
+	}
+}
+
+func TestAHeldBeaconNeverLeavesWithItsPage(t *testing.T) {
+	t.Parallel()
+	site, writes := readOnlySite(t, `navigator.sendBeacon('/add'); fetch('/add', {method: 'POST', keepalive: true})`, "")
+	e := enginetest.New(t, engine.Options{Attended: true})
+	live := e.Open(t, site.Scenario(t, ""))
+	live.Start("peek", "{}")
+	live.Request()
+	enginetest.Must(t, live.Session().Page().Navigate(enginetest.Context(t), site.URL+"/?next"))
+	enginetest.Must(t, live.Seat.Reset(enginetest.Context(t), live.ID))
+	if writes() != 0 {
+		t.Errorf("%d writes arrived", writes())
+	}
+}
+
+func TestAnObserverOnTrialCannotWrite(t *testing.T) {
+	t.Parallel()
+	site, writes := readOnlySite(t, post, "")
+	live := enginetest.New(t, engine.Options{}).Open(t, site.Scenario(t, ""))
+	read := live.Session().TryObserver(enginetest.Context(t), scenarios.Observer{Name: "it", Kind: scenarios.ObserveTool, Target: "peek"})
+	if !strings.Contains(read.Unavailable, "tried to write") || writes() != 0 {
+		t.Errorf("read %v after %d writes", read, writes())
 	}
 }

@@ -102,6 +102,14 @@ func (e *Engine) AwaitSession(ctx context.Context, id string) (*Session, error) 
 	}
 }
 
+// FoundPageDead reports whether the call was never sent, nor put to anyone, because its page had died.
+func (c *Call) FoundPageDead() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	unsent := c.published.Before == nil && (c.published.Code == witness.CodeUnavailable || c.published.Code == witness.CodeCanceled)
+	return unsent && !c.asked && c.withdrawn.Err() == nil && c.session.page != nil && c.session.page.Crashed()
+}
+
 // failure says why the session could not be opened, or why its page has died.
 func (s *Session) failure() error {
 	switch {
@@ -109,7 +117,7 @@ func (s *Session) failure() error {
 		return nil
 	case s.openErr != nil:
 		return s.openErr
-	case s.crashed.Load() || s.life.Err() == nil:
+	case s.page.Crashed():
 		return s.page.Err()
 	}
 	return nil

@@ -78,8 +78,7 @@ type Session struct {
 	// active is the call that holds the turn.
 	active atomic.Pointer[Call]
 	// writes counts dispatched calls that may change state, seen or unseen.
-	writes  atomic.Int64
-	crashed atomic.Bool
+	writes atomic.Int64
 	// inUse wakes the watch for a script that spins, and scriptsStopped counts those that it has stopped.
 	inUse          chan struct{}
 	scriptsStopped atomic.Int64

@@ -30,9 +30,14 @@ func TestAScriptThatSpinsDoesNotWedgeTheSession(t *testing.T) {
 			if spun := live.Result(live.Start("spin", "{}")); spun.Status != witness.StatusOK && !strings.Contains(spun.Message, "was stopped") {
 				t.Errorf("spin ended %s: %s", spun.Status, spun.Message)
 			}
-			now, err := e.AwaitSession(enginetest.Context(t), live.ID)
+			_, err := e.AwaitSession(enginetest.Context(t), live.ID)
 			enginetest.Must(t, err)
-			added := live.Result(live.Start("add", "{}"))
+			call := live.Start("add", "{}")
+			added := live.Result(call)
+			now, err := e.AwaitSession(enginetest.Context(t), live.ID)
+			if enginetest.Must(t, err); call.FoundPageDead() {
+				added = live.Result(live.Start("add", "{}"))
+			}
 			if added.Status != witness.StatusOK || site.Writes() != 1 || (now != first) != c.reopened || (len(added.Overdue) > 0) != c.reopened {
 				t.Errorf("add ended %s (%s) with %v; reopened: %t", added.Status, added.Message, added.Overdue, now != first)
 			}

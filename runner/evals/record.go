@@ -125,10 +125,10 @@ func observerOf(source recording.Source) (o scenarios.Observer) {
 func readSource(ctx context.Context, live *engine.Session, source *recording.Source, asStranger bool) {
 	if !source.Own {
 		o := observerOf(*source)
-		if source.Now = live.Observers().ReadOne(ctx, o); source.Now.Unavailable != "" || source.Now.Opaque {
+		if source.Now = live.TryObserver(ctx, o); source.Now.Unavailable != "" || source.Now.Opaque {
 			return
 		}
-		source.Again = live.Observers().ReadOne(ctx, o)
+		source.Again = live.TryObserver(ctx, o)
 		source.Now.Unavailable = source.Again.Unavailable
 	}
 	target := source.Declaration.Get("http").Str()

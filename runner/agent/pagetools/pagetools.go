@@ -77,12 +77,16 @@ type callInput struct {
 }
 
 func (t toolset) call(ctx context.Context, caller agent.Caller, in callInput) (CallResult, error) {
+	if in.Name == "" {
+		return CallResult{}, engine.Refuse(witness.CodeInvalidArguments, "name is empty; take one from list_page_tools")
+	}
+	return t.send(ctx, caller, in, false)
+}
+
+func (t toolset) send(ctx context.Context, caller agent.Caller, in callInput, again bool) (CallResult, error) {
 	session, err := t.engine.AwaitSession(ctx, caller.Session)
 	if err != nil {
 		return CallResult{}, err
-	}
-	if in.Name == "" {
-		return CallResult{}, engine.Refuse(witness.CodeInvalidArguments, "name is empty; take one from list_page_tools")
 	}
 	call, err := session.Start(engine.Intent{Actor: caller.Actor, ToolCall: witness.ToolCall{Tool: in.Name, Arguments: in.Arguments}})
 	if err != nil {
@@ -93,6 +97,12 @@ func (t toolset) call(ctx context.Context, caller agent.Caller, in callInput) (C
 	result, unrecorded := call.Answer(holding)
 	if errors.Is(context.Cause(ctx), agent.ErrWithdrawn) {
 		call.Cancel()
+	}
+	// The page died before the call left, so it goes to the one that is opened in its place.
+	if call.FoundPageDead() && !again {
+		if next, err := t.engine.AwaitSession(holding, caller.Session); err == nil && next != session {
+			return t.send(ctx, caller, in, true)
+		}
 	}
 	return Present(t.engine, caller, result, unrecorded), nil
 }
