@@ -105,6 +105,23 @@ func TestThePagesOwnToastIsNoEffect(t *testing.T) {
 	}
 }
 
+// A large page is read only where it was touched.
+func TestChangesInALongListAreAllSeen(t *testing.T) {
+	p := open(t, doing(`<ul id=list></ul><script>
+		list.innerHTML = Array.from({length: 800}, (_, n) => '<li id=r' + n + (n == 9 ? ' hidden' : '') + '><b>row ' + n + '</b></li>').join('')
+		</script>`, `eval(window.next)`))
+	for _, c := range []struct{ script, want string }{
+		{`r1.firstChild.textContent = "one"; r700.firstChild.firstChild.data = "far"`, `text "row 1" → "one", text "row 700" → "far"`},
+		{`r2.firstChild.textContent = "two"; r3.remove()`, `row "row 3" removed, text "row 2" → "two"`},
+		{`r4.remove(); r5.firstChild.textContent = "five"`, `row "row 4" removed, text "row 5" → "five"`},
+		{`r6.hidden = true`, `row "row 6" removed`},
+		{`r9.hidden = false`, `row "row 9" added`},
+	} {
+		p.eval("window.next = '" + c.script + "'")
+		equal(t, p.look().Line(), c.want)
+	}
+}
+
 func TestWhatWentDoesNotCrowdOutWhatCame(t *testing.T) {
 	seen := open(t, doing(`<ul id=list></ul><script>for (let n = 0; n < 300; n++) list.innerHTML += '<li id=r' + n + '>old ' + n</script>`,
 		`list.innerHTML = '<li id=fresh>new'`)).look()

@@ -168,9 +168,10 @@ function selectorOf(element) {
   const quoted = (name) => attribute(element, name) && `${tag}[${name}=${JSON.stringify(attribute(element, name))}]`;
   const own = [steady(attribute(element, 'id')) && '#' + attribute(element, 'id'), quoted('data-testid'), quoted('name'), tag,
     ...[...element.classList].filter(steady).slice(0, 3).map((name) => `${tag}.${name}`)].filter(Boolean);
-  const unique = own.find((selector) => root.querySelectorAll(selector).length === 1);
+  const unique = own.find((selector) => root.querySelector(selector) === element && root.querySelectorAll(selector).length === 1);
   if (unique) return host + unique;
-  const twins = [...element.parentNode.children].filter((other) => other.localName === element.localName);
-  const step = twins.length > 1 ? `${tag}:nth-of-type(${twins.indexOf(element) + 1})` : tag;
+  let nth = 1;
+  for (let other = element; other = other.previousElementSibling;) if (other.localName === element.localName) nth++;
+  const step = element.matches(':only-of-type') ? tag : `${tag}:nth-of-type(${nth})`;
   return element.parentElement ? `${selectorOf(element.parentElement)} > ${step}` : host + step;
 }

@@ -139,6 +139,9 @@ class Reader {
   roots = new Set([document]);
   // anew holds the elements that are read again with all that is in them.
   anew = new Set();
+  // above has the elements that are touched only through some of their children, with those children. The others keep
+  // their readings, so a change in one row does not walk the whole list.
+  above = new Map();
   // Ids do not repeat between documents.
   lastID = Math.floor(Math.random() * 1e6) * 1e9;
 
@@ -149,7 +152,14 @@ class Reader {
   // touch has a node and those around it read again. A change of attribute may show or hide anything inside.
   touch(node, inside) {
     if (inside) this.anew.add(node);
-    for (; node; node = node.assignedSlot ?? node.parentNode ?? node.host) this.nodes.delete(node);
+    this.above.delete(node);
+    for (let child; node; child = node, node = node.assignedSlot ?? node.parentNode ?? node.host) {
+      const known = this.nodes.get(node);
+      if (!(child instanceof Element)) this.above.delete(node);
+      else if (known) this.above.set(node, {kids: known.kids, through: new Set([child])});
+      else this.above.get(node)?.through.add(child);
+      this.nodes.delete(node);
+    }
   }
 
   // touchFields reports whether any control has a new value.
@@ -179,6 +189,7 @@ class Reader {
     const about = (role, text) => finish({tag: role, id: role, role, state: text});
     const body = document.documentElement && this.node(document.documentElement, whole);
     this.anew.clear();
+    this.above.clear();
     return finish({tag: 'page', kids: [about('address', location.href), about('title', document.title), ...body ? [body] : []]});
   }
 
@@ -203,6 +214,23 @@ class Reader {
     return node;
   }
 
+  // patchedKids reads only the touched children of an element, unless one of them was or is hidden.
+  patchedKids(element) {
+    const {kids, through} = this.above.get(element) ?? {};
+    if (!kids || through.size > 20) return undefined;
+    const patched = [...kids];
+    for (const child of through) {
+      const i = kids.findIndex((kid) => kid.element === child);
+      if (i < 0 || !(patched[i] = this.node(child, false))) return undefined;
+    }
+    return patched;
+  }
+
+  readKids(element, tag, anew, visible) {
+    return piecesOf(childrenOf(element, tag))
+      .map(({source, data}) => data === undefined ? this.node(source, anew) : visible && this.text(source, data)).filter(Boolean);
+  }
+
   element(element, anew) {
     const style = getComputedStyle(element), tag = Reflect.get(Element.prototype, 'localName', element);
     if (style.display === 'none' || (this.opacities.get(element) ?? style.opacity) === '0' && !controls.has(tag)) return null;
@@ -210,11 +238,8 @@ class Reader {
       this.roots.add(element.shadowRoot);
       this.onRoot(element.shadowRoot);
     }
-    const visible = style.visibility === 'visible', kids = [];
-    for (const {source, data} of piecesOf(childrenOf(element, tag))) {
-      const kid = data === undefined ? this.node(source, anew) : visible && this.text(source, data);
-      if (kid) kids.push(kid);
-    }
+    const visible = style.visibility === 'visible';
+    const kids = !anew && !element.shadowRoot && this.patchedKids(element) || this.readKids(element, tag, anew, visible);
     if (!visible) return kids.length ? {tag, kids, element} : null;
     const attributes = {};
     for (const {name, value} of Reflect.get(Element.prototype, 'attributes', element)) {
