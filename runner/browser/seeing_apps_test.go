@@ -49,6 +49,8 @@ func TestChangesAreNamedAsAPersonWould(t *testing.T) {
 		{"a heading beside a badge", `<div><b>high</b><h3 id=h>Milk</h3></div>`, `h.textContent = 'Oat milk'`, `heading "Milk" → "Oat milk"`},
 		{"a section that starts with a menu", `<main id=m></main>`, `m.innerHTML = '<div><a>Home</a><h2>Offers</h2><h1>Grinder</h1><p>` + long + `'`,
 			`section "Grinder" added`},
+		{"a row whose heading is a price", `<ul id=list><li>a</ul>`, `list.innerHTML += '<li>Loft<h3>$90</h3>` + long + `'`,
+			`row "Loft $90 with enough words after it to be cut s…" added`},
 		{"controls' states in a text", `<main id=m></main>`,
 			`m.innerHTML = '<div><button disabled>Back</button><button aria-expanded=false>Page 1</button>'`, `text "Back Page 1" added`},
 		{"an overlay with no role", `<p>Shop</p><div id=o hidden style="position: fixed; inset: 0"><h2>Cart</h2><p>Shoes</p></div>`,
@@ -70,6 +72,9 @@ func TestASpinnerIsNoEffectWhileTheCallIsAtWork(t *testing.T) {
 	const show = `m.innerHTML = '<p>Updating…</p>'; m.firstChild.animate({opacity: [0.5, 1]}, 50); `
 	seen := open(t, doing(`<main id=m></main>`, show+`setTimeout(() => m.innerHTML = '', 20_000)`)).look()
 	equal(t, seen.Line(), `no change; passing: text "Updating…"`)
+	const ring = `<style>@keyframes turn { to { transform: rotate(1turn) } } hr { animation: turn 1s infinite }</style><main id=m></main>`
+	turning := open(t, doing(ring, `m.innerHTML = '<div><hr><p>Hold on</p></div>'; setTimeout(() => m.innerHTML = '', 20_000)`)).look()
+	equal(t, turning.Line(), `no change; passing: text "Hold on"`)
 	stuck := open(t, doing(`<main id=m></main>`, `m.innerHTML = '<p>Updating…</p>'`)).look()
 	equal(t, stuck.Line(), `text "Updating…" added`)
 }

@@ -48,7 +48,7 @@ func TestLateEffectsJoinTheLineAndAreBounded(t *testing.T) {
 	b, call := ended(t, witness.GradeBrowser, record.CallEnded{})
 	late := slices.Repeat([]witness.PageChange{{Kind: witness.Added, Role: "row", After: "milk"}}, 1000)
 	apply(t, b, record.CallAmended{CallID: "e3", Effects: witness.Effects{Page: late}})
-	if !strings.HasSuffix(call.Saw(), `row "milk" added, and 996 more`) || len(call.Effects.Page) != 20 || call.Amendment != "e5" {
+	if !strings.HasPrefix(call.Saw(), `1000 rows added ("milk"`) || len(call.Effects.Page) != 20 || call.Amendment != "e5" {
 		t.Errorf("it saw %q, and keeps %d changes of %s", call.Saw(), len(call.Effects.Page), call.Amendment)
 	}
 }

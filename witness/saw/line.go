@@ -56,7 +56,7 @@ func (s Seen) lasting() []channel {
 	page := pageListing(onPage)
 	page.total += s.MorePage
 	tools := listing(s.tools(), func(text string) string { return "tool " + text }, "tool change")
-	if len(page.items) > 1 && tools.total > 1 {
+	if len(page.items) > 1 {
 		tools.items = nil // they came with the new view, which says more
 	}
 	looks := listing(s.Looks, func(text string) string { return text }, "style change")

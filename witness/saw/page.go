@@ -35,7 +35,7 @@ func (s Seen) withOneAddress() (observed []value.Change, page []witness.PageChan
 
 // pageListing lists the changes to the page as a person would notice them, and says alike ones once.
 func pageListing(changes []witness.PageChange) channel {
-	moved := slices.ContainsFunc(changes, func(c witness.PageChange) bool { return c.Role == "address" })
+	moved := slices.ContainsFunc(changes, leadsElsewhere)
 	changes = slices.SortedStableFunc(slices.Values(changes), func(a, b witness.PageChange) int { return rank(a, moved) - rank(b, moved) })
 	listed := channel{total: len(changes), noun: "page change"}
 	for len(changes) > 0 && len(listed.items) < mostItems {
@@ -70,6 +70,13 @@ func leadingItem(changes []witness.PageChange) (item, func(witness.PageChange) b
 		words = fmt.Sprintf("%s (%d times)", words, times)
 	}
 	return item{words: words}, alike
+}
+
+// leadsElsewhere reports whether a change is a new address, by more than its query: a filter changes only that.
+func leadsElsewhere(c witness.PageChange) bool {
+	before, _, _ := strings.Cut(c.Before, "?")
+	after, _, _ := strings.Cut(c.After, "?")
+	return c.Role == "address" && before != after
 }
 
 // rank is lowest for what a person would notice first. With moved, the page has a new address, and what it shows now

@@ -31,6 +31,8 @@ func TestALineSaysEachThingOnceAndLeadsWithWhatMatters(t *testing.T) {
 			witness.PageChange{Kind: witness.Added, Role: "row", After: "milk"}),
 		`dialog "` + long + `" opened, address now "` + search + `", 9 rows added`: {Changes: observed(search), Effects: effects{
 			Page: append(rows(9), witness.PageChange{Kind: witness.Added, Role: "dialog", Name: long})}},
+		`address "/products" → "/products?red", row "Shoes" removed, text "2" → "1"`: {Changes: observed("/products?red"), Effects: effects{
+			Page: page{count, {Kind: witness.Removed, Role: "row", Before: "Shoes"}}}},
 
 		`address "/products" → "/cart", section "Cart" added, row "Shoes" removed; 2 tool changes`: {Effects: effects{
 			ToolsAdded: []string{"pay", "empty"},

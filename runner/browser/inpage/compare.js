@@ -11,7 +11,7 @@ function compareNodes(was, now, at, changes) {
   if (was.sum === now.sum && was.look === now.look) return;
   if (now.text) {
     changes.push({kind: 'changed', ...textPart(at.outer, now), before: clip(was.text, 1000), after: clip(now.text, 1000),
-      waiting: saysWait(now.text)});
+      isWaiting: () => saysWait(now.text)});
     return;
   }
   const changed = (name, before, after) => changes.push({
@@ -126,7 +126,7 @@ function labelBeside(value, parent, isBare) {
 function cameOrWent(kind, node, siblings, at) {
   if (!node.sum) return {place: at.place + '@', looks: `${shortName(node)} ${kind}`};
   const side = kind === 'added' ? 'after' : 'before', change = {kind, place: at.place, element: at.node.element};
-  if (node.text) return {kind, ...textPart(at, node), name: '', [side]: clip(node.text, 1000), waiting: saysWait(node.text)};
+  if (node.text) return {kind, ...textPart(at, node), name: '', [side]: clip(node.text, 1000), isWaiting: () => saysWait(node.text)};
   // A wrapper takes the name of the one thing in it.
   let part = node, covers = node.covers;
   const inner = () => part.kids.filter((kid) => kid.sum);
@@ -140,17 +140,20 @@ function cameOrWent(kind, node, siblings, at) {
   const isOverlay = covers && words > 1 && siblings.some((other) => other !== node && other.sum);
   const role = part.role ?? (isOverlay ? 'dialog' : isRow(node, siblings) && words > 1 ? 'row' : words >= 4 || heading ? 'section' : 'text');
   // A long text that starts with a menu or a badge is better known by its heading.
-  const title = heading && text.length > 48 ? textOf(heading, 200) : '';
+  const title = heading && text.length > 48 && /\p{L}/u.test(textOf(heading)) ? textOf(heading, 200) : '';
   const name = role === 'dialog' ? nameOf({...part, role}) : role === 'row' || !text.startsWith(title) ? title : '';
-  return {...change, role, name, [side]: text, part: node.element, waiting: isWaiting(part, role)};
+  return {...change, role, name, [side]: text, part: node.element, isWaiting: () => isWaiting(part, role, node.element)};
 }
 
-// isWaiting knows a spinner: a bar with no value, what says that it is busy, or a few words such as "Saving…".
-function isWaiting(node, role) {
+// isWaiting knows a spinner: a bar with no value, what says that it is busy, or a few words such as "Saving…" or
+// beside something that turns.
+function isWaiting(node, role, element) {
   const {attributes = {}} = node, words = wordsOf(node, 4);
   return attributes['aria-busy'] === 'true' || attributes.role === 'progressbar' && !('aria-valuenow' in attributes) ||
-    role !== 'row' && role !== 'dialog' && words.length < 4 && saysWait(words.at(-1) ?? '');
+    role !== 'row' && role !== 'dialog' && words.length < 4 && (saysWait(words.at(-1) ?? '') || spins(element));
 }
+const spins = (element) => !!element?.isConnected && element.getAnimations({subtree: true}).some(({effect}) =>
+  effect.getTiming().iterations === Infinity && effect.getKeyframes().some((frame) => frame.rotate || /rotate/.test(frame.transform)));
 const saysWait = (text) => text.length <= 48 && /\p{L} ?(…|\.\.\.)$/u.test(text);
 
 function shortName(node) {

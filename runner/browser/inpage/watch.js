@@ -162,7 +162,7 @@ function watchPage(sendLast) {
     const isForeign = (change) => foreign.has(signature(change)) || !own.has(change.place) && (foreign.has(change.place) ||
       ['added', 'removed'].includes(change.kind) && foreign.has(content(change)) && !ownContents.has(content(change)));
     const all = compare(start, tree).filter((change) => !isForeign(change) && !(carried && isClock(change)));
-    const spinners = all.filter((change) => atWork && change.waiting && change.kind !== 'removed');
+    const spinners = all.slice(0, maxChanges).filter((change) => atWork && change.kind !== 'removed' && change.isWaiting?.());
     const lasting = all.filter((change) => !change.looks && !spinners.includes(change));
     const shown = new Set([...lasting, ...spinners].map(signature)), passed = new Set();
     const undoes = (step) => (other) => other.place === step.place && (step.after ? other.before === step.after : other.after === step.before);
