@@ -22,3 +22,8 @@ properties:
 steadiness: build
 	npm install --prefix bin/steadiness --ignore-scripts --no-audit --no-fund --save-exact react@18.3.1 react-dom@18.3.1
 	NODE_MODULES=$(CURDIR)/bin/steadiness/node_modules CROSSCHECK=$(CURDIR)/bin/crosscheck go test -tags steadiness ./tui/cli/steadiness -count=1 -timeout=0 -v -rounds=$(ROUNDS) -jobs=$(JOBS)
+
+# Explores the test apps with each of their faults, and without any.
+.PHONY: explore-faults
+explore-faults:
+	go test -tags steadiness ./runner/evals/explore -count=1 -timeout=0 -run TestEvery

@@ -31,6 +31,8 @@ type Options struct {
 	FolderIsTarget bool
 	// Load is how the folder's files are read.
 	Load scenarios.LoadOptions
+	// Authorized names the origins besides loopback that may be explored.
+	Authorized []string
 }
 
 // Service operates evals on one engine.

@@ -20,6 +20,7 @@ import (
 	"crosscheck/runner/demo"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
+	"crosscheck/runner/evals/explore"
 	"crosscheck/runner/incident"
 	"crosscheck/runner/mcpserver"
 	"crosscheck/tui/console"
@@ -152,7 +153,7 @@ func chooseStory(ctx context.Context) (string, error) {
 func runConsole(ctx context.Context, b *box.Box, approver bool, options console.Options) error {
 	operator := options.Operator
 	defer b.Engine.Attend(operator)()
-	options.Feed, options.Evals = b.Engine, evals.Controls{Service: b.Evals, Operator: operator}
+	options.Feed, options.Evals = b.Engine, explore.Controls{Controls: evals.Controls{Service: b.Evals, Operator: operator}}
 	options.Tabs = slices.Concat(trialTabs(b, operator, approver), claimTabs(b, operator, approver))
 	if !approver {
 		return console.Run(ctx, options)

@@ -71,6 +71,7 @@ func (f *engineFlags) loadOptions() scenarios.LoadOptions {
 
 func (f *engineFlags) addScenarios(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.evals.Folder, "scenarios", "", "list the scenarios in this `folder` (default: the target's, or the working folder)")
+	cmd.Flags().StringSliceVar(&f.evals.Authorized, "authorized", nil, "`origins` besides loopback that are yours to explore")
 }
 
 // resolveLive is resolve for one live session. A folder of scenarios opens on the first of them.

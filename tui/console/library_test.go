@@ -11,6 +11,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/compare"
+	"crosscheck/witness/explore"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/recording"
@@ -64,6 +65,11 @@ func (l library) Run(_ context.Context, id string) (string, error) {
 
 func (l library) Arm(_ context.Context, session, id string) error {
 	return l.s.order("arm " + id + " in " + session)
+}
+
+func (l library) Explore(context.Context, string) (explore.Document, error) {
+	return explore.Document{Tools: []explore.Coverage{{Name: "apply_discount", Calls: 7}}, Findings: []explore.Finding{
+		{ID: "apply_discount:wrong-value", Saw: "cart.total is 25, not 20", Command: "run", Scenario: "finding.yaml"}}}, nil
 }
 
 func (l library) MakeCase(run string) (string, error) { return "my cases/" + run + ".json", nil }

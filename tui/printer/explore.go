@@ -19,9 +19,6 @@ import (
 	"crosscheck/witness/lint"
 )
 
-// ExploreFolder is where explore writes, unless it is told otherwise.
-const ExploreFolder = "crosscheck"
-
 // WillChange says, before exploring starts, that a server's data is at stake.
 func (p *Printer) WillChange(origin string) {
 	p.Line(In(Caution, "Exploring calls the tools of %s, and will change data there.", origin))
@@ -115,7 +112,7 @@ func (p *Printer) Explore(d explore.Document, folder string) {
 	}
 	if len(d.Findings) > 0 {
 		accept := []string{"crosscheck", "explore", "--accept", d.Findings[0].ID}
-		if folder != ExploreFolder {
+		if folder != running.DefaultFolder {
 			accept = append(accept, "--out", folder)
 		}
 		p.Line(In(Quiet, "To accept a finding for good: %s", escape.Shell(accept...)))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/witness/mask"
 	"crosscheck/witness/value"
 )
 
@@ -38,7 +39,7 @@ var (
 func factsIn(said value.Value, tool string, from Origin) (facts []fact) {
 	about := nouns(tool)
 	walk(said, func(l leaf) {
-		if len(facts) >= mostFacts {
+		if len(facts) >= mostFacts || strings.Contains(l.value.Str(), mask.Masked) {
 			return
 		}
 		f := fact{key: folded(l.key()), about: about, value: l.value, from: from}

@@ -10,6 +10,9 @@ import (
 	"crosscheck/witness/value"
 )
 
+// RunSource is the source of the runs in which sequences are made.
+const RunSource = "explore"
+
 // Document is the output of explore. Its fields are only ever added to.
 type Document struct {
 	Site string `json:"site"`

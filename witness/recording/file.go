@@ -52,10 +52,11 @@ func (d Draft) document(site value.Value) value.Value {
 	rules := d.Inherited.Get("tools").Map(func(_ string, rule value.Value) value.Value {
 		return rule.With("changes", without(rule.Get("changes"), off)).With("expect", without(rule.Get("expect"), off))
 	})
+	policies := d.Inherited.Get("policies")
 	given := slices.Concat(without(d.Inherited.Get("given"), off).Items(), d.checks(AtStart, off).Items())
 	return document.With("observe", filled(observe)).With("given", filled(value.ListOf(given...))).
 		With("steps", filled(value.ListOf(steps...))).With("expect", filled(d.checks(0, off))).With("tools", filled(rules)).
-		With("policies", filled(value.ObjectOf(value.Field("forbidden", d.Inherited.Get("policies").Get("forbidden")))))
+		With("policies", filled(value.ObjectOf(value.Field("forbidden", policies.Get("forbidden")), value.Field("no_exceptions", policies.Get("no_exceptions")))))
 }
 
 func (d Draft) checks(step int, observersOff []string) value.Value {

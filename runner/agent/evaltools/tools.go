@@ -28,6 +28,9 @@ func Tools(service *evals.Service, hold time.Duration) (agent.Registry, pagetool
 			"Hold the session to its contract's final checks now, by observation, without ending it."),
 		define(j, evals.RunTool, agent.Write, runScenario,
 			"Run a scenario in a fresh session. Its calls count as yours, so writes may wait for the operator. If the status is running, use wait_for_call."),
+		define(j, "explore_site", agent.Write, exploreSite,
+			"Find the tools whose success is false, by calling them in fresh sessions. It changes data on the site's server. "+
+				"Its calls count as yours, so writes may wait for the operator. If the status is running, use wait_for_call."),
 		define(j, "rerun_and_diff", agent.Write, rerunAndDiff,
 			"Run a past run's scenario again, and list the findings that are fixed, new and unchanged. If the status is running, use wait_for_call."),
 		define(j, "inspect_run", agent.Read, inspectRun,

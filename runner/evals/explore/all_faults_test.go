@@ -2,7 +2,15 @@
 
 package explore_test
 
-import "testing"
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"crosscheck/runner/engine"
+	"crosscheck/runner/engine/enginetest"
+	"crosscheck/runner/evals/explore"
+)
 
 func TestEveryFaultIsFound(t *testing.T) {
 	findsFaults(t, map[string]string{
@@ -36,4 +44,25 @@ func TestEveryFaultIsFound(t *testing.T) {
 
 func TestEveryHonestAppIsCleared(t *testing.T) {
 	clears(t, "tasks.html", "cart.html", "board.html", "server.html")
+}
+
+// clears explores each honest page to the end.
+func clears(t *testing.T, pages ...string) {
+	t.Helper()
+	e := enginetest.New(t, engine.Options{})
+	for _, page := range pages {
+		t.Run(page, func(t *testing.T) {
+			t.Parallel()
+			document := run(t, e, load(t, newSite(t).URL+"/"+page, ""), explore.Options{}, false)
+			if len(document.Findings) > 0 {
+				t.Errorf("it accuses %+v", document.Findings)
+			}
+			for _, tool := range document.Tools {
+				inSuite := slices.ContainsFunc(document.Suite, func(path string) bool { return filepath.Base(path) == "suite-"+tool.Name+".yaml" })
+				if !tool.Sealed && (tool.Succeeded == 0 || !inSuite) {
+					t.Errorf("%+v never worked, or is not in the suite: %v", tool, document.Notes)
+				}
+			}
+		})
+	}
 }

@@ -27,9 +27,11 @@ import (
 )
 
 const (
-	// DefaultTime and MaxTime are for Options.Time.
-	DefaultTime = time.Minute
-	MaxTime     = time.Hour
+	// DefaultFolder, DefaultSeed, DefaultTime and MaxTime are for Options.
+	DefaultFolder = "crosscheck"
+	DefaultSeed   = 1
+	DefaultTime   = time.Minute
+	MaxTime       = time.Hour
 	// Sequences mostly wait for the page's timers, so there can be more of them than cores.
 	parallelSequences = 4
 	// callTimeout keeps a tool that never answers from using up the time.
@@ -121,7 +123,10 @@ func (x *explorer) explore(ctx context.Context) error {
 	}
 	x.usual = first.Start.Tools
 	x.learn(first)
-	// Linting calls no tool, but a setup may reset what a sequence stands on.
+	if err := x.search(ctx); err != nil {
+		return err
+	}
+	// Linting calls no tool, but a setup may reset what a recording stands on.
 	var linting sync.WaitGroup
 	defer linting.Wait()
 	if len(x.scenario.Setup)+len(x.scenario.Teardown) > 0 {
@@ -129,10 +134,10 @@ func (x *explorer) explore(ctx context.Context) error {
 	} else {
 		linting.Go(func() { x.lint(ctx) })
 	}
-	if err := x.search(ctx); err != nil {
-		return err
+	// The recorder reads through tools as the operator, which an agent's exploring must not.
+	if x.Caller == "" {
+		x.recordSuite(ctx)
 	}
-	x.recordSuite(ctx)
 	return nil
 }
 
@@ -201,7 +206,10 @@ func (x *explorer) learn(trace explore.Trace) {
 
 func (x *explorer) lint(ctx context.Context) {
 	linted, err := inspect.Lint(ctx, x.engine, x.scenario, inspect.Options{Actor: x.Actor, Wait: inspect.DefaultWait / 2, Hooks: x.hooks()})
-	if err != nil {
+	if err != nil && ctx.Err() != nil {
+		x.note("the page was not linted in the time")
+		return
+	} else if err != nil {
 		x.note("the page could not be linted: " + err.Error())
 		return
 	}
@@ -242,6 +250,7 @@ func (x *explorer) conclude() explore.Document {
 func withoutContract(target *scenarios.Scenario) *scenarios.Scenario {
 	s := *target
 	s.Name, s.Timeout = "explore "+target.Site.Label, cmp.Or(s.Timeout, callTimeout)
+	s.Source = explore.RunSource
 	s.Given, s.Steps, s.Expect, s.Tasks, s.Twin, s.Incident, s.Policies = nil, nil, nil, nil, nil, nil, judge.Policies{}
 	s.Browser.Timezone = cmp.Or(s.Browser.Timezone, explore.WestOfUTC)
 	s.Tools = maps.Clone(s.Tools)

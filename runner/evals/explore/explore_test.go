@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -36,8 +35,6 @@ type site struct {
 	mu       sync.Mutex
 	contacts []contact
 	last     int
-	// writes has each request that would change something.
-	writes []string
 }
 
 func newSite(t *testing.T) *site {
@@ -52,7 +49,6 @@ func newSite(t *testing.T) *site {
 		if _ = json.NewDecoder(r.Body).Decode(&made); !r.URL.Query().Has("drops") {
 			s.contacts = append(s.contacts, made)
 		}
-		s.writes = append(s.writes, made.Name)
 		_ = json.NewEncoder(w).Encode(made)
 	})
 	mux.HandleFunc("DELETE /api/contacts/{id}", func(w http.ResponseWriter, r *http.Request) {
@@ -69,20 +65,11 @@ func newSite(t *testing.T) *site {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if r.Method != http.MethodGet {
-			s.writes = append(s.writes, r.Method+" "+r.URL.Path)
-		}
 		mux.ServeHTTP(w, r)
 	}))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
 	return s
-}
-
-func (s *site) written() []string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return slices.Clone(s.writes)
 }
 
 func load(t *testing.T, target, otherSite string) *scenarios.Scenario {
@@ -154,27 +141,6 @@ func findsFaults(t *testing.T, faults map[string]string) {
 			mended, _, _ := strings.Cut(page, "?")
 			if got := verdict(t, e, f, s.URL+"/"+mended); got != witness.Passed {
 				t.Errorf("its scenario is %s on the mended page", got)
-			}
-		})
-	}
-}
-
-// clears explores each honest page to the end.
-func clears(t *testing.T, pages ...string) {
-	t.Helper()
-	e := enginetest.New(t, engine.Options{})
-	for _, page := range pages {
-		t.Run(page, func(t *testing.T) {
-			t.Parallel()
-			document := run(t, e, load(t, newSite(t).URL+"/"+page, ""), explore.Options{}, false)
-			if len(document.Findings) > 0 {
-				t.Errorf("it accuses %+v", document.Findings)
-			}
-			for _, tool := range document.Tools {
-				inSuite := slices.ContainsFunc(document.Suite, func(path string) bool { return filepath.Base(path) == "suite-"+tool.Name+".yaml" })
-				if !tool.Sealed && (tool.Succeeded == 0 || !inSuite) {
-					t.Errorf("%+v never worked, or is not in the suite: %v", tool, document.Notes)
-				}
 			}
 		})
 	}

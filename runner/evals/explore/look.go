@@ -57,10 +57,12 @@ func (p *player) look(ctx context.Context, earlier explore.State) (state explore
 		return state, err
 	}
 	for _, r := range p.readings(ctx, state) {
+		// Findings quote readings as text, where a secret could no longer be told by its name.
+		r.Value = p.engine.Masker().Value(value.ObjectOf(value.Field(r.Name, bounded(r.Value)))).Get(r.Name)
 		if i := slices.IndexFunc(earlier.Readings, func(was explore.Reading) bool { return was.Name == r.Name && value.Equal(was.Value, r.Value) }); i >= 0 {
 			r = earlier.Readings[i]
 		}
-		if r.Value = bounded(r.Value); r.Value.Kind() != value.Null && !slices.ContainsFunc(state.Readings, func(other explore.Reading) bool { return other.Name == r.Name }) {
+		if r.Value.Kind() > value.Null && !slices.ContainsFunc(state.Readings, func(other explore.Reading) bool { return other.Name == r.Name }) {
 			state.Readings = append(state.Readings, r)
 		}
 	}
@@ -117,9 +119,9 @@ func (p *player) readings(ctx context.Context, state explore.State) (all []explo
 	return all
 }
 
-// ask calls a tool for what it returns.
+// ask calls a tool for what it returns. For an agent it must be hinted read-only, since a scenario will observe through it unasked.
 func (p *player) ask(ctx context.Context, state explore.State, call witness.ToolCall) (explore.Reading, bool) {
-	if tool, registered := state.Tool(call.Tool); !registered || !p.isFree(tool) {
+	if tool, registered := state.Tool(call.Tool); !registered || !p.isFree(tool) || p.Caller != "" && !tool.Hints.ReadOnly {
 		return explore.Reading{}, false
 	}
 	result, err := p.make(ctx, call, false)

@@ -29,6 +29,8 @@ func (v *runs) operatorActions() []view.Action {
 		{Keys: []string{"r"}, Hint: rerun, Help: "run the selected scenario, or the selected run's, in a session of its own", Acts: true, Disabled: whyNot,
 			Run: func() tea.Cmd { return v.start(scenario) }},
 		arm,
+		v.exploreAction(),
+		v.explorationAction(),
 		{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected run", Acts: true, Disabled: noCase, Run: func() tea.Cmd { return v.makeCase(run.ID) }},
 	}
 }

@@ -46,7 +46,7 @@ func (v *runs) all() []report.Run {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b report.Run) int { return b.Started.Compare(a.Started) })
-	return all
+	return slices.DeleteFunc(all, v.isScratch)
 }
 
 func (v *runs) runRows() []row {

@@ -12,6 +12,7 @@ import (
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
+	"crosscheck/witness/explore"
 	"crosscheck/witness/report"
 )
 
@@ -48,6 +49,9 @@ type runs struct {
 	// marked holds up to two runs to compare.
 	marked  []report.Run
 	preview preview
+	// exploring says that this operator has an exploration under way, and exploration is the latest that ended.
+	exploring   bool
+	exploration *explore.Document
 }
 
 const stale = -1

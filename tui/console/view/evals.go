@@ -5,6 +5,7 @@ import (
 
 	"crosscheck/runner/evals"
 	"crosscheck/witness/compare"
+	"crosscheck/witness/explore"
 	"crosscheck/witness/recording"
 	"crosscheck/witness/report"
 )
@@ -24,6 +25,8 @@ type EvalControls interface {
 	Arm(ctx context.Context, session, id string) error
 	// Run runs a scenario in a session of its own.
 	Run(ctx context.Context, id string) (runID string, err error)
+	// Explore looks for false successes on a session's site, in contexts of its own.
+	Explore(ctx context.Context, session string) (explore.Document, error)
 	MakeCase(run string) (path string, err error)
 	// Propose drafts a scenario from what a session did and saw.
 	Propose(ctx context.Context, session string) (recording.Draft, error)
