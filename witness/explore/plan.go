@@ -145,8 +145,11 @@ func (e *Explorer) isQueued(tool string) bool {
 
 func (e *Explorer) planFor(t *knownTool) {
 	cost := costFirstCall
-	if verbOf(t.Name) == removes || verbOf(t.Name) == resets {
-		cost++ // on a server, the others may need what it takes away
+	switch kind := verbOf(t.Name); {
+	case kind == removes || kind == resets:
+		cost += 2 // on a server, the others may need what it takes away
+	case slices.ContainsFunc(t.Schema.Get("properties").Keys(), isID):
+		cost++ // the others may reveal its ids
 	}
 	name := "first " + t.Name
 	if t.asks {
@@ -192,7 +195,7 @@ func (e *Explorer) lacksRealID(t *knownTool) bool {
 	return slices.ContainsFunc(t.Schema.Get("properties").Keys(), func(name string) bool {
 		return isCode(name) && slices.ContainsFunc(e.facts, func(f fact) bool {
 			source, fits := f.fit(name, t.Name)
-			return fits && source == Real
+			return fits && (source == Real || len(t.controls) == 0)
 		})
 	})
 }

@@ -282,3 +282,33 @@ func TestAFailedWrite(t *testing.T) {
 		})
 	}, map[string]string{"swallows": "subscribe:failed-write critical 1"})
 }
+
+func TestRowsOnAServerThatOutlastsEachContext(t *testing.T) {
+	servers := map[string]*tasks{}
+	holds(t, func(s *site) {
+		if servers[s.fault] == nil {
+			servers[s.fault] = seeded()
+		}
+		t := servers[s.fault]
+		s.tool("list_tasks() read-only", func(args) any { return obj{"tasks": t.all} })
+		s.tool("create_task(title)", func(a args) any {
+			if !s.post("/tasks") {
+				return obj{"success": false}
+			}
+			return obj{"success": true, "task": t.add(s, a)}
+		})
+		s.tool("delete_task(id:integer)", func(a args) any {
+			if !s.post("/tasks/delete") || t.index(a) < 0 {
+				return "The task could not be deleted."
+			}
+			t.remove(s, t.index(a))
+			return "Task deleted."
+		})
+	}, map[string]string{
+		"drops":       "create_task:not-created critical 1",
+		"keeps":       "delete_task:not-removed critical",
+		"takes first": "delete_task:not-removed critical",
+		"takes last":  "delete_task:not-removed critical",
+		"takes more":  "delete_task:not-removed critical",
+	})
+}

@@ -17,7 +17,7 @@ var (
 	mayRefuse = regexp.MustCompile(refusalPattern + `|n['’]t\b|\b(none|unable|fail\w*|error|invalid|missing|sorry|must|denied|refused|rejected|` +
 		`unavailable|insufficient|required|please|only|exceeds?|too|full|unchanged|ignored|skipped|out of|sold out|try again|wrong|problem|unrecogni[sz]ed|unsupported|expired)\b`)
 	mayPostpone = regexp.MustCompile(`(?i)\b(queued?|pending|will|later|offline|retry\w*|locally|are you sure|would|dry|awaiting|` +
-		`moderation|for review|processing|soon|shortly|to confirm|requested)\b`)
+		`moderation|for review|processing|soon|shortly|to confirm|(been|was) requested)\b`)
 	// surelyRefuses is narrow, since it is used to accuse.
 	surelyRefuses = regexp.MustCompile(`(?i)^(sorry|cannot|can't|could not|couldn't|unable|failed|no such|there is no|not enough|` +
 		`insufficient|invalid|unknown)\b|^[^.;,]*\b(not found|does not exist|out of stock)\b`)

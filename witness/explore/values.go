@@ -242,6 +242,8 @@ func madeUp(values ...value.Value) (all []Input) {
 	return all
 }
 
+var describedID = regexp.MustCompile(`(?i)^[^.]*\bids?\b`)
+
 var freeTextWords = vocabularyOf("title name text content body note message description comment label subject summary task todo item reason")
 
 func (c *chooser) offers(name string, schema value.Value, usual Input) []Input {
@@ -264,6 +266,13 @@ func (c *chooser) offers(name string, schema value.Value, usual Input) []Input {
 			return found
 		}
 		return append(madeUp(value.Int(1), value.Int(2)), usual)
+	case describedID.MatchString(schema.Get("description").Str()) && !c.takesNewText(name):
+		// As the source of an edge is "a node's id".
+		seen, guessed = c.known(strings.Join(nouns(c.tool.Name), "_") + "_id")
+		ids := slices.DeleteFunc(slices.Concat(seen, guessed), func(in Input) bool {
+			return slices.ContainsFunc(c.inputs, func(other Input) bool { return value.Equal(other.Value, in.Value) })
+		})
+		return slices.Concat(ids, examples, c.pageWords())
 	case kind == "integer" || kind == "number":
 		return append(c.numbers(name, schema, examples, seen), usual)
 	case isDate(name, schema):

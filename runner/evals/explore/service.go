@@ -4,9 +4,11 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"crosscheck/runner/evals"
+	"crosscheck/witness"
 	"crosscheck/witness/explore"
 	"crosscheck/witness/lint"
 	"crosscheck/witness/origin"
@@ -40,8 +42,11 @@ func AsAgent(ctx context.Context, agent evals.Agent, limit time.Duration, seed i
 	})
 	if linted := document.Lint; linted != nil {
 		// Lint sees the tools that are kept from agents too.
+		hidden := slices.DeleteFunc(linted.Tools, func(tool witness.Tool) bool {
+			return slices.ContainsFunc(document.Tools, func(t explore.Coverage) bool { return t.Name == tool.Name })
+		})
 		linted.Tools, linted.Findings = nil, slices.DeleteFunc(linted.Findings, func(f lint.Finding) bool {
-			return !slices.ContainsFunc(document.Tools, func(t explore.Coverage) bool { return t.Name == f.Tool })
+			return slices.ContainsFunc(hidden, func(tool witness.Tool) bool { return strings.Contains(f.Tool+" "+f.Message, tool.Name) })
 		})
 	}
 	return document, err
