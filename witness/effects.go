@@ -106,6 +106,15 @@ type Request struct {
 	Query bool `json:"query,omitempty"`
 	// Analytics is a report about the visit, and no part of what the tool does.
 	Analytics bool `json:"analytics,omitempty"`
+	// Aborted is a canceled request that the page gave up itself, and not by leaving.
+	Aborted bool `json:"aborted,omitempty"`
+
+	// The rest is only for judging the call, and is not stored. MaybeAnalytics may be a report as well as a write.
+	MaybeAnalytics bool `json:"-"`
+	// Awaited says that it ended before the tool replied.
+	Awaited bool `json:"-"`
+	// BodySum tells a retry from another write to the same address.
+	BodySum uint32 `json:"-"`
 }
 
 func (r Request) String() string {

@@ -42,6 +42,8 @@ type trace struct {
 	// where owned is set. again says that the work repeats, and shared that it may be the page's own as well.
 	owner                uint64
 	owned, again, shared bool
+	// withoutAnswer marks a no-cors fetch, whose answer the page cannot read.
+	withoutAnswer bool
 }
 
 func (s *stack) trace() (t trace) {
@@ -52,6 +54,7 @@ func (s *stack) trace() (t trace) {
 			if !frame.ours() || t.entry.Script == "" {
 				t.entry = frame
 			}
+			t.withoutAnswer = t.withoutAnswer || frame.ours() && frame.Function == "withoutAnswer"
 			// inpage/work.js runs each callback in a function that is named for its owner.
 			if name, marks := strings.CutPrefix(frame.Function, "owner "); marks && frame.ours() && !t.owned {
 				name, t.again = strings.CutSuffix(name, " again")
@@ -112,7 +115,7 @@ func (c *Context) attribute(t trace, known *entryPoints, worker bool) (call *Inv
 	switch {
 	case call == nil:
 	case t.owner != 0:
-		return c.callByMark(t.owner), !t.shared
+		return c.callByMark(t.owner), !t.shared || known.isTool(t.entry)
 	case t.owned && call.mark != 0 && !call.byPage:
 	case known.isTool(t.entry):
 		return call, true

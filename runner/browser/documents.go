@@ -21,13 +21,11 @@ var errErrorPage = errors.New("the tab shows the browser's error page, not the s
 type documentReader func(ctx context.Context, f *frame, in world) (done bool, err error)
 
 // eachDocument reads the main tab, then the frames and popups that are the site's own or come from where tools do.
+// Where the main page has no tools, the frames that have come before it.
 func (c *Context) eachDocument(ctx context.Context, toolOrigins []string, read documentReader) error {
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
-	if done, err := c.readDocument(ctx, c.topFrame(), true, read); done || err != nil {
-		return err
-	}
-	for _, other := range c.otherFrames(toolOrigins) {
+	for _, other := range c.framesToRead(toolOrigins) {
 		done, err := c.readDocument(ctx, other.frame, other.ofTools, read)
 		var gone bool
 		c.update(func() { gone = c.frames[other.id] != other.frame })
@@ -40,17 +38,18 @@ func (c *Context) eachDocument(ctx context.Context, toolOrigins []string, read d
 	return nil
 }
 
-type otherFrame struct {
+type frameToRead struct {
 	*frame
-	// ofTools says that the frame has tools, or is of another site that has had some.
+	// ofTools says that the frame is the main page, has tools, or is of another site that has had some.
 	ofTools bool
 }
 
-// otherFrames lists what is in sight besides the main tab's top frame, the oldest first.
-func (c *Context) otherFrames(toolOrigins []string) (others []otherFrame) {
+// framesToRead lists what is in sight, in the order in which it is read.
+func (c *Context) framesToRead(toolOrigins []string) []frameToRead {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	top := c.top()
+	var first, others []frameToRead
 	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int { return cmp.Compare(a.serial, b.serial) }) {
 		site := siteOf(f.doc.origin)
 		if !strings.HasPrefix(f.doc.url, "about:") {
@@ -60,11 +59,15 @@ func (c *Context) otherFrames(toolOrigins []string) (others []otherFrame) {
 		blankPopup := f.parent == nil && strings.HasPrefix(f.doc.url, "about:")
 		own := site == siteOf(top.doc.origin) || blankPopup
 		ofTools := len(f.doc.tools) > 0 || !own && slices.ContainsFunc(toolOrigins, func(origin string) bool { return siteOf(origin) == site })
-		if f != top && (own || ofTools) {
-			others = append(others, otherFrame{f, ofTools})
+		switch {
+		case f == top:
+		case ofTools && len(top.doc.tools) == 0:
+			first = append(first, frameToRead{f, true})
+		case own || ofTools:
+			others = append(others, frameToRead{f, ofTools})
 		}
 	}
-	return others
+	return slices.Concat(first, []frameToRead{{top, true}}, others)
 }
 
 // readDocument tries again if a navigation gets in the way. Unless it is patient, it does not wait long for one to end.

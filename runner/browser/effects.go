@@ -64,7 +64,7 @@ func (i *Invocation) Effects() witness.Effects {
 	for _, r := range i.effects.requests {
 		// A failure is held against a tool only when the request was surely its own.
 		if r.listed && (r.sure || !r.Failed()) {
-			seen.Requests = append(seen.Requests, r.described())
+			seen.Requests = append(seen.Requests, r.Request)
 		}
 	}
 	for _, d := range i.effects.dialogs {

@@ -68,7 +68,10 @@ func (i *Invocation) storageWrites() (writes []*storageWrite) {
 
 // change is a write to IndexedDB. What a record held before is not read.
 func (n note) change() value.Change {
-	path := value.KeyPath(value.KeyPath(witness.IndexedDB, clip(n.Database, 200)), clip(n.Store, 200))
+	path := value.KeyPath(witness.IndexedDB, clip(n.Database, 200))
+	if n.Store != "" {
+		path = value.KeyPath(path, clip(n.Store, 200))
+	}
 	if key := value.ParseOrText(n.Key); n.Key != "" && key.Kind() != value.Object {
 		path = value.KeyPath(path, clip(key.Plain(), 200))
 	}

@@ -13,7 +13,7 @@ import (
 
 const (
 	// A socket may never answer a message.
-	socketAnswerLimit = 500 * time.Millisecond
+	socketAnswerLimit = check.DefaultWithin
 	// What a document asks for this soon after it began is part of its loading, which is waited for at most loadLimit.
 	loadingTime = 3 * time.Second
 	loadLimit   = time.Second
@@ -58,9 +58,11 @@ func (i *Invocation) work() (work []check.Work) {
 	for _, r := range i.effects.requests {
 		switch {
 		case !r.open || !r.sure && !r.shared:
-		case r.sure && r.Status == 0 && r.described().IsToolWrite():
+		case r.sure && r.Status == 0 && r.IsToolWrite() && !r.MaybeAnalytics:
 			work = append(work, check.Work{Kind: check.OpenWrite, What: r.Method + " " + r.URL})
-		case !r.described().Analytics:
+		case r.sure && r.Status == 0 && !r.Writes() && time.Since(r.began) >= settleLimit:
+			work = append(work, check.Work{Kind: check.SlowRead, What: r.Method + " " + r.URL})
+		case !r.Analytics:
 			task(r.began, settleLimit)
 		}
 	}

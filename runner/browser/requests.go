@@ -2,6 +2,7 @@ package browser
 
 import (
 	"cmp"
+	"hash/crc32"
 	"net"
 	"net/http"
 	"net/url"
@@ -35,18 +36,8 @@ type request struct {
 	// open is set while Settle waits for it.
 	open  bool
 	began time.Time
-	// awaited says that it ended before the tool replied. plain is a POST with no credential, and text says that it
-	// carries plain text, which needs no preflight.
-	awaited, plain, text bool
-}
-
-// described returns the request with what is known of its purpose so far.
-func (r *request) described() witness.Request {
-	described, awaited := r.Request, r.awaited || r.call.answer == nil
-	// Another site's API takes a credential, or JSON for which the tool waits.
-	described.Analytics = r.Writes() && (r.ThirdParty && r.plain && (r.text || !awaited) && !r.navigation ||
-		witness.NamesAnalytics(r.URL, r.call.tool.Tool, awaited))
-	return described
+	// tries counts the failed writes that this one repeats.
+	tries int
 }
 
 type requestEvent struct {
@@ -73,8 +64,6 @@ type response struct {
 	Headers  map[string]string `json:"headers"`
 }
 
-var credentialHeader = regexp.MustCompile(`(?i)^authorization$|api-?key|token`)
-
 var graphQLBody = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query|mutation|fragment|\{)|"persistedQuery"`)
 
 func (c *Context) onRequest(s *session, event requestEvent) {
@@ -99,12 +88,8 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 	r := &request{session: s, listed: event.Type != "Script", navigation: event.Type == "Document"}
 	r.graphQL = strings.Contains(strings.ToLower(sent.URL), "graphql") || graphQLBody.MatchString(sent.Body)
 	r.Beacon = event.Type == "Ping"
+	r.BodySum = crc32.ChecksumIEEE([]byte(sent.Body))
 	r.Query, r.began = isGraphQLQuery([]byte(sent.Body)), time.Now()
-	r.plain, r.text = sent.Method == http.MethodPost, true
-	for name, text := range sent.Headers {
-		r.plain = r.plain && !credentialHeader.MatchString(name)
-		r.text = r.text && (!strings.EqualFold(name, "Content-Type") || strings.HasPrefix(text, "text/plain"))
-	}
 	f, cause := c.frames[event.FrameID], event.Initiator.Stack.trace()
 	r.shared = cause.shared
 	r.open = !r.Beacon && event.Type != "EventSource" && !cause.again
@@ -132,13 +117,21 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 		r.call, r.sure = c.attribute(cause, &f.doc.entries, false)
 	}
 	c.announce(s, event, cause, r.call)
-	if r.call != nil {
-		c.track(event, r)
-		if r.open && r.sure && r.described().IsToolWrite() {
-			c.writesStarted++
+	if earlier := c.failedBefore(sent.Method, sent.URL); earlier != nil && (earlier.call == r.call || earlier.BodySum == r.BodySum) {
+		// A retry is the call's own, whichever timer or queue sends it.
+		r.call, r.sure, r.open = earlier.call, true, !r.Beacon && earlier.tries < mostTries
+		r.tries = earlier.tries + 1
+	}
+	if r.call == nil {
+		if f != nil && !cause.again {
+			c.noteLoad(event, f.doc)
 		}
-	} else if f != nil && !cause.again {
-		c.noteLoad(event, f.doc)
+		return
+	}
+	c.track(event, r)
+	r.classify(sent.Headers, cause.withoutAnswer)
+	if r.open && r.sure && r.IsToolWrite() {
+		c.writesStarted++
 	}
 }
 
@@ -199,12 +192,16 @@ func (c *Context) onResponse(_ *session, event progressEvent) {
 	}
 	// A service worker or a cache may answer what could not have left.
 	r.Status, r.Blocked, r.Body = event.Response.Status, false, value.Value{}
-	r.awaited = r.call.answer == nil
+	r.Awaited = r.call.answer == nil
 	if event.Response.MimeType == "text/event-stream" {
 		r.open = false
 		return
 	}
-	c.updateAfter(bodyLimit, func() {
+	limit := bodyLimit
+	if r.IsToolWrite() && r.Status < 300 && event.Response.MimeType == "application/json" {
+		limit = settleLimit // it may yet say that the write failed
+	}
+	c.updateAfter(limit, func() {
 		if c.requests[event.ID] == r {
 			r.open = false
 		}
@@ -221,7 +218,7 @@ func (c *Context) onRequestFinished(s *session, event progressEvent) {
 	}
 	delete(c.requests, event.ID)
 	r.noteEnd()
-	r.open = (r.graphQL || r.described().IsToolWrite()) && !r.navigation && r.Status < 300 && r.Status != http.StatusNoContent
+	r.open = (r.graphQL || r.IsToolWrite()) && !r.navigation && r.Status < 300 && r.Status != http.StatusNoContent
 	if batched := r.graphQL; r.open {
 		go func() {
 			failure := bodyFailure(s, event.ID, batched)
@@ -245,7 +242,7 @@ func (c *Context) onRequestFailed(_ *session, event progressEvent) {
 	}
 	delete(c.requests, event.ID)
 	r.noteEnd()
-	r.open, r.awaited = false, r.awaited || r.call.answer == nil
+	r.open, r.Awaited = false, r.Awaited || r.call.answer == nil
 	switch {
 	case r.Blocked && r.navigation && r.call.tool.Form && r.call.submitted:
 		r.call.finish(Answer{Ending: NoAnswer, Message: "the form was submitted, but its request was kept from leaving"})
@@ -256,7 +253,7 @@ func (c *Context) onRequestFailed(_ *session, event progressEvent) {
 	case r.Status != 0:
 		// The server has answered; only the body was dropped.
 	case event.Canceled:
-		r.Canceled = true
+		r.Canceled, r.Aborted = true, !r.navigation && c.isShowing(r.doc)
 	case event.CORS.Error != "":
 		r.Failure = "blocked by CORS (" + event.CORS.Error + ")"
 	default:

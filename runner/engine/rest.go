@@ -77,9 +77,8 @@ func (s *Session) waitsFor(c *Call) func(reading) bool {
 		switch {
 		case open:
 			return rest.Busy()
-		case failed && failure.Severity == witness.Critical && (rest.Busy() || rest.AwaitsTimer()):
-			return true // it may yet be tried again
-		case len(s.idleFindings(*call)) > 0:
+		case failed && failure.Severity == witness.Critical, len(s.idleFindings(*call)) > 0:
+			// It may yet be tried again, or land late.
 			return rest.Patient()
 		default:
 			// "No change" must not be said while the call's own work may yet bring one.

@@ -50,6 +50,9 @@ func TestACallIsSeenWithNoConfiguration(t *testing.T) {
 		sees("a cookie", ``, `document.cookie = 'theme=dark'`, `cookies\.theme.*dark`),
 		sees("a canvas", `<canvas id=c></canvas>`, `c.getContext('2d').fillRect(0, 0, 9, 9)`, `out of sight.*canvas`),
 		sees("another site's frame", `<iframe src=$OTHER/frame></iframe>`, pause, `out of sight.*frame`),
+		sees("a database that is deleted", ``, `await new Promise((done) => indexedDB.open('app').onsuccess = (e) => done(e.target.result.close()));
+			indexedDB.deleteDatabase('app')`, `indexedDB\.app removed`),
+		sees("a one-time code is not read out", `<label>Verification code <input id=c></label>`, `c.value = '493817'`, `\(hidden\)"?$`),
 		sees("a record in IndexedDB", ``, `const opening = indexedDB.open('app');
 			opening.onupgradeneeded = () => opening.result.createObjectStore('notes');
 			opening.onsuccess = () => opening.result.transaction('notes', 'readwrite').objectStore('notes').put('milk', 'first')`, `indexedDB\.app\.notes\.first.*milk`),

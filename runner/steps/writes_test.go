@@ -23,12 +23,14 @@ func TestAFailedWriteNeedsNoScenario(t *testing.T) {
 	answers := func(status int, body string, headers ...string) enginetest.Routes {
 		return enginetest.Routes{"/save": answer(status, body, append(headers, "Content-Type", "application/json")...)}
 	}
-	var tries atomic.Int32
-	secondTry := enginetest.Routes{"/save": func(w http.ResponseWriter, _ *http.Request) {
-		if tries.Add(1) == 1 {
-			w.WriteHeader(http.StatusServiceUnavailable)
-		}
-	}}
+	failsUntil := func(try int32) enginetest.Routes {
+		var tries atomic.Int32
+		return enginetest.Routes{"/save": func(w http.ResponseWriter, _ *http.Request) {
+			if tries.Add(1) < try {
+				w.WriteHeader(http.StatusServiceUnavailable)
+			}
+		}}
+	}
 	cases := []runCase{
 		{name: "no connection", page: saving("await " + save + ".catch(() => {})"), want: "failed: ok", findings: accused,
 			routes: enginetest.Routes{"/save": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }}},
@@ -47,7 +49,22 @@ func TestAFailedWriteNeedsNoScenario(t *testing.T) {
 		{name: "a timer's, during the next call", page: saving("document.title = 'Saved'; setTimeout(() => "+fail+", 200)") +
 			tool("wait", "() => new Promise((done) => setTimeout(done, 600))"),
 			scenario: "steps: [{call: save}, {call: wait}]", want: "failed: ok ok", findings: accused},
-		{name: "a retry by a timer", page: saving("if (!(await " + save + ").ok) setTimeout(() => " + save + ", 300)"), routes: secondTry, want: "passed: ok"},
+		{name: "a retry by a timer", page: saving("if (!(await " + save + ").ok) setTimeout(() => " + save + ", 300)"), routes: failsUntil(2), want: "passed: ok"},
+		{name: "retries at a fixed delay", routes: failsUntil(6), want: "passed: ok",
+			page: saving("const again = async () => (await " + save + ").ok || setTimeout(again, 50); again()")},
+		{name: "another row is no retry", page: saving(`for (const body of ['milk', 'eggs']) await fetch('/save', {method: 'POST', body})`),
+			routes: failsUntil(2), want: "passed: ok", findings: warned},
+		{name: "a redirect is no success", page: saving("await " + save), routes: answers(307, "", "Location", "/fail"), want: "failed: ok", findings: accused},
+		{name: "a write that the page gives up", page: saving(`await fetch('/save', {method: 'POST', signal: AbortSignal.timeout(500)}).catch(() => {})`),
+			routes: enginetest.Routes{"/save": func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }},
+			want:   "passed: ok", findings: found("outcome unknown save (warning)")},
+		{name: "a list of errors", page: saving("await " + save), routes: answers(200, `{"errors": ["Title is blank"]}`), want: "failed: ok", findings: accused},
+		{name: "an API on another site", page: saving(`await fetch('$OTHER/fail', {method: 'POST'}).catch(() => {})`), want: "failed: ok", findings: accused},
+		{name: "the page's own poll", want: "passed: ok",
+			page: "<script>(async function poll() { await " + fail + "; setTimeout(poll, 100 + 200 * Math.random()) })()</script>" +
+				saving("await new Promise((done) => setTimeout(done, 900))")},
+		{name: "a watchdog is not run forward", want: "passed: ok", page: saving(`document.title = 'Busy'; const dog = setTimeout(() => ` + fail + `, 4000);
+			let n = 0; const poll = setInterval(() => ++n > 2 && (clearTimeout(dog), clearInterval(poll)), 100)`)},
 		{name: "analytics", page: saving(`await fetch('/api/analytics', {method: 'POST'}); fetch('/events', {method: 'POST'})`), want: "passed: ok"},
 		{name: "a tool that is about events", page: tool("add_event", `() => { fetch('/events', {method: 'POST'}) }`),
 			scenario: "steps: [{call: add_event}]", want: "failed: ok", findings: found("false success add_event")},

@@ -45,7 +45,7 @@ func (c *Call) Said() string {
 
 // Saw is what was observed, in one line. It is not yet escaped.
 func (c *Call) Saw() string {
-	if f, ok := c.Contradiction(); ok {
+	if f, ok := c.Contradiction(); ok && (f.Path != "" || f.Severity == witness.Critical) {
 		if f.Path == "" {
 			return f.Message
 		}
@@ -87,7 +87,7 @@ func (c *Call) abridge() {
 func (c *Call) Contradiction() (witness.Finding, bool) {
 	var contradictions []witness.Finding
 	for _, f := range c.Findings {
-		if f.Class == witness.FalseSuccess {
+		if f.Class == witness.FalseSuccess && (f.Path != "" || f.Severity != witness.Info) {
 			contradictions = append(contradictions, f)
 		}
 	}

@@ -95,8 +95,7 @@ func (c Check) Relative() bool {
 // Hold is how long the check must go on passing: a late write could break one that asserts that nothing happened.
 // local says that no server can write to what it reads.
 func (c Check) Hold(local bool) time.Duration {
-	assertsNothingHappened := c.Operator == Unchanged || c.Operator == Absent || c.Operator == NotEquals ||
-		c.Operator == ChangedBy && value.Equal(c.Operand, value.Int(0))
+	assertsNothingHappened := c.needsValue() || c.asksForNothing()
 	if c.HoldsFor == 0 && assertsNothingHappened && !local {
 		return c.Within
 	}

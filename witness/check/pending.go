@@ -15,6 +15,8 @@ const (
 	OpenWrite WorkKind = iota
 	// Task is soon done: a read, a navigation, a message that the page has sent itself.
 	Task
+	// SlowRead is a read that has been open for so long that it may be a long poll.
+	SlowRead
 	Timer
 	// RepeatingTimer is one of a chain that may never end.
 	RepeatingTimer
@@ -28,7 +30,7 @@ type Work struct {
 	Kind WorkKind
 	// Due is the time until it runs, or until an animation ends. It is negative for what should have run by now.
 	Due time.Duration
-	// What names an open write.
+	// What names an open request.
 	What string
 }
 
@@ -71,7 +73,7 @@ func (r *Rest) OpenWrite() (Work, bool) {
 
 // Busy reports whether work that is due in time may still change what is read.
 func (r *Rest) Busy() bool {
-	_, busy := r.find(func(w Work) bool { return w.Kind == OpenWrite || r.elapsed+w.Due <= r.until })
+	_, busy := r.find(func(w Work) bool { return w.Kind == OpenWrite || w.Kind != SlowRead && r.elapsed+w.Due <= r.until })
 	return busy && r.elapsed < r.Timeout
 }
 
@@ -81,7 +83,7 @@ func (r *Rest) Patient() bool {
 	return r.Busy() || r.elapsed < min(r.until, max(r.Within, r.Timeout)) || r.AwaitsTimer()
 }
 
-// AwaitsTimer reports whether a timer is due before the timeout, and if so gives what it starts the time to show.
+// AwaitsTimer reports whether a timer is due, or a slow read may end, before the timeout, and if so gives what it starts the time to show.
 func (r *Rest) AwaitsTimer() bool {
 	_, due := r.find(func(w Work) bool { return isOnce(w) && r.elapsed+max(0, w.Due) < r.Timeout })
 	if due {
@@ -95,13 +97,16 @@ func (r *Rest) Unfinished(holds bool) string {
 	if write, open := r.OpenWrite(); open {
 		return fmt.Sprintf("%s had no answer after %s", write.What, r.Timeout)
 	}
+	if read, open := r.find(func(w Work) bool { return w.Kind == SlowRead }); open && !holds {
+		return fmt.Sprintf("%s had no answer after %s", read.What, r.Timeout)
+	}
 	if timer, due := r.find(func(w Work) bool { return w.Kind == Timer }); due && !holds {
 		return fmt.Sprintf("the call has a timer that is due in %s, past the timeout of %s", timer.Due.Round(time.Second), r.Timeout)
 	}
 	return ""
 }
 
-func isOnce(w Work) bool { return w.Kind == Timer || w.Kind == Animation }
+func isOnce(w Work) bool { return w.Kind == Timer || w.Kind == Animation || w.Kind == SlowRead }
 
 func (r *Rest) find(wanted func(Work) bool) (Work, bool) {
 	i := slices.IndexFunc(r.pending.Work, func(w Work) bool { return (r.OfPage || w.Kind != Frame && w.Kind != Animation) && wanted(w) })

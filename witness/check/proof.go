@@ -1,6 +1,7 @@
 package check
 
 import (
+	"regexp"
 	"slices"
 
 	"crosscheck/witness"
@@ -134,11 +135,11 @@ func ErrorBodyGap(root string) Gap {
 	return Gap{root + " answered with an error in place of its data", "look at its reading; it may need a login or a header"}
 }
 
-// IsErrorBody reports whether a backend answered with a refusal in place of data, whatever its status.
+// IsErrorBody reports whether a backend or a tool answered with a refusal in place of data, whatever its status.
 // A record that has failed, such as a job, and data that comes with a note of an error are still data.
 func IsErrorBody(reading witness.Reading) bool {
 	body := reading.Value
-	if reading.Grade != witness.GradeBackend || body.Kind() == value.List {
+	if reading.Grade == witness.GradeBrowser || body.Kind() == value.List {
 		return false
 	}
 	if body.Get("ok").IsFalse() || body.Get("success").IsFalse() {
@@ -148,13 +149,15 @@ func IsErrorBody(reading witness.Reading) bool {
 		aboutError := []string{"error", "errors", "detail", "details", "meta", "extensions", "stack", "trace"}
 		return m.Value.Len() > 0 && !slices.Contains(aboutError, m.Key)
 	}
-	isRecord := !body.Get("id").IsZero() && body.Get("status").Kind() == value.String
+	isRecord := body.IsRow() && body.Get("status").Kind() == value.String
 	if isRecord || slices.ContainsFunc(body.Members(), isData) {
 		return false
 	}
-	_, failed := reply.Of(body).Failure()
-	return failed || hasErrorCode(body)
+	_, failed := reply.BodyFailure(body)
+	return failed || hasErrorCode(body) || body.Len() == 1 && refusalWords.MatchString(body.Get("message").Or(body.Get("detail")).Str())
 }
+
+var refusalWords = regexp.MustCompile(`(?i)unauth|forbidden|denied|expired|invalid|error|too many|rate limit|not (signed|logged|auth|found|allowed)|(log|sign).?in`)
 
 func hasErrorCode(body value.Value) bool {
 	return body.Get("message").Kind() == value.String && slices.ContainsFunc([]string{"status", "statusCode", "code"}, func(key string) bool {

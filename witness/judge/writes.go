@@ -35,16 +35,25 @@ func (c Call) WriteFinding() (witness.Finding, bool) {
 	}
 	var findings []witness.Finding
 	for i, request := range c.Effects.Requests {
-		retried := slices.ContainsFunc(c.Effects.Requests[i+1:], func(later witness.Request) bool {
-			return later.Method == request.Method && withoutQuery(later.URL) == withoutQuery(request.URL) && later.Writes() && !later.Failed()
+		later := slices.DeleteFunc(slices.Clone(c.Effects.Requests[i+1:]), func(other witness.Request) bool {
+			return other.Method != request.Method || withoutQuery(other.URL) != withoutQuery(request.URL) || !other.Writes()
 		})
-		if request.IsToolWrite() && request.Failed() && !retried {
+		// The last try speaks for the earlier ones.
+		retried := slices.ContainsFunc(later, func(other witness.Request) bool { return other.BodySum == request.BodySum && !other.Blocked })
+		switch {
+		case !request.IsToolWrite() || retried:
+		case request.Failed() && (!request.MaybeAnalytics || request.Awaited || c.tookBack()):
 			severity, doubt := c.weigh(request)
 			findings = append(findings, c.finding(witness.FalseSuccess, severity, "%s said ok, but its request failed: %s%s", c.Tool, request, doubt))
+		case request.Aborted && !request.MaybeAnalytics && len(later) == 0 && !c.backendShowsWrite():
+			findings = append(findings, c.finding(witness.OutcomeUnknown, witness.Warning, "%s said ok, but gave up on its request: %s", c.Tool, request))
 		}
 	}
 	return witness.Primary(findings)
 }
+
+// tookBack reports whether the page showed a change and undid it.
+func (c Call) tookBack() bool { return len(c.Effects.Passing) > 0 && len(c.Effects.Page) == 0 }
 
 // weigh says how surely a failed write makes the call's success false, and why less than surely.
 func (c Call) weigh(failed witness.Request) (severity witness.Severity, doubt string) {
@@ -56,6 +65,8 @@ func (c Call) weigh(failed witness.Request) (severity witness.Severity, doubt st
 		return witness.Warning, "; it may have been done already"
 	case slices.ContainsFunc(c.Effects.Requests, gotThrough):
 		return witness.Warning, "; another of its writes succeeded"
+	case failed.MaybeAnalytics && len(c.Effects.Page)+len(c.Effects.Storage)+len(c.Effects.Messages)+len(c.StateChanges()) > 0:
+		return witness.Warning, "; it may be only a report about the visit"
 	case c.ReadOnly:
 		return witness.Warning, "; it is marked read-only, so that may be a search"
 	case admitsFailure(c.Said().Unwrapped()):
@@ -69,7 +80,9 @@ func (c Call) weigh(failed witness.Request) (severity witness.Severity, doubt st
 var preparation = regexp.MustCompile(`(?i)/(csrf|xsrf|csrf.?token|token|refresh|refresh.?token)/?$`)
 
 func gotThrough(r witness.Request) bool {
-	return r.IsToolWrite() && r.Status != 0 && !r.Failed() && !preparation.MatchString(withoutQuery(r.URL))
+	sentOn := r.Status == http.StatusTemporaryRedirect || r.Status == http.StatusPermanentRedirect
+	return r.IsToolWrite() && !r.MaybeAnalytics && r.Status != 0 && !sentOn && !r.Failed() &&
+		!preparation.MatchString(withoutQuery(r.URL))
 }
 
 func withoutQuery(address string) string {

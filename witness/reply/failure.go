@@ -15,7 +15,12 @@ func (r Reply) Failure() (string, bool) {
 }
 
 // ReadFailure is Failure for a read-only tool, whose status of "failed" may be that of the thing that it read.
-func (r Reply) ReadFailure() (string, bool) { return r.failure(saysFailed) }
+func (r Reply) ReadFailure() (string, bool) {
+	return r.failure(func(layer value.Value) bool {
+		isRecord := layer.IsRow() && layer.Get("status").Kind() == value.String && !layer.Get("success").IsFalse() && !layer.Get("ok").IsFalse()
+		return saysFailed(layer) && !isRecord
+	})
+}
 
 func (r Reply) failure(failed func(layer value.Value) bool) (string, bool) {
 	const reasonCharacters = 300
@@ -45,7 +50,7 @@ func (r Reply) startsWithError() bool {
 
 func saysFailed(v value.Value) bool {
 	return v.Get("isError").IsTrue() || v.Get("success").IsFalse() || v.Get("ok").IsFalse() ||
-		strings.EqualFold(v.Get("status").Str(), "error") || nonEmpty(v.Get("error")) && !saysSucceeded(v) ||
+		(strings.EqualFold(v.Get("status").Str(), "error") || nonEmpty(v.Get("error"))) && !saysSucceeded(v) ||
 		HasGraphQLErrors(v)
 }
 

@@ -12,6 +12,9 @@ const NoRow = -1
 // idKeys name a row for good: two rows that differ in one are not the same row.
 var idKeys = []string{"id", "_id", "uuid", "ID", "Id", "uid", "guid", "pk"}
 
+// IsRow reports whether v is an object with an id, such as a stored row.
+func (v Value) IsRow() bool { return rowID(v) != "" }
+
 // These often name a row, but may be edited like any other member.
 var (
 	referenceKey = regexp.MustCompile(`(?:[_-]id|I[dD]|^sku|^slug|^key)$`)

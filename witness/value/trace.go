@@ -42,8 +42,8 @@ func (t Trace) HasParent() bool {
 	last := len(t.Path.segments()) - 1
 	segment := t.Path.segments()[last]
 	return last == 0 || t.finds(last, func(parent Value) bool {
-		// Servers write null for an empty list or object.
-		if parent.kind == Null {
+		// Servers write null for an empty list.
+		if _, named := segment.Selectors()[0].(spec.Name); parent.kind == Null && !named {
 			return true
 		}
 		switch segment.Selectors()[0].(type) {

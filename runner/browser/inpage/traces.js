@@ -38,6 +38,11 @@ function installTraces({around, begin, run, end, listen, tell, owner, running, n
     }, whose));
   }
   after(globalThis.IDBFactory?.prototype, ['open'], (_, __, request) => awaitDatabase(request, ['success', 'error', 'blocked']));
+  after(globalThis.IDBFactory?.prototype, ['deleteDatabase'], (_, [database], request) => {
+    const whose = owner();
+    awaitDatabase(request, ['success', 'error', 'blocked']);
+    listen(request, 'success', ({oldVersion}) => oldVersion && note({database: String(database), removes: true}, whose));
+  });
   after(globalThis.IDBDatabase?.prototype, ['transaction'], (_, __, opened) => awaitDatabase(opened, ['complete', 'abort']));
   after(globalThis.IDBObjectStore?.prototype, ['add', 'put'], (store, [stored], request) => noteRecord(store, request, {stored}));
   after(globalThis.IDBObjectStore?.prototype, ['delete', 'clear'], (store, [key], request) => noteRecord(store, request, {key, removes: true}));
@@ -57,7 +62,7 @@ function installTraces({around, begin, run, end, listen, tell, owner, running, n
   outOfSight(globalThis.AudioScheduledSourceNode?.prototype, ['start'], 'a sound was played');
   after(globalThis.Worker?.prototype, ['postMessage'], (worker) => {
     if (!note({outOfSight: 'a worker was sent a message'})) return;
-    const work = begin('answer', 0, {lostMs: 500});
+    const work = begin('answer', 0, {lostMs: 2000});
     worker.addEventListener('message', () => end(work), {once: true});
   });
   // A service worker installs in its own time, and a page that then says "ready to work offline" says so by itself.
@@ -92,16 +97,6 @@ function installTraces({around, begin, run, end, listen, tell, owner, running, n
   });
   after(HTMLCanvasElement.prototype, ['transferControlToOffscreen'], () => { loopAt = Infinity; });
 
-  // The browser takes in the body of a response that may not be cached only once someone reads it.
-  around(globalThis, 'fetch', (original, self, args) => {
-    const result = apply(original, self, args), method = args[1]?.method ?? args[0]?.method ?? 'GET';
-    return !owner() || /^(GET|HEAD)$/i.test(method) ? result : result.then((response) => {
-      const has = (header, pattern) => pattern.test(response.headers.get(header));
-      if (has('cache-control', /no-store/) && has('content-type', /\/json/)) response.clone().text().catch(() => {});
-      return response;
-    });
-  });
-
   after(Element.prototype, ['animate'], () => tell('animated'));
   // These show nothing until the next frame or two.
   const awaitFrames = () => requestAnimationFrame(() => requestAnimationFrame(() => {}));
@@ -109,7 +104,7 @@ function installTraces({around, begin, run, end, listen, tell, owner, running, n
   after(globalThis, ['scrollTo', 'scrollBy', 'scroll'], awaitFrames);
   after(Document.prototype, ['startViewTransition'], (_, __, transition) => {
     const work = begin('frame');
-    transition.updateCallbackDone.finally(() => end(work));
+    transition.updateCallbackDone.then(() => end(work), () => end(work));
   });
 
   return {

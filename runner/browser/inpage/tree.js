@@ -22,7 +22,7 @@ const ariaStates = {
 };
 const controls = new Set(['input', 'select', 'textarea', 'video', 'audio']);
 const childless = new Set([...controls, 'iframe', 'canvas', 'object', 'noscript', 'progress', 'meter']);
-const sensitiveField = /passw|passcode|\bcc-|one-time-code|\botp\b|\bcv[vc]2?\b|\bpin\b|card.?(number|num\b|no\b)|security.?code/i;
+const sensitiveField = /passw|passcode|\bcc-|one-time-code|\botp\b|\bcv[vc]2?\b|\bpin\b|card.?(number|num\b|no\b)|(security|verification|confirmation|sms|auth\w*|login).?code|\b(2fa|mfa|totp)\b/i;
 
 const tidy = (text) => text.replace(/\s+/g, ' ').trim();
 // A control named "id" or "getAttribute" hides a form's own.
@@ -136,6 +136,7 @@ class Reader {
   ids = new WeakMap();
   // fields has the controls' values as they were read, since no mutation tells of a new one.
   fields = new Map();
+  fieldLimit = 100;
   roots = new Set([document]);
   // anew holds the elements that are read again with all that is in them.
   anew = new Set();
@@ -160,6 +161,12 @@ class Reader {
       else this.above.get(node)?.through.add(child);
       this.nodes.delete(node);
     }
+  }
+
+  dropRemovedFields() {
+    if (this.fields.size < this.fieldLimit) return;
+    for (const element of this.fields.keys()) if (!element.isConnected) this.fields.delete(element);
+    this.fieldLimit = 100 + 2 * this.fields.size;
   }
 
   // touchFields reports whether any control has a new value.

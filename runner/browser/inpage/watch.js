@@ -66,6 +66,7 @@ function watchPage(sendLast) {
   function update(whole) {
     takeIn();
     if (!dirty && !whole) return;
+    reader.dropRemovedFields();
     const began = now(), was = tree, {own, by} = dirty ?? {own: isOwn(), by: running};
     dirty = undefined;
     tree = reader.read(whole, trackAnimations(own));

@@ -11,17 +11,25 @@ function installWork() {
   const pollRounds = 3;
   // A timer this long cleans a cache or ends a login, and is no part of a call.
   const housekeepingMs = 60_000;
+  // The first round of a quicker interval is waited for, since it may be the only one.
+  const briefIntervalMs = 1000;
   // A frame, message or timer that is this late is not coming.
   const lostMs = 5000;
 
   // call is the open call, or 0. running is the work whose callback, or what that has resolved, is running.
   let call = 0, running, watched = false;
-  const pending = new Set();
+  const pending = new Set(), intervals = new Set();
   const places = new Map();
 
+  // A call may be waiting for the page's own request or socket too, so what follows from those is shared: it is waited
+  // for, and never held against the call.
+  const shared = () => ({owner: call, shared: true});
+  const context = () => running ?? (call && isNews() ? shared() : undefined);
   const owner = () => running ? running.owner : call;
+  // Some old libraries give every array a toJSON.
+  function asItIs(key) { return this[key]; }
   const listen = (target, type, listener) => apply(addEventListener, target, [type, listener]);
-  const tell = (...news) => watched && apply(dispatchEvent, channel, [new CustomEvent('crosscheck:news', {detail: stringify(news)})]);
+  const tell = (...news) => watched && apply(dispatchEvent, channel, [new CustomEvent('crosscheck:news', {detail: stringify(news, asItIs)})]);
 
   // around replaces a method by a Proxy, which still looks native to the page.
   function around(host, name, step) {
@@ -29,8 +37,8 @@ function installWork() {
   }
 
   function begin(kind, delay = 0, more = {}) {
-    const work = {owner: owner(), kind, due: now() + delay, repeats: running?.repeats, shared: running?.shared, place: running?.place, ...more};
-    if ((work.owner || kind === 'task') && kind !== 'interval' && delay < housekeepingMs) pending.add(work);
+    const work = {owner: owner(), kind, due: now() + delay, repeats: running?.repeats, shared: context()?.shared, place: running?.place, ...more};
+    if ((work.owner || kind === 'task') && delay < (kind === 'interval' ? briefIntervalMs : housekeepingMs)) pending.add(work);
     return work;
   }
 
@@ -69,12 +77,13 @@ function installWork() {
 
   let placeCount = 0;
   function timer(delay, callback) {
-    const place = `${delay} ${new Error().stack}`.replace(/owner \d+( again| shared)?/g, '');
+    const place = String(new Error().stack).replace(/owner \d+( again| shared)?/g, '');
     const last = places.get(place);
-    // A poll sets its next timer once an answer has come, where nothing tells whose work that is.
-    const polls = (!running || running.shared) && last?.ran && !last.owner && last.rounds > 0;
+    // A poll that has gone round is the page's own, wherever it sets its next timer.
+    const polls = (!running || running.shared) && last?.ran && (!last.owner || last.shared) && last.rounds > 0;
     const whose = polls ? 0 : owner();
-    const rounds = last?.owner === whose ? last.rounds + (last.ran ? 1 : 0) : 0;
+    const goesOn = last && (last.owner === whose || (!last.owner || last.shared) && (!whose || context()?.shared));
+    const rounds = goesOn ? last.rounds + (last.ran ? 1 : 0) : 0;
     const work = begin('timer', delay, {
       owner: whose, rounds, place: last?.place ?? ++placeCount, repeats: running?.repeats || rounds >= pollRounds,
       // A timer that looks at the clock sets itself again when it is run early.
@@ -96,10 +105,12 @@ function installWork() {
         return run(work, callback, this, args);
       };
       byID.set(work.id = apply(original, self, [work.fire, ...rest]), work);
+      if (work.kind === 'interval' && work.owner) intervals.add(work);
       return work.id;
     });
     for (const name of cancels) around(globalThis, name, (original, self, args) => {
       pending.delete(byID.get(Number(args[0])));
+      intervals.delete(byID.get(Number(args[0])));
       byID.delete(Number(args[0]));
       return apply(original, self, args);
     });
@@ -148,6 +159,11 @@ function installWork() {
 
   installHold((step) => running?.owner ? markerOf(running)(step, undefined, []) : step(), () => running?.owner === 0);
   const traces = installTraces({around, begin, run, listen, tell, owner, now, end: (work) => pending.delete(work), running: () => running});
+  const isNews = installAnswers({around, context, markerOf, owner, resume() {
+    if (!call) return;
+    tell('runs', {owner: 0, kind: 'task', shared: true});
+    leave(running = shared(), 12);
+  }});
 
   const questions = {
     starting() {
@@ -161,8 +177,9 @@ function installWork() {
     report() {
       for (const work of pending) if (now() - work.due > (work.lostMs ?? lostMs)) pending.delete(work);
       const soonest = new Map();
-      for (const {owner: whose, kind, repeats, due} of pending) {
-        const owner = whose || call;
+      for (const work of pending) {
+        const {due} = work, owner = work.owner || call, kind = work.kind === 'interval' ? 'timer' : work.kind;
+        const repeats = work.repeats || work.shared;
         const key = `${owner} ${kind} ${!!repeats}`;
         if (!(soonest.get(key)?.dueMs < due - now())) soonest.set(key, {owner, kind, repeats: !!repeats, dueMs: due - now()});
       }
@@ -171,8 +188,10 @@ function installWork() {
     // imminent is the work that runs as soon as the page is idle.
     imminent: () => [...pending].some((work) => (work.kind === 'task' || work.kind === 'timer' && !work.repeats) && work.due - now() < 5),
     forward(limitMs) {
-      const [work] = [...pending].filter((w) => w.kind === 'timer' && !w.repeats && w.due - now() < limitMs).sort((a, b) => a.due - b.due);
-      if (!work || work.wasEarly) return false;
+      const [work] = [...pending].filter((w) => w.kind === 'timer' && !w.repeats && !w.shared && w.due - now() < limitMs).sort((a, b) => a.due - b.due);
+      // A timer may be a watchdog, which the call's polling is yet to disarm.
+      const polls = intervals.size > 0 || [...pending].some((other) => other.kind === 'timer' && other.repeats);
+      if (!work || work.wasEarly || polls) return false;
       clearTimeout(work.id);
       Object.assign(work, {early: true, due: now(), id: setTimeout(work.fire, 0, ...work.args)});
       return true;
