@@ -86,6 +86,10 @@ func Parse(spec string, env func(string) (string, bool)) (*Client, error) {
 		if strings.ContainsFunc(c.key, func(r rune) bool { return r < ' ' || r > '~' }) {
 			return nil, problem.New("copy the key again", "%s holds a character that no key has", p.keyVariable)
 		}
+		if c.key != "" && strings.HasPrefix(c.base, "http:") && !origin.OnLoopback(c.base) {
+			return nil, problem.New("use https or a tunnel to localhost, or unset the key if the server needs none",
+				"%s would go to another machine in the clear", p.keyVariable)
+		}
 	}
 	c.newTokenField.Store(c.base == providers[openAI].base)
 	return c, nil

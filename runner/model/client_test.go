@@ -117,3 +117,11 @@ func TestAnEmptyPortIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyIsNotSentInTheClearToAnotherMachine(t *testing.T) {
+	for spec, refused := range map[string]bool{"openai:m@http://a.test": true, "openai:m@https://a.test": false, "openai:m@http://localhost:1": false} {
+		if _, err := Parse(spec, environment("OPENAI_API_KEY=k")); (err != nil) != refused {
+			t.Errorf("%s gives %v", spec, err)
+		}
+	}
+}

@@ -63,7 +63,7 @@ func TestNoEmptyProof(t *testing.T) {
 
 		{"s | absent", []string{""}, held, ""},
 		{"s.coupon | absent", []string{`{"n": 0}`}, held, ""},
-		{"s.user.name | absent", []string{`{"user": null}`}, held, ""},
+		{"s.user.name | absent", []string{`{"user": null}`}, unobserved, ""},
 		{"s.a.b | absent", []string{`{"a": {"b": 1}}`, ""}, held, ""},
 		{"s.a.b | absent", []string{`{"a": {}}`, "{}", "{}"}, held, ""},
 		{"s.a | unchanged", []string{`{"a": 1}`, "{}", "{}"}, held, ""},

@@ -190,6 +190,9 @@ func (c Call) aftermath() string {
 	if slices.ContainsFunc(c.After, func(r witness.Reading) bool { return r.Unavailable != "" }) {
 		return "whether state changed could not be observed"
 	}
+	if len(c.Effects.Page) > 0 {
+		return "the page changed anyway"
+	}
 	return "no change of state was seen"
 }
 
