@@ -2,9 +2,11 @@ package browser
 
 import (
 	"slices"
+	"strings"
 
 	"crosscheck/runner/network"
 	"crosscheck/witness"
+	"crosscheck/witness/value"
 )
 
 const maxStops = 1_000
@@ -48,8 +50,20 @@ func (c *Context) admitPaused(p paused) error {
 }
 
 func (p paused) outgoing() network.Outgoing {
-	writes := witness.Request{Method: p.Request.Method}.Writes() && !isGraphQLQuery(p.body())
+	body := p.body()
+	if kind, _, _ := strings.Cut(p.header().Get("Content-Type"), ";"); kind == "application/graphql" {
+		body = []byte(value.ObjectOf(value.Field("query", value.Text(string(body)))).String())
+	}
+	writes := witness.Request{Method: p.Request.Method}.Writes() && !isGraphQLQuery(body)
 	navigates := p.Type == "Document" && p.session.tab != nil && string(p.FrameID) == string(p.session.tab.target)
 	return network.Outgoing{Method: p.Request.Method, URL: p.Request.URL, Writes: writes,
 		Navigates: navigates, OpensPage: navigates && p.session.tab == p.session.owner.main}
+}
+
+// dropUnboundedAPIs takes from a bounded page the kinds of socket that would get past its bounds. A page then falls back
+// on WebSocket, as it must in other browsers. An isolated Context's proxy stops them all.
+func (c *Context) dropUnboundedAPIs(s *session) {
+	if !c.opts.Bounds.Open() && c.opts.Bounds.Isolation() == nil {
+		runFirst(s, "delete globalThis.WebTransport; delete globalThis.WebSocketStream")
+	}
 }

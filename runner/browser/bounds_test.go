@@ -60,7 +60,25 @@ func TestBoundsHoldTheSocketsOfPagesAndWorkers(t *testing.T) {
 			t.Errorf("%s: %s", name, answer)
 		}
 	}
+	transport, err := p.Eval(p.ctx, "typeof WebTransport")
+	p.ok(err)
+	equal(t, transport.Str(), "undefined")
 	equal(t, inside.Load(), 2)
 	equal(t, outside.Load(), 0)
 	equal(t, len(p.Stops()), 2)
+}
+
+func TestBoundsHoldTheMessagesOfAProfilesSockets(t *testing.T) {
+	var arrived atomic.Int64
+	other := httptest.NewServer(browsertest.Sockets(func(string) { arrived.Add(1) }))
+	t.Cleanup(other.Close)
+	page := tool("send", `() => new Promise((done) => { const s = new WebSocket("`+strings.Replace(other.URL, "http", "ws", 1)+`");
+		s.onopen = () => { s.send('write'); s.close() }; s.onclose = () => done('closed') })`)
+	p := blank(t, browsertest.Shared(t), pages{"/": page}, browser.ContextOptions{UseProfile: true, Bounds: network.WriteOnlyTo(func(address string) error {
+		return map[string]error{other.URL: errOutside}[origin.Of(address)]
+	})})
+	p.ok(p.Navigate(p.ctx, p.site))
+	answer, _ := p.call("send")
+	equal(t, strings.Contains(answer, "closed"), true)
+	equal(t, arrived.Load(), 0)
 }

@@ -36,12 +36,19 @@ func (c *Context) holdMessages() {
 }
 
 func (c *Context) holdMessagesOf(s *session) {
-	switch {
-	case !c.holdsMessages || s.tab == nil:
-	case s.worker:
-		post(s, runtime.Evaluate, runtime.EvaluateParams{Expression: workerHoldScript})
-	default:
-		post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: holdOnScript})
+	if c.holdsMessages && s.worker {
+		runFirst(s, workerHoldScript)
+	} else if c.holdsMessages {
+		runFirst(s, holdOnScript)
+	}
+}
+
+// runFirst runs a script now in a worker, and before the scripts of each later document in any other session.
+func runFirst(s *session, script string) {
+	if s.worker {
+		post(s, runtime.Evaluate, runtime.EvaluateParams{Expression: script})
+	} else if s.tab != nil {
+		post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
 	}
 }
 

@@ -122,6 +122,7 @@ func (c *Context) adopt(parent *session, id target.SessionID, of target.ID, work
 		c.emulate(s)
 	}
 	c.holdMessagesOf(s)
+	c.dropUnboundedAPIs(s)
 	post(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	return s
 }

@@ -68,6 +68,9 @@ func TestAReadOnlyToolsWriteIsBlockedWithNobodyToAsk(t *testing.T) {
 			if writes() != 0 || result.Code != witness.CodeNobodyToAsk || !strings.Contains(result.Message, "--allow peek") || len(result.Findings) > 0 {
 				t.Errorf("%d writes; %s: %s; %v", writes(), result.Status, result.Message, result.Findings)
 			}
+			if saw := live.Run().Call(result.CallID).Saw(); saw == "not sent" {
+				t.Error("the tool ran, yet is shown as not sent")
+			}
 		})
 	}
 }
@@ -78,6 +81,7 @@ func TestWhatOnlyReadsPassesAHold(t *testing.T) {
 	const echoed = `; await new Promise((done) => socket.onmessage = done)`
 	for name, body := range map[string]string{
 		"a GraphQL query":          `await fetch('/add', {method: 'POST', body: '{"query": "{ n }"}'})`,
+		"a bare query":             `await fetch('/add', {method: 'POST', headers: {'content-type': 'application/graphql'}, body: 'query { n }'})`,
 		"a query on a socket":      `send('{"type": "subscribe", "payload": {"query": "query { n }"}}')` + echoed,
 		"a heartbeat":              `send('ping')` + echoed,
 		"a beacon to another site": `navigator.sendBeacon(location.origin.replace('127.0.0.1', 'localhost') + '/add'); while (!(await (await fetch('/state')).json()).n);`,

@@ -47,7 +47,7 @@ func standInFor(payload record.Payload) (standIn record.Payload, isResult bool) 
 	switch p := payload.(type) {
 	case record.CallEnded:
 		short := record.CallEnded{CallID: p.CallID, Status: p.Status, Code: p.Code, Findings: lost("a call's result", p.CallID)}
-		if p.Status != witness.StatusDenied && p.Status != witness.StatusRejected {
+		if p.WasSent() {
 			short.Status, short.Message = witness.StatusUnknown, "it was sent, but its result could not be recorded"
 		}
 		return short, true

@@ -62,6 +62,8 @@ func (c *Call) next() Guidance {
 		return Guidance{witness.System, "watching " + c.Tool}
 	case c.Code == witness.CodeNobodyToAsk:
 		return Guidance{witness.Operator, c.Tool + " needs a person: open the console with crosscheck TARGET, and attach with crosscheck mcp"}
+	case c.Status == witness.StatusDenied && c.Sent:
+		return Guidance{caller, "the write of " + c.Tool + " was blocked; do not repeat it unless asked to"}
 	case c.Status == witness.StatusDenied:
 		return Guidance{caller, c.Tool + " was not sent; do not repeat it unless asked to"}
 	case c.Code == witness.CodeUnknownTool:

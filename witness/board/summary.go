@@ -22,7 +22,7 @@ func CallOf(result record.CallEnded, state witness.Observation) *Call {
 
 func (c *Call) setResult(result record.CallEnded, state witness.Observation) {
 	c.CallEnded, c.Amendment, c.Abridged = result, "", false
-	c.Sent = !slices.Contains([]witness.Status{witness.StatusRejected, witness.StatusDenied, witness.StatusPending}, result.Status)
+	c.Sent = result.WasSent()
 	c.serverObserved = slices.ContainsFunc(state, func(r witness.Reading) bool { return r.Grade == witness.GradeBackend })
 }
 

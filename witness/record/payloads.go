@@ -105,7 +105,7 @@ type CallAwaited struct {
 type CallEnded struct {
 	CallID witness.EvidenceID `json:"call_id"`
 	Status witness.Status     `json:"status"`
-	// Code says why a call was never sent, and Message explains any status but ok.
+	// Code says why a call was stopped, and Message explains any status but ok.
 	Code    witness.Code `json:"code,omitempty"`
 	Message string       `json:"message,omitempty"`
 	// Reply is what the tool said, and Changes what the observers saw.
@@ -118,6 +118,12 @@ type CallEnded struct {
 	LatencyMS float64               `json:"latency_ms,omitempty"`
 	Checks    []witness.CheckResult `json:"checks,omitempty"`
 	Findings  []witness.Finding     `json:"findings,omitempty"`
+}
+
+// WasSent reports whether the call reached the page. One that was denied did if only its write was blocked.
+func (c CallEnded) WasSent() bool {
+	return c.Status == witness.StatusDenied && c.Route != "" ||
+		c.Status != witness.StatusRejected && c.Status != witness.StatusDenied && c.Status != witness.StatusPending
 }
 
 // CallAmended is all that a call has been seen to do, once more has landed after its result.

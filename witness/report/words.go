@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"crosscheck/witness"
+	"crosscheck/witness/record"
 	"crosscheck/witness/saw"
 )
 
@@ -50,7 +51,7 @@ func (r Run) AllCalls() []Call { return slices.Concat(r.Calls, r.PageCalls) }
 
 // WasSent reports whether the call reached the page, so that there is something said and seen.
 func (c Call) WasSent() bool {
-	return c.Status != witness.StatusRejected && c.Status != witness.StatusDenied
+	return record.CallEnded{Status: c.Status, Route: c.Route}.WasSent()
 }
 
 // Seen is all that is behind the call's Saw.
