@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"mime"
@@ -159,7 +160,8 @@ type playback struct {
 	responses []received
 	// until is the moment that a loading page is shown, and from the start of a call that is being repeated.
 	until, from time.Time
-	pageServed  bool
+	// address is where the page was first served. Only a reload gets it again.
+	address string
 }
 
 // Repeat says that the calls which follow repeat one that the original began at that time, so their requests get the
@@ -181,10 +183,9 @@ func (b *playback) answerFor(p paused) *network.Response {
 	}
 	if p.outgoing().OpensPage {
 		// Its address may have changed since it was loaded, and a form may have led to it.
-		if b.pageServed || !b.responses[0].page {
+		if b.address = cmp.Or(b.address, p.Request.URL); b.address != p.Request.URL || !b.responses[0].page {
 			return nil
 		}
-		b.pageServed = true
 		return &b.responses[0].Response
 	}
 	var same []*received

@@ -41,7 +41,9 @@ func TestAllowances(t *testing.T) {
 			s.isAsked("pay")
 		},
 		"a read-only tool that writes loses its pass": func(s shop) {
-			s.ends(s.Start("peek", "{}"), "ok", 1)
+			call := s.Start("peek", "{}")
+			s.Approve(s.Request())
+			s.ends(call, "ok", 1)
 			s.isAsked("peek")
 		},
 		"an operator's tool is kept from agents": func(s shop) {

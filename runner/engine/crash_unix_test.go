@@ -43,7 +43,7 @@ func TestAKilledBrowserIsOpenedAgain(t *testing.T) {
 	s.ends(flying, "unknown", 1)
 	_, err := e.AwaitSession(enginetest.Context(t), s.ID)
 	s.must(err)
-	if next := s.Result(s.Start("peek", "{}")); next.Status != witness.StatusOK || len(next.Overdue) != 1 {
+	if next := s.Result(s.Start("look", "{}")); next.Status != witness.StatusOK || len(next.Overdue) != 1 {
 		t.Errorf("the next call ended %s, with the news %v", next.Status, next.Overdue)
 	}
 }
@@ -58,10 +58,10 @@ func TestResetAfterACrash(t *testing.T) {
 	s.ends(flying, "unknown", 1)
 	s.Approve(request)
 	s.ends(waiting, "denied UNAVAILABLE", 1)
-	s.ends(s.Start("peek", "{}"), "denied UNAVAILABLE", 1)
+	s.ends(s.Start("look", "{}"), "denied UNAVAILABLE", 1)
 
 	s.must(s.Seat.Reset(enginetest.Context(t), s.ID))
-	s.ends(s.Start("peek", "{}"), "ok", 2)
+	s.ends(s.Start("look", "{}"), "ok", 1)
 	if s.Run() == crashed || crashed.Verdict != witness.Inconclusive {
 		t.Errorf("the crashed run is %q, or was not replaced", crashed.Verdict)
 	}

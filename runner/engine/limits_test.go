@@ -69,7 +69,7 @@ func TestAPagePastALimitCostsOnlyItsOwnSession(t *testing.T) {
 			case <-enginetest.Context(t).Done():
 				t.Fatal("the page never began")
 			}
-			neighbour.ends(neighbour.Start("peek", "{}"), "ok", 1)
+			neighbour.ends(neighbour.Start("look", "{}"), "ok", 0)
 			enginetest.Must(t, <-ended)
 			neighbour.ends(neighbour.Start("touch", "{}"), "ok", 1)
 
