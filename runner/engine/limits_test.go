@@ -71,7 +71,7 @@ func TestAPagePastALimitCostsOnlyItsOwnSession(t *testing.T) {
 			}
 			neighbour.ends(neighbour.Start("look", "{}"), "ok", 0)
 			enginetest.Must(t, <-ended)
-			neighbour.ends(neighbour.Start("touch", "{}"), "ok", 1)
+			neighbour.ends(neighbour.Start("touch", "{}"), "ok", 0)
 
 			run, err := history.Run(e.Book, id)
 			enginetest.Must(t, err)
