@@ -46,7 +46,7 @@ func TestAPagePastALimitCostsOnlyItsOwnSession(t *testing.T) {
 		{"a reply of 100 MB", act(`return 'x'.repeat(100 << 20)`), "act", "30s",
 			witness.Inconclusive, "the page sent more than 64 MB at once"},
 		{"a tool that spins", act(`for (;;);`), "act", "3s",
-			witness.Failed, "none came within 3s"},
+			witness.Failed, "kept the page busy for 3s"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			neighbour := openShop(t, e, shopContract)
