@@ -119,6 +119,9 @@ func (f fact) fit(argument, tool string) (Source, bool) {
 		return Real, true
 	case f.key == last && related:
 		return Real, true
+	case idWords.has(last) && len(name) > 1 && f.key == strings.Join(name[:len(name)-1], ""):
+		// What is given as dough may be taken as doughId.
+		return Real, true
 	case idWords.has(last) && slices.ContainsFunc(of, func(noun string) bool { return f.key == noun+last }):
 		return Real, true
 	case slices.Contains([]string{"id", "name", "title", "slug"}, f.key) && len(name) == 1 && slices.Contains(f.about, last):

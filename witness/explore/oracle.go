@@ -72,6 +72,7 @@ type Suspect struct {
 	Trace Trace
 	oracle
 	accusation
+	supplied bool
 }
 
 // Tool is the tool that is accused.
@@ -120,7 +121,7 @@ func (e *Explorer) Suspects() (suspects []Suspect) {
 func (e *Explorer) firstSuspect(t Trace) (Suspect, bool) {
 	for _, o := range oracles {
 		if a := o.judge(e, t); a != nil {
-			return Suspect{t, o, *a}, true
+			return Suspect{t, o, *a, false}, true
 		}
 	}
 	return Suspect{}, false
@@ -131,6 +132,9 @@ func (e *Explorer) Settle(s Suspect) {
 	e.accused[s.ID()] = mostAccusations
 	if s.name == ReadOnlyWrites {
 		e.known(s.Tool()).distrusted = true
+	}
+	if s.name == NotRemoved && e.Shared() {
+		e.Bar(s.Tool(), "it may remove the wrong rows from the server")
 	}
 }
 
@@ -143,7 +147,7 @@ func (e *Explorer) Repeats(s Suspect, made Sequence, t Trace) (Suspect, bool) {
 	if a == nil || a.severity.Rank() > s.severity.Rank() {
 		return s, false
 	}
-	return Suspect{t, s.oracle, *a}, true
+	return Suspect{t, s.oracle, *a, made.supplied}, true
 }
 
 // failedWrite accuses a call that said ok though its write failed, or was made to.

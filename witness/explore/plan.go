@@ -49,6 +49,8 @@ type Sequence struct {
 	// name is its own, and the same in every exploration with one seed.
 	name string
 	cost int
+	// supplied says that it makes the rows that it needs.
+	supplied bool
 }
 
 // What each kind of sequence costs. The cheapest go first, and each step that leads up to one adds to it.

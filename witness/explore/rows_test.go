@@ -305,10 +305,11 @@ func TestRowsOnAServerThatOutlastsEachContext(t *testing.T) {
 			return "Task deleted."
 		})
 	}, map[string]string{
-		"drops":       "create_task:not-created critical 1",
-		"keeps":       "delete_task:not-removed critical",
-		"takes first": "delete_task:not-removed critical",
-		"takes last":  "delete_task:not-removed critical",
-		"takes more":  "delete_task:not-removed critical",
+		"drops": "create_task:not-created critical 1",
+		// Its scenario makes three rows of its own.
+		"keeps":       "delete_task:not-removed critical 4",
+		"takes first": "delete_task:not-removed critical 4",
+		"takes last":  "delete_task:not-removed critical 4",
+		"takes more":  "delete_task:not-removed critical 4",
 	})
 }

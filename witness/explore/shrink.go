@@ -15,8 +15,16 @@ func (e *Explorer) sequenceOf(s Suspect, steps []Step, name string) Sequence {
 }
 
 // Smaller lists the sequences that might show a suspect's fault with less, the smallest first: with fewer calls, with
-// fewer arguments, or with values that are written down rather than looked up.
+// fewer arguments, or with values that are written down rather than looked up. On a server, one that makes its own
+// rows goes before them all.
 func (e *Explorer) Smaller(s Suspect) (smaller []Sequence) {
+	if s.supplied {
+		return nil
+	}
+	if steps, can := e.withOwnRows(s); can {
+		smaller = append(smaller, e.sequenceOf(s, steps, "own rows"))
+		smaller[0].supplied = true
+	}
 	steps := s.Trace.Steps()
 	last := len(steps) - 1
 	seen := map[string]bool{fmt.Sprint(steps): true}
@@ -53,6 +61,47 @@ func (e *Explorer) Smaller(s Suspect) (smaller []Sequence) {
 		}
 	}
 	return smaller
+}
+
+// withOwnRows has a suspect's sequence first make the rows that it needs. Those that a server has now may be gone
+// when its scenario is run.
+func (e *Explorer) withOwnRows(s Suspect) ([]Step, bool) {
+	last := s.Trace.last().Step
+	i := slices.IndexFunc(last.Inputs, func(in Input) bool { return in.From.Reader != "" || in.From.Step != 0 && s.name == NotRemoved })
+	if !e.Shared() || i < 0 {
+		return nil, false
+	}
+	maker := slices.IndexFunc(e.tools, func(t *knownTool) bool {
+		return verbOf(t.Name) == creates && t.acted && len(t.controls) > 0 && !t.controls[0].Sealed() && t.Name != last.Tool &&
+			overlap(nouns(t.Name), slices.Concat(nouns(last.Tool), words(last.Inputs[i].name())))
+	})
+	if maker < 0 {
+		return nil, false
+	}
+	made := e.tools[maker].controls[0].last()
+	// Of three rows, the one in the middle is neither the first nor the last.
+	count := 1
+	if s.name == NotRemoved {
+		count = 3
+	}
+	steps := slices.Clone(e.tools[maker].reach)
+	for n := range count {
+		step := made.Step
+		step.ID = -1 - n
+		step = e.renew(step, Sequence{name: fmt.Sprint("row ", n)}, s.Trace)
+		steps = append(steps, step)
+	}
+	last.Inputs = slices.Clone(last.Inputs)
+	in := &last.Inputs[i]
+	in.From.Path = indexes.ReplaceAllString(in.From.Path, fmt.Sprintf("[%d]", count/2))
+	for _, f := range factsIn(made.said(), made.Tool, Origin{Step: -1 - count/2}) {
+		if source, fits := f.fit(in.name(), last.Tool); fits && source == Real && f.from.Step != 0 && f.value.Kind() == in.Value.Kind() {
+			in.From = f.from
+			break
+		}
+	}
+	steps = append(steps, last)
+	return steps, selfContained(steps)
 }
 
 // plain returns steps with the ids that readers gave written down.

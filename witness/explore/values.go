@@ -277,7 +277,7 @@ func (c *chooser) offers(name string, schema value.Value, usual Input) []Input {
 		return append(c.numbers(name, schema, examples, seen), usual)
 	case isDate(name, schema):
 		return slices.Concat(c.dates(name), seen, examples)
-	case vocabularyOf("email").in(name) || schema.Get("format").Str() == "email":
+	case vocabularyOf("email").in(name) || name == "value" && vocabularyOf("email").in(c.tool.Name) || schema.Get("format").Str() == "email":
 		return slices.Concat(madeUp(value.Text(marker+"@example.com")), seen)
 	case usual.Value.Str() != "sample" && schema.Get("default").Or(schema.Get("examples")).IsZero():
 		// The value maker knows its format.
