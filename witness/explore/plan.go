@@ -163,8 +163,11 @@ func (e *Explorer) planFor(t *knownTool) {
 	if t.calls == 0 {
 		return
 	}
-	if e.lacksRealID(t) {
-		e.plan("real "+t.Name, costUnknownID, t.reach, append(attempts(t, 0, 3), Move{Kind: Unknown, Tool: t.Name})...)
+	for _, source := range []Source{Real, Guess} {
+		if e.lacksID(t, source) {
+			e.plan(fmt.Sprint("id ", source, " ", t.Name), costUnknownID, t.reach, append(attempts(t, 0, 3), Move{Kind: Unknown, Tool: t.Name})...)
+			break
+		}
 	}
 	if len(t.controls) == 0 {
 		if t.Schema.Get("properties").Len() > 0 {
@@ -189,15 +192,15 @@ func (e *Explorer) planFor(t *knownTool) {
 	}
 }
 
-// lacksRealID reports whether an id for a tool has come to light since it was tried without one.
-func (e *Explorer) lacksRealID(t *knownTool) bool {
-	if len(t.controls) > 0 && len(t.controls[0].last().inputs(Real)) > 0 {
+// lacksID reports whether an id from some source has come to light for a tool that was tried without one.
+func (e *Explorer) lacksID(t *knownTool, from Source) bool {
+	if len(t.controls) > 0 && (from != Real || len(t.controls[0].last().inputs(Real)) > 0) {
 		return false
 	}
 	return slices.ContainsFunc(t.Schema.Get("properties").Keys(), func(name string) bool {
 		return isCode(name) && slices.ContainsFunc(e.facts, func(f fact) bool {
 			source, fits := f.fit(name, t.Name)
-			return fits && (source == Real || len(t.controls) == 0)
+			return fits && source == from
 		})
 	})
 }

@@ -16,10 +16,11 @@ import (
 	"crosscheck/witness/report"
 )
 
-// Shrinking stops after this many sequences, or once it has taken this long.
+// Shrinking stops after mostShrinks sequences, or after leastShrinks once it has taken shrinkTime.
 const (
-	mostShrinks = 8
-	shrinkTime  = 6 * time.Second
+	leastShrinks = 2
+	mostShrinks  = 8
+	shrinkTime   = 6 * time.Second
 )
 
 // trial is the attempt to turn a suspect into a finding.
@@ -71,7 +72,8 @@ func (x *explorer) confirmAll(ctx context.Context, suspects []explore.Suspect) e
 // shrink takes smaller sequences for as long as one shows the fault, and reports whether any did.
 func (x *explorer) shrink(ctx context.Context, t *trial) (shrunk bool) {
 	began := time.Now()
-	for candidates := x.known.Smaller(t.suspect); len(candidates) > 0 && len(t.traces) < mostShrinks && time.Since(began) < shrinkTime; {
+	candidates := x.known.Smaller(t.suspect)
+	for tried := 0; len(candidates) > 0 && tried < mostShrinks && (tried < leastShrinks || time.Since(began) < shrinkTime); tried++ {
 		if x.repeats(ctx, t, candidates[0]) {
 			candidates, shrunk = x.known.Smaller(t.suspect), true
 		} else {
