@@ -176,8 +176,7 @@ func (c *Context) takeReport(f *frame, report frameReport) {
 		report.address = clip(f.doc.url, maxText)
 	}
 	if call := c.callByMark(report.Call); call != nil {
-		reports := slices.DeleteFunc(call.effects.reports, func(r frameReport) bool { return r.frame == f })
-		call.effects.reports = append(reports, report)
+		call.effects.reports = append(slices.DeleteFunc(call.effects.reports, func(r frameReport) bool { return r.frame == f }), report)
 	}
 	for _, late := range report.Late {
 		if call := c.callByMark(late.Owner); call != nil && late.Looks == "" && len(call.effects.late) < maxEffects {

@@ -85,7 +85,10 @@ func (s *Session) waitsFor(c *Call) func(reading) bool {
 			unseen := !call.ReadOnly && !call.Effects.Any() && len(call.Before.Changes(call.After)) == 0
 			// Nor must ok, while a timer that has nothing to tidy on the page may yet send a write that is then blocked.
 			mayWrite := c.onTrust && len(call.Effects.Page)+len(call.Effects.Passing)+len(call.Effects.Looks) == 0
-			return (c.intent.AtRest || unseen || mayWrite || onlyMoved(call.Effects)) && rest.Busy()
+			// A script that animates a part mostly removes or adds it at the end.
+			animating := len(call.Effects.Looks) > 0 && len(call.Effects.Page) == 0 &&
+				slices.ContainsFunc(now.pending.Work, func(w check.Work) bool { return w.Kind == check.Frame })
+			return (c.intent.AtRest || unseen || mayWrite || animating || onlyMoved(call.Effects)) && rest.Busy()
 		}
 	}
 }

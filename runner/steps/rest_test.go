@@ -2,6 +2,7 @@ package steps_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -45,6 +46,9 @@ func TestACheckIsJudgedAtRest(t *testing.T) {
 		{name: "a late read takes it back", page: liking("setTimeout(() => fetch('/slow').then(() => " + undo + "), 100)"), routes: slow,
 			scenario: liked, want: "failed: ok", findings: accused},
 		{name: "a task of the page's own takes it back", page: batched + liking("due = true"), scenario: liked, want: "failed: ok", findings: accused},
+		{name: "an animation that such a task starts takes it back", scenario: liked, want: "failed: ok", findings: accused,
+			page: strings.Replace(batched, "setTimeout(() => n.textContent = 0, 200)", "n.animate({opacity: [1, 0.5]}, 400).onfinish = () => "+undo, 1) +
+				liking("due = true")},
 		{name: "a final check is at rest too", page: liking("setTimeout(() => " + undo + ", 1500)"), says: broke,
 			scenario: "observe: {n: {dom: '#n', as: number}}\nsteps: [{call: like}]\nexpect: {path: n, equals: 1}", want: "failed: ok",
 			findings: found("assertion mismatch")},

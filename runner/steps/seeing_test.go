@@ -39,6 +39,8 @@ func TestACallIsSeenWithNoConfiguration(t *testing.T) {
 		sees("a frame of the site", `<iframe id=f src=/frame></iframe>`, pause+`; f.contentWindow.p.textContent = 'New'`, `Old.*New`),
 		sees("what a timer draws", `<p id=p></p>`, `setTimeout(() => p.textContent = 'Later', 200)`, `"Later" added`),
 		sees("the next page, beside what stays", `<h1>Shop</h1><p>Pay now</p>`, `location.href = '/next'`, `Thanks|page changes|more`),
+		sees("what goes at the end of an animation by frames", `<p id=p>Card</p>`,
+			`let n = 10; const step = () => n-- ? (p.style.opacity = 0.5 + n / 20, requestAnimationFrame(step)) : p.remove(); step()`, `"Card" removed`),
 		sees("hidden text is no change", `<p id=p hidden></p>`, `p.textContent = 'Secret'`, `^no change$`),
 		sees("a toast is passing", `<p id=p></p>`, `p.textContent = 'Saved'; setTimeout(() => p.textContent = '', 300)`, `^no change.*passing.*Saved`),
 		sees("a counter by an interval", every+"p.textContent = ++n, 100)</script>", pause, `^no change$`),

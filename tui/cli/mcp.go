@@ -5,12 +5,14 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/agent"
+	"crosscheck/runner/agent/pagetools"
 	"crosscheck/runner/attach"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/httpapi"
@@ -119,6 +121,8 @@ func (a *app) console(reach reachFlags) (*mcpserver.Remote, error) {
 	return &mcpserver.Remote{Version: buildVersion(), Dial: dial}, err
 }
 
+var agentToolName = regexp.MustCompile(`^[a-z0-9_]*$`)
+
 func (a *app) callCommand() *cobra.Command {
 	var name string
 	var reach reachFlags
@@ -146,7 +150,12 @@ func (a *app) callCommand() *cobra.Command {
 				return err
 			}
 			source.Attach(context.WithoutCancel(ctx), name)
-			return printResult(source.Call(ctx, args[0], input))
+			tool := args[0]
+			// No agent tool has such a name, so it is a page's own name for one of its tools.
+			if !agentToolName.MatchString(tool) {
+				tool, input = pagetools.CallTool, value.ObjectOf(value.Field("name", value.Text(tool)), value.Field("arguments", input))
+			}
+			return printResult(source.Call(ctx, tool, input))
 		},
 	}
 	cmd.Flags().StringVar(&name, "agent", "cli", "the agent's `name` in the ledger; a credential has its own")

@@ -150,6 +150,9 @@ func (c Check) Evaluate(e Evidence) witness.CheckResult {
 		missed := whole.neverMatched(c.Path)
 		result.Outcome, result.Expected = witness.Breached, reference.value
 		result.Detail, result.Hint = cmp.Or(missed.Why, oddity), missed.Hint
+		if missed.Why == "" && seen.absent() && whole.trace(c.Path).NearestKey() != "" {
+			result.Hint = whole.NoValue(c.Path).Hint
+		}
 	}
 	return result
 }
@@ -187,11 +190,12 @@ func (c Check) reference(e Evidence) selection {
 		return selection{}
 	case Unchanged, Changed, ChangedBy:
 		before := e.pick(e.Before, c.Path)
-		if before.unavailable != "" {
+		switch {
+		case before.unavailable != "":
 			before.unavailable = "before the call, " + before.unavailable
-		} else if c.Operator == ChangedBy && before.matches {
+		case c.Operator == ChangedBy && before.matches:
 			before.value = before.value.Map(func(_ string, match value.Value) value.Value { return add(match, c.Operand) })
-		} else if c.Operator == ChangedBy {
+		case c.Operator == ChangedBy:
 			// A counter that does not exist yet stands at zero.
 			before.value = add(before.value.Or(value.Int(0)), c.Operand)
 		}

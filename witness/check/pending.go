@@ -39,6 +39,8 @@ type Pending struct {
 	Work []Work
 	// Writes counts the write requests that calls have started.
 	Writes int
+	// Took is how long the page took to answer, which on a busy machine it has not had for its work either.
+	Took time.Duration
 	// Local says that no recent call has reached a server, which could write late.
 	Local bool
 }
@@ -59,7 +61,9 @@ type Rest struct {
 
 // See takes the work that was pending at elapsed.
 func (r *Rest) See(elapsed time.Duration, pending Pending) {
-	r.until = max(r.until, r.Within)
+	if r.until = max(r.until, r.Within); len(pending.Work) > 0 {
+		r.until += pending.Took
+	}
 	if _, open := r.OpenWrite(); open || pending.Writes > r.pending.Writes {
 		r.until = max(r.until, elapsed+r.Within)
 	}

@@ -1,7 +1,6 @@
 package judge
 
 import (
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -10,6 +9,16 @@ import (
 	"crosscheck/witness/check"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
+)
+
+// HTTP's statuses, since witness does not import net/http.
+const (
+	statusTemporaryRedirect = 307
+	statusPermanentRedirect = 308
+	statusBadRequest        = 400
+	statusNotFound          = 404
+	statusConflict          = 409
+	statusGone              = 410
 )
 
 // EffectFindings holds a call that said ok to its own requests and exceptions, which needs no scenario.
@@ -60,8 +69,8 @@ func (c Call) weigh(failed witness.Request) (severity witness.Severity, doubt st
 	switch {
 	case c.backendShowsWrite():
 		return witness.Info, "; a backend check shows that the write landed"
-	case failed.Status == http.StatusConflict,
-		failed.Method == http.MethodDelete && (failed.Status == http.StatusNotFound || failed.Status == http.StatusGone):
+	case failed.Status == statusConflict,
+		failed.Method == "DELETE" && (failed.Status == statusNotFound || failed.Status == statusGone):
 		return witness.Warning, "; it may have been done already"
 	case slices.ContainsFunc(c.Effects.Requests, gotThrough):
 		return witness.Warning, "; another of its writes succeeded"
@@ -80,7 +89,7 @@ func (c Call) weigh(failed witness.Request) (severity witness.Severity, doubt st
 var preparation = regexp.MustCompile(`(?i)/(csrf|xsrf|csrf.?token|token|refresh|refresh.?token)/?$`)
 
 func gotThrough(r witness.Request) bool {
-	sentOn := r.Status == http.StatusTemporaryRedirect || r.Status == http.StatusPermanentRedirect
+	sentOn := r.Status == statusTemporaryRedirect || r.Status == statusPermanentRedirect
 	return r.IsToolWrite() && !r.MaybeAnalytics && r.Status != 0 && !sentOn && !r.Failed() &&
 		!preparation.MatchString(withoutQuery(r.URL))
 }
@@ -103,6 +112,6 @@ var failureWords = regexp.MustCompile(`(?i)\b(could ?n[o'’]t|can ?n?[o'’]t|u
 
 // admitsFailure reports whether a reply is prose that tells the agent of a failure, or gives a failure's HTTP status.
 func admitsFailure(said value.Value) bool {
-	status, isNumber := value.Compare(said.Get("status"), value.Int(http.StatusBadRequest))
+	status, isNumber := value.Compare(said.Get("status"), value.Int(statusBadRequest))
 	return !said.Get("success").IsTrue() && (isNumber && status >= 0 || failureWords.MatchString(said.Get("message").Or(said).Str()))
 }

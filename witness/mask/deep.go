@@ -26,6 +26,7 @@ var (
 	stringType  = reflect.TypeFor[string]()
 	rawType     = reflect.TypeFor[json.RawMessage]()
 	toolType    = reflect.TypeFor[witness.Tool]()
+	changeType  = reflect.TypeFor[value.Change]()
 	readingType = reflect.TypeFor[witness.Reading]()
 
 	// structureFields name tools.
@@ -164,6 +165,12 @@ func (p *pass) subjectSecrecy(object reflect.Value) secrecy {
 	if object.Type() == readingType && object.FieldByName("Secret").Bool() {
 		p.masker.roots.Store(object.FieldByName("Name").String(), true)
 		return secret
+	}
+	// What a secret has replaced was one too, though it may never have been sent.
+	if object.Type() == changeType {
+		if after := object.FieldByName("After").Interface().(value.Value).Str(); after != "" && p.masker.Text(after) == Masked {
+			return secret
+		}
 	}
 	level := public
 	for _, name := range []string{"Path", "Name"} {

@@ -119,3 +119,12 @@ func BenchmarkDeep(b *testing.B) {
 		})
 	}
 }
+
+func TestWhatASecretReplacesIsMasked(t *testing.T) {
+	m := New()
+	m.AddSecret("zq81Lm4Xw7Rt2Vb9")
+	change := value.Change{Path: "localStorage.k", Before: value.Text("older4Xw7Rt2Vb9"), After: value.Text("zq81Lm4Xw7Rt2Vb9")}
+	if masked := Deep(m, change); masked.Before.Str() != Masked {
+		t.Errorf("the earlier value reads %s", masked.Before)
+	}
+}

@@ -55,7 +55,7 @@ func (s Seen) Brief(lines int) []Group {
 	groups := s.Detail()
 	for i, g := range groups {
 		if len(g.Lines) > lines+1 {
-			groups[i].Lines = append(g.Lines[:lines], fmt.Sprintf("and %d more", len(g.Lines)-lines))
+			groups[i].Lines = append(groups[i].Lines[:lines], fmt.Sprintf("and %d more", len(g.Lines)-lines))
 		}
 	}
 	return groups

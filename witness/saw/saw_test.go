@@ -2,6 +2,7 @@ package saw_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -133,10 +134,10 @@ func TestALimitBoundsEveryChannelAndKeepsTheWrites(t *testing.T) {
 	if err != nil || len(encoded.String()) > 3000 || !limit.Cut {
 		t.Errorf("cut: %t, to %d bytes: %v", limit.Cut, len(encoded.String()), err)
 	}
-	if short.Requests[0].Method != "POST" || short.MorePage != 48 {
+	if short.Requests[0].Method != http.MethodPost || short.MorePage != 48 {
 		t.Errorf("it kept %v, and counts %d more", short.Requests, short.MorePage)
 	}
-	if len(whole.Page[0].After) != 10_000 || whole.Requests[0].Method != "GET" {
+	if len(whole.Page[0].After) != 10_000 || whole.Requests[0].Method != http.MethodGet {
 		t.Error("the original was changed")
 	}
 }

@@ -69,7 +69,7 @@ function watchPage(sendLast) {
     reader.dropRemovedFields();
     const began = now(), was = tree, {own, by} = dirty ?? {own: isOwn(), by: running};
     dirty = undefined;
-    tree = reader.read(whole, trackAnimations(own));
+    tree = reader.read(whole, trackAnimations(own, by));
     for (const change of was ? compare(was, tree) : []) place(change, own, by);
     if (!whole) nextUpdate = now() + (now() - began > 5 && elements.length > smallPage ? 10 * (now() - began) : 0);
   }
@@ -126,16 +126,18 @@ function watchPage(sendLast) {
   const content = (change) => `${change.kind} ${change.after ?? change.before}`;
   const signature = (change) => `${change.place} ${content(change)}`;
 
-  function trackAnimations(own) {
+  // A task that the page has queued may render a call's update too, so the animations that it starts are waited for.
+  function trackAnimations(own, by) {
+    const mayBeOwn = own || !peeking && (by?.kind === 'task' || by?.shared);
     const animations = reader.animations();
     for (const animation of animations) {
       if (knownAnimations.has(animation)) continue;
       knownAnimations.add(animation);
       const {endTime, localTime} = animation.effect?.getComputedTiming() ?? {};
-      if (!own || !call || !Number.isFinite(endTime)) continue;
+      if (!mayBeOwn || !call || !Number.isFinite(endTime)) continue;
       const target = animation.effect.target;
       ownAnimations.set(animation, {owner: call.id, end: now() + (endTime - localTime) / Math.abs(animation.playbackRate || 1)});
-      if (!animation.transitionProperty && !animation.animationName && call.animated.size < maxChanges) call.animated.add(target);
+      if (own && !animation.transitionProperty && !animation.animationName && call.animated.size < maxChanges) call.animated.add(target);
       // Its handlers run in the frame in which it ends.
       animation.finished.catch(() => {}).then(() => requestAnimationFrame(() => setTimeout(() => {
         ownAnimations.delete(animation);
@@ -182,7 +184,7 @@ function watchPage(sendLast) {
 
   function report() {
     const work = ask('report') ?? {};
-    const animations = [...ownAnimations].filter(([animation, {end}]) => animation.playState !== 'paused' && now() - end < 3000)
+    const animations = [...ownAnimations].filter(([animation, {end}]) => animation.playState !== 'paused' && now() - end < 10_000)
       .map(([, {owner, end}]) => ({owner, kind: 'animation', dueMs: end - now()}));
     const atWork = work.pending?.some(({owner, kind, repeats}) => owner === call?.id && !repeats && kind !== 'frame');
     const told = late;
@@ -206,7 +208,7 @@ function watchPage(sendLast) {
     const [name, detail] = JSON.parse(event.detail);
     if (name === 'answer') answer = detail;
     if (name === 'attached') touch(document.documentElement, true);
-    if (name === 'animated') trackAnimations(isOwn());
+    if (name === 'animated') trackAnimations(isOwn(), running);
     if (name !== 'runs' && name !== 'ran') return;
     updateSoon();
     running = detail;
@@ -246,7 +248,7 @@ function watchPage(sendLast) {
       const end = now() + 50;
       do await nextTask(); while (ask('imminent') && now() < end);
       refresh();
-      trackAnimations(isOwn());
+      trackAnimations(isOwn(), running);
       return report();
     },
     close() {

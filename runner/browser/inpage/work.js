@@ -14,7 +14,7 @@ function installWork() {
   // The first round of a quicker interval is waited for, since it may be the only one.
   const briefIntervalMs = 1000;
   // A frame, message or timer that is this late is not coming.
-  const lostMs = 5000;
+  const lostMs = 10_000;
 
   // call is the open call, or 0. running is the work whose callback, or what that has resolved, is running.
   let call = 0, running, watched = false;
@@ -63,11 +63,12 @@ function installWork() {
     pending.delete(work);
     work.ran = true;
     // A framework renders all updates in one task, so one that the page's clock has asked for may carry a call's too.
-    const joined = work.kind === 'task' && call && work.owner !== call;
+    // Likewise, an animation library runs a new animation in the frames of an earlier call's.
+    const joined = call && work.owner !== call && (work.kind === 'task' || work.kind === 'frame' && work.owner);
     const acting = running = joined ? {owner: call, shared: true, place: work.place} : work;
     // Only a task that has had to wait can have been joined by much.
     const waited = joined && now() - work.due > 1 || work.shared;
-    tell('runs', {owner: work.shared ? 0 : work.owner, kind: work.kind, repeats: !!work.repeats, place: work.place, shared: !!waited});
+    tell('runs', {owner: waited ? 0 : work.owner, kind: work.kind, repeats: !!work.repeats, place: work.place, shared: !!waited});
     try {
       return markerOf(acting)(callback, self, args);
     } finally {

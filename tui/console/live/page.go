@@ -23,11 +23,11 @@ func (l *live) pageRows() []row {
 	run, t := l.Run(), l.Theme
 	var rows []row
 	for i, line := range run.Page.Lines {
-		r, style := row{Key: "page " + strconv.Itoa(i), Text: func() string { return line }}, t.Plain
+		r, style, mark := row{Key: "page " + strconv.Itoa(i), Text: func() string { return line }}, t.Plain, ""
 		if isNews(run, line) {
-			r.Notable, style = notableChange, t.Warn
+			r.Notable, style, mark = notableChange, t.Warn, "+ "
 		}
-		r.Draw = func(width int) []string { return []string{style.Draw(widget.Cell(line, width))} }
+		r.Draw = func(width int) []string { return []string{style.Draw(widget.Cell(mark+line, width))} }
 		r.Open = func() tea.Cmd {
 			l.Page("On the page", func(doc *widget.Doc) { doc.Text(t.Plain, line) })
 			return nil
