@@ -26,7 +26,7 @@ type Story struct {
 }
 
 // Stories lists the demos.
-var Stories = []Story{store, explore, outage, claims}
+var Stories = []Story{store, outage, claims, explore}
 
 // Find returns the story with that name.
 func Find(name string) (Story, error) {

@@ -38,7 +38,7 @@ func TestALargeAmendmentIsReadWholeFromTheLedger(t *testing.T) {
 		rows = append(rows, witness.PageChange{Kind: witness.Added, Role: "row", After: fmt.Sprint("item ", i)})
 	}
 	s.add(helper, record.CallAmended{CallID: id, Effects: witness.Effects{Page: rows}})
-	u.sees(`saw row "item 0" added`)
+	u.sees(`saw 1000 rows added`)
 	u.press(enter)
 	u.sees("What Crosscheck saw")
 	u.seesNo("Abridged")
