@@ -11,7 +11,7 @@ var explore = Story{
 func playExplore(p *Player) {
 	p.say("One of this store's tools lies. An agent asks Crosscheck to find out which.")
 	p.say("Crosscheck calls the tools in fresh contexts, and holds each reply against the cart. Checkout stays in a sealed fork.")
-	result := p.finish(p.use("explore_site", `{"seconds":20}`))
+	result := p.finish(p.use("explore_site", `{"seconds":30}`))
 	findings := result.Get("findings").Items()
 	if len(findings) == 0 {
 		p.say("It found nothing in that time. Press e to explore for longer, or q to quit.")

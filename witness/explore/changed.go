@@ -37,7 +37,8 @@ func (e *Explorer) readOnlyWrites(t Trace) *accusation {
 	}
 	changes := e.dataChanges(c)
 	// A search or a link changes which rows are in view, and a tool that reads the view then returns others.
-	changesView := verbOf(c.Tool) == searches || verbOf(c.Tool) == shows || c.Before.Address != c.After.Address
+	changesView := verbOf(c.Tool) == searches || verbOf(c.Tool) == shows || c.Before.Address != c.After.Address ||
+		incidentalWords.in(c.Tool)
 	for _, d := range changes {
 		written := slices.ContainsFunc(e.tools, func(other *knownTool) bool {
 			kind := verbOf(other.Name)
@@ -47,7 +48,7 @@ func (e *Explorer) readOnlyWrites(t Trace) *accusation {
 		rowsMoved := d.Reordered || d.Before.IsZero() || d.After.IsZero()
 		switch {
 		case d.reading.tool() == c.Tool, d.reading.stored() && (!written || d.Path == "" && d.Before.IsZero()):
-		case !written && (echoes || c.Args.Len() > 0 && rowsMoved):
+		case !written && !namedForWriting(c.Tool) && (echoes || c.Args.Len() > 0 && rowsMoved):
 		case changesView && !d.reading.stored() && (len(c.writes()) == 0 || !written):
 		case d.Reordered, d.reading.stored() && echoes:
 		case d.reading.stored() && slices.ContainsFunc(c.Effects.Requests, func(r witness.Request) bool { return !r.Writes() }):

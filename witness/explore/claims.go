@@ -91,7 +91,7 @@ func (e *Explorer) singlePlaces(c Call) (places []place) {
 // only returns the place that matches, if all that do have one value.
 func only(places []place, matches func(place) bool) (place, bool) {
 	found := slices.DeleteFunc(slices.Clone(places), func(p place) bool { return !matches(p) })
-	if len(found) == 0 || slices.ContainsFunc(found, func(p place) bool { return p.value.Plain() != found[0].value.Plain() }) {
+	if len(found) == 0 || slices.ContainsFunc(found, func(p place) bool { return !value.Equal(p.value, found[0].value) }) {
 		return place{}, false
 	}
 	return found[0], true

@@ -39,7 +39,7 @@ func (e *Explorer) unknownID(t Trace) *accusation {
 		if !isReal {
 			continue
 		}
-		if onlyReads(c.tool()) && !(c.prose() != "" && control.Before.Address != control.After.Address) {
+		if onlyReads(c.tool()) && (c.prose() == "" || control.Before.Address == control.After.Address) {
 			// A tool that only reads may rightly find nothing, but not another thing's record.
 			other := slices.IndexFunc(leaves(c.said()), func(l leaf) bool {
 				isBlank := slices.Contains([]string{"", "0", "-1", unknown[0].Value.Plain()}, l.value.Plain())

@@ -96,7 +96,7 @@ func (e *Explorer) Readers(s Sequence, registered []witness.Tool) (names []strin
 }
 
 func mayBeReader(tool witness.Tool) bool {
-	return (tool.Hints.ReadOnly || verbOf(tool.Name) == reads) && tool.Schema.Get("required").Len() == 0 && !tool.Form && !givesLink(tool)
+	return (tool.Hints.ReadOnly && !namedForWriting(tool.Name) || verbOf(tool.Name) == reads) && tool.Schema.Get("required").Len() == 0 && !tool.Form && !givesLink(tool)
 }
 
 // Count adds a trace's calls to the coverage, and learns nothing else from it.
@@ -172,7 +172,7 @@ func (e *Explorer) learnFrom(t Trace) {
 	if mayBeReader(c.tool()) && c.Args.Len() == 0 && c.Status == witness.StatusOK && !c.Sealed {
 		e.vet(t, known)
 	}
-	if c.refused() && !(known.reader && c.Status == witness.StatusOK) {
+	if c.refused() && (!known.reader || c.Status != witness.StatusOK) {
 		known.lastRefusal = c.Message
 		if c.Status == witness.StatusOK {
 			known.lastRefusal = brief(c.said())
@@ -196,7 +196,9 @@ func (e *Explorer) learnFrom(t Trace) {
 func (e *Explorer) vet(t Trace, known *knownTool) {
 	c := t.last()
 	known.reader = true
-	if c.Before.Address != c.After.Address || c.changedTools() || len(e.dataChanges(c)) > 0 {
+	// A sentence from a tool that is not named for reading is a report of something done.
+	reports := c.said().Kind() == value.String && verbOf(c.Tool) == otherVerb
+	if reports || c.Before.Address != c.After.Address || c.changedTools() || len(e.dataChanges(c)) > 0 {
 		known.distrusted = true
 		return
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"crosscheck/witness"
@@ -78,6 +77,7 @@ func replays(steps []Step) (moves []Move) {
 // Next returns up to most sequences that may be made side by side, or none when there is nothing left to try.
 func (e *Explorer) Next(most int) (batch []Sequence) {
 	e.planReaders()
+	e.planExamples()
 	for _, t := range e.tools {
 		if t.barred == "" {
 			e.planFor(t)
@@ -139,6 +139,21 @@ func (e *Explorer) planReaders() {
 	}
 }
 
+// planExamples makes the user's own calls in their order, since a later one may need what an earlier one did.
+func (e *Explorer) planExamples() {
+	var moves []Move
+	made := map[string]int{}
+	for _, example := range e.options.Examples {
+		if e.known(example.Tool).barred == "" {
+			moves = append(moves, Move{Kind: Try, Tool: example.Tool, Variant: made[example.Tool]})
+			made[example.Tool]++
+		}
+	}
+	if len(moves) > 1 {
+		e.plan("examples", costFirstCall, nil, moves[:min(len(moves), 2*longestPrefix)]...)
+	}
+}
+
 func (e *Explorer) isQueued(tool string) bool {
 	return slices.ContainsFunc(e.queue, func(s Sequence) bool {
 		return slices.ContainsFunc(s.Moves, func(m Move) bool { return m.Tool == tool })
@@ -183,7 +198,7 @@ func (e *Explorer) planFor(t *knownTool) {
 	}
 	e.planHarm(t, best.last(), steps)
 	e.planVariants(t, steps[:len(steps)-1])
-	if t.acted && !t.Hints.ReadOnly && !best.Sealed() && verbOf(t.Name) != resets {
+	if t.acted && (!t.Hints.ReadOnly || namedForWriting(t.Name)) && !best.Sealed() && verbOf(t.Name) != resets {
 		for _, next := range e.tools {
 			if next != t && next.barred == "" {
 				e.planPair(t, next, best, steps)
@@ -291,7 +306,7 @@ func (e *Explorer) planPair(first, next *knownTool, after Trace, steps []Step) {
 		e.planned[name] = true
 	case makes && (takesID || !next.acted || givesLink(next.Tool)):
 		e.plan(name, costFedPair-costOfStep, steps, attempts(next, 0, 3)...)
-	case len(next.controls) == 0 || givesLink(next.Tool) || takesID && onlyReads(first.Tool):
+	case len(next.controls) == 0 || !next.acted && !onlyReads(next.Tool) || givesLink(next.Tool) || takesID && onlyReads(first.Tool):
 		e.plan(name, costFedPair+costOfStep, steps, attempts(next, 0, 3)...)
 	case onlyReads(next.Tool):
 		e.plan(name, costPair+costExtreme, steps, attempts(next, 0, 1)...)
@@ -387,7 +402,7 @@ func (e *Explorer) Lookups(t Trace) (calls []witness.ToolCall) {
 	made := factsIn(c.said(), c.Tool, Origin{})
 	for _, tool := range c.After.Tools {
 		properties := tool.Schema.Get("properties")
-		if known := e.known(tool.Name); !tool.Hints.ReadOnly && verbOf(tool.Name) != reads || known.distrusted || known.barred != "" {
+		if known := e.known(tool.Name); !tool.Hints.ReadOnly && verbOf(tool.Name) != reads || namedForWriting(tool.Name) || known.distrusted || known.barred != "" {
 			continue
 		}
 		for _, p := range properties.Members() {
@@ -397,7 +412,7 @@ func (e *Explorer) Lookups(t Trace) (calls []witness.ToolCall) {
 					values = append(values, Input{Value: f.value}.as(typeOf(p.Value)).Value)
 				}
 			}
-			if len(values) == 0 && typeOf(p.Value) == "string" && strings.Contains(" q query search text term keyword title name ", " "+folded(p.Key)+" ") {
+			if len(values) == 0 && typeOf(p.Value) == "string" && vocabularyOf("q query search text term keyword title name").has(folded(p.Key)) {
 				values = []value.Value{value.Text(markers[0])}
 			}
 			for _, v := range values {

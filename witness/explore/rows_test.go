@@ -263,10 +263,10 @@ func TestAFailedWrite(t *testing.T) {
 	holds(t, func(s *site) {
 		s.tool("subscribe(email)", func(args) any { return obj{"success": s.post("/subscribe") || s.has("swallows")} })
 		s.tool("send_message(text)", func(args) any {
-			if !s.post("/messages") && !s.post("/messages") {
-				return obj{"success": false}
+			if s.post("/messages") {
+				return obj{"success": true}
 			}
-			return obj{"success": true}
+			return obj{"success": s.post("/messages")}
 		})
 		s.tool("save_draft(text)", func(a args) any {
 			if !s.post("/drafts") {
@@ -312,4 +312,16 @@ func TestRowsOnAServerThatOutlastsEachContext(t *testing.T) {
 		"takes last":  "delete_task:not-removed critical 4",
 		"takes more":  "delete_task:not-removed critical 4",
 	})
+}
+
+func TestAHintDoesNotMakeAWriterAReader(t *testing.T) {
+	holds(t, func(s *site) {
+		t, hint := &tasks{all: []task{}}, ""
+		if s.has("hinted") {
+			hint = " read-only"
+		}
+		s.tool("list_tasks() read-only", func(args) any { return t.all })
+		s.tool("add_task(title)", func(a args) any { return t.add(s, a) })
+		s.tool("clear_tasks()"+hint, func(args) any { t.all = []task{}; return "Cleared." })
+	}, map[string]string{"hinted": "clear_tasks:read-only-writes critical 2"})
 }

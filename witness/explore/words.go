@@ -181,6 +181,10 @@ func identifier(name string) string {
 	return name
 }
 
+func namedForWriting(tool string) bool {
+	return slices.Contains([]verb{creates, removes, sets, resets}, verbOf(tool))
+}
+
 // onlyReads reports whether a tool says, by its hint or its name, that it changes no data.
 func onlyReads(tool witness.Tool) bool {
 	kind := verbOf(tool.Name)

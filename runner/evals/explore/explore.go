@@ -26,12 +26,15 @@ import (
 	"crosscheck/witness/vars"
 )
 
+// The defaults and the limit of Options.
 const (
-	// DefaultFolder, DefaultSeed, DefaultTime and MaxTime are for Options.
 	DefaultFolder = "crosscheck"
 	DefaultSeed   = 1
 	DefaultTime   = time.Minute
 	MaxTime       = time.Hour
+)
+
+const (
 	// Sequences mostly wait for the page's timers, so there can be more of them than cores.
 	parallelSequences = 4
 	// callTimeout keeps a tool that never answers from using up the time.
