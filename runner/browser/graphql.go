@@ -9,7 +9,7 @@ import (
 
 var (
 	graphQLRead     = regexp.MustCompile(`^(\s|#.*)*((query|fragment)\b[^{]*)?\{\s*[A-Za-z_.#]`)
-	graphQLMutation = regexp.MustCompile(`(^|\})(\s|#.*)*mutation\b`)
+	graphQLMutation = regexp.MustCompile(`(^|\})([\s,\x{FEFF}]|#.*)*mutation\b`)
 )
 
 // isGraphQLQuery is false for a batch with a mutation in it, and for a persisted operation, which could be either.

@@ -17,6 +17,8 @@ const (
 	maxHolds = 1_000
 	// What has been announced is paused soon after, unless a cache, a service worker or the page's own policy ends it.
 	pauseLimit = time.Second
+	// A new socket or worker has this long to show what it sends.
+	startLimit = time.Second
 )
 
 // Write is a request, or with the method MESSAGE a WebSocket's message, that is held before it leaves.
@@ -33,6 +35,8 @@ type Hold struct {
 	// The Context's lock guards the rest. waiting are the writes that have no decision yet, oldest first.
 	waiting []func()
 	count   int
+	// starting is when the call last made a socket or a worker.
+	starting time.Time
 }
 
 // announced is a write that a page has told of, and the browser has yet to pause. hold is nil if it may leave.
@@ -71,7 +75,7 @@ func (c *Context) keepHold(mark uint64, hold *Hold) {
 }
 
 // holdOf returns the hold on a write that has that cause, or nil. call is the one that it is put down to, if any.
-func (c *Context) holdOf(cause trace, call *Invocation, worker bool) *Hold {
+func (c *Context) holdOf(cause trace, call *Invocation, known *entryPoints, worker bool) *Hold {
 	switch {
 	case cause.owner != 0:
 		return c.holds[cause.owner]
@@ -80,8 +84,18 @@ func (c *Context) holdOf(cause trace, call *Invocation, worker bool) *Hold {
 	case call != nil, cause.entry.Script == "", worker && cause.posted && !cause.repeating:
 		// The tool may have called another, or set this off in a way that leaves no stack.
 		return c.openHold()
+	case !cause.repeating && (known.isTool(cause.entry) || !cause.owned && !known.background[cause.entry]):
+		// The tool may have set off a debounce that the page also uses, a new worker, or an event such as a socket's opening.
+		return c.openHold()
 	}
 	return nil
+}
+
+// noteStarting has a held call wait for a socket or worker that it may have made, whose first act may be a write.
+func (c *Context) noteStarting() {
+	if c.openHold() != nil && !c.marked.answered {
+		c.marked.hold.starting = time.Now()
+	}
 }
 
 // openHold returns the hold of the latest call, for as long as that is watched.
@@ -98,7 +112,11 @@ func (c *Context) announce(s *session, event requestEvent, cause trace, call *In
 	if len(c.holds) == 0 || !(witness.Request{Method: sent.Method}).Writes() {
 		return
 	}
-	hold := c.holdOf(cause, call, s.worker)
+	known := &s.entries
+	if f := c.frames[event.FrameID]; f != nil && !s.worker {
+		known = &f.doc.entries
+	}
+	hold := c.holdOf(cause, call, known, s.worker)
 	if hold != nil && event.Type == "Ping" && siteOf(sent.URL) != hold.site {
 		hold = nil
 	}

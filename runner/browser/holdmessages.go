@@ -2,6 +2,7 @@ package browser
 
 import (
 	"net/http"
+	"regexp"
 
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
@@ -13,9 +14,15 @@ import (
 const (
 	messageMethod = "MESSAGE"
 	holdOnScript  = `performance[Symbol.for('crosscheck.hold')]?.()`
-	// A longer message that only mentions a ping is no heartbeat.
+	// A longer message carries more than a heartbeat needs.
 	maxHeartbeatBytes = 40
+	heartbeatWord     = `(p[io]ng|heartbeat|keep.?alive)`
 )
+
+// onlyHeartbeat is stricter than heartbeat, since what it matches leaves unasked: the word must be the message's kind,
+// and not its data. The digits are Engine.IO's.
+var onlyHeartbeat = regexp.MustCompile(`(?i)^[23]$|^"?` + heartbeatWord + `"?\s*$|^\{\s*"` + heartbeatWord + `"\s*:|` +
+	`("(type|event|action|op|method|msg|cmd)"\s*:|"phoenix"\s*,)\s*"` + heartbeatWord + `"`)
 
 var workerHoldScript = "(() => {'use strict';\n" + joinScripts("hold") + "installHold()})();" + holdOnScript + "\n//# sourceURL=" + inPageURL
 
@@ -77,7 +84,7 @@ func (c *Context) onMessageHeld(s *session, event consoleEvent) {
 			r.collect()
 		}
 	}
-	switch hold := c.holdOf(cause, call, s.worker); {
+	switch hold := c.holdOf(cause, call, known, s.worker); {
 	case c.refuses(network.Outgoing{Method: http.MethodGet, URL: address, Writes: true}) != nil:
 		block()
 	case hold == nil || onlyReads(text):
@@ -89,7 +96,7 @@ func (c *Context) onMessageHeld(s *session, event consoleEvent) {
 
 // onlyReads reports whether a message is a heartbeat, or a GraphQL query, bare or as graphql-ws wraps it.
 func onlyReads(text string) bool {
-	if len(text) <= maxHeartbeatBytes && text != "" && heartbeat.MatchString(text) {
+	if len(text) <= maxHeartbeatBytes && onlyHeartbeat.MatchString(text) {
 		return true
 	}
 	message := value.ParseOrText(text)

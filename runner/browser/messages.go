@@ -32,6 +32,7 @@ func (c *Context) onSocketCreated(s *session, event socketEvent) {
 	if len(c.sockets) < maxSockets {
 		c.sockets[event.ID] = clip(event.URL, maxText)
 	}
+	c.noteStarting()
 	c.onSocket(s, event)
 }
 

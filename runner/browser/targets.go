@@ -54,6 +54,7 @@ func (c *Context) onAttached(parent *session, event attachment) {
 	case "iframe":
 		c.adopt(parent, event.SessionID, info.TargetID, false)
 	case "worker", "shared_worker":
+		c.noteStarting()
 		c.adopt(parent, event.SessionID, info.TargetID, true)
 	case "service_worker":
 		c.adoptServiceWorker(parent, event)

@@ -30,6 +30,13 @@ type reading struct {
 	state   witness.Observation
 }
 
+// hasScriptDue reports whether a task, or a timer that fires once, is to run within the usual wait.
+func (r reading) hasScriptDue() bool {
+	return slices.ContainsFunc(r.pending.Work, func(w check.Work) bool {
+		return w.Kind == check.Task || w.Kind == check.Timer && r.elapsed+w.Due <= check.DefaultWithin
+	})
+}
+
 // verify reads the state until every check has its result, and returns the last reading with them. more, if not nil,
 // may ask for further readings. The first is taken even if ctx has ended: a cancelled call may still have had an effect.
 func (s *Session) verify(ctx context.Context, checks []check.Check, e check.Evidence, more func(reading) bool) (witness.Observation, []witness.CheckResult) {
@@ -83,8 +90,8 @@ func (s *Session) waitsFor(c *Call) func(reading) bool {
 		default:
 			// "No change" must not be said while the call's own work may yet bring one.
 			unseen := !call.ReadOnly && !call.Effects.Any() && len(call.Before.Changes(call.After)) == 0
-			// Nor must ok, while a timer that has nothing to tidy on the page may yet send a write that is then blocked.
-			mayWrite := c.onTrust && len(call.Effects.Page)+len(call.Effects.Passing)+len(call.Effects.Looks) == 0
+			// Nor must ok, while it may yet send a write that is then blocked. What only animates the page is not waited for.
+			mayWrite := c.onTrust && (len(call.Effects.Page)+len(call.Effects.Passing)+len(call.Effects.Looks) == 0 || now.hasScriptDue())
 			// A script that animates a part mostly removes or adds it at the end.
 			animating := len(call.Effects.Looks) > 0 && len(call.Effects.Page) == 0 &&
 				slices.ContainsFunc(now.pending.Work, func(w check.Work) bool { return w.Kind == check.Frame })
