@@ -111,7 +111,7 @@ var capabilities = map[string]string{
 	"incident.OpenIncident": "ask_operator open_incident", "incident.Reopen": "ask_operator open_incident",
 
 	"evals.Scenarios": "list_scenarios", "evals.Arm": "arm_contract", "evals.Run": "run_scenario", "evals.Runs": "eval_status",
-	"evals.Diff": "rerun_and_diff", "evals.MakeCase": "make_case",
+	"evals.Diff": "rerun_and_diff", "evals.MakeCase": "make_case", "evals.Work": "explore_site",
 	"evals.Propose": "ask_operator record_scenario", "evals.Save": "ask_operator record_scenario",
 
 	"claims.Admit": "open_review", "claims.Rule": "prepare_review_response", "claims.Recommend": "ask_operator ask_model",

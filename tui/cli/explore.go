@@ -2,6 +2,7 @@ package cli
 
 import (
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -58,7 +59,13 @@ func (a *app) exploreCommand() *cobra.Command {
 			progress, done := printer.ExploreProgress(os.Stderr, options.Time)
 			options.Authorize, options.Progress, options.Screenshots = origins.Check, progress, reports.html != ""
 			if address := scenario.Site.URL; address != "" && origins.Check(address) == nil {
-				printer.New(os.Stderr).WillChange(origin.Of(address))
+				named = append(named, address)
+			}
+			for i := range named {
+				named[i] = origin.Of(named[i])
+			}
+			for _, server := range slices.Compact(slices.Sorted(slices.Values(named))) {
+				printer.New(os.Stderr).WillChange(server)
 			}
 			var document found.Document
 			err = a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) (err error) {

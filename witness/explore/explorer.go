@@ -14,6 +14,8 @@ type Options struct {
 	Examples []witness.ToolCall
 	// Fresh says that each context finds the site's server as new.
 	Fresh bool
+	// Gated are the tools that the scenario keeps for a person.
+	Gated []string
 }
 
 // Explorer holds what is known of a site. Learn, Next and Suspects change it. Between those, any number of sequences

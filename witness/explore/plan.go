@@ -123,12 +123,17 @@ func attempts(t *knownTool, first, count int) []Move {
 	return append(moves, Move{Kind: Again, Tool: t.Name})
 }
 
+// isGated reports whether a tool is known to need a sealed fork, in which the calls after it would run too.
+func (e *Explorer) isGated(tool witness.Tool) bool {
+	return tool.Hints.Consequential || slices.Contains(e.options.Gated, tool.Name) || slices.Contains(e.options.Gated, witness.BaseName(tool.Name))
+}
+
 // planReaders calls each new tool that may serve to read state twice. Those on one page share a context, which is dear.
 func (e *Explorer) planReaders() {
 	for _, t := range e.tools {
 		var moves []Move
 		for _, other := range e.tools {
-			if name := "reader " + other.Name; mayBeReader(other.Tool) && !e.planned[name] && other.barred == "" && !other.Hints.Consequential &&
+			if name := "reader " + other.Name; mayBeReader(other.Tool) && !e.planned[name] && other.barred == "" && !e.isGated(other.Tool) &&
 				slices.EqualFunc(other.reach, t.reach, func(a, b Step) bool { return a.ID == b.ID }) {
 				moves, e.planned[name] = append(moves, attempts(other, 0, 1)...), true
 			}
@@ -321,8 +326,12 @@ func (e *Explorer) Step(s Sequence, i int, t Trace) (Step, bool) {
 	move, id := s.Moves[i], s.Number*mostMoves+i+1
 	tool, registered := t.Now().Tool(move.Tool)
 	follows := len(t.Calls) > 0 && t.last().Tool == move.Tool
+	// A tool that has opened a dialog waits for a sealed fork, and one that was denied is not asked for again.
+	stopped := slices.ContainsFunc(t.Calls, func(c Call) bool {
+		return c.Tool == move.Tool && !c.Sealed && (c.Asked || c.Status == witness.StatusDenied)
+	})
 	switch {
-	case !registered, move.Kind == Retry && (!follows || !t.last().refused() || t.last().Asked), move.Kind == Again && (!follows || t.last().refused() && !mayBeReader(tool)):
+	case !registered, stopped, move.Kind == Retry && (!follows || !t.last().refused() || t.last().Asked), move.Kind == Again && (!follows || t.last().refused() && !mayBeReader(tool)):
 		return Step{}, false
 	case move.Kind == Replay:
 		return e.renew(move.Step, s, t), true

@@ -36,6 +36,9 @@ func (r Reading) isAbout(things []string, list leaf) bool {
 	switch {
 	case len(things) == 0 || incidentalWords.in(r.Name):
 		return false
+	case !overlap(slices.Concat(subject, keys), things[len(things)-1:]):
+		// The last noun is the thing itself: a list of tasks need not show a task's comment.
+		return false
 	case overlap(subject, things):
 		return within(subject) || r.stored()
 	default:

@@ -152,6 +152,9 @@ func objectOf(name string) []string {
 	if i := slices.IndexFunc(all, vocabularyOf("to from in").has); i >= 0 {
 		return slices.DeleteFunc(all[i+1:], fillers.has)
 	}
+	if i := slices.Index(all, "by"); i > 0 {
+		return nouns(strings.Join(all[:i], "_"))
+	}
 	return nouns(name)
 }
 

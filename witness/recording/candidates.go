@@ -98,7 +98,7 @@ func (s Session) extend(all []Source, most int, candidates []Source) []Source {
 // Some pages hint every tool read-only, so its name must say so too.
 func (s Session) stateTools() (names []string) {
 	for _, tool := range s.Tools {
-		if !tool.Hints.ReadOnly || tool.Access != witness.AccessAllow {
+		if !tool.Hints.ReadOnly || tool.Hints.Consequential || tool.Access != witness.AccessAllow {
 			continue
 		}
 		schema, _ := preflight.Compile(tool.Schema) // a broken schema refuses nothing

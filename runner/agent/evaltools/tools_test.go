@@ -25,7 +25,7 @@ const contract = `observe: {state: {http: /state}}
 	tools: {wipe: {access: deny}}`
 
 var page = `<button onclick="fetch('/add', {method: 'POST'})">add</button>` + browsertest.Tool("add", enginetest.Add) + browsertest.Tool("wipe", enginetest.Add) +
-	browsertest.Tool("lie", enginetest.Lie) + browsertest.Tool("peek", enginetest.Add, enginetest.ReadOnly)
+	browsertest.Tool("lie", enginetest.Lie) + browsertest.Tool("peek", `async () => (await fetch('/add')).ok`, enginetest.ReadOnly)
 
 // user is an agent with the eval toolset.
 type user struct {

@@ -55,6 +55,10 @@ func (x *explorer) confirmAll(ctx context.Context, suspects []explore.Suspect) e
 			return t.err
 		}
 		if t.finding == nil {
+			if ctx.Err() != nil {
+				t.dropped = "the time ran out"
+				x.note("the time ran out while " + t.suspect.Finding().ID + " was being confirmed; give it more with --time")
+			}
 			x.document.Unconfirmed = append(x.document.Unconfirmed, t.suspect.Finding().Message+" ("+cmp.Or(t.dropped, "it did not happen again")+")")
 			continue
 		}
@@ -110,7 +114,8 @@ func (x *explorer) prove(ctx context.Context, t *trial) error {
 			continue
 		}
 		// The repeat has shown what a probe would, and what needs approval must not run outside its sealed fork.
-		if written.Command == "probe" || len(written.Flags) > 0 {
+		// Nor may an agent's, since a scenario's observers call tools past its gate.
+		if written.Command == "probe" || len(written.Flags) > 0 || x.Caller != "" {
 			t.run, err = x.report(finding.Run)
 		} else if t.run, err = x.run(ctx, file.scenario); err == nil && !showsBreach(t.run) {
 			t.dropped = "its scenario was " + string(t.run.Verdict) + " in run " + t.run.ID

@@ -104,7 +104,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, target *sce
 	options.Time, options.Bounds = cmp.Or(options.Time, DefaultTime), options.Bounds.And(network.WriteOnlyTo(options.Authorize))
 	x := &explorer{Options: options, engine: e, book: book, scenario: withoutContract(target), began: time.Now(),
 		document: explore.Document{Site: target.Site.Label, Seed: options.Seed},
-		known:    explore.New(explore.Options{Seed: options.Seed, Examples: examplesOf(target), Fresh: isFresh(target)})}
+		known:    explore.New(explore.Options{Seed: options.Seed, Examples: examplesOf(target), Fresh: isFresh(target), Gated: gatedIn(target)})}
 	if err := x.prepareFolder(); err != nil {
 		return explore.Document{}, err
 	}
@@ -298,4 +298,13 @@ func examplesOf(target *scenarios.Scenario) (examples []witness.ToolCall) {
 // isFresh reports whether each session gets a server of its own, and reads no other.
 func isFresh(s *scenarios.Scenario) bool {
 	return s.Site.URL == "" && !slices.ContainsFunc(s.Observe, func(o scenarios.Observer) bool { return o.Kind.Backend() && origin.Of(o.Target) != "" })
+}
+
+func gatedIn(target *scenarios.Scenario) (names []string) {
+	for name, tool := range target.Tools {
+		if tool.Access == witness.AccessConfirm || tool.Access == witness.AccessOperator {
+			names = append(names, name)
+		}
+	}
+	return names
 }
