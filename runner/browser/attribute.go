@@ -42,6 +42,8 @@ type trace struct {
 	// where owned is set. again says that the work repeats, and shared that it may be the page's own as well.
 	owner                uint64
 	owned, again, shared bool
+	// heard is shared work that an answer to the page's own request, or a server's message, has set off.
+	heard bool
 	// withoutAnswer marks a no-cors fetch, whose answer the page cannot read.
 	withoutAnswer bool
 }
@@ -59,6 +61,8 @@ func (s *stack) trace() (t trace) {
 			if name, marks := strings.CutPrefix(frame.Function, "owner "); marks && frame.ours() && !t.owned {
 				name, t.again = strings.CutSuffix(name, " again")
 				name, t.shared = strings.CutSuffix(name, " shared")
+				name, t.heard = strings.CutSuffix(name, " heard")
+				t.shared = t.shared || t.heard
 				t.owner, _ = strconv.ParseUint(name, 10, 64)
 				t.owned = true
 			}

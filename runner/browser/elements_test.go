@@ -66,7 +66,7 @@ func TestFramesAndPopupsInSightAreRead(t *testing.T) {
 	p.eval("framed.then(() => { open('/popup'); return heard(1) })")
 	away := p.eval("away")
 	equal(t, p.dom("p", ""), `["top" "own" "popup"]`)
-	equal(t, p.elements(browser.Query{Selector: "p", ToolOrigins: []string{away}}), `["top" "own" "away" "popup"]`)
+	equal(t, p.elements(browser.Query{Selector: "p", ToolOrigins: []string{away}}), `["away" "top" "own" "popup"]`)
 	equal(t, fmt.Sprintln(p.Storage(p.ctx, "n", false)), " false <nil>\n")
 	equal(t, fmt.Sprintln(p.Storage(p.ctx, "n", false, away)), "7 true <nil>\n")
 	found, err := p.Elements(p.ctx, browser.Query{Selector: "[lang]", Marks: true, ToolOrigins: []string{away}})

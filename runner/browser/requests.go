@@ -128,6 +128,7 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 		}
 		return
 	}
+	r.listed = r.listed && (r.sure || !cause.heard)
 	c.track(event, r)
 	r.classify(sent.Headers, cause.withoutAnswer)
 	if r.open && r.sure && r.IsToolWrite() {

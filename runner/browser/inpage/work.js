@@ -23,7 +23,7 @@ function installWork() {
 
   // A call may be waiting for the page's own request or socket too, so what follows from those is shared: it is waited
   // for, and never held against the call.
-  const shared = () => ({owner: call, shared: true});
+  const shared = () => ({owner: call, shared: 'heard'});
   const context = () => running ?? (call && isNews() ? shared() : undefined);
   const owner = () => running ? running.owner : call;
   // Some old libraries give every array a toJSON.
@@ -45,7 +45,7 @@ function installWork() {
   // attribute.go reads a request's owner from this function's name in its stack.
   const markers = new Map();
   function markerOf(work) {
-    const name = `owner ${work.owner}${work.repeats ? ' again' : work.shared ? ' shared' : ''}`;
+    const name = `owner ${work.owner}${work.repeats ? ' again' : work.shared ? ' ' + work.shared : ''}`;
     if (markers.size > 100) markers.clear();
     if (!markers.has(name)) markers.set(name, {[name]: (...what) => apply(...what)}[name]);
     return markers.get(name);
@@ -65,7 +65,7 @@ function installWork() {
     // A framework renders all updates in one task, so one that the page's clock has asked for may carry a call's too.
     // Likewise, an animation library runs a new animation in the frames of an earlier call's.
     const joined = call && work.owner !== call && (work.kind === 'task' || work.kind === 'frame' && work.owner);
-    const acting = running = joined ? {owner: call, shared: true, place: work.place} : work;
+    const acting = running = joined ? {owner: call, shared: 'shared', place: work.place} : work;
     // Only a task that has had to wait can have been joined by much.
     const waited = joined && now() - work.due > 1 || work.shared;
     tell('runs', {owner: waited ? 0 : work.owner, kind: work.kind, repeats: !!work.repeats, place: work.place, shared: !!waited});
@@ -78,10 +78,10 @@ function installWork() {
 
   let placeCount = 0;
   function timer(delay, callback) {
-    const place = String(new Error().stack).replace(/owner \d+( again| shared)?/g, '');
+    const place = String(new Error().stack).replace(/owner \d+( again| shared| heard)?/g, '');
     const last = places.get(place);
-    // A poll that has gone round is the page's own, wherever it sets its next timer.
-    const polls = (!running || running.shared) && last?.ran && (!last.owner || last.shared) && last.rounds > 0;
+    // A timer that has followed the page's own answers round after round is its poll.
+    const polls = context()?.shared === 'heard' && last?.ran && (!last.owner || last.shared) && last.rounds > 0;
     const whose = polls ? 0 : owner();
     const goesOn = last && (last.owner === whose || (!last.owner || last.shared) && (!whose || context()?.shared));
     const rounds = goesOn ? last.rounds + (last.ran ? 1 : 0) : 0;
