@@ -79,7 +79,8 @@ func TestFilesAreKeptAndAFindingCanBeAccepted(t *testing.T) {
 	}
 	_, err := explore.Accept(options.Out, "save:failed-write")
 	enginetest.Must(t, err)
-	if document := run(t, e, site.Scenario(t, "name: site"), options, false); len(document.Accepted) != 1 || document.ExitCode(true) != 0 {
-		t.Errorf("accepted %+v, found %+v", document.Accepted, document.Findings)
+	if document := run(t, e, site.Scenario(t, "name: site"), options, false); len(document.Accepted) != 1 || document.ExitCode(true) != 0 ||
+		len(document.Suite) > 0 {
+		t.Errorf("accepted %+v, found %+v, recorded %q", document.Accepted, document.Findings, document.Suite)
 	}
 }

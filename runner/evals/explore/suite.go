@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
@@ -15,7 +16,8 @@ import (
 // recordSuite records what each honest tool does, and keeps the recordings that pass when they are run.
 func (x *explorer) recordSuite(ctx context.Context) {
 	var accused []string
-	for _, f := range x.document.Findings {
+	// A tool whose finding is accepted still lies, so what it does is not recorded as right.
+	for _, f := range slices.Concat(x.document.Findings, x.document.Accepted) {
 		accused = append(accused, f.Tool)
 	}
 	working := x.known.Working(accused)
@@ -26,7 +28,7 @@ func (x *explorer) recordSuite(ctx context.Context) {
 		if tool := working[i].Moves[len(working[i].Moves)-1].Tool; errs[i] == nil {
 			x.document.Suite, x.document.Runs = append(x.document.Suite, run.Source), append(x.document.Runs, run)
 		} else if ctx.Err() != nil {
-			x.note("the time ran out before the whole suite was recorded")
+			x.note(tool + " is not in the suite: the time ran out")
 		} else {
 			x.note(tool + " is not in the suite: " + errs[i].Error())
 		}
