@@ -116,6 +116,10 @@ func (e *entryPoints) learnTool(entry callFrame) {
 // some requests cannot be told from the first round of a poll: for those, sure is false.
 func (c *Context) attribute(t trace, known *entryPoints, worker bool) (call *Invocation, sure bool) {
 	call = c.currentCall()
+	// A worker's news comes by another way than the page's, and may pass the word that a call has been accepted.
+	if next := c.marked; worker && t.posted && next != nil && next.serial == 0 && next.answer == nil {
+		call = next
+	}
 	switch {
 	case call == nil:
 	case t.owner != 0:

@@ -104,7 +104,10 @@ func (i *Injection) Await(ctx context.Context, late time.Duration) (harmed bool)
 // onWrite holds a write until it is known whose it is. Only the page's announcement has the stack that tells,
 // and that may come second.
 func (i *Injection) onWrite(p paused) {
-	i.context.whenAnnounced(func() bool { return i.announcement(p) != nil }, func() { i.decide(p) })
+	i.context.whenAnnounced(func() bool {
+		r := i.announcement(p)
+		return r != nil && r.call.serial != 0
+	}, func() { i.decide(p) })
 }
 
 // announcement returns the request of some call that p is, or nil.

@@ -108,7 +108,7 @@ func (u *user) typesTheCode() {
 // scrollsTo presses a key until text shows.
 func (u *user) scrollsTo(key, text string) {
 	u.t.Helper()
-	for below := regexp.MustCompile(`↓ \d+ more line`); !strings.Contains(u.screen(), text); {
+	for below := regexp.MustCompile(`(↑ \d+ above +)?↓ \d+ more line`); !strings.Contains(u.screen(), text); {
 		before := below.FindString(u.screen())
 		u.press(key)
 		u.until("more, on the way to "+text, func(screen string) bool { return below.FindString(screen) != before })
