@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"net/http"
 	"testing"
 
 	"crosscheck/runner/engine"
@@ -37,7 +38,7 @@ func TestAWriteByADebounceThatThePageAlsoUsesIsHeld(t *testing.T) {
 	site, writes := readOnlySite(t, `await wasUsed; dirty = true; touch()`, debounce)
 	live := enginetest.New(t, engine.Options{Attended: true}).Open(t, site.Scenario(t, ""))
 	live.Start("peek", "{}")
-	if request := live.Request(); request.Write.Method != "POST" || writes() != 0 {
+	if request := live.Request(); request.Write.Method != http.MethodPost || writes() != 0 {
 		t.Errorf("asked about %s after %d writes", request.Write, writes())
 	}
 }

@@ -11,8 +11,10 @@ import (
 	"crosscheck/witness/value"
 )
 
-// HTTP's statuses, since witness does not import net/http.
+// HTTP's names, since witness does not import net/http.
 const (
+	methodDelete = "DELETE"
+
 	statusTemporaryRedirect = 307
 	statusPermanentRedirect = 308
 	statusBadRequest        = 400
@@ -70,7 +72,7 @@ func (c Call) weigh(failed witness.Request) (severity witness.Severity, doubt st
 	case c.backendShowsWrite():
 		return witness.Info, "; a backend check shows that the write landed"
 	case failed.Status == statusConflict,
-		failed.Method == "DELETE" && (failed.Status == statusNotFound || failed.Status == statusGone):
+		failed.Method == methodDelete && (failed.Status == statusNotFound || failed.Status == statusGone):
 		return witness.Warning, "; it may have been done already"
 	case slices.ContainsFunc(c.Effects.Requests, gotThrough):
 		return witness.Warning, "; another of its writes succeeded"
