@@ -86,6 +86,8 @@ type Context struct {
 	stops     []network.Stop
 	// ownRequests are the open requests to the policy's Own origins. It is nil with no policy, and once sealed.
 	ownRequests map[string]bool
+	// ownWrites has, by its id, the kind of each open write that is the page's own.
+	ownWrites map[string]string
 	// blockedPage is the address that the main tab was last kept from.
 	blockedPage string
 	// received is what the main tab's page has had from servers.
@@ -112,7 +114,7 @@ func (b *Browser) NewContext(ctx context.Context, opts ContextOptions) (*Context
 		inbox: newQueue[delivery](), events: newQueue[Event](),
 		sessions: map[target.SessionID]*session{}, frames: map[cdp.FrameID]*frame{},
 		requests: map[string]*request{}, holds: map[uint64]*Hold{}, dialogs: map[*session]*dialog{},
-		loads: map[string]load{}, sockets: map[string]string{},
+		loads: map[string]load{}, sockets: map[string]string{}, ownWrites: map[string]string{},
 	}
 	go c.applyMessages()
 	go c.deliverEvents()

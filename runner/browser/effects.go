@@ -139,7 +139,7 @@ func (c *Context) onConsole(s *session, event consoleEvent) {
 	if event.Type == "debug" && event.Stack != nil && len(event.Stack.Frames) > 0 && event.Stack.Frames[0].ours() {
 		c.onShimTrace(s, event)
 	}
-	if event.Type != "error" && event.Type != "assert" {
+	if event.Type != "error" && event.Type != "assert" || s.isServiceWorker() {
 		return
 	}
 	var parts []string

@@ -21,7 +21,7 @@ const (
 	startLimit = time.Second
 )
 
-// Write is a request, or with the method MESSAGE a WebSocket's message, that is held before it leaves.
+// Write is a request, or with the method MESSAGE a message on a socket or to a peer, that is held before it leaves.
 type Write struct {
 	Method, URL string
 	Body        value.Value
@@ -37,6 +37,8 @@ type Hold struct {
 	count   int
 	// starting is when the call last made a socket or a worker.
 	starting time.Time
+	// dueRounds are the polls of the page whose last round has just been answered.
+	dueRounds map[string]bool
 }
 
 // announced is a write that a page has told of, and the browser has yet to pause. hold is nil if it may leave.
@@ -59,7 +61,7 @@ func (c *Context) InvokeHeld(ctx context.Context, tool Tool, args value.Value, d
 // newHold returns nil with no decide.
 func (c *Context) newHold(ctx context.Context, tool Tool, decide func(Write) bool) (hold *Hold, err error) {
 	if decide != nil {
-		hold = &Hold{context: c, decide: decide, site: siteOf(tool.Origin)}
+		hold = &Hold{context: c, decide: decide, site: siteOf(tool.Origin), dueRounds: map[string]bool{}}
 		if err = c.meddle(ctx, c.holdMessages); err != nil {
 			err = fmt.Errorf("%w: %w", ErrNotSent, err)
 		}
@@ -81,7 +83,7 @@ func (c *Context) holdOf(cause trace, call *Invocation, known *entryPoints, work
 		return c.holds[cause.owner]
 	case call != nil && !call.byPage:
 		return call.hold
-	case call != nil, cause.entry.Script == "", worker && cause.posted && !cause.repeating:
+	case call != nil, cause.entry.Script == "", cause.entry.ours() && !cause.owned, worker && cause.posted && !cause.repeating:
 		// The tool may have called another, or set this off in a way that leaves no stack.
 		return c.openHold()
 	case !cause.repeating && (known.isTool(cause.entry) || !cause.owned && !known.background[cause.entry]):
@@ -109,7 +111,7 @@ func (c *Context) openHold() *Hold {
 // announce notes whose a write is. Only the page's announcement has the stack that tells.
 func (c *Context) announce(s *session, event requestEvent, cause trace, call *Invocation) {
 	sent := event.Request
-	if len(c.holds) == 0 || !(witness.Request{Method: sent.Method}).Writes() {
+	if !(witness.Request{Method: sent.Method}).Writes() {
 		return
 	}
 	known := &s.entries
@@ -117,6 +119,13 @@ func (c *Context) announce(s *session, event requestEvent, cause trace, call *In
 		known = &f.doc.entries
 	}
 	hold := c.holdOf(cause, call, known, s.worker)
+	if hold != nil && hold.isNextRound(event, cause) || hold == nil && (call == nil || cause.heard) {
+		hold = nil
+		c.noteOwnWrite(event)
+	}
+	if len(c.holds) == 0 {
+		return
+	}
 	if hold != nil && event.Type == "Ping" && siteOf(sent.URL) != hold.site {
 		hold = nil
 	}

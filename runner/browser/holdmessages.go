@@ -2,29 +2,21 @@ package browser
 
 import (
 	"net/http"
-	"regexp"
 
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 
 	"crosscheck/runner/network"
+	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
 
 const (
 	messageMethod = "MESSAGE"
 	holdOnScript  = `performance[Symbol.for('crosscheck.hold')]?.()`
-	// A longer message carries more than a heartbeat needs.
-	maxHeartbeatBytes = 40
-	heartbeatWord     = `(p[io]ng|heartbeat|keep.?alive)`
 )
 
-// onlyHeartbeat is stricter than heartbeat, since what it matches leaves unasked: the word must be the message's kind,
-// and not its data. The digits are Engine.IO's.
-var onlyHeartbeat = regexp.MustCompile(`(?i)^[23]$|^"?` + heartbeatWord + `"?\s*$|^\{\s*"` + heartbeatWord + `"\s*:|` +
-	`("(type|event|action|op|method|msg|cmd)"\s*:|"phoenix"\s*,)\s*"` + heartbeatWord + `"`)
-
-var workerHoldScript = "(() => {'use strict';\n" + joinScripts("hold") + "installHold()})();" + holdOnScript + "\n//# sourceURL=" + inPageURL
+var workerHoldScript = "(() => {'use strict';\n" + joinScripts("hold") + "installHold()})()\n//# sourceURL=" + inPageURL
 
 // holdMessages turns inpage/hold.js on in every document and worker, now and later.
 func (c *Context) holdMessages() {
@@ -33,7 +25,7 @@ func (c *Context) holdMessages() {
 	}
 	c.holdsMessages = true
 	for _, s := range c.sessions {
-		c.holdMessagesOf(s)
+		runFirst(s, holdOnScript)
 	}
 	for _, f := range c.frames {
 		if in := f.pageWorld; in.session != nil {
@@ -42,24 +34,26 @@ func (c *Context) holdMessages() {
 	}
 }
 
+// holdMessagesOf readies a target that has not run yet. A worker may take its socket's methods long before the first hold.
 func (c *Context) holdMessagesOf(s *session) {
-	if c.holdsMessages && s.worker {
+	if s.worker || s.isServiceWorker() {
 		runFirst(s, workerHoldScript)
-	} else if c.holdsMessages {
+	}
+	if c.holdsMessages {
 		runFirst(s, holdOnScript)
 	}
 }
 
 // runFirst runs a script now in a worker, and before the scripts of each later document in any other session.
 func runFirst(s *session, script string) {
-	if s.worker {
+	if s.worker || s.isServiceWorker() {
 		post(s, runtime.Evaluate, runtime.EvaluateParams{Expression: script})
 	} else if s.tab != nil {
 		post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
 	}
 }
 
-// onMessageHeld takes the trace that inpage/hold.js logs: a function that decides, the socket's address and the message.
+// onMessageHeld takes the trace that inpage/hold.js logs: a function that decides, the channel's address and the message.
 func (c *Context) onMessageHeld(s *session, event consoleEvent) {
 	if len(event.Args) != 3 {
 		return
@@ -96,7 +90,7 @@ func (c *Context) onMessageHeld(s *session, event consoleEvent) {
 
 // onlyReads reports whether a message is a heartbeat, or a GraphQL query, bare or as graphql-ws wraps it.
 func onlyReads(text string) bool {
-	if len(text) <= maxHeartbeatBytes && onlyHeartbeat.MatchString(text) {
+	if witness.IsHeartbeat(text) {
 		return true
 	}
 	message := value.ParseOrText(text)

@@ -99,6 +99,11 @@ func (c *Context) receive(d delivery) {
 	}
 }
 
+// heardFromServiceWorker leaves out what only learnFrom reads.
+func heardFromServiceWorker(method cdproto.MethodType) bool {
+	return method == "Runtime.consoleAPICalled" || method.Domain() != "Network" && method.Domain() != "Runtime"
+}
+
 func (c *Context) giveUp(why error) {
 	if !c.flooded.Swap(true) {
 		go c.crash(why)
@@ -114,6 +119,7 @@ func (c *Context) applyMessages() {
 			case c.err != nil:
 			case d.awaited != nil:
 				d.awaited.finish(d.message)
+			case d.from != nil && d.from.isServiceWorker() && !heardFromServiceWorker(d.message.Method):
 			case d.from == nil || c.sessions[d.from.id] != nil:
 				handlers[d.message.Method](c, d.from, d.message.Params)
 			}

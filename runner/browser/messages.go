@@ -3,7 +3,6 @@ package browser
 import (
 	"encoding/base64"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,9 +15,6 @@ const (
 	maxSockets = 256
 	textFrame  = 1
 )
-
-// A heartbeat is a short message that says so, or the bare number that Engine.IO uses.
-var heartbeat = regexp.MustCompile(`(?i)^\d?$|^.{0,40}\b(ping|pong|heartbeat|keep.?alive)\b.{0,60}$`)
 
 type messageEvent struct {
 	ID    string `json:"requestId"`
@@ -62,7 +58,7 @@ func (c *Context) onMessageReceived(_ *session, event messageEvent) {
 func (i *Invocation) takeMessage(event messageEvent, sent bool) bool {
 	// Once a call has its result, only work of its own can send more.
 	over := i.answered && len(i.work()) == 0
-	if over || len(i.effects.messages) >= maxEffects || heartbeat.MatchString(event.Frame.Data) {
+	if over || len(i.effects.messages) >= maxEffects || witness.IsHeartbeat(event.Frame.Data) {
 		return false
 	}
 	size := len(event.Frame.Data)

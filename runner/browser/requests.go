@@ -183,6 +183,7 @@ type progressEvent struct {
 
 func (c *Context) onResponse(_ *session, event progressEvent) {
 	c.keepResponse(event)
+	c.endOwnWrite(event.ID)
 	// A navigation's request has its loader's id.
 	if f := c.frames[event.FrameID]; f != nil && string(f.loading) == event.ID {
 		f.status = event.Response.Status
@@ -229,6 +230,7 @@ func (c *Context) onRequestFinished(s *session, event progressEvent) {
 }
 
 func (c *Context) onRequestFailed(_ *session, event progressEvent) {
+	c.endOwnWrite(event.ID)
 	delete(c.ownRequests, event.ID)
 	c.endLoad(event.ID)
 	for _, f := range c.frames {

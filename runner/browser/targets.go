@@ -63,7 +63,7 @@ func (c *Context) onAttached(parent *session, event attachment) {
 	}
 }
 
-// adoptServiceWorker does not follow its requests, which only repeat those of its pages.
+// adoptServiceWorker learns the secrets in its requests and holds its writes. It does not list them, as most repeat its pages'.
 func (c *Context) adoptServiceWorker(parent *session, event attachment) {
 	s := &session{conn: c.browser.conn, id: event.SessionID, target: event.TargetInfo.TargetID, owner: c, parent: parent, gone: make(chan struct{})}
 	c.sessions[s.id] = s
@@ -71,12 +71,21 @@ func (c *Context) adoptServiceWorker(parent *session, event attachment) {
 	// It is attached through each of its pages as well, and one session is enough to relay its reads.
 	if parent == nil {
 		c.intercept(s)
+		post(s, runtime.Enable, cdp.Empty{})
+		post(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxPostDataSize: new(int64(maxLessonBytes))})
+		c.holdMessagesOf(s)
 	}
 	post(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 
+// isServiceWorker reports whether s is a service worker's own session, and not the one through a page of its.
+func (s *session) isServiceWorker() bool { return s.tab == nil && s.parent == nil }
+
 // onRestarted lets a service worker that had gone idle run: it waits for us each time that it starts.
 func (c *Context) onRestarted(s *session, _ jsonv2.Value) {
+	if s.isServiceWorker() {
+		c.holdMessagesOf(s)
+	}
 	post(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 }
 

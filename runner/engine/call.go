@@ -61,6 +61,8 @@ type Call struct {
 	// onTrust says that its writes are held, and heldWrites counts those that it has waited for.
 	onTrust    bool
 	heldWrites int
+	// refusedInTime says that its result tells of a blocked write.
+	refusedInTime bool
 	// scriptsStopped is the session's count when the call left.
 	scriptsStopped int64
 	// refusedWrite is why its first write that was blocked did not leave.

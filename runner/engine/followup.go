@@ -152,14 +152,18 @@ func (s *Session) reviewCalls(now witness.Observation, last bool) {
 	s.followed = kept
 }
 
-// amend records a call's effects if they have grown since its result.
+// amend records a call's effects if they have grown since its result, and a write of its that has been blocked since.
 func (s *Session) amend(c *Call, effects witness.Effects) {
-	if reflect.DeepEqual(effects, c.result().Effects) {
+	later, result := record.CallAmended{CallID: c.ID, Effects: effects}, c.result()
+	if refusal := c.refusedWrite.Load(); refusal != nil {
+		later.Code, later.Message = refusal.Code, refusal.Message
+	}
+	if reflect.DeepEqual(effects, result.Effects) && (later.Code == "" || later.Code == result.Code) {
 		return
 	}
-	c.revise(func(call *judge.Call) { call.Effects = effects })
-	s.history.amend(c.ID, effects)
-	s.tell(witness.System, record.CallAmended{CallID: c.ID, Effects: effects})
+	c.revise(func(call *judge.Call) { call.Amend(later) })
+	s.history.amend(later)
+	s.tell(witness.System, later)
 }
 
 // findLate reports what a call's later effects show to be wrong.

@@ -9,6 +9,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
+	"crosscheck/witness/record"
 )
 
 // A live session can go on for days, so it keeps only what judging needs. The ledger has the rest.
@@ -180,11 +181,11 @@ func (h *history) begin(state witness.Observation) {
 }
 
 // amend replaces a call's effects.
-func (h *history) amend(id witness.EvidenceID, effects witness.Effects) {
+func (h *history) amend(later record.CallAmended) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if i := slices.IndexFunc(h.calls, func(c judge.Call) bool { return c.CallID == id }); i >= 0 {
-		h.calls[i].Effects = effects
+	if i := slices.IndexFunc(h.calls, func(c judge.Call) bool { return c.CallID == later.CallID }); i >= 0 {
+		h.calls[i].Amend(later)
 	}
 }
 

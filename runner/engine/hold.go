@@ -92,6 +92,7 @@ func (s *Session) awaitWrites(c *Call) bool {
 	// Whatever the tool made of it, the call was stopped. That accuses nobody: its write may have been a search.
 	if refusal := c.refusedWrite.Load(); refusal != nil {
 		c.known.Status, c.known.Code, c.known.Message = refusal.status(), refusal.Code, refusal.Message
+		c.refusedInTime = true
 	}
 	return c.heldWrites > before
 }
@@ -99,7 +100,7 @@ func (s *Session) awaitWrites(c *Call) bool {
 // lateRefusal reports a write that was blocked after its call had ended ok.
 func (c *Call) lateRefusal() []witness.Finding {
 	refusal := c.refusedWrite.Load()
-	if refusal == nil || c.result().Code == refusal.Code {
+	if refusal == nil || c.refusedInTime {
 		return nil
 	}
 	return []witness.Finding{{Class: witness.HarnessError, Severity: witness.Warning, Tool: c.tool.Name, CallID: c.ID, Message: refusal.Message}}

@@ -29,7 +29,9 @@ func readOnlySite(t *testing.T, body, more string) (site *enginetest.Site, write
 		browsertest.Tool("peek", "async () => { await opened; "+body+"; return {success: true} }", enginetest.ReadOnly)
 	site = enginetest.NewSite(t, enginetest.Pages{"/": page}, enginetest.Routes{
 		"/socket": browsertest.Sockets(func(string) { messages.Add(1) }).ServeHTTP,
-		"/sw.js": enginetest.Answer(http.StatusOK, `onactivate = (e) => e.waitUntil(clients.claim()); onfetch = (e) => e.respondWith(fetch(e.request))`,
+		"/sw.js": enginetest.Answer(http.StatusOK, `onactivate = (e) => e.waitUntil(clients.claim()); onfetch = (e) => e.respondWith(fetch(e.request));
+			onmessage = (e) => { const s = new WebSocket(location.origin.replace('http', 'ws') + '/socket');
+				s.onopen = () => { s.send('add'); e.source.postMessage(0) } }`,
 			"Content-Type", "text/javascript"),
 	})
 	return site, func() int { return site.Writes() + int(messages.Load()) }

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"encoding/json"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -37,6 +38,7 @@ func TestACredentialThatThePageSendsIsMaskedEverywhere(t *testing.T) {
 	t.Parallel()
 	e := enginetest.New(t, engine.Options{Allow: []string{"go"}})
 	const bearer = `await fetch('/add', {method: 'POST', headers: {authorization: 'Bearer ' + token}})`
+	const serviceWorker = `onmessage = (e) => fetch('/state', {headers: {authorization: e.data}}).then(() => e.source.postMessage(0))`
 	for name, c := range map[string]struct{ loading, calling string }{
 		"header":        {calling: bearer},
 		"while loading": {loading: bearer},
@@ -44,6 +46,8 @@ func TestACredentialThatThePageSendsIsMaskedEverywhere(t *testing.T) {
 		"query":         {calling: `await fetch('/state?access_token=' + token)`},
 		"JSON":          {calling: `await fetch('/add', {method: 'POST', body: JSON.stringify({auth: {token}})})`},
 		"form data":     {calling: `const body = new FormData(); body.set('csrf_token', token); await fetch('/add', {method: 'POST', body})`},
+		"service worker": {calling: `navigator.serviceWorker.register('/sw.js'); (await navigator.serviceWorker.ready).active.postMessage(token);
+			await new Promise((done) => navigator.serviceWorker.onmessage = done)`},
 		"worker": {calling: `const w = new Worker(URL.createObjectURL(new Blob(["onmessage = ({data}) => " +
 			"fetch(data.url, {headers: {authorization: data.token}}).then(() => postMessage(1))"])));
 			w.postMessage({url: location.origin + '/state', token}); await new Promise((done) => w.onmessage = done)`},
@@ -53,7 +57,8 @@ func TestACredentialThatThePageSendsIsMaskedEverywhere(t *testing.T) {
 			site := enginetest.NewSite(t, enginetest.Pages{"/": `<p></p><script type=module>const token = '` + token + `';` + c.loading + `;
 				document.modelContext.registerTool({name: 'go', description: 'Acts` + map[bool]string{true: ` as ' + token + '`}[c.loading != ""] + `', execute: async () => {
 					localStorage.k = token; console.error('with ' + btoa(token), token); history.pushState(0, '', '/#' + token);
-					document.querySelector('p').textContent = token;` + c.calling + `; return {said: token, order: 'ORD-20260001'} }})</script>`}, nil)
+					document.querySelector('p').textContent = token;` + c.calling + `; return {said: token, order: 'ORD-20260001'} }})</script>`},
+				enginetest.Routes{"/sw.js": enginetest.Answer(http.StatusOK, serviceWorker, "Content-Type", "text/javascript")})
 			live := e.Open(t, site.Scenario(t, "observe: {k: {storage: k}}\ntools: {go: {expect: [{path: k, matches: '[0-9]{4}$'}]}}"))
 			call := live.Result(live.Start("go", "{}"))
 			given, err := json.Marshal(struct {

@@ -186,7 +186,8 @@ func (r *Run) amendCall(e record.Entry, p record.CallAmended) {
 	if call == nil {
 		return
 	}
-	call.Effects, call.Amendment = p.Effects, e.ID()
+	call.Amend(p)
+	call.Amendment = e.ID()
 	if call.Abridged || r.bounded && len(e.Payload) > keptPayloadBytes {
 		call.abridge()
 	}

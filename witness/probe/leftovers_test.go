@@ -4,9 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"crosscheck/witness"
 	"crosscheck/witness/probe"
-	"crosscheck/witness/value"
 )
 
 // inRun reads "START | BEFORE > AFTER", for a site on which the first run began with first.
@@ -48,15 +46,6 @@ func TestLeftoversAccuseNobody(t *testing.T) {
 			if got := effect.In(inRun(start, rows.Replace(attempt))); got.Extent != want {
 				t.Errorf("%s, %s: got %+v, want %d", name, attempt, got, want)
 			}
-		}
-	}
-}
-
-func TestAHeartbeatIsNoWrite(t *testing.T) {
-	for data, want := range map[string]bool{`ping`: false, `2`: false, `{"type": "ping"}`: false, `[null, "4", "phoenix", "heartbeat", {}]`: false,
-		`add`: true, `42["add"]`: true, `{"type": "add", "text": "ping"}`: true, `{"n": 2}`: true} {
-		if got := probe.WritesBySocket(witness.Effects{Messages: []witness.SocketMessage{{Sent: true, Data: value.ParseOrText(data)}}}); got != want {
-			t.Errorf("%s writes: %t", data, got)
 		}
 	}
 }

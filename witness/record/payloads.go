@@ -130,6 +130,16 @@ func (c CallEnded) WasSent() bool {
 type CallAmended struct {
 	CallID  witness.EvidenceID `json:"call_id"`
 	Effects witness.Effects    `json:"effects,omitzero"`
+	// Code and Message are set once a write of the call's has been blocked.
+	Code    witness.Code `json:"code,omitempty"`
+	Message string       `json:"message,omitempty"`
+}
+
+// Amend brings a result up to date. A call whose write was blocked does not stay ok, however late that was.
+func (c *CallEnded) Amend(later CallAmended) {
+	if c.Effects = later.Effects; later.Code != "" {
+		c.Status, c.Code, c.Message = witness.StatusDenied, later.Code, later.Message
+	}
 }
 
 // PageShown is the page as a person would read it out, for a console with no observer to show.

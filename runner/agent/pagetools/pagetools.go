@@ -173,7 +173,7 @@ func (t toolset) amended(result judge.Call, start record.Entry) (judge.Call, err
 			return result, err
 		}
 		if amended, ok := record.Decode[record.CallAmended](entry); ok && amended.CallID == result.CallID {
-			result.Effects = amended.Effects
+			result.Amend(amended)
 		}
 	}
 	return result, nil
