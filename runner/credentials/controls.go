@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
@@ -51,6 +52,9 @@ func (c Controls) Revoke(id witness.EvidenceID) error {
 	if err := c.Store.write(c.Operator, record.Revoked{ID: id}, id); err != nil {
 		return err
 	}
+	if !credential.Valid(time.Now()) {
+		return nil // its work ended when it did, and its name may be another credential's by now
+	}
 	return c.Store.EndWork(credential, c.Operator)
 }
 
@@ -65,6 +69,10 @@ func (c Controls) find(id witness.EvidenceID) (Credential, error) {
 func (c Controls) approved(ctx context.Context, session string, grant record.Grant, replaces witness.EvidenceID) (string, error) {
 	live, err := c.Store.engine.Session(session)
 	if err != nil {
+		return "", err
+	}
+	all, err := c.Store.List()
+	if err = cmp.Or(err, nameFree(all, grant.Agent, replaces)); err != nil {
 		return "", err
 	}
 	lines := Describe(grant)

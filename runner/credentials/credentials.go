@@ -190,7 +190,8 @@ func (s *Store) issue(operator witness.Actor, grant record.Grant, replaces witne
 	return secret, nil
 }
 
-// write commits a payload, unless the credential that it ends, if any, has been revoked by that very moment.
+// write commits a payload, unless the credential that it ends, if any, has been revoked by that very moment,
+// or the name that it issues under has been taken.
 func (s *Store) write(operator witness.Actor, payload record.Payload, ends witness.EvidenceID) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -198,6 +199,9 @@ func (s *Store) write(operator witness.Actor, payload record.Payload, ends witne
 		err := s.catchUp(entries)
 		if err == nil && ends != "" {
 			_, err = unrevoked(s.list, ends)
+		}
+		if issued, ok := payload.(record.Issued); ok && err == nil {
+			err = nameFree(s.list, issued.Agent, ends)
 		}
 		return err
 	})
@@ -214,4 +218,16 @@ func unrevoked(all []Credential, id witness.EvidenceID) (Credential, error) {
 		}
 	}
 	return Credential{}, problem.New("issue a new one", "there is no credential %s, or it has been revoked", id)
+}
+
+// nameFree refuses a second valid credential for an agent: its name is what claims and requests are owned by, so the
+// two could not be kept apart. Replacing a valid one adds none, so those of an older ledger can still be rotated.
+func nameFree(all []Credential, name string, replaces witness.EvidenceID) error {
+	now := time.Now()
+	holders := slices.DeleteFunc(slices.Clone(all), func(c Credential) bool { return c.Agent != name || !c.Valid(now) })
+	if len(holders) == 0 || slices.ContainsFunc(holders, func(c Credential) bool { return c.ID == replaces }) {
+		return nil
+	}
+	return problem.New("choose another name, or rotate or revoke that credential",
+		"the agent %s already has the credential %s", name, holders[0].ID)
 }

@@ -64,7 +64,7 @@ func ownEntries(book ledger.Reader, credential credentials.Credential, containin
 		if entry.Payload == nil || !bytes.Contains(entry.Payload, []byte(containing)) {
 			continue
 		}
-		// Another credential of the same agent may cover more than this one.
+		// In an older ledger, another credential of the same agent may cover more than this one.
 		payload := value.ParseOrText(string(entry.Payload))
 		if !covers(credential.Sessions, entry.Session) || !covers(credential.Scopes, payload.Get("scope").Or(payload.Get("arguments").Get("scope")).Str()) {
 			continue
