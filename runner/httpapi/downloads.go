@@ -25,22 +25,19 @@ type downloads struct {
 	list []*download
 }
 
-// Offer returns a link at which content can be downloaded for LinkLifetime. The link is its own credential.
+// Offer returns a link at which content can be downloaded once, within LinkLifetime. The link is its own credential.
 func (s *Server) Offer(name string, content []byte) string {
 	d, offered := &s.downloads, &download{rand.Text(), name, content}
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.list = append(d.list[max(0, len(d.list)+1-mostLinks):], offered)
 	key := offered.key
-	time.AfterFunc(LinkLifetime, func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		d.list = slices.DeleteFunc(d.list, func(other *download) bool { return other.key == key })
-	})
+	time.AfterFunc(LinkLifetime, func() { d.find(key, true) })
 	return s.URL() + "/download/" + key
 }
 
-func (d *downloads) find(key string) (found *download) {
+// find returns a key's download, if there is one. With spend, nobody finds it again.
+func (d *downloads) find(key string, spend bool) (found *download) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, offered := range d.list {
@@ -48,13 +45,16 @@ func (d *downloads) find(key string) (found *download) {
 			found = offered
 		}
 	}
+	if spend {
+		d.list = slices.DeleteFunc(d.list, func(other *download) bool { return other == found })
+	}
 	return found
 }
 
 func (d *downloads) serve(w http.ResponseWriter, r *http.Request) {
-	found := d.find(r.PathValue("key"))
+	found := d.find(r.PathValue("key"), r.Method != http.MethodHead)
 	if found == nil {
-		refuse(w, http.StatusNotFound, "that link has expired", "make another in the console")
+		refuse(w, http.StatusNotFound, "that link has been used, or has expired", "make another in the console")
 		return
 	}
 	// A report holds page text, so it is never shown on this origin.

@@ -38,7 +38,7 @@ func TestAgentPage(t *testing.T) {
 	address := b.listen(t, httpapi.Options{AgentPage: true})
 	secret := b.issue(t, record.Grant{Agent: "self", Toolsets: []string{"claims"}})
 	browsing := b.issue(t, record.Grant{Agent: "browser", Toolsets: []string{"page", "claims"}})
-	narrow := b.issue(t, record.Grant{Agent: "self", Toolsets: []string{"claims"}, Scopes: []string{"mine"}})
+	narrow := b.stored(t, record.Grant{Agent: "self", Toolsets: []string{"claims"}, Scopes: []string{"mine"}})
 	visitor := enginetest.New(t, engine.Options{})
 
 	checkSelf := func(t *testing.T, address string) *board.Run {
@@ -114,6 +114,7 @@ func TestAgentPage(t *testing.T) {
 func inBrowser(t *testing.T, b *servedBox, visitor *enginetest.Engine, address, secret string) {
 	scenario, err := scenarios.Parse([]byte(`
 site: "`+address+`/page/#credential=${env:TOKEN}"
+setup: [{fill: {"#credential": "${env:TOKEN}"}}, {click: "#connect"}]
 observe:
   left: {js: "location.hash + document.cookie + localStorage.length + sessionStorage.length"}
   last: {dom: "#last"}

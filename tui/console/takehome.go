@@ -22,7 +22,7 @@ type File struct {
 type TakeHome struct {
 	// Export returns a run's report, in Markdown, and its sealed bundle.
 	Export func(run string) (report, bundle File, err error)
-	// Link returns an address that gives the file for LinkLifetime. It is nil where there is no HTTP server.
+	// Link returns an address that gives the file once, within LinkLifetime. It is nil where there is no HTTP server.
 	Link         func(name string, content []byte) string
 	LinkLifetime time.Duration
 }
@@ -70,9 +70,9 @@ func (m *model) offerRun(run string) {
 	if home := m.takeHome; home.Link != nil {
 		otherwise = "press E and pick a link"
 		lifetime := widget.Count(int(home.LinkLifetime.Minutes()), "minute")
-		offer("by link", "a download that works for "+lifetime, func(file File) ([]string, error) {
+		offer("by link", "one download, within "+lifetime, func(file File) ([]string, error) {
 			link := home.Link(file.Name, file.Content)
-			return []string{link, fmt.Sprintf("Anyone who has this link can download %s (%s) for %s.", file.Name, kilobytes(len(file.Content)), lifetime),
+			return []string{link, fmt.Sprintf("This link downloads %s (%s) once, for whoever opens it first. It lasts for %s.", file.Name, kilobytes(len(file.Content)), lifetime),
 				"The link was sent to your clipboard too. If your terminal does not allow that, select it with Shift held."}, m.Terminal.Copy(link)
 		})
 	}

@@ -77,11 +77,11 @@ function failureOf(error) {
   return { isError: true, status: 'unknown', message: `the box did not answer: ${error.message}`, next: 'the call may have run: read the state before making it again' };
 }
 
-function connectFromFragment() {
-  const credential = new URLSearchParams(location.hash.slice(1)).get('credential');
-  if (!credential) return;
+// A browser keeps an address in its history before any script can remove it, so none is a way to connect.
+function refuseFragment() {
+  if (!new URLSearchParams(location.hash.slice(1)).has('credential')) return;
   history.replaceState(null, '', location.pathname + location.search);
-  connect(credential);
+  disconnect("Not connected: a credential in the address stays in the browser's history. Have an operator rotate it, and paste the new one here.");
 }
 
 element('login').addEventListener('submit', (event) => {
@@ -92,5 +92,5 @@ element('login').addEventListener('submit', (event) => {
 });
 element('disconnect').addEventListener('click', () => disconnect('Not connected.'));
 addEventListener('pagehide', () => disconnect('Not connected.'));
-addEventListener('hashchange', connectFromFragment);
-connectFromFragment();
+addEventListener('hashchange', refuseFragment);
+refuseFragment();
