@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"sync"
 	"time"
 
 	"crosscheck/runner/engine"
+	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
@@ -20,7 +22,12 @@ import (
 	"crosscheck/witness/record"
 )
 
-const timeout = 5 * time.Second
+const (
+	timeout = 5 * time.Second
+	// A notice that fails is sent again after firstPause, and then after twice as long each time, up to longestPause.
+	firstPause   = time.Second
+	longestPause = time.Minute
+)
 
 // notice holds no arguments and no code. Chat services show its text, so that holds nothing from a page or an agent.
 type notice struct {
@@ -42,6 +49,8 @@ func Check(webhook string) error {
 
 // Run posts a notice for each request that still waits when its turn comes, until ctx ends.
 func Run(ctx context.Context, e *engine.Engine, webhook string) {
+	var retries sync.WaitGroup
+	defer retries.Wait()
 	for after := int64(0); ; {
 		entries, err := e.Follow(ctx, after)
 		if err != nil {
@@ -54,11 +63,21 @@ func Run(ctx context.Context, e *engine.Engine, webhook string) {
 				continue
 			}
 			subject := (&board.Request{RequestOpened: opened}).Subject()
-			err := post(ctx, webhook, notice{"Crosscheck: a request waits for an operator in session " + entry.Session,
-				entry.ID(), entry.Session, escape.Line(subject), entry.Actor, opened.Expires})
-			if err != nil && ctx.Err() == nil {
+			n := notice{"Crosscheck: a request waits for an operator in session " + entry.Session,
+				entry.ID(), entry.Session, escape.Line(subject), entry.Actor, opened.Expires}
+			if err := post(ctx, webhook, n); err != nil && ctx.Err() == nil {
+				retries.Go(func() { retry(ctx, e, webhook, n) })
 				_, _ = e.Record(record.Scope{}, witness.System, record.Noted{Severity: witness.Warning, Text: "the webhook failed: " + err.Error()})
 			}
+		}
+	}
+}
+
+// retry posts a notice until it is taken, or its request no longer waits.
+func retry(ctx context.Context, e *engine.Engine, webhook string, n notice) {
+	for pause := firstPause; wake.Sleep(ctx, pause) && e.Waits(n.Request); pause = min(2*pause, longestPause) {
+		if post(ctx, webhook, n) == nil {
+			return
 		}
 	}
 }
