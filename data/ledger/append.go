@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"time"
@@ -34,6 +35,11 @@ func (l *Ledger) appendThen(guard func(r Reader) error, entries []record.Entry, 
 		if err := l.roomFor(halvesNeeded[e.Kind]); err != nil {
 			return nil, err
 		}
+		if halvesNeeded[e.Kind] == startsWork {
+			if err := l.ShareLeft(e.Actor); err != nil {
+				return nil, err
+			}
+		}
 	}
 	entries = slices.Clone(entries)
 	var refusal error
@@ -60,21 +66,27 @@ func (l *Ledger) appendThen(guard func(r Reader) error, entries []record.Entry, 
 		return nil, l.explain(err)
 	}
 	if len(entries) > 0 {
+		l.countShares(entries)
 		l.announce()
 	}
-	if slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == record.KindRevoked || e.Kind == record.KindIssued }) {
-		l.syncLog()
+	if slices.ContainsFunc(entries, func(e record.Entry) bool { return slices.Contains(flushedAtOnce, e.Kind) }) {
+		_ = l.Flush() // the entries are committed either way
 	}
 	return entries, nil
 }
 
-// syncLog puts the log on the disk, so that no power cut can undo a revocation or a rotation. SQLite keeps no lock on
-// this file, so closing it drops none.
-func (l *Ledger) syncLog() {
-	if log, err := os.OpenFile(l.path()+"-wal", os.O_RDWR, 0); err == nil {
-		_ = log.Sync() // the entry is committed either way
-		_ = log.Close()
+// flushedAtOnce are the kinds that give or end leave to act, which no power cut may undo.
+var flushedAtOnce = []record.Kind{record.KindIssued, record.KindRevoked, record.KindRequestClosed, record.KindToolDistrusted,
+	record.KindReviewed, record.KindPerformed}
+
+// Flush puts all that has been appended on the disk, where it survives a power cut.
+func (l *Ledger) Flush() error {
+	// SQLite keeps no lock on the log, so closing it drops none. What has left the log was flushed by its checkpoint.
+	log, err := os.OpenFile(l.path()+"-wal", os.O_RDWR, 0)
+	if err == nil {
+		err = errors.Join(log.Sync(), log.Close())
 	}
+	return l.explain(err)
 }
 
 // extend stamps entries, links them onto head and signs the new head.

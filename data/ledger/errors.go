@@ -20,6 +20,8 @@ var (
 	ErrPruned   = errors.New("was pruned")
 	// ErrFull marks a write that may succeed once there is room.
 	ErrFull = errors.New("the disk is full")
+	// ErrLocked marks one that may succeed once another program lets go.
+	ErrLocked = errors.New("locked by another program")
 )
 
 var (
@@ -44,7 +46,7 @@ func (l *Ledger) explain(err error) error {
 		return problem.New(hintFirstRun, "%w in %s", err, l.home)
 	case isBusy(err):
 		return problem.New("close the program that holds it, such as a SQLite shell inside a transaction, or use another --home",
-			"the ledger %s is locked by another program", path)
+			"the ledger %s is %w", path, ErrLocked)
 	case isDamage(err):
 		return problem.New(hintMoveAside, "the ledger %s is damaged, or is not a Crosscheck ledger", path)
 	case code(err) == codes.SQLITE_FULL, errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):

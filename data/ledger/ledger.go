@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"crosscheck/witness"
 	"crosscheck/witness/problem"
 )
 
@@ -31,6 +32,7 @@ type Ledger struct {
 
 	mu       sync.Mutex
 	appended chan struct{}
+	shares   map[witness.Actor]share
 }
 
 // Open opens home's ledger for writing, and creates or upgrades it as needed. It refuses a ledger
@@ -53,7 +55,7 @@ func open(home string, prepare func(*Ledger) error) (*Ledger, error) {
 	if err != nil {
 		return nil, problem.New(hintOtherHome, "the home folder cannot be found: %w", err)
 	}
-	l := &Ledger{home: home, appended: make(chan struct{})}
+	l := &Ledger{home: home, appended: make(chan struct{}), shares: map[witness.Actor]share{}}
 	if err := prepare(l); err != nil {
 		_ = l.Close()
 		return nil, l.explain(err)

@@ -23,7 +23,7 @@ func (r Registry) Logged(e *engine.Engine) Registry {
 		logged[i].handle = func(ctx context.Context, caller Caller, arguments value.Value) (Result, error) {
 			session, err := e.Session(caller.Session)
 			// The use is entered afterwards, when it could no longer be refused.
-			if err = cmp.Or(err, e.Room()); err != nil {
+			if err = cmp.Or(err, e.RoomFor(caller.Actor)); err != nil {
 				return Result{}, err
 			}
 			result, err := tool.handle(ctx, caller, arguments)

@@ -77,7 +77,7 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 		heir.release()
 		return nil, err
 	}
-	heir.recordContract()
+	heir.recordContract(false)
 	s.handover.heir.Store(heir)
 	heir.spawn(heir.watchTools)
 	heir.spawn(heir.watchForSpin)

@@ -60,6 +60,9 @@ func (s *Session) Begin(ctx context.Context) (bool, error) {
 	s.history.begin(state)
 	s.see(state)
 	s.showPage(ctx)
+	if s.mode == stepsMode {
+		s.recordContract(true)
+	}
 	if len(given) == 0 {
 		return true, nil
 	}

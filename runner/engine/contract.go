@@ -9,18 +9,28 @@ import (
 	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/board"
 	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
 
-// recordContract stores the scenario, from which runs are compared and regression cases made. A live session
-// stores it once its setup is done, and a run of steps at its end: only then is it known which of its texts are secrets.
-func (s *Session) recordContract() {
-	if !s.mode.isFork() && !s.Scenario.Document.IsZero() {
-		document := s.redact(s.withoutUnmadeSecrets(s.Scenario.Document), false)
-		s.tell(witness.System, record.Contract{Document: record.Document(document.String()), Dir: s.Scenario.Dir})
+// recordContract stores the scenario, from which runs are compared and regression cases made. A live session stores it
+// once its setup is done. A run of steps knows only at its end which of its texts are secrets, so it first stores a
+// copy without those in doubt, which is what a killed run has.
+func (s *Session) recordContract(early bool) {
+	if s.mode.isFork() || s.Scenario.Document.IsZero() {
+		return
+	}
+	document := s.redact(s.withoutUnmadeSecrets(s.Scenario.Document), false)
+	if early {
+		document = s.withoutDoubtfulTexts(document)
+	}
+	contract := record.Contract{Document: record.Document(document.String()), Dir: s.Scenario.Dir}
+	var stored bool
+	if s.View(func(run *board.Run) { stored = run.Contract == contract }); !stored {
+		s.tell(witness.System, contract)
 	}
 }
 

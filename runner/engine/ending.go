@@ -71,7 +71,7 @@ func (s *Session) end(lastChecks func() record.Checked) (err error) {
 		_, unrecorded := s.Record(witness.System, checked)
 		s.tearDown()
 		if s.mode == stepsMode {
-			s.recordContract()
+			s.recordContract(false)
 		}
 		if s.hooks.Closing != nil && s.page != nil {
 			s.hooks.Closing(s)

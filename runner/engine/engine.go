@@ -99,8 +99,13 @@ func (e *Engine) Close() error {
 
 // Record masks a payload and commits it to the ledger. A result that cannot be written is kept until it can.
 func (e *Engine) Record(scope record.Scope, actor witness.Actor, payload record.Payload) (record.Entry, error) {
-	entry, err := e.RecordIf(scope, actor, payload, always)
-	if err != nil && entry.Kind != "" {
+	entry, err := record.New(scope, actor, mask.Deep(e.masker, payload))
+	if err != nil {
+		return entry, err
+	}
+	e.recording.Lock()
+	defer e.recording.Unlock()
+	if entry, err = e.commitInOrder(entry, always); err != nil {
 		if standIn, isResult := standInFor(payload); isResult {
 			return e.keep(entry, standIn, err)
 		}
@@ -118,7 +123,12 @@ func (e *Engine) RecordIf(scope record.Scope, actor witness.Actor, payload recor
 	}
 	e.recording.Lock()
 	defer e.recording.Unlock()
-	if err := e.writeBacklog(scope.Run); err != nil {
+	return e.commitInOrder(entry, guard)
+}
+
+// commitInOrder is commit, after the results that the entry's run has yet to write.
+func (e *Engine) commitInOrder(entry record.Entry, guard func(ledger.Reader) error) (record.Entry, error) {
+	if err := e.writeBacklog(entry.Run); err != nil {
 		return entry, err
 	}
 	return e.commit(entry, guard)

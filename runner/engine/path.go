@@ -160,6 +160,11 @@ func (s *Session) dispatch(c *Call, tool browser.Tool, approved *binding) (voide
 			return "", notSent(tool.Name, err)
 		}
 	}
+	if s.hasLeaveToWrite(c, tool, approved) {
+		if err := s.engine.options.Ledger.Flush(); err != nil {
+			return "", notSent(tool.Name, err)
+		}
+	}
 	c.setStatus(witness.StatusRunning)
 	s.active.Store(c)
 	sending, cancel := context.WithTimeout(c.ctx, s.timeout())
@@ -178,6 +183,13 @@ func (s *Session) dispatch(c *Call, tool browser.Tool, approved *binding) (voide
 	c.known.Before, c.known.SurfaceBefore = before.State, before.Surface
 	c.known.ReadOnly, c.known.Answers = tool.Hints.ReadOnly, s.policyOf(tool.Name).Changes
 	return "", nil
+}
+
+// hasLeaveToWrite reports whether a call may change the live site with no further question, so that its record must
+// outlast a power cut. A write that is held later is flushed with its approval.
+func (s *Session) hasLeaveToWrite(c *Call, tool browser.Tool, approved *binding) bool {
+	allowed := c.intent.Actor.Role() == witness.Agent && !s.onTrust(c.intent.Actor, tool.Tool)
+	return !s.mode.isFork() && (!tool.Hints.ReadOnly || approved != nil || allowed)
 }
 
 // observeBefore reads the state and the tools that the call will be compared with.

@@ -174,7 +174,7 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 		s.page.LearnSecrets(ctx)
 	}
 	if s.mode == liveMode {
-		s.recordContract()
+		s.recordContract(false)
 	}
 	close(s.ready)
 	defer e.sessionsChanged.Fire()

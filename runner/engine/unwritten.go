@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -53,18 +54,22 @@ func standInFor(payload record.Payload) (standIn record.Payload, isResult bool) 
 		return short, true
 	case record.Checked:
 		return record.Checked{Phase: p.Phase, Findings: lost("the results of checks", "")}, true
-	case record.RunEnded, record.ProposalEnded:
+	case record.RunEnded, record.ProposalEnded, record.ToolDistrusted:
 		return nil, true
 	default:
 		return nil, false
 	}
 }
 
+// passes reports whether a failure to write may end by itself.
+func passes(failure error) bool {
+	return errors.Is(failure, ledger.ErrFull) || errors.Is(failure, ledger.ErrLocked)
+}
+
 // keep puts a result that could not be written in the backlog. On a full disk, the run's first waits a while for room.
+// Engine.recording has been held since the failure, so that no later entry of the run gets ahead.
 func (e *Engine) keep(entry record.Entry, standIn record.Payload, failure error) (record.Entry, error) {
 	kept := &unwritten{entry: entry, standIn: standIn, since: time.Now()}
-	e.recording.Lock()
-	defer e.recording.Unlock()
 	first := !slices.ContainsFunc(e.backlog.entries, func(u *unwritten) bool { return u.entry.Run == entry.Run })
 	e.backlog.entries = append(e.backlog.entries, kept)
 	for waits := first && errors.Is(failure, ledger.ErrFull); waits && kept.written == nil; {
@@ -79,13 +84,13 @@ func (e *Engine) keep(entry record.Entry, standIn record.Payload, failure error)
 	if kept.written != nil {
 		return *kept.written, nil
 	}
-	if errors.Is(failure, ledger.ErrFull) && e.backlog.retry == nil {
+	if passes(failure) && e.backlog.retry == nil {
 		e.backlog.retry = time.AfterFunc(time.Second, e.retryBacklog)
 	}
 	return entry, failure
 }
 
-// retryBacklog writes what it can, and comes back for as long as the disk is full.
+// retryBacklog writes what it can, and comes back for as long as the disk is full or the ledger locked.
 func (e *Engine) retryBacklog() {
 	e.recording.Lock()
 	defer e.recording.Unlock()
@@ -99,7 +104,7 @@ func (e *Engine) retryBacklog() {
 	if e.backlog.retry != nil {
 		e.backlog.retry.Stop()
 	}
-	if e.backlog.retry = nil; errors.Is(err, ledger.ErrFull) {
+	if e.backlog.retry = nil; passes(err) {
 		e.backlog.retry = time.AfterFunc(time.Second, e.retryBacklog)
 	}
 }
@@ -113,7 +118,8 @@ func (e *Engine) writeBacklog(run string) error {
 		stored, err := e.commit(u.entry, always)
 		if err == nil {
 			u.written = &stored
-		} else if u.standIn == nil || time.Since(u.since) < roomPatience || e.writeStandIn(u) != nil {
+		} else if u.standIn == nil || errors.Is(err, ledger.ErrLocked) ||
+			time.Since(u.since) < roomPatience || e.writeStandIn(u) != nil {
 			return fmt.Errorf("an earlier result has yet to be recorded: %w", err)
 		}
 		e.backlog.entries = slices.DeleteFunc(e.backlog.entries, func(other *unwritten) bool { return other == u })
@@ -153,3 +159,8 @@ func (e *Engine) Disk() (ledger.Disk, error) { return e.options.Ledger.Disk() }
 
 // Room says why new work is refused, if the disk is nearly full.
 func (e *Engine) Room() error { return e.options.Ledger.Room() }
+
+// RoomFor is Room, and also refuses an agent that has used up its share of it.
+func (e *Engine) RoomFor(actor witness.Actor) error {
+	return cmp.Or(e.Room(), e.options.Ledger.ShareLeft(actor))
+}
