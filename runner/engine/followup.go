@@ -172,7 +172,12 @@ func (s *Session) findLate(c *Call, later judge.Call) {
 		return
 	}
 	later.After = s.history.lastSeen()
-	late := slices.DeleteFunc(s.weighed(slices.Concat(later.EffectFindings(), later.StorageFindings(), c.lateRefusal())), func(f witness.Finding) bool {
+	found := slices.Concat(later.StorageFindings(), c.lateRefusal())
+	// What went wrong in a call whose write we blocked is our doing.
+	if c.refusedWrite.Load() == nil {
+		found = slices.Concat(later.EffectFindings(), found)
+	}
+	late := slices.DeleteFunc(s.weighed(found), func(f witness.Finding) bool {
 		return slices.ContainsFunc(later.Findings, func(told witness.Finding) bool {
 			return told.Class == f.Class && told.Path == "" && told.Severity.Rank() <= f.Severity.Rank() || told.Same(f)
 		})

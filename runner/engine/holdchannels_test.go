@@ -47,7 +47,7 @@ func TestAStreamStillCarriesWhatMayLeave(t *testing.T) {
 func TestACallWhoseWriteIsBlockedAfterItsResultDoesNotStayOK(t *testing.T) {
 	t.Parallel()
 	site, writes := readOnlySite(t, `out.textContent = 'found';
-		const id = setInterval(() => { if (window.due) { clearInterval(id); `+post+`.catch(due) } }, 20)`,
+		const id = setInterval(() => { if (window.due) { clearInterval(id); `+post+`.finally(due) } }, 20)`,
 		browsertest.Tool("next", `() => new Promise((done) => window.due = () => done('ok'))`))
 	live := enginetest.New(t, engine.Options{Allow: []string{"next"}}).Open(t, site.Scenario(t, ""))
 	peeked := live.Result(live.Start("peek", "{}"))
