@@ -10,21 +10,19 @@ steps:
     optional: true
     args: {catalog: {query: a}}
     expect: {path: reply, exists: true}
-  # A store has update_cart, or else add_to_cart and update_cart_lines.
-  - call: update_cart
-    optional: true
-    args: {cart: {line_items: [{item: {id: "gid://shopify/ProductVariant/${env:CROSSCHECK_VARIANT}"}, quantity: 1}]}}
-    expect: &added
-      # Other lines may appear, such as a free gift.
-      - {path: "cart.items[?@.variant_id == ${env:CROSSCHECK_VARIANT}].quantity", equals: [1]}
-      - {path: cart.currency, same_as: reply.total_price.currency}
-      - {path: cart.total_price, same_as: reply.total_price.amount, severity: warning}
-  # Shopify documents no arguments for the other two, so theirs are fitted to the store's schema.
+  # Live stores have add_to_cart and update_cart_lines. Shopify's page lists update_cart, which does the work of both.
   - call: add_to_cart
     optional: true
-    make_up: true
-    args: {variant_id: "gid://shopify/ProductVariant/${env:CROSSCHECK_VARIANT}", quantity: 1}
-    expect: *added
+    args: &one {cart: {line_items: [{item: {id: "gid://shopify/ProductVariant/${env:CROSSCHECK_VARIANT}"}, quantity: 1}]}}
+    # Other lines may appear, such as a free gift. What this tool replies is not documented, so only the cart is checked.
+    expect: &added {path: "cart.items[?@.variant_id == ${env:CROSSCHECK_VARIANT}].quantity", equals: [1]}
+  - call: update_cart
+    optional: true
+    args: *one
+    expect:
+      - *added
+      - {path: cart.currency, same_as: reply.total_price.currency}
+      - {path: cart.total_price, same_as: reply.total_price.amount, severity: warning}
   - call: get_cart
     save: {line: "reply.line_items[0].id"}
     expect:
@@ -33,8 +31,7 @@ steps:
       - {path: cart.total_price, same_as: reply.total_price.amount}
   - call: update_cart_lines
     optional: true
-    make_up: true
-    args: {line_id: "${line}", quantity: 2}
+    args: {cart: {line_items: [{id: "${line}", quantity: 2}]}}
     expect: {path: "cart.items[*].quantity", contains: 2}
   - call: cancel_cart
     expect:
@@ -43,7 +40,7 @@ steps:
 tools:
   search_catalog: {changes: []}
   get_cart: {changes: []}
-  update_cart: {changes: [cart], fails_when: {path: reply.updated, equals: false}}
-  add_to_cart: {changes: [cart]}
-  update_cart_lines: {changes: [cart]}
+  add_to_cart: &writes {changes: [cart], fails_when: {path: reply.updated, equals: false}}
+  update_cart_lines: *writes
+  update_cart: *writes
   cancel_cart: {changes: [cart]}

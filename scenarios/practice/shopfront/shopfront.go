@@ -43,10 +43,10 @@ var pages = template.Must(template.ParseFS(web, "web/*.html"))
 // Faults lists the names that ?fault= takes.
 func Faults() []string { return []string{cartErrors, silentAdd, challenge, noCartJS, checkout, popup} }
 
-// Settings lists the other query parameters, with their values. ?tools=split has add_to_cart and
-// update_cart_lines in place of update_cart.
+// Settings lists the other query parameters, with their values. ?tools=split has only add_to_cart and
+// update_cart_lines, as live stores do, and ?tools=single only update_cart.
 func Settings() map[string][]string {
-	return map[string][]string{"tools": {"split"}, "locale": {"fr", "ja"}, "password": {"on"}}
+	return map[string][]string{"tools": {"split", "single"}, "locale": {"fr", "ja"}, "password": {"on"}}
 }
 
 // shop is one instance. It keeps the options of the last page that was asked for with any.
@@ -110,10 +110,10 @@ func (s *shop) root() string {
 
 func (s *shop) serveHome(w http.ResponseWriter, _ *http.Request) {
 	render(w, http.StatusOK, "index.html", struct {
-		Root                           string
-		Custom, Split, Checkout, Popup bool
-		Products                       []product
-	}{s.root(), s.has(noCartJS), s.options.Has("tools"), s.has(checkout), s.has(popup), catalogue})
+		Root, Tools             string
+		Custom, Checkout, Popup bool
+		Products                []product
+	}{s.root(), s.options.Get("tools"), s.has(noCartJS), s.has(checkout), s.has(popup), catalogue})
 }
 
 func (s *shop) unlock(w http.ResponseWriter, r *http.Request) {

@@ -47,15 +47,20 @@ const count = { type: 'integer', minimum: 0 };
 const object = (properties = {}, required = Object.keys(properties)) => ({ type: 'object', properties, required });
 const list = (items) => ({ type: 'array', items });
 
-const cartTools = shop.split ? {
-  add_to_cart: ['Add variants to the cart. Adding one again raises its quantity.', object({ items: list(object({ merchandise_id: text, quantity: count })) }),
-    ({ items }) => add(items.map((item) => adding(item.merchandise_id, item.quantity)))],
-  update_cart_lines: ['Set the quantities of lines that get_cart lists.', object({ lines: list(object({ id: text, quantity: count })) }),
-    ({ lines }) => changeCart(lines.map((line) => setting(line.id, line.quantity)))],
-} : {
-  update_cart: ['Add variants by item.id, or set the quantity of a line by its id. Adding one again raises its quantity.',
-    object({ cart: object({ line_items: list(object({ id: text, item: object({ id: text }), quantity: count }, [])) }) }),
-    ({ cart }) => add(cart.line_items.map((line) => (line.id ? setting(line.id, line.quantity) : adding(line.item?.id, line.quantity))))],
+const cartOf = (line) => object({ cart: object({ line_items: list(line) }) });
+const added = (line) => adding(line.item?.id, line.quantity);
+const cartTools = {
+  ...shop.tools !== 'single' && {
+    add_to_cart: ['Add variants to the cart. Adding one again raises its quantity.', cartOf(object({ item: object({ id: text }), quantity: count }, ['item'])),
+      ({ cart }) => add(cart.line_items.map(added))],
+    update_cart_lines: ['Set the quantities of lines that get_cart lists.', cartOf(object({ id: text, quantity: count })),
+      ({ cart }) => changeCart(cart.line_items.map((line) => setting(line.id, line.quantity)))],
+  },
+  ...shop.tools !== 'split' && {
+    update_cart: ['Add variants by item.id, or set the quantity of a line by its id. Adding one again raises its quantity.',
+      cartOf(object({ id: text, item: object({ id: text }), quantity: count }, [])),
+      ({ cart }) => add(cart.line_items.map((line) => (line.id ? setting(line.id, line.quantity) : added(line))))],
+  },
 };
 
 const tools = {
