@@ -8,11 +8,6 @@ import (
 	"crosscheck/witness/value"
 )
 
-// Sources are the base URLs of a site's monitoring. Each may be relative to the site.
-type Sources struct {
-	Prometheus, Alertmanager, Loki string
-}
-
 // Twin is a separate backend for forks. Its strings may hold ${fork.id} and ${fork.port}.
 type Twin struct {
 	Site Site

@@ -82,7 +82,7 @@ func TestAnIncidentOnTheLiveSite(t *testing.T) {
 	s := mustParse(t, everything)
 	i := s.Incident
 	wantText(t, fmt.Sprint(i.Window, i.Step, i.Horizon, i.RecoveredFor, i.LossPer), "1h0m0s 1m0s 15m0s 3m0s 1m0s")
-	wantText(t, reads(i.Metrics[0].Observer, i.Metrics[1].Observer)+" "+s.Sources.Loki, `errors{env="live"} | /stats http://live.loki.test`)
+	wantText(t, reads(i.Metrics[0].Observer, i.Metrics[1].Observer)+" "+s.Sources.Loki.URL, `errors{env="live"} | /stats http://live.loki.test`)
 	wantText(t, fmt.Sprint(commands(i), i.Actions[0].Declared, i.Actions[1].Declared), "[[undo] [restart live] [reboot-web] [undo]] {low 0.95 true } { 0 false }")
 	wantText(t, strings.Join(s.Programs(), ", "), `the observer "rows", the observer "shared", the twin, the source of deploys, `+
 		`the action "undo", the action "restart", the action "reboot", the action "copied"`)
@@ -111,7 +111,7 @@ func TestATwinNeverReadsOrActsOnTheLiveSite(t *testing.T) {
 	wantText(t, reads(s.Observe...), "http://127.0.0.1:4000/api/cart | - | psql twin_a | - | - | String.raw`${fork.id}`")
 	wantText(t, reads(i.Metrics[0].Observer, i.Metrics[1].Observer, *i.Logs, *i.Alerts, *i.Deploys),
 		`errors{env="a"} | http://127.0.0.1:4000/twin-stats | {app="web"} |  | -`)
-	wantText(t, s.Sources.Alertmanager+" "+s.Sources.Loki, "http://127.0.0.1:4000/am http://a.loki.test")
+	wantText(t, s.Sources.Alertmanager.URL+" "+s.Sources.Loki.URL, "http://127.0.0.1:4000/am http://a.loki.test")
 	wantText(t, i.Clock.AdvanceURL, "http://127.0.0.1:4000/skip/${seconds}?s=${seconds}")
 	wantText(t, fmt.Sprint(commands(i)), "[[undo a] [restart a] [] []]")
 	if !strings.Contains(s.Observe[1].Unavailable, "in_fork") || !s.Observe[2].Secret || i.Metrics[1].Path.String() != "throughput.per_minute" {
@@ -180,7 +180,7 @@ func TestTwins(t *testing.T) {
 	want := &scenarios.Twin{
 		Site:  scenarios.Site{Label: "127.0.0.1:4000", URL: "http://127.0.0.1:4000"},
 		Start: []string{"./twin", "a", "4000"}, Origins: []string{"http://a.api.test"},
-		Sources: scenarios.Sources{Loki: "http://a.loki.test"}, SkipReplay: true,
+		Sources: scenarios.Sources{Loki: scenarios.Source{URL: "http://a.loki.test"}}, SkipReplay: true,
 	}
 	if got := twin.For(forkA); !reflect.DeepEqual(got, want) || twin.Fixed() || twin.Start[1] != "${fork.id}" {
 		t.Errorf("got %+v from %+v", got, twin)

@@ -38,8 +38,12 @@ func (s *Scenario) InTwin(v ForkVars, liveURL, twinURL string) *Scenario {
 		own = twin.Twin.Sources
 	}
 	for _, kind := range sourceKinds {
-		if base := cmp.Or(own.For(kind), s.Sources.For(kind)); base != "" {
-			*t.sources.field(kind) = t.move(base)
+		source := own.For(kind)
+		if source.URL == "" {
+			source = s.Sources.For(kind)
+		}
+		if source.URL != "" {
+			*t.sources.field(kind) = Source{t.move(source.URL), source.Headers}
 		}
 	}
 	twin.Sources = t.sources
@@ -96,8 +100,9 @@ func (t twinning) observer(live *Observer) *Observer {
 	case o.Kind == ObserveCommand && slices.Equal(o.Argv, live.Argv):
 		o = o.unavailable(readsLive)
 	case o.Kind.queries():
-		base := t.sources.For(o.Kind)
-		if base == "" || sameKind && o.Target == live.Target && t.same(t.liveSources.For(o.Kind), base) {
+		own, shared := t.sources.For(o.Kind), t.liveSources.For(o.Kind)
+		sameData := own.URL != "" && t.same(shared.URL, own.URL) && cmp.Or(own.tenant(), shared.tenant()) == shared.tenant()
+		if own.URL == "" || sameKind && o.Target == live.Target && sameData {
 			o = o.unavailable(readsLive + ownSourceHint)
 		}
 	}

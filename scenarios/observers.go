@@ -50,7 +50,7 @@ var (
 		optionKey("attr", func(o *observerDraft, n *node) (err error) { o.Attr, err = n.Text(); return err }, ObserveDOM, ObserveDOMAll),
 		optionKey("hidden", func(o *observerDraft, n *node) (err error) { o.Hidden, err = n.Bool(); return err }, ObserveDOM, ObserveDOMAll),
 		optionKey("args", func(o *observerDraft, n *node) (err error) { o.Args, err = readArgs(n); return err }, ObserveTool),
-		optionKey("headers", readHeaders, ObserveHTTP),
+		optionKey("headers", readObserverHeaders, ObserveHTTP),
 		optionKey("body", func(o *observerDraft, n *node) (err error) { o.Body, err = anyOperand(nil, n); return err }, ObserveHTTP),
 		{Name: "as", Read: func(o *observerDraft, n *node) (err error) {
 			o.As, err = yamlnode.OneOf(n, AsNumber, AsText, AsJSON)
@@ -183,20 +183,25 @@ func readCommand(o *observerDraft, n *node) (err error) {
 
 var headerName = regexp.MustCompile(`^[\w-]+$`)
 
-func readHeaders(o *observerDraft, n *node) error {
+func readObserverHeaders(o *observerDraft, n *node) (err error) {
+	o.Headers, err = readHeaders(n, (*node).Text)
+	return err
+}
+
+func readHeaders(n *node, readText func(*node) (string, error)) (headers value.Value, err error) {
 	const hint = `write it like headers: {Authorization: "Bearer ${token}"}`
 	entries, err := n.Entries(hint)
 	for _, entry := range entries {
-		text, err := entry.Value.Text()
+		text, err := readText(entry.Value)
 		if err != nil {
-			return err
+			return headers, err
 		}
 		if !headerName.MatchString(entry.Name) {
-			return entry.Key.Errorf(hint, "%s is not a header's name", entry.Key)
+			return headers, entry.Key.Errorf(hint, "%s is not a header's name", entry.Key)
 		}
-		o.Headers = o.Headers.With(entry.Name, value.Text(text))
+		headers = headers.With(entry.Name, value.Text(text))
 	}
-	return err
+	return headers, err
 }
 
 func readQuery(o *observerDraft, n *node) (err error) {
@@ -208,7 +213,7 @@ func readQuery(o *observerDraft, n *node) (err error) {
 
 func (o *observerDraft) needSource(n *node) error {
 	s := o.scenario
-	if s.Sources.For(o.Kind) != "" || o.inFork && s.Twin != nil && s.Twin.Sources.For(o.Kind) != "" {
+	if s.Sources.For(o.Kind).URL != "" || o.inFork && s.Twin != nil && s.Twin.Sources.For(o.Kind).URL != "" {
 		return nil
 	}
 	return n.Errorf("add a line like sources: {"+string(o.Kind)+": URL}", "%q asks %s, and sources does not say where that is", o.Name, o.Kind)

@@ -105,19 +105,21 @@ func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error)
 	return s, nil
 }
 
-func (s *Scenario) passwords() (found []string) {
-	addresses := []string{s.Site.URL, s.Sources.Prometheus, s.Sources.Alertmanager, s.Sources.Loki}
+func (s *Scenario) passwords() []string {
+	found := append(passwordsIn(s.Site.URL), s.Sources.secrets()...)
 	if t := s.Twin.For(sampleVars); t != nil {
-		addresses = append(addresses, t.Site.URL, t.Sources.Prometheus, t.Sources.Alertmanager, t.Sources.Loki)
-	}
-	for _, text := range addresses {
-		if address, err := url.Parse(text); err == nil {
-			if password, _ := address.User.Password(); password != "" {
-				found = append(found, password)
-			}
-		}
+		found = append(append(found, passwordsIn(t.Site.URL)...), t.Sources.secrets()...)
 	}
 	return found
+}
+
+func passwordsIn(text string) []string {
+	if address, err := url.Parse(text); err == nil {
+		if password, _ := address.User.Password(); password != "" {
+			return []string{password}
+		}
+	}
+	return nil
 }
 
 func readTimezone(b *Browser, n *node) (err error) {

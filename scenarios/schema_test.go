@@ -33,7 +33,8 @@ func readText(t *testing.T, path string) string {
 func TestTheSchemaHasTheParsersKeys(t *testing.T) {
 	places := map[string]string{
 		"": "%s", "folder": "site: {dir: ., %s}", "browser": "browser: {%s}", "sources": "sources: {%s}", "observer": "observe: {a: {%s}}",
-		"check": "expect: {%s}", "act": "setup: [{%s}]", "step": "steps: [{%s}]", "tool": "tools: {a: {%s}}", "expected_call": "expect_calls: [{%s}]",
+		"source": "sources: {loki: {%s}}",
+		"check":  "expect: {%s}", "act": "setup: [{%s}]", "step": "steps: [{%s}]", "tool": "tools: {a: {%s}}", "expected_call": "expect_calls: [{%s}]",
 		"policies": "policies: {%s}", "fork": "fork: {%s}", "incident": "incident: {%s}", "metric": "incident: {metrics: {a: {%s}}}", "action": "incident: {actions: {a: {%s}}}",
 	}
 	for _, name := range []string{"clock", "logs", "alerts", "deploys", "recovered", "loss"} {

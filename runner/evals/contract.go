@@ -94,7 +94,7 @@ func joined(into, other value.Value, key string) value.Value {
 }
 
 func addObservers(both, added *scenarios.Scenario) error {
-	if added.Sources != (scenarios.Sources{}) && added.Sources != both.Sources {
+	if added.Sources.Conflict(both.Sources) {
 		return engine.Refuse(witness.CodeConflict, "%s has other sources than the session; run it instead", added.Name)
 	}
 	for _, o := range added.Observe {

@@ -93,7 +93,7 @@ func overreach(file, declared *scenarios.Scenario) []string {
 			found = append(found, "its own "+key)
 		}
 	}
-	if file.Sources != (scenarios.Sources{}) && file.Sources != declared.Sources {
+	if file.Sources.Conflict(declared.Sources) {
 		found = append(found, "sources of its own")
 	}
 	if names := scenarios.EnvNames(added); len(names) > 0 {

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/http/httpguts"
 
 	"crosscheck/scenarios"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
@@ -108,7 +109,16 @@ func (s *Set) send(ctx context.Context, method string, target *url.URL, o scenar
 		}
 		request.Header.Set(header.Key, header.Value.Plain())
 	}
-	response, err := (&http.Client{Transport: s.Pace, CheckRedirect: s.followRedirect}).Do(request)
+	redirect := func(next *http.Request, earlier []*http.Request) error {
+		// net/http would hand them to another port or subdomain, and most of them to any host.
+		if origin.Of(next.URL.String()) != origin.Of(target.String()) {
+			for _, name := range o.Headers.Keys() {
+				next.Header.Del(name)
+			}
+		}
+		return s.followRedirect(next, earlier)
+	}
+	response, err := (&http.Client{Transport: s.Pace, CheckRedirect: redirect}).Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("%s: %w", target.Path, failed.Err)
 	}

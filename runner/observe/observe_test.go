@@ -39,7 +39,7 @@ func TestWhatIsOutOfBoundsIsNeverAsked(t *testing.T) {
 		fmt.Fprint(w, "1")
 	}))
 	set := newSet(t, browsertest.Serve(t, nil, http.RedirectHandler(live, http.StatusTemporaryRedirect)))
-	set.Sources.Prometheus = "/"
+	set.Sources.Prometheus.URL = "/"
 	set.Permits = func(to *url.URL) bool { return to.Host == set.Base.Host }
 	redirected := scenarios.Observer{Kind: scenarios.ObserveHTTP, Target: "/state"}
 	for want, o := range map[string]scenarios.Observer{

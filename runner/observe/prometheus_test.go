@@ -53,7 +53,7 @@ func TestARealPrometheus(t *testing.T) {
 	const two = `label_replace(vector(2), "k", "b", "", "") or label_replace(vector(1), "k", "a", "", "")`
 	address, stop := startPrometheus(t)
 	set := newSet(t, address)
-	set.Sources.Prometheus = "/prom/"
+	set.Sources.Prometheus.URL = "/prom/"
 	query := func(text string) scenarios.Observer {
 		return scenarios.Observer{Name: "o", Kind: scenarios.ObservePrometheus, Target: text, Step: time.Minute}
 	}

@@ -40,7 +40,8 @@ func newSet(t *testing.T, address string) *observe.Set {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &observe.Set{Page: page, Base: base, Masker: mask.New(), Sources: scenarios.Sources{Alertmanager: "/am", Loki: "/"}}
+	return &observe.Set{Page: page, Base: base, Masker: mask.New(),
+		Sources: scenarios.Sources{Alertmanager: scenarios.Source{URL: "/am"}, Loki: scenarios.Source{URL: "/"}}}
 }
 
 func scenario(t *testing.T, keys string) *scenarios.Scenario {

@@ -30,7 +30,7 @@ func turnsOf(scenario *scenarios.Scenario, vouched bool) []turn {
 	if len(scenario.Programs()) > 0 {
 		turns = append(turns, programsTurn)
 	}
-	addresses := []string{scenario.Site.URL, scenario.Sources.Prometheus}
+	addresses := []string{scenario.Site.URL, scenario.Sources.Prometheus.URL}
 	for _, observer := range scenario.Observe {
 		if observer.Kind == scenarios.ObserveHTTP {
 			addresses = append(addresses, observer.Target)
