@@ -64,7 +64,7 @@ func TestALiveAgentsFailureBecomesAGateInAnotherHome(t *testing.T) {
 	c, err := regress.Read(path)
 	must(t, err)
 	t.Setenv("CASE_PASSWORD", password)
-	ci := enginetest.New(t, engine.Options{Allow: c.Allowance(c.Signer(), regress.RunOptions{})})
+	ci := enginetest.New(t, engine.Options{Allow: c.Allowance(regress.RunOptions{})})
 	expect := func(what string, options regress.RunOptions, want regress.Status) {
 		t.Helper()
 		options.Env = c.Env()
@@ -157,7 +157,7 @@ func TestACaseFromElsewhereIsConfined(t *testing.T) {
 
 	remote, err := sealedBy(t, elsewhere, regress.ByOperator, "https://shop.example", pays)
 	must(t, err)
-	if len(remote.Allowance(remote.Signer(), regress.RunOptions{})) > 0 || len(remote.Allowance(remote.Signer(), regress.RunOptions{Site: site.URL})) != 1 {
+	if len(remote.Allowance(regress.RunOptions{})) > 0 || len(remote.Allowance(regress.RunOptions{Site: site.URL})) != 1 {
 		t.Error("a remote site's tools are allowed only where the operator names the site")
 	}
 }

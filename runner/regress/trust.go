@@ -9,7 +9,6 @@ import (
 
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
-	"crosscheck/data/seal"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/origin"
@@ -181,33 +180,21 @@ func grantedEnv(opts RunOptions) func(string) (string, bool) {
 	}
 }
 
-// Allowance lists the tools that an operator allows by running the case by hand: its SentTools, if the site is one that
-// the operator named, a practice site or on this machine. Like --allow, it lifts no confirm that comes from a scenario
-// or a consequential hint. Another key than home's can seal any steps as sent, so its case gets none beyond a practice site.
-func (c *Case) Allowance(home seal.PublicKey, opts RunOptions) []string {
+// Allowance lists the tools that an operator allows by running the case by hand: those of its steps but the Unsent,
+// if the site is one that the operator named, a practice site or on this machine. Like --allow, it lifts no confirm
+// that comes from a scenario or a consequential hint.
+func (c *Case) Allowance(opts RunOptions) []string {
 	// The scenario's site, if it has one, is the one that is opened.
 	site := cmp.Or(c.site(opts), c.Scenario.Get("site").Get("dir").Or(c.Scenario.Get("site")).Str())
-	practice := strings.HasPrefix(site, practicePrefix)
-	if opts.Declared != nil && opts.Site == "" {
-		practice = opts.Declared.Site.Practice != ""
-	}
-	if c.Signer() != home && !opts.Trust && !practice {
-		return nil
-	}
 	if opts.Site == "" && opts.Declared == nil {
 		named, err := parse(value.ObjectOf(), ".", scenarios.LoadOptions{Site: site, Untrusted: true})
 		if strings.Contains(site, "${") || err == nil && named.Site.URL != "" && !origin.OnLoopback(named.Site.URL) {
 			return nil
 		}
 	}
-	return c.SentTools()
-}
-
-// SentTools lists the tools of the case's steps, each once, without the Unsent.
-func (c *Case) SentTools() []string {
 	var tools []string
 	for _, step := range c.Scenario.Get("steps").Items() {
-		if name := step.Get("call").Str(); name != "" && !slices.Contains(c.Unsent, name) && !slices.Contains(tools, name) {
+		if name := step.Get("call").Str(); name != "" && !slices.Contains(c.Unsent, name) {
 			tools = append(tools, name)
 		}
 	}

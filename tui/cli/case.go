@@ -1,21 +1,15 @@
 package cli
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"crosscheck/data/ledger"
-	"crosscheck/data/seal"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/regress"
 	"crosscheck/tui/printer"
-	"crosscheck/witness"
-	"crosscheck/witness/escape"
 	"crosscheck/witness/report"
 )
 
@@ -95,7 +89,7 @@ func (a *app) caseRunCommand() *cobra.Command {
 		Long: "Run a case. In the environment current it must pass; in reproduce_source it must fail as it did.\n" +
 			"It exits 0 if it matched, 1 if it ran and differed, and 2 if it is invalid or was not run.\n\n" +
 			"A case from another home runs no command, script or setup, reads no environment, and stays on\n" +
-			"its site's origin. It writes only with --allow. --scenario, --env and --trust give it more.",
+			"its site's origin. --scenario, --env and --trust give it more.",
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			c, err := regress.Read(args[0])
@@ -108,7 +102,7 @@ func (a *app) caseRunCommand() *cobra.Command {
 					return err
 				}
 			}
-			flags.Allow = append(flags.Allow, c.Allowance(a.homeKey(), options)...)
+			flags.Allow = append(flags.Allow, c.Allowance(options)...)
 			return a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) error {
 				result, err := regress.Run(cmd.Context(), e, book, c, options)
 				if err != nil {
@@ -119,7 +113,6 @@ func (a *app) caseRunCommand() *cobra.Command {
 				} else if err := printJSON(result); err != nil {
 					return err
 				}
-				hintAllow(c, result, flags.Allow)
 				return exitStatus(result.ExitCode())
 			})
 		},
@@ -134,27 +127,4 @@ func (a *app) caseRunCommand() *cobra.Command {
 	set.BoolVar(&options.AnyStart, "any-start", false, "run even if the starting state is not the original's")
 	cmd.MarkFlagsMutuallyExclusive("scenario", "trust")
 	return cmd
-}
-
-// homeKey is zero for a home that has sealed nothing yet. Opening the engine reports whatever else is wrong with it.
-func (a *app) homeKey() (public seal.PublicKey) {
-	_ = a.withLedger(func(book *ledger.Ledger) error {
-		key, err := book.Key()
-		if err == nil {
-			public = key.Public()
-		}
-		return err
-	})
-	return public
-}
-
-// hintAllow names all of a case's tools at once, as its run stops at the first that is not allowed.
-func hintAllow(c *regress.Case, result regress.Result, allowed []string) {
-	tools := c.SentTools()
-	stopped := func(call report.Call) bool {
-		return call.Code == witness.CodeNobodyToAsk && slices.Contains(tools, call.Tool) && !slices.Contains(allowed, call.Tool)
-	}
-	if result.Status == regress.NotRun && slices.ContainsFunc(result.Run.Calls, stopped) {
-		fmt.Fprintln(os.Stderr, "hint: if this case may write to the site, pass --allow", escape.Line(escape.Shell(strings.Join(tools, ","))))
-	}
 }
