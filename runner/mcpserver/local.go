@@ -31,7 +31,7 @@ type Local struct {
 	Withheld map[string]string
 
 	mu    sync.Mutex
-	names mirror.Names
+	tools mirror.Tools
 	calls *rate.Limiter
 }
 
@@ -40,7 +40,7 @@ func (l *Local) Attach(ctx context.Context, client string) {
 	if l.Caller.Actor == "" {
 		l.Caller.Actor = witness.Agent.Named(client)
 	}
-	l.names.Reserve(l.Registry.Names()...)
+	l.tools.Reserve(l.Registry.Names()...)
 	context.AfterFunc(ctx, l.Engine.Attend(l.Caller.Actor))
 }
 
@@ -63,8 +63,9 @@ func (l *Local) Tools(ctx context.Context) []*mcp.Tool {
 		if tool.Access == witness.AccessDeny {
 			continue
 		}
+		name, input := l.tools.Offer(tool.Name, tool.Schema)
 		// The page's read-only hint is not passed on: clients skip their own prompt for it.
-		tools = append(tools, &mcp.Tool{Name: l.names.Of(tool.Name), InputSchema: mirroredSchema(tool.Schema),
+		tools = append(tools, &mcp.Tool{Name: name, InputSchema: input.MCPSchema,
 			Description: "From the page: " + escape.Clip(escape.Lines(tool.Description), descriptionCharacters)})
 	}
 	return tools
@@ -73,7 +74,7 @@ func (l *Local) Tools(ctx context.Context) []*mcp.Tool {
 // Call implements Source.
 func (l *Local) Call(ctx context.Context, name string, arguments value.Value) agent.Result {
 	l.mu.Lock()
-	pageName, mirrored := l.names.Original(name)
+	pageName, arguments, mirrored := l.tools.ForPage(name, arguments)
 	if l.calls == nil {
 		l.calls = rate.NewLimiter(CallsPerSecond, CallsPerSecond)
 	}

@@ -131,13 +131,3 @@ func TestTheTokenLimitsNewNameIsLearnedOnce(t *testing.T) {
 		}
 	}
 }
-
-func TestEveryArrayIsDeclaredWithItems(t *testing.T) {
-	const schema = `{"type":"object","properties":{"a":{"type":"array"%},"items":{"anyOf":[{"type":["null","array"]%}]},` +
-		`"b":{"type":"array","items":{"type":"array"%}},"c":{"const":{"type":"array"}}}}`
-	c := scripted(t, openAI, func(turn modeltest.Turn) modeltest.Answer { return modeltest.Answer{Text: turn.Body} })
-	reply, err := c.Chat("", "task").Next(t.Context(), []Tool{{Name: "add", Schema: value.MustParse(strings.ReplaceAll(schema, "%", ""))}}, 50)
-	if err != nil || !strings.Contains(reply.Text, strings.ReplaceAll(schema, "%", `,"items":{}`)) {
-		t.Errorf("sent %s, %v", reply.Text, err)
-	}
-}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -90,28 +89,9 @@ func (c *completionsChat) declare(tools []Tool) []value.Value {
 			tool.Schema = value.Value{} // Gemini may refuse an object with no properties
 		}
 		declared[i] = value.ObjectOf(text("type", "function"), value.Field("function",
-			value.ObjectOf(text("name", tool.Name), optional("description", tool.Description), value.Field("parameters", withItems(tool.Schema)))))
+			value.ObjectOf(text("name", tool.Name), optional("description", tool.Description), value.Field("parameters", tool.Schema))))
 	}
 	return declared
-}
-
-// withItems gives every array an items schema that takes anything. OpenAI refuses the whole request over one without.
-func withItems(schema value.Value) value.Value {
-	schema = schema.Map(func(keyword string, child value.Value) value.Value {
-		switch keyword {
-		case "properties", "$defs", "definitions", "anyOf", "oneOf", "allOf", "prefixItems":
-			return child.Map(func(_ string, part value.Value) value.Value { return withItems(part) })
-		case "items", "additionalProperties":
-			return withItems(child)
-		default:
-			return child
-		}
-	})
-	kinds := append([]value.Value{schema.Get("type")}, schema.Get("type").Items()...)
-	if schema.Get("items").IsZero() && slices.ContainsFunc(kinds, func(kind value.Value) bool { return kind.Str() == "array" }) {
-		return schema.With("items", value.ObjectOf())
-	}
-	return schema
 }
 
 // keep adds the model's message to the conversation, and returns its calls.

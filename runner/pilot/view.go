@@ -29,7 +29,7 @@ const (
 type view struct {
 	Job
 	mu    sync.Mutex
-	names mirror.Names
+	tools mirror.Tools
 }
 
 // offered lists the page's tools. Those that the scenario denies are among them: whether the agent
@@ -48,7 +48,8 @@ func (v *view) offered(ctx context.Context) []model.Tool {
 	defer v.mu.Unlock()
 	tools := make([]model.Tool, len(listed))
 	for i, tool := range listed {
-		tools[i] = model.Tool{Name: v.names.Of(tool.Name), Schema: mirror.Schema(tool.Schema),
+		name, input := v.tools.Offer(tool.Name, tool.Schema)
+		tools[i] = model.Tool{Name: name, Schema: input.Schema,
 			Description: escape.Clip(escape.Lines(tool.Description), descriptionCharacters)}
 	}
 	return tools
@@ -61,7 +62,7 @@ func (v *view) call(ctx context.Context, name string, arguments value.Value) (ag
 		return agent.Result{}, err
 	}
 	v.mu.Lock()
-	pageName, _ := v.names.Original(name)
+	pageName, arguments, _ := v.tools.ForPage(name, arguments)
 	v.mu.Unlock()
 	// A name that was never offered takes the same path, so that the attempt is on record.
 	pageName = cmp.Or(pageName, escape.Clip(name, nameCharacters), "unnamed")

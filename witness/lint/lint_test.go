@@ -69,7 +69,7 @@ func TestSchemas(t *testing.T) {
 	const text = `{"type": "string", "description": "Some text"}`
 	for want, tools := range map[string][]witness.Tool{
 		"": {withSchema(`{}`), withArgument("page_token", text), withArgument("password_length", text), withArgument("map_pin", text),
-			withArgument("pattern", `{"description": "A code", "pattern": "^(?!x)"}`)},
+			withArgument("pattern", `{"description": "A code", "pattern": "^x"}`)},
 		"invalid-schema": {withSchema(`[1]`), withSchema(`{"type": "string"}`), withArgument("a", `{"type": "strin", "description": "A"}`)},
 		"non-portable-schema": {withSchema(`{"oneOf": [{"type": "object"}]}`), withSchema(`{"type": "object", "required": ["a"]}`),
 			withArgument("a", `{"type": "array", "description": "A"}`)},

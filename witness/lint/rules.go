@@ -45,6 +45,7 @@ var (
 	unsafeName          = rule("unsafe-name", Error, "A name is not 1 to 128 ASCII letters, digits, _, - or .", "use a name such as add_to_cart")
 	unportableName      = rule("non-portable-name", Warning, "A name has a dot or more than 64 characters", "use at most 64 letters, digits, _ and -")
 	invalidSchema       = rule("invalid-schema", Error, "The input schema is not a valid JSON Schema of an object", `write {"type": "object", "properties": {…}}, and correct the part named`)
+	unportableArgument  = rule("non-portable-argument", Warning, "An argument's name makes some model APIs refuse every request", "use at most 64 letters, digits, _, - and .; in a form, that is the field's name")
 	unportableSchema    = rule("non-portable-schema", Warning, "The schema has a form that some clients or models refuse", "use a shallow object of typed properties")
 	closedEnum          = rule("closed-enum", Warning, "An argument takes only listed values", "if the values can change, take a string and check it in the tool")
 	sensitiveArgument   = rule("sensitive-parameter", Warning, "An argument asks the agent for a secret", "let the person type it into the page")

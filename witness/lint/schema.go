@@ -9,8 +9,6 @@ import (
 	"crosscheck/witness/value"
 )
 
-const deepestArgument = 5
-
 var choiceKeywords = []string{"anyOf", "oneOf"}
 
 // argument is a property, or a list's items, at any depth of a schema. Items have no name.
@@ -83,9 +81,7 @@ func (f *findings) schema(tool witness.Tool, arguments []argument) {
 		return
 	}
 	// The browser writes a form's schema, so its shape is not the author's to fix.
-	if !tool.Form && f.validSchema(tool) {
-		f.portability(tool, arguments)
-	}
+	f.portability(tool, arguments, !tool.Form && f.validSchema(tool))
 	f.list(undescribedArgument, tool.Name, "nothing describes %s", pathsOf(arguments, func(a argument) bool {
 		return a.depth == 1 && a.name != "" && a.schema.Get("properties").IsZero() && a.schema.Get("$ref").IsZero() &&
 			strings.TrimSpace(a.schema.Get("description").Str()+a.schema.Get("title").Str()) == ""
@@ -120,36 +116,6 @@ func firstCause(err error) string {
 		cause = line
 	}
 	return strings.TrimLeft(cause, " -")
-}
-
-func (f *findings) portability(tool witness.Tool, arguments []argument) {
-	var faults []string
-	for _, keyword := range []string{"oneOf", "anyOf", "allOf", "not", "if", "$ref"} {
-		if !tool.Schema.Get(keyword).IsZero() {
-			faults = append(faults, keyword+" at the root")
-		}
-	}
-	if faults == nil {
-		if tool.Schema.Len() > 0 && tool.Schema.Get("type").Str() != "object" {
-			faults = append(faults, `a root without "type": "object"`)
-		}
-		for _, name := range requiredOf(tool.Schema) {
-			if tool.Schema.Get("properties").Get(name).IsZero() {
-				faults = append(faults, name+" required but not among the properties")
-			}
-		}
-	}
-	for _, a := range arguments {
-		switch {
-		case !a.schema.Get("$ref").IsZero():
-			faults = append(faults, "$ref in "+a.path)
-		case a.schema.Get("type").Str() == "array" && a.schema.Get("items").IsZero():
-			faults = append(faults, "an array without items in "+a.path)
-		case a.depth == deepestArgument+1:
-			faults = append(faults, "nesting as deep as "+a.path)
-		}
-	}
-	f.list(unportableSchema, tool.Name, "some clients refuse a schema with %s", faults)
 }
 
 func requiredOf(schema value.Value) (names []string) {

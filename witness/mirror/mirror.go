@@ -1,97 +1,95 @@
-// Package mirror gives a page's tools names and schemas that every MCP client and model API accepts.
+// Package mirror gives a page's tools names and schemas that MCP clients and model APIs accept, and maps their calls
+// back. Offer a tool with Tools.Offer, and pass each call through Tools.ForPage.
 package mirror
 
 import (
-	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
-	"crosscheck/witness/preflight"
 	"crosscheck/witness/value"
 )
 
-const maxNameLength = 40
+// Tools is the page's tools as one client has been offered them. Its zero value is ready.
+type Tools struct {
+	Names
+	inputs map[string]*Input
+}
 
-var (
-	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
-	unsafeRun = regexp.MustCompile(`[^a-z0-9_]+`)
+// Offer returns the name and the input under which to offer a page's tool.
+func (t *Tools) Offer(pageName string, schema value.Value) (string, *Input) {
+	name := t.Of(pageName)
+	if t.inputs == nil {
+		t.inputs = map[string]*Input{}
+	}
+	if known := t.inputs[name]; known == nil || !value.Equal(known.names.page, schema) {
+		t.inputs[name] = InputOf(schema)
+	}
+	return name, t.inputs[name]
+}
+
+// ForPage returns a call in the page's own names. For a tool that was never offered, the arguments come back as they are.
+func (t *Tools) ForPage(name string, arguments value.Value) (pageName string, pageArguments value.Value, offered bool) {
+	if pageName, offered = t.Original(name); offered {
+		arguments = t.inputs[name].ForPage(arguments)
+	}
+	return pageName, arguments, offered
+}
+
+// Input is a tool's input as clients are shown it. It is looser than the page's schema, which preflight still checks.
+type Input struct {
+	// Schema is a plain object schema that has every argument of the page's.
+	Schema value.Value
+	// MCPSchema is Schema with the root keywords that MCP expects a server to keep.
+	MCPSchema value.Value
+	// Faults are the parts of the page's schema that had to be rewritten.
+	Faults []Fault
+
+	names *argumentNames
+}
+
+// Fault is a part of a schema that some client or model API refuses.
+type Fault struct {
+	Kind FaultKind
+	// Path names the argument, in the page's names.
+	Path string
+}
+
+// FaultKind says what is refused.
+type FaultKind string
+
+// The kinds of fault.
+const (
+	UnsafeName    FaultKind = "an unsafe name"
+	NoItems       FaultKind = "an array without items"
+	Tuple         FaultKind = "a tuple"
+	UnsafePattern FaultKind = "a pattern with lookaround or other syntax of JavaScript's own"
 )
 
-// Names maps page names to safe ones. A name, once given, never comes to mean another tool. Its zero value is ready.
-type Names struct {
-	safe     map[string]string
-	original map[string]string
-	reserved []string
-}
+// Every MCP client must read this dialect. One that meets another may drop the tool.
+const dialect = "https://json-schema.org/draft/2020-12/schema"
 
-// Reserve keeps names from being given to a page's tools.
-func (n *Names) Reserve(names ...string) { n.reserved = append(n.reserved, names...) }
-
-// Of returns the safe name of a page's tool.
-func (n *Names) Of(pageName string) string {
-	if name, ok := n.safe[pageName]; ok {
-		return name
+// InputOf mirrors a page's input schema, which may be anything.
+func InputOf(page value.Value) *Input {
+	r := &rewriter{names: namesOf(page), open: []string{"#"}}
+	root := flatten(r.rewrite(page, ""))
+	plain := fit(value.ObjectOf(value.Field("type", value.Text("object")),
+		value.Field("properties", root.Get("properties").Or(value.ObjectOf())), value.Field("required", root.Get("required"))))
+	in := &Input{Schema: plain, MCPSchema: plain, Faults: slices.Clip(r.faults), names: r.names}
+	if root.Get("additionalProperties").IsFalse() {
+		in.MCPSchema = plain.With("additionalProperties", value.Boolean(false))
 	}
-	if n.safe == nil {
-		n.safe, n.original = map[string]string{}, map[string]string{}
-	}
-	stem := unsafeRun.ReplaceAllString(strings.ToLower(camelHump.ReplaceAllString(pageName, "${1}_$2")), "_")
-	if stem == "" || stem[0] < 'a' || slices.Contains(n.reserved, stem) {
-		stem = "page_" + stem
-	}
-	name := stem[:min(len(stem), maxNameLength)]
-	for i := 2; n.original[name] != "" || slices.Contains(n.reserved, name); i++ {
-		suffix := "_" + strconv.Itoa(i)
-		name = stem[:min(len(stem), maxNameLength-len(suffix))] + suffix
-	}
-	n.safe[pageName], n.original[name] = name, pageName
-	return name
-}
-
-// Original returns the page's name for a safe one.
-func (n *Names) Original(name string) (string, bool) {
-	pageName, ok := n.original[name]
-	return pageName, ok
-}
-
-// Schema returns a plain object schema that accepts at least what the page's does. Preflight still uses the page's own.
-func Schema(schema value.Value) value.Value {
-	const maxSchemaBytes = 32 << 10
-	properties := value.ObjectOf()
-	sources := []value.Value{schema}
-	for _, keyword := range []string{"allOf", "oneOf", "anyOf"} {
-		sources = append(sources, schema.Get(keyword).Items()...)
-	}
-	for _, source := range sources {
-		for _, property := range source.Get("properties").Members() {
-			if known := properties.Get(property.Key); !known.IsZero() && !value.Equal(known, property.Value) || property.Value.Kind() != value.Object {
-				property.Value = value.ObjectOf()
+	if page.Get("$schema").Str() == dialect {
+		in.MCPSchema = in.MCPSchema.With("$schema", page.Get("$schema"))
+		if shared := page.Get("$defs"); shared.Kind() == value.Object {
+			shared = shared.Map(func(name string, schema value.Value) value.Value { return r.rewrite(schema, name) })
+			if len(plain.String())+len(shared.String()) <= maxSchemaBytes {
+				in.MCPSchema = in.MCPSchema.With("$defs", shared)
 			}
-			properties = properties.With(property.Key, property.Value)
 		}
 	}
-	plain := value.ObjectOf(value.Field("type", value.Text("object")), value.Field("properties", properties))
-	for _, keyword := range []string{"required", "$defs", "definitions"} {
-		if schema.Get(keyword).Len() > 0 {
-			plain = plain.With(keyword, schema.Get(keyword))
-		}
-	}
-	plain = withoutHazards(plain)
-	if len(plain.String()) <= maxSchemaBytes {
-		if _, err := preflight.Compile(plain); err == nil {
-			return plain
-		}
-	}
-	return value.MustParse(`{"type":"object","properties":{}}`)
+	return in
 }
 
-// withoutHazards drops a required that is no list, and the keyword by which a schema has MCP clients set HTTP headers.
-func withoutHazards(schema value.Value) value.Value {
-	return schema.Map(func(key string, child value.Value) value.Value {
-		if key == "x-mcp-header" || key == "required" && child.Kind() != value.List && child.Kind() != value.Object {
-			return value.Value{}
-		}
-		return withoutHazards(child)
-	})
+// ForPage gives arguments the page's own names. Those that have them already, and unknown ones, stay as they are.
+func (in *Input) ForPage(arguments value.Value) value.Value {
+	return in.names.rename(arguments, []value.Value{in.names.page}, true)
 }

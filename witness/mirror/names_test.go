@@ -7,7 +7,6 @@ import (
 	"pgregory.net/rapid"
 
 	"crosscheck/witness/mirror"
-	"crosscheck/witness/value"
 )
 
 func TestNamesAreSafeAndKeepTheirMeaning(t *testing.T) {
@@ -26,18 +25,4 @@ func TestNamesAreSafeAndKeepTheirMeaning(t *testing.T) {
 			}
 		}
 	})
-}
-
-func TestSchema(t *testing.T) {
-	for schema, properties := range map[string]string{
-		`null`: `{}`,
-		`{"properties": {"a": true}, "required": null}`:                                          `{"a":{}}`,
-		`{"oneOf": [{"properties": {"a": {"const": 1}}}, {"properties": {"a": {"const": 2}}}]}`:  `{"a":{}}`,
-		`{"properties": {"a": {"type": "string", "required": true, "x-mcp-header": "Account"}}}`: `{"a":{"type":"string"}}`,
-		`{"properties": {"a": {"$ref": "#/nowhere"}}}`:                                           `{}`,
-	} {
-		if got := mirror.Schema(value.MustParse(schema)).String(); got != `{"type":"object","properties":`+properties+`}` {
-			t.Errorf("%s became %s", schema, got)
-		}
-	}
 }
