@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 )
@@ -35,11 +36,18 @@ func Output(ctx context.Context, dir string, argv []string) (string, error) {
 func prepare(ctx context.Context, dir string, argv []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir = dir
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), isSecret)
 	// A child that it leaves behind may keep the pipes open.
 	cmd.WaitDelay = 200 * time.Millisecond
 	detach(cmd)
 	tieToParent(cmd)
 	return cmd
+}
+
+// isSecret reports whether an entry of the environment holds a credential of Crosscheck's, which no command gets.
+func isSecret(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{"CROSSCHECK_TOKEN", "CROSSCHECK_WEBHOOK", "CROSSCHECK_REVIEW_KEY", "CROSSCHECK_STORE_PASSWORD"}, name)
 }
 
 func failure(argv []string, err error, stderr *tailBuffer) error {

@@ -5,3 +5,5 @@ package command
 import "os/exec"
 
 func tieToParent(*exec.Cmd) {}
+
+func underReaper(*exec.Cmd) {}

@@ -51,10 +51,12 @@ func (p *Process) Stop() {
 }
 
 // RunAlone runs cmd, which has a context, away from the operator's terminal and in a process group that ends with it.
+// On Linux so does every descendant that has left the group.
 func RunAlone(cmd *exec.Cmd) error {
 	detach(cmd)
 	tieToParent(cmd)
 	askFirst(cmd)
+	underReaper(cmd)
 	if err := cmd.Start(); err != nil {
 		return err
 	}
