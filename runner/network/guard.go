@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -41,8 +42,11 @@ type Guard struct {
 	rules  rules
 	// localNames are the Never hosts that resolve to this machine.
 	localNames []string
-	listener   net.Listener
-	transport  *http.Transport
+	// named are the servers that the user chose: the site, the Own origins and the user's proxies.
+	named        []origin.Server
+	siteIsPublic func() bool
+	listener     net.Listener
+	transport    *http.Transport
 	// tunnels are the proxy's connections, and reads those that Read has made.
 	tunnels, reads *connections
 }
@@ -54,6 +58,16 @@ func Start(b Bounds, site string) (*Guard, error) {
 		return nil, err
 	}
 	g := &Guard{bounds: b, site: site, rules: r, tunnels: newConnections(), reads: newConnections()}
+	user := httpproxy.FromEnvironment()
+	g.named = slices.Clone(r.own)
+	for _, address := range []string{site, proxyURL(user.HTTPProxy), proxyURL(user.HTTPSProxy)} {
+		if server, ok := origin.ServerOf(address); ok {
+			g.named = append(g.named, server)
+		}
+	}
+	// It is looked up now, before the page has run, and without holding up the start.
+	g.siteIsPublic = sync.OnceValue(func() bool { return isPublic(site) })
+	go g.siteIsPublic()
 	for _, never := range r.never {
 		if resolvesHere(never.Host) {
 			g.localNames = append(g.localNames, never.Host)
@@ -94,6 +108,16 @@ func proxyServer(address string) string {
 	return address
 }
 
+// proxyURL writes a proxy's host and port as a web address, whatever its scheme.
+func proxyURL(address string) string {
+	if server := proxyServer(address); strings.HasPrefix(server, "https://") {
+		return server
+	} else if _, rest, found := strings.Cut(server, "://"); found {
+		return "http://" + rest
+	}
+	return "http://" + address
+}
+
 // Route says what becomes of a request now. It never waits.
 func (g *Guard) Route(method, address string) Route {
 	to, ok := origin.ServerOf(address)
@@ -130,14 +154,15 @@ func (g *Guard) Close() {
 	g.tunnels.cut()
 }
 
-// dial connects, unless the name turns out to stand for a Never origin.
+// dial connects, unless the name turns out to stand for a Never origin, or for a local address that the site must not reach.
 func (g *Guard) dial(ctx context.Context, address string) (net.Conn, error) {
+	asked := address
 	if host, port, err := net.SplitHostPort(address); err == nil {
 		address = net.JoinHostPort(origin.Resolved(host), port)
 	}
 	dialer := net.Dialer{Timeout: dialLimit, Control: func(_, resolved string, _ syscall.RawConn) error {
 		to, err := netip.ParseAddrPort(resolved)
-		if err != nil || g.forbids(origin.NewServer(to.Addr().String(), to.Port())) {
+		if err != nil || g.forbids(origin.NewServer(to.Addr().String(), to.Port())) || isLocal(to.Addr()) && !g.mayBeLocal(asked) {
 			return ErrBlocked
 		}
 		return nil
