@@ -36,6 +36,8 @@ type Browser struct {
 	version, userAgent string
 	keepsProfile       bool
 	lacks              string
+	// unconfined is why root's browser has no sandbox, and whyRoot why it runs as root.
+	unconfined, whyRoot error
 	// hasDomain says that the protocol has WebMCP. Only a tab can tell, so it is set before the first is followed.
 	hasDomain, askedDomain bool
 	askingDomain           sync.Mutex
@@ -68,16 +70,13 @@ func Launch(ctx context.Context, opts Options) (*Browser, error) {
 	return shimmed, err
 }
 
-func launch(ctx context.Context, opts Options) (*Browser, error) {
-	path, err := Find(opts)
+// launchAs starts a browser in one way. refused says that it did not start, or left at once.
+func launchAs(ctx context.Context, path string, opts Options, as confinement) (b *Browser, refused bool, err error) {
+	process, err := startProcess(path, opts, as)
 	if err != nil {
-		return nil, err
+		return nil, true, err
 	}
-	process, err := startProcess(path, opts)
-	if err != nil {
-		return nil, err
-	}
-	b := &Browser{
+	b = &Browser{
 		process: process, conn: newConn(process.responses, process.commands), keepsProfile: opts.Profile != "",
 		contexts: map[*Context]bool{}, unclaimed: map[target.ID]target.SessionID{},
 	}
@@ -86,15 +85,15 @@ func launch(ctx context.Context, opts Options) (*Browser, error) {
 	defer cancel()
 	switch err = b.greet(ctx, opts.Route); {
 	case err == nil:
-		return b, nil
+		return b, false, nil
 	case errors.Is(err, errBrowserGone):
 		process.stop(time.Second)
-		return nil, process.whyNoStart(opts)
+		return nil, true, process.whyNoStart(opts)
 	case errors.Is(err, context.DeadlineExceeded):
 		err = problem.New(opts.hint(), "%s did not answer as a Chromium browser in time", path)
 	}
 	process.stop(0)
-	return nil, err
+	return nil, false, err
 }
 
 func (b *Browser) greet(ctx context.Context, route witness.Route) error {

@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -37,7 +38,7 @@ var baseFlags = []string{
 	"--window-size=1280,900",
 }
 
-func flags(opts Options, profile string) []string {
+func flags(opts Options, profile string, as confinement) []string {
 	list := append([]string{"--user-data-dir=" + profile}, baseFlags...)
 	if opts.Route == witness.RouteShim {
 		list = append(list, "--disable-features="+unwantedFeatures+","+webMCPFeatures)
@@ -51,7 +52,7 @@ func flags(opts Options, profile string) []string {
 		// A throwaway profile must not raise the desktop's keyring prompt.
 		list = append(list, "--password-store=basic", "--use-mock-keychain")
 	}
-	if os.Geteuid() == 0 {
+	if as == unprivileged || as == asRoot {
 		list = append(list, "--no-sandbox")
 	}
 	return list
@@ -69,23 +70,34 @@ type process struct {
 // Chromium puts a Unix socket in its temporary folder, and a socket's whole path must fit in about 100 bytes.
 const longestTempDir = 55
 
-func startProcess(path string, opts Options) (*process, error) {
+// browserHome is the folder in scratch that the browser may write to. Its name is short for the socket's sake.
+const browserHome = "h"
+
+func startProcess(path string, opts Options, as confinement) (*process, error) {
 	scratch, err := newScratch()
 	if err != nil {
 		return nil, problem.New("check that TMPDIR is a folder with free space", "cannot make the browser's temporary folder: %w", err)
 	}
-	profile, err := profileFolder(opts, scratch.dir)
+	home := filepath.Join(scratch.dir, browserHome)
+	profile, err := profileFolder(opts, home)
 	if err != nil {
 		scratch.remove()
 		return nil, problem.New("give --profile a folder that you can write to", "cannot use the browser profile: %w", err)
 	}
-	p := &process{cmd: exec.Command(path, flags(opts, profile)...), gone: make(chan struct{})}
+	p := &process{cmd: exec.Command(path, flags(opts, profile, as)...), gone: make(chan struct{})}
 	p.cmd.Stdout, p.cmd.Stderr = &p.log, &p.log
 	p.cmd.WaitDelay = 100 * time.Millisecond
-	if len(scratch.dir) <= longestTempDir {
-		p.cmd.Env = append(os.Environ(), "TMPDIR="+scratch.dir)
+	if len(home) <= longestTempDir {
+		p.cmd.Env = append(os.Environ(), "TMPDIR="+home)
 	}
-	dismissWatcher, err := p.start(scratch.dir)
+	start := p.cmd.Start
+	if as == sandboxedUnprivileged || as == unprivileged {
+		if opts.Headed {
+			shareDisplay(home)
+		}
+		start = func() error { return startUnprivileged(p.cmd, scratch.dir, profile, as == sandboxedUnprivileged) }
+	}
+	dismissWatcher, err := p.start(scratch.dir, start)
 	if err != nil {
 		scratch.remove()
 		return nil, problem.New(opts.hint(), "cannot start the browser: %w", err)
@@ -100,17 +112,15 @@ func startProcess(path string, opts Options) (*process, error) {
 	return p, nil
 }
 
-func profileFolder(opts Options, scratch string) (string, error) {
-	if opts.Profile == "" {
-		return filepath.Join(scratch, "profile"), nil
-	}
-	if err := os.MkdirAll(opts.Profile, 0o700); err != nil {
+func profileFolder(opts Options, home string) (string, error) {
+	profile := cmp.Or(opts.Profile, filepath.Join(home, "profile"))
+	if err := errors.Join(os.MkdirAll(home, 0o700), os.MkdirAll(profile, 0o700)); err != nil {
 		return "", err
 	}
-	return filepath.Abs(opts.Profile)
+	return filepath.Abs(profile)
 }
 
-func (p *process) start(scratch string) (dismissWatcher func(), err error) {
+func (p *process) start(scratch string, start func() error) (dismissWatcher func(), err error) {
 	theirCommands, commands, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -121,7 +131,7 @@ func (p *process) start(scratch string) (dismissWatcher func(), err error) {
 		return nil, errors.Join(err, commands.Close())
 	}
 	defer theirResponses.Close()
-	if dismissWatcher, err = startWatched(p.cmd, theirCommands, theirResponses, scratch); err != nil {
+	if dismissWatcher, err = startWatched(p.cmd, theirCommands, theirResponses, scratch, start); err != nil {
 		return nil, errors.Join(err, commands.Close(), responses.Close())
 	}
 	p.commands, p.responses = commands, responses
@@ -146,7 +156,7 @@ func (p *process) whyNoStart(opts Options) error {
 	case says("Missing X server") || says("platform failed to initialize") || says("cannot open display"):
 		return problem.New("leave out --headed, or run where DISPLAY is set", "there is no display to open the browser's window on")
 	case opts.Profile != "" && (says("ProcessSingleton") || says("existing browser session") || says("profile appears to be in use") || profileLocked(opts.Profile)):
-		return problem.New("close the browser that has it open, or give --profile another folder", "the profile %s is in use", opts.Profile)
+		return errProfileInUse(opts)
 	case says("No usable sandbox") || says("SUID sandbox") || says("Failed to move to new namespace"):
 		return problem.New("allow unprivileged user namespaces, or install the browser's sandbox helper (on Debian: chromium-sandbox)",
 			"the browser cannot set up its sandbox")
@@ -156,6 +166,10 @@ func (p *process) whyNoStart(opts Options) error {
 		detail += fmt.Sprintf(", %q", clip(last[strings.LastIndexByte(last, '\n')+1:], 200))
 	}
 	return problem.New(opts.hint(), "%s did not answer as a Chromium browser does (%s)", p.cmd.Path, detail)
+}
+
+func errProfileInUse(opts Options) error {
+	return problem.New("close the browser that has it open, or give --profile another folder", "the profile %s is in use", opts.Profile)
 }
 
 func profileLocked(profile string) bool {

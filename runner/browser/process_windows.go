@@ -10,7 +10,7 @@ import (
 )
 
 // startWatched needs no watcher here: the browser leaves when its pipe closes, and the next launch sweeps its folder.
-func startWatched(browser *exec.Cmd, commands, responses *os.File, _ string) (dismiss func(), err error) {
+func startWatched(browser *exec.Cmd, commands, responses *os.File, _ string, start func() error) (dismiss func(), err error) {
 	handles := []syscall.Handle{syscall.Handle(commands.Fd()), syscall.Handle(responses.Fd())}
 	for _, handle := range handles {
 		if err := syscall.SetHandleInformation(handle, syscall.HANDLE_FLAG_INHERIT, syscall.HANDLE_FLAG_INHERIT); err != nil {
@@ -19,7 +19,7 @@ func startWatched(browser *exec.Cmd, commands, responses *os.File, _ string) (di
 	}
 	browser.SysProcAttr = &syscall.SysProcAttr{AdditionalInheritedHandles: handles}
 	browser.Args = append(browser.Args, fmt.Sprintf("--remote-debugging-io-pipes=%d,%d", handles[0], handles[1]))
-	return func() {}, browser.Start()
+	return func() {}, start()
 }
 
 func (p *process) kill() { _ = p.cmd.Process.Kill() }

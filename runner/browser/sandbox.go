@@ -3,10 +3,58 @@ package browser
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"regexp"
 
 	"github.com/chromedp/cdproto/cdp"
 )
+
+// confinement is what stands between a page and the machine.
+type confinement int
+
+const (
+	sandboxed             confinement = iota // Chromium's sandbox, as the user who runs Crosscheck
+	sandboxedUnprivileged                    // the sandbox, as a user of the browser's own
+	unprivileged                             // that user alone
+	asRoot                                   // nothing: Chromium has no sandbox for root
+)
+
+// launch starts a browser. Root's gets the strictest confinement that it starts in.
+func launch(ctx context.Context, opts Options) (*Browser, error) {
+	path, err := Find(opts)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	ways := []confinement{sandboxed}
+	if os.Geteuid() == 0 {
+		ways = []confinement{sandboxedUnprivileged, unprivileged, asRoot}
+	}
+	failures := map[confinement]error{}
+	for _, as := range ways {
+		if opts.Profile != "" && profileInUse(opts.Profile) {
+			return nil, errProfileInUse(opts)
+		}
+		b, refused, err := launchAs(ctx, path, opts, as)
+		if err == nil {
+			b.whyRoot, b.unconfined = failures[unprivileged], failures[sandboxedUnprivileged]
+		}
+		if !refused {
+			return b, err
+		}
+		failures[as] = err
+	}
+	return nil, failures[ways[len(ways)-1]]
+}
+
+// WhyRoot returns what kept the browser from running as a user of its own, or nil if it does not run as root.
+func (b *Browser) WhyRoot() error { return b.whyRoot }
+
+// WhyNoSandbox returns what kept root's browser from starting with its sandbox, or nil.
+func (b *Browser) WhyNoSandbox() error { return b.unconfined }
 
 // Chromium takes a switch with one dash or two, and ignores this one's value.
 var noSandboxFlag = regexp.MustCompile(`(^|\s)"?--?no-sandbox([="\s]|$)`)

@@ -21,7 +21,11 @@ type scratch struct {
 
 func newScratch() (*scratch, error) {
 	sweep(os.TempDir())
-	dir, err := os.MkdirTemp("", scratchPrefix)
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(parent, scratchPrefix)
 	if err != nil {
 		return nil, err
 	}

@@ -112,13 +112,23 @@ func checkSandbox(ctx context.Context, b *browser.Browser) Check {
 	ctx, cancel := context.WithTimeout(ctx, trialLimit)
 	defer cancel()
 	const rule = "; until then, open only sites that you trust"
+	ownUser := "runs as a user of its own, not as root"
+	if !browser.ReachesClosedFolders() {
+		ownUser += " (but as root with a --profile in a closed folder, such as /root)"
+	}
 	switch on, err := b.Sandboxed(ctx); {
 	case err != nil:
 		return sandbox.warning(newerFix+rule, "the browser did not say whether its sandbox is on: %v", err)
+	case on && os.Geteuid() == 0:
+		return sandbox.ok("the browser's sandbox is on, and it %s", ownUser)
 	case on:
 		return sandbox.ok("the browser's sandbox is on")
-	case os.Geteuid() == 0:
-		return sandbox.warning("run Crosscheck as another user"+rule, "the browser's sandbox is off, as it must be for root")
+	case b.WhyRoot() != nil:
+		return sandbox.warning("mend that, or run Crosscheck as another user"+rule,
+			"the browser's sandbox is off and it runs as root, since it does not start as a user of its own: %v", b.WhyRoot())
+	case b.WhyNoSandbox() != nil:
+		return sandbox.warning(problem.Hint(b.WhyNoSandbox())+rule,
+			"the browser's sandbox is off, though it %s: %v", ownUser, b.WhyNoSandbox())
 	}
 	return sandbox.warning("take --no-sandbox out of the browser's wrapper script or its settings"+rule,
 		"the browser's sandbox is off: something adds --no-sandbox to its flags")
