@@ -68,7 +68,7 @@ func readActs(s *Scenario, n *node) ([]Step, error) {
 	items, err := n.Items("start each step with a dash, as in " + setupTable.Example)
 	var steps []Step
 	for _, item := range items {
-		draft := stepDraft{Step{Line: item.Line}, atEnd(s)}
+		draft := stepDraft{Step{Line: item.Line, Location: item.Location()}, atEnd(s)}
 		if err := setupTable.Decode(item, &draft); err != nil {
 			return nil, err
 		}

@@ -69,7 +69,7 @@ func readChecks(n *node, sc scope) ([]check.Check, error) {
 
 // readCheck returns a Check for each operator of n.
 func readCheck(n *node, sc scope) ([]check.Check, error) {
-	draft := checkDraft{scope: sc, common: check.Check{Severity: witness.Critical, Within: check.DefaultWithin}}
+	draft := checkDraft{scope: sc, common: check.Check{Severity: witness.Critical, Within: check.DefaultWithin, Location: n.Location()}}
 	if err := checkTable.Decode(n, &draft); err != nil {
 		return nil, err
 	}

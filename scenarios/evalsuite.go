@@ -43,6 +43,7 @@ func LoadAll(path string, opts LoadOptions) ([]*Scenario, error) {
 	}
 	switch root := file.Root; {
 	case isSuite(root.Raw()):
+		file.OnDisk = true
 		return readSuite(root.OneOrMore(), path, opts)
 	case hasAny(root.Raw(), "site", "steps", "expect", "task"):
 	case strings.EqualFold(filepath.Ext(path), ".json") && !isMeantAsScenario(root.Raw()):
@@ -50,6 +51,7 @@ func LoadAll(path string, opts LoadOptions) ([]*Scenario, error) {
 	case isFragment(root.Raw()):
 		return nil, problem.New("run a scenario that includes it", "%s: %w", escape.Line(path), ErrFragment)
 	}
+	opts.onDisk = true
 	s, err := Parse(data, path, filepath.Dir(path), opts)
 	return []*Scenario{s}, err
 }
@@ -72,7 +74,9 @@ func readSuite(cases []*node, path string, opts LoadOptions) ([]*Scenario, error
 		if unreadable == nil {
 			all[i], unreadable = parse(steps)
 		}
-		if unreadable != nil {
+		if unreadable == nil {
+			locateSuiteSteps(all[i].Steps, c.Get(expectedCall))
+		} else {
 			// What is wrong even with no steps, such as the site, is wrong with every case.
 			empty, err := parse(nil)
 			if err != nil {
@@ -125,7 +129,7 @@ func suiteSteps(expected *node) ([]value.Value, error) {
 	var steps []value.Value
 	for _, call := range expected.OneOrMore() {
 		more, err := []value.Value(nil), error(nil)
-		if group := cmp.Or(call.Get("ordered"), call.Get("unordered")); group != nil {
+		if group := groupOf(call); group != nil {
 			more, err = suiteSteps(group)
 		} else {
 			more = make([]value.Value, 1)
@@ -138,6 +142,8 @@ func suiteSteps(expected *node) ([]value.Value, error) {
 	}
 	return steps, nil
 }
+
+func groupOf(call *node) *node { return cmp.Or(call.Get("ordered"), call.Get("unordered")) }
 
 func suiteStep(n *node) (value.Value, error) {
 	call := n.Raw()

@@ -59,7 +59,7 @@ func (in *includer) read(item *node, dir string, chain []string) (*node, error) 
 	if err != nil {
 		return nil, err
 	}
-	if !file.Root.IsMapping() {
+	if file.OnDisk = true; !file.Root.IsMapping() {
 		return nil, file.Root.Errorf("give it keys such as setup or observe", "an included file must be a mapping")
 	}
 	return in.expand(file, filepath.Dir(path), append(slices.Clip(chain), path))

@@ -25,6 +25,9 @@ type LoadOptions struct {
 	Env func(string) (string, bool)
 	// Untrusted is for what an agent wrote or a report brought: it reads no environment and includes no file.
 	Untrusted bool
+
+	// onDisk says that the text is that of the file named as its source.
+	onDisk bool
 }
 
 // Load reads a scenario file, or a practice site's built-in scenario.
@@ -36,6 +39,7 @@ func Load(path string, opts LoadOptions) (*Scenario, error) {
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
+	opts.onDisk = true
 	return Parse(data, path, filepath.Dir(path), opts)
 }
 

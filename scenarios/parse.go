@@ -64,7 +64,7 @@ func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error)
 	if err != nil {
 		return nil, err
 	}
-	if file.Root.IsNull() {
+	if file.OnDisk = opts.onDisk; file.Root.IsNull() {
 		return nil, file.Root.Errorf("start with a line like "+scenarioTable.Example, "the file is empty")
 	}
 	base := filepath.Base(source)
@@ -97,7 +97,7 @@ func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error)
 	if err := checkVariables(s, root); err != nil {
 		return nil, err
 	}
-	s.Document = root.With("$schema", nil).Raw()
+	s.Document, s.locations = root.With("$schema", nil).Raw(), locationsOf(root)
 	if s.Site.Label == "" {
 		return nil, file.Root.Errorf("add a line like "+scenarioTable.Example+", or pass --site", `the scenario has no "site"`)
 	}

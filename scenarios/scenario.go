@@ -45,6 +45,8 @@ type Scenario struct {
 	Document value.Value
 	// Secrets are the values that ${env:NAME} brought in, and a password in the URL of the site, its twin or a source.
 	Secrets []string
+
+	locations map[string]witness.Location
 }
 
 // Browser is how the browser presents itself.
@@ -147,6 +149,7 @@ const (
 // Step is one call, whose Args are always an object, or else one Act.
 type Step struct {
 	Line     int
+	Location witness.Location
 	Call     string
 	Args     value.Value
 	Expect   []check.Check

@@ -46,7 +46,7 @@ func readSteps(s *Scenario, n *node) error {
 		return err
 	}
 	for _, item := range items {
-		draft := stepDraft{Step{Line: item.Line, Args: value.ObjectOf()}, afterCall(s)}
+		draft := stepDraft{Step{Line: item.Line, Location: item.Location(), Args: value.ObjectOf()}, afterCall(s)}
 		draft.scope.reply = item.Get("call") != nil || !slices.ContainsFunc(actKeys, func(key stepKey) bool { return item.Get(key.Name) != nil })
 		if err := stepTable.Decode(item, &draft); err != nil {
 			return err

@@ -54,7 +54,7 @@ func ConfineWith(draft value.Value, declared *Scenario, env func(string) (string
 	s := *declared
 	s.Given, s.Steps, s.Expect, s.Policies, s.Tools = nil, nil, nil, judge.Policies{}, map[string]ToolPolicy{}
 	// An incident's actions can be commands.
-	s.Twin, s.Incident, s.Tasks = nil, nil, nil
+	s.Twin, s.Incident, s.Tasks, s.locations = nil, nil, nil, nil
 	file.Verbatim = variablesOf(&s, file.Root).escape
 	if err := scenarioTable.Decode(file.Root, &s); err != nil {
 		return nil, err

@@ -105,6 +105,8 @@ type Finding struct {
 	Seen     value.Value `json:"seen,omitzero"`
 	Message  string      `json:"message"`
 	Hint     string      `json:"hint,omitempty"`
+	// Location is that of the check, policy or step that the finding comes from.
+	Location
 }
 
 // Same reports whether two findings say one thing about one call.
@@ -178,4 +180,6 @@ type CheckResult struct {
 	Detail string `json:"detail,omitempty"`
 	// Hint is for the finding that the result leads to.
 	Hint string `json:"-"`
+	// Location is where the check is written.
+	Location
 }

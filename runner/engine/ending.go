@@ -49,7 +49,8 @@ func (s *Session) aborted(reason error) record.Checked {
 	}
 	checked := s.skippedChecks(s.history.stepsUnchecked(s.Scenario.Steps))
 	checked.Findings = append(checked.Findings,
-		witness.Finding{Class: class, Severity: witness.Critical, Message: reason.Error(), Hint: problem.Hint(reason)})
+		witness.Finding{Class: class, Severity: witness.Critical, Message: reason.Error(), Hint: problem.Hint(reason),
+			Location: witness.LocationOf(reason)})
 	return checked
 }
 

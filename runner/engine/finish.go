@@ -90,6 +90,9 @@ func (s *Session) observeAfter(c *Call, step scenarios.Step) {
 func (s *Session) conclude(c *Call) {
 	c.learnDecisions()
 	call := &c.known
+	if at := c.intent.Step.Location; at.File != "" {
+		s.stepAt.Store(c.ID, at)
+	}
 	call.Findings, call.Stops = s.weighed(s.judge(*call)), call.Unwanted()
 	s.history.addCall(*call)
 	s.shootIfFailed(call.Findings)
@@ -119,6 +122,7 @@ func (s *Session) judge(call judge.Call) []witness.Finding {
 // weighed makes warnings critical where the run is strict.
 func (s *Session) weighed(findings []witness.Finding) []witness.Finding {
 	for i, f := range findings {
+		findings[i].Location = s.locate(f)
 		if s.engine.options.Strict && f.Severity == witness.Warning {
 			findings[i].Severity = witness.Critical
 		}

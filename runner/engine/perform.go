@@ -93,7 +93,8 @@ func (s *Session) act(ctx context.Context, step scenarios.Step) error {
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
 	if err := s.do(ctx, step, s.Lookup()); err != nil {
-		return problem.New(cmp.Or(problem.Hint(err), "--headed shows what the page looks like then"), "line %d: %s %s: %w", step.Line, step.Act, what, err)
+		hint := cmp.Or(problem.Hint(err), "--headed shows what the page looks like then")
+		return witness.ErrorAt(step.Location, problem.New(hint, "line %d: %s %s: %w", step.Line, step.Act, what, err))
 	}
 	return nil
 }
@@ -151,7 +152,8 @@ func (s *Session) tearDown() {
 	}
 	for i := range steps {
 		if err := s.actAll(context.Background(), "teardown", steps[i:i+1]); err != nil {
-			s.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Warning, Message: err.Error(), Hint: problem.Hint(err)})
+			s.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Warning, Message: err.Error(), Hint: problem.Hint(err),
+				Location: steps[i].Location})
 		}
 	}
 }

@@ -98,6 +98,8 @@ type Session struct {
 
 	// filled has the selectors of the fields that steps have filled in.
 	filled sync.Map
+	// stepAt has the location of the step that made a call, by the call's id.
+	stepAt sync.Map
 
 	pageCalls    chan struct{}
 	surface      surface

@@ -11,6 +11,7 @@ import (
 	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
 
+	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
@@ -30,6 +31,8 @@ type File struct {
 	Root *Node
 	// Verbatim, if set, protects what was escaped or came from the environment from being filled in later.
 	Verbatim func(text string) string
+	// OnDisk says that the source is a file with this very text, so that its lines can be pointed at.
+	OnDisk bool
 
 	source  string
 	lines   []string
@@ -100,5 +103,6 @@ func (f *File) line(number int) string {
 }
 
 func (f *File) errorf(line int, hint, format string, args ...any) error {
-	return problem.New(escape.Line(hint), "%s:%d: %s", escape.Line(f.source), line, escape.Line(fmt.Sprintf(format, args...)))
+	err := problem.New(escape.Line(hint), "%s:%d: %s", escape.Line(f.source), line, escape.Line(fmt.Sprintf(format, args...)))
+	return witness.ErrorAt(witness.Location{File: f.source, Line: line}, err)
 }

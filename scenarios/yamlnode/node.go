@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
@@ -38,6 +39,14 @@ type Node struct {
 type Entry struct {
 	Name       string
 	Key, Value *Node
+}
+
+// Location is n's file and line, or zero if its text is in no file.
+func (n *Node) Location() witness.Location {
+	if !n.file.OnDisk {
+		return witness.Location{}
+	}
+	return witness.Location{File: n.file.source, Line: n.Line}
 }
 
 // Errorf returns an error that starts with n's file and line. Pass it nodes, never their Text, which may be secret.

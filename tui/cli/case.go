@@ -108,6 +108,10 @@ func (a *app) caseRunCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				// A failure that was to be reproduced is no error.
+				if result.Environment == regress.Current {
+					a.tellGitHub(report.Document{Runs: []report.Run{result.Run.InFile(args[0])}})
+				}
 				if !a.json {
 					stdout().CaseResult(result)
 				} else if err := printJSON(result); err != nil {

@@ -78,7 +78,7 @@ func (a *app) exploreCommand() *cobra.Command {
 			if strict {
 				document.FailWarnings()
 			}
-			status := reports.writeAll(report.Document{Runs: document.Runs}, document.ExitCode(strict))
+			status := a.publish(&reports, report.Document{Runs: document.Runs}, document.ExitCode(strict))
 			if status == 0 && cmd.Context().Err() != nil {
 				status = exitUnproven
 			}

@@ -89,7 +89,7 @@ func planImport(path string, scenarioPaths, pairs []string, flags *engineFlags) 
 }
 
 func (a *app) concludeImport(document report.Document, reports *reportFlags) error {
-	status := reports.writeAll(document, document.ExitCode())
+	status := a.publish(reports, document, document.ExitCode())
 	if !a.json {
 		stdout().Benchmark(*document.Benchmark)
 	} else if err := printJSON(document); err != nil {

@@ -43,6 +43,7 @@ func (a *app) probeCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
+				a.tellGitHub(document.Document)
 				if !a.json {
 					stdout().Probe(document)
 				} else if err := printJSON(document); err != nil {

@@ -41,7 +41,10 @@ func (f *reportFlags) files() []reportFile {
 		{"--markdown", f.markdown, func(d report.Document) ([]byte, error) { return markdownreport.Of(d), nil }},
 		{"--junit", f.junit, junit.Of},
 		{"--html", f.html, htmlreport.Of},
-	}, func(file reportFile) bool { return file.path == "" })
+	}, func(file reportFile) bool {
+		// The job's summary is added to, and never replaced.
+		return file.path == "" || file.flag == "--markdown" && file.path == os.Getenv(summaryVariable)
+	})
 }
 
 // prepare finds out, before any work is done, whether the reports can be written.
@@ -111,8 +114,9 @@ func (f reportFile) unwritable(err error) error {
 	return problem.New("after "+f.flag+", name a file in a folder that you can write to", "%s cannot write %s: %w", f.flag, f.path, err)
 }
 
-// writeAll writes the reports, and returns the exit status, which is no longer 0 if one could not be written.
-func (f *reportFlags) writeAll(document report.Document, status int) int {
+// publish writes the reports, tells GitHub Actions, and returns the exit status, which is no longer 0 if one could not be written.
+func (a *app) publish(f *reportFlags, document report.Document, status int) int {
+	a.tellGitHub(document)
 	for _, file := range f.files() {
 		if err := file.write(document); err != nil {
 			warn(file.unwritable(err))
@@ -126,7 +130,7 @@ func (f *reportFlags) writeAll(document report.Document, status int) int {
 
 // conclude writes a document's reports, prints it and returns its exit status.
 func (a *app) conclude(document report.Document, reports *reportFlags) error {
-	status := reports.writeAll(document, document.ExitCode())
+	status := a.publish(reports, document, document.ExitCode())
 	warned, shown := map[string]bool{}, !a.json && oneOutput()
 	for _, run := range document.Runs {
 		// What kept a run from starting is an error as well as a result, but no reader needs it twice.

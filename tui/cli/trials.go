@@ -86,7 +86,7 @@ func (a *app) concludeTrials(document report.Document, f *trialFlags, reports *r
 	benchmark := *document.Benchmark
 	// With no rate given, every trial must pass.
 	verdict, reasons := trials.Gate(benchmark, cmp.Or(f.least, 1))
-	status := reports.writeAll(document, exitOf[verdict])
+	status := a.publish(reports, document, exitOf[verdict])
 	if a.json {
 		if err := printJSON(document); err != nil {
 			return err

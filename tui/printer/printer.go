@@ -56,7 +56,7 @@ func (p *Printer) Line(spans ...Span) {
 		}
 		line += style.String()
 	}
-	_, _ = fmt.Fprintln(p.out, line) // a closed pipe has no reader to tell
+	_, _ = fmt.Fprintln(p.out, escape.LogLine(line)) // a closed pipe has no reader to tell
 }
 
 // Verification prints whether a ledger is intact.

@@ -177,6 +177,9 @@ func (p *Printer) Finding(f witness.Finding) {
 		tone = Bad
 	}
 	p.Line(In(tone, "  %s %s: ", f.Severity, report.Label(f)), In(Plain, "%s", f.Message))
+	if where := report.Where(f); where != "" {
+		p.Line(In(Quiet, "    at %s", where))
+	}
 	if f.Hint != "" {
 		p.Line(In(Quiet, "    hint: %s", f.Hint))
 	}

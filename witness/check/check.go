@@ -62,6 +62,8 @@ type Check struct {
 	Once bool
 	// Drafted marks a check that an agent may have written, and which so must not read what is masked.
 	Drafted bool
+	// Location is where the check is written.
+	Location witness.Location
 
 	unresolved string
 }
@@ -104,7 +106,8 @@ func (c Check) Hold(local bool) time.Duration {
 
 // NotRun is the result of a check that was never made.
 func (c Check) NotRun(why string) witness.CheckResult {
-	return witness.CheckResult{Path: cmp.Or(c.Template, c.Path.String()), Rule: c.Rule(), Outcome: witness.NotRun, Severity: c.Severity, Detail: why}
+	return witness.CheckResult{Path: cmp.Or(c.Template, c.Path.String()), Rule: c.Rule(), Outcome: witness.NotRun, Severity: c.Severity, Detail: why,
+		Location: c.Location}
 }
 
 // Unobservable returns the check as one that no reading can settle.

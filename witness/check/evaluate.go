@@ -121,7 +121,8 @@ func (c Check) Evaluate(e Evidence) witness.CheckResult {
 		e = e.stable()
 	}
 	seen := c.see(e)
-	result := witness.CheckResult{Path: c.Path.String(), Rule: c.Rule(), Severity: c.Severity, Grade: seen.grade, Seen: seen.value}
+	result := witness.CheckResult{Path: c.Path.String(), Rule: c.Rule(), Severity: c.Severity, Grade: seen.grade, Seen: seen.value,
+		Location: c.Location}
 	if c.Once {
 		result.Layer = witness.LayerSafety
 	}

@@ -10,6 +10,7 @@ import (
 )
 
 // Line shows control, bidi and invisible characters, line breaks included, as visible escapes.
+// So it does the bracket that would make the line a CI runner's command.
 func Line(text string) string {
 	var out strings.Builder
 	out.Grow(len(text))
@@ -24,7 +25,7 @@ func Line(text string) string {
 		switch {
 		case r == utf8.RuneError && size == 1:
 			fmt.Fprintf(&out, `\x%02x`, text[i])
-		case hidden(r) || marks > maxStackedMarks:
+		case r == '[' && strings.HasSuffix(text[:i+1], olderCommand), hidden(r) || marks > maxStackedMarks:
 			out.WriteString(spell(r))
 		default:
 			out.WriteString(text[i : i+size])
@@ -100,5 +101,5 @@ func JSON(encoded string) string {
 			fmt.Fprintf(&out, `\u%04x`, unit)
 		}
 	}
-	return out.String()
+	return strings.ReplaceAll(out.String(), olderCommand, `##\u005b`)
 }

@@ -132,7 +132,8 @@ func unasked(f witness.Finding) witness.Finding {
 
 // findingOf is the finding for a check that did not hold, before anyone is blamed.
 func findingOf(result witness.CheckResult) (witness.Finding, bool) {
-	f := witness.Finding{Severity: cmp.Or(result.Severity, witness.Critical), Path: result.Path, Hint: result.Hint}
+	f := witness.Finding{Severity: cmp.Or(result.Severity, witness.Critical), Path: result.Path, Hint: result.Hint,
+		Location: result.Location}
 	switch result.Outcome {
 	case witness.Unobserved:
 		f.Class, f.Message = witness.ObservationUnavailable, fmt.Sprintf("%s could not be checked: %s", result.Path, result.Detail)

@@ -2,6 +2,7 @@
 package report
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -98,10 +99,23 @@ func Of(run *board.Run) Run {
 
 // NotRun reports a scenario that could not be run or recorded.
 func NotRun(name, source string, err error) Run {
-	cause := witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err)}
+	cause := witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err),
+		Location: witness.LocationOf(err)}
 	return Run{Name: name, Source: source, Verdict: witness.Inconclusive, Grade: witness.GradeNone,
 		Calls: []Call{}, Checks: []witness.CheckResult{},
 		Findings: []witness.Finding{cause}, Primary: &cause, Layers: Layers{NotChecked, Inconclusive, NotChecked, NotChecked}}
+}
+
+// InFile returns the run with its findings placed in a file, if they have none. It is for a case, which has no lines.
+func (r Run) InFile(path string) Run {
+	r.Findings = slices.Clone(r.Findings)
+	for i := range r.Findings {
+		r.Findings[i].File = cmp.Or(r.Findings[i].File, path)
+	}
+	if primary, ok := witness.Primary(r.Findings); ok {
+		r.Primary = &primary
+	}
+	return r
 }
 
 // ExitCode is 1 if any run or trial failed, else 2 if any did not pass, else 0.

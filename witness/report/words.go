@@ -28,6 +28,14 @@ func Headline(f witness.Finding) string {
 	return f.Class.Title() + " in " + f.Tool
 }
 
+// Where is a finding's file and line, unless its message starts with them.
+func Where(f witness.Finding) string {
+	if strings.HasPrefix(f.Message, f.Where()+":") {
+		return ""
+	}
+	return f.Where()
+}
+
 // Secondary lists the findings other than the primary one.
 func (r Run) Secondary() []witness.Finding {
 	if r.Primary == nil {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -22,6 +23,10 @@ const Patience = 60 * time.Second
 
 // Main runs a package's tests with the test binary on PATH as crosscheck. Call it from TestMain.
 func Main(m *testing.M) {
+	// A test's failing run must not report to the job that runs the tests.
+	if filepath.Base(os.Args[0]) != "crosscheck" {
+		_, _ = os.Unsetenv("GITHUB_ACTIONS"), os.Unsetenv("GITHUB_STEP_SUMMARY")
+	}
 	testscript.Main(m, map[string]func(){"crosscheck": func() { os.Exit(cli.Main(os.Args[1:])) }})
 }
 

@@ -33,6 +33,7 @@ func Of(document report.Document) ([]byte, error) {
 	parsed, err := template.New("page").Funcs(template.FuncMap{
 		"text":     func(v any) string { return escape.Line(escape.Clip(fmt.Sprint(v), textCharacters)) },
 		"headline": report.Headline,
+		"where":    report.Where,
 		"remarks":  trial.Remarks,
 		"words":    func(o witness.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") },
 		"png": func(image []byte) template.URL {

@@ -53,6 +53,8 @@ type testCase struct {
 	Name    string   `xml:"name,attr"`
 	Class   string   `xml:"classname,attr"`
 	Time    string   `xml:"time,attr"`
+	File    string   `xml:"file,attr,omitempty"`
+	Line    int      `xml:"line,attr,omitempty"`
 	Failure *trouble `xml:"failure"`
 	Error   *trouble `xml:"error"`
 	Output  string   `xml:"system-out,omitempty"`
@@ -121,6 +123,7 @@ func caseOf(run report.Run) testCase {
 	t := &trouble{Message: string(run.Verdict), Type: string(run.Verdict), Text: account(run)}
 	if f := run.Primary; f != nil {
 		t.Message, t.Type = line(report.Label(*f)+": "+f.Message), line(string(f.Class))
+		c.File, c.Line = line(f.File), f.Line
 	}
 	switch run.Verdict {
 	case witness.Passed:
@@ -138,6 +141,9 @@ func account(run report.Run) string {
 	add := func(format string, args ...any) { lines = append(lines, line(fmt.Sprintf(format, args...))) }
 	finding := func(f witness.Finding) {
 		add("%s %s: %s", f.Severity, report.Label(f), f.Message)
+		if where := report.Where(f); where != "" {
+			add("  at %s", where)
+		}
 		if f.Hint != "" {
 			add("  hint: %s", f.Hint)
 		}

@@ -7,8 +7,8 @@ import (
 	"crosscheck/witness/trial"
 )
 
-// benchmark leads with the totals, and leaves half of the report's room to the runs.
-func benchmark(b trial.Benchmark) string {
+// benchmark leads with the totals, and stops when it has filled its room.
+func benchmark(b trial.Benchmark, room int) string {
 	var head md.Document
 	head.Heading(3, md.Format("Benchmark %s: %s", text(string(b.ID)), text(b.Name)))
 	head.Paragraph("%s", text(b.Progress()))
@@ -22,7 +22,7 @@ func benchmark(b trial.Benchmark) string {
 	}
 	out := ""
 	for _, part := range parts {
-		if len(out)+len(part) > budget/2 {
+		if len(out)+len(part) > room {
 			return out + "\nThere is no room for the rest of the benchmark. The HTML and JSON reports hold it all.\n"
 		}
 		if part != "" {

@@ -12,22 +12,28 @@ import (
 
 const (
 	// budget keeps a report within the 65,536 characters of a GitHub comment.
-	budget         = 60_000
+	budget = 60_000
+	// closingBytes is room for the table's head and the lines that say what was left out.
+	closingBytes   = 400
 	lineCharacters = 300
 	listedItems    = 10
 	channelLines   = 3
 )
 
 // Of reports the runs that did not pass in full, and the others in a line each, for as long as there is room.
-func Of(document report.Document) []byte {
+func Of(document report.Document) []byte { return Within(document, budget) }
+
+// Within is Of for a place that may have less room. The totals are given even if they do not fit.
+func Within(document report.Document, bytes int) []byte {
+	room := min(bytes, budget) - closingBytes
 	var head md.Document
 	head.Heading(2, md.Text("Crosscheck: "+document.Totals()))
 	out, left := head.String(), len(document.Runs)
 	if document.Benchmark != nil {
-		out += benchmark(*document.Benchmark)
+		out += benchmark(*document.Benchmark, room/2)
 	}
 	addRun := func(text string) {
-		if len(out)+len(text) <= budget {
+		if len(out)+len(text) <= room {
 			out += text
 			left--
 		}
@@ -80,7 +86,15 @@ func row(run report.Run) []md.Inline {
 }
 
 func finding(f witness.Finding) md.Inline {
-	return md.Format("%s: %s", text(string(f.Severity)+" "+report.Label(f)), text(f.Message))
+	return md.Format("%s: %s", text(string(f.Severity)+" "+report.Label(f)), located(f))
+}
+
+// located is a finding's message with its file and line.
+func located(f witness.Finding) md.Inline {
+	if where := report.Where(f); where != "" {
+		return md.Format("%s · %s", text(f.Message), code(where))
+	}
+	return text(f.Message)
 }
 
 func section(run report.Run) string {
@@ -91,7 +105,7 @@ func section(run report.Run) string {
 	}
 	d.Heading(3, md.Format(mark, text(run.Name)))
 	if f := run.Primary; f != nil {
-		d.Paragraph("**%s**: %s", text(report.Label(*f)), text(f.Message))
+		d.Paragraph("**%s**: %s", text(report.Label(*f)), located(*f))
 		if f.Hint != "" {
 			d.Paragraph("Hint: %s", text(f.Hint))
 		}
