@@ -64,9 +64,14 @@ type Chat interface {
 
 // Chat starts a conversation. The system prompt may be empty.
 func (c *Client) Chat(system, prompt string) Chat {
-	var chat Chat = &messagesChat{client: c, system: system}
-	if c.provider != anthropic {
-		chat = newCompletionsChat(c, system)
+	var chat Chat
+	switch {
+	case c.provider == anthropic:
+		chat = &messagesChat{client: c, system: system}
+	case c.atOpenAI() || c.responses.Load():
+		chat = &responsesChat{client: c, system: system}
+	default:
+		chat = &compatibleChat{newCompletionsChat(c, system), &responsesChat{client: c, system: system}}
 	}
 	chat.Tell(prompt)
 	return chat

@@ -22,7 +22,7 @@ func next(t *testing.T, chat Chat) Reply {
 }
 
 func TestEveryCallOfATurnIsAnswered(t *testing.T) {
-	inBothProtocols(t, func(t *testing.T, provider string) {
+	inEveryProtocol(t, func(t *testing.T, provider string) {
 		arguments := []string{`{"n":9007199254740993}`, `{"n":`, `[1]`, `null`, ` `}
 		chat := scripted(t, provider, func(turn modeltest.Turn) (a modeltest.Answer) {
 			if turn.Model != "m" || turn.System != "rules" || turn.Task != "task" || turn.MaxTokens != 50 || !slices.Equal(turn.Tools, []string{"add"}) {
@@ -55,7 +55,7 @@ func TestEveryCallOfATurnIsAnswered(t *testing.T) {
 }
 
 func TestAnUnfinishedReplyHasNoCalls(t *testing.T) {
-	inBothProtocols(t, func(t *testing.T, provider string) {
+	inEveryProtocol(t, func(t *testing.T, provider string) {
 		calls := []modeltest.Call{{Name: "add", Arguments: `{"n":1}`}}
 		for want, answer := range map[Ending]modeltest.Answer{CutOff: {Calls: calls, CutOff: true}, Refused: {Calls: calls, Refused: true}} {
 			if reply := next(t, scripted(t, provider, always(answer)).Chat("", "task")); reply.Ending != want || len(reply.Calls) > 0 || reply.Usage.InputTokens == 0 {
@@ -86,8 +86,8 @@ func TestOtherEndingsAndCounts(t *testing.T) {
 
 func TestTheModelsTurnGoesBackAsItsProviderWantsIt(t *testing.T) {
 	for _, c := range []struct{ name, provider, body, want string }{
-		{"thinking", anthropic, `{"stop_reason":"tool_use","content":[{"type":"thinking","thinking":"","signature":"S"},{"type":"text","text":""},
-			{"type":"tool_use","id":"toolu_t0n0","name":"add","input":{}}]}`, `[{"type":"thinking","thinking":"","signature":"S"},{"type":"tool_use"`},
+		{"thinking", anthropic, `{"stop_reason":"tool_use","content":[{"type":"redacted_thinking","data":"S"},{"type":"text","text":""},
+			{"type":"tool_use","id":"toolu_t0n0","name":"add","input":{}}]}`, `[{"type":"redacted_thinking","data":"S"},{"type":"tool_use"`},
 		{"thought signature", gemini, `{"choices":[{"finish_reason":"stop","message":{"tool_calls":[{"id":"call_t0n0","function":{"name":"add","arguments":"{}"},
 			"extra_content":{"google":{"thought_signature":"S"}}}]}}]}`, `"extra_content":{"google":{"thought_signature":"S"}}`},
 		{"arguments as an object", openAI, `{"choices":[{"message":{"tool_calls":[{"id":"call_t0n0","function":{"name":"add","arguments":{"n":1}}}]}}]}`, `"arguments":"{\"n\":1}"`},

@@ -1,4 +1,4 @@
-// Package model speaks to language models, over OpenAI's chat completions protocol or Anthropic's messages.
+// Package model speaks to language models, over OpenAI's Responses API, chat completions or Anthropic's messages.
 package model
 
 import (
@@ -43,6 +43,8 @@ type Client struct {
 	base, key             string
 	// newTokenField says that the endpoint takes max_completion_tokens. Local servers ignore that field.
 	newTokenField atomic.Bool
+	// responses says that the endpoint has asked for the Responses API, and noReasoning that the model has none to return.
+	responses, noReasoning atomic.Bool
 }
 
 var baseURLMark = regexp.MustCompile(`@https?://`)
@@ -91,8 +93,13 @@ func Parse(spec string, env func(string) (string, bool)) (*Client, error) {
 				"%s would go to another machine in the clear", p.keyVariable)
 		}
 	}
-	c.newTokenField.Store(c.base == providers[openAI].base)
 	return c, nil
+}
+
+// atOpenAI reports whether the endpoint is OpenAI's own, in any region.
+func (c *Client) atOpenAI() bool {
+	u, err := url.Parse(c.base)
+	return err == nil && strings.HasSuffix("."+strings.ToLower(u.Hostname()), ".api.openai.com")
 }
 
 // baseOf checks a base URL. Its errors leave the URL out, since it may hold a password.

@@ -23,12 +23,16 @@ func environment(pairs ...string) func(string) (string, bool) {
 
 var withKeys = environment("OPENAI_API_KEY="+testKey, "ANTHROPIC_API_KEY="+testKey, "GEMINI_API_KEY="+testKey)
 
+// openAIResponses stands for OpenAI itself.
+const openAIResponses = openAI + "-responses"
+
 func clientAt(t *testing.T, provider, url string) *Client {
 	t.Helper()
-	c, err := Parse(provider+":m@"+url, withKeys)
+	c, err := Parse(strings.TrimSuffix(provider, "-responses")+":m@"+url, withKeys)
 	if err != nil {
 		t.Fatal(err)
 	}
+	c.responses.Store(provider == openAIResponses)
 	return c
 }
 
@@ -42,9 +46,9 @@ func always(a modeltest.Answer) func(modeltest.Turn) modeltest.Answer {
 	return func(modeltest.Turn) modeltest.Answer { return a }
 }
 
-func inBothProtocols(t *testing.T, test func(t *testing.T, provider string)) {
+func inEveryProtocol(t *testing.T, test func(t *testing.T, provider string)) {
 	t.Parallel()
-	for _, provider := range []string{openAI, anthropic} {
+	for _, provider := range []string{openAI, openAIResponses, anthropic} {
 		t.Run(provider, func(t *testing.T) {
 			t.Parallel()
 			test(t, provider)
@@ -92,7 +96,7 @@ func TestBadSpecs(t *testing.T) {
 }
 
 func TestAskGivesOnlyAWholeAnswer(t *testing.T) {
-	inBothProtocols(t, func(t *testing.T, provider string) {
+	inEveryProtocol(t, func(t *testing.T, provider string) {
 		c := scripted(t, provider, func(turn modeltest.Turn) modeltest.Answer {
 			return modeltest.Answer{Text: turn.System + " " + turn.Task, InputTokens: 7, OutputTokens: 3}
 		})

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"net/http"
 	"strconv"
 	"strings"
 
 	"crosscheck/witness/value"
 )
 
-// completionsChat speaks OpenAI's chat completions, as Gemini, Ollama and llama.cpp also do.
+// completionsChat speaks chat completions, as Gemini, Ollama, llama.cpp and most gateways do.
 type completionsChat struct {
 	client   *Client
 	messages []value.Value
@@ -73,8 +72,7 @@ func (c *completionsChat) send(ctx context.Context, request, limit value.Value) 
 	const path, newField = "/chat/completions", "max_completion_tokens"
 	if !c.client.newTokenField.Load() {
 		response, err := c.client.post(ctx, path, request.With("max_tokens", limit))
-		refused, ok := errors.AsType[*statusError](err)
-		if !ok || refused.status != http.StatusBadRequest || !strings.Contains(refused.message, newField) {
+		if !refusedWith(err, newField) {
 			return response, err
 		}
 		c.client.newTokenField.Store(true)

@@ -3,6 +3,7 @@ package model
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"crosscheck/witness/value"
 )
@@ -12,6 +13,8 @@ type messagesChat struct {
 	client   *Client
 	system   string
 	messages []value.Value
+	// tools are those of the last request.
+	tools string
 }
 
 func (c *messagesChat) Tell(content string) {
@@ -39,6 +42,10 @@ func (c *messagesChat) Next(ctx context.Context, tools []Tool, maxTokens int) (R
 	for i, tool := range tools {
 		declared[i] = value.ObjectOf(text("name", tool.Name), optional("description", tool.Description), value.Field("input_schema", tool.Schema))
 	}
+	if now := value.ListOf(declared...).String(); now != c.tools {
+		c.tools = now
+		c.dropThinking()
+	}
 	response, err := c.client.post(ctx, "/v1/messages", value.ObjectOf(text("model", c.client.model),
 		value.Field("max_tokens", value.Int(maxTokens)), optional("system", c.system), list("messages", c.messages), list("tools", declared)))
 	if err != nil {
@@ -59,6 +66,22 @@ func (c *messagesChat) Next(ctx context.Context, tools []Tool, maxTokens int) (R
 		reply.Calls = c.keep(content.Items())
 	}
 	return reply, nil
+}
+
+// dropThinking removes all thinking so far. A thinking block is bound to the tools that it was made with, and the API
+// refuses a request that has it with others.
+func (c *messagesChat) dropThinking() {
+	earlier := c.messages
+	c.messages = nil
+	for _, m := range earlier {
+		if m.Get("role").Str() != "assistant" {
+			c.messages = append(c.messages, m)
+			continue
+		}
+		c.add("assistant", slices.DeleteFunc(slices.Clone(m.Get("content").Items()), func(block value.Value) bool {
+			return block.Get("type").Str() == "thinking" || block.Get("type").Str() == "redacted_thinking"
+		}))
+	}
 }
 
 // keep adds the model's blocks to the conversation, thinking included, and returns its calls.

@@ -21,7 +21,7 @@ func retryAfter(when string) http.Header { return http.Header{"Retry-After": {wh
 func date(from time.Duration) string { return time.Now().Add(from).UTC().Format(http.TimeFormat) }
 
 func TestAFailureThatPassesIsRetried(t *testing.T) {
-	inBothProtocols(t, func(t *testing.T, provider string) {
+	inEveryProtocol(t, func(t *testing.T, provider string) {
 		for _, failure := range []modeltest.Answer{
 			{Status: 429}, {Status: 429, Header: retryAfter(date(-time.Hour))}, {Status: 408}, {Status: 500}, {Status: 529},
 			{Status: 502, Body: "<html>Bad Gateway</html>"},
@@ -42,7 +42,7 @@ func TestAFailureThatPassesIsRetried(t *testing.T) {
 }
 
 func TestFailuresAreErrorsWithoutTheKey(t *testing.T) {
-	inBothProtocols(t, func(t *testing.T, provider string) {
+	inEveryProtocol(t, func(t *testing.T, provider string) {
 		for _, c := range []struct {
 			answer   modeltest.Answer
 			requests int32
@@ -118,7 +118,7 @@ func TestWaitsAreAsLongAsAsked(t *testing.T) {
 }
 
 func TestNoRedirectIsFollowed(t *testing.T) {
-	inBothProtocols(t, func(t *testing.T, provider string) {
+	inEveryProtocol(t, func(t *testing.T, provider string) {
 		elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
 		defer elsewhere.Close()
 		for _, status := range []int{301, 302, 303, 307, 308} {

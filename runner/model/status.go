@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -58,6 +59,13 @@ func askedWait(header http.Header, details []value.Value) (time.Duration, bool) 
 
 func (e *statusError) Error() string {
 	return strings.TrimSuffix(fmt.Sprintf("it answered %d: %s", e.status, e.message), ": ")
+}
+
+// refusedWith reports whether the request itself was refused, in a message that has those lower-case words.
+func refusedWith(err error, words string) bool {
+	refused, ok := errors.AsType[*statusError](err)
+	return ok && (refused.status == http.StatusBadRequest || refused.status == http.StatusNotFound) &&
+		strings.Contains(strings.ToLower(refused.message), words)
 }
 
 // passing reports whether the same request may succeed soon.

@@ -12,6 +12,9 @@ import (
 // completions is OpenAI's POST /v1/chat/completions.
 type completions struct{}
 
+// errUseResponses fails no test, since a client cannot know what stands behind a gateway.
+var errUseResponses = errors.New("function tools are not supported for this model in /v1/chat/completions; use /v1/responses")
+
 type completionsMessage struct {
 	Role      string
 	Content   content
@@ -59,10 +62,18 @@ func (c completions) read(_ http.Header, body []byte) (Turn, error) {
 		return turn, errors.New("messages or tools is an empty array")
 	}
 	for _, tool := range request.Tools {
-		if parameters := tool.Function.Parameters; tool.Type != "function" || parameters != nil && parameters.Type != "object" {
-			return turn, fmt.Errorf("tool %q is no function that takes an object", tool.Function.Name)
+		if tool.Type != "function" {
+			return turn, fmt.Errorf("tool %q is no function", tool.Function.Name)
+		}
+		if parameters := tool.Function.Parameters; parameters != nil {
+			if err := parameters.check(tool.Function.Name, openAIRule); err != nil {
+				return turn, err
+			}
 		}
 		turn.Tools = append(turn.Tools, tool.Function.Name)
+	}
+	if len(request.Tools) > 0 && (strings.HasPrefix(request.Model, "gpt-5.6") || strings.HasPrefix(request.Model, "gpt-6")) {
+		return turn, errUseResponses
 	}
 	var open unanswered
 	for i, m := range request.Messages {

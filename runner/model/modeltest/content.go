@@ -6,10 +6,10 @@ import (
 )
 
 type block struct {
-	Type, Text, ID, Name string
-	Input                json.RawMessage
-	ToolUseID            string `json:"tool_use_id"`
-	Content              content
+	Type, Text, ID, Name, Signature string
+	Input                           json.RawMessage
+	ToolUseID                       string `json:"tool_use_id"`
+	Content                         content
 }
 
 // content is a list of blocks, or a string that stands for one text block.
@@ -26,11 +26,9 @@ func (c *content) UnmarshalJSON(data []byte) error {
 func (c content) text() string {
 	var parts []string
 	for _, b := range c {
-		if b.Type == "text" {
+		if b.Type == "text" || b.Type == "input_text" {
 			parts = append(parts, b.Text)
 		}
 	}
 	return strings.Join(parts, "\n")
 }
-
-type schema struct{ Type string }

@@ -3,10 +3,12 @@ package modeltest
 import (
 	"bytes"
 	"cmp"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 )
 
@@ -40,11 +42,13 @@ func (m messages) read(header http.Header, body []byte) (Turn, error) {
 		return turn, errors.New("max_tokens and messages are required")
 	}
 	for _, tool := range request.Tools {
-		if tool.Schema.Type != "object" {
-			return turn, fmt.Errorf("the input_schema of %q is not of type object", tool.Name)
+		if err := tool.Schema.check(tool.Name, anthropicRule); err != nil {
+			return turn, err
 		}
 		turn.Tools = append(turn.Tools, tool.Name)
 	}
+	signatures := signaturesOf(body)
+	turn.signature = signatures[len(request.Messages)]
 	var open unanswered
 	for i, message := range request.Messages {
 		switch {
@@ -61,12 +65,30 @@ func (m messages) read(header http.Header, body []byte) (Turn, error) {
 			if b.Type == "text" && strings.TrimSpace(b.Text) == "" {
 				err = errors.New("a text block is blank")
 			}
+			if b.Type == "thinking" && b.Signature != signatures[i] {
+				err = errors.New("the thinking block is bound to a different conversation")
+			}
 		}
 		if err != nil {
 			return turn, fmt.Errorf("messages.%d: %w", i, err)
 		}
 	}
 	return turn, open.check()
+}
+
+// signaturesOf returns the signature that thinking has in each message, and in the next. It binds the thinking to the
+// system prompt, the tools and the earlier messages.
+func signaturesOf(body []byte) []string {
+	var request struct {
+		System, Tools json.RawMessage
+		Messages      []json.RawMessage
+	}
+	_ = json.Unmarshal(body, &request) // read has checked it
+	signatures := []string{fmt.Sprintf("%x", sha256.Sum256(slices.Concat(request.System, request.Tools)))}
+	for i, message := range request.Messages {
+		signatures = append(signatures, fmt.Sprintf("%x", sha256.Sum256(append([]byte(signatures[i]), message...))))
+	}
+	return signatures
 }
 
 // readUser wants a result for every call, before any other block.
@@ -103,6 +125,9 @@ func (messages) readAssistant(blocks content, turn *Turn, open *unanswered) erro
 
 func (messages) said(turn Turn, a Answer) (blocks []object, reason string) {
 	blocks, reason = []object{}, "end_turn"
+	if a.Thinks {
+		blocks = append(blocks, object{"type": "thinking", "thinking": "", "signature": turn.signature})
+	}
 	if a.Text != "" {
 		blocks = append(blocks, object{"type": "text", "text": a.Text})
 	}
@@ -130,19 +155,19 @@ func (m messages) reply(turn Turn, a Answer) object {
 
 func (m messages) events(turn Turn, a Answer) string {
 	var stream strings.Builder
-	emit := func(kind string, event object) {
-		event["type"] = kind
-		fmt.Fprintf(&stream, "event: %s\ndata: %s\n\n", kind, encode(event))
-	}
+	emit := func(kind string, data object) { stream.WriteString(event(kind, data)) }
 	start := m.reply(turn, Answer{InputTokens: a.InputTokens})
 	start["stop_reason"] = nil
 	emit("message_start", object{"message": start})
 	blocks, reason := m.said(turn, a)
 	for i, b := range blocks {
 		delta := object{"type": "text_delta", "text": a.Text}
-		if b["type"] == "text" {
+		switch b["type"] {
+		case "text":
 			b["text"] = ""
-		} else {
+		case "thinking":
+			b["signature"], delta = "", object{"type": "signature_delta", "signature": turn.signature}
+		default:
 			call := a.Calls[i-len(blocks)+len(a.Calls)]
 			b["input"], delta = object{}, object{"type": "input_json_delta", "partial_json": call.Arguments}
 		}

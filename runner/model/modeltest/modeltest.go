@@ -1,5 +1,5 @@
-// Package modeltest is a scripted model on a loopback port. It speaks OpenAI's chat completions and Anthropic's
-// messages, and refuses the requests that their documentation rules out. It shares no code with the clients.
+// Package modeltest is a scripted model on a loopback port. It speaks OpenAI's Responses API, chat completions and
+// Anthropic's messages, and refuses what those are documented or reported to refuse. It shares no code with the clients.
 package modeltest
 
 import (
@@ -33,6 +33,9 @@ type Turn struct {
 	Body string
 	// Gone is closed when the client hangs up.
 	Gone <-chan struct{}
+
+	signature  string
+	namespaces map[string]string
 }
 
 // Call is a tool call. Its arguments need not be JSON, and are {} when empty.
@@ -43,6 +46,8 @@ type Answer struct {
 	Text            string
 	Calls           []Call
 	CutOff, Refused bool
+	// Thinks starts the reply with signed reasoning, which chat completions lack.
+	Thinks bool
 	// A count of zero stands for DefaultInputTokens or DefaultOutputTokens.
 	InputTokens, OutputTokens int
 	// Status makes the answer an HTTP failure with Text as its message. The client retries a 429 or a 5xx;
@@ -81,7 +86,7 @@ type object = map[string]any
 // New starts a server that ends with the test. answer may be called concurrently. An invalid request fails the test.
 func New(t testing.TB, answer func(Turn) Answer) *Server {
 	s, mux := &Server{}, http.NewServeMux()
-	for path, p := range map[string]protocol{"/v1/chat/completions": completions{}, "/v1/messages": messages{}} {
+	for path, p := range map[string]protocol{"/v1/chat/completions": completions{}, "/v1/responses": responses{}, "/v1/messages": messages{}} {
 		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
 			if key := s.key.Load(); key != nil && p.key(r.Header) != *key {
 				send(w, http.StatusUnauthorized, encode(p.failure(http.StatusUnauthorized, "incorrect API key: "+p.key(r.Header))))
@@ -93,7 +98,9 @@ func New(t testing.TB, answer func(Turn) Answer) *Server {
 			}
 			turn, err := p.read(r.Header, body)
 			if err = cmp.Or(err, checkCommon(r.Header, turn)); err != nil {
-				t.Errorf("modeltest: invalid request to %s: %v", path, err)
+				if !errors.Is(err, errUseResponses) {
+					t.Errorf("modeltest: invalid request to %s: %v", path, err)
+				}
 				send(w, http.StatusBadRequest, encode(p.failure(http.StatusBadRequest, err.Error())))
 				return
 			}
@@ -160,6 +167,11 @@ func encode(o object) string {
 		panic(err)
 	}
 	return string(data)
+}
+
+func event(kind string, data object) string {
+	data["type"] = kind
+	return fmt.Sprintf("event: %s\ndata: %s\n\n", kind, encode(data))
 }
 
 // callID says where a call was made, so that an id can be checked with no memory of it.

@@ -22,6 +22,9 @@ func TestOneFaultMakesARequestInvalid(t *testing.T) {
 	const message = `{"model":"m","max_tokens":5,"tools":[{"name":"add","input_schema":{"type":"object"}}],"messages":[{"role":"user","content":"task"},
 		{"role":"assistant","content":[{"type":"tool_use","id":"toolu_t0n0","name":"f","input":{}}]}
 		,{"role":"user","content":[{"type":"tool_result","tool_use_id":"toolu_t0n0","content":"r"}]}]}`
+	const response = `{"model":"m","max_output_tokens":16,"tools":[{"type":"function","name":"add","parameters":{"type":"object"}}],
+		"input":[{"role":"user","content":"task"},{"type":"reasoning","id":"rs_t0n0","encrypted_content":"sealed_rs_t0n0"},
+		{"type":"function_call","call_id":"call_t0n0","name":"f","arguments":"{}"},{"type":"function_call_output","call_id":"call_t0n0","output":"r"}]}`
 	watcher := &counting{TB: t}
 	server := New(watcher, func(Turn) Answer { return Answer{} })
 	post := func(path, body, version string, want int) {
@@ -43,8 +46,13 @@ func TestOneFaultMakesARequestInvalid(t *testing.T) {
 	}{
 		"/v1/chat/completions": {chat, map[string]string{`"model":"m",`: ``, `"add"`: `"a.b"`, `"{}"`: `{}`, `call_t0n0`: `made_up`,
 			`"tool_call_id":"call_t0n0"`: `"tool_call_id":"x"`, `"role":"tool"`: `"role":"user"`, chat[strings.LastIndex(chat, ",{"):]: `]}`}},
+		"/v1/responses": {response, map[string]string{`:16`: `:15`, `"input"`: `"messages"`, `"name":"add",`: ``, `sealed_`: ``, `"{}"`: `{}`,
+			response[strings.LastIndex(response, ",{"):]: `]}`, `"object"`: `"object","properties":{"a":{"items":{"type":"array"}}}`,
+			`{"type":"object"}`: `{"type":"object","properties":{"a":{"pattern":"(?!x)"}}}`, `"object"}`: `"object","anyOf":[{}]}`}},
 		"/v1/messages": {message, map[string]string{`"max_tokens":5,`: ``, `"task"`: `" "`, `"input":{}`: `"input":"{"`, `toolu_t0n0`: `made_up`,
 			`"tool_use_id":"toolu_t0n0"`: `"tool_use_id":"x"`, `{"type":"tool_result"`: `{"type":"text","text":"first"},{"type":"tool_result"`,
+			`"object"`: `"object","properties":{"a[b]":{}}`, `"object"}`: `"object","properties":{"a":{"items":[{}]}}}`,
+			`{"type":"tool_use"`:                       `{"type":"thinking","signature":"another's"},{"type":"tool_use"`,
 			message[strings.LastIndex(message, ",{"):]: `]}`}},
 	} {
 		post(path, c.valid, "2023-06-01", http.StatusOK)
