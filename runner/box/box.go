@@ -92,10 +92,18 @@ func (b *Box) Source(session string, toolsets []agent.Toolset) (*mcpserver.Local
 	if err != nil {
 		return nil, err
 	}
-	if len(toolsets) == 0 {
-		toolsets = b.needed(session)
+	if live, err := b.Engine.Session(session); err == nil && len(toolsets) == 0 {
+		toolsets = b.needed(live.Scenario)
 	}
 	return b.source(agent.Caller{Session: session}, append(slices.Clip(toolsets), agent.Page), nil), nil
+}
+
+// Opening is Source for the session of a scenario that has yet to be opened.
+func (b *Box) Opening(scenario *scenarios.Scenario, toolsets []agent.Toolset) *mcpserver.Opening {
+	if len(toolsets) == 0 {
+		toolsets = b.needed(scenario)
+	}
+	return mcpserver.NewOpening(b.source(agent.Caller{}, append(slices.Clip(toolsets), agent.Page), nil))
 }
 
 // SourceFor is what a credential gets. No toolsets are all of its own.
@@ -151,17 +159,13 @@ func choose(session string, open []string) (string, error) {
 }
 
 // needed keeps the list short, since agents choose badly among forty tools.
-func (b *Box) needed(session string) []agent.Toolset {
-	live, err := b.Engine.Session(session)
-	if err != nil {
-		return nil
-	}
+func (b *Box) needed(scenario *scenarios.Scenario) []agent.Toolset {
 	var toolsets []agent.Toolset
 	// A practice site has steps too, but whoever opens one has come for the page's tools.
-	if b.folderIsTarget || len(live.Scenario.Steps) > 0 && !strings.HasPrefix(live.Scenario.Source, "practice:") {
+	if b.folderIsTarget || len(scenario.Steps) > 0 && !strings.HasPrefix(scenario.Source, "practice:") {
 		toolsets = append(toolsets, agent.Eval)
 	}
-	if live.Scenario.Incident != nil || live.Scenario.Twin != nil {
+	if scenario.Incident != nil || scenario.Twin != nil {
 		toolsets = append(toolsets, agent.Incident)
 	}
 	return toolsets

@@ -44,6 +44,8 @@ func (l *Local) Attach(ctx context.Context, client string) {
 	context.AfterFunc(ctx, l.Engine.Attend(l.Caller.Actor))
 }
 
+func (l *Local) whyNot(_ context.Context, name string) string { return l.Withheld[name] }
+
 // Changed implements Source.
 func (l *Local) Changed() <-chan struct{} { return l.Engine.ToolsChanged() }
 

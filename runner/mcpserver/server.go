@@ -76,8 +76,7 @@ func (c *connection) keepCurrent(next mcp.MethodHandler) mcp.MethodHandler {
 		case *mcp.CallToolRequest:
 			c.greet(request.ClientInfo())
 			if request.Params != nil && !c.serves(request.Params.Name) {
-				c.sync(ctx)
-				if err := c.withheld(request.Params.Name); err != nil {
+				if err := c.lookFor(ctx, request.Params.Name); err != nil {
 					return nil, err
 				}
 			}
@@ -86,13 +85,22 @@ func (c *connection) keepCurrent(next mcp.MethodHandler) mcp.MethodHandler {
 	}
 }
 
-// withheld is the SDK's error for an unknown tool, with the reason, if the tool exists but is not this client's.
-func (c *connection) withheld(name string) error {
-	local, ok := c.source.(*Local)
-	if !ok || local.Withheld[name] == "" || c.serves(name) {
+// explainer is a source that may know why it lacks a tool.
+type explainer interface {
+	whyNot(ctx context.Context, name string) string
+}
+
+// lookFor brings the tools up to date. If that one is still missing for a known reason, it returns the SDK's error for
+// an unknown tool, with the reason.
+func (c *connection) lookFor(ctx context.Context, name string) error {
+	why := ""
+	if source, ok := c.source.(explainer); ok {
+		why = source.whyNot(ctx, name)
+	}
+	if c.sync(ctx); why == "" || c.serves(name) {
 		return nil
 	}
-	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q: %s", name, local.Withheld[name])}
+	return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: fmt.Sprintf("unknown tool %q: %s", name, why)}
 }
 
 func (c *connection) greet(client *mcp.Implementation) {

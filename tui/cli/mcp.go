@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"regexp"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -86,15 +88,37 @@ func (a *app) serveAlone(ctx context.Context, flags *engineFlags, target string,
 	return a.withEngine(flags, func(*engine.Engine, *ledger.Ledger) error {
 		b := flags.newBox(scenario)
 		defer b.Close()
-		if err := b.Open(ctx, witness.System, scenario, ""); err != nil {
-			return err
+		source := b.Opening(scenario, toolsets)
+		serving, stopServing := context.WithCancel(ctx)
+		defer stopServing()
+		opening, stopOpening := context.WithCancel(ctx)
+		defer stopOpening()
+		served := make(chan error, 1)
+		go func() {
+			served <- serveStdio(serving, source)
+			// With no client, the command still says whether the page opens.
+			if source.Used() {
+				stopOpening()
+			}
+		}()
+		err := b.Open(opening, witness.System, scenario, "")
+		if err == nil {
+			defer b.Engine.KeepAlive(ctx, b.Sessions...)()
+			source.Finish(b.Sessions[0], nil)
+			return <-served
 		}
-		defer b.Engine.KeepAlive(ctx, b.Sessions...)()
-		source, err := b.Source("", toolsets)
-		if err != nil {
-			return err
+		if opening.Err() != nil {
+			stopServing()
+			return <-served
 		}
-		return serveStdio(ctx, source)
+		// A client hides why its server has ended, but shows a refused call.
+		masker := b.Engine.Masker()
+		source.Finish("", problem.New(strings.TrimPrefix(masker.Text(problem.Hint(err))+"; then restart this MCP server", "; then "),
+			"%s", masker.Text(err.Error())))
+		if !source.Used() {
+			stopServing()
+		}
+		return cmp.Or(<-served, err)
 	})
 }
 
