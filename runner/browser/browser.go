@@ -20,6 +20,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 	"github.com/chromedp/cdproto/webmcp"
 
+	"crosscheck/runner/browser/remote"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 )
@@ -31,6 +32,8 @@ const (
 
 // Browser is one running Chromium. It is safe for concurrent use, as are its Contexts.
 type Browser struct {
+	// link is set for a browser that was already running, and process for any other.
+	link               *remote.Link
 	process            *process
 	conn               *conn
 	version, userAgent string
@@ -48,11 +51,14 @@ type Browser struct {
 	unclaimed map[target.ID]target.SessionID
 }
 
-// Launch starts a browser. ctx bounds only the launch.
+// Launch starts a browser, or connects to the one that opts names. ctx bounds only the launch.
 func Launch(ctx context.Context, opts Options) (*Browser, error) {
 	opts.Route = cmp.Or(opts.Route, witness.Route(os.Getenv("CROSSCHECK_ROUTE")))
 	if opts.Route != "" && opts.Route != witness.RouteNative && opts.Route != witness.RouteShim {
 		return nil, problem.New("set CROSSCHECK_ROUTE to native or shim, or leave it unset", "a browser cannot be started on the route %q", opts.Route)
+	}
+	if opts.Connect != nil {
+		return connect(ctx, opts)
 	}
 	b, err := launch(ctx, opts)
 	if err != nil || b.lacks == "" {
@@ -129,7 +135,7 @@ func (b *Browser) askDomain(ctx context.Context, tab target.SessionID) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, launchLimit)
 	defer cancel()
-	_, err := command(ctx, &session{conn: b.conn, id: tab, gone: b.conn.root.gone, why: errBrowserGone}, webmcp.Enable, cdp.Empty{})
+	_, err := command(ctx, b.unfollowed(tab), webmcp.Enable, cdp.Empty{})
 	// Any other refusal is about this tab, and says nothing of the browser.
 	if refused, ok := errors.AsType[*refusal](err); err != nil && (!ok || refused.code != codeNoMethod) {
 		return err
@@ -145,7 +151,7 @@ func (b *Browser) serve() {
 		go c.crash(errBrowserGone)
 	}
 	b.mu.Unlock()
-	b.process.stop(closeLimit)
+	b.stop(closeLimit)
 }
 
 // onRootEvent passes the news of a tab or a shared worker to the Context that it belongs to.
@@ -156,6 +162,8 @@ func (b *Browser) onRootEvent(message *cdproto.Message) {
 	}
 	var owner *Context
 	switch message.Method {
+	case "Target.targetCreated":
+		owner = b.conn.ownerOf(event.belongsWith)
 	case "Target.attachedToTarget":
 		if owner = b.conn.ownerOf(event.belongsWith); owner == nil {
 			post(&session{conn: b.conn, id: event.SessionID}, runtime.RunIfWaitingForDebugger, cdp.Empty{})
@@ -193,10 +201,15 @@ func (b *Browser) forget(c *Context) {
 // Version returns the browser's product and version, as in "Chrome/156.0.8000.1".
 func (b *Browser) Version() string { return b.version }
 
-// Done is closed when the process has gone.
-func (b *Browser) Done() <-chan struct{} { return b.process.gone }
+// Done is closed when the process, or the connection to it, has gone.
+func (b *Browser) Done() <-chan struct{} {
+	if b.connected() {
+		return b.link.Done()
+	}
+	return b.process.gone
+}
 
-// Close ends the browser with all its Contexts, and removes its temporary files.
+// Close ends the browser with all its Contexts, and removes its temporary files. A connected one loses only those Contexts.
 func (b *Browser) Close() error {
 	b.mu.Lock()
 	contexts := b.contexts
@@ -212,6 +225,6 @@ func (b *Browser) Close() error {
 		post(b.conn.root, cdpbrowser.Close, cdp.Empty{})
 		grace = closeLimit
 	}
-	b.process.stop(grace)
+	b.stop(grace)
 	return nil
 }

@@ -62,6 +62,8 @@ type Context struct {
 	err      error
 	sessions map[target.SessionID]*session
 	frames   map[cdp.FrameID]*frame
+	// unpaused are the service workers that a connected browser has announced, and no page has paused yet.
+	unpaused []target.ID
 	// listing caches the tools; it is nil when they have changed.
 	listing []Tool
 	calls   []*Invocation
@@ -138,10 +140,15 @@ func (c *Context) open(ctx context.Context) error {
 		}
 		c.id = made.BrowserContextID
 	}
-	post(root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: c.id})
+	if !c.borrowed() {
+		post(root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: c.id})
+	}
 	tab, err := command(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: c.id})
 	if err != nil {
 		return fmt.Errorf("open a tab: %w", err)
+	}
+	if err := c.attachNewTab(ctx, tab.TargetID); err != nil {
+		return err
 	}
 	id, attached := c.browser.claim(c, tab.TargetID)
 	if !attached {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/runner/browser/remote"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 )
@@ -34,6 +35,8 @@ type Options struct {
 	Headed bool
 	// Profile is a folder that keeps logins between launches. When it is empty, a temporary one is used.
 	Profile string
+	// Connect is the address of a running browser, to use in place of starting one.
+	Connect *remote.Address
 	// Route is RouteShim to start the browser without its WebMCP, or RouteNative to refuse one that has none.
 	// When it is empty, CROSSCHECK_ROUTE is read. With neither, the shim stands in where it is needed.
 	Route witness.Route

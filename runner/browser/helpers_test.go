@@ -212,12 +212,4 @@ func explains(t *testing.T, err error, phrase string) {
 	}
 }
 
-// eventually waits for something that announces itself by no event.
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("gave up waiting until " + what)
-		}
-	}
-}
+var eventually = browsertest.Eventually

@@ -36,6 +36,7 @@ func on[E any](handle func(*Context, *session, E)) handler {
 // handlers run under the Context's lock, and never wait.
 var handlers = map[cdproto.MethodType]handler{
 	"Target.attachedToTarget":            on((*Context).onAttached),
+	"Target.targetCreated":               on((*Context).onTargetCreated),
 	"Target.detachedFromTarget":          on((*Context).onDetached),
 	"Inspector.targetCrashed":            (*Context).onCrashed,
 	"Inspector.targetReloadedAfterCrash": (*Context).onRestarted,

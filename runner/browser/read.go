@@ -114,6 +114,9 @@ func (c *Context) Cookies(ctx context.Context, url string) ([]*http.Cookie, erro
 	}
 	var cookies []*http.Cookie
 	for _, found := range list.Cookies {
+		if url == "" && !c.keepsCookie(found.Domain) {
+			continue
+		}
 		cookie := &http.Cookie{
 			Name: found.Name, Value: found.Value, Domain: found.Domain, Path: found.Path, HttpOnly: found.HTTPOnly,
 			Secure: found.Secure, SameSite: sameSiteModes[found.SameSite], Partitioned: found.Partitioned != nil,

@@ -29,11 +29,14 @@ type readCount struct{ started, open int }
 // isolate starts the guard that the options ask for, and returns the settings that put a context behind it.
 func (c *Context) isolate() (settings target.CreateBrowserContextParams, err error) {
 	isolated := c.opts.Bounds.Isolation() != nil
+	settings.DisposeOnDetach = new(c.browser.connected())
 	switch {
 	case c.opts.UseProfile && isolated:
 		return settings, errProfilePolicy
 	case c.opts.Bounds.Open():
 		return settings, nil
+	case c.borrowed():
+		return settings, errBorrowedBounds
 	case c.opts.UseProfile:
 		// It can have no proxy, so its sockets open, and their messages are stopped.
 		c.update(c.holdMessages)
@@ -46,7 +49,10 @@ func (c *Context) isolate() (settings target.CreateBrowserContextParams, err err
 		c.update(func() { c.ownRequests = map[string]bool{} })
 	}
 	settings.ProxyServer, settings.ProxyBypassList = c.guard.Proxy()
-	return settings, nil
+	if c.checkpointed() {
+		settings.ProxyServer, settings.ProxyBypassList, err = c.guard.Checkpoint(c.allFollowed)
+	}
+	return settings, err
 }
 
 func (c *Context) closeGuard() {

@@ -57,20 +57,22 @@ type Snapshot struct {
 // savedCookies has the fields that reading and setting a cookie share.
 type savedCookies struct {
 	Context cdp.BrowserContextID `json:"browserContextId,omitzero"`
-	Cookies []struct {
-		Name     string `json:"name"`
-		Value    string `json:"value"`
-		Domain   string `json:"domain"`
-		Path     string `json:"path"`
-		Secure   bool   `json:"secure"`
-		HTTPOnly bool   `json:"httpOnly"`
-		SameSite string `json:"sameSite,omitzero"`
-		// Expires is -1 for a session cookie, both ways.
-		Expires      float64      `json:"expires"`
-		SourceScheme string       `json:"sourceScheme,omitzero"`
-		SourcePort   int          `json:"sourcePort,omitzero"`
-		Partition    jsonv2.Value `json:"partitionKey,omitzero"`
-	} `json:"cookies"`
+	Cookies []savedCookie        `json:"cookies"`
+}
+
+type savedCookie struct {
+	Name     string `json:"name"`
+	Value    string `json:"value"`
+	Domain   string `json:"domain"`
+	Path     string `json:"path"`
+	Secure   bool   `json:"secure"`
+	HTTPOnly bool   `json:"httpOnly"`
+	SameSite string `json:"sameSite,omitzero"`
+	// Expires is -1 for a session cookie, both ways.
+	Expires      float64      `json:"expires"`
+	SourceScheme string       `json:"sourceScheme,omitzero"`
+	SourcePort   int          `json:"sourcePort,omitzero"`
+	Partition    jsonv2.Value `json:"partitionKey,omitzero"`
 }
 
 var setCookies = cdp.Command[savedCookies, cdp.Empty]{Method: storage.CommandSetCookies}
@@ -85,6 +87,7 @@ func (c *Context) Snapshot(ctx context.Context) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("copy the cookies: %w", err)
 	}
+	cookies.Cookies = slices.DeleteFunc(cookies.Cookies, func(one savedCookie) bool { return !c.keepsCookie(one.Domain) })
 	return Snapshot{URL: saved.Get("url").Str(), origin: saved.Get("origin").Str(), items: saved.Get("items").Str(), cookies: cookies,
 		AsOf: time.Now(), received: c.copyReceived(ctx)}, nil
 }

@@ -75,7 +75,7 @@ func (c *Context) adoptServiceWorker(parent *session, event attachment) {
 		post(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxPostDataSize: new(int64(maxLessonBytes))})
 		c.holdMessagesOf(s)
 	}
-	post(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
+	c.resumeServiceWorker(s)
 }
 
 // isServiceWorker reports whether s is a service worker's own session, and not the one through a page of its.
@@ -105,6 +105,7 @@ func (c *Context) adoptPopup(event attachment) {
 	f := c.frame(popup, cdp.FrameID(popup.target))
 	c.sawFormLeave()
 	c.expectNavigation(f)
+	c.catchUp(popup)
 }
 
 // adopt starts to follow a target, and lets it run.
@@ -121,7 +122,7 @@ func (c *Context) adopt(parent *session, id target.SessionID, of target.ID, work
 		MaxTotalBufferSize: new(int64(32 << 20)), MaxResourceBufferSize: new(int64(16 << 20)), MaxPostDataSize: new(int64(64 << 10)),
 	})
 	c.intercept(s)
-	post(s, target.SetAutoAttach, autoAttach)
+	c.attachChildren(s)
 	if !worker {
 		c.frame(s, cdp.FrameID(of))
 		post(s, inspector.Enable, cdp.Empty{})
@@ -133,6 +134,7 @@ func (c *Context) adopt(parent *session, id target.SessionID, of target.ID, work
 	}
 	c.holdMessagesOf(s)
 	c.dropUnboundedAPIs(s)
+	c.standInForFlags(s)
 	post(s, runtime.RunIfWaitingForDebugger, cdp.Empty{})
 	return s
 }

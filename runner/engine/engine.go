@@ -26,6 +26,8 @@ import (
 type Options struct {
 	Ledger  *ledger.Ledger
 	Browser browser.Options
+	// StepsUseLogins has runs, and not only live sessions, open among a connected browser's own logins.
+	StepsUseLogins bool
 	// Attended says that an operator can be asked.
 	Attended      bool
 	AllowCommands bool
@@ -74,6 +76,11 @@ type Engine struct {
 // New returns an engine. It starts its browser when the first session opens.
 func New(options Options) *Engine {
 	e := &Engine{options: options, masker: mask.New(), board: board.NewLive(), started: map[*context.CancelFunc]witness.Actor{}, sessions: map[string]*Session{}, reopening: map[string]bool{}}
+	if e.connected() {
+		for _, secret := range options.Browser.Connect.Secrets() {
+			e.masker.AddSecret(secret)
+		}
+	}
 	e.backlog.incomplete = map[string]bool{}
 	e.gate = gate.New(e.Record, options.Attended, cmp.Or(options.RequestLifetime, gate.DefaultLifetime))
 	return e
@@ -173,7 +180,9 @@ func (e *Engine) Entry(id witness.EvidenceID) (record.Entry, error) {
 func (e *Engine) Ledger() ledger.Reader { return e.options.Ledger }
 
 // SharesProfile reports whether sessions have one profile's cookies and storage, in place of their own.
-func (e *Engine) SharesProfile() bool { return e.options.Browser.Profile != "" }
+func (e *Engine) SharesProfile() bool {
+	return e.options.Browser.Profile != "" || e.connected() && e.options.StepsUseLogins
+}
 
 // Attend records that an agent or operator is here, and returns the function that records its leaving.
 func (e *Engine) Attend(actor witness.Actor) (leave func()) {

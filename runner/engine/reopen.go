@@ -69,7 +69,7 @@ func (e *Engine) reopen(ctx context.Context, failed *Session) {
 	e.setReopening(id, true)
 	defer e.setReopening(id, false)
 	text := "session " + id + " had failed (" + failed.failure().Error() + "), and was restarted"
-	if !e.SharesProfile() {
+	if !failed.usesProfile() {
 		text += " with an empty browser profile"
 	}
 	if failed.Reset(ctx, witness.System) != nil {

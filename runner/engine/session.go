@@ -239,7 +239,7 @@ func (s *Session) load(ctx context.Context) error {
 	}
 	observers := &observe.Set{Observers: s.Scenario.Observe, Sources: s.Scenario.Sources, Base: base, Dir: s.Scenario.Dir,
 		CallTool: s.readTool, Variables: s.variable, PastTools: s.pastTools, Masker: s.engine.masker}
-	tab := browser.ContextOptions{UseProfile: s.engine.SharesProfile(), OnEvent: s.onEvent, Forkable: s.mode == liveMode,
+	tab := browser.ContextOptions{UseProfile: s.usesProfile(), OnEvent: s.onEvent, Forkable: s.mode == liveMode,
 		Bounds: s.hooks.Bounds, Site: origin.Of(s.served.URL),
 		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale, Masker: s.engine.masker}
 	if isolation := tab.Bounds.Isolation(); isolation != nil {
@@ -248,6 +248,7 @@ func (s *Session) load(ctx context.Context) error {
 	if s.page, err = s.engine.newContext(ctx, tab); err != nil {
 		return err
 	}
+	s.noteConnection(tab.UseProfile)
 	observers.Page, observers.Refuse = s.page, func(address *url.URL) error { return s.Reach(address.String()) }
 	s.observers, s.opened = observers, time.Now()
 	if err := s.hook(ctx, s.hooks.Blank); err != nil {

@@ -49,6 +49,8 @@ type Guard struct {
 	transport    *http.Transport
 	// tunnels are the proxy's connections, and reads those that Read has made.
 	tunnels, reads *connections
+	// markers has, for each host that Marker made up, whether a proxy was asked for it.
+	markers sync.Map
 }
 
 // Start checks the bounds of a session on the origin site, and starts their proxy.
@@ -77,7 +79,7 @@ func Start(b Bounds, site string) (*Guard, error) {
 		return nil, problem.New("allow this program to listen on 127.0.0.1", "cannot isolate the browser context: %w", err)
 	}
 	g.transport = g.newTransport()
-	go g.serve()
+	go g.serve(g.listener, lane{carries: g.carries})
 	return g, nil
 }
 

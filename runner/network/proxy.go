@@ -32,28 +32,28 @@ const (
 	acceptPause   = 50 * time.Millisecond
 )
 
-func (g *Guard) serve() {
+func (g *Guard) serve(listener net.Listener, l lane) {
 	for {
-		conn, err := g.listener.Accept()
+		conn, err := listener.Accept()
 		if errors.Is(err, net.ErrClosed) {
 			return
 		}
 		if err != nil {
 			time.Sleep(acceptPause)
 		} else if client, err := g.tunnels.add(conn); err == nil {
-			go g.tunnel(client)
+			go g.tunnel(client, l)
 		}
 	}
 }
 
 // tunnel joins a client to the server that it asks for.
-func (g *Guard) tunnel(client net.Conn) {
+func (g *Guard) tunnel(client net.Conn, l lane) {
 	defer client.Close()
 	_ = client.SetDeadline(time.Now().Add(greetingLimit))
 	to, ok := destination(client)
 	_ = client.SetDeadline(time.Time{})
 	reply := func(code byte) { _, _ = client.Write([]byte{socksVersion, code, 0, socksIPv4, 0, 0, 0, 0, 0, 0}) }
-	if !ok || !g.carries("ws", to) && !g.carries("wss", to) {
+	if !ok || g.isMarker(to) || !l.carries("ws", to) && !l.carries("wss", to) {
 		reply(socksNotAllowed)
 		return
 	}
@@ -70,8 +70,8 @@ func (g *Guard) tunnel(client net.Conn) {
 		defer server.Close()
 		// Only the first byte tells which of the server's two origins is meant.
 		sent := bufio.NewReader(client)
-		if first, err := sent.Peek(1); err == nil && g.carries(map[bool]string{false: "ws", true: "wss"}[first[0] == tlsHandshake], to) {
-			_, _ = io.Copy(server, sent)
+		if first, err := sent.Peek(1); err == nil && l.carries(map[bool]string{false: "ws", true: "wss"}[first[0] == tlsHandshake], to) {
+			_, _ = io.Copy(checked{server, l.mayPass}, sent)
 		}
 	}()
 	_, _ = io.Copy(client, server)

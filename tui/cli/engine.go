@@ -24,8 +24,9 @@ import (
 // engineFlags are the flags of commands that drive a browser.
 type engineFlags struct {
 	engine.Options
-	site string
-	hold time.Duration
+	connect connectFlag
+	site    string
+	hold    time.Duration
 	// agent is the built-in agent's model, and pilot the agent that withEngine makes of it.
 	agent string
 	pilot pilot.Agent
@@ -38,6 +39,7 @@ type engineFlags struct {
 func (f *engineFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.site, "site", "", "use this `site` in place of the scenario's; an origin with no / keeps the scenario's path")
+	f.connect.add(flags)
 	flags.BoolVar(&f.Browser.Headed, "headed", false, "show the browser's window")
 	flags.BoolVar(&f.AllowCommands, "allow-commands", false, "let the scenario run the programs that it names")
 }
@@ -118,6 +120,10 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 			return err
 		}
 		f.pilot = pilot.Loop(client)
+	}
+	var err error
+	if f.Browser.Connect, err = f.connect.read(); err != nil {
+		return err
 	}
 	book, err := ledger.Open(a.home)
 	if err != nil {

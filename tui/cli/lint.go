@@ -35,6 +35,7 @@ func (a *app) lintCommand() *cobra.Command {
 				return err
 			}
 			var report lint.Report
+			flags.StepsUseLogins = true
 			err = a.withEngine(&flags, func(e *engine.Engine, _ *ledger.Ledger) (err error) {
 				report, err = inspect.Lint(cmd.Context(), e, scenario, options)
 				return err

@@ -45,7 +45,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Long:  "Serve MCP on stdio. Bare, it attaches to the open console. With a TARGET it runs alone, with nobody to ask.",
 		Args:  arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			misplaced, hint := []string{"allow", "allow-commands", "headed", "site", "scenarios"}, "give a TARGET, or leave that to the console's operator"
+			misplaced, hint := []string{"allow", "allow-commands", "connect", "headed", "site", "scenarios"}, "give a TARGET, or leave that to the console's operator"
 			if len(args) == 1 {
 				misplaced, hint = []string{"url", "session"}, "leave out the TARGET to attach to a console"
 			}

@@ -55,6 +55,7 @@ func (a *app) runCommand() *cobra.Command {
 			// A shard cannot know whether the merge will want its pictures.
 			options.Screenshots = reports.html != "" || document.Shard != nil
 			options.Progress = printer.Progress(os.Stderr)
+			flags.StepsUseLogins = !isBenchmark // trials must not see each other's work
 			err = a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) error {
 				if !isBenchmark {
 					document.Runs = suite.Run(cmd.Context(), e, book, items, options)

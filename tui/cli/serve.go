@@ -148,6 +148,8 @@ func (f *serveFlags) check(target string) (targets []*scenarios.Scenario, err er
 	switch {
 	case len(targets) > mostSessions:
 		return nil, problem.New("serve a folder with fewer, and list the rest with --scenarios", "%d scenarios are more than the %d sessions that a box holds", len(targets), mostSessions)
+	case len(targets) > 1 && f.connect.address != "":
+		return nil, problem.New("serve one scenario, or leave out --connect", "sessions that share a connected browser's logins would not be isolated")
 	case len(targets) > 1 && f.Browser.Profile != "":
 		return nil, problem.New("log in with each scenario's setup instead", "sessions that share a --profile would not be isolated")
 	}
