@@ -17,6 +17,9 @@ import (
 // and drop a server that is slow to start.
 const listPatience = 8 * time.Second
 
+// Codex starts its turn without a server whose first list takes more than a second or so.
+const impatientClient = "codex-mcp-client"
+
 // Opening is a Local that can be served while its page loads. Calls wait for the page. A list that cannot wait has only
 // Crosscheck's own tools, through which a client that never lists again still reaches the page's.
 type Opening struct {
@@ -65,6 +68,9 @@ func (o *Opening) finished() bool {
 // Attach implements Source.
 func (o *Opening) Attach(ctx context.Context, client string) {
 	o.used.Store(true)
+	if client == impatientClient {
+		o.listBy = time.Now()
+	}
 	o.local.Attach(ctx, client)
 }
 

@@ -20,6 +20,7 @@ const joinPage = `<script>document.modelContext.registerTool({name: 'join', desc
 
 const (
 	joinArguments = `{"user_email": "a@example.com", "home": {"lat_lon": [1, 2]}}`
+	inPageNames   = `{"name": "join", "arguments": {"user[email]": "a@example.com", "home": {"lat,lon": [1, 2]}}}`
 	joined        = "joined a@example.com at 1,2"
 )
 
@@ -50,7 +51,6 @@ func TestAClientStartsAndListsBeforeThePageHasLoaded(t *testing.T) {
 		t.Errorf("the tools are %v", names)
 	}
 	release()
-	const inPageNames = `{"name": "join", "arguments": {"user[email]": "a@example.com", "home": {"lat,lon": [1, 2]}}}`
 	clitest.Want(t, agent.Use("call_page_tool", inPageNames), "reply", `"`+joined+`"`)
 	clitest.Want(t, agent.Use("join", joinArguments), "reply", `"`+joined+`"`)
 }
@@ -59,7 +59,7 @@ func TestAClientIsToldWhyThePageDidNotOpen(t *testing.T) {
 	t.Parallel()
 	url, release := heldSite(t, func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
 	home := clitest.NewHome(t)
-	agent := home.Agent("early", url)
+	agent := home.Agent("codex-mcp-client", url)
 	agent.ToolNames()
 	release()
 	if result := agent.Use("list_page_tools", `{}`); result.Get("code").Str() != "UNAVAILABLE" || !strings.Contains(result.String(), url) {
