@@ -101,6 +101,8 @@ type Hints struct {
 	UntrustedContent bool `json:"untrusted_content,omitempty"`
 	Consequential    bool `json:"consequential,omitempty"`
 	Autosubmit       bool `json:"autosubmit,omitempty"`
+	// Debugging marks a tool that is meant for developers' tooling, and not for a visitor's agent.
+	Debugging bool `json:"debugging,omitempty"`
 }
 
 // ToolCall is a tool's name with arguments.

@@ -74,6 +74,7 @@ type toolHints struct {
 	UntrustedContent bool `json:"untrustedContent"`
 	Consequential    bool `json:"consequential"`
 	Autosubmit       bool `json:"autosubmit"`
+	Debugging        bool `json:"debugging"`
 }
 
 type toolsEvent struct {

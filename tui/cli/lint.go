@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"os"
 
@@ -16,7 +17,7 @@ import (
 
 func (a *app) lintCommand() *cobra.Command {
 	var flags engineFlags
-	var baseline string
+	var baseline, muteFile string
 	options := inspect.Options{Actor: witness.System}
 	cmd := &cobra.Command{
 		Use:   "lint TARGET",
@@ -31,6 +32,10 @@ func (a *app) lintCommand() *cobra.Command {
 			if err == nil && cmd.Flags().Changed("baseline") {
 				options.Baseline, err = readBaseline(baseline)
 			}
+			var mutes []lint.Mute
+			if err == nil && cmd.Flags().Changed("mute") {
+				mutes, err = readMutes(muteFile)
+			}
 			if err != nil {
 				return err
 			}
@@ -43,6 +48,7 @@ func (a *app) lintCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			report.Mute(mutes)
 			if !a.json {
 				stdout().Lint(report)
 			} else if err := printJSON(report); err != nil {
@@ -53,8 +59,21 @@ func (a *app) lintCommand() *cobra.Command {
 	}
 	flags.add(cmd)
 	cmd.Flags().StringVar(&baseline, "baseline", "", "compare with this `file`, saved from lint --json")
+	cmd.Flags().StringVar(&muteFile, "mute", "", "leave out the findings of the rules in this `file`, one a line")
 	cmd.Flags().DurationVar(&options.Wait, "wait", inspect.DefaultWait, "how long to wait for a further tool; the first gets three times as long")
 	return cmd
+}
+
+func readMutes(path string) ([]lint.Mute, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, problem.New("give a text file with one rule's id on each line", "cannot read the muted rules: %w", err)
+	}
+	mutes, err := lint.ParseMutes(string(data))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return mutes, nil
 }
 
 func readBaseline(path string) ([]witness.Tool, error) {

@@ -36,7 +36,11 @@ func (p *Printer) Lint(report lint.Report) {
 	if failures > 0 {
 		tone = Bad
 	}
+	muted := ""
+	if report.Muted > 0 {
+		muted = fmt.Sprintf(", %d muted", report.Muted)
+	}
 	p.Line()
 	p.Line(In(tone, "%s", Count(failures, "error", "errors")),
-		In(Plain, ", %s, %d info", Count(report.Count(lint.Warning), "warning", "warnings"), report.Count(lint.Info)))
+		In(Plain, ", %s, %d info%s", Count(report.Count(lint.Warning), "warning", "warnings"), report.Count(lint.Info), muted))
 }

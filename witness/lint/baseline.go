@@ -64,13 +64,19 @@ func Compare(baseline, tools []witness.Tool) []Finding {
 }
 
 func (f *findings) compareHints(tool string, old, now witness.Hints) {
+	// Without this hint a call needs approval, so losing it weakens nothing.
+	if old.ReadOnly && !now.ReadOnly {
+		f.add(harmlessChange, tool, "readOnlyHint is gone")
+	} else if now.ReadOnly && !old.ReadOnly {
+		f.add(harmlessChange, tool, "readOnlyHint is new")
+	}
 	for _, safeguard := range []struct {
 		name     string
 		had, has bool
 	}{
-		{"readOnlyHint", old.ReadOnly, now.ReadOnly},
 		{"consequentialHint", old.Consequential, now.Consequential},
 		{"untrustedContentHint", old.UntrustedContent, now.UntrustedContent},
+		{"the debugging hint", old.Debugging, now.Debugging},
 		{"the wait for a person to submit", !old.Autosubmit, !now.Autosubmit},
 	} {
 		if safeguard.had && !safeguard.has {

@@ -40,6 +40,8 @@ type Report struct {
 	ToolsAfterMS float64        `json:"tools_after_ms,omitempty"`
 	Tools        []witness.Tool `json:"tools"`
 	Findings     []Finding      `json:"findings"`
+	// Muted counts the findings that were left out.
+	Muted int `json:"muted,omitempty"`
 }
 
 // Add adds findings, and keeps the most severe first.

@@ -4,12 +4,21 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"crosscheck/witness"
 )
 
 // Page is what was seen of a page without calling a tool.
 type Page struct {
+	// URL is the page's address, and Now the time of the visit.
+	URL string
+	Now time.Time
+	// TrialTokens are its origin-trial tokens, from meta tags and headers, for any feature.
+	TrialTokens []string
+	// FailedScripts are the addresses of scripts that did not load, each with the reason.
+	FailedScripts []string
+
 	Tools    []witness.Tool
 	Insecure bool
 	// Polyfill says that a modelContext of the page's own making is in place.
@@ -43,6 +52,8 @@ type Attempt struct {
 	Refusal string
 	// ListSchema says that its schema was a list, which the browser accepts and does not pass on.
 	ListSchema bool
+	// FalseTexts names the hints that it gave as the string "false".
+	FalseTexts string
 	// Interrupted says that its script went on to throw.
 	Interrupted bool
 }
@@ -102,6 +113,10 @@ func (f *findings) page(p Page) {
 		f.add(noWebMCP, "", "the page has no tools, and no sign of WebMCP in its forms or its own scripts")
 	}
 	f.list(frameNotAllowed, "", `without allow="tools", no tool can come from %s`, p.BarredFrames)
+	for _, script := range p.FailedScripts {
+		f.add(scriptNotLoaded, "", "a script did not load: %s", script)
+	}
+	f.originTrial(p)
 }
 
 // route reports tools that the browser's own agent does not see.
@@ -134,6 +149,9 @@ func (f *findings) refusals(p Page) {
 			continue
 		}
 		seen[attempt] = true
+		if attempt.FalseTexts != "" {
+			f.add(stringHint, attempt.Name, `%s is the string "false", which the browser reads as true`, attempt.FalseTexts)
+		}
 		holder, taken := p.listed(attempt.Name)
 		switch {
 		case attempt.ListSchema && holder.Schema.IsZero():

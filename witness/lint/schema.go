@@ -86,8 +86,6 @@ func (f *findings) schema(tool witness.Tool, arguments []argument) {
 		return a.depth == 1 && a.name != "" && a.schema.Get("properties").IsZero() && a.schema.Get("$ref").IsZero() &&
 			strings.TrimSpace(a.schema.Get("description").Str()+a.schema.Get("title").Str()) == ""
 	}))
-	f.list(closedEnum, tool.Name, "a closed enum breaks saved calls when one of its values changes: %s",
-		pathsOf(arguments, func(a argument) bool { return choicesOf(a.schema) != nil && a.schema.Get("const").IsZero() }))
 }
 
 func (f *findings) validSchema(tool witness.Tool) bool {
