@@ -158,6 +158,8 @@ type Step struct {
 	Status        witness.Status
 	SkipPreflight bool
 	Save          []Saved
+	// During are the acts that answer the page's own dialog while the call waits.
+	During []Step
 	// Optional is a call that is left out if its tool is missing, and may fail.
 	Optional bool
 	// MakeUp turns matchers in Args, and required arguments that are missing, into values.

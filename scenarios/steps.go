@@ -34,6 +34,7 @@ var stepTable = yamlnode.Table[*stepDraft]{
 			d.SkipPreflight = !preflight
 			return err
 		}},
+		{Name: "during", Read: readDuring},
 		{Name: "save", Read: readSaves},
 		{Name: "optional", Read: func(d *stepDraft, n *node) (err error) { d.Optional, err = n.Bool(); return err }},
 		{Name: "make_up", Read: func(d *stepDraft, n *node) (err error) { d.MakeUp, err = n.Bool(); return err }},
@@ -51,7 +52,7 @@ func readSteps(s *Scenario, n *node) error {
 		if err := stepTable.Decode(item, &draft); err != nil {
 			return err
 		}
-		for _, key := range []string{"args", "decision", "status", "preflight", "optional", "make_up"} {
+		for _, key := range []string{"args", "decision", "status", "preflight", "optional", "make_up", "during"} {
 			if draft.Act != "" && item.Get(key) != nil {
 				return item.Get(key).Errorf("remove it", "%q goes only with a call", key)
 			}
@@ -62,6 +63,26 @@ func readSteps(s *Scenario, n *node) error {
 		s.Steps = append(s.Steps, draft.Step)
 	}
 	return nil
+}
+
+func readDuring(d *stepDraft, n *node) (err error) {
+	if d.During, err = readActs(d.scope.scenario, n); err != nil {
+		return err
+	}
+	for _, act := range d.During {
+		if act.Act != Fill && act.Act != Click {
+			return n.Errorf("make it a step of its own", "only fill and click can answer a dialog, and line %d has %s", act.Line, act.Act)
+		}
+	}
+	return nil
+}
+
+// Flatten lists steps, each followed by the acts that are made during it.
+func Flatten(sections ...[]Step) (all []Step) {
+	for _, step := range slices.Concat(sections...) {
+		all = append(append(all, step), step.During...)
+	}
+	return all
 }
 
 func readArgs(n *node) (value.Value, error) {

@@ -79,7 +79,7 @@ func checkDraftKeys(draft value.Value) error {
 		}
 	}
 	for i, step := range draft.Get("steps").Items() {
-		for _, key := range []string{string(Goto), string(Fill), string(Click), string(Command), "decision"} {
+		for _, key := range []string{string(Goto), string(Fill), string(Click), string(Command), "during", "decision"} {
 			if !step.Get(key).IsZero() {
 				return problem.New("a draft's steps are calls, and only the operator decides about them", "step %d cannot have %q", i+1, key)
 			}

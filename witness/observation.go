@@ -44,6 +44,8 @@ type Reading struct {
 	Secret   bool     `json:"secret,omitempty"`
 	// Miss is set when the observer's selector found nothing to read.
 	Miss Miss `json:"-"`
+	// Meant is then a class or id on the page that the selector seems to misspell.
+	Meant string `json:"-"`
 }
 
 // Miss is why a selector found nothing to read.

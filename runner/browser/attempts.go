@@ -20,6 +20,7 @@ const attemptsScript = `(() => {
 		const {name, description, annotations, inputSchema} = args[0] ?? {};
 		const attempt = {name: String(name ?? ''), description: String(description ?? ''), annotated: Object.keys(annotations ?? {}).length > 0};
 		attempt.listSchema = Array.isArray(inputSchema);
+		attempt.falseTexts = Object.keys(annotations ?? {}).filter((hint) => /^false$/i.test(annotations[hint]) && typeof annotations[hint] === 'string').join(', ');
 		recent = attempt;
 		queueMicrotask(() => recent = undefined);
 		if (attempts.length < 1000) attempts.push(attempt);
@@ -51,6 +52,7 @@ func (c *Context) Attempts(ctx context.Context) ([]lint.Attempt, error) {
 			Name: clip(attempt.Get("name").Str(), 200), Description: attempt.Get("description").Str(),
 			Annotated: attempt.Get("annotated").IsTrue(), Refusal: clip(attempt.Get("refusal").Str(), 300),
 			ListSchema: attempt.Get("listSchema").IsTrue(), Interrupted: attempt.Get("interrupted").IsTrue(),
+			FalseTexts: clip(attempt.Get("falseTexts").Str(), 200),
 		})
 	}
 	return attempts, err

@@ -3,6 +3,9 @@ package browser
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"crosscheck/witness/lint"
 	"crosscheck/witness/problem"
@@ -20,6 +23,7 @@ const surveyScript = `async () => {
 	const foreign = [...document.querySelectorAll('iframe[src^=http], iframe[src^="//"]')].filter((frame) => !own(frame.src));
 	return {
 		secure: isSecureContext,
+		tokens: [...document.querySelectorAll('meta[http-equiv=origin-trial i]')].slice(0, 100).map((meta) => meta.content),
 		mentioned: says(/modelContext/),
 		oldName: says(/navigator\s*\??\.\s*modelContext|modelContext['"]\s*in\s*navigator/),
 		newName: says(/document\s*\??\.\s*modelContext/),
@@ -53,7 +57,11 @@ func (c *Context) diagnose(ctx context.Context) (diagnosis, error) {
 		Insecure: !survey.Get("secure").IsTrue(), Polyfill: polyfill.IsTrue(), Mentioned: survey.Get("mentioned").IsTrue(),
 		OldName: survey.Get("oldName").IsTrue(), NewName: survey.Get("newName").IsTrue(),
 	}}
-	c.update(func() { found.loaded = *doc })
+	c.update(func() { found.loaded, found.TrialTokens = *doc, slices.Clone(c.top().trialTokens) })
+	found.URL, found.Now, found.FailedScripts = found.loaded.url, time.Now(), c.FailedScripts()
+	for _, token := range survey.Get("tokens").Items() {
+		found.TrialTokens = append(found.TrialTokens, token.Str())
+	}
 	found.ScriptError = clip(found.loaded.scriptError, 300)
 	for _, frame := range survey.Get("barred").Items() {
 		found.BarredFrames = append(found.BarredFrames, clip(frame.Str(), 200))
@@ -72,6 +80,16 @@ func (c *Context) diagnose(ctx context.Context) (diagnosis, error) {
 	return found, c.Err()
 }
 
+// trialTokensIn reads an Origin-Trial header: a list whose items may be quoted. The protocol joins repeats by line breaks.
+func trialTokensIn(headers map[string]string) []string {
+	for name, list := range headers {
+		if strings.EqualFold(name, "Origin-Trial") {
+			return strings.FieldsFunc(list, func(r rune) bool { return strings.ContainsRune(",\"' \t\n", r) })
+		}
+	}
+	return nil
+}
+
 // Survey returns the main tab's tools, and what can be seen of how it registers them.
 func (c *Context) Survey(ctx context.Context) (lint.Page, error) {
 	found, err := c.diagnose(ctx)
@@ -88,7 +106,7 @@ func (c *Context) WhyNoTools(ctx context.Context) error {
 		return problem.New("check that the page loads in a browser", "the page has no WebMCP tools, and cannot be examined: %w", err)
 	}
 	none := func(hint, format string, args ...any) error {
-		return problem.New(hint, "%s has no WebMCP tools%s", clip(found.loaded.url, 200), fmt.Sprintf(format, args...))
+		return problem.New(hint, "%s has no WebMCP tools%s%s", clip(found.loaded.url, 200), fmt.Sprintf(format, args...), c.ScriptsNote())
 	}
 	switch {
 	case found.loaded.unreachable:
@@ -97,6 +115,8 @@ func (c *Context) WhyNoTools(ctx context.Context) error {
 		return none("make the tool smaller", ": %s", found.Unlisted)
 	case found.Polyfill:
 		return none("load the polyfill only where document.modelContext is missing", ": a polyfill keeps them from the browser")
+	case len(found.FailedScripts) > 0 && strings.HasPrefix(found.FailedScripts[0], found.loaded.origin+"/"):
+		return none(lint.ScriptFix, "")
 	case found.ScriptError != "" && found.BarredFrames == nil:
 		return none("fix that error, which may have stopped the registration", ", and a script failed as it loaded: %s", found.ScriptError)
 	case found.BarredFrames != nil:

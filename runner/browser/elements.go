@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"fmt"
@@ -56,6 +57,8 @@ type Found struct {
 	Elements []Element `json:"elements"`
 	// Matched says that the selector has matches, though they may all be hidden or lack the attribute.
 	Matched bool `json:"matched"`
+	// Meant is a class or id on the page that a selector with no match seems to misspell.
+	Meant string `json:"meant"`
 }
 
 func badSelector(selector string) error {
@@ -76,7 +79,7 @@ func (c *Context) Elements(ctx context.Context, query Query) (all Found, err err
 			}
 			found.Elements = slices.DeleteFunc(found.Elements, func(e Element) bool { return !shown && !e.Always })
 		}
-		all = Found{append(all.Elements, found.Elements...), all.Matched || found.Matched}
+		all = Found{append(all.Elements, found.Elements...), all.Matched || found.Matched, cmp.Or(all.Meant, clip(found.Meant, 200))}
 		return query.First && len(all.Elements) > 0, nil
 	})
 	return all, err

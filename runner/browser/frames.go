@@ -29,6 +29,10 @@ type frame struct {
 	loading   cdp.LoaderID
 	// status is the HTTP status of the navigation under way.
 	status int
+	// trialTokens are those in the Origin-Trial header of the latest navigation.
+	trialTokens []string
+	// prompted marks a popup that an act or a call has opened.
+	prompted bool
 	// left is what the former document said last, if it was left during a call.
 	left lastWords
 }
@@ -55,7 +59,10 @@ type document struct {
 	registering *stack
 	// scriptError is the first uncaught exception.
 	scriptError string
+	scripts     scriptLoads
 	began       time.Time
+	// started says that its start has been waited for.
+	started bool
 	// watched says that inpage/watch.js is installed. work is what calls had pending in the document at workAt.
 	watched bool
 	work    []pageWork

@@ -1,11 +1,15 @@
 package browser
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
+	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/input"
 
 	"crosscheck/runner/wake"
@@ -20,7 +24,7 @@ var (
 	pickScript = `const matches = (` + findJS + `).findInFrames(selector);
 		if (!matches) return {invalid: true};
 		const element = matches.find((match) => match.checkVisibility({visibilityProperty: true})) ?? matches[0];
-		if (!element) return {wait: 'nothing matches it'};
+		if (!element) return {missing: true};
 		if (element.matches(':disabled')) return {wait: 'it is disabled'};`
 
 	// A value set from our own world passes React's tracker by, so React sees the input event as a change.
@@ -69,27 +73,70 @@ var (
 	}`
 )
 
-// onElement runs a script until its element is ready.
-func (c *Context) onElement(ctx context.Context, verb, script, selector string, args ...value.Value) (value.Value, error) {
+// tabsToActIn lists the tabs' top frames as a person would find them: a popup that was asked for lies over the main tab.
+func (c *Context) tabsToActIn() []*frame {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	top := c.top()
+	var over, under []*frame
+	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int { return cmp.Compare(b.serial, a.serial) }) {
+		switch {
+		case f == top || f.session.tab != f.session || f.id != cdp.FrameID(f.session.target):
+		case f.prompted && f.serial > top.doc.serial:
+			over = append(over, f)
+		default:
+			under = append(under, f)
+		}
+	}
+	return slices.Concat(over, []*frame{top}, under)
+}
+
+// tryElement runs a script in the first tab that has a match for its selector.
+func (c *Context) tryElement(ctx context.Context, expression string) (result value.Value, at *frame, err error) {
+	top := c.topFrame()
+	for _, at = range c.tabsToActIn() {
+		_, err := c.readDocument(ctx, at, at == top, func(ctx context.Context, f *frame, in world) (_ bool, err error) {
+			c.awaitStartup(ctx, f, in)
+			result, err = in.evaluate(ctx, expression)
+			return true, err
+		})
+		switch {
+		case err != nil && (at == top || ctx.Err() != nil):
+			return result, at, err
+		case err != nil:
+			// A popup may close at any time.
+		case !result.Get("missing").IsTrue():
+			return result, at, nil
+		}
+	}
+	return value.ObjectOf(value.Field("wait", value.Text("nothing matches it"))), nil, nil
+}
+
+// onElement runs a script until its element is ready, and returns the top frame of the element's tab.
+func (c *Context) onElement(ctx context.Context, verb, script, selector string, args ...value.Value) (value.Value, *frame, error) {
 	const hint = "check the selector against the page, for instance with --headed"
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
+	expression := fmt.Sprintf("(%s)(...%s)", script, value.ListOf(append([]value.Value{value.Text(selector)}, args...)...))
 	why := "the page did not answer"
 	for {
-		result, err := c.readSite(ctx, script, append([]value.Value{value.Text(selector)}, args...)...)
+		result, at, err := c.tryElement(ctx, expression)
 		switch {
-		case errors.Is(err, context.DeadlineExceeded):
-			return result, problem.New(hint, "cannot %s %q: %s", verb, selector, why)
+		case errors.Is(err, errBlocked) && ctx.Err() == nil:
+			why = err.Error()
+		case err != nil && ctx.Err() != nil:
+			return result, at, problem.New(hint, "cannot %s %q: %s", verb, selector, why)
 		case err != nil:
-			return result, fmt.Errorf("cannot %s %q: %w", verb, selector, err)
+			return result, at, fmt.Errorf("cannot %s %q: %w", verb, selector, err)
 		case result.Get("invalid").IsTrue():
-			return result, badSelector(selector)
+			return result, at, badSelector(selector)
 		case !result.Get("error").IsZero():
-			return result, problem.New(hint, "cannot %s %q: %s", verb, selector, result.Get("error").Str())
+			return result, at, problem.New(hint, "cannot %s %q: %s", verb, selector, result.Get("error").Str())
 		case result.Get("wait").IsZero():
-			return result, nil
+			return result, at, nil
+		default:
+			why = result.Get("wait").Str()
 		}
-		why = result.Get("wait").Str()
 		// The next read reports the end of ctx.
 		wake.Sleep(ctx, elementPoll)
 	}
@@ -100,40 +147,26 @@ func (c *Context) Fill(ctx context.Context, selector, text string) error {
 	if err := c.learnFilled(ctx, selector, text); err != nil {
 		return err
 	}
-	_, err := c.onElement(ctx, "fill", fillScript, selector, value.Text(text))
+	_, _, err := c.onElement(ctx, "fill", fillScript, selector, value.Text(text))
 	return err
 }
 
 // Click waits for an element, clicks it with the mouse, and then settles as a call does.
 func (c *Context) Click(ctx context.Context, selector string) error {
-	aim, err := c.onElement(ctx, "click", aimScript, selector)
-	if err != nil {
-		return err
-	}
-	point, err := decode[struct {
-		X float64 `json:"x"`
-		Y float64 `json:"y"`
-	}]([]byte(aim.String()))
+	aim, at, err := c.onElement(ctx, "click", aimScript, selector)
 	if err != nil {
 		return err
 	}
 	var click *Invocation
 	c.update(func() {
-		click = c.newCall(&registration{frame: c.top(), doc: c.top().doc})
+		click = c.newCall(&registration{frame: at, doc: at.doc})
 		click.click = true
 		click.finish(Answer{})
 		c.begin(click, "")
 	})
 	defer click.Release()
-	for _, event := range []input.DispatchMouseEventParams{
-		{Type: "mouseMoved"},
-		{Type: "mousePressed", Button: "left", Buttons: 1, ClickCount: 1},
-		{Type: "mouseReleased", Button: "left", ClickCount: 1},
-	} {
-		event.X, event.Y = point.X, point.Y
-		if _, err := command(ctx, c.main, input.DispatchMouseEvent, event); err != nil {
-			return fmt.Errorf("cannot click %q: %w", selector, err)
-		}
+	if err := c.press(ctx, at, aim); err != nil {
+		return fmt.Errorf("cannot click %q: %w", selector, err)
 	}
 	click.Settle(ctx)
 	var submitted *Invocation
@@ -141,4 +174,50 @@ func (c *Context) Click(ctx context.Context, selector string) error {
 		submitted.Settle(ctx)
 	}
 	return nil
+}
+
+// ClickInCall is Click for a call that waits. What follows from the click is that call's doing.
+func (c *Context) ClickInCall(ctx context.Context, selector string) error {
+	aim, at, err := c.onElement(ctx, "click", aimScript, selector)
+	if err != nil {
+		return err
+	}
+	if err := c.press(ctx, at, aim); err != nil {
+		return fmt.Errorf("cannot click %q: %w", selector, err)
+	}
+	return nil
+}
+
+// press clicks the point that aimScript gave, in the tab whose top frame is at.
+func (c *Context) press(ctx context.Context, at *frame, aim value.Value) error {
+	point, err := decode[struct {
+		X float64 `json:"x"`
+		Y float64 `json:"y"`
+	}]([]byte(aim.String()))
+	if err != nil {
+		return err
+	}
+	var tab *session
+	c.update(func() { tab = at.session })
+	for _, event := range []input.DispatchMouseEventParams{
+		{Type: "mouseMoved"},
+		{Type: "mousePressed", Button: "left", Buttons: 1, ClickCount: 1},
+		{Type: "mouseReleased", Button: "left", ClickCount: 1},
+	} {
+		event.X, event.Y = point.X, point.Y
+		if _, err := command(ctx, tab, input.DispatchMouseEvent, event); err != nil {
+			// A popup's button often closes it before the browser has answered.
+			if event.Button != "" && tab != c.main && c.awaitClosed(ctx, at) {
+				return nil
+			}
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Context) awaitClosed(ctx context.Context, popup *frame) bool {
+	ctx, cancel := context.WithTimeout(ctx, frameLoadLimit)
+	defer cancel()
+	return c.await(ctx, func() bool { return c.frames[popup.id] != popup }) == nil
 }

@@ -68,6 +68,7 @@ var graphQLBody = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query|mutation|fr
 
 func (c *Context) onRequest(s *session, event requestEvent) {
 	c.noteOwnRequest(event)
+	c.noteScript(event)
 	c.expectResponse(s, event)
 	sent := event.Request
 	if earlier := c.requests[event.ID]; earlier != nil {
@@ -183,10 +184,11 @@ type progressEvent struct {
 
 func (c *Context) onResponse(_ *session, event progressEvent) {
 	c.keepResponse(event)
+	c.followScript(event, false)
 	c.endOwnWrite(event.ID)
 	// A navigation's request has its loader's id.
 	if f := c.frames[event.FrameID]; f != nil && string(f.loading) == event.ID {
-		f.status = event.Response.Status
+		f.status, f.trialTokens = event.Response.Status, trialTokensIn(event.Response.Headers)
 	}
 	r := c.requests[event.ID]
 	if r == nil {
@@ -212,6 +214,7 @@ func (c *Context) onResponse(_ *session, event progressEvent) {
 
 func (c *Context) onRequestFinished(s *session, event progressEvent) {
 	c.keepBody(s, event.ID)
+	c.followScript(event, true)
 	delete(c.ownRequests, event.ID)
 	c.endLoad(event.ID)
 	r := c.requests[event.ID]
@@ -230,6 +233,7 @@ func (c *Context) onRequestFinished(s *session, event progressEvent) {
 }
 
 func (c *Context) onRequestFailed(_ *session, event progressEvent) {
+	c.followScript(event, true)
 	c.endOwnWrite(event.ID)
 	delete(c.ownRequests, event.ID)
 	c.endLoad(event.ID)

@@ -172,7 +172,7 @@ var aboutFieldScript = withFields(`(selector) => {` + pickScript + `return about
 
 // learnFilled waits for the field that text is about to go in, and takes the text as a secret if the field is for one.
 func (c *Context) learnFilled(ctx context.Context, selector, text string) error {
-	about, err := c.onElement(ctx, "fill", aboutFieldScript, selector)
+	about, _, err := c.onElement(ctx, "fill", aboutFieldScript, selector)
 	if err != nil {
 		return err
 	}

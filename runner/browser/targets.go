@@ -103,6 +103,7 @@ func (c *Context) adoptPopup(event attachment) {
 		return
 	}
 	f := c.frame(popup, cdp.FrameID(popup.target))
+	f.prompted = c.currentCall() != nil
 	c.sawFormLeave()
 	c.expectNavigation(f)
 	c.catchUp(popup)

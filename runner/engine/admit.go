@@ -138,7 +138,8 @@ func (s *Session) awaitTool(ctx context.Context, call Intent) (browser.Tool, *Re
 	case s.usable() != nil:
 		return tool, notSent(call.Tool, s.usable())
 	}
-	// A page that never finishes loading may have registered it all the same.
+	// A page may be slow to start, or have registered the tool though it never finishes loading.
+	s.page.AwaitStartup(ctx)
 	if tool, registered := s.tool(call.Tool); registered {
 		return tool, nil
 	}
@@ -158,8 +159,8 @@ func (s *Session) missing(ctx context.Context, call Intent) *Refusal {
 		return Refuse(witness.CodeUnknownTool, "there is no tool %s in the list: %s; %s", call.Tool, reason, fewerTools)
 	}
 	const mostNames = 12
-	return Refuse(witness.CodeUnknownTool, "there is no tool %s; the nearest is %s (the page has %s)",
-		call.Tool, problem.Nearest(call.Tool, names), strings.Join(names[:min(len(names), mostNames)], ", "))
+	return Refuse(witness.CodeUnknownTool, "there is no tool %s; the nearest is %s (the page has %s)%s",
+		call.Tool, problem.Nearest(call.Tool, names), strings.Join(names[:min(len(names), mostNames)], ", "), s.page.ScriptsNote())
 }
 
 // binding is all that an approval rests on, besides the call's own arguments, which never change.

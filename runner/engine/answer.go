@@ -37,10 +37,14 @@ func (s *Session) awaitAnswer(c *Call) browser.Answer {
 	if c.ctx.Err() != nil {
 		why = "it was cancelled"
 	}
+	s.cancelInPage(c)
+	return browser.Answer{Ending: browser.NoAnswer, Message: why}
+}
+
+func (s *Session) cancelInPage(c *Call) {
 	cancelling, cancel := context.WithTimeout(context.Background(), cancelTimeout)
 	defer cancel()
 	_ = c.invocation.Cancel(cancelling) // the outcome is unknown either way
-	return browser.Answer{Ending: browser.NoAnswer, Message: why}
 }
 
 func (c *Call) timeLeftAfterDialog(timeout time.Duration) time.Duration {

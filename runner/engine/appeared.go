@@ -19,22 +19,22 @@ func (s *Session) noteTools() {
 	s.surface.mu.Lock()
 	defer s.surface.mu.Unlock()
 	if s.surface.appeared == nil {
-		s.surface.appeared = map[appeared]bool{}
+		s.surface.appeared = map[appeared]witness.Route{}
 	}
 	for _, tool := range tools {
 		if len(s.surface.appeared) < mostAppeared {
-			s.surface.appeared[appeared{tool.Name, tool.Origin}] = true
+			s.surface.appeared[appeared{tool.Name, tool.Origin}] = tool.Route
 		}
 	}
 }
 
-// pastTools lists the names and origins of the tools that have appeared so far.
+// pastTools lists the names, origins and latest routes of the tools that have appeared so far.
 func (s *Session) pastTools() (tools []witness.Tool) {
 	s.noteTools()
 	s.surface.mu.Lock()
 	defer s.surface.mu.Unlock()
-	for tool := range s.surface.appeared {
-		tools = append(tools, witness.Tool{Name: tool.name, Origin: tool.origin})
+	for tool, route := range s.surface.appeared {
+		tools = append(tools, witness.Tool{Name: tool.name, Origin: tool.origin, Route: route})
 	}
 	return tools
 }

@@ -58,6 +58,8 @@ type Call struct {
 	invocation invocation
 	// lost says why a call that may have run cannot be followed.
 	lost error
+	// failedAct is why an act of its step's `during` could not be made.
+	failedAct error
 	// onTrust says that its writes are held, and heldWrites counts those that it has waited for.
 	onTrust    bool
 	heldWrites int

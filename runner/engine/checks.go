@@ -112,6 +112,9 @@ func (s *Session) finalChecks(ctx context.Context, phase record.Phase) record.Ch
 	checked.Checks, checked.Findings = append(checked.Checks, results...), append(checked.Findings, findings...)
 	if phase == record.PhaseEnd {
 		checked.Findings = append(checked.Findings, s.unusedRules()...)
+		if s.mode == stepsMode {
+			checked.Findings = append(checked.Findings, judge.LegacyTools(s.pastTools())...)
+		}
 	}
 	checked.Findings = s.weighed(checked.Findings)
 	if s.mode == liveMode && phase == record.PhaseEnd {

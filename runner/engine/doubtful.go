@@ -15,7 +15,7 @@ func (s *Session) withoutDoubtfulTexts(document value.Value) value.Value {
 	// A masker of its own, since most of them will turn out to be ordinary.
 	doubtful := mask.New()
 	doubt := func(text string) string { doubtful.AddSecret(text); return text }
-	for _, step := range slices.Concat(s.Scenario.Steps, s.Scenario.Teardown) {
+	for _, step := range scenarios.Flatten(s.Scenario.Steps, s.Scenario.Teardown) {
 		for _, field := range step.Fields {
 			doubtful.AddSecret(field.Text)
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -78,9 +79,13 @@ func (s *Session) checksOf(call judge.Call, step scenarios.Step) (made, skipped 
 func (s *Session) observeAfter(c *Call, step scenarios.Step) {
 	call := &c.known
 	made, skipped := s.checksOf(*call, step)
+	why := call.Tool + " failed"
+	if c.failedAct != nil {
+		made, skipped, why = nil, step.Expect, "an act during "+call.Tool+" failed"
+	}
 	call.Expect, call.FinalChecks = made, s.resolve(s.Scenario.Expect)
 	call.After, call.Checks = s.verify(s.life, made, check.Evidence{Before: call.Before, Reply: call.Said()}, s.waitsFor(c))
-	call.Expect, call.Checks = slices.Concat(made, skipped), append(call.Checks, notRun(skipped, call.Tool+" failed")...)
+	call.Expect, call.Checks = slices.Concat(made, skipped), append(call.Checks, notRun(skipped, why)...)
 	s.see(call.After)
 	s.showPage(s.life)
 	call.Changes, call.SurfaceAfter = call.Before.Changes(call.After), s.settleSurface(s.life)
@@ -101,7 +106,7 @@ func (s *Session) conclude(c *Call) {
 	if err != nil {
 		err = fmt.Errorf("the result of %s could not be recorded: %w", call.Tool, err)
 	}
-	c.publish(err)
+	c.publish(cmp.Or(err, c.failedAct))
 }
 
 func (s *Session) judge(call judge.Call) []witness.Finding {

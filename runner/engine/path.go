@@ -90,7 +90,7 @@ func (s *Session) run(c *Call) {
 		s.refuse(c, refusal)
 		return
 	}
-	answer := s.awaitAnswer(c)
+	answer := s.actAndAwaitAnswer(c)
 	if answer.Ending == browser.AwaitingSubmit {
 		s.attendForm(c, answer)
 	} else {

@@ -115,6 +115,9 @@ func (s *Session) do(ctx context.Context, step scenarios.Step, lookup vars.Looku
 		return s.page.Navigate(ctx, address.String())
 	case scenarios.Click:
 		if selector := fill(step.Target, vars.InSelector); unfilled == nil {
+			if s.active.Load() != nil {
+				return s.page.ClickInCall(ctx, selector)
+			}
 			return s.page.Click(ctx, selector)
 		}
 	case scenarios.Fill:

@@ -59,13 +59,18 @@ func (s *Session) withoutUnmadeSecrets(document value.Value) value.Value {
 		}
 		return value.Text(mask.Masked)
 	}
+	var inStep func(string, value.Value) value.Value
+	inStep = func(_ string, step value.Value) value.Value {
+		if fill := step.Get(string(scenarios.Fill)); fill.Len() > 0 {
+			return step.With(string(scenarios.Fill), fill.Map(fields))
+		}
+		if during := step.Get("during"); during.Len() > 0 {
+			return step.With("during", during.Map(inStep))
+		}
+		return step
+	}
 	for _, section := range []string{"setup", "steps", "teardown"} {
-		document = document.With(section, document.Get(section).Map(func(_ string, step value.Value) value.Value {
-			if fill := step.Get(string(scenarios.Fill)); fill.Len() > 0 {
-				return step.With(string(scenarios.Fill), fill.Map(fields))
-			}
-			return step
-		}))
+		document = document.With(section, document.Get(section).Map(inStep))
 	}
 	return document
 }

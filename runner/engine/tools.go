@@ -37,7 +37,7 @@ type surface struct {
 	missed  string
 	missFor time.Duration
 	// appeared outlasts the tools themselves.
-	appeared map[appeared]bool
+	appeared map[appeared]witness.Route
 
 	listing sync.Mutex
 	listed  record.ToolsListed
@@ -98,7 +98,7 @@ func (s *Session) Tools(actor witness.Actor) []record.ListedTool {
 	}
 	for _, tool := range s.allTools() {
 		rule := s.policy.For(witness.Agent, tool.Tool)
-		if s.policy.Declared(tool.Tool) == witness.AccessOperator {
+		if s.policy.KeptFromAgents(tool.Tool) {
 			if actor.Role() == witness.Agent || actor.Role() == witness.Import {
 				continue
 			}
@@ -144,7 +144,9 @@ func (s *Session) watchTools() {
 		}
 		select {
 		case <-stillEmpty:
-			s.recordTools(nil, s.WhyNoTools(s.life))
+			if s.page.AwaitStartup(s.life); s.listTools() == 0 {
+				s.recordTools(nil, s.WhyNoTools(s.life))
+			}
 			select {
 			case <-changed:
 			case <-s.life.Done():
@@ -230,11 +232,17 @@ func (s *Session) AwaitFirstTools(ctx context.Context) {
 	if s.usable() != nil {
 		return
 	}
-	ctx, cancel := context.WithDeadline(ctx, s.opened.Add(noToolsPatience))
+	until := s.opened.Add(noToolsPatience)
+	waiting, cancel := context.WithDeadline(ctx, until)
 	defer cancel()
-	if _, err := s.page.WaitTool(ctx, ""); err != nil {
-		return
+	if _, err := s.page.WaitTool(waiting, ""); err != nil {
+		if s.page.AwaitStartup(ctx); len(s.page.Tools()) == 0 {
+			return
+		}
+		until = time.Now().Add(noToolsPatience)
 	}
+	ctx, cancel = context.WithDeadline(ctx, until)
+	defer cancel()
 	s.surface.changedAt.CompareAndSwap(0, time.Now().UnixNano())
 	s.awaitRegistrations(ctx)
 }

@@ -215,7 +215,7 @@ func (a Agent) admit(ctx context.Context, e entry) (*scenarios.Scenario, error) 
 // ungated names what a scenario does to the site outside the gate: its acts, and observers that the session lacks and that could write.
 func (a Agent) ungated(scenario *scenarios.Scenario) []string {
 	kinds := map[string]bool{}
-	for _, step := range slices.Concat(scenario.Setup, scenario.Steps, scenario.Teardown) {
+	for _, step := range scenarios.Flatten(scenario.Setup, scenario.Steps, scenario.Teardown) {
 		if step.Act != "" {
 			kinds[string(step.Act)] = true
 		}

@@ -59,9 +59,18 @@ func (p *Policy) Declared(tool witness.Tool) witness.Access {
 	return ""
 }
 
+// KeptFromAgents reports whether agents may not even know of a tool. Only `access: allow` gives them one for debugging.
+func (p *Policy) KeptFromAgents(tool witness.Tool) bool {
+	access := p.Declared(tool)
+	return access == witness.AccessOperator || tool.Hints.Debugging && access != witness.AccessAllow
+}
+
 // For returns the rule for a call of tool by actor.
 func (p *Policy) For(actor witness.Actor, tool witness.Tool) Rule {
 	byOperator := actor.Role() == witness.Operator || actor.Role() == witness.Step
+	if role := actor.Role(); tool.Hints.Debugging && (role == witness.Agent || role == witness.Import) && p.KeptFromAgents(tool) {
+		return Rule{Access: witness.AccessDeny, Reason: "the page marks it as a tool for debugging"}
+	}
 	switch p.Declared(tool) {
 	case witness.AccessDeny:
 		return Rule{Access: witness.AccessDeny, Reason: "the scenario denies it"}

@@ -22,7 +22,7 @@ func obstacle(declared *scenarios.Scenario, calls []witness.ToolCall) string {
 	if !slices.ContainsFunc(declared.Expect, func(c check.Check) bool { return c.Severity == witness.Critical }) {
 		return "the scenario does not say what must hold at the end; give it an `expect` of its own, outside its steps"
 	}
-	if slices.ContainsFunc(declared.Steps, func(s scenarios.Step) bool { return s.Act != "" }) {
+	if slices.ContainsFunc(scenarios.Flatten(declared.Steps), func(s scenarios.Step) bool { return s.Act != "" }) {
 		return "the report's calls replace the scenario's steps; move its goto, fill, click and command steps to `setup`"
 	}
 	named := toolsOf(declared)

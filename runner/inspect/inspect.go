@@ -72,6 +72,9 @@ func Lint(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, o
 
 func collect(ctx context.Context, e *engine.Engine, tab *browser.Context, options Options) (lint.Page, error) {
 	awaitTools(ctx, tab, options.Baseline, missingFactor*options.Wait)
+	if len(tab.Tools()) == 0 {
+		tab.AwaitStartup(ctx)
+	}
 	awaitQuiet(ctx, e, tab, options.Wait)
 	reading, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()

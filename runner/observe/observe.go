@@ -124,7 +124,7 @@ func (s *Set) readOne(ctx context.Context, o scenarios.Observer, others witness.
 	case scenarios.ObserveDOM, scenarios.ObserveDOMAll:
 		r.Matches = o.Kind == scenarios.ObserveDOMAll
 		r.Secret = r.Secret || !r.Matches && strings.Contains(strings.ToLower(o.Target), "password")
-		r.Value, r.Miss, err = s.dom(ctx, o)
+		err = s.dom(ctx, o, &r)
 	case scenarios.ObserveStorage, scenarios.ObserveSessionStorage:
 		r.Value, err = s.storage(ctx, o)
 	case scenarios.ObserveCookie:

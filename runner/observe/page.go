@@ -26,34 +26,35 @@ func (s *Set) origins() (origins []string) {
 }
 
 // dom converts what it reads, since each element has a language of its own.
-func (s *Set) dom(ctx context.Context, o scenarios.Observer) (read value.Value, miss witness.Miss, err error) {
+func (s *Set) dom(ctx context.Context, o scenarios.Observer, r *witness.Reading) error {
 	all := o.Kind == scenarios.ObserveDOMAll
 	found, err := s.Page.Elements(ctx, browser.Query{
 		Selector: o.Target, Attr: o.Attr, Hidden: o.Hidden, First: !all, Marks: o.As == scenarios.AsNumber, ToolOrigins: s.origins(),
 	})
 	if err != nil {
-		return read, miss, err
+		return err
 	}
 	switch {
 	case !found.Matched:
-		miss = witness.NoMatch
+		r.Miss, r.Meant = witness.NoMatch, found.Meant
 	case len(found.Elements) == 0 && o.Attr == "":
-		miss = witness.OnlyHidden
+		r.Miss = witness.OnlyHidden
 	}
 	items := make([]value.Value, len(found.Elements))
 	for i, element := range found.Elements {
 		if items[i], err = convert(o, element.Value, func() notation { return notationIn(element) }); err != nil {
-			return read, miss, err
+			return err
 		}
 	}
 	switch {
 	case all:
-		return value.ListOf(items...), miss, nil
+		r.Value = value.ListOf(items...)
 	case len(items) == 0:
-		return o.Default, miss, nil
+		r.Value = o.Default
 	default:
-		return items[0], miss, nil
+		r.Value = items[0]
 	}
+	return nil
 }
 
 func notationIn(element browser.Element) notation {

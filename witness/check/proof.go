@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 
@@ -81,6 +82,23 @@ func (e Evidence) noParent(path value.Path) Gap {
 	return Gap{}
 }
 
+// misspelt is the gap of a selector that never matched, while the page had a name that is nearly the same.
+// Without such a name nothing tells a mistake from something that rightly never appears, such as an error's banner.
+func (e Evidence) misspelt(path value.Path) Gap {
+	meant := ""
+	for _, reading := range e.readings(path.Root()) {
+		if reading.Miss != witness.NoMatch {
+			return Gap{}
+		}
+		meant = cmp.Or(meant, reading.Meant)
+	}
+	if meant == "" {
+		return Gap{}
+	}
+	return Gap{NeverMatched + " anything, and the page has " + meant,
+		"correct the selector; if it is right, write it as [class~=NAME] or [id=NAME], which is taken at its word"}
+}
+
 // needsValue reports whether the check would hold on any path that names nothing.
 func (c Check) needsValue() bool {
 	return c.Operator == Unchanged || c.Operator == NotEquals || c.Operator == ChangedBy && value.Equal(c.Operand, value.Int(0))
@@ -112,7 +130,7 @@ func (c Check) emptyProof(e Evidence, seen selection, holds bool) Gap {
 	case c.needsValue():
 		return e.NoValue(c.Path)
 	case c.asksForNothing():
-		return e.noParent(c.Path)
+		return cmp.Or(e.misspelt(c.Path), e.noParent(c.Path))
 	default:
 		return Gap{}
 	}

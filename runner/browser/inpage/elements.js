@@ -73,6 +73,36 @@
   const mayBeHost = (element) => !shadowOf(element) && !asked.has(element) && (element.localName.includes('-') ?
     element.matches(':defined') : ['div', 'span', 'section'].includes(element.localName) && !element.firstChild && element.offsetHeight > 0);
 
+  // Names that differ in a number or a lone letter, as row-1 and row-2 do, are those of different things.
+  function isSlip(written, real) {
+    const shape = (name) => name.replace(/\d+/g, '').replace(/([-_])[a-z]\b|[A-Z]$/g, '$1');
+    if (written.length < 4 || shape(written) === shape(real)) return false;
+    const plain = (name) => name.toLowerCase().replace(/[-_]/g, '');
+    let at = 0;
+    while (at < written.length && written[at] === real[at]) at++;
+    const a = written.slice(at), b = real.slice(at);
+    return plain(written) === plain(real) || a.slice(1) === b || a === b.slice(1) || a.slice(1) === b.slice(1) || a[1] + a[0] + a.slice(2) === b;
+  }
+
+  // A class or id that only a style or a script has so far is still a real one.
+  function isKnown(name) {
+    const rules = (sheet) => { try { return [...sheet.cssRules].map((rule) => rule.cssText).join() } catch { return '' } };
+    const texts = [...document.querySelectorAll('script, template')].map((element) => element.innerHTML).concat([...document.styleSheets].map(rules));
+    const word = new RegExp(`(?<![\\w-])${name}(?![\\w-])`);
+    return texts.some((text) => word.test(text));
+  }
+
+  // Gives the class or id on the page that a selector with no match seems to misspell.
+  function meantBy(selector, roots) {
+    for (const [, mark, name] of selector.replace(/\[.*?\]|\(.*?\)/g, '').matchAll(/([.#])([\w-]+)/g)) {
+      const holders = roots.flatMap((root) => [...root.querySelectorAll(mark === '#' ? '[id]' : '[class]')]);
+      const real = new Set(holders.flatMap((element) => mark === '#' ? element.getAttribute('id') : [...element.classList]));
+      const meant = !real.has(name) && [...real].find((other) => isSlip(name, other));
+      if (meant && !isKnown(name)) return mark + meant;
+    }
+    return '';
+  }
+
   function read({selector, attr, hidden, first, marks}, settled) {
     const hosts = [], roots = rootsOf(document, (element) => mayBeHost(element) && hosts.push(element));
     if (hosts.length && !settled) return {hosts: true};
@@ -85,7 +115,7 @@
       elements.push({value, plain, always: Boolean(attr) || holdsData(element), ...marks && marksOf(element)});
       if (first) break;
     }
-    return {elements, matched: matches.length > 0};
+    return {elements, matched: matches.length > 0, meant: matches.length ? '' : meantBy(selector, roots)};
   }
 
   function hosts() {

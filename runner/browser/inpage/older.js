@@ -118,7 +118,8 @@ function installOlderNames() {
   function adoptInstalled() {
     for (const host of [document, navigator]) {
       try {
-        adopt(host.modelContext);
+        // Asking for our own stand-in would have the page's code read.
+        if (host === document || [navigator, Navigator.prototype].some((own) => Object.hasOwn(own, 'modelContext'))) adopt(host.modelContext);
       } catch {
         // A polyfill's getter may not be ready, which must not break its installation.
       }
@@ -129,7 +130,14 @@ function installOlderNames() {
     define(this, 'modelContext', {value, configurable: true, enumerable: true, writable: true});
     adoptInstalled();
   }
-  define(Navigator.prototype, 'modelContext', {configurable: true, get: () => legacy, set});
+  // A Proxy among navigator's prototypes hears of `in` too, which a getter would not.
+  const hasItsOwn = installAsking();
+  const offers = () => [...held.values()].some(({owner}) => owner === legacy) || !hasItsOwn();
+  Object.setPrototypeOf(Navigator.prototype, new Proxy({}, {
+    has: (target, name) => name === 'modelContext' ? offers() : name in target,
+    get: (target, name, self) => name === 'modelContext' && offers() ? legacy : Reflect.get(target, name, self),
+    set: (target, name, value, self) => name === 'modelContext' ? (apply(set, self, [value]), true) : Reflect.set(target, name, value, self),
+  }));
   define(Document.prototype, 'modelContext', {set});
 
   // No setter hears of a definition, and a polyfill is often used by the very script that defines it.

@@ -89,6 +89,7 @@ function installShim(binding) {
         readOnly: !!annotations?.readOnlyHint,
         untrustedContent: !!annotations?.untrustedContentHint,
         consequential: !!annotations?.consequentialHint,
+        debugging: !!annotations?.debugging,
       };
       const tool = {name: String(name), description: String(description ?? ''), schema: stringify(inputSchema), hints, execute};
       add(tool);

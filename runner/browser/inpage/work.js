@@ -15,6 +15,8 @@ function installWork() {
   const briefIntervalMs = 1000;
   // A frame, message or timer that is this late is not coming.
   const lostMs = 10_000;
+  // A timer of the page's own that is due this soon after the document was parsed may be part of its start.
+  const startMs = 2000;
 
   // call is the open call, or 0. running is the work whose callback, or what that has resolved, is running.
   let call = 0, running, watched = false;
@@ -76,7 +78,17 @@ function installWork() {
     }
   }
 
-  let placeCount = 0;
+  let placeCount = 0, parsedAt = Infinity;
+  const firstTimers = new Set();
+  listen(globalThis, 'DOMContentLoaded', () => parsedAt = Math.min(parsedAt, now()));
+  // startup.go asks this before a document's first act.
+  channel[Symbol.for('crosscheck.work')].isStarting = () => {
+    const age = now() - parsedAt;
+    return document.readyState !== 'complete' && age < startMs ||
+      [...firstTimers].some((work) => !work.ran && work.due - parsedAt < startMs) ||
+      age < 3 * startMs && [...pending].some((work) => work.kind === 'task');
+  };
+
   function timer(delay, callback) {
     const place = String(new Error().stack).replace(/owner \d+( again| shared| heard)?/g, '');
     const last = places.get(place);
@@ -92,6 +104,7 @@ function installWork() {
     });
     if (places.size > 500) places.clear();
     places.set(place, work);
+    if (!whose && !work.repeats && work.due - parsedAt < startMs && firstTimers.size < 500) firstTimers.add(work);
     return work;
   }
 
@@ -111,6 +124,7 @@ function installWork() {
     });
     for (const name of cancels) around(globalThis, name, (original, self, args) => {
       pending.delete(byID.get(Number(args[0])));
+      firstTimers.delete(byID.get(Number(args[0])));
       intervals.delete(byID.get(Number(args[0])));
       byID.delete(Number(args[0]));
       return apply(original, self, args);

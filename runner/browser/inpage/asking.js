@@ -1,0 +1,94 @@
+// installAsking returns a function that tells why the page is asking for navigator.modelContext just now. No browser has
+// that name. One page asks in order to use it, and needs our stand-in. Another asks in order to put its own in place,
+// and breaks if it finds ours. Only the code that asks shows which, so that is read.
+function installAsking() {
+  const {XMLHttpRequest, Error} = globalThis;
+  // A polyfill's installation follows its test within this many characters.
+  const reach = 5000;
+  const installs = (code) => /(?<!this\.|document\.)\bmodelContext(?<=[.'"`]modelContext)(['"`]\])?\s*(\?\?|\|\|)?=(?![=>])/.test(code) ||
+    /[nN]av\w*(\.prototype)?\s*,\s*(['"`]|\{\s*)modelContext\b/.test(code);
+  const question = /(?:typeof\s+)?(?:[\w$]+\??\.)+modelContext(?:\??\.\w+)?|['"`]modelContext['"`]\s*in\s+[\w$.]+/g;
+  const defaults = /^\s*(\?\?|\|\|)=/;
+  const fetched = new Map();
+
+  function callers() {
+    const {prepareStackTrace, stackTraceLimit} = Error;
+    try {
+      Object.assign(Error, {stackTraceLimit: 8, prepareStackTrace: (_, sites) => sites});
+      return new Error().stack.filter((site) => site.getScriptNameOrSourceURL() !== 'crosscheck:webmcp').slice(0, 3)
+        .map((site) => ({address: site.getFileName(), at: site.getPosition()}));
+    } finally {
+      Object.assign(Error, {prepareStackTrace, stackTraceLimit});
+    }
+  }
+
+  // The answer cannot wait, so neither can the request. The browser's cache usually has the script.
+  function fetchText(address) {
+    if (!fetched.has(address)) {
+      fetched.set(address, '');
+      const request = new XMLHttpRequest();
+      request.open('GET', address, false);
+      request.send();
+      fetched.set(address, request.responseText);
+    }
+    return fetched.get(address);
+  }
+
+  // locate finds the question that stands at a position of a source.
+  function locate(source, at) {
+    const from = Math.max(0, at - 80);
+    for (const {0: text, index} of source.slice(from, at + 80).matchAll(question)) {
+      const start = from + index, end = start + text.length;
+      // V8 points at the name of a property that is read, and at an operator.
+      const hasOperator = /^['"`]/.test(text) || defaults.test(source.slice(end, end + 9));
+      const fits = hasOperator ? start <= at && at <= end + 1 : start + text.lastIndexOf('modelContext') - at <= 2 && at < end;
+      if (fits) return {source, before: source.slice(Math.max(0, start - 80), start), after: source.slice(end, end + reach)};
+    }
+  }
+
+  function find({address, at}) {
+    const page = performance.getEntriesByType('navigation')[0]?.name;
+    const isFile = /^(http|blob)/.test(address) && ![page, document.URL].some((own) => own?.split('#')[0] === address.split('#')[0]);
+    if (isFile) return locate(fetchText(address), at);
+    // A stack does not say which inline script it means.
+    return [document.currentScript, ...[...document.scripts].reverse()].map((script) => script && locate(script.text, at)).find(Boolean);
+  }
+
+  // branchOf splits what follows an if's condition into its branch and the rest.
+  function branchOf(text) {
+    let depth = 0;
+    for (const {0: mark, index} of text.matchAll(/[{}();]/g)) {
+      depth += '{('.includes(mark) - '})'.includes(mark);
+      if (depth <= 0 && ';}'.includes(mark)) return [text.slice(0, index + 1), text.slice(index + 1)];
+    }
+    return [text, ''];
+  }
+
+  // fillsTheGap reports whether the question heads an `if` for the name's absence that is more than a way out.
+  function fillsTheGap({before, after}) {
+    const [, isUndefined, then] = after.match(/^(\s*===?\s*['"]?(?:undefined|null)['"]?)?\s*\)+\s*([^]*)/) ?? [];
+    if (!then || !(isUndefined ? /(\bif\s*\(|&&)\s*$/ : /(\bif\s*\(|&&)\s*!\s*\(?\s*$/).test(before)) return false;
+    const [branch, rest] = branchOf(then);
+    const loadsOwnScript = /\bimport\(|createElement\(\s*['"`]script|document\.write\(/.test(branch) && !/['"`]https:\/\//.test(branch);
+    return loadsOwnScript || !/\b(return|throw|continue|break)\b/.test(branch) && !/^\s*else\b/.test(rest);
+  }
+
+  function hasItsOwn() {
+    const stack = callers(), asked = stack[0]?.address && find(stack[0]);
+    // To call a method is to use what is there.
+    if (!asked || /^(\?\.)?\(/.test(asked.after)) return false;
+    const fallsBack = /^[^;]{0,80}?(\|\||\?\?|:)\s*(\w+\.)?document\??\.modelContext/.test(asked.after) ||
+      /^\s*\)?\s*(\|\||\?\?)\s*\(?(await\s+)?[\w$.]+\(/.test(asked.after) && !/![\s(]*$/.test(asked.before);
+    return fallsBack || defaults.test(asked.after) || fillsTheGap(asked) ||
+      stack.some(({address, at}) => address === stack[0].address && installs(asked.source.slice(Math.max(0, at - 1), at + reach)));
+  }
+
+  return () => {
+    try {
+      return hasItsOwn();
+    } catch {
+      // Code that cannot be read gets the stand-in.
+      return false;
+    }
+  };
+}
