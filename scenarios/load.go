@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/scenarios/login"
 	"crosscheck/scenarios/practice"
 	"crosscheck/scenarios/yamlnode"
 	"crosscheck/witness/escape"
@@ -25,9 +26,13 @@ type LoadOptions struct {
 	Env func(string) (string, bool)
 	// Untrusted is for what an agent wrote or a report brought: it reads no environment and includes no file.
 	Untrusted bool
+	// Login overrides, or stands in for, the file's LoginKeys. Its paths are absolute.
+	Login login.Settings
 
 	// onDisk says that the text is that of the file named as its source.
 	onDisk bool
+	// loginSite, if set, is the only site that gets Login.
+	loginSite *Site
 }
 
 // Load reads a scenario file, or a practice site's built-in scenario.

@@ -24,6 +24,10 @@ var scenarioTable = yamlnode.Table[*Scenario]{
 		{Name: "name", Read: func(s *Scenario, n *node) (err error) { s.Name, err = n.Text(); return err }},
 		{Name: "include"}, // merged before any key is read
 		{Name: "site", Read: readSite},
+		{Name: "state", Read: leftToReadLogin},
+		{Name: "headers", Read: leftToReadLogin},
+		{Name: "basic_auth", Read: leftToReadLogin},
+		{Name: "trust_cert", Read: leftToReadLogin},
 		{Name: "browser", Read: func(s *Scenario, n *node) error { return browserTable.Decode(n, &s.Browser) }},
 		{Name: "serial", Read: func(s *Scenario, n *node) (err error) { s.Serial, err = n.Bool(); return err }},
 		{Name: "timeout", Read: readTimeout},
@@ -100,6 +104,9 @@ func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error)
 	s.Document, s.locations = root.With("$schema", nil).Raw(), locationsOf(root)
 	if s.Site.Label == "" {
 		return nil, file.Root.Errorf("add a line like "+scenarioTable.Example+", or pass --site", `the scenario has no "site"`)
+	}
+	if err := readLogin(s, root, opts); err != nil {
+		return nil, err
 	}
 	s.Secrets = append(includes.secrets(), s.passwords()...)
 	return s, nil

@@ -4,6 +4,7 @@ package scenarios
 import (
 	"time"
 
+	"crosscheck/scenarios/login"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
@@ -37,6 +38,8 @@ type Scenario struct {
 	// Setup and Teardown run before and after every attempt.
 	Setup, Teardown []Step
 	Browser         Browser
+	// Login is how a session gets in, with what flags have added.
+	Login login.Settings
 	// Serial says that it shares a backend, so it never runs beside another such scenario.
 	Serial bool
 	// Unreadable says why this case of a suite cannot be run. It then has a name and a site, and nothing else.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"crosscheck/scenarios"
+	"crosscheck/scenarios/login"
 	"crosscheck/scenarios/packs"
 	"crosscheck/witness/audit"
 	"crosscheck/witness/origin"
@@ -22,6 +23,7 @@ type Request struct {
 	// Pack is a built-in pack's name, or a file.
 	Pack    string
 	Variant string
+	Login   login.Settings
 }
 
 // Plan is a request that may be carried out. Only Prepare makes one.
@@ -59,7 +61,7 @@ func load(r Request) (pack *scenarios.Scenario, variant string, err error) {
 		return nil, "", problem.New(variantHint, "%q is not a variant's id", r.Variant)
 	}
 	lacksVariant := false
-	options := scenarios.LoadOptions{Site: r.Store, ExactSite: true, Env: func(name string) (string, bool) {
+	options := scenarios.LoadOptions{Site: r.Store, ExactSite: true, Login: r.Login, Env: func(name string) (string, bool) {
 		if name != packs.VariantVariable {
 			return os.LookupEnv(name)
 		}

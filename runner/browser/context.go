@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/target"
 
 	"crosscheck/runner/network"
+	"crosscheck/scenarios/login"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/problem"
 )
@@ -28,6 +29,8 @@ type ContextOptions struct {
 	// Bounds limit what the Context can reach, from its first request on. Site is the origin that it is opened for.
 	Bounds network.Bounds
 	Site   string
+	// Login has the headers, password and certificates for the site. Its saved state is for LoadState.
+	Login login.Login
 	// Masker is told of the secrets that the page sends, stores and holds, and knows what a screenshot must cover.
 	Masker *mask.Masker
 	// Forkable says that a Snapshot may be taken long after the page has loaded, so what it receives is copied at once.
@@ -104,6 +107,7 @@ type Context struct {
 	announced     []announced
 	holdsMessages bool
 	meddling      meddling
+	login         loginState
 }
 
 // NewContext opens a blank tab in a context of its own.

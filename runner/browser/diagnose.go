@@ -126,5 +126,5 @@ func (c *Context) WhyNoTools(ctx context.Context) error {
 	case found.OldName && !found.NewName:
 		return none("check when it registers them; document.modelContext is the name to use", ", though its scripts mention the old name navigator.modelContext")
 	}
-	return none("check the address, or register one with document.modelContext.registerTool; for tools behind a login, log in under a scenario's setup (the console also takes --headed --profile DIR)", "")
+	return none("check the address, or register one with document.modelContext.registerTool; for tools behind a login, save one with `crosscheck login URL` and pass --state, or log in under a scenario's setup", "")
 }

@@ -140,7 +140,9 @@ func (i *Injection) decide(p paused) {
 			p.fail(cdpnetwork.ErrorReasonConnectionFailed)
 		default:
 			i.held = p.ID
-			post(p.session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: p.ID, InterceptResponse: new(true)})
+			onward := p.onward()
+			onward.InterceptResponse = new(true)
+			post(p.session, fetch.ContinueRequest, onward)
 		}
 	})
 }

@@ -67,6 +67,8 @@ var handlers = map[cdproto.MethodType]handler{
 	"Network.webSocketFrameSent":     on((*Context).onMessageSent),
 	"Network.webSocketFrameReceived": on((*Context).onMessageReceived),
 	"Network.webTransportCreated":    on((*Context).onSocket),
+	"Fetch.authRequired":             on((*Context).onChallenge),
+	"Security.certificateError":      on((*Context).onCertError),
 	"Fetch.requestPaused":            on((*Context).onPaused),
 
 	"Network.webSocketWillSendHandshakeRequest": func(*Context, *session, jsonv2.Value) {}, // only learnFrom reads it

@@ -42,8 +42,8 @@ type paused struct {
 // intercept has the session's requests paused if anything in onPaused needs them. Some, such as sockets, are
 // never paused, so nothing may rest its safety on this: that is the proxy's job.
 func (c *Context) intercept(s *session) {
-	if !c.opts.Bounds.Open() || c.restoring || c.meddling.begun {
-		post(s, fetch.Enable, fetch.EnableParams{})
+	if !c.opts.Bounds.Open() || c.restoring || c.meddling.begun || c.loginIntercepts() {
+		post(s, fetch.Enable, c.interception())
 	}
 }
 
@@ -70,7 +70,7 @@ func (c *Context) meddle(ctx context.Context, change func()) error {
 			continue
 		}
 		// Other targets may have gone, and a page's worker is intercepted through the page.
-		if _, err := command(ctx, s, fetch.Enable, fetch.EnableParams{}); err != nil && s == c.main {
+		if _, err := command(ctx, s, fetch.Enable, c.interception()); err != nil && s == c.main {
 			return fmt.Errorf("intercept the page's requests: %w", err)
 		}
 	}
@@ -82,6 +82,8 @@ func (c *Context) onPaused(s *session, p paused) {
 	switch injection := c.meddling.injection; {
 	case p.Status != 0 || p.Failure != "":
 		injection.onResponse(p)
+	case c.restoring:
+		p.answer(stubPage)
 	case injection != nil && !injection.disarmed && p.outgoing().Writes:
 		injection.onWrite(p)
 	default:
@@ -101,8 +103,6 @@ func (c *Context) dispatch(p paused, send func()) {
 		}
 	}
 	switch {
-	case c.restoring:
-		p.answer(stubPage)
 	case earlier != nil:
 		c.reads.started++
 		p.answer(*earlier)
@@ -193,7 +193,7 @@ func (p paused) grantPreflight() {
 }
 
 func (p paused) pass() {
-	post(p.session, fetch.ContinueRequest, fetch.ContinueRequestParams{RequestID: p.ID})
+	post(p.session, fetch.ContinueRequest, p.onward())
 }
 
 func (p paused) fail(reason cdpnetwork.ErrorReason) {

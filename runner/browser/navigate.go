@@ -38,7 +38,7 @@ func (c *Context) Navigate(ctx context.Context, url string) error {
 			return nil
 		}
 	}
-	return problem.New(addressHint, "%s answered %d %s", url, doc.status, http.StatusText(doc.status))
+	return c.statusError(url, doc.status)
 }
 
 // load returns a copy of the document that a navigation ends in.
@@ -52,9 +52,11 @@ func (c *Context) load(ctx context.Context, url string) (doc document, err error
 	var blocked string
 	c.update(func() { blocked = c.blockedPage })
 	outside := c.refuses(network.Outgoing{Method: http.MethodGet, URL: blocked, Navigates: true, OpensPage: true})
-	switch {
+	switch notIn := c.whyNotIn(url, result.ErrorText); {
 	case err != nil:
 		return doc, err
+	case notIn != nil && blocked == "":
+		return doc, notIn
 	case result.ErrorText != "" && blocked != "" && outside != nil:
 		return doc, outside
 	case result.ErrorText != "" && blocked != "":

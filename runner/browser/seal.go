@@ -45,6 +45,7 @@ func (c *Context) isolate() (settings target.CreateBrowserContextParams, err err
 	if c.guard, err = network.Start(c.opts.Bounds, c.opts.Site); err != nil {
 		return settings, err
 	}
+	c.guard.UseLogin(c.opts.Login)
 	if isolated {
 		c.update(func() { c.ownRequests = map[string]bool{} })
 	}

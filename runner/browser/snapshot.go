@@ -105,7 +105,7 @@ func (c *Context) Restore(ctx context.Context, s Snapshot) error {
 		return fmt.Errorf("this context must not reach %s, so it cannot have that site's cookies and storage", s.origin)
 	}
 	if strings.HasPrefix(s.origin, "http") && s.items != "" && s.items != "[[],[]]" {
-		if err := c.restoreStorage(ctx, s); err != nil {
+		if err := c.writeStorage(ctx, s.origin, restoreScript, s.items); err != nil {
 			return fmt.Errorf("restore the page's storage: %w", err)
 		}
 	}
@@ -119,8 +119,8 @@ func (c *Context) Restore(ctx context.Context, s Snapshot) error {
 	return nil
 }
 
-// restoreStorage writes from a stub document on the origin. Storage outlives it, so nothing is left to run later.
-func (c *Context) restoreStorage(ctx context.Context, s Snapshot) error {
+// writeStorage gives items to a script in a stub document on the origin. Storage outlives it, so nothing is left to run later.
+func (c *Context) writeStorage(ctx context.Context, origin, script, items string) error {
 	c.update(func() {
 		c.restoring = true
 		c.intercept(c.main)
@@ -130,10 +130,10 @@ func (c *Context) restoreStorage(ctx context.Context, s Snapshot) error {
 		post(c.main, fetch.Disable, cdp.Empty{})
 		c.intercept(c.main)
 	})
-	if _, err := c.load(ctx, s.origin+"/"); err != nil {
+	if _, err := c.load(ctx, origin+"/"); err != nil {
 		return err
 	}
-	if _, err := c.readSite(ctx, restoreScript, value.Text(s.items)); err != nil {
+	if _, err := c.readSite(ctx, script, value.Text(items)); err != nil {
 		return err
 	}
 	// The next document may be in another process, which must find the items there.

@@ -123,6 +123,7 @@ func (c *Context) adopt(parent *session, id target.SessionID, of target.ID, work
 		MaxTotalBufferSize: new(int64(32 << 20)), MaxResourceBufferSize: new(int64(16 << 20)), MaxPostDataSize: new(int64(64 << 10)),
 	})
 	c.intercept(s)
+	c.askAboutCerts(s)
 	c.attachChildren(s)
 	if !worker {
 		c.frame(s, cdp.FrameID(of))

@@ -148,6 +148,9 @@ func (s *Session) awaitTool(ctx context.Context, call Intent) (browser.Tool, *Re
 }
 
 func (s *Session) missing(ctx context.Context, call Intent) *Refusal {
+	if err := s.WhyLoggedOut(ctx); err != nil {
+		return Refuse(witness.CodeUnavailable, "there is no tool %s: %s", call.Tool, problem.Sentence(err))
+	}
 	var names []string
 	for _, tool := range s.Tools(call.Actor) {
 		names = append(names, tool.Name)

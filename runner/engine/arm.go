@@ -66,7 +66,7 @@ func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scena
 	observers := *s.observers
 	observers.Observers, observers.Sources, observers.Dir = next.Observe, next.Sources, next.Dir
 	observers.CallTool, observers.Variables, observers.PastTools = heir.readTool, heir.variable, heir.pastTools
-	heir.setUp, heir.observers = true, &observers
+	heir.setUp, heir.observers, heir.login = true, &observers, s.login
 	heir.page, heir.served, heir.landed, heir.opened = s.page, s.served, s.landed, heir.created
 	for _, name := range s.Distrusted() {
 		heir.policy.Distrust(name)

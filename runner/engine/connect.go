@@ -13,7 +13,7 @@ func (s *Session) usesProfile() bool {
 	if !s.engine.connected() {
 		return s.engine.SharesProfile()
 	}
-	return (s.mode == liveMode || s.engine.options.StepsUseLogins) && s.hooks.Bounds.Open()
+	return (s.mode == liveMode || s.engine.options.StepsUseLogins) && s.hooks.Bounds.Open() && s.login.Saved == nil
 }
 
 // noteConnection records, for a session in a connected browser, where it runs and what that leaves open.

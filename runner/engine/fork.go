@@ -31,6 +31,7 @@ func (s *Session) OpenFork(ctx context.Context, actor witness.Actor, fork Fork) 
 	}
 	copied := s.engine.newSession(fork.Scenario, newID(), mode)
 	copied.fork, copied.parent, copied.Scope.Fork = &fork, s.Scope.Session, fork.Name
+	copied.login = s.login
 	copied.hooks.Bounds = s.hooks.Bounds.And(network.Isolate(fork.Network))
 	copied.policy, copied.gate, copied.attended = s.policy.ForRehearsal(), gate.New(s.engine.Record, false, 0), false
 	if _, err := copied.open(ctx, actor); err != nil {

@@ -12,10 +12,12 @@ import (
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/gate"
+	"crosscheck/runner/network"
 	"crosscheck/runner/observe"
 	"crosscheck/runner/site"
 	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
+	"crosscheck/scenarios/login"
 	"crosscheck/witness"
 	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
@@ -57,6 +59,7 @@ type Session struct {
 	// landed is where the site's address led.
 	landed          string
 	served          *site.Served
+	login           login.Login
 	page            *browser.Context
 	observers       *observe.Set
 	created, opened time.Time
@@ -157,6 +160,8 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 	started := record.RunStarted{Name: scenario.Name, Site: scenario.Site.Label, Source: scenario.Source,
 		Attended: s.attended, Parent: s.parent, Checks: CountChecks(scenario)}
 	if siteErr == nil {
+		siteErr = s.openLogin(served.URL)
+		served.URL = login.WithoutUser(served.URL)
 		s.served, started.URL = served, served.URL
 	}
 	if _, err := s.Record(actor, started); err != nil {
@@ -238,9 +243,10 @@ func (s *Session) load(ctx context.Context) error {
 		return err
 	}
 	observers := &observe.Set{Observers: s.Scenario.Observe, Sources: s.Scenario.Sources, Base: base, Dir: s.Scenario.Dir,
-		CallTool: s.readTool, Variables: s.variable, PastTools: s.pastTools, Masker: s.engine.masker}
+		CallTool: s.readTool, Variables: s.variable, PastTools: s.pastTools, Masker: s.engine.masker,
+		Login: s.login, Transport: network.Transport(s.login)}
 	tab := browser.ContextOptions{UseProfile: s.usesProfile(), OnEvent: s.onEvent, Forkable: s.mode == liveMode,
-		Bounds: s.hooks.Bounds, Site: origin.Of(s.served.URL),
+		Bounds: s.hooks.Bounds, Site: origin.Of(s.served.URL), Login: s.login,
 		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale, Masker: s.engine.masker}
 	if isolation := tab.Bounds.Isolation(); isolation != nil {
 		tab.UseProfile, observers.Permits = false, isolation.Owns
@@ -256,6 +262,9 @@ func (s *Session) load(ctx context.Context) error {
 	}
 	loading, cancel := context.WithTimeout(ctx, max(openTimeout, s.Scenario.Timeout))
 	defer cancel()
+	if err := s.page.LoadState(loading, s.login.Saved); err != nil {
+		return err
+	}
 	if s.mode == sealedMode {
 		if err := s.page.Restore(loading, *s.fork.Sealed); err != nil {
 			return err
@@ -271,7 +280,7 @@ func (s *Session) load(ctx context.Context) error {
 		err = s.hook(ctx, s.hooks.Loaded)
 	}
 	if err == nil {
-		err = s.actAll(ctx, "setup", afterLoad)
+		err = s.setUpPage(ctx, afterLoad)
 	}
 	if err == nil && s.Scenario.Twin != nil {
 		s.landed, _, err = s.page.Page(ctx)

@@ -124,6 +124,9 @@ func (s *Session) WhyNoTools(ctx context.Context) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, diagnoseTimeout)
 	defer cancel()
+	if err := s.WhyLoggedOut(ctx); err != nil {
+		return problem.Sentence(err)
+	}
 	if err := s.page.WhyNoTools(ctx); err != nil {
 		return problem.Sentence(err)
 	}

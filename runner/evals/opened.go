@@ -18,7 +18,7 @@ import (
 type digest [sha256.Size]byte
 
 func digestOf(s *scenarios.Scenario) digest {
-	return sha256.Sum256(fmt.Appendf(nil, "%q %q %s", s.Dir, backendOf(s.Site), s.Document))
+	return sha256.Sum256(fmt.Appendf(nil, "%q %q %s %q", s.Dir, backendOf(s.Site), s.Document, s.Login))
 }
 
 // openedAtStart lists the target and, if a folder was the target, the scenarios that it holds now.
@@ -87,6 +87,9 @@ func overreach(file, declared *scenarios.Scenario) []string {
 		// Even a GET of the site's own can write or be redirected, and a selector can spell a secret out.
 		why := cmp.Or(o.Overreach(backendOf(scenarios.Site{URL: file.Site.URL})), "is not the session's")
 		found = append(found, fmt.Sprintf("the observer %s, which %s", o.Name, why))
+	}
+	if !file.Login.IsZero() && (!sameOrigin || !file.Login.Equal(declared.Login)) {
+		found = append(found, "a login of its own")
 	}
 	for _, key := range []string{"incident", "fork"} {
 		if !added.Get(key).IsZero() {

@@ -58,7 +58,7 @@ func sessionOf(live *engine.Session, run judge.Run, now witness.Observation) (re
 	}
 	resets := slices.ContainsFunc(slices.Concat(scenario.Setup, scenario.Teardown), func(step scenarios.Step) bool { return step.Act == scenarios.Command })
 	recorded := recording.Session{Document: scenario.Document, Run: run, Origin: origin.Of(live.URL()),
-		Fresh: scenario.Site.URL == "" && !writesElsewhere(run, address), Resets: resets, LogsIn: len(scenario.Setup) > 0,
+		Fresh: scenario.Site.URL == "" && !writesElsewhere(run, address), Resets: resets, LogsIn: len(scenario.Setup) > 0 || scenario.Login.State != "",
 		Masker: live.Engine().Masker(), Tools: live.Tools(witness.Operator)}
 	for _, call := range run.Calls {
 		if call.Before != nil && (recorded.Name == "" || !call.ReadOnly) {
@@ -134,18 +134,18 @@ func readSource(ctx context.Context, live *engine.Session, source *recording.Sou
 	target := source.Declaration.Get("http").Str()
 	if address, err := live.Observers().Base.Parse(target); err == nil && target != "" && asStranger &&
 		address.Host == live.Observers().Base.Host && source.Declaration.Get("body").IsZero() && len(scenarios.References(value.Text(target))) == 0 {
-		source.Stranger = readAsStranger(ctx, address)
+		source.Stranger = readAsStranger(ctx, live.Observers().Transport, address)
 	}
 }
 
 // readAsStranger reads JSON with no cookies, as a rerun's first request would. It returns absent if that fails.
-func readAsStranger(ctx context.Context, address *url.URL) value.Value {
+func readAsStranger(ctx context.Context, transport http.RoundTripper, address *url.URL) value.Value {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), http.NoBody)
 	if err != nil {
 		return value.Value{}
 	}
 	request.Header.Set("Accept", "application/json")
-	client := http.Client{Timeout: observe.ReadTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{Transport: transport, Timeout: observe.ReadTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
 		return value.Value{}

@@ -13,7 +13,9 @@ import (
 	"crosscheck/runner/network"
 	"crosscheck/runner/site"
 	"crosscheck/scenarios"
+	"crosscheck/scenarios/login"
 	"crosscheck/witness"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 )
 
@@ -92,7 +94,10 @@ func (t *twin) launch(ctx context.Context) (err error) {
 	defer cancel()
 	knock := time.NewTicker(knockInterval)
 	defer knock.Stop()
-	for !answers(ctx, t.url) {
+	// Any answer will do, so only its certificate matters.
+	trust := login.Login{Origin: origin.Of(t.url), Roots: t.live.Login().Roots}
+	trust.TrustCert = t.live.Login().TrustCert
+	for transport := network.Transport(trust); !answers(ctx, transport, t.url); {
 		if err := t.process.Err(); err != nil {
 			return problem.New(hint, "the twin did not start: %w", err)
 		}
@@ -106,13 +111,13 @@ func (t *twin) launch(ctx context.Context) (err error) {
 	return nil
 }
 
-func answers(ctx context.Context, address string) bool {
+func answers(ctx context.Context, transport http.RoundTripper, address string) bool {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, http.NoBody)
 	if err != nil {
 		return false
 	}
 	// The transport follows no redirect, which might lead to the live site.
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := transport.RoundTrip(request)
 	if err != nil {
 		return false
 	}

@@ -49,6 +49,9 @@ func Lint(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, o
 		return lint.Report{}, err
 	}
 	page, err := collect(ctx, e, session.Page(), options)
+	if err == nil {
+		err = session.WhyLoggedOut(ctx)
+	}
 	if ctx.Err() != nil {
 		err = errors.New("lint was interrupted")
 	}

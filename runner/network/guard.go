@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"crosscheck/scenarios/login"
 	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 )
@@ -46,7 +47,7 @@ type Guard struct {
 	named        []origin.Server
 	siteIsPublic func() bool
 	listener     net.Listener
-	transport    *http.Transport
+	transport    http.RoundTripper
 	// tunnels are the proxy's connections, and reads those that Read has made.
 	tunnels, reads *connections
 	// markers has, for each host that Marker made up, whether a proxy was asked for it.
@@ -82,6 +83,9 @@ func Start(b Bounds, site string) (*Guard, error) {
 	go g.serve(g.listener, lane{carries: g.carries})
 	return g, nil
 }
+
+// UseLogin gives a login to the reads that are made for the browser. Call it before the first.
+func (g *Guard) UseLogin(l login.Login) { g.transport = withLogin(g.newTransport(), l) }
 
 // Proxy returns the browser's proxy rules and their exceptions. All of an isolated context's traffic must use the
 // proxy. Of any other, only WebSockets do: the browser lets every other request be judged before it leaves.
@@ -158,16 +162,12 @@ func (g *Guard) Close() {
 
 // dial connects, unless the name turns out to stand for a Never origin, or for a local address that the site must not reach.
 func (g *Guard) dial(ctx context.Context, address string) (net.Conn, error) {
-	asked := address
-	if host, port, err := net.SplitHostPort(address); err == nil {
-		address = net.JoinHostPort(origin.Resolved(host), port)
-	}
-	dialer := net.Dialer{Timeout: dialLimit, Control: func(_, resolved string, _ syscall.RawConn) error {
-		to, err := netip.ParseAddrPort(resolved)
-		if err != nil || g.forbids(origin.NewServer(to.Addr().String(), to.Port())) || isLocal(to.Addr()) && !g.mayBeLocal(asked) {
+	dialer := net.Dialer{Timeout: dialLimit, Control: func(_, found string, _ syscall.RawConn) error {
+		to, err := netip.ParseAddrPort(found)
+		if err != nil || g.forbids(origin.NewServer(to.Addr().String(), to.Port())) || isLocal(to.Addr()) && !g.mayBeLocal(address) {
 			return ErrBlocked
 		}
 		return nil
 	}}
-	return dialer.DialContext(ctx, "tcp", address)
+	return dialer.DialContext(ctx, "tcp", resolved(address))
 }

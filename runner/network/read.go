@@ -34,10 +34,7 @@ type Response struct {
 }
 
 func (g *Guard) newTransport() *http.Transport {
-	transport := &http.Transport{}
-	if usual, ok := http.DefaultTransport.(*http.Transport); ok {
-		transport = usual.Clone()
-	}
+	transport := likeBrowser.Clone()
 	// As a browser does, so that a page of many modules does not flood a small server.
 	transport.MaxConnsPerHost, transport.MaxIdleConnsPerHost = 6, 6
 	transport.DialContext = func(_ context.Context, _, address string) (net.Conn, error) {

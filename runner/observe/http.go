@@ -1,26 +1,26 @@
 package observe
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"golang.org/x/net/http/httpguts"
 
+	"crosscheck/runner/network"
 	"crosscheck/scenarios"
+	"crosscheck/scenarios/login"
 	"crosscheck/witness/origin"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
 
 const maxRedirects = 5
-
-var loginPath = regexp.MustCompile(`(?i)(^|[/_.-])(log[_-]?[io]n|sign[_-]?in|o?auth2?|authorize|sso|password)($|[/_.-])`)
 
 // fetch reads a URL from Go with the browser's cookies, so nothing in the page can answer in the server's place.
 func (s *Set) fetch(ctx context.Context, o scenarios.Observer) (read value.Value, opaque bool, err error) {
@@ -37,7 +37,19 @@ func (s *Set) fetch(ctx context.Context, o scenarios.Observer) (read value.Value
 		return read, false, err
 	}
 	defer response.Body.Close()
-	return readResponse(target, response)
+	read, opaque, err = readResponse(target, response)
+	if response.StatusCode == http.StatusUnauthorized {
+		err = s.loggedOut(target, err)
+	}
+	return read, opaque, err
+}
+
+// loggedOut names the saved login, if there is one, in a sign that the site did not take it.
+func (s *Set) loggedOut(target *url.URL, sign error) error {
+	if s.Login.Saved == nil || !s.Login.Covers(target.String()) {
+		return sign
+	}
+	return s.Login.Refused(sign)
 }
 
 // Post sends an empty POST as an http observer sends its GET.
@@ -118,7 +130,7 @@ func (s *Set) send(ctx context.Context, method string, target *url.URL, o scenar
 		}
 		return s.followRedirect(next, earlier)
 	}
-	response, err := (&http.Client{Transport: s.Pace, CheckRedirect: redirect}).Do(request)
+	response, err := (&http.Client{Transport: paced{s.Pace, cmp.Or(s.Transport, network.Transport(login.Login{}))}, CheckRedirect: redirect}).Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("%s: %w", target.Path, failed.Err)
 	}
@@ -153,8 +165,8 @@ func (s *Set) followRedirect(next *http.Request, earlier []*http.Request) error 
 	if s.Permits != nil && !s.Permits(next.URL) {
 		return fmt.Errorf("redirected to %s, which is out of bounds here", next.URL.Host)
 	}
-	if loginPath.MatchString(next.URL.Path) && !samePath(next.URL, earlier[0].URL) {
-		return fmt.Errorf("redirected to a login at %s", next.URL.Path)
+	if login.IsPage(next.URL.Path) && !samePath(next.URL, earlier[0].URL) {
+		return s.loggedOut(earlier[0].URL, fmt.Errorf("redirected to a login at %s", next.URL.Path))
 	}
 	return s.addCookies(next)
 }

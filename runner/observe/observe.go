@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"sync"
@@ -12,6 +13,7 @@ import (
 
 	"crosscheck/runner/browser"
 	"crosscheck/scenarios"
+	"crosscheck/scenarios/login"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
 	"crosscheck/witness/mask"
@@ -39,6 +41,9 @@ type Set struct {
 	Permits func(*url.URL) bool
 	// Refuse, if set, says why an address must not be asked at all.
 	Refuse func(*url.URL) error
+	// Transport makes the requests, with Login. If nil, they are made with none.
+	Transport http.RoundTripper
+	Login     login.Login
 	// Pace, if set, spaces the readings out.
 	Pace *Pace
 	// Dir is where commands run.

@@ -43,10 +43,17 @@ func (p *Pace) Count() {
 	p.next = time.Now().Add(max(0, time.Until(p.next)) + p.Gap)
 }
 
+// paced is a transport that keeps to a Pace.
+type paced struct {
+	pace *Pace
+	next http.RoundTripper
+}
+
 // RoundTrip makes a request, unless the site has asked to be left alone.
-func (p *Pace) RoundTrip(request *http.Request) (*http.Response, error) {
+func (t paced) RoundTrip(request *http.Request) (*http.Response, error) {
+	p := t.pace
 	if p == nil {
-		return http.DefaultTransport.RoundTrip(request)
+		return t.next.RoundTrip(request)
 	}
 	p.mu.Lock()
 	quiet := time.Now().Before(p.quietUntil)
@@ -55,7 +62,7 @@ func (p *Pace) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, errBackingOff
 	}
 	p.Count()
-	response, err := http.DefaultTransport.RoundTrip(request)
+	response, err := t.next.RoundTrip(request)
 	if err == nil && response.StatusCode == http.StatusTooManyRequests {
 		seconds, _ := strconv.ParseUint(response.Header.Get("Retry-After"), 10, 16) // anything else gets the shortest
 		p.mu.Lock()

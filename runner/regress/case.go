@@ -138,6 +138,7 @@ func (c Content) validate() error {
 	var err error
 	for _, sample := range []string{"1s", "http://localhost", "1"} {
 		stand := scenarios.LoadOptions{Site: "http://localhost", Env: func(string) (string, bool) { return sample, true }}
+		stand.Login.BasicAuth = "user:password"
 		if _, err = parse(c.Scenario, ".", stand); err == nil {
 			break
 		}

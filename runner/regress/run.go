@@ -10,6 +10,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/steps"
 	"crosscheck/scenarios"
+	"crosscheck/scenarios/login"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/compare"
@@ -35,6 +36,8 @@ const (
 
 // RunOptions configure a case's run. For an agent, set only Environment, Actor, Caller and Declared.
 type RunOptions struct {
+	// Login is the operator's own way in to the site.
+	Login login.Settings
 	// Environment is Current if empty.
 	Environment Environment
 	// Actor is who starts the run. Caller, if set, is an agent in whose name every call is gated.

@@ -78,7 +78,7 @@ func (c *Case) load(document value.Value, dir string, env func(string) (string, 
 			document, site = document.With("site", document.Get("site").With("dir", scenarios.Literal(value.Text(folder)))), ""
 		}
 	}
-	return parse(document, dir, scenarios.LoadOptions{Site: site, Env: env})
+	return parse(document, dir, scenarios.LoadOptions{Site: site, Env: env, Login: opts.Login})
 }
 
 func (c *Case) onDeclared(opts RunOptions) (*scenarios.Scenario, witness.Actor, error) {
@@ -107,11 +107,18 @@ func (c *Case) onDeclared(opts RunOptions) (*scenarios.Scenario, witness.Actor, 
 
 // confined is the case as a stranger may run it: on a web address or a practice site, with observers that only look.
 func (c *Case) confined(opts RunOptions) (*scenarios.Scenario, error) {
+	if !opts.Login.IsZero() && opts.Site == "" {
+		return nil, problem.New("name the site with --site", "a case from elsewhere cannot choose the site that gets your login")
+	}
 	frame := value.ObjectOf()
 	for _, member := range c.Scenario.Members() {
 		switch {
 		case slices.Contains([]string{"site", "browser", "serial", "timeout", "observe"}, member.Key):
 			frame = frame.With(member.Key, member.Value)
+		case slices.Contains(scenarios.LoginKeys, member.Key):
+			if opts.Login.IsZero() {
+				return nil, problem.New("give your own login as flags, with --site; or "+hintTrust, "a case from elsewhere cannot have %q", member.Key)
+			}
 		case !slices.Contains(scenarios.DraftKeys, member.Key) && member.Value.Len() > 0:
 			return nil, problem.New(hintTrust, "a case from elsewhere cannot have %q", member.Key)
 		}

@@ -43,6 +43,7 @@ func (a *app) auditCommand() *cobra.Command {
 				return usageError(cmd, "audit needs the store's address")
 			}
 			request.Store, request.Variant = args[0], cmp.Or(request.Variant, os.Getenv(packs.VariantVariable))
+			request.Login = flags.login.Settings
 			plan, err := audit.Prepare(request)
 			if err != nil {
 				return err
@@ -64,6 +65,7 @@ func (a *app) auditCommand() *cobra.Command {
 			})
 		},
 	}
+	flags.login.add(cmd)
 	set := cmd.Flags()
 	set.StringVar(&request.Authorized, "authorized", "", "the store's exact `origin`, as your word that it is yours to test")
 	set.StringVar(&request.Pack, "pack", "", "the `name` of a pack, or a scenario file of your own")

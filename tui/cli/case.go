@@ -97,6 +97,7 @@ func (a *app) caseRunCommand() *cobra.Command {
 				return err
 			}
 			options.Environment, options.Site = regress.Environment(environment), flags.site
+			options.Login = flags.login.Settings
 			if scenario != "" {
 				if options.Declared, err = flags.resolve(scenario); err != nil {
 					return err

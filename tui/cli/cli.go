@@ -77,7 +77,7 @@ func (a *app) commands() *cobra.Command {
 	root.AddCommand(a.demoCommand(), a.serveCommand(), a.selfCommand(), a.exploreCommand(), a.runCommand(), a.rewordCommand(), a.probeCommand(), a.mergeCommand(),
 		a.lintCommand(), a.auditCommand(), a.importCommand(), a.benchmarksCommand(), a.diffCommand(), a.caseCommand(), a.replayCommand(),
 		a.mcpCommand(), a.callCommand(), a.runsCommand(), a.showCommand(), a.exportCommand(), a.verifyCommand(), a.backupCommand(), a.pruneCommand(),
-		a.doctorCommand())
+		a.loginCommand(), a.doctorCommand())
 	return root
 }
 

@@ -27,6 +27,7 @@ type engineFlags struct {
 	connect connectFlag
 	site    string
 	hold    time.Duration
+	login   loginFlags
 	// agent is the built-in agent's model, and pilot the agent that withEngine makes of it.
 	agent string
 	pilot pilot.Agent
@@ -40,6 +41,7 @@ func (f *engineFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.site, "site", "", "use this `site` in place of the scenario's; an origin with no / keeps the scenario's path")
 	f.connect.add(flags)
+	f.login.add(cmd)
 	flags.BoolVar(&f.Browser.Headed, "headed", false, "show the browser's window")
 	flags.BoolVar(&f.AllowCommands, "allow-commands", false, "let the scenario run the programs that it names")
 }
@@ -68,7 +70,7 @@ func (f *engineFlags) resolve(target string) (*scenarios.Scenario, error) {
 }
 
 func (f *engineFlags) loadOptions() scenarios.LoadOptions {
-	return scenarios.LoadOptions{Site: f.site, Env: os.LookupEnv}
+	return scenarios.LoadOptions{Site: f.site, Env: os.LookupEnv, Login: f.login.Settings}
 }
 
 func (f *engineFlags) addScenarios(cmd *cobra.Command) {
@@ -144,6 +146,6 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 // newBox returns the box for a target. It is called within withEngine.
 func (f *engineFlags) newBox(target *scenarios.Scenario) *box.Box {
 	options := f.evals
-	options.Target, options.Load = target, f.loadOptions()
+	options.Target, options.Load = target, f.loadOptions().WithLoginOnlyFor(target.Site)
 	return box.New(box.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh, Agent: f.pilot})
 }

@@ -45,7 +45,8 @@ func (a *app) mcpCommand() *cobra.Command {
 		Long:  "Serve MCP on stdio. Bare, it attaches to the open console. With a TARGET it runs alone, with nobody to ask.",
 		Args:  arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			misplaced, hint := []string{"allow", "allow-commands", "connect", "headed", "site", "scenarios"}, "give a TARGET, or leave that to the console's operator"
+			misplaced := []string{"allow", "allow-commands", "connect", "headed", "site", "scenarios", "state", "header", "basic-auth", "trust-cert"}
+			hint := "give a TARGET, or leave that to the console's operator"
 			if len(args) == 1 {
 				misplaced, hint = []string{"url", "session"}, "leave out the TARGET to attach to a console"
 			}

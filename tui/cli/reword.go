@@ -15,13 +15,15 @@ import (
 	"crosscheck/runner/model"
 	"crosscheck/runner/pilot"
 	"crosscheck/scenarios"
+	"crosscheck/scenarios/login"
 	"crosscheck/tui/printer"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
 )
 
 // asWritten reads a scenario for its text alone, so that no secret is in the task that goes to the model.
-var asWritten = scenarios.LoadOptions{Site: "http://localhost", Env: func(string) (string, bool) { return "1", true }}
+var asWritten = scenarios.LoadOptions{Site: "http://localhost", Env: func(string) (string, bool) { return "1", true },
+	Login: login.Settings{BasicAuth: "user:password"}}
 
 func (a *app) rewordCommand() *cobra.Command {
 	var spec string

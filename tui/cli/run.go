@@ -10,7 +10,6 @@ import (
 	"crosscheck/runner/steps"
 	"crosscheck/runner/suite"
 	"crosscheck/runner/trials"
-	"crosscheck/scenarios"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
 	"crosscheck/witness/report"
@@ -37,7 +36,7 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			items, err := suite.Load(args, scenarios.LoadOptions{Site: flags.site, Env: os.LookupEnv})
+			items, err := suite.Load(args, flags.loadOptions())
 			if err != nil {
 				return err
 			}

@@ -264,6 +264,7 @@ func withoutContract(target *scenarios.Scenario) *scenarios.Scenario {
 	for _, key := range []string{"site", "serial", "timeout", "sources", "setup", "teardown", "observe"} {
 		s.Document = s.Document.With(key, target.Document.Get(key))
 	}
+	s.Document = target.WithLoginFrom(target.Dir, s.Document)
 	rules := value.ObjectOf()
 	for _, rule := range target.Document.Get("tools").Members() {
 		kept := value.ObjectOf(value.Field("access", rule.Value.Get("access")), value.Field("fails_when", rule.Value.Get("fails_when")))

@@ -129,7 +129,7 @@ func (x *explorer) write(session *engine.Session, written explore.Scenario, name
 		err = os.WriteFile(f.path, []byte(comment+body), 0o644)
 	}
 	if err == nil {
-		f.scenario, err = scenarios.Load(f.path, scenarios.LoadOptions{Env: x.env(written.Secrets)})
+		f.scenario, err = scenarios.Load(f.path, scenarios.LoadOptions{Env: x.env(written.Secrets), Login: x.scenario.Login})
 	}
 	if err != nil {
 		f.discard()
@@ -158,7 +158,7 @@ func (x *explorer) keep(f file) string {
 	anyValue := func(string) (string, bool) { return "http://localhost", true }
 	unnamed := func(s *scenarios.Scenario) value.Value { return s.Document.With("name", value.Value{}) }
 	for n := 1; numbered(f.stem, n) != f.path; n++ {
-		if earlier, err := scenarios.Load(numbered(f.stem, n), scenarios.LoadOptions{Env: anyValue}); err == nil && value.Equal(unnamed(earlier), unnamed(f.scenario)) {
+		if earlier, err := scenarios.Load(numbered(f.stem, n), scenarios.LoadOptions{Env: anyValue, Login: x.scenario.Login}); err == nil && value.Equal(unnamed(earlier), unnamed(f.scenario)) {
 			f.discard()
 			return numbered(f.stem, n)
 		}
