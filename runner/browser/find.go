@@ -1,8 +1,10 @@
 package browser
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -14,18 +16,6 @@ import (
 const (
 	installHint = "install a current Chromium or Chrome (on Debian: apt-get install chromium chromium-sandbox), or name one with --browser PATH"
 	pathHint    = "check the path in --browser or CROSSCHECK_BROWSER, or leave it out to use an installed Chromium or Chrome"
-)
-
-// The headless shell starts several times faster, but has no window and cannot share a profile with a full browser.
-var (
-	headlessShells = []string{"chromium-headless-shell", "chrome-headless-shell"}
-	fullBrowsers   = []string{
-		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome",
-		"/Applications/Chromium.app/Contents/MacOS/Chromium",
-		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
-		"/Applications/Google Chrome Canary.app/Contents/MacOS/Google Chrome Canary",
-		`C:\Program Files\Google\Chrome\Application\chrome.exe`,
-	}
 )
 
 // Options say which browser to start, and how.
@@ -50,26 +40,44 @@ func (opts Options) hint() string {
 	return installHint
 }
 
-// Find returns the program that Launch would start.
+// Find returns the program that Launch would try first.
 func Find(opts Options) (string, error) {
+	paths, err := findAll(opts)
+	if err != nil {
+		return "", err
+	}
+	return paths[0], nil
+}
+
+// findAll returns the absolute paths of the programs that Launch may start, best first, and at least one.
+func findAll(opts Options) (paths []string, err error) {
 	if opts.Path != "" {
 		path, err := exec.LookPath(opts.Path)
 		if err != nil {
-			return "", problem.New(pathHint, "there is no browser to run at %s", opts.Path)
+			return nil, problem.New(pathHint, "there is no browser to run at %s", opts.Path)
 		}
 		if opts.Headed && strings.Contains(filepath.Base(path), "headless-shell") {
-			return "", problem.New("name a full Chromium with --browser, or leave out --headed", "%s cannot open a window", path)
+			return nil, problem.New("name a full Chromium with --browser, or leave out --headed", "%s cannot open a window", path)
 		}
-		return path, nil
+		path, err = filepath.Abs(path)
+		return []string{path}, err
 	}
-	candidates := fullBrowsers
+	candidates := slices.Concat(fullBrowsers, installed(runtime.GOOS, os.Getenv))
 	if !opts.Headed && opts.Profile == "" {
-		candidates = slices.Concat(headlessShells, fullBrowsers)
+		candidates = slices.Concat(headlessShells, candidates)
 	}
+	seen := map[string]bool{}
 	for _, name := range candidates {
-		if path, err := exec.LookPath(name); err == nil {
-			return path, nil
+		path, err := exec.LookPath(name)
+		if err != nil || !filepath.IsAbs(path) {
+			continue
+		}
+		if program, _ := filepath.EvalSymlinks(path); !seen[program] {
+			paths, seen[program] = append(paths, path), true
 		}
 	}
-	return "", problem.New(installHint, "no Chromium or Chrome was found")
+	if paths == nil {
+		return nil, problem.New(installHint, "no Chromium, Chrome or Edge was found")
+	}
+	return paths, nil
 }

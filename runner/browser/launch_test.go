@@ -140,6 +140,7 @@ func TestLaunchExplainsItsFailures(t *testing.T) {
 	_, err := browser.Launch(brief, browser.Options{Path: program(t, "sleep 60")})
 	explains(t, err, "in time")
 	t.Setenv("PATH", t.TempDir())
+	t.Setenv("HOME", t.TempDir())
 	_, err = browser.Launch(t.Context(), browser.Options{})
 	explains(t, err, "no Chromium")
 }

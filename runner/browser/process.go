@@ -20,8 +20,10 @@ const (
 	// A cached or prerendered document would bring back tools that no event announces.
 	// With RenderDocument, a page's last events are dropped once the next page is ready, a tool's reply among them.
 	// A spare renderer would be started for each context, and never used.
+	// On macOS, Chrome clones its app at each start, and removes the clone only when it exits by itself.
 	unwantedFeatures = "BackForwardCache,Prerender2,RenderDocument,WebUIOmniboxPopup,WebUIOmniboxAimPopup,Translate,MediaRouter," +
-		"OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,IntensiveWakeUpThrottling,SpareRendererForSitePerProcess"
+		"OptimizationHints,AutofillServerCommunication,NetworkTimeServiceQuerying,IntensiveWakeUpThrottling,SpareRendererForSitePerProcess," +
+		"MacAppCodeSignClone"
 )
 
 var baseFlags = []string{
@@ -158,8 +160,7 @@ func (p *process) whyNoStart(opts Options) error {
 	case opts.Profile != "" && (says("ProcessSingleton") || says("existing browser session") || says("profile appears to be in use") || profileLocked(opts.Profile)):
 		return errProfileInUse(opts)
 	case says("No usable sandbox") || says("SUID sandbox") || says("Failed to move to new namespace"):
-		return problem.New("allow unprivileged user namespaces, or install the browser's sandbox helper (on Debian: chromium-sandbox)",
-			"the browser cannot set up its sandbox")
+		return ErrNoSandbox
 	}
 	detail := p.cmd.ProcessState.String()
 	if last := strings.TrimSpace(log); last != "" {

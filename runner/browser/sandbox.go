@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"os"
-	"path/filepath"
 	"regexp"
 
 	"github.com/chromedp/cdproto/cdp"
+
+	"crosscheck/witness/problem"
 )
 
 // confinement is what stands between a page and the machine.
@@ -22,10 +23,7 @@ const (
 
 // launch starts a browser. Root's gets the strictest confinement that it starts in.
 func launch(ctx context.Context, opts Options) (*Browser, error) {
-	path, err := Find(opts)
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
+	paths, err := findAll(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +36,7 @@ func launch(ctx context.Context, opts Options) (*Browser, error) {
 		if opts.Profile != "" && profileInUse(opts.Profile) {
 			return nil, errProfileInUse(opts)
 		}
-		b, refused, err := launchAs(ctx, path, opts, as)
+		b, refused, err := launchFirst(ctx, paths, opts, as)
 		if err == nil {
 			b.whyRoot, b.unconfined = failures[unprivileged], failures[sandboxedUnprivileged]
 		}
@@ -49,6 +47,27 @@ func launch(ctx context.Context, opts Options) (*Browser, error) {
 	}
 	return nil, failures[ways[len(ways)-1]]
 }
+
+// ErrNoSandbox says that the system gives the browser no way to confine its pages.
+var ErrNoSandbox = problem.New("allow unprivileged user namespaces, or install the browser's sandbox helper (on Debian: chromium-sandbox)",
+	"the browser cannot set up its sandbox")
+
+// launchFirst is launchAs for the first of paths. If that one has no sandbox, another may: a system can allow one
+// program what it denies the rest. When none starts, the error is the first one's.
+func launchFirst(ctx context.Context, paths []string, opts Options, as confinement) (*Browser, bool, error) {
+	b, refused, err := launchAs(ctx, paths[0], opts, as)
+	if errors.Is(err, ErrNoSandbox) {
+		for _, path := range paths[1:] {
+			if next, _, err := launchAs(ctx, path, opts, as); err == nil {
+				return next, false, nil
+			}
+		}
+	}
+	return b, refused, err
+}
+
+// Path returns the program of a browser that was launched.
+func (b *Browser) Path() string { return b.process.cmd.Path }
 
 // WhyRoot returns what kept the browser from running as a user of its own, or nil if it does not run as root.
 func (b *Browser) WhyRoot() error { return b.whyRoot }

@@ -23,9 +23,7 @@ const (
 	sandbox    subject = "sandbox"
 
 	trialLimit = 30 * time.Second
-	// noSandbox is what browser.Launch says when the system gives the browser no way to confine its pages.
-	noSandbox = "the browser cannot set up its sandbox"
-	newerFix  = "install Chromium or Chrome 156 or later, or name one with --browser PATH"
+	newerFix   = "install Chromium or Chrome 156 or later, or name one with --browser PATH"
 
 	trialPage = `<!doctype html><title>doctor</title><script>
 document.modelContext.registerTool({name: "echo", description: "Returns its word.", annotations: {consequentialHint: true},
@@ -42,13 +40,13 @@ func CheckBrowser(ctx context.Context, opts browser.Options) []Check {
 	}
 	b, err := browser.Launch(ctx, opts)
 	switch {
-	case err != nil && err.Error() == noSandbox:
+	case errors.Is(err, browser.ErrNoSandbox):
 		return []Check{theBrowser.failed(problem.New("see the sandbox check", "%s does not start", path)), webMCP.needs(running), sandbox.failed(err)}
 	case err != nil:
 		return []Check{theBrowser.failed(err), webMCP.needs(running), sandbox.needs(running)}
 	}
 	defer b.Close()
-	return []Check{theBrowser.ok("%s, at %s", b.Version(), path), CheckWebMCP(ctx, b), checkSandbox(ctx, b)}
+	return []Check{theBrowser.ok("%s, at %s", b.Version(), b.Path()), CheckWebMCP(ctx, b), checkSandbox(ctx, b)}
 }
 
 // CheckWebMCP has a page on loopback register a tool, and calls it.
