@@ -46,7 +46,6 @@ func installed(system string, env func(string) string) (paths []string) {
 		below(home, "Library/Caches/ms-playwright/chromium-*/chrome-mac*/*.app/Contents/MacOS/*",
 			".cache/puppeteer/chrome/*/chrome-mac*/*.app/Contents/MacOS/*")
 	default:
-		below("/opt", "google/chrome/chrome", "microsoft/msedge/msedge")
 		for _, name := range fullBrowsers {
 			below(home, ".local/bin/"+name)
 		}

@@ -72,6 +72,7 @@ func (a *app) auditCommand() *cobra.Command {
 	set.StringVar(&request.Variant, "variant", "", "the `id` of a product variant in stock, for a pack that adds one to the cart")
 	set.StringVar(&out, "out", "", "`path` of the sealed report, or of a folder to put it in (default RUN.audit.json)")
 	set.BoolVar(&printPack, "print-pack", false, "print the pack, to read or to copy, and audit nothing")
+	flags.connect.add(set)
 	set.BoolVar(&flags.Browser.Headed, "headed", false, "show the browser's window")
 	return cmd
 }
