@@ -36,7 +36,7 @@ func Output(ctx context.Context, dir string, argv []string) (string, error) {
 func prepare(ctx context.Context, dir string, argv []string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Dir = dir
-	cmd.Env = slices.DeleteFunc(cmd.Environ(), isSecret)
+	cmd.Env = slices.DeleteFunc(cmd.Environ(), IsSecret)
 	// A child that it leaves behind may keep the pipes open.
 	cmd.WaitDelay = 200 * time.Millisecond
 	detach(cmd)
@@ -44,8 +44,8 @@ func prepare(ctx context.Context, dir string, argv []string) *exec.Cmd {
 	return cmd
 }
 
-// isSecret reports whether an entry of the environment holds a credential of Crosscheck's, which no command gets.
-func isSecret(variable string) bool {
+// IsSecret reports whether an entry of the environment holds a credential of Crosscheck's, which no command gets.
+func IsSecret(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return slices.Contains([]string{"CROSSCHECK_TOKEN", "CROSSCHECK_WEBHOOK", "CROSSCHECK_REVIEW_KEY", "CROSSCHECK_STORE_PASSWORD"}, name)
 }

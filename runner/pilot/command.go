@@ -143,6 +143,5 @@ func (c command) prepare(ctx context.Context, task, home string) (*exec.Cmd, err
 
 // operatorsOwn reports whether a variable leads out of the trial or holds a credential of Crosscheck's.
 func operatorsOwn(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return slices.Contains([]string{"CROSSCHECK_URL", "CROSSCHECK_TOKEN", "CROSSCHECK_WEBHOOK", "CROSSCHECK_REVIEW_KEY", "CROSSCHECK_STORE_PASSWORD"}, name)
+	return strings.HasPrefix(variable, "CROSSCHECK_URL=") || program.IsSecret(variable)
 }
