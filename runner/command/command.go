@@ -21,6 +21,7 @@ func Output(ctx context.Context, dir string, argv []string) (string, error) {
 	var stderr tailBuffer
 	cmd := prepare(ctx, dir, argv)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	defer keepThread()()
 	switch err := failure(argv, cmd.Run(), &stderr); {
 	case ctx.Err() != nil:
 		return "", fmt.Errorf("%s: %w", argv[0], ctx.Err())

@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"os/exec"
+	"runtime"
 	"time"
 
 	"crosscheck/runner/wake"
@@ -24,14 +25,19 @@ func Start(dir string, argv []string) (*Process, error) {
 	p.cmd.Stderr = &stderr
 	p.cmd.WaitDelay = 3 * time.Second
 	askFirst(p.cmd)
-	if err := p.cmd.Start(); err != nil {
+	started := make(chan error)
+	go func() {
+		defer close(p.exited)
+		defer keepThread()()
+		err := p.cmd.Start()
+		if started <- err; err == nil {
+			p.err = failure(argv, p.cmd.Wait(), &stderr)
+		}
+	}()
+	if err := <-started; err != nil {
 		cancel()
 		return nil, err
 	}
-	go func() {
-		defer close(p.exited)
-		p.err = failure(argv, p.cmd.Wait(), &stderr)
-	}()
 	return p, nil
 }
 
@@ -57,9 +63,17 @@ func RunAlone(cmd *exec.Cmd) error {
 	tieToParent(cmd)
 	askFirst(cmd)
 	underReaper(cmd)
+	defer keepThread()()
 	if err := cmd.Start(); err != nil {
 		return err
 	}
 	defer sweep(cmd)
 	return cmd.Wait()
+}
+
+// keepThread is for the goroutine that starts a program and waits for it. What tieToParent ties it to is that thread,
+// which another goroutine could otherwise take and end.
+func keepThread() (release func()) {
+	runtime.LockOSThread()
+	return runtime.UnlockOSThread
 }
