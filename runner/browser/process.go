@@ -99,6 +99,9 @@ func startProcess(path string, opts Options, as confinement) (*process, error) {
 		}
 		start = func() error { return startUnprivileged(p.cmd, scratch.dir, profile, as == sandboxedUnprivileged) }
 	}
+	if as == asRoot {
+		takeBack(profile)
+	}
 	dismissWatcher, err := p.start(scratch.dir, start)
 	if err != nil {
 		scratch.remove()
@@ -116,10 +119,12 @@ func startProcess(path string, opts Options, as confinement) (*process, error) {
 
 func profileFolder(opts Options, home string) (string, error) {
 	profile := cmp.Or(opts.Profile, filepath.Join(home, "profile"))
-	if err := errors.Join(os.MkdirAll(home, 0o700), os.MkdirAll(profile, 0o700)); err != nil {
+	profile, err := filepath.Abs(profile)
+	if err != nil {
 		return "", err
 	}
-	return filepath.Abs(profile)
+	// Root's browser must be able to pass through the folders that are made above it.
+	return profile, errors.Join(os.MkdirAll(home, 0o700), os.MkdirAll(filepath.Dir(profile), 0o711), os.MkdirAll(profile, 0o700))
 }
 
 func (p *process) start(scratch string, start func() error) (dismissWatcher func(), err error) {

@@ -34,7 +34,7 @@ func startUnprivileged(cmd *exec.Cmd, scratch, profile string, sandbox bool) err
 	if err := errors.Join(os.Chmod(scratch, 0o711), furnish(home)); err != nil {
 		return err
 	}
-	if err := handOver(home); err != nil {
+	if err := handOver(home, browserID); err != nil {
 		return fmt.Errorf("give a folder to user %d: %w", browserID, err)
 	}
 	// Mounts and permissions go by the real paths.
@@ -184,11 +184,18 @@ func handOverProfile(profile string) error {
 	case isProfile && os.Getenv("XDG_CURRENT_DESKTOP") != "" && os.Getenv("DBUS_SESSION_BUS_ADDRESS") != "":
 		return fmt.Errorf("the logins in %s may need root's keyring", profile)
 	}
-	return handOver(profile)
+	return handOver(profile, browserID)
 }
 
-// handOver gives a folder and all in it to the browser's user. No link leads it to a file elsewhere.
-func handOver(folder string) error {
+// takeBack makes a profile root's again. A confined browser, such as a snap, can use no other user's even as root.
+func takeBack(profile string) {
+	if info, err := os.Stat(profile); err == nil && ownerOf(info) == browserID {
+		_ = handOver(profile, 0) // the browser says so if it cannot use the profile
+	}
+}
+
+// handOver gives a folder and all in it to a user. No link leads it to a file elsewhere.
+func handOver(folder string, user int) error {
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return err
@@ -199,13 +206,13 @@ func handOver(folder string) error {
 			return err
 		}
 		info, err := root.Lstat(path)
-		if err != nil || ownerOf(info) == browserID {
+		if err != nil || int(ownerOf(info)) == user {
 			return err
 		}
 		if stat, ok := info.Sys().(*syscall.Stat_t); ok && !info.IsDir() && stat.Nlink > 1 {
 			return fmt.Errorf("%s has a hard link elsewhere", filepath.Join(folder, path))
 		}
-		return root.Lchown(path, browserID, browserID)
+		return root.Lchown(path, user, user)
 	})
 }
 

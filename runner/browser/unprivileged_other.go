@@ -16,5 +16,7 @@ func ReachesClosedFolders() bool { return false }
 
 func shareDisplay(string) {}
 
+func takeBack(string) {}
+
 // Chromium finds that out by itself.
 func profileInUse(string) bool { return false }

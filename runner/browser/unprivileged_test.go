@@ -88,3 +88,20 @@ func TestRootsBrowserIsNotRoot(t *testing.T) {
 	equal(t, err, nil)
 	equal(t, int(info.Sys().(*syscall.Stat_t).Uid), os.Geteuid())
 }
+
+func TestAProfileBelongsToWhoeverRunsTheBrowser(t *testing.T) {
+	for name, path := range map[string]string{"its own user": "", "root": program(t, `exec chromium-headless-shell "$@"`)} {
+		t.Run(name, func(t *testing.T) {
+			parent := filepath.Join(t.TempDir(), "new")
+			b := launch(t, browser.Options{Path: path, Profile: filepath.Join(parent, "p")})
+			profile, err := os.Stat(filepath.Join(parent, "p"))
+			equal(t, err, nil)
+			equal(t, profile.Sys().(*syscall.Stat_t).Uid == 0, b.WhyRoot() != nil)
+			equal(t, profile.Mode().Perm(), 0o700)
+			// A closed folder above it would keep the browser root where it may not mount.
+			above, err := os.Stat(parent)
+			equal(t, err, nil)
+			equal(t, above.Mode().Perm()&0o001, 0o001)
+		})
+	}
+}
