@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
@@ -37,6 +38,9 @@ type Hold struct {
 	count   int
 	// starting is when the call last made a socket or a worker.
 	starting time.Time
+	// workersDue counts the workers that it has made and that have yet to run their script, the last at workerMade.
+	workersDue int
+	workerMade time.Time
 	// dueRounds are the polls of the page whose last round has just been answered.
 	dueRounds map[string]bool
 }
@@ -98,6 +102,35 @@ func (c *Context) noteStarting() {
 	if c.openHold() != nil && !c.marked.answered {
 		c.marked.hold.starting = time.Now()
 	}
+}
+
+// noteWorkerMade takes the page's word of a new worker. The browser's own may come after the call's reply.
+func (c *Context) noteWorkerMade() {
+	if hold := c.openHold(); hold != nil && !c.marked.answered {
+		hold.workersDue, hold.workerMade = hold.workersDue+1, time.Now()
+	}
+}
+
+// awaitStartOf has a held call wait until a new worker has run its script, however busy the machine is.
+func (c *Context) awaitStartOf(worker *session) {
+	hold := c.openHold()
+	if hold == nil || c.marked.answered {
+		return
+	}
+	c.noteStarting()
+	go func() {
+		ctx, cancel := context.WithTimeout(context.Background(), settleLimit)
+		defer cancel()
+		// The first may be answered just before the script's turn.
+		_ = barrier(ctx, worker)
+		wake.Sleep(ctx, chainGrace)
+		_ = barrier(ctx, worker)
+		c.update(func() {
+			if hold.workersDue--; c.openHold() == hold {
+				c.noteStarting()
+			}
+		})
+	}()
 }
 
 // openHold returns the hold of the latest call, for as long as that is watched.

@@ -54,7 +54,11 @@ func runFirst(s *session, script string) {
 }
 
 // onMessageHeld takes the trace that inpage/hold.js logs: a function that decides, the channel's address and the message.
+// One with a single word tells of a new worker.
 func (c *Context) onMessageHeld(s *session, event consoleEvent) {
+	if len(event.Args) == 1 {
+		c.noteWorkerMade()
+	}
 	if len(event.Args) != 3 {
 		return
 	}

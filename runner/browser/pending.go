@@ -69,6 +69,9 @@ func (i *Invocation) work() (work []check.Work) {
 	task(i.effects.unanswered, socketAnswerLimit)
 	if i.hold != nil {
 		task(i.hold.starting, startLimit)
+		if i.hold.workersDue > 0 {
+			task(i.hold.workerMade, settleLimit)
+		}
 	}
 	// The page may not have acted on an answer by the time that it was last read.
 	if i.effects.heard.Add(chainGrace).After(c.lookedAt) {

@@ -10,13 +10,14 @@ import (
 
 var counterOrID = regexp.MustCompile(`[\w-]*\d[\w-]*`)
 
-// roundOf is what the rounds of one poll have in common: all but their queries, counters and ids.
+// roundOf is what the rounds of one poll have in common: all but the counters and ids in their queries and bodies.
 func roundOf(event requestEvent) string {
 	address, err := url.Parse(event.Request.URL)
 	if err != nil {
 		return event.Request.URL
 	}
-	return event.Request.Method + " " + address.Host + address.Path + " " + counterOrID.ReplaceAllString(clip(event.Request.Body, maxText), "0")
+	varying := clip(address.RawQuery, maxText) + " " + clip(event.Request.Body, maxText)
+	return event.Request.Method + " " + address.Host + address.Path + " " + counterOrID.ReplaceAllString(varying, "0")
 }
 
 // noteOwnWrite remembers an open write of the page's own.

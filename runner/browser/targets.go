@@ -54,8 +54,7 @@ func (c *Context) onAttached(parent *session, event attachment) {
 	case "iframe":
 		c.adopt(parent, event.SessionID, info.TargetID, false)
 	case "worker", "shared_worker":
-		c.noteStarting()
-		c.adopt(parent, event.SessionID, info.TargetID, true)
+		c.awaitStartOf(c.adopt(parent, event.SessionID, info.TargetID, true))
 	case "service_worker":
 		c.adoptServiceWorker(parent, event)
 	default:
@@ -72,6 +71,7 @@ func (c *Context) adoptServiceWorker(parent *session, event attachment) {
 	if parent == nil {
 		c.intercept(s)
 		post(s, runtime.Enable, cdp.Empty{})
+		post(s, setAsyncStackDepth, asyncStackParams{MaxDepth: asyncStackDepth})
 		post(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxPostDataSize: new(int64(maxLessonBytes))})
 		c.holdMessagesOf(s)
 	}

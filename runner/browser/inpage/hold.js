@@ -1,7 +1,7 @@
 // installHold lets Crosscheck hold what is sent on a socket or to a peer, as the protocol cannot. It does nothing until it is
 // turned on. marked runs a function so that its stack names the call whose timer is running, and idle says that none of a call's is.
 function installHold(marked = (step) => step(), idle = () => false) {
-  const {apply, defineProperty, getOwnPropertyDescriptor} = Reflect;
+  const {apply, construct, defineProperty, getOwnPropertyDescriptor} = Reflect;
   const {trace} = console;
   const {WritableStream} = globalThis;
   let on = false;
@@ -16,6 +16,12 @@ function installHold(marked = (step) => step(), idle = () => false) {
   whenOn(globalThis, 'fetch', mark);
   whenOn(globalThis.XMLHttpRequest?.prototype, 'send', mark);
   whenOn(globalThis.Navigator?.prototype, 'sendBeacon', mark);
+
+  if (globalThis.Worker) globalThis.Worker = new Proxy(Worker, {construct(...what) {
+    const worker = construct(...what);
+    if (on && !idle()) trace('worker');
+    return worker;
+  }});
 
   // The page may reuse its buffer as soon as it has handed it over.
   function copyOf(data) {
