@@ -41,16 +41,19 @@ var stubPage = network.Response{
 	Body:   []byte(`<!doctype html><link rel="icon" href="data:,">`),
 }
 
-// Snapshot is what a Context holds of a site: all its cookies, the top origin's localStorage and sessionStorage,
-// and the responses that its page has received.
+// Snapshot is what a Context holds of a site: all its cookies, the top origin's localStorage, sessionStorage
+// and IndexedDB, and the responses that its page has received.
 type Snapshot struct {
 	// URL is the main tab's address.
 	URL string
 	// AsOf is the moment whose answers the copy's page gets as it loads. Calls made after it are repeated.
 	AsOf time.Time
+	// Uncopied says what a copy lacks.
+	Uncopied []string
 
 	received      []received
 	origin, items string
+	databases     string
 	cookies       savedCookies
 }
 
@@ -88,8 +91,12 @@ func (c *Context) Snapshot(ctx context.Context) (Snapshot, error) {
 		return Snapshot{}, fmt.Errorf("copy the cookies: %w", err)
 	}
 	cookies.Cookies = slices.DeleteFunc(cookies.Cookies, func(one savedCookie) bool { return !c.keepsCookie(one.Domain) })
-	return Snapshot{URL: saved.Get("url").Str(), origin: saved.Get("origin").Str(), items: saved.Get("items").Str(), cookies: cookies,
-		AsOf: time.Now(), received: c.copyReceived(ctx)}, nil
+	s := Snapshot{URL: saved.Get("url").Str(), origin: saved.Get("origin").Str(), items: saved.Get("items").Str(), cookies: cookies,
+		AsOf: time.Now(), received: c.copyReceived(ctx)}
+	if strings.HasPrefix(s.origin, "http") {
+		c.copyDatabases(ctx, &s)
+	}
+	return s, nil
 }
 
 // Restore gives a fresh Context a snapshot's state, and sends no request. The tab stays blank: Navigate comes next.
@@ -107,6 +114,11 @@ func (c *Context) Restore(ctx context.Context, s Snapshot) error {
 	if strings.HasPrefix(s.origin, "http") && s.items != "" && s.items != "[[],[]]" {
 		if err := c.writeStorage(ctx, s.origin, restoreScript, s.items); err != nil {
 			return fmt.Errorf("restore the page's storage: %w", err)
+		}
+	}
+	if s.databases != "" {
+		if err := c.writeStorage(ctx, s.origin, loadStateScript, s.databases); err != nil {
+			return fmt.Errorf("restore the page's IndexedDB: %w", err)
 		}
 	}
 	s.cookies.Context = c.id

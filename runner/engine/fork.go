@@ -126,8 +126,7 @@ func (s *Session) remember(c *Call) {
 	if call.Status != witness.StatusOK || call.ReadOnly || len(s.written) >= replayedWrites {
 		return
 	}
-	// A fork gets no copy of IndexedDB.
-	stored := len(call.Effects.StorageIn(witness.LocalStorage, witness.SessionStorage)) > 0
+	stored := len(call.Effects.StorageIn(witness.LocalStorage, witness.SessionStorage, witness.IndexedDB)) > 0
 	w := Write{ToolCall: c.intent.ToolCall, began: c.sentAt, sent: sent, stored: stored}
 	if c.tool.Origin != commandOrigin {
 		w.document = c.document

@@ -78,7 +78,7 @@ func (f *Fork) buildSealed(ctx context.Context, actor witness.Actor, original en
 		return nil, err
 	}
 	results, err := f.Session.Repeat(ctx, original.InPage)
-	return stumblesIn(results), err
+	return slices.Concat(original.Browser.Uncopied, stumblesIn(results)), err
 }
 
 func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []string, err error) {

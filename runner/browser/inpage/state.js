@@ -37,6 +37,9 @@ function untagged(tagged, byId = new Map()) {
 	return tag ? readers[tag](tagged[tag]) : tagged;
 }
 
+// lostKinds names the types that field has met and could not write, such as Blob.
+const lostKinds = new Set();
+
 // field gives {name: item}, or {nameEncoded: tagged} where JSON would lose something. Playwright reads a null as missing.
 function field(name, whole) {
 	const ids = new Map();
@@ -53,6 +56,8 @@ function field(name, whole) {
 		const k = Object.keys(arrayKinds).find((kind) => item instanceof arrayKinds[kind]);
 		if (k) return special({ta: {k, b: base64Of(new Uint8Array(item.buffer, item.byteOffset, item.byteLength))}});
 		if (ids.has(item)) return special({ref: ids.get(item)});
+		const kind = Object.prototype.toString.call(item).slice('[object '.length, -1);
+		if (kind !== 'Object' && kind !== 'Array') lostKinds.add(kind);
 		const id = ids.size + 1;
 		ids.set(item, id);
 		return Array.isArray(item) ? {a: Array.from(item, tag), id} : {o: Object.entries(item).map(([k, v]) => ({k, v: tag(v)})), id};
@@ -97,6 +102,8 @@ async function saveDatabase({name}) {
 	}
 }
 
+const saveDatabases = async () => Promise.all((await indexedDB.databases()).map(saveDatabase));
+
 async function loadState(saved) {
 	for (const {name, value} of saved.localStorage ?? []) Storage.prototype.setItem.call(localStorage, name, value);
 	await Promise.all((saved.indexedDB ?? []).map(loadDatabase));
@@ -109,5 +116,5 @@ async function saveState() {
 	for (let n = 0, name; (name = Storage.prototype.key.call(localStorage, n)) !== null; n++) {
 		items.push({name, value: Storage.prototype.getItem.call(localStorage, name)});
 	}
-	return JSON.stringify({origin, localStorage: items, indexedDB: await Promise.all((await indexedDB.databases()).map(saveDatabase))});
+	return JSON.stringify({origin, localStorage: items, indexedDB: await saveDatabases()});
 }
