@@ -17,17 +17,23 @@ import (
 	"github.com/chromedp/cdproto/page"
 )
 
-var coverColor = image.NewUniform(color.Gray{Y: 0x60})
+var (
+	coverColor   = image.NewUniform(color.Gray{Y: 0x60})
+	outlineColor = image.NewUniform(color.RGBA{R: 0xff, B: 0xb0, A: 0xff})
+)
 
 // Screenshot returns a PNG of what the main tab shows, with its secrets covered. The covers go on the picture and not
 // in the page, which could see them and act on that. If the secrets cannot be located, there is no picture.
-func (c *Context) Screenshot(ctx context.Context) ([]byte, error) {
+// The first of the subjects that the page shows is brought into view and outlined.
+func (c *Context) Screenshot(ctx context.Context, subjects ...Subject) ([]byte, error) {
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
 	if _, err := c.awaitSteady(ctx, c.topFrame()); err != nil {
 		return nil, err
 	}
 	c.LearnSecrets(ctx)
+	subject, scrollBack := c.bringIntoView(ctx, subjects)
+	defer scrollBack()
 	before, err := c.secretAreas(ctx, c.main)
 	if err != nil {
 		return nil, err
@@ -47,11 +53,12 @@ func (c *Context) Screenshot(ctx context.Context) ([]byte, error) {
 	for i := range min(len(before.areas), len(after.areas)) {
 		areas[i] = before.areas[i].Union(after.areas[i])
 	}
-	return covered(shot.PNG, areas, after.viewport)
+	return painted(shot.PNG, areas, outlineOf(subject), after.viewport)
 }
 
-func covered(picture []byte, areas []image.Rectangle, viewport image.Point) ([]byte, error) {
-	if len(areas) == 0 {
+// painted returns a picture with covers and the lines of an outline on it. Both are given in the viewport's pixels.
+func painted(picture []byte, covers, outline []image.Rectangle, viewport image.Point) ([]byte, error) {
+	if len(covers)+len(outline) == 0 {
 		return picture, nil
 	}
 	decoded, err := png.Decode(bytes.NewReader(picture))
@@ -61,10 +68,14 @@ func covered(picture []byte, areas []image.Rectangle, viewport image.Point) ([]b
 	canvas := image.NewRGBA(decoded.Bounds())
 	draw.Draw(canvas, canvas.Bounds(), decoded, image.Point{}, draw.Src)
 	width := max(viewport.X, 1)
-	for _, area := range areas {
-		area = image.Rectangle{area.Min.Mul(canvas.Rect.Dx()).Div(width), area.Max.Mul(canvas.Rect.Dx()).Div(width)}
-		draw.Draw(canvas, area, coverColor, image.Point{}, draw.Src)
+	fill := func(areas []image.Rectangle, paint image.Image) {
+		for _, area := range areas {
+			area = image.Rectangle{area.Min.Mul(canvas.Rect.Dx()).Div(width), area.Max.Mul(canvas.Rect.Dx()).Div(width)}
+			draw.Draw(canvas, area, paint, image.Point{}, draw.Src)
+		}
 	}
+	fill(covers, coverColor)
+	fill(outline, outlineColor)
 	var out bytes.Buffer
 	err = png.Encode(&out, canvas)
 	return out.Bytes(), err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"crosscheck/runner/observe"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
@@ -110,22 +109,6 @@ func (s *Session) Reset(ctx context.Context, actor witness.Actor) error {
 	}
 	_, err := s.engine.OpenLiveAs(ctx, actor, s.Scenario, s.Scope.Session)
 	return err
-}
-
-// ScreenshotAtFailure has the page handed to take at the run's first critical finding. Call it before the first call.
-func (s *Session) ScreenshotAtFailure(take func(png []byte)) { s.screenshot = take }
-
-func (s *Session) shootIfFailed(findings []witness.Finding) {
-	if s.screenshot == nil || witness.VerdictOf(findings) == witness.Passed {
-		return
-	}
-	s.shoot.Do(func() {
-		ctx, cancel := context.WithTimeout(context.Background(), 2*observe.ReadTimeout)
-		defer cancel()
-		if png, err := s.page.Screenshot(ctx); err == nil {
-			s.screenshot(png)
-		}
-	})
 }
 
 // Drive says that steps drive the session, so that it cannot pass before the last of them is made.

@@ -49,6 +49,7 @@ func (s *Session) Perform(ctx context.Context, step scenarios.Step) error {
 		findings := s.weighed(judge.Unblamed(results))
 		s.history.add(results, findings)
 		s.history.checkedStep()
+		s.shootIfFailed(findings)
 		_, err := s.Record(witness.System, record.Checked{Phase: record.PhaseStep, Checks: results, Findings: findings})
 		return err
 	})
