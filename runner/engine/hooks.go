@@ -12,6 +12,8 @@ import (
 type Hooks struct {
 	// Bounds say where the session may go. Add to them with And.
 	Bounds network.Bounds
+	// Allow adds to the engine's Allow, for this session alone.
+	Allow []string
 	// Blank is called before the site is opened, and Loaded between that and the setup. An error ends the run as inconclusive.
 	Blank, Loaded func(context.Context, *Session) error
 	// Closing is called after the teardown and before the verdict, however the run ended, if it had a page.
@@ -20,7 +22,7 @@ type Hooks struct {
 
 // OpenWith is Open with hooks.
 func (e *Engine) OpenWith(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, hooks Hooks) (*Session, error) {
-	s := e.newSession(scenario, newID(), stepsMode)
+	s := e.newSession(scenario, newID(), stepsMode, hooks.Allow...)
 	s.hooks = hooks
 	return s.open(ctx, actor)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -194,7 +195,7 @@ func (s *Session) open(ctx context.Context, actor witness.Actor) (*Session, erro
 	return s, nil
 }
 
-func (e *Engine) newSession(scenario *scenarios.Scenario, id string, mode mode) *Session {
+func (e *Engine) newSession(scenario *scenarios.Scenario, id string, mode mode, allow ...string) *Session {
 	const witnessedPageCalls = 16
 	declared := map[string]witness.Access{}
 	for name, tool := range scenario.Tools {
@@ -203,7 +204,7 @@ func (e *Engine) newSession(scenario *scenarios.Scenario, id string, mode mode) 
 	s := &Session{
 		Scope: record.Scope{Session: id, Run: newID()}, Scenario: scenario, engine: e, mode: mode, created: time.Now(),
 		overdue: map[witness.Actor][]witness.Finding{},
-		policy:  gate.NewPolicy(declared, e.options.Allow), gate: e.gate, attended: e.options.Attended,
+		policy:  gate.NewPolicy(declared, slices.Concat(e.options.Allow, allow)), gate: e.gate, attended: e.options.Attended,
 		inUse: make(chan struct{}, 1),
 		ready: make(chan struct{}), mayChange: make(chan struct{}, 1), turn: make(chan struct{}, 1), pageCalls: make(chan struct{}, witnessedPageCalls),
 	}

@@ -54,6 +54,10 @@ type RunOptions struct {
 	ScriptedDecisions bool
 	// AnyStart runs the case even if it starts from other state than the original did.
 	AnyStart bool
+	// Allow names tools that this run's steps may call without being asked about, such as the case's Allowance.
+	Allow []string
+	// Screenshot is given the page at the run's first critical finding.
+	Screenshot func(png []byte)
 }
 
 // Status is how a case's run compares with what its environment calls for.
@@ -110,7 +114,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 		}
 	}
 	scenario.Name, scenario.Source = c.Name, SourcePrefix+c.Hash()[:12]
-	options := steps.Options{Actor: opts.Actor, Caller: as.caller, ScriptedDecisions: opts.ScriptedDecisions}
+	options := steps.Options{Actor: opts.Actor, Caller: as.caller, ScriptedDecisions: opts.ScriptedDecisions, Screenshot: opts.Screenshot}
 	if options.Actor == "" {
 		options.Actor = witness.System
 	}
@@ -122,6 +126,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 		options.Intercept = callOnSite
 		options.Hooks = engine.Hooks{Bounds: onSite, Closing: func(s *engine.Session) { strayed = ledAway(s) }}
 	}
+	options.Hooks.Allow = opts.Allow
 	id, err := steps.Run(ctx, e, scenario, options)
 	// What fails at the bounds says nothing of the site.
 	if err = cmp.Or(err, strayed); err != nil {
@@ -131,7 +136,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 	if err != nil {
 		return result, err
 	}
-	result.Run, result.Seen = report.Of(run), outcomeOf(run.Findings)
+	result.Run, result.Seen = compare.Report(run), outcomeOf(run.Findings)
 	switch result.Seen.Verdict = run.Verdict; {
 	case run.Verdict == witness.Inconclusive:
 	case run.Verdict == result.Expected.Verdict && slices.Equal(result.Seen.Classes, slices.Sorted(slices.Values(result.Expected.Classes))):

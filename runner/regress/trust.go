@@ -18,7 +18,7 @@ import (
 
 const (
 	practicePrefix = "practice:"
-	hintTrust      = "pass the scenario that it came from with --scenario, or read the case and pass --trust"
+	hintTrust      = "give `case run` the scenario that it came from with --scenario, or read the case and pass --trust"
 )
 
 // admitted is how a case may run.
@@ -28,6 +28,12 @@ type admitted struct {
 	caller witness.Actor
 	// bounded says that nothing but the case vouches for its site and observers.
 	bounded bool
+}
+
+// Admitted returns the scenario that the case runs as, or why it is refused.
+func (c *Case) Admitted(book *ledger.Ledger, opts RunOptions) (*scenarios.Scenario, error) {
+	as, err := c.admit(book, opts)
+	return as.scenario, err
 }
 
 func (c *Case) admit(book *ledger.Ledger, opts RunOptions) (admitted, error) {

@@ -7,15 +7,17 @@ import (
 	"path/filepath"
 
 	"crosscheck/runner/engine"
+	"crosscheck/runner/regress"
 	"crosscheck/scenarios"
 	"crosscheck/witness/problem"
 )
 
-// Item is one run to make: a scenario, or the reason why its file gave none.
+// Item is one run to make: a scenario, a regression case, or the reason why its file gave none.
 type Item struct {
 	// Source is the file or practice site that it came from.
 	Source   string
 	Scenario *scenarios.Scenario
+	Case     *regress.Case
 	Err      error
 	// Label is added to the run's name, and Work is done in its session before any step. Both may be empty.
 	Label string
@@ -25,6 +27,15 @@ type Item struct {
 // Load reads files, folders and practice sites, in order. A file that cannot be read is an item with an Err.
 // In a folder, files that are only there to be included, or are no scenarios at all, are skipped.
 func Load(paths []string, options scenarios.LoadOptions) ([]Item, error) {
+	return load(paths, options, false)
+}
+
+// LoadWithCases is Load that also takes regression cases.
+func LoadWithCases(paths []string, options scenarios.LoadOptions) ([]Item, error) {
+	return load(paths, options, true)
+}
+
+func load(paths []string, options scenarios.LoadOptions, withCases bool) ([]Item, error) {
 	var items []Item
 	for _, path := range paths {
 		files, err := scenarios.Collect([]string{path})
@@ -33,6 +44,12 @@ func Load(paths []string, options scenarios.LoadOptions) ([]Item, error) {
 		}
 		before := len(items)
 		for _, file := range files {
+			if withCases {
+				if item, isCase := caseItem(file); isCase {
+					items = append(items, item)
+					continue
+				}
+			}
 			loaded, err := scenarios.LoadAll(file, options)
 			if err != nil {
 				if named := file == path; named || !isBystander(file, err) {
@@ -63,6 +80,9 @@ func isBystander(file string, err error) bool {
 func (i Item) name() string {
 	if i.Scenario != nil {
 		return i.Scenario.Name
+	}
+	if i.Case != nil {
+		return i.Case.Name
 	}
 	return filepath.Base(i.Source)
 }

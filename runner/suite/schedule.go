@@ -1,6 +1,10 @@
 package suite
 
-import "slices"
+import (
+	"slices"
+
+	"crosscheck/data/ledger"
+)
 
 // schedule says which item may start next. Items that need the same turn run one at a time, in the suite's order.
 type schedule struct {
@@ -10,10 +14,10 @@ type schedule struct {
 	waiting []int
 }
 
-func newSchedule(items []Item, options Options) *schedule {
+func newSchedule(items []Item, book *ledger.Ledger, options Options) *schedule {
 	s := &schedule{queues: map[turn][]int{}}
 	for i, item := range items {
-		turns := slices.Compact(slices.Sorted(slices.Values(turnsOf(item.Scenario, options.Jobs > 0))))
+		turns := slices.Compact(slices.Sorted(slices.Values(turnsOf(scenarioOf(item, book, options), options.Jobs > 0))))
 		for _, t := range turns {
 			s.queues[t] = append(s.queues[t], i)
 		}

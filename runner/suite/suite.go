@@ -10,8 +10,10 @@ import (
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/regress"
 	"crosscheck/runner/steps"
 	"crosscheck/witness"
+	"crosscheck/witness/compare"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/report"
 )
@@ -28,6 +30,10 @@ type Options struct {
 	Jobs int
 	// Screenshots keeps a picture of the page in each run that does not pass.
 	Screenshots bool
+	// Inputs adds to each scenario's run what diff needs of it.
+	Inputs bool
+	// Cases applies to every regression case.
+	Cases regress.RunOptions
 	// Progress, if set, hears of each start and end, on Run's own goroutine.
 	Progress func(Progress)
 }
@@ -51,7 +57,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 	if e.SharesProfile() {
 		jobs = 1
 	}
-	runs, order := make([]report.Run, len(items)), newSchedule(items, options)
+	runs, order := make([]report.Run, len(items)), newSchedule(items, book, options)
 	progress, ended := Progress{Total: len(items)}, make(chan int)
 	tell := func(run *report.Run, item int) {
 		if progress.Ended, progress.Item = run, item; options.Progress != nil {
@@ -87,8 +93,10 @@ func runOne(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Ite
 	}
 	if ctx.Err() != nil {
 		// Its name may hold one.
-		for _, secret := range item.Scenario.Secrets {
-			e.Masker().AddSecret(secret)
+		if item.Scenario != nil {
+			for _, secret := range item.Scenario.Secrets {
+				e.Masker().AddSecret(secret)
+			}
 		}
 		return notRun(errInterrupted)
 	}
@@ -97,17 +105,32 @@ func runOne(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Ite
 	if options.Screenshots {
 		options.Steps.Screenshot = func(png []byte) { screenshot = png }
 	}
-	id, err := steps.Run(ctx, e, item.Scenario, options.Steps)
+	start := runScenario
+	if item.Case != nil {
+		start = runCase
+	}
+	run, err := start(ctx, e, book, item, options)
 	if err != nil {
 		return notRun(err)
 	}
-	folded, err := history.Run(book, id)
-	if err != nil {
-		return notRun(err)
-	}
-	run := report.Of(folded)
 	if run.Verdict != witness.Passed {
 		run.Screenshot = screenshot
 	}
 	return run
+}
+
+func runScenario(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options) (report.Run, error) {
+	id, err := steps.Run(ctx, e, item.Scenario, options.Steps)
+	if err != nil {
+		return report.Run{}, err
+	}
+	folded, err := history.Run(book, id)
+	switch {
+	case err != nil:
+		return report.Run{}, err
+	case options.Inputs:
+		return compare.Report(folded), nil
+	default:
+		return report.Of(folded), nil
+	}
 }

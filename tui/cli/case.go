@@ -103,7 +103,7 @@ func (a *app) caseRunCommand() *cobra.Command {
 					return err
 				}
 			}
-			flags.Allow = append(flags.Allow, c.Allowance(options)...)
+			options.Allow = c.Allowance(options)
 			return a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) error {
 				result, err := regress.Run(cmd.Context(), e, book, c, options)
 				if err != nil {
@@ -126,10 +126,16 @@ func (a *app) caseRunCommand() *cobra.Command {
 	set := cmd.Flags()
 	set.StringVar(&environment, "environment", string(regress.Current), "the `build` to run on: current, or reproduce_source")
 	set.StringVar(&scenario, "scenario", "", "use the site, observers, setup and access of this scenario `file`")
-	set.BoolVar(&options.Trust, "trust", false, "run a case from another home as if it were made in this one")
-	set.StringSliceVar(&options.Env, "env", nil, "let a case from another home read the environment variables with these `names`")
+	addCaseTrust(cmd, &options)
 	set.BoolVar(&options.ScriptedDecisions, "scripted-decisions", false, "let a decision in the operator's own steps answer for the operator")
 	set.BoolVar(&options.AnyStart, "any-start", false, "run even if the starting state is not the original's")
 	cmd.MarkFlagsMutuallyExclusive("scenario", "trust")
 	return cmd
+}
+
+// addCaseTrust adds the flags that give a case from another home more.
+func addCaseTrust(cmd *cobra.Command, options *regress.RunOptions) {
+	set := cmd.Flags()
+	set.BoolVar(&options.Trust, "trust", false, "run a case from another home as if it were made in this one")
+	set.StringSliceVar(&options.Env, "env", nil, "let a case from another home read the environment variables with these `names`")
 }

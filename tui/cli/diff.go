@@ -1,95 +1,119 @@
 package cli
 
 import (
-	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"crosscheck/data/bundle"
-	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/witness/board"
 	"crosscheck/witness/compare"
 	"crosscheck/witness/problem"
+	"crosscheck/witness/report"
 )
 
 func (a *app) diffCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "diff A B",
-		Short: "Show which findings are fixed, new and unchanged between two runs",
-		Long: "Show which findings of run A are fixed in run B, and which are new or unchanged.\n" +
-			"A run is its id, the start of its id, last, a --json report of one run, or an exported proof.\n" +
+		Short: "Show which findings are fixed, new and unchanged between two runs or suites",
+		Long: "Show which findings of A are fixed in B, and which are new or unchanged.\n" +
+			"Each is a run's id, the start of its id, last, a --json report of a run or a suite, an exported proof,\n" +
+			"or a folder of reports or proofs. Files may come from any machine.\n" +
 			"It exits 0 if no critical finding is new, 1 if one is, and 2 if the runs cannot be compared.",
 		Args: arguments(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
-			before, err := a.comparedRun(args[0])
+			before, err := a.comparedRuns(args[0])
 			if err != nil {
 				return err
 			}
-			after, err := a.comparedRun(args[1])
+			after, err := a.comparedRuns(args[1])
 			if err != nil {
 				return err
 			}
-			diff := compare.Runs(before, after)
-			if !a.json {
-				stdout().Diff(diff)
-			} else if err := printJSON(diff); err != nil {
-				return err
+			if len(before) == 1 && len(after) == 1 {
+				return printDiff(a, compare.Reports(before[0], after[0]), stdout().Diff)
 			}
-			return exitStatus(diff.ExitCode())
+			return printDiff(a, compare.Suites(before, after), stdout().SuiteDiff)
 		},
 	}
 }
 
-func (a *app) comparedRun(name string) (*board.Run, error) {
-	if info, err := os.Stat(name); err != nil || info.IsDir() {
-		return a.recordedRun(name)
+func printDiff[D interface{ ExitCode() int }](a *app, diff D, show func(D)) error {
+	if !a.json {
+		show(diff)
+	} else if err := printJSON(diff); err != nil {
+		return err
 	}
-	sealed, err := bundle.Read(name)
+	return exitStatus(diff.ExitCode())
+}
+
+func (a *app) comparedRuns(name string) ([]report.Run, error) {
+	info, err := os.Stat(name)
+	if err == nil && !info.IsDir() {
+		return a.runsInFile(name)
+	}
+	var runs []report.Run
+	entries, _ := os.ReadDir(name) // what is no folder of reports is taken for an id
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".json" {
+			more, err := a.runsInFile(filepath.Join(name, entry.Name()))
+			if err != nil {
+				return nil, err
+			}
+			runs = append(runs, more...)
+		}
+	}
+	if runs != nil {
+		return runs, nil
+	}
+	run, err := a.recordedRun(name)
+	return []report.Run{run}, err
+}
+
+func (a *app) runsInFile(path string) ([]report.Run, error) {
+	sealed, err := bundle.Read(path)
 	if _, altered := errors.AsType[bundle.Altered](err); altered {
 		return nil, err
 	}
 	if err != nil {
-		return a.reportedRun(name)
+		return a.reportedRuns(path)
 	}
 	folded := board.New()
 	for _, entry := range sealed.Entries() {
 		folded.Apply(entry)
 	}
 	if run := folded.Run(sealed.Subject); run != nil {
-		return run, nil
+		return []report.Run{compare.Report(run)}, nil
 	}
-	return nil, problem.New("name a proof that `crosscheck export` wrote", "%s is a %s, and holds no run", name, sealed.Use)
+	return nil, problem.New("name a proof that `crosscheck export` wrote", "%s is a %s, and holds no run", path, sealed.Use)
 }
 
-func (a *app) recordedRun(prefix string) (run *board.Run, err error) {
+func (a *app) recordedRun(prefix string) (run report.Run, err error) {
 	err = a.withLedger(func(book *ledger.Ledger) error {
-		id, err := book.FindRun(prefix)
-		if err == nil {
-			run, err = history.Run(book, id)
-		}
+		run, err = findRun(book, prefix)
 		return err
 	})
 	return run, err
 }
 
-// reportedRun finds a report's run in the ledger, since a report holds neither its contract nor its starting state.
-func (a *app) reportedRun(path string) (*board.Run, error) {
-	var document struct{ Runs []struct{ ID string } }
-	var data []byte
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() <= bundle.MaxBytes {
-		if data, err = os.ReadFile(path); err != nil {
-			return nil, problem.New("name a file that you may read", "%w", err)
+// reportedRuns reads a report. A run that is listed without its inputs is looked up in the ledger.
+func (a *app) reportedRuns(path string) ([]report.Run, error) {
+	document, err := readDocument(path)
+	if err != nil {
+		return nil, problem.New("name what `crosscheck run --json` printed, or a run by its id; `crosscheck runs` lists them",
+			"%s is neither a proof nor a --json report: %w", path, err)
+	}
+	for i, run := range document.Runs {
+		if run.Inputs != nil || run.ID == "" {
+			continue
+		}
+		if document.Runs[i], err = a.recordedRun(run.ID); err != nil {
+			return nil, problem.New("where it ran, use `crosscheck show "+run.ID+" --json` or `crosscheck export "+run.ID+"`",
+				"%s lacks the scenario and starting state of the run %q: %w", path, run.Name, err)
 		}
 	}
-	if json.Unmarshal(data, &document) != nil || len(document.Runs) != 1 || document.Runs[0].ID == "" {
-		return nil, problem.New("name a run by its id; `crosscheck runs` lists them", "%s is neither a proof nor a --json report of one run", path)
-	}
-	run, err := a.recordedRun(document.Runs[0].ID)
-	if err != nil {
-		return nil, problem.New("to compare runs from another home, pass what `crosscheck export` writes there", "%s: %w", path, err)
-	}
-	return run, nil
+	return document.Runs, nil
 }

@@ -10,6 +10,7 @@ import (
 	"crosscheck/data/ledger"
 	"crosscheck/data/seal"
 	"crosscheck/tui/printer"
+	"crosscheck/witness/compare"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
 )
@@ -81,7 +82,7 @@ func findRun(book *ledger.Ledger, prefix string) (report.Run, error) {
 	if err != nil {
 		return report.Run{}, err
 	}
-	return report.Of(run), nil
+	return compare.Report(run), nil
 }
 
 func (a *app) verifyCommand() *cobra.Command {

@@ -26,7 +26,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run PATH...",
 		Short: "Run scenarios and judge them",
-		Long:  "Run scenario files, webmcp-evals suites, folders of them and practice sites.\nWith --agent, an agent does each scenario's task.\nIt exits 0 if all passed, 1 if any failed, and 2 if any was inconclusive or could not be read.",
+		Long:  "Run scenario files, regression cases, webmcp-evals suites, folders of them and practice sites.\nWith --agent, an agent does each scenario's task.\nIt exits 0 if all passed, 1 if any failed, and 2 if any was inconclusive or could not be read.",
 		Args:  arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("jobs") && (options.Jobs < 1 || options.Jobs > suite.MaxJobs) {
@@ -36,7 +36,11 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			items, err := suite.Load(args, flags.loadOptions())
+			load := suite.LoadWithCases
+			if isBenchmark {
+				load = suite.Load
+			}
+			items, err := load(args, flags.loadOptions())
 			if err != nil {
 				return err
 			}
@@ -53,6 +57,7 @@ func (a *app) runCommand() *cobra.Command {
 			}
 			// A shard cannot know whether the merge will want its pictures.
 			options.Screenshots = reports.html != "" || document.Shard != nil
+			options.Inputs, options.Cases.Site = a.json, flags.site
 			options.Progress = printer.Progress(os.Stderr)
 			flags.StepsUseLogins = !isBenchmark // trials must not see each other's work
 			err = a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) error {
@@ -79,6 +84,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&flags.Strict, "strict", false, "let warnings fail a run")
 	cmd.Flags().BoolVar(&reports.verbose, "verbose", false, "print every run in full, as show does")
 	cmd.Flags().BoolVar(&options.Steps.ScriptedDecisions, "scripted-decisions", false, "let a step's decision answer for the operator")
+	addCaseTrust(cmd, &options.Cases)
 	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", 0, "run `N` scenarios at once, even on one server (default: three for each CPU, up to 8, taking turns on a server)")
 	cmd.Flags().StringVar(&shard, "shard", "", "run part `I/N` of the suite; job/N takes I from a Kubernetes indexed job")
 	return cmd

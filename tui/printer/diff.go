@@ -19,20 +19,70 @@ func (p *Printer) Diff(d compare.Diff) {
 		p.differences(d)
 		return
 	}
+	p.changedFindings(d)
+	p.Line(diffTotals(d)...)
+}
+
+// SuiteDiff prints the runs that have findings or cannot be compared, and the totals.
+func (p *Printer) SuiteDiff(d compare.SuiteDiff) {
+	var all compare.Diff
+	apart := 0
+	for _, pair := range d.Pairs {
+		if pair.Status == compare.Comparable && len(pair.New)+len(pair.Fixed)+len(pair.Unchanged)+len(pair.Unchecked) == 0 {
+			continue
+		}
+		p.Line(verdict(pair.A.Verdict), In(Quiet, " → "), verdict(pair.B.Verdict), In(Strong, "  %s", pair.B.Name))
+		if p.changedFindings(pair); pair.Status != compare.Comparable {
+			apart++
+			p.differences(pair)
+		}
+		p.Line()
+		all.New, all.Fixed = append(all.New, pair.New...), append(all.Fixed, pair.Fixed...)
+		all.Unchanged, all.Unchecked = append(all.Unchanged, pair.Unchanged...), append(all.Unchecked, pair.Unchecked...)
+	}
+	alone := func(side string, run compare.Unpaired, findings compare.Diff) {
+		p.Line(In(Caution, "only in %s  ", side), verdict(run.Verdict), In(Strong, "  %s", run.Name))
+		p.changedFindings(findings)
+		p.Line()
+		all.New, all.Unchecked = append(all.New, findings.New...), append(all.Unchecked, findings.Unchecked...)
+	}
+	for _, run := range d.OnlyInA {
+		alone("A", run, compare.Diff{Unchecked: run.Findings})
+	}
+	for _, run := range d.OnlyInB {
+		alone("B", run, compare.Diff{New: run.Findings})
+	}
+	totals := append(diffTotals(all), In(Plain, " · %s compared", Count(len(d.Pairs)-apart, "pair of runs", "pairs of runs")))
+	if apart > 0 {
+		totals = append(totals, In(Caution, ", %d not comparable", apart))
+	}
+	if p.Line(totals...); len(d.Pairs) == 0 {
+		p.Line(In(Quiet, "hint: runs are paired by name, and the two sides share none"))
+	}
+}
+
+func (p *Printer) changedFindings(d compare.Diff) {
 	list := func(tone Tone, word string, findings []witness.Finding) {
 		for _, f := range findings {
-			p.Line(In(tone, "%-11s", word), In(Plain, "%s %s: %s", f.Severity, report.Label(f), f.Message))
+			line := []Span{In(tone, "%-11s", word), In(Plain, "%s %s: %s", f.Severity, report.Label(f), f.Message)}
+			if where := report.Where(f); where != "" {
+				line = append(line, In(Quiet, "  %s", where))
+			}
+			p.Line(line...)
 		}
 	}
 	list(Bad, "new", d.New)
 	list(Good, "fixed", d.Fixed)
 	list(Caution, "unchanged", d.Unchanged)
 	list(Caution, "unchecked", d.Unchecked)
+}
+
+func diffTotals(d compare.Diff) []Span {
 	totals := []Span{In(Strong, "%d fixed, %d new, %d unchanged", len(d.Fixed), len(d.New), len(d.Unchanged))}
 	if len(d.Unchecked) > 0 {
 		totals = append(totals, In(Caution, ", %d that B did not get to check", len(d.Unchecked)))
 	}
-	p.Line(totals...)
+	return totals
 }
 
 func (p *Printer) differences(d compare.Diff) {

@@ -2,6 +2,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -44,11 +45,36 @@ type Diff struct {
 }
 
 // Runs compares an earlier run with a later one.
-func Runs(a, b *board.Run) Diff {
+func Runs(a, b *board.Run) Diff { return Reports(Report(a), Report(b)) }
+
+// Report reports a run with its inputs.
+func Report(run *board.Run) report.Run {
+	r := report.Of(run)
+	r.Inputs = &report.Inputs{Paths: map[string]string{}}
+	if run.Contract.Document != "" {
+		r.Inputs.Contract, r.Inputs.Steps, r.Inputs.StartingState = contractOf(run), stepsOf(run), StartOf(run)
+	}
+	neutral := neutralPaths(run)
+	note := func(path string) {
+		if without := neutral(path); without != path {
+			r.Inputs.Paths[path] = without
+		}
+	}
+	for _, f := range r.Findings {
+		note(f.Path)
+	}
+	for _, c := range r.Checks {
+		note(c.Path)
+	}
+	return r
+}
+
+// Reports is Runs for runs that Report has reported, on any machine.
+func Reports(a, b report.Run) Diff {
 	none := []witness.Finding{}
 	d := Diff{Status: Comparable, A: sideOf(a), B: sideOf(b), Fields: []string{}, Differences: []value.Change{},
 		Fixed: none, New: none, Unchanged: none, Unchecked: none}
-	if d.compareInputs(a, b); len(d.Fields) > 0 {
+	if d.compareInputs(a.Inputs, b.Inputs); len(d.Fields) > 0 {
 		d.Status = NotComparable
 		return d
 	}
@@ -78,29 +104,27 @@ func (d Diff) ExitCode() int {
 	switch {
 	case d.Status != Comparable:
 		return 2
-	case slices.ContainsFunc(d.New, func(f witness.Finding) bool { return f.Severity == witness.Critical }):
+	case anyCritical(d.New):
 		return 1
 	default:
 		return 0
 	}
 }
 
-func sideOf(run *board.Run) Side {
-	side := Side{run.Run, run.Name, run.Site, run.Verdict}
-	if !run.IsOver() {
-		side.Verdict = report.Running
-	}
-	return side
+func anyCritical(findings []witness.Finding) bool {
+	return slices.ContainsFunc(findings, func(f witness.Finding) bool { return f.Severity == witness.Critical })
 }
 
-func (d *Diff) compareInputs(a, b *board.Run) {
-	if a.Contract.Document == "" || b.Contract.Document == "" {
+func sideOf(run report.Run) Side { return Side{run.ID, run.Name, run.Site, run.Verdict} }
+
+func (d *Diff) compareInputs(a, b *report.Inputs) {
+	if a == nil || b == nil || a.Contract.IsZero() || b.Contract.IsZero() {
 		d.Fields = append(d.Fields, "contract")
 		return
 	}
-	d.compareMembers("contract", contractOf(a), contractOf(b))
-	d.compareField("steps", stepsOf(a), stepsOf(b))
-	d.compareMembers(startingState, StartOf(a), StartOf(b))
+	d.compareMembers("contract", a.Contract, b.Contract)
+	d.compareField("steps", a.Steps, b.Steps)
+	d.compareMembers(startingState, a.StartingState, b.StartingState)
 }
 
 func (d *Diff) compareMembers(root string, a, b value.Value) {
@@ -123,16 +147,15 @@ type identity struct {
 	tool, path string
 }
 
-func identitiesIn(run *board.Run) []identity {
-	neutral := neutralPaths(run)
+func identitiesIn(run report.Run) []identity {
 	identities := make([]identity, len(run.Findings))
 	for i, f := range run.Findings {
-		identities[i] = identity{f.Class, f.Tool, neutral(f.Path)}
+		identities[i] = identity{f.Class, f.Tool, neutralPath(run, f.Path)}
 	}
 	return identities
 }
 
-func criticalAmong(run *board.Run, identities []identity, wanted identity) bool {
+func criticalAmong(run report.Run, identities []identity, wanted identity) bool {
 	for i, f := range run.Findings {
 		if identities[i] == wanted && f.Severity == witness.Critical {
 			return true
@@ -142,22 +165,23 @@ func criticalAmong(run *board.Run, identities []identity, wanted identity) bool 
 }
 
 // lookedFor reports whether a run would have made a finding, had the fault still been there.
-func lookedFor(run *board.Run, finding identity) bool {
+func lookedFor(run report.Run, finding identity) bool {
 	switch {
-	case !run.IsOver():
+	case run.Verdict == report.Running:
 		return false
 	case run.Verdict == witness.Passed && finding.path == "":
 		return true
 	case run.Verdict != witness.Passed && finding.tool != "" && finding.class.Layer() != witness.LayerTrajectory &&
-		finding.class != witness.ToolSurfaceMutation && !slices.ContainsFunc(run.Calls, func(c *board.Call) bool { return c.Tool == finding.tool && c.Sent }):
+		finding.class != witness.ToolSurfaceMutation && !slices.ContainsFunc(run.AllCalls(), func(c report.Call) bool { return c.Tool == finding.tool && c.WasSent() }):
 		return false
 	}
-	neutral := neutralPaths(run)
-	return !slices.ContainsFunc(run.AllChecks(), func(c witness.CheckResult) bool {
-		about := neutral(c.Path) == finding.path || c.Layer == finding.class.Layer()
+	return !slices.ContainsFunc(run.Checks, func(c witness.CheckResult) bool {
+		about := neutralPath(run, c.Path) == finding.path || c.Layer == finding.class.Layer()
 		return about && (c.Outcome == witness.NotRun || c.Outcome == witness.Unobserved)
 	})
 }
+
+func neutralPath(run report.Run, path string) string { return cmp.Or(run.Inputs.Paths[path], path) }
 
 // neutralPaths returns a function that takes the run's id, and the ids that its calls generated, out of a path.
 func neutralPaths(run *board.Run) func(string) string {

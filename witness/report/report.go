@@ -51,6 +51,18 @@ type Run struct {
 	Findings  []witness.Finding     `json:"findings"`
 	// Screenshot is a PNG of the page at the first critical finding. Its secrets are covered.
 	Screenshot []byte `json:"screenshot,omitempty"`
+	// Inputs let the run be compared with another where its ledger is not.
+	Inputs *Inputs `json:"inputs,omitempty"`
+}
+
+// Inputs are what two runs must share to be comparable, without what differs from run to run, such as ids and ports.
+type Inputs struct {
+	// Contract is the scenario without its name, site and steps. It is absent if the ledger has no scenario.
+	Contract      value.Value `json:"contract,omitzero"`
+	Steps         value.Value `json:"steps,omitzero"`
+	StartingState value.Value `json:"starting_state,omitzero"`
+	// Paths gives each path that holds a generated id, as it is without that id.
+	Paths map[string]string `json:"paths,omitempty"`
 }
 
 // Call is one call.
