@@ -28,6 +28,7 @@ var scenarioTable = yamlnode.Table[*Scenario]{
 		{Name: "headers", Read: leftToReadLogin},
 		{Name: "basic_auth", Read: leftToReadLogin},
 		{Name: "trust_cert", Read: leftToReadLogin},
+		{Name: "server", Read: readServer},
 		{Name: "browser", Read: func(s *Scenario, n *node) error { return browserTable.Decode(n, &s.Browser) }},
 		{Name: "serial", Read: func(s *Scenario, n *node) (err error) { s.Serial, err = n.Bool(); return err }},
 		{Name: "timeout", Read: readTimeout},
@@ -101,7 +102,10 @@ func Parse(data []byte, source, dir string, opts LoadOptions) (*Scenario, error)
 	if err := checkVariables(s, root); err != nil {
 		return nil, err
 	}
-	s.Document, s.locations = root.With("$schema", nil).Raw(), locationsOf(root)
+	if err := settleServer(s, root, opts); err != nil {
+		return nil, err
+	}
+	s.Document, s.locations = root.With("$schema", nil).Raw().With("server", s.ServerFrom(s.Dir)), locationsOf(root)
 	if s.Site.Label == "" {
 		return nil, file.Root.Errorf("add a line like "+scenarioTable.Example+", or pass --site", `the scenario has no "site"`)
 	}

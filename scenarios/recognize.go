@@ -48,7 +48,7 @@ func isTypeScriptConfig(path string) bool { return typeScriptConfig.MatchString(
 
 // isFragment reports whether a file with no steps and no checks is only there to be included. An unknown key may be its steps.
 func isFragment(file value.Value) bool {
-	shares := hasAny(file, "setup", "teardown", "observe", "tools", "policies", "browser") || hasAny(file, LoginKeys...)
+	shares := hasAny(file, "server", "setup", "teardown", "observe", "tools", "policies", "browser") || hasAny(file, LoginKeys...)
 	return shares && !hasAny(file, "include") &&
 		!slices.ContainsFunc(file.Keys(), func(key string) bool { return !isScenarioKey(key) })
 }

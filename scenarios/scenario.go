@@ -21,6 +21,8 @@ type Scenario struct {
 	Source string
 	Dir    string
 	Site   Site
+	// Server is nil where no command starts the site.
+	Server *Server
 	// Timeout is 0 when the file sets none.
 	Timeout time.Duration
 	Observe []Observer

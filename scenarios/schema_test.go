@@ -32,7 +32,7 @@ func readText(t *testing.T, path string) string {
 // The parser lists a table's keys when it meets one that it does not know.
 func TestTheSchemaHasTheParsersKeys(t *testing.T) {
 	places := map[string]string{
-		"": "%s", "folder": "site: {dir: ., %s}", "browser": "browser: {%s}", "sources": "sources: {%s}", "observer": "observe: {a: {%s}}",
+		"": "%s", "folder": "site: {dir: ., %s}", "browser": "browser: {%s}", "server": "server: {%s}", "sources": "sources: {%s}", "observer": "observe: {a: {%s}}",
 		"source": "sources: {loki: {%s}}",
 		"check":  "expect: {%s}", "act": "setup: [{%s}]", "step": "steps: [{%s}]", "tool": "tools: {a: {%s}}", "expected_call": "expect_calls: [{%s}]",
 		"policies": "policies: {%s}", "fork": "fork: {%s}", "incident": "incident: {%s}", "metric": "incident: {metrics: {a: {%s}}}", "action": "incident: {actions: {a: {%s}}}",

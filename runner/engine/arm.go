@@ -28,7 +28,8 @@ func (s *Session) KeepsPageFor(next *scenarios.Scenario) bool {
 	sameSetup := sameActs(was.Setup, next.Setup) && sameActs(was.Teardown, next.Teardown)
 	needsNone := len(next.Setup)+len(next.Teardown)+len(was.Teardown) == 0
 	permitted := len(next.Programs()) == 0 || s.engine.options.AllowCommands
-	return s.usable() == nil && site == was.Site && next.Browser == was.Browser && (sameSetup || needsNone) && permitted
+	sameServer := next.Server == nil || reflect.DeepEqual(next.Server, was.Server)
+	return s.usable() == nil && sameServer && site == was.Site && next.Browser == was.Browser && (sameSetup || needsNone) && permitted
 }
 
 func sameActs(a, b []scenarios.Step) bool {

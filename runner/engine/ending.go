@@ -64,6 +64,7 @@ func (s *Session) end(lastChecks func() record.Checked) (err error) {
 		defer s.release()
 
 		checked := lastChecks()
+		checked.Findings = append(checked.Findings, s.serverFindings()...)
 		s.reviewCalls(nil, true)
 		s.listTools()
 		s.history.add(checked.Checks, checked.Findings)

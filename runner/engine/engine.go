@@ -15,6 +15,7 @@ import (
 	"crosscheck/data/ledger"
 	"crosscheck/runner/browser"
 	"crosscheck/runner/gate"
+	"crosscheck/runner/site"
 	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -31,6 +32,8 @@ type Options struct {
 	// Attended says that an operator can be asked.
 	Attended      bool
 	AllowCommands bool
+	// Server is a command line that starts every session's site, in place of its scenario's.
+	Server string
 	// Allow names tools that agents may call without being asked about.
 	Allow []string
 	// Strict has warnings count as critical.
@@ -62,6 +65,8 @@ type Engine struct {
 	launching sync.Mutex
 	browser   *browser.Browser
 
+	servers site.Servers
+
 	prepare []func(context.Context, *Session) error
 
 	mu sync.Mutex
@@ -81,6 +86,7 @@ func New(options Options) *Engine {
 			e.masker.AddSecret(secret)
 		}
 	}
+	e.servers.Retry = options.Attended
 	e.backlog.incomplete = map[string]bool{}
 	e.gate = gate.New(e.Record, options.Attended, cmp.Or(options.RequestLifetime, gate.DefaultLifetime))
 	return e
@@ -96,6 +102,7 @@ func (e *Engine) Close() error {
 		err = errors.Join(err, session.Finish(context.Background()))
 	}
 	e.retryBacklog()
+	e.servers.Close()
 	e.launching.Lock()
 	defer e.launching.Unlock()
 	if e.browser != nil {

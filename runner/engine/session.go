@@ -234,6 +234,9 @@ func (s *Session) load(ctx context.Context) error {
 	if err := s.recallDistrust(); err != nil {
 		return err
 	}
+	if err := s.startServer(ctx); err != nil {
+		return err
+	}
 	s.setUp = true
 	beforeLoad, afterLoad := splitSetup(s.Scenario.Setup)
 	if err := s.actAll(ctx, "setup", beforeLoad); err != nil {

@@ -48,6 +48,7 @@ func SaveRecording(live *engine.Session, draft recording.Draft, path string) err
 	}
 	draft.Name = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 	draft.Inherited = live.Scenario.WithLoginFrom(folder, draft.Inherited)
+	draft.Inherited = draft.Inherited.With("server", live.Scenario.ServerFrom(folder))
 	data := draft.File(siteFrom(folder, live))
 	anyValue := func(string) (string, bool) { return "http://localhost", true }
 	saved, err := scenarios.Parse(data, path, folder, scenarios.LoadOptions{Env: anyValue})

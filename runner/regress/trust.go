@@ -121,6 +121,7 @@ func (c *Case) confined(opts RunOptions) (*scenarios.Scenario, error) {
 		switch {
 		case slices.Contains([]string{"site", "browser", "serial", "timeout", "observe"}, member.Key):
 			frame = frame.With(member.Key, member.Value)
+		case member.Key == "server" && opts.Site != "": // the operator has named a site, and starts it
 		case slices.Contains(scenarios.LoginKeys, member.Key):
 			if opts.Login.IsZero() {
 				return nil, problem.New("give your own login as flags, with --site; or "+hintTrust, "a case from elsewhere cannot have %q", member.Key)

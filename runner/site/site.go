@@ -1,4 +1,4 @@
-// Package site gives a scenario's site a URL, serving folders and practice sites on loopback.
+// Package site gives a scenario's site a URL, serving folders and practice sites on loopback, and starting servers.
 package site
 
 import (
@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"crosscheck/scenarios"
@@ -20,6 +21,9 @@ type Served struct {
 	URL string
 
 	server *http.Server
+	// process is the command that was started for it, if any.
+	process *process
+	release sync.Once
 }
 
 // Open serves a folder or a practice site until Close. A URL passes through.
@@ -46,6 +50,9 @@ func Open(s scenarios.Site) (*Served, error) {
 
 // Close stops serving. It may be called more than once.
 func (s *Served) Close() {
+	if s.process != nil {
+		s.release.Do(func() { s.process.users.Add(-1) })
+	}
 	if s.server != nil {
 		_ = s.server.Close() // nothing can be done about a listener that will not close
 	}

@@ -66,6 +66,7 @@ func (a *app) auditCommand() *cobra.Command {
 		},
 	}
 	flags.login.add(cmd)
+	flags.addCommands(cmd)
 	set := cmd.Flags()
 	set.StringVar(&request.Authorized, "authorized", "", "the store's exact `origin`, as your word that it is yours to test")
 	set.StringVar(&request.Pack, "pack", "", "the `name` of a pack, or a scenario file of your own")

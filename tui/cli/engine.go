@@ -43,7 +43,12 @@ func (f *engineFlags) add(cmd *cobra.Command) {
 	f.connect.add(flags)
 	f.login.add(cmd)
 	flags.BoolVar(&f.Browser.Headed, "headed", false, "show the browser's window")
-	flags.BoolVar(&f.AllowCommands, "allow-commands", false, "let the scenario run the programs that it names")
+	f.addCommands(cmd)
+}
+
+func (f *engineFlags) addCommands(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.AllowCommands, "allow-commands", false, "let the scenario run the programs that it names")
+	cmd.Flags().StringVar(&f.Server, "server", "", "start the site with this shell `command`, wait for it, and stop it at the end; needs --allow-commands")
 }
 
 // addAttended adds the flags that make sense only with an operator there.

@@ -29,7 +29,7 @@ func OriginOf(run *board.Run) string { return origin.Of(run.URL) }
 
 func contractOf(run *board.Run) value.Value {
 	contract := DocumentOf(run)
-	for _, key := range []string{"name", "site", "server", "steps"} {
+	for _, key := range []string{"name", "site", "server", "state", "trust_cert", "steps"} {
 		contract = contract.With(key, value.Value{})
 	}
 	return neutral(run, contract)

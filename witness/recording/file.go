@@ -46,7 +46,7 @@ func (d Draft) document(site value.Value) value.Value {
 		}
 	}
 	document := value.ObjectOf(value.Field("name", value.Text(literal(d.Name))), value.Field("site", site))
-	for _, key := range []string{"state", "headers", "basic_auth", "trust_cert", "browser", "serial", "timeout", "sources", "setup", "teardown"} {
+	for _, key := range []string{"server", "state", "headers", "basic_auth", "trust_cert", "browser", "serial", "timeout", "sources", "setup", "teardown"} {
 		document = document.With(key, d.Inherited.Get(key))
 	}
 	rules := d.Inherited.Get("tools").Map(func(_ string, rule value.Value) value.Value {
