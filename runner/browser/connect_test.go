@@ -228,7 +228,7 @@ func TestAForkOpensInAConnectedBrowserOnlyIfItsSealIsProven(t *testing.T) {
 	sealed := browser.ContextOptions{Bounds: network.Isolate(network.Policy{})}
 	stock := browsertest.Start(t)
 	_, err := connected(t, stock.URL).NewContext(t.Context(), sealed)
-	explains(t, err, "its WebRTC can go around")
+	explains(t, err, "whose WebRTC can go around")
 	equal(t, stock.Contexts(), 0)
 
 	running := browsertest.Start(t, withPopups, "--webrtc-ip-handling-policy=disable_non_proxied_udp")

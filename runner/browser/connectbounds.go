@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"sync/atomic"
@@ -33,11 +34,14 @@ const (
 	})()`
 )
 
+// ErrConnected is wrapped by the errors for what would work in a browser that Crosscheck had started.
+var ErrConnected = errors.New("a connected browser")
+
 var errBorrowedBounds = problem.New(ownBrowser, "a connected browser's own context cannot be held to bounds")
 
 func errOutOfBounds(kind string) error {
 	what := map[string]string{"page": "a popup", "shared_worker": "a shared worker", "service_worker": "a service worker"}[kind]
-	return fmt.Errorf("the page started %s that a connected browser cannot hold to this command's bounds, so it was closed; %s", what, ownBrowser)
+	return problem.New(ownBrowser, "the page started %s, which %w cannot hold to this command's bounds", what, ErrConnected)
 }
 
 // checkpointed reports whether the Context's requests pass the guard's checkpoint. In a connected browser a popup
@@ -76,19 +80,20 @@ func (c *Context) proveBounds(ctx context.Context, tab *session) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, proofLimit)
 	defer cancel()
-	cannot := "this command cannot be held to its bounds in the connected browser"
+	cannot := "this command cannot be held to its bounds"
 	if c.opts.Bounds.Isolation() != nil {
-		cannot = "a fork cannot be sealed in the connected browser"
+		cannot = "a fork cannot be sealed"
 	}
 	request, requestCame := c.guard.Marker()
 	socket, socketCame := c.guard.Marker()
 	_, err := awaitScript(ctx, tab, fmt.Sprintf(askForMarkers, request, socket))
 	if err != nil || !requestCame() || !socketCame() {
-		return problem.New("connect to a browser on this machine, or "+ownBrowser, "%s: it does not use Crosscheck's proxy on 127.0.0.1", cannot)
+		return problem.New("connect to a browser on this machine, or "+ownBrowser,
+			"%s in %w that does not use Crosscheck's proxy on 127.0.0.1", cannot, ErrConnected)
 	}
 	if c.opts.Bounds.Isolation() != nil && !keepsWebRTCIn(ctx, tab) {
 		return problem.New("start the browser with --webrtc-ip-handling-policy=disable_non_proxied_udp, or "+ownBrowser,
-			"%s: its WebRTC can go around Crosscheck's proxy", cannot)
+			"%s in %w whose WebRTC can go around Crosscheck's proxy", cannot, ErrConnected)
 	}
 	return nil
 }

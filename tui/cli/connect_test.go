@@ -32,7 +32,7 @@ func leftAlone(running *browsertest.Running) bool {
 }
 
 func TestCommandsUseAConnectedBrowser(t *testing.T) {
-	running, home := browsertest.Start(t), clitest.NewHome(t)
+	running, home := browsertest.Start(t, "--disable-popup-blocking"), clitest.NewHome(t)
 	running.SetCookie("127.0.0.1", http.Cookie{Name: "sid", Value: "logged-in"})
 	site, _ := accountSite(t)
 	scenario := func(text string, args ...any) string {
@@ -48,6 +48,9 @@ observe: {cart: {http: /api/cart}}
 steps: [{call: update_cart, args: {product_id: mug-ceramic-001, quantity: 1, request_id: req-1}}]
 expect: {path: cart.item_count, equals: 1, within: 150ms}
 tools: {update_cart: {idempotent: request_id}}`)
+	payment := browsertest.Serve(t, map[string]string{"/": browsertest.Tool("pay", "() => 1", "annotations: {consequentialHint: true}")}, nil)
+	popup := browsertest.Serve(t, map[string]string{"/": browsertest.Tool("share", "() => { localStorage.k = 1; open('/shared') }")}, nil)
+	shares := scenario("site: %s\nobserve: {k: {storage: k}}\nsteps: [{call: share, expect: {path: k, equals: 1}}]", popup)
 	token := running.Socket[strings.LastIndex(running.Socket, "/")+1:]
 	for _, c := range []struct {
 		args   []string
@@ -58,6 +61,9 @@ tools: {update_cart: {idempotent: request_id}}`)
 		{[]string{"lint", site}, 0, "2 tools"},
 		{[]string{"probe", store, "--delay", "50ms"}, 0, "made again, applied once"},
 		{[]string{"audit", "practice:shopfront", "--pack", "shopify-read-only"}, 0, "shopify-read-only"},
+		{[]string{"explore", payment, "--out", t.TempDir()}, 2, "a fork cannot be sealed"},
+		{[]string{"explore", popup, "--out", t.TempDir()}, 2, "the page started a popup"},
+		{[]string{"probe", shares}, 2, "the page started a popup"},
 		{[]string{"run", store, "--scripted-decisions"}, 2, "--connect refuses --scripted-decisions"},
 		{[]string{"probe", store, "--scripted-decisions"}, 2, "--connect refuses --scripted-decisions"},
 		{[]string{"lint", site, "--headed"}, 2, "--connect starts none"},

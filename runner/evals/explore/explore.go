@@ -21,6 +21,7 @@ import (
 	"crosscheck/witness/judge"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/origin"
+	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
 	"crosscheck/witness/value"
 	"crosscheck/witness/vars"
@@ -88,6 +89,8 @@ type explorer struct {
 	// mu guards what sequences add to the document, and the choice of a file's name.
 	mu       sync.Mutex
 	document explore.Document
+	// refused says, by tool, why a connected browser could not try it.
+	refused map[string]error
 }
 
 // Run explores a scenario's site. The document is masked. An error means that the site could not be explored at all.
@@ -243,6 +246,11 @@ func (x *explorer) conclude() explore.Document {
 	slices.SortStableFunc(d.Findings, func(a, b explore.Finding) int { return a.Severity.Rank() - b.Severity.Rank() })
 	slices.Sort(d.Blocked)
 	d.Tools, d.DurationMS = x.known.Coverage(), time.Since(x.began).Milliseconds()
+	for i, tool := range d.Tools {
+		if err := x.refused[tool.Name]; err != nil {
+			d.Tools[i].Why, d.Tools[i].Help = err.Error(), problem.Hint(err)
+		}
+	}
 	d.Findings, d.Accepted, d.Runs = report.List(d.Findings), report.List(d.Accepted), report.List(d.Runs)
 	d.Suite, d.Blocked, d.Notes = report.List(d.Suite), report.List(d.Blocked), report.List(d.Notes)
 	d.Unconfirmed = report.List(d.Unconfirmed)

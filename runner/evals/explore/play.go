@@ -180,6 +180,9 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 	}
 	if p.needsSeal(tool) && p.session == p.live {
 		sealed, err := p.forks.Open(ctx, p.caller(), fork.Spec{Name: "sealed"})
+		if p.refuses(tool.Name, err) {
+			return errLeft
+		}
 		if err != nil {
 			return err
 		}
@@ -193,6 +196,9 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 		}
 	}
 	call, err := p.call(ctx, step)
+	if p.refuses(tool.Name, p.live.Page().Err()) {
+		return errLeft
+	}
 	if err != nil {
 		return err
 	}
@@ -224,6 +230,20 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 		return errLeft
 	}
 	return nil
+}
+
+// refuses reports whether err says that a tool cannot be tried in a connected browser, and keeps that for the report.
+func (x *explorer) refuses(tool string, err error) bool {
+	if !errors.Is(err, browser.ErrConnected) {
+		return false
+	}
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.refused == nil {
+		x.refused = map[string]error{}
+	}
+	x.refused[tool] = err
+	return true
 }
 
 func (p *player) call(ctx context.Context, step explore.Step) (call explore.Call, err error) {
