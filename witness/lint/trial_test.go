@@ -12,15 +12,15 @@ import (
 	"crosscheck/witness/lint"
 )
 
-func token(origin, feature string, expiry int, more string) string {
-	payload := fmt.Sprintf(`{"origin": %q, "feature": %q, "expiry": %d%s}`, origin, feature, expiry, more)
+func token(feature string, expiry int, more string) string {
+	payload := fmt.Sprintf(`{"origin": %q, "feature": %q, "expiry": %d%s}`, "https://shop.example:443", feature, expiry, more)
 	head := binary.BigEndian.AppendUint32(append([]byte{2}, make([]byte, 64)...), uint32(len(payload)))
 	return base64.StdEncoding.EncodeToString(append(head, payload...))
 }
 
 func TestOriginTrial(t *testing.T) {
-	const shop, now = "https://shop.example:443", 1000
-	good, old := token(shop, "WebMCP", now+1, ""), token(shop, "WebMCP", now, "")
+	const now = 1000
+	good, old := token("WebMCP", now+1, ""), token("WebMCP", now, "")
 	native := tool("act")
 	native.Route = witness.RouteNative
 	for _, c := range []struct{ url, tokens, want string }{
@@ -29,10 +29,10 @@ func TestOriginTrial(t *testing.T) {
 		{"https://shop.example/a", old + " junk", "error trial-token-expired"},
 		{"https://shop.example/a", "", "warning no-trial-token"},
 		{"https://shop.example/a", good[:len(good)-4], "warning no-trial-token"},
-		{"https://shop.example/a", token(shop, "Other", now+1, ""), "warning no-trial-token"},
+		{"https://shop.example/a", token("Other", now+1, ""), "warning no-trial-token"},
 		{"https://www.shop.example/", good, "warning no-trial-token"},
-		{"https://www.shop.example/", token(shop, "WebMCP", now+1, `, "isSubdomain": true`), ""},
-		{"https://myshop.example/", token(shop, "WebMCP", now+1, `, "isSubdomain": true`), "warning no-trial-token"},
+		{"https://www.shop.example/", token("WebMCP", now+1, `, "isSubdomain": true`), ""},
+		{"https://myshop.example/", token("WebMCP", now+1, `, "isSubdomain": true`), "warning no-trial-token"},
 		{"http://localhost:3000/", "", "info no-trial-token"},
 		{"http://localhost:3000/", old, "info trial-token-expired"},
 		{"http://localhost:3000/", good, ""},
