@@ -70,26 +70,26 @@ func listen(t *testing.T, handler http.Handler) string {
 	return server.URL
 }
 
-// project is a folder to run commands in, with a home of its own.
-type project struct {
+// workFolder is a folder to run commands in, with a home of its own.
+type workFolder struct {
 	clitest.Home
 	t   *testing.T
 	dir string
 	env []string
 }
 
-func newProject(t *testing.T) *project {
+func newWorkFolder(t *testing.T) *workFolder {
 	t.Parallel()
-	return &project{Home: clitest.NewHome(t), t: t, dir: t.TempDir()}
+	return &workFolder{Home: clitest.NewHome(t), t: t, dir: t.TempDir()}
 }
 
-func (p *project) write(name, text string) string {
+func (p *workFolder) write(name, text string) string {
 	enginetest.Must(p.t, os.WriteFile(filepath.Join(p.dir, name), []byte(text), 0o600))
 	return name
 }
 
 // run wants an exit status, and some text in what is printed.
-func (p *project) run(status int, says string, args ...string) {
+func (p *workFolder) run(status int, says string, args ...string) {
 	p.t.Helper()
 	cmd := p.Command(args...)
 	cmd.Dir, cmd.Env = p.dir, append(cmd.Environ(), p.env...)
@@ -101,7 +101,7 @@ func (p *project) run(status int, says string, args ...string) {
 }
 
 // keepsSecret looks in the ledger, and in every file of the project but the given ones.
-func (p *project) keepsSecret(given ...string) {
+func (p *workFolder) keepsSecret(given ...string) {
 	p.t.Helper()
 	for _, root := range []string{p.Dir, p.dir} {
 		enginetest.Must(p.t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -130,7 +130,7 @@ func TestEachWayInWorksAsAFlagAndAKey(t *testing.T) {
 		"basic-auth": {hasPassword, "Basic", "basic_auth: ci:" + loginSecret, "--basic-auth", "ci:" + loginSecret},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p := newProject(t)
+			p := newWorkFolder(t)
 			p.write("state.json", sessionCookie(-1))
 			echo := browsertest.Tool("go", `async () => { await fetch('/add', {method: 'POST'}); return (await fetch('/echo')).text() }`)
 			site := func() string {
@@ -147,7 +147,7 @@ func TestEachWayInWorksAsAFlagAndAKey(t *testing.T) {
 }
 
 func TestAPasswordInTheAddress(t *testing.T) {
-	p := newProject(t)
+	p := newWorkFolder(t)
 	site := listen(t, guarded(hasPassword, "Basic", "", nil))
 	p.write("s.yaml", "site: "+strings.Replace(site, "://", "://ci:"+loginSecret+"@", 1)+"\n"+addsOne)
 	p.run(2, "check the user and password", "run", "s.yaml", "--basic-auth", "ci:wrong-one")
@@ -184,7 +184,7 @@ func channelRoutes(other string) enginetest.Routes {
 }
 
 func TestHeadersAndPasswordsStayOnTheSite(t *testing.T) {
-	p := newProject(t)
+	p := newWorkFolder(t)
 	var reached sync.Map
 	other := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reached.Store(r.URL.Path, true)
@@ -218,7 +218,7 @@ func listenTLS(t *testing.T, handler http.Handler) (address, cert string) {
 }
 
 func TestTrustingACertificate(t *testing.T) {
-	p := newProject(t)
+	p := newWorkFolder(t)
 	var reached atomic.Int64
 	other, cert := listenTLS(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { reached.Add(1) }))
 	site := func() string {
@@ -244,13 +244,13 @@ func TestTrustingACertificate(t *testing.T) {
 }
 
 func TestObserversReachNamesBelowLocalhost(t *testing.T) {
-	p := newProject(t)
+	p := newWorkFolder(t)
 	site := listen(t, guarded(func(r *http.Request) bool { return strings.HasPrefix(r.Host, "shop.localhost:") }, "", "", nil))
 	p.run(0, "", "run", p.write("s.yaml", "site: "+strings.Replace(site, "127.0.0.1", "shop.localhost", 1)+"\n"+addsOne))
 }
 
 func TestAnExpiredLoginIsNamed(t *testing.T) {
-	p := newProject(t)
+	p := newWorkFolder(t)
 	form := enginetest.Answer(200, "<input type=password>", "Content-Type", "text/html")
 	p.write("s.yaml", "timeout: 1s\n"+addsOne)
 	p.write("state.json", sessionCookie(-1))
@@ -271,7 +271,7 @@ func TestAnExpiredLoginIsNamed(t *testing.T) {
 }
 
 func TestBadLoginInputQuotesNoSecret(t *testing.T) {
-	p := newProject(t)
+	p := newWorkFolder(t)
 	for says, flag := range map[string][]string{
 		"has no colon":         {"--header", loginSecret},
 		"line break":           {"--header", bypassFlag + "\r\nX: y"},
@@ -287,7 +287,7 @@ func TestBadLoginInputQuotesNoSecret(t *testing.T) {
 }
 
 func TestWrittenFilesLogInWithoutHoldingTheSecret(t *testing.T) {
-	p := newProject(t)
+	p := newWorkFolder(t)
 	admits := func(r *http.Request) bool { return hasBypass(r) && hasPassword(r) && hasSession(r) }
 	page := browsertest.Tool("save_note", `async () => { await fetch('/fail', {method: 'POST'}); return {success: true} }`)
 	site := listen(t, guarded(admits, "Basic", page, enginetest.Routes{"/fail": enginetest.Answer(500, "")}))
@@ -309,7 +309,7 @@ func TestWrittenFilesLogInWithoutHoldingTheSecret(t *testing.T) {
 }
 
 func TestProbeAndMCPGetIn(t *testing.T) {
-	p := newProject(t)
+	p := newWorkFolder(t)
 	honest := browsertest.Tool("go", `async () => ({success: (await fetch('/add', {method: 'POST'})).ok})`)
 	site := listen(t, guarded(hasBypass, "", honest, nil))
 	p.write("s.yaml", "site: "+site+"\n"+strings.Replace(addsOne, "equals", "changed_by", 1))

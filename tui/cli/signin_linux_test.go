@@ -28,7 +28,7 @@ func startDisplay(t *testing.T) string {
 }
 
 func TestLoginSavesWhatStateLoads(t *testing.T) {
-	p := newProject(t)
+	p := newWorkFolder(t)
 	const database = `const db = await new Promise((done) => { const r = indexedDB.open('auth', 3);
 		r.onupgradeneeded = () => r.result.createObjectStore('users').createIndex('by', ['a', 'b']); r.onsuccess = () => done(r.result) });
 		const users = db.transaction('users', 'readwrite').objectStore('users');`
