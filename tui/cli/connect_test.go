@@ -60,7 +60,7 @@ tools: {update_cart: {idempotent: request_id}}`)
 		{[]string{"run", scenario(asks, site, "ada")}, 0, "gate stops only calls made through Crosscheck"},
 		{[]string{"lint", site}, 0, "2 tools"},
 		{[]string{"probe", store, "--delay", "50ms"}, 0, "made again, applied once"},
-		{[]string{"audit", "practice:shopfront", "--pack", "shopify-read-only"}, 0, "shopify-read-only"},
+		{[]string{"audit", "practice:shopfront", "--pack", "shopify-read-only", "--out", t.TempDir()}, 0, "shopify-read-only"},
 		{[]string{"explore", payment, "--out", t.TempDir()}, 2, "a fork cannot be sealed"},
 		{[]string{"explore", popup, "--out", t.TempDir()}, 2, "the page started a popup"},
 		{[]string{"probe", shares}, 2, "the page started a popup"},
