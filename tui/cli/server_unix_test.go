@@ -45,34 +45,34 @@ func init() {
 	os.Exit(1)
 }
 
-// project is a folder with a site that a command starts.
-type project struct {
+// startedSite is a folder with a site that a command starts.
+type startedSite struct {
 	*testing.T
 	home         clitest.Home
 	dir, address string
 }
 
-func newProject(t *testing.T) project {
+func newStartedSite(t *testing.T) startedSite {
 	t.Parallel()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer listener.Close()
-	return project{t, clitest.NewHome(t), t.TempDir(), listener.Addr().String()}
+	return startedSite{t, clitest.NewHome(t), t.TempDir(), listener.Addr().String()}
 }
 
 // command leaves a shell between Crosscheck and the site, as npm does.
-func (p project) command(build string) string {
+func (p startedSite) command(build string) string {
 	self, _ := os.Executable()
 	return fmt.Sprintf("'%s' be-a-site %s %s; exit $?", self, p.address, build)
 }
 
-func (p project) server(build, more string) string {
+func (p startedSite) server(build, more string) string {
 	return fmt.Sprintf("server: {command: %q, url: 'http://%s'%s}\n", p.command(build), p.address, more)
 }
 
-func (p project) write(name, text string) string {
+func (p startedSite) write(name, text string) string {
 	path := filepath.Join(p.dir, name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		p.Fatal(err)
@@ -87,7 +87,7 @@ func expectBuild(build string) string {
 	return "observe: {build: {dom: '#build'}}\nexpect: {path: build, equals: " + build + "}\n"
 }
 
-func (p project) run(env string, status int, says string, args ...string) {
+func (p startedSite) run(env string, status int, says string, args ...string) {
 	p.Helper()
 	cmd := p.home.Command(args...)
 	cmd.Dir, cmd.Env = p.dir, append(cmd.Env, "CI=", env)
@@ -96,12 +96,12 @@ func (p project) run(env string, status int, says string, args ...string) {
 	}
 }
 
-func (p project) pids() []string {
+func (p startedSite) pids() []string {
 	data, _ := os.ReadFile(filepath.Join(p.dir, "pids"))
 	return strings.Fields(string(data))
 }
 
-func (p project) wantStartedAndEnded(starts int) {
+func (p startedSite) wantStartedAndEnded(starts int) {
 	p.Helper()
 	if len(p.pids()) != starts {
 		p.Errorf("the site was started %d times, want %d", len(p.pids()), starts)
@@ -112,7 +112,7 @@ func (p project) wantStartedAndEnded(starts int) {
 	}
 }
 
-func (p project) until(what string, holds func() bool) {
+func (p startedSite) until(what string, holds func() bool) {
 	p.Helper()
 	for deadline := time.Now().Add(clitest.Patience); !holds(); time.Sleep(10 * time.Millisecond) {
 		if time.Now().After(deadline) {
@@ -122,7 +122,7 @@ func (p project) until(what string, holds func() bool) {
 }
 
 func TestASuiteSharesOneServer(t *testing.T) {
-	p := newProject(t)
+	p := newStartedSite(t)
 	p.write("site.yaml", p.server("one", ""))
 	for _, name := range []string{"a", "b", "c"} {
 		p.write("evals/"+name+".yaml", "include: ../site.yaml\n"+expectBuild("one"))
@@ -134,7 +134,7 @@ func TestASuiteSharesOneServer(t *testing.T) {
 }
 
 func TestEachScenarioGetsTheServerThatItNames(t *testing.T) {
-	p := newProject(t)
+	p := newStartedSite(t)
 	p.write("a.yaml", p.server("one", "")+expectBuild("one"))
 	p.write("b.yaml", p.server("two", "")+expectBuild("two"))
 	p.run("CI=", 0, "2 passed", "run", ".", "--allow-commands")
@@ -142,7 +142,7 @@ func TestEachScenarioGetsTheServerThatItNames(t *testing.T) {
 }
 
 func TestAServerThatAlreadyAnswers(t *testing.T) {
-	p := newProject(t)
+	p := newStartedSite(t)
 	running := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintf(w, servedPage, "theirs") }))
 	defer running.Close()
 	p.write("moved.yaml", p.server("one", "")+expectBuild("theirs"))
@@ -157,7 +157,7 @@ func TestAServerThatAlreadyAnswers(t *testing.T) {
 }
 
 func TestAServerThatFailsShowsItsLastOutput(t *testing.T) {
-	p := newProject(t)
+	p := newStartedSite(t)
 	p.write("dies.yaml", "server: {command: 'echo no module ${env:WORD} >&2; exit 3', url: 'http://"+p.address+"'}\n"+expectBuild("one"))
 	p.run("WORD=hunter2hunter2;true", 2, "(exit status 3); its last output: no module [", "run", "dies.yaml", "--allow-commands")
 	never := p.write("never.yaml", p.server("never", ", timeout: 5s")+expectBuild("one"))
@@ -170,7 +170,7 @@ func TestAServerThatFailsShowsItsLastOutput(t *testing.T) {
 }
 
 func TestAnInterruptEndsTheServer(t *testing.T) {
-	p := newProject(t)
+	p := newStartedSite(t)
 	cmd := p.home.Command("run", p.write("never.yaml", p.server("never", ", timeout: 10m")+expectBuild("one")), "--allow-commands")
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
@@ -186,7 +186,7 @@ func TestAnInterruptEndsTheServer(t *testing.T) {
 }
 
 func TestTheServerFlagWorksForOtherCommands(t *testing.T) {
-	p := newProject(t)
+	p := newStartedSite(t)
 	site := "http://" + p.address
 	p.run("CI=", 2, "--allow-commands", "lint", site, "--server", p.command("one"))
 	p.run("CI=", 0, "crash", "lint", site, "--server", p.command("one"), "--allow-commands", "--json")
