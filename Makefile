@@ -41,7 +41,7 @@ vet:
 
 # The packages whose goroutines share state. RACE=./... is all.
 RACE ?= ./runner/engine ./runner/browser ./runner/gate ./runner/command ./runner/httpapi ./runner/mcpserver ./runner/network \
-	./data/ledger ./tui/sshd/... ./tui/console/screen ./witness/mask
+	./data/ledger ./tui/sshd/... ./witness/mask
 RACE_TEST = CGO_ENABLED=1 go test -race -vet=off -p 2 -timeout 20m
 
 race: programs

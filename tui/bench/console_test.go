@@ -1,7 +1,6 @@
 package bench
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,6 +13,8 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"crosscheck/tui/cli/clitest"
 )
 
 const (
@@ -32,13 +33,13 @@ type terminal struct {
 	pty *os.File
 
 	mu     sync.Mutex
-	wanted []byte
+	wanted string
 	seen   chan time.Time
 }
 
 // openConsole returns once the console has drawn first.
 func openConsole(b *testing.B, home, site, first string) *terminal {
-	t := &terminal{b: b, cmd: exec.Command(given(b, "CROSSCHECK"), site, "--home", home), wanted: []byte(first), seen: make(chan time.Time, 1)}
+	t := &terminal{b: b, cmd: exec.Command(given(b, "CROSSCHECK"), site, "--home", home), wanted: first, seen: make(chan time.Time, 1)}
 	t.cmd.Env = append(os.Environ(), "TERM=xterm-256color")
 	var err error
 	t.pty, err = pty.StartWithSize(t.cmd, &pty.Winsize{Rows: 50, Cols: 200})
@@ -50,17 +51,18 @@ func openConsole(b *testing.B, home, site, first string) *terminal {
 
 func (t *terminal) read() {
 	defer close(t.seen)
-	var recent []byte
+	screen := clitest.Emulator(t.b, 200, 50)
 	for buffer := make([]byte, 1<<16); ; {
 		n, err := t.pty.Read(buffer)
 		if err != nil {
 			return
 		}
-		recent = append(recent[max(0, len(recent)-100):], buffer[:n]...)
+		arrived := time.Now()
+		_, _ = screen.Write(buffer[:n])
 		t.mu.Lock()
-		if t.wanted != nil && bytes.Contains(recent, t.wanted) {
-			t.wanted, recent = nil, nil
-			t.seen <- time.Now()
+		if t.wanted != "" && strings.Contains(screen.String(), t.wanted) {
+			t.wanted = ""
+			t.seen <- arrived
 		}
 		t.mu.Unlock()
 	}
@@ -82,7 +84,7 @@ func (t *terminal) await() time.Time {
 // press gives the time from a key to the text that it brings up.
 func (t *terminal) press(key, text string) time.Duration {
 	t.mu.Lock()
-	t.wanted = []byte(text)
+	t.wanted = text
 	t.mu.Unlock()
 	began := time.Now()
 	_, err := t.pty.WriteString(key)

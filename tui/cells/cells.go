@@ -86,33 +86,29 @@ func Width(line string) (width int) {
 	return width
 }
 
-// Cut keeps what lies wholly in the cells from start up to end, and puts mark where the line went on. Styles all stay.
-func Cut(line string, start, end int, mark string) string {
+// Cut keeps what lies wholly in the first width cells, and puts mark where the line went on. Styles all stay.
+func Cut(line string, width int, mark string) string {
 	var out strings.Builder
 	at := 0
 	for piece := range Pieces(line) {
-		switch {
-		case piece.isStyle(), at >= start && at+piece.Cells <= end && (piece.Cells > 0 || at > start || start == 0):
+		if at += piece.Cells; piece.isStyle() || at <= width {
 			out.WriteString(piece.Text)
-		case at+piece.Cells > end:
+		} else {
 			out.WriteString(mark)
 			mark = ""
 		}
-		at += piece.Cells
 	}
 	return out.String()
 }
 
-// Pin rewrites a line that starts in the first column, so that every terminal draws its pieces in the same columns.
-func Pin(line string) string {
+// Undisputed returns a line without its styles, and with spaces for the clusters that terminals disagree on. Drawn beside
+// an overlay, it cannot push that along.
+func Undisputed(line string) string {
 	var out strings.Builder
-	out.Grow(len(line))
-	at := 0
 	for piece := range Pieces(line) {
-		at += piece.Cells
 		if piece.disputed {
-			out.WriteString(ansi.EraseCharacter(piece.Cells) + piece.Text + ansi.CursorHorizontalAbsolute(at+1))
-		} else {
+			out.WriteString(strings.Repeat(" ", piece.Cells))
+		} else if !piece.isStyle() {
 			out.WriteString(piece.Text)
 		}
 	}

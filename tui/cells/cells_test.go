@@ -15,25 +15,15 @@ func TestAClusterGetsTheLargestWidthThatATerminalGivesIt(t *testing.T) {
 }
 
 func TestACutKeepsStylesAndSplitsNoCluster(t *testing.T) {
-	for _, c := range []struct {
-		line       string
-		start, end int
-		want       string
-	}{
-		{"\x1b[1mab漢c\x1b[m", 0, 3, "\x1b[1mab…\x1b[m"},
-		{"a漢bc", 2, 9, "bc"},
-		{"ae\u0301b", 0, 2, "ae\u0301…"},
-		{"ae\u0301b", 2, 3, "b"},
-		{"aकिb", 0, 2, "a…"},
-	} {
-		if got := cells.Cut(c.line, c.start, c.end, "…"); got != c.want {
-			t.Errorf("cells %d to %d of %q are %q, not %q", c.start, c.end, c.line, got, c.want)
+	for line, want := range map[string]string{"\x1b[1ma漢c\x1b[m": "\x1b[1ma…\x1b[m", "ae\u0301b": "ae\u0301…", "aकिb": "a…"} {
+		if got := cells.Cut(line, 2, "…"); got != want {
+			t.Errorf("two cells of %q are %q, not %q", line, got, want)
 		}
 	}
 }
 
-func TestTheCursorIsPutBackAfterADisputedClusterOnly(t *testing.T) {
-	if got, want := cells.Pin("│漢👍🏽é│"), "│漢\x1b[4X👍🏽\x1b[8Gé│"; got != want {
+func TestOnlyADisputedClusterIsBlanked(t *testing.T) {
+	if got, want := cells.Undisputed("\x1b[1m│漢👍🏽é│\x1b[m"), "│漢    é│"; got != want {
 		t.Errorf("got %q, not %q", got, want)
 	}
 }

@@ -7,9 +7,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
-	"crosscheck/tui/console/screen"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 )
@@ -26,7 +25,7 @@ func setTitle(title string) string { return "\x1b]2;" + title + "\x1b\\" }
 
 // alarm tells someone who looks elsewhere that a request waits.
 type alarm struct {
-	screen *screen.Screen
+	output *output
 	// untitled marks a terminal that would print a title as text.
 	untitled bool
 	// rung, wanted and turn belong to the event loop.
@@ -39,8 +38,8 @@ type alarm struct {
 	shown   string
 }
 
-func newAlarm(screen *screen.Screen, environ []string) *alarm {
-	return &alarm{screen: screen, untitled: slices.Contains(environ, "TERM=dumb") || slices.Contains(environ, "TERM=linux")}
+func newAlarm(output *output, environ []string) *alarm {
+	return &alarm{output: output, untitled: slices.Contains(environ, "TERM=dumb") || slices.Contains(environ, "TERM=linux")}
 }
 
 // alert rings once for requests that are new and not this operator's own, and keeps the title up to date.
@@ -99,7 +98,7 @@ func (a *alarm) write(turn int, title string, ring bool) {
 	}
 	if out != "" {
 		// A terminal that has gone ends its console through the keyboard.
-		_ = a.screen.Signal(out)
+		_ = a.output.signal(out)
 	}
 }
 

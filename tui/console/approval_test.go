@@ -47,11 +47,17 @@ func TestTheTypedCodeApproves(t *testing.T) {
 
 func TestNothingButTypingApproves(t *testing.T) {
 	for name, reads := range map[string]func(code string) []string{
-		"a paste":               func(code string) []string { return []string{"\x1b[200~" + code + "\x1b[201~", enter} },
-		"a paste with Enter":    func(code string) []string { return []string{"\x1b[200~" + code + "\r\x1b[201~"} },
-		"text before the code":  func(code string) []string { return []string{"ok" + ctrlU + code + enter} },
-		"text after the code":   func(code string) []string { return []string{code + enter + "more"} },
-		"a click on every line": func(code string) []string { return append([]string{code}, clicks(24)...) },
+		"a paste":                    func(code string) []string { return []string{"\x1b[200~" + code + "\x1b[201~", enter} },
+		"a paste with Enter":         func(code string) []string { return []string{"\x1b[200~" + code + "\r\x1b[201~"} },
+		"text before the code":       func(code string) []string { return []string{"ok" + ctrlU + code + enter} },
+		"text after the code":        func(code string) []string { return []string{code + enter + "more"} },
+		"text in the kitty protocol": func(code string) []string { return []string{inKitty("ok") + ctrlU + inKitty(code) + enter} },
+		"a terminal's replies": func(code string) []string {
+			return []string{"\x1b]52;c;" + code + "\a", "\x1bP>|" + code + "\x1b\\", "\x1b]l" + code + "\x1b\\", enter}
+		},
+		"the end of a long burst":    func(code string) []string { return []string{strings.Repeat("7", 4095) + ctrlU + code + enter} },
+		"a burst, then another read": func(code string) []string { return []string{strings.Repeat("7", 900) + ctrlU + code + enter, down} },
+		"a click on every line":      func(code string) []string { return append([]string{code}, clicks(24)...) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, u := atCheckout(t)
@@ -59,6 +65,13 @@ func TestNothingButTypingApproves(t *testing.T) {
 			s.wantRuling(t, denied)
 		})
 	}
+}
+
+func inKitty(text string) (keys string) {
+	for _, r := range text {
+		keys += fmt.Sprintf("\x1b[%du", r)
+	}
+	return keys
 }
 
 func clicks(lines int) []string {

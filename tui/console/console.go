@@ -7,13 +7,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/colorprofile"
+	"github.com/charmbracelet/x/ansi"
 
 	"crosscheck/tui/console/replay"
-	"crosscheck/tui/console/screen"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
 	"crosscheck/witness"
@@ -60,7 +60,7 @@ type Options struct {
 type Tab = func(*view.Context) view.View
 
 // Size is a terminal's size in cells.
-type Size = screen.Size
+type Size = tea.WindowSizeMsg
 
 // Run shows the console until the operator quits or ctx ends. Neither is an error.
 func Run(ctx context.Context, opts Options) error { return run(ctx, opts, nil) }
@@ -70,31 +70,31 @@ func Replay(ctx context.Context, terminal Options, player *replay.Player) error 
 	return run(ctx, Options{Feed: player, Input: terminal.Input, Output: terminal.Output, Environ: terminal.Environ, Sizes: terminal.Sizes}, player)
 }
 
+// Bubble Tea draws on a timer, which stops when nothing changes. At its fastest a key waits 8 ms at most for its frame.
+const framesPerSecond = 120
+
 func run(ctx context.Context, opts Options, player *replay.Player) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	restore, err := screen.MakeRaw(opts.Input, opts.Output)
-	if err != nil {
-		return err
-	}
-	defer restore()
-	display := screen.Open(opts.Output)
-	defer display.Close()
-	root := newModel(ctx, opts, display)
+	root := newModel(ctx, opts)
 	defer root.alarm.close()
 	if player != nil {
 		root.replay, root.Now = &playback{Player: player}, player.Now
 	}
-	keys := &keyboard{in: opts.Input, sized: make(chan struct{})}
-	shown := &painted{model: root, screen: display}
-	program := tea.NewProgram(shown, tea.WithInput(keys.reader()), tea.WithoutRenderer(),
-		tea.WithEnvironment(opts.Environ), tea.WithMouseCellMotion(), tea.WithoutSignalHandler())
-	keys.send = program.Send
-	if opts.Sizes == nil {
-		opts.Sizes = screen.Sizes(ctx, opts.Output)
+	if opts.Sizes != nil {
+		select {
+		case size := <-opts.Sizes:
+			root.resize(size)
+		case <-ctx.Done():
+			return nil
+		}
 	}
-	go relay(ctx, opts.Sizes, program, keys.sized)
-	_, err = program.Run()
+	keys := &keyboard{in: opts.Input}
+	program := tea.NewProgram(root, append(terminalOptions(opts), tea.WithInput(keys.reader()), tea.WithOutput(root.output.writer()),
+		tea.WithWindowSize(root.width, root.height), tea.WithFPS(framesPerSecond), tea.WithFilter(withoutClusterMode))...)
+	keys.send, root.quit = program.Send, stop
+	go relay(ctx, opts.Sizes, program)
+	_, err := program.Run()
 	for _, overlay := range root.Overlays {
 		if leaver, ok := overlay.(view.Leaver); ok {
 			leaver.Leave()
@@ -103,7 +103,22 @@ func run(ctx context.Context, opts Options, player *replay.Player) error {
 	if err != nil && ctx.Err() == nil && !errors.Is(err, tea.ErrInterrupted) {
 		return fmt.Errorf("run the console: %w", err)
 	}
-	return shown.crash
+	return root.crash
+}
+
+// terminalOptions keep Bubble Tea from the process's own environment and signals, which under serve are the server's.
+// The theme has already heeded NO_COLOR.
+func terminalOptions(opts Options) []tea.ProgramOption {
+	return []tea.ProgramOption{tea.WithEnvironment(append([]string{}, opts.Environ...)), tea.WithColorProfile(colorprofile.ANSI),
+		tea.WithoutSignalHandler()}
+}
+
+// withoutClusterMode leaves the terminal measuring a cluster by its characters, as package cells does.
+func withoutClusterMode(_ tea.Model, msg tea.Msg) tea.Msg {
+	if report, ok := msg.(tea.ModeReportMsg); ok && report.Mode == ansi.ModeUnicodeCore {
+		return nil
+	}
+	return msg
 }
 
 func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view.Context {
@@ -115,25 +130,19 @@ func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view
 	return c
 }
 
-// relay passes on sizes and the end of ctx. It closes sized after the first size.
-func relay(ctx context.Context, sizes <-chan Size, program *tea.Program, sized chan struct{}) {
-	release := sync.OnceFunc(func() { close(sized) })
-	defer release()
-	if sizes == nil {
-		release()
-	}
+// relay passes on sizes and the end of ctx.
+func relay(ctx context.Context, sizes <-chan Size, program *tea.Program) {
 	for {
 		select {
 		case <-ctx.Done():
-			program.Quit()
+			program.Send(tea.QuitMsg{})
 			return
 		case size, open := <-sizes:
 			if open {
-				program.Send(tea.WindowSizeMsg(size))
+				program.Send(size)
 			} else {
 				sizes = nil
 			}
-			release()
 		}
 	}
 }

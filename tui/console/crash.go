@@ -6,7 +6,7 @@ import (
 	"runtime"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/witness/problem"
 )
@@ -30,6 +30,18 @@ func crashed(fault any) crashMsg {
 	}
 	return crashMsg{problem.New("the ledger has lost nothing; open the console again, and report this line",
 		"the console crashed: %s, at %s", what, strings.Join(places, " < "))}
+}
+
+// catchPanic, when deferred, ends the console after a panic on the event loop.
+func (m *model) catchPanic() {
+	if fault := recover(); fault != nil {
+		m.end(crashed(fault))
+	}
+}
+
+func (m *model) end(crash crashMsg) {
+	m.crash = crash.err
+	m.quit()
 }
 
 // guarded turns a panic in cmd, or in the commands of its batch, into a message.

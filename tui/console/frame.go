@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/charmbracelet/x/ansi"
+	"charm.land/lipgloss/v2"
 
 	"crosscheck/tui/cells"
 	"crosscheck/tui/console/view"
@@ -41,20 +41,12 @@ func (m *model) frame() []string {
 
 // cover dims the view and puts an overlay in its middle.
 func (m *model) cover(body, overlay []string) []string {
-	faint, width := m.Theme.Faint, widget.Width(overlay[0])
-	left, top := (m.width-width)/2, (len(body)-len(overlay))/2
 	for y, line := range body {
-		line = ansi.Strip(line)
-		if y < top || y >= top+len(overlay) {
-			body[y] = faint.Draw(line)
-			continue
-		}
-		room := m.width - left - width
-		right := cells.Cut(line, left+width, m.width, "")
-		body[y] = faint.Draw(widget.Fit(cells.Cut(line, 0, left, ""), left)) + overlay[y-top] +
-			faint.Draw(widget.Fit(widget.Spaces(room-widget.Width(right))+right, room))
+		body[y] = m.Theme.Faint.Draw(cells.Undisputed(line))
 	}
-	return body
+	above := lipgloss.NewLayer(strings.Join(overlay, "\n")).X((m.width - widget.Width(overlay[0])) / 2).Y((len(body) - len(overlay)) / 2).Z(1)
+	covered := lipgloss.NewCompositor(lipgloss.NewLayer(strings.Join(body, "\n")), above).Render()
+	return strings.Split(covered, "\n")
 }
 
 func (m *model) footer() []string {

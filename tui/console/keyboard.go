@@ -5,61 +5,80 @@ import (
 	"io"
 	"os"
 	"regexp"
-	"unicode"
+	"unicode/utf8"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
+	uv "github.com/charmbracelet/ultraviolet"
 
 	"crosscheck/runner/gate"
 )
 
-// keySequence is a special key or a mouse report. Other escapes are left in, since a control string that is never
-// closed would hide all the text after it.
-var keySequence = regexp.MustCompile(`\x1b(\[[0-?]*[ -/]*|O)[@-~]`)
+// cutSequence is the start of a special key or a mouse report.
+var cutSequence = regexp.MustCompile(`\x1b\[[0-?]{0,32}$`)
 
 // keyboard announces each read before Bubble Tea splits it into keys, which loses how they arrived.
 type keyboard struct {
 	in   io.Reader
 	send func(tea.Msg)
-	// sized is closed once the console has a size. A key typed ahead would be dropped before that.
-	sized chan struct{}
+	// cut is the start of a letter or a sequence. Bubble Tea would wait only 50 ms for the rest, and a link can take longer.
+	cut []byte
+	// parsing says that Bubble Tea may still be sending the keys of the last read.
+	parsing bool
+	// filled says that the last read filled its buffer, so the next is the rest of the same burst.
+	filled bool
 }
 
 // readMsg comes before the keys of one read.
 type readMsg struct{ burst bool }
 
 func (k *keyboard) Read(buffer []byte) (int, error) {
-	<-k.sized
-	n, err := k.in.Read(buffer)
-	characters := 0
-	for _, r := range string(keySequence.ReplaceAll(buffer[:n], nil)) {
-		if !unicode.IsControl(r) {
-			characters++
-		}
+	// Bubble Tea reads ahead by one. It takes this empty read only once the earlier keys are sent, so no readMsg overtakes them.
+	if k.parsing = !k.parsing; !k.parsing {
+		return 0, nil
 	}
-	k.send(readMsg{burst: characters > gate.CodeLength})
+	held := copy(buffer, k.cut)
+	n, err := k.in.Read(buffer[held:])
+	read := buffer[:held+n]
+	whole := wholePart(read)
+	k.cut = append(k.cut[:0], read[len(whole):]...)
+	k.send(readMsg{burst: k.filled || countCharacters(whole) > gate.CodeLength})
+	k.filled = len(read) == len(buffer)
 	if errors.Is(err, io.EOF) {
 		// Bubble Tea would go on with no keyboard, and nobody could quit.
 		k.send(tea.QuitMsg{})
 	}
-	return n, err
+	return len(whole), err
+}
+
+// wholePart leaves out a letter or a sequence that the read ends in the middle of.
+func wholePart(read []byte) []byte {
+	for i := max(0, len(read)-utf8.UTFMax+1); i < len(read); i++ {
+		if !utf8.FullRune(read[i:]) {
+			return read[:i]
+		}
+	}
+	return read[:len(read)-len(cutSequence.Find(read))]
+}
+
+// countCharacters counts what would be typed, however the terminal encodes it.
+func countCharacters(read []byte) (count int) {
+	var decoder uv.EventDecoder
+	for len(read) > 0 {
+		n, event := decoder.Decode(read)
+		switch event := event.(type) {
+		case uv.KeyPressEvent:
+			count += utf8.RuneCountInString(event.Text)
+		case uv.UnknownEvent:
+			count += n // a control string that is never closed hides the text after it
+		}
+		read = read[max(1, n):]
+	}
+	return count
 }
 
 func (k *keyboard) reader() io.Reader {
 	if file, ok := k.in.(*os.File); ok {
-		return tappedFile{k, file, file}
+		return wrappedFile{k, file, file}
 	}
 	return k
-}
-
-// tappedFile is still a file to Bubble Tea, which needs one to cancel a read.
-type tappedFile struct {
-	io.Reader
-	io.Writer
-	descriptor
-}
-
-type descriptor interface {
-	io.Closer
-	Fd() uintptr
-	Name() string
 }

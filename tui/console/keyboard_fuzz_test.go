@@ -2,13 +2,11 @@ package console
 
 import (
 	"bytes"
-	"errors"
-	"io"
 	"slices"
 	"strings"
 	"testing"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/runner/gate"
 )
@@ -21,14 +19,13 @@ func FuzzKeysPassUnchangedAndABurstIsTold(f *testing.F) {
 		// Enter ends whatever came before, and what follows it is more than a person types at once.
 		typed := slices.Concat(before, []byte("\r"+strings.Repeat("7", gate.CodeLength+1)))
 		var told []tea.Msg
-		keys := keyboard{in: bytes.NewReader(typed), send: func(msg tea.Msg) { told = append(told, msg) }, sized: make(chan struct{})}
-		close(keys.sized)
-		buffer := make([]byte, len(typed))
-		if n, err := keys.Read(buffer); err != nil || !bytes.Equal(buffer[:n], typed) {
-			t.Fatalf("read %q: %v", buffer[:n], err)
+		keys := keyboard{in: bytes.NewReader(typed), send: func(msg tea.Msg) { told = append(told, msg) }}
+		passed := bytes.NewBuffer(make([]byte, 0, len(typed)+bytes.MinRead))
+		if _, err := passed.ReadFrom(&keys); err != nil || !bytes.Equal(passed.Bytes(), typed) {
+			t.Fatalf("read %q: %v", passed, err)
 		}
-		if _, err := keys.Read(buffer); !errors.Is(err, io.EOF) || !slices.Equal(told, []tea.Msg{readMsg{burst: true}, readMsg{}, tea.QuitMsg{}}) {
-			t.Errorf("told %+v, then %v", told, err)
+		if !slices.Equal(told, []tea.Msg{readMsg{burst: true}, readMsg{}, tea.QuitMsg{}}) {
+			t.Errorf("told %+v", told)
 		}
 	})
 }

@@ -3,8 +3,10 @@ package console
 import (
 	"slices"
 	"strconv"
+	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/view"
@@ -66,34 +68,24 @@ func (m *model) help() {
 	})
 }
 
-func (m *model) key(key tea.KeyMsg) tea.Cmd {
+func (m *model) key(pressed tea.KeyPressMsg) tea.Cmd {
+	typist, bound := m.typist(), func(a view.Action) bool { return key.Matches(pressed, a.Binding()) }
 	switch {
-	case key.Type == tea.KeyCtrlC, m.tooSmall() && len(m.Overlays) == 0 && key.String() == "q":
+	case pressed.String() == "ctrl+c", m.tooSmall() && len(m.Overlays) == 0 && pressed.String() == "q":
 		return tea.Quit
 	case m.tooSmall():
 		return nil
-	case key.Type == tea.KeyRunes && m.typist() != nil:
-		return m.typist().Type(key)
-	case key.Paste:
-		return nil
-	case len(key.Runes) > 1:
-		// Quick keys arrive together.
-		var cmds []tea.Cmd
-		for _, r := range key.Runes {
-			cmds = append(cmds, m.key(tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune{r}}))
-		}
-		return tea.Batch(cmds...)
+	case typist != nil && strings.TrimSpace(pressed.Text) != "":
+		return typist.Type(pressed)
 	}
-	for _, action := range m.actions() {
-		if slices.Contains(action.Keys, key.String()) {
-			return m.run(action)
-		}
-	}
-	if typist := m.typist(); typist != nil {
-		return typist.Type(key)
-	}
-	if m.replay == nil && slices.ContainsFunc(m.offered(), func(a view.Action) bool { return slices.Contains(a.Keys, key.String()) }) {
-		m.Say(key.String() + ": you can only view; that takes an approver")
+	actions := m.actions()
+	switch i := slices.IndexFunc(actions, bound); {
+	case i >= 0:
+		return m.run(actions[i])
+	case typist != nil:
+		return typist.Type(pressed)
+	case m.replay == nil && slices.ContainsFunc(m.offered(), bound):
+		m.Say(pressed.String() + ": you can only view; that takes an approver")
 	}
 	return nil
 }
@@ -111,9 +103,9 @@ func (m *model) run(action view.Action) tea.Cmd {
 	}
 }
 
-func (m *model) mouse(event tea.MouseMsg) tea.Cmd {
+func (m *model) mouse(event tea.Mouse) tea.Cmd {
 	switch {
-	case event.Action != tea.MouseActionPress || m.tooSmall():
+	case m.tooSmall():
 		return nil
 	case len(m.Overlays) == 0 && event.Y < m.headerHeight():
 		m.clickTab(event)
@@ -123,10 +115,10 @@ func (m *model) mouse(event tea.MouseMsg) tea.Cmd {
 	case len(m.Overlays) == 0:
 		event.Y -= m.headerHeight()
 		return m.shown.Mouse(event)
-	case event.Button == tea.MouseButtonWheelUp:
-		return m.key(tea.KeyMsg{Type: tea.KeyUp})
-	case event.Button == tea.MouseButtonWheelDown:
-		return m.key(tea.KeyMsg{Type: tea.KeyDown})
+	case event.Button == tea.MouseWheelUp:
+		return m.key(tea.KeyPressMsg{Code: tea.KeyUp})
+	case event.Button == tea.MouseWheelDown:
+		return m.key(tea.KeyPressMsg{Code: tea.KeyDown})
 	default:
 		return nil
 	}

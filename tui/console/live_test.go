@@ -41,7 +41,7 @@ func TestAFalseSuccessIsUnmissableAndStaysInSight(t *testing.T) {
 			u.press(escape)
 			u.review()
 			u.sees("Earlier, apply_discount said cart.total = 20.00")
-			if colour := regexp.MustCompile(`\x1b\[(\d+;)*(3|4|9|10)\d[;m]`).FindString(u.bytes()); colour != "" {
+			if colour := regexp.MustCompile(`\x1b\[(\d+;)*(3|4|9|10)\d(;\d+)*m`).FindString(u.bytes()); colour != "" {
 				t.Errorf("NO_COLOR got %q", colour)
 			}
 		})
@@ -159,6 +159,13 @@ func TestALargeReplyIsReadBackWhole(t *testing.T) {
 	u.until("the whole reply", regexp.MustCompile(`\d{3} more lines`).MatchString)
 	u.press("G")
 	u.sees("LAST")
+}
+
+func TestWhatTheTerminalCutsOrReportsIsTypedRight(t *testing.T) {
+	s, u := atTheStore(t)
+	u.press("c", "update", enter, ctrlR, ctrlU, `{"note": "one two`, "\x17", "caf", "\xc3", "\xa9", strings.Repeat("\x1b[<65;41;13M", 600),
+		"\x1b[<65;4", "1;13M", "\x16", `"}`, enter)
+	s.wantOrder(t, `update_cart {"note":"one café"}`)
 }
 
 func TestAFormChecksItsFieldsAndKeepsExactDigits(t *testing.T) {

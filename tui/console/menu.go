@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
@@ -29,8 +29,7 @@ type menu struct {
 // Choose shows a small menu on the terminal of opts, before any console. The index is -1 if nothing was chosen.
 func Choose(ctx context.Context, opts Options, title string, items []MenuItem) (int, error) {
 	m := &menu{theme: theme.New(opts.Environ), title: title, items: items}
-	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithInput(opts.Input), tea.WithOutput(opts.Output),
-		tea.WithEnvironment(opts.Environ), tea.WithoutSignalHandler()).Run()
+	_, err := tea.NewProgram(m, append(terminalOptions(opts), tea.WithContext(ctx), tea.WithInput(opts.Input), tea.WithOutput(opts.Output))...).Run()
 	if err != nil && ctx.Err() == nil && !errors.Is(err, tea.ErrInterrupted) {
 		return -1, fmt.Errorf("show the menu: %w", err)
 	}
@@ -46,15 +45,8 @@ func (m *menu) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	switch msg := msg.(type) {
 	case tea.WindowSizeMsg:
 		m.width = msg.Width
-	case tea.KeyMsg:
-		if msg.Type != tea.KeyRunes || msg.Paste {
-			m.key(msg.String())
-			break
-		}
-		// Quick keys arrive together.
-		for _, r := range msg.Runes {
-			m.key(string(r))
-		}
+	case tea.KeyPressMsg:
+		m.key(msg.String())
 	}
 	if m.over {
 		return m, tea.Quit
@@ -78,9 +70,9 @@ func (m *menu) key(key string) {
 	}
 }
 
-func (m *menu) View() string {
+func (m *menu) View() tea.View {
 	if m.over {
-		return ""
+		return tea.View{}
 	}
 	t := m.theme
 	doc := widget.Doc{Theme: t, Width: max(30, cmp.Or(m.width, 80)-1)}
@@ -95,5 +87,5 @@ func (m *menu) View() string {
 	}
 	doc.Gap()
 	doc.Text(t.Faint, "↑↓ choose  Enter or a number starts  q quits")
-	return strings.Join(doc.Lines, "\n") + "\n"
+	return tea.NewView(strings.Join(doc.Lines, "\n") + "\n")
 }

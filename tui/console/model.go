@@ -7,13 +7,12 @@ import (
 	"strings"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/incident"
 	"crosscheck/tui/console/live"
 	"crosscheck/tui/console/runs"
-	"crosscheck/tui/console/screen"
 	"crosscheck/tui/console/view"
 	"crosscheck/witness/record"
 )
@@ -45,12 +44,21 @@ type model struct {
 	ticking bool
 	// opened is when the console was. What started earlier does not take the screen.
 	opened time.Time
+
+	output *output
+	// drawn is the last frame. It is empty once something may have changed.
+	drawn string
+	// crash is why the console ended, if it was a panic. quit ends it from where no command can be returned.
+	crash error
+	quit  func()
 }
 
-func newModel(ctx context.Context, opts Options, terminal *screen.Screen) *model {
+func newModel(ctx context.Context, opts Options) *model {
+	terminal := &output{to: opts.Output}
 	c := newContext(ctx, opts, terminal)
 	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now(),
-		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome}
+		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome, output: terminal}
+	m.resize(Size{})
 	m.views, m.shown = []view.View{m.live, m.incident}, m.live
 	if c.Evals != nil {
 		m.views = append(m.views, runs.New(c))
@@ -61,21 +69,54 @@ func newModel(ctx context.Context, opts Options, terminal *screen.Screen) *model
 	return m
 }
 
-func (m *model) start() tea.Cmd { return tea.Batch(m.play(), m.follow(0)) }
+// resize takes a terminal that reports no size to have the usual one.
+func (m *model) resize(size Size) {
+	m.width, m.height = cmp.Or(size.Width, 80), cmp.Or(size.Height, 24)
+}
+
+func (m *model) Init() tea.Cmd { return guarded(tea.Batch(m.play(), m.follow(0))) }
+
+func (m *model) Update(msg tea.Msg) (self tea.Model, cmd tea.Cmd) {
+	self = m
+	defer m.catchPanic()
+	switch msg := msg.(type) {
+	case crashMsg:
+		m.end(msg)
+	case readMsg:
+		m.Burst = msg.burst
+	case Size, tea.KeyPressMsg, tea.PasteMsg, tea.MouseClickMsg, tea.MouseWheelMsg, view.Resume:
+		// Nothing else that a terminal sends, such as its answer to a query, reaches a view.
+		if m.crash == nil {
+			m.drawn, cmd = "", guarded(m.update(msg))
+		}
+	}
+	return m, cmd
+}
+
+func (m *model) View() (shown tea.View) {
+	shown.AltScreen, shown.MouseMode = true, tea.MouseModeCellMotion
+	defer m.catchPanic()
+	if m.drawn == "" && m.crash == nil {
+		m.drawn = strings.Join(m.frame(), "\n")
+	}
+	shown.SetContent(m.output.withMark(m.drawn))
+	return shown
+}
 
 func (m *model) update(msg tea.Msg) tea.Cmd {
 	var cmd tea.Cmd
 	before := m.shown
 	switch msg := msg.(type) {
-	case tea.WindowSizeMsg:
-		// A terminal that was never given a size reports none.
-		m.width, m.height = cmp.Or(msg.Width, 80), cmp.Or(msg.Height, 24)
-	case readMsg:
-		m.Burst = msg.burst
-	case tea.KeyMsg:
+	case Size:
+		m.resize(msg)
+	case tea.KeyPressMsg:
 		cmd = m.key(msg)
+	case tea.PasteMsg:
+		if typist := m.typist(); typist != nil && !m.tooSmall() {
+			cmd = typist.Type(msg)
+		}
 	case tea.MouseMsg:
-		cmd = m.mouse(msg)
+		cmd = m.mouse(msg.Mouse())
 	case view.Resume:
 		cmd = msg()
 	}

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/replay"
 	"crosscheck/tui/console/view"
@@ -82,7 +82,7 @@ func (m *model) replayActions() []view.Action {
 	by := func(move func(int), n int) func() tea.Cmd { return view.Now(func() { move(n) }) }
 	seek := func(parts int) { p.Seek(p.At() + time.Duration(parts)*(p.Length()/seekParts+1)) }
 	actions := []view.Action{
-		{Keys: []string{" "}, Label: "Space", Hint: toggle, Help: "pause or play; at the end, play again", Run: view.Now(p.Toggle)},
+		{Keys: []string{"space"}, Label: "Space", Hint: toggle, Help: "pause or play; at the end, play again", Run: view.Now(p.Toggle)},
 		{Keys: []string{"."}, Label: ", .", Hint: "step", Help: "step back, forward", Run: by(p.Step, 1)},
 		{Keys: []string{","}, Run: by(p.Step, -1)},
 		{Keys: []string{">"}, Label: "< >", Hint: "seek", Help: "seek back, forward by a tenth; a click on the bar seeks too", Run: by(seek, 1)},
@@ -119,8 +119,8 @@ func (m *model) transport() string {
 }
 
 // seekTo takes a click, and reports whether it was on the seek bar.
-func (p *playback) seekTo(click tea.MouseMsg) bool {
-	if p == nil || click.Button != tea.MouseButtonLeft || !p.bar.Holds(click.X, click.Y) {
+func (p *playback) seekTo(click tea.Mouse) bool {
+	if p == nil || click.Button != tea.MouseLeft || !p.bar.Holds(click.X, click.Y) {
 		return false
 	}
 	p.Seek(p.Length() * time.Duration(click.X-p.bar.X) / time.Duration(p.bar.Width-1))

@@ -19,7 +19,7 @@ import (
 const onPty = "CONSOLE_TEST_ON_PTY"
 
 // The pty answers no query, as a dumb link or a recorder does not.
-func TestOnARealTerminalNothingIsQueriedAndTheCodeApproves(t *testing.T) {
+func TestOnARealTerminalNoAnswerIsAwaitedAndTheCodeApproves(t *testing.T) {
 	if os.Getenv(onPty) != "" {
 		s := newSite(t.Context())
 		s.checkout()

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/widget"
 )
@@ -39,8 +39,8 @@ func (m *model) tabs() []string {
 }
 
 // clickTab shows the tab under a press in the header.
-func (m *model) clickTab(event tea.MouseMsg) {
-	if event.Button != tea.MouseButtonLeft || event.Y != m.headerHeight()-1 || m.typist() != nil {
+func (m *model) clickTab(event tea.Mouse) {
+	if event.Button != tea.MouseLeft || event.Y != m.headerHeight()-1 || m.typist() != nil {
 		return
 	}
 	x := event.X

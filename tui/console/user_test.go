@@ -11,14 +11,17 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/vt"
 
 	"crosscheck/runner/gate"
 	"crosscheck/tui/cells"
+	"crosscheck/tui/cli/clitest"
 	"crosscheck/tui/console"
 )
 
+// Escape is as the kitty protocol sends it, which no key that follows at once can turn into Alt.
 const (
-	enter, escape, tab, right, down = "\r", "\x1b", "\t", "\x1b[C", "\x1b[B"
+	enter, escape, tab, right, down = "\r", "\x1b[27u", "\t", "\x1b[C", "\x1b[B"
 	pageDown, ctrlR, ctrlU, ctrlX   = "\x1b[6~", "\x12", "\x15", "\x18"
 	patience                        = 20 * time.Second
 )
@@ -31,10 +34,11 @@ type user struct {
 	// done is closed once the console has closed.
 	done chan struct{}
 
-	mu      sync.Mutex
-	lines   []string
-	raw     strings.Builder
-	changed chan struct{}
+	mu       sync.Mutex
+	terminal *vt.Emulator
+	lines    []string
+	raw      strings.Builder
+	changed  chan struct{}
 }
 
 func sit(t *testing.T, s *site, width, height int, options ...func(*console.Options)) *user {
@@ -44,7 +48,7 @@ func sit(t *testing.T, s *site, width, height int, options ...func(*console.Opti
 func sitAt(t *testing.T, s *site, width, height int, run func(context.Context, console.Options) error, options ...func(*console.Options)) *user {
 	input, keyboard := io.Pipe()
 	u := &user{t: t, size: console.Size{Width: width, Height: height}, keyboard: keyboard,
-		lines: make([]string, height), changed: make(chan struct{}, 1), done: make(chan struct{})}
+		terminal: clitest.Emulator(t, width, height), changed: make(chan struct{}, 1), done: make(chan struct{})}
 	sizes := make(chan console.Size, 1)
 	sizes <- u.size
 	opts := console.Options{Feed: s, Controls: s, Operator: alice, Input: input, Output: u, Sizes: sizes}
@@ -63,31 +67,21 @@ func sitAt(t *testing.T, s *site, width, height int, run func(context.Context, c
 	return u
 }
 
-// Write takes frames: home, then each line that changed, or nothing in place of one that did not.
+// Write draws on an emulated terminal, whose pty puts a carriage return before each line feed.
 func (u *user) Write(data []byte) (int, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	defer u.wake()
 	u.raw.Write(data)
-	frame, isFrame := strings.CutPrefix(string(data), ansi.CursorHomePosition)
-	if !isFrame || strings.TrimSpace(ansi.Strip(frame)) == "" {
-		return len(data), nil
+	if _, err := u.terminal.WriteString(strings.ReplaceAll(string(data), "\n", "\r\n")); err != nil || !u.terminal.IsAltScreen() {
+		return len(data), err
 	}
-	lines := strings.Split(frame, "\n")
-	if len(lines) != u.size.Height {
-		u.t.Errorf("a frame has %d lines, not %d", len(lines), u.size.Height)
-		return len(data), nil
-	}
-	for i, line := range lines {
-		if line = strings.Trim(ansi.Strip(line), "\r"); line == "" {
-			continue
-		}
+	u.lines = strings.Split(u.terminal.String(), "\n")
+	for i, line := range u.lines {
 		// The renderer cuts a long line, which then loses its right border.
-		framed := strings.ContainsAny(string([]rune(line)[0]), "│┃╭┏╰┗")
-		if cells.Width(line) != u.size.Width || framed && !rightBorder.MatchString(line) {
+		if leftBorder.MatchString(line) && (cells.Width(line) != u.size.Width || !rightBorder.MatchString(line)) {
 			u.t.Errorf("line %d does not fit %d cells: %q", i, u.size.Width, line)
 		}
-		u.lines[i] = line
 	}
 	return len(data), nil
 }
@@ -99,7 +93,7 @@ func (u *user) wake() {
 	}
 }
 
-var rightBorder = regexp.MustCompile(`[│┃╮┓╯┛]$`)
+var leftBorder, rightBorder = regexp.MustCompile(`^[│┃╭┏╰┗]`), regexp.MustCompile(`[│┃╮┓╯┛]$`)
 
 func (u *user) screen() string {
 	u.mu.Lock()

@@ -24,7 +24,8 @@ var (
 )
 
 const resetModes = ansi.ResetStyle + ansi.ResetModeMouseButtonEvent + ansi.ResetModeMouseAnyEvent + ansi.ResetModeMouseExtSgr +
-	ansi.ResetModeBracketedPaste + ansi.SetModeAutoWrap + ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
+	ansi.ResetModeBracketedPaste + ansi.ResetModifyOtherKeys + ansi.DisableKittyKeyboard + ansi.SetModeAutoWrap +
+	ansi.ResetModeAltScreenSaveCursor + ansi.ShowCursor
 
 // terminal stands in for a pty: the client's own is in raw mode, and this side has none.
 type terminal struct {

@@ -3,15 +3,17 @@
 package theme
 
 import (
-	"io"
 	"strings"
 
-	"github.com/charmbracelet/lipgloss"
-	"github.com/muesli/termenv"
+	"charm.land/lipgloss/v2"
 )
 
 // Style draws one line of text that is already escaped. The zero Style leaves it as it is.
-type Style struct{ before, after string }
+type Style struct {
+	// Gloss is the style for Lip Gloss and Bubbles. Draw has its escape sequences ready, since a frame has thousands of spans.
+	Gloss         lipgloss.Style
+	before, after string
+}
 
 // Draw returns text in the style.
 func (s Style) Draw(text string) string {
@@ -42,9 +44,7 @@ func New(environ []string) *Theme {
 	if env["TERM"] == "dumb" {
 		return &Theme{}
 	}
-	renderer := lipgloss.NewRenderer(io.Discard)
-	renderer.SetColorProfile(termenv.ANSI)
-	plain := renderer.NewStyle()
+	plain := lipgloss.NewStyle()
 	bold := plain.Bold(true)
 	ink := func(base lipgloss.Style, colour string) Style {
 		if env["NO_COLOR"] != "" {
@@ -96,8 +96,7 @@ func background(env map[string]string) string {
 	}
 }
 
-// compile keeps a style's escape sequences, since a frame draws thousands of spans.
 func compile(style lipgloss.Style) Style {
 	before, after, _ := strings.Cut(style.Render("x"), "x")
-	return Style{before, after}
+	return Style{style, before, after}
 }

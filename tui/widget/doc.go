@@ -1,7 +1,6 @@
 package widget
 
 import (
-	"fmt"
 	"strings"
 
 	"crosscheck/tui/theme"
@@ -71,38 +70,4 @@ func (d *Doc) JSON(v value.Value) {
 		content := strings.TrimLeft(line, " ")
 		d.Item(Spaces(min(2+len(line)-len(content), d.Width/2)), d.Theme.Plain, content)
 	}
-}
-
-// Scroll is a window on lines.
-type Scroll struct{ top, shown, total int }
-
-// Window returns the lines that show in that height.
-func (s *Scroll) Window(lines []string, height int) []string {
-	s.shown, s.total = max(0, min(height, len(lines))), len(lines)
-	s.By(0)
-	return lines[s.top : s.top+s.shown]
-}
-
-// By moves the window, as far as it goes.
-func (s *Scroll) By(lines int) { s.top = max(0, min(s.top+lines, s.total-s.shown)) }
-
-// Top is the index of the first line in the window.
-func (s *Scroll) Top() int { return s.top }
-
-// Reveal moves the window as little as shows those lines, or else the first of them.
-func (s *Scroll) Reveal(from, to int) { s.By(min(from, max(s.top, to-s.shown)) - s.top) }
-
-// Page is how far a page key moves.
-func (s *Scroll) Page() int { return max(1, s.shown-1) }
-
-// More says what lies outside the window, or "" when it all shows.
-func (s *Scroll) More() string {
-	var parts []string
-	if s.top > 0 {
-		parts = append(parts, fmt.Sprintf("↑ %d above", s.top))
-	}
-	if below := s.total - s.top - s.shown; below > 0 {
-		parts = append(parts, "↓ "+Count(below, "more line"))
-	}
-	return strings.Join(parts, "  ")
 }

@@ -1,73 +1,91 @@
 package widget
 
 import (
-	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 
-	tea "github.com/charmbracelet/bubbletea"
+	"charm.land/bubbles/v2/textinput"
+	tea "charm.land/bubbletea/v2"
 
-	_ "crosscheck/tui/quietinit" // wherever Bubble Tea is linked, this must be too
 	"crosscheck/tui/theme"
 	"crosscheck/witness/escape"
 )
 
-// Input edits one line. Unlike Bubbles' own it escapes what it draws, and never reads the host's clipboard.
-type Input struct {
-	text []rune
-	at   int
+// Input is a textinput that loses no character, escapes what it draws, and never reads the host's clipboard.
+// The zero Input is ready to use.
+type Input struct{ field *textinput.Model }
+
+func (in *Input) model() *textinput.Model {
+	if in.field == nil {
+		in.field = new(textinput.New())
+		in.field.KeyMap.Paste.SetEnabled(false) // over SSH it would paste the server's clipboard
+		in.field.SetVirtualCursor(false)
+		in.field.Focus()
+	}
+	return in.field
+}
+
+// Bubbles drops control characters and U+FFFD, so it holds them as private-use ones.
+const firstStandIn, brokenStandIn = 0x10FF00, 0x10FFA0
+
+func withStandIns(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == utf8.RuneError:
+			return brokenStandIn
+		case unicode.IsControl(r):
+			return firstStandIn + r
+		}
+		return r
+	}, text)
+}
+
+func withoutStandIns(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case r == brokenStandIn:
+			return utf8.RuneError
+		case r >= firstStandIn && r < brokenStandIn:
+			return r - firstStandIn
+		}
+		return r
+	}, text)
 }
 
 // Text returns what was typed.
-func (in *Input) Text() string { return string(in.text) }
+func (in *Input) Text() string { return withoutStandIns(in.model().Value()) }
 
 // Set replaces the text, with the cursor at its end.
 func (in *Input) Set(text string) {
-	in.text = []rune(text)
-	in.at = len(in.text)
+	in.model().SetValue(withStandIns(text))
+	in.field.CursorEnd()
 }
 
-// Type applies an editing key and ignores any other.
-func (in *Input) Type(key tea.KeyMsg) {
-	switch key.Type {
-	case tea.KeyRunes, tea.KeySpace:
-		if !key.Alt {
-			in.text = slices.Insert(in.text, in.at, key.Runes...)
-			in.at += len(key.Runes)
-		}
-	case tea.KeyBackspace, tea.KeyCtrlH:
-		in.remove(max(0, in.at-1), in.at)
-	case tea.KeyDelete:
-		in.remove(in.at, min(len(in.text), in.at+1))
-	case tea.KeyCtrlU:
-		in.remove(0, in.at)
-	case tea.KeyCtrlK:
-		in.remove(in.at, len(in.text))
-	case tea.KeyLeft:
-		in.at = max(0, in.at-1)
-	case tea.KeyRight:
-		in.at = min(len(in.text), in.at+1)
-	case tea.KeyHome, tea.KeyCtrlA:
-		in.at = 0
-	case tea.KeyEnd, tea.KeyCtrlE:
-		in.at = len(in.text)
+// Type takes a paste or an editing key, and ignores any other.
+func (in *Input) Type(key tea.Msg) {
+	if paste, ok := key.(tea.PasteMsg); ok {
+		key = tea.PasteMsg{Content: withStandIns(paste.Content)}
 	}
+	field := in.model()
+	*field, _ = field.Update(key)
 }
-
-func (in *Input) remove(from, to int) { in.text, in.at = slices.Delete(in.text, from, to), from }
 
 // Draw returns at most width cells. With the focus they hold the cursor.
 func (in *Input) Draw(t *theme.Theme, width int, focused bool) string {
+	text, at := []rune(in.Text()), in.model().Position()
 	width = max(2, width)
-	part := func(from, to int) string { return escape.Line(string(in.text[from:min(to, len(in.text))])) }
+	part := func(from, to int) string { return escape.Line(string(text[from:min(to, len(text))])) }
 	if !focused {
 		return Clip(part(0, width+1), width)
 	}
 	under, after := " ", ""
-	if in.at < len(in.text) {
-		under, after = part(in.at, in.at+1), part(in.at+1, in.at+width)
+	if at < len(text) {
+		under, after = part(at, at+1), part(at+1, at+width)
 	}
-	from := max(0, in.at-width)
-	for from < in.at && Width(part(from, in.at)+under) >= width {
+	from := max(0, at-width)
+	for from < at && Width(part(from, at)+under) >= width {
 		from++
 	}
-	return Clip(part(from, in.at)+t.Cursor.Draw(under)+after, width)
+	return Clip(part(from, at)+t.Cursor.Draw(under)+after, width)
 }

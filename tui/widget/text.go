@@ -22,7 +22,7 @@ func Clip(line string, width int) string {
 	case Width(line) <= width:
 		return line
 	}
-	return cells.Cut(line, 0, width-1, "…")
+	return cells.Cut(line, width-1, "…")
 }
 
 // Cell is untrusted text, escaped and cut to at most width cells.

@@ -1,20 +1,35 @@
 package clitest
 
 import (
+	"io"
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 
 	"crosscheck/runner/wake"
 )
 
 var blankLines = regexp.MustCompile(`(\r?\n)+`)
+
+// Emulator is a terminal's screen. Its answers to queries go nowhere.
+func Emulator(t testing.TB, width, height int) *vt.Emulator {
+	screen := vt.NewEmulator(width, height)
+	go func() { _, _ = io.Copy(io.Discard, screen) }()
+	t.Cleanup(func() {
+		if answers, ok := screen.InputPipe().(io.Closer); ok {
+			_ = answers.Close()
+		}
+	})
+	return screen
+}
 
 // Terminal is a program in a pty that answers no query.
 type Terminal struct {
@@ -25,7 +40,7 @@ type Terminal struct {
 	exited  chan struct{}
 
 	mu sync.Mutex
-	// unread is what has been printed since the last key was sent.
+	// unread is what has been printed since the last key was sent. Of a full screen, that is each line that changed.
 	unread []byte
 }
 
@@ -40,7 +55,7 @@ func Start(t *testing.T, cmd *exec.Cmd) *Terminal {
 		t.Fatal(err)
 	}
 	term := &Terminal{t: t, Cmd: cmd, pty: file, exited: make(chan struct{})}
-	go term.read()
+	go term.read(Emulator(t, 160, 45))
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		<-term.exited
@@ -49,13 +64,25 @@ func Start(t *testing.T, cmd *exec.Cmd) *Terminal {
 	return term
 }
 
-func (term *Terminal) read() {
+func (term *Terminal) read(screen *vt.Emulator) {
 	defer close(term.exited)
+	var shown []string
 	buffer := make([]byte, 1<<16)
 	for {
 		n, err := term.pty.Read(buffer)
+		printed := buffer[:n]
+		if _, _ = screen.Write(printed); screen.IsAltScreen() {
+			lines := strings.Split(screen.String(), "\n")
+			printed = nil
+			for y, line := range lines {
+				if y >= len(shown) || line != shown[y] {
+					printed = append(printed, line+"\n"...)
+				}
+			}
+			shown = lines
+		}
 		term.mu.Lock()
-		term.unread = append(term.unread, buffer[:n]...)
+		term.unread = append(term.unread, printed...)
 		term.mu.Unlock()
 		term.printed.Fire()
 		if err != nil {

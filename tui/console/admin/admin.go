@@ -5,7 +5,7 @@ import (
 	"cmp"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/claims"

@@ -76,8 +76,8 @@ func (p *prompt) controls(width int) []string {
 	case p.asked.Allowable:
 		lines = append(lines, "[ ] also allow for this session"+t.Faint.Draw(" (Tab)"))
 	}
-	if p.stage == asking && p.drawnAt == notDrawn {
-		p.drawnAt = p.c.Terminal.Handed()
+	if p.stage == asking && p.drawnAt == 0 {
+		p.drawnAt = p.c.Terminal.Mark()
 	}
 	switch {
 	case p.stage == opening:

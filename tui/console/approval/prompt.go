@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/runner/gate"
 	"crosscheck/tui/console/view"
@@ -26,14 +26,12 @@ const (
 	closed
 )
 
-const notDrawn = -1
-
 type prompt struct {
 	c       *view.Context
 	request *board.Request
 	asked   gate.Prompt
 	stage   stage
-	// drawnAt is the count of frames before the one in which the code was laid out.
+	// drawnAt marks the frame in which the code was laid out. It is 0 until then.
 	drawnAt int64
 	code    widget.Input
 	answer  widget.Input
@@ -55,7 +53,7 @@ func Open(c *view.Context, request *board.Request) tea.Cmd {
 }
 
 func (p *prompt) fetch(message string) tea.Cmd {
-	p.stage, p.message, p.drawnAt = opening, message, notDrawn
+	p.stage, p.message, p.drawnAt = opening, message, 0
 	p.code.Set("")
 	return view.Await(func() (gate.Prompt, error) { return p.c.Controls.Open(p.request.ID) }, func(asked gate.Prompt, err error) tea.Cmd {
 		switch {
@@ -69,7 +67,8 @@ func (p *prompt) fetch(message string) tea.Cmd {
 			p.answer.Set(asked.Default)
 		}
 		p.asked, p.stage, p.body = asked, asking, nil
-		return nil
+		// Whatever has disturbed the screen, the request is drawn whole.
+		return tea.ClearScreen
 	})
 }
 
@@ -89,7 +88,7 @@ func (p *prompt) expired() bool { return p.stage == asking && !time.Now().Before
 
 // listening reports whether a key can be the operator's response to what is on screen.
 func (p *prompt) listening() bool {
-	return p.stage == asking && !p.over() && p.drawnAt != notDrawn && p.c.Terminal.Shown() > p.drawnAt
+	return p.stage == asking && !p.over() && p.drawnAt != 0 && p.c.Terminal.Shown(p.drawnAt)
 }
 
 func (p *prompt) Actions() []view.Action {
@@ -126,25 +125,26 @@ func (p *prompt) tab(hint string, flag *bool) view.Action {
 
 func (p *prompt) Typing() bool { return true }
 
-func (p *prompt) Type(key tea.KeyMsg) tea.Cmd {
+func (p *prompt) Type(msg tea.Msg) tea.Cmd {
+	key, pressed := msg.(tea.KeyPressMsg)
 	switch {
 	case !p.listening():
-	case key.Paste:
+	case !pressed:
 		p.message = "A paste is ignored here. Type the code."
 	case p.expired():
 		return p.fetch("That code had expired. Here is a fresh one.")
-	case p.answering && key.Type == tea.KeyEnter:
+	case p.answering && key.String() == "enter":
 		p.answering = false
 	case p.answering:
 		p.answer.Type(key)
-	case p.c.Burst || len(key.Runes) > gate.CodeLength:
+	case p.c.Burst:
 		p.code.Set("")
 		p.message = "That came too fast to be typed, and is ignored."
-	case key.Type == tea.KeyEnter && p.code.Text() == "":
+	case key.String() == "enter" && p.code.Text() == "":
 		p.message = "Enter alone approves nothing. Type the code first."
-	case key.Type == tea.KeyEnter:
+	case key.String() == "enter":
 		return p.approve()
-	case len(key.Runes) == 0 || len(p.code.Text()) < 2*gate.CodeLength:
+	case key.Text == "" || len(p.code.Text()) < 2*gate.CodeLength:
 		p.code.Type(key)
 	}
 	return nil

@@ -1,7 +1,7 @@
 package form
 
 import (
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/view"
 	"crosscheck/witness/value"

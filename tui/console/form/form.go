@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
@@ -79,7 +79,7 @@ func (f *form) Actions() []view.Action {
 				})
 			}
 			actions = append(actions,
-				view.Action{Keys: []string{"right", " "}, Label: "←→", Hint: "choose", InBurst: true, Run: choose(1)},
+				view.Action{Keys: []string{"right", "space"}, Label: "←→", Hint: "choose", InBurst: true, Run: choose(1)},
 				view.Action{Keys: []string{"left"}, InBurst: true, Run: choose(-1)})
 		}
 	}
@@ -109,7 +109,7 @@ func (f *form) Guidance() string {
 
 func (f *form) Typing() bool { return true }
 
-func (f *form) Type(key tea.KeyMsg) tea.Cmd {
+func (f *form) Type(key tea.Msg) tea.Cmd {
 	switch {
 	case f.working:
 	case f.raw:

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/runner/fork"
 	"crosscheck/tui/console/form"
@@ -61,7 +61,7 @@ func (v *incident) forkActions() []view.Action {
 			}},
 		{Keys: []string{"s"}, Hint: hint(rehearsing, "stage"), Help: "stage the selected fork, or an action that was not rehearsed",
 			Disabled: view.Unless(session != "", "the site is still opening"), Run: view.Now(v.stage)},
-		{Keys: []string{" "}, Label: "Space", Hint: hint(onForks, "focus"), Help: "let agents tune the selected fork, or take that back", Disabled: noFork,
+		{Keys: []string{"space"}, Label: "Space", Hint: hint(onForks, "focus"), Help: "let agents tune the selected fork, or take that back", Disabled: noFork,
 			Run: func() tea.Cmd {
 				name, done := fork.Name, "Agents now tune "+fork.Name+"."
 				if run.Focus == name {

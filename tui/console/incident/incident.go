@@ -5,7 +5,7 @@ package incident
 import (
 	"slices"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
@@ -165,7 +165,7 @@ func (v *incident) open() {
 	v.Page(p.title, func(doc *widget.Doc) { p.write(&page{Doc: doc, whole: true}) }).Live = true
 }
 
-func (v *incident) Mouse(event tea.MouseMsg) tea.Cmd {
+func (v *incident) Mouse(event tea.Mouse) tea.Cmd {
 	v.follow()
 	for _, p := range v.panes() {
 		if !p.place.Holds(event.X, event.Y) {
@@ -174,11 +174,11 @@ func (v *incident) Mouse(event tea.MouseMsg) tea.Cmd {
 		hadFocus := v.focus == p
 		v.focusOn(p)
 		switch fork := p.forkAt(event.Y); {
-		case event.Button == tea.MouseButtonWheelUp:
+		case event.Button == tea.MouseWheelUp:
 			p.moveBy(-1)
-		case event.Button == tea.MouseButtonWheelDown:
+		case event.Button == tea.MouseWheelDown:
 			p.moveBy(1)
-		case event.Button != tea.MouseButtonLeft:
+		case event.Button != tea.MouseLeft:
 		case fork != nil && fork != v.selected():
 			v.chosen = fork.Name
 		case hadFocus:

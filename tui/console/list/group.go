@@ -3,7 +3,7 @@ package list
 import (
 	"slices"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
@@ -37,7 +37,7 @@ func (g *Group[T]) Reload() {
 func (g *Group[T]) Typing() bool { return g.filtering }
 
 // Type edits the filter.
-func (g *Group[T]) Type(key tea.KeyMsg) tea.Cmd {
+func (g *Group[T]) Type(key tea.Msg) tea.Cmd {
 	g.Focus.filter.Type(key)
 	g.Focus.Reload()
 	return nil
@@ -87,7 +87,7 @@ func (g *Group[T]) FocusOn(p *Pane[T]) {
 }
 
 // Point handles the mouse: a click selects a row, a second opens it, and the wheel moves.
-func (g *Group[T]) Point(event tea.MouseMsg) tea.Cmd {
+func (g *Group[T]) Point(event tea.Mouse) tea.Cmd {
 	panes := g.Panes()
 	under := slices.IndexFunc(panes, func(p *Pane[T]) bool { return p.Place.Holds(event.X, event.Y) })
 	if under < 0 {
@@ -97,11 +97,11 @@ func (g *Group[T]) Point(event tea.MouseMsg) tea.Cmd {
 	hadFocus := g.Focus == p
 	g.FocusOn(p)
 	switch i, onRow := p.rowAt(event.Y); {
-	case event.Button == tea.MouseButtonWheelUp:
+	case event.Button == tea.MouseWheelUp:
 		p.Move(-1)
-	case event.Button == tea.MouseButtonWheelDown:
+	case event.Button == tea.MouseWheelDown:
 		p.Move(1)
-	case event.Button != tea.MouseButtonLeft || !onRow:
+	case event.Button != tea.MouseLeft || !onRow:
 	case hadFocus && i == p.at:
 		return p.Selected().Open()
 	default:

@@ -3,7 +3,7 @@ package list
 import (
 	"slices"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
@@ -76,13 +76,13 @@ func (s *Split[T]) Keys(own []view.Action) []view.Action {
 }
 
 // Mouse implements view.View.
-func (s *Split[T]) Mouse(event tea.MouseMsg) tea.Cmd {
+func (s *Split[T]) Mouse(event tea.Mouse) tea.Cmd {
 	switch {
 	case !s.place.Holds(event.X, event.Y):
 		return s.Point(event)
-	case event.Button == tea.MouseButtonWheelUp:
+	case event.Button == tea.MouseWheelUp:
 		s.scroll.By(-1)
-	case event.Button == tea.MouseButtonWheelDown:
+	case event.Button == tea.MouseWheelDown:
 		s.scroll.By(1)
 	}
 	return nil

@@ -5,7 +5,7 @@ package live
 import (
 	"slices"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
@@ -92,9 +92,9 @@ func (l *live) Actions() []view.Action {
 		Disabled: view.Unless(l.contradicted != nil, "no tool's word was wrong"), Run: func() tea.Cmd { return l.openCall(l.contradicted) }}))
 }
 
-func (l *live) Mouse(event tea.MouseMsg) tea.Cmd {
+func (l *live) Mouse(event tea.Mouse) tea.Cmd {
 	l.load()
-	if event.Button == tea.MouseButtonLeft && l.contradicted != nil && l.banner.Holds(event.X, event.Y) {
+	if event.Button == tea.MouseLeft && l.contradicted != nil && l.banner.Holds(event.X, event.Y) {
 		return l.openCall(l.contradicted)
 	}
 	return l.Point(event)

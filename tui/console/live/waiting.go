@@ -3,7 +3,7 @@ package live
 import (
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/list"

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
@@ -95,7 +95,7 @@ func (d *dialog) Actions() []view.Action {
 	}
 	moves := view.Moves(func(by int) { d.at = max(0, min(d.at+by, len(d.draft.Items)-1)) }, d.scroll.Page(), true)
 	moves[0].Label, moves[0].Hint = "j/k", "move"
-	return slices.Concat(moves, []view.Action{{Keys: []string{" "}, Label: "Space", Hint: "tick", Run: view.Now(d.toggle)}}, actions)
+	return slices.Concat(moves, []view.Action{{Keys: []string{"space"}, Label: "Space", Hint: "tick", Run: view.Now(d.toggle)}}, actions)
 }
 
 func (d *dialog) path() string { return strings.TrimSpace(d.file.Text()) }
@@ -123,7 +123,7 @@ func (d *dialog) save() tea.Cmd {
 
 func (d *dialog) Typing() bool { return d.naming }
 
-func (d *dialog) Type(key tea.KeyMsg) tea.Cmd {
+func (d *dialog) Type(key tea.Msg) tea.Cmd {
 	if !d.saving {
 		d.file.Type(key)
 	}

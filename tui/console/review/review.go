@@ -4,7 +4,7 @@ package review
 import (
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/runner/claims"
 	"crosscheck/tui/console/list"

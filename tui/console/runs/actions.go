@@ -3,7 +3,7 @@ package runs
 import (
 	"slices"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/runner/evals"
 	"crosscheck/tui/console/view"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
@@ -20,7 +20,7 @@ func (v *runs) diffActions() []view.Action {
 		pair = append(pair, *run)
 	}
 	return []view.Action{
-		{Keys: []string{" "}, Label: "Space", Hint: "mark", Help: "mark the selected run for a diff, or take that back", Disabled: view.Unless(run != nil, "select a run"),
+		{Keys: []string{"space"}, Label: "Space", Hint: "mark", Help: "mark the selected run for a diff, or take that back", Disabled: view.Unless(run != nil, "select a run"),
 			Run: view.Now(func() { v.mark(*run) })},
 		{Keys: []string{"d"}, Hint: "diff", Help: "compare two marked runs, or the marked one and the selected one",
 			Disabled: view.Unless(len(pair) == 2, "mark two runs with Space"), Run: func() tea.Cmd { return v.diff(pair) }},

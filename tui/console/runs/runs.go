@@ -6,7 +6,7 @@ import (
 	"errors"
 	"slices"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/runner/evals"
 	"crosscheck/tui/console/list"
@@ -150,13 +150,13 @@ func (v *runs) Actions() []view.Action {
 	return v.Keys(slices.Concat(v.operatorActions(), v.diffActions()))
 }
 
-func (v *runs) Mouse(event tea.MouseMsg) tea.Cmd {
+func (v *runs) Mouse(event tea.Mouse) tea.Cmd {
 	v.load()
 	if v.preview.place.Holds(event.X, event.Y) {
 		switch event.Button {
-		case tea.MouseButtonWheelUp:
+		case tea.MouseWheelUp:
 			v.preview.scroll.By(-1)
-		case tea.MouseButtonWheelDown:
+		case tea.MouseWheelDown:
 			v.preview.scroll.By(1)
 		}
 		return nil

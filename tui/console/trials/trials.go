@@ -4,7 +4,7 @@ package trials
 import (
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/form"
 	"crosscheck/tui/console/list"
@@ -92,7 +92,7 @@ func (v *trials) load() {
 	}
 }
 
-func (v *trials) Mouse(event tea.MouseMsg) tea.Cmd { return v.Point(event) }
+func (v *trials) Mouse(event tea.Mouse) tea.Cmd { return v.Point(event) }
 
 func (v *trials) Actions() []view.Action {
 	v.load()

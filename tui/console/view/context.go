@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/runner/gate"
 	"crosscheck/tui/theme"
@@ -46,9 +46,9 @@ type Controls interface {
 
 // Terminal is what a view may know of, and ask of, the console's own terminal.
 type Terminal interface {
-	// Handed counts the frames laid out so far, and Shown is the number of the newest that has gone to the terminal.
-	Handed() int64
-	Shown() int64
+	// Mark marks the frame that is being laid out, and Shown reports whether that or a later one has gone to the terminal.
+	Mark() int64
+	Shown(mark int64) bool
 	// Copy offers text to the clipboard. It may block.
 	Copy(text string) error
 }

@@ -3,7 +3,7 @@ package view
 import (
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
+	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/widget"
 	"crosscheck/witness/escape"
@@ -137,7 +137,7 @@ func (p *picker) Guidance() string { return "pick one and press Enter, or press 
 
 func (p *picker) Typing() bool { return true }
 
-func (p *picker) Type(key tea.KeyMsg) tea.Cmd {
+func (p *picker) Type(key tea.Msg) tea.Cmd {
 	p.filter.Type(key)
 	p.at = 0
 	return nil

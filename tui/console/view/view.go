@@ -1,6 +1,9 @@
 package view
 
-import tea "github.com/charmbracelet/bubbletea"
+import (
+	"charm.land/bubbles/v2/key"
+	tea "charm.land/bubbletea/v2"
+)
 
 // Layer is something that has keys: a view or an overlay.
 type Layer interface {
@@ -15,7 +18,7 @@ type View interface {
 	Layer
 	Title() string
 	// Mouse gets a press or a wheel step, placed within the view.
-	Mouse(event tea.MouseMsg) tea.Cmd
+	Mouse(event tea.Mouse) tea.Cmd
 }
 
 // Overlay lies over the view and takes all keys. The wheel reaches it as the up and down keys.
@@ -25,7 +28,8 @@ type Overlay = Layer
 type Typist interface {
 	// Typing reports whether it does so now. If so, it gets pastes and each key that is not one of its actions.
 	Typing() bool
-	Type(key tea.KeyMsg) tea.Cmd
+	// Type gets a tea.KeyPressMsg or a tea.PasteMsg.
+	Type(key tea.Msg) tea.Cmd
 }
 
 // Ticker is a layer that shows time passing.
@@ -85,6 +89,11 @@ func (a Action) Name() string {
 		return a.Label
 	}
 	return a.Keys[0]
+}
+
+// Binding is the action's keys and hint, as Bubbles takes them.
+func (a Action) Binding() key.Binding {
+	return key.NewBinding(key.WithKeys(a.Keys...), key.WithHelp(a.Name(), a.Hint))
 }
 
 // Now makes an action's Run from something that needs no waiting.
