@@ -93,6 +93,8 @@ type Context struct {
 	ownRequests map[string]bool
 	// ownWrites has, by its id, the kind of each open write that is the page's own.
 	ownWrites map[string]string
+	// askedFor has the origins that Navigate has been given.
+	askedFor map[string]bool
 	// blockedPage is the address that the main tab was last kept from.
 	blockedPage string
 	// received is what the main tab's page has had from servers.
@@ -120,7 +122,7 @@ func (b *Browser) NewContext(ctx context.Context, opts ContextOptions) (*Context
 		inbox: newQueue[delivery](), events: newQueue[Event](),
 		sessions: map[target.SessionID]*session{}, frames: map[cdp.FrameID]*frame{},
 		requests: map[string]*request{}, holds: map[uint64]*Hold{}, dialogs: map[*session]*dialog{},
-		loads: map[string]load{}, sockets: map[string]string{}, ownWrites: map[string]string{},
+		loads: map[string]load{}, sockets: map[string]string{}, ownWrites: map[string]string{}, askedFor: map[string]bool{},
 	}
 	go c.applyMessages()
 	go c.deliverEvents()

@@ -168,6 +168,13 @@ func (c *Context) announce(s *session, event requestEvent, cause trace, call *In
 	}
 }
 
+// onServiceWorkerRequest lets what a service worker sends on its own interval pass. Any other write of its may be a call's.
+func (c *Context) onServiceWorkerRequest(s *session, event requestEvent) {
+	if cause := event.Initiator.Stack.trace(); cause.repeating {
+		c.announce(s, event, cause, nil)
+	}
+}
+
 // findAnnounced returns the index of p's announcement, or -1.
 func (c *Context) findAnnounced(p paused) int {
 	return slices.IndexFunc(c.announced, func(a announced) bool {
@@ -211,7 +218,7 @@ func (c *Context) whenAnnounced(known func() bool, then func()) {
 			defer cancel()
 			var barriers sync.WaitGroup
 			for _, s := range targets {
-				if s.tab != nil {
+				if s.tab != nil || s.isServiceWorker() {
 					barriers.Go(func() { _ = barrier(ctx, s) })
 				}
 			}

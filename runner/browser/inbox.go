@@ -122,6 +122,8 @@ func (c *Context) applyMessages() {
 			case c.err != nil:
 			case d.awaited != nil:
 				d.awaited.finish(d.message)
+			case d.from != nil && d.from.isServiceWorker() && d.message.Method == "Network.requestWillBeSent":
+				on((*Context).onServiceWorkerRequest)(c, d.from, d.message.Params)
 			case d.from != nil && d.from.isServiceWorker() && !heardFromServiceWorker(d.message.Method):
 			case d.from == nil || c.sessions[d.from.id] != nil:
 				handlers[d.message.Method](c, d.from, d.message.Params)

@@ -44,6 +44,8 @@ type paused struct {
 func (c *Context) intercept(s *session) {
 	if !c.opts.Bounds.Open() || c.restoring || c.meddling.begun || c.loginIntercepts() {
 		post(s, fetch.Enable, c.interception())
+	} else if c.siteMayBePublic() {
+		post(s, fetch.Enable, onlyDocuments)
 	}
 }
 
@@ -107,7 +109,7 @@ func (c *Context) dispatch(p paused, send func()) {
 		c.reads.started++
 		p.answer(*earlier)
 	case route == network.Direct:
-		c.sendUnlessHeld(p, send)
+		c.unlessToOwnMachine(p, func() { c.sendUnlessHeld(p, send) })
 	case p.isPreflight():
 		p.grantPreflight()
 	case route == network.Relayed:

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"crosscheck/runner/browser"
@@ -81,5 +82,22 @@ func TestOnlyALocalSiteReachesTheLocalNetwork(t *testing.T) {
 				})
 			}
 		}
+	}
+}
+
+func TestAPublicSiteCannotSendItsTabToThisMachine(t *testing.T) {
+	t.Parallel()
+	var asked atomic.Int64
+	service := browsertest.Serve(t, nil, http.HandlerFunc(func(http.ResponseWriter, *http.Request) { asked.Add(1) }))
+	site := browsertest.Serve(t, nil, http.RedirectHandler(service, http.StatusFound))
+	b := launch(t, browser.Options{})
+	// The public address is only a label: nothing is sent there.
+	public := blank(t, b, nil, browser.ContextOptions{Site: "http://203.0.113.1"})
+	if err := public.Navigate(public.ctx, site); err == nil || !strings.Contains(err.Error(), "on this machine") || asked.Load() != 0 {
+		t.Errorf("the service was asked %d times: %v", asked.Load(), err)
+	}
+	local := blank(t, b, nil, browser.ContextOptions{Site: site})
+	if local.ok(local.Navigate(local.ctx, site)); asked.Load() == 0 {
+		t.Error("a local site's redirect was not followed")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"crosscheck/runner/network"
+	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 )
 
@@ -44,7 +45,7 @@ func (c *Context) Navigate(ctx context.Context, url string) error {
 // load returns a copy of the document that a navigation ends in.
 func (c *Context) load(ctx context.Context, url string) (doc document, err error) {
 	start := serials.Add(1)
-	c.update(func() { c.blockedPage = "" })
+	c.update(func() { c.blockedPage, c.askedFor[origin.Of(url)] = "", true })
 	result, err := command(ctx, c.main, page.Navigate, page.NavigateParams{URL: url})
 	if _, refused := errors.AsType[*refusal](err); refused {
 		return doc, problem.New("give a full address, such as https://example.com", "cannot open %q: %w", url, err)
@@ -59,6 +60,8 @@ func (c *Context) load(ctx context.Context, url string) (doc document, err error
 		return doc, notIn
 	case result.ErrorText != "" && blocked != "" && outside != nil:
 		return doc, outside
+	case result.ErrorText != "" && blocked != "" && c.opts.Bounds.Isolation() == nil:
+		return doc, problem.New("give that address as the site, if it is yours", "%s leads to %s, which is on this machine", url, blocked)
 	case result.ErrorText != "" && blocked != "":
 		return doc, problem.New("a sealed fork loads no more pages, and a twin must not lead to the live site",
 			"cannot open %s: %w", blocked, network.ErrBlocked)

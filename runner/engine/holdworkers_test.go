@@ -22,14 +22,14 @@ func TestAResultWaitsForAWorkerThatIsSlowToStart(t *testing.T) {
 	}
 }
 
-func TestAServiceWorkersTimedMessageIsNoWriteOfAReadOnlyTool(t *testing.T) {
+func TestAServiceWorkersTimedWorkIsNoWriteOfAReadOnlyTool(t *testing.T) {
 	t.Parallel()
 	site := enginetest.NewSite(t, enginetest.Pages{"/": `<script>navigator.serviceWorker.register('/sw.js');
 		const tick = () => new Promise((done) => navigator.serviceWorker.onmessage = done)</script>` +
 		browsertest.Tool("peek", `async () => { await tick(); await tick(); return 1 }`, enginetest.ReadOnly)}, enginetest.Routes{
 		"/socket": browsertest.Sockets(func(string) {}).ServeHTTP,
 		"/sw.js": enginetest.Answer(http.StatusOK, `const s = new WebSocket(location.origin.replace('http', 'ws') + '/socket');
-			s.onopen = () => setInterval(async () => { s.send('here');
+			s.onopen = () => setInterval(async () => { s.send('here'); await fetch('/add', {method: 'POST'}).catch(() => {});
 				for (const page of await clients.matchAll({includeUncontrolled: true})) page.postMessage(0) }, 300)`,
 			"Content-Type", "text/javascript"),
 	})

@@ -69,7 +69,7 @@ func Start(b Bounds, site string) (*Guard, error) {
 		}
 	}
 	// It is looked up now, before the page has run, and without holding up the start.
-	g.siteIsPublic = sync.OnceValue(func() bool { return isPublic(site) })
+	g.siteIsPublic = sync.OnceValue(func() bool { return IsPublic(site) })
 	go g.siteIsPublic()
 	for _, never := range r.never {
 		if resolvesHere(never.Host) {

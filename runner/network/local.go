@@ -25,16 +25,26 @@ func isLocal(address netip.Addr) bool {
 		slices.ContainsFunc(otherLocalRanges, func(r netip.Prefix) bool { return r.Contains(address) })
 }
 
-// isPublic reports whether site has an address that is not local. A name that cannot be looked up counts as public.
-func isPublic(site string) bool {
+// IsPublic reports whether site has an address that is not local. A name that cannot be looked up counts as public.
+func IsPublic(site string) bool {
+	addresses, err := lookUp(site)
+	return err != nil || slices.ContainsFunc(addresses, func(a netip.Addr) bool { return !isLocal(a) })
+}
+
+// IsOwnMachine reports whether site has an address on loopback or on the link, where a cloud keeps a machine's credentials.
+func IsOwnMachine(site string) bool {
+	addresses, _ := lookUp(site) // a name with no address leads nowhere
+	return slices.ContainsFunc(addresses, func(a netip.Addr) bool { return !a.Unmap().IsGlobalUnicast() })
+}
+
+func lookUp(site string) ([]netip.Addr, error) {
 	server, ok := origin.ServerOf(site)
 	if !ok {
-		return false
+		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), lookupLimit)
 	defer cancel()
-	addresses, err := net.DefaultResolver.LookupNetIP(ctx, "ip", origin.Resolved(server.Host))
-	return err != nil || slices.ContainsFunc(addresses, func(a netip.Addr) bool { return !isLocal(a) })
+	return net.DefaultResolver.LookupNetIP(ctx, "ip", origin.Resolved(server.Host))
 }
 
 // mayBeLocal reports whether a connection to a server may lead to a local address: if the site is local itself, or
