@@ -65,8 +65,8 @@ func (m *model) footer() []string {
 	}
 	if m.feedErr != nil {
 		say(t.BadBadge.Draw(" Stale ")+" ", problem.Sentence(m.feedErr), t.Bad.Draw)
-	} else if m.Board.Caption != "" {
-		say(t.Key.Draw(" » "), m.Board.Caption, t.Accent.Draw)
+	} else {
+		lines = m.caption()
 	}
 	if m.replay != nil {
 		lines = append(lines, m.transport())
