@@ -15,7 +15,7 @@ import (
 )
 
 // likeBrowser takes every name below localhost to loopback, and to no proxy.
-var likeBrowser = func() *http.Transport {
+func likeBrowser() *http.Transport {
 	transport := &http.Transport{}
 	if usual, ok := http.DefaultTransport.(*http.Transport); ok {
 		transport = usual.Clone()
@@ -30,7 +30,9 @@ var likeBrowser = func() *http.Transport {
 		return (&net.Dialer{Timeout: dialLimit}).DialContext(ctx, kind, resolved(address))
 	}
 	return transport
-}()
+}
+
+var sharedTransport = likeBrowser()
 
 func resolved(address string) string {
 	if server, ok := origin.ServerOf("http://" + address); ok {
@@ -48,7 +50,7 @@ type loggedIn struct {
 }
 
 // Transport makes requests that reach a site as its page's do: with the login's headers, password and certificates.
-func Transport(l login.Login) http.RoundTripper { return withLogin(likeBrowser, l) }
+func Transport(l login.Login) http.RoundTripper { return withLogin(sharedTransport, l) }
 
 func withLogin(base *http.Transport, l login.Login) loggedIn {
 	t := loggedIn{login: l, checked: base}

@@ -34,7 +34,7 @@ type Response struct {
 }
 
 func (g *Guard) newTransport() *http.Transport {
-	transport := likeBrowser.Clone()
+	transport := likeBrowser()
 	// As a browser does, so that a page of many modules does not flood a small server.
 	transport.MaxConnsPerHost, transport.MaxIdleConnsPerHost = 6, 6
 	transport.DialContext = func(_ context.Context, _, address string) (net.Conn, error) {
