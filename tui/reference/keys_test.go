@@ -40,7 +40,7 @@ var places = []place{
 	{"Replay", []string{"playback.go"}},
 	{"Forms", []string{"form"}},
 	{"Recording a scenario", []string{"recorder"}},
-	{"Pages, questions and pickers", []string{"view/overlays.go"}},
+	{"Pages, questions and pickers", []string{"view/overlays.go", "view/pager.go"}},
 }
 
 // notes say what a place's actions alone do not.
