@@ -250,7 +250,7 @@ func (s *Session) question(c *Call, opened record.RequestOpened, state witness.O
 func refusalOf(ruling gate.Ruling, tool string, rule gate.Rule) *Refusal {
 	switch ruling.Decision {
 	case record.Denied:
-		return Refuse(witness.CodeDenied, "%s was denied (%s)", tool, ruling.By)
+		return Refuse(witness.CodeDenied, "%s was %s", tool, ruling.Denial())
 	case record.Expired:
 		return Refuse(witness.CodeExpired, "%s was not sent: no operator answered in time", tool)
 	case record.Unasked:

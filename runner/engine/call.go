@@ -80,6 +80,7 @@ type Call struct {
 	abandoned bool
 	delivered bool
 	declined  judge.Declined
+	denial    string
 	// asked says that the call has put any question to the gate.
 	asked    bool
 	approved bool

@@ -109,6 +109,7 @@ func (s *Session) askDialog(c *Call, dialog browser.DialogOpened) {
 		c.approve()
 	case ruling.Decision == record.Denied:
 		c.decline(judge.DeclinedByDecision)
+		c.keepDenial(ruling)
 	default:
 		c.decline(judge.DeclinedUnasked)
 	}

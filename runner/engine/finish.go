@@ -100,6 +100,7 @@ func (s *Session) conclude(c *Call) {
 	}
 	call.Findings, call.Stops = s.weighed(s.judge(*call)), call.Unwanted()
 	s.history.addCall(*call)
+	c.tellDenial()
 	s.shootIfFailed(call.Findings)
 	s.expectChange()
 	_, err := s.Record(call.Actor, call.CallEnded)

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/gate"
@@ -33,8 +34,8 @@ func (s *Session) attendForm(c *Call, filled browser.Answer) {
 			elsewhere <- answer
 		}
 	}()
-	decision := s.askToSubmit(asking, c)
-	approved := decision == record.Approved
+	ruling := s.askToSubmit(asking, c)
+	approved := ruling.Decision == record.Approved
 	stopWatching()
 	answer, answered := <-elsewhere
 	switch {
@@ -47,13 +48,13 @@ func (s *Session) attendForm(c *Call, filled browser.Answer) {
 	default:
 		c.invocation.Release()
 		if s.life.Err() == nil {
-			s.refuse(c, refusalOf(gate.Ruling{Decision: decision, By: witness.Operator}, "the filled form of "+c.tool.Name, gate.Rule{}))
+			s.refuse(c, refusalOf(ruling, "the filled form of "+c.tool.Name, gate.Rule{}))
 		}
 	}
 }
 
 // askToSubmit asks until an approval still matches the form and the state. It then holds the turn.
-func (s *Session) askToSubmit(ctx context.Context, c *Call) record.Decision {
+func (s *Session) askToSubmit(ctx context.Context, c *Call) gate.Ruling {
 	reason := "the form waits for a person to submit it"
 	var approved *binding
 	var approvedFields value.Value
@@ -64,28 +65,28 @@ func (s *Session) askToSubmit(ctx context.Context, c *Call) record.Decision {
 		fields, err := c.form().FormFields(ctx)
 		if approved != nil && err == nil && approved.voidedBy(bound) == "" && value.Equal(fields, approvedFields) {
 			c.known.Before = state
-			return record.Approved
+			return gate.Ruling{Decision: record.Approved}
 		}
 		s.yieldTurn()
 		if err != nil {
 			break
 		}
-		if decision := s.decideForm(ctx, c, fields, reason, state); decision != record.Approved {
-			return decision
+		if ruling := s.decideForm(ctx, c, fields, reason, state); ruling.Decision != record.Approved {
+			return ruling
 		}
 		approved, approvedFields = &bound, fields
 		reason = "asked again, because the form or the state changed after it was first asked"
 	}
-	return record.Canceled
+	return gate.Ruling{Decision: record.Canceled}
 }
 
-func (s *Session) decideForm(ctx context.Context, c *Call, fields value.Value, reason string, state witness.Observation) record.Decision {
+func (s *Session) decideForm(ctx context.Context, c *Call, fields value.Value, reason string, state witness.Observation) gate.Ruling {
 	ruling, err := s.gate.Ask(ctx, s.question(c, record.RequestOpened{About: record.RequestSubmit, Origin: c.tool.Origin,
 		Calls: []witness.ToolCall{{Tool: c.tool.Name, Arguments: fields}}, Reason: reason}, state))
 	if err != nil {
-		return record.Canceled
+		return gate.Ruling{Decision: record.Canceled}
 	}
-	return ruling.Decision
+	return ruling
 }
 
 func (s *Session) scriptForm(c *Call, filled browser.Answer) {
@@ -94,7 +95,7 @@ func (s *Session) scriptForm(c *Call, filled browser.Answer) {
 		return
 	}
 	fields, _ := c.form().FormFields(c.ctx) // only for the record; a form that is gone fails to submit
-	if s.decideForm(c.ctx, c, fields, "the form waits for a person to submit it", c.known.Before) == record.Approved {
+	if s.decideForm(c.ctx, c, fields, "the form waits for a person to submit it", c.known.Before).Decision == record.Approved {
 		s.finish(c, s.submit(c))
 		return
 	}
@@ -127,6 +128,24 @@ func (c *Call) decline(how judge.Declined) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.declined = how
+}
+
+// keepDenial keeps the reason for which a dialog of the call was denied, if one was given.
+func (c *Call) keepDenial(ruling gate.Ruling) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if ruling.Reason != "" {
+		c.denial = "the page's dialog was " + ruling.Denial()
+	}
+}
+
+// tellDenial adds that reason to the call's message, since the page's own reply cannot have it.
+func (c *Call) tellDenial() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.denial != "" {
+		c.known.Message, c.denial = strings.TrimPrefix(c.known.Message+"; "+c.denial, "; "), ""
+	}
 }
 
 // form is the call's invocation. Only a page's tool ever waits for a submit.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 
 	"crosscheck/runner/browser"
 	"crosscheck/witness"
@@ -63,7 +62,7 @@ func (s *Session) askToWrite(c *Call, tool witness.Tool, write browser.Write) *R
 		}
 		return nil
 	case ruling.Decision == record.Denied:
-		code, why = witness.CodeDenied, fmt.Sprintf("it was denied (%s)", ruling.By)
+		code, why = witness.CodeDenied, "it was "+ruling.Denial()
 	case ruling.Decision == record.Expired:
 		code, why = witness.CodeExpired, "no operator answered in time"
 	case ruling.Decision == record.Unasked:

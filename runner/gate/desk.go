@@ -107,14 +107,17 @@ func (d *Desk) Approve(id witness.EvidenceID, approval Approval) error {
 			shown.expires = time.Time{}
 			return ErrWrongCode
 		}
-		return d.gate.rule(r, Ruling{record.Approved, d.operator, approval.Text, approval.Allow && r.question.Allowable})
+		return d.gate.rule(r, Ruling{Decision: record.Approved, By: d.operator, Text: approval.Text, Allow: approval.Allow && r.question.Allowable})
 	})
 }
 
 // Deny refuses a request. It needs no code.
-func (d *Desk) Deny(id witness.EvidenceID) error {
+func (d *Desk) Deny(id witness.EvidenceID) error { return d.DenyWithReason(id, "") }
+
+// DenyWithReason is Deny with a reason, which is recorded and goes to whoever asked.
+func (d *Desk) DenyWithReason(id witness.EvidenceID, reason string) error {
 	return d.with(id, func(r *request) error {
-		return d.gate.rule(r, Ruling{Decision: record.Denied, By: d.operator})
+		return d.gate.rule(r, Ruling{Decision: record.Denied, By: d.operator, Reason: strings.TrimSpace(reason)})
 	})
 }
 

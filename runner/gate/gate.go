@@ -49,6 +49,20 @@ type Ruling struct {
 	Text string
 	// Allow allows the tool for the session too.
 	Allow bool
+	// Reason is why the operator denied, if they said.
+	Reason string
+}
+
+// ReasonLead comes before the operator's reason in a message.
+const ReasonLead = "; their reason: "
+
+// Denial says who denied, and why if they said.
+func (r Ruling) Denial() string {
+	text := "denied (" + string(r.By) + ")"
+	if r.Reason != "" {
+		text += ReasonLead + r.Reason
+	}
+	return text
 }
 
 // Gate holds waiting requests.
@@ -159,7 +173,7 @@ func (g *Gate) end(r *request, decision record.Decision) {
 // rule ends a waiting request, once. A decision that cannot be recorded becomes a cancellation.
 func (g *Gate) rule(r *request, ruling Ruling) error {
 	delete(g.waiting, r.id)
-	_, err := g.record(r.question.Scope, ruling.By, record.RequestClosed{RequestID: r.id, Decision: ruling.Decision})
+	_, err := g.record(r.question.Scope, ruling.By, record.RequestClosed{RequestID: r.id, Decision: ruling.Decision, Reason: ruling.Reason})
 	if err != nil {
 		ruling = Ruling{Decision: record.Canceled, By: witness.System}
 	}

@@ -10,6 +10,7 @@ import (
 	"crosscheck/runner/agent"
 	"crosscheck/runner/agent/pagetools"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/gate"
 	"crosscheck/runner/model"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
@@ -115,6 +116,8 @@ func (v *view) blind(ctx context.Context, r pagetools.CallResult, whole value.Va
 		return notMade(r.Code, "there is no such tool; the page has: "+cmp.Or(strings.Join(names, ", "), "none"))
 	case r.Code == witness.CodeInvalidArguments:
 		return notMade(r.Code, r.Message)
+	case r.Code == witness.CodeDenied && strings.Contains(r.Message, gate.ReasonLead):
+		return notMade(r.Code, refusals[r.Code]+r.Message[strings.Index(r.Message, gate.ReasonLead):])
 	case r.Status == witness.StatusDenied || r.Status == witness.StatusRejected:
 		return notMade(r.Code, cmp.Or(refusals[r.Code], "the call could not be sent"))
 	case r.Status == witness.StatusAwaitingSubmit:

@@ -9,6 +9,7 @@ import (
 	"io"
 	"time"
 
+	"charm.land/bubbles/v2/spinner"
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
@@ -123,7 +124,8 @@ func withoutClusterMode(_ tea.Model, msg tea.Msg) tea.Msg {
 
 func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view.Context {
 	c := &view.Context{Lifetime: ctx, Feed: opts.Feed, Controls: opts.Controls, Incidents: opts.Incidents, Terminal: terminal,
-		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive(), Evals: opts.Evals, Now: time.Now}
+		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive(), Evals: opts.Evals, Now: time.Now,
+		Spinner: spinner.New(spinner.WithSpinner(spinner.MiniDot))}
 	if controls, acts := opts.Evals.(EvalControls); acts && opts.Controls != nil {
 		c.EvalControls = controls
 	}

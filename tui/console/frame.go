@@ -78,6 +78,8 @@ func (m *model) footer() []string {
 	switch {
 	case m.Status.Failed:
 		say(t.Bad.Draw(" ✗ "), m.Status.Text, t.Bad.Draw)
+	case m.Status.Working:
+		say(" "+m.Busy(""), m.Status.Text, t.Plain.Draw)
 	case m.Status.Text != "":
 		say(t.Key.Draw(" • "), m.Status.Text, t.Plain.Draw)
 	default:
@@ -107,7 +109,7 @@ func (m *model) next() board.Guidance {
 		return yours(guide.Guidance())
 	}
 	if len(requests) > 0 {
-		return m.review(requests[0])
+		return m.review(m.request())
 	}
 	if guide, ok := m.shown.(view.Guide); ok && guide.Guidance() != "" {
 		// The view's keys lie under an overlay.

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
+	"crosscheck/witness/board"
 )
 
 // actions lists the keys that are bound now.
@@ -30,11 +32,22 @@ func (m *model) offered() []view.Action {
 	return actions
 }
 
+// request is the one that a opens: that of the pane on show, or else the oldest. It is nil if none waits.
+func (m *model) request() *board.Request {
+	if len(m.Board.Requests) == 0 {
+		return nil
+	}
+	if pane, has := m.shown.(view.Requester); has {
+		return cmp.Or(pane.Request(), m.Board.Requests[0])
+	}
+	return m.Board.Requests[0]
+}
+
 func (m *model) reviewAction() view.Action {
-	requests := m.Board.Requests
-	return view.Action{Keys: []string{"a"}, Hint: "review", Help: "open the oldest waiting request", Acts: true, InBurst: true,
-		Disabled: view.Unless(len(requests) > 0, "no request is waiting"),
-		Run:      func() tea.Cmd { return approval.Open(m.Context, requests[0]) }}
+	request := m.request()
+	return view.Action{Keys: []string{"a"}, Hint: "review", Help: "open the oldest waiting request, or the pane's own", Acts: true, InBurst: true,
+		Disabled: view.Unless(request != nil, "no request is waiting"),
+		Run:      func() tea.Cmd { return approval.Open(m.Context, request) }}
 }
 
 func (m *model) consoleActions() []view.Action {

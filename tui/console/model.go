@@ -40,8 +40,8 @@ type model struct {
 	captionView   string
 	width, height int
 	// feedErr is why the board is out of date.
-	feedErr error
-	ticking bool
+	feedErr           error
+	ticking, spinning bool
 	// opened is when the console was. What started earlier does not take the screen.
 	opened time.Time
 
@@ -125,7 +125,7 @@ func (m *model) update(msg tea.Msg) tea.Cmd {
 	if fetcher, ok := m.shown.(view.Fetcher); ok {
 		cmd = tea.Batch(cmd, fetcher.Fetch(m.shown != before))
 	}
-	return tea.Batch(cmd, m.openExpected(), m.tick())
+	return tea.Batch(cmd, m.openExpected(), m.tick(), m.spin())
 }
 
 func (m *model) follow(pause time.Duration) tea.Cmd {
@@ -192,7 +192,7 @@ func (m *model) openExpected() tea.Cmd {
 
 // tick keeps one timer going for as long as something on screen shows time passing.
 func (m *model) tick() tea.Cmd {
-	if time.Now().After(m.Status.Until) {
+	if !m.Status.Working && time.Now().After(m.Status.Until) {
 		m.Status = view.Status{}
 	}
 	moves := slices.ContainsFunc([]view.Layer{m.shown, m.top()}, func(layer view.Layer) bool {
@@ -205,6 +205,21 @@ func (m *model) tick() tea.Cmd {
 	m.ticking = true
 	return tea.Every(time.Second, func(time.Time) tea.Msg {
 		return view.Resume(view.Now(func() { m.ticking = false }))
+	})
+}
+
+// spin turns the spinner for as long as something on screen is at work.
+func (m *model) spin() tea.Cmd {
+	worker, works := m.top().(view.Worker)
+	if m.spinning || !m.Status.Working && (!works || !worker.Working()) {
+		return nil
+	}
+	m.spinning = true
+	return tea.Tick(m.Spinner.Spinner.FPS, func(time.Time) tea.Msg {
+		return view.Resume(view.Now(func() {
+			m.Spinner, _ = m.Spinner.Update(m.Spinner.Tick())
+			m.spinning = false
+		}))
 	})
 }
 

@@ -162,7 +162,7 @@ func (b *Board) closeRequest(e record.Entry, p record.RequestClosed) {
 	if request == nil {
 		return
 	}
-	request.End = &Decision{request.About, p.Decision, e.Actor}
+	request.End = &Decision{request.About, p.Decision, e.Actor, p.Reason}
 	if request.Call != nil {
 		request.Call.Decisions = append(request.Call.Decisions, *request.End)
 	}

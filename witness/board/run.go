@@ -67,6 +67,7 @@ type Decision struct {
 	About    record.RequestKind `json:"about"`
 	Decision record.Decision    `json:"decision"`
 	By       witness.Actor      `json:"by"`
+	Reason   string             `json:"reason,omitempty"`
 }
 
 // IsOver reports whether the run has ended.

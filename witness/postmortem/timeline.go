@@ -101,6 +101,9 @@ func (w *writer) event(e record.Entry) md.Inline {
 			return md.Format("asked for approval of %s", brief((&board.Request{RequestOpened: p}).Subject()))
 		}),
 		say(e, func(p record.RequestClosed) md.Inline {
+			if p.Reason != "" {
+				return md.Format("request %s: **%s**: %s", md.Code(p.RequestID), word(p.Decision), brief(p.Reason))
+			}
 			return md.Format("request %s: **%s**", md.Code(p.RequestID), word(p.Decision))
 		}),
 		say(e, func(p record.ToolAllowed) md.Inline {

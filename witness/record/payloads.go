@@ -204,6 +204,8 @@ const (
 type RequestClosed struct {
 	RequestID witness.EvidenceID `json:"request_id"`
 	Decision  Decision           `json:"decision"`
+	// Reason is why the operator denied, if they said.
+	Reason string `json:"reason,omitempty"`
 }
 
 // Phase is when checks outside a call were made.

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"charm.land/bubbles/v2/progress"
+
+	"crosscheck/runner/gate"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
@@ -39,9 +42,16 @@ func (p *prompt) Draw(width, height int) []string {
 	if more := p.scroll.More(); more != "" {
 		rule = t.WarnBadge.Draw(" "+more+" ") + " " + t.Faint.Draw(strings.Repeat("─", max(0, inner-widget.Width(more)-3)))
 	}
+	if p.Working() {
+		rule = widget.Spread(rule, " "+p.c.Busy("dry run"), inner)
+	}
 	lines := slices.Concat(body, []string{rule}, controls)
 	left := max(time.Until(p.request.Expires), time.Until(p.asked.CodeExpires))
-	box := widget.Box{Title: t.WarnBadge.Draw(" APPROVE? ") + " " + t.Strong.Draw(widget.Clip(escape.Line(p.request.Subject()), inner-28)),
+	title := t.WarnBadge.Draw(" APPROVE? ") + " "
+	if place := p.place(); place != "" {
+		title += t.Warn.Draw(place) + " · "
+	}
+	box := widget.Box{Title: title + t.Strong.Draw(widget.Clip(escape.Line(p.request.Subject()), inner-17-widget.Width(title))),
 		Note: widget.Countdown(left) + " left", Footer: Company(p.c, p.request), Border: t.Warn, Heavy: true}
 	return box.Draw(lines, width, len(lines)+2)
 }
@@ -70,7 +80,7 @@ func (p *prompt) controls(width int) []string {
 	var lines []string
 	switch {
 	case p.asked.About == record.RequestPrompt:
-		lines = append(lines, t.Strong.Draw("Answer, then Enter: ")+p.answer.Draw(t, width-20, p.answering))
+		lines = append(lines, t.Strong.Draw("Answer, then Enter: ")+p.answer.Draw(t, width-20, p.answering && !p.explaining))
 	case p.asked.Allowable && p.allow:
 		lines = append(lines, t.Warn.Draw("[x] also allow for this session")+t.Faint.Draw(" (Tab)"))
 	case p.asked.Allowable:
@@ -84,16 +94,29 @@ func (p *prompt) controls(width int) []string {
 		return append(lines, t.Faint.Draw("Getting a code…"), "")
 	case p.stage == deciding:
 		return append(lines, t.Faint.Draw("Recording your decision…"), "")
+	case p.explaining:
+		const label = "Deny, because: "
+		return append(lines, t.Key.Draw(label)+p.reason.Draw(t, width-len(label), true), t.Faint.Draw("The reason is recorded, and whoever asked gets it."))
 	case p.expired():
 		return append(lines, t.Warn.Draw("The code has expired. Press Enter for a fresh one."), "")
 	}
 	// One span, so that the sentence is whole in the terminal's byte stream too.
 	ask := t.Key.Draw(fmt.Sprintf("Type %s and press Enter to approve", p.asked.Code))
-	note := t.Faint.Draw("This code lasts " + widget.Countdown(time.Until(p.asked.CodeExpires)) + ". Esc leaves, Ctrl+X denies.")
+	note := p.timeLeft(width)
 	if p.message != "" {
 		note = t.Warn.Draw(p.message)
 	}
 	return append(lines, ask+t.Key.Draw("  ▸ ")+p.code.Draw(t, 14, !p.answering), note)
+}
+
+// timeLeft says how long the code lasts, with a bar where there is room.
+func (p *prompt) timeLeft(width int) string {
+	const widestBar = 20
+	t, left := p.c.Theme, time.Until(p.asked.CodeExpires)
+	text := t.Faint.Draw("This code lasts " + widget.Countdown(left) + ". Esc leaves, Ctrl+X denies. ")
+	bar := progress.New(progress.WithoutPercentage(), progress.WithFillCharacters('━', '·'), progress.WithWidth(min(widestBar, width-widget.Width(text))))
+	bar.FullColor, bar.EmptyColor = t.Key.Gloss.GetForeground(), t.Plain.Gloss.GetForeground()
+	return text + bar.ViewAs(float64(left)/float64(gate.CodeLifetime))
 }
 
 // describe writes all that the approval is bound to, from the gate's unmasked copy.
@@ -221,6 +244,9 @@ func (p *prompt) drawOver(width, height int) []string {
 		text = cmp.Or(p.message, text)
 	}
 	doc.Text(t.Strong, text)
+	if end := p.request.End; end != nil {
+		doc.Field("Reason", t.Plain, end.Reason)
+	}
 	doc.Text(t.Plain, "Nothing typed here counts. Press Enter or Esc.")
 	box := widget.Box{Title: t.Strong.Draw(escape.Line(p.request.Subject())), Border: t.Warn, Heavy: true}
 	return box.Draw(doc.Lines, width, min(height, len(doc.Lines)+2))

@@ -37,10 +37,13 @@ type prompt struct {
 	answer  widget.Input
 	// answering says that the answer to a page's prompt() has the focus.
 	answering bool
-	allow     bool
-	message   string
-	body      *widget.Doc
-	scroll    widget.Scroll
+	// explaining says that the reason for a denial has the focus. Nothing approves then.
+	explaining bool
+	reason     widget.Input
+	allow      bool
+	message    string
+	body       *widget.Doc
+	scroll     widget.Scroll
 	// dry is nil until a dry run is asked for.
 	dry *dryRun
 }
@@ -95,10 +98,19 @@ func (p *prompt) Actions() []view.Action {
 	if p.over() {
 		return []view.Action{{Keys: []string{"enter", "esc"}, Label: "Enter", Hint: "close", Run: p.close}}
 	}
+	moves := view.Moves(p.scroll.By, p.scroll.Page(), false)
+	if p.scroll.More() != "" {
+		moves[0].Label, moves[0].Hint = "↑↓", "scroll"
+	}
+	if p.explaining {
+		return append(p.reasonActions(), moves...)
+	}
 	actions := []view.Action{
 		{Keys: []string{"esc"}, Label: "Esc", Hint: "leave it waiting", InBurst: true, Run: p.close},
-		{Keys: []string{"ctrl+x"}, Label: "Ctrl+X", Hint: "deny", Run: p.deny},
+		{Keys: []string{"ctrl+x"}, Label: "Ctrl+X", Hint: "deny", Run: func() tea.Cmd { return p.deny("") }},
+		{Keys: []string{"ctrl+g"}, Label: "Ctrl+G", Hint: "say why", Help: "give a reason, then deny", InBurst: true, Run: view.Now(p.explain)},
 	}
+	actions = append(actions, p.stepActions()...)
 	if p.canDryRun() {
 		actions = append(actions, view.Action{Keys: []string{"ctrl+r"}, Label: "Ctrl+R", Hint: "dry run", Run: p.startDryRun})
 	}
@@ -107,10 +119,6 @@ func (p *prompt) Actions() []view.Action {
 		actions = append(actions, p.tab("answer or code", &p.answering))
 	case p.asked.Allowable:
 		actions = append(actions, p.tab("also allow", &p.allow))
-	}
-	moves := view.Moves(p.scroll.By, p.scroll.Page(), false)
-	if p.scroll.More() != "" {
-		moves[0].Label, moves[0].Hint = "↑↓", "scroll"
 	}
 	return append(actions, moves...)
 }
@@ -129,6 +137,8 @@ func (p *prompt) Type(msg tea.Msg) tea.Cmd {
 	key, pressed := msg.(tea.KeyPressMsg)
 	switch {
 	case !p.listening():
+	case p.explaining:
+		p.reason.Type(msg)
 	case !pressed:
 		p.message = "A paste is ignored here. Type the code."
 	case p.expired():
@@ -153,13 +163,6 @@ func (p *prompt) Type(msg tea.Msg) tea.Cmd {
 func (p *prompt) approve() tea.Cmd {
 	approval := gate.Approval{Code: p.code.Text(), Text: p.answer.Text(), Allow: p.allow}
 	return p.decide("Approved", func() error { return p.c.Controls.Approve(p.request.ID, approval) })
-}
-
-func (p *prompt) deny() tea.Cmd {
-	if p.stage != asking {
-		return nil
-	}
-	return p.decide("Denied", func() error { return p.c.Controls.Deny(p.request.ID) })
 }
 
 func (p *prompt) decide(verb string, send func() error) tea.Cmd {
@@ -198,13 +201,13 @@ func (p *prompt) close() tea.Cmd {
 	return p.leave()
 }
 
-func (p *prompt) leave() tea.Cmd {
-	return p.c.Do(func() error {
-		if err := p.c.Controls.Leave(p.request.ID); !errors.Is(err, gate.ErrGone) {
-			return err
-		}
-		return nil
-	}, "")
+func (p *prompt) leave() tea.Cmd { return p.c.Do(p.voidCode, "") }
+
+func (p *prompt) voidCode() error {
+	if err := p.c.Controls.Leave(p.request.ID); !errors.Is(err, gate.ErrGone) {
+		return err
+	}
+	return nil
 }
 
 // Leave voids the code of a console that closes. There is no screen left to show an error on.
@@ -212,9 +215,18 @@ func (p *prompt) Leave() { _ = p.c.Controls.Leave(p.request.ID) }
 
 func (p *prompt) Ticking() bool { return !p.over() }
 
+// Working implements view.Worker.
+func (p *prompt) Working() bool { return !p.over() && p.dry != nil && p.dry.running }
+
+// KeysOnly keeps the mouse from every decision, and the second half of a double click from the prompt that the first opened.
+func (p *prompt) KeysOnly() {}
+
 func (p *prompt) Guidance() string {
 	if p.over() {
 		return "press Enter to go back"
+	}
+	if p.explaining {
+		return "say why, then press Enter to deny"
 	}
 	return "read the request, then approve it, deny it or leave it"
 }

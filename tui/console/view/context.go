@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"charm.land/bubbles/v2/spinner"
 	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/runner/gate"
@@ -30,6 +31,7 @@ type Controls interface {
 	Open(id witness.EvidenceID) (gate.Prompt, error)
 	Approve(id witness.EvidenceID, approval gate.Approval) error
 	Deny(id witness.EvidenceID) error
+	DenyWithReason(id witness.EvidenceID, reason string) error
 	Leave(id witness.EvidenceID) error
 	// Call starts a call and returns its id.
 	Call(session string, call witness.ToolCall) (witness.EvidenceID, error)
@@ -81,6 +83,8 @@ type Context struct {
 
 	Overlays []Overlay
 	Status   Status
+	// Spinner turns while the status line or a Worker is at work.
+	Spinner spinner.Model
 
 	expected []expectation
 	grants   map[grant]bool
@@ -93,6 +97,8 @@ type Status struct {
 	Text   string
 	Failed bool
 	Until  time.Time
+	// Working keeps the message, with a spinner, until its work is done.
+	Working bool
 }
 
 const (
@@ -204,12 +210,31 @@ func Await[T any](work func() (T, error), then func(T, error) tea.Cmd) tea.Cmd {
 
 // Do runs work off the event loop, and then shows its error, or else done if that is not empty.
 func (c *Context) Do(work func() error, done string) tea.Cmd {
+	return Await(func() (string, error) { return done, work() }, c.report)
+}
+
+// Slowly is Do for work that takes a while. Until that is done, the status line says what is going on.
+func (c *Context) Slowly(doing string, work func() error, done string) tea.Cmd {
+	shown := Status{Text: doing, Working: true}
+	c.Status = shown
 	return Await(func() (string, error) { return done, work() }, func(done string, err error) tea.Cmd {
-		if err != nil {
-			c.Fail(err)
-		} else if done != "" {
-			c.Say(done)
+		if c.Status == shown {
+			c.Status = Status{}
 		}
-		return nil
+		return c.report(done, err)
 	})
+}
+
+func (c *Context) report(done string, err error) tea.Cmd {
+	if err != nil {
+		c.Fail(err)
+	} else if done != "" {
+		c.Say(done)
+	}
+	return nil
+}
+
+// Busy draws the spinner before a few words on what is being waited for.
+func (c *Context) Busy(doing string) string {
+	return c.Theme.Accent.Draw(c.Spinner.View() + " " + doing)
 }

@@ -3,6 +3,8 @@ package view
 import (
 	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
+
+	"crosscheck/witness/board"
 )
 
 // Layer is something that has keys: a view or an overlay.
@@ -37,6 +39,21 @@ type Ticker interface {
 	// Ticking reports whether it must be drawn again each second.
 	Ticking() bool
 }
+
+// Worker is a layer that shows the spinner.
+type Worker interface {
+	// Working reports whether it does so now.
+	Working() bool
+}
+
+// Requester is a view with a pane that says "press a".
+type Requester interface {
+	// Request returns that pane's waiting request, or nil.
+	Request() *board.Request
+}
+
+// KeysOnly is an overlay whose hints take no click.
+type KeysOnly interface{ KeysOnly() }
 
 // Guide is a layer that knows the operator's next step. A waiting request comes before a view's.
 type Guide interface {
