@@ -19,6 +19,8 @@ type Twin struct {
 	Origins []string
 	// SkipReplay is for a twin that starts as a copy of the live site.
 	SkipReplay bool
+	// SameLogin gives the twin the live site's headers, password and saved login.
+	SameLogin bool
 }
 
 // Incident is what a scenario knows about a site's outages.

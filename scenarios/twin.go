@@ -33,6 +33,7 @@ var twinTable = yamlnode.Table[*Scenario]{
 		{Name: "stop", Read: func(s *Scenario, n *node) (err error) { s.Twin.Stop, err = readArgv(n, true); return err }},
 		{Name: "sources", Read: func(s *Scenario, n *node) (err error) { s.Twin.Sources, err = readSources(n, true); return err }},
 		{Name: "origins", Read: readOrigins},
+		{Name: "same_login", Read: func(s *Scenario, n *node) (err error) { s.Twin.SameLogin, err = n.Bool(); return err }},
 		{Name: "replay", Read: func(s *Scenario, n *node) error {
 			replay, err := n.Bool()
 			s.Twin.SkipReplay = !replay

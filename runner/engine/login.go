@@ -27,18 +27,22 @@ func (s *Session) openLogin(address string) (err error) {
 	return err
 }
 
-// loginOfFork moves the live session's login to a twin. A sealed fork's stays with the live site, wherever the page has gone.
+// loginOfFork is what a fork keeps of the live session's login. A sealed fork's stays with the live site, wherever the
+// page has gone. A twin is another server, where tools run unasked, so it gets no secret unless the scenario says so.
 func (s *Session) loginOfFork(address string) login.Login {
 	l := s.login
-	if s.mode == twinMode {
-		l.Settings, l.Origin = login.InAddress(address).Over(l.Settings), origin.Of(address)
+	if s.mode != twinMode {
+		if l.Saved != nil {
+			l.Saved = l.Saved.OnlyDatabases()
+		}
+		return l
 	}
-	switch {
-	case l.Saved == nil:
-	case s.mode == twinMode:
+	if twin := s.Scenario.Twin; twin == nil || !twin.SameLogin {
+		l.Settings, l.Saved = login.Settings{TrustCert: l.TrustCert}, nil
+	}
+	l.Settings, l.Origin = login.InAddress(address).Over(l.Settings), origin.Of(address)
+	if l.Saved != nil {
 		l.Saved = l.Saved.Moved(s.login.Origin, l.Origin)
-	default:
-		l.Saved = l.Saved.OnlyDatabases()
 	}
 	return l
 }

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"sync/atomic"
 	"testing"
 
 	"crosscheck/runner/browser/browsertest"
@@ -35,7 +36,7 @@ func TestAForkIsLoggedInAsItsSessionIs(t *testing.T) {
 		"origins": [{"origin": %[1]q, "localStorage": [{"name": "team", "value": "red"}], "indexedDB": [{"name": "auth", "version": 1,
 		"stores": [{"name": "users", "autoIncrement": false, "keyPath": "id", "indexes": [], "records": [
 		{"valueEncoded": {"o": [{"k": "id", "v": "me"}, {"k": "name", "v": "ann"}], "id": 1}}]}]}]}]}`, site.URL), 0o600))
-	for name, twin := range map[string]string{"sealed": "", "twin": "fork: " + serve()} {
+	for name, twin := range map[string]string{"sealed": "", "twin": fmt.Sprintf("fork: {url: %q, same_login: true}", serve())} {
 		t.Run(name, func(t *testing.T) {
 			live := enginetest.New(t, engine.Options{}).Open(t, site.Scenario(t, fmt.Sprintf(`state: %q
 				headers: {X-Bypass: b81d44e0}
@@ -53,5 +54,38 @@ func TestAForkIsLoggedInAsItsSessionIs(t *testing.T) {
 				t.Errorf("the fork shows %q", got)
 			}
 		})
+	}
+}
+
+func TestATwinGetsNoneOfTheLiveLogin(t *testing.T) {
+	page := browsertest.Tool("look", "() => 1", enginetest.ReadOnly)
+	twinAsked := new(atomic.Int32)
+	twin := browsertest.Serve(t, nil, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		twinAsked.Add(1)
+		for _, name := range []string{"X-Bypass", "Authorization", "Cookie"} {
+			if r.Header.Get(name) != "" {
+				t.Errorf("the twin got %s for %s", name, r.URL.Path)
+			}
+		}
+		enginetest.Answer(200, page, "Content-Type", "text/html")(w, r)
+	}))
+	site := &enginetest.Site{URL: browsertest.Serve(t, nil, enginetest.Answer(200, page, "Content-Type", "text/html"))}
+	state := filepath.Join(t.TempDir(), "state.json")
+	enginetest.Must(t, os.WriteFile(state, fmt.Appendf(nil, `{"cookies": [{"name": "sid", "value": "7f3a9c1e", "url": %q}],
+		"origins": [{"origin": %[1]q, "localStorage": [{"name": "team", "value": "red"}]}]}`, site.URL), 0o600))
+	live := enginetest.New(t, engine.Options{}).Open(t, site.Scenario(t, fmt.Sprintf(`state: %q
+		headers: {X-Bypass: b81d44e0}
+		basic_auth: ci:letmein99
+		observe: {team: {storage: team}, home: {http: /}}
+		fork: %s`, state, twin)))
+	live.Result(live.Start("look", "{}"))
+	ctx := enginetest.Context(t)
+	opened, err := (&fork.Set{Live: live.Session()}).Open(ctx, witness.Agent, fork.Spec{Name: "a"})
+	enginetest.Must(t, err)
+	defer opened.Unlock()
+	call, err := opened.Session.Make(ctx, engine.Intent{Actor: witness.System, ToolCall: witness.ToolCall{Tool: "look"}})
+	enginetest.Must(t, err)
+	if got := call.After.Reading("team").Value.Plain(); got == "red" || twinAsked.Load() == 0 {
+		t.Errorf("the twin was asked %d times, and its storage has %q", twinAsked.Load(), got)
 	}
 }
