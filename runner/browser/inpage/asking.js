@@ -3,10 +3,11 @@
 // and breaks if it finds ours. Only the code that asks shows which, so that is read.
 function installAsking() {
   const {XMLHttpRequest, Error} = globalThis;
-  // A polyfill's installation follows its test within this many characters.
+  // A polyfill's installation is within this many characters of its test.
   const reach = 5000;
   const installs = (code) => /(?<!this\.|document\.)\bmodelContext(?<=[.'"`]modelContext)(['"`]\])?\s*(\?\?|\|\|)?=(?![=>])/.test(code) ||
-    /[nN]av\w*(\.prototype)?\s*,\s*(['"`]|\{\s*)modelContext\b/.test(code);
+    /[nN]av\w*(\.prototype)?\s*,\s*(['"`]|\{\s*)modelContext\b/.test(code) || /\.modelContextTesting\s*=(?![=>])/.test(code);
+  const loadsOwnScript = (code) => /\bimport\(|createElement\(\s*['"`]script|document\.write\(/.test(code) && !/['"`]https:\/\//.test(code);
   const question = /(?:typeof\s+)?(?:[\w$]+\??\.)+modelContext(?:\??\.\w+)?|['"`]modelContext['"`]\s*in\s+[\w$.]+/g;
   const defaults = /^\s*(\?\?|\|\|)=/;
   const fetched = new Map();
@@ -49,9 +50,12 @@ function installAsking() {
   function find({address, at}) {
     const page = performance.getEntriesByType('navigation')[0]?.name;
     const isFile = /^(http|blob)/.test(address) && ![page, document.URL].some((own) => own?.split('#')[0] === address.split('#')[0]);
-    if (isFile) return locate(fetchText(address), at);
+    // A question may have no known form, as when its name is in a variable. The code around it still tells.
+    const unread = (source) => source && {source, before: '', after: ''};
+    if (isFile) return locate(fetchText(address), at) ?? unread(fetchText(address));
     // A stack does not say which inline script it means.
-    return [document.currentScript, ...[...document.scripts].reverse()].map((script) => script && locate(script.text, at)).find(Boolean);
+    return [document.currentScript, ...[...document.scripts].reverse()].map((script) => script && locate(script.text, at)).find(Boolean) ??
+      unread(document.currentScript?.text);
   }
 
   // branchOf splits what follows an if's condition into its branch and the rest.
@@ -69,8 +73,19 @@ function installAsking() {
     const [, isUndefined, then] = after.match(/^(\s*===?\s*['"]?(?:undefined|null)['"]?)?\s*\)+\s*([^]*)/) ?? [];
     if (!then || !(isUndefined ? /(\bif\s*\(|&&)\s*$/ : /(\bif\s*\(|&&)\s*!\s*\(?\s*$/).test(before)) return false;
     const [branch, rest] = branchOf(then);
-    const loadsOwnScript = /\bimport\(|createElement\(\s*['"`]script|document\.write\(/.test(branch) && !/['"`]https:\/\//.test(branch);
-    return loadsOwnScript || !/\b(return|throw|continue|break)\b/.test(branch) && !/^\s*else\b/.test(rest);
+    return loadsOwnScript(branch) || !/\b(return|throw|continue|break)\b/.test(branch) && !/^\s*else\b/.test(rest);
+  }
+
+  // loadsWithout reports whether an `if` on the question, or on a variable that holds its answer, loads a script in the
+  // branch for the name's absence.
+  function loadsWithout({before, after}) {
+    const [, held, negated] = before.match(/([\w$]+)\s*=\s*(?:Boolean\(|!!|(!))?\s*$/) ?? [];
+    const test = held ? String.raw`^[^]{0,300}?\bif\s*\(\s*(!?)\s*${held.replaceAll('$', '\\$')}\s*\)` : /\bif\s*\(\s*$/.test(before) && String.raw`^()\s*\)`;
+    const found = test && after.match(test);
+    if (!found) return false;
+    const [branch, rest] = branchOf(after.slice(found[0].length));
+    const asksIfAbsent = !!negated !== (found[1] === '!') !== /^\s*===?\s*(['"]?undefined|null|void)/.test(after);
+    return asksIfAbsent ? loadsOwnScript(branch) : /^\s*else\b/.test(rest) && loadsOwnScript(branchOf(rest)[0]);
   }
 
   function hasItsOwn() {
@@ -79,8 +94,8 @@ function installAsking() {
     if (!asked || /^(\?\.)?\(/.test(asked.after)) return false;
     const fallsBack = /^[^;]{0,80}?(\|\||\?\?|:)\s*(\w+\.)?document\??\.modelContext/.test(asked.after) ||
       /^\s*\)?\s*(\|\||\?\?)\s*\(?(await\s+)?[\w$.]+\(/.test(asked.after) && !/![\s(]*$/.test(asked.before);
-    return fallsBack || defaults.test(asked.after) || fillsTheGap(asked) ||
-      stack.some(({address, at}) => address === stack[0].address && installs(asked.source.slice(Math.max(0, at - 1), at + reach)));
+    return fallsBack || defaults.test(asked.after) || fillsTheGap(asked) || loadsWithout(asked) ||
+      stack.some(({address, at}) => address === stack[0].address && installs(asked.source.slice(Math.max(0, at - reach), at + reach)));
   }
 
   return () => {
