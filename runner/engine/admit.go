@@ -148,7 +148,7 @@ func (s *Session) awaitTool(ctx context.Context, call Intent) (browser.Tool, *Re
 }
 
 func (s *Session) missing(ctx context.Context, call Intent) *Refusal {
-	if err := s.WhyLoggedOut(ctx); err != nil {
+	if err := s.whyLoginLacksTool(ctx); err != nil {
 		return Refuse(witness.CodeUnavailable, "there is no tool %s: %s", call.Tool, problem.Sentence(err))
 	}
 	var names []string

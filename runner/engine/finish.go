@@ -115,7 +115,7 @@ func (s *Session) judge(call judge.Call) []witness.Finding {
 		return nil // with its requests stopped, no tool can keep its word
 	}
 	_, earlier := s.history.soFar()
-	findings := call.Judge(earlier)
+	findings := s.blameLogin(call, call.Judge(earlier))
 	if len(findings) == 0 {
 		findings = s.idleFindings(call)
 	}

@@ -4,13 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 
 	"crosscheck/scenarios"
 	"crosscheck/scenarios/login"
+	"crosscheck/witness"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/origin"
+	"crosscheck/witness/problem"
 )
 
 // Login returns what lets the session in to its site.
@@ -20,7 +25,7 @@ func (s *Session) Login() login.Login { return s.login }
 func (s *Session) openLogin(address string) (err error) {
 	if s.mode.isFork() {
 		s.login = s.loginOfFork(address)
-	} else if s.login, err = s.Scenario.Login.Open(address); err == nil {
+	} else if s.login, err = s.Scenario.Login.Over(login.InAddress(address)).Over(s.passwordInActs(address)).Open(address); err == nil {
 		err = s.login.CheckDates(time.Now())
 	}
 	s.login.Teach(s.engine.masker)
@@ -63,13 +68,66 @@ func (s *Session) expiredLogin(ctx context.Context) error {
 }
 
 // WhyLoggedOut says so if a page lacks a tool because its saved login has expired. If it has no tools at all, a password
-// field is sign enough.
+// field is sign enough, and so is an expired cookie of the site's.
 func (s *Session) WhyLoggedOut(ctx context.Context) error {
-	err := s.expiredLogin(ctx)
-	if err == nil && s.login.Saved != nil && s.mode != sealedMode && len(s.page.Tools()) == 0 && s.page.AsksForPassword(ctx) {
-		err = s.login.Refused(errors.New("the page asks for a password"))
+	if err := s.expiredLogin(ctx); err != nil || s.login.Saved == nil || s.mode == sealedMode || len(s.page.Tools()) > 0 {
+		return err
 	}
-	return err
+	if s.page.AsksForPassword(ctx) {
+		return s.login.Refused(errors.New("the page asks for a password"))
+	}
+	if name := s.login.Saved.ExpiredFor(s.login.Origin, time.Now()); name != "" {
+		return s.login.Refused(fmt.Errorf("its cookie %q has run out, and the page has no tools", name))
+	}
+	return nil
+}
+
+// whyLoginLacksTool is WhyLoggedOut for a tool that was called and is missing. A login page may have tools of its own.
+func (s *Session) whyLoginLacksTool(ctx context.Context) error {
+	if err := s.WhyLoggedOut(ctx); err != nil || s.login.Saved == nil || s.mode == sealedMode || len(s.Scenario.Setup) > 0 {
+		return err
+	}
+	address, _, err := s.page.Page(ctx)
+	if err == nil && address == s.landed && pageOf(address) != pageOf(s.served.URL) && s.page.AsksForPassword(ctx) {
+		return s.login.Refused(fmt.Errorf("the site led to %s, which asks for a password", pageOf(address)))
+	}
+	return nil
+}
+
+func pageOf(address string) string {
+	return strings.TrimSuffix(address[:strings.IndexAny(address+"?", "?#")], "/")
+}
+
+// blameLogin holds a tool's error against the saved login, if a server's last word to the tool was 401.
+// A tool that claims success after one is still at fault.
+func (s *Session) blameLogin(call judge.Call, findings []witness.Finding) []witness.Finding {
+	if s.login.Saved == nil {
+		return findings
+	}
+	requests := call.Effects.Requests
+	for i, request := range requests {
+		renewed := func(later witness.Request) bool { return later.URL == request.URL }
+		if request.Status != http.StatusUnauthorized || request.Analytics || slices.ContainsFunc(requests[i+1:], renewed) {
+			continue
+		}
+		err := s.login.Refused(fmt.Errorf("%s failed after an answer of 401 to %s %s", call.Tool, request.Method, pageOf(request.URL)))
+		for j, f := range findings {
+			if f.Class == witness.ToolExecutionError {
+				findings[j].Class, findings[j].Message, findings[j].Hint = witness.HarnessError, err.Error(), problem.Hint(err)
+			}
+		}
+	}
+	return findings
+}
+
+// passwordInActs finds a password for the site in the address of a goto.
+func (s *Session) passwordInActs(site string) login.Settings {
+	for _, step := range scenarios.Flatten(s.Scenario.Setup, s.Scenario.Steps) {
+		if given := login.InAddress(step.Target); step.Act == scenarios.Goto && !given.IsZero() && origin.Of(step.Target) == origin.Of(site) {
+			return given
+		}
+	}
+	return login.Settings{}
 }
 
 func isLoginPage(address *url.URL) bool {

@@ -113,6 +113,9 @@ func (s *Session) do(ctx context.Context, step scenarios.Step, lookup vars.Looku
 		if err != nil {
 			return err
 		}
+		if _, _, answered := s.login.PasswordFor(address.String()); answered {
+			address.User = nil // a page that has a password in its address cannot fetch a relative one
+		}
 		return s.page.Navigate(ctx, address.String())
 	case scenarios.Click:
 		if selector := fill(step.Target, vars.InSelector); unfilled == nil {

@@ -286,7 +286,7 @@ func (s *Session) load(ctx context.Context) error {
 	if err == nil {
 		err = s.setUpPage(ctx, afterLoad)
 	}
-	if err == nil && s.Scenario.Twin != nil {
+	if err == nil && (s.Scenario.Twin != nil || s.login.Saved != nil) {
 		s.landed, _, err = s.page.Page(ctx)
 	}
 	return err

@@ -124,7 +124,7 @@ func (s *State) teach(masker *mask.Masker) {
 	}
 	for _, o := range s.Origins {
 		for _, item := range o.LocalStorage {
-			masker.LearnStored(item.Name, item.Value)
+			masker.LearnSaved(item.Name, item.Value)
 		}
 		for _, database := range o.IndexedDB {
 			for _, store := range value.ParseOrText(string(database)).Get("stores").Items() {
@@ -147,6 +147,15 @@ func (c Cookie) goesTo(host string) bool {
 // Spent reports whether the login had only cookies, and all of them have expired.
 func (s *State) Spent(now time.Time) bool {
 	return len(s.Origins) == 0 && len(s.Cookies) > 0 && !slices.ContainsFunc(s.Cookies, func(c Cookie) bool { return !c.Expired(now) })
+}
+
+// ExpiredFor names a cookie for a site's origin whose time has run out, or returns "".
+func (s *State) ExpiredFor(site string, now time.Time) string {
+	server, _ := origin.ServerOf(site)
+	if i := slices.IndexFunc(s.Cookies, func(c Cookie) bool { return c.goesTo(server.Host) && c.Expired(now) }); i >= 0 {
+		return s.Cookies[i].Name
+	}
+	return ""
 }
 
 // HasAnyFor reports whether the login holds a cookie or storage for a site's origin.

@@ -48,6 +48,14 @@ func (m *Masker) LearnStored(key, text string) {
 	m.learn(func(p *pass) { p.named(key, storedSecrecy(key), value.ParseOrText(text)) })
 }
 
+// LearnSaved is LearnStored for an entry of a saved login, where any random text is likely a credential.
+func (m *Masker) LearnSaved(key, text string) {
+	m.LearnStored(key, text)
+	if bare := strings.Trim(text, `"`); !namesIdentifier(key) && looksRandom(bare) {
+		m.AddCookie(bare)
+	}
+}
+
 // storedSecrecy takes a bare token in storage for a credential before the page has sent it, unless its key says
 // that it is something else. By the time it is sent, the ledger could not take it back.
 func storedSecrecy(key string) secrecy {
