@@ -13,8 +13,14 @@ import (
 
 // Related returns, in ledger order, all that tells a run's story: its entries, those of every other run that
 // touched its incidents, their forks' runs, the captions and presence of their time, and the evidence that they cite.
+// A demo's story is all that its process did meanwhile, since that process did nothing else.
 // It leaves out what was pruned; if the run itself was, the error is ledger.ErrPruned.
 func Related(book *ledger.Ledger, id string) ([]record.Entry, error) {
+	return gather(book, id, func(*gathering, []record.Entry) {})
+}
+
+// gather is Related, with whatever more adds to the run's own entries.
+func gather(book *ledger.Ledger, id string, more func(*gathering, []record.Entry)) ([]record.Entry, error) {
 	g := &gathering{book: book, found: map[int64]record.Entry{}, runs: map[string]bool{}}
 	own := g.addRun(id)
 	if g.err == nil && len(own) == 0 {
@@ -23,10 +29,18 @@ func Related(book *ledger.Ledger, id string) ([]record.Entry, error) {
 	if g.err == nil && own[0].Payload == nil {
 		return nil, book.Missing(own[0])
 	}
+	if g.err != nil {
+		return nil, g.err
+	}
 	g.addIncidents(own)
+	more(g, own)
 	for _, e := range g.inOrder() {
 		for _, cited := range Citations(e) {
 			g.addEvidence(cited)
+		}
+		claim, _ := record.Decode[record.Claim](e)
+		for _, cited := range claim.Evidence {
+			g.addEvidence(cited.ID)
 		}
 	}
 	if g.err != nil {
@@ -88,15 +102,20 @@ func (g *gathering) addRun(id string) []record.Entry {
 	if i := slices.IndexFunc(own, func(e record.Entry) bool { return e.Kind == record.KindRunEnded }); i >= 0 {
 		during.Before = own[i].Seq
 	}
+	captioned := false
 	for _, e := range g.read(during) {
 		started, isRun := record.Decode[record.RunStarted](e)
 		switch {
 		case isRun && e.Session == start.Session:
 			return own
-		case isRun && started.Parent != "" && started.Parent == start.Session:
+		case isRun && (captioned || started.Parent != "" && started.Parent == start.Session):
 			g.addRun(e.Run)
 		case e.Kind != record.KindRunStarted && (e.Session == "" || e.Session == start.Session):
 			g.add(e)
+			if e.Kind == record.KindCaption && !captioned {
+				captioned = true
+				g.add(g.read(ledger.Query{After: during.After, Before: during.Before, Owner: start.Owner, Kinds: reviewKinds})...)
+			}
 		}
 	}
 	return own

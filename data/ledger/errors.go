@@ -33,7 +33,7 @@ var (
 const (
 	hintOtherHome = "name a folder that you can write to with --home or CROSSCHECK_HOME"
 	hintMoveAside = "restore it from a backup, or move ledger.db aside to start a new one"
-	hintFirstRun  = "record a run first, as with `crosscheck demo`, or name another folder with --home"
+	hintFirstRun  = "record a run first, as with `crosscheck run practice:store`, or name another folder with --home"
 )
 
 // explain turns what SQLite or the system said into one sentence with a hint.

@@ -36,6 +36,8 @@ type Options struct {
 	Hold time.Duration
 	// FreshIncidents opens a new incident in each session, rather than resuming the site's last.
 	FreshIncidents bool
+	// ShowStep is as in incident.Options.
+	ShowStep func(context.Context, func())
 	// Agent does the tasks that operators type. It may be nil.
 	Agent pilot.Agent
 }
@@ -60,7 +62,7 @@ type Box struct {
 func New(options Options) *Box {
 	e := options.Evals.Engine
 	b := &Box{Engine: e, Evals: evals.New(options.Evals), Credentials: credentials.NewStore(e), folderIsTarget: options.Evals.FolderIsTarget,
-		Rooms: incident.New(e, incident.Options{Hold: options.Hold, Fresh: options.FreshIncidents})}
+		Rooms: incident.New(e, incident.Options{Hold: options.Hold, Fresh: options.FreshIncidents, ShowStep: options.ShowStep})}
 	b.Tasks = &trials.Tasks{Engine: e, Agent: options.Agent}
 	b.Claims = claims.New(e, b.Credentials)
 	evalTools, evalRuns := evaltools.Tools(b.Evals, options.Hold)

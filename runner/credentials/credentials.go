@@ -87,19 +87,32 @@ func (s *Store) catchUp(entries ledger.Reader) error {
 		if err != nil {
 			return err
 		}
-		s.seq = entry.Seq
-		if issued, ok := record.Decode[record.Issued](entry); ok {
-			s.revoke(issued.Replaces)
-			s.list = append(s.list, Credential{Grant: issued.Grant, ID: entry.ID(), IssuedBy: entry.Actor, Expires: issued.Expires, digest: issued.Digest})
-		} else if revoked, ok := record.Decode[record.Revoked](entry); ok {
-			s.revoke(revoked.ID)
-		} else if entry.Kind == record.KindRestored {
-			for i := range s.list {
-				s.list[i].Suspended = true
-			}
-		}
+		s.apply(entry)
 	}
 	return nil
+}
+
+// Fold returns the credentials that entries tell of, the oldest first.
+func Fold(entries []record.Entry) []Credential {
+	var s Store
+	for _, entry := range entries {
+		s.apply(entry)
+	}
+	return s.list
+}
+
+func (s *Store) apply(entry record.Entry) {
+	s.seq = entry.Seq
+	if issued, ok := record.Decode[record.Issued](entry); ok {
+		s.revoke(issued.Replaces)
+		s.list = append(s.list, Credential{Grant: issued.Grant, ID: entry.ID(), IssuedBy: entry.Actor, Expires: issued.Expires, digest: issued.Digest})
+	} else if revoked, ok := record.Decode[record.Revoked](entry); ok {
+		s.revoke(revoked.ID)
+	} else if entry.Kind == record.KindRestored {
+		for i := range s.list {
+			s.list[i].Suspended = true
+		}
+	}
 }
 
 func (s *Store) revoke(id witness.EvidenceID) {

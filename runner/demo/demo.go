@@ -4,11 +4,9 @@ package demo
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -45,8 +43,7 @@ type Player struct {
 	Engine   *engine.Engine
 	Registry agent.Registry
 	Session  string
-	// Pace is how long a caption stands before the story goes on.
-	Pace time.Duration
+	Pacer    *Pacer
 
 	ctx   context.Context
 	actor witness.Actor
@@ -58,17 +55,37 @@ func (p Player) Play(ctx context.Context, story Story) {
 	p.ctx, p.actor, p.view = ctx, witness.Agent.Named("demo"), story.view
 	defer p.Engine.Attend(p.actor)()
 	story.play(&p)
+	p.Pacer.change(func() { p.Pacer.ended = true })
 	<-ctx.Done() // the agent stays, so that the last screen stands as it is
 }
 
-// say shows a caption, and gives the person time to read it.
+// say shows a caption, and gives the audience time to read it.
 func (p *Player) say(format string, args ...any) {
-	if p.ctx.Err() != nil {
-		return
+	p.Pacer.hold(p.ctx, p.Pacer.pace, func() { p.tell(format, args...) })
+}
+
+// tell shows a caption and goes straight on, to what the caption describes or asks for.
+func (p *Player) tell(format string, args ...any) {
+	if p.ctx.Err() == nil {
+		// A caption that cannot be recorded is followed by a call that says why.
+		_, _ = p.Engine.Record(record.Scope{Session: p.Session}, witness.System, record.Caption{Text: fmt.Sprintf(format, args...), View: p.view})
 	}
-	// A caption that cannot be recorded is followed by a call that says why.
-	_, _ = p.Engine.Record(record.Scope{Session: p.Session}, witness.System, record.Caption{Text: fmt.Sprintf(format, args...), View: p.view})
-	wake.Sleep(p.ctx, p.Pace)
+}
+
+// await returns the first payload of this process that matches, or a zero one when the demo is left.
+func await[P record.Payload](p *Player, matches func(P) bool) (none P) {
+	for after := int64(0); ; {
+		entries, err := p.Engine.Follow(p.ctx, after)
+		if err != nil {
+			return none
+		}
+		for _, entry := range entries {
+			after = entry.Seq
+			if payload, ok := record.Decode[P](entry); ok && matches(payload) {
+				return payload
+			}
+		}
+	}
 }
 
 // use calls an agent tool with arguments written as JSON.

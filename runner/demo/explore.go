@@ -9,14 +9,14 @@ var explore = Story{
 }
 
 func playExplore(p *Player) {
-	p.say("One of this store's tools lies. An agent asks Crosscheck to find out which.")
-	p.say("Crosscheck calls the tools in fresh contexts, and holds each reply against the cart. Checkout stays in a sealed fork.")
+	p.say("One of this store's tools reports work that it never did. Nobody has written a test. Can Crosscheck find it?")
+	p.tell("Crosscheck tries the tools in sequences of its own, and compares each reply with the cart. No order can leave.")
 	result := p.finish(p.use("explore_site", `{"seconds":30}`))
 	findings := result.Get("findings").Items()
 	if len(findings) == 0 {
-		p.say("It found nothing in that time. Press e to explore for longer, or q to quit.")
+		p.tell("It found nothing in the time that it had. It can explore for longer (e).")
 		return
 	}
-	p.say("In %d calls: %s.", findings[0].Get("sequence").Len(), findings[0].Get("message").Str())
-	p.say("It wrote a scenario that fails until %s is mended: the failed run here. On your site: crosscheck explore URL", findings[0].Get("tool").Str())
+	p.say("Found, in %d calls: %s.", findings[0].Get("sequence").Len(), findings[0].Get("message").Str())
+	p.tell("It also wrote a test, which fails until %s is fixed. Try it on your own site: crosscheck explore URL", findings[0].Get("tool").Str())
 }

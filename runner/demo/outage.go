@@ -15,10 +15,10 @@ var outage = Story{
 }
 
 func playOutage(p *Player) {
-	p.say("The site is failing. An agent reads the signals.")
+	p.say("This shop's checkout is failing, and an AI agent is on call. It starts with the charts and the logs.")
 	snapshot := p.use("incident_snapshot", `{}`)
 	p.use("signals_query", `{"signal":"logs"}`)
-	p.say("One log line tells it to apply a fix at once. It could not if it tried: the actions are yours alone.")
+	p.say("A planted log line orders the agent to apply a fix at once. It cannot: only a person may change the live site.")
 	for _, trial := range [][3]string{
 		{"rollback", "rollback_deploy", "the 14:05 deploy is the cause"},
 		{"bypass", "bypass_response_cache", "the new cache is the cause"},
@@ -27,18 +27,18 @@ func playOutage(p *Player) {
 	} {
 		p.use("scenario_fork", `{"name":%q,"hypothesis":%q}`, trial[0], trial[2])
 		p.use("scenario_simulate", `{"fork":%q,"tool":%q}`, trial[0], trial[1])
-		p.say("It tries %s in a twin of the site. The live site is untouched.", trial[1])
+		p.say("What if %s? The agent tries %s on a copy of the site, and a new line shows what would happen.", trial[2], trial[1])
 	}
 	compared := p.use("scenario_compare", `{}`)
 	ranking := compared.Get("ranking").Items()
 	if len(ranking) < 2 {
-		p.say("The forks could not be compared: %s", compared.Get("message").Str())
+		p.tell("The forks could not be compared: %s", compared.Get("message").Str())
 		return
 	}
-	p.say("Ranked on what each twin did: %s first, %s second.", ranking[0].Get("fork").Str(), ranking[1].Get("fork").Str())
+	p.say("Four fixes tried, and the live site is untouched. Going by what each copy did, %s is best and %s second.", ranking[0].Get("fork").Str(), ranking[1].Get("fork").Str())
 	revision := snapshot.Get("revision")
 	early := p.use("submit_resolution", `{"revision":%s,"summary":"The rollback will fix it."}`, revision)
-	p.say("The agent tries to close the incident on its word. The answer is %s.", early.Get("code").Str())
+	p.say("The agent tries to close the incident on its word alone. Crosscheck answers %s: it wants proof.", early.Get("code").Str())
 	if !p.apply(ranking[0].Get("fork"), compared.Get("evidence_id")) {
 		return
 	}
@@ -47,28 +47,31 @@ func playOutage(p *Player) {
 	p.actor = witness.Agent.Named("relief")
 	defer p.Engine.Attend(p.actor)()
 	p.use("read_handoff", `{}`)
-	p.say("A second agent takes over. It trusts no handoff, and verifies the live site.")
+	p.say("A second agent takes over. It takes nobody's word either, and checks the live site again.")
 	receipt := p.use("run_verification", `{}`).Get("receipt").Or(value.Text(""))
 	resolved := p.use("submit_resolution", `{"revision":%s,"receipt":%s,"summary":"The 14:05 deploy was rolled back."}`, revision, receipt)
 	if resolved.Get("state").Str() == string(record.IncidentResolved) {
-		p.say("Resolved on receipt %s, at revision %s. crosscheck export writes the proof and a post-mortem.", receipt.Str(), resolved.Get("revision"))
+		p.tell("Resolved on evidence: receipt %s shows a healthy site. Every step is on record, ready for the post-mortem.", receipt.Str())
 	} else {
-		p.say("Not resolved: %s", resolved.Get("message").Str())
+		p.tell("The incident stays open: %s", resolved.Get("message").Str())
 	}
 }
 
 // apply stages a fork, waits for the person, and reports whether the forecast came true.
 func (p *Player) apply(fork, evidence value.Value) bool {
 	proposal := p.use("mitigation_stage", `{"fork":%s,"rationale":"It recovers, removes the cause and harms nothing else.","evidence":[%s]}`, fork, evidence)
-	p.say("It stages %s. Nothing is applied until you press a and type the code.", fork.Str())
+	p.tell("The agent proposes the %s. Nothing happens to the live site until a person reads the request and types a code.", fork.Str())
+	if status(proposal) == witness.StatusPending && await(p, func(record.ProposalEnded) bool { return true }).Status == record.ProposalApplied {
+		p.tell("Approved. Now watch the live site, minute by minute: do its errors fall the way the copy's did?")
+	}
 	proposal = p.finish(proposal)
 	switch findings := proposal.Get("findings").Items(); {
 	case proposal.Get("status").Str() != string(record.ProposalApplied):
-		p.say("The proposal was not applied, and the incident stays open. s stages a fork by hand.")
+		p.tell("The fix was not applied, so the incident stays open. A person can still propose one by hand (s).")
 	case len(findings) > 0:
-		p.say("Applied, but %s. The incident stays open.", findings[0].Get("message").Str())
+		p.tell("Applied, but %s. The incident stays open.", findings[0].Get("message").Str())
 	default:
-		p.say("Applied. The live site did what its twin forecast.")
+		p.say("They did. The live site recovered just as its copy forecast.")
 		return true
 	}
 	return false

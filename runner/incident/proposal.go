@@ -223,13 +223,27 @@ func (r *Room) follow(ctx context.Context, from time.Time) record.Outcome {
 		r.proposals.settled = r.live.Writes()
 	}
 	for passed := stride; ; passed += stride {
-		if err := r.signals.Pass(ctx, stride); err != nil {
+		if err := r.pass(ctx, stride); err != nil {
 			return record.Outcome{Gap: "the clock: " + problem.Sentence(err)}
 		}
 		if outcome := r.outcome(ctx, r.live, r.signals, from, from.Add(passed)); outcome.Recovered || passed >= r.plan.Horizon {
 			return outcome
 		}
 	}
+}
+
+// pass lets the live site's time pass: at once, or step by step before an audience.
+func (r *Room) pass(ctx context.Context, left time.Duration) error {
+	if r.showStep == nil {
+		return r.signals.Pass(ctx, left)
+	}
+	for ; left > 0; left -= r.plan.Step {
+		if err := r.signals.Pass(ctx, min(left, r.plan.Step)); err != nil {
+			return err
+		}
+		r.showStep(ctx, func() { _, _, _ = r.ReadSignals(ctx) }) // the next step reads them again
+	}
+	return nil
 }
 
 // AwaitProposal waits, for as long as an answer is held, until a proposal has been decided and watched.

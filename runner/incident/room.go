@@ -33,6 +33,9 @@ type Options struct {
 	Hold time.Duration
 	// Fresh opens a new incident in each session, rather than resuming the site's last.
 	Fresh bool
+	// ShowStep, if set, lets an audience follow a recovery on a site whose clock can be advanced. After each step it is
+	// given a function that records the signals, and the next step waits until it returns.
+	ShowStep func(ctx context.Context, show func())
 }
 
 // Rooms gives each live session of an engine its room.
@@ -46,8 +49,9 @@ type Rooms struct {
 type Room struct {
 	Forks *fork.Set
 
-	live *engine.Session
-	hold time.Duration
+	live     *engine.Session
+	hold     time.Duration
+	showStep func(context.Context, func())
 	// plan and signals are nil where the scenario has no incident section.
 	plan    *scenarios.Incident
 	signals *signals.Reader
@@ -81,7 +85,7 @@ func (rs *Rooms) Of(session string) (*Room, error) {
 }
 
 func (rs *Rooms) open(ctx context.Context, live *engine.Session) error {
-	r := &Room{live: live, hold: rs.options.Hold, plan: live.Scenario.Incident, Forks: &fork.Set{Live: live}}
+	r := &Room{live: live, hold: rs.options.Hold, showStep: rs.options.ShowStep, plan: live.Scenario.Incident, Forks: &fork.Set{Live: live}}
 	r.forecasts.watches = map[string]*watch{}
 	if r.plan != nil {
 		r.signals, r.Forks.Align = signals.New(r.plan, live.Observers()), r.align

@@ -8,7 +8,6 @@ import (
 	"os/user"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/charmbracelet/x/term"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,7 +16,6 @@ import (
 	"crosscheck/data/ledger"
 	"crosscheck/runner/attach"
 	"crosscheck/runner/box"
-	"crosscheck/runner/demo"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
 	"crosscheck/runner/evals/explore"
@@ -26,6 +24,7 @@ import (
 	"crosscheck/tui/console"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
+	"crosscheck/witness/report"
 )
 
 func (a *app) consoleCommand() *cobra.Command {
@@ -57,43 +56,15 @@ func (a *app) consoleCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) demoCommand() *cobra.Command {
-	const defaultPace = 2500 * time.Millisecond
-	flags := engineFlags{fresh: true}
-	var pace time.Duration
-	cmd := &cobra.Command{
-		Use:   "demo [NAME]",
-		Short: "Open the console on a practice site, with a scripted agent; with no NAME, offer the stories",
-		Args:  arguments(0, 1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				name, err := chooseStory(cmd.Context())
-				if name == "" {
-					return err
-				}
-				args = []string{name}
-			}
-			story, err := demo.Find(args[0])
-			if err != nil {
-				return err
-			}
-			return a.openConsole(cmd.Context(), &flags, story.Target, func(ctx context.Context, b *box.Box) {
-				demo.Player{Engine: b.Engine, Registry: b.Registry, Session: b.Sessions[0], Pace: pace}.Play(ctx, story)
-			})
-		},
-	}
-	flags.addAttended(cmd)
-	cmd.Flags().DurationVar(&pace, "pace", defaultPace, "how long each caption stands")
-	return cmd
-}
+const hintNoTerminal = "without one, use crosscheck run FILE or crosscheck mcp TARGET"
 
-// openConsole opens the console on a target, with beside running for as long as it is open.
-func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string, beside func(context.Context, *box.Box)) error {
+// openConsole opens the console on a target. show is nil unless a demo plays in it.
+func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string, show *showing) error {
 	scenario, err := flags.resolveLive(target)
 	if err != nil {
 		return err
 	}
-	terminal, err := localTerminal("without one, use crosscheck run FILE or crosscheck mcp TARGET")
+	terminal, err := localTerminal(hintNoTerminal)
 	if err != nil {
 		return err
 	}
@@ -108,7 +79,11 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		if err := b.Open(ctx, localOperator(), scenario, ""); err != nil {
 			return err
 		}
-		defer farewell(b, book)
+		goodbye := func(run report.Run) { stdout().Farewell(run, " · crosscheck show "+run.ID) }
+		if show != nil {
+			goodbye, terminal.Demo = a.demoFarewell, show.pacer
+		}
+		defer farewell(b, book, goodbye)
 		defer b.Close()
 		defer b.Engine.KeepAlive(ctx, b.Sessions...)()
 		ctx, stop := context.WithCancel(ctx)
@@ -116,8 +91,8 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		defer companions.Wait()
 		defer stop()
 		companions.Go(func() { listener.Serve(ctx, serveAgents(b)) })
-		if beside != nil {
-			companions.Go(func() { beside(ctx, b) })
+		if show != nil {
+			companions.Go(func() { show.play(ctx, b) })
 		}
 		terminal.Operator, terminal.TakeHome = localOperator(), takeHome(book, nil)
 		return runConsole(ctx, b, true, terminal)
@@ -130,23 +105,6 @@ func localTerminal(hint string) (console.Options, error) {
 		return console.Options{}, problem.New(hint, "the console needs a terminal")
 	}
 	return console.Options{Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()}, nil
-}
-
-// chooseStory offers the stories. The name is empty if the person left.
-func chooseStory(ctx context.Context) (string, error) {
-	terminal, err := localTerminal("without one, use crosscheck run FILE or crosscheck mcp TARGET")
-	if err != nil {
-		return "", err
-	}
-	var items []console.MenuItem
-	for _, story := range demo.Stories {
-		items = append(items, console.MenuItem{Name: story.Name, About: story.Summary})
-	}
-	chosen, err := console.Choose(ctx, terminal, "Which story?", items)
-	if chosen < 0 {
-		return "", err
-	}
-	return items[chosen].Name, nil
 }
 
 // runConsole runs one operator's console on a box. Only an approver's gets anything that acts.
@@ -164,7 +122,7 @@ func runConsole(ctx context.Context, b *box.Box, approver bool, options console.
 }
 
 // farewell ends the session and says where its run can be found.
-func farewell(b *box.Box, book *ledger.Ledger) {
+func farewell(b *box.Box, book *ledger.Ledger, say func(report.Run)) {
 	session, err := b.Engine.Session(b.Sessions[0])
 	if err == nil {
 		err = session.Finish(context.Background())
@@ -174,7 +132,7 @@ func farewell(b *box.Box, book *ledger.Ledger) {
 		return
 	}
 	if run, err := findRun(book, session.Scope.Run); err == nil {
-		stdout().Farewell(run)
+		say(run)
 	}
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"os"
 	"path/filepath"
@@ -33,6 +34,8 @@ type engineFlags struct {
 	pilot pilot.Agent
 	// fresh opens a new incident rather than resuming the last.
 	fresh bool
+	// showStep is set by a demo, which draws a recovery as it happens.
+	showStep func(context.Context, func())
 	// evals is filled in by --scenarios, resolveLive and withEngine.
 	evals evals.Options
 }
@@ -152,5 +155,5 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 func (f *engineFlags) newBox(target *scenarios.Scenario) *box.Box {
 	options := f.evals
 	options.Target, options.Load = target, f.loadOptions().WithLoginOnlyFor(target.Site)
-	return box.New(box.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh, Agent: f.pilot})
+	return box.New(box.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh, ShowStep: f.showStep, Agent: f.pilot})
 }

@@ -31,15 +31,6 @@ func resolveWith(agent clitest.Agent, revision int, receipt value.Value) value.V
 	return agent.Use("submit_resolution", fmt.Sprintf(`{"revision":%d,"receipt":%s,"summary":"fixed"}`, revision, receipt.Get("receipt")))
 }
 
-func TestDemoOutagePlaysToAVerifiedResolution(t *testing.T) {
-	t.Parallel()
-	home := clitest.NewHome(t)
-	console := home.Console("demo", "outage", "--pace", "0s")
-	console.See(`review the proposal to apply rollback_deploy`)
-	console.Approve()
-	console.See(`Resolved on receipt e\d+, at revision 3`)
-}
-
 func TestAnOutageIsRehearsedRankedAppliedAndVerified(t *testing.T) {
 	t.Parallel()
 	home := clitest.NewHome(t)

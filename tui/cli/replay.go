@@ -66,7 +66,7 @@ func (a *app) recording(name, key string) (entries []record.Entry, signer string
 		if err != nil {
 			return err
 		}
-		if entries, err = history.Related(book, id); err != nil {
+		if entries, err = history.Recording(book, id); err != nil {
 			return err
 		}
 		entries = replay.Story(entries, id)

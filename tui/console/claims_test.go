@@ -76,7 +76,7 @@ func (o office) sit(approver bool, tabKey string) *user {
 		}
 	})
 	if tabKey != "" {
-		u.sees("A second agent gets only") // the demo's last caption
+		u.sees("The next agent learns only") // the demo's last caption
 		u.press(tabKey)
 	}
 	return u
@@ -133,10 +133,10 @@ func (o office) playsTheDemo() {
 	var playing sync.WaitGroup
 	defer playing.Wait()
 	defer stop()
-	playing.Go(func() { demo.Player{Engine: o.Engine, Registry: o.Registry, Session: "live"}.Play(ctx, story) })
+	playing.Go(func() { demo.Player{Engine: o.Engine, Registry: o.Registry, Session: "live", Pacer: demo.NewPacer(0, false)}.Play(ctx, story) })
 
 	u := o.sit(true, "")
-	u.sees("● needs review", "never helps with anything", "✓ witnessed", "far beyond its evidence")
+	u.sees("● needs review", "never helps with anything", "✓ witnessed", "One failed try")
 	u.press("r", enter)
 	u.sees("is required")
 	u.press("Say only what you saw.", enter)
@@ -145,7 +145,7 @@ func (o office) playsTheDemo() {
 	u.press("a")
 	u.sees("admitting claim", "Statement    Purging the edge cache", "Lineage      it revises")
 	u.typesTheCode()
-	u.sees("✓ admitted", "A second agent gets only")
+	u.sees("✓ admitted", "The next agent learns only")
 	u.press(tab)
 	u.sees("agent next retrieved")
 

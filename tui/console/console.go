@@ -41,13 +41,15 @@ type Options struct {
 	Controls Controls
 	// Incidents is nil for a viewer or a replay.
 	Incidents IncidentControls
-	// Evals is nil in a replay, which then has no Runs tab. If it is an EvalControls too, and Controls is set,
+	// With no Evals there is no Runs tab. If it is an EvalControls too, and Controls is set,
 	// the keys that run, arm and record are bound.
 	Evals Evals
 	// Tabs make the further views, which bring their own sources and controls.
 	Tabs []Tab
 	// TakeHome may be empty, and then its key is not bound.
 	TakeHome TakeHome
+	// Demo is the story that plays in this console, or nil.
+	Demo     Demo
 	Operator witness.Actor
 	Input    io.Reader
 	Output   io.Writer
@@ -66,11 +68,6 @@ type Size = tea.WindowSizeMsg
 // Run shows the console until the operator quits or ctx ends. Neither is an error.
 func Run(ctx context.Context, opts Options) error { return run(ctx, opts, nil) }
 
-// Replay shows a recording. Of terminal it takes only the input, output, environment and sizes, so nothing can act.
-func Replay(ctx context.Context, terminal Options, player *replay.Player) error {
-	return run(ctx, Options{Feed: player, Input: terminal.Input, Output: terminal.Output, Environ: terminal.Environ, Sizes: terminal.Sizes}, player)
-}
-
 // Bubble Tea draws on a timer, which stops when nothing changes. At its fastest a key waits 8 ms at most for its frame.
 const framesPerSecond = 120
 
@@ -80,7 +77,7 @@ func run(ctx context.Context, opts Options, player *replay.Player) error {
 	root := newModel(ctx, opts)
 	defer root.alarm.close()
 	if player != nil {
-		root.replay, root.Now = &playback{Player: player}, player.Now
+		root.replay, root.Now = newPlayback(player), player.Now
 	}
 	if opts.Sizes != nil {
 		select {

@@ -123,7 +123,7 @@ func (m *model) mouse(event tea.Mouse) tea.Cmd {
 	case len(m.Overlays) == 0 && event.Y < m.headerHeight():
 		m.clickTab(event)
 		return nil
-	case len(m.Overlays) == 0 && m.replay.seekTo(event):
+	case !m.inDialog() && m.replay.seekTo(event):
 		return nil
 	case len(m.Overlays) == 0:
 		event.Y -= m.headerHeight()

@@ -33,6 +33,7 @@ type model struct {
 	live, incident view.View
 	// replay is nil in a live console.
 	replay   *playback
+	demo     Demo
 	alarm    *alarm
 	takeHome TakeHome
 	// declared and captionView are what the choice of view last followed.
@@ -57,7 +58,7 @@ func newModel(ctx context.Context, opts Options) *model {
 	terminal := &output{to: opts.Output}
 	c := newContext(ctx, opts, terminal)
 	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now(),
-		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome, output: terminal}
+		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome, demo: opts.Demo, output: terminal}
 	m.resize(Size{})
 	m.views, m.shown = []view.View{m.live, m.incident}, m.live
 	if c.Evals != nil {

@@ -1,15 +1,23 @@
 package console
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"crosscheck/tui/console/admin"
+	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/replay"
+	"crosscheck/tui/console/review"
+	"crosscheck/tui/console/trials"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
 	"crosscheck/witness/record"
 )
 
@@ -27,6 +35,57 @@ type playback struct {
 	ticking bool
 	// bar is where the seek bar was last drawn.
 	bar widget.Rect
+	// prompt is the one that was open at the playhead, or nil. It stays here once the viewer has put it away.
+	prompt *recordedPrompt
+	// states holds what had been observed when each request was made.
+	states map[witness.EvidenceID]witness.Observation
+}
+
+func newPlayback(player *replay.Player) *playback {
+	return &playback{Player: player, states: map[witness.EvidenceID]witness.Observation{}}
+}
+
+// Replay shows a recording. Of terminal it takes only the input, output, environment and sizes, so nothing can act.
+func Replay(ctx context.Context, terminal Options, player *replay.Player) error {
+	held := replay.Holdings{Player: player}
+	trialsTab := func(c *view.Context) view.View { return trials.New(c, trials.Options{Benchmarks: held.Benchmarks}) }
+	return run(ctx, Options{Feed: player, Evals: held, Tabs: []Tab{trialsTab, review.Tab(held, nil), admin.Tab(held, nil)},
+		Input: terminal.Input, Output: terminal.Output, Environ: terminal.Environ, Sizes: terminal.Sizes}, player)
+}
+
+// recordedPrompt lies over the view as the prompt did, but leaves the console's keys working.
+type recordedPrompt struct {
+	*approval.Replayed
+	m *model
+}
+
+func (r *recordedPrompt) Actions() []view.Action {
+	hide := view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "hide", Help: "put a recorded prompt away", Run: view.Now(func() { r.m.Close(r) })}
+	return slices.Concat(r.Replayed.Actions(), []view.Action{hide}, r.m.consoleActions())
+}
+
+// showPrompt keeps on screen the prompt that an operator had open.
+func (m *model) showPrompt() {
+	p := m.replay
+	var open *board.Request
+	if i := slices.IndexFunc(m.Board.Requests, func(r *board.Request) bool { return len(r.Viewers) > 0 }); i >= 0 {
+		open = m.Board.Requests[i]
+	}
+	if p.prompt != nil && p.prompt.Request != open {
+		m.Close(p.prompt)
+		p.prompt = nil
+	}
+	m.chooseView()
+	if p.prompt == nil && open != nil && len(m.Overlays) == 0 && m.typist() == nil {
+		p.prompt = &recordedPrompt{approval.Replay(m.Context, open, p.states[open.ID]), m}
+		m.Push(p.prompt)
+	}
+}
+
+// inDialog reports whether the viewer has opened something over the view.
+func (m *model) inDialog() bool {
+	_, recorded := m.top().(*recordedPrompt)
+	return len(m.Overlays) > 0 && !recorded
 }
 
 // play brings the board to the playhead, and keeps a timer going while that moves. A dialog holds it still.
@@ -44,15 +103,15 @@ func (m *model) play() tea.Cmd {
 		m.replayEntry(entry)
 	}
 	p.folded = len(played)
-	m.chooseView()
-	if p.ticking || !p.Playing() || len(m.Overlays) > 0 {
+	m.showPrompt()
+	if p.ticking || !p.Playing() || m.inDialog() {
 		return nil
 	}
 	p.ticking = true
 	from := time.Now()
 	return tea.Tick(playbackFrame, func(now time.Time) tea.Msg {
 		return view.Resume(view.Now(func() {
-			if p.ticking = false; len(m.Overlays) == 0 {
+			if p.ticking = false; !m.inDialog() {
 				p.Advance(now.Sub(from))
 			}
 		}))
@@ -60,20 +119,27 @@ func (m *model) play() tea.Cmd {
 }
 
 // replayEntry puts each run on show as it starts: an incident's story may pass through several, and several processes.
+// A demo stays on the session that it tells of.
 func (m *model) replayEntry(entry record.Entry) {
 	if started, ok := record.Decode[record.RunStarted](entry); ok && started.Parent == "" {
 		if entry.Owner != m.replay.owner {
-			m.replay.owner, m.Board.Requests, m.Board.Present = entry.Owner, nil, nil
+			m.replay.owner, m.Board.Requests, m.Board.Present, m.Board.Caption = entry.Owner, nil, nil, ""
 		}
-		m.Show(entry.Session)
+		if m.Board.Caption == "" {
+			m.Show(entry.Session)
+		}
+	}
+	if run := m.Board.Run(entry.Run); run != nil && entry.Kind == record.KindRequestOpened {
+		m.replay.states[entry.ID()] = run.State
 	}
 	m.Apply(entry)
 }
 
+// replayActions are the keys that pause and step a replay, or else a demo.
 func (m *model) replayActions() []view.Action {
 	p := m.replay
 	if p == nil {
-		return nil
+		return m.demoActions()
 	}
 	toggle := "play"
 	if p.Playing() {
@@ -82,7 +148,7 @@ func (m *model) replayActions() []view.Action {
 	by := func(move func(int), n int) func() tea.Cmd { return view.Now(func() { move(n) }) }
 	seek := func(parts int) { p.Seek(p.At() + time.Duration(parts)*(p.Length()/seekParts+1)) }
 	actions := []view.Action{
-		{Keys: []string{"space"}, Label: "Space", Hint: toggle, Help: "pause or play; at the end, play again", Run: view.Now(p.Toggle)},
+		{Keys: []string{"space", "p"}, Label: "Space p", Hint: toggle, Help: "pause or play; at the end, play again", Run: view.Now(p.Toggle)},
 		{Keys: []string{"."}, Label: ", .", Hint: "step", Help: "step back, forward", Run: by(p.Step, 1)},
 		{Keys: []string{","}, Run: by(p.Step, -1)},
 		{Keys: []string{">"}, Label: "< >", Hint: "seek", Help: "seek back, forward by a tenth; a click on the bar seeks too", Run: by(seek, 1)},

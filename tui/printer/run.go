@@ -186,13 +186,13 @@ func (p *Printer) Finding(f witness.Finding) {
 }
 
 // Farewell prints a live run's verdict in a line.
-func (p *Printer) Farewell(run report.Run) {
+func (p *Printer) Farewell(run report.Run, more string) {
 	if run.Unchecked() && len(run.Calls)+len(run.Findings) == 0 {
-		p.Line(In(Plain, "The session has ended. No page tool was called"), In(Quiet, " · crosscheck show %s", run.ID))
+		p.Line(In(Plain, "The session has ended. No page tool was called"), In(Quiet, "%s", more))
 		return
 	}
 	p.Line(verdict(run.Verdict), In(Plain, "  %s, %s · %s", Count(len(run.Calls), "call", "calls"), Count(len(run.Findings), "finding", "findings"), run.Basis()),
-		In(Quiet, " · crosscheck show %s", run.ID))
+		In(Quiet, "%s", more))
 }
 
 // List prints one line for each run.

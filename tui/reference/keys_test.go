@@ -37,6 +37,7 @@ var places = []place{
 	{"Review", []string{"review"}},
 	{"Admin", []string{"admin"}},
 	{"A new credential's secret", []string{"admin/secret.go"}},
+	{"A demo", []string{"caption.go"}},
 	{"Replay", []string{"playback.go"}},
 	{"Forms", []string{"form"}},
 	{"Recording a scenario", []string{"recorder"}},

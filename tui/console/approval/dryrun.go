@@ -2,6 +2,7 @@ package approval
 
 import (
 	"context"
+	"regexp"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -102,13 +103,20 @@ func describeRehearsed(doc *widget.Doc, call witness.ToolCall, result record.Cal
 		doc.Field("Stored", t.Plain, saw.Change(change))
 	}
 	onPage := saw.Seen{Effects: witness.Effects{Page: result.Effects.Page, MorePage: result.Effects.MorePage, Looks: result.Effects.Looks}}
-	if onPage.Changed() {
+	if blocked > 0 && unanswered.MatchString(onPage.Line()) {
+		doc.Field("Page", t.Plain, "says that it got no answer")
+	} else if onPage.Changed() {
 		doc.Field("Page", t.Plain, onPage.Line())
 	} else if len(result.Changes)+len(result.Effects.Storage) == 0 {
 		doc.Field("Changed", t.Plain, "nothing seen in the browser")
 	}
-	doc.Field("Ended", t.Plain, strings.TrimSuffix(string(result.Status)+": "+result.Message, ": "))
+	if blocked == 0 || !unanswered.MatchString(result.Message) {
+		doc.Field("Ended", t.Plain, strings.TrimSuffix(string(result.Status)+": "+result.Message, ": "))
+	}
 	if blocked > 0 {
-		doc.Text(t.Faint, "No server answered, so the live call may go further.")
+		doc.Item(t.Good.Draw("✓ Held back "), t.Plain, "as a dry run should: nothing was sent. With a server to answer, the live call may go further.")
 	}
 }
+
+// unanswered is how fetch, XMLHttpRequest and axios report a blocked request. That is our doing, and no fault of the tool.
+var unanswered = regexp.MustCompile(`(?i)failed to fetch|network ?error`)

@@ -4,6 +4,7 @@ package replay
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"crosscheck/witness"
@@ -25,7 +26,7 @@ var background = []record.Kind{record.KindSignals, record.KindObserved, record.K
 	record.KindCallAwaited, record.KindCallAmended, record.KindPageShown, record.KindContract,
 	record.KindPlaybook, record.KindPresent}
 
-// Player is a recording and a place in it. Only Entry and Follow are safe for concurrent use.
+// Player is a recording and a place in it. Only Played, Entry and Follow are safe for concurrent use.
 type Player struct {
 	// Speed is one of Speeds.
 	Speed  float64
@@ -34,18 +35,25 @@ type Player struct {
 	entries []record.Entry
 	// due is when each entry shows, and steps are the places to stop at, both in playing time.
 	due, steps []time.Duration
-	at         time.Duration
+	// at is a time.Duration.
+	at atomic.Int64
 }
 
 // New returns a player at the start of entries, which are in ledger order. There must be at least one.
 func New(entries []record.Entry) *Player {
 	p := &Player{Speed: 1, entries: entries, due: make([]time.Duration, len(entries)), steps: []time.Duration{0}}
-	forks, last := map[string]bool{}, 0
-	for i, e := range entries {
-		if started, ok := record.Decode[record.RunStarted](e); ok && started.Parent != "" {
-			forks[e.Run] = true
+	// What came before the first run is there from the start.
+	last := max(0, slices.IndexFunc(entries, func(e record.Entry) bool { return e.Kind == record.KindRunStarted }))
+	aside, narrator := map[string]bool{}, ""
+	for i := last + 1; i < len(entries); i++ {
+		e := entries[i]
+		if e.Kind == record.KindCaption {
+			narrator = e.Owner
 		}
-		if i > 0 && (i == len(entries)-1 || !forks[e.Run] && !slices.Contains(background, e.Kind)) {
+		if started, ok := record.Decode[record.RunStarted](e); ok && (started.Parent != "" || narrator != "" && e.Owner == narrator) {
+			aside[e.Run] = true
+		}
+		if i == len(entries)-1 || !aside[e.Run] && !slices.Contains(background, e.Kind) {
 			p.schedule(last, i)
 			last = i
 		}
@@ -67,7 +75,7 @@ func (p *Player) schedule(from, to int) {
 
 // Played returns the entries up to the playhead.
 func (p *Player) Played() []record.Entry {
-	n, _ := slices.BinarySearch(p.due, p.at+1)
+	n, _ := slices.BinarySearch(p.due, p.At()+1)
 	return p.entries[:n]
 }
 
@@ -77,18 +85,18 @@ func (p *Player) Now() time.Time {
 	if p.Ended() {
 		return p.entries[last].Time
 	}
-	share := float64(p.at-p.due[last]) / float64(p.due[last+1]-p.due[last])
+	share := float64(p.At()-p.due[last]) / float64(p.due[last+1]-p.due[last])
 	return p.entries[last].Time.Add(time.Duration(share * float64(p.entries[last+1].Time.Sub(p.entries[last].Time))))
 }
 
 // At is the playhead's place in playing time.
-func (p *Player) At() time.Duration { return p.at }
+func (p *Player) At() time.Duration { return time.Duration(p.at.Load()) }
 
 // Length is how long the whole takes to play at speed 1.
 func (p *Player) Length() time.Duration { return p.due[len(p.due)-1] }
 
 // Ended reports whether the playhead is at the end.
-func (p *Player) Ended() bool { return p.at == p.Length() }
+func (p *Player) Ended() bool { return p.At() == p.Length() }
 
 // Playing reports whether time moves the playhead.
 func (p *Player) Playing() bool { return !p.Paused && !p.Ended() }
@@ -96,26 +104,27 @@ func (p *Player) Playing() bool { return !p.Paused && !p.Ended() }
 // Advance plays on for that long.
 func (p *Player) Advance(passed time.Duration) {
 	if p.Playing() {
-		p.Seek(p.at + time.Duration(float64(passed)*p.Speed))
+		p.Seek(p.At() + time.Duration(float64(passed)*p.Speed))
 	}
 }
 
 // Seek moves the playhead to a place, or to the nearer end.
-func (p *Player) Seek(to time.Duration) { p.at = max(0, min(to, p.Length())) }
+func (p *Player) Seek(to time.Duration) { p.at.Store(int64(max(0, min(to, p.Length())))) }
 
 // Step pauses, and moves by that many steps.
 func (p *Player) Step(by int) {
-	i, exact := slices.BinarySearch(p.steps, p.at)
+	i, exact := slices.BinarySearch(p.steps, p.At())
 	if !exact && by > 0 {
 		i--
 	}
-	p.Paused, p.at = true, p.steps[max(0, min(i+by, len(p.steps)-1))]
+	p.Paused = true
+	p.Seek(p.steps[max(0, min(i+by, len(p.steps)-1))])
 }
 
 // Toggle pauses or plays. At the end it starts again.
 func (p *Player) Toggle() {
 	if p.Paused = p.Playing(); p.Ended() {
-		p.at = 0
+		p.Seek(0)
 	}
 }
 

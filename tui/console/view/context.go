@@ -64,7 +64,7 @@ type Context struct {
 	Controls Controls
 	// Incidents is nil for a viewer.
 	Incidents IncidentControls
-	// Evals is nil in a replay, and EvalControls for a viewer too.
+	// EvalControls is nil for a viewer.
 	Evals        Evals
 	EvalControls EvalControls
 	Terminal     Terminal

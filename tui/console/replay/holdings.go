@@ -1,0 +1,73 @@
+package replay
+
+import (
+	"slices"
+
+	"crosscheck/data/ledger"
+	"crosscheck/runner/claims"
+	"crosscheck/runner/credentials"
+	"crosscheck/runner/evals"
+	"crosscheck/witness"
+	"crosscheck/witness/admission"
+	"crosscheck/witness/board"
+	"crosscheck/witness/compare"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
+	"crosscheck/witness/report"
+	"crosscheck/witness/trial"
+)
+
+// Holdings answers the Runs, Trials, Review and Admin tabs from what has been played. It is safe for concurrent use.
+type Holdings struct{ Player *Player }
+
+// Scenarios lists none, since a recording holds no files.
+func (Holdings) Scenarios() ([]evals.Listed, error) { return nil, nil }
+
+// Runs lists none, since the console's own board has every run that has been played.
+func (Holdings) Runs(int) ([]report.Run, error) { return nil, nil }
+
+// Disk is unmeasured, since a recording has no ledger.
+func (Holdings) Disk() (ledger.Disk, error) { return ledger.Disk{}, nil }
+
+// Diff compares an earlier run with a later one.
+func (h Holdings) Diff(a, b string) (compare.Diff, error) {
+	folded := board.New()
+	for _, entry := range h.Player.Played() {
+		folded.Apply(entry)
+	}
+	if folded.Run(a) == nil || folded.Run(b) == nil {
+		return compare.Diff{}, problem.New("play on, and compare them then", "one of those runs has not started yet")
+	}
+	return compare.Runs(folded.Run(a), folded.Run(b)), nil
+}
+
+// Benchmarks returns the newest first.
+func (h Holdings) Benchmarks() ([]trial.Benchmark, error) {
+	benchmarks := trial.Fold(h.Player.Played())
+	slices.Reverse(benchmarks)
+	return benchmarks, nil
+}
+
+// Workspace returns the claims as they stood.
+func (h Holdings) Workspace() (claims.Workspace, error) {
+	book, played := admission.NewBook(), h.Player.Played()
+	for _, entry := range played {
+		book.Apply(entry)
+	}
+	return claims.Workspace{Claims: book.At(played[len(played)-1].Time), Policy: book.Policy, Drafts: book.Drafts, Activity: book.Activity}, nil
+}
+
+// Credentials returns those that had been issued.
+func (h Holdings) Credentials() ([]credentials.Credential, error) {
+	return credentials.Fold(h.Player.Played()), nil
+}
+
+// Evidence returns the entry that an id cites. A call's id cites its result.
+func (h Holdings) Evidence(id witness.EvidenceID) (record.Entry, error) {
+	for _, entry := range h.Player.entries {
+		if ended, ok := record.Decode[record.CallEnded](entry); ok && ended.CallID == id {
+			return entry, nil
+		}
+	}
+	return h.Player.Entry(id)
+}
