@@ -5,7 +5,7 @@ Set Height 760
 
 Hide
 Type "docs/media/attach" Enter
-Wait+Screen /Resolved on receipt/
+Wait+Screen /Resolved on evidence/
 Sleep 4s
 Show
 Sleep 500ms

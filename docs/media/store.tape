@@ -5,9 +5,9 @@ Set Height 530
 
 Hide
 Type "docs/media/attach" Enter
-Wait+Screen /An agent shops/
+Wait+Screen /about to shop/
 Show
-Wait+Screen /The agent is told so too/
+Wait+Screen /Caught: the tool said/
 Sleep 500ms
 Screenshot docs/media/false-success.png
 Wait+Screen /press Enter to approve/

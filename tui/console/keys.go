@@ -24,6 +24,7 @@ func (m *model) actions() []view.Action {
 func (m *model) offered() []view.Action {
 	actions := m.top().Actions()
 	if m.typist() == nil {
+		actions = slices.DeleteFunc(actions, m.hidesPause)
 		actions = slices.Insert(actions, 0, m.reviewAction())
 		if len(m.Overlays) == 0 {
 			actions = append(actions, m.consoleActions()...)

@@ -135,6 +135,11 @@ func (m *model) replayEntry(entry record.Entry) {
 	m.Apply(entry)
 }
 
+// hidesPause reports whether a view's key would take Space from a replay, where it pauses on every tab.
+func (m *model) hidesPause(action view.Action) bool {
+	return m.replay != nil && len(m.Overlays) == 0 && slices.Contains(action.Keys, "space")
+}
+
 // replayActions are the keys that pause and step a replay, or else a demo.
 func (m *model) replayActions() []view.Action {
 	p := m.replay
@@ -148,7 +153,7 @@ func (m *model) replayActions() []view.Action {
 	by := func(move func(int), n int) func() tea.Cmd { return view.Now(func() { move(n) }) }
 	seek := func(parts int) { p.Seek(p.At() + time.Duration(parts)*(p.Length()/seekParts+1)) }
 	actions := []view.Action{
-		{Keys: []string{"space", "p"}, Label: "Space p", Hint: toggle, Help: "pause or play; at the end, play again", Run: view.Now(p.Toggle)},
+		{Keys: []string{"space", "p"}, Label: "Space", Hint: toggle, Help: "pause or play, as p does; at the end, play again", Run: view.Now(p.Toggle)},
 		{Keys: []string{"."}, Label: ", .", Hint: "step", Help: "step back, forward", Run: by(p.Step, 1)},
 		{Keys: []string{","}, Run: by(p.Step, -1)},
 		{Keys: []string{">"}, Label: "< >", Hint: "seek", Help: "seek back, forward by a tenth; a click on the bar seeks too", Run: by(seek, 1)},

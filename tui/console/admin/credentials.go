@@ -22,9 +22,9 @@ func (v *admin) validity(credential credentials.Credential) (theme.Style, string
 	switch {
 	case credential.Revoked:
 		return v.Theme.Faint, "– revoked"
-	case credential.Valid(time.Now()):
+	case credential.Valid(v.Now()):
 		return v.Theme.Good, "✓ valid"
-	case credential.Suspended && time.Now().Before(credential.Expires):
+	case credential.Suspended && v.Now().Before(credential.Expires):
 		return v.Theme.Warn, "! restored"
 	default:
 		return v.Theme.Warn, "! expired"

@@ -9,7 +9,6 @@ import (
 	"crosscheck/runner/evals"
 	"crosscheck/witness"
 	"crosscheck/witness/admission"
-	"crosscheck/witness/board"
 	"crosscheck/witness/compare"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -29,16 +28,9 @@ func (Holdings) Runs(int) ([]report.Run, error) { return nil, nil }
 // Disk is unmeasured, since a recording has no ledger.
 func (Holdings) Disk() (ledger.Disk, error) { return ledger.Disk{}, nil }
 
-// Diff compares an earlier run with a later one.
-func (h Holdings) Diff(a, b string) (compare.Diff, error) {
-	folded := board.New()
-	for _, entry := range h.Player.Played() {
-		folded.Apply(entry)
-	}
-	if folded.Run(a) == nil || folded.Run(b) == nil {
-		return compare.Diff{}, problem.New("play on, and compare them then", "one of those runs has not started yet")
-	}
-	return compare.Runs(folded.Run(a), folded.Run(b)), nil
+// Diff refuses: the key that marks a run pauses a replay.
+func (Holdings) Diff(a, b string) (compare.Diff, error) {
+	return compare.Diff{}, problem.New("use crosscheck diff "+a+" "+b, "a replay compares no runs")
 }
 
 // Benchmarks returns the newest first.

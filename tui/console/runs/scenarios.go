@@ -15,6 +15,9 @@ const stepsWidth, checksWidth = 9, 10
 func (v *runs) scenariosPane() *pane {
 	p := &pane{Title: "Scenarios", List: v.scenarioRows}
 	p.Empty = func() string {
+		if v.EvalControls == nil {
+			return v.emptyText(v.shelf.scenariosErr, "No scenario files to show.")
+		}
 		return v.emptyText(v.shelf.scenariosErr, "No scenario files here. In the Live tab, r records one from the calls so far.")
 	}
 	p.Shape = func(width int) (string, int) { return scenarioLine("NAME", "FROM", "", "", width), 1 }
