@@ -65,7 +65,7 @@ func TestAnOperatorRehearsesAndStagesByHand(t *testing.T) {
 		u.press(key)
 		s.wantOrder(t, order)
 	}
-	u.press("j", "x")
+	u.press("j", "x", "y")
 	s.wantOrder(t, "close child")
 	u.press("k", "s", "safest", enter)
 	s.wantOrder(t, "stage undo: safest")

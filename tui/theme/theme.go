@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 )
 
 // Style draws one line of text that is already escaped. The zero Style leaves it as it is.
@@ -30,8 +31,21 @@ type Theme struct {
 	// Badges are filled. Without colour they are in reverse video.
 	AccentBadge, GoodBadge, WarnBadge, BadBadge Style
 	Cursor                                      Style
+	// Found marks what a search found.
+	Found Style
 	// Series tell lines of a chart apart, beside their letters.
 	Series [4]Style
+
+	bar, faintBar Style
+}
+
+// Bar draws a line as the selected one, behind a mark of two cells. With the focus it is filled. Without, it is
+// underlined, and keeps its colours.
+func (t *Theme) Bar(line string, focused bool) string {
+	if focused {
+		return t.bar.Draw("▌ " + ansi.Strip(line))
+	}
+	return t.Faint.Draw("▏ ") + t.faintBar.Draw(strings.ReplaceAll(line, ansi.ResetStyle, ansi.ResetStyle+t.faintBar.before))
 }
 
 // New returns the theme for a terminal with that environment.
@@ -70,6 +84,7 @@ func New(environ []string) *Theme {
 		Accent: ink(plain, accent), Key: ink(bold, accent),
 		Good: ink(plain, green), Warn: ink(plain, warn), Bad: ink(bold, red),
 		AccentBadge: compile(bold.Reverse(true)), WarnBadge: compile(warnBadge), BadBadge: ink(bold.Reverse(true), red),
+		Found: compile(bold.Underline(true)), bar: ink(plain.Reverse(true), accent), faintBar: compile(plain.Underline(true)),
 		GoodBadge: ink(bold.Reverse(true), green),
 		Series:    [...]Style{ink(bold, green), ink(bold, brightBlue), ink(bold, magenta), ink(bold, fourth)},
 	}

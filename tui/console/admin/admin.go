@@ -31,8 +31,6 @@ type Controls struct {
 
 // subject is what a row stands for. In an empty pane it is zero.
 type subject struct {
-	title      string
-	describe   func(*widget.Doc)
 	draft      *admission.Draft
 	credential *credentials.Credential
 }
@@ -64,9 +62,8 @@ func Tab(source Source, controls *Controls) func(*view.Context) view.View {
 	return func(c *view.Context) view.View {
 		v := &admin{Context: c, source: source, controls: controls}
 		v.policy, v.drafts, v.credentials = v.policyPane(), v.draftsPane(), v.credentialsPane()
-		v.Split = list.Split[subject]{Console: c, Caption: func(s subject) string { return cmp.Or(s.title, "Detail") }, Describe: v.describe, Single: v.policy}
+		v.Console, v.Single, v.Detail.Blank = c, v.policy, v.explain
 		v.Panes, v.Focus = func() []*pane { return []*pane{v.policy, v.drafts, v.credentials} }, v.policy
-		v.Refocused = v.Refresh
 		return v
 	}
 }
@@ -87,7 +84,7 @@ func (v *admin) Fetch(arrived bool) tea.Cmd {
 		if v.shelf.Err != nil {
 			v.Fail(v.shelf.Err)
 		}
-		v.Refresh()
+		v.Reload()
 		var next time.Time
 		for _, credential := range v.shelf.Held.credentials {
 			if credential.Valid(time.Now()) && (next.IsZero() || credential.Expires.Before(next)) {
@@ -98,13 +95,11 @@ func (v *admin) Fetch(arrived bool) tea.Cmd {
 	})
 }
 
-func (v *admin) describe(doc *widget.Doc, s subject) {
-	switch {
-	case s.describe != nil:
-		s.describe(doc)
-	case v.Focus == v.drafts:
+func (v *admin) explain(doc *widget.Doc) {
+	switch v.Focus {
+	case v.drafts:
 		doc.Text(v.Theme.Faint, "An agent can draft a change of the policy, or a credential. A draft does nothing until an operator activates it.")
-	case v.Focus == v.credentials:
+	case v.credentials:
 		doc.Text(v.Theme.Faint, "An agent needs a credential to reach crosscheck serve --http. Only its hash is kept, so its secret shows once.")
 	}
 }

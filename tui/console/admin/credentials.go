@@ -41,12 +41,13 @@ func (v *admin) credentialsPane() *pane {
 			style, state := v.validity(credential)
 			toolsets := strings.Join(credential.Toolsets, ", ")
 			idWidth, agentWidth = max(idWidth, len(credential.ID)), max(agentWidth, len(credential.Agent))
-			made := v.Opening(p, row{Key: string(credential.ID), Text: list.Fixed(fmt.Sprint(credential.ID, " ", state, " ", credential.Agent, " ", toolsets)),
-				Item: subject{title: "Credential " + string(credential.ID), credential: &credential, describe: func(doc *widget.Doc) { v.describeCredential(doc, credential) }},
+			made := row{Key: string(credential.ID), ID: string(credential.ID), Item: subject{credential: &credential},
+				Text:  list.Fixed(fmt.Sprint(credential.ID, " ", state, " ", credential.Agent, " ", toolsets)),
+				Title: "Credential " + string(credential.ID), Describe: func(doc *widget.Doc) { v.describeCredential(doc, credential) },
 				Draw: func(width int) []string {
 					return []string{t.Faint.Draw(widget.Fit(string(credential.ID), idWidth+1)) + style.Draw(widget.Fit(state, 11)) +
 						t.Strong.Draw(widget.Fit(widget.Cell(credential.Agent, agentWidth), agentWidth+2)) + widget.Cell(toolsets, width)}
-				}})
+				}}
 			if credential.Revoked {
 				revoked = append(revoked, made)
 			} else {

@@ -9,7 +9,7 @@ import (
 )
 
 // diskRows is the row with the ledger's size, if that is known.
-func (v *admin) diskRows(p *pane) []row {
+func (v *admin) diskRows() []row {
 	disk := v.shelf.Held.disk
 	if disk.Size == 0 {
 		return nil
@@ -24,8 +24,8 @@ func (v *admin) diskRows(p *pane) []row {
 		doc.Text(style, fmt.Sprintf("Now %s. With less than %s free, new work is refused. Nothing is deleted unasked: %s.",
 			disk, ledger.Bytes(disk.Reserve), ledger.HintMakeRoom))
 	}
-	return []row{v.Opening(p, row{Key: "ledger", Text: list.Fixed("ledger " + gist), Item: subject{title: "Ledger", describe: describe},
+	return []row{{Key: "ledger", Text: list.Fixed("ledger " + gist), Title: "Ledger", Describe: describe,
 		Draw: func(width int) []string {
 			return []string{v.Theme.Strong.Draw("ledger") + "  " + style.Draw(widget.Cell(gist, width))}
-		}})}
+		}}}
 }

@@ -41,11 +41,11 @@ func (v *admin) draftsPane() *pane {
 			if v.isStale(draft) {
 				state = t.Bad.Draw("✗ stale  ")
 			}
-			rows = append(rows, v.Opening(p, row{Key: string(draft.ID), Text: list.Fixed(fmt.Sprint(draft.ID, " ", draft.By, " ", gist)),
-				Item: subject{title: "Draft " + string(draft.ID), draft: &draft, describe: func(doc *widget.Doc) { v.describeDraft(doc, draft) }},
+			rows = append(rows, row{Key: string(draft.ID), ID: string(draft.ID), Item: subject{draft: &draft}, Text: list.Fixed(fmt.Sprint(draft.ID, " ", draft.By, " ", gist)),
+				Title: "Draft " + string(draft.ID), Describe: func(doc *widget.Doc) { v.describeDraft(doc, draft) },
 				Draw: func(width int) []string {
 					return []string{t.Faint.Draw(string(draft.ID)) + " " + state + widget.Cell(gist, width)}
-				}}))
+				}})
 		}
 		return rows
 	}

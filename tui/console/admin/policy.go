@@ -54,11 +54,11 @@ func (v *admin) policyPane() *pane {
 		if policy.ModelURL != "" {
 			gist += " · advised by " + policy.Model
 		}
-		return append([]row{v.Opening(p, row{Key: "policy", Text: list.Fixed(version + " " + gist),
-			Item: subject{title: "Review policy, " + version, describe: func(doc *widget.Doc) { v.describePolicy(doc, policy) }},
+		return append([]row{{Key: "policy", Text: list.Fixed(version + " " + gist),
+			Title: "Review policy, " + version, Describe: func(doc *widget.Doc) { v.describePolicy(doc, policy) },
 			Draw: func(width int) []string {
 				return []string{v.Theme.Strong.Draw(version) + "  " + widget.Cell("a claim needs "+gist, width)}
-			}})}, v.diskRows(p)...)
+			}}}, v.diskRows()...)
 	}
 	return p
 }

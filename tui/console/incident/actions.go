@@ -50,7 +50,7 @@ func (v *incident) mended() bool {
 func (v *incident) forkActions() []view.Action {
 	run, session, fork, rehearsing := v.Run(), v.Session, v.selected(), !v.mended()
 	noFork := view.Unless(fork != nil && !fork.Closed, "select an open fork; n makes one")
-	onForks := rehearsing && v.focus == v.forks
+	onForks := rehearsing && v.Focus == v.forks
 	return []view.Action{
 		{Keys: []string{"n"}, Hint: hint(rehearsing, "new fork"), Help: "open a fork, and try an action in it",
 			Disabled: view.Unless(session != "", "the site is still opening"), Run: view.Now(v.newFork)},
@@ -69,11 +69,19 @@ func (v *incident) forkActions() []view.Action {
 				}
 				return v.Do(func() error { return v.Incidents.Focus(session, name) }, done)
 			}},
-		{Keys: []string{"x"}, Hint: hint(onForks, "close"), Help: "close the selected fork", Disabled: noFork, Run: func() tea.Cmd {
-			name := fork.Name
-			return v.Do(func() error { return v.Incidents.CloseFork(v.Lifetime, session, name) }, "Closed "+name+".")
-		}},
+		{Keys: []string{"x"}, Hint: hint(onForks, "close"), Help: "close the selected fork, after y", Disabled: noFork, Run: view.Now(func() { v.askToClose(fork) })},
 	}
+}
+
+func (v *incident) askToClose(fork *board.Fork) {
+	session, name := v.Session, fork.Name
+	text := "Its copy of the session is thrown away, and nothing more can be tried in it. The ledger keeps what was seen."
+	if p := v.Run().Proposal(); p != nil && p.Fork == name && p.Status == record.ProposalPending {
+		text = "The waiting proposal was staged from this fork. " + text
+	}
+	v.Confirm("Close the fork "+name+"?", text, func() tea.Cmd {
+		return v.Do(func() error { return v.Incidents.CloseFork(v.Lifetime, session, name) }, "Closed "+name+".")
+	})
 }
 
 // Guidance leads on from a fork that this operator opened and has tried nothing in.

@@ -22,7 +22,7 @@ func (v *incident) clock(at time.Time) string {
 }
 
 func (v *incident) proposalPane() *pane {
-	return &pane{title: "Proposal", write: v.writeProposal, note: func() string {
+	return &pane{Title: "Proposal", Write: v.writeProposal, Note: func() string {
 		if p := v.Run().Proposal(); p != nil {
 			return v.status(p)
 		}
@@ -48,7 +48,7 @@ func (v *incident) status(p *board.Proposal) string {
 	}
 }
 
-func (v *incident) writeProposal(p *page) {
+func (v *incident) writeProposal(p *widget.Doc, height int) {
 	t, proposal := v.Theme, v.Run().Proposal()
 	if proposal == nil {
 		p.Text(t.Faint, "Nothing is staged. Only an operator's typed code applies a proposal.")
@@ -65,14 +65,14 @@ func (v *incident) writeProposal(p *page) {
 	}
 	p.Field("Why not", t.Warn, proposal.Message)
 	if proposal.Forecast != nil {
-		v.describeOutcome(p.Doc, "Forecast", *proposal.Forecast)
+		v.describeOutcome(p, "Forecast", *proposal.Forecast)
 	}
 	switch watched := proposal.Watched; {
 	case watched != nil:
-		v.describeOutcome(p.Doc, "Observed", watched.Observed)
+		v.describeOutcome(p, "Observed", watched.Observed)
 		if watched.Finding != nil {
 			p.Field("Verdict", t.Bad, missTitle(*watched.Finding))
-			if p.whole {
+			if height == 0 {
 				p.Field("Finding", t.Bad, watched.Finding.Message)
 			}
 		} else if proposal.Forecast != nil {
@@ -100,10 +100,10 @@ func (v *incident) describeOutcome(doc *widget.Doc, label string, outcome record
 }
 
 func (v *incident) closingPane() *pane {
-	return &pane{title: "Receipt and handoff", write: v.writeClosing}
+	return &pane{Title: "Receipt and handoff", Write: v.writeClosing}
 }
 
-func (v *incident) writeClosing(p *page) {
+func (v *incident) writeClosing(p *widget.Doc, _ int) {
 	t, run := v.Theme, v.Run()
 	if run.Incident == nil {
 		p.Text(t.Faint, "No incident is open.")
@@ -124,7 +124,7 @@ func (v *incident) writeClosing(p *page) {
 			style, word = t.Good, "✓ passed"
 		}
 		p.Field("Receipt", style, fmt.Sprintf("%s: %s, over %s to %s", word, receipt.ID, v.clock(receipt.From), v.clock(receipt.To)))
-		v.describeChecks(p.Doc, receipt.Checks)
+		v.describeChecks(p, receipt.Checks)
 	} else if resolution == nil {
 		p.Field("Receipt", t.Plain, "none since the site last changed")
 	}

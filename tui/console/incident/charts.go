@@ -30,7 +30,7 @@ type forecast struct {
 }
 
 func (v *incident) chartsPane() *pane {
-	return &pane{title: "Signals", write: v.writeCharts, footer: v.legend, note: v.marksLegend, move: func(by int) {
+	return &pane{Title: "Signals", Write: v.writeCharts, Footer: v.legend, Note: v.marksLegend, Step: func(by int) {
 		n := max(1, len(v.Run().Signals.Metrics))
 		v.metric = ((v.metric+by)%n + n) % n
 	}}
@@ -149,7 +149,19 @@ func (v *incident) marksLegend() string {
 	if v.applied() != nil {
 		legend += "  " + t.Good.Draw("◆") + t.Faint.Draw(" applied")
 	}
+	if age := v.age.Text(v.signalsRead(), v.Now()); age != "" {
+		legend += t.Faint.Draw(" · " + age)
+	}
 	return legend
+}
+
+// signalsRead is when the signals were read. It is zero for a site on a clock of its own, whose time the heading has.
+func (v *incident) signalsRead() time.Time {
+	const skew = time.Minute
+	if run := v.Run(); run.Signals.Now.After(run.Started.Add(-skew)) && run.Signals.Now.Before(v.Now().Add(skew)) {
+		return run.Signals.Now
+	}
+	return time.Time{}
 }
 
 // legend names the lines. Names are cut until all of them fit.
@@ -167,16 +179,16 @@ func (v *incident) legend(width int) string {
 	return legend
 }
 
-func (v *incident) writeCharts(p *page) {
+func (v *incident) writeCharts(p *widget.Doc, room int) {
 	t, metrics, charts := v.Theme, v.Run().Signals.Metrics, v.charted()
 	if len(metrics) == 0 {
 		p.Text(t.Faint, "No signals have been read yet.")
 		return
 	}
-	height := cmp.Or(p.height, 12*len(metrics))
+	height := cmp.Or(room, 12*len(metrics))
 	first := min(v.metric, len(metrics)-1)
 	metrics, charts = slices.Concat(metrics[first:], metrics[:first]), slices.Concat(charts[first:], charts[:first])
-	places := chartPlaces(widget.Rect{Width: p.Width, Height: height}, len(metrics), p.whole)
+	places := chartPlaces(widget.Rect{Width: p.Width, Height: height}, len(metrics), room == 0)
 	var tiles []widget.Tile
 	for i, place := range places {
 		title, room := t.Key.Draw(widget.Cell(metrics[i].Name, place.Width/2))+" "+v.reading(metrics[i], place.Width), place.Width

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
+	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
@@ -14,6 +17,9 @@ import (
 	"crosscheck/witness/recovery"
 )
 
+// longestName is how many cells a fork's letter and name may take in a list.
+const longestName = 32
+
 // branch is a fork with the tree lines before it and below it.
 type branch struct {
 	*board.Fork
@@ -21,12 +27,28 @@ type branch struct {
 }
 
 func (v *incident) forksPane() *pane {
-	return &pane{title: "Forks", write: v.writeForks, move: func(by int) {
-		var names []string
-		for _, b := range v.tree() {
-			names = append(names, b.Name)
+	return v.ofForks(&pane{Title: "Forks", List: v.forkRows, Shape: list.Uneven,
+		Empty: list.Fixed("None yet. A fork is a copy of this session that cannot reach the live site.")})
+}
+
+// ofForks has a pane share the selected fork with the others.
+func (v *incident) ofForks(p *pane) *pane {
+	p.Choose = func(name string) { v.chosen = name }
+	p.Chosen = func() string {
+		if fork := v.selected(); fork != nil {
+			return fork.Name
 		}
-		v.choose(names, by)
+		return ""
+	}
+	return p
+}
+
+// forkRow starts a row that stands for a fork.
+func (v *incident) forkRow(name, text string) row {
+	return row{Key: name, ID: name, Text: list.Fixed(name + " " + text), Title: "Fork " + name, Describe: func(doc *widget.Doc) {
+		if fork := v.Run().ForkNamed(name); fork != nil {
+			v.describeFork(doc, fork)
+		}
 	}}
 }
 
@@ -64,23 +86,6 @@ func (v *incident) openForks() []*board.Fork {
 	return slices.DeleteFunc(slices.Clone(v.Run().Forks), func(f *board.Fork) bool { return f.Closed })
 }
 
-func (v *incident) choose(names []string, by int) {
-	at := -1
-	if fork := v.selected(); fork != nil {
-		at = slices.Index(names, fork.Name)
-	}
-	if len(names) > 0 {
-		v.chosen = names[max(0, min(at+by, len(names)-1))]
-	}
-}
-
-func (v *incident) cursor(name string) string {
-	if fork := v.selected(); fork != nil && fork.Name == name {
-		return v.Theme.Key.Draw("▌ ")
-	}
-	return "  "
-}
-
 // tree lists forks under their parents. A parent comes before its children, unless its name was used again.
 func (v *incident) tree() []branch {
 	forks := v.Run().Forks
@@ -108,25 +113,26 @@ func (v *incident) tree() []branch {
 	return branches
 }
 
-func (v *incident) writeForks(p *page) {
+func (v *incident) forkRows() []row {
 	t, branches, nameWidth := v.Theme, v.tree(), 0
-	if len(branches) == 0 {
-		p.Text(t.Faint, "None yet. A fork is a copy of this session that cannot reach the live site.")
-		return
-	}
-	for _, b := range branches {
-		nameWidth = max(nameWidth, widget.Width(b.twig+v.named(b.Name, p.Width/3)))
-	}
-	for _, b := range branches {
-		p.about(b.Fork, func() {
-			left := v.cursor(b.Name) + widget.Fit(t.Faint.Draw(b.twig)+v.named(b.Name, p.Width/3), nameWidth+2) +
-				t.Faint.Draw(widget.Cell(string(b.Mode), 6)) + "  " + widget.Cell(cmp.Or(toolsOf(b.Calls), "no action yet"), p.Width)
-			p.line(widget.Spread(left, v.state(b.Fork), p.Width))
-			if len(b.Diverged) > 0 {
-				p.brief(v.cursor(b.Name)+t.Faint.Draw(b.stem)+"  ", t.Warn, "≠ diverged: "+strings.Join(b.Diverged, "; "))
+	return each(branches, func(b branch) row {
+		nameWidth = max(nameWidth, widget.Width(b.twig+v.named(b.Name, longestName)))
+		tools, state, diverged := cmp.Or(toolsOf(b.Calls), "no action yet"), v.state(b.Fork), ""
+		if len(b.Diverged) > 0 {
+			diverged = "≠ diverged: " + strings.Join(b.Diverged, "; ")
+		}
+		r := v.forkRow(b.Name, strings.TrimSpace(strings.Join([]string{string(b.Mode), tools, ansi.Strip(state), diverged}, " ")))
+		r.Draw = func(width int) []string {
+			left := widget.Fit(t.Faint.Draw(b.twig)+v.named(b.Name, longestName), min(nameWidth, width/2)) + "  " +
+				t.Faint.Draw(widget.Cell(string(b.Mode), 6)) + "  " + widget.Cell(tools, width)
+			lines := []string{widget.Spread(left, state, width)}
+			if diverged != "" {
+				lines = append(lines, t.Faint.Draw(b.stem)+"  "+t.Warn.Draw(widget.Cell(diverged, width)))
 			}
-		})
-	}
+			return lines
+		}
+		return r
+	})
 }
 
 func toolsOf(calls []witness.ToolCall) string {

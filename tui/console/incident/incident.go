@@ -3,30 +3,42 @@
 package incident
 
 import (
-	"slices"
-
 	tea "charm.land/bubbletea/v2"
 
+	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
-	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/record"
 )
 
+// Rows need no item: a fork's row has its name as the key.
+type (
+	pane = list.Pane[struct{}]
+	row  = list.Row[struct{}]
+)
+
 type incident struct {
 	*view.Context
+	list.Group[struct{}]
 	charts, forks, ranking, sides, proposal, closing, logs, activity *pane
 
-	focus *pane
 	// lower is the pane under the charts where there is room for only one.
-	lower  *pane
-	zoomed bool
+	lower *pane
 	// chosen names the fork that the operator moved to, and metric counts the first chart on show.
 	chosen string
 	metric int
-	// seen is the stage that the focus last followed.
-	seen stage
+	// seen is the stage that the focus last followed, and loaded what the panes were made from.
+	seen   stage
+	loaded source
+	age    list.Age
+}
+
+type source struct {
+	run    *board.Run
+	seq    int64
+	chosen string
+	metric int
 }
 
 // stage differs whenever the story has moved on.
@@ -41,6 +53,12 @@ func New(c *view.Context) view.View {
 	v := &incident{Context: c}
 	v.charts, v.forks, v.ranking, v.sides = v.chartsPane(), v.forksPane(), v.rankingPane(), v.sidesPane()
 	v.proposal, v.closing, v.logs, v.activity = v.proposalPane(), v.closingPane(), v.logsPane(), v.activityPane()
+	v.Console, v.Panes, v.Focus, v.lower = c, v.panes, v.forks, v.forks
+	v.Refocused = func() {
+		if v.Focus != v.charts {
+			v.lower = v.Focus
+		}
+	}
 	return v
 }
 
@@ -64,22 +82,32 @@ func (v *incident) panes() []*pane {
 	return []*pane{v.forks, v.sides, v.proposal, v.activity}
 }
 
-// follow moves the focus to what matters now, each time that changes.
+// load brings the focus and the panes up to date with the board.
+func (v *incident) load() {
+	v.follow()
+	if now := (source{v.Run(), v.Board.Seq, v.chosen, v.metric}); now != v.loaded {
+		v.loaded = now
+		v.Reload()
+	}
+}
+
+// follow moves the focus to what matters now, each time that changes. It leaves alone a pane that is being searched.
 func (v *incident) follow() {
 	run := v.Run()
 	now := stage{pane: v.current(), compared: run.Compared}
 	if run.Incident != nil {
 		now.revision = run.Incident.Revision
 	}
-	if now == v.seen {
+	if now == v.seen || v.Typing() || v.Focus.Filtered() {
+		v.seen = now
 		return
 	}
 	if now.compared != nil && now.compared != v.seen.compared {
 		v.chosen = ""
 	}
-	v.focusOn(now.pane)
+	v.FocusOn(now.pane)
 	if now.pane == v.seen.pane && now.revision != v.seen.revision && run.Incident != nil && run.Incident.Status == record.IncidentHandedOff {
-		v.focusOn(v.closing)
+		v.FocusOn(v.closing)
 	}
 	v.seen = now
 }
@@ -127,63 +155,17 @@ func seq(id witness.EvidenceID) int64 {
 	return n
 }
 
-func (v *incident) focusOn(p *pane) {
-	if v.focus = p; p != v.charts {
-		v.lower = p
-	}
-}
-
-func (v *incident) neighbour(by int) *pane {
-	panes := v.panes()
-	return panes[(slices.Index(panes, v.focus)+by+len(panes))%len(panes)]
-}
+// Fetch implements view.Fetcher, to keep the signals' age true.
+func (v *incident) Fetch(bool) tea.Cmd { return v.age.Wake(v.signalsRead(), v.Now()) }
 
 func (v *incident) Actions() []view.Action {
-	v.follow()
-	sideways := v.charts.move
+	v.load()
+	sideways := v.charts.Move
 	if !Declared(v.Run()) {
-		sideways = v.forks.move
+		sideways = v.forks.Move
 	}
-	return slices.Concat(v.operatorActions(), []view.Action{
-		{Keys: []string{"tab"}, Label: "Tab", Hint: "pane", Help: "go to the next pane; Shift+Tab goes back", Run: view.Now(func() { v.focusOn(v.neighbour(1)) })},
-		{Keys: []string{"shift+tab"}, Run: view.Now(func() { v.focusOn(v.neighbour(-1)) })},
-		{Keys: []string{"enter"}, Label: "Enter", Hint: "detail", Help: "open the selected fork, or all of the pane", Run: view.Now(v.open)},
-		{Keys: []string{"z"}, Hint: "zoom", Help: "give the pane the whole screen, or take it back", Run: view.Now(func() { v.zoomed = !v.zoomed })},
-		{Keys: []string{"esc"}, Run: view.Now(func() { v.zoomed = false })},
+	return v.Keys(append(v.operatorActions(), []view.Action{
 		{Keys: []string{"right", "l"}, Label: "h l ← →", Help: "go to the previous, the next metric; with no metrics, fork", Run: view.Now(func() { sideways(1) })},
 		{Keys: []string{"left", "h"}, Run: view.Now(func() { sideways(-1) })},
-	}, view.Moves(v.focus.moveBy, v.focus.scroll.Page(), true))
-}
-
-// open shows the selected fork, or all that the focused pane has.
-func (v *incident) open() {
-	p := v.focus
-	if fork := v.selected(); fork != nil && (p == v.forks || p == v.ranking) {
-		v.Page("Fork "+fork.Name, func(doc *widget.Doc) { v.describeFork(doc, fork) }).Live = true
-		return
-	}
-	v.Page(p.title, func(doc *widget.Doc) { p.write(&page{Doc: doc, whole: true}) }).Live = true
-}
-
-func (v *incident) Mouse(event tea.Mouse) tea.Cmd {
-	v.follow()
-	for _, p := range v.panes() {
-		if !p.place.Holds(event.X, event.Y) {
-			continue
-		}
-		hadFocus := v.focus == p
-		v.focusOn(p)
-		switch fork := p.forkAt(event.Y); {
-		case event.Button == tea.MouseWheelUp:
-			p.moveBy(-1)
-		case event.Button == tea.MouseWheelDown:
-			p.moveBy(1)
-		case event.Button != tea.MouseLeft:
-		case fork != nil && fork != v.selected():
-			v.chosen = fork.Name
-		case hadFocus:
-			v.open()
-		}
-	}
-	return nil
+	}...))
 }

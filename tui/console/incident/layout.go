@@ -19,57 +19,47 @@ const (
 )
 
 func (v *incident) Draw(width, height int) []string {
-	v.follow()
-	heading := v.heading(width)
-	top, room := widget.Rect{Width: width, Height: height}.Top(len(heading))
-	for _, p := range v.panes() {
-		p.place = widget.Rect{}
-	}
+	v.load()
+	return v.Lay(v.heading(width), width, height, leastForPanes, v.arrange)
+}
+
+func (v *incident) arrange(room widget.Rect) {
 	switch {
-	case v.zoomed || room.Height < leastForPanes:
-		v.focus.place = room
 	case !Declared(v.Run()):
 		v.arrangeForks(room)
 	case room.Width >= roomyWidth && room.Height >= roomyHeight:
 		v.arrangeAll(room)
 	default:
-		lower := min(max(v.wants(v.lower, width), room.Height/3), room.Height-max(leastForCharts, room.Height*2/5))
-		v.charts.place, v.lower.place = room.Top(room.Height - lower)
+		lower := max(room.Height/3, v.lower.Wants(v.Theme, room.Width, room.Height-max(leastForCharts, room.Height*2/5)))
+		v.charts.Place, v.lower.Place = room.Top(room.Height - lower)
 	}
-	tiles := []widget.Tile{{Place: top, Lines: widget.Block(heading, width, len(heading))}}
-	for _, p := range v.panes() {
-		if p.place.Height > 0 {
-			tiles = append(tiles, widget.Tile{Place: p.place, Lines: v.drawPane(p)})
-		}
-	}
-	return widget.Compose(tiles, height)
 }
 
 func (v *incident) arrangeAll(room widget.Rect) {
 	var middle, left, right widget.Rect
-	v.charts.place, room = room.Top(room.Height * 46 / 100)
-	third := room.Width / 3
-	middle, room = room.Top(min(room.Height*2/5, max(7, v.wants(v.forks, third), v.wants(v.ranking, room.Width-third))))
-	v.forks.place, v.ranking.place = middle.Left(third)
-	v.proposal.place, room = room.Left(third)
+	v.charts.Place, room = room.Top(room.Height * 46 / 100)
+	t, third, most := v.Theme, room.Width/3, room.Height*2/5
+	middle, room = room.Top(max(7, v.forks.Wants(t, third, most), v.ranking.Wants(t, room.Width-third, most)))
+	v.forks.Place, v.ranking.Place = middle.Left(third)
+	v.proposal.Place, room = room.Left(third)
 	left, right = room.Left(third)
-	v.closing.place, v.activity.place = left.Top(min(left.Height-4, max(left.Height/3, v.wants(v.closing, third))))
-	v.logs.place = right
+	v.closing.Place, v.activity.Place = left.Top(max(left.Height/3, v.closing.Wants(t, third, left.Height-4)))
+	v.logs.Place = right
 }
 
 func (v *incident) arrangeForks(room widget.Rect) {
 	var top widget.Rect
 	if room.Width >= roomyWidth && room.Height >= roomyHeight {
-		top, v.sides.place = room.Top(room.Height / 4)
-		v.forks.place, top = top.Left(room.Width / 3)
-		v.proposal.place, v.activity.place = top.Left(room.Width / 3)
+		top, v.sides.Place = room.Top(room.Height / 4)
+		v.forks.Place, top = top.Left(room.Width / 3)
+		v.proposal.Place, v.activity.Place = top.Left(room.Width / 3)
 		return
 	}
 	lower := v.lower
 	if lower == v.forks {
 		lower = v.sides
 	}
-	v.forks.place, lower.place = room.Top(min(v.wants(v.forks, room.Width), room.Height/3))
+	v.forks.Place, lower.Place = room.Top(v.forks.Wants(v.Theme, room.Width, room.Height/3))
 }
 
 // heading is the title line, the progress strip and, when there is one, a relapse or a forecast's miss.

@@ -40,7 +40,7 @@ func (v *incident) incidentActions() []view.Action {
 			Run: summarise("Hand off", "hand off", func(summary string) tea.Cmd {
 				return v.Do(func() error { return v.Incidents.HandOff(session, now.Revision, summary) }, "Handed off.")
 			})},
-		{Keys: []string{"P"}, Hint: hint(v.focus == v.closing, "policy"), Help: "set what it takes to resolve", Disabled: inactive, Run: view.Now(func() { v.setPolicy(now.Policy) })},
+		{Keys: []string{"P"}, Hint: hint(v.Focus == v.closing, "policy"), Help: "set what it takes to resolve", Disabled: inactive, Run: view.Now(func() { v.setPolicy(now.Policy) })},
 		{Keys: []string{"o"}, Hint: "open incident", Help: "open an incident, or reopen this one", Disabled: view.Unless(!active, "the incident is open"), Run: view.Now(v.openIncident)},
 	}
 }

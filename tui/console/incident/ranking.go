@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
@@ -16,20 +17,17 @@ import (
 const reasonsWidth = 120
 
 func (v *incident) rankingPane() *pane {
-	return &pane{title: "Comparison", write: v.writeRanking,
-		note: func() string {
+	return v.ofForks(&pane{Title: "Comparison", List: v.rankingRows, Below: v.writeReasons,
+		Empty: list.Fixed("Not compared yet. Each fork is set against doing nothing."),
+		Shape: func(width int) (string, int) {
+			return v.rankingLine(width, "#", "FORK", "RECOVERY", "LOST", "BLAST", "CONF.*", "RESIDUAL RISK", "WHY"), 1
+		},
+		Note: func() string {
 			if v.Run().Compared == nil {
 				return ""
 			}
 			return v.Theme.Faint.Draw("* declared, not observed")
-		},
-		move: func(by int) {
-			var names []string
-			for _, ranked := range v.rankings() {
-				names = append(names, ranked.Fork)
-			}
-			v.choose(names, by)
-		}}
+		}})
 }
 
 func (v *incident) rankings() []record.Ranked {
@@ -48,45 +46,46 @@ func (v *incident) ranked(name string) *record.Ranked {
 	return nil
 }
 
-func (v *incident) writeRanking(p *page) {
-	t, run := v.Theme, v.Run()
-	if run.Compared == nil {
-		p.Text(t.Faint, "Not compared yet. Each fork is set against doing nothing.")
-		return
-	}
-	nameWidth, residualWidth, wide := len(idleName)+2, len("RESIDUAL RISK"), p.Width >= reasonsWidth
-	for _, ranked := range run.Compared.Ranking {
-		nameWidth = max(nameWidth, widget.Width(v.named(ranked.Fork, p.Width/5)))
+// rankingLine sets cells, which are drawn already, in the comparison's columns.
+func (v *incident) rankingLine(width int, rank, name, recovery, lost, blast, confidence, residual, reason string) string {
+	nameWidth, residualWidth := len(idleName)+2, len("RESIDUAL RISK")
+	for _, ranked := range v.rankings() {
+		nameWidth = max(nameWidth, widget.Width(v.named(ranked.Fork, width/5)))
 		if ranked.Figures != nil {
-			residualWidth = max(residualWidth, widget.Width(widget.Cell(ranked.ResidualRisk, p.Width/4)))
+			residualWidth = max(residualWidth, widget.Width(widget.Cell(ranked.ResidualRisk, width/4)))
 		}
 	}
-	row := func(lead, name, recovery, lost, blast, confidence, residual, reason string) {
-		line := widget.Fit(lead, 4) + widget.Fit(name, nameWidth+2) + widget.Fit(recovery, 13) +
-			widget.Spread("", lost, 6) + widget.Spread("", blast, 7) + widget.Spread("", confidence, 8) + "  "
-		if wide {
-			residual = widget.Fit(residual, residualWidth) + "  " + reason
-		}
-		p.line(line + residual)
+	if width >= reasonsWidth {
+		residual = widget.Fit(residual, residualWidth) + "  " + reason
 	}
-	faint := t.Faint.Draw
-	row(faint("  #"), faint("FORK"), faint("RECOVERY"), faint("LOST"), faint("BLAST"), faint("CONF.*"), faint("RESIDUAL RISK"), faint("WHY"))
-	for _, ranked := range run.Compared.Ranking {
+	return widget.Clip(widget.Fit(rank, 2)+widget.Fit(name, nameWidth)+"  "+widget.Fit(recovery, 13)+
+		widget.Spread("", lost, 6)+widget.Spread("", blast, 7)+widget.Spread("", confidence, 8)+"  "+residual, width)
+}
+
+func (v *incident) rankingRows() []row {
+	return each(v.rankings(), func(ranked record.Ranked) row {
 		f := cmp.Or(ranked.Figures, &record.Figures{Gap: "not watched"})
 		style, verdict := v.verdict(record.Outcome{Recovered: f.Recovers, RecoverySeconds: f.RecoverySeconds, Gap: f.Gap})
-		p.about(run.ForkNamed(ranked.Fork), func() {
-			row(v.cursor(ranked.Fork)+t.Strong.Draw(strconv.Itoa(ranked.Rank)), v.named(ranked.Fork, nameWidth), style.Draw(verdict), figure(f.RequestsLost),
-				figure(f.BlastRadius), confidence(f.Declared)+"*", widget.Cell(f.ResidualRisk, p.Width), widget.Cell(ranked.Reason, p.Width))
-		})
-	}
+		r := v.forkRow(ranked.Fork, fmt.Sprintf("ranked %d: %s, %s lost. %s %s", ranked.Rank, verdict, figure(f.RequestsLost), ranked.Reason, f.ResidualRisk))
+		r.Draw = func(width int) []string {
+			return []string{v.rankingLine(width, v.Theme.Strong.Draw(strconv.Itoa(ranked.Rank)), v.named(ranked.Fork, width), style.Draw(verdict),
+				figure(f.RequestsLost), figure(f.BlastRadius), confidence(f.Declared)+"*", widget.Cell(f.ResidualRisk, width), widget.Cell(ranked.Reason, width))}
+		}
+		return r
+	})
+}
+
+// writeReasons sets doing nothing under the forks, and says why they are in that order.
+func (v *incident) writeReasons(doc *widget.Doc) {
+	t, run, width := v.Theme, v.Run(), doc.Width-2
 	if idle := run.Baseline; idle != nil {
 		_, verdict := v.verdict(*idle)
-		row("", faint(idleLabel+" "+idleName), faint(verdict), faint(figure(idle.Lost)), "", "", "", "")
+		doc.Lines = append(doc.Lines, "  "+t.Faint.Draw(v.rankingLine(width, "", idleLabel+" "+idleName, verdict, figure(idle.Lost), "", "", "", "")))
 	}
-	if fork := v.selected(); fork != nil && !wide && v.ranked(fork.Name) != nil {
-		p.Item("  "+v.named(fork.Name, nameWidth)+": ", t.Plain, v.ranked(fork.Name).Reason)
+	if fork := v.selected(); fork != nil && width < reasonsWidth && v.ranked(fork.Name) != nil {
+		doc.Item("  "+v.named(fork.Name, width/5)+": ", t.Plain, v.ranked(fork.Name).Reason)
 	}
-	p.Item("  ", t.Faint, run.Compared.Reason)
+	doc.Item("  ", t.Faint, run.Compared.Reason)
 }
 
 // figure is a number that may not have been observed.

@@ -35,7 +35,7 @@ type styled struct {
 }
 
 func (v *incident) sidesPane() *pane {
-	return &pane{title: "Side by side", write: v.writeSides, note: func() string {
+	return &pane{Title: "Side by side", Write: v.writeSides, Note: func() string {
 		if len(v.openForks()) == 0 {
 			return ""
 		}
@@ -137,7 +137,7 @@ func (v *incident) pathsOf(sides []*side) []string {
 	return paths
 }
 
-func (v *incident) writeSides(p *page) {
+func (v *incident) writeSides(p *widget.Doc, height int) {
 	t := v.Theme
 	if len(v.openForks()) == 0 {
 		p.Text(t.Faint, "Each open fork's observed state and checks show here, beside the live session's.")
@@ -145,7 +145,7 @@ func (v *incident) writeSides(p *page) {
 	}
 	labelWidth := min(28, p.Width/5)
 	sides, hidden := v.sidesFor(p.Width - labelWidth)
-	table := sideTable{p, labelWidth, min(mostSideWidth, (p.Width-labelWidth)/len(sides))}
+	table := sideTable{p, height == 0, labelWidth, min(mostSideWidth, (p.Width-labelWidth)/len(sides))}
 	table.line(widget.Spaces(labelWidth), each(sides, func(s *side) string { return s.heading }))
 	table.row(styled{t.Faint, "  actions"}, each(sides, func(s *side) styled {
 		return styled{t.Faint, strings.Join(each(s.actions, view.CallText), "; ")}
@@ -203,7 +203,9 @@ func (v *incident) writeSideChecks(table sideTable, sides []*side) {
 }
 
 type sideTable struct {
-	page                  *page
+	page *widget.Doc
+	// whole asks for nothing to be cut.
+	whole                 bool
 	labelWidth, sideWidth int
 }
 
@@ -211,13 +213,13 @@ func (t sideTable) line(label string, cells []string) {
 	for _, cell := range cells {
 		label += t.page.Theme.Faint.Draw(" │ ") + widget.Fit(cell, t.sideWidth-3)
 	}
-	t.page.line(label)
+	t.page.Lines = append(t.page.Lines, widget.Clip(label, t.page.Width))
 }
 
 // row wraps its cells, which are not yet escaped. The label's first two cells are its mark.
 func (t sideTable) row(label styled, cells []styled) {
 	wrap := func(cell styled, width int) []string {
-		if t.page.whole {
+		if t.whole {
 			return each(widget.Wrap(escape.Line(cell.text), width), cell.style.Draw)
 		}
 		lines := widget.Wrap(widget.Cell(cell.text, (linesPerValue+1)*width), width)

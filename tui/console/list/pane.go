@@ -1,41 +1,63 @@
-// Package list is what views made of lists share: panes of rows, and the focus, filter, zoom and mouse among them.
+// Package list is what every tab is made of: panes of rows or of text, and the focus, filter, search, copying, zoom
+// and mouse among them.
 package list
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 )
 
 // Row is one item of a pane. Only rows in sight are drawn.
 type Row[T any] struct {
-	// Key keeps the selection on its item while rows come and go.
-	Key string
-	// Text is what a filter searches.
+	// Key keeps the selection on its item while rows come and go. ID, which may be empty, is what a person calls it.
+	Key, ID string
+	// Text is the row in words, uncut and not yet escaped. A filter searches it, and it is what is copied.
 	Text func() string
 	Draw func(width int) []string
+	// Title and Describe give the row's detail, which Enter opens and which follows the row as it changes.
+	Title    string
+	Describe func(*widget.Doc)
+	// Open, which may be nil, takes the place of that.
 	Open func() tea.Cmd
+	// Clips, which may be nil, gives further things to copy.
+	Clips func() []view.Clip
 	// Notable rows are scrolled into sight until the operator moves; the highest wins.
 	Notable int
 	// Item is what the row stands for.
 	Item T
 }
 
-// Pane is a list in a box.
+// Pane is a box with a list in it, or a text.
 type Pane[T any] struct {
 	Title string
-	List  func() []Row[T]
-	// Empty is what an empty pane says, and Note what its top edge adds. Only Note is drawn already.
-	Empty, Note func() string
-	// Shape returns a heading, which may be empty, and how many lines a row takes.
+	// Note, which may be nil, is what the top edge adds, and Footer what the bottom edge does. Both are drawn already.
+	Note   func() string
+	Footer func(width int) string
+	// Border counts while the pane has no focus. The zero one is faint.
+	Border *theme.Style
+
+	List func() []Row[T]
+	// Empty is what a list with no rows says.
+	Empty func() string
+	// Shape returns a heading, which may be empty, and how many lines a row takes. With 0, each takes what it draws.
 	Shape func(width int) (heading string, rowHeight int)
-	// Tails keeps the last row selected until the operator moves up.
-	Tails bool
+	// Below, which may be nil, writes into the room that the rows leave.
+	Below func(*widget.Doc)
+	// Tails keeps the last row selected until the operator moves away from it, and Heads the first.
+	Tails, Heads bool
+	// Chosen and Choose, which may be nil, leave the selection to the view, for panes that share one. They go by key.
+	Chosen func() string
+	Choose func(key string)
+
+	// Write, in place of List, makes the pane a text. The height is the room that it has, or 0 on a page of its own.
+	Write func(doc *widget.Doc, height int)
+	// Step, which may be nil, takes the place of scrolling the text.
+	Step func(by int)
 
 	Rows []Row[T]
 	// Held is the key of the row that the operator moved to, or "".
@@ -44,23 +66,71 @@ type Pane[T any] struct {
 	Place     widget.Rect
 	RowHeight int
 
-	filter                    widget.Input
-	at, top, firstLine, shown int
+	// text has a list's filter too.
+	text view.Reader
+	// at is the selected row, which may be none, and top the first in sight. listed counts the rows before the filter.
+	at, top, listed int
+	// onLine is the row on each line inside the border, or -1, and textHeight the text's room. Both are as last drawn.
+	onLine     []int
+	textHeight int
 }
 
-// Reload lists the rows again, and keeps the selection on its item.
+// Reload lists the rows again. The selection stays on its item, and the rows in sight stay where they are.
 func (p *Pane[T]) Reload() {
-	p.Rows = p.List()
-	if wanted := strings.ToLower(p.filter.Text()); wanted != "" {
-		p.Rows = slices.DeleteFunc(p.Rows, func(r Row[T]) bool { return !strings.Contains(strings.ToLower(r.Text()), wanted) })
+	if p.List == nil {
+		p.text.Rewrite()
+		return
 	}
-	if p.Held != "" {
-		if i := slices.IndexFunc(p.Rows, func(r Row[T]) bool { return r.Key == p.Held }); i >= 0 {
-			p.at = i
-			return
+	before, selected := p.Rows, p.Selected().Key
+	p.Rows = p.List()
+	if p.listed = len(p.Rows); p.Filtered() {
+		p.Rows = slices.DeleteFunc(p.Rows, func(r Row[T]) bool { return !p.text.Query.Matches(r.Text()) })
+	}
+	if p.Chosen != nil {
+		p.Held = p.Chosen()
+	}
+	if p.Held == "" {
+		p.selectNotable()
+		return
+	}
+	index := make(map[string]int, len(p.Rows))
+	for i, r := range slices.Backward(p.Rows) {
+		index[r.Key] = i
+	}
+	p.top = max(0, survivor(before, p.top, index))
+	at, found := index[p.Held]
+	switch next := survivor(before, p.at, index); {
+	case found:
+		p.at = at
+	case p.Chosen != nil:
+		p.at = -1
+	case next >= 0 && selected == p.Held:
+		p.at, p.Held = next, p.Rows[next].Key
+	default:
+		p.selectNotable()
+	}
+}
+
+// survivor returns the new index of the row that was at from, or else of the next that is left, or else of the last
+// before it. With none left it is -1.
+func survivor[T any](before []Row[T], from int, index map[string]int) int {
+	found := -1
+	for i, r := range before {
+		if now, left := index[r.Key]; left {
+			if found = now; i >= from {
+				break
+			}
 		}
 	}
+	return found
+}
+
+func (p *Pane[T]) selectNotable() {
 	p.Held, p.at = "", 0
+	if p.Chosen != nil {
+		p.at = -1
+		return
+	}
 	for i, r := range p.Rows {
 		if p.Tails || r.Notable > p.Rows[p.at].Notable {
 			p.at = i
@@ -68,72 +138,49 @@ func (p *Pane[T]) Reload() {
 	}
 }
 
+// Filtered reports whether a filter or a search is on.
+func (p *Pane[T]) Filtered() bool { return !p.text.Query.Empty() }
+
+// refilter keeps the selection if it still matches. If not, it starts afresh.
+func (p *Pane[T]) refilter() {
+	p.Rows = nil
+	if p.Reload(); p.at < 0 {
+		p.Move(0)
+	}
+}
+
 // Selected returns the selected row, or the zero one.
 func (p *Pane[T]) Selected() Row[T] {
-	if len(p.Rows) == 0 {
+	if p.at < 0 || p.at >= len(p.Rows) {
 		return Row[T]{}
 	}
 	return p.Rows[p.at]
 }
 
-// Move moves the selection, as far as it goes.
+// Move moves the selection, or scrolls the text, as far as it goes.
 func (p *Pane[T]) Move(by int) {
-	p.at = max(0, min(p.at+by, len(p.Rows)-1))
-	p.Held = p.Selected().Key
-	if p.Tails && p.at == len(p.Rows)-1 {
-		p.Held = ""
+	switch {
+	case p.Step != nil:
+		p.Step(by)
+	case p.List == nil:
+		p.text.Scroll.By(by)
+	case len(p.Rows) > 0:
+		p.at = max(0, min(p.at+by, len(p.Rows)-1))
+		if p.Held = p.Selected().Key; p.Choose != nil {
+			p.Choose(p.Held)
+		}
+		if p.Tails && p.at == len(p.Rows)-1 || p.Heads && p.at == 0 {
+			p.Held = ""
+		}
 	}
 }
 
-// rowAt returns the index of the row on a line of the view.
-func (p *Pane[T]) rowAt(y int) (int, bool) {
-	nth := (y - p.firstLine) / p.RowHeight
-	return p.top + nth, y >= p.firstLine && nth < p.shown && p.top+nth < len(p.Rows)
-}
-
-func (p *Pane[T]) draw(t *theme.Theme, border theme.Style, focused, filtering bool) []string {
-	width, height := p.Place.Width-widget.BoxMargin, p.Place.Height-2
-	var lines []string
-	p.RowHeight = 1
-	if p.Shape != nil && len(p.Rows) > 0 {
-		var heading string
-		if heading, p.RowHeight = p.Shape(width - 2); heading != "" && height > 2 {
-			lines = append(lines, "  "+t.Faint.Draw(heading))
-		}
+// page is how far a page key moves.
+func (p *Pane[T]) page() int {
+	if p.List == nil || len(p.onLine) == 0 {
+		return p.text.Scroll.Page()
 	}
-	p.firstLine, p.shown = p.Place.Y+1+len(lines), max(1, (height-len(lines))/p.RowHeight)
-	p.top = max(0, min(max(p.at-p.shown+1, min(p.top, p.at)), len(p.Rows)-p.shown))
-	for i := p.top; i < min(len(p.Rows), p.top+p.shown); i++ {
-		mark := "  "
-		if i == p.at && focused {
-			mark = t.Key.Draw("▌ ")
-		}
-		for _, line := range widget.Block(p.Rows[i].Draw(width-2), width-2, p.RowHeight) {
-			lines = append(lines, mark+line)
-		}
-	}
-	if len(p.Rows) == 0 {
-		doc, text := widget.Doc{Theme: t, Width: width}, p.Empty()
-		if p.filter.Text() != "" {
-			text = "Nothing matches. Esc clears the filter."
-		}
-		doc.Text(t.Faint, text)
-		lines = doc.Lines
-	}
-	box := widget.Box{Title: t.Strong.Draw(p.Title), Border: border, Heavy: focused}
-	if focused {
-		box.Title, box.Border = t.Key.Draw(p.Title), t.Accent
-	}
-	if filtering || p.filter.Text() != "" {
-		box.Title += t.Warn.Draw(" /") + p.filter.Draw(t, width/2, filtering)
-	}
-	if p.Note != nil {
-		box.Note = p.Note()
-	}
-	if len(p.Rows) > p.shown {
-		box.Footer = t.Faint.Draw(fmt.Sprintf("%d–%d of %d", p.top+1, p.top+p.shown, len(p.Rows)))
-	}
-	return box.Draw(lines, p.Place.Width, p.Place.Height)
+	return max(1, slices.Max(p.onLine)-p.top+1)
 }
 
 // Fixed is an Empty or a Note that never changes.

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/list"
+	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
@@ -47,12 +48,18 @@ func (l *live) callRows() []row {
 	}
 	rows := make([]row, len(calls))
 	for i, call := range calls {
-		rows[i] = row{Key: string(call.CallID), Item: subject{call: call},
-			Text: func() string { return l.searchText(call) },
-			Draw: func(width int) []string { return l.drawCall(call, width) },
-			Open: func() tea.Cmd { return l.openCall(call) }}
+		rows[i] = l.callRow(call)
 	}
 	return rows
+}
+
+func (l *live) callRow(call *board.Call) row {
+	return row{Key: string(call.CallID), ID: string(call.CallID), Item: subject{call: call},
+		Title: call.Tool, Describe: func(doc *widget.Doc) { l.describeCall(doc, call) },
+		Text:  func() string { return l.searchText(call) },
+		Draw:  func(width int) []string { return l.drawCall(call, width) },
+		Open:  func() tea.Cmd { return l.openCall(call) },
+		Clips: func() []view.Clip { return []view.Clip{l.replyClip(call), view.ClipJSON("arguments", call.Arguments)} }}
 }
 
 // callVersion differs whenever what is shown of a call does.
@@ -72,7 +79,7 @@ func (l *live) searchText(call *board.Call) string {
 	text, kept := l.searched[versionOf(call)]
 	if !kept {
 		_, status := l.status(call)
-		text = strings.ToLower(strings.Join([]string{string(call.CallID), l.Name(call.Actor), call.Tool, status, call.Arguments.String(), call.Said(), call.Saw()}, " "))
+		text = strings.Join([]string{string(call.CallID), l.Name(call.Actor), call.Tool, status, call.Arguments.String(), call.Said(), call.Saw()}, " ")
 		l.searched[versionOf(call)] = text
 	}
 	return text

@@ -19,6 +19,7 @@ import (
 // openCall shows all of a call. What the board has dropped of a large one is read from the ledger.
 func (l *live) openCall(call *board.Call) tea.Cmd {
 	pager := l.Page(call.Tool, func(doc *widget.Doc) { l.describeCall(doc, call) })
+	pager.Clips = l.callRow(call).Copies
 	// Effects may still land on the latest call.
 	pager.Live = !call.IsOver() || call.Status == witness.StatusAwaitingSubmit || l.isLatest(call) && !call.Abridged
 	if !call.Abridged {
@@ -45,6 +46,28 @@ func (l *live) openCall(call *board.Call) tea.Cmd {
 		}
 		return nil
 	})
+}
+
+// replyClip reads a reply from the ledger if the board has only its start.
+func (l *live) replyClip(call *board.Call) view.Clip {
+	clip := func(said value.Value) view.Clip {
+		if !said.IsZero() {
+			said = reply.Of(said).Unwrapped()
+		}
+		return view.ClipJSON("reply", said)
+	}
+	start, result := clip(call.Reply), call.Result
+	if call.Abridged {
+		start.Whole = func() (string, error) {
+			entry, err := l.Feed.Entry(result)
+			ended, readable := record.Decode[record.CallEnded](entry)
+			if err == nil && !readable {
+				err = fmt.Errorf("the reply in %s cannot be read", result)
+			}
+			return clip(ended.Reply).Text, err
+		}
+	}
+	return start
 }
 
 func (l *live) isLatest(call *board.Call) bool {

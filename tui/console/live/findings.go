@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
@@ -45,7 +43,7 @@ func (l *live) findingRows() []row {
 				}
 				return lines
 			},
-			Open: func() tea.Cmd { l.Page(title, write); return nil }})
+			Title: title, Describe: write})
 	}
 	findings := slices.Clone(run.Findings)
 	slices.Reverse(findings)

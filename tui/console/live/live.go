@@ -37,7 +37,7 @@ type live struct {
 	// contradicted is the latest call whose word was wrong, or nil.
 	contradicted *board.Call
 	banner       widget.Rect
-	preview      preview
+	age          list.Age
 	searched     map[callVersion]string
 }
 
@@ -50,7 +50,10 @@ type source struct {
 func New(c *view.Context) view.View {
 	l := &live{Context: c, loaded: source{seq: -1}, searched: map[callVersion]string{}}
 	l.calls, l.waiting, l.state, l.tools, l.findings = l.callsPane(), l.waitingPane(), l.statePane(), l.toolsPane(), l.findingsPane()
-	l.Panes, l.Focus = l.panes, l.calls
+	l.Console, l.Panes, l.Focus = c, l.panes, l.calls
+	l.Detail.Title, l.Detail.Of = "Selected call", l.calls
+	l.Detail.Note = func() string { return widget.Cell(l.calls.Selected().Title, l.Detail.Place.Width/2) }
+	l.Detail.Blank = func(doc *widget.Doc) { doc.Text(l.Theme.Faint, "A call's arguments, reply and effects show here.") }
 	// The state goes back to showing what changed.
 	l.Refocused = func() { l.state.Held = "" }
 	return l
@@ -82,6 +85,9 @@ func (l *live) load() {
 	l.Reload()
 }
 
+// Fetch implements view.Fetcher, to keep the state's age true.
+func (l *live) Fetch(bool) tea.Cmd { return l.age.Wake(l.stateRead(), l.Now()) }
+
 func (l *live) Ticking() bool {
 	return len(l.Board.Requests) > 0 || slices.ContainsFunc(l.Run().Calls, func(c *board.Call) bool { return c.Status == witness.StatusRunning })
 }
@@ -97,5 +103,5 @@ func (l *live) Mouse(event tea.Mouse) tea.Cmd {
 	if event.Button == tea.MouseLeft && l.contradicted != nil && l.banner.Holds(event.X, event.Y) {
 		return l.openCall(l.contradicted)
 	}
-	return l.Point(event)
+	return l.Group.Mouse(event)
 }

@@ -7,8 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -28,15 +26,12 @@ func (l *live) pageRows() []row {
 			r.Notable, style, mark = notableChange, t.Warn, "+ "
 		}
 		r.Draw = func(width int) []string { return []string{style.Draw(widget.Cell(mark+line, width))} }
-		r.Open = func() tea.Cmd {
-			l.Page("On the page", func(doc *widget.Doc) { doc.Text(t.Plain, line) })
-			return nil
-		}
+		r.Title, r.Describe = "On the page", func(doc *widget.Doc) { doc.Text(t.Plain, line) }
 		rows = append(rows, r)
 	}
 	if run.Page.More > 0 {
 		more := fmt.Sprintf("… and %d more", run.Page.More)
-		rows = append(rows, row{Key: "page…", Text: func() string { return more }, Open: func() tea.Cmd { return nil },
+		rows = append(rows, row{Key: "page…", Text: func() string { return more },
 			Draw: func(width int) []string { return []string{t.Faint.Draw(widget.Cell(more, width))} }})
 	}
 	return rows

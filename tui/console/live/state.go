@@ -1,12 +1,15 @@
 package live
 
 import (
+	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/list"
+	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
@@ -23,7 +26,9 @@ const (
 )
 
 func (l *live) statePane() *pane {
-	return &pane{Title: "Observed state", List: l.stateRows, Empty: list.Fixed("Nothing observed yet."), Note: func() string {
+	p := &pane{Title: "Observed state", List: l.stateRows, Empty: list.Fixed("Nothing observed yet.")}
+	p.Footer = func(int) string { return l.Theme.Faint.Draw(l.age.Text(l.stateRead(), l.Now())) }
+	p.Note = func() string {
 		if l.showsPage() {
 			return l.Theme.Faint.Draw("the page")
 		}
@@ -31,7 +36,22 @@ func (l *live) statePane() *pane {
 			return l.Theme.Warn.Draw(widget.Count(n, "change"))
 		}
 		return ""
-	}}
+	}
+	return p
+}
+
+// stateRead is when the state was last read for a call, or else for the run's start. It is zero with no state.
+func (l *live) stateRead() time.Time {
+	run := l.Run()
+	if len(run.State) == 0 && !l.showsPage() {
+		return time.Time{}
+	}
+	for _, call := range slices.Backward(run.Calls) {
+		if call.IsOver() && call.Sent {
+			return call.Ended
+		}
+	}
+	return run.Started
 }
 
 // tree flattens one reading into rows.
@@ -96,7 +116,8 @@ func (t *tree) walk(path, name, branch, stem string, v value.Value) {
 func (t *tree) add(path, name, branch string, v value.Value) {
 	change, changed := t.changes[path]
 	disputed := path == t.disputed.Path && !t.disputed.Said.IsZero() && value.Equal(v, t.disputed.Seen)
-	r := row{Key: path, Text: func() string { return path + " " + leaf(v) }, Open: func() tea.Cmd { t.open(path, v); return nil }}
+	r := row{Key: path, ID: path, Text: func() string { return path + " " + leaf(v) }, Open: func() tea.Cmd { t.open(path, v); return nil },
+		Clips: func() []view.Clip { return []view.Clip{view.ClipJSON("value", v)} }}
 	switch {
 	case disputed:
 		r.Notable = notableContradiction
@@ -155,5 +176,5 @@ func (t *tree) open(path string, v value.Value) {
 			doc.Heading("Before")
 			doc.JSON(change.Before)
 		}
-	})
+	}).Clips = func() []view.Clip { return []view.Clip{{Name: "id", Text: path}, view.ClipJSON("value", v)} }
 }

@@ -5,8 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	tea "charm.land/bubbletea/v2"
-
+	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
@@ -21,10 +20,11 @@ func (l *live) toolsPane() *pane {
 func (l *live) toolRows() []row {
 	var rows []row
 	for _, tool := range l.Run().Surface.Tools {
-		rows = append(rows, row{Key: tool.Name, Item: subject{tool: &tool},
-			Text: func() string { return tool.Name + " " + l.access(tool) + " " + hints(tool) + " " + tool.Description },
-			Draw: func(width int) []string { return []string{l.drawTool(tool, width)} },
-			Open: func() tea.Cmd { l.openTool(tool); return nil }})
+		rows = append(rows, row{Key: tool.Name, ID: tool.Name, Item: subject{tool: &tool},
+			Text:  func() string { return tool.Name + " " + l.access(tool) + " " + hints(tool) + " " + tool.Description },
+			Draw:  func(width int) []string { return []string{l.drawTool(tool, width)} },
+			Title: tool.Name, Describe: func(doc *widget.Doc) { l.describeTool(doc, tool) },
+			Clips: func() []view.Clip { return []view.Clip{view.ClipJSON("input schema", tool.Schema)} }})
 	}
 	return rows
 }
@@ -68,17 +68,15 @@ func hints(tool record.ListedTool) string {
 	return strings.Join(words, ", ")
 }
 
-func (l *live) openTool(tool record.ListedTool) {
-	l.Page(tool.Name, func(doc *widget.Doc) {
-		t := l.Theme
-		doc.Field("Origin", t.Plain, tool.Origin)
-		doc.Field("Access", t.Plain, l.access(tool))
-		doc.Field("Hints", t.Plain, hints(tool))
-		doc.Heading("Description (the page's words)")
-		for line := range strings.SplitSeq(tool.Description, "\n") {
-			doc.Item("  ", t.Plain, line)
-		}
-		doc.Heading("Input schema")
-		doc.JSON(tool.Schema)
-	})
+func (l *live) describeTool(doc *widget.Doc, tool record.ListedTool) {
+	t := l.Theme
+	doc.Field("Origin", t.Plain, tool.Origin)
+	doc.Field("Access", t.Plain, l.access(tool))
+	doc.Field("Hints", t.Plain, hints(tool))
+	doc.Heading("Description (the page's words)")
+	for line := range strings.SplitSeq(tool.Description, "\n") {
+		doc.Item("  ", t.Plain, line)
+	}
+	doc.Heading("Input schema")
+	doc.JSON(tool.Schema)
 }

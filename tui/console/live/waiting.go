@@ -14,7 +14,7 @@ import (
 )
 
 func (l *live) waitingPane() *pane {
-	p := &pane{Title: "Waiting for approval", List: l.waitingRows, Empty: list.Fixed("")}
+	p := &pane{Title: "Waiting for approval", List: l.waitingRows, Empty: list.Fixed(""), Border: &l.Theme.Warn}
 	if l.Controls != nil {
 		p.Note = list.Fixed(l.Theme.WarnBadge.Draw(" press a to review "))
 	}
@@ -24,7 +24,7 @@ func (l *live) waitingPane() *pane {
 func (l *live) waitingRows() []row {
 	var rows []row
 	for _, request := range l.Board.Requests {
-		rows = append(rows, row{Key: string(request.ID), Item: subject{request: request},
+		rows = append(rows, row{Key: string(request.ID), ID: string(request.ID), Item: subject{request: request},
 			Text: func() string { return request.Subject() + " " + l.Name(request.Actor) + " " + request.Reason },
 			Draw: func(width int) []string { return []string{l.drawRequest(request, width)} },
 			Open: func() tea.Cmd { return l.openRequest(request) }})

@@ -21,8 +21,8 @@ func (v *review) evidenceKeys() []view.Action {
 	return []view.Action{{Keys: []string{"e"}, Hint: "evidence", Help: "unfold the claim's evidence in place, or fold it",
 		Disabled: view.Unless(v.selected() != nil, "select a claim"), Run: view.Now(func() {
 			v.unfolded, v.Zoomed = !v.unfolded, false
-			v.Refresh()
-			v.Reveal(v.evidenceLine)
+			v.Reload()
+			v.Detail.Reveal(v.evidenceLine)
 		})}}
 }
 

@@ -12,33 +12,18 @@ import (
 	"crosscheck/witness/record"
 )
 
-func titleOf(s subject) string {
-	switch {
-	case s.claim != nil:
-		return "Claim " + string(s.claim.ID)
-	case s.event != nil:
-		return "Event " + string(s.event.ID)
-	default:
-		return "Detail"
-	}
+func (v *review) explain(doc *widget.Doc) {
+	doc.Text(v.Theme.Plain, "A claim is something that an agent has learned. Later agents get it only once you admit it here.")
+	doc.Gap()
+	doc.Text(v.Theme.Faint, "Agents propose claims once attached with: crosscheck mcp --tools claims")
 }
 
-func (v *review) describe(doc *widget.Doc, s subject) {
-	t := v.Theme
-	switch {
-	case s.claim != nil:
-		v.describeClaim(doc, *s.claim)
-	case s.event != nil:
-		v.describeEvent(doc, *s.event)
-		doc.Field("Scope", t.Plain, s.event.Scope)
-		for _, id := range s.event.Claims {
-			claim, _ := v.workspace.Held.Claims.Of(id)
-			doc.Field(string(id), t.Plain, claim.Statement)
-		}
-	default:
-		doc.Text(t.Plain, "A claim is something that an agent has learned. Later agents get it only once you admit it here.")
-		doc.Gap()
-		doc.Text(t.Faint, "Agents propose claims once attached with: crosscheck mcp --tools claims")
+func (v *review) describeActivity(doc *widget.Doc, event admission.Event) {
+	v.describeEvent(doc, event)
+	doc.Field("Scope", v.Theme.Plain, event.Scope)
+	for _, id := range event.Claims {
+		claim, _ := v.workspace.Held.Claims.Of(id)
+		doc.Field(string(id), v.Theme.Plain, claim.Statement)
 	}
 }
 

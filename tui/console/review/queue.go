@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"crosscheck/tui/console/list"
+	"crosscheck/tui/console/view"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/admission"
@@ -61,7 +62,9 @@ func (v *review) queuePane() *pane {
 		for i, claim := range all {
 			style, state := v.state(claim)
 			idWidth, stateWidth = max(idWidth, len(claim.ID)), max(stateWidth, widget.Width(state))
-			rows[i] = v.Opening(p, row{Key: string(claim.ID), Item: subject{claim: &claim},
+			rows[i] = row{Key: string(claim.ID), ID: string(claim.ID), Item: subject{claim: &claim},
+				Title: "Claim " + string(claim.ID), Describe: func(doc *widget.Doc) { v.describeClaim(doc, claim) },
+				Clips: func() []view.Clip { return []view.Clip{{Name: "statement", Text: claim.Statement}} },
 				Text: func() string {
 					return fmt.Sprint(claim.ID, " ", state, " ", claim.Scope, " ", claim.By, " ", claim.Statement)
 				},
@@ -71,7 +74,7 @@ func (v *review) queuePane() *pane {
 						lead += v.Theme.Warn.Draw(flag + " ")
 					}
 					return []string{lead + widget.Cell(claim.Statement, width-widget.Width(lead))}
-				}})
+				}}
 		}
 		return rows
 	}
@@ -97,11 +100,12 @@ func (v *review) activityPane() *pane {
 		for _, event := range v.workspace.Held.Activity {
 			text := v.Name(event.Actor) + " " + deed(event)
 			// One entry may send several claims back.
-			rows = append(rows, v.Opening(p, row{Key: fmt.Sprint(event.ID, event.Claims), Item: subject{event: &event}, Text: list.Fixed(text),
+			rows = append(rows, row{Key: fmt.Sprint(event.ID, event.Claims), ID: string(event.ID), Text: list.Fixed(text),
+				Title: "Event " + string(event.ID), Describe: func(doc *widget.Doc) { v.describeActivity(doc, event) },
 				Draw: func(width int) []string {
 					clock := event.Time.Local().Format(time.TimeOnly) + " "
 					return []string{v.Theme.Faint.Draw(clock) + widget.Cell(text, width-len(clock))}
-				}}))
+				}})
 		}
 		return rows
 	}

@@ -20,11 +20,8 @@ type Source interface {
 	Evidence(id witness.EvidenceID) (record.Entry, error)
 }
 
-// subject is what a row stands for. In an empty pane it is neither.
-type subject struct {
-	claim *admission.Standing
-	event *admission.Event
-}
+// subject is what a row stands for. An event's is zero.
+type subject struct{ claim *admission.Standing }
 
 type (
 	pane = list.Pane[subject]
@@ -58,7 +55,7 @@ func Tab(source Source, controls *claims.Controls) func(*view.Context) view.View
 	return func(c *view.Context) view.View {
 		v := &review{Context: c, source: source, controls: controls}
 		v.queue, v.activity = v.queuePane(), v.activityPane()
-		v.Split = list.Split[subject]{Console: c, Caption: titleOf, Describe: v.describe, Aside: v.activity, DetailKeys: v.evidenceKeys}
+		v.Console, v.Aside, v.Detail.Blank, v.Detail.Keys = c, v.activity, v.explain, v.evidenceKeys
 		v.Panes, v.Focus = func() []*pane { return []*pane{v.queue, v.activity} }, v.queue
 		return v
 	}
@@ -80,7 +77,7 @@ func (v *review) Fetch(arrived bool) tea.Cmd {
 		if v.workspace.Err != nil {
 			v.Fail(v.workspace.Err)
 		}
-		v.Refresh()
+		v.Reload()
 		return v.workspace.SpoilAt(nextExpiry(v.workspace.Held.Claims))
 	}))
 }
@@ -96,7 +93,7 @@ func (v *review) fetchExhibits() tea.Cmd {
 			exhibits[i].Entry, exhibits[i].err = v.source.Evidence(citation.ID)
 		}
 		return exhibits, nil
-	}, view.Now(v.Refresh))
+	}, view.Now(v.Reload))
 }
 
 func nextExpiry(all admission.Standings) (next time.Time) {

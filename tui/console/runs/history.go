@@ -52,12 +52,12 @@ func (v *runs) all() []report.Run {
 func (v *runs) runRows() []row {
 	var rows []row
 	for _, run := range v.all() {
-		rows = append(rows, v.opening(v.history, row{Key: run.ID,
-			Item: subject{run: &run, title: run.Name, describe: func(doc *widget.Doc) { v.describeRun(doc, run) }},
+		rows = append(rows, row{Key: run.ID, ID: run.ID, Item: subject{run: &run},
+			Title: run.Name, Describe: func(doc *widget.Doc) { v.describeRun(doc, run) },
 			Text: func() string {
 				return strings.Join([]string{run.ID, run.Name, string(run.Verdict), v.Name(run.StartedBy), lead(run)}, " ")
 			},
-			Draw: func(width int) []string { return v.drawRun(run, width) }}))
+			Draw: func(width int) []string { return v.drawRun(run, width) }})
 	}
 	return rows
 }

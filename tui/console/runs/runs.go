@@ -12,6 +12,7 @@ import (
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
+	"crosscheck/witness/board"
 	"crosscheck/witness/explore"
 	"crosscheck/witness/report"
 )
@@ -22,9 +23,6 @@ const listedRuns = 100
 type subject struct {
 	scenario *evals.Listed
 	run      *report.Run
-	// title and describe give its detail.
-	title    string
-	describe func(*widget.Doc)
 }
 
 type (
@@ -47,8 +45,7 @@ type runs struct {
 	followed map[string]bool
 	starting view.Status
 	// marked holds up to two runs to compare.
-	marked  []report.Run
-	preview preview
+	marked []report.Run
 	// exploring says that this operator has an exploration under way, and exploration is the latest that ended.
 	exploring   bool
 	exploration *explore.Document
@@ -71,7 +68,8 @@ type news struct{ ended, acted int64 }
 func New(c *view.Context) view.View {
 	v := &runs{Context: c, loadedAt: stale, followed: map[string]bool{}}
 	v.scenarios, v.history, v.activity = v.scenariosPane(), v.historyPane(), v.activityPane()
-	v.Panes, v.Focus = v.panes, v.scenarios
+	v.Console, v.Panes, v.Focus = c, v.panes, v.scenarios
+	v.Detail.Blank = func(doc *widget.Doc) { doc.Text(v.Theme.Faint, "The selected scenario or run shows here.") }
 	return v
 }
 
@@ -129,7 +127,7 @@ func (v *runs) load() {
 	if v.Session != v.Home {
 		v.follow(v.Run().Run)
 	}
-	v.loadedAt, v.preview.doc = v.Board.Seq, nil
+	v.loadedAt = v.Board.Seq
 	v.Reload()
 }
 
@@ -150,30 +148,16 @@ func (v *runs) Actions() []view.Action {
 	return v.Keys(slices.Concat(v.operatorActions(), v.diffActions()))
 }
 
-func (v *runs) Mouse(event tea.Mouse) tea.Cmd {
-	v.load()
-	if v.preview.place.Holds(event.X, event.Y) {
-		switch event.Button {
-		case tea.MouseWheelUp:
-			v.preview.scroll.By(-1)
-		case tea.MouseWheelDown:
-			v.preview.scroll.By(1)
+func (v *runs) activityPane() *pane {
+	return &pane{Title: "Agent activity", Tails: true, Shape: list.Uneven, Empty: list.Fixed(""), List: func() (rows []row) {
+		var acts []board.Activity
+		for _, run := range v.Board.Runs {
+			acts = append(acts, run.Activity...)
 		}
-		return nil
-	}
-	return v.Point(event)
-}
-
-// opening completes a row with the pager on its detail, which follows the row as the board changes.
-func (v *runs) opening(p *pane, r row) row {
-	r.Open = func() tea.Cmd {
-		v.Page(r.Item.title, func(doc *widget.Doc) {
-			if i := slices.IndexFunc(p.Rows, func(now row) bool { return now.Key == r.Key }); i >= 0 {
-				r = p.Rows[i]
-			}
-			r.Item.describe(doc)
-		}).Live = true
-		return nil
-	}
-	return r
+		slices.SortStableFunc(acts, func(a, b board.Activity) int { return a.Time.Compare(b.Time) })
+		for _, act := range acts {
+			rows = append(rows, list.ActivityRow[subject](v.Context, act))
+		}
+		return rows
+	}}
 }

@@ -44,10 +44,10 @@ func scenarioLine(name, from, steps, checks string, width int) string {
 func (v *runs) scenarioRows() []row {
 	var rows []row
 	for _, s := range v.shelf.scenarios {
-		rows = append(rows, v.opening(v.scenarios, row{Key: s.ID,
-			Item: subject{scenario: &s, title: nameOf(s), describe: func(doc *widget.Doc) { v.describeScenario(doc, s) }},
+		rows = append(rows, row{Key: s.ID, ID: s.ID, Item: subject{scenario: &s},
+			Title: nameOf(s), Describe: func(doc *widget.Doc) { v.describeScenario(doc, s) },
 			Text: func() string { return fmt.Sprint(s.ID, " ", s.Name, " ", s.Site, " ", s.Source, " ", s.DraftedBy) },
-			Draw: func(width int) []string { return []string{v.drawScenario(s, width)} }}))
+			Draw: func(width int) []string { return []string{v.drawScenario(s, width)} }})
 	}
 	return rows
 }

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	tea "charm.land/bubbletea/v2"
-
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
@@ -19,7 +17,7 @@ import (
 )
 
 func (v *trials) benchmarksPane() *pane {
-	p := &pane{Title: "Benchmarks", Shape: func(int) (string, int) { return "", 1 }}
+	p := &pane{Title: "Benchmarks"}
 	p.Empty = func() string {
 		if v.err != nil {
 			return "Could not be read: " + problem.Sentence(v.err)
@@ -29,7 +27,8 @@ func (v *trials) benchmarksPane() *pane {
 	p.List = func() (rows []row) {
 		for i := range v.all {
 			b := &v.all[i]
-			rows = append(rows, row{Key: string(b.ID), Item: subject{benchmark: b}, Text: list.Fixed(string(b.ID) + " " + b.Name), Open: v.opening(b),
+			rows = append(rows, row{Key: string(b.ID), ID: string(b.ID), Item: subject{benchmark: b}, Text: list.Fixed(string(b.ID) + " " + b.Name),
+				Title: "Benchmark " + string(b.ID), Describe: v.figures(b),
 				Draw: func(width int) []string {
 					about := b.Progress() + "  " + b.Started.Local().Format("Jan 2 15:04")
 					word, style := v.verdictOf(b)
@@ -74,20 +73,17 @@ func judgedFirst[T any](items []T, of func(T) (counted bool, kind record.TrialKi
 	return slices.SortedStableFunc(slices.Values(items), func(a, b T) int { return rank(a) - rank(b) })
 }
 
-// opening shows all of a benchmark's figures, with the agents side by side.
-func (v *trials) opening(b *trial.Benchmark) func() tea.Cmd {
-	return func() tea.Cmd {
-		v.Page("Benchmark "+string(b.ID), func(doc *widget.Doc) {
-			doc.Field("Trials", v.Theme.Plain, b.Progress())
-			if len(b.Totals) > 0 && len(b.Tables()) == 0 {
-				doc.Field("Figures", v.Theme.Warn, "none, since every trial is errored or unbound")
-			}
-			for _, table := range append(b.Tables(), b.Matrices()...) {
-				doc.Heading(table.Title)
-				v.tabulate(doc, table)
-			}
-		})
-		return nil
+// figures writes all of a benchmark's figures, with the agents side by side.
+func (v *trials) figures(b *trial.Benchmark) func(*widget.Doc) {
+	return func(doc *widget.Doc) {
+		doc.Field("Trials", v.Theme.Plain, b.Progress())
+		if len(b.Totals) > 0 && len(b.Tables()) == 0 {
+			doc.Field("Figures", v.Theme.Warn, "none, since every trial is errored or unbound")
+		}
+		for _, table := range append(b.Tables(), b.Matrices()...) {
+			doc.Heading(table.Title)
+			v.tabulate(doc, table)
+		}
 	}
 }
 
@@ -128,7 +124,9 @@ func (v *trials) resultsPane() *pane {
 			}
 			for _, g := range judgedFirst(v.listed.Groups, func(g trial.Group) (bool, record.TrialKind) { return g.Counted > 0, g.Kind }) {
 				key := g.Scenario + " " + g.Title()
-				rows = append(rows, row{Key: key, Text: list.Fixed(key), Open: v.opening(v.listed), Draw: func(width int) []string { return v.drawResult(g, width) }})
+				rows = append(rows, row{Key: key, Text: list.Fixed(key + " " + g.Tally()),
+					Title: "Benchmark " + string(v.listed.ID), Describe: v.figures(v.listed),
+					Draw: func(width int) []string { return v.drawResult(g, width) }})
 			}
 			return rows
 		}}
@@ -164,7 +162,7 @@ func mean(figure *float64, unit float64, format string) string {
 }
 
 func (v *trials) attemptsPane() *pane {
-	return &pane{Title: "Trials", Empty: list.Fixed("None yet."), Shape: func(int) (string, int) { return "", 1 },
+	return &pane{Title: "Trials", Empty: list.Fixed("None yet."),
 		List: func() (rows []row) {
 			if v.listed == nil {
 				return nil
@@ -179,27 +177,24 @@ func (v *trials) attemptsPane() *pane {
 func (v *trials) attemptRow(t *record.TrialEnded) row {
 	name := fmt.Sprintf("%s #%d · %s", t.Scenario, t.Number, t.Agent)
 	word, style := v.resultOf(t)
-	return row{Key: name + string(t.From), Item: subject{trial: t}, Text: func() string { return word + " " + name + " " + t.Note },
+	return row{Key: name + string(t.From), ID: t.RunID, Item: subject{trial: t}, Text: func() string { return word + " " + name + " " + t.Note },
 		Draw: func(width int) []string {
 			const wordWidth = 12
 			return []string{style.Draw(widget.Fit(word, wordWidth)) + widget.Cell(strings.TrimSuffix(name+" · "+t.Note, " · "), width-wordWidth)}
 		},
-		Open: func() tea.Cmd {
-			v.Page(name, func(doc *widget.Doc) {
-				plain := v.Theme.Plain
-				doc.Field("Result", style, word)
-				doc.Field("Why", plain, t.Note)
-				doc.Field("Task", plain, t.Task)
-				doc.Field("Kind", plain, string(t.From))
-				doc.Field("Calls", plain, strings.TrimSuffix(fmt.Sprintf("%d, %s", t.Calls, t.CallLevel), ", "))
-				doc.Field("Outcome", plain, string(t.Outcome))
-				doc.Field("Stopped", v.Theme.Warn, t.Stopped)
-				if t.RunID != "" {
-					doc.Field("Took", plain, fmt.Sprintf("%s and %d tokens", time.Duration(t.DurationMS)*time.Millisecond, t.InputTokens+t.OutputTokens))
-					doc.Field("Watch", plain, "crosscheck replay "+t.RunID)
-				}
-			})
-			return nil
+		Title: name, Describe: func(doc *widget.Doc) {
+			plain := v.Theme.Plain
+			doc.Field("Result", style, word)
+			doc.Field("Why", plain, t.Note)
+			doc.Field("Task", plain, t.Task)
+			doc.Field("Kind", plain, string(t.From))
+			doc.Field("Calls", plain, strings.TrimSuffix(fmt.Sprintf("%d, %s", t.Calls, t.CallLevel), ", "))
+			doc.Field("Outcome", plain, string(t.Outcome))
+			doc.Field("Stopped", v.Theme.Warn, t.Stopped)
+			if t.RunID != "" {
+				doc.Field("Took", plain, fmt.Sprintf("%s and %d tokens", time.Duration(t.DurationMS)*time.Millisecond, t.InputTokens+t.OutputTokens))
+				doc.Field("Watch", plain, "crosscheck replay "+t.RunID)
+			}
 		}}
 }
 

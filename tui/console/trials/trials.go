@@ -62,7 +62,7 @@ type trials struct {
 func New(c *view.Context, options Options) view.View {
 	v := &trials{Context: c, Options: options}
 	v.benchmarks, v.results, v.attempts = v.benchmarksPane(), v.resultsPane(), v.attemptsPane()
-	v.Panes, v.Focus = func() []*pane { return []*pane{v.benchmarks, v.results, v.attempts} }, v.benchmarks
+	v.Console, v.Panes, v.Focus = c, func() []*pane { return []*pane{v.benchmarks, v.results, v.attempts} }, v.benchmarks
 	return v
 }
 
@@ -91,8 +91,6 @@ func (v *trials) load() {
 		v.Reload()
 	}
 }
-
-func (v *trials) Mouse(event tea.Mouse) tea.Cmd { return v.Point(event) }
 
 func (v *trials) Actions() []view.Action {
 	v.load()
@@ -151,19 +149,12 @@ func (v *trials) Guidance() string {
 func (v *trials) Draw(width, height int) []string {
 	const leastForPanes, frame = 15, 3
 	v.load()
-	room := widget.Rect{Width: width, Height: height}
-	v.benchmarks.Place, v.results.Place, v.attempts.Place = widget.Rect{}, widget.Rect{}, widget.Rect{}
-	if v.Zoomed || height < leastForPanes || len(v.all) == 0 {
-		v.Focus.Place = room
-	} else {
+	return v.Lay(nil, width, height, leastForPanes, func(room widget.Rect) {
+		if len(v.all) == 0 {
+			v.Focus.Place = room
+			return
+		}
 		v.benchmarks.Place, room = room.Top(min(len(v.all)+frame, height/4))
 		v.results.Place, v.attempts.Place = room.Top(min(2*len(v.results.Rows)+frame, room.Height*3/5))
-	}
-	var tiles []widget.Tile
-	for _, p := range v.Panes() {
-		if p.Place.Height > 0 {
-			tiles = append(tiles, v.Tile(v.Theme, p, v.Theme.Faint))
-		}
-	}
-	return widget.Compose(tiles, height)
+	})
 }
