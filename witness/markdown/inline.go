@@ -34,10 +34,11 @@ func Text(text string) Inline {
 		}
 	}
 	fields := strings.Fields(escape.Line(text))
-	// What the writer put between backticks stays in one span.
-	seen, total := 0, strings.Count(text, "`")
+	// What the writer put between backticks stays in one span, and so does JSON.
+	seen, total, depth := 0, strings.Count(text, "`"), 0
 	for i, word := range fields {
-		quoted := seen%2 == 1 && seen < total
+		quoted := seen%2 == 1 && seen < total || depth > 0
+		depth = max(0, depth+strings.Count(word, "{")+strings.Count(word, "[")-strings.Count(word, "}")-strings.Count(word, "]"))
 		seen += strings.Count(word, "`")
 		if quoted || !plainWord.MatchString(word) || linkingWord.MatchString(word) || i == 0 && listMarker.MatchString(word) {
 			odd = append(odd, word)

@@ -55,3 +55,9 @@ func TestTextReadsAsItWasWritten(t *testing.T) {
 		t.Errorf("plain words must stay plain: %s", got)
 	}
 }
+
+func TestJSONStaysInOneSpan(t *testing.T) {
+	if got := md.Text(`it lacks {"title":"Buy milk now"} here`).String(); got != "it lacks `{\"title\":\"Buy milk now\"}` here" {
+		t.Errorf("got %s", got)
+	}
+}
