@@ -13,7 +13,9 @@ func (s *Session) usesProfile() bool {
 	if !s.engine.connected() {
 		return s.engine.SharesProfile()
 	}
-	return (s.mode == liveMode || s.engine.options.StepsUseLogins) && s.hooks.Bounds.Open() && s.login.Saved == nil
+	// A context remembers cookies, a password and a trusted certificate, and would hand them to the person's own tabs.
+	leavesTraces := s.login.Saved != nil || s.login.BasicAuth != "" || s.login.TrustCert != ""
+	return (s.mode == liveMode || s.engine.options.StepsUseLogins) && s.hooks.Bounds.Open() && !leavesTraces
 }
 
 // noteConnection records, for a session in a connected browser, where it runs and what that leaves open.

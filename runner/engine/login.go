@@ -67,9 +67,12 @@ func (s *Session) expiredLogin(ctx context.Context) error {
 	return nil
 }
 
-// WhyLoggedOut says so if a page lacks a tool because its saved login has expired. If it has no tools at all, a password
+// WhyLoggedOut says so if a page lacks a tool because its login failed or has expired. If it has no tools at all, a password
 // field is sign enough, and so is an expired cookie of the site's.
 func (s *Session) WhyLoggedOut(ctx context.Context) error {
+	if err := s.failedSetupLogin(ctx); err != nil {
+		return err
+	}
 	if err := s.expiredLogin(ctx); err != nil || s.login.Saved == nil || s.mode == sealedMode || len(s.page.Tools()) > 0 {
 		return err
 	}

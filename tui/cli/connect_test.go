@@ -58,6 +58,8 @@ tools: {update_cart: {idempotent: request_id}}`)
 		says   string
 	}{
 		{[]string{"run", scenario(asks, site, "ada")}, 0, "gate stops only calls made through Crosscheck"},
+		{[]string{"run", scenario(asks, site, "nobody"), "--basic-auth", "ci:letmein99"}, 0, "PASSED"},
+		{[]string{"run", scenario(asks, site, "nobody"), "--trust-cert", "site"}, 0, "PASSED"},
 		{[]string{"lint", site}, 0, "2 tools"},
 		{[]string{"probe", store, "--delay", "50ms"}, 0, "made again, applied once"},
 		{[]string{"audit", "practice:shopfront", "--pack", "shopify-read-only", "--out", t.TempDir()}, 0, "shopify-read-only"},

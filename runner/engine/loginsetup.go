@@ -1,0 +1,23 @@
+package engine
+
+import (
+	"context"
+	"net/url"
+	"slices"
+
+	"crosscheck/scenarios"
+	"crosscheck/witness/problem"
+)
+
+// failedSetupLogin says so if the setup has filled in a form, and the page that lacks a tool still asks for a password.
+func (s *Session) failedSetupLogin(ctx context.Context) error {
+	fills := slices.ContainsFunc(s.Scenario.Setup, func(step scenarios.Step) bool { return step.Act == scenarios.Fill })
+	if !fills || s.mode == sealedMode || !s.page.AsksForPassword(ctx) {
+		return nil
+	}
+	address, _, _ := s.page.Page(ctx) // a page that cannot be read is no login page
+	if landed, err := url.Parse(address); len(s.page.Tools()) > 0 && (err != nil || !isLoginPage(landed)) {
+		return nil
+	}
+	return problem.New("check the name and password that the setup fills in", "the setup did not log in: %s still asks for a password", pageOf(address))
+}
