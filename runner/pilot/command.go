@@ -13,6 +13,7 @@ import (
 
 	program "crosscheck/runner/command"
 
+	"crosscheck/scenarios/login"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
@@ -82,6 +83,11 @@ func (c command) attend(ctx context.Context, v *view) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	session, err := v.Engine.Session(v.Session)
+	if err != nil {
+		return Outcome{}, err
+	}
+	cmd.Env = withoutLogin(cmd.Env, session.Login().Settings)
 	tools := &source{view: v}
 	stop, err := tools.serve(ctx, home)
 	if err != nil {
@@ -139,6 +145,16 @@ func (c command) prepare(ctx context.Context, task, home string) (*exec.Cmd, err
 		cmd.Stdin = strings.NewReader(task + "\n")
 	}
 	return cmd, nil
+}
+
+// withoutLogin drops the variables that let one in to the site, with which an agent could go around the gate.
+func withoutLogin(environment []string, way login.Settings) []string {
+	secrets := append(way.Secrets(), way.BasicAuth)
+	return slices.DeleteFunc(environment, func(variable string) bool {
+		name, text, _ := strings.Cut(variable, "=")
+		return name == "CROSSCHECK_BASIC_AUTH" || strings.HasPrefix(name, "CROSSCHECK_HEADER_") ||
+			len(text) >= shortestKey && slices.Contains(secrets, text)
+	})
 }
 
 // operatorsOwn reports whether a variable leads out of the trial or holds a credential of Crosscheck's.

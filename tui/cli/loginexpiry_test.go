@@ -3,6 +3,8 @@ package cli_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -50,4 +52,21 @@ func TestASavedTokenIsMaskedUnderAnyKey(t *testing.T) {
 	p.write("state.json", fmt.Sprintf(`{"origins": [{"origin": %q, "localStorage": [{"name": "u", "value": "%s9f2a61c3d0"}]}]}`, site, loginSecret))
 	p.run(0, "you are", "run", p.write("s.yaml", "site: "+site+"\nsteps: [{call: go}]"), "--state", "state.json", "--json")
 	p.keepsSecret("state.json")
+}
+
+func TestAnAgentsProgramDoesNotInheritTheLogin(t *testing.T) {
+	p := newWorkFolder(t)
+	p.env = []string{"BYPASS=" + loginSecret, "CROSSCHECK_BASIC_AUTH=ci:" + loginSecret, "KEPT=yes"}
+	p.write("agent.sh", "env > seen.txt")
+	p.write("s.yaml", "site: "+listen(t, guarded(hasBypass, "", "", nil))+`
+headers: {X-Bypass: "${env:BYPASS}"}
+task: Add one.
+tools: {go: {access: allow}}
+observe: {it: {http: /state}}
+expect: {path: it.n, equals: 1}`)
+	p.run(1, "", "run", "s.yaml", "--agent", "cmd:sh agent.sh")
+	if seen, err := os.ReadFile(filepath.Join(p.dir, "seen.txt")); err != nil || !strings.Contains(string(seen), "KEPT=yes") {
+		t.Errorf("the program did not get the rest of the environment: %v", err)
+	}
+	p.keepsSecret()
 }
