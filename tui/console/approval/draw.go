@@ -24,6 +24,10 @@ func (p *prompt) Draw(width, height int) []string {
 	if p.over() {
 		return p.drawOver(view.OverlayWidth(width, 66), height)
 	}
+	return p.drawOpen(width, height, max(time.Until(p.request.Expires), time.Until(p.asked.CodeExpires)), p.controls)
+}
+
+func (p *prompt) drawOpen(width, height int, left time.Duration, drawControls func(width int) []string) []string {
 	t := p.c.Theme
 	width = view.OverlayWidth(width, 100)
 	inner := width - widget.BoxMargin
@@ -31,7 +35,7 @@ func (p *prompt) Draw(width, height int) []string {
 		p.body = &widget.Doc{Theme: t, Width: inner}
 		p.describe(p.body)
 	}
-	controls := p.controls(inner)
+	controls := drawControls(inner)
 	body := p.scroll.Window(p.body.Lines, height-3-len(controls))
 	if p.dry != nil && p.dry.news {
 		p.dry.news = false
@@ -46,7 +50,6 @@ func (p *prompt) Draw(width, height int) []string {
 		rule = widget.Spread(rule, " "+p.c.Busy("dry run"), inner)
 	}
 	lines := slices.Concat(body, []string{rule}, controls)
-	left := max(time.Until(p.request.Expires), time.Until(p.asked.CodeExpires))
 	title := t.WarnBadge.Draw(" APPROVE? ") + " "
 	if place := p.place(); place != "" {
 		title += t.Warn.Draw(place) + " · "

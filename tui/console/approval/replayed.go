@@ -1,14 +1,10 @@
 package approval
 
 import (
-	"strings"
-
 	"crosscheck/runner/gate"
 	"crosscheck/tui/console/view"
-	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
-	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 )
 
@@ -35,14 +31,8 @@ func (r *Replayed) Actions() []view.Action {
 
 // Draw implements view.Layer.
 func (r *Replayed) Draw(width, height int) []string {
-	c, t := r.prompt.c, r.prompt.c.Theme
-	width = view.OverlayWidth(width, 100)
-	doc := &widget.Doc{Theme: t, Width: width - widget.BoxMargin}
-	r.prompt.describe(doc)
-	lines := append([]string{}, r.prompt.scroll.Window(doc.Lines, height-4)...)
-	lines = append(lines, t.Faint.Draw(strings.Repeat("─", doc.Width)),
-		widget.Spread(t.Key.Draw("Type •••• and press Enter")+t.Faint.Draw(" (codes are not recorded)"), t.Warn.Draw(r.prompt.scroll.More()), doc.Width))
-	box := widget.Box{Title: t.WarnBadge.Draw(" APPROVE? ") + " " + t.Strong.Draw(widget.Clip(escape.Line(r.Request.Subject()), doc.Width-28)),
-		Note: widget.Countdown(r.Request.Expires.Sub(c.Now())) + " left", Footer: Company(c, r.Request), Border: t.Warn, Heavy: true}
-	return box.Draw(lines, width, len(lines)+2)
+	c := r.prompt.c
+	return r.prompt.drawOpen(width, height, r.Request.Expires.Sub(c.Now()), func(int) []string {
+		return []string{c.Theme.Key.Draw("Type •••• and press Enter") + c.Theme.Faint.Draw(" (codes are not recorded)")}
+	})
 }
