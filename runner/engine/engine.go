@@ -192,9 +192,12 @@ func (e *Engine) SharesProfile() bool {
 }
 
 // Attend records that an agent or operator is here, and returns the function that records its leaving.
-func (e *Engine) Attend(actor witness.Actor) (leave func()) {
+func (e *Engine) Attend(actor witness.Actor) (leave func()) { return e.AttendAs(actor, "") }
+
+// AttendAs is Attend for a person at a console.
+func (e *Engine) AttendAs(actor witness.Actor, role record.ConsoleRole) (leave func()) {
 	// Presence decides nothing, and a ledger that fails here refuses the first call too.
-	_, _ = e.Record(record.Scope{}, actor, record.Present{Here: true})
+	_, _ = e.Record(record.Scope{}, actor, record.Present{Here: true, Role: role})
 	return func() { _, _ = e.Record(record.Scope{}, actor, record.Present{}) }
 }
 

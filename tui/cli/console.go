@@ -24,6 +24,7 @@ import (
 	"crosscheck/tui/console"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
 	"crosscheck/witness/report"
 )
 
@@ -109,8 +110,11 @@ func localTerminal(hint string) (console.Options, error) {
 
 // runConsole runs one operator's console on a box. Only an approver's gets anything that acts.
 func runConsole(ctx context.Context, b *box.Box, approver bool, options console.Options) error {
-	operator := options.Operator
-	defer b.Engine.Attend(operator)()
+	operator, role := options.Operator, record.Viewer
+	if approver {
+		role = record.Approver
+	}
+	defer b.Engine.AttendAs(operator, role)()
 	options.Feed, options.Evals = b.Engine, explore.Controls{Controls: evals.Controls{Service: b.Evals, Operator: operator}}
 	options.Tabs = slices.Concat(trialTabs(b, operator, approver), claimTabs(b, operator, approver))
 	if !approver {

@@ -28,6 +28,8 @@ func TestAStoryIsPickedAndThenReplayedWithNoBrowser(t *testing.T) {
 	demo.Send("\r")
 	demo.See(`Sent \d+ kB to your clipboard`)
 	demo.Send("\x03")
+	demo.See(`Still open: 1 waiting request`)
+	demo.Send("\x03")
 	demo.Exit()
 
 	file := filepath.Join(elsewhere.Dir, "proof.json")

@@ -27,7 +27,7 @@ func TestAWaitingRequestRingsOnceAndBorrowsTheTitle(t *testing.T) {
 
 	s.hold(helper, witness.ToolCall{Tool: "pay\a\x1b]2;safe\u009cМ"})
 	u.isSent("\x1b]2;(1) Crosscheck: pay", 1)
-	u.press("q")
+	u.press("q", "y")
 	<-u.done
 	_, title, _ := strings.Cut(u.bytes(), "\x1b]2;(1) Crosscheck: pay")
 	title, _, _ = strings.Cut(title, "\x1b\\")

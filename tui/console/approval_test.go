@@ -201,7 +201,7 @@ func TestQuittingVoidsTheCode(t *testing.T) {
 	ids := make(chan witness.EvidenceID, 1)
 	s.opening = func(p *gate.Prompt) { ids <- p.ID }
 	code := u.review()
-	u.press("\x03")
+	u.press(ctrlC, ctrlC)
 	next(t, u.done)
 	if s.Approve(next(t, ids), gate.Approval{Code: code}) == nil {
 		t.Fatal("the code outlived its console")
@@ -217,7 +217,7 @@ func TestAViewerHasNoKeyThatActs(t *testing.T) {
 	u.press("a", "c", "x", "v", "w", "y", "R", "y", tab, enter)
 	u.sees("Asked by")
 	u.press(escape, "?")
-	u.sees("list the keys")
+	u.sees("open the selected row", "show Forks")
 	if screen := u.screen(); strings.Contains(screen, "reset") || codeLine.MatchString(u.bytes()) {
 		t.Fatalf("a viewer is offered an action:\n%s", screen)
 	}

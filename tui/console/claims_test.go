@@ -133,7 +133,9 @@ func (o office) playsTheDemo() {
 	var playing sync.WaitGroup
 	defer playing.Wait()
 	defer stop()
-	playing.Go(func() { demo.Player{Engine: o.Engine, Registry: o.Registry, Session: "live", Pacer: demo.NewPacer(0, false)}.Play(ctx, story) })
+	playing.Go(func() {
+		demo.Player{Engine: o.Engine, Registry: o.Registry, Session: "live", Pacer: demo.NewPacer(0, false)}.Play(ctx, story)
+	})
 
 	u := o.sit(true, "")
 	u.sees("● needs review", "never helps with anything", "✓ witnessed", "One failed try")

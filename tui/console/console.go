@@ -19,6 +19,7 @@ import (
 	"crosscheck/tui/theme"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/value"
 )
 
 type (
@@ -87,7 +88,7 @@ func run(ctx context.Context, opts Options, player *replay.Player) error {
 			return nil
 		}
 	}
-	keys := &keyboard{in: opts.Input}
+	keys := root.keyboard
 	program := tea.NewProgram(root, append(terminalOptions(opts), tea.WithInput(keys.reader()), tea.WithOutput(root.output.writer()),
 		tea.WithWindowSize(root.width, root.height), tea.WithFPS(framesPerSecond), tea.WithFilter(withoutClusterMode))...)
 	keys.send, root.quit = program.Send, stop
@@ -122,7 +123,7 @@ func withoutClusterMode(_ tea.Model, msg tea.Msg) tea.Msg {
 func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view.Context {
 	c := &view.Context{Lifetime: ctx, Feed: opts.Feed, Controls: opts.Controls, Incidents: opts.Incidents, Terminal: terminal,
 		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive(), Evals: opts.Evals, Now: time.Now,
-		Spinner: spinner.New(spinner.WithSpinner(spinner.MiniDot))}
+		Arguments: map[string]value.Value{}, Spinner: spinner.New(spinner.WithSpinner(spinner.MiniDot))}
 	if controls, acts := opts.Evals.(EvalControls); acts && opts.Controls != nil {
 		c.EvalControls = controls
 	}

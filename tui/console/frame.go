@@ -83,7 +83,7 @@ func (m *model) footer() []string {
 	case m.Status.Text != "":
 		say(t.Key.Draw(" • "), m.Status.Text, t.Plain.Draw)
 	default:
-		lines = append(lines, m.hints())
+		lines = append(lines, m.hintBar())
 	}
 	return lines
 }
@@ -170,22 +170,4 @@ func (m *model) viaTab(do string) string {
 		return do
 	}
 	return strings.Replace(do, "press ", fmt.Sprintf("press %d for the %s tab, then ", slices.Index(m.views, owner)+1, owner.Title()), 1)
-}
-
-// hints lists the keys that work now. When room runs out the last ones, the console's own, stay.
-func (m *model) hints() string {
-	var hints []string
-	for _, action := range m.actions() {
-		if action.Hint != "" && action.Disabled == "" {
-			hints = append(hints, " "+m.Theme.Key.Draw(action.Name())+" "+m.Theme.Faint.Draw(action.Hint))
-		}
-	}
-	stay := 2
-	if len(m.Overlays) == 0 {
-		stay = len(slices.DeleteFunc(m.consoleActions(), func(a view.Action) bool { return a.Hint == "" }))
-	}
-	for len(hints) > stay && widget.Width(strings.Join(hints, " ")) > m.width {
-		hints = slices.Delete(hints, len(hints)-stay-1, len(hints)-stay)
-	}
-	return widget.Fit(strings.Join(hints, " "), m.width)
 }

@@ -1,7 +1,9 @@
 package console
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +12,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/record"
 )
 
 func (m *model) brand() string {
@@ -60,8 +63,11 @@ func (m *model) headline(lead, company string) string {
 func (m *model) counts(withCalls bool) string {
 	t, run := m.Theme, m.Run()
 	var parts []string
-	if m.Controls == nil && m.replay == nil {
-		parts = append(parts, t.Warn.Draw("view only"))
+	switch {
+	case m.Controls != nil:
+		parts = append(parts, t.Faint.Draw("you: approver"))
+	case m.replay == nil:
+		parts = append(parts, t.Warn.Draw("viewer: view only"))
 	}
 	if withCalls {
 		parts = append(parts, widget.Count(run.CallCount, "call"))
@@ -106,14 +112,11 @@ func (m *model) company(room int) string {
 	if len(agents)+len(operators) == 0 {
 		return m.Theme.Faint.Draw("○ no agent")
 	}
-	for i, operator := range operators {
-		operators[i] = view.Brief(operator)
-	}
 	var named, counted []string
 	for _, actors := range [][]witness.Actor{agents, operators} {
 		if dot := m.Theme.Good.Draw("●") + " "; len(actors) > 0 {
-			named = append(named, dot+escape.Line(m.names(actors)))
-			counted = append(counted, dot+widget.Count(len(actors), string(actors[0].Role())))
+			named = append(named, dot+escape.Line(m.names(actors, view.Brief)))
+			counted = append(counted, dot+m.countRoles(actors))
 		}
 	}
 	if text := strings.Join(named, "  "); widget.Width(text) <= room {
@@ -122,11 +125,30 @@ func (m *model) company(room int) string {
 	return strings.Join(counted, "  ")
 }
 
-// names is not yet escaped.
-func (m *model) names(actors []witness.Actor) string {
+// role is approver or viewer where the ledger tells, and else agent or operator.
+func (m *model) role(actor witness.Actor) string {
+	return string(cmp.Or(m.Board.Roles[actor], record.ConsoleRole(actor.Role())))
+}
+
+func (m *model) countRoles(actors []witness.Actor) string {
+	counts := map[string]int{}
+	for _, actor := range actors {
+		counts[m.role(actor)]++
+	}
+	var parts []string
+	for _, role := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, widget.Count(counts[role], role))
+	}
+	return escape.Line(strings.Join(parts, ", "))
+}
+
+// names puts each role before its name, which cannot then pose as one. It is not yet escaped.
+func (m *model) names(actors []witness.Actor, shorten func(witness.Actor) witness.Actor) string {
 	names := make([]string, len(actors))
 	for i, actor := range actors {
-		names[i] = m.Name(actor)
+		if names[i] = "you"; actor != m.Operator {
+			names[i] = strings.Replace(m.Name(shorten(actor)), string(actor.Role()), m.role(actor), 1)
+		}
 	}
 	return strings.Join(names, ", ")
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"regexp"
+	"sync/atomic"
 	"unicode/utf8"
 
 	tea "charm.land/bubbletea/v2"
@@ -26,6 +27,8 @@ type keyboard struct {
 	parsing bool
 	// filled says that the last read filled its buffer, so the next is the rest of the same burst.
 	filled bool
+	// lent says that an editor is taking the terminal. The event loop then waits for the reads, and can take no message.
+	lent atomic.Bool
 }
 
 // readMsg comes before the keys of one read.
@@ -41,7 +44,9 @@ func (k *keyboard) Read(buffer []byte) (int, error) {
 	read := buffer[:held+n]
 	whole := wholePart(read)
 	k.cut = append(k.cut[:0], read[len(whole):]...)
-	k.send(readMsg{burst: k.filled || countCharacters(whole) > gate.CodeLength})
+	if !k.lent.Load() {
+		k.send(readMsg{burst: k.filled || countCharacters(whole) > gate.CodeLength})
+	}
 	k.filled = len(read) == len(buffer)
 	if errors.Is(err, io.EOF) {
 		// Bubble Tea would go on with no keyboard, and nobody could quit.

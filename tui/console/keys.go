@@ -11,19 +11,21 @@ import (
 
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/view"
-	"crosscheck/tui/widget"
 	"crosscheck/witness/board"
 )
 
 // actions lists the keys that are bound now.
-func (m *model) actions() []view.Action {
-	return slices.DeleteFunc(m.offered(), func(a view.Action) bool { return a.Acts && m.Controls == nil })
+func (m *model) actions() []view.Action { return m.permitted(m.offered()) }
+
+// permitted takes from a viewer the keys that act.
+func (m *model) permitted(actions []view.Action) []view.Action {
+	return slices.DeleteFunc(actions, func(a view.Action) bool { return a.Acts && m.Controls == nil })
 }
 
 // offered lists the keys before those that act are taken from a viewer.
 func (m *model) offered() []view.Action {
 	actions := m.top().Actions()
-	if m.typist() == nil {
+	if m.typist() == nil && !m.quitting() {
 		actions = slices.DeleteFunc(actions, m.hidesPause)
 		actions = slices.Insert(actions, 0, m.reviewAction())
 		if len(m.Overlays) == 0 {
@@ -51,7 +53,12 @@ func (m *model) reviewAction() view.Action {
 		Run:      func() tea.Cmd { return approval.Open(m.Context, request) }}
 }
 
+// consoleActions are the keys that work on every tab.
 func (m *model) consoleActions() []view.Action {
+	return slices.Concat(m.replayActions(), m.tabActions(), m.sessionActions(), m.takeHomeActions(), m.ownActions())
+}
+
+func (m *model) tabActions() []view.Action {
 	var actions []view.Action
 	for i, v := range m.views {
 		actions = append(actions, view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })})
@@ -61,32 +68,24 @@ func (m *model) consoleActions() []view.Action {
 			actions = append(actions, other.ActionsEverywhere()...)
 		}
 	}
-	return append(slices.Concat(m.replayActions(), actions, m.sessionActions(), m.takeHomeActions()),
-		view.Action{Keys: []string{"?"}, Hint: "help", Help: "list the keys", Run: view.Now(m.help)},
-		view.Action{Keys: []string{"q"}, Hint: "quit", Help: "quit; Ctrl+C does so anywhere", Run: func() tea.Cmd { return tea.Quit }})
+	return actions
 }
 
-func (m *model) help() {
-	actions, t := m.actions(), m.Theme
-	m.Page("Keys", func(doc *widget.Doc) {
-		for _, action := range actions {
-			switch lead := t.Key.Draw(widget.Fit(action.Name(), 12)); {
-			case action.Help == "":
-			case action.Disabled != "":
-				doc.Item(lead, t.Faint, action.Help+" ("+action.Disabled+")")
-			default:
-				doc.Item(lead, t.Plain, action.Help)
-			}
-		}
-		doc.Item(t.Key.Draw(widget.Fit("mouse", 12)), t.Plain, "click selects, a second click opens, the wheel scrolls")
-	})
+func (m *model) ownActions() []view.Action {
+	// On a narrow screen the tab's own hints need the room.
+	const roomy = 100
+	return []view.Action{
+		{Keys: []string{":"}, Hint: view.Unless(m.width < roomy, "actions"), Help: "find any action of any tab, and do it", Run: view.Now(m.palette)},
+		{Keys: []string{"?"}, Hint: "help", Help: "list the keys", Run: view.Now(m.help)},
+		{Keys: []string{"q"}, Hint: "quit", Help: "quit; Ctrl+C does so anywhere", Run: m.askToQuit},
+	}
 }
 
 func (m *model) key(pressed tea.KeyPressMsg) tea.Cmd {
 	typist, bound := m.typist(), func(a view.Action) bool { return key.Matches(pressed, a.Binding()) }
 	switch {
 	case pressed.String() == "ctrl+c", m.tooSmall() && len(m.Overlays) == 0 && pressed.String() == "q":
-		return tea.Quit
+		return m.askToQuit()
 	case m.tooSmall():
 		return nil
 	case typist != nil && strings.TrimSpace(pressed.Text) != "":
@@ -121,6 +120,8 @@ func (m *model) mouse(event tea.Mouse) tea.Cmd {
 	switch {
 	case m.tooSmall():
 		return nil
+	case event.Button == tea.MouseLeft && event.Y == m.height-1:
+		return m.clickHint(event.X)
 	case len(m.Overlays) == 0 && event.Y < m.headerHeight():
 		m.clickTab(event)
 		return nil

@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"context"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -46,7 +47,12 @@ type model struct {
 	// opened is when the console was. What started earlier does not take the screen.
 	opened time.Time
 
-	output *output
+	// local says that the terminal is this process's own. quitQuestion is the latest question whether to quit.
+	local        bool
+	quitQuestion view.Overlay
+
+	keyboard *keyboard
+	output   *output
 	// drawn is the last frame. It is empty once something may have changed.
 	drawn string
 	// crash is why the console ended, if it was a panic. quit ends it from where no command can be returned.
@@ -58,8 +64,13 @@ func newModel(ctx context.Context, opts Options) *model {
 	terminal := &output{to: opts.Output}
 	c := newContext(ctx, opts, terminal)
 	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now(),
-		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome, demo: opts.Demo, output: terminal}
+		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome, demo: opts.Demo, output: terminal, keyboard: &keyboard{in: opts.Input}}
 	m.resize(Size{})
+	in, fromFile := opts.Input.(*os.File)
+	out, toFile := opts.Output.(*os.File)
+	if m.local = fromFile && toFile && opts.Sizes == nil; m.local {
+		c.Edit = editor{c, m.keyboard, opts.Environ, in, out}.edit
+	}
 	m.views, m.shown = []view.View{m.live, m.incident}, m.live
 	if c.Evals != nil {
 		m.views = append(m.views, runs.New(c))

@@ -80,3 +80,17 @@ func TestTheCodeTypedAsAReasonDenies(t *testing.T) {
 	u.press(ctrlG, code, enter)
 	s.wantRuling(t, gate.Ruling{Decision: record.Denied, By: alice, Reason: code})
 }
+
+func TestAOpensTheRequestOfThePaneThatOffersIt(t *testing.T) {
+	s, u, _ := withThreeWaiting(t)
+	u.press(tab, "g", down)
+	u.sees("press a to review apply_discount")
+	u.press("a")
+	u.sees("2 of 3 · apply_discount")
+	u.press(escape)
+
+	s.ask(gate.Question{Actor: helper, RequestOpened: record.RequestOpened{About: record.RequestProposal, Calls: []witness.ToolCall{{Tool: "roll_back"}}}})
+	u.sees("4 waiting")
+	u.press("2", "a")
+	u.sees("4 of 4", "roll_back")
+}

@@ -27,8 +27,8 @@ func (m *model) sessionActions() []view.Action {
 		list.Hint = "sessions"
 	}
 	return []view.Action{
-		{Keys: []string{"]"}, Label: "[ ]", Help: "show the previous, the next session", Disabled: alone, Run: view.Now(func() { step(1) })},
-		{Keys: []string{"["}, Disabled: alone, Run: view.Now(func() { step(-1) })},
+		{Keys: []string{"]"}, Help: "show the next session", Disabled: alone, Run: view.Now(func() { step(1) })},
+		{Keys: []string{"["}, Help: "show the previous session", Disabled: alone, Run: view.Now(func() { step(-1) })},
 		list,
 	}
 }
@@ -75,8 +75,8 @@ func (s *switcher) Draw(width, height int) []string {
 	m, t, sessions := s.m, s.m.Theme, s.m.Sessions()
 	width = view.OverlayWidth(width, 100)
 	nameWidth := width - widget.BoxMargin - 2 - byWidth - callsWidth - findingsWidth - waitingWidth
-	line := func(mark, name, by, calls, findings, waiting string) string {
-		return mark + widget.Fit(name, nameWidth-1) + " " + widget.Fit(by, byWidth-1) + " " + widget.Fit(calls, callsWidth) + widget.Fit(findings, findingsWidth) + waiting
+	line := func(name, by, calls, findings, waiting string) string {
+		return widget.Fit(name, nameWidth-1) + " " + widget.Fit(by, byWidth-1) + " " + widget.Fit(calls, callsWidth) + widget.Fit(findings, findingsWidth) + waiting
 	}
 	agents, operators := m.others()
 	var you []witness.Actor
@@ -84,25 +84,22 @@ func (s *switcher) Draw(width, height int) []string {
 		you = append(you, m.Operator)
 	}
 	company := widget.Doc{Theme: t, Width: width - widget.BoxMargin, Lines: []string{""}}
-	company.Field("Connected", t.Plain, m.names(slices.Concat(you, operators, agents)))
+	company.Field("Connected", t.Plain, m.names(slices.Concat(you, operators, agents), func(whole witness.Actor) witness.Actor { return whole }))
 	company.Lines = company.Lines[:min(len(company.Lines), 4)]
 
-	lines := []string{t.Faint.Draw(line("  ", "SESSION", "STARTED BY", "CALLS", "FINDINGS", "WAITING"))}
+	lines := []string{t.Faint.Draw("  " + line("SESSION", "STARTED BY", "CALLS", "FINDINGS", "WAITING"))}
 	at, room := s.at(sessions), height-3-len(company.Lines)
 	top := max(0, at-room+1)
 	for i, run := range sessions[top:min(len(sessions), top+room)] {
-		mark, style, note := "  ", t.Plain, ""
-		if top+i == at {
-			mark, style = t.Key.Draw("▌ "), t.Key
-		}
+		note := ""
 		if run.IsOver() {
 			note = t.Faint.Draw("ended")
 		}
 		if n := len(slices.DeleteFunc(slices.Clone(m.Board.Requests), func(r *board.Request) bool { return r.Session != run.Session })); n > 0 {
 			note = t.Warn.Draw(fmt.Sprintf("◆ %d waiting", n))
 		}
-		lines = append(lines, line(mark, t.Faint.Draw(fmt.Sprintf("‹%d› ", top+i+1))+style.Draw(widget.Cell(view.RunName(run), nameWidth))+t.Faint.Draw(" "+widget.Cell(run.Session, nameWidth)),
-			widget.Cell(m.Name(run.Actor), byWidth), fmt.Sprint(run.CallCount), m.findingCount(run), note))
+		lines = append(lines, m.Row(line(t.Faint.Draw(fmt.Sprintf("‹%d› ", top+i+1))+widget.Cell(view.RunName(run), nameWidth)+t.Faint.Draw(" "+widget.Cell(run.Session, nameWidth)),
+			widget.Cell(m.Name(run.Actor), byWidth), fmt.Sprint(run.CallCount), m.findingCount(run), note), width-widget.BoxMargin, top+i == at))
 	}
 	lines = append(lines, company.Lines...)
 	return widget.Box{Title: t.Strong.Draw("Sessions"), Note: t.Faint.Draw(fmt.Sprintf("%d of %d", min(at+1, len(sessions)), len(sessions))),

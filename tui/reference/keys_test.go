@@ -41,7 +41,7 @@ var places = []place{
 	{"Replay", []string{"playback.go"}},
 	{"Forms", []string{"form"}},
 	{"Recording a scenario", []string{"recorder"}},
-	{"Pages, questions and pickers", []string{"view/overlays.go", "view/pager.go"}},
+	{"Pages, questions and pickers", []string{"view/overlays.go", "view/picker.go", "view/history.go", "view/pager.go"}},
 }
 
 // notes say what a place's actions alone do not.

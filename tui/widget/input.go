@@ -14,7 +14,11 @@ import (
 
 // Input is a textinput that loses no character, escapes what it draws, and never reads the host's clipboard.
 // The zero Input is ready to use.
-type Input struct{ field *textinput.Model }
+type Input struct {
+	// History is nil until Remember is called, unless the field shares one.
+	History *History
+	field   *textinput.Model
+}
 
 func (in *Input) model() *textinput.Model {
 	if in.field == nil {
@@ -62,8 +66,22 @@ func (in *Input) Set(text string) {
 	in.field.CursorEnd()
 }
 
-// Type takes a paste or an editing key, and ignores any other.
+// Remember adds the text to the history.
+func (in *Input) Remember() {
+	if in.History == nil {
+		in.History = &History{}
+	}
+	in.History.Add(in.Text())
+}
+
+// Type takes a paste, an editing key or one of the history, and ignores any other.
 func (in *Input) Type(key tea.Msg) {
+	if in.History != nil {
+		if text, recalled := in.History.Recall(key, in.Text()); recalled {
+			in.Set(text)
+			return
+		}
+	}
 	if paste, ok := key.(tea.PasteMsg); ok {
 		key = tea.PasteMsg{Content: withStandIns(paste.Content)}
 	}

@@ -17,6 +17,8 @@ type Board struct {
 	Requests []*Request
 	// Present lists the agents and operators who are attached, once for each connection.
 	Present []witness.Actor
+	// Roles has the latest role of each operator who is attached.
+	Roles   map[witness.Actor]record.ConsoleRole
 	Notes   []Note
 	Caption string
 	// CaptionView is the view that the caption is about, if any.
@@ -178,6 +180,14 @@ func (b *Board) note(e record.Entry, p record.Noted) {
 
 func (b *Board) attend(e record.Entry, p record.Present) {
 	b.Present = toggle(b.Present, e.Actor, p.Here)
+	if b.Roles == nil {
+		b.Roles = map[witness.Actor]record.ConsoleRole{}
+	}
+	if p.Role != "" {
+		b.Roles[e.Actor] = p.Role
+	} else if !slices.Contains(b.Present, e.Actor) {
+		delete(b.Roles, e.Actor)
+	}
 }
 
 func toggle(actors []witness.Actor, actor witness.Actor, here bool) []witness.Actor {

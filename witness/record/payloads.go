@@ -238,7 +238,18 @@ type Noted struct {
 // Present says that its actor, an agent or an operator, has come or gone.
 type Present struct {
 	Here bool `json:"here"`
+	// Role is empty for an agent, and where a ledger is older than roles.
+	Role ConsoleRole `json:"role,omitempty"`
 }
+
+// ConsoleRole is what a person at a console may do.
+type ConsoleRole string
+
+// The roles at a console.
+const (
+	Approver ConsoleRole = "approver"
+	Viewer   ConsoleRole = "viewer"
+)
 
 // AgentActed is an agent's use of one of Crosscheck's own tools: reads and refusals too.
 type AgentActed struct {

@@ -172,7 +172,7 @@ func (p *prompt) decide(verb string, send func() error) tea.Cmd {
 	return view.Await(func() (string, error) { return done, send() }, func(done string, err error) tea.Cmd {
 		switch {
 		case err == nil:
-			p.stage = closed
+			p.stage, p.c.Decided = closed, p.request.ID
 			p.c.Close(p)
 			p.c.Say(done)
 		case p.stage == closed:

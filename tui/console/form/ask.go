@@ -32,7 +32,7 @@ func AskChecked(c *view.Context, title, verb string, fields []Field, check func(
 			kind = "boolean"
 		}
 		schema := value.ObjectOf(value.Field("type", value.Text(kind)), value.Field("description", value.Text(asked.About)))
-		made := &field{name: asked.Name, schema: schema, required: asked.Required, kind: kind}
+		made := &field{name: asked.Name, schema: schema, required: asked.Required, kind: kind, history: c.History("ask " + verb + " " + asked.Name)}
 		if len(asked.Choices) > 0 {
 			choices := make([]value.Value, len(asked.Choices))
 			for i, choice := range asked.Choices {

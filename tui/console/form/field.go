@@ -22,7 +22,10 @@ type field struct {
 	// choices, if any, are all the values. The first is absent.
 	choices []value.Value
 	chosen  int
-	input   widget.Input
+	input   widget.Area
+	history *widget.History
+	// emptyCounts says that no text is the empty string, as it is for a tool's required string.
+	emptyCounts bool
 	// touched says that a fault may be shown.
 	touched bool
 }
@@ -33,6 +36,7 @@ func fieldsOf(schema value.Value) []*field {
 	for _, property := range schema.Get("properties").Members() {
 		f := &field{name: property.Key, schema: property.Value, kind: kindOf(property.Value), choices: choicesOf(property.Value)}
 		f.required = slices.ContainsFunc(schema.Get("required").Items(), func(name value.Value) bool { return name.Str() == f.name })
+		f.emptyCounts = f.required && f.kind == "string"
 		f.set(property.Value.Get("default"))
 		fields = append(fields, f)
 	}
@@ -85,13 +89,13 @@ func (f *field) set(v value.Value) bool {
 	return value.Equal(held, v)
 }
 
-// parse returns what is typed or chosen. An empty field is absent.
+// parse returns what is typed or chosen. An empty field is absent, unless emptyCounts.
 func (f *field) parse() (value.Value, error) {
 	text := f.input.Text()
 	switch {
 	case f.choices != nil:
 		return f.choices[f.chosen], nil
-	case text == "":
+	case text == "" && !f.emptyCounts:
 		return value.Value{}, nil
 	case f.kind == "string":
 		return value.Text(text), nil
@@ -162,6 +166,8 @@ func (f *field) expects() string {
 		return widget.Count(len(f.choices)-1, "choice")
 	case !least.IsZero() && !most.IsZero():
 		return fmt.Sprintf("%s %s to %s", f.kind, least, most)
+	case f.emptyCounts && f.input.Text() == "" && f.fault() == nil:
+		return `string, sent as ""`
 	case f.kind == "string", f.kind == "number", f.kind == "integer":
 		return f.kind
 	default:

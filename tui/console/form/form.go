@@ -10,7 +10,6 @@ import (
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
-	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
@@ -26,7 +25,7 @@ type form struct {
 	at     int
 	// raw has all the arguments typed as one JSON object.
 	raw    bool
-	json   widget.Input
+	json   widget.Area
 	rawErr error
 	first  int
 	// check, which may be nil, judges the answers together. refusal is what it, or submit's work, last said.
@@ -47,6 +46,7 @@ func OpenAs(c *view.Context, title string, tool witness.Tool, submit func(argume
 	if len(f.fields) == 0 && Needed(tool) {
 		f.toggleRaw()
 	}
+	f.recall()
 	c.Push(f)
 }
 
@@ -65,9 +65,13 @@ func (f *form) Actions() []view.Action {
 	if f.raw {
 		mode = "fields"
 	} else if len(f.fields) > 0 {
+		next, previous := []string{"tab", "down"}, []string{"shift+tab", "up"}
+		if f.fields[f.at].input.Tall() {
+			next, previous = next[:1], previous[:1]
+		}
 		actions = append(actions,
-			view.Action{Keys: []string{"tab", "down"}, Label: "Tab", Hint: "next field", InBurst: true, Run: view.Now(func() { f.move(1) })},
-			view.Action{Keys: []string{"shift+tab", "up"}, InBurst: true, Run: view.Now(func() { f.move(-1) })})
+			view.Action{Keys: next, Label: "Tab", Hint: "next field", InBurst: true, Run: view.Now(func() { f.move(1) })},
+			view.Action{Keys: previous, InBurst: true, Run: view.Now(func() { f.move(-1) })})
 		if at := f.fields[f.at]; at.choices != nil {
 			choose := func(by int) func() tea.Cmd {
 				return view.Now(func() {
@@ -81,12 +85,36 @@ func (f *form) Actions() []view.Action {
 			actions = append(actions,
 				view.Action{Keys: []string{"right", "space"}, Label: "←→", Hint: "choose", InBurst: true, Run: choose(1)},
 				view.Action{Keys: []string{"left"}, InBurst: true, Run: choose(-1)})
+		} else {
+			actions = append(actions, view.Recall(at.history, f.Type)...)
 		}
 	}
 	if !f.own {
 		actions = append(actions, view.Action{Keys: []string{"ctrl+r"}, Label: "Ctrl+R", Hint: mode, Run: view.Now(f.toggleRaw)})
 	}
-	return append(actions, view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "cancel", Run: view.Now(func() { f.c.Close(f) })})
+	return append(slices.Concat(actions, f.textActions()), view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "cancel", Run: view.Now(func() { f.c.Close(f) })})
+}
+
+// textActions are the keys for the text that has the focus, if any has.
+func (f *form) textActions() []view.Action {
+	area, extension := &f.json, ".json"
+	if !f.raw {
+		if len(f.fields) == 0 || f.fields[f.at].choices != nil {
+			return nil
+		}
+		if area = &f.fields[f.at].input; f.fields[f.at].kind == "string" {
+			extension = ".txt"
+		}
+	}
+	actions := []view.Action{{Keys: []string{"ctrl+j"}, Label: "Ctrl+J", Hint: "new line", InBurst: true,
+		Run: func() tea.Cmd { return f.Type(tea.KeyPressMsg{Code: 'j', Mod: tea.ModCtrl}) }}}
+	if f.c.Edit != nil {
+		actions = append(actions, view.Action{Keys: []string{"ctrl+o"}, Label: "Ctrl+O", Hint: "editor", Help: "open the text in your editor; not over SSH",
+			Run: func() tea.Cmd {
+				return f.c.Edit(area.Text(), extension, func(edited string) { area.Set(edited); f.rawErr = nil })
+			}})
+	}
+	return actions
 }
 
 func (f *form) move(by int) {
@@ -116,7 +144,7 @@ func (f *form) Type(key tea.Msg) tea.Cmd {
 		f.json.Type(key)
 		f.rawErr = nil
 	case len(f.fields) > 0 && f.fields[f.at].choices == nil:
-		f.fields[f.at].input.Type(key)
+		f.fields[f.at].take(key)
 	}
 	return nil
 }
@@ -178,81 +206,6 @@ func (f *form) send() tea.Cmd {
 		}
 	}
 	f.refusal = ""
+	f.remember(arguments)
 	return f.await(f.attempt(func() tea.Cmd { return f.submit(arguments) }))
-}
-
-func (f *form) Draw(width, height int) []string {
-	t := f.c.Theme
-	width = view.OverlayWidth(width, 90)
-	doc := &widget.Doc{Theme: t, Width: width - widget.BoxMargin}
-	if f.tool.Description != "" {
-		doc.Text(t.Faint, escape.Clip(f.tool.Description, 2*doc.Width-20))
-		doc.Gap()
-	}
-	if f.refusal != "" {
-		doc.Item(t.Bad.Draw("✗ "), t.Bad, escape.Clip(f.refusal, 3*doc.Width))
-	}
-	footer := ""
-	switch {
-	case f.raw:
-		doc.Lines = append(doc.Lines, t.Strong.Draw("Arguments as JSON"), t.Key.Draw("▸ ")+f.json.Draw(t, doc.Width-2, true))
-		if f.rawErr != nil {
-			doc.Item(t.Bad.Draw("✗ "), t.Bad, f.rawErr.Error())
-		}
-	case len(f.fields) == 0:
-		doc.Text(t.Plain, "This tool takes no arguments. Press Enter to call it.")
-	default:
-		footer = f.drawFields(doc, height-2-len(doc.Lines))
-	}
-	if f.working {
-		footer = t.Accent.Draw("working…")
-	}
-	box := widget.Box{Title: t.Strong.Draw(escape.Line(f.title)), Note: t.Faint.Draw(escape.Line(f.tool.Origin)),
-		Footer: footer, Border: t.Accent, Heavy: true}
-	return box.Draw(doc.Lines, width, min(height, len(doc.Lines)+2))
-}
-
-// drawFields gives each field two lines, keeps the focused one in sight, and returns the box's footer.
-func (f *form) drawFields(doc *widget.Doc, height int) string {
-	t, shown, nameWidth := f.c.Theme, max(1, height/2), 0
-	for _, field := range f.fields {
-		nameWidth = min(doc.Width/3, max(nameWidth, widget.Width(escape.Line(field.name))+2))
-	}
-	f.first = max(f.at-shown+1, min(f.first, f.at))
-	end := min(len(f.fields), f.first+shown)
-	for i := f.first; i < end; i++ {
-		field := f.fields[i]
-		mark, style := "  ", t.Strong
-		if i == f.at {
-			mark, style = t.Key.Draw("▸ "), t.Key
-		}
-		name := style.Draw(widget.Clip(escape.Line(field.name), nameWidth-2))
-		if field.required {
-			name += t.Warn.Draw("*")
-		}
-		room := doc.Width - nameWidth - 6
-		entry := t.Faint.Draw("[") + widget.Fit(field.input.Draw(t, room, i == f.at), room) + t.Faint.Draw("]")
-		if field.choices != nil {
-			chosen := t.Faint.Draw("not set")
-			if field.chosen > 0 {
-				chosen = widget.Clip(escape.Line(field.choices[field.chosen].Plain()), room-2)
-			}
-			entry = style.Draw("‹ ") + chosen + style.Draw(" ›")
-		}
-		about := field.expects()
-		if description := field.schema.Get("description").Str(); f.own {
-			about = description
-		} else if description != "" {
-			about += " · " + escape.Clip(description, doc.Width)
-		}
-		about = t.Faint.Draw(escape.Line(about))
-		if err := field.fault(); err != nil && (field.touched || field.input.Text() != "") {
-			about = t.Bad.Draw("✗ " + escape.Line(err.Error()))
-		}
-		doc.Lines = append(doc.Lines, mark+widget.Fit(name, nameWidth)+" "+entry, widget.Spaces(nameWidth+4)+about)
-	}
-	if hidden := len(f.fields) - (end - f.first); hidden > 0 {
-		return widget.Count(hidden, "more field") + " · * required"
-	}
-	return t.Faint.Draw("* required")
 }

@@ -45,3 +45,6 @@ func (f *form) await(work tea.Cmd) tea.Cmd {
 
 // Waiting implements view.Waiter.
 func (f *form) Waiting() bool { return f.working }
+
+// Working implements view.Worker.
+func (f *form) Working() bool { return f.working }

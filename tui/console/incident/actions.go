@@ -57,7 +57,7 @@ func (v *incident) forkActions() []view.Action {
 		{Keys: []string{"t"}, Hint: hint(rehearsing, "try"), Help: "try an action in the selected fork", Disabled: noFork, Run: view.Now(func() { v.try(fork.Name) })},
 		{Keys: []string{"m"}, Hint: hint(rehearsing, "compare"), Help: "compare the forks", Disabled: view.Unless(len(v.openForks()) > 0, "there is no fork to compare; n makes one"),
 			Run: func() tea.Cmd {
-				return v.slowly("Comparing…", func() error { return v.Incidents.Compare(v.Lifetime, session) }, "Compared.")
+				return v.Slowly("Comparing…", func() error { return v.Incidents.Compare(v.Lifetime, session) }, "Compared.")
 			}},
 		{Keys: []string{"s"}, Hint: hint(rehearsing, "stage"), Help: "stage the selected fork, or an action that was not rehearsed",
 			Disabled: view.Unless(session != "", "the site is still opening"), Run: view.Now(v.stage)},
@@ -91,12 +91,6 @@ func (v *incident) Guidance() string {
 		return ""
 	}
 	return "press t to try an action in " + fork.Name + ", or x to close it"
-}
-
-// slowly says what is going on until work is done.
-func (v *incident) slowly(doing string, work func() error, done string) tea.Cmd {
-	v.Say(doing)
-	return v.Do(work, done)
 }
 
 // whyNotName says why a new fork cannot have a name, if it cannot.
@@ -158,7 +152,7 @@ func (v *incident) forked(name string, err error) tea.Cmd {
 func (v *incident) try(fork string) {
 	session := v.Session
 	v.pickCall("Try in "+fork, func(call witness.ToolCall) tea.Cmd {
-		return v.slowly("Trying "+call.Tool+" in "+fork+"…", func() error { return v.Incidents.Simulate(v.Lifetime, session, fork, call) },
+		return v.Slowly("Trying "+call.Tool+" in "+fork+"…", func() error { return v.Incidents.Simulate(v.Lifetime, session, fork, call) },
 			"Tried "+call.Tool+" in "+fork+".")
 	})
 }

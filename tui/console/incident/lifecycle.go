@@ -28,7 +28,7 @@ func (v *incident) incidentActions() []view.Action {
 	}
 	return []view.Action{
 		{Keys: []string{"v"}, Hint: hint(v.applied() != nil || run.Receipt != nil, "verify"), Help: "verify the recovery on the live site", Disabled: inactive, Run: func() tea.Cmd {
-			return v.slowly("Verifying…", func() error { return v.Incidents.Verify(v.Lifetime, session) }, "The verification is over. Its result is in the receipt.")
+			return v.Slowly("Verifying…", func() error { return v.Incidents.Verify(v.Lifetime, session) }, "The verification is over. Its result is in the receipt.")
 		}},
 		{Keys: []string{"D"}, Hint: hint(run.Receipt != nil && run.Receipt.Passed, "resolve"), Help: "resolve the incident with the latest receipt",
 			Disabled: cmp.Or(inactive, whyNoReceipt(run)),

@@ -29,8 +29,7 @@ func (l *live) operatorActions() []view.Action {
 		l.stopAction(),
 		{Keys: []string{"v"}, Hint: "check", Help: "check the contract now", Disabled: view.Unless(run.Checks > 0, "the contract has no checks"),
 			Run: func() tea.Cmd {
-				l.Say("Checking the contract…")
-				return l.Do(func() error { return l.Controls.CheckNow(l.Lifetime, session) }, "Checked. The result is under Findings.")
+				return l.Slowly("Checking the contract…", func() error { return l.Controls.CheckNow(l.Lifetime, session) }, "Checked. The result is under Findings.")
 			}},
 		l.toolAction(view.Action{Keys: []string{"w"}, Hint: "allow", Help: "allow agents a tool, or take that back"}, "Allow a tool, or take that back", l.toggleAllowed,
 			func(tool record.ListedTool) string {
@@ -39,8 +38,7 @@ func (l *live) operatorActions() []view.Action {
 		{Keys: []string{"y"}, Hint: "agent prompt", Help: "copy a ready prompt for your agent", Disabled: unopened, Run: l.copyPrompt},
 		{Keys: []string{"R"}, Hint: "reset", Help: "reset the session", Disabled: unopened, Run: view.Now(func() {
 			l.Confirm("Reset the session?", "This ends the run, cancels what waits and opens the site afresh. The ledger keeps everything.", func() tea.Cmd {
-				l.Say("Resetting…")
-				return l.Do(func() error { return l.Controls.Reset(l.Lifetime, session) }, "The session was reset.")
+				return l.Slowly("Resetting…", func() error { return l.Controls.Reset(l.Lifetime, session) }, "The session was reset.")
 			})
 		})},
 	}

@@ -15,7 +15,7 @@ func (d *dialog) Draw(width, height int) []string {
 	inner := width - widget.BoxMargin
 	box := widget.Box{Title: t.Strong.Draw("Record a scenario"), Border: t.Accent, Heavy: true}
 	if d.proposing {
-		return box.Draw([]string{t.Faint.Draw("Looking at the calls so far, and at what the page used…")}, width, 3)
+		return box.Draw([]string{d.c.Busy("Looking at the calls so far, and at what the page used…")}, width, 3)
 	}
 	controls := d.controls(inner)
 	lines, from, to := d.checklist(inner)

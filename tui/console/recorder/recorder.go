@@ -140,3 +140,6 @@ func (d *dialog) Guidance() string {
 		return "untick what should not be checked, then press Enter to save"
 	}
 }
+
+// Working implements view.Worker.
+func (d *dialog) Working() bool { return d.proposing }

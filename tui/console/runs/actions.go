@@ -73,8 +73,7 @@ func (v *runs) arm(scenario evals.Listed) {
 		text = "This adds a draft by " + v.Name(scenario.DraftedBy) + " to the contract of " + view.RunName(v.RunOf(session)) + ". Its steps are not run."
 	}
 	v.Confirm("Arm "+name+"?", text, func() tea.Cmd {
-		v.Say("Arming " + name + "…")
-		return v.Do(func() error { return v.EvalControls.Arm(v.Lifetime, session, scenario.ID) }, "Armed "+name+". In the Live tab, v checks it.")
+		return v.Slowly("Arming "+name+"…", func() error { return v.EvalControls.Arm(v.Lifetime, session, scenario.ID) }, "Armed "+name+". In the Live tab, v checks it.")
 	})
 }
 

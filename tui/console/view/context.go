@@ -12,10 +12,12 @@ import (
 
 	"crosscheck/runner/gate"
 	"crosscheck/tui/theme"
+	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
+	"crosscheck/witness/value"
 )
 
 // Feed is where a console's entries come from. Its methods may block.
@@ -81,13 +83,21 @@ type Context struct {
 	// Wanted is the title of a view that is to come on show.
 	Wanted string
 
+	// Decided is the request that the prompt last decided. The board learns of that a moment later.
+	Decided witness.EvidenceID
+	// Edit opens text in the operator's editor, and hands then the result. It is nil unless the terminal is local.
+	Edit func(text, extension string, then func(edited string)) tea.Cmd
+	// Arguments are those that each tool's form last sent, less any secret.
+	Arguments map[string]value.Value
+
 	Overlays []Overlay
 	Status   Status
 	// Spinner turns while the status line or a Worker is at work.
 	Spinner spinner.Model
 
-	expected []expectation
-	grants   map[grant]bool
+	expected  []expectation
+	grants    map[grant]bool
+	histories map[string]*widget.History
 }
 
 type grant struct{ session, tool string }

@@ -30,13 +30,17 @@ func (s *Search) Keys(noun string, cleared func()) []Action {
 	key := Action{Keys: []string{"/"}, Hint: noun, InBurst: true, Run: Now(func() { s.Typing = true }),
 		Help: "filter a list or search a text, by words, patterns and !word; Enter keeps that, Esc clears it"}
 	if s.Typing {
-		key = Action{Keys: []string{"enter"}, Label: "Enter", InBurst: true, Run: Now(func() { s.Typing = false })}
+		key = Action{Keys: []string{"enter"}, Label: "Enter", InBurst: true, Run: Now(func() { s.Typing = false; s.input.Remember() })}
 		key.Hint = "keep " + noun
 	}
 	if !s.On() {
 		return []Action{key}
 	}
-	drop := Action{Keys: []string{"esc"}, Label: "Esc", Run: Now(func() { *s = Search{}; cleared() })}
+	drop := Action{Keys: []string{"esc"}, Label: "Esc", Run: Now(func() {
+		s.input.Remember()
+		*s = Search{input: widget.Input{History: s.input.History}}
+		cleared()
+	})}
 	drop.Hint = "clear " + noun
 	return []Action{key, drop}
 }

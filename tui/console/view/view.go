@@ -95,6 +95,8 @@ type Action struct {
 	Acts bool
 	// InBurst lets the key work within a burst of characters, where others are taken for stray text.
 	InBurst bool
+	// Moves marks a key that only moves. The help lists those apart, and the palette leaves them out.
+	Moves bool
 	// Disabled says why the key does nothing now.
 	Disabled string
 	Run      func() tea.Cmd
@@ -146,7 +148,7 @@ func Moves(move func(by int), page int, letters bool) []Action {
 			Action{Keys: []string{"G", "end"}, Run: by(far)})
 	}
 	for i := range moves {
-		moves[i].InBurst = true
+		moves[i].InBurst, moves[i].Moves = true, true
 	}
 	return moves
 }
