@@ -8,13 +8,12 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"crosscheck/runner/command"
 	"crosscheck/runner/wake"
@@ -166,7 +165,7 @@ func (o *lastOutput) String() string {
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	var lines []string
-	for line := range strings.Lines(ansi.Strip(text)) {
+	for line := range strings.Lines(colours.ReplaceAllString(text, "")) {
 		// A stack's frames would push out the error above them.
 		if line = strings.TrimSpace(line); line != "" && !strings.HasPrefix(line, "at ") {
 			lines = append(lines, line)
@@ -177,3 +176,6 @@ func (o *lastOutput) String() string {
 	}
 	return "its last output: " + strings.Join(lines[max(0, len(lines)-mostLines):], " | ")
 }
+
+// Dev servers colour their output even into a pipe.
+var colours = regexp.MustCompile(`\x1b\[[0-9;]*[A-Za-z]`)

@@ -57,7 +57,7 @@ func (all *Servers) find(ctx context.Context, server scenarios.Server) (*process
 		}
 		p.stop()
 	}
-	if ask(ctx, server.URL) != nil {
+	if answers := ask(ctx, server.URL) == nil; !answers {
 		p := start(server)
 		all.started = append(all.started, p)
 		return p, nil

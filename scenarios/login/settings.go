@@ -15,7 +15,7 @@ import (
 	"crosscheck/witness/problem"
 )
 
-// TrustSite, in place of a certificate's file, accepts any certificate on the site's own origin.
+// TrustSite stands in place of a certificate's file, and accepts any certificate on the site's own origin.
 const TrustSite = "site"
 
 // Settings say how to get in. The zero value is an ordinary visitor.
