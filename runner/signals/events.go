@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,6 +22,7 @@ const (
 	maxEvents = 200
 	maxText   = 500
 	maxLabel  = 80
+	maxLabels = 30
 )
 
 var (
@@ -28,6 +30,7 @@ var (
 	levelFields  = []string{"level", "severity"}
 	sourceFields = []string{"alertname", "service", "source", "app", "name"}
 	textFields   = []string{"message", "msg", "text", "summary", "description"}
+	linkFields   = []string{"runbook_url", "runbook"}
 
 	webPage = regexp.MustCompile(`(?i)^<(!doctype|html)`)
 )
@@ -50,15 +53,30 @@ func (r *Reader) events(ctx context.Context, o *scenarios.Observer, from, to tim
 	}
 	events = oldestFirst(events)
 	events = slices.Clone(events[max(0, len(events)-maxEvents):])
-	// Masking comes first, since half a secret would not be recognised.
-	clip := func(text string, limit int) string { return escape.Clip(r.set.Masker.Text(text), limit) }
 	for i, e := range events {
-		events[i] = record.Event{Level: clip(e.Level, maxLabel), Source: clip(e.Source, maxLabel), Text: clip(e.Text, maxText)}
+		events[i] = r.masked(e)
 		if !e.Time.IsZero() {
 			events[i].Time = e.Time.In(to.Location())
 		}
 	}
 	return events, nil
+}
+
+// masked returns an event's texts, masked and then clipped: half a secret would not be recognised.
+func (r *Reader) masked(e record.Event) record.Event {
+	clip := func(text string, limit int) string { return escape.Clip(r.set.Masker.Text(text), limit) }
+	safe := record.Event{Level: clip(e.Level, maxLabel), Source: clip(e.Source, maxLabel), Text: clip(e.Text, maxText),
+		Runbook: clip(e.Runbook, maxText)}
+	for _, name := range slices.Sorted(maps.Keys(e.Labels))[:min(len(e.Labels), maxLabels)] {
+		if safe.Labels == nil {
+			safe.Labels = map[string]string{}
+		}
+		safe.Labels[clip(name, maxLabel)] = clip(e.Labels[name], maxLabel)
+	}
+	for _, receiver := range e.Receivers[:min(len(e.Receivers), maxLabels)] {
+		safe.Receivers = append(safe.Receivers, clip(receiver, maxLabel))
+	}
+	return safe
 }
 
 // oldestFirst keeps an event that has no time, such as a line of a stack trace, behind the one before it.
@@ -137,6 +155,16 @@ func eventOfObject(object value.Value) record.Event {
 	e := record.Event{Level: words(levelFields...), Source: words(sourceFields...)}
 	e.Time, _ = parseTime(field(object, timeFields))
 	e.Text = cmp.Or(strings.TrimSpace(words("version")+" "+words(textFields...)), words("alertname"), object.String())
+	e.Runbook = words(linkFields...)
+	for _, label := range object.Get("labels").Members() {
+		if e.Labels == nil {
+			e.Labels = map[string]string{}
+		}
+		e.Labels[label.Key] = label.Value.Plain()
+	}
+	for _, receiver := range object.Get("receivers").Items() {
+		e.Receivers = append(e.Receivers, receiver.Get("name").Or(receiver).Plain())
+	}
 	return e
 }
 

@@ -74,8 +74,8 @@ func eventRow(what md.Inline, reading fact[record.Signals], e record.Event) []md
 
 // logRows gives each of the latest different lines one row, at its last time, and counts the lines that are left out.
 func logRows(reading fact[record.Signals]) (rows [][]md.Inline, left int) {
-	timeless := func(e record.Event) record.Event { return record.Event{Level: e.Level, Source: e.Source, Text: e.Text} }
-	counts := map[record.Event]int{}
+	timeless := func(e record.Event) [3]string { return [3]string{e.Level, e.Source, e.Text} }
+	counts := map[[3]string]int{}
 	for _, e := range reading.is.Logs {
 		counts[timeless(e)]++
 	}

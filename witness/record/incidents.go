@@ -121,6 +121,11 @@ type Event struct {
 	Level  string `json:"level,omitempty"`
 	Source string `json:"source,omitempty"`
 	Text   string `json:"text"`
+	// Labels and Runbook are an alert's labels and the link to its runbook. Both are untrusted.
+	Labels  map[string]string `json:"labels,omitempty"`
+	Runbook string            `json:"runbook,omitempty"`
+	// Receivers are where Alertmanager routed an alert.
+	Receivers []string `json:"receivers,omitempty"`
 }
 
 // Receipt is one verification of the live site. Its entry's id is the receipt's id.
