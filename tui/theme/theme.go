@@ -39,13 +39,13 @@ type Theme struct {
 	bar, faintBar Style
 }
 
-// Bar draws a line as the selected one, behind a mark of two cells. With the focus it is filled. Without, it is
-// underlined, and keeps its colours.
+// Bar draws a line as the selected one, behind a mark of two cells. Without the focus the bar is faint, and
+// keeps the line's colours.
 func (t *Theme) Bar(line string, focused bool) string {
 	if focused {
 		return t.bar.Draw("▌ " + ansi.Strip(line))
 	}
-	return t.Faint.Draw("▏ ") + t.faintBar.Draw(strings.ReplaceAll(line, ansi.ResetStyle, ansi.ResetStyle+t.faintBar.before))
+	return t.faintBar.Draw("▏ " + strings.ReplaceAll(line, ansi.ResetStyle, ansi.ResetStyle+t.faintBar.before))
 }
 
 // New returns the theme for a terminal with that environment.
@@ -84,7 +84,7 @@ func New(environ []string) *Theme {
 		Accent: ink(plain, accent), Key: ink(bold, accent),
 		Good: ink(plain, green), Warn: ink(plain, warn), Bad: ink(bold, red),
 		AccentBadge: compile(bold.Reverse(true)), WarnBadge: compile(warnBadge), BadBadge: ink(bold.Reverse(true), red),
-		Found: compile(bold.Underline(true)), bar: ink(plain.Reverse(true), accent), faintBar: compile(plain.Underline(true)),
+		Found: compile(bold.Underline(true)), bar: ink(plain.Reverse(true), accent), faintBar: compile(plain.Faint(true).Reverse(true)),
 		GoodBadge: ink(bold.Reverse(true), green),
 		Series:    [...]Style{ink(bold, green), ink(bold, brightBlue), ink(bold, magenta), ink(bold, fourth)},
 	}

@@ -14,8 +14,30 @@ import (
 type Line struct {
 	series.Series
 	Style theme.Style
-	// Label is one cell that names the line. A line that has one is a forecast, and is dotted.
+	// Label is one cell that names the line. A line that has one is a forecast, and is broken in a way of its own.
 	Label string
+}
+
+// stroke is how a line is broken: which of its dots are drawn, over and over. Neighbouring labels get different ones.
+func (l Line) stroke() string {
+	if l.Label == "" {
+		return "#"
+	}
+	if letter := l.Label[0]; letter >= 'A' && letter <= 'Z' {
+		return [...]string{"####  ", "##  ", "#### #  ", "# "}[(letter-'A')%4]
+	}
+	return "#   "
+}
+
+// Sample is a short piece of the line, drawn, for a legend.
+func (l Line) Sample() string {
+	stroke, cells := l.stroke(), []rune{blankBraille, blankBraille, blankBraille, blankBraille}
+	for x := range len(cells) * dotsAcross {
+		if stroke[x%len(stroke)] != ' ' {
+			cells[x/dotsAcross] |= dotBits[1][x%dotsAcross]
+		}
+	}
+	return l.Style.Draw(string(cells))
 }
 
 // Mark is an event on a chart's time axis. Its glyph is one cell, already drawn.

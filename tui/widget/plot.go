@@ -116,9 +116,9 @@ func (p *plot) drawLines() []string {
 	}
 	for i, line := range p.Lines {
 		// A cell has one colour, so it shows one line.
-		bits := map[spot]rune{}
+		bits, stroke := map[spot]rune{}, line.stroke()
 		for nth, dot := range traces[i] {
-			if line.Label == "" || nth%3 != 2 {
+			if stroke[nth%len(stroke)] != ' ' {
 				at := spot{dot.x / dotsAcross, dot.y / dotsDown}
 				bits[at] |= dotBits[dot.y%dotsDown][dot.x%dotsAcross]
 				p.cells[at.y][at.x] = line.Style.Draw(string(blankBraille + bits[at]))

@@ -168,9 +168,9 @@ func (v *incident) signalsRead() time.Time {
 func (v *incident) legend(width int) string {
 	t, forecasts, legend := v.Theme, v.forecasts(), ""
 	for limit := 32; limit >= 0; limit-- {
-		parts := []string{t.Strong.Draw("⠒⠒") + " observed"}
+		parts := []string{widget.Line{Style: t.Strong}.Sample() + " observed"}
 		for _, f := range forecasts {
-			parts = append(parts, f.style.Draw(strings.TrimSpace(f.label+" "+widget.Cell(f.name, limit))))
+			parts = append(parts, widget.Line{Style: f.style, Label: f.label}.Sample()+" "+f.style.Draw(strings.TrimSpace(f.label+" "+widget.Cell(f.name, limit))))
 		}
 		if legend = strings.Join(parts, "  "); widget.Width(legend) <= width-widget.BoxMargin-2 {
 			break

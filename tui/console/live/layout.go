@@ -10,6 +10,8 @@ const (
 	wideLayout = 150
 	// With fewer rows than this for them, only the focused pane shows.
 	leastForPanes = 12
+	// A pane's border and one row.
+	leastPane = 3
 )
 
 func (l *live) Draw(width, height int) []string {
@@ -35,7 +37,11 @@ func (l *live) arrange(room widget.Rect) {
 		l.Detail.Place, room = room.Left(room.Width * 36 / 100)
 	}
 	l.state.Place, room = room.Left(room.Width / 2)
-	if l.tools.Place.Height > 0 {
+	if l.tools.Place.Height == 0 && room.Height < 2*leastPane && l.Focus == l.tools {
+		l.tools.Place = room
+		return
+	}
+	if l.tools.Place.Height > 0 || room.Height < 2*leastPane {
 		l.findings.Place = room
 		return
 	}
@@ -46,6 +52,7 @@ func (l *live) arrange(room widget.Rect) {
 
 // callsHeight is even, since a call may take two lines. On a small screen the calls grow at the others' expense.
 func callsHeight(available, calls int) int {
-	const leastBelow, roomForFour = 6, 10
-	return max(4, available*2/5, min(max(6, 2*calls+2), roomForFour, available-leastBelow)) / 2 * 2
+	const roomForThree, roomForFour = 8, 10
+	most := max(min(roomForThree, available-leastPane-1), min(roomForFour, available-2*leastPane))
+	return max(4, available*2/5, min(max(6, 2*calls+2), most)) / 2 * 2
 }

@@ -31,7 +31,7 @@ func (v *runs) operatorActions() []view.Action {
 		arm,
 		v.exploreAction(),
 		v.explorationAction(),
-		{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected run", Acts: true, Disabled: noCase, Run: func() tea.Cmd { return v.makeCase(run.ID) }},
+		{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected run", Acts: true, Disabled: noCase, Run: func() tea.Cmd { return v.MakeCase(run.ID) }},
 	}
 }
 
@@ -74,17 +74,6 @@ func (v *runs) arm(scenario evals.Listed) {
 	}
 	v.Confirm("Arm "+name+"?", text, func() tea.Cmd {
 		return v.Slowly("Arming "+name+"…", func() error { return v.EvalControls.Arm(v.Lifetime, session, scenario.ID) }, "Armed "+name+". In the Live tab, v checks it.")
-	})
-}
-
-func (v *runs) makeCase(run string) tea.Cmd {
-	return view.Await(func() (string, error) { return v.EvalControls.MakeCase(run) }, func(path string, err error) tea.Cmd {
-		if err != nil {
-			v.Fail(err)
-		} else {
-			v.SayHowToRun("Saved the case.", "crosscheck case run", path)
-		}
-		return nil
 	})
 }
 

@@ -97,7 +97,7 @@ func (v *trials) Actions() []view.Action {
 	selected := v.Focus.Selected().Item.trial
 	return v.Keys(append(v.ActionsEverywhere(), view.Action{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected trial", Acts: true,
 		Disabled: view.Unless(selected != nil && selected.Verdict == witness.Failed && v.EvalControls != nil, "select a failed trial"),
-		Run:      func() tea.Cmd { return v.makeCase(selected.RunID) }}))
+		Run:      func() tea.Cmd { return v.MakeCase(selected.RunID) }}))
 }
 
 // ActionsEverywhere implements view.Everywhere with the key that starts and stops the built-in agent.
@@ -120,17 +120,6 @@ func (v *trials) askForTask(session string) {
 	form.Ask(v.Context, "Task for "+v.Tasks.Name(), "start", fields, func(answers value.Value) tea.Cmd {
 		v.Wanted = "Live"
 		return v.Do(func() error { return v.Tasks.Start(v.Operator, session, answers.Get("task").Str()) }, "The agent is at work. T stops it.")
-	})
-}
-
-func (v *trials) makeCase(run string) tea.Cmd {
-	return view.Await(func() (string, error) { return v.EvalControls.MakeCase(run) }, func(path string, err error) tea.Cmd {
-		if err != nil {
-			v.Fail(err)
-		} else {
-			v.SayHowToRun("Saved the case.", "crosscheck case run", path)
-		}
-		return nil
 	})
 }
 
