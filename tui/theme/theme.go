@@ -39,13 +39,12 @@ type Theme struct {
 	bar, faintBar Style
 }
 
-// Bar draws a line as the selected one, behind a mark of two cells. Without the focus the bar is faint, and
-// keeps the line's colours.
+// Bar draws a line as the selected one, behind a mark of two cells. Without the focus the bar is faint.
 func (t *Theme) Bar(line string, focused bool) string {
 	if focused {
 		return t.bar.Draw("▌ " + ansi.Strip(line))
 	}
-	return t.faintBar.Draw("▏ " + strings.ReplaceAll(line, ansi.ResetStyle, ansi.ResetStyle+t.faintBar.before))
+	return t.faintBar.Draw("▏ " + ansi.Strip(line))
 }
 
 // New returns the theme for a terminal with that environment.

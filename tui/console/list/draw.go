@@ -31,7 +31,7 @@ func (p *Pane[T]) draw(t *theme.Theme, focused bool, next string) []string {
 	title := widget.Cell(p.Title, width)
 	box := widget.Box{Title: t.Strong.Draw(title), Border: *cmp.Or(p.Border, &t.Faint), Heavy: focused}
 	if focused {
-		box.Title, box.Border = t.Key.Draw(title), t.Accent
+		box.Title, box.Border, p.visited = t.Key.Draw(title), t.Accent, true
 	}
 	var lines []string
 	var legend, more, tally string
@@ -93,10 +93,14 @@ func (p *Pane[T]) drawRows(t *theme.Theme, width, height int, focused bool) []st
 			return doc.Lines
 		}
 		for _, line := range lines {
-			if i == p.at {
-				line = t.Bar(line, focused)
-			} else {
+			switch {
+			case i != p.at:
 				line = widget.Spaces(markWidth) + line
+			case p.visited || p.Held != "":
+				line = t.Bar(line, focused)
+			default:
+				// Bars that nobody chose would only hide their rows' colours.
+				line = t.Faint.Draw("▏ ") + line
 			}
 			doc.Lines, p.onLine = append(doc.Lines, line), append(p.onLine, i)
 		}

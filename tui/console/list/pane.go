@@ -73,6 +73,8 @@ type Pane[T any] struct {
 	// onLine is the row on each line inside the border, or -1, and textHeight the text's room. Both are as last drawn.
 	onLine     []int
 	textHeight int
+	// visited says that the pane has had the focus.
+	visited bool
 }
 
 // Reload lists the rows again. The selection stays on its item, and the rows in sight stay where they are.
