@@ -70,7 +70,7 @@ func TestAnOperatorNarrowsTheLogsByWordsPatternsAndNegation(t *testing.T) {
 		u.press(escape)
 		u.seesNo("of 40 match")
 	}
-	u.press("/", "020", enter, enter)
+	u.press("/", "020", enter, escape, "/", "\x10", enter, enter) // Ctrl+P recalls the query
 	u.sees("Message (untrusted text)", "▎ request 020 failed (cache)")
 }
 
@@ -191,7 +191,9 @@ func TestAScrolledLogHoldsStillWhileLinesComeAndGo(t *testing.T) {
 	u.sees("request 060")
 	u.press("z")
 	u.sees("request 050")
-	u.press(strings.Repeat("j", 30), "kkk")
+	u.press(strings.Repeat("j", 30))
+	u.sees("▌ ▎ 14:32:30")
+	u.press("kkk")
 	u.sees("▌ ▎ 14:32:33", "request 030")
 	inSight := func() string {
 		return strings.Join(regexp.MustCompile(`.*request.*`).FindAllString(u.screen(), -1), "\n")
@@ -238,5 +240,5 @@ func TestASmallScreenShowsFourCalls(t *testing.T) {
 	}
 	u.sees(`"four"`, `"three"`, `"two"`, `"one"`, "Observed state", "Findings")
 	s.shop()
-	u.sees("CROSSCHECK SAW", `"four"`, `"quantity":1`, "SAVE20")
+	u.sees("CROSSCHECK SAW", `"four"`, "agent update_cart", "SAVE20")
 }
