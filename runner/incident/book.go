@@ -91,6 +91,9 @@ func (r *Room) catchUp() error {
 	if incident.Steps, err = stepsTaken(r.live.Engine().Ledger(), incident.ID); err != nil {
 		return err
 	}
+	if incident.Notes, err = r.Notes(incident.ID); err != nil {
+		return err
+	}
 	_, err = r.live.Record(witness.System, incident)
 	return err
 }

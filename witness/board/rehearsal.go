@@ -30,6 +30,8 @@ type Rehearsal struct {
 	Investigated bool
 	// Activity is what agents did with Crosscheck's own tools, oldest first.
 	Activity []Activity
+	// Timeline is the operators' notes on the present incident, oldest first.
+	Timeline []record.SignedNote
 
 	// since is the entry that opened the incident, if the run had another before it. No earlier step counts for it.
 	since int64
@@ -145,6 +147,8 @@ func (r *Run) applyRehearsal(e record.Entry) {
 	on(e, r.stage)
 	on(e, r.setIncident)
 	on(e, r.act)
+	on(e, r.addNote)
+	on(e, r.resumeNotes)
 	on(e, func(_ record.Entry, p record.ForkFocused) { r.Focus = p.Name })
 	on(e, func(_ record.Entry, p record.Compared) { r.Compared = &p })
 	on(e, func(_ record.Entry, p record.Playbook) { r.Playbook = p })

@@ -80,6 +80,8 @@ type Incident struct {
 	Resolution *Resolution      `json:"resolution,omitempty"`
 	// Steps, where it is resumed, names the steps of the progress strip that other runs have taken.
 	Steps []string `json:"steps,omitempty"`
+	// Notes, where it is resumed, are the latest that operators have added.
+	Notes []SignedNote `json:"notes,omitempty"`
 }
 
 type (

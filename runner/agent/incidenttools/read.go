@@ -24,6 +24,7 @@ type snapshotResult struct {
 	Alerts  []record.Event           `json:"alerts"`
 	Deploys []record.Event           `json:"deploys"`
 	Gaps    map[string]string        `json:"gaps,omitempty"`
+	Notes   []record.SignedNote      `json:"notes,omitempty"`
 	Actions []record.Action          `json:"actions"`
 	// ForkMode says what scenario_fork opens here.
 	ForkMode   record.ForkMode    `json:"fork_mode"`
@@ -69,7 +70,7 @@ func (known Known) snapshot(ctx context.Context, r request, _ struct{}) (snapsho
 		return snapshotResult{}, err
 	}
 	result := snapshotResult{Context: admitted, ForkMode: r.Forks.Mode(), Metrics: []latest{}, Forks: []forkState{},
-		Untrusted: "Alerts, deploys, hypotheses and rationales: " + untrusted}
+		Untrusted: "Alerts, deploys, notes, hypotheses and rationales: " + untrusted}
 	if r.Live().Scenario.Incident != nil {
 		incident, err := r.Current()
 		if err != nil {
@@ -77,6 +78,9 @@ func (known Known) snapshot(ctx context.Context, r request, _ struct{}) (snapsho
 		}
 		read, id, err := r.ReadSignals(ctx)
 		if err != nil {
+			return result, err
+		}
+		if result.Notes, err = r.Notes(incident.ID); err != nil {
 			return result, err
 		}
 		result.incidentState, result.Policy, result.HasHandoff = stateOf(incident), &incident.Policy, incident.Handoff != nil

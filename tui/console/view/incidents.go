@@ -23,6 +23,7 @@ type IncidentControls interface {
 	OpenIncident(session, title string) error
 	Reopen(session string, revision int) error
 	HandOff(session string, revision int, summary string) error
+	AddNote(ctx context.Context, session string, incident record.IncidentID, text string) error
 	Verify(ctx context.Context, session string) error
 	// Resolve closes the incident with the latest receipt.
 	Resolve(ctx context.Context, session string, revision int, summary string) error
