@@ -228,5 +228,8 @@ func (p *prompt) Guidance() string {
 	if p.explaining {
 		return "say why, then press Enter to deny"
 	}
+	if p.place() != "" {
+		return "approve it, deny it or leave it; Ctrl+N shows the next request"
+	}
 	return "read the request, then approve it, deny it or leave it"
 }
