@@ -42,13 +42,14 @@ func (p *prompt) drawOpen(width, height int, left time.Duration, drawControls fu
 		p.scroll.Reveal(p.dry.from, p.dry.to)
 		body = p.scroll.Window(p.body.Lines, len(body))
 	}
-	rule := t.Faint.Draw(strings.Repeat("─", inner))
+	var before, after string
 	if more := p.scroll.More(); more != "" {
-		rule = t.WarnBadge.Draw(" "+more+" ") + " " + t.Faint.Draw(strings.Repeat("─", max(0, inner-widget.Width(more)-3)))
+		before = t.WarnBadge.Draw(" "+more+" ") + " "
 	}
 	if p.Working() {
-		rule = widget.Spread(rule, " "+p.c.Busy("dry run"), inner)
+		after = " " + p.c.Busy("dry run")
 	}
+	rule := before + t.Faint.Draw(strings.Repeat("─", max(0, inner-widget.Width(before+after)))) + after
 	lines := slices.Concat(body, []string{rule}, controls)
 	title := t.WarnBadge.Draw(" APPROVE? ") + " "
 	if place := p.place(); place != "" {
