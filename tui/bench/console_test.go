@@ -101,7 +101,7 @@ func (t *terminal) close() {
 // BenchmarkKeys gives the time from a key to its frame while an agent calls as fast as it can, and then the idle CPU.
 func BenchmarkKeys(b *testing.B) {
 	site := trivialSite(b)
-	home := filledHome(b, site, 100_000)
+	home := filledHome(b, site, 1_000_000)
 	t := openConsole(b, home, site, toolRow)
 	defer t.close()
 	agent, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", "--home", home))
