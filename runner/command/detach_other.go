@@ -9,3 +9,5 @@ func detach(*exec.Cmd) {}
 func askFirst(*exec.Cmd) {}
 
 func sweep(*exec.Cmd) {}
+
+func guard(*exec.Cmd) (release func()) { return func() {} }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os/exec"
 	"runtime"
+	"sync"
 	"time"
 
 	"crosscheck/runner/wake"
@@ -11,10 +12,11 @@ import (
 
 // Process is a program that runs beside Crosscheck.
 type Process struct {
-	cmd    *exec.Cmd
-	cancel context.CancelFunc
-	exited chan struct{}
-	err    error
+	cmd     *exec.Cmd
+	cancel  context.CancelFunc
+	exited  chan struct{}
+	err     error
+	unguard func()
 }
 
 // Start starts argv in dir.
@@ -38,6 +40,7 @@ func Start(dir string, argv []string) (*Process, error) {
 		cancel()
 		return nil, err
 	}
+	p.unguard = sync.OnceFunc(guard(p.cmd))
 	return p, nil
 }
 
@@ -54,6 +57,7 @@ func (p *Process) Stop() {
 	p.cancel()
 	<-p.exited
 	sweep(p.cmd)
+	p.unguard()
 }
 
 // RunAlone runs cmd, which has a context, away from the operator's terminal and in a process group that ends with it.
