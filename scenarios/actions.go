@@ -7,6 +7,7 @@ import (
 
 	"crosscheck/scenarios/yamlnode"
 	"crosscheck/witness"
+	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
 
@@ -50,8 +51,7 @@ func readActions(s *Scenario, n *node) error {
 		if strings.TrimSpace(entry.Name) == "" {
 			return entry.Key.Errorf("write it like "+actionTable.Example, "this action has no name")
 		}
-		action := Action{Args: value.ObjectOf()}
-		action.Name = entry.Name
+		action := Action{Action: record.Action{Name: entry.Name, Args: value.ObjectOf()}}
 		if err := actionTable.Decode(entry.Value, &action); err != nil {
 			return err
 		}

@@ -5,7 +5,6 @@ import (
 
 	"crosscheck/witness/check"
 	"crosscheck/witness/record"
-	"crosscheck/witness/value"
 )
 
 // Twin is a separate backend for forks. Its strings may hold ${fork.id} and ${fork.port}.
@@ -67,6 +66,4 @@ type Action struct {
 	record.Action
 	// Argv runs on the live site. ForkArgv, if set, runs in a twin in its place.
 	Argv, ForkArgv []string
-	// Args are a page tool's default arguments.
-	Args value.Value
 }

@@ -90,7 +90,7 @@ var halvesNeeded = map[record.Kind]int64{
 
 	record.KindObserved: comesUnasked, record.KindObserverCalled: comesUnasked, record.KindPageShown: comesUnasked,
 	record.KindToolsListed: comesUnasked, record.KindSignals: comesUnasked, record.KindPresent: comesUnasked,
-	record.KindNoted: comesUnasked,
+	record.KindNoted: comesUnasked, record.KindForkProgress: comesUnasked,
 }
 
 // roomFor refuses nothing on a disk that cannot be measured: the write itself then tells.

@@ -106,7 +106,8 @@ var capabilities = map[string]string{
 
 	"incident.Fork": "scenario_fork", "incident.Simulate": "scenario_simulate", "incident.DryRun": "scenario_simulate",
 	"incident.CloseFork": "scenario_close", "incident.Compare": "scenario_compare", "incident.Stage": "mitigation_stage",
-	"incident.HandOff": "submit_handoff", "incident.Verify": "run_verification", "incident.Resolve": "submit_resolution",
+	"incident.CutShort": "scenario_compare",
+	"incident.HandOff":  "submit_handoff", "incident.Verify": "run_verification", "incident.Resolve": "submit_resolution",
 	"incident.Focus": "ask_operator focus_fork", "incident.SetPolicy": "ask_operator set_completion_policy",
 	"incident.OpenIncident": "ask_operator open_incident", "incident.Reopen": "ask_operator open_incident",
 

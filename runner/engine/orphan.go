@@ -37,3 +37,6 @@ func (e *Engine) Orphaned(start record.Entry) (record.CallEnded, bool, error) {
 	}
 	return record.CallEnded{}, false, nil
 }
+
+// Alive reports whether the process that wrote an entry still has the ledger open.
+func (e *Engine) Alive(owner string) bool { return e.options.Ledger.Alive(owner) }

@@ -5,7 +5,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
@@ -26,11 +28,16 @@ type Fork struct {
 	Diverged []string
 	// LiveWrites is the live session's count of writes when the fork was copied from it.
 	LiveWrites int64
+	// Started is when its twin came up. Unfit says why the twin can give no forecast, if it cannot.
+	Started time.Time
+	Unfit   string
 
-	set  *Set
-	mode record.ForkMode
-	busy sync.Mutex
-	twin *twin
+	// awaited says that this twin has been waited for.
+	awaited bool
+	set     *Set
+	mode    record.ForkMode
+	busy    sync.Mutex
+	twin    *twin
 	// replayed is what brought a twin to the live site's state.
 	replayed []witness.ToolCall
 }
@@ -83,9 +90,11 @@ func (f *Fork) buildSealed(ctx context.Context, actor witness.Actor, original en
 
 func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []string, err error) {
 	live := f.set.Live
+	f.set.StopLeftovers()
 	if f.twin, err = startTwin(ctx, live, f.Name); err != nil {
 		return nil, err
 	}
+	f.Started, f.Unfit, f.awaited = time.Now(), "", false
 	scenario := live.Scenario.InTwin(f.twin.vars, live.URL(), f.twin.url)
 	scenario.Site = scenarios.Site{Label: f.twin.url, URL: f.twin.url}
 	f.Session, err = live.OpenFork(ctx, actor, engine.Fork{Name: f.Name, Scenario: scenario, Network: f.twin.policy})
@@ -98,8 +107,44 @@ func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []s
 	if f.set.Align != nil {
 		stumbles = append(stumbles, f.set.Align(ctx, f.Session)...)
 	}
+	if len(f.Calls) > 0 {
+		if err := f.awaitFault(ctx); err != nil {
+			return nil, err
+		}
+	}
 	own, err := f.replay(ctx, f.Calls)
-	return append(stumbles, own...), err
+	return f.stillDiverged(append(stumbles, own...)), err
+}
+
+// WellAlready ends the divergence of a metric on which a twin does not show the fault.
+const WellAlready = " (well in the twin, but not on the live site)"
+
+// awaitFault waits for a twin once, before its first action.
+func (f *Fork) awaitFault(ctx context.Context) error {
+	if f.awaited || f.twin == nil || f.set.AwaitFault == nil {
+		return nil
+	}
+	f.Unfit = f.set.AwaitFault(ctx, f)
+	f.awaited = ctx.Err() == nil
+	return ctx.Err()
+}
+
+// stillDiverged drops what a twin that has come to show the fault no longer differs in.
+func (f *Fork) stillDiverged(diverged []string) []string {
+	return slices.DeleteFunc(slices.Clone(diverged), func(path string) bool {
+		return f.awaited && f.Unfit == "" && strings.HasSuffix(path, WellAlready)
+	})
+}
+
+func (f *Fork) prepareToAct(ctx context.Context, actor witness.Actor) error {
+	if err := f.awaitFault(ctx); err != nil {
+		return err
+	}
+	if diverged := f.stillDiverged(f.Diverged); len(diverged) < len(f.Diverged) {
+		f.Diverged = diverged
+		return f.announce(actor)
+	}
+	return nil
 }
 
 // replay makes calls again, and names those that did not work this time.
@@ -153,7 +198,13 @@ func (f *Fork) Rewind(ctx context.Context, actor witness.Actor, otherwise string
 
 // Act makes a call in the fork, and reports whether it counts as one of the fork's actions.
 func (f *Fork) Act(ctx context.Context, actor witness.Actor, call witness.ToolCall) (judge.Call, bool, error) {
-	result, err := f.Session.Make(ctx, engine.Intent{Actor: actor, ToolCall: call})
+	intent := engine.Intent{Actor: actor, ToolCall: call}
+	if f.Session.WouldWrite(intent) {
+		if err := f.prepareToAct(ctx, actor); err != nil {
+			return judge.Call{}, false, err
+		}
+	}
+	result, err := f.Session.Make(ctx, intent)
 	// In a sealed fork a tool may fail only because its request could not leave.
 	stifled := slices.ContainsFunc(result.Effects.Requests, func(r witness.Request) bool { return r.Blocked && f.mode == record.Sealed })
 	if err != nil || !result.Wrote() {

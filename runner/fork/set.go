@@ -34,6 +34,10 @@ type Set struct {
 	Live *engine.Session
 	// Align, if set, brings a twin's clock to the live site's. It returns how the two then differ.
 	Align func(context.Context, *engine.Session) []string
+	// AwaitFault, if set, waits until a twin has data and shows the live site's fault. It says why it does not, or "".
+	AwaitFault func(context.Context, *Fork) string
+
+	leftovers sync.Once
 
 	mu sync.Mutex
 	// forks holds those that are open or opening, the oldest first.
@@ -197,13 +201,16 @@ func (s *Set) Focused() string {
 }
 
 // WithIdleTwin runs use on a twin of the live site in which nothing is done.
-func (s *Set) WithIdleTwin(ctx context.Context, use func(*engine.Session)) error {
+func (s *Set) WithIdleTwin(ctx context.Context, use func(*Fork)) error {
 	f := &Fork{Spec: Spec{Name: Idle}, set: s, mode: record.Twin}
 	defer f.discard()
 	if err := f.build(ctx, witness.System, nil); err != nil {
 		return err
 	}
-	use(f.Session)
+	if err := f.awaitFault(ctx); err != nil {
+		return err
+	}
+	use(f)
 	return nil
 }
 

@@ -35,6 +35,8 @@ type twin struct {
 	renewable bool
 	// up says that it has answered.
 	up bool
+	// recorded says that the ledger has it as running.
+	recorded bool
 
 	live    *engine.Session
 	config  *scenarios.Twin
@@ -87,6 +89,10 @@ func freePort() (int, error) {
 // launch runs the start command, which may stay or return, and waits until the twin answers.
 func (t *twin) launch(ctx context.Context) (err error) {
 	const hint = "run the scenario's fork.start by hand, and see that it serves fork.url"
+	if err := recordTwin(t.live, t.vars, false); err != nil {
+		return err
+	}
+	t.recorded = true
 	if t.process, err = command.Start(t.live.Scenario.Dir, t.config.Start); err != nil {
 		return problem.New(hint, "the twin did not start: %w", err)
 	}
@@ -127,6 +133,9 @@ func answers(ctx context.Context, transport http.RoundTripper, address string) b
 
 func (t *twin) stop() {
 	defer t.served.Close()
+	if t.recorded {
+		defer func() { _ = recordTwin(t.live, t.vars, true) }() // else it is stopped once more after a restart
+	}
 	if t.process == nil {
 		return
 	}
@@ -135,9 +144,13 @@ func (t *twin) stop() {
 	if len(t.config.Stop) == 0 || !t.up && t.process.Err() != nil {
 		return
 	}
+	runStop(t.live, t.vars)
+}
+
+func runStop(live *engine.Session, vars scenarios.ForkVars) {
 	ctx, cancel := context.WithTimeout(context.Background(), stopTimeout)
 	defer cancel()
-	if _, err := command.Output(ctx, t.live.Scenario.Dir, t.config.Stop); err != nil {
-		t.live.Note(witness.Warning, fmt.Sprintf("the twin of %s may still be running: %v", t.vars.ID, err))
+	if _, err := command.Output(ctx, live.Scenario.Dir, live.Scenario.Twin.For(vars).Stop); err != nil {
+		live.Note(witness.Warning, fmt.Sprintf("the twin of %s may still be running: %v", vars.ID, err))
 	}
 }

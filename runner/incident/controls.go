@@ -52,6 +52,11 @@ func (c Controls) CloseFork(_ context.Context, session, name string) error {
 	return c.in(session, func(r *Room) error { return r.CloseFork(c.Operator, name) })
 }
 
+// CutShort ends a fork's watch with what has been seen so far.
+func (c Controls) CutShort(ctx context.Context, session, name string) error {
+	return c.in(session, func(r *Room) error { return r.CutShort(ctx, name) })
+}
+
 // Compare ranks the forks.
 func (c Controls) Compare(ctx context.Context, session string) error {
 	return c.in(session, func(r *Room) error {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -24,6 +23,10 @@ type watch struct {
 	done    chan struct{}
 	outcome *record.Outcome
 	id      witness.EvidenceID
+	// cut ends it early, with what has been seen so far.
+	cut context.CancelFunc
+	// outdated marks a baseline that later forks must not use, and recalled a forecast from before a restart.
+	outdated, recalled bool
 
 	calls      []witness.ToolCall
 	diverged   []string
@@ -83,14 +86,15 @@ func (fs *forecasts) pending(names []string) []<-chan struct{} {
 func (r *Room) forecasting() bool { return r.plan != nil && r.Forks.Mode() == record.Twin }
 
 // start runs observe beside the session, and records its outcome as a fork's forecast.
-func (r *Room) start(w *watch, name string, observe func(context.Context) record.Outcome) {
+func (r *Room) start(w *watch, name string, observe func(ctx, uncut context.Context) record.Outcome) {
 	ctx, cancel := context.WithCancel(context.Background())
-	w.cancel, w.done = cancel, make(chan struct{})
+	uncut, cut := context.WithCancel(ctx)
+	w.cancel, w.cut, w.done = cancel, cut, make(chan struct{})
 	started := r.live.Go(func(life context.Context) {
 		defer close(w.done)
 		defer cancel()
 		defer context.AfterFunc(life, cancel)()
-		outcome := observe(ctx)
+		outcome := observe(ctx, uncut)
 		if ctx.Err() != nil {
 			return
 		}
@@ -109,17 +113,18 @@ func (r *Room) baseline(liveWrites int64) *watch {
 	defer r.forecasts.mu.Unlock()
 	earlier := r.forecasts.baseline
 	// A fixed twin is in use by now, and could not be watched again.
-	failed := earlier != nil && earlier.isDone() && (earlier.outcome == nil || earlier.outcome.Series == nil) && !r.live.Scenario.Twin.Fixed()
+	failed := earlier != nil && !r.live.Scenario.Twin.Fixed() &&
+		(earlier.outdated || earlier.isDone() && (earlier.outcome == nil || earlier.outcome.Series == nil))
 	if earlier != nil && !failed && (earlier.liveWrites >= liveWrites || r.live.Scenario.Twin.Fixed() && len(r.Forks.Names()) > 0) {
 		return earlier
 	}
 	w := &watch{liveWrites: liveWrites}
 	r.forecasts.baseline = w
-	r.start(w, "", func(ctx context.Context) (outcome record.Outcome) {
+	r.start(w, "", func(ctx, uncut context.Context) (outcome record.Outcome) {
 		if earlier != nil {
 			<-earlier.done // they would share a fork id
 		}
-		if err := r.Forks.WithIdleTwin(ctx, func(twin *engine.Session) { outcome = r.overHorizon(ctx, twin) }); err != nil {
+		if err := r.Forks.WithIdleTwin(ctx, func(f *fork.Fork) { outcome = r.overHorizon(ctx, uncut, "", f.Session, f.Unfit) }); err != nil {
 			outcome.Gap = problem.Sentence(err)
 		}
 		return outcome
@@ -129,23 +134,12 @@ func (r *Room) baseline(liveWrites int64) *watch {
 
 func (r *Room) forecast(f *fork.Fork) *watch {
 	w, twin := &watch{calls: f.Calls, diverged: f.Diverged, liveWrites: f.LiveWrites, baseline: r.baseline(f.LiveWrites)}, f.Session
-	r.start(w, f.Name, func(ctx context.Context) record.Outcome { return r.overHorizon(ctx, twin) })
+	unfit := f.Unfit
+	r.start(w, f.Name, func(ctx, uncut context.Context) record.Outcome { return r.overHorizon(ctx, uncut, f.Name, twin, unfit) })
 	r.forecasts.mu.Lock()
 	defer r.forecasts.mu.Unlock()
 	r.forecasts.watches[f.Name] = w
 	return w
-}
-
-func (r *Room) overHorizon(ctx context.Context, twin *engine.Session) record.Outcome {
-	reader := signals.New(twin.Scenario.Incident, twin.Observers())
-	from, err := reader.Now(ctx)
-	if err == nil {
-		err = reader.Pass(ctx, r.plan.Horizon)
-	}
-	if err != nil {
-		return record.Outcome{Gap: "the clock: " + problem.Sentence(err)}
-	}
-	return r.outcome(ctx, twin, reader, from, from.Add(r.plan.Horizon))
 }
 
 func (r *Room) outcome(ctx context.Context, session *engine.Session, reader *signals.Reader, from, to time.Time) record.Outcome {
@@ -169,38 +163,9 @@ func (r *Room) figures(w *watch, calls []witness.ToolCall) *record.Figures {
 		figures.Gap = "no action has been tried in it"
 	case !w.isDone():
 		figures.Gap = "it is still being watched"
-	case slices.ContainsFunc(w.diverged, func(path string) bool { return strings.HasSuffix(path, wellAlready) }):
-		figures.Recovers, figures.RecoverySeconds, figures.Gap = false, nil, "the twin was well before the action"
 	case figures.Recovers && baseline != nil && baseline.Recovered:
 		figures.ResidualRisk += "; doing nothing also recovers, in " + recovery.Span(*baseline.RecoverySeconds)
 	}
+	r.rules().Explain(figures, outcome, baseline)
 	return figures
-}
-
-const wellAlready = " (well in the twin, but not on the live site)"
-
-// align brings a twin's clock to the live site's, and says so if the twin is then well while the live site is not.
-func (r *Room) align(ctx context.Context, twin *engine.Session) []string {
-	reader := signals.New(twin.Scenario.Incident, twin.Observers())
-	liveNow, liveErr := r.signals.Now(ctx)
-	twinNow, twinErr := reader.Now(ctx)
-	if liveErr != nil || twinErr != nil {
-		return []string{"the clock (unavailable)"}
-	}
-	if reader.CanAdvance() && twinNow.Before(liveNow) {
-		if reader.Pass(ctx, liveNow.Sub(twinNow)) != nil {
-			return []string{"the clock (it could not be advanced)"}
-		}
-		twinNow = liveNow
-	}
-	reader.Sample(ctx)
-	onLive, _ := r.rules().Verify(r.signals.Metrics(ctx, liveNow, liveNow), nil)
-	onTwin, _ := r.rules().Verify(reader.Metrics(ctx, twinNow, twinNow), nil)
-	var diverged []string
-	for i, result := range onTwin {
-		if result.Outcome == witness.Held && onLive[i].Outcome == witness.Breached {
-			diverged = append(diverged, result.Path+wellAlready)
-		}
-	}
-	return diverged
 }

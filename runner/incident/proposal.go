@@ -13,9 +13,9 @@ import (
 	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
+	"crosscheck/witness/mask"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
 	"crosscheck/witness/value"
 )
 
@@ -25,8 +25,12 @@ const MaxProposedCalls = 20
 // proposal is a staged list of calls on its way.
 type proposal struct {
 	id     witness.EvidenceID
+	actor  witness.Actor
 	staged record.ProposalStaged
-	cancel context.CancelFunc
+	// forecast is what it rests on, or nil. recalled says that it was staged before a restart.
+	forecast *record.Outcome
+	recalled bool
+	cancel   context.CancelFunc
 	// decided closes once it has been applied or refused, and done once the live site has been watched too.
 	decided, done chan struct{}
 }
@@ -37,6 +41,8 @@ type proposals struct {
 	// clock is held by whoever lets the live site's time pass. settled is the count of writes that it has passed for.
 	clock   sync.Mutex
 	settled int64
+	// earlierWrite is the latest time at which an earlier run may have changed the site.
+	earlierWrite time.Time
 }
 
 func (ps *proposals) current() *proposal {
@@ -70,18 +76,29 @@ func (r *Room) Stage(actor witness.Actor, staged record.ProposalStaged) (witness
 		earlier.cancel()
 		<-earlier.decided
 	}
+	staged.Masked = !slices.EqualFunc(staged.Calls, mask.Deep(r.live.Observers().Masker, staged).Calls, sameCall)
 	entry, err := r.live.RecordAbout(staged.Fork, actor, staged)
 	if err != nil {
 		return "", err
 	}
+	return entry.ID(), r.takeUp(&proposal{id: entry.ID(), actor: actor, staged: staged, forecast: forecast}, r.carry)
+}
+
+// takeUp makes p the latest proposal, and has work see it through. The proposals are locked.
+func (r *Room) takeUp(p *proposal, work func(life, asking context.Context, p *proposal)) error {
 	asking, cancel := context.WithCancel(context.Background())
-	p := &proposal{id: entry.ID(), staged: staged, cancel: cancel, decided: make(chan struct{}), done: make(chan struct{})}
-	if !r.live.Go(func(life context.Context) { r.carry(life, asking, actor, p, forecast) }) {
+	p.cancel, p.decided, p.done = cancel, make(chan struct{}), make(chan struct{})
+	started := r.live.Go(func(life context.Context) {
+		defer close(p.done)
+		defer cancel()
+		work(life, asking, p)
+	})
+	if !started {
 		cancel()
-		return "", errors.New("the session has ended")
+		return errors.New("the session has ended")
 	}
 	r.proposals.latest = p
-	return p.id, nil
+	return nil
 }
 
 func sameCall(a, b witness.ToolCall) bool {
@@ -129,6 +146,9 @@ func (r *Room) fill(actor witness.Actor, staged *record.ProposalStaged) (*record
 		}
 	}
 	staged.Caveats = r.caveats(forecast, diverged, liveWrites)
+	if w != nil && w.recalled {
+		staged.Caveats = append(staged.Caveats, "it was rehearsed before a restart, and the live site may have changed since")
+	}
 	for _, result := range checks {
 		if result.Outcome == witness.Breached {
 			staged.Caveats = append(staged.Caveats, "in the fork, this check fails: "+result.Path+" "+result.Rule)
@@ -157,43 +177,24 @@ func (r *Room) caveats(forecast *record.Outcome, diverged []string, liveWrites i
 }
 
 // carry asks the operator, applies what is approved, and then watches the live site.
-func (r *Room) carry(life, asking context.Context, actor witness.Actor, p *proposal, forecast *record.Outcome) {
-	defer close(p.done)
-	defer p.cancel()
-	message := ""
-	if forecast != nil && forecast.Recovered {
-		message = "Forecast: recovery in " + recovery.Span(*forecast.RecoverySeconds) + "\n"
+func (r *Room) carry(life, asking context.Context, p *proposal) {
+	if p.recalled {
+		r.live.AwaitTool(life, p.staged.Calls[0].Tool) // the page has only just opened
 	}
-	for _, caveat := range p.staged.Caveats {
-		message += "Caveat: " + strings.Join(strings.Fields(caveat), " ") + "\n"
+	results, refusal := r.live.Propose(asking, p.actor, p.staged.Calls, r.grounds(p))
+	if r.plan != nil && len(results) == 0 && refusal != nil && refusal.Code == witness.CodeCanceled && asking.Err() == nil {
+		close(p.decided) // Crosscheck is stopping, and the next run asks again
+		return
 	}
-	if p.staged.Rationale != "" {
-		message += "Rationale, in the proposer's words: " + strings.Join(strings.Fields(p.staged.Rationale), " ")
-	}
-	results, refusal := r.live.Propose(asking, actor, p.staged.Calls, strings.TrimSpace(message))
 	ended := endOf(p, results, refusal)
-	var clockErr error
 	if r.plan != nil && ended.Status == record.ProposalApplied {
-		ended.At, clockErr = r.signals.Now(life)
+		ended.At, _ = r.signals.Now(life) // with no time, the watch reports a gap
 	}
 	_, err := r.live.RecordAbout(p.staged.Fork, witness.System, ended)
 	close(p.decided)
-	if err != nil || r.plan == nil || ended.Status != record.ProposalApplied {
-		return
+	if err == nil && r.plan != nil && ended.Status == record.ProposalApplied {
+		r.watchLive(life, p, ended.At)
 	}
-	observed := record.Outcome{Gap: "the site's clock could not be read"}
-	if clockErr == nil {
-		observed = r.follow(life, ended.At)
-	}
-	if life.Err() != nil {
-		return
-	}
-	watched := record.ProposalWatched{ProposalID: p.id, Observed: observed, Finding: recovery.Miss(forecast, observed, r.plan.Step)}
-	if watched.Finding != nil {
-		r.live.Find(*watched.Finding)
-	}
-	_, _, _ = r.ReadSignals(life) // the next poll tries again
-	_, _ = r.live.RecordAbout(p.staged.Fork, witness.System, watched)
 }
 
 func endOf(p *proposal, results []judge.Call, refusal *engine.Refusal) record.ProposalEnded {
@@ -211,39 +212,6 @@ func endOf(p *proposal, results []judge.Call, refusal *engine.Refusal) record.Pr
 		}
 	}
 	return ended
-}
-
-// follow watches the live site from a change on: over the horizon, or on wall time until it has recovered.
-func (r *Room) follow(ctx context.Context, from time.Time) record.Outcome {
-	stride := r.plan.Step
-	if r.signals.CanAdvance() {
-		stride = r.plan.Horizon
-		r.proposals.clock.Lock()
-		defer r.proposals.clock.Unlock()
-		r.proposals.settled = r.live.Writes()
-	}
-	for passed := stride; ; passed += stride {
-		if err := r.pass(ctx, stride); err != nil {
-			return record.Outcome{Gap: "the clock: " + problem.Sentence(err)}
-		}
-		if outcome := r.outcome(ctx, r.live, r.signals, from, from.Add(passed)); outcome.Recovered || passed >= r.plan.Horizon {
-			return outcome
-		}
-	}
-}
-
-// pass lets the live site's time pass: at once, or step by step before an audience.
-func (r *Room) pass(ctx context.Context, left time.Duration) error {
-	if r.showStep == nil {
-		return r.signals.Pass(ctx, left)
-	}
-	for ; left > 0; left -= r.plan.Step {
-		if err := r.signals.Pass(ctx, min(left, r.plan.Step)); err != nil {
-			return err
-		}
-		r.showStep(ctx, func() { _, _, _ = r.ReadSignals(ctx) }) // the next step reads them again
-	}
-	return nil
 }
 
 // AwaitProposal waits, for as long as an answer is held, until a proposal has been decided and watched.

@@ -71,11 +71,13 @@ type Simulation struct {
 
 // Simulate makes a call in a fork and, if that is an action, watches what the twin's signals then do.
 func (r *Room) Simulate(ctx context.Context, actor witness.Actor, name string, call witness.ToolCall) (Simulation, error) {
+	held, cancel := context.WithTimeout(ctx, r.hold) // the wait for the twin counts too
+	defer cancel()
 	simulation, w, err := r.act(ctx, actor, name, r.withDefaults(call))
 	if err != nil || w == nil {
 		return simulation, err
 	}
-	if simulation.Watching = !r.await(ctx, w.done, w.baseline.done); !simulation.Watching {
+	if simulation.Watching = !r.await(held, w.done, w.baseline.done); !simulation.Watching {
 		simulation.Figures, simulation.ForecastID = r.figures(w, w.calls), w.id
 	}
 	return simulation, nil

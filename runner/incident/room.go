@@ -92,8 +92,13 @@ func (rs *Rooms) open(ctx context.Context, live *engine.Session) error {
 		if err := r.begin(ctx, rs.options.Fresh); err != nil {
 			return err
 		}
+		r.Forks.AwaitFault = r.awaitFault
+		if err := r.recall(ctx); err != nil {
+			return err
+		}
 		live.Go(r.poll)
 	}
+	live.Go(func(context.Context) { r.Forks.StopLeftovers() })
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	rs.rooms[live.Scope.Session] = r

@@ -24,6 +24,8 @@ type receipt struct {
 	id     witness.EvidenceID
 	taken  time.Time
 	writes int64
+	// void says why one from before a restart no longer counts.
+	void string
 }
 
 // Verify makes the policy's recovery checks on the live site. It alone issues receipts, passing or not.
@@ -68,7 +70,7 @@ func (r *Room) Verify(ctx context.Context, actor witness.Actor) (record.Receipt,
 	if err != nil {
 		return record.Receipt{}, "", err
 	}
-	r.book.receipt = &receipt{made, entry.ID(), time.Now(), writes}
+	r.book.receipt = &receipt{Receipt: made, id: entry.ID(), taken: time.Now(), writes: writes}
 	return made, entry.ID(), nil
 }
 
@@ -99,7 +101,7 @@ func (r *Room) letChangesSettle(ctx context.Context, writes int64) error {
 		r.proposals.settled = writes
 		return nil
 	}
-	left := time.Until(r.live.LastWrite().Add(r.plan.RecoveredFor))
+	left := max(time.Until(r.live.LastWrite()), time.Until(r.proposals.earlierWrite), -r.plan.RecoveredFor) + r.plan.RecoveredFor
 	if left > r.hold {
 		return problem.New(fmt.Sprintf("verify again in %s", left.Round(time.Second)), "%w",
 			engine.Refuse(witness.CodeBusy, "recovery must hold for %s, and the site was changed more recently", r.plan.RecoveredFor))
@@ -118,6 +120,8 @@ func (r *Room) whyUnverified(id witness.EvidenceID, now record.Signals) string {
 		return "there is no receipt"
 	case held == nil || held.id != id:
 		return "that is not this incident's latest receipt"
+	case held.void != "":
+		return "the receipt is void: " + held.void
 	case !held.Passed:
 		return "the receipt's checks did not pass"
 	case held.writes != r.live.Writes():
@@ -201,7 +205,7 @@ func (r *Room) resolve(ctx context.Context, revision int, resolution record.Reso
 	if err != nil {
 		return record.Incident{}, err
 	}
-	return r.write(resolution.By, func(incident *record.Incident) error {
+	resolved, err := r.write(resolution.By, func(incident *record.Incident) error {
 		if err := advance(incident, revision, record.EventResolved, record.IncidentResolved); err != nil {
 			return err
 		}
@@ -215,6 +219,10 @@ func (r *Room) resolve(ctx context.Context, revision int, resolution record.Reso
 		incident.Resolution = &resolution
 		return nil
 	})
+	if err == nil {
+		r.closeForks()
+	}
+	return resolved, err
 }
 
 // askSignOff asks the operator, unless that is being done already. The channel closes once it has ended.

@@ -126,6 +126,7 @@ func (s *site) SetPolicy(_ string, policy record.CompletionPolicy) error {
 }
 
 func (s *site) Focus(_, fork string) error                        { return s.order("focus " + fork) }
+func (s *site) CutShort(_ context.Context, _, fork string) error  { return s.order("cut " + fork) }
 func (s *site) CloseFork(_ context.Context, _, fork string) error { return s.order("close " + fork) }
 func (s *site) Compare(context.Context, string) error             { return s.order("compare") }
 func (s *site) Verify(context.Context, string) error              { return s.order("verify") }

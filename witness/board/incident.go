@@ -35,10 +35,8 @@ func (r *Rehearsal) incidentGuidance(agents bool) Guidance {
 		return step("call submit_resolution with receipt "+string(r.Receipt.ID), "press D to resolve the incident")
 	case applied && proposal.Watched == nil:
 		return Guidance{witness.System, "watching whether the forecast comes true"}
-	case applied && proposal.Watched.Finding == nil && r.Receipt == nil:
-		return step("call run_verification", "press v to verify the recovery")
-	case applied:
-		return step("the site has not been seen to recover: stage another fix, or call run_verification again", "the site has not been seen to recover: stage another fix")
+	case applied, proposal != nil && proposal.Status == record.ProposalUnknown:
+		return step(r.afterFix(proposal))
 	case !r.Progress()[0].Done:
 		return step("read incident_snapshot and signals_query", "press n to rehearse a fix in a fork")
 	case !r.Playbook.Twin:

@@ -47,7 +47,12 @@ type Fork struct {
 	Calls    []witness.ToolCall
 	Watching bool
 	Closed   bool
-	// Forecast is nil until the fork has been watched. ForecastID is its entry.
+	// Recalled says that it closed with an earlier run. It can still be compared and staged.
+	Recalled bool
+	// Waiting says what its twin has yet to show. Until is when that wait, or the watch, ends.
+	Waiting string
+	Until   time.Time
+	// Forecast is nil until the fork is watched, and the lines so far while it is. ForecastID is its entry.
 	Forecast   *record.Outcome
 	ForecastID witness.EvidenceID
 }
@@ -124,7 +129,7 @@ func (r *Rehearsal) Progress() []Stage {
 	for i, stage := range stages {
 		stages[i].Done = stage.Done || slices.Contains(r.inherited, stage.Name)
 	}
-	// A receipt counts only in its own run, so these are never inherited.
+	// A receipt may be void by now, so these are never inherited.
 	return append(stages, Stage{"verify", resolved || r.Receipt != nil && r.Receipt.Passed}, Stage{"resolve", resolved})
 }
 
@@ -144,6 +149,8 @@ func (r *Rehearsal) Relapse() []string {
 func (r *Run) applyRehearsal(e record.Entry) {
 	on(e, r.openFork)
 	on(e, r.forecast)
+	on(e, r.forkProgress)
+	on(e, r.recall)
 	on(e, r.stage)
 	on(e, r.setIncident)
 	on(e, r.act)
@@ -156,7 +163,10 @@ func (r *Run) applyRehearsal(e record.Entry) {
 	on(e, func(e record.Entry, p record.Receipt) { r.Receipt = &Receipt{p, e.ID(), e.Time} })
 	on(e, func(_ record.Entry, p record.ForkClosed) {
 		if fork := r.ForkNamed(p.Name); fork != nil {
-			fork.Closed, fork.Watching = true, false
+			if fork.Watching {
+				fork.Forecast, fork.ForecastID = nil, ""
+			}
+			fork.Closed, fork.Watching, fork.Waiting = true, false, ""
 		}
 		if r.Focus == p.Name {
 			r.Focus = ""
@@ -166,13 +176,14 @@ func (r *Run) applyRehearsal(e record.Entry) {
 	on(e, func(_ record.Entry, p record.ForkActed) {
 		if fork := r.ForkNamed(p.Name); fork != nil {
 			fork.Calls, fork.Watching, fork.Forecast, r.Compared = p.Calls, p.Watching, nil, nil
+			fork.Waiting, fork.Until = "", time.Time{}
 		}
 	})
 	on(e, func(_ record.Entry, p record.ProposalEnded) {
 		if proposal := r.ProposalWithID(p.ProposalID); proposal != nil {
 			proposal.ProposalEnded = p
 		}
-		if len(p.CallIDs) > 0 {
+		if p.Reached() {
 			r.Receipt = nil
 		}
 	})
@@ -203,10 +214,21 @@ func (r *Run) forecast(e record.Entry, p record.Forecast) {
 	}
 }
 
+func (r *Run) forkProgress(e record.Entry, p record.ForkProgress) {
+	fork := r.ForkNamed(p.Name)
+	if fork == nil || fork.Closed {
+		return
+	}
+	fork.Waiting, fork.Until = p.Waiting, p.Until
+	if fork.Watching && p.Series != nil {
+		fork.Forecast, fork.ForecastID = &record.Outcome{Series: p.Series, Gap: "it is still being watched"}, e.ID()
+	}
+}
+
 func (r *Run) stage(e record.Entry, p record.ProposalStaged) {
 	proposal := &Proposal{ProposalStaged: p, Actor: e.Actor,
 		ProposalEnded: record.ProposalEnded{ProposalID: e.ID(), Status: record.ProposalPending}}
-	if fork := r.ForkNamed(p.Fork); fork != nil {
+	if fork := r.ForkNamed(p.Fork); fork != nil && !fork.Watching {
 		proposal.Forecast = fork.Forecast
 	}
 	if r.Proposals = append(r.Proposals, proposal); r.bounded {

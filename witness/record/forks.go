@@ -59,6 +59,29 @@ type Outcome struct {
 	Lost *float64 `json:"requests_lost"`
 	// Gap says what could not be observed.
 	Gap string `json:"gap,omitempty"`
+	// AtMost says that a gap comes just before the recovery, which may so have been sooner.
+	AtMost bool `json:"recovery_at_most,omitempty"`
+	// CutShort says when the operator ended the watch, if that was before the horizon.
+	CutShort string `json:"cut_short,omitempty"`
+}
+
+// ForkProgress is how far the watch of a fork has come.
+type ForkProgress struct {
+	Name string `json:"fork"`
+	// Waiting says what the twin has yet to show before its action is made.
+	Waiting string     `json:"waiting,omitempty"`
+	Series  series.Set `json:"series,omitempty"`
+	// Until is the wall time at which the wait or the watch ends. It is zero once a wait is over.
+	Until time.Time `json:"until,omitzero"`
+}
+
+// TwinProcess is written before a twin's start command runs, and again once the twin has been stopped.
+type TwinProcess struct {
+	// Scenario is the file that has its commands.
+	Scenario string `json:"scenario"`
+	Name     string `json:"fork"`
+	Port     int    `json:"port"`
+	Stopped  bool   `json:"stopped,omitempty"`
 }
 
 // Forecast is what was observed in a fork after its actions. With no Name, it is the twin in which nothing was done.
@@ -103,6 +126,11 @@ type Figures struct {
 	ResidualRisk string   `json:"residual_risk"`
 	Gap          string   `json:"gap,omitempty"`
 	Declared     Declared `json:"declared"`
+	CutShort     string   `json:"cut_short,omitempty"`
+	// Missing says why a figure is null, by the figure's name.
+	Missing map[string]string `json:"missing,omitempty"`
+	// StepSeconds and StepLoss are what one step of the outage takes and loses. Forks that differ by no more are tied.
+	StepSeconds, StepLoss float64 `json:"-"`
 }
 
 // Declared is what a scenario's author says of an action. Nothing has observed it.
@@ -131,6 +159,8 @@ type ProposalStaged struct {
 	Evidence  []witness.EvidenceID `json:"evidence,omitempty"`
 	// Caveats say why the rehearsal may not hold for the live site.
 	Caveats []string `json:"caveats,omitempty"`
+	// Masked says that the arguments held a secret, so the ledger's copy of the calls cannot be sent.
+	Masked bool `json:"masked,omitempty"`
 }
 
 // NotRehearsed starts the caveat of a proposal that no twin has seen.
@@ -146,6 +176,8 @@ const (
 	// ProposalStopped was approved, and stopped at a call that was not ok.
 	ProposalStopped ProposalStatus = "stopped"
 	ProposalDenied  ProposalStatus = "denied"
+	// ProposalUnknown was approved, and Crosscheck stopped before it had a result. It may have been applied.
+	ProposalUnknown ProposalStatus = "unknown"
 )
 
 // ProposalEnded says what came of a proposal.
@@ -159,7 +191,10 @@ type ProposalEnded struct {
 	At time.Time `json:"at,omitzero"`
 }
 
-// ProposalWatched is what the live site did after a proposal, against its forecast.
+// Reached reports whether the proposal may have changed the live site.
+func (p ProposalEnded) Reached() bool { return len(p.CallIDs) > 0 || p.Status == ProposalUnknown }
+
+// ProposalWatched is what the live site did after a proposal, against its forecast. A late recovery is a second one.
 type ProposalWatched struct {
 	ProposalID witness.EvidenceID `json:"proposal_id"`
 	Observed   Outcome            `json:"observed"`
@@ -173,6 +208,8 @@ const (
 	KindForkClosed      Kind = "fork_closed"
 	KindForkFocused     Kind = "fork_focused"
 	KindForkActed       Kind = "fork_acted"
+	KindForkProgress    Kind = "fork_progress"
+	KindTwinProcess     Kind = "twin_process"
 	KindForecast        Kind = "forecast"
 	KindCompared        Kind = "compared"
 	KindProposalStaged  Kind = "proposal_staged"
@@ -184,6 +221,8 @@ func (ForkOpened) Kind() Kind      { return KindForkOpened }
 func (ForkClosed) Kind() Kind      { return KindForkClosed }
 func (ForkFocused) Kind() Kind     { return KindForkFocused }
 func (ForkActed) Kind() Kind       { return KindForkActed }
+func (ForkProgress) Kind() Kind    { return KindForkProgress }
+func (TwinProcess) Kind() Kind     { return KindTwinProcess }
 func (Forecast) Kind() Kind        { return KindForecast }
 func (Compared) Kind() Kind        { return KindCompared }
 func (ProposalStaged) Kind() Kind  { return KindProposalStaged }

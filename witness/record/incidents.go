@@ -5,6 +5,7 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/series"
+	"crosscheck/witness/value"
 )
 
 // Action is a candidate fix as the scenario declares it.
@@ -14,6 +15,8 @@ type Action struct {
 	// Command says that it runs a program rather than a page's tool.
 	Command  bool     `json:"command,omitempty"`
 	Declared Declared `json:"declared"`
+	// Args are a page tool's default arguments.
+	Args value.Value `json:"args,omitzero"`
 }
 
 // CompletionPolicy is what it takes to resolve an incident. Only an operator sets it.

@@ -89,9 +89,34 @@ func (r Rules) Outcome(metrics series.Set, state witness.Observation) record.Out
 		since, recovered, outcome.Gap = max(since, from), true, cmp.Or(outcome.Gap, gap)
 	}
 	if outcome.Recovered = recovered && outcome.Gap == ""; outcome.Recovered {
-		outcome.RecoverySeconds = new(since.Seconds())
+		outcome.RecoverySeconds, outcome.AtMost = new(since.Seconds()), r.hiddenBefore(metrics, since)
 	}
 	return outcome
+}
+
+// hiddenBefore reports whether no check was seen to fail at the point before a recovery.
+func (r Rules) hiddenBefore(metrics series.Set, since time.Duration) bool {
+	return since > 0 && !slices.ContainsFunc(r.Checks, func(c check.Check) bool {
+		s := metrics.Named(c.Path.Root())
+		return isMetric(c, metrics) && atPoint(c, s, int(since/s.Step())-1).Outcome == witness.Breached
+	})
+}
+
+// Took says how long a recovery took.
+func Took(outcome record.Outcome) string {
+	if outcome.AtMost {
+		return "at most " + Span(*outcome.RecoverySeconds)
+	}
+	return Span(*outcome.RecoverySeconds)
+}
+
+// Late returns the finding for a site that recovered after the horizon.
+func Late(forecast *record.Outcome, observed record.Outcome) *witness.Finding {
+	message := "the live site recovered after the horizon: it took " + Took(observed)
+	if forecast != nil && forecast.Recovered {
+		message += ", and the forecast was " + Took(*forecast)
+	}
+	return &witness.Finding{Class: witness.AssertionMismatch, Severity: witness.Warning, Path: "forecast", Message: message}
 }
 
 // holdsSince returns from when on a check held to the end, if that was for long enough, or else the gap that hides it.
@@ -121,10 +146,10 @@ func Miss(forecast *record.Outcome, observed record.Outcome, step time.Duration)
 	case observed.Gap != "":
 		f.Class, f.Message = witness.ObservationUnavailable, "whether the site recovered could not be observed: "+observed.Gap
 	case !observed.Recovered && promised:
-		f.Message = fmt.Sprintf("the forecast was recovery in %s, but the live site did not recover", Span(*forecast.RecoverySeconds))
+		f.Message = fmt.Sprintf("the forecast was recovery in %s, but the live site did not recover within the horizon", Span(*forecast.RecoverySeconds))
 	case !observed.Recovered:
-		f.Severity, f.Message = witness.Warning, "the live site did not recover"
-	case promised && *observed.RecoverySeconds > *forecast.RecoverySeconds+max(*forecast.RecoverySeconds/2, 2*step.Seconds()):
+		f.Severity, f.Message = witness.Warning, "the live site did not recover within the horizon"
+	case promised && !observed.AtMost && *observed.RecoverySeconds > *forecast.RecoverySeconds+max(*forecast.RecoverySeconds/2, 2*step.Seconds()):
 		f.Severity = witness.Warning
 		f.Message = fmt.Sprintf("the forecast was recovery in %s, but it took %s", Span(*forecast.RecoverySeconds), Span(*observed.RecoverySeconds))
 	default:

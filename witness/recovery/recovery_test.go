@@ -75,16 +75,40 @@ func TestFiguresAreAgainstDoingNothing(t *testing.T) {
 	}
 }
 
-func TestRankIsRecoveryThenConfidenceThenBlastRadiusThenSpeed(t *testing.T) {
-	fork := func(name string, recovers bool, confidence float64, blast int, seconds float64) record.Ranked {
+func TestRankIsOnWhatWasSeenAndDeclaredValuesBreakTies(t *testing.T) {
+	fork := func(name string, recovers bool, blast int, lost, seconds, confidence float64) record.Ranked {
 		return record.Ranked{Fork: name, Figures: &record.Figures{Recovers: recovers, RecoverySeconds: &seconds, BlastRadius: &blast,
-			Declared: record.Declared{Confidence: confidence}}}
+			RequestsLost: &lost, StepSeconds: 10, Declared: record.Declared{Confidence: confidence}}}
 	}
-	forks := []record.Ranked{fork("e", false, 1, 0, 0), fork("d", true, 0.5, 1, 60), fork("c", true, 0.5, 0, 120), fork("b", true, 0.5, 0, 90), fork("a", true, 0.9, 2, 600)}
+	forks := []record.Ranked{fork("f", false, 0, 0, 0, 1), fork("e", true, 1, 10, 10, 0.9), fork("d", true, 0, 200, 10, 0.8),
+		fork("c", true, 0, 100, 90, 0.7), fork("b", true, 0, 100, 60, 0.1), fork("a", true, 0, 104, 70, 0.2)}
 	recovery.Rank(forks)
 	for i, f := range forks {
 		if f.Fork != string(rune('a'+i)) || f.Rank != i+1 {
 			t.Errorf("rank %d is %s: %s", i+1, f.Fork, f.Reason)
 		}
+	}
+	if want := "recovers in 1 min; after a: tied on what was seen, with lower declared confidence"; forks[1].Reason != want {
+		t.Error(forks[1].Reason)
+	}
+}
+
+func TestAMissingFigureSaysWhy(t *testing.T) {
+	fixed, idle := outcome(minutes("errors", 9, 0, 0, 0)), outcome(minutes("errors", 9, gap, 9, 9))
+	f := recovery.Figures(fixed, idle, nil, nil)
+	rules.Explain(f, fixed, idle)
+	const why = "with nothing done, errors has a gap: a reading is missing"
+	if len(f.Missing) != 2 || f.Missing["requests_saved"] != why || f.Missing["blast_radius"] != why {
+		t.Error(f.Missing)
+	}
+}
+
+func TestARecoveryDuringAGapIsNotCalledSlow(t *testing.T) {
+	forecast := outcome(minutes("errors", 9, 0, 0, 0))
+	if f := recovery.Miss(forecast, *outcome(minutes("errors", 9, gap, gap, gap, gap, 0, 0, 0)), time.Minute); f != nil {
+		t.Error(f.Message)
+	}
+	if recovery.Miss(forecast, *outcome(minutes("errors", 9, gap, gap, gap, 9, 0, 0, 0)), time.Minute) == nil {
+		t.Error("a recovery that was seen to be slow passed")
 	}
 }

@@ -79,7 +79,8 @@ func (r request) present(s incident.Simulation, err error) (simulateResult, erro
 }
 
 type compareInput struct {
-	Forks []string `json:"forks,omitempty" jsonschema:"the forks to compare; all if left out"`
+	Forks    []string `json:"forks,omitempty" jsonschema:"the forks to compare; all if left out"`
+	CutShort []string `json:"cut_short,omitempty" jsonschema:"forks to stop watching now; their figures then say so"`
 }
 
 type compareResult struct {
@@ -88,6 +89,11 @@ type compareResult struct {
 }
 
 func compare(ctx context.Context, r request, in compareInput) (compareResult, error) {
+	for _, name := range in.CutShort {
+		if err := r.CutShort(ctx, name); err != nil {
+			return compareResult{}, err
+		}
+	}
 	compared, id, err := r.Compare(ctx, r.Actor, in.Forks)
 	return compareResult{compared, id}, err
 }

@@ -11,7 +11,6 @@ import (
 
 	"crosscheck/runner/gate"
 	"crosscheck/tui/console/view"
-	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -31,8 +30,8 @@ func (p *prompt) drawOpen(width, height int, left time.Duration, drawControls fu
 	t := p.c.Theme
 	width = view.OverlayWidth(width, 100)
 	inner := width - widget.BoxMargin
-	if p.body == nil || p.body.Width != inner {
-		p.body = &widget.Doc{Theme: t, Width: inner}
+	if read := p.c.RunOf(p.request.Session).Signals.Now; p.body == nil || p.body.Width != inner || !read.Equal(p.read) {
+		p.body, p.read = &widget.Doc{Theme: t, Width: inner}, read
 		p.describe(p.body)
 	}
 	controls := drawControls(inner)
@@ -164,7 +163,8 @@ func (p *prompt) describe(doc *widget.Doc) {
 			doc.JSON(call.Arguments)
 		}
 	}
-	if ownWords && asked.Message != "" {
+	if ownWords {
+		describeMetrics(doc, p.c.RunOf(p.request.Session).Signals)
 		describeGrounds(doc, asked.Message)
 	}
 	p.describeDryRun(doc)
@@ -185,24 +185,6 @@ func (p *prompt) describe(doc *widget.Doc) {
 				describeReading(doc, reading)
 			}
 		}
-	}
-}
-
-// describeGrounds sets Crosscheck's own lines, which come first, apart from the asker's prose, which ends the message.
-func describeGrounds(doc *widget.Doc, message string) {
-	t := doc.Theme
-	styles := map[string]theme.Style{"Forecast": t.Strong, "Caveat": t.Warn, "Receipt": t.Strong}
-	for message != "" {
-		line, rest, _ := strings.Cut(message, "\n")
-		label, text, _ := strings.Cut(line, ": ")
-		style, own := styles[label]
-		if !own {
-			doc.Gap()
-			doc.Quote("With the request", message)
-			return
-		}
-		doc.Field(label, style, text)
-		message = rest
 	}
 }
 

@@ -43,7 +43,9 @@ type prompt struct {
 	allow      bool
 	message    string
 	body       *widget.Doc
-	scroll     widget.Scroll
+	// read is the time of the signals that body shows.
+	read   time.Time
+	scroll widget.Scroll
 	// dry is nil until a dry run is asked for.
 	dry *dryRun
 }

@@ -42,11 +42,16 @@ func Open(c *view.Context, tool witness.Tool, submit func(arguments value.Value)
 
 // OpenAs is Open under another title, for a call that does not go straight to the live site.
 func OpenAs(c *view.Context, title string, tool witness.Tool, submit func(arguments value.Value) tea.Cmd) {
+	OpenFilled(c, title, tool, value.Value{}, submit)
+}
+
+// OpenFilled is OpenAs with arguments filled in, in place of those last sent.
+func OpenFilled(c *view.Context, title string, tool witness.Tool, filled value.Value, submit func(arguments value.Value) tea.Cmd) {
 	f := &form{c: c, title: title, verb: "call", tool: tool, submit: submit, fields: fieldsOf(tool.Schema)}
 	if len(f.fields) == 0 && Needed(tool) {
 		f.toggleRaw()
 	}
-	f.recall()
+	f.recall(filled)
 	c.Push(f)
 }
 

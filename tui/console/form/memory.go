@@ -13,12 +13,15 @@ func (f *form) toolKey() string {
 }
 
 // recall gives a tool's form its histories and its last arguments, as raw JSON if the fields cannot hold them.
-func (f *form) recall() {
+func (f *form) recall(filled value.Value) {
 	for _, field := range f.fields {
 		field.history = f.c.History(f.toolKey() + " " + field.name)
 	}
-	if last := f.c.Arguments[f.toolKey()]; last.Len() > 0 {
-		f.json.Set(last.String())
+	if filled.Len() == 0 {
+		filled = f.c.Arguments[f.toolKey()]
+	}
+	if filled.Len() > 0 {
+		f.json.Set(filled.String())
 		f.raw = true
 		f.toggleRaw()
 		f.rawErr = nil

@@ -42,7 +42,7 @@ func hint(when bool, word string) string {
 func (v *incident) mended() bool {
 	run := v.Run()
 	if p := run.Proposal(); run.Receipt == nil {
-		return Declared(run) && p != nil && p.Status == record.ProposalApplied && (p.Watched == nil || p.Watched.Finding == nil)
+		return Declared(run) && p != nil && p.Status == record.ProposalApplied && (p.Watched == nil || p.Watched.Observed.Recovered)
 	}
 	return run.Receipt.Passed
 }
@@ -50,12 +50,13 @@ func (v *incident) mended() bool {
 func (v *incident) forkActions() []view.Action {
 	run, session, fork, rehearsing := v.Run(), v.Session, v.selected(), !v.mended()
 	noFork := view.Unless(fork != nil && !fork.Closed, "select an open fork; n makes one")
+	watched := fork != nil && fork.Watching
 	onForks := rehearsing && v.Focus == v.forks
 	return []view.Action{
 		{Keys: []string{"n"}, Hint: hint(rehearsing, "new fork"), Help: "open a fork, and try an action in it",
 			Disabled: view.Unless(session != "", "the site is still opening"), Run: view.Now(v.newFork)},
 		{Keys: []string{"t"}, Hint: hint(rehearsing, "try"), Help: "try an action in the selected fork", Disabled: noFork, Run: view.Now(func() { v.try(fork.Name) })},
-		{Keys: []string{"m"}, Hint: hint(rehearsing, "compare"), Help: "compare the forks", Disabled: view.Unless(len(v.openForks()) > 0, "there is no fork to compare; n makes one"),
+		{Keys: []string{"m"}, Hint: hint(rehearsing, "compare"), Help: "compare the forks", Disabled: view.Unless(slices.ContainsFunc(run.Forks, canCompare), "there is no fork to compare; n makes one"),
 			Run: func() tea.Cmd {
 				return v.Slowly("Comparing…", func() error { return v.Incidents.Compare(v.Lifetime, session) }, "Compared.")
 			}},
@@ -69,9 +70,16 @@ func (v *incident) forkActions() []view.Action {
 				}
 				return v.Do(func() error { return v.Incidents.Focus(session, name) }, done)
 			}},
+		{Keys: []string{"C"}, Hint: hint(watched, "cut short"), Help: "stop watching the selected fork, and keep what was seen",
+			Disabled: view.Unless(watched, "select a fork that is being watched"), Run: func() tea.Cmd {
+				name := fork.Name
+				return v.Do(func() error { return v.Incidents.CutShort(v.Lifetime, session, name) }, "Stopped watching "+name+".")
+			}},
 		{Keys: []string{"x"}, Hint: hint(onForks, "close"), Help: "close the selected fork, after y", Disabled: noFork, Run: view.Now(func() { v.askToClose(fork) })},
 	}
 }
+
+func canCompare(fork *board.Fork) bool { return !fork.Closed || fork.Recalled }
 
 func (v *incident) askToClose(fork *board.Fork) {
 	session, name := v.Session, fork.Name
@@ -161,27 +169,28 @@ func (v *incident) try(fork string) {
 func (v *incident) pickCall(title string, then func(witness.ToolCall) tea.Cmd) {
 	run := v.Run()
 	var choices []view.Choice
-	offer := func(name, about string, tool witness.Tool) {
+	offer := func(name, about string, tool witness.Tool, filled value.Value) {
 		choices = append(choices, view.Choice{Name: name, About: about, Pick: func() tea.Cmd {
 			call := func(arguments value.Value) tea.Cmd { return then(witness.ToolCall{Tool: name, Arguments: arguments}) }
 			if !form.Needed(tool) {
 				return call(value.ObjectOf())
 			}
-			form.OpenAs(v.Context, title+": "+name, tool, call)
+			form.OpenFilled(v.Context, title+": "+name, tool, filled, call)
 			return nil
 		}})
 	}
 	tools := slices.Clone(run.Surface.Tools)
 	for _, action := range run.Playbook.Actions {
 		var tool witness.Tool
-		if i := slices.IndexFunc(tools, func(t record.ListedTool) bool { return t.Name == action.Name }); i >= 0 && !action.Command {
-			tool, tools = tools[i].Tool, slices.Delete(tools, i, i+1)
+		if i := slices.IndexFunc(tools, func(t record.ListedTool) bool { return t.Name == action.Name }); i >= 0 {
+			tool = tools[i].Tool
+			tools = slices.Delete(tools, i, i+1)
 		}
-		offer(action.Name, "declared: "+declaredText(action.Declared)+" · "+action.Description, tool)
+		offer(action.Name, "declared: "+declaredText(action.Declared)+" · "+action.Description, tool, action.Args)
 	}
 	for _, tool := range tools {
 		if tool.Access != witness.AccessDeny {
-			offer(tool.Name, tool.Description, tool.Tool)
+			offer(tool.Name, tool.Description, tool.Tool, value.Value{})
 		}
 	}
 	if len(choices) == 0 {
@@ -199,7 +208,7 @@ func (v *incident) stage() {
 			return v.Do(func() error { return v.Incidents.Stage(session, fork, calls, answers.Get("rationale").Str()) }, "")
 		})
 	}
-	if fork := v.selected(); fork != nil && !fork.Closed && len(fork.Calls) > 0 {
+	if fork := v.selected(); fork != nil && (!fork.Closed || fork.Recalled) && len(fork.Calls) > 0 {
 		propose("Stage "+fork.Name+": "+toolsOf(fork.Calls), fork.Name, nil)
 		return
 	}

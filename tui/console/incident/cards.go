@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -41,6 +42,8 @@ func (v *incident) status(p *board.Proposal) string {
 		return t.Good.Draw("◆ applied at " + v.clock(p.At))
 	case p.Status == record.ProposalApplied:
 		return t.Good.Draw("◆ applied")
+	case p.Status == record.ProposalUnknown:
+		return t.WarnBadge.Draw(" ! may have been applied ")
 	case p.Status == record.ProposalStopped:
 		return t.Bad.Draw("✗ stopped")
 	default:
@@ -63,19 +66,23 @@ func (v *incident) writeProposal(p *widget.Doc, height int) {
 	} else {
 		p.Item(t.Faint.Draw("Fork      ")+v.named(proposal.Fork, p.Width/3)+" ", t.Faint, "staged as "+by)
 	}
-	p.Field("Why not", t.Warn, proposal.Message)
+	p.Field(map[bool]string{true: "Result", false: "Why not"}[proposal.Status == record.ProposalUnknown], t.Warn, proposal.Message)
 	if proposal.Forecast != nil {
 		v.describeOutcome(p, "Forecast", *proposal.Forecast)
 	}
 	switch watched := proposal.Watched; {
 	case watched != nil:
 		v.describeOutcome(p, "Observed", watched.Observed)
-		if watched.Finding != nil {
+		if watched.Finding != nil && watched.Observed.Recovered {
+			p.Field("Verdict", t.Warn, "! recovered slowly: "+watched.Finding.Message)
+		} else if watched.Finding != nil {
 			p.Field("Verdict", t.Bad, missTitle(*watched.Finding))
 			if height == 0 {
 				p.Field("Finding", t.Bad, watched.Finding.Message)
 			}
-		} else if proposal.Forecast != nil {
+		} else if watched.Observed.AtMost {
+			p.Field("Verdict", t.Good, "✓ recovered, during a gap in the readings")
+		} else if proposal.Promised() {
 			p.Field("Verdict", t.Good, "✓ the forecast came true")
 		}
 	case proposal.Status == record.ProposalApplied && Declared(v.Run()):
@@ -93,8 +100,8 @@ func (v *incident) describeOutcome(doc *widget.Doc, label string, outcome record
 	if text = strings.Replace(text, "✓", "✓ recovery", 1); outcome.Lost != nil {
 		text += ", " + figure(outcome.Lost) + " requests lost"
 	}
-	if outcome.Gap != "" {
-		text += ": " + outcome.Gap
+	if why := cmp.Or(outcome.Gap, outcome.CutShort); why != "" {
+		text += ": " + why
 	}
 	doc.Field(label, style, text)
 }

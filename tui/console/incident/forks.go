@@ -121,6 +121,9 @@ func (v *incident) forkRows() []row {
 		if len(b.Diverged) > 0 {
 			diverged = "≠ diverged: " + strings.Join(b.Diverged, "; ")
 		}
+		if b.Forecast != nil && b.Forecast.Gap != "" && !b.Watching {
+			diverged = strings.TrimSpace("no forecast: " + b.Forecast.Gap + "  " + diverged)
+		}
 		r := v.forkRow(b.Name, strings.TrimSpace(strings.Join([]string{string(b.Mode), tools, ansi.Strip(state), diverged}, " ")))
 		r.Draw = func(width int) []string {
 			left := widget.Fit(t.Faint.Draw(b.twig)+v.named(b.Name, longestName), min(nameWidth, width/2)) + "  " +
@@ -151,10 +154,15 @@ func (v *incident) state(fork *board.Fork) string {
 		parts = append(parts, t.Key.Draw("◉ focus"))
 	}
 	switch {
+	case fork.Recalled:
+		style, text := v.verdict(*fork.Forecast)
+		parts = append(parts, style.Draw(text), t.Faint.Draw("before the restart"))
 	case fork.Closed:
 		parts = append(parts, t.Faint.Draw("closed"))
+	case fork.Waiting != "":
+		parts = append(parts, t.Accent.Draw("● waiting for "+widget.Cell(fork.Waiting, 20)+v.timeLeft(fork)))
 	case fork.Watching:
-		parts = append(parts, t.Accent.Draw("● watching"))
+		parts = append(parts, t.Accent.Draw("● watching"+v.timeLeft(fork)))
 	case fork.Forecast != nil:
 		style, text := v.verdict(*fork.Forecast)
 		parts = append(parts, style.Draw(text))
@@ -162,11 +170,27 @@ func (v *incident) state(fork *board.Fork) string {
 	return strings.Join(parts, "  ")
 }
 
+// Ticking keeps a fork's time left moving.
+func (v *incident) Ticking() bool {
+	return slices.ContainsFunc(v.Run().Forks, func(f *board.Fork) bool { return f.Watching || f.Waiting != "" })
+}
+
+func (v *incident) timeLeft(fork *board.Fork) string {
+	if fork.Until.IsZero() {
+		return ""
+	}
+	return ", " + widget.Countdown(max(0, fork.Until.Sub(v.Now()))) + " left"
+}
+
 // verdict says in a few words whether an outcome is a recovery.
 func (v *incident) verdict(outcome record.Outcome) (theme.Style, string) {
 	switch {
+	case outcome.Recovered && outcome.RecoverySeconds != nil && outcome.CutShort != "":
+		return v.Theme.Warn, "✓ in " + recovery.Took(outcome) + ", cut"
 	case outcome.Recovered && outcome.RecoverySeconds != nil:
-		return v.Theme.Good, "✓ in " + recovery.Span(*outcome.RecoverySeconds)
+		return v.Theme.Good, "✓ in " + recovery.Took(outcome)
+	case outcome.CutShort != "":
+		return v.Theme.Warn, "cut short"
 	case outcome.Gap != "":
 		return v.Theme.Warn, "? unobserved"
 	default:
@@ -185,7 +209,7 @@ func (v *incident) describeFork(doc *widget.Doc, fork *board.Fork) {
 	for _, call := range fork.Calls {
 		doc.Field("Action", t.Strong, view.CallText(call))
 	}
-	if fork.Forecast != nil {
+	if fork.Forecast != nil && !fork.Watching {
 		v.describeOutcome(doc, "Forecast", *fork.Forecast)
 		doc.Field("Evidence", t.Plain, string(fork.ForecastID))
 	}

@@ -92,6 +92,8 @@ func (v *incident) heading(width int) []string {
 		style, word := t.BadBadge, " "+missTitle(*p.Watched.Finding)+"  "
 		if p.Watched.Finding.Class == witness.ObservationUnavailable {
 			style = t.WarnBadge
+		} else if p.Watched.Observed.Recovered {
+			style, word = t.WarnBadge, " ! RECOVERED SLOWLY  "
 		}
 		room := width - widget.Width(word)
 		for _, line := range widget.Wrap(widget.Cell(p.Watched.Finding.Message, room*3/2), room) {

@@ -3,6 +3,7 @@ package incident
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -65,7 +66,7 @@ func (v *incident) rankingLine(width int, rank, name, recovery, lost, blast, con
 func (v *incident) rankingRows() []row {
 	return each(v.rankings(), func(ranked record.Ranked) row {
 		f := cmp.Or(ranked.Figures, &record.Figures{Gap: "not watched"})
-		style, verdict := v.verdict(record.Outcome{Recovered: f.Recovers, RecoverySeconds: f.RecoverySeconds, Gap: f.Gap})
+		style, verdict := v.verdict(record.Outcome{Recovered: f.Recovers, RecoverySeconds: f.RecoverySeconds, Gap: f.Gap, CutShort: f.CutShort})
 		r := v.forkRow(ranked.Fork, fmt.Sprintf("ranked %d: %s, %s lost. %s %s", ranked.Rank, verdict, figure(f.RequestsLost), ranked.Reason, f.ResidualRisk))
 		r.Draw = func(width int) []string {
 			return []string{v.rankingLine(width, v.Theme.Strong.Draw(strconv.Itoa(ranked.Rank)), v.named(ranked.Fork, width), style.Draw(verdict),
@@ -85,13 +86,40 @@ func (v *incident) writeReasons(doc *widget.Doc) {
 	if fork := v.selected(); fork != nil && width < reasonsWidth && v.ranked(fork.Name) != nil {
 		doc.Item("  "+v.named(fork.Name, width/5)+": ", t.Plain, v.ranked(fork.Name).Reason)
 	}
+	for _, ranked := range v.rankings() {
+		if f := ranked.Figures; f != nil {
+			lost, blast := f.Missing["requests_lost"], f.Missing["blast_radius"]
+			why := strings.Join(slices.DeleteFunc([]string{labelled("no LOST", lost), labelled("no BLAST", blast)}, func(s string) bool { return s == "" }), "; ")
+			if lost == blast {
+				why = labelled("no LOST or BLAST", lost)
+			}
+			if why != "" {
+				doc.Item("  "+v.named(ranked.Fork, width/5)+": ", t.Warn, why)
+			}
+		}
+	}
 	doc.Item("  ", t.Faint, run.Compared.Reason)
+}
+
+func labelled(label, text string) string {
+	if text == "" {
+		return ""
+	}
+	return label + ": " + text
+}
+
+// explained is a figure, or why there is none.
+func explained[N int | float64](n *N, why string) string {
+	if n == nil {
+		return "unknown (" + cmp.Or(why, "not observed") + ")"
+	}
+	return figure(n)
 }
 
 // figure is a number that may not have been observed.
 func figure[N int | float64](n *N) string {
 	if n == nil {
-		return "?"
+		return "–"
 	}
 	return widget.Number(float64(*n))
 }
@@ -117,8 +145,9 @@ func (v *incident) describeRanked(doc *widget.Doc, ranked record.Ranked) {
 	doc.Field("Why", t.Plain, ranked.Reason)
 	doc.Field("Order", t.Plain, v.Run().Compared.Reason)
 	if f := ranked.Figures; f != nil {
-		doc.Field("Lost", t.Plain, figure(f.RequestsLost)+" requests; saved against doing nothing: "+figure(f.RequestsSaved))
-		doc.Field("Blast", t.Plain, strings.Join(append([]string{"metrics made worse: " + figure(f.BlastRadius)}, f.Worsened...), "; "))
+		doc.Field("Lost", t.Plain, explained(f.RequestsLost, f.Missing["requests_lost"])+" requests; saved against doing nothing: "+
+			explained(f.RequestsSaved, f.Missing["requests_saved"]))
+		doc.Field("Blast", t.Plain, strings.Join(append([]string{"metrics made worse: " + explained(f.BlastRadius, f.Missing["blast_radius"])}, f.Worsened...), "; "))
 		doc.Field("Residual", t.Plain, f.ResidualRisk)
 		doc.Field("Declared", t.Plain, declaredText(f.Declared))
 		if f.Declared.Leaves != "" {

@@ -15,6 +15,8 @@ type IncidentControls interface {
 	// Focus chooses the fork that agents tune. An empty name chooses none.
 	Focus(session, fork string) error
 	CloseFork(ctx context.Context, session, fork string) error
+	// CutShort ends a fork's watch with what has been seen so far.
+	CutShort(ctx context.Context, session, fork string) error
 	Compare(ctx context.Context, session string) error
 	// Stage proposes a fork's actions, or calls that were not rehearsed, and opens a request to apply them.
 	Stage(session, fork string, calls []witness.ToolCall, rationale string) error

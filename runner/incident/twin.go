@@ -1,0 +1,226 @@
+package incident
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"crosscheck/runner/engine"
+	"crosscheck/runner/fork"
+	"crosscheck/runner/signals"
+	"crosscheck/runner/wake"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/check"
+	"crosscheck/witness/record"
+	"crosscheck/witness/recovery"
+	"crosscheck/witness/series"
+)
+
+// A twin has three steps from its start, within these bounds, to give data and show the fault.
+const (
+	shortestTwinWait = 30 * time.Second
+	longestTwinWait  = 3 * time.Minute
+)
+
+// align brings a twin's clock to the live site's, and says so if the twin is then well while the live site is not.
+func (r *Room) align(ctx context.Context, twin *engine.Session) []string {
+	reader := signals.New(twin.Scenario.Incident, twin.Observers())
+	liveNow, liveErr := r.signals.Now(ctx)
+	twinNow, twinErr := reader.Now(ctx)
+	if liveErr != nil || twinErr != nil {
+		return []string{"the clock (unavailable)"}
+	}
+	if reader.CanAdvance() && twinNow.Before(liveNow) {
+		if reader.Pass(ctx, liveNow.Sub(twinNow)) != nil {
+			return []string{"the clock (it could not be advanced)"}
+		}
+		twinNow = liveNow
+	}
+	reader.Sample(ctx)
+	onLive, _ := r.rules().Verify(r.signals.Metrics(ctx, liveNow, liveNow), nil)
+	onTwin, _ := r.rules().Verify(reader.Metrics(ctx, twinNow, twinNow), nil)
+	var diverged []string
+	for i, result := range onTwin {
+		if result.Outcome == witness.Held && onLive[i].Outcome == witness.Breached {
+			diverged = append(diverged, result.Path+fork.WellAlready)
+		}
+	}
+	return diverged
+}
+
+// latestOf reads each metric's point of this moment.
+func latestOf(ctx context.Context, reader *signals.Reader) series.Set {
+	reader.Sample(ctx)
+	now, err := reader.Now(ctx)
+	if err != nil {
+		return nil
+	}
+	return reader.Metrics(ctx, now, now)
+}
+
+// awaitFault waits until a twin has data and shows the fault. It says why the twin can give no forecast, or "".
+func (r *Room) awaitFault(ctx context.Context, f *fork.Fork) string {
+	plan := f.Session.Scenario.Incident
+	reader, live := signals.New(plan, f.Session.Observers()), latestOf(ctx, r.signals)
+	limit, told := min(max(3*r.plan.Step, shortestTwinWait), longestTwinWait), ""
+	tell := func(waiting string, until time.Time) {
+		if waiting != told && f.Name != fork.Idle {
+			r.tellProgress(record.ForkProgress{Name: f.Name, Waiting: waiting, Until: until})
+		}
+		told = waiting
+	}
+	defer tell("", time.Time{})
+	for deadline := f.Started.Add(limit); ctx.Err() == nil; wake.Sleep(ctx, min(r.plan.Step, time.Second)) {
+		lacks, unfit := r.lacking(plan.Metrics, live, latestOf(ctx, reader))
+		switch {
+		case lacks == "" || reader.CanAdvance(): // waiting does not move such a twin's time
+			return unfit
+		case time.Now().Before(deadline):
+			tell(lacks, deadline)
+		case unfit != "":
+			return fmt.Sprintf("%s (given %s from its start)", unfit, recovery.Span(limit.Seconds()))
+		default:
+			return ""
+		}
+	}
+	return ""
+}
+
+// lacking says what a twin has yet to show and, if there can be no forecast without that, why.
+func (r *Room) lacking(metrics []scenarios.Metric, live, twin series.Set) (lacks, unfit string) {
+	liveSeen := true
+	for _, metric := range metrics {
+		_, onLive := live.Named(metric.Name).Last()
+		_, onTwin := twin.Named(metric.Name).Last()
+		checked := slices.ContainsFunc(r.plan.Recovered, func(c check.Check) bool {
+			return c.Severity == witness.Critical && c.Path.Root() == metric.Name
+		})
+		liveSeen = liveSeen && (onLive || !checked)
+		switch why := cmp.Or(twin.Named(metric.Name).Gap, "its clock cannot be read"); {
+		case onTwin:
+		case checked && metric.Unavailable != "":
+			return "", why
+		case checked:
+			return "data", "the twin gave no data for " + metric.Name + ": " + why
+		case onLive && metric.Unavailable == "":
+			lacks = "data"
+		}
+	}
+	faults, shown := r.failing(live), r.failing(twin)
+	switch {
+	case len(faults) == 0 && (liveSeen || len(shown) > 0):
+	case !slices.ContainsFunc(faults, func(words string) bool { return slices.Contains(shown, words) }):
+		return "the fault", "the twin never showed the fault: it was well before any action, with " +
+			cmp.Or(strings.Join(faults, ", "), "every check") + " holding"
+	}
+	return lacks, ""
+}
+
+func (r *Room) tellProgress(progress record.ForkProgress) {
+	_, _ = r.live.RecordAbout(progress.Name, witness.System, progress) // it only informs
+}
+
+// overHorizon watches a twin until the horizon, or until uncut ends. The twin with no action has no name.
+func (r *Room) overHorizon(ctx, uncut context.Context, name string, twin *engine.Session, unfit string) record.Outcome {
+	if unfit != "" {
+		return record.Outcome{Gap: unfit}
+	}
+	reader := signals.New(twin.Scenario.Incident, twin.Observers())
+	from, err := reader.Now(ctx)
+	if err == nil {
+		var showing sync.WaitGroup
+		passing, passed := context.WithCancel(uncut)
+		if name != "" && !reader.CanAdvance() {
+			showing.Go(func() { r.showProgress(passing, name, reader, from) })
+		}
+		err = reader.Pass(passing, r.plan.Horizon)
+		passed()
+		showing.Wait()
+	}
+	switch {
+	case err == nil:
+		return r.outcome(ctx, twin, reader, from, from.Add(r.plan.Horizon))
+	case uncut.Err() == nil || from.IsZero():
+		return clockGap(err)
+	}
+	now, err := reader.Now(ctx)
+	if err != nil {
+		return clockGap(err)
+	}
+	watched := min(now.Sub(from).Truncate(r.plan.Step), r.plan.Horizon)
+	outcome := r.outcome(ctx, twin, reader, from, from.Add(watched))
+	// A loss over part of the horizon would beat every whole one.
+	outcome.Lost = nil
+	outcome.CutShort = "cut short after " + recovery.Span(watched.Seconds()) + " of " + recovery.Span(r.plan.Horizon.Seconds())
+	if !outcome.Recovered {
+		outcome.Gap = outcome.CutShort
+	}
+	return outcome
+}
+
+// showProgress records a watched fork's lines so far, until ctx ends.
+func (r *Room) showProgress(ctx context.Context, name string, reader *signals.Reader, from time.Time) {
+	const mostUpdates = 30
+	until := time.Now().Add(r.plan.Horizon)
+	r.tellProgress(record.ForkProgress{Name: name, Until: until})
+	for {
+		wake.Sleep(ctx, max(r.plan.Step, r.plan.Horizon/mostUpdates, time.Second))
+		now, err := reader.Now(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		if err != nil {
+			continue
+		}
+		if lines := reader.Metrics(ctx, from, now); ctx.Err() == nil {
+			r.tellProgress(record.ForkProgress{Name: name, Series: lines, Until: until})
+		}
+	}
+}
+
+// CutShort ends a fork's watch with what has been seen so far, and that of doing nothing if no other fork needs it.
+func (r *Room) CutShort(ctx context.Context, name string) error {
+	w := r.forecasts.of(name)
+	if w == nil {
+		return engine.Refuse(witness.CodeNotFound, "fork %s is not being watched", name)
+	}
+	if w.isDone() {
+		return nil
+	}
+	w.cut()
+	r.forecasts.mu.Lock()
+	needed := false
+	for _, other := range r.forecasts.watches {
+		needed = needed || other != w && other.baseline == w.baseline
+	}
+	if !needed && !w.baseline.isDone() {
+		w.baseline.outdated = true
+		w.baseline.cut()
+	}
+	r.forecasts.mu.Unlock()
+	r.await(ctx, w.done)
+	return nil
+}
+
+// closeForks closes every fork and forgets its forecast, which says nothing of the next outage.
+func (r *Room) closeForks() {
+	open := r.Forks.Names()
+	r.forecasts.mu.Lock()
+	if idle := r.forecasts.baseline; idle != nil {
+		idle.outdated = true
+		idle.cancel()
+	}
+	r.forecasts.mu.Unlock()
+	for _, name := range r.forecasts.withClosed(nil) {
+		r.forecasts.stop(name)
+	}
+	for _, name := range open {
+		// A twin may be slow to stop, and one that is closed already needs nothing.
+		r.live.Go(func(context.Context) { _ = r.CloseFork(witness.System, name) })
+	}
+}
