@@ -46,6 +46,7 @@ type Options struct {
 type Box struct {
 	Engine      *engine.Engine
 	Rooms       *incident.Rooms
+	Archive     incident.Archive
 	Evals       *evals.Service
 	Claims      *claims.Service
 	Credentials *credentials.Store
@@ -63,6 +64,7 @@ func New(options Options) *Box {
 	e := options.Evals.Engine
 	b := &Box{Engine: e, Evals: evals.New(options.Evals), Credentials: credentials.NewStore(e), folderIsTarget: options.Evals.FolderIsTarget,
 		Rooms: incident.New(e, incident.Options{Hold: options.Hold, Fresh: options.FreshIncidents, ShowStep: options.ShowStep})}
+	b.Archive = incident.Archive{Rooms: b.Rooms, Ledger: options.Evals.Book}
 	b.Tasks = &trials.Tasks{Engine: e, Agent: options.Agent}
 	b.Claims = claims.New(e, b.Credentials)
 	evalTools, evalRuns := evaltools.Tools(b.Evals, options.Hold)

@@ -15,6 +15,7 @@ import (
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
+	"crosscheck/witness/board"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
@@ -27,8 +28,10 @@ const DefaultFreshness = 5 * time.Minute
 type book struct {
 	mu  sync.Mutex
 	key record.IncidentKey
-	// seq is the entry that current came from.
+	// seq is the entry that current came from, and written its time.
 	seq     int64
+	written time.Time
+	// current has only a policy while the site has had no incident.
 	current record.Incident
 	// receipt is the latest verification, or nil.
 	receipt *receipt
@@ -39,19 +42,19 @@ type book struct {
 var errRaced = errors.New("another process wrote first")
 
 // latest returns the last event of the incident with that key, if one came after an entry.
-func latest(entries ledger.Reader, key record.IncidentKey, after int64) (record.Incident, int64, error) {
+func latest(entries ledger.Reader, key record.IncidentKey, after int64) (record.Incident, record.Entry, error) {
 	for entry, err := range entries.Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident}, After: after, Newest: true}) {
 		if err != nil {
-			return record.Incident{}, 0, err
+			return record.Incident{}, record.Entry{}, err
 		}
 		if incident, ok := record.Decode[record.Incident](entry); ok && incident.Key == key && incident.Event != record.EventResumed {
-			return incident, entry.Seq, nil
+			return incident, entry, nil
 		}
 	}
-	return record.Incident{}, 0, nil
+	return record.Incident{}, record.Entry{}, nil
 }
 
-// resume takes up the site's incident, or opens one if it has none.
+// resume takes up the site's last incident, if it has had one.
 func (r *Room) resume(fresh bool) error {
 	scenario := r.live.Scenario
 	identity := scenario.Site.Label
@@ -63,30 +66,52 @@ func (r *Room) resume(fresh bool) error {
 	}
 	sum := sha256.Sum256([]byte(identity))
 	r.book.key = record.IncidentKey(hex.EncodeToString(sum[:8]))
-	_, err := r.write(witness.System, func(incident *record.Incident) error {
-		if incident.ID != "" {
+	r.book.current.Policy = record.CompletionPolicy{Checks: r.allChecks(), FreshSeconds: int(DefaultFreshness.Seconds())}
+	_, err := r.Current()
+	return err
+}
+
+func isActive(incident record.Incident) bool {
+	return incident.ID != "" && incident.Status != record.IncidentResolved
+}
+
+// openFor opens an incident if a reading shows trouble and none is open. Soon after a resolution it leaves the
+// operator the choice to reopen, so that a site that flaps has one incident.
+func (r *Room) openFor(read record.Signals) (record.Incident, error) {
+	return r.write(witness.System, func(incident *record.Incident) error {
+		var causes []string
+		r.live.View(func(run *board.Run) { causes = run.NewTroubles(read) })
+		if len(causes) == 0 || isActive(*incident) || time.Since(r.book.written) < board.SameOutage {
 			return errNothingToWrite
 		}
-		*incident = r.newIncident("", record.CompletionPolicy{Checks: r.allChecks(), FreshSeconds: int(DefaultFreshness.Seconds())})
+		*incident = r.newIncident("", incident.Policy)
+		incident.Cause = causes
 		return nil
 	})
-	return err
+}
+
+func needsIncident(incident record.Incident) error {
+	if incident.ID != "" {
+		return nil
+	}
+	return problem.New("one opens when an alert fires or a recovery check fails, or when the operator presses o", "%w",
+		engine.Refuse(witness.CodeNoIncident, "no incident is open"))
 }
 
 var errNothingToWrite = errors.New("nothing to write")
 
 func (r *Room) newIncident(title string, policy record.CompletionPolicy) record.Incident {
 	return record.Incident{Event: record.EventOpened, ID: record.IncidentID("inc-" + strings.ToLower(rand.Text()[:8])), Key: r.book.key,
-		Title: cmp.Or(title, r.plan.Title, r.live.Scenario.Name), Status: record.IncidentOpen, Revision: 1, Opened: time.Now(), Policy: policy}
+		Title: cmp.Or(title, r.title()), Status: record.IncidentOpen, Revision: 1, Opened: time.Now(), Policy: policy}
 }
 
 // catchUp adopts what an earlier or another process has written, and copies it into this run for its consoles.
 func (r *Room) catchUp() error {
-	incident, seq, err := latest(r.live.Engine().Ledger(), r.book.key, r.book.seq)
-	if err != nil || seq == 0 {
+	incident, entry, err := latest(r.live.Engine().Ledger(), r.book.key, r.book.seq)
+	if err != nil || entry.Seq == 0 {
 		return err
 	}
-	r.adopt(incident, seq)
+	r.adopt(incident, entry)
 	incident.Event = record.EventResumed
 	if incident.Steps, err = stepsTaken(r.live.Engine().Ledger(), incident.ID); err != nil {
 		return err
@@ -98,15 +123,15 @@ func (r *Room) catchUp() error {
 	return err
 }
 
-func (r *Room) adopt(incident record.Incident, seq int64) {
+func (r *Room) adopt(incident record.Incident, entry record.Entry) {
 	onlyHandedOff := incident.Event == record.EventHandedOff && incident.ID == r.book.current.ID && incident.Revision == r.book.current.Revision+1
 	if !onlyHandedOff {
 		r.book.receipt = nil
 	}
-	r.book.current, r.book.seq = incident, seq
+	r.book.current, r.book.seq, r.book.written = incident, entry.Seq, entry.Time
 }
 
-// Current returns the incident as it stands.
+// Current returns the incident as it stands. It has no ID if the site has had none.
 func (r *Room) Current() (record.Incident, error) {
 	return r.write("", func(*record.Incident) error { return errNothingToWrite })
 }
@@ -129,14 +154,14 @@ func (r *Room) write(actor witness.Actor, change func(*record.Incident) error) (
 			return r.book.current, err
 		}
 		entry, err := r.live.RecordIf(actor, next, func(entries ledger.Reader) error {
-			_, seq, err := latest(entries, r.book.key, r.book.seq)
-			if seq != 0 {
+			_, other, err := latest(entries, r.book.key, r.book.seq)
+			if other.Seq != 0 {
 				return errRaced
 			}
 			return err
 		})
 		if err == nil {
-			r.adopt(next, entry.Seq)
+			r.adopt(next, entry)
 		}
 		if !errors.Is(err, errRaced) {
 			return r.book.current, err
@@ -157,13 +182,16 @@ func checkRevision(incident record.Incident, saw int) error {
 	if saw == incident.Revision {
 		return nil
 	}
+	if err := needsIncident(incident); err != nil {
+		return err
+	}
 	return problem.New("read incident_snapshot, and write again with its revision", "%w",
 		engine.Refuse(witness.CodeStaleRevision, "the incident is at revision %d, not %d", incident.Revision, saw))
 }
 
 // advance moves an incident from the revision that its writer saw to the next.
 func advance(incident *record.Incident, saw int, event record.IncidentEvent, status record.IncidentStatus) error {
-	if err := checkRevision(*incident, saw); err != nil {
+	if err := cmp.Or(needsIncident(*incident), checkRevision(*incident, saw)); err != nil {
 		return err
 	}
 	if resolved := incident.Status == record.IncidentResolved; resolved != (event == record.EventReopened) {
@@ -189,7 +217,7 @@ func (r *Room) HandOff(actor witness.Actor, revision int, handoff record.Handoff
 
 func (r *Room) openIncident(operator witness.Actor, title string) error {
 	_, err := r.write(operator, func(incident *record.Incident) error {
-		if incident.Status != record.IncidentResolved {
+		if isActive(*incident) {
 			return problem.New("resolve it first", "an incident is open already")
 		}
 		*incident = r.newIncident(title, incident.Policy)
@@ -208,6 +236,9 @@ func (r *Room) reopen(operator witness.Actor, revision int) error {
 
 func (r *Room) setPolicy(operator witness.Actor, policy record.CompletionPolicy) error {
 	_, err := r.write(operator, func(incident *record.Incident) error {
+		if err := needsIncident(*incident); err != nil {
+			return err
+		}
 		unknown := func(words string) bool { return !slices.Contains(r.allChecks(), words) }
 		if len(policy.Checks) == 0 || slices.ContainsFunc(policy.Checks, unknown) || policy.FreshSeconds <= 0 {
 			return problem.New("pick at least one of the scenario's recovery checks, and a freshness above zero", "that policy could never be met")

@@ -2,11 +2,10 @@
 package incident
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"crosscheck/runner/engine"
@@ -14,17 +13,12 @@ import (
 	"crosscheck/runner/signals"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/recovery"
 	"crosscheck/witness/series"
-)
-
-// The live signals are read once a step, within these bounds.
-const (
-	fastestPoll = time.Second
-	slowestPoll = 30 * time.Second
 )
 
 // Options configure the rooms of an engine.
@@ -40,9 +34,10 @@ type Options struct {
 
 // Rooms gives each live session of an engine its room.
 type Rooms struct {
-	options Options
-	mu      sync.Mutex
-	rooms   map[string]*Room
+	options  Options
+	mu       sync.Mutex
+	rooms    map[string]*Room
+	unstored readings
 }
 
 // Room is where one live session's fixes are rehearsed, proposed and verified.
@@ -60,16 +55,13 @@ type Room struct {
 	proposals proposals
 	book      book
 
-	reading  sync.Mutex
-	lastRead string
-	lastID   witness.EvidenceID
-	// unwell says that the last reading breached a recovery check. A resolved incident's site is polled only while it does.
-	unwell atomic.Bool
+	monitor  monitor
+	unstored *readings
 }
 
 // New returns the rooms of the live sessions that e opens from now on.
 func New(e *engine.Engine, options Options) *Rooms {
-	rooms := &Rooms{options: options, rooms: map[string]*Room{}}
+	rooms := &Rooms{options: options, rooms: map[string]*Room{}, unstored: readings{latest: map[string]board.Reading{}}}
 	e.WhenLive(rooms.open)
 	return rooms
 }
@@ -86,6 +78,7 @@ func (rs *Rooms) Of(session string) (*Room, error) {
 
 func (rs *Rooms) open(ctx context.Context, live *engine.Session) error {
 	r := &Room{live: live, hold: rs.options.Hold, showStep: rs.options.ShowStep, plan: live.Scenario.Incident, Forks: &fork.Set{Live: live}}
+	r.unstored = &rs.unstored
 	r.forecasts.watches = map[string]*watch{}
 	if r.plan != nil {
 		r.signals, r.Forks.Align = signals.New(r.plan, live.Observers()), r.align
@@ -105,6 +98,7 @@ func (rs *Rooms) open(ctx context.Context, live *engine.Session) error {
 	live.Go(func(life context.Context) {
 		<-life.Done()
 		r.Forks.CloseAll()
+		rs.unstored.drop(live.Scope.Run)
 		rs.mu.Lock()
 		defer rs.mu.Unlock()
 		delete(rs.rooms, live.Scope.Session)
@@ -116,7 +110,7 @@ func (rs *Rooms) open(ctx context.Context, live *engine.Session) error {
 func (r *Room) Live() *engine.Session { return r.live }
 
 func (r *Room) begin(ctx context.Context, fresh bool) error {
-	playbook := record.Playbook{RecoveredSeconds: r.plan.RecoveredFor.Seconds(), HorizonSeconds: r.plan.Horizon.Seconds(),
+	playbook := record.Playbook{Title: r.title(), RecoveredSeconds: r.plan.RecoveredFor.Seconds(), HorizonSeconds: r.plan.Horizon.Seconds(),
 		Twin: r.Forks.Mode() == record.Twin, Actions: r.actions(), Recovered: r.allChecks()}
 	if _, err := r.live.Record(witness.System, playbook); err != nil {
 		return err
@@ -127,6 +121,8 @@ func (r *Room) begin(ctx context.Context, fresh bool) error {
 	_, _, err := r.ReadSignals(ctx)
 	return err
 }
+
+func (r *Room) title() string { return cmp.Or(r.plan.Title, r.live.Scenario.Name) }
 
 func (r *Room) actions() []record.Action {
 	actions := make([]record.Action, len(r.plan.Actions))
@@ -154,44 +150,6 @@ func (r *Room) needsPlan() error {
 	}
 	return problem.New("the operator can add an incident: section to the scenario", "%w",
 		engine.Refuse(witness.CodeNoIncident, "this site's scenario declares no incident"))
-}
-
-func (r *Room) poll(ctx context.Context) {
-	tick := time.NewTicker(min(max(r.plan.Step, fastestPoll), slowestPoll))
-	defer tick.Stop()
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case <-tick.C:
-			// A ledger that fails is reported by whatever acts next.
-			if current, err := r.Current(); err == nil && (current.Status != record.IncidentResolved || r.unwell.Load()) {
-				_, _, _ = r.ReadSignals(ctx)
-			}
-		}
-	}
-}
-
-// ReadSignals reads the live site's sources, and returns them with the entry that holds them.
-func (r *Room) ReadSignals(ctx context.Context) (record.Signals, witness.EvidenceID, error) {
-	if err := r.needsPlan(); err != nil {
-		return record.Signals{}, "", err
-	}
-	r.reading.Lock()
-	defer r.reading.Unlock()
-	read := r.signals.Read(ctx)
-	read.Failing = r.failing(read.Metrics)
-	r.unwell.Store(len(read.Failing) > 0)
-	encoded, err := json.Marshal(read)
-	if err != nil || ctx.Err() != nil || string(encoded) == r.lastRead {
-		return read, r.lastID, errors.Join(err, ctx.Err())
-	}
-	entry, err := r.live.Record(witness.System, read)
-	if err != nil {
-		return read, "", err
-	}
-	r.lastRead, r.lastID = string(encoded), entry.ID()
-	return read, r.lastID, nil
 }
 
 // ForkMetrics returns the metrics of a fork's latest forecast, with the entry that holds them.

@@ -15,7 +15,6 @@ import (
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/recovery"
-	"crosscheck/witness/series"
 )
 
 // receipt is a verification with what keeps it valid.
@@ -158,23 +157,6 @@ func (r *Room) contradicts(now record.Signals, held *receipt) string {
 		}
 	}
 	return ""
-}
-
-// failing lists, in words, the recovery checks that the metrics' latest points breach.
-func (r *Room) failing(metrics series.Set) (words []string) {
-	latest := make(series.Set, len(metrics))
-	for i, metric := range metrics {
-		latest[i] = metric.Thinned(1)
-	}
-	for _, c := range r.plan.Recovered {
-		results, _ := recovery.Rules{Checks: []check.Check{c}}.Verify(latest, nil)
-		if slices.ContainsFunc(results, func(result witness.CheckResult) bool {
-			return result.Outcome == witness.Breached && result.Severity == witness.Critical
-		}) {
-			words = append(words, recovery.Words(c))
-		}
-	}
-	return words
 }
 
 var errSignOff = errors.New("a person must sign off")

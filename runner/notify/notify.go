@@ -1,4 +1,5 @@
-// Package notify calls a webhook when a request starts to wait. Nothing that the webhook answers is read.
+// Package notify calls a webhook when a request starts to wait or an incident needs a person.
+// Nothing that the webhook answers is read.
 package notify
 
 import (
@@ -47,48 +48,57 @@ func Check(webhook string) error {
 	return origin.CheckPort(webhook, "the webhook")
 }
 
-// Run posts a notice for each request that still waits when its turn comes, until ctx ends.
-func Run(ctx context.Context, e *engine.Engine, webhook string) {
-	var retries sync.WaitGroup
-	defer retries.Wait()
-	for after := int64(0); ; {
-		entries, err := e.Follow(ctx, after)
+// Run posts a notice for each alarm, and for each request that still waits when its turn comes, until ctx ends.
+// ssh is the command that opens the console.
+func Run(ctx context.Context, e *engine.Engine, webhook, ssh string) {
+	s := &sender{engine: e, webhook: webhook}
+	defer s.retries.Wait()
+	alarms := &pager{ssh: ssh, board: board.NewLive(), sent: map[string]time.Time{}}
+	for {
+		entries, err := e.Follow(ctx, alarms.board.Seq)
 		if err != nil {
 			return
 		}
 		for _, entry := range entries {
-			after = entry.Seq
-			opened, isRequest := record.Decode[record.RequestOpened](entry)
-			if !isRequest || !e.Waits(entry.ID()) {
-				continue
+			if n, raised := alarms.notice(entry); raised {
+				body, _ := json.Marshal(n) // it holds only text
+				s.send(ctx, body, func() bool { return time.Since(entry.Time) < board.SameOutage })
 			}
-			subject := (&board.Request{RequestOpened: opened}).Subject()
-			n := notice{"Crosscheck: a request waits for an operator in session " + entry.Session,
-				entry.ID(), entry.Session, escape.Line(subject), entry.Actor, opened.Expires}
-			if err := post(ctx, webhook, n); err != nil && ctx.Err() == nil {
-				retries.Go(func() { retry(ctx, e, webhook, n) })
-				_, _ = e.Record(record.Scope{}, witness.System, record.Noted{Severity: witness.Warning, Text: "the webhook failed: " + err.Error()})
+			if opened, isRequest := record.Decode[record.RequestOpened](entry); isRequest && e.Waits(entry.ID()) {
+				subject := (&board.Request{RequestOpened: opened}).Subject()
+				body, _ := json.Marshal(notice{"Crosscheck: a request waits for an operator in session " + entry.Session,
+					entry.ID(), entry.Session, escape.Line(subject), entry.Actor, opened.Expires}) // its time came from JSON
+				s.send(ctx, body, func() bool { return e.Waits(entry.ID()) })
 			}
 		}
 	}
 }
 
-// retry posts a notice until it is taken, or its request no longer waits.
-func retry(ctx context.Context, e *engine.Engine, webhook string, n notice) {
-	for pause := firstPause; wake.Sleep(ctx, pause) && e.Waits(n.Request); pause = min(2*pause, longestPause) {
-		if post(ctx, webhook, n) == nil {
-			return
-		}
-	}
+type sender struct {
+	engine  *engine.Engine
+	webhook string
+	retries sync.WaitGroup
 }
 
-func post(ctx context.Context, webhook string, n notice) error {
+// send posts a notice. If that fails, it goes on trying in the background for as long as the notice matters.
+func (s *sender) send(ctx context.Context, body []byte, matters func() bool) {
+	err := post(ctx, s.webhook, body)
+	if err == nil || ctx.Err() != nil {
+		return
+	}
+	_, _ = s.engine.Record(record.Scope{}, witness.System, record.Noted{Severity: witness.Warning, Text: "the webhook failed: " + err.Error()})
+	s.retries.Go(func() {
+		for pause := firstPause; wake.Sleep(ctx, pause) && matters(); pause = min(2*pause, longestPause) {
+			if post(ctx, s.webhook, body) == nil {
+				return
+			}
+		}
+	})
+}
+
+func post(ctx context.Context, webhook string, body []byte) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	body, err := json.Marshal(n)
-	if err != nil {
-		return err
-	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, webhook, bytes.NewReader(body))
 	if err != nil {
 		return errors.New("its address cannot be used")

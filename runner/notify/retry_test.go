@@ -29,7 +29,7 @@ func TestANoticeThatFailedIsSentAgain(t *testing.T) {
 	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add)}, nil)
 	e := enginetest.New(t, engine.Options{Attended: true})
 	live, ctx := e.Open(t, site.Scenario(t, "")), enginetest.Context(t)
-	go notify.Run(ctx, e.Engine, hook.URL)
+	go notify.Run(ctx, e.Engine, hook.URL, "ssh box")
 	live.Start("add", `{}`)
 	select {
 	case body := <-taken:

@@ -15,11 +15,15 @@ import (
 // matcher runs up to a comma that is outside quotes. Alertmanager takes one matcher in each filter parameter.
 var matcher = regexp.MustCompile(`(?:"(?:\\.|[^"\\])*"|[^,])+`)
 
-func (r *Reader) alertmanager(ctx context.Context, o scenarios.Observer) ([]record.Event, error) {
-	parameters := url.Values{"silenced": {"false"}, "inhibited": {"false"}}
+func filtersOf(o scenarios.Observer) (filters []string) {
 	for _, one := range matcher.FindAllString(strings.Trim(o.Target, "{} \n"), -1) {
-		parameters.Add("filter", strings.TrimSpace(one))
+		filters = append(filters, strings.TrimSpace(one))
 	}
+	return filters
+}
+
+func (r *Reader) alertmanager(ctx context.Context, o scenarios.Observer) ([]record.Event, error) {
+	parameters := url.Values{"silenced": {"false"}, "inhibited": {"false"}, "filter": filtersOf(o)}
 	answer, err := r.set.Ask(ctx, o, "api/v2/alerts", parameters)
 	if err != nil {
 		return nil, err

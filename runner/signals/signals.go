@@ -9,6 +9,7 @@ import (
 	"crosscheck/runner/observe"
 	"crosscheck/scenarios"
 	"crosscheck/witness/record"
+	"crosscheck/witness/series"
 )
 
 // Reader reads the signals of one site, live or twin. It is safe for concurrent use.
@@ -16,13 +17,16 @@ type Reader struct {
 	incident *scenarios.Incident
 	set      *observe.Set
 	// turn keeps the clock from being advanced between a sample's time and its values.
-	turn    sync.Mutex
-	history history
+	turn       sync.Mutex
+	history    history
+	lastGood   lastGood
+	twinLabels []twinLabel
 }
 
 // New returns a Reader that reads through set.
 func New(incident *scenarios.Incident, set *observe.Set) *Reader {
-	return &Reader{incident: incident, set: set, history: history{step: incident.Step}}
+	return &Reader{incident: incident, set: set, history: history{step: incident.Step},
+		lastGood: lastGood{lines: map[string]series.Series{}}, twinLabels: twinLabels(incident)}
 }
 
 // Read takes a sample, and returns the window up to now. With no clock, Now is wall time and every metric is a gap.
@@ -55,7 +59,9 @@ func (r *Reader) Read(ctx context.Context) record.Signals {
 		}
 	}
 	signals.Metrics = r.metrics(ctx, from, signals.Now, clockErr)
+	signals.Stale = r.lastGood.update(signals.Metrics)
 	readers.Wait()
+	r.sortAlerts(ctx, &signals)
 	for _, source := range sources {
 		if source.err == nil {
 			continue

@@ -116,6 +116,7 @@ func runConsole(ctx context.Context, b *box.Box, approver bool, options console.
 	}
 	defer b.Engine.AttendAs(operator, role)()
 	options.Feed, options.Evals = b.Engine, explore.Controls{Controls: evals.Controls{Service: b.Evals, Operator: operator}}
+	options.Archive = b.Archive
 	options.Tabs = slices.Concat(trialTabs(b, operator, approver), claimTabs(b, operator, approver))
 	if !approver {
 		return console.Run(ctx, options)

@@ -39,6 +39,7 @@ type serveFlags struct {
 	ssh     sshd.Options
 	http    httpapi.Options
 	webhook string
+	sshHost string
 }
 
 func (a *app) serveCommand() *cobra.Command {
@@ -55,6 +56,7 @@ func (a *app) serveCommand() *cobra.Command {
 	f.addAttended(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.ssh.Address, "ssh", "127.0.0.1:2222", "`address` for operators")
+	flags.StringVar(&f.sshHost, "ssh-host", "", "the `host[:port]` at which operators reach --ssh, for the webhook's ssh command")
 	flags.StringVar(&f.ssh.AuthorizedKeys, "authorized-keys", "", "`file` of the operators' public keys")
 	flags.StringVar(&f.http.Address, "http", "", "`address` for agents, /healthz and downloads")
 	flags.StringVar(&f.http.CertFile, "tls-cert", "", "certificate `file` for --http")
@@ -63,7 +65,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&f.http.PublicURL, "public-url", "", "the `URL` at which clients reach --http")
 	flags.Uint16Var(&f.http.Rate, "rate", httpapi.DefaultRate, "allow each credential `N` requests a second")
 	flags.BoolVar(&f.http.AgentPage, "agent-page", false, "offer the agents' tools as a WebMCP page on --http")
-	flags.StringVar(&f.webhook, "webhook", os.Getenv("CROSSCHECK_WEBHOOK"), "`URL` to notify when a request waits (CROSSCHECK_WEBHOOK)")
+	flags.StringVar(&f.webhook, "webhook", os.Getenv("CROSSCHECK_WEBHOOK"), "`URL` to notify when an incident opens or a request waits (CROSSCHECK_WEBHOOK)")
 	return cmd
 }
 
@@ -104,8 +106,9 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 		workers.Go(func() { socket.Serve(serving, serveAgents(s.Box)) })
 		defer e.KeepAlive(ctx, s.Sessions...)()
 		workers.Go(func() { s.keepHouse(ctx, a.home, book) })
+		workers.Go(func() { s.logDecisions(serving) })
 		if f.webhook != "" {
-			workers.Go(func() { notify.Run(ctx, e, f.webhook) })
+			workers.Go(func() { notify.Run(ctx, e, f.webhook, sshCommand(s.ssh.Address(), f.sshHost)) })
 		}
 		if err := s.announce(a.json); err != nil {
 			return err
@@ -129,6 +132,9 @@ func (f *serveFlags) check(target string) (targets []*scenarios.Scenario, err er
 		return nil, problem.New("give --authorized-keys FILE, with one public key on each line", "there are no operators' keys")
 	}
 	if f.ssh.Address, _, err = httpapi.BindAddress(f.ssh.Address); err != nil {
+		return nil, err
+	}
+	if _, _, err := splitSSHHost(f.sshHost); err != nil {
 		return nil, err
 	}
 	if f.http.Rate == 0 {

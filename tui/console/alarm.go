@@ -11,6 +11,7 @@ import (
 
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
+	"crosscheck/witness/record"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 // setTitle ends in ST, since the other ending is the bell's own byte.
 func setTitle(title string) string { return "\x1b]2;" + title + "\x1b\\" }
 
-// alarm tells someone who looks elsewhere that a request waits.
+// alarm tells someone who looks elsewhere that a request waits, or that an incident needs them.
 type alarm struct {
 	output *output
 	// untitled marks a terminal that would print a title as text.
@@ -42,11 +43,21 @@ func newAlarm(output *output, environ []string) *alarm {
 	return &alarm{output: output, untitled: slices.Contains(environ, "TERM=dumb") || slices.Contains(environ, "TERM=linux")}
 }
 
-// alert rings once for requests that are new and not this operator's own, and keeps the title up to date.
+// alert rings once for each incident's alarm and each request that is not this operator's own, and keeps the title up to date.
 func (m *model) alert() tea.Cmd {
 	a, requests := m.alarm, m.Board.Requests
 	var waiting []witness.EvidenceID
 	ring, title := false, ""
+	for _, run := range m.Board.Runs {
+		if run.Alarm == nil || run.IsOver() {
+			continue
+		}
+		waiting = append(waiting, run.Alarm.ID)
+		ring = ring || !slices.Contains(a.rung, run.Alarm.ID)
+		if run.Signals.Health() == record.Failing && !a.untitled {
+			title = "(!) Crosscheck: " + inASCII(widget.Cell(run.Incident.Title, titleSubjectWidth))
+		}
+	}
 	for _, request := range requests {
 		waiting = append(waiting, request.ID)
 		ring = ring || request.Actor != m.Operator && !slices.Contains(a.rung, request.ID)

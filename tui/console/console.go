@@ -42,6 +42,8 @@ type Options struct {
 	Controls Controls
 	// Incidents is nil for a viewer or a replay.
 	Incidents IncidentControls
+	// Archive, which may be nil, gives fresh readings and past incidents.
+	Archive view.Archive
 	// With no Evals there is no Runs tab. If it is an EvalControls too, and Controls is set,
 	// the keys that run, arm and record are bound.
 	Evals Evals
@@ -121,7 +123,7 @@ func withoutClusterMode(_ tea.Model, msg tea.Msg) tea.Msg {
 }
 
 func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view.Context {
-	c := &view.Context{Lifetime: ctx, Feed: opts.Feed, Controls: opts.Controls, Incidents: opts.Incidents, Terminal: terminal,
+	c := &view.Context{Lifetime: ctx, Feed: opts.Feed, Archive: opts.Archive, Controls: opts.Controls, Incidents: opts.Incidents, Terminal: terminal,
 		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive(), Evals: opts.Evals, Now: time.Now,
 		Arguments: map[string]value.Value{}, Spinner: spinner.New(spinner.WithSpinner(spinner.MiniDot))}
 	if controls, acts := opts.Evals.(EvalControls); acts && opts.Controls != nil {

@@ -163,7 +163,7 @@ func (m *model) review(request *board.Request) board.Guidance {
 // viaTab names the tab to go to first, if the guidance's key belongs to one that is not on show.
 func (m *model) viaTab(do string) string {
 	owner, run := m.live, m.Run()
-	if run.Incident != nil && !run.IsOver() {
+	if run.Watched() && !run.IsOver() {
 		owner = m.incident
 	}
 	if owner == m.shown {

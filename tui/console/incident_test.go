@@ -300,7 +300,7 @@ func TestAResumedIncidentKeepsItsStepsAndWarnsOfARelapse(t *testing.T) {
 	unwell := signals(0)
 	unwell.Failing = opened.Policy.Checks[:1]
 	s.add(witness.System, unwell)
-	u.sees("BUT FAILING NOW  "+unwell.Failing[0], "press o to reopen")
+	u.sees("FAILING AGAIN", "FAILING NOW  "+unwell.Failing[0], "press o to reopen")
 }
 
 func TestAViewerIsNotToldToPressKeysThatAct(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"crosscheck/tui/console/live"
 	"crosscheck/tui/console/runs"
 	"crosscheck/tui/console/view"
+	"crosscheck/witness/board"
 	"crosscheck/witness/record"
 )
 
@@ -37,6 +38,7 @@ type model struct {
 	demo     Demo
 	alarm    *alarm
 	takeHome TakeHome
+	readings []board.Reading
 	// declared and captionView are what the choice of view last followed.
 	declared      bool
 	captionView   string
@@ -86,7 +88,7 @@ func (m *model) resize(size Size) {
 	m.width, m.height = cmp.Or(size.Width, 80), cmp.Or(size.Height, 24)
 }
 
-func (m *model) Init() tea.Cmd { return guarded(tea.Batch(m.play(), m.follow(0))) }
+func (m *model) Init() tea.Cmd { return guarded(tea.Batch(m.play(), m.follow(0), m.followReadings(0))) }
 
 func (m *model) Update(msg tea.Msg) (self tea.Model, cmd tea.Cmd) {
 	self = m
@@ -160,6 +162,7 @@ func (m *model) fold(entries []record.Entry, err error) tea.Cmd {
 		m.Apply(entry)
 		m.followOwnRun(entry)
 	}
+	m.showReadings()
 	m.chooseView()
 	if turn < len(entries) {
 		return view.Await(func() ([]record.Entry, error) { return entries[turn:], nil }, m.fold)

@@ -101,6 +101,7 @@ func TestNothingButTheConsoleIsOffered(t *testing.T) {
 			t.Errorf("%s with no payload: granted %t, %v", request, granted, err)
 		}
 	}
+	b.logs("logged in: alice")
 	b.logs("refused a command to alice")
 	b.logs("refused forwarding to alice")
 }

@@ -39,6 +39,8 @@ type connection struct {
 func (c *connection) serve() {
 	if err := c.server.admit(c); err != nil {
 		c.end(err)
+	} else {
+		c.server.logf("logged in: %s", c)
 	}
 	go c.refuseRequests()
 	go c.watch()
@@ -65,7 +67,9 @@ func (c *connection) serve() {
 	c.end(errLeft)
 	sessions.Wait()
 	c.server.release(c)
-	if cause := context.Cause(c.lifetime); !errors.Is(cause, errLeft) && !errors.Is(cause, errStopping) {
+	if cause := context.Cause(c.lifetime); errors.Is(cause, errLeft) {
+		c.server.logf("logged out: %s", c)
+	} else if !errors.Is(cause, errStopping) {
 		c.server.logf("disconnected %s: %v", c, cause)
 	}
 }

@@ -59,7 +59,7 @@ type Options struct {
 	AuthorizedKeys string
 	// Console runs one client's console until ctx ends or the operator quits. The client is shown its error.
 	Console func(ctx context.Context, c Client) error
-	// Log, if set, is told of refusals and reloads, from many goroutines. The text is safe to print.
+	// Log, if set, is told of logins, refusals and reloads, from many goroutines. The text is safe to print.
 	Log func(text string)
 }
 

@@ -30,7 +30,7 @@ func (b *Board) Next(session string) Guidance {
 		}
 	}
 	switch {
-	case run == nil || !run.IsOver() && run.Incident == nil && len(run.Surface.Tools) == 0 && run.Surface.Reason == "":
+	case run == nil || !run.IsOver() && !run.Watched() && len(run.Surface.Tools) == 0 && run.Surface.Reason == "":
 		return Guidance{witness.System, "opening the site"}
 	case run.IsOver() && run.Attended:
 		return Guidance{witness.Operator, fmt.Sprintf("the run has ended (%s); press R in the console to start again", run.Verdict)}
@@ -38,6 +38,8 @@ func (b *Board) Next(session string) Guidance {
 		return Guidance{witness.Operator, fmt.Sprintf("the run has ended (%s); read it with crosscheck show %s", run.Verdict, run.Run)}
 	case run.Incident != nil:
 		return run.incidentGuidance(len(b.Agents()) > 0)
+	case run.Watched():
+		return run.watchGuidance()
 	case len(run.Surface.Tools) == 0:
 		return Guidance{witness.Operator, run.Surface.Reason}
 	case len(run.Calls) == 0 && len(b.Agents()) == 0:

@@ -24,6 +24,7 @@ type Rehearsal struct {
 	Incident *record.Incident
 	Playbook record.Playbook
 	Signals  record.Signals
+	Watch
 	// Receipt is the latest verification since the live site last changed, or nil.
 	Receipt *Receipt
 	// Investigated says that someone has asked for the signals.
@@ -138,14 +139,6 @@ func (r *Rehearsal) rehearsed() bool {
 	return slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 && !r.Earlier(f.ID) })
 }
 
-// Relapse lists the checks of a resolved incident's policy that the latest reading breaches.
-func (r *Rehearsal) Relapse() []string {
-	if r.Incident == nil || r.Incident.Status != record.IncidentResolved {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(r.Signals.Failing), func(check string) bool { return !slices.Contains(r.Incident.Policy.Checks, check) })
-}
-
 func (r *Run) applyRehearsal(e record.Entry) {
 	on(e, r.openFork)
 	on(e, r.forecast)
@@ -159,7 +152,7 @@ func (r *Run) applyRehearsal(e record.Entry) {
 	on(e, func(_ record.Entry, p record.ForkFocused) { r.Focus = p.Name })
 	on(e, func(_ record.Entry, p record.Compared) { r.Compared = &p })
 	on(e, func(_ record.Entry, p record.Playbook) { r.Playbook = p })
-	on(e, func(_ record.Entry, p record.Signals) { r.Signals = p })
+	on(e, r.read)
 	on(e, func(e record.Entry, p record.Receipt) { r.Receipt = &Receipt{p, e.ID(), e.Time} })
 	on(e, func(_ record.Entry, p record.ForkClosed) {
 		if fork := r.ForkNamed(p.Name); fork != nil {
@@ -252,6 +245,7 @@ func (r *Run) dropEarlierForks() {
 }
 
 func (r *Run) setIncident(e record.Entry, p record.Incident) {
+	r.watchIncident(e, p)
 	if r.Incident != nil && r.Incident.ID != p.ID {
 		r.since, r.Investigated, r.Compared, r.Baseline, r.inherited = e.Seq, false, nil, nil, nil
 		r.dropEarlierForks()

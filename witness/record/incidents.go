@@ -81,6 +81,8 @@ type Incident struct {
 	Policy     CompletionPolicy `json:"policy"`
 	Handoff    *Handoff         `json:"handoff,omitempty"`
 	Resolution *Resolution      `json:"resolution,omitempty"`
+	// Cause lists the troubles that opened it. It is empty if an operator did.
+	Cause []string `json:"cause,omitempty"`
 	// Steps, where it is resumed, names the steps of the progress strip that other runs have taken.
 	Steps []string `json:"steps,omitempty"`
 	// Notes, where it is resumed, are the latest that operators have added.
@@ -96,6 +98,8 @@ type (
 
 // Playbook is what the scenario declares for incidents.
 type Playbook struct {
+	// Title is what an incident is called when it opens by itself.
+	Title   string   `json:"title,omitempty"`
 	Actions []Action `json:"actions"`
 	// Recovered lists every recovery check, in words. They must hold for RecoveredSeconds.
 	Recovered        []string `json:"recovered"`
@@ -117,6 +121,14 @@ type Signals struct {
 	Gaps map[string]string `json:"gaps,omitempty"`
 	// Failing lists, in words, the recovery checks that the latest points breach.
 	Failing []string `json:"failing,omitempty"`
+	// Unchecked says why a recovery check could not be made, by the metric or observer that it reads.
+	Unchecked map[string]string `json:"unchecked,omitempty"`
+	// Down says how the site's own page failed. That is tried only when a check could not be made.
+	Down string `json:"down,omitempty"`
+	// Stale holds the last good line of each metric that now has no point. It is for charts alone.
+	Stale series.Set `json:"stale,omitempty"`
+	// TwinAlerts are firing for twins, and say nothing of the live site.
+	TwinAlerts []Event `json:"twin_alerts,omitempty"`
 }
 
 // Event is an alert, a deploy or a log line. Time is zero where the source gives none.

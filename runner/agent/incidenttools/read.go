@@ -18,14 +18,21 @@ import (
 
 type snapshotResult struct {
 	*incidentState
-	Now     time.Time                `json:"now,omitzero"`
-	Policy  *record.CompletionPolicy `json:"policy,omitempty"`
-	Metrics []latest                 `json:"metrics"`
-	Alerts  []record.Event           `json:"alerts"`
-	Deploys []record.Event           `json:"deploys"`
-	Gaps    map[string]string        `json:"gaps,omitempty"`
-	Notes   []record.SignedNote      `json:"notes,omitempty"`
-	Actions []record.Action          `json:"actions"`
+	// Health is what the signals say now, whatever the incident's state. Troubles are why it is failing.
+	Health   record.Health `json:"health,omitempty"`
+	Troubles []string      `json:"troubles,omitempty"`
+	// Relapse lists the troubles that have come since the incident was resolved.
+	Relapse    []string                 `json:"relapse,omitempty"`
+	Past       []pastIncident           `json:"past_incidents,omitempty"`
+	TwinAlerts []record.Event           `json:"twin_alerts,omitempty"`
+	Now        time.Time                `json:"now,omitzero"`
+	Policy     *record.CompletionPolicy `json:"policy,omitempty"`
+	Metrics    []latest                 `json:"metrics"`
+	Alerts     []record.Event           `json:"alerts"`
+	Deploys    []record.Event           `json:"deploys"`
+	Gaps       map[string]string        `json:"gaps,omitempty"`
+	Notes      []record.SignedNote      `json:"notes,omitempty"`
+	Actions    []record.Action          `json:"actions"`
 	// ForkMode says what scenario_fork opens here.
 	ForkMode   record.ForkMode    `json:"fork_mode"`
 	Forks      []forkState        `json:"forks"`
@@ -38,15 +45,33 @@ type snapshotResult struct {
 	Untrusted  string             `json:"untrusted"`
 }
 
+// incidentState has only a state and revision 0 for a site that has had no incident.
 type incidentState struct {
-	Incident record.IncidentID     `json:"incident"`
-	Title    string                `json:"title"`
-	State    record.IncidentStatus `json:"state"`
-	Revision int                   `json:"revision"`
+	Incident record.IncidentID `json:"incident,omitempty"`
+	Title    string            `json:"title,omitempty"`
+	State    string            `json:"state"`
+	Revision int               `json:"revision"`
 }
 
 func stateOf(incident record.Incident) *incidentState {
-	return &incidentState{incident.ID, incident.Title, incident.Status, incident.Revision}
+	return &incidentState{incident.ID, incident.Title, cmp.Or(string(incident.Status), "no_incident"), incident.Revision}
+}
+
+type pastIncident struct {
+	*incidentState
+	Opened time.Time `json:"opened"`
+}
+
+// pastIncidents lists the latest incidents before the present one.
+func pastIncidents(r request, present record.IncidentID) (past []pastIncident, err error) {
+	const most = 10
+	incidents, err := r.Incidents()
+	for _, incident := range incidents {
+		if incident.ID != present && len(past) < most {
+			past = append(past, pastIncident{stateOf(incident), incident.Opened})
+		}
+	}
+	return past, err
 }
 
 // latest is a metric at the start of the window and now. A gap is null.
@@ -72,18 +97,22 @@ func (known Known) snapshot(ctx context.Context, r request, _ struct{}) (snapsho
 	result := snapshotResult{Context: admitted, ForkMode: r.Forks.Mode(), Metrics: []latest{}, Forks: []forkState{},
 		Untrusted: "Alerts, deploys, notes, hypotheses and rationales: " + untrusted}
 	if r.Live().Scenario.Incident != nil {
+		read, id, err := r.ReadSignals(ctx) // first, since it may open an incident
+		if err != nil {
+			return result, err
+		}
 		incident, err := r.Current()
 		if err != nil {
 			return result, err
 		}
-		read, id, err := r.ReadSignals(ctx)
-		if err != nil {
-			return result, err
-		}
-		if result.Notes, err = r.Notes(incident.ID); err != nil {
+		if result.Past, err = pastIncidents(r, incident.ID); err != nil {
 			return result, err
 		}
 		result.incidentState, result.Policy, result.HasHandoff = stateOf(incident), &incident.Policy, incident.Handoff != nil
+		result.Health, result.Troubles, result.TwinAlerts = read.Health(), record.TroubleTexts(read.Troubles()), read.TwinAlerts
+		if incident.ID == "" {
+			result.State = string(result.Health)
+		}
 		result.Now, result.Alerts, result.Deploys, result.Gaps, result.EvidenceID = read.Now, read.Alerts, read.Deploys, read.Gaps, id
 		for _, s := range read.Metrics {
 			metric := latest{Name: s.Name, Unit: s.Unit, Gap: s.Gap}
@@ -95,6 +124,7 @@ func (known Known) snapshot(ctx context.Context, r request, _ struct{}) (snapsho
 	}
 	r.Live().View(func(run *board.Run) {
 		result.Actions, result.Focus, result.Progress, result.Proposal = run.Playbook.Actions, run.Focus, run.Progress(), describe(run.Proposal())
+		result.Relapse = run.Relapse()
 		for _, fork := range run.Forks {
 			if !fork.Closed {
 				result.Forks = append(result.Forks, forkState{fork.ForkOpened, report.List(fork.Calls), fork.Watching})

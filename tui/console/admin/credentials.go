@@ -73,7 +73,7 @@ func (v *admin) issue() {
 	toolsets := "page, claims"
 	for _, run := range v.Sessions() {
 		open = append(open, run.Session)
-		if run.Incident != nil {
+		if run.Watched() {
 			toolsets = "page, incident, claims"
 		}
 	}

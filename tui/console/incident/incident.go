@@ -3,6 +3,9 @@
 package incident
 
 import (
+	"slices"
+	"time"
+
 	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/list"
@@ -37,6 +40,7 @@ type incident struct {
 type source struct {
 	run    *board.Run
 	seq    int64
+	read   time.Time
 	chosen string
 	metric int
 }
@@ -63,9 +67,7 @@ func New(c *view.Context) view.View {
 }
 
 // Declared reports whether a run's scenario has an incident section.
-func Declared(run *board.Run) bool {
-	return run.Incident != nil || len(run.Playbook.Recovered)+len(run.Playbook.Actions) > 0
-}
+func Declared(run *board.Run) bool { return run.Watched() }
 
 func (v *incident) Title() string {
 	if Declared(v.Run()) {
@@ -85,7 +87,7 @@ func (v *incident) panes() []*pane {
 // load brings the focus and the panes up to date with the board.
 func (v *incident) load() {
 	v.follow()
-	if now := (source{v.Run(), v.Board.Seq, v.chosen, v.metric}); now != v.loaded {
+	if now := (source{v.Run(), v.Board.Seq, v.Run().Signals.Now, v.chosen, v.metric}); now != v.loaded {
 		v.loaded = now
 		v.Reload()
 	}
@@ -164,8 +166,8 @@ func (v *incident) Actions() []view.Action {
 	if !Declared(v.Run()) {
 		sideways = v.forks.Move
 	}
-	return v.Keys(append(v.operatorActions(), []view.Action{
+	return v.Keys(slices.Concat(v.operatorActions(), v.pastActions(), []view.Action{
 		{Keys: []string{"right", "l"}, Label: "h l ← →", Help: "go to the previous, the next metric; with no metrics, fork", Run: view.Now(func() { sideways(1) })},
 		{Keys: []string{"left", "h"}, Run: view.Now(func() { sideways(-1) })},
-	}...))
+	}))
 }

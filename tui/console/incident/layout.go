@@ -7,7 +7,6 @@ import (
 
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
-	"crosscheck/witness/record"
 )
 
 const (
@@ -62,32 +61,25 @@ func (v *incident) arrangeForks(room widget.Rect) {
 	v.forks.Place, lower.Place = room.Top(v.forks.Wants(v.Theme, room.Width, room.Height/3))
 }
 
-// heading is the title line, the progress strip and, when there is one, a relapse or a forecast's miss.
+// heading is the title line, the progress strip and the banners.
 func (v *incident) heading(width int) []string {
 	t, run := v.Theme, v.Run()
 	if !Declared(run) {
 		return nil
 	}
-	title, about := " "+t.Faint.Draw("No incident is open."), ""
+	title, about := v.headline(width), ""
 	if now := run.Incident; now != nil {
-		badge := t.BadBadge.Draw(" ● OPEN ")
-		switch now.Status {
-		case record.IncidentHandedOff:
-			badge = t.WarnBadge.Draw(" → HANDED OFF ")
-		case record.IncidentResolved:
-			badge = t.GoodBadge.Draw(" ✓ RESOLVED ")
-		}
-		title, about = badge+" "+t.Strong.Draw(widget.Cell(now.Title, width)), fmt.Sprintf("revision %d · ", now.Revision)
+		about = fmt.Sprintf("revision %d · ", now.Revision)
 	}
 	clock := t.Strong.Draw(run.Signals.Now.Format(time.TimeOnly))
 	if run.Signals.Now.IsZero() || run.Signals.Gaps["clock"] != "" {
 		clock = t.Warn.Draw("? unknown")
 	}
-	lines := []string{widget.Spread(title, t.Faint.Draw(about+"site time ")+clock+" ", width), v.strip(width)}
-	if failing := run.Relapse(); len(failing) > 0 {
-		text := " ! RESOLVED EARLIER, BUT FAILING NOW  " + strings.Join(failing, "; ")
-		lines = append(lines, t.WarnBadge.Draw(widget.Fit(widget.Cell(text, width), width)))
+	lines := []string{widget.Spread(title, t.Faint.Draw(about+"site time ")+clock+" ", width)}
+	if run.Incident != nil {
+		lines = append(lines, v.strip(width))
 	}
+	lines = append(lines, v.healthBanners(width)...)
 	if p := run.Proposal(); p != nil && p.Watched != nil && p.Watched.Finding != nil && (run.Receipt == nil || !run.Receipt.Passed) {
 		style, word := t.BadBadge, " "+missTitle(*p.Watched.Finding)+"  "
 		if p.Watched.Finding.Class == witness.ObservationUnavailable {

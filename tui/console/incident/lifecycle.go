@@ -19,7 +19,7 @@ import (
 func (v *incident) incidentActions() []view.Action {
 	run, session := v.Run(), v.Session
 	now := run.Incident
-	active := now != nil && now.Status != record.IncidentResolved
+	active := run.Active()
 	inactive := view.Unless(active, "no incident is open; o opens one")
 	summarise := func(title, verb string, send func(summary string) tea.Cmd) func() tea.Cmd {
 		return view.Now(func() {

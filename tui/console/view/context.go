@@ -66,6 +66,8 @@ type Context struct {
 	Controls Controls
 	// Incidents is nil for a viewer.
 	Incidents IncidentControls
+	// Archive is nil in a replay.
+	Archive Archive
 	// EvalControls is nil for a viewer.
 	Evals        Evals
 	EvalControls EvalControls

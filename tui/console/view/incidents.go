@@ -4,8 +4,19 @@ import (
 	"context"
 
 	"crosscheck/witness"
+	"crosscheck/witness/board"
 	"crosscheck/witness/record"
 )
+
+// Archive is what any console may read of incidents, beside its feed. All its methods may block.
+type Archive interface {
+	// Readings waits for readings that the ledger does not have, newer than a version, and returns them with theirs.
+	Readings(ctx context.Context, after int64) ([]board.Reading, int64, error)
+	// Incidents lists the incidents of a session's site, the newest first.
+	Incidents(session string) ([]record.Incident, error)
+	// PostMortem tells of one incident, in Markdown.
+	PostMortem(id record.IncidentID) (string, error)
+}
 
 // IncidentControls is what an operator can do with forks and incidents. All its methods may block.
 type IncidentControls interface {

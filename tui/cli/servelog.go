@@ -1,0 +1,44 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"crosscheck/witness/board"
+	"crosscheck/witness/record"
+)
+
+// logDecisions logs how each request ended and each turn of an incident, until ctx ends.
+func (s *shared) logDecisions(ctx context.Context) {
+	for b := board.NewLive(); ; {
+		entries, err := s.Engine.Follow(ctx, b.Seq)
+		if err != nil {
+			return
+		}
+		for _, entry := range entries {
+			if line := foldForLog(b, entry); line != "" {
+				serverLog(line)
+			}
+		}
+	}
+}
+
+// foldForLog folds in an entry, and returns its line of the log, if it has one. Arguments stay in the ledger.
+func foldForLog(b *board.Board, entry record.Entry) string {
+	closed, _ := record.Decode[record.RequestClosed](entry)
+	request := b.Request(closed.RequestID)
+	b.Apply(entry)
+	state, isState := record.Decode[record.Incident](entry)
+	switch run := b.Run(entry.Run); {
+	case request != nil:
+		return fmt.Sprintf("request %s in session %s: %s by %s: %s, asked by %s", request.ID, request.Session,
+			closed.Decision, entry.Actor, request.Subject(), request.Actor)
+	case isState && state.Event != record.EventResumed:
+		return fmt.Sprintf("incident %s in session %s: %s by %s: %s", state.ID, entry.Session, state.Event, entry.Actor, state.Title)
+	case run != nil && run.Alarm != nil && run.Alarm.ID == entry.ID():
+		return fmt.Sprintf("incident %s in session %s: failing again: %s", run.Incident.ID, entry.Session, strings.Join(run.Alarm.Causes, "; "))
+	default:
+		return ""
+	}
+}

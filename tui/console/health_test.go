@@ -1,0 +1,73 @@
+package console_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"crosscheck/tui/console"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/record"
+	"crosscheck/witness/series"
+)
+
+// archive has one past incident, and the readings that a test sends it.
+type archive chan board.Reading
+
+func (a archive) Readings(ctx context.Context, after int64) ([]board.Reading, int64, error) {
+	select {
+	case reading := <-a:
+		return []board.Reading{reading}, after + 1, nil
+	case <-ctx.Done():
+		return nil, after, ctx.Err()
+	}
+}
+
+func (archive) Incidents(string) ([]record.Incident, error) {
+	return []record.Incident{{ID: "inc-1", Title: "Last week's outage", Status: record.IncidentResolved}}, nil
+}
+
+func (archive) PostMortem(id record.IncidentID) (string, error) {
+	return "# All about " + string(id), nil
+}
+
+func errorsAt(rate float64) record.Signals {
+	return record.Signals{Now: siteNow, Metrics: series.Set{{Name: "errors", Unit: "%", Start: siteNow.Add(-time.Minute), StepSeconds: 60,
+		Points: []*float64{new(0.1), &rate}}}}
+}
+
+func TestAWatchedSiteShowsItsHealthAndRingsForAnIncident(t *testing.T) {
+	t.Parallel()
+	s, fresh := newSite(t.Context()), make(archive, 1)
+	s.add(witness.System, record.Playbook{Title: opened.Title, Recovered: opened.Policy.Checks})
+	id := s.add(witness.System, errorsAt(0.25))
+	stored, _ := s.Entry(id)
+	u := sit(t, s, 120, 35, func(o *console.Options) { o.Archive = fresh })
+	u.sees("HEALTHY", "0.25")
+	fresh <- board.Reading{Run: stored.Run, Follows: id, Signals: errorsAt(0.75)}
+	u.sees("0.75")
+	u.press("I")
+	u.sees("Last week's outage")
+	u.press("\r")
+	u.sees("All about inc-1")
+	u.press("q")
+
+	blind := errorsAt(0.75)
+	blind.Stale = errorsAt(0.75).Metrics
+	blind.Metrics[0].Points, blind.Metrics[0].Gap = make([]*float64, 2), "connection refused"
+	s.add(witness.System, blind)
+	u.sees("UNKNOWN", "STALE  errors: connection refused")
+	u.seesNo("HEALTHY")
+
+	raised, alerting := opened, errorsAt(30)
+	raised.Cause = []string{"alert High"}
+	alerting.Alerts = []record.Event{{Source: "High", Receivers: []string{"pager"}}}
+	s.add(witness.System, raised)
+	for receiver, want := range map[string]string{"pager": "the same receiver as the live site's", "nobody": "not the live site's receiver"} {
+		alerting.TwinAlerts = []record.Event{{Source: "High", Receivers: []string{receiver}}}
+		s.add(witness.System, alerting)
+		u.sees("OPEN", "TWIN ALERT", "routed to "+receiver+", "+want)
+	}
+	u.isSent("\a", 1)
+}

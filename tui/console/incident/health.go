@@ -1,0 +1,122 @@
+package incident
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"crosscheck/tui/theme"
+	"crosscheck/tui/widget"
+	"crosscheck/witness/board"
+	"crosscheck/witness/record"
+)
+
+// A banner takes at most this many lines. A longer error is whole in the pane that it is about.
+const bannerLines = 4
+
+// headline is the badge and the title. Only a site that is seen to be well gets a green one.
+func (v *incident) headline(width int) string {
+	t, run := v.Theme, v.Run()
+	health, now := run.Signals.Health(), run.Incident
+	badge := t.WarnBadge.Draw(" ? UNKNOWN ")
+	switch health {
+	case record.Healthy:
+		badge = t.GoodBadge.Draw(" ✓ HEALTHY ")
+	case record.Failing:
+		badge = t.BadBadge.Draw(" ● FAILING ")
+	case record.HealthUnknown:
+	}
+	switch {
+	case now == nil:
+		return badge + " " + t.Faint.Draw(widget.Cell("watching for: "+cmp.Or(run.Playbook.Title, run.Name), width))
+	case now.Status == record.IncidentOpen:
+		badge = t.BadBadge.Draw(" ● OPEN ")
+	case now.Status == record.IncidentHandedOff:
+		badge = t.WarnBadge.Draw(" → HANDED OFF ")
+	case len(run.Relapse()) > 0:
+		badge = t.BadBadge.Draw(" ● FAILING AGAIN ")
+	case health == record.Healthy:
+		badge += t.Good.Draw(" ✓ RESOLVED")
+	case health == record.Failing:
+		badge = t.WarnBadge.Draw(" ✓ RESOLVED ")
+	default:
+		badge += t.Faint.Draw(" resolved earlier:")
+	}
+	return badge + " " + t.Strong.Draw(widget.Cell(now.Title, width))
+}
+
+// healthBanners tell of a relapse, of sources that cannot be read and of twins' alerts.
+func (v *incident) healthBanners(width int) (lines []string) {
+	t, run := v.Theme, v.Run()
+	add := func(style theme.Style, word, text string) {
+		word = " " + word + "  "
+		room := max(1, width-widget.Width(word))
+		for _, line := range widget.Wrap(widget.Cell(text, room*bannerLines-room/2), room) {
+			lines, word = append(lines, style.Draw(widget.Fit(word+line, width))), widget.Spaces(widget.Width(word))
+		}
+	}
+	switch troubles := record.TroubleTexts(run.Signals.Troubles()); {
+	case run.Incident == nil || run.Active():
+	case len(run.Relapse()) > 0:
+		add(t.BadBadge, "! FAILING NOW", strings.Join(run.Relapse(), "; "))
+	case len(troubles) > 0:
+		add(t.Warn, "! NOT CLEARED YET", strings.Join(troubles, "; "))
+	case run.Alarm != nil:
+		add(t.Warn, "! FAILED SINCE, BUT NOT NOW", strings.Join(run.Alarm.Causes, "; "))
+	}
+	if why := run.Signals.Down; why != "" {
+		add(t.Bad, "✗ SITE DOWN", why)
+	}
+	if blind := run.Signals.Blind(); len(run.Signals.Stale) > 0 {
+		add(t.Warn, "? STALE", blindText(blind))
+	} else if len(blind) > 0 && !run.Active() {
+		add(t.Warn, "? NOT READ", blindText(blind))
+	}
+	if len(run.Signals.TwinAlerts) > 0 {
+		style := t.Faint
+		text, away := twinAlertsText(run)
+		if !away {
+			style = t.Warn
+		}
+		add(style, "! TWIN ALERT", text)
+	}
+	return lines
+}
+
+// blindText names the sources that share an error together.
+func blindText(blind map[string]string) string {
+	var reasons []string
+	names := map[string][]string{}
+	for _, name := range slices.Sorted(maps.Keys(blind)) {
+		why := blind[name]
+		if names[why] == nil {
+			reasons = append(reasons, why)
+		}
+		names[why] = append(names[why], name)
+	}
+	return strings.Join(each(reasons, func(why string) string { return strings.Join(names[why], ", ") + ": " + why }), "; ")
+}
+
+// twinAlertsText also reports whether the alerts are known to have gone elsewhere than the live site's.
+func twinAlertsText(run *board.Run) (text string, away bool) {
+	var names, receivers []string
+	for _, alert := range run.Signals.TwinAlerts {
+		names, receivers = append(names, cmp.Or(alert.Source, alert.Text)), append(receivers, alert.Receivers...)
+	}
+	list := func(words []string) string {
+		return strings.Join(slices.Compact(slices.Sorted(slices.Values(words))), ", ")
+	}
+	text = list(names) + " fires for a twin, "
+	shared := slices.DeleteFunc(slices.Clone(receivers), func(name string) bool { return !slices.Contains(run.Receivers, name) })
+	switch {
+	case len(receivers) == 0:
+		return text + "and may page someone", false
+	case len(shared) > 0:
+		return text + "routed to " + list(shared) + ", the same receiver as the live site's", false
+	case len(run.Receivers) == 0:
+		return text + "routed to " + list(receivers) + "; the live site's receiver is not known yet", false
+	default:
+		return text + "routed to " + list(receivers) + ", not the live site's receiver", true
+	}
+}
