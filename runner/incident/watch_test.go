@@ -35,7 +35,11 @@ func watchSite(t *testing.T, rate int64, routes enginetest.Routes, keys, more st
 	w := &watched{}
 	w.rate.Store(rate)
 	routes["/rate"] = func(out http.ResponseWriter, _ *http.Request) { fmt.Fprint(out, w.rate.Load()) }
-	site := enginetest.NewSite(t, enginetest.Pages{"/": "up"}, routes)
+	pages := enginetest.Pages{}
+	if routes["/"] == nil {
+		pages["/"] = "up"
+	}
+	site := enginetest.NewSite(t, pages, routes)
 	e := enginetest.New(t, engine.Options{Attended: true})
 	rooms := incident.New(e.Engine, incident.Options{Hold: time.Minute})
 	w.Live = e.Open(t, site.Scenario(t, `incident: {title: "Errors <!channel>", window: 1m, step: 1s, horizon: 5s, `+keys+"}\n"+more))

@@ -23,6 +23,8 @@ type Alarm struct {
 type Watch struct {
 	// SignalsID is the entry of the latest stored reading.
 	SignalsID witness.EvidenceID
+	// Refreshes counts the readings that were shown without being stored.
+	Refreshes int
 	// Alarm is the latest since the incident was last resolved, or nil.
 	Alarm *Alarm
 	// Receivers are where the live site's alerts were last seen to go.
@@ -45,7 +47,7 @@ type Reading struct {
 // Refresh shows a reading in place of the entry that it follows.
 func (b *Board) Refresh(reading Reading) {
 	if run := b.runs[reading.Run]; run != nil && run.SignalsID == reading.Follows {
-		run.Signals = reading.Signals
+		run.Signals, run.Refreshes = reading.Signals, run.Refreshes+1
 	}
 }
 

@@ -4,7 +4,6 @@ package incident
 
 import (
 	"slices"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -40,7 +39,7 @@ type incident struct {
 type source struct {
 	run    *board.Run
 	seq    int64
-	read   time.Time
+	read   int
 	chosen string
 	metric int
 }
@@ -87,7 +86,7 @@ func (v *incident) panes() []*pane {
 // load brings the focus and the panes up to date with the board.
 func (v *incident) load() {
 	v.follow()
-	if now := (source{v.Run(), v.Board.Seq, v.Run().Signals.Now, v.chosen, v.metric}); now != v.loaded {
+	if now := (source{v.Run(), v.Board.Seq, v.Run().Refreshes, v.chosen, v.metric}); now != v.loaded {
 		v.loaded = now
 		v.Reload()
 	}
