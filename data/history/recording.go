@@ -14,7 +14,7 @@ var reviewKinds = slices.Concat(record.ClaimKinds, []record.Kind{record.KindIssu
 // run's end, and the benchmark that it was a trial of. Those are the ledger's rather than the run's, so a proof
 // leaves them out.
 func Recording(book *ledger.Ledger, id string) ([]record.Entry, error) {
-	return gather(book, id, func(g *gathering, own []record.Entry) {
+	return gather(book, id, "", func(g *gathering, own []record.Entry) {
 		last := own[len(own)-1]
 		g.add(g.read(ledger.Query{Before: last.Seq, Kinds: reviewKinds})...)
 		trials := g.read(ledger.Query{Owner: last.Owner, Kinds: []record.Kind{record.KindBenchmarkStarted, record.KindTrialEnded}})

@@ -16,12 +16,12 @@ import (
 // A demo's story is all that its process did meanwhile, since that process did nothing else.
 // It leaves out what was pruned; if the run itself was, the error is ledger.ErrPruned.
 func Related(book *ledger.Ledger, id string) ([]record.Entry, error) {
-	return gather(book, id, func(*gathering, []record.Entry) {})
+	return gather(book, id, "", func(*gathering, []record.Entry) {})
 }
 
-// gather is Related, with whatever more adds to the run's own entries.
-func gather(book *ledger.Ledger, id string, more func(*gathering, []record.Entry)) ([]record.Entry, error) {
-	g := &gathering{book: book, found: map[int64]record.Entry{}, runs: map[string]bool{}}
+// gather is Related, less the runs' entries of one kind, and with whatever more adds.
+func gather(book *ledger.Ledger, id string, without record.Kind, more func(*gathering, []record.Entry)) ([]record.Entry, error) {
+	g := &gathering{book: book, without: without, found: map[int64]record.Entry{}, runs: map[string]bool{}}
 	own := g.addRun(id)
 	if g.err == nil && len(own) == 0 {
 		return nil, fmt.Errorf("run %s is not in the ledger", id)
@@ -51,10 +51,11 @@ func gather(book *ledger.Ledger, id string, more func(*gathering, []record.Entry
 
 // gathering keeps its first error, and reads nothing after it.
 type gathering struct {
-	book  *ledger.Ledger
-	found map[int64]record.Entry
-	runs  map[string]bool
-	err   error
+	book    *ledger.Ledger
+	without record.Kind
+	found   map[int64]record.Entry
+	runs    map[string]bool
+	err     error
 }
 
 func (g *gathering) read(q ledger.Query) (entries []record.Entry) {
@@ -65,7 +66,9 @@ func (g *gathering) read(q ledger.Query) (entries []record.Entry) {
 		if g.err = err; err != nil {
 			return nil
 		}
-		entries = append(entries, e)
+		if e.Kind != g.without {
+			entries = append(entries, e)
+		}
 	}
 	return entries
 }

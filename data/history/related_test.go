@@ -58,7 +58,7 @@ func TestAnIncidentIsFollowedAcrossARestart(t *testing.T) {
 		for _, e := range proof.Entries() {
 			got = append(got, e.ID())
 		}
-		if text, _ := proof.Attachment(history.PostMortem); !slices.Equal(got, want) || !strings.Contains(text, "started run `before`") {
+		if text, _ := proof.Attachment(history.PostMortem); !slices.Equal(got, want) || !strings.Contains(text, "Run: `before`") {
 			t.Errorf("%s: got %v, want %v, with:\n%s", run, got, want, text)
 		}
 	}

@@ -95,7 +95,7 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		if show != nil {
 			companions.Go(func() { show.play(ctx, b) })
 		}
-		terminal.Operator, terminal.TakeHome = localOperator(), takeHome(book, nil)
+		terminal.Operator, terminal.TakeHome = localOperator(), takeHomeLocally(book)
 		return runConsole(ctx, b, true, terminal)
 	})
 }

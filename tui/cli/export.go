@@ -79,14 +79,12 @@ func export(book *ledger.Ledger, args []string, incident record.IncidentID, out 
 		return exported{}, err
 	}
 	done := exported{Run: id, Entries: len(proof.Chain), Hash: proof.Hash, Key: proof.Signer.Fingerprint()}
-	entries, name := proof.Entries(), id
+	entries := proof.Entries()
 	if done.Incident = incident; incident == "" {
 		done.Incident = postmortem.Leading(entries, id)
-	} else {
-		name += "-" + string(incident)
 	}
 	done.Others = slices.DeleteFunc(postmortem.Incidents(entries, id), func(other record.IncidentID) bool { return other == done.Incident })
-	done.Bundle, done.PostMortem = exportPaths(out, name)
+	done.Bundle, done.PostMortem = exportPaths(out, exportName(id, incident))
 	if done.Replaced, err = done.checkPlace(proof); err != nil {
 		return exported{}, err
 	}
@@ -94,6 +92,14 @@ func export(book *ledger.Ledger, args []string, incident record.IncidentID, out 
 		return exported{}, problem.New("name a folder that you can write to with --out", "the export cannot be written: %w", err)
 	}
 	return done, nil
+}
+
+// exportName keeps apart the files of a run's incidents.
+func exportName(run string, incident record.IncidentID) string {
+	if incident == "" {
+		return run
+	}
+	return run + "-" + string(incident)
 }
 
 func exportPaths(out, name string) (proof, postMortem string) {

@@ -1,27 +1,47 @@
 package cli
 
 import (
+	"os"
 	"time"
 
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/runner/httpapi"
 	"crosscheck/tui/console"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/record"
 )
 
 // takeHome gives a console the two files that export writes. downloads may be nil.
 func takeHome(book *ledger.Ledger, downloads *httpapi.Server) console.TakeHome {
-	home := console.TakeHome{Export: func(run string) (report, bundle console.File, err error) {
-		proof, err := history.Proof(book, run, "", time.Now())
+	home := console.TakeHome{Export: func(run string, incident record.IncidentID) (report, bundle console.File, err error) {
+		proof, err := history.Proof(book, run, incident, time.Now())
 		if err != nil {
 			return report, bundle, err
 		}
 		text, _ := proof.Attachment(history.PostMortem)
-		name := "crosscheck-" + run
+		name := "crosscheck-" + exportName(run, incident)
 		return console.File{Name: name + ".md", Content: []byte(text)}, console.File{Name: name + ".json", Content: proof.Bytes()}, nil
 	}}
 	if downloads != nil {
 		home.Link, home.LinkLifetime = downloads.Offer, httpapi.LinkLifetime
+	}
+	return home
+}
+
+// takeHomeLocally can also save them in the working folder, which only a console on this machine may.
+func takeHomeLocally(book *ledger.Ledger) console.TakeHome {
+	home := takeHome(book, nil)
+	home.Save = func(run string, incident record.IncidentID) (report, bundle string, err error) {
+		folder, err := os.Getwd()
+		if err != nil {
+			return "", "", err
+		}
+		done, err := export(book, []string{run}, incident, folder)
+		if err != nil {
+			return "", "", problem.New("crosscheck export "+run+" --out FOLDER saves them elsewhere", "nothing was saved: %s", err.Error())
+		}
+		return done.PostMortem, done.Bundle, nil
 	}
 	return home
 }

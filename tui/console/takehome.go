@@ -20,8 +20,10 @@ type File struct {
 
 // TakeHome is how a run leaves through a console. Viewers have it too. Its functions may block.
 type TakeHome struct {
-	// Export returns a run's report, in Markdown, and its sealed bundle.
-	Export func(run string) (report, bundle File, err error)
+	// Export returns a run's report, in Markdown, and its sealed bundle. The incident may be empty.
+	Export func(run string, incident record.IncidentID) (report, bundle File, err error)
+	// Save writes both files as export does, and returns their paths. It is nil unless the console is local.
+	Save func(run string, incident record.IncidentID) (report, bundle string, err error)
 	// Link returns an address that gives the file once, within LinkLifetime. It is nil where there is no HTTP server.
 	Link         func(name string, content []byte) string
 	LinkLifetime time.Duration
@@ -39,22 +41,33 @@ func (m *model) takeHomeActions() []view.Action {
 	if m.takeHome.Export == nil {
 		return nil
 	}
-	run, hint := m.Run().Run, ""
-	if now := m.Run().Incident; now != nil && now.Status == record.IncidentResolved {
-		hint = "export"
+	run, hint, incident := m.Run().Run, "", record.IncidentID("")
+	if now := m.Run().Incident; now != nil {
+		if incident = now.ID; now.Status == record.IncidentResolved {
+			hint = "export"
+		}
 	}
 	return []view.Action{{Keys: []string{"E"}, Hint: hint, Help: "take this session's run home, as a report or a bundle",
-		Disabled: view.Unless(run != "", "the site is still opening"), Run: view.Now(func() { m.offerRun(run) })}}
+		Disabled: view.Unless(run != "", "the site is still opening"), Run: view.Now(func() { m.offerRun(run, incident) })}}
 }
 
-func (m *model) offerRun(run string) {
+func (m *model) offerRun(run string, incident record.IncidentID) {
 	var choices []view.Choice
+	if save := m.takeHome.Save; save != nil {
+		choices = append(choices, view.Choice{Name: "save to files", About: "both, in the working folder", Pick: func() tea.Cmd {
+			m.Say("Sealing the run…")
+			return view.Await(func() ([]string, error) {
+				report, bundle, err := save(run, incident)
+				return []string{"Saved the report as " + report, "The sealed bundle is " + bundle}, err
+			}, m.tellTaken)
+		}})
+	}
 	offer := func(way, about string, deliver func(File) (notes []string, err error)) {
 		for _, what := range []string{"report", "bundle"} {
 			choices = append(choices, view.Choice{Name: what + " " + way, About: about, Pick: func() tea.Cmd {
 				m.Say("Sealing the run…")
 				return view.Await(func() ([]string, error) {
-					report, bundle, err := m.takeHome.Export(run)
+					report, bundle, err := m.takeHome.Export(run, incident)
 					if err != nil {
 						return nil, err
 					}

@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"crosscheck/tui/console"
+	"crosscheck/witness/record"
 )
 
 func TestAViewerTakesARunHome(t *testing.T) {
@@ -16,7 +17,7 @@ func TestAViewerTakesARunHome(t *testing.T) {
 	u := sit(t, s, 80, 24, func(opts *console.Options) {
 		opts.Controls = nil
 		opts.TakeHome = console.TakeHome{LinkLifetime: 5 * time.Minute,
-			Export: func(run string) (report, bundle console.File, err error) {
+			Export: func(run string, _ record.IncidentID) (report, bundle console.File, err error) {
 				return console.File{Name: run + ".md", Content: []byte("# " + run)}, console.File{Name: run + ".json", Content: make([]byte, 500_001)}, nil
 			},
 			Link: func(name string, _ []byte) string { return "http://127.0.0.1/download/" + name }}
@@ -24,6 +25,9 @@ func TestAViewerTakesARunHome(t *testing.T) {
 	take := func(choice string) {
 		u.press("E")
 		u.sees("Take home run r1", "up to 500 kB")
+		if strings.Contains(u.screen(), "save to files") {
+			t.Error("a console that is not local offers to write on the server")
+		}
 		u.press(choice, enter)
 	}
 	u.sees("view only", "practice:store")

@@ -1,6 +1,10 @@
 package markdown
 
-import "strings"
+import (
+	"strings"
+
+	"crosscheck/witness/escape"
+)
 
 // Document is a sequence of blocks. The zero Document is empty.
 type Document struct{ blocks []string }
@@ -57,4 +61,13 @@ func (d *Document) Table(columns []string, rows [][]Inline) {
 		lines = append(lines, "| "+strings.Join(cells, " | ")+" |")
 	}
 	d.add(lines...)
+}
+
+// Drawing adds lines in a fixed-width block.
+func (d *Document) Drawing(lines []string) {
+	block := []string{"```text"}
+	for _, line := range lines {
+		block = append(block, strings.TrimRight(strings.ReplaceAll(escape.Line(line), "`", "'"), " "))
+	}
+	d.add(append(block, "```")...)
 }

@@ -2,35 +2,28 @@ package postmortem
 
 import (
 	"slices"
+	"strconv"
 
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	md "crosscheck/witness/markdown"
 	"crosscheck/witness/record"
+	"crosscheck/witness/value"
 )
 
-func (w *writer) summary(states []fact[record.Incident]) {
-	now := latestState(states)
-	w.Heading(1, md.Format("Post-mortem: %s", or(brief(now.is.Title), "an incident")))
-	w.section("Summary")
+// sources says where the account comes from.
+func (w *writer) sources() {
+	now := latestState(w.states)
+	w.section("Record")
 	items := []md.Inline{
 		md.Format("Status: **%s**, at revision %s (%s)", word(now.is.Status), textf("%d", now.is.Revision), now.cite()),
-		md.Format("Incident: %s, opened %s (%s)", md.Code(now.is.ID), moment(now.is.Opened), states[0].cite()),
+		md.Format("Incident: %s, recorded from %s (%s)", md.Code(now.is.ID), moment(now.is.Opened), w.states[0].cite()),
 	}
 	for _, run := range w.runs() {
 		items = append(items, md.Format("Run: %s, on %s", md.Code(run.Run), literal(run.Site)))
 	}
-	if states[0].is.Event != record.EventOpened {
-		items = append(items, md.Text("Its opening is not among these entries, as after pruning, so this account is partial"))
-	}
-	items = append(items, labelled("Other incidents of this run", md.Join(", ", each(w.others, md.Code)...)))
-	items = append(items, w.applied()...)
-	if resolution := now.is.Resolution; resolution != nil && now.is.Status == record.IncidentResolved {
-		items = append(items, md.Format("Resolved by %s, on receipt %s", md.Code(resolution.By), md.Code(resolution.Receipt)))
-	} else {
-		items = append(items, md.Text("Not resolved when this was written"))
-	}
-	w.List(append(items, labelled("Completion policy", policy(now.is.Policy)))...)
+	w.List(append(items, labelled("Other incidents of this run", md.Join(", ", each(w.others, md.Code)...)),
+		labelled("Completion policy", policy(now.is.Policy)))...)
 	w.legend()
 }
 
@@ -49,7 +42,7 @@ func (w *writer) handoffs(states []fact[record.Incident]) {
 	for _, state := range states {
 		if handoff := state.is.Handoff; handoff != nil && state.is.Event == record.EventHandedOff {
 			w.Heading(2, md.Format("Handoff (%s)", state.cite()))
-			w.List(md.Format("By %s, at %s", md.Code(handoff.By), moment(state.Time)), labelled("Evidence", ids(handoff.Evidence...)))
+			w.List(md.Format("By %s, at %s", md.Code(handoff.By), w.at(w.clock.of(state.Entry).at)), labelled("Evidence", ids(handoff.Evidence...)))
 			w.quote("Summary", handoff.By, handoff.Summary)
 			w.quote("Next steps", handoff.By, handoff.Next)
 		}
@@ -78,9 +71,17 @@ func (w *writer) receipts() {
 func (w *writer) checks(checks []witness.CheckResult) {
 	var rows [][]md.Inline
 	for _, c := range checks {
-		rows = append(rows, []md.Inline{literal(c.Path + " " + c.Rule), word(c.Outcome), md.Join("; ", valueOf(c.Seen), brief(c.Detail)), word(c.Grade)})
+		rows = append(rows, []md.Inline{literal(c.Path + " " + c.Rule), word(c.Outcome), md.Join("; ", w.rounded(c.Seen), brief(c.Detail)), word(c.Grade)})
 	}
 	w.Table([]string{"Check", "Outcome", "Seen", "Grade"}, rows)
+}
+
+// rounded is what a check saw. An incident's checks see metrics, whose digits mean little; a run's see exact values.
+func (w *writer) rounded(seen value.Value) md.Inline {
+	if n, err := strconv.ParseFloat(seen.String(), 64); err == nil && len(w.states) > 0 {
+		return literal(number(n))
+	}
+	return valueOf(seen)
 }
 
 func (w *writer) resolutions(states []fact[record.Incident]) {
@@ -90,7 +91,7 @@ func (w *writer) resolutions(states []fact[record.Incident]) {
 			continue
 		}
 		w.Heading(2, md.Format("Resolution (%s)", state.cite()))
-		items := []md.Inline{md.Format("By %s, at %s, on receipt %s", md.Code(resolution.By), moment(state.Time), md.Code(resolution.Receipt)),
+		items := []md.Inline{md.Format("By %s, at %s, on receipt %s", md.Code(resolution.By), w.at(w.clock.of(state.Entry).at), md.Code(resolution.Receipt)),
 			labelled("Signed off by", md.Code(resolution.SignedOff))}
 		if again := where(states, func(s fact[record.Incident]) bool { return s.Seq > state.Seq && s.is.Event == record.EventReopened }); len(again) > 0 {
 			items = append(items, md.Format("**Reopened** afterwards by %s (%s)", md.Code(again[0].Actor), again[0].cite()))

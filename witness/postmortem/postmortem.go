@@ -2,6 +2,7 @@
 package postmortem
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -19,10 +20,8 @@ func Of(entries []record.Entry, run string, incident record.IncidentID) string {
 		incident = Leading(entries, run)
 	}
 	if known := Incidents(entries, run); slices.Contains(known, incident) {
-		w.entries = untilResolved(about(incident, entries))
-		w.fold(entries)
 		w.others = slices.DeleteFunc(known, func(id record.IncidentID) bool { return id == incident })
-		w.incident()
+		w.incident(entries, incident)
 	} else {
 		w.entries = slices.DeleteFunc(slices.Clone(entries), func(e record.Entry) bool { return e.Run != run })
 		w.fold(entries)
@@ -38,11 +37,20 @@ type writer struct {
 	entries []record.Entry
 	// others are the run's other incidents.
 	others []record.IncidentID
+
+	// The rest is worked out from an incident's entries. floor is when the site's last incident was seen to be over.
+	states          []fact[record.Incident]
+	readings        []fact[record.Signals]
+	clock           clock
+	floor           time.Time
+	outage          outage
+	alerts, deploys []sighting
+	changes         []change
 }
 
-// fold fills the board, up to the last entry that the account is about.
+// fold fills the board, up to the last entry that the account is about. A note may come long after that.
 func (w *writer) fold(entries []record.Entry) {
-	end, _ := last(w.entries)
+	end, _ := last(slices.DeleteFunc(slices.Clone(w.entries), func(e record.Entry) bool { return e.Kind == record.KindOperatorNote }))
 	for _, e := range entries {
 		if e.Seq <= end.Seq {
 			w.board.Apply(e)
@@ -50,62 +58,40 @@ func (w *writer) fold(entries []record.Entry) {
 	}
 }
 
-// latestState is the entry that made the incident what it is. Resuming only copies that, so it counts where no other is left.
-func latestState(states []fact[record.Incident]) fact[record.Incident] {
-	if made, ok := last(where(states, func(s fact[record.Incident]) bool { return s.is.Event != record.EventResumed })); ok {
-		copied := where(states, func(s fact[record.Incident]) bool { return s.is.Revision > made.is.Revision })
-		if len(copied) == 0 {
-			return made
-		}
-	}
-	newest := states[len(states)-1].is.Revision
-	return where(states, func(s fact[record.Incident]) bool { return s.is.Revision == newest })[0]
-}
+// incident tells the outage first, and then gives what that rests on.
+func (w *writer) incident(entries []record.Entry, id record.IncidentID) {
+	span := SpanOf(entries, id)
+	w.entries = append(leadIn(span, entries), until(span.Ended, about(id, entries))...)
+	slices.SortFunc(w.entries, func(a, b record.Entry) int { return cmp.Compare(a.Seq, b.Seq) })
+	w.fold(entries)
+	w.states, w.readings, w.clock = all[record.Incident](w.entries), all[record.Signals](w.entries), clockOf(w.entries)
+	w.floor = verifiedAt(entries, span.Previous)
+	w.outage = w.measure()
+	w.alerts, w.deploys = w.findAlerts(), w.findDeploys()
+	w.changes = w.findChanges()
 
-// untilResolved ends an incident's entries at its resolution, so that nothing later rewrites the account. Only the
-// verdict on a fix that was still being watched comes after it.
-func untilResolved(entries []record.Entry) []record.Entry {
-	end := latestState(all[record.Incident](entries))
-	if end.is.Status != record.IncidentResolved {
-		return entries
-	}
-	return slices.DeleteFunc(entries, func(e record.Entry) bool {
-		watched, ok := record.Decode[record.ProposalWatched](e)
-		staged, _ := record.SeqOf(watched.ProposalID)
-		return e.Seq > end.Seq && (!ok || staged > end.Seq)
-	})
-}
-
-// about picks the entries of the runs that touched an incident, but for the time that they spent on another.
-func about(id record.IncidentID, entries []record.Entry) (picked []record.Entry) {
-	touched := map[string]bool{}
-	for _, state := range all[record.Incident](entries) {
-		touched[state.Run] = touched[state.Run] || state.is.ID == id
-	}
-	elsewhere := map[string]bool{}
-	for _, e := range entries {
-		state, isState := record.Decode[record.Incident](e)
-		if isState {
-			elsewhere[e.Run] = state.ID != id
-		}
-		if touched[e.Run] && !elsewhere[e.Run] && (e.Run != "" || isState) {
-			picked = append(picked, e)
-		}
-	}
-	return picked
-}
-
-func (w *writer) incident() {
-	states := all[record.Incident](w.entries)
-	w.summary(states)
+	w.summary()
+	w.charts()
 	w.timeline()
+	w.resolutions(w.states)
+	w.handoffs(w.states)
 	w.signals()
 	w.forks()
 	w.proposals()
-	w.handoffs(states)
 	w.receipts()
-	w.resolutions(states)
 	w.findings()
+	w.otherSteps()
+	w.sources()
+}
+
+// verifiedAt is the site's time of the receipt that a resolution rests on, or zero.
+func verifiedAt(entries []record.Entry, resolution int64) time.Time {
+	receipt, _ := last(where(all[record.Receipt](entries), func(r fact[record.Receipt]) bool {
+		return slices.ContainsFunc(all[record.Incident](entries), func(s fact[record.Incident]) bool {
+			return s.Seq == resolution && s.is.Resolution != nil && s.is.Resolution.Receipt == r.ID()
+		})
+	}))
+	return receipt.is.To
 }
 
 func (w *writer) section(title string) { w.Heading(2, md.Text(title)) }

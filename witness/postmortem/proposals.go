@@ -16,22 +16,6 @@ func (w *writer) watching(id witness.EvidenceID) (fact[record.ProposalWatched], 
 	return last(where(all[record.ProposalWatched](w.entries), func(f fact[record.ProposalWatched]) bool { return f.is.ProposalID == id }))
 }
 
-// applied sums up each proposal that reached the live site.
-func (w *writer) applied() (items []md.Inline) {
-	for _, staged := range all[record.ProposalStaged](w.entries) {
-		ended, _ := w.ending(staged.ID())
-		if ended.is.Status != record.ProposalApplied && ended.is.Status != record.ProposalStopped {
-			continue
-		}
-		then := md.Text("was not watched")
-		if watched, ok := w.watching(staged.ID()); ok {
-			then = md.Format("%s (%s)", outcome(watched.is.Observed), watched.cite())
-		}
-		items = append(items, md.Format("Fix: %s, %s (%s). The live site: %s", calls(staged.is.Calls), word(ended.is.Status), ended.cite(), then))
-	}
-	return items
-}
-
 func (w *writer) proposals() {
 	proposals := all[record.ProposalStaged](w.entries)
 	if len(proposals) == 0 {
@@ -55,9 +39,9 @@ func (w *writer) proposals() {
 	}
 }
 
-// decisions lists how the requests for a proposal ended. A request belongs to the last proposal before it that
+// decided lists how the requests for a proposal ended. A request belongs to the last proposal before it that
 // has its tools. Arguments are no guide: a request shows a command action with its command line.
-func (w *writer) decisions(staged fact[record.ProposalStaged]) (items []md.Inline) {
+func (w *writer) decided(staged fact[record.ProposalStaged]) []fact[record.RequestClosed] {
 	sameTool := func(a, b witness.ToolCall) bool { return a.Tool == b.Tool }
 	proposals, asked := all[record.ProposalStaged](w.entries), map[witness.EvidenceID]bool{}
 	for _, request := range all[record.RequestOpened](w.entries) {
@@ -66,11 +50,18 @@ func (w *writer) decisions(staged fact[record.ProposalStaged]) (items []md.Inlin
 		}))
 		asked[request.ID()] = request.is.About == record.RequestProposal && subject.Seq == staged.Seq
 	}
-	for _, closed := range all[record.RequestClosed](w.entries) {
-		if asked[closed.is.RequestID] {
-			items = append(items, md.Format("Decision: **%s** by %s, at %s (%s)", word(closed.is.Decision), md.Code(closed.Actor), moment(closed.Time), closed.cite()))
-		}
-	}
+	return where(all[record.RequestClosed](w.entries), func(closed fact[record.RequestClosed]) bool { return asked[closed.is.RequestID] })
+}
+
+func (w *writer) approver(staged fact[record.ProposalStaged]) witness.Actor {
+	approved, _ := last(where(w.decided(staged), func(closed fact[record.RequestClosed]) bool { return closed.is.Decision == record.Approved }))
+	return approved.Actor
+}
+
+func (w *writer) decisions(staged fact[record.ProposalStaged]) []md.Inline {
+	items := each(w.decided(staged), func(closed fact[record.RequestClosed]) md.Inline {
+		return md.Format("Decision: **%s** by %s, at %s (%s)", word(closed.is.Decision), md.Code(closed.Actor), moment(w.clock.of(closed.Entry).at), closed.cite())
+	})
 	if len(items) == 0 {
 		return []md.Inline{md.Text("No decision is recorded")}
 	}

@@ -1,103 +1,112 @@
 package postmortem
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
+	"time"
 
+	"crosscheck/witness"
 	md "crosscheck/witness/markdown"
 	"crosscheck/witness/record"
 )
 
-const logLines = 20
+const logLines = 10
 
-// signals sets the first reading against the latest.
+// signals gives each metric before the outage, at its worst and at the end, and then the logs.
 func (w *writer) signals() {
 	w.section("Signals")
-	readings := all[record.Signals](w.entries)
-	if len(readings) == 0 {
+	if len(w.readings) == 0 {
 		w.Paragraph("No signals were read.")
 		return
 	}
-	before, after := readings[0], readings[len(readings)-1]
-	w.Paragraph("Before is the first reading, at site time %s (%s), and earlier is the start of its window.", moment(siteTime(before.Entry)), before.cite())
-	if len(readings) > 1 {
-		which := "the latest reading"
-		if latestState(all[record.Incident](w.entries)).is.Status == record.IncidentResolved {
-			which = "the last reading before the resolution"
-		}
-		w.Paragraph("After is %s, at site time %s (%s).", md.Text(which), moment(siteTime(after.Entry)), after.cite())
-	}
-	var names []string
+	o := w.outage
 	var rows [][]md.Inline
-	for _, metric := range slices.Concat(before.is.Metrics, after.is.Metrics) {
-		if slices.Contains(names, metric.Name) {
-			continue
+	for _, m := range o.metrics {
+		unread := md.Join(": ", md.Text("not observed"), brief(m.Gap))
+		before, worst, end, source := md.Text("not observed"), unread, unread, md.Inline{}
+		if samples := m.between(o.from, o.start()); len(samples) > 0 {
+			before = amount(samples[0].value, m.Unit)
 		}
-		names = append(names, metric.Name)
-		first, latest := before.is.Metrics.Named(metric.Name), md.Text("not read again")
-		if len(readings) > 1 {
-			latest = lastPoint(after.is.Metrics.Named(metric.Name))
+		if peak, ok := o.peak(m); ok {
+			worst, source = md.Format("%s at %s", amount(peak.value, m.Unit), w.at(peak.at)), md.Code(peak.source)
 		}
-		rows = append(rows, []md.Inline{literal(metric.Name), point(first, 0), lastPoint(first), latest})
+		if latest, ok := last(m.samples); ok && o.to.Sub(latest.at) <= o.step {
+			end = md.Format("%s at %s", amount(latest.value, m.Unit), w.at(latest.at))
+		}
+		rows = append(rows, []md.Inline{literal(m.Name), before, worst, end, source})
 	}
-	w.Table([]string{"Metric", "Earlier", "Before", "After"}, rows)
-
-	rows = events(nil, "deploy", before, before.is.Deploys)
-	rows = events(rows, "alert before", before, before.is.Alerts)
-	gaps := sourceGaps(before)
-	if len(readings) > 1 {
-		later := slices.DeleteFunc(after.is.Deploys, func(e record.Event) bool {
-			return slices.ContainsFunc(before.is.Deploys, func(known record.Event) bool { return known.Time.Equal(e.Time) && known.Text == e.Text })
-		})
-		rows = events(rows, "deploy", after, later)
-		rows = events(rows, "alert after", after, after.is.Alerts)
-		gaps = append(gaps, sourceGaps(after)...)
-	}
-	logs, left := logRows(before)
-	w.Table([]string{"What", "Site time", "Level", "Source", "Text (untrusted)", "Evidence"}, append(rows, logs...))
-	if left > 0 {
-		w.Paragraph("The bundle has %s earlier log lines in %s.", textf("%d", left), before.cite())
-	}
-	w.List(gaps...)
+	w.Table([]string{"Metric", "Before", "Worst", "Last", "Evidence"}, rows)
+	w.logs()
+	w.sourceGaps()
 }
 
-func events(rows [][]md.Inline, what string, reading fact[record.Signals], list []record.Event) [][]md.Inline {
-	for _, e := range list {
-		rows = append(rows, eventRow(md.Text(what), reading, e))
-	}
-	return rows
+// logLine is a line of the logs, however often it came.
+type logLine struct {
+	level, source, text string
 }
 
-func eventRow(what md.Inline, reading fact[record.Signals], e record.Event) []md.Inline {
-	return []md.Inline{what, moment(e.Time), literal(e.Level), literal(e.Source), literal(e.Text), reading.cite()}
+type logCount struct {
+	times  int
+	first  time.Time
+	source witness.EvidenceID
 }
 
-// logRows gives each of the latest different lines one row, at its last time, and counts the lines that are left out.
-func logRows(reading fact[record.Signals]) (rows [][]md.Inline, left int) {
-	timeless := func(e record.Event) [3]string { return [3]string{e.Level, e.Source, e.Text} }
-	counts := map[[3]string]int{}
-	for _, e := range reading.is.Logs {
-		counts[timeless(e)]++
+// countLogs counts each line over all the readings. Those overlap, so a line at one time counts as often as one reading has it.
+func (w *writer) countLogs() map[logLine]logCount {
+	type timed struct {
+		logLine
+		at int64
 	}
-	left = len(reading.is.Logs)
-	for _, e := range slices.Backward(reading.is.Logs) {
-		count := counts[timeless(e)]
-		if count == 0 || len(rows) == logLines {
-			continue
+	counts, counted := map[logLine]logCount{}, map[timed]int{}
+	for _, reading := range w.readings {
+		here := map[timed]int{}
+		for _, e := range reading.is.Logs {
+			line := timed{logLine{e.Level, e.Source, e.Text}, e.Time.UnixMicro()}
+			if here[line]++; here[line] <= counted[line] || !e.Time.IsZero() && e.Time.Before(w.outage.from) {
+				continue
+			}
+			count, known := counts[line.logLine]
+			if !known {
+				count = logCount{first: e.Time, source: reading.ID()}
+			}
+			count.times++
+			counts[line.logLine], counted[line] = count, here[line]
 		}
-		delete(counts, timeless(e))
-		what := md.Text("log")
-		if count > 1 {
-			what = textf("log, last of %d", count)
-		}
-		rows, left = append(rows, eventRow(what, reading, e)), left-count
 	}
-	slices.Reverse(rows)
-	return rows, left
+	return counts
 }
 
-func sourceGaps(reading fact[record.Signals]) []md.Inline {
-	return each(slices.Sorted(maps.Keys(reading.is.Gaps)), func(source string) md.Inline {
-		return md.Format("%s, %s (%s)", brief(source), gap(reading.is.Gaps[source]), reading.cite())
+// logs lists the lines that matter most: warnings and errors first, and among those the most frequent.
+func (w *writer) logs() {
+	counts := w.countLogs()
+	weight := func(l logLine) int { return min(record.Event{Level: l.level}.Weight(), record.WeightWarning) }
+	lines := slices.SortedFunc(maps.Keys(counts), func(a, b logLine) int {
+		return cmp.Or(weight(b)-weight(a), counts[b].times-counts[a].times, counts[a].first.Compare(counts[b].first),
+			strings.Compare(a.text+a.source+a.level, b.text+b.source+b.level))
 	})
+	var rows [][]md.Inline
+	for _, line := range lines[:min(len(lines), logLines)] {
+		count, first := counts[line], md.Text("unknown")
+		if !count.first.IsZero() {
+			first = w.at(count.first)
+		}
+		rows = append(rows, []md.Inline{textf("%d", count.times), first, literal(line.level), literal(line.source), literal(line.text), md.Code(count.source)})
+	}
+	w.Table([]string{"Times read", "First", "Level", "Source", "Log line (untrusted)", "Evidence"}, rows)
+	if left := len(lines) - len(rows); left > 0 {
+		w.Paragraph("Other log lines in the bundle: %s.", textf("%d", left))
+	}
+}
+
+// sourceGaps names each source that was ever down, with the first reason.
+func (w *writer) sourceGaps() {
+	gaps := map[string]md.Inline{}
+	for _, reading := range slices.Backward(w.readings) {
+		for source, why := range reading.is.Gaps {
+			gaps[source] = md.Format("The %s could not be read at %s: %s (%s)", brief(source), w.at(w.clock.of(reading.Entry).at), brief(why), reading.cite())
+		}
+	}
+	w.List(each(slices.Sorted(maps.Keys(gaps)), func(source string) md.Inline { return gaps[source] })...)
 }

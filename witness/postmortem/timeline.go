@@ -1,143 +1,148 @@
 package postmortem
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
-	"crosscheck/witness"
 	"crosscheck/witness/board"
 	md "crosscheck/witness/markdown"
 	"crosscheck/witness/record"
 )
 
+// row is one line of the timeline. At one time, what the site showed comes before what people then did.
+type row struct {
+	place
+	seq            int64
+	what, evidence md.Inline
+}
+
+// timeline tells in order what happened to the site, and what was decided and done about it.
 func (w *writer) timeline() {
 	w.section("Timeline")
-	w.Paragraph("A site time marked ≥ is the last reading of the site's clock before the event.")
-	var rows [][]md.Inline
-	clocks := map[string]time.Time{}
-	// A tool's use is recorded after what it did, so it gets a row only if its agent has had none since the last use.
-	told := map[witness.Actor]bool{}
+	rows := w.siteRows()
 	for _, e := range w.steps() {
-		site := md.Text("unknown")
-		if at := siteTime(e); !at.IsZero() {
-			clocks[e.Run], site = at, md.Text(at.UTC().Format(time.TimeOnly))
-		} else if at := clocks[e.Run]; !at.IsZero() {
-			site = md.Format("≥ %s", md.Text(at.UTC().Format(time.TimeOnly)))
-		}
-		if acted, ok := record.Decode[record.AgentActed](e); ok && acted.Code == "" && told[e.Actor] {
-			told[e.Actor] = false
-			continue
-		}
-		if what := w.event(e); what != (md.Inline{}) {
-			told[e.Actor] = e.Kind != record.KindAgentActed
-			rows = append(rows, []md.Inline{moment(e.Time), site, md.Code(e.Actor), what, md.Code(e.ID())})
+		if what := w.milestone(e); what != (md.Inline{}) {
+			rows = append(rows, row{w.clock.of(e), e.Seq, what, md.Code(e.ID())})
 		}
 	}
-	w.Table([]string{"Recorded", "Site time", "Who", "What", "Evidence"}, rows)
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Or(a.compare(b.place), cmp.Compare(a.seq, b.seq)) })
+	var cells [][]md.Inline
+	for _, r := range rows {
+		cells = append(cells, []md.Inline{w.at(r.at), r.what, r.evidence})
+	}
+	w.Table([]string{"Time", "What happened", "Evidence"}, cells)
 }
 
-// steps leaves out what went on beside the incident: credentials, claims, their policy, and other toolsets.
-func (w *writer) steps() (steps []record.Entry) {
-	end, aside := latestState(all[record.Incident](w.entries)), map[witness.EvidenceID]bool{}
-	for _, e := range w.entries {
-		opened, _ := record.Decode[record.RequestOpened](e)
-		closed, _ := record.Decode[record.RequestClosed](e)
-		acted, isTool := record.Decode[record.AgentActed](e)
-		switch {
-		case end.is.Status == record.IncidentResolved && e.Seq > end.Seq:
-			return steps
-		case opened.About == record.RequestChange:
-			aside[e.ID()] = true
-		case !aside[closed.RequestID] && (!isTool || board.IsIncidentTool(acted.Tool)):
-			steps = append(steps, e)
+func (w *writer) siteRows() (rows []row) {
+	for i, deploy := range w.deploys {
+		r := row{deploy.place, 0, md.Format("**Deploy:** %s", md.Join(" ", literal(deploy.Source), literal(deploy.Text))), md.Code(deploy.first.ID())}
+		switch made := slices.IndexFunc(w.changes, func(c change) bool { return c.deploy == i }); {
+		case deploy.Time.IsZero():
+			r.what = md.Format("%s, first listed now, with no time of its own", r.what)
+		case made >= 0 && w.changes[made].isDeploy():
+			r.what = md.Format("%s, made outside Crosscheck", r.what)
+		case made >= 0:
+			r.seq, r.what = deploy.first.Seq, md.Format("%s, at the time of the fix %s", r.what, md.Code(w.changes[made].entry.ID()))
+		}
+		rows = append(rows, r)
+	}
+	for i, s := range w.outage.spells {
+		rows = append(rows, w.spellRows(s, i > 0)...)
+	}
+	for _, alert := range w.alerts {
+		what := md.Format("**Alert:** %s", md.Join(" ", literal(alert.Source), literal(alert.Level), literal(alert.Text)))
+		rows = append(rows, row{alert.place, 0, what, md.Code(alert.first.ID())})
+		if gone := alert.gone; gone != nil {
+			rows = append(rows, row{w.clock.of(*gone), gone.Seq, md.Format("The alert %s was no longer firing", alertName(alert)), md.Code(gone.ID())})
 		}
 	}
-	return steps
+	return rows
 }
 
-// siteTime is the site's clock as e read it, or zero.
-func siteTime(e record.Entry) time.Time {
-	if signals, ok := record.Decode[record.Signals](e); ok && signals.Gaps["clock"] == "" {
-		return signals.Now
+func (w *writer) spellRows(s spell, again bool) []row {
+	began := "**The site began to fail:** %s"
+	if !s.sawStart {
+		began = "**The site was already failing:** %s"
+	} else if again {
+		began = "**The site failed again:** %s"
 	}
-	if ended, ok := record.Decode[record.ProposalEnded](e); ok {
-		return ended.At
+	breaches, source := w.readingsAt(s.start, false)
+	rows := []row{{place{w.clock.epoch(), s.start}, 0, md.Format(began, breaches), source}}
+	if !s.held {
+		return rows
 	}
-	receipt, _ := record.Decode[record.Receipt](e)
-	return receipt.To
+	ended := "**The site recovered:** %s"
+	if _, fixed := w.mitigation(s); !fixed {
+		ended = "**The site recovered**, with no change that Crosscheck made or saw: %s"
+	}
+	values, source := w.readingsAt(s.end, true)
+	r := row{place{w.clock.epoch(), s.end}, 0, md.Format(ended, values), source}
+	if fix, fixed := w.mitigation(s); fixed && !fix.at.Before(s.end) {
+		r.place, r.seq = fix.place, fix.entry.Seq+1
+	}
+	return append(rows, r)
 }
 
-func say[P record.Payload](e record.Entry, words func(P) md.Inline) md.Inline {
-	if payload, ok := record.Decode[P](e); ok {
-		return words(payload)
+// readingsAt gives the metrics that held their limits at a step, or those that broke them.
+func (w *writer) readingsAt(at time.Time, holding bool) (said, source md.Inline) {
+	step := at.Truncate(w.outage.step)
+	for _, limit := range w.outage.limits {
+		m := w.outage.metric(limit.Metric)
+		if s, ok := last(m.between(step, step.Add(max(w.outage.step, 1)))); ok && limit.Holds(s.value) == holding {
+			said, source = md.Join(", ", said, md.Format("%s %s", literal(m.Name), amount(s.value, m.Unit))), md.Code(s.source)
+		}
 	}
-	return md.Inline{}
+	return said, source
 }
 
-// event says what e was, or nothing for an entry that is no step of the story.
-func (w *writer) event(e record.Entry) md.Inline {
+// milestone says what e was, if it belongs in the timeline.
+func (w *writer) milestone(e record.Entry) md.Inline {
+	if i := slices.IndexFunc(w.changes, func(c change) bool { return c.entry.Seq == e.Seq && !c.isDeploy() }); i >= 0 {
+		if w.changes[i].minor {
+			return md.Format("Call: %s", w.changes[i].what)
+		}
+		return md.Format("**Fix:** %s", w.changes[i].what)
+	}
+	who := person(e.Actor)
 	return md.Join("",
-		say(e, func(record.RunStarted) md.Inline { return md.Format("started run %s", md.Code(e.Run)) }),
-		say(e, func(record.RunEnded) md.Inline { return md.Format("ended run %s", md.Code(e.Run)) }),
+		say(e, func(record.RunStarted) md.Inline {
+			if e.Seq < w.states[0].Seq {
+				return md.Inline{}
+			}
+			return md.Format("Crosscheck started again, as run %s", md.Code(e.Run))
+		}),
 		say(e, func(p record.Incident) md.Inline {
-			if p.Event == record.EventPolicy {
-				return md.Join(": ", md.Text("set the completion policy"), policy(p.Policy))
+			if p.Event == record.EventResumed || p.Event == record.EventPolicy {
+				return md.Inline{}
 			}
-			return md.Format("**%s** the incident, at revision %s", word(p.Event), textf("%d", p.Revision))
+			return md.Format("%s **%s** the incident", who, word(p.Event))
 		}),
-		say(e, func(p record.AgentActed) md.Inline {
-			if p.Code != "" {
-				return md.Join(": ", md.Format("%s was **refused** with %s", literal(p.Tool), md.Code(p.Code)), literal(p.Message))
+		say(e, func(p record.OperatorNote) md.Inline { return md.Format("**Note** by %s: %s", who, md.Text(p.Text)) }),
+		say(e, func(p record.ProposalStaged) md.Inline {
+			return md.Join(", ", md.Format("%s proposed %s", who, calls(p.Calls)), labelled("rehearsed in the fork", literal(p.Fork)))
+		}),
+		say(e, func(p record.RequestClosed) md.Inline { return w.decision(e, p) }),
+		say(e, func(p record.ProposalWatched) md.Inline {
+			if p.Finding == nil {
+				return md.Inline{}
 			}
-			return md.Format("used %s", literal(p.Tool))
+			return md.Format("After the fix: %s", brief(p.Finding.Message))
 		}),
-		say(e, func(p record.CallStarted) md.Inline {
-			result := md.Text("no result recorded")
-			if run := w.board.Run(e.Run); run != nil {
-				result = status(run.Call(e.ID()))
-			}
-			return md.Format("called %s: %s", call(p.ToolCall), result)
+		say(e, func(p record.Receipt) md.Inline {
+			return md.Format("%s checked the live site, and it **%s**", who, passed(p))
 		}),
-		say(e, func(p record.RequestOpened) md.Inline {
-			return md.Format("asked for approval of %s", brief((&board.Request{RequestOpened: p}).Subject()))
-		}),
-		say(e, func(p record.RequestClosed) md.Inline {
-			if p.Reason != "" {
-				return md.Format("request %s: **%s**: %s", md.Code(p.RequestID), word(p.Decision), brief(p.Reason))
-			}
-			return md.Format("request %s: **%s**", md.Code(p.RequestID), word(p.Decision))
-		}),
-		say(e, func(p record.ToolAllowed) md.Inline {
-			if p.Allowed {
-				return md.Format("allowed agents %s", literal(p.Tool))
-			}
-			return md.Format("no longer allowed agents %s", literal(p.Tool))
-		}),
-		say(e, func(p record.Receipt) md.Inline { return md.Format("verification **%s**", passed(p)) }),
-		say(e, func(p record.Noted) md.Inline { return md.Join(": ", word(p.Severity), brief(p.Text)) }),
-		rehearsalEvent(e),
 	)
 }
 
-func rehearsalEvent(e record.Entry) md.Inline {
-	return md.Join("",
-		say(e, func(p record.ForkOpened) md.Inline {
-			return md.Format("opened the %s fork %s", word(p.Mode), literal(p.Name))
-		}),
-		say(e, func(p record.ForkActed) md.Inline {
-			return md.Format("in %s, tried %s", literal(p.Name), calls(p.Calls))
-		}),
-		say(e, func(p record.Forecast) md.Inline {
-			return md.Format("forecast for %s: %s", or(literal(p.Name), "doing nothing"), outcome(p.Outcome))
-		}),
-		say(e, func(p record.Compared) md.Inline {
-			return md.Join(": ", md.Text("ranked the forks"), md.Join(", ", each(p.Ranking, func(r record.Ranked) md.Inline { return literal(r.Fork) })...))
-		}),
-		say(e, func(p record.ProposalStaged) md.Inline { return md.Format("proposed %s", calls(p.Calls)) }),
-		say(e, func(p record.ProposalEnded) md.Inline {
-			return md.Format("proposal %s was **%s**", md.Code(p.ProposalID), word(p.Status))
-		}),
-		say(e, func(p record.ProposalWatched) md.Inline {
-			return md.Format("the live site after %s: %s", md.Code(p.ProposalID), outcome(p.Observed))
-		}),
-	)
+func (w *writer) decision(e record.Entry, closed record.RequestClosed) md.Inline {
+	subject := md.Format("request %s", md.Code(closed.RequestID))
+	if asked, ok := last(where(all[record.RequestOpened](w.entries), func(f fact[record.RequestOpened]) bool { return f.ID() == closed.RequestID })); ok {
+		subject = brief((&board.Request{RequestOpened: asked.is}).Subject())
+	}
+	said := md.Format("Nobody decided on %s (%s)", subject, word(closed.Decision))
+	if closed.Decision == record.Approved || closed.Decision == record.Denied {
+		said = md.Format("%s **%s** %s", person(e.Actor), word(closed.Decision), subject)
+	}
+	return md.Join(": ", said, brief(closed.Reason))
 }

@@ -5,12 +5,12 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	md "crosscheck/witness/markdown"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
 	"crosscheck/witness/series"
 	"crosscheck/witness/value"
 )
@@ -78,12 +78,67 @@ func finding(f witness.Finding) md.Inline {
 	return md.Join(": ", textf("%s %s", f.Severity, f.Class.Title()), brief(f.Message))
 }
 
-// number keeps two decimals, and more for a figure that would otherwise read as zero.
+// number keeps three digits, or all the whole ones, and two of a figure below one.
 func number(n float64) string {
-	if math.Abs(n) < 1 {
-		return strconv.FormatFloat(n, 'g', 3, 64)
+	digits := 3
+	switch size := math.Abs(n); {
+	case size >= 100:
+		return strconv.FormatFloat(n, 'f', 0, 64)
+	case size < 1:
+		digits = 2
 	}
-	return strconv.FormatFloat(math.Round(n*100)/100, 'f', -1, 64)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', digits, 64), 64)
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+// span is a duration in its two largest units, and from ten minutes on with no seconds.
+func span(d time.Duration) md.Inline {
+	const day = 24 * time.Hour
+	in := func(large time.Duration, largeName string, small time.Duration, smallName string) md.Inline {
+		rounded := d.Round(small)
+		if rounded%large == 0 {
+			return textf("%d %s", rounded/large, largeName)
+		}
+		return textf("%d %s %d %s", rounded/large, largeName, rounded%large/small, smallName)
+	}
+	switch {
+	case d >= day:
+		return in(day, "d", time.Hour, "h")
+	case d >= time.Hour:
+		return in(time.Hour, "h", time.Minute, "min")
+	case d >= 10*time.Minute:
+		return in(time.Minute, "min", time.Minute, "")
+	case d >= time.Minute:
+		return in(time.Minute, "min", time.Second, "s")
+	default:
+		return in(time.Second, "s", time.Second, "")
+	}
+}
+
+// person names an actor as a colleague would. The role comes first, so that an agent cannot pose as an operator.
+func person(actor witness.Actor) md.Inline {
+	if actor == witness.System {
+		return md.Text("Crosscheck")
+	}
+	if actor == actor.Role() {
+		return md.Format("the %s", word(actor))
+	}
+	name := actor.Name()
+	if actor.Role() == witness.Operator {
+		name, _, _ = strings.Cut(name, " SHA256:")
+	}
+	return md.Format("%s %s", word(actor.Role()), literal(name))
+}
+
+func amount(n float64, unit string) md.Inline {
+	if unit == "%" || strings.HasPrefix(unit, "/") {
+		return brief(number(n) + unit)
+	}
+	return brief(number(n) + " " + unit)
+}
+
+func healthy(limit series.Limit, unit string) md.Inline {
+	return md.Join(" ", md.Text(strings.TrimPrefix(limit.Rule, "equals")), amount(limit.Value, unit))
 }
 
 func figure(n *float64) md.Inline {
@@ -97,24 +152,18 @@ func gap(reason string) md.Inline { return md.Join(": ", md.Text("gap"), brief(r
 
 func point(s series.Series, i int) md.Inline {
 	n, ok := s.At(i)
-	switch {
-	case !ok:
+	if !ok {
 		return gap(s.Gap)
-	case s.Unit == "%", strings.HasPrefix(s.Unit, "/"):
-		return brief(number(n) + s.Unit)
-	default:
-		return brief(number(n) + " " + s.Unit)
 	}
+	return amount(n, s.Unit)
 }
-
-func lastPoint(s series.Series) md.Inline { return point(s, len(s.Points)-1) }
 
 // recovered never says no, or yes, for what could not be seen.
 func recovered(yes bool, seconds *float64, gapReason string) md.Inline {
 	var said md.Inline
 	switch {
 	case yes && seconds != nil:
-		said = md.Text("recovered after " + recovery.Span(*seconds))
+		said = md.Format("recovered after %s", span(time.Duration(*seconds*float64(time.Second))))
 	case yes:
 		said = md.Text("recovered")
 	case gapReason == "":
