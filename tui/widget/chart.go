@@ -2,6 +2,7 @@ package widget
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -55,7 +56,14 @@ type Chart struct {
 	// Later lines lie over earlier ones.
 	Lines []Line
 	Marks []Mark
+	// Limits are the readings at which a metric counts as recovered.
+	Limits []float64
+	// Cursor, unless it is zero, is a time to point at.
+	Cursor time.Time
 }
+
+// LimitGlyph is what a limit is drawn with.
+const LimitGlyph = "╌"
 
 const (
 	scaleWidth, labelsWidth = 6, 4
@@ -69,6 +77,7 @@ func (c Chart) Draw(width, height int) []string {
 		return Block(nil, width, height)
 	}
 	faint, p := c.Theme.Faint, newPlot(c, columns, rows)
+	p.drawGuides()
 	ends := p.drawLines()
 	ticks := map[int]float64{0: p.high, rows - 1: p.low}
 	if middle := p.high/2 + p.low/2; rows >= 5 {
@@ -80,9 +89,23 @@ func (c Chart) Draw(width, height int) []string {
 		if tick, found := ticks[row]; found && !p.empty {
 			scale = Spread("", scaleLabel(tick), scaleWidth-1) + "┤"
 		}
-		lines = append(lines, faint.Draw(scale)+strings.Join(p.cells[row], "")+ends[row])
+		style := faint
+		if i := slices.IndexFunc(c.Limits, func(limit float64) bool { return p.y(limit)/dotsDown == row }); i >= 0 && !p.empty {
+			scale, style = Spread("", scaleLabel(c.Limits[i]), scaleWidth-1)+"┤", c.Theme.Good
+		}
+		lines = append(lines, style.Draw(scale)+strings.Join(p.cells[row], "")+ends[row])
 	}
 	return Block(append(lines, p.axis(), Spaces(scaleWidth)+faint.Draw(p.times())), width, height)
+}
+
+// TimeAt returns the time at a column of a chart that is drawn that wide, and whether the column is inside its axes.
+func (c Chart) TimeAt(column, width int) (time.Time, bool) {
+	columns := width - scaleWidth - labelsWidth
+	if column -= scaleWidth; column < 0 || column >= columns {
+		return time.Time{}, false
+	}
+	share := (float64(column*dotsAcross) + 0.5) / float64(columns*dotsAcross-1)
+	return c.From.Add(time.Duration(share * float64(c.To.Sub(c.From)))), true
 }
 
 func (p *plot) axis() string {
@@ -93,6 +116,9 @@ func (p *plot) axis() string {
 	}
 	if x, ok := p.x(p.Now); ok {
 		cells[x/dotsAcross] = faint.Draw("┴")
+	}
+	if x, ok := p.x(p.Cursor); ok {
+		cells[x/dotsAcross] = p.Theme.Accent.Draw("┴")
 	}
 	taken := map[int]string{}
 	for _, mark := range p.Marks {

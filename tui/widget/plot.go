@@ -27,10 +27,14 @@ func newPlot(c Chart, columns, rows int) *plot {
 	p := &plot{Chart: c, columns: columns, rows: rows, empty: true}
 	for _, line := range c.Lines {
 		for i := range line.Points {
-			if reading, ok := line.At(i); ok {
+			_, within := p.x(line.Time(i))
+			if reading, ok := line.At(i); ok && within {
 				p.low, p.high, p.empty = min(p.low, reading), max(p.high, reading), false
 			}
 		}
+	}
+	for _, limit := range c.Limits {
+		p.low, p.high = min(p.low, limit), max(p.high, limit)
 	}
 	if p.low, p.high = 0-roundUp(-p.low), roundUp(p.high); p.high == p.low {
 		p.high = 1
@@ -102,6 +106,20 @@ func (p *plot) shadeGaps(line Line) {
 			for row := range p.rows {
 				p.cells[row][column] = p.Theme.Faint.Draw("░")
 			}
+		}
+	}
+}
+
+// drawGuides draws the limits and the cursor, which the lines then lie over.
+func (p *plot) drawGuides() {
+	for _, limit := range p.Limits {
+		if !p.empty {
+			p.cells[p.y(limit)/dotsDown] = slices.Repeat([]string{p.Theme.Good.Draw(LimitGlyph)}, p.columns)
+		}
+	}
+	if x, ok := p.x(p.Cursor); ok {
+		for _, row := range p.cells {
+			row[x/dotsAcross] = p.Theme.Accent.Draw("┊")
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/record"
+	"crosscheck/witness/series"
 )
 
 // Rehearsal is a run's forks, proposals and incident.
@@ -31,6 +32,8 @@ type Rehearsal struct {
 	Investigated bool
 	// Activity is what agents did with Crosscheck's own tools, oldest first.
 	Activity []Activity
+	// AllMetrics joins the windows of the run's readings.
+	AllMetrics series.Set
 	// Timeline is the operators' notes on the present incident, oldest first.
 	Timeline []record.SignedNote
 
@@ -148,6 +151,7 @@ func (r *Run) applyRehearsal(e record.Entry) {
 	on(e, r.setIncident)
 	on(e, r.act)
 	on(e, r.addNote)
+	on(e, r.extendMetrics)
 	on(e, r.resumeNotes)
 	on(e, func(_ record.Entry, p record.ForkFocused) { r.Focus = p.Name })
 	on(e, func(_ record.Entry, p record.Compared) { r.Compared = &p })

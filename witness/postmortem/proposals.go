@@ -46,7 +46,7 @@ func (w *writer) decided(staged fact[record.ProposalStaged]) []fact[record.Reque
 	proposals, asked := all[record.ProposalStaged](w.entries), map[witness.EvidenceID]bool{}
 	for _, request := range all[record.RequestOpened](w.entries) {
 		subject, _ := last(where(proposals, func(p fact[record.ProposalStaged]) bool {
-			return p.Run == request.Run && p.Seq < request.Seq && slices.EqualFunc(p.is.Calls, request.is.Calls, sameTool)
+			return p.Seq < request.Seq && slices.EqualFunc(p.is.Calls, request.is.Calls, sameTool)
 		}))
 		asked[request.ID()] = request.is.About == record.RequestProposal && subject.Seq == staged.Seq
 	}
@@ -82,7 +82,7 @@ func result(ended fact[record.ProposalEnded], over bool) md.Inline {
 func (w *writer) againstForecast(staged fact[record.ProposalStaged], watched fact[record.ProposalWatched]) {
 	w.Heading(3, md.Text("Forecast against observed"))
 	forecast, rehearsed := last(where(all[record.Forecast](w.entries), func(f fact[record.Forecast]) bool {
-		return staged.is.Fork != "" && f.is.Name == staged.is.Fork && f.Run == staged.Run && f.Seq < staged.Seq
+		return staged.is.Fork != "" && f.is.Name == staged.is.Fork && f.Seq < staged.Seq
 	}))
 	var rows [][]md.Inline
 	row := func(label, expected, seen md.Inline) {

@@ -10,6 +10,7 @@ import (
 	"crosscheck/tui/widget"
 	"crosscheck/witness/board"
 	"crosscheck/witness/record"
+	"crosscheck/witness/recovery"
 	"crosscheck/witness/series"
 )
 
@@ -104,9 +105,13 @@ func (v *incident) charted() []widget.Chart {
 		}
 	}
 	shared.From = v.since(shared)
-	charts := slices.Repeat([]widget.Chart{shared}, len(lines))
-	for i := range charts {
+	charts := slices.Repeat([]widget.Chart{v.inRange(shared)}, len(lines))
+	for i, metric := range signals.Metrics {
+		lines[i][len(lines[i])-1].Series = v.observed(metric, charts[i].From)
 		charts[i].Lines = lines[i]
+		for _, limit := range (series.Set{metric}).Limits(v.Run().Playbook.Recovered) {
+			charts[i].Limits = append(charts[i].Limits, limit.Value)
+		}
 	}
 	return charts
 }
@@ -138,6 +143,9 @@ func (v *incident) marks() []widget.Mark {
 	for _, p := range run.Proposals {
 		marks = append(marks, widget.Mark{At: p.At, Glyph: t.Good.Draw("◆")})
 	}
+	for _, note := range run.Timeline {
+		marks = append(marks, widget.Mark{At: note.At, Glyph: t.Accent.Draw("✎")})
+	}
 	add(run.Signals.Deploys, t.Key.Draw("▲"))
 	add(run.Signals.Alerts, t.Bad.Draw("!"))
 	return marks
@@ -148,6 +156,12 @@ func (v *incident) marksLegend() string {
 	legend := t.Key.Draw("▲") + t.Faint.Draw(" deploy  ") + t.Bad.Draw("!") + t.Faint.Draw(" alert")
 	if v.applied() != nil {
 		legend += "  " + t.Good.Draw("◆") + t.Faint.Draw(" applied")
+	}
+	if run := v.Run(); len(run.Signals.Metrics.Limits(run.Playbook.Recovered)) > 0 {
+		legend += "  " + t.Good.Draw(widget.LimitGlyph) + t.Faint.Draw(" limit")
+	}
+	if v.back > 0 {
+		legend += t.Faint.Draw(" · range " + recovery.Span(v.back.Seconds()))
 	}
 	if age := v.age.Text(v.signalsRead(), v.Now()); age != "" {
 		legend += t.Faint.Draw(" · " + age)
@@ -198,7 +212,11 @@ func (v *incident) writeCharts(p *widget.Doc, room int) {
 		if i == 0 && len(places) < len(metrics) {
 			title = v.withOthers(title, metrics[len(places):], room)
 		}
-		lines := append([]string{widget.Fit(widget.Fit(title, room), place.Width)}, charts[i].Draw(place.Width, place.Height-1)...)
+		lines := []string{widget.Fit(widget.Fit(title, room), place.Width)}
+		if !v.cursor.IsZero() {
+			lines = append(lines, widget.Fit(widget.Fit(v.readout(charts[i], metrics[i].Unit), place.Width-1), place.Width))
+		}
+		lines = append(lines, charts[i].Draw(place.Width, max(0, place.Height-len(lines)))...)
 		tiles = append(tiles, widget.Tile{Place: place, Lines: lines})
 	}
 	p.Lines = widget.Compose(tiles, height)
@@ -249,9 +267,12 @@ func (v *incident) reading(metric series.Series, width int) string {
 	if !read {
 		return v.Theme.Warn.Draw("? no data: " + widget.Cell(cmp.Or(metric.Gap, "the latest reading is missing"), width))
 	}
-	unit := widget.Cell(metric.Unit, 12)
-	if unit != "" && !strings.ContainsAny(unit[:1], "%/") {
+	return v.Theme.Strong.Draw(withUnit(last, metric.Unit))
+}
+
+func withUnit(reading float64, unit string) string {
+	if unit = widget.Cell(unit, 12); unit != "" && !strings.ContainsAny(unit[:1], "%/") {
 		unit = " " + unit
 	}
-	return v.Theme.Strong.Draw(widget.Number(last) + unit)
+	return widget.Number(reading) + unit
 }

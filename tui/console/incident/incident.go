@@ -34,6 +34,7 @@ type incident struct {
 	seen   stage
 	loaded source
 	age    list.Age
+	looking
 }
 
 type source struct {
@@ -42,6 +43,7 @@ type source struct {
 	read   int
 	chosen string
 	metric int
+	looking
 }
 
 // stage differs whenever the story has moved on.
@@ -86,7 +88,7 @@ func (v *incident) panes() []*pane {
 // load brings the focus and the panes up to date with the board.
 func (v *incident) load() {
 	v.follow()
-	if now := (source{v.Run(), v.Board.Seq, v.Run().Refreshes, v.chosen, v.metric}); now != v.loaded {
+	if now := (source{v.Run(), v.Board.Seq, v.Run().Refreshes, v.chosen, v.metric, v.looking}); now != v.loaded {
 		v.loaded = now
 		v.Reload()
 	}
@@ -165,7 +167,7 @@ func (v *incident) Actions() []view.Action {
 	if !Declared(v.Run()) {
 		sideways = v.forks.Move
 	}
-	return v.Keys(slices.Concat(v.operatorActions(), v.pastActions(), []view.Action{
+	return v.Keys(slices.Concat(v.operatorActions(), v.pastActions(), v.noteActions(), v.lookingActions(), []view.Action{
 		{Keys: []string{"right", "l"}, Label: "h l ← →", Help: "go to the previous, the next metric; with no metrics, fork", Run: view.Now(func() { sideways(1) })},
 		{Keys: []string{"left", "h"}, Run: view.Now(func() { sideways(-1) })},
 	}))

@@ -1,0 +1,20 @@
+package board
+
+import (
+	"crosscheck/witness/record"
+	"crosscheck/witness/series"
+)
+
+// keptPoints bounds how far back a chart can be widened.
+const keptPoints = 3000
+
+func (r *Run) extendMetrics(_ record.Entry, p record.Signals) {
+	if p.Gaps["clock"] != "" {
+		return
+	}
+	extended := make(series.Set, len(p.Metrics))
+	for i, window := range p.Metrics {
+		extended[i] = r.AllMetrics.Named(window.Name).Extended(window, keptPoints)
+	}
+	r.AllMetrics = extended
+}
