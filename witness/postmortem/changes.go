@@ -92,13 +92,15 @@ type change struct {
 // findChanges lists applied proposals, other calls that may have written, and the deploys that none of those explains.
 func (w *writer) findChanges() (changes []change) {
 	for _, staged := range all[record.ProposalStaged](w.entries) {
-		if ended, _ := w.ending(staged.ID()); ended.is.Status == record.ProposalApplied || ended.is.Status == record.ProposalStopped {
+		if ended, _ := w.ending(staged.ID()); ended.is.Status == record.ProposalApplied || ended.is.Status == record.ProposalStopped || ended.is.Reached() {
 			what := md.Format("%s, proposed by %s", calls(staged.is.Calls), person(staged.Actor))
 			if by := w.approver(staged); by != "" {
 				what = md.Format("%s and approved by %s", what, person(by))
 			}
 			if ended.is.Status == record.ProposalStopped {
 				what = md.Format("%s, which stopped part way", what)
+			} else if ended.is.Status == record.ProposalUnknown {
+				what = md.Format("%s, whose result was not recorded", what)
 			}
 			changes = append(changes, change{place: w.clock.of(ended.Entry), entry: ended.Entry, what: what, deploy: -1})
 		}

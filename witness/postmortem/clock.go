@@ -5,6 +5,7 @@ import (
 	"sort"
 	"time"
 
+	"crosscheck/witness"
 	"crosscheck/witness/record"
 )
 
@@ -21,6 +22,7 @@ type place struct {
 type tick struct {
 	place
 	seq  int64
+	run  string
 	wall bool
 }
 
@@ -28,18 +30,17 @@ type tick struct {
 type clock []tick
 
 func clockOf(entries []record.Entry) (c clock) {
-	run := ""
 	for _, e := range entries {
 		at := siteTime(e)
 		if at.IsZero() {
 			continue
 		}
 		before, _ := last(c)
-		now := tick{place{before.epoch, at}, e.Seq, at.Sub(e.Time).Abs() < sameClock}
-		if e.Run != run && at.Before(before.at.Add(-sameClock)) {
+		now := tick{place{before.epoch, at}, e.Seq, e.Run, at.Sub(e.Time).Abs() < sameClock}
+		if e.Run != before.run && at.Before(before.at.Add(-sameClock)) {
 			now.epoch++
 		}
-		c, run = append(c, now), e.Run
+		c = append(c, now)
 	}
 	return c
 }
@@ -49,7 +50,13 @@ func (c clock) of(e record.Entry) place {
 	if len(c) == 0 {
 		return place{at: e.Time}
 	}
-	t := c[max(0, sort.Search(len(c), func(i int) bool { return c[i].seq > e.Seq })-1)]
+	next := sort.Search(len(c), func(i int) bool { return c[i].seq > e.Seq })
+	t := c[max(0, next-1)]
+	// The reading that opens an incident, and the first of a run, are stored after what they date.
+	state, _ := record.Decode[record.Incident](e)
+	if next < len(c) && c[next].run == e.Run && (t.run != e.Run || state.Event == record.EventOpened && e.Actor == witness.System) {
+		t = c[next]
+	}
 	if t.wall && t.seq != e.Seq {
 		t.at = e.Time
 	}

@@ -3,6 +3,7 @@ package postmortem
 import (
 	"maps"
 	"slices"
+	"sort"
 	"time"
 
 	"crosscheck/witness/record"
@@ -25,6 +26,8 @@ type outage struct {
 	limits  []series.Limit
 	step    time.Duration
 	spells  []spell
+	// others says at each reading whether something failed that is no limit, such as a check of an observer.
+	others []verdict
 	// opened is the site's time at the opening. from and to bound what is told, and floor is the end of earlier trouble.
 	opened, from, to, floor time.Time
 	// judged says that the limits could be checked at some point, and blind is for how long in the outage they could not.
@@ -57,6 +60,7 @@ func (w *writer) measure() (o outage) {
 		}
 	}
 	o.limits = slices.DeleteFunc(set.Limits(checks), func(l series.Limit) bool { return onlyWarns(l, readings) })
+	o.judgeOthers(readings, checks)
 	o.findSpells(time.Duration(playbook.is.RecoveredSeconds * float64(time.Second)))
 	o.bound()
 	return o
@@ -75,6 +79,22 @@ func (o *outage) metric(name string) metric {
 	return o.metrics[slices.IndexFunc(o.metrics, func(m metric) bool { return m.Name == name })]
 }
 
+// judgeOthers fills in others, if anything but a limit ever failed.
+func (o *outage) judgeOthers(readings []fact[record.Signals], checks []string) {
+	isOther := func(check string) bool {
+		return slices.Contains(checks, check) && !slices.ContainsFunc(o.limits, func(l series.Limit) bool { return l.Check == check })
+	}
+	for _, r := range readings {
+		if r.is.Gaps["clock"] == "" && !r.is.Now.Before(o.floor) {
+			o.others = append(o.others, verdict{at: r.is.Now, failing: slices.ContainsFunc(r.is.Failing, isOther)})
+			o.to = later(o.to, r.is.Now)
+		}
+	}
+	if !slices.ContainsFunc(o.others, func(v verdict) bool { return v.failing }) {
+		o.others = nil
+	}
+}
+
 // verdict is what the limits say of one step.
 type verdict struct {
 	at      time.Time
@@ -91,7 +111,20 @@ func (o *outage) verdicts() []verdict {
 			steps[key] = verdict{s.at, steps[key].read + 1, steps[key].failing || !limit.Holds(s.value)}
 		}
 	}
+	for _, other := range o.others {
+		if key := other.at.Truncate(o.step).UnixNano(); steps[key].at.IsZero() {
+			steps[key] = other
+		}
+	}
 	verdicts := slices.SortedFunc(maps.Values(steps), func(a, b verdict) int { return a.at.Compare(b.at) })
+	// The other checks have no past, so each reading stands until the next. Before the first, a pass is not known.
+	if len(o.others) > 0 && o.others[0].failing {
+		verdicts = slices.DeleteFunc(verdicts, func(v verdict) bool { return !v.failing && v.at.Before(o.others[0].at.Truncate(o.step)) })
+	}
+	for i, v := range verdicts {
+		next := sort.Search(len(o.others), func(j int) bool { return o.others[j].at.Truncate(o.step).After(v.at) })
+		verdicts[i].failing = v.failing || next > 0 && o.others[next-1].failing
+	}
 	return slices.DeleteFunc(verdicts, func(v verdict) bool { return !v.failing && v.read < len(o.limits) })
 }
 
@@ -122,7 +155,8 @@ func (o *outage) findSpells(hold time.Duration) {
 	}
 	o.spells, o.judged = spells, len(verdicts) > 0
 	for i := 1; i < len(verdicts) && len(spells) > 0; i++ {
-		if unread := verdicts[i].at.Sub(verdicts[i-1].at); unread > 2*o.step && verdicts[i].at.After(spells[0].start) {
+		if unread := verdicts[i].at.Sub(verdicts[i-1].at); unread > 2*o.step && verdicts[i].at.After(spells[0].start) &&
+			(verdicts[i-1].failing || verdicts[i].failing) {
 			o.blind += unread - o.step
 		}
 	}
@@ -161,7 +195,17 @@ func (o *outage) peak(m metric) (sample, bool) {
 }
 
 // leading lists the metrics that tell the outage: those that broke their limits, or else the first with points.
-func (o *outage) leading() (metrics []metric) {
+func (o *outage) leading() []metric {
+	if broken := o.broken(); len(broken) > 0 {
+		return broken
+	}
+	if i := slices.IndexFunc(o.metrics, func(m metric) bool { return len(m.samples) > 0 }); i >= 0 {
+		return o.metrics[i : i+1]
+	}
+	return nil
+}
+
+func (o *outage) broken() (metrics []metric) {
 	for _, limit := range o.limits {
 		m := o.metric(limit.Metric)
 		m.LowerIsWorse = limit.Rule == "at least" || limit.Rule == "equals" && m.LowerIsWorse
@@ -169,9 +213,6 @@ func (o *outage) leading() (metrics []metric) {
 		if broke && !slices.ContainsFunc(metrics, func(other metric) bool { return other.Name == m.Name }) {
 			metrics = append(metrics, m)
 		}
-	}
-	if i := slices.IndexFunc(o.metrics, func(m metric) bool { return len(m.samples) > 0 }); len(metrics) == 0 && i >= 0 {
-		return o.metrics[i : i+1]
 	}
 	return metrics
 }

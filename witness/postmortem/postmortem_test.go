@@ -47,7 +47,7 @@ func outage(t *testing.T, prose string) *story {
 	s.add(witness.Operator, record.RunStarted{Site: "practice:outage"})
 	s.add(witness.Operator, incident)
 	s.add(witness.System, record.Signals{Now: siteNow, Metrics: metrics(new(0.4), new(18.0)), Logs: []record.Event{{Source: prose, Text: prose}},
-		Gaps: map[string]string{"alerts": prose}})
+		Deploys: []record.Event{{Time: siteNow, Source: prose, Text: prose}}, Gaps: map[string]string{"alerts": prose}})
 	s.add("agent:ada", record.ForkOpened{Name: "rollback", Mode: record.Twin, Hypothesis: prose})
 	s.add("agent:ada", record.ForkActed{Name: "rollback", Calls: rollback})
 	forecast := s.add(witness.System, record.Forecast{Name: "rollback", Outcome: record.Outcome{Recovered: true, RecoverySeconds: new(360.0), Series: metrics(new(0.4))}})
@@ -89,14 +89,13 @@ func wantAll(t *testing.T, text string, wanted ...string) {
 func TestAnIncidentIsToldWithItsEvidence(t *testing.T) {
 	wantAll(t, postmortem.Of(outage(t, "some words").entries, "r1", ""),
 		"Status: **resolved**, at revision 3 (`e19`)",
-		"| 14:33:00 | `crosscheck` | proposal `e8` was **applied** | `e11` |",
-		"| unknown | `agent:some words` | `submit_resolution` was **refused** with `VERIFICATION_REQUIRED`: `some words` | `e16` |",
-		"| `errors` | 0.4% | 18% | 0.5% |",
-		"| `cpu` | gap: the source is down | gap: the source is down | gap: the source is down |",
+		"| 14:33:00 | **Fix:** `rollback_deploy`, proposed by agent `ada` and approved by operator `kim` | `e11` |",
+		"| `agent:some words` | `submit_resolution` was **refused** with `VERIFICATION_REQUIRED`: `some words` | `e16` |",
+		"| `cpu` | not observed | not observed: the source is down | not observed: the source is down |",
 		"| 1 | `rollback` | recovered after 6 min | 450 | not measured | 0 | none | 90% | low | yes |",
 		"| 2 | `scale` | gap: no points | not measured | not measured | not measured |  | not declared |",
 		"Confidence (declared)",
-		"Decision: **approved** by `operator:kim`, at 2026-05-05 09:00:10 (`e10`)",
+		"Decision: **approved** by `operator:kim`, at 2026-03-01 14:32:00 (`e10`)",
 		"| Recovery | recovered after 6 min | recovered after 7 min |",
 		"## Handoff (`e13`)", "Receipt `e18` **passed**", "## Resolution (`e19`)", "(untrusted):\n\n> some words")
 }
@@ -105,7 +104,7 @@ func TestALaterIncidentDoesNotBorrowAnEarlierRecovery(t *testing.T) {
 	s := outage(t, "words")
 	s.add(witness.Operator, record.Incident{Event: record.EventOpened, ID: "i2", Status: record.IncidentOpen, Revision: 1})
 	wantAll(t, postmortem.Of(s.entries, "r2", ""), "Status: **resolved**", "Other incidents of this run: `i2`")
-	wantAll(t, postmortem.Of(s.entries, "r2", "i2"), "Status: **open**", "Not resolved", "never verified", "No fix was proposed")
+	wantAll(t, postmortem.Of(s.entries, "r2", "i2"), "Status: **open**", "still **open**", "never verified", "No fix was proposed")
 }
 
 func TestNothingAfterTheResolutionRewritesTheAccount(t *testing.T) {
@@ -126,7 +125,7 @@ func TestNothingAfterTheResolutionRewritesTheAccount(t *testing.T) {
 	wantAll(t, postmortem.Of(s.entries[20:], "r3", ""), "Status: **resolved**, at revision 3 (`e22`)", "No signals were read")
 	state.Event, state.Status, state.Revision, state.Resolution = record.EventReopened, record.IncidentOpen, 4, nil
 	s.add(witness.Operator, state)
-	wantAll(t, postmortem.Of(s.entries, "r3", ""), "Status: **open**", "| `errors` | 0.4% | 18% | 18% |", "`late`")
+	wantAll(t, postmortem.Of(s.entries, "r3", ""), "Status: **open**", "reopened once", "`late`")
 }
 
 func TestTheTimelineLeavesOutOtherWork(t *testing.T) {
@@ -149,13 +148,13 @@ func TestNothingIsToldTwice(t *testing.T) {
 	for i := range 30 {
 		logs = append(logs, record.Event{Time: siteNow.Add(time.Duration(i) * time.Second), Level: "error", Source: "api", Text: "timeout"})
 	}
-	s.add(witness.System, record.Signals{Logs: logs})
+	s.add(witness.System, record.Signals{Now: siteNow, Logs: logs})
 	s.add("agent:ada", record.ForkOpened{Name: "a"})
 	for _, tool := range []string{"scenario_fork", "signals_query"} {
 		s.add("agent:ada", record.AgentActed{ToolCall: witness.ToolCall{Tool: tool}})
 	}
 	text := postmortem.Of(s.entries, "r1", "")
-	wantAll(t, text, "| log, last of 30 | 2026-03-01 14:32:29 | `error` | `api` | `timeout` |", "`started`", "used `signals_query`")
+	wantAll(t, text, "| 30 | 14:32:00 | `error` | `api` | `timeout` |", "`started`", "used `signals_query`")
 	if strings.Contains(text, "scenario_fork") || strings.Count(text, "timeout") != 1 {
 		t.Error("a row is repeated")
 	}

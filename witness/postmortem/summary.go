@@ -83,7 +83,10 @@ func (w *writer) howBad() md.Inline {
 	default:
 		length = md.Format("The site began failing on %s at %s, and had not recovered by the last reading, at %s.", day, from, w.at(o.to))
 	}
-	m := o.leading()[0]
+	if len(o.broken()) == 0 {
+		return length
+	}
+	m := o.broken()[0]
 	peak, _ := o.peak(m)
 	worst := md.Format("At its worst, %s was %s", literal(m.Name), amount(peak.value, m.Unit))
 	if before := m.between(o.from, o.start()); len(before) > 0 {

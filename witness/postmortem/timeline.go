@@ -61,23 +61,23 @@ func (w *writer) siteRows() (rows []row) {
 }
 
 func (w *writer) spellRows(s spell, again bool) []row {
-	began := "**The site began to fail:** %s"
+	began := "**The site began to fail**"
 	if !s.sawStart {
-		began = "**The site was already failing:** %s"
+		began = "**The site was already failing**"
 	} else if again {
-		began = "**The site failed again:** %s"
+		began = "**The site failed again**"
 	}
 	breaches, source := w.readingsAt(s.start, false)
-	rows := []row{{place{w.clock.epoch(), s.start}, 0, md.Format(began, breaches), source}}
+	rows := []row{{place{w.clock.epoch(), s.start}, 0, md.Join(": ", md.Format(began), breaches), source}}
 	if !s.held {
 		return rows
 	}
-	ended := "**The site recovered:** %s"
+	ended := "**The site recovered**"
 	if _, fixed := w.mitigation(s); !fixed {
-		ended = "**The site recovered**, with no change that Crosscheck made or saw: %s"
+		ended = "**The site recovered**, with no change that Crosscheck made or saw"
 	}
 	values, source := w.readingsAt(s.end, true)
-	r := row{place{w.clock.epoch(), s.end}, 0, md.Format(ended, values), source}
+	r := row{place{w.clock.epoch(), s.end}, 0, md.Join(": ", md.Format(ended), values), source}
 	if fix, fixed := w.mitigation(s); fixed && !fix.at.Before(s.end) {
 		r.place, r.seq = fix.place, fix.entry.Seq+1
 	}
@@ -91,6 +91,11 @@ func (w *writer) readingsAt(at time.Time, holding bool) (said, source md.Inline)
 		m := w.outage.metric(limit.Metric)
 		if s, ok := last(m.between(step, step.Add(max(w.outage.step, 1)))); ok && limit.Holds(s.value) == holding {
 			said, source = md.Join(", ", said, md.Format("%s %s", literal(m.Name), amount(s.value, m.Unit))), md.Code(s.source)
+		}
+	}
+	for _, r := range w.readings {
+		if said == (md.Inline{}) && r.is.Now.Truncate(w.outage.step).Equal(step) {
+			said, source = md.Join(", ", each(r.is.Failing, literal)...), r.cite()
 		}
 	}
 	return said, source
