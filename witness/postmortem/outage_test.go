@@ -140,7 +140,7 @@ func TestAnOutageLongerThanTheWindowIsToldAcrossARestart(t *testing.T) {
 	text := s.told("i1")
 	t.Log(text)
 	wantInOrder(t, text, "On 1 March 2026 the site was failing for 45 min, from 12:20:00 to 13:05:00.", "`errors` was 16.5%, against 0.056% before",
-		"It began 2 min after the deploy `v2`", "It recovered after `rollback`, called by hand by operator `kim`",
+		"The failure began 2 min after the deploy `v2`", "The site recovered after `rollback`, called by hand by operator `kim`",
 		"| Start | 2026-03-01 12:20:00 |", "| Peak | 16.5% | `errors` at 13:04:00", "| Time to detect | 3 min | the alert `HighErrors`",
 		"| Time to mitigate | 42 min |", "| Time to recover | 45 min |", "```text", "16.5 │", "█", "D─", "A─", "F", "R", "```",
 		"| 12:18:00 | **Deploy:** `v2` |", "| 12:20:00 | **The site began to fail**", "| 12:23:00 | **Alert:**", "| 12:24:00 | Crosscheck **opened**",
@@ -159,7 +159,7 @@ func TestIncidentsOnOneBoxAreKeptApart(t *testing.T) {
 	s.readUntil(13)
 	s.resolve()
 	first := s.told("i1")
-	wantInOrder(t, first, "It recovered after the deploy `hotfix`, made outside Crosscheck", "| Time to mitigate | 4 min |")
+	wantInOrder(t, first, "The site recovered after the deploy `hotfix`, made outside Crosscheck", "| Time to mitigate | 4 min |")
 	s.readUntil(17)
 	s.open("i2")
 	s.do("operator:kim", record.OperatorNote{Incident: "i2", Text: "second note"})

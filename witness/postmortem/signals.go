@@ -3,6 +3,7 @@ package postmortem
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +14,8 @@ import (
 )
 
 const logLines = 10
+
+var digits = regexp.MustCompile(`[0-9]+`)
 
 // signals gives each metric before the outage, at its worst and at the end, and then the logs.
 func (w *writer) signals() {
@@ -42,13 +45,15 @@ func (w *writer) signals() {
 	w.sourceGaps()
 }
 
-// logLine is a line of the logs, however often it came.
+// logLine is a line of the logs, however often it came. Lines that differ only in their numbers are one.
 type logLine struct {
 	level, source, text string
 }
 
 type logCount struct {
-	times  int
+	times int
+	// text is the first of them, as it was.
+	text   string
 	first  time.Time
 	source witness.EvidenceID
 }
@@ -63,13 +68,13 @@ func (w *writer) countLogs() map[logLine]logCount {
 	for _, reading := range w.readings {
 		here := map[timed]int{}
 		for _, e := range reading.is.Logs {
-			line := timed{logLine{e.Level, e.Source, e.Text}, e.Time.UnixMicro()}
+			line := timed{logLine{e.Level, e.Source, digits.ReplaceAllString(e.Text, "0")}, e.Time.UnixMicro()}
 			if here[line]++; here[line] <= counted[line] || !e.Time.IsZero() && e.Time.Before(w.outage.from) {
 				continue
 			}
 			count, known := counts[line.logLine]
 			if !known {
-				count = logCount{first: e.Time, source: reading.ID()}
+				count = logCount{text: e.Text, first: e.Time, source: reading.ID()}
 			}
 			count.times++
 			counts[line.logLine], counted[line] = count, here[line]
@@ -92,11 +97,11 @@ func (w *writer) logs() {
 		if !count.first.IsZero() {
 			first = w.at(count.first)
 		}
-		rows = append(rows, []md.Inline{textf("%d", count.times), first, literal(line.level), literal(line.source), literal(line.text), md.Code(count.source)})
+		rows = append(rows, []md.Inline{textf("%d", count.times), first, literal(line.level), literal(line.source), literal(count.text), md.Code(count.source)})
 	}
-	w.Table([]string{"Times read", "First", "Level", "Source", "Log line (untrusted)", "Evidence"}, rows)
+	w.Table([]string{"Lines like it", "First", "Level", "Source", "Log line (untrusted)", "Evidence"}, rows)
 	if left := len(lines) - len(rows); left > 0 {
-		w.Paragraph("Other log lines in the bundle: %s.", textf("%d", left))
+		w.Paragraph("Other kinds of log line in the bundle: %s.", textf("%d", left))
 	}
 }
 

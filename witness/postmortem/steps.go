@@ -48,6 +48,9 @@ func (w *writer) event(e record.Entry) md.Inline {
 			return md.Format("used %s", literal(p.Tool))
 		}),
 		say(e, func(p record.CallStarted) md.Inline {
+			if w.isProposed(e.ID()) {
+				return md.Inline{}
+			}
 			result := md.Text("no result recorded")
 			if run := w.board.Run(e.Run); run != nil {
 				result = status(run.Call(e.ID()))

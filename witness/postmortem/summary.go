@@ -1,6 +1,7 @@
 package postmortem
 
 import (
+	"slices"
 	"time"
 
 	md "crosscheck/witness/markdown"
@@ -12,13 +13,12 @@ func (w *writer) summary() {
 	w.Heading(1, md.Format("Post-mortem: %s", or(brief(latestState(w.states).is.Title), "an incident")))
 	w.section("Summary")
 	w.Paragraph("%s", md.Join(" ", w.howBad(), w.howItBegan(), w.howItEnded(), w.standing()))
-	w.Table([]string{"Figure", "Value", "Meaning"}, [][]md.Inline{
-		append([]md.Inline{md.Text("Start")}, w.startFigure()...),
-		append([]md.Inline{md.Text("Peak")}, w.peakFigure()...),
+	start := append([]md.Inline{md.Text("Start")}, w.startFigure()...)
+	w.Table([]string{"Figure", "Value", "Meaning"}, slices.Concat([][]md.Inline{start}, w.peakRows(), [][]md.Inline{
 		append([]md.Inline{md.Text("Time to detect")}, w.detectFigure()...),
 		append([]md.Inline{md.Text("Time to mitigate")}, w.mitigateFigure()...),
 		append([]md.Inline{md.Text("Time to recover")}, w.recoverFigure()...),
-	})
+	}))
 	notes := []md.Inline{md.Text("Times are UTC, on the site's clock. Durations count from the start.")}
 	if w.outage.blind > 0 {
 		notes = append(notes, md.Format("For %s there were no readings, so the site may have been worse or better then.", span(w.outage.blind)))
@@ -129,7 +129,7 @@ func (w *writer) howItBegan() (said md.Inline) {
 	}
 	for _, deploy := range w.deploys {
 		if ahead := w.outage.start().Sub(deploy.Time); ahead >= 0 && ahead <= recent {
-			said = md.Format("It began %s after the deploy %s.", span(ahead), literal(deploy.Text))
+			said = md.Format("The failure began %s after the deploy %s.", span(ahead), literal(deploy.Text))
 		}
 	}
 	return said
@@ -143,9 +143,9 @@ func (w *writer) howItEnded() md.Inline {
 	fix, fixed := w.mitigation(latest)
 	switch {
 	case recovered && fixed:
-		return md.Format("It recovered after %s, at %s.", fix.what, w.at(fix.at))
+		return md.Format("The site recovered after %s, at %s.", fix.what, w.at(fix.at))
 	case recovered:
-		return md.Text("It recovered with no change that Crosscheck made or saw: by itself, or through a fix made elsewhere.")
+		return md.Text("The site recovered with no change that Crosscheck made or saw: by itself, or through a fix made elsewhere.")
 	case fixed:
 		return md.Format("The latest change was %s, at %s.", fix.what, w.at(fix.at))
 	default:
@@ -180,21 +180,20 @@ func (w *writer) startFigure() []md.Inline {
 	}
 }
 
-func (w *writer) peakFigure() []md.Inline {
-	var values, meanings []md.Inline
+func (w *writer) peakRows() (rows [][]md.Inline) {
 	for _, m := range w.outage.leading() {
 		if peak, ok := w.outage.peak(m); ok {
 			meaning := md.Format("%s at %s", literal(m.Name), w.at(peak.at))
 			if limit, ok := w.outage.limitOn(m); ok {
 				meaning = md.Format("%s, where healthy is %s", meaning, healthy(limit, m.Unit))
 			}
-			values, meanings = append(values, amount(peak.value, m.Unit)), append(meanings, meaning)
+			rows = append(rows, []md.Inline{md.Text("Peak"), amount(peak.value, m.Unit), meaning})
 		}
 	}
-	if values == nil {
-		return notObserved(md.Text("no metric was read"))
+	if rows == nil {
+		return [][]md.Inline{append([]md.Inline{md.Text("Peak")}, notObserved(md.Text("no metric was read"))...)}
 	}
-	return []md.Inline{md.Join("; ", values...), md.Join("; ", meanings...)}
+	return rows
 }
 
 func (w *writer) detectFigure() []md.Inline {

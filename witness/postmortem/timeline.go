@@ -125,7 +125,10 @@ func (w *writer) milestone(e record.Entry) md.Inline {
 		}),
 		say(e, func(p record.OperatorNote) md.Inline { return md.Format("**Note** by %s: %s", who, md.Text(p.Text)) }),
 		say(e, func(p record.ProposalStaged) md.Inline {
-			return md.Join(", ", md.Format("%s proposed %s", who, calls(p.Calls)), labelled("rehearsed in the fork", literal(p.Fork)))
+			if p.Fork == "" {
+				return md.Format("%s proposed %s, with no rehearsal", who, calls(p.Calls))
+			}
+			return md.Format("%s proposed %s, after trying it in the fork %s", who, calls(p.Calls), literal(p.Fork))
 		}),
 		say(e, func(p record.RequestClosed) md.Inline { return w.decision(e, p) }),
 		say(e, func(p record.ProposalWatched) md.Inline {

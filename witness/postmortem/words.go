@@ -80,14 +80,14 @@ func finding(f witness.Finding) md.Inline {
 
 // number keeps three digits, or all the whole ones, and two of a figure below one.
 func number(n float64) string {
-	digits := 3
+	kept := 3
 	switch size := math.Abs(n); {
 	case size >= 100:
 		return strconv.FormatFloat(n, 'f', 0, 64)
 	case size < 1:
-		digits = 2
+		kept = 2
 	}
-	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', digits, 64), 64)
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'g', kept, 64), 64)
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
 }
 
