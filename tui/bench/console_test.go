@@ -49,20 +49,35 @@ func openConsole(b *testing.B, home, site, first string) *terminal {
 	return t
 }
 
+// output is one read of the pty.
+type output struct {
+	data    []byte
+	arrived time.Time
+}
+
+// read keeps the emulator's time out of the figures: it stamps each read at once, and leaves the drawing to draw.
 func (t *terminal) read() {
-	defer close(t.seen)
-	screen := clitest.Emulator(t.b, 200, 50)
+	reads := make(chan output, 1024)
+	defer close(reads)
+	go t.draw(reads)
 	for buffer := make([]byte, 1<<16); ; {
 		n, err := t.pty.Read(buffer)
 		if err != nil {
 			return
 		}
-		arrived := time.Now()
-		_, _ = screen.Write(buffer[:n])
+		reads <- output{slices.Clone(buffer[:n]), time.Now()}
+	}
+}
+
+func (t *terminal) draw(reads <-chan output) {
+	defer close(t.seen)
+	screen := clitest.Emulator(t.b, 200, 50)
+	for read := range reads {
+		_, _ = screen.Write(read.data)
 		t.mu.Lock()
 		if t.wanted != "" && strings.Contains(screen.String(), t.wanted) {
 			t.wanted = ""
-			t.seen <- arrived
+			t.seen <- read.arrived
 		}
 		t.mu.Unlock()
 	}
