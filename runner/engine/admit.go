@@ -203,7 +203,7 @@ func (b binding) voidedBy(now binding) string {
 }
 
 func askedAgain(voided string) string {
-	return "asked again, because " + voided + " after it was first asked"
+	return record.AskedAgain + voided + " after it was first asked"
 }
 
 // ask puts a call to the operator and, if it is approved, returns what the approval is bound to.

@@ -75,7 +75,7 @@ func (s *Session) askToSubmit(ctx context.Context, c *Call) gate.Ruling {
 			return ruling
 		}
 		approved, approvedFields = &bound, fields
-		reason = "asked again, because the form or the state changed after it was first asked"
+		reason = record.AskedAgain + "the form or the state changed after it was first asked"
 	}
 	return gate.Ruling{Decision: record.Canceled}
 }

@@ -23,6 +23,7 @@ import (
 	"crosscheck/runner/mcpserver"
 	"crosscheck/tui/console"
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
@@ -80,7 +81,7 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		if err := b.Open(ctx, localOperator(), scenario, ""); err != nil {
 			return err
 		}
-		goodbye := func(run report.Run) { stdout().Farewell(run, " · crosscheck show "+run.ID) }
+		goodbye := func(run report.Run) { stdout().Farewell(run, " · crosscheck show "+run.ID+a.homeFlag()) }
 		if show != nil {
 			goodbye, terminal.Demo = a.demoFarewell, show.pacer
 		}
@@ -158,4 +159,12 @@ func localOperator() witness.Actor {
 		return witness.Operator.Named(me.Username)
 	}
 	return witness.Operator
+}
+
+// homeFlag is what a command needs to find this home, if that is not the default.
+func (a *app) homeFlag() string {
+	if a.home == defaultHome() {
+		return ""
+	}
+	return " " + escape.Shell("--home", a.home)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"crosscheck/tui/cells"
 	"crosscheck/tui/console/view"
@@ -41,12 +42,17 @@ func (m *model) frame() []string {
 
 // cover dims the view and puts an overlay in its middle.
 func (m *model) cover(body, overlay []string) []string {
+	top := (len(body) - len(overlay)) / 2
+	var beside []string
 	for y, line := range body {
-		body[y] = m.Theme.Faint.Draw(cells.Undisputed(line))
+		if body[y] = m.Theme.Faint.Draw(ansi.Strip(line)); y >= top && y < top+len(overlay) {
+			beside = append(beside, m.Theme.Faint.Draw(cells.Undisputed(line)))
+		}
 	}
-	above := lipgloss.NewLayer(strings.Join(overlay, "\n")).X((m.width - widget.Width(overlay[0])) / 2).Y((len(body) - len(overlay)) / 2).Z(1)
-	covered := lipgloss.NewCompositor(lipgloss.NewLayer(strings.Join(body, "\n")), above).Render()
-	return strings.Split(covered, "\n")
+	above := lipgloss.NewLayer(strings.Join(overlay, "\n")).X((m.width - widget.Width(overlay[0])) / 2).Z(1)
+	covered := lipgloss.NewCompositor(lipgloss.NewLayer(strings.Join(beside, "\n")), above).Render()
+	copy(body[max(0, top):], strings.Split(covered, "\n"))
+	return body
 }
 
 func (m *model) footer() []string {

@@ -161,6 +161,7 @@ func (m *model) fold(entries []record.Entry, err error) tea.Cmd {
 	for _, entry := range entries[:turn] {
 		m.Apply(entry)
 		m.followOwnRun(entry)
+		m.tellOfVoidedApproval(entry)
 	}
 	m.showReadings()
 	m.chooseView()
@@ -168,6 +169,13 @@ func (m *model) fold(entries []record.Entry, err error) tea.Cmd {
 		return view.Await(func() ([]record.Entry, error) { return entries[turn:], nil }, m.fold)
 	}
 	return tea.Batch(m.alert(), m.follow(followPause))
+}
+
+// tellOfVoidedApproval corrects the word "Approved", which the operator has just read.
+func (m *model) tellOfVoidedApproval(entry record.Entry) {
+	if request := m.Board.Request(entry.ID()); request != nil && strings.HasPrefix(request.Reason, record.AskedAgain) {
+		m.Say("Approved " + request.Subject() + " was not sent. It is " + request.Reason + ".")
+	}
 }
 
 // chooseView shows the incident view once a run turns out to have an incident, and then what captions are about.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"crosscheck/runner/gate"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )
@@ -44,4 +45,23 @@ func TestALargeAmendmentIsReadWholeFromTheLedger(t *testing.T) {
 	u.seesNo("Abridged")
 	u.press("G")
 	u.sees(`row "item 999" added`)
+}
+
+func TestOnlyWhatACallAddedIsMarkedOnThePage(t *testing.T) {
+	s, u := atTheStore(t)
+	s.add(witness.System, record.Observed{State: witness.Observation{{Name: "page", Value: json(`{"title": "Board"}`)}}})
+	s.add(witness.System, record.PageShown{Lines: []string{`heading "To Do"`}})
+	id := s.add(helper, record.CallStarted{ToolCall: witness.ToolCall{Tool: "create_card"}})
+	s.add(witness.System, record.PageShown{Lines: []string{`heading "To Do"`, `heading "Write"`}})
+	s.add(helper, record.CallEnded{CallID: id, Status: witness.StatusOK,
+		Effects: witness.Effects{Page: []witness.PageChange{{Kind: witness.Added, Role: "row", After: "Write To Do"}}}})
+	u.sees(`+ heading "Write"`)
+	u.seesNo(`+ heading "To Do"`)
+}
+
+func TestAnApprovalThatNoLongerHoldsIsToldAtOnce(t *testing.T) {
+	s, u := atTheStore(t)
+	s.ask(gate.Question{Actor: helper, RequestOpened: record.RequestOpened{About: record.RequestCall,
+		Calls: []witness.ToolCall{{Tool: "update_cart"}}, Reason: record.AskedAgain + "another call ran"}})
+	u.sees("Approved update_cart was not sent", "another call ran")
 }

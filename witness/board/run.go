@@ -29,6 +29,8 @@ type Run struct {
 	Changed []value.Change
 	// Page is the page's text, where a console has no observer to show.
 	Page record.PageShown
+	// EarlierLines are the page's lines before it last changed.
+	EarlierLines []string
 	// Calls are the latest calls, oldest first, and CallCount counts them all.
 	Calls     []*Call
 	CallCount int
@@ -135,7 +137,7 @@ func (r *Run) apply(e record.Entry) {
 		r.State, r.Changed = p.State, r.State.Changes(p.State)
 	})
 	on(e, r.end)
-	on(e, func(_ record.Entry, p record.PageShown) { r.Page = p })
+	on(e, func(_ record.Entry, p record.PageShown) { r.EarlierLines, r.Page = r.Page.Lines, p })
 	on(e, r.amendCall)
 	on(e, func(_ record.Entry, p record.CallSent) {
 		if call := r.Call(p.CallID); call != nil {

@@ -165,6 +165,9 @@ const (
 	RequestAllow    RequestKind = "allow"    // allowing agents a tool for the session
 )
 
+// AskedAgain begins the reason of a request whose earlier approval no longer holds.
+const AskedAgain = "asked again, because "
+
 // RequestOpened puts a question to the operator. Its entry's id is the request's id, and its actor is who asks.
 type RequestOpened struct {
 	About  RequestKind        `json:"about"`

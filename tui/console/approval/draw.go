@@ -116,7 +116,7 @@ func (p *prompt) controls(width int) []string {
 func (p *prompt) timeLeft(width int) string {
 	const widestBar = 20
 	t, left := p.c.Theme, time.Until(p.asked.CodeExpires)
-	text := t.Faint.Draw("This code lasts " + widget.Countdown(left) + ". Esc leaves, Ctrl+X denies. ")
+	text := t.Faint.Draw("This code lasts " + widget.Countdown(left) + ". Ctrl+G denies with a reason. ")
 	bar := progress.New(progress.WithoutPercentage(), progress.WithFillCharacters('━', '·'), progress.WithWidth(min(widestBar, width-widget.Width(text))))
 	bar.FullColor, bar.EmptyColor = t.Key.Gloss.GetForeground(), t.Plain.Gloss.GetForeground()
 	return text + bar.ViewAs(float64(left)/float64(gate.CodeLifetime))

@@ -43,10 +43,19 @@ func fieldsOf(schema value.Value) []*field {
 	return fields
 }
 
+// kindOf sees through the ways in which a schema says that a value may be null or absent.
 func kindOf(schema value.Value) string {
-	kinds := slices.DeleteFunc(slices.Clone(schema.Get("type").Items()), func(kind value.Value) bool { return kind.Str() == "null" })
-	if len(kinds) == 1 {
-		return kinds[0].Str()
+	var kinds []string
+	for _, kind := range schema.Get("type").Items() {
+		kinds = append(kinds, kind.Str())
+	}
+	for _, option := range schema.Get("anyOf").Or(schema.Get("oneOf")).Items() {
+		if never := option.Get("not"); never.IsZero() || never.Len() > 0 {
+			kinds = append(kinds, kindOf(option))
+		}
+	}
+	if kinds = slices.DeleteFunc(kinds, func(kind string) bool { return kind == "null" }); len(kinds) == 1 {
+		return kinds[0]
 	}
 	return schema.Get("type").Str()
 }

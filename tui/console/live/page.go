@@ -1,7 +1,6 @@
 package live
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,7 +21,7 @@ func (l *live) pageRows() []row {
 	var rows []row
 	for i, line := range run.Page.Lines {
 		r, style, mark := row{Key: "page " + strconv.Itoa(i), Text: func() string { return line }}, t.Plain, ""
-		if isNews(run, line) {
+		if isNews(run, i) {
 			r.Notable, style, mark = notableChange, t.Warn, "+ "
 		}
 		r.Draw = func(width int) []string { return []string{style.Draw(widget.Cell(mark+line, width))} }
@@ -37,12 +36,15 @@ func (l *live) pageRows() []row {
 	return rows
 }
 
-func isNews(run *board.Run, line string) bool {
-	if len(run.Calls) == 0 {
-		return false
+// isNews reports whether the page has not had a line that often before, and the latest call's changes hold its text.
+func isNews(run *board.Run, at int) bool {
+	line := run.Page.Lines[at]
+	count := func(lines []string) int {
+		return len(slices.DeleteFunc(slices.Clone(lines), func(other string) bool { return other != line }))
 	}
-	return slices.ContainsFunc(run.Calls[len(run.Calls)-1].Effects.Page, func(c witness.PageChange) bool {
-		name := cmp.Or(c.Name, c.After)
-		return (c.Kind == witness.Added || c.Kind == witness.Changed) && name != "" && strings.Contains(line, `"`+name+`"`)
-	})
+	_, text, _ := strings.Cut(line, `"`)
+	text, _, _ = strings.Cut(text, `"`)
+	return len(run.Calls) > 0 && text != "" && slices.ContainsFunc(run.Calls[len(run.Calls)-1].Effects.Page, func(c witness.PageChange) bool {
+		return (c.Kind == witness.Added || c.Kind == witness.Changed) && strings.Contains(c.Name+" "+c.After, text)
+	}) && count(run.Page.Lines[:at+1]) > count(run.EarlierLines)
 }
