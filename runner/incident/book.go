@@ -90,6 +90,21 @@ func (r *Room) openFor(read record.Signals) (record.Incident, error) {
 	})
 }
 
+// openForFix opens a site's first incident when a fix is staged, since it is an incident's fixes that outlive a restart.
+func (r *Room) openForFix(actor witness.Actor) error {
+	if r.plan == nil {
+		return nil
+	}
+	_, err := r.write(actor, func(incident *record.Incident) error {
+		if incident.ID != "" {
+			return errNothingToWrite
+		}
+		*incident = r.newIncident("", incident.Policy)
+		return nil
+	})
+	return err
+}
+
 func needsIncident(incident record.Incident) error {
 	if incident.ID != "" {
 		return nil

@@ -67,6 +67,9 @@ func (r *Room) Stage(actor witness.Actor, staged record.ProposalStaged) (witness
 	if err := r.live.Proposable(staged.Calls); err != nil {
 		return "", err
 	}
+	if err := r.openForFix(actor); err != nil {
+		return "", err
+	}
 	r.proposals.mu.Lock()
 	defer r.proposals.mu.Unlock()
 	if earlier := r.proposals.latest; earlier != nil && !wake.Closed(earlier.decided) {

@@ -16,6 +16,7 @@ import (
 	"crosscheck/runner/incident"
 	"crosscheck/runner/notify"
 	"crosscheck/witness"
+	"crosscheck/witness/board"
 	"crosscheck/witness/record"
 )
 
@@ -149,5 +150,29 @@ func TestFlappingPagesOnceAndSoDoesARelapse(t *testing.T) {
 	}
 	if text, err := w.archive.PostMortem(past[0].ID); !strings.Contains(text, "It calmed down") {
 		t.Errorf("%v: %s", err, text)
+	}
+
+	w.room.Backdate(board.SameOutage)
+	flap("opened")
+	if past, err = w.archive.Incidents(w.ID); err != nil || len(past) != 2 || past[0].Status != record.IncidentOpen || past[0].Revision != 1 {
+		t.Errorf("long after the resolution: %+v, %v", past, err)
+	}
+}
+
+func TestAFixStagedOnAHealthySiteBelongsToAnIncident(t *testing.T) {
+	live := newService(t)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, strings.TrimSuffix(live.URL, "/")+"/add", http.NoBody)
+	enginetest.Must(t, err)
+	response, err := http.DefaultClient.Do(request)
+	enginetest.Must(t, err)
+	defer response.Body.Close()
+	session, room, _ := open(t, live, "")
+	if run := session.Run(); run.Incident != nil {
+		t.Fatalf("%+v", run.Incident)
+	}
+	_, err = room.Stage(witness.Agent, record.ProposalStaged{Calls: []witness.ToolCall{{Tool: "noop"}}})
+	enginetest.Must(t, err)
+	if run := session.Run(); !run.Active() || run.Proposal() == nil {
+		t.Errorf("%+v, with the proposal %+v", run.Incident, run.Proposal())
 	}
 }

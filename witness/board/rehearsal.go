@@ -37,7 +37,7 @@ type Rehearsal struct {
 	// Timeline is the operators' notes on the present incident, oldest first.
 	Timeline []record.SignedNote
 
-	// since is the entry that opened the incident, if the run had another before it. No earlier step counts for it.
+	// since is the entry that opened the incident, if trouble did or the run had another before it. No earlier step counts for it.
 	since int64
 	// inherited are the steps that other runs of the incident have taken.
 	inherited []string
@@ -250,7 +250,7 @@ func (r *Run) dropEarlierForks() {
 
 func (r *Run) setIncident(e record.Entry, p record.Incident) {
 	r.watchIncident(e, p)
-	if r.Incident != nil && r.Incident.ID != p.ID {
+	if r.Incident != nil && r.Incident.ID != p.ID || p.Event == record.EventOpened && len(p.Cause) > 0 {
 		r.since, r.Investigated, r.Compared, r.Baseline, r.inherited = e.Seq, false, nil, nil, nil
 		r.dropEarlierForks()
 	}

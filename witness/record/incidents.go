@@ -81,7 +81,7 @@ type Incident struct {
 	Policy     CompletionPolicy `json:"policy"`
 	Handoff    *Handoff         `json:"handoff,omitempty"`
 	Resolution *Resolution      `json:"resolution,omitempty"`
-	// Cause lists the troubles that opened it. It is empty if an operator did.
+	// Cause lists the troubles that opened it. It is empty if an operator or a staged fix did.
 	Cause []string `json:"cause,omitempty"`
 	// Steps, where it is resumed, names the steps of the progress strip that other runs have taken.
 	Steps []string `json:"steps,omitempty"`

@@ -1,0 +1,10 @@
+package incident
+
+import "time"
+
+// Backdate makes the incident's last event older than it is.
+func (r *Room) Backdate(by time.Duration) {
+	r.book.mu.Lock()
+	defer r.book.mu.Unlock()
+	r.book.written = r.book.written.Add(-by)
+}
