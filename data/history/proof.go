@@ -17,7 +17,7 @@ const PostMortem = "post-mortem.md"
 // Proof seals the entries related to a run, with the post-mortem of one of its incidents, by default the
 // leading one. Of the signals it holds only that incident's. It refuses a ledger that is not intact.
 func Proof(book *ledger.Ledger, id string, incident record.IncidentID, now time.Time) (*bundle.Sealed, error) {
-	entries, err := gather(book, id, record.KindSignals, func(g *gathering, _ []record.Entry) { g.addReadings(id, incident) })
+	entries, err := OfIncident(book, id, incident)
 	if err != nil {
 		return nil, err
 	}

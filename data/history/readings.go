@@ -14,8 +14,12 @@ import (
 // A run's first readings of an incident are all kept. After these many, only those that tell something new are.
 const wholeReadings = 300
 
-// addReadings adds the signals of one of a run's incidents, by default the leading one. A box that has watched a site
-// for days has more readings than a bundle can hold.
+// OfIncident is Related, with only the readings of one of the run's incidents, by default the leading one. A box that
+// has watched a site for days has more of them than a bundle can hold.
+func OfIncident(book *ledger.Ledger, run string, incident record.IncidentID) ([]record.Entry, error) {
+	return gather(book, run, record.KindSignals, func(g *gathering, _ []record.Entry) { g.addReadings(run, incident) })
+}
+
 func (g *gathering) addReadings(run string, incident record.IncidentID) {
 	entries, signals := g.inOrder(), []record.Kind{record.KindSignals}
 	span := postmortem.SpanOf(entries, cmp.Or(incident, postmortem.Leading(entries, run)))
@@ -66,6 +70,6 @@ func (g *gathering) addThinned(q ledger.Query) {
 func sameNews(a, b record.Signals) bool {
 	sameEvent := func(a, b record.Event) bool { return a.Time.Equal(b.Time) && a.Source == b.Source }
 	sameGap := func(a, b series.Series) bool { return (a.Gap == "") == (b.Gap == "") }
-	return slices.Equal(a.Failing, b.Failing) && len(a.Gaps) == len(b.Gaps) && slices.EqualFunc(a.Metrics, b.Metrics, sameGap) &&
+	return slices.Equal(a.Failing, b.Failing) && a.Down == b.Down && len(a.Gaps) == len(b.Gaps) && slices.EqualFunc(a.Metrics, b.Metrics, sameGap) &&
 		slices.EqualFunc(a.Alerts, b.Alerts, sameEvent) && slices.EqualFunc(a.Deploys, b.Deploys, sameEvent)
 }

@@ -108,7 +108,8 @@ var capabilities = map[string]string{
 	"incident.CloseFork": "scenario_close", "incident.Compare": "scenario_compare", "incident.Stage": "mitigation_stage",
 	"incident.CutShort": "scenario_compare",
 	"incident.HandOff":  "submit_handoff", "incident.Verify": "run_verification", "incident.Resolve": "submit_resolution",
-	"incident.Focus": "ask_operator focus_fork", "incident.SetPolicy": "ask_operator set_completion_policy",
+	"incident.AddNote": "submit_handoff", // an agent's words reach the timeline under its own name
+	"incident.Focus":   "ask_operator focus_fork", "incident.SetPolicy": "ask_operator set_completion_policy",
 	"incident.OpenIncident": "ask_operator open_incident", "incident.Reopen": "ask_operator open_incident",
 
 	"evals.Scenarios": "list_scenarios", "evals.Arm": "arm_contract", "evals.Run": "run_scenario", "evals.Runs": "eval_status",

@@ -45,7 +45,7 @@ func (a Archive) PostMortem(id record.IncidentID) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	entries, err := history.Related(a.Ledger, run)
+	entries, err := history.OfIncident(a.Ledger, run, id)
 	if err != nil {
 		return "", err
 	}

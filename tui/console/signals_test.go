@@ -79,3 +79,20 @@ func TestAnEvidenceIDOpensItsEntry(t *testing.T) {
 	u.press(string(act), enter)
 	u.sees(string(act)+": agent acted", "needle")
 }
+
+func TestAStaleLineIsKeptAndSaysSo(t *testing.T) {
+	t.Parallel()
+	s, down := newOutage(t), signals(5)
+	down.Stale = signals(0).Metrics
+	for i, metric := range down.Metrics {
+		down.Metrics[i].Points, down.Metrics[i].Gap = make([]*float64, len(metric.Points)), "connection refused"
+	}
+	s.add(witness.System, down)
+	u := onCall(t, s, 90, 30)
+	u.sees("errors ? stale since 14:32:00: connection refused", "20┤", "░")
+	u.seesNo("errors 18%")
+	u.press("b")
+	u.sees("┊ 14:37:00  no data")
+	u.press("B")
+	u.sees("┊ 14:27:00  18%")
+}

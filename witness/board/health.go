@@ -48,6 +48,7 @@ type Reading struct {
 func (b *Board) Refresh(reading Reading) {
 	if run := b.runs[reading.Run]; run != nil && run.SignalsID == reading.Follows {
 		run.Signals, run.Refreshes = reading.Signals, run.Refreshes+1
+		run.extendMetrics(record.Entry{}, reading.Signals)
 	}
 }
 

@@ -5,8 +5,8 @@ import (
 	"crosscheck/witness/series"
 )
 
-// keptPoints bounds how far back a chart can be widened.
-const keptPoints = 3000
+// KeptPoints bounds how far back a chart can be widened.
+const KeptPoints = 3000
 
 func (r *Run) extendMetrics(_ record.Entry, p record.Signals) {
 	if p.Gaps["clock"] != "" {
@@ -14,7 +14,7 @@ func (r *Run) extendMetrics(_ record.Entry, p record.Signals) {
 	}
 	extended := make(series.Set, len(p.Metrics))
 	for i, window := range p.Metrics {
-		extended[i] = r.AllMetrics.Named(window.Name).Extended(window, keptPoints)
+		extended[i] = r.AllMetrics.Named(window.Name).Extended(window, KeptPoints)
 	}
 	r.AllMetrics = extended
 }

@@ -21,20 +21,16 @@ type sighting struct {
 
 // sightings lists what one source gave over all the readings, each thing once, but for what belongs to earlier trouble.
 func (w *writer) sightings(source string, of func(record.Signals) []record.Event) (seen []sighting) {
-	type identity struct {
-		at                  int64
-		level, source, text string
-	}
-	index := map[identity]int{}
+	index := map[string]int{}
 	for _, reading := range w.readings {
 		if reading.is.Gaps[source] != "" {
 			continue
 		}
 		present := map[int]bool{}
 		for _, e := range of(reading.is) {
-			id := identity{e.Time.Unix(), e.Level, e.Source, e.Text}
-			if source == "alerts" && e.Source != "" {
-				id.text = "" // it often quotes the metric's latest value
+			id := e.Identity()
+			if source != "alerts" || e.Source == "" {
+				id += e.Text // a named alert's often quotes the metric's latest value
 			}
 			if _, known := index[id]; !known {
 				at := w.clock.of(reading.Entry)
@@ -58,10 +54,11 @@ func (w *writer) sightings(source string, of func(record.Signals) []record.Event
 	return seen
 }
 
-// findAlerts leaves out those that had been firing since before anything was wrong, as a watchdog does.
+// findAlerts leaves out those that only inform, and those that had been firing since long before anything was wrong.
 func (w *writer) findAlerts() []sighting {
 	const forewarning = 15 * time.Minute
 	alerts := w.sightings("alerts", func(s record.Signals) []record.Event { return s.Alerts })
+	alerts = slices.DeleteFunc(alerts, func(a sighting) bool { return len(record.Signals{Alerts: []record.Event{a.Event}}.Troubles()) == 0 })
 	if len(w.outage.spells) == 0 || !w.outage.spells[0].sawStart {
 		return alerts
 	}

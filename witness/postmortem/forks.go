@@ -11,8 +11,8 @@ func (w *writer) forks() {
 	var rows [][]md.Inline
 	for _, run := range w.runs() {
 		for _, fork := range run.Forks {
-			if len(where(all[record.ForkOpened](w.entries), func(f fact[record.ForkOpened]) bool { return f.ID() == fork.ID })) == 0 {
-				continue // it belongs to another of the run's incidents
+			if len(where(all[record.ForkOpened](w.entries), func(f fact[record.ForkOpened]) bool { return f.ID() == fork.ID && f.Run == run.Run })) == 0 {
+				continue // it belongs to another incident, or was recalled from an earlier run
 			}
 			seen := md.Text("no forecast")
 			if fork.Forecast != nil {

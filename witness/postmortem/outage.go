@@ -26,7 +26,7 @@ type outage struct {
 	limits  []series.Limit
 	step    time.Duration
 	spells  []spell
-	// others says at each reading whether something failed that is no limit, such as a check of an observer.
+	// others says at each reading whether something failed that is no limit, such as a check of an observer, or the site was down.
 	others []verdict
 	// opened is the site's time at the opening. from and to bound what is told, and floor is the end of earlier trouble.
 	opened, from, to, floor time.Time
@@ -86,7 +86,7 @@ func (o *outage) judgeOthers(readings []fact[record.Signals], checks []string) {
 	}
 	for _, r := range readings {
 		if r.is.Gaps["clock"] == "" && !r.is.Now.Before(o.floor) {
-			o.others = append(o.others, verdict{at: r.is.Now, failing: slices.ContainsFunc(r.is.Failing, isOther)})
+			o.others = append(o.others, verdict{at: r.is.Now, failing: r.is.Down != "" || slices.ContainsFunc(r.is.Failing, isOther)})
 			o.to = later(o.to, r.is.Now)
 		}
 	}

@@ -95,7 +95,7 @@ func (w *writer) readingsAt(at time.Time, holding bool) (said, source md.Inline)
 	}
 	for _, r := range w.readings {
 		if said == (md.Inline{}) && r.is.Now.Truncate(w.outage.step).Equal(step) {
-			said, source = md.Join(", ", each(r.is.Failing, literal)...), r.cite()
+			said, source = md.Join(", ", append(each(r.is.Failing, literal), labelled("it was down", brief(r.is.Down)))...), r.cite()
 		}
 	}
 	return said, source
@@ -120,6 +120,9 @@ func (w *writer) milestone(e record.Entry) md.Inline {
 		say(e, func(p record.Incident) md.Inline {
 			if p.Event == record.EventResumed || p.Event == record.EventPolicy {
 				return md.Inline{}
+			}
+			if p.Event == record.EventOpened && len(p.Cause) > 0 {
+				return md.Format("%s **opened** the incident, on %s", who, md.Join(", ", each(p.Cause, literal)...))
 			}
 			return md.Format("%s **%s** the incident", who, word(p.Event))
 		}),

@@ -175,4 +175,10 @@ func recovered(yes bool, seconds *float64, gapReason string) md.Inline {
 	return said
 }
 
-func outcome(o record.Outcome) md.Inline { return recovered(o.Recovered, o.RecoverySeconds, o.Gap) }
+func outcome(o record.Outcome) md.Inline {
+	said := recovered(o.Recovered, o.RecoverySeconds, o.Gap)
+	if o.AtMost {
+		said = md.Format("%s or sooner", said)
+	}
+	return md.Join("; ", said, brief(o.CutShort))
+}

@@ -82,7 +82,7 @@ func (v *incident) charted() []widget.Chart {
 			forecasts = slices.Concat(forecasts[:i], forecasts[i+1:], forecasts[i:i+1])
 		}
 	}
-	for _, metric := range signals.Metrics {
+	for _, metric := range slices.Concat(signals.Metrics, signals.Stale) {
 		if len(metric.Points) > 0 && (metric.Start.Before(shared.From) || shared.From.IsZero()) {
 			shared.From = metric.Start
 		}
@@ -107,7 +107,7 @@ func (v *incident) charted() []widget.Chart {
 	shared.From = v.since(shared)
 	charts := slices.Repeat([]widget.Chart{v.inRange(shared)}, len(lines))
 	for i, metric := range signals.Metrics {
-		lines[i][len(lines[i])-1].Series = v.observed(metric, charts[i].From)
+		lines[i][len(lines[i])-1] = v.observed(metric, charts[i].From)
 		charts[i].Lines = lines[i]
 		for _, limit := range (series.Set{metric}).Limits(v.Run().Playbook.Recovered) {
 			charts[i].Limits = append(charts[i].Limits, limit.Value)
@@ -183,6 +183,9 @@ func (v *incident) legend(width int) string {
 	t, forecasts, legend := v.Theme, v.forecasts(), ""
 	for limit := 32; limit >= 0; limit-- {
 		parts := []string{widget.Line{Style: t.Strong}.Sample() + " observed"}
+		if len(v.Run().Signals.Stale) > 0 {
+			parts = append(parts, widget.Line{Style: t.Faint}.Sample()+t.Warn.Draw(" stale"))
+		}
 		for _, f := range forecasts {
 			parts = append(parts, widget.Line{Style: f.style, Label: f.label}.Sample()+" "+f.style.Draw(strings.TrimSpace(f.label+" "+widget.Cell(f.name, limit))))
 		}
@@ -264,6 +267,13 @@ func (v *incident) withOthers(title string, others series.Set, width int) string
 // reading is a metric's current value, or why there is none.
 func (v *incident) reading(metric series.Series, width int) string {
 	last, read := metric.Last()
+	if stale := v.Run().Signals.Stale.Named(metric.Name); !read && len(stale.Points) > 0 {
+		end := len(stale.Points) - 1
+		for end > 0 && stale.Points[end] == nil {
+			end--
+		}
+		return v.Theme.Warn.Draw("? stale since " + v.clock(stale.Time(end)) + ": " + widget.Cell(metric.Gap, width))
+	}
 	if !read {
 		return v.Theme.Warn.Draw("? no data: " + widget.Cell(cmp.Or(metric.Gap, "the latest reading is missing"), width))
 	}

@@ -10,6 +10,7 @@ import (
 
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
+	"crosscheck/witness/board"
 	"crosscheck/witness/series"
 )
 
@@ -61,7 +62,7 @@ func (v *incident) step() time.Duration {
 // earliest is the first point that this run has read.
 func (v *incident) earliest() time.Time {
 	earliest := v.Run().Signals.Now
-	for _, metric := range slices.Concat(v.Run().AllMetrics, v.Run().Signals.Metrics) {
+	for _, metric := range slices.Concat(v.Run().AllMetrics, v.Run().Signals.Metrics, v.Run().Signals.Stale) {
 		if len(metric.Points) > 0 && metric.Start.Before(earliest) {
 			earliest = metric.Start
 		}
@@ -115,12 +116,17 @@ func (v *incident) inRange(chart widget.Chart) widget.Chart {
 	return chart
 }
 
-// observed is a metric's line. Where the chart starts before the latest window, it comes from the earlier ones too.
-func (v *incident) observed(metric series.Series, from time.Time) series.Series {
-	if all := v.Run().AllMetrics.Named(metric.Name); from.Before(metric.Start) && len(all.Points) > 0 {
-		return all
+// observed is a metric's line, which is faint while it is stale. Where the chart starts before the latest window, it
+// comes from the earlier ones too.
+func (v *incident) observed(metric series.Series, from time.Time) widget.Line {
+	line := widget.Line{Series: metric, Style: v.Theme.Strong}
+	if stale := v.Run().Signals.Stale.Named(metric.Name); len(stale.Points) > 0 {
+		line = widget.Line{Series: stale.Extended(metric, board.KeptPoints), Style: v.Theme.Faint}
 	}
-	return metric
+	if all := v.Run().AllMetrics.Named(metric.Name); from.Before(line.Start) && len(all.Points) > 0 {
+		line.Series = all
+	}
+	return line
 }
 
 // moveCursor moves it by steps. The first press puts it at now.
