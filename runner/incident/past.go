@@ -34,16 +34,22 @@ var pastKinds = []record.Kind{record.KindIncident, record.KindRecalled, record.K
 	record.KindProposalEnded, record.KindProposalWatched, record.KindRequestOpened, record.KindRequestClosed,
 	record.KindReceipt, record.KindCallEnded}
 
-func readPast(entries ledger.Reader, incident record.Incident) (*past, error) {
+func readPast(entries ledger.Reader, key record.IncidentKey, id record.IncidentID) (*past, error) {
 	p := &past{runs: map[string]bool{}, holder: map[witness.EvidenceID]record.Entry{}, approved: map[witness.EvidenceID]bool{},
 		asking: map[string]witness.EvidenceID{}, carrying: map[string]witness.EvidenceID{}, ended: map[string]bool{},
 		dropped: map[witness.EvidenceID]bool{}}
 	var first int64
-	for entry, err := range entries.Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident}}) {
+	for entry, err := range entries.Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident, record.KindRecalled}}) {
 		if err != nil {
 			return nil, err
 		}
-		if state, _ := record.Decode[record.Incident](entry); state.ID == incident.ID && state.Key == incident.Key {
+		state, _ := record.Decode[record.Incident](entry)
+		recalled, _ := record.Decode[record.Recalled](entry)
+		switch {
+		case state.Key == key && state.ID != id:
+			// What was done with no incident counts for the first one alone.
+			p.runs, first = map[string]bool{}, 0
+		case state.Key == key || recalled.Key == key:
 			if p.runs[entry.Run] = true; first == 0 {
 				first = entry.Seq
 			}
@@ -110,6 +116,9 @@ func (p *past) note(e record.Entry) bool {
 	if e.Kind == record.KindProposalStaged {
 		p.holder[e.ID()], p.carrying[e.Run] = e, e.ID()
 	}
+	if e.Kind == record.KindReceipt {
+		p.holder[e.ID()] = e
+	}
 	if e.Kind == record.KindCallEnded {
 		p.lastCall = e.Time
 	}
@@ -117,7 +126,7 @@ func (p *past) note(e record.Entry) bool {
 	return e.Kind != record.KindCallEnded && e.Kind != record.KindRunEnded
 }
 
-// heldElsewhere reports whether a run that is still going has a fork or a proposal.
+// heldElsewhere reports whether a run that is still going has a proposal or a receipt.
 func (p *past) heldElsewhere(e *engine.Engine, id witness.EvidenceID) bool {
 	return !p.ended[p.holder[id].Run] && e.Alive(p.holder[id].Owner)
 }

@@ -18,12 +18,15 @@ func (r *Room) recall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	old, err := readPast(r.live.Engine().Ledger(), incident)
-	if err != nil || len(old.runs) < 2 {
+	old, err := readPast(r.live.Engine().Ledger(), r.book.key, incident.ID)
+	if err != nil {
 		return err
 	}
 	r.proposals.earlierWrite = old.lastCall
 	recalled := record.Recalled{Forks: r.recallForks(old)}
+	if incident.ID == "" {
+		recalled.Key = r.book.key
+	}
 	if len(recalled.Forks) > 0 {
 		recalled.Baseline, recalled.Compared = old.Baseline, old.Compared
 	}
@@ -48,7 +51,7 @@ func (r *Room) recall(ctx context.Context) error {
 			unfinished, recalled.TakenUp = p, p.ProposalID
 		}
 	}
-	if len(recalled.Forks)+len(recalled.Proposals) == 0 && old.Receipt == nil {
+	if len(recalled.Forks)+len(recalled.Proposals) == 0 && old.Receipt == nil && recalled.Key == "" {
 		return nil
 	}
 	if _, err := r.live.Record(witness.System, recalled); err != nil {
@@ -124,7 +127,7 @@ func (r *Room) recallForks(old *past) (forks []record.RecalledFork) {
 // recallReceipt takes up the latest receipt, and returns it unless it is void.
 func (r *Room) recallReceipt(ctx context.Context, old *past, incident record.Incident) (kept *record.RecalledReceipt, err error) {
 	last := old.Receipt
-	if last == nil || incident.Status == record.IncidentResolved {
+	if last == nil || incident.Status == record.IncidentResolved || old.heldElsewhere(r.live.Engine(), last.ID) {
 		return kept, nil
 	}
 	held := &receipt{Receipt: last.Receipt, id: last.ID, taken: last.Time}

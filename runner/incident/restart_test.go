@@ -253,3 +253,16 @@ func TestATwinThatAKillLeftIsStoppedBeforeItsNameIsUsedAgain(t *testing.T) {
 	_, err := os.Stat(filepath.Join(dir, "a.stopped"))
 	enginetest.Must(t, err)
 }
+
+func TestAProposalForAHealthySiteSurvivesARestart(t *testing.T) {
+	t.Parallel()
+	s := newOnWallTime(t, 0).shift(t, "1m", "")
+	id := s.stage("", "fix")
+	s.Request()
+	s = s.killed()
+	s.Approve(s.Request())
+	s.room.AwaitProposal(enginetest.Context(t), id)
+	if status := s.Run().ProposalWithID(id).Status; status != record.ProposalApplied {
+		t.Fatal(status)
+	}
+}

@@ -8,6 +8,8 @@ import (
 
 // Recalled copies into a run what earlier runs of its incident left. Each part keeps the id of its first entry.
 type Recalled struct {
+	// Key is set while the site has had no incident, so that later runs can find this one.
+	Key       IncidentKey        `json:"key,omitempty"`
 	Forks     []RecalledFork     `json:"forks,omitempty"`
 	Baseline  *Outcome           `json:"baseline,omitempty"`
 	Compared  *Compared          `json:"compared,omitempty"`

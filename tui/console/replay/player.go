@@ -24,7 +24,7 @@ var Speeds = []float64{0.25, 0.5, 1, 2, 4, 8, 16}
 // background entries come with a step, or by polling, and are no step themselves.
 var background = []record.Kind{record.KindSignals, record.KindObserved, record.KindObserverCalled, record.KindCallSent,
 	record.KindCallAwaited, record.KindCallAmended, record.KindPageShown, record.KindContract,
-	record.KindPlaybook, record.KindForkProgress, record.KindTwinProcess, record.KindPresent}
+	record.KindPlaybook, record.KindForkProgress, record.KindTwinProcess, record.KindRecalled, record.KindPresent}
 
 // Player is a recording and a place in it. Only Played, Entry and Follow are safe for concurrent use.
 type Player struct {
