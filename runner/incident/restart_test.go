@@ -266,3 +266,16 @@ func TestAProposalForAHealthySiteSurvivesARestart(t *testing.T) {
 		t.Fatal(status)
 	}
 }
+
+func TestATwinMustShowAFaultThatOnlyAnObserverSees(t *testing.T) {
+	t.Parallel()
+	live, twin := newService(t), newService(t)
+	live.Counter.Store(7)
+	scenario := strings.Replace(playbook, "path: errors, at_most: 1", "path: counter.n, at_most: 1", 1)
+	s := shiftOn(t, t.TempDir(), live.Scenario(t, scenario+"observe: {counter: {http: /state}}\nfork: "+twin.URL))
+	ctx := enginetest.Context(t)
+	enginetest.Must(t, s.controls.Fork(ctx, s.ID, "a", "", ""))
+	tried, err := s.room.Simulate(ctx, witness.Agent, "a", witness.ToolCall{Tool: "noop"})
+	enginetest.Must(t, err)
+	wantIn(t, tried.Figures.Gap, "never showed the fault")
+}

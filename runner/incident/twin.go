@@ -67,6 +67,17 @@ func latestOf(ctx context.Context, reader *signals.Reader) series.Set {
 func (r *Room) awaitFault(ctx context.Context, f *fork.Fork) string {
 	plan := f.Session.Scenario.Incident
 	reader, live := signals.New(plan, f.Session.Observers()), latestOf(ctx, r.signals)
+	// The observers are asked only where no metric shows the fault.
+	byState := len(r.failing(live)) == 0
+	faultsOf := func(session *engine.Session, metrics series.Set) []string {
+		var state witness.Observation
+		if byState {
+			state, _ = session.Observe(ctx) // with no reading, checks on it are unobserved
+		}
+		failing, _ := r.checkLatest(metrics, state)
+		return failing
+	}
+	faults := faultsOf(r.live, live)
 	limit, told := min(max(3*r.plan.Step, shortestTwinWait), longestTwinWait), ""
 	tell := func(waiting string, until time.Time) {
 		if waiting != told && f.Name != fork.Idle {
@@ -76,7 +87,8 @@ func (r *Room) awaitFault(ctx context.Context, f *fork.Fork) string {
 	}
 	defer tell("", time.Time{})
 	for deadline := f.Started.Add(limit); ctx.Err() == nil; wake.Sleep(ctx, min(r.plan.Step, time.Second)) {
-		lacks, unfit := r.lacking(plan.Metrics, live, latestOf(ctx, reader))
+		twin := latestOf(ctx, reader)
+		lacks, unfit := r.lacking(plan.Metrics, live, twin, faults, faultsOf(f.Session, twin))
 		switch {
 		case lacks == "" || reader.CanAdvance(): // waiting does not move such a twin's time
 			return unfit
@@ -92,7 +104,8 @@ func (r *Room) awaitFault(ctx context.Context, f *fork.Fork) string {
 }
 
 // lacking says what a twin has yet to show and, if there can be no forecast without that, why.
-func (r *Room) lacking(metrics []scenarios.Metric, live, twin series.Set) (lacks, unfit string) {
+// faults and shown are the checks that fail on the live site and in the twin.
+func (r *Room) lacking(metrics []scenarios.Metric, live, twin series.Set, faults, shown []string) (lacks, unfit string) {
 	liveSeen := true
 	for _, metric := range metrics {
 		_, onLive := live.Named(metric.Name).Last()
@@ -111,7 +124,6 @@ func (r *Room) lacking(metrics []scenarios.Metric, live, twin series.Set) (lacks
 			lacks = "data"
 		}
 	}
-	faults, shown := r.failing(live), r.failing(twin)
 	switch {
 	case len(faults) == 0 && (liveSeen || len(shown) > 0):
 	case !slices.ContainsFunc(faults, func(words string) bool { return slices.Contains(shown, words) }):
