@@ -36,11 +36,14 @@ func TestABoxOutlivesItsProcessAndItsBrowser(t *testing.T) {
 	responder := first.agent(t, "ada", "till")
 	incident := responder.use("incident_snapshot", "{}").Get("incident").String()
 	clitest.Want(t, responder.use("submit_handoff", `{"revision": 1, "summary": "look at the cache"}`), "revision", "2")
+	clitest.Want(t, value.MustParse(nextNotice(t, notices)), "event", `"opened"`, "incident", incident)
 	approved := cashier.order("pay", "approved")
 	wantNotice(t, notices, "approved")
 	alice.See("1 waiting")
 	alice.Approve()
 	cashier.follow(approved, "ok")
+	first.logs("logged in: alice")
+	first.logs("in session till: approved by operator:alice")
 	if closed := b.entries(record.KindRequestClosed); !strings.HasPrefix(string(closed[len(closed)-1].Actor), "operator:alice SHA256:") {
 		t.Errorf("the ledger names %s as the approver", closed[len(closed)-1].Actor)
 	}
@@ -67,16 +70,23 @@ func TestABoxOutlivesItsProcessAndItsBrowser(t *testing.T) {
 	b.verify()
 }
 
-func wantNotice(t *testing.T, notices <-chan string, order string) {
+func nextNotice(t *testing.T, notices <-chan string) string {
 	t.Helper()
 	select {
 	case notice := <-notices:
-		clitest.Want(t, value.MustParse(notice), "session", `"till"`, "asked_by", `"agent:cashier"`)
-		if strings.Contains(notice, order) {
-			t.Errorf("the notice has the call's arguments: %s", notice)
-		}
+		return notice
 	case <-enginetest.Context(t).Done():
 		t.Fatal("the webhook was not called")
+		return ""
+	}
+}
+
+func wantNotice(t *testing.T, notices <-chan string, order string) {
+	t.Helper()
+	notice := nextNotice(t, notices)
+	clitest.Want(t, value.MustParse(notice), "session", `"till"`, "asked_by", `"agent:cashier"`)
+	if strings.Contains(notice, order) {
+		t.Errorf("the notice has the call's arguments: %s", notice)
 	}
 }
 
