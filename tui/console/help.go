@@ -85,7 +85,7 @@ func (m *model) palette() {
 		}
 	}
 	slices.SortStableFunc(choices, func(a, b view.Choice) int { return cmp.Compare(min(1, len(a.Disabled)), min(1, len(b.Disabled))) })
-	m.Pick("Actions", choices)
+	m.Pick("Actions", choices).NoBurst = true
 }
 
 // runFromPalette looks the action up again, since the board may have changed while the palette was open.
@@ -93,7 +93,6 @@ func (m *model) runFromPalette(group keyGroup, picked view.Action) tea.Cmd {
 	m.shown = cmp.Or(group.tab, m.shown)
 	for _, action := range m.described(group) {
 		if action.Help == picked.Help && action.Name() == picked.Name() {
-			action.InBurst = true // its name may have come in one read with the Enter
 			return m.run(action)
 		}
 	}

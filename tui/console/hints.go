@@ -2,6 +2,7 @@ package console
 
 import (
 	"slices"
+	"time"
 
 	"charm.land/bubbles/v2/help"
 	"charm.land/bubbles/v2/key"
@@ -12,6 +13,15 @@ import (
 )
 
 const hintMargin, hintGap = " ", "  "
+
+const doubleClick = 500 * time.Millisecond
+
+// hintClick is a click on a hint, and the layer whose hint it was.
+type hintClick struct {
+	x    int
+	on   view.Layer
+	when time.Time
+}
 
 func hintWidth(action view.Action) int {
 	return widget.Width(action.Name() + " " + action.Hint + hintGap)
@@ -50,6 +60,11 @@ func (m *model) clickHint(x int) tea.Cmd {
 	if _, keysOnly := m.top().(view.KeysOnly); keysOnly || m.Status.Text != "" {
 		return nil
 	}
+	// The second half of a double click would land on a hint of what the first opened, such as "y yes".
+	if last := m.clicked; last.on != m.top() && max(x-last.x, last.x-x) <= 1 && time.Since(last.when) < doubleClick {
+		return nil
+	}
+	m.clicked = hintClick{x, m.top(), time.Now()}
 	x -= len(hintMargin)
 	for _, hint := range m.hints() {
 		if x >= 0 && x < hintWidth(hint)-len(hintGap) {

@@ -52,6 +52,7 @@ type model struct {
 	// local says that the terminal is this process's own. quitQuestion is the latest question whether to quit.
 	local        bool
 	quitQuestion view.Overlay
+	clicked      hintClick
 
 	keyboard *keyboard
 	output   *output

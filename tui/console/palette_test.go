@@ -16,7 +16,7 @@ func TestAnOperatorFindsAnActionByItsWordsAndFindsItAgain(t *testing.T) {
 	u.sees("open the oldest waiting request", "Not now: no request is waiting")
 	u.press(enter)
 	u.sees("Enter: no request is waiting")
-	u.press(ctrlU, "contract check"+enter)
+	u.press(ctrlU, "contract check", enter)
 	s.wantOrder(t, "check")
 	u.press(":", ctrlP, enter)
 	s.wantOrder(t, "check")

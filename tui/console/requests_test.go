@@ -61,7 +61,7 @@ func TestADenialCarriesItsReasonHoweverFastItIsTyped(t *testing.T) {
 	const reason = "use the other card"
 	for name, reads := range map[string][]string{
 		"typed":              {ctrlG, "use", " the", " other card", enter},
-		"in one read":        {ctrlG + reason + enter},
+		"in one read":        {ctrlG, reason + enter},
 		"pasted":             {ctrlG, "\x1b[200~" + reason + "\x1b[201~", ctrlX},
 		"after a look again": {ctrlG, reason, escape, ctrlG, enter},
 	} {

@@ -31,7 +31,7 @@ func (p *prompt) canDryRun() bool {
 }
 
 func (p *prompt) startDryRun() tea.Cmd {
-	if p.dry != nil && p.dry.running {
+	if !p.listening() || p.Working() {
 		return nil
 	}
 	ctx, stop := context.WithCancel(p.c.Lifetime)

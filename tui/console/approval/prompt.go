@@ -110,7 +110,7 @@ func (p *prompt) Actions() []view.Action {
 	actions := []view.Action{
 		{Keys: []string{"esc"}, Label: "Esc", Hint: "leave it waiting", InBurst: true, Run: p.close},
 		{Keys: []string{"ctrl+x"}, Label: "Ctrl+X", Hint: "deny", Run: func() tea.Cmd { return p.deny("") }},
-		{Keys: []string{"ctrl+g"}, Label: "Ctrl+G", Hint: "say why", Help: "give a reason, then deny", InBurst: true, Run: view.Now(p.explain)},
+		{Keys: []string{"ctrl+g"}, Label: "Ctrl+G", Hint: "say why", Help: "give a reason, then deny", Run: view.Now(p.explain)},
 	}
 	actions = append(actions, p.stepActions()...)
 	if p.canDryRun() {

@@ -20,7 +20,11 @@ type Choice struct {
 	Pick                 func() tea.Cmd
 }
 
-type picker struct {
+// Picker is an overlay of choices.
+type Picker struct {
+	// NoBurst ignores an Enter that comes in a burst, for choices that act at once.
+	NoBurst bool
+
 	c                *Context
 	title            string
 	choices, matches []Choice
@@ -29,18 +33,21 @@ type picker struct {
 }
 
 // Pick opens a list that typing narrows.
-func (c *Context) Pick(title string, choices []Choice) {
-	c.Push(&picker{c: c, title: title, choices: choices, matches: choices, filter: widget.Input{History: c.History("pick " + title)}})
+func (c *Context) Pick(title string, choices []Choice) *Picker {
+	p := &Picker{c: c, title: title, choices: choices, matches: choices, filter: widget.Input{History: c.History("pick " + title)}}
+	c.Push(p)
+	return p
 }
 
-func (p *picker) Actions() []Action {
+// Actions implements Layer.
+func (p *Picker) Actions() []Action {
 	actions := Moves(func(by int) { p.at = max(0, min(p.at+by, len(p.matches)-1)) }, 10, false)
 	actions[0].Label, actions[0].Hint = "↑↓", "choose"
 	whyNot := "nothing matches"
 	if len(p.matches) > 0 {
 		whyNot = p.matches[p.at].Disabled
 	}
-	actions = append(actions, Action{Keys: []string{"enter"}, Label: "Enter", Hint: "pick", InBurst: true, Disabled: whyNot, Run: func() tea.Cmd {
+	actions = append(actions, Action{Keys: []string{"enter"}, Label: "Enter", Hint: "pick", InBurst: !p.NoBurst, Disabled: whyNot, Run: func() tea.Cmd {
 		p.filter.Remember()
 		p.c.Close(p)
 		return p.matches[p.at].Pick()
@@ -49,12 +56,14 @@ func (p *picker) Actions() []Action {
 	return append(actions, Action{Keys: []string{"esc"}, Label: "Esc", Hint: "close", Run: Now(func() { p.c.Close(p) })})
 }
 
-func (p *picker) Guidance() string { return "pick one and press Enter, or press Esc" }
+// Guidance implements Guide.
+func (p *Picker) Guidance() string { return "pick one and press Enter, or press Esc" }
 
-func (p *picker) Typing() bool { return true }
+// Typing implements Typist.
+func (p *Picker) Typing() bool { return true }
 
 // Type puts first a choice whose name or key is just what was typed.
-func (p *picker) Type(key tea.Msg) tea.Cmd {
+func (p *Picker) Type(key tea.Msg) tea.Cmd {
 	p.filter.Type(key)
 	text := p.filter.Text()
 	query := match.Parse(text)
@@ -70,7 +79,8 @@ func (p *picker) Type(key tea.Msg) tea.Cmd {
 	return nil
 }
 
-func (p *picker) Draw(width, height int) []string {
+// Draw implements Layer.
+func (p *Picker) Draw(width, height int) []string {
 	t := p.c.Theme
 	width, height = OverlayWidth(width, 110), min(height, len(p.choices)+4)
 	inner, groupWidth, keyWidth, nameWidth := width-widget.BoxMargin, 0, 0, 0
