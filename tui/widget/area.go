@@ -18,7 +18,9 @@ const mostLines = 5000
 // Area is a textarea that loses no character, escapes what it draws, and never touches the host's clipboard.
 // The zero Area is ready to use.
 type Area struct {
-	field *textarea.Model
+	// Secret draws a dot for each character.
+	Secret bool
+	field  *textarea.Model
 	// top is the first row in sight, and rows how many the text took when it was last drawn.
 	top, rows int
 }
@@ -43,6 +45,16 @@ func (a *Area) model() *textarea.Model {
 
 // Text returns what was typed.
 func (a *Area) Text() string { return withoutStandIns(a.model().Value()) }
+
+// Shown returns the text as it may be drawn. It is not yet escaped.
+func (a *Area) Shown() string { return a.shown(a.model().Value()) }
+
+func (a *Area) shown(held string) string {
+	if a.Secret {
+		return strings.Repeat("•", utf8.RuneCountInString(held))
+	}
+	return withoutStandIns(held)
+}
 
 // Set replaces the text, with the cursor at its end.
 func (a *Area) Set(text string) {
@@ -86,7 +98,7 @@ func (a *Area) Draw(t *theme.Theme, width, height int) []string {
 	}
 	var rows []string
 	for i, line := range strings.Split(field.Value(), "\n") {
-		line = withoutStandIns(line)
+		line = a.shown(line)
 		wrapped := Wrap(escape.Line(line), width)
 		if len(wrapped) == 0 {
 			wrapped = []string{""}

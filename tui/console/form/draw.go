@@ -56,7 +56,7 @@ func (f *form) drawFields(doc *widget.Doc, height int) string {
 	bracket := func(row string) string { return t.Faint.Draw("[") + widget.Fit(row, room) + t.Faint.Draw("]") }
 	for i := f.first; i < end; i++ {
 		field := f.fields[i]
-		mark, style, rows := "  ", t.Strong, []string{widget.Cell(field.input.Text(), room)}
+		mark, style, rows := "  ", t.Strong, []string{widget.Cell(field.input.Shown(), room)}
 		if i == f.at {
 			mark, style, rows = t.Key.Draw("▸ "), t.Key, focused
 		}

@@ -113,7 +113,7 @@ func (f *form) textActions() []view.Action {
 	}
 	actions := []view.Action{{Keys: []string{"ctrl+j"}, Label: "Ctrl+J", Hint: "new line", InBurst: true,
 		Run: func() tea.Cmd { return f.Type(tea.KeyPressMsg{Code: 'j', Mod: tea.ModCtrl}) }}}
-	if f.c.Edit != nil {
+	if f.c.Edit != nil && !area.Secret {
 		actions = append(actions, view.Action{Keys: []string{"ctrl+o"}, Label: "Ctrl+O", Hint: "editor", Help: "open the text in your editor; not over SSH",
 			Run: func() tea.Cmd {
 				return f.c.Edit(area.Text(), extension, func(edited string) { area.Set(edited); f.rawErr = nil })

@@ -1,8 +1,11 @@
 package form
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
+	"crosscheck/tui/widget"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/value"
 )
@@ -12,13 +15,24 @@ func (f *form) toolKey() string {
 	return f.tool.Origin + " " + f.tool.Name + " " + f.tool.Schema.String()
 }
 
+// isSecret reports whether an argument is a password or the like, by its schema, its name or what the ledger made of it.
+func (f *form) isSecret(name string) bool {
+	schema := f.tool.Schema.Get("properties").Get(name)
+	return schema.Get("format").Str() == "password" || schema.Get("writeOnly").IsTrue() ||
+		kindOf(schema) == "string" && mask.Hides(name, "text") || f.c.WasMasked(f.tool.Name, name)
+}
+
 // recall gives a tool's form its histories and its last arguments, as raw JSON if the fields cannot hold them.
 func (f *form) recall(filled value.Value) {
 	for _, field := range f.fields {
 		field.history = f.c.History(f.toolKey() + " " + field.name)
+		if field.input.Secret = f.isSecret(field.name); field.input.Secret {
+			*field.history = widget.History{}
+		}
 	}
 	if filled.Len() == 0 {
-		filled = f.c.Arguments[f.toolKey()]
+		last := slices.Clone(f.c.Arguments[f.toolKey()].Members())
+		filled = value.ObjectOf(slices.DeleteFunc(last, func(m value.Member) bool { return f.isSecret(m.Key) })...)
 	}
 	if filled.Len() > 0 {
 		f.json.Set(filled.String())
@@ -33,13 +47,9 @@ func (f *form) remember(arguments value.Value) {
 	masker := mask.New()
 	masker.LearnArguments(f.tool.Schema, arguments)
 	masked := mask.Deep(masker, arguments)
-	var kept []value.Member
-	for _, member := range arguments.Members() {
-		schema := f.tool.Schema.Get("properties").Get(member.Key)
-		if schema.Get("format").Str() != "password" && !schema.Get("writeOnly").IsTrue() && value.Equal(masked.Get(member.Key), member.Value) {
-			kept = append(kept, member)
-		}
-	}
+	kept := slices.DeleteFunc(slices.Clone(arguments.Members()), func(m value.Member) bool {
+		return f.isSecret(m.Key) || !value.Equal(masked.Get(m.Key), m.Value)
+	})
 	plain := value.ObjectOf(kept...)
 	if !f.own {
 		f.c.Arguments[f.toolKey()] = plain

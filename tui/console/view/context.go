@@ -16,6 +16,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/mask"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
@@ -99,10 +100,13 @@ type Context struct {
 
 	expected  []expectation
 	grants    map[grant]bool
+	masked    map[argument]bool
 	histories map[string]*widget.History
 }
 
 type grant struct{ session, tool string }
+
+type argument struct{ tool, name string }
 
 // Status is a message that shows for a while. Its text is not yet escaped.
 type Status struct {
@@ -136,7 +140,24 @@ func (c *Context) Apply(entry record.Entry) {
 		}
 		c.grants[grant{entry.Session, change.Tool}] = change.Allowed
 	}
+	if entry.Actor == c.Operator {
+		c.noteMasked(entry)
+	}
 }
+
+func (c *Context) noteMasked(entry record.Entry) {
+	call, _ := record.Decode[record.CallStarted](entry)
+	for _, member := range call.Arguments.Members() {
+		if c.masked == nil {
+			c.masked = map[argument]bool{}
+		}
+		c.masked[argument{call.Tool, member.Key}] = member.Value.Str() == mask.Masked
+	}
+}
+
+// WasMasked reports whether the ledger masked an argument when this operator last sent it. The ledger knows more than
+// a schema says, such as which of a page's fields take passwords.
+func (c *Context) WasMasked(tool, name string) bool { return c.masked[argument{tool, name}] }
 
 // Rewind forgets every entry, for a replay that goes back.
 func (c *Context) Rewind() { c.Board, c.grants, c.Session, c.Home = board.NewLive(), nil, "", "" }
