@@ -3,6 +3,8 @@ package widget
 import (
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"crosscheck/tui/theme"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
@@ -15,6 +17,8 @@ type Doc struct {
 	Theme *theme.Theme
 	Width int
 	Lines []string
+	// continued has the lines that go on from the one before, with the bytes of their indent.
+	continued map[int]int
 }
 
 // Heading starts a section.
@@ -35,10 +39,21 @@ func (d *Doc) Text(style theme.Style, text string) { d.Item("", style, text) }
 
 // Item adds a paragraph that hangs from a lead, which is already drawn.
 func (d *Doc) Item(lead string, style theme.Style, text string) {
-	indent := Width(lead)
-	for _, line := range Wrap(escape.Line(text), d.Width-indent) {
+	d.wrap(lead, Spaces(Width(lead)), style, text)
+}
+
+// Barred adds a paragraph with a bar, which is already drawn, before each of its lines.
+func (d *Doc) Barred(bar, text string) { d.wrap(bar, bar, d.Theme.Plain, text) }
+
+func (d *Doc) wrap(lead, indent string, style theme.Style, text string) {
+	for i, line := range Wrap(escape.Line(text), d.Width-Width(lead)) {
+		if i > 0 {
+			if d.continued == nil {
+				d.continued = map[int]int{}
+			}
+			lead, d.continued[len(d.Lines)] = indent, len(ansi.Strip(indent))
+		}
 		d.Lines = append(d.Lines, lead+style.Draw(line))
-		lead = Spaces(indent)
 	}
 }
 
@@ -55,8 +70,8 @@ func (d *Doc) Quote(what, text string) {
 		return
 	}
 	d.Text(d.Theme.Faint, what+" (untrusted text)")
-	for _, line := range Wrap(escape.Lines(text), d.Width-2) {
-		d.Lines = append(d.Lines, d.Theme.Faint.Draw("▎ ")+line)
+	for line := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n") {
+		d.Barred(d.Theme.Faint.Draw("▎ "), line)
 	}
 }
 

@@ -22,33 +22,18 @@ type Part struct{ Line, Lead, From, To int }
 func (d *Doc) Paragraphs() []Paragraph {
 	var all []Paragraph
 	var text strings.Builder
-	previous := ""
 	for i, line := range d.Lines {
-		line = ansi.Strip(line)
-		rest := strings.TrimLeft(line, " ▎")
-		lead := line[:len(line)-len(rest)]
-		if i == 0 || !wrapped(previous, rest, Width(lead), d.Width) {
-			all, rest = append(all, Paragraph{}), line
+		lead, continued := d.continued[i]
+		if !continued {
+			all = append(all, Paragraph{})
 			text.Reset()
 		}
 		p, from := &all[len(all)-1], text.Len()
-		text.WriteString(rest)
-		p.Text, p.Parts = text.String(), append(p.Parts, Part{i, len(line) - len(rest), from, text.Len()})
-		previous = line
+		line = ansi.Strip(line)
+		text.WriteString(line[min(lead, len(line)):])
+		p.Text, p.Parts = text.String(), append(p.Parts, Part{i, lead, from, text.Len()})
 	}
 	return all
-}
-
-// wrapped reports whether Wrap broke line before next: after a space, or inside a word of more than half its room.
-func wrapped(line, next string, indent, width int) bool {
-	if next == "" || strings.HasSuffix(line, "  ") {
-		return false
-	}
-	if strings.HasSuffix(line, " ") {
-		word, _, _ := strings.Cut(next, " ")
-		return Width(line)+Width(word) >= width
-	}
-	return Width(line) >= width-1 && Width(line[strings.LastIndex(line, " ")+1:]) >= (width-indent)/2
 }
 
 // Highlight draws in style the characters of line for which found is true. They count in bytes, without styles.

@@ -78,9 +78,7 @@ func (v *review) describePayload(doc *widget.Doc, entry record.Entry) {
 		if !v.unfolded && len(line) > 2*room {
 			line, folded = escape.Clip(line, 2*room-room/2), true
 		}
-		for _, part := range widget.Wrap(escape.Line(line), room) {
-			doc.Lines = append(doc.Lines, bar+part)
-		}
+		doc.Barred(bar, line)
 	}
 	if folded {
 		doc.Text(t.Faint, "  … and more; e unfolds the evidence")
