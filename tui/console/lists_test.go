@@ -219,9 +219,16 @@ func TestAReadingShowsItsAgeAndThenItsTime(t *testing.T) {
 		}
 		sit(t, s, 80, 24).sees(want)
 	}
-	s, read := newOutage(t), signals(0)
-	read.Now = time.Now()
-	s.add(witness.System, read)
+	for _, later := range []record.Payload{record.Observed{State: cart(oneMug)}, record.Checked{Phase: record.PhaseNow}} {
+		s := newSite(t.Context())
+		for i := range s.entries {
+			s.entries[i].Time = old
+		}
+		s.add(witness.System, later)
+		sit(t, s, 80, 24).sees("read just now")
+	}
+	s := newOutage(t)
+	s.add(witness.System, signals(0))
 	onCall(t, s, 80, 24).sees("alert · read just now")
 }
 

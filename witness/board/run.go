@@ -31,6 +31,8 @@ type Run struct {
 	Page record.PageShown
 	// EarlierLines are the page's lines before it last changed.
 	EarlierLines []string
+	// StateRead is when State or Page was last read. A reading that shows nothing new has no entry, so calls and checks count.
+	StateRead time.Time
 	// Calls are the latest calls, oldest first, and CallCount counts them all.
 	Calls     []*Call
 	CallCount int
@@ -130,14 +132,14 @@ func (r *Run) apply(e record.Entry) {
 	on(e, func(_ record.Entry, p record.Contract) { r.Contract = p })
 	on(e, func(_ record.Entry, p record.Performed) { r.Performed = append(r.Performed, p) })
 	on(e, func(_ record.Entry, p record.ToolsListed) { r.Surface = p })
-	on(e, func(_ record.Entry, p record.Observed) {
+	on(e, func(e record.Entry, p record.Observed) {
 		if r.Start == nil || r.CallCount == 0 {
 			r.Start = p.State
 		}
-		r.State, r.Changed = p.State, r.State.Changes(p.State)
+		r.State, r.Changed, r.StateRead = p.State, r.State.Changes(p.State), e.Time
 	})
 	on(e, r.end)
-	on(e, func(_ record.Entry, p record.PageShown) { r.EarlierLines, r.Page = r.Page.Lines, p })
+	on(e, func(e record.Entry, p record.PageShown) { r.EarlierLines, r.Page, r.StateRead = r.Page.Lines, p, e.Time })
 	on(e, r.amendCall)
 	on(e, func(_ record.Entry, p record.CallSent) {
 		if call := r.Call(p.CallID); call != nil {
@@ -179,6 +181,9 @@ func (r *Run) endCall(e record.Entry, p record.CallEnded) {
 	}
 	call.setResult(p, r.State)
 	call.Ended, call.Result = e.Time, e.ID()
+	if call.Sent {
+		r.hasRead(e.Time)
+	}
 	if r.bounded && len(e.Payload) > keptPayloadBytes {
 		call.abridge()
 	}
@@ -196,7 +201,17 @@ func (r *Run) amendCall(e record.Entry, p record.CallAmended) {
 	}
 }
 
-func (r *Run) check(_ record.Entry, p record.Checked) {
+// hasRead dates the state, if there is any.
+func (r *Run) hasRead(at time.Time) {
+	if !r.StateRead.IsZero() {
+		r.StateRead = at
+	}
+}
+
+func (r *Run) check(e record.Entry, p record.Checked) {
+	if p.Phase == record.PhaseNow {
+		r.hasRead(e.Time)
+	}
 	if i := slices.IndexFunc(r.Checked, func(c record.Checked) bool { return c.Phase == record.PhaseNow }); i >= 0 && p.Phase != record.PhaseCall {
 		for _, outdated := range r.Checked[i].Findings {
 			r.Findings = slices.DeleteFunc(r.Findings, func(f witness.Finding) bool { return f.Same(outdated) })

@@ -163,19 +163,10 @@ func (v *incident) marksLegend() string {
 	if v.back > 0 {
 		legend += t.Faint.Draw(" · range " + recovery.Span(v.back.Seconds()))
 	}
-	if age := v.age.Text(v.signalsRead(), v.Now()); age != "" {
+	if age := v.age.Text(v.Run().SignalsRead, v.Now()); age != "" {
 		legend += t.Faint.Draw(" · " + age)
 	}
 	return legend
-}
-
-// signalsRead is when the signals were read. It is zero for a site on a clock of its own, whose time the heading has.
-func (v *incident) signalsRead() time.Time {
-	const skew = time.Minute
-	if run := v.Run(); run.Signals.Now.After(run.Started.Add(-skew)) && run.Signals.Now.Before(v.Now().Add(skew)) {
-		return run.Signals.Now
-	}
-	return time.Time{}
 }
 
 // legend names the lines. Names are cut until all of them fit.

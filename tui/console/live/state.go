@@ -1,10 +1,8 @@
 package live
 
 import (
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	tea "charm.land/bubbletea/v2"
 
@@ -27,7 +25,7 @@ const (
 
 func (l *live) statePane() *pane {
 	p := &pane{Title: "Observed state", List: l.stateRows, Empty: list.Fixed("Nothing observed yet.")}
-	p.Footer = func(int) string { return l.Theme.Faint.Draw(l.age.Text(l.stateRead(), l.Now())) }
+	p.Footer = func(int) string { return l.Theme.Faint.Draw(l.age.Text(l.Run().StateRead, l.Now())) }
 	p.Note = func() string {
 		if l.showsPage() {
 			return l.Theme.Faint.Draw("the page")
@@ -38,20 +36,6 @@ func (l *live) statePane() *pane {
 		return ""
 	}
 	return p
-}
-
-// stateRead is when the state was last read for a call, or else for the run's start. It is zero with no state.
-func (l *live) stateRead() time.Time {
-	run := l.Run()
-	if len(run.State) == 0 && !l.showsPage() {
-		return time.Time{}
-	}
-	for _, call := range slices.Backward(run.Calls) {
-		if call.IsOver() && call.Sent {
-			return call.Ended
-		}
-	}
-	return run.Started
 }
 
 // tree flattens one reading into rows.
