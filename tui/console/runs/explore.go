@@ -41,12 +41,12 @@ func (v *runs) explored(document explore.Document, err error) tea.Cmd {
 	if len(document.Findings) > 0 {
 		v.follow(document.Findings[0].Run)
 	}
-	v.Say("Explored: " + widget.Count(len(document.Findings), "finding") + ". In the Runs tab, E lists them and each tool's calls.")
+	v.Say("Explored: " + widget.Count(len(document.Findings), "finding") + ". In the Runs tab, F lists them and each tool's calls.")
 	return nil
 }
 
 func (v *runs) explorationAction() view.Action {
-	return view.Action{Keys: []string{"E"}, Help: "read what the latest exploring found and covered",
+	return view.Action{Keys: []string{"F"}, Help: "read what the latest exploring found and covered",
 		Disabled: view.Unless(v.exploration != nil, "press e to explore first"), Run: view.Now(func() { v.Page("Explored", v.describeExploration) })}
 }
 
