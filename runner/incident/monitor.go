@@ -88,7 +88,7 @@ func (r *Room) read(ctx context.Context, cited bool) (record.Signals, witness.Ev
 		}
 	}
 	// Consoles get it even if the ledger could not take it.
-	r.unstored.put(board.Reading{Run: r.live.Scope.Run, Follows: m.id, Signals: mask.Deep(r.live.Engine().Masker(), read)})
+	r.unstored.put(board.Reading{Run: r.live.Scope.Run, Follows: m.id, Signals: mask.Deep(r.live.Engine().Masker(), read), Time: time.Now()})
 	return read, "", err
 }
 

@@ -23,6 +23,8 @@ type Alarm struct {
 type Watch struct {
 	// SignalsID is the entry of the latest stored reading.
 	SignalsID witness.EvidenceID
+	// SignalsRead is when the signals were read, by Crosscheck's clock. Signals.Now is by the site's.
+	SignalsRead time.Time
 	// Refreshes counts the readings that were shown without being stored.
 	Refreshes int
 	// Alarm is the latest since the incident was last resolved, or nil.
@@ -42,12 +44,13 @@ type Reading struct {
 	Run     string
 	Follows witness.EvidenceID
 	Signals record.Signals
+	Time    time.Time
 }
 
 // Refresh shows a reading in place of the entry that it follows.
 func (b *Board) Refresh(reading Reading) {
 	if run := b.runs[reading.Run]; run != nil && run.SignalsID == reading.Follows {
-		run.Signals, run.Refreshes = reading.Signals, run.Refreshes+1
+		run.Signals, run.SignalsRead, run.Refreshes = reading.Signals, reading.Time, run.Refreshes+1
 		run.extendMetrics(record.Entry{}, reading.Signals)
 	}
 }
@@ -77,7 +80,7 @@ func (r *Rehearsal) Relapse() []string {
 
 func (r *Rehearsal) read(e record.Entry, p record.Signals) {
 	first, troubles := r.SignalsID == "", p.Troubles()
-	r.Signals, r.SignalsID = p, e.ID()
+	r.Signals, r.SignalsID, r.SignalsRead = p, e.ID(), e.Time
 	r.lingering = slices.DeleteFunc(r.lingering, func(t record.Trouble) bool {
 		return !slices.Contains(troubles, t) && (t.Alert == "" || p.Gaps["alerts"] == "")
 	})
