@@ -29,11 +29,7 @@ type TakeHome struct {
 	LinkLifetime time.Duration
 }
 
-const (
-	kilobyte = 1000
-	// In base64 this stays below a megabyte, where tmux drops the sequence.
-	clipboardLimit = 500 * kilobyte
-)
+const kilobyte = 1000
 
 func kilobytes(bytes int) string { return fmt.Sprintf("%d kB", (bytes+kilobyte-1)/kilobyte) }
 
@@ -89,10 +85,10 @@ func (m *model) offerRun(run string, incident record.IncidentID) {
 				"The link was sent to your clipboard too. If your terminal does not allow that, select it with Shift held."}, m.Terminal.Copy(link)
 		})
 	}
-	offer("to the clipboard", "through your terminal, up to "+kilobytes(clipboardLimit), func(file File) ([]string, error) {
+	offer("to the clipboard", "through your terminal, up to "+kilobytes(view.ClipboardLimit), func(file File) ([]string, error) {
 		size := kilobytes(len(file.Content))
-		if len(file.Content) > clipboardLimit {
-			return nil, problem.New(otherwise, "nothing was copied: this is %s, and the clipboard's limit is %s", size, kilobytes(clipboardLimit))
+		if len(file.Content) > view.ClipboardLimit {
+			return nil, problem.New(otherwise, "nothing was copied: this is %s, and the clipboard's limit is %s", size, kilobytes(view.ClipboardLimit))
 		}
 		return []string{"Sent " + size + " to your clipboard. Paste it into " + file.Name,
 			"Some terminals take less, or nothing, and do not say so (OSC 52). If it did not arrive whole, " + otherwise + "."}, m.Terminal.Copy(string(file.Content))

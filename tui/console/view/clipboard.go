@@ -12,7 +12,8 @@ import (
 	"crosscheck/witness/value"
 )
 
-// ClipboardLimit is the most bytes that are offered to a terminal's clipboard.
+// ClipboardLimit is the most bytes that are offered to a terminal's clipboard. In base64 they stay below a megabyte,
+// where tmux drops the sequence.
 const ClipboardLimit = 500_000
 
 // Clip is something that can be copied. Its text is not yet escaped.
