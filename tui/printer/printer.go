@@ -4,8 +4,9 @@ package printer
 import (
 	"fmt"
 	"io"
+	"os"
 
-	"github.com/muesli/termenv"
+	"charm.land/lipgloss/v2"
 
 	"crosscheck/data/ledger"
 	"crosscheck/witness/escape"
@@ -13,23 +14,39 @@ import (
 )
 
 // Printer escapes every string that it is given, and uses colour only on a terminal.
-type Printer struct{ out *termenv.Output }
+type Printer struct {
+	out    io.Writer
+	colour bool
+}
 
 // New returns a printer that writes to w.
-func New(w io.Writer) *Printer { return &Printer{termenv.NewOutput(w)} }
+func New(w io.Writer) *Printer {
+	file, isFile := w.(*os.File)
+	forced := os.Getenv("CLICOLOR_FORCE")
+	colour := forced != "" && forced != "0" || isFile && isRedrawn(file) && os.Getenv("CLICOLOR") != "0"
+	return &Printer{w, colour && os.Getenv("NO_COLOR") == ""}
+}
 
 // Tone is a colour with a meaning.
-type Tone string
+type Tone int
 
-// The tones, as ANSI colours.
+// The tones.
 const (
-	Plain   Tone = ""
-	Bad     Tone = "1"
-	Good    Tone = "2"
-	Caution Tone = "3"
-	Quiet   Tone = "faint"
-	Strong  Tone = "bold"
+	Plain Tone = iota
+	Bad
+	Good
+	Caution
+	Quiet
+	Strong
 )
+
+var styles = map[Tone]lipgloss.Style{
+	Bad:     lipgloss.NewStyle().Foreground(lipgloss.Red),
+	Good:    lipgloss.NewStyle().Foreground(lipgloss.Green),
+	Caution: lipgloss.NewStyle().Foreground(lipgloss.Yellow),
+	Quiet:   lipgloss.NewStyle().Faint(true),
+	Strong:  lipgloss.NewStyle().Bold(true),
+}
 
 // Span is text in one tone.
 type Span struct {
@@ -44,17 +61,11 @@ func In(tone Tone, format string, args ...any) Span { return Span{tone, fmt.Spri
 func (p *Printer) Line(spans ...Span) {
 	line := ""
 	for _, span := range spans {
-		style := p.out.String(escape.Line(span.Text))
-		switch span.Tone {
-		case Plain:
-		case Quiet:
-			style = style.Faint()
-		case Strong:
-			style = style.Bold()
-		default:
-			style = style.Foreground(p.out.Color(string(span.Tone)))
+		text := escape.Line(span.Text)
+		if p.colour {
+			text = styles[span.Tone].Render(text)
 		}
-		line += style.String()
+		line += text
 	}
 	_, _ = fmt.Fprintln(p.out, escape.LogLine(line)) // a closed pipe has no reader to tell
 }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/muesli/termenv"
-
 	"crosscheck/tui/cells"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
@@ -23,13 +21,14 @@ var cellMarks = map[probe.Result]Span{
 
 // Attempts shows a probe's progress on a terminal, and wipes it at the end.
 func (p *Printer) Attempts(done, all int) {
-	if p.out.Profile == termenv.Ascii {
+	if !p.colour {
 		return
 	}
-	p.out.ClearLine()
+	line := ""
 	if done < all {
-		_, _ = fmt.Fprintf(p.out, "%d of %d attempts\r", done, all) // a closed pipe has no reader to tell
+		line = fmt.Sprintf("%d of %d attempts\r", done, all)
 	}
+	_, _ = fmt.Fprint(p.out, eraseLine, line) // a closed pipe has no reader to tell
 }
 
 // Probe prints a table of steps by faults, and then its findings.
