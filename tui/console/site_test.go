@@ -112,7 +112,8 @@ func (s *site) shop() {
 }
 
 func (s *site) ask(q gate.Question) {
-	q.Scope, q.Origin, q.Reason, q.State = cmp.Or(q.Scope, scope), "https://shop.example", "the page marks it as consequential", cart(oneMug)
+	q.Scope, q.Origin, q.State = cmp.Or(q.Scope, scope), "https://shop.example", cart(oneMug)
+	q.Reason = cmp.Or(q.Reason, "the page marks it as consequential")
 	go func() {
 		ruling, _ := s.gate.Ask(s.lifetime, q)
 		s.rulings <- ruling
