@@ -63,5 +63,5 @@ func TestAnApprovalThatNoLongerHoldsIsToldAtOnce(t *testing.T) {
 	s, u := atTheStore(t)
 	s.ask(gate.Question{Actor: helper, RequestOpened: record.RequestOpened{About: record.RequestCall,
 		Calls: []witness.ToolCall{{Tool: "update_cart"}}, Reason: record.AskedAgain + "another call ran"}})
-	u.sees("Approved update_cart was not sent", "another call ran")
+	u.sees("Approved update_cart was not sent", "because another")
 }

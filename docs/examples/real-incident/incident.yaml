@@ -1,16 +1,17 @@
 name: price service
 site: http://127.0.0.1:18080/
-sources: {prometheus: "http://127.0.0.1:19090"}
+sources: {prometheus: "http://127.0.0.1:19090", alertmanager: "http://127.0.0.1:19093"}
 observe:
   service: {http: /state}
 fork:
   url: "http://127.0.0.1:${fork.port}/"
-  start: [./service, serve, -listen, "127.0.0.1:${fork.port}", -fork, "${fork.id}", -prometheus, "http://127.0.0.1:19090"]
+  start: [./service, serve, -listen, "127.0.0.1:${fork.port}", -fork, "${fork.id}", -copy, "http://127.0.0.1:18080"]
+  replay: false
 incident:
   title: Price requests fail
-  window: 1m
+  window: 5m
   step: 1s
-  horizon: 6s
+  horizon: 10s
   metrics:
     error_rate:
       prometheus: >-
@@ -24,6 +25,7 @@ incident:
     failed_requests:
       prometheus: sum(rate(http_requests_total{fork="${fork.id}",code="500"}[2s]))
       unit: /s
+  alerts: {alertmanager: 'fork="${fork.id}"'}
   logs: {http: /logs}
   deploys: {http: /deploys}
   recovered:
@@ -34,6 +36,7 @@ incident:
   actions:
     rollback:
       description: Go back to the previous release.
+      args: {version: "1.4.0"}
       risk: low
       confidence: 0.95
       reversible: true
@@ -47,6 +50,7 @@ incident:
       leaves: the faulty release stays deployed
     restart_workers:
       description: Drop the open connections and start new ones.
+      args: {count: 4}
       risk: medium
       confidence: 0.3
       reversible: false
@@ -56,4 +60,4 @@ tools:
     expect: {path: service.release, equals: "1.4.0"}
   restart_workers:
     changes: [service.restarts]
-    expect: {path: service.restarts, changed_by: 1}
+    expect: {path: service.restarts, changed: true}

@@ -19,7 +19,8 @@ import (
 	"time"
 )
 
-const usage = `usage: service serve [-listen ADDR] [-fork NAME] [-prometheus URL] [-targets DIR]
+const usage = `usage: service serve [-listen ADDR] [-fork NAME] [-copy URL] [-targets DIR]
+       service deploy URL VERSION
        service flag URL on|off`
 
 var client = &http.Client{Timeout: 5 * time.Second}
@@ -29,8 +30,8 @@ func main() {
 	switch args := os.Args[1:]; {
 	case len(args) > 0 && args[0] == "serve":
 		err = serve(args[1:])
-	case len(args) == 3 && args[0] == "flag":
-		err = setFlag(args[1], args[2])
+	case len(args) == 3 && (args[0] == "deploy" || args[0] == "flag"):
+		err = post(strings.TrimSuffix(args[1], "/") + "/" + args[0] + "/" + url.PathEscape(args[2]))
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -38,8 +39,8 @@ func main() {
 	}
 }
 
-func setFlag(base, position string) error {
-	response, err := client.Post(strings.TrimSuffix(base, "/")+"/flag/"+url.PathEscape(position), "", nil)
+func post(address string) error {
+	response, err := client.Post(address, "", nil)
 	if err != nil {
 		return err
 	}
@@ -54,45 +55,52 @@ func serve(args []string) error {
 	flags := flag.NewFlagSet("serve", flag.ExitOnError)
 	listen := flags.String("listen", "127.0.0.1:18080", "the address of the page")
 	fork := flags.String("fork", "live", "the fork label on this instance's metrics")
-	prometheus := flags.String("prometheus", "http://127.0.0.1:19090", "the Prometheus that scrapes this instance")
-	targets := flags.String("targets", "targets", "the folder in which that Prometheus looks for targets")
+	original := flags.String("copy", "", "the instance whose release and flags this one starts with")
+	targets := flags.String("targets", "targets", "the folder in which Prometheus looks for targets")
 	_ = flags.Parse(args) // exits on an error
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 
-	// Traffic and scrapes use a port of their own, so that the page's port opens only once there are metrics to query.
-	server := &http.Server{Handler: newService(*fork).routes(), ReadHeaderTimeout: 5 * time.Second}
+	start, err := stateOf(*original)
+	if err != nil {
+		return fmt.Errorf("copy %s: %w", *original, err)
+	}
+	server := &http.Server{Handler: (&service{fork: *fork, state: start}).routes(), ReadHeaderTimeout: 5 * time.Second}
 	defer server.Close()
-	inner, err := net.Listen("tcp", "127.0.0.1:0")
+	listener, err := net.Listen("tcp", *listen)
 	if err != nil {
 		return err
 	}
-	failed := make(chan error, 2)
-	go func() { failed <- server.Serve(inner) }()
-	go sendTraffic("http://" + inner.Addr().String())
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	go sendTraffic("http://" + listener.Addr().String())
 
-	target := filepath.Join(*targets, fmt.Sprintf("%d.json", inner.Addr().(*net.TCPAddr).Port))
-	if err := register(target, inner.Addr()); err != nil {
+	target := filepath.Join(*targets, url.PathEscape(*fork)+".json")
+	if err := register(target, listener.Addr()); err != nil {
 		return err
 	}
 	defer os.Remove(target)
-	// The offset waits for one whole window of the rates in incident.yaml.
-	if err := awaitSeries(ctx, *prometheus, fmt.Sprintf("http_requests_total{instance=%q} offset 2s", inner.Addr())); err != nil {
-		return fmt.Errorf("the Prometheus at %s has not scraped the targets in %s: %w", *prometheus, *targets, err)
-	}
-
-	outer, err := net.Listen("tcp", *listen)
-	if err != nil {
-		return err
-	}
-	go func() { failed <- server.Serve(outer) }()
-	fmt.Printf("%s is serving on http://%s/\n", *fork, outer.Addr())
+	fmt.Printf("%s is serving on http://%s/\n", *fork, listener.Addr())
 	select {
 	case <-ctx.Done():
 		return nil
 	case err := <-failed:
 		return err
 	}
+}
+
+// stateOf returns another instance's state, or with no address a healthy one.
+func stateOf(base string) (copied state, err error) {
+	if base == "" {
+		return state{Release: goodRelease, UnitPrices: "on"}, nil
+	}
+	response, err := client.Get(strings.TrimSuffix(base, "/") + "/state")
+	if err != nil {
+		return copied, err
+	}
+	defer response.Body.Close()
+	err = json.NewDecoder(response.Body).Decode(&copied)
+	return copied, err
 }
 
 // sendTraffic asks for a hundred prices a second. The service counts how they end.
@@ -116,29 +124,4 @@ func register(file string, address net.Addr) error {
 		return err
 	}
 	return os.Rename(file+".new", file)
-}
-
-func awaitSeries(ctx context.Context, prometheus, query string) error {
-	ctx, cancel := context.WithTimeout(ctx, time.Minute)
-	defer cancel()
-	for !hasSeries(prometheus, query) {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(100 * time.Millisecond):
-		}
-	}
-	return nil
-}
-
-func hasSeries(prometheus, query string) bool {
-	response, err := client.Get(prometheus + "/api/v1/query?query=" + url.QueryEscape(query))
-	if err != nil {
-		return false
-	}
-	defer response.Body.Close()
-	var answer struct {
-		Data struct{ Result []json.RawMessage }
-	}
-	return json.NewDecoder(response.Body).Decode(&answer) == nil && len(answer.Data.Result) > 0
 }

@@ -17,6 +17,8 @@ const (
 	keptLines   = 100
 )
 
+var started = time.Now().UTC()
+
 //go:embed index.html
 var page string
 
@@ -49,12 +51,6 @@ type service struct {
 	logs, deploys  []event
 }
 
-func newService(fork string) *service {
-	s := &service{fork: fork, state: state{UnitPrices: "on"}}
-	s.deploy(badRelease, "Show unit prices")
-	return s
-}
-
 func (s *service) routes() http.Handler {
 	mux := http.NewServeMux()
 	handle := func(pattern string, handler http.HandlerFunc) {
@@ -64,10 +60,10 @@ func (s *service) routes() http.Handler {
 			handler(w, r)
 		})
 	}
-	action := func(pattern string, act func()) {
-		handle(pattern, func(w http.ResponseWriter, _ *http.Request) {
-			act()
-			s.log("info", pattern)
+	action := func(pattern string, act func(*http.Request)) {
+		handle(pattern, func(w http.ResponseWriter, r *http.Request) {
+			act(r)
+			s.log("info", "POST "+r.URL.Path)
 			respond(w, s.state)
 		})
 	}
@@ -75,12 +71,16 @@ func (s *service) routes() http.Handler {
 	handle("GET /price/{product}", s.price)
 	handle("GET /metrics", s.metrics)
 	handle("GET /state", func(w http.ResponseWriter, _ *http.Request) { respond(w, s.state) })
-	handle("GET /logs", func(w http.ResponseWriter, _ *http.Request) { respond(w, s.logs) })
-	handle("GET /deploys", func(w http.ResponseWriter, _ *http.Request) { respond(w, s.deploys) })
-	action("POST /rollback", func() { s.deploy(goodRelease, "Roll back "+badRelease) })
-	action("POST /restart", func() { s.state.Restarts++; client.CloseIdleConnections() })
-	action("POST /flag/on", func() { s.state.UnitPrices = "on" })
-	action("POST /flag/off", func() { s.state.UnitPrices = "off" })
+	handle("GET /logs", func(w http.ResponseWriter, _ *http.Request) { respond(w, append([]event{{Time: started, Level: "info", Message: "started"}}, s.logs...)) })
+	handle("GET /deploys", func(w http.ResponseWriter, _ *http.Request) { respond(w, append([]event{}, s.deploys...)) })
+	action("POST /deploy/{version}", func(r *http.Request) { s.deploy(r.PathValue("version")) })
+	action("POST /restart/{count}", func(r *http.Request) {
+		count, _ := strconv.Atoi(r.PathValue("count"))
+		s.state.Restarts += count
+		client.CloseIdleConnections()
+	})
+	action("POST /flag/on", func(*http.Request) { s.state.UnitPrices = "on" })
+	action("POST /flag/off", func(*http.Request) { s.state.UnitPrices = "off" })
 	return http.NewCrossOriginProtection().Handler(mux)
 }
 
@@ -114,7 +114,8 @@ func (s *service) metrics(w http.ResponseWriter, _ *http.Request) {
 	fmt.Fprintf(w, "http_requests_total{fork=%q,code=\"500\"} %d\n", s.fork, s.failed)
 }
 
-func (s *service) deploy(release, message string) {
+func (s *service) deploy(release string) {
+	message := map[string]string{badRelease: "Show unit prices", goodRelease: "Roll back"}[release]
 	if s.state.Release != release {
 		s.state.Release = release
 		s.deploys = append(s.deploys, event{Time: time.Now().UTC(), Service: "prices", Version: release, Message: message})
