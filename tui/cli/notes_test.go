@@ -18,7 +18,9 @@ func TestANoteReachesAgentsAndThePostMortemThatAConsoleSaves(t *testing.T) {
 	console.See(`OPEN`)
 	console.Send("N")
 	console.See(`Add a note`)
-	console.Send("paged the database team\r")
+	console.Send("paged the database team")
+	console.See(`paged the database team`)
+	console.Send("\r")
 	console.See(`The note is in the timeline`)
 
 	snapshot := home.Agent("ada").Use("incident_snapshot", `{}`)

@@ -114,7 +114,7 @@ func (p *plot) shadeGaps(line Line) {
 func (p *plot) drawGuides() {
 	for _, limit := range p.Limits {
 		if !p.empty {
-			p.cells[p.y(limit)/dotsDown] = slices.Repeat([]string{p.Theme.Good.Draw(LimitGlyph)}, p.columns)
+			p.cells[p.y(limit)/dotsDown] = slices.Repeat([]string{p.Theme.Faint.Draw(LimitGlyph)}, p.columns)
 		}
 	}
 	if x, ok := p.x(p.Cursor); ok {

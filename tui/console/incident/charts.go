@@ -158,7 +158,13 @@ func (v *incident) marksLegend() string {
 		legend += "  " + t.Good.Draw("◆") + t.Faint.Draw(" applied")
 	}
 	if run := v.Run(); len(run.Signals.Metrics.Limits(run.Playbook.Recovered)) > 0 {
-		legend += "  " + t.Good.Draw(widget.LimitGlyph) + t.Faint.Draw(" limit")
+		legend += "  " + t.Faint.Draw(widget.LimitGlyph+" limit")
+	}
+	if len(v.Run().Timeline) > 0 {
+		legend += "  " + t.Accent.Draw("✎") + t.Faint.Draw(" note")
+	}
+	if !v.cursor.IsZero() {
+		legend += t.Accent.Draw("  ┊ " + v.clock(v.cursor))
 	}
 	if v.back > 0 {
 		legend += t.Faint.Draw(" · range " + recovery.Span(v.back.Seconds()))
@@ -208,7 +214,7 @@ func (v *incident) writeCharts(p *widget.Doc, room int) {
 		}
 		lines := []string{widget.Fit(widget.Fit(title, room), place.Width)}
 		if !v.cursor.IsZero() {
-			lines = append(lines, widget.Fit(widget.Fit(v.readout(charts[i], metrics[i].Unit), place.Width-1), place.Width))
+			lines = append(lines, widget.Fit(v.readout(charts[i], metrics[i].Unit, place.Width-1), place.Width))
 		}
 		lines = append(lines, charts[i].Draw(place.Width, max(0, place.Height-len(lines)))...)
 		tiles = append(tiles, widget.Tile{Place: place, Lines: lines})

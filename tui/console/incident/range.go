@@ -150,20 +150,31 @@ func (v *incident) placeCursor(at time.Time) {
 	v.cursor = now.Add(max(v.earliest().Sub(now), min(at.Sub(now).Round(v.step()), latest.Sub(now))))
 }
 
-// readout is the cursor's time, and the value there of each line that reaches it.
-func (v *incident) readout(chart widget.Chart, unit string) string {
-	t, parts := v.Theme, []string{}
-	for _, line := range slices.Backward(chart.Lines) {
-		i, text := line.Index(v.cursor), "no data"
-		if i < 0 || i >= len(line.Points) {
-			continue
+// readout is the cursor's time, and the value there of each line that reaches it. Where room is short it leaves out
+// the unit, which the title has, and then the time.
+func (v *incident) readout(chart widget.Chart, unit string, width int) string {
+	t := v.Theme
+	lines := slices.SortedStableFunc(slices.Values(chart.Lines), func(a, b widget.Line) int { return strings.Compare(a.Label, b.Label) })
+	values := func(unit, between string) string {
+		var parts []string
+		for _, line := range lines {
+			i, text := line.Index(v.cursor), "no data"
+			if reading, ok := line.At(i); ok {
+				text = withUnit(reading, unit)
+			}
+			if i >= 0 && i < len(line.Points) {
+				parts = append(parts, line.Style.Draw(strings.TrimSpace(line.Label+" "+text)))
+			}
 		}
-		if reading, ok := line.At(i); ok {
-			text = withUnit(reading, unit)
-		}
-		parts = append(parts, line.Style.Draw(strings.TrimSpace(line.Label+" "+text)))
+		return cmp.Or(strings.Join(parts, between), t.Warn.Draw("no data"))
 	}
-	return t.Accent.Draw("┊ "+v.clock(v.cursor)) + "  " + cmp.Or(strings.Join(parts, "  "), t.Warn.Draw("no data"))
+	at := t.Accent.Draw("┊ " + v.clock(v.cursor))
+	for _, text := range []string{at + "  " + values(unit, "  "), at + " " + values("", " ")} {
+		if widget.Width(text) <= width {
+			return text
+		}
+	}
+	return widget.Clip(t.Accent.Draw("┊ ")+values("", " "), width)
 }
 
 // Mouse implements view.View. A click on a chart puts the cursor there, and one on an evidence id opens its entry.
