@@ -108,6 +108,9 @@ func (known Known) snapshot(ctx context.Context, r request, _ struct{}) (snapsho
 		if result.Past, err = pastIncidents(r, incident.ID); err != nil {
 			return result, err
 		}
+		if result.Notes, err = r.Notes(incident.ID); err != nil {
+			return result, err
+		}
 		result.incidentState, result.Policy, result.HasHandoff = stateOf(incident), &incident.Policy, incident.Handoff != nil
 		result.Health, result.Troubles, result.TwinAlerts = read.Health(), record.TroubleTexts(read.Troubles()), read.TwinAlerts
 		if incident.ID == "" {
