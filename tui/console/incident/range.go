@@ -37,8 +37,8 @@ func (v *incident) lookingActions() []view.Action {
 	move := func(key string, steps int) view.Action {
 		return view.Action{Keys: []string{key}, InBurst: true, Disabled: none, Run: view.Now(func() { v.moveCursor(steps) })}
 	}
-	back := move("b", -1)
-	back.Label, back.Hint, back.Help = "b f", hint(onCharts, "cursor"), "move the charts' cursor back, forward; B F by ten steps; Esc hides it"
+	back := view.Action{Keys: []string{"b"}, Label: "b f", Hint: hint(onCharts, "cursor"), InBurst: true, Disabled: none,
+		Help: "move the charts' cursor back, forward; B F by ten steps; Esc hides it", Run: view.Now(func() { v.moveCursor(-1) })}
 	actions = append(actions, back, move("f", 1), move("B", -far), move("F", far),
 		view.Action{Keys: []string{"w"}, Label: "w W", Hint: hint(onCharts, "range"), Help: "widen, narrow the charts' time range",
 			Disabled: none, Run: view.Now(v.widen)},
