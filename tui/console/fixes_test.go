@@ -19,6 +19,7 @@ func TestStagingShowsTheActionsOwnFormFilledIn(t *testing.T) {
 		{Tool: witness.Tool{Name: "undo", Description: "listed twice"}}}})
 	s.add(witness.System, record.Playbook{Actions: []record.Action{{Name: "roll_back", Args: json(`{"version":"3.1.0"}`)}, {Name: "undo", Command: true}}})
 	u := onCall(t, s, 120, 35)
+	u.sees("s stage")
 	u.press("s")
 	u.sees("the page's add_note")
 	u.seesNo("listed twice")
