@@ -91,7 +91,7 @@ func (v *admin) Fetch(arrived bool) tea.Cmd {
 				next = credential.Expires
 			}
 		}
-		return v.shelf.SpoilAt(next)
+		return v.shelf.SpoilAt(v.Context, next)
 	})
 }
 

@@ -159,7 +159,7 @@ func seq(id witness.EvidenceID) int64 {
 }
 
 // Fetch implements view.Fetcher, to keep the signals' age true.
-func (v *incident) Fetch(bool) tea.Cmd { return v.age.Wake(v.Run().SignalsRead, v.Now()) }
+func (v *incident) Fetch(bool) tea.Cmd { return v.age.Wake(v.Context, v.Run().SignalsRead) }
 
 func (v *incident) Actions() []view.Action {
 	v.load()

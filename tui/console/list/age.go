@@ -41,12 +41,13 @@ func (*Age) Text(read, now time.Time) string {
 }
 
 // Wake is for a view's Fetch. A clock that stands still, as a paused replay's does, gets no second timer.
-func (a *Age) Wake(read, now time.Time) tea.Cmd {
+func (a *Age) Wake(c *view.Context, read time.Time) tea.Cmd {
+	now := c.Now()
 	age := max(0, now.Sub(read))
 	due := read.Add(age.Truncate(grain(age)) + grain(age))
 	if age >= oldAge || a.due.After(now) && !due.Before(a.due) {
 		return nil
 	}
 	a.due = due
-	return tea.Tick(due.Sub(now), func(time.Time) tea.Msg { return view.Resume(view.Now(func() {})) })
+	return c.After(due.Sub(now), func() {})
 }

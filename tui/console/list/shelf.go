@@ -23,13 +23,13 @@ type Shelf[Key comparable, T any] struct {
 func (s *Shelf[Key, T]) Spoil() { s.fresh = false }
 
 // SpoilAt spoils the shelf at a moment when no entry will say so, such as an expiry. A past moment does nothing.
-func (s *Shelf[Key, T]) SpoilAt(moment time.Time) tea.Cmd {
+func (s *Shelf[Key, T]) SpoilAt(c *view.Context, moment time.Time) tea.Cmd {
 	now := time.Now()
 	if !moment.After(now) || s.alarm.After(now) && !moment.Before(s.alarm) {
 		return nil
 	}
 	s.alarm = moment
-	return tea.Tick(moment.Sub(now), func(time.Time) tea.Msg { return view.Resume(view.Now(s.Spoil)) })
+	return c.After(moment.Sub(now), s.Spoil)
 }
 
 // Fetch reads, unless the shelf has been read for that key, and then calls arrived on the loop.

@@ -86,7 +86,7 @@ func (l *live) load() {
 }
 
 // Fetch implements view.Fetcher, to keep the state's age true.
-func (l *live) Fetch(bool) tea.Cmd { return l.age.Wake(l.Run().StateRead, l.Now()) }
+func (l *live) Fetch(bool) tea.Cmd { return l.age.Wake(l.Context, l.Run().StateRead) }
 
 func (l *live) Ticking() bool {
 	return len(l.Board.Requests) > 0 || slices.ContainsFunc(l.Run().Calls, func(c *board.Call) bool { return c.Status == witness.StatusRunning })

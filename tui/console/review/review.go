@@ -78,7 +78,7 @@ func (v *review) Fetch(arrived bool) tea.Cmd {
 			v.Fail(v.workspace.Err)
 		}
 		v.Reload()
-		return v.workspace.SpoilAt(nextExpiry(v.workspace.Held.Claims))
+		return v.workspace.SpoilAt(v.Context, nextExpiry(v.workspace.Held.Claims))
 	}))
 }
 

@@ -241,6 +241,19 @@ func Await[T any](work func() (T, error), then func(T, error) tea.Cmd) tea.Cmd {
 	}
 }
 
+// After runs then on the loop after a while. Unlike tea.Tick, it does not keep a closed console in memory until then.
+func (c *Context) After(wait time.Duration, then func()) tea.Cmd {
+	due := time.After(wait)
+	return func() tea.Msg {
+		select {
+		case <-due:
+			return Resume(Now(then))
+		case <-c.Lifetime.Done():
+			return nil
+		}
+	}
+}
+
 // Do runs work off the event loop, and then shows its error, or else done if that is not empty.
 func (c *Context) Do(work func() error, done string) tea.Cmd {
 	return Await(func() (string, error) { return done, work() }, c.report)
