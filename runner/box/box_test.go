@@ -101,7 +101,8 @@ var capabilities = map[string]string{
 	"Seat.Follow": "inspect_run", "Seat.Entry": "inspect_run",
 	// An agent's call is the draft that these decide.
 	"Seat.Open": "call_page_tool", "Seat.Approve": "call_page_tool", "Seat.Deny": "call_page_tool", "Seat.Leave": "call_page_tool", "Seat.Close": "call_page_tool",
-	"Seat.Cancel": "ask_operator cancel_call", "Seat.Reset": "ask_operator reset_session",
+	"Seat.DenyWithReason": "call_page_tool",
+	"Seat.Cancel":         "ask_operator cancel_call", "Seat.Reset": "ask_operator reset_session",
 	"Seat.Allow": "ask_operator allow_tool", "Seat.Disallow": "ask_operator allow_tool",
 
 	"incident.Fork": "scenario_fork", "incident.Simulate": "scenario_simulate", "incident.DryRun": "scenario_simulate",

@@ -71,7 +71,7 @@ func (t *terminal) read() {
 
 func (t *terminal) draw(reads <-chan output) {
 	defer close(t.seen)
-	screen := clitest.Emulator(t.b, 200, 50)
+	screen := clitest.NewScreen(t.b, 200, 50)
 	for read := range reads {
 		_, _ = screen.Write(read.data)
 		t.mu.Lock()

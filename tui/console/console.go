@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"charm.land/bubbles/v2/spinner"
@@ -110,8 +111,9 @@ func run(ctx context.Context, opts Options, player *replay.Player) error {
 // terminalOptions keep Bubble Tea from the process's own environment and signals, which under serve are the server's.
 // The theme has already heeded NO_COLOR.
 func terminalOptions(opts Options) []tea.ProgramOption {
-	return []tea.ProgramOption{tea.WithEnvironment(append([]string{}, opts.Environ...)), tea.WithColorProfile(colorprofile.ANSI),
-		tea.WithoutSignalHandler()}
+	// For a newer terminal the renderer looks for the shortest way to erase each gap, which doubles the time of a frame.
+	environ := append(slices.Clone(opts.Environ), "TERM=vt220")
+	return []tea.ProgramOption{tea.WithEnvironment(environ), tea.WithColorProfile(colorprofile.ANSI), tea.WithoutSignalHandler()}
 }
 
 // withoutClusterMode leaves the terminal measuring a cluster by its characters, as package cells does.

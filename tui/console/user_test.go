@@ -1,6 +1,7 @@
 package console_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -11,7 +12,6 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/vt"
 
 	"crosscheck/runner/gate"
 	"crosscheck/tui/cells"
@@ -35,7 +35,7 @@ type user struct {
 	done chan struct{}
 
 	mu       sync.Mutex
-	terminal *vt.Emulator
+	terminal *clitest.Screen
 	lines    []string
 	raw      strings.Builder
 	changed  chan struct{}
@@ -48,7 +48,7 @@ func sit(t *testing.T, s *site, width, height int, options ...func(*console.Opti
 func sitAt(t *testing.T, s *site, width, height int, run func(context.Context, console.Options) error, options ...func(*console.Options)) *user {
 	input, keyboard := io.Pipe()
 	u := &user{t: t, size: console.Size{Width: width, Height: height}, keyboard: keyboard,
-		terminal: clitest.Emulator(t, width, height), changed: make(chan struct{}, 1), done: make(chan struct{})}
+		terminal: clitest.NewScreen(t, width, height), changed: make(chan struct{}, 1), done: make(chan struct{})}
 	sizes := make(chan console.Size, 1)
 	sizes <- u.size
 	opts := console.Options{Feed: s, Controls: s, Operator: alice, Input: input, Output: u, Sizes: sizes}
@@ -73,7 +73,7 @@ func (u *user) Write(data []byte) (int, error) {
 	defer u.mu.Unlock()
 	defer u.wake()
 	u.raw.Write(data)
-	if _, err := u.terminal.WriteString(strings.ReplaceAll(string(data), "\n", "\r\n")); err != nil || !u.terminal.IsAltScreen() {
+	if _, err := u.terminal.Write(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))); err != nil || !u.terminal.IsAltScreen() {
 		return len(data), err
 	}
 	u.lines = strings.Split(u.terminal.String(), "\n")

@@ -1,7 +1,6 @@
 package clitest
 
 import (
-	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -11,25 +10,12 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
 
 	"crosscheck/runner/wake"
 )
 
 var blankLines = regexp.MustCompile(`(\r?\n)+`)
-
-// Emulator is a terminal's screen. Its answers to queries go nowhere.
-func Emulator(t testing.TB, width, height int) *vt.Emulator {
-	screen := vt.NewEmulator(width, height)
-	go func() { _, _ = io.Copy(io.Discard, screen) }()
-	t.Cleanup(func() {
-		if answers, ok := screen.InputPipe().(io.Closer); ok {
-			_ = answers.Close()
-		}
-	})
-	return screen
-}
 
 // Terminal is a program in a pty that answers no query.
 type Terminal struct {
@@ -55,7 +41,7 @@ func Start(t *testing.T, cmd *exec.Cmd) *Terminal {
 		t.Fatal(err)
 	}
 	term := &Terminal{t: t, Cmd: cmd, pty: file, exited: make(chan struct{})}
-	go term.read(Emulator(t, 160, 45))
+	go term.read(NewScreen(t, 160, 45))
 	t.Cleanup(func() {
 		_ = cmd.Process.Kill()
 		<-term.exited
@@ -64,7 +50,7 @@ func Start(t *testing.T, cmd *exec.Cmd) *Terminal {
 	return term
 }
 
-func (term *Terminal) read(screen *vt.Emulator) {
+func (term *Terminal) read(screen *Screen) {
 	defer close(term.exited)
 	var shown []string
 	buffer := make([]byte, 1<<16)
