@@ -42,25 +42,10 @@ func (v *incident) pastChoice(past record.Incident) view.Choice {
 		if err != nil {
 			v.Fail(err)
 		} else if len(v.Overlays) == 0 {
-			v.Page(past.Title, func(doc *widget.Doc) {
-				for line := range strings.SplitSeq(text, "\n") {
-					v.writeMarkdown(doc, line)
-				}
-			})
+			v.Page(past.Title, func(doc *widget.Doc) { doc.Markdown(text) })
 		}
 		return nil
 	}
 	return view.Choice{Name: past.Opened.Local().Format("2006-01-02 15:04") + "  " + past.Title, About: about,
 		Pick: func() tea.Cmd { return view.Await(read, show) }}
-}
-
-func (v *incident) writeMarkdown(doc *widget.Doc, line string) {
-	switch {
-	case line == "":
-		doc.Gap()
-	case strings.HasPrefix(line, "#"):
-		doc.Text(v.Theme.Strong, strings.TrimLeft(line, "# "))
-	default:
-		doc.Text(v.Theme.Plain, line)
-	}
 }
