@@ -80,7 +80,11 @@ func figures(f *record.Figures) []md.Inline {
 	if f.Declared.Reversible {
 		reversible = md.Text("yes")
 	}
-	return append(cells, textf("%.0f%%", 100*f.Declared.Confidence), or(brief(f.Declared.Risk), "not declared"), reversible)
+	confidence := md.Text("not declared")
+	if f.Declared.Confidence > 0 {
+		confidence = textf("%.0f%%", 100*f.Declared.Confidence)
+	}
+	return append(cells, confidence, or(brief(f.Declared.Risk), "not declared"), reversible)
 }
 
 func held(checks []witness.CheckResult) md.Inline {

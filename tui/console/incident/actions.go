@@ -186,7 +186,7 @@ func (v *incident) pickCall(title string, then func(witness.ToolCall) tea.Cmd) {
 			tool = tools[i].Tool
 			tools = slices.Delete(tools, i, i+1)
 		}
-		offer(action.Name, "declared: "+declaredText(action.Declared)+" · "+action.Description, tool, action.Args)
+		offer(action.Name, strings.TrimSuffix("declared: "+declaredText(action.Declared)+" · "+action.Description, " · "), tool, action.Args)
 	}
 	for _, tool := range tools {
 		if tool.Access != witness.AccessDeny {

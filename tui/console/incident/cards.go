@@ -76,7 +76,7 @@ func (v *incident) writeProposal(p *widget.Doc, height int) {
 		if watched.Finding != nil && watched.Observed.Recovered {
 			p.Field("Verdict", t.Warn, "! recovered slowly: "+watched.Finding.Message)
 		} else if watched.Finding != nil {
-			p.Field("Verdict", t.Bad, missTitle(*watched.Finding))
+			p.Field("Verdict", t.Bad, missTitle(proposal))
 			if height == 0 {
 				p.Field("Finding", t.Bad, watched.Finding.Message)
 			}

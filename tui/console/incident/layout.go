@@ -7,6 +7,7 @@ import (
 
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
+	"crosscheck/witness/board"
 )
 
 const (
@@ -81,7 +82,7 @@ func (v *incident) heading(width int) []string {
 	}
 	lines = append(lines, v.healthBanners(width)...)
 	if p := run.Proposal(); p != nil && p.Watched != nil && p.Watched.Finding != nil && (run.Receipt == nil || !run.Receipt.Passed) {
-		style, word := t.BadBadge, " "+missTitle(*p.Watched.Finding)+"  "
+		style, word := t.BadBadge, " "+missTitle(p)+"  "
 		if p.Watched.Finding.Class == witness.ObservationUnavailable {
 			style = t.WarnBadge
 		} else if p.Watched.Observed.Recovered {
@@ -95,11 +96,18 @@ func (v *incident) heading(width int) []string {
 	return lines
 }
 
-func missTitle(finding witness.Finding) string {
-	if finding.Class == witness.ObservationUnavailable {
+// missTitle speaks of a forecast only where there was one that promised recovery.
+func missTitle(p *board.Proposal) string {
+	switch unseen := p.Watched.Finding.Class == witness.ObservationUnavailable; {
+	case unseen && p.Promised():
 		return "? FORECAST NOT CHECKED"
+	case unseen:
+		return "? RECOVERY NOT SEEN"
+	case p.Promised():
+		return "✗ FORECAST MISSED"
+	default:
+		return "✗ NOT RECOVERED"
 	}
-	return "✗ FORECAST MISSED"
 }
 
 // strip shows the steps that were taken, and points at the one after the last of them.

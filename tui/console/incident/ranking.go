@@ -125,6 +125,9 @@ func figure[N int | float64](n *N) string {
 }
 
 func confidence(declared record.Declared) string {
+	if declared.Confidence == 0 {
+		return "unset"
+	}
 	return fmt.Sprintf("%.0f%%", 100*declared.Confidence)
 }
 
