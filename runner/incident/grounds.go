@@ -42,7 +42,7 @@ func (r *Room) grounds(p *proposal) string {
 // repeated says whether one of a proposal's calls has been sent for this incident before.
 func (r *Room) repeated(p *proposal) (text string) {
 	calls := mask.Deep(r.live.Observers().Masker, p.staged).Calls
-	r.live.View(func(run *board.Run) {
+	search := func(run *board.Run) {
 		for _, earlier := range run.Proposals {
 			sent := earlier.Calls
 			if earlier.Status == record.ProposalStopped {
@@ -63,7 +63,11 @@ func (r *Room) repeated(p *proposal) (text string) {
 			}
 			text = fmt.Sprintf("%s %s, with the same arguments (%s). Approving sends it again.", sent[i].Tool, what, earlier.ProposalID)
 		}
-	})
+	}
+	r.live.View(search)
+	if _, old, err := r.withPast(); err == nil { // another process may have sent it
+		search(old.Run)
+	}
 	return text
 }
 

@@ -98,7 +98,12 @@ func TestAReceiptClosesOnlyWhileItIsTrue(t *testing.T) {
 		wantCode(t, controls.Resolve(ctx, session.ID, 1, "fixed"), witness.CodeVerificationRequired)
 		trouble.Store(false)
 	}
-	live.clock.Add(60)
+	for range 3 {
+		live.clock.Add(30)
+		_, _, err = room.ReadSignals(ctx)
+		enginetest.Must(t, err)
+	}
+	enginetest.Must(t, controls.Verify(ctx, session.ID))
 
 	resolved := make(chan error)
 	go func() { resolved <- controls.Resolve(ctx, session.ID, 1, "fixed") }()

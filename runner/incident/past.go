@@ -34,6 +34,16 @@ var pastKinds = []record.Kind{record.KindIncident, record.KindRecalled, record.K
 	record.KindProposalEnded, record.KindProposalWatched, record.KindRequestOpened, record.KindRequestClosed,
 	record.KindReceipt, record.KindCallEnded}
 
+// withPast returns the incident as it stands, and what its runs in every process have done.
+func (r *Room) withPast() (record.Incident, *past, error) {
+	incident, err := r.Current()
+	if err != nil {
+		return incident, nil, err
+	}
+	old, err := readPast(r.live.Engine().Ledger(), r.book.key, incident.ID)
+	return incident, old, err
+}
+
 func readPast(entries ledger.Reader, key record.IncidentKey, id record.IncidentID) (*past, error) {
 	p := &past{runs: map[string]bool{}, holder: map[witness.EvidenceID]record.Entry{}, approved: map[witness.EvidenceID]bool{},
 		asking: map[string]witness.EvidenceID{}, carrying: map[string]witness.EvidenceID{}, ended: map[string]bool{},

@@ -14,11 +14,7 @@ import (
 
 // recall brings back what earlier runs of the incident left, and goes on with the proposal that one of them had.
 func (r *Room) recall(ctx context.Context) error {
-	incident, err := r.Current()
-	if err != nil {
-		return err
-	}
-	old, err := readPast(r.live.Engine().Ledger(), r.book.key, incident.ID)
+	incident, old, err := r.withPast()
 	if err != nil {
 		return err
 	}
@@ -171,20 +167,31 @@ func (r *Room) changedSince(ctx context.Context, old *past, id witness.EvidenceI
 	if !slices.Equal(playbook.Recovered, r.allChecks()) || playbook.RecoveredSeconds != r.plan.RecoveredFor.Seconds() {
 		return "the recovery checks have changed", nil
 	}
-	kinds := []record.Kind{record.KindCallStarted, record.KindCallSent, record.KindPerformed, record.KindObserved, record.KindSignals}
-	for entry, err := range book.Entries(ledger.Query{After: issued.Seq, Kinds: kinds}) {
+	for entry, err := range book.Entries(ledger.Query{After: issued.Seq, Kinds: []record.Kind{record.KindObserved}}) {
 		if err != nil {
 			return "", err
 		}
-		observed, isState := record.Decode[record.Observed](entry)
-		read, isReading := record.Decode[record.Signals](entry)
-		switch {
-		case !old.runs[entry.Run]:
-		case isState && !then.State.Stable().Same(observed.State.Stable()):
+		if observed, _ := record.Decode[record.Observed](entry); old.runs[entry.Run] && !then.State.Stable().Same(observed.State.Stable()) {
 			return "the observed state has changed since", nil
-		case len(read.Failing) > 0:
+		}
+	}
+	return r.undoneSince(old, id)
+}
+
+// undoneSince says what any run of the incident has seen or done that voids a receipt, or "".
+// This run's own calls are left to its count of writes.
+func (r *Room) undoneSince(old *past, id witness.EvidenceID) (string, error) {
+	issued, _ := record.SeqOf(id)
+	kinds := []record.Kind{record.KindCallStarted, record.KindCallSent, record.KindPerformed, record.KindSignals}
+	for entry, err := range r.live.Engine().Ledger().Entries(ledger.Query{After: issued, Kinds: kinds}) {
+		if err != nil {
+			return "", err
+		}
+		switch read, isReading := record.Decode[record.Signals](entry); {
+		case !old.runs[entry.Run]:
+		case isReading && old.Voids(read):
 			return "a recovery check has failed since", nil
-		case !isState && !isReading:
+		case !isReading && entry.Run != r.live.Scope.Run:
 			return "a call or a setup step has run since", nil
 		}
 	}

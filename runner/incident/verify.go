@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -155,6 +156,9 @@ func (r *Room) contradicts(now record.Signals, held *receipt) string {
 		if slices.Contains(now.Failing, recovery.Words(c)) {
 			return c.Path.String() + " has gone bad again since the receipt"
 		}
+		if why, blind := now.Unchecked[c.Path.Root()]; blind && c.Severity == witness.Critical {
+			return c.Path.String() + " cannot be read now: " + why
+		}
 	}
 	return ""
 }
@@ -187,11 +191,22 @@ func (r *Room) resolve(ctx context.Context, revision int, resolution record.Reso
 	if err != nil {
 		return record.Incident{}, err
 	}
+	_, old, err := r.withPast()
+	if err != nil {
+		return record.Incident{}, err
+	}
+	undone, err := r.undoneSince(old, resolution.Receipt)
+	if err != nil {
+		return record.Incident{}, err
+	}
+	if undone != "" {
+		undone = "the receipt is void: " + undone
+	}
 	resolved, err := r.write(resolution.By, func(incident *record.Incident) error {
 		if err := advance(incident, revision, record.EventResolved, record.IncidentResolved); err != nil {
 			return err
 		}
-		if why := r.whyUnverified(resolution.Receipt, now); why != "" {
+		if why := cmp.Or(r.whyUnverified(resolution.Receipt, now), undone); why != "" {
 			return problem.New("once the fix is applied, call run_verification, and resolve with its passing receipt", "%w",
 				engine.Refuse(witness.CodeVerificationRequired, "the incident cannot be resolved: %s", why))
 		}

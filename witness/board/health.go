@@ -78,9 +78,18 @@ func (r *Rehearsal) Relapse() []string {
 	return r.NewTroubles(r.Signals)
 }
 
+// Voids reports whether a reading undoes an earlier receipt: the site is down, or a check of the policy fails.
+func (r *Rehearsal) Voids(read record.Signals) bool {
+	counts := func(check string) bool { return r.Incident == nil || slices.Contains(r.Incident.Policy.Checks, check) }
+	return read.Down != "" || slices.ContainsFunc(read.Failing, counts)
+}
+
 func (r *Rehearsal) read(e record.Entry, p record.Signals) {
 	first, troubles := r.SignalsID == "", p.Troubles()
 	r.Signals, r.SignalsID, r.SignalsRead = p, e.ID(), e.Time
+	if r.Active() && r.Receipt != nil && r.Receipt.Passed && r.Voids(p) {
+		r.Receipt = nil
+	}
 	r.lingering = slices.DeleteFunc(r.lingering, func(t record.Trouble) bool {
 		return !slices.Contains(troubles, t) && (t.Alert == "" || p.Gaps["alerts"] == "")
 	})
