@@ -108,7 +108,7 @@ func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []s
 		stumbles = append(stumbles, f.set.Align(ctx, f.Session)...)
 	}
 	if len(f.Calls) > 0 {
-		if err := f.awaitFault(ctx); err != nil {
+		if err := f.AwaitFault(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -119,8 +119,8 @@ func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []s
 // WellAlready ends the divergence of a metric on which a twin does not show the fault.
 const WellAlready = " (well in the twin, but not on the live site)"
 
-// awaitFault waits for a twin once, before its first action.
-func (f *Fork) awaitFault(ctx context.Context) error {
+// AwaitFault waits for a twin once, before its first action.
+func (f *Fork) AwaitFault(ctx context.Context) error {
 	if f.awaited || f.twin == nil || f.set.AwaitFault == nil {
 		return nil
 	}
@@ -137,7 +137,7 @@ func (f *Fork) stillDiverged(diverged []string) []string {
 }
 
 func (f *Fork) prepareToAct(ctx context.Context, actor witness.Actor) error {
-	if err := f.awaitFault(ctx); err != nil {
+	if err := f.AwaitFault(ctx); err != nil {
 		return err
 	}
 	if diverged := f.stillDiverged(f.Diverged); len(diverged) < len(f.Diverged) {

@@ -207,7 +207,7 @@ func (s *Set) WithIdleTwin(ctx context.Context, use func(*Fork)) error {
 	if err := f.build(ctx, witness.System, nil); err != nil {
 		return err
 	}
-	if err := f.awaitFault(ctx); err != nil {
+	if err := f.AwaitFault(ctx); err != nil {
 		return err
 	}
 	use(f)

@@ -8,3 +8,6 @@ func (r *Room) Backdate(by time.Duration) {
 	defer r.book.mu.Unlock()
 	r.book.written = r.book.written.Add(-by)
 }
+
+// SetHold changes how long answers are held.
+func (r *Room) SetHold(hold time.Duration) { r.hold = hold }

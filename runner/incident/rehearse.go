@@ -73,7 +73,7 @@ type Simulation struct {
 func (r *Room) Simulate(ctx context.Context, actor witness.Actor, name string, call witness.ToolCall) (Simulation, error) {
 	held, cancel := context.WithTimeout(ctx, r.hold) // the wait for the twin counts too
 	defer cancel()
-	simulation, w, err := r.act(ctx, actor, name, r.withDefaults(call))
+	simulation, w, err := r.act(ctx, held, actor, name, r.withDefaults(call))
 	if err != nil || w == nil {
 		return simulation, err
 	}
@@ -93,14 +93,19 @@ func (r *Room) Tune(ctx context.Context, actor witness.Actor, call witness.ToolC
 	return r.Simulate(ctx, actor, name, call)
 }
 
-func (r *Room) act(ctx context.Context, actor witness.Actor, name string, call witness.ToolCall) (Simulation, *watch, error) {
+// act makes a call in a fork. An agent waits for the twin only until held ends.
+func (r *Room) act(ctx, held context.Context, actor witness.Actor, name string, call witness.ToolCall) (Simulation, *watch, error) {
 	f, err := r.Forks.Lock(name)
 	if err != nil {
 		return Simulation{}, nil, err
 	}
 	defer f.Unlock()
-	rewound := false
-	if r.forecasts.of(name) != nil && f.Session.WouldWrite(engine.Intent{Actor: actor, ToolCall: call}) {
+	rewound, writes := false, f.Session.WouldWrite(engine.Intent{Actor: actor, ToolCall: call})
+	if writes && actor.Role() != witness.Operator && f.AwaitFault(held) != nil {
+		return Simulation{}, nil, problem.New("make the same call again; the wait goes on where it stopped", "%w",
+			engine.Refuse(witness.CodeBusy, "the twin has yet to give data and show the fault, so nothing was done in it"))
+	}
+	if writes && r.forecasts.of(name) != nil {
 		r.forecasts.stop(name)
 		if err = f.Rewind(ctx, actor, "the clock (its earlier actions have had a whole horizon)"); err != nil {
 			return Simulation{}, nil, err

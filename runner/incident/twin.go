@@ -86,6 +86,11 @@ func (r *Room) awaitFault(ctx context.Context, f *fork.Fork) string {
 		told = waiting
 	}
 	defer tell("", time.Time{})
+	if r.inheritsSeries(ctx, f, reader) {
+		own := f.Started.Add(min(3*r.plan.Step, limit))
+		tell("data of its own", own)
+		wake.Sleep(ctx, time.Until(own))
+	}
 	for deadline := f.Started.Add(limit); ctx.Err() == nil; wake.Sleep(ctx, min(r.plan.Step, time.Second)) {
 		twin := latestOf(ctx, reader)
 		lacks, unfit := r.lacking(plan.Metrics, live, twin, faults, faultsOf(f.Session, twin))
@@ -101,6 +106,19 @@ func (r *Room) awaitFault(ctx context.Context, f *fork.Fork) string {
 		}
 	}
 	return ""
+}
+
+// inheritsSeries reports whether a twin had data by the time it came up, which is that of an earlier one of its name.
+func (r *Room) inheritsSeries(ctx context.Context, f *fork.Fork, reader *signals.Reader) bool {
+	now, err := reader.Now(ctx)
+	if err != nil || reader.CanAdvance() || len(r.live.Scenario.Twin.Start) == 0 {
+		return false
+	}
+	then := now.Add(-time.Since(f.Started))
+	return slices.ContainsFunc(reader.Metrics(ctx, then, then), func(metric series.Series) bool {
+		_, present := metric.Last()
+		return present
+	})
 }
 
 // lacking says what a twin has yet to show and, if there can be no forecast without that, why.
