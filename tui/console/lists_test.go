@@ -56,7 +56,6 @@ func (u *user) styled(text string, is func(uv.Style) bool) (count int) {
 }
 
 func reversed(style uv.Style) bool { return style.Attrs&uv.AttrReverse != 0 }
-func faintly(style uv.Style) bool  { return reversed(style) && style.Attrs&uv.AttrFaint != 0 }
 
 func TestAnOperatorNarrowsTheLogsByWordsPatternsAndNegation(t *testing.T) {
 	t.Parallel()
@@ -172,15 +171,17 @@ func TestWrappingHidesNoMatchAndBreaksNoCopy(t *testing.T) {
 	}
 }
 
-func TestTheSelectionIsABarThatFadesWithoutTheFocus(t *testing.T) {
+func TestTheSelectionIsABarThatShrinksToAMarkWithoutTheFocus(t *testing.T) {
 	t.Parallel()
 	s := newSite(t.Context())
 	s.called("search_catalog", `{"query":"teapot"}`, record.CallEnded{})
 	u := sit(t, s, 80, 24, withoutColour)
 	u.sees("✓ ok")
-	u.until("a bar from edge to edge", func(string) bool { return u.styled("teapot", reversed) == 76 && u.styled("teapot", faintly) == 0 })
+	u.until("a bar from edge to edge", func(string) bool { return u.styled("teapot", reversed) == 76 })
 	u.press(tab)
-	u.until("a fainter one", func(string) bool { return u.styled("teapot", faintly) == 76 })
+	u.until("only a mark", func(screen string) bool {
+		return u.styled("teapot", reversed) == 0 && strings.Contains(screen, "│ ▌ agent")
+	})
 }
 
 func TestAScrolledLogHoldsStillWhileLinesComeAndGo(t *testing.T) {

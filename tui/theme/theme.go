@@ -36,16 +36,11 @@ type Theme struct {
 	// Series tell lines of a chart apart, beside their letters.
 	Series [4]Style
 
-	bar, faintBar Style
+	bar Style
 }
 
-// Bar draws a line as the selected one, behind a mark of two cells. Without the focus the bar is faint.
-func (t *Theme) Bar(line string, focused bool) string {
-	if focused {
-		return t.bar.Draw("▌ " + ansi.Strip(line))
-	}
-	return t.faintBar.Draw("▏ " + ansi.Strip(line))
-}
+// Bar draws a line as the selected one, behind a mark of two cells.
+func (t *Theme) Bar(line string) string { return t.bar.Draw("▌ " + ansi.Strip(line)) }
 
 // New returns the theme for a terminal with that environment.
 func New(environ []string) *Theme {
@@ -83,7 +78,7 @@ func New(environ []string) *Theme {
 		Accent: ink(plain, accent), Key: ink(bold, accent),
 		Good: ink(plain, green), Warn: ink(plain, warn), Bad: ink(bold, red),
 		AccentBadge: compile(bold.Reverse(true)), WarnBadge: compile(warnBadge), BadBadge: ink(bold.Reverse(true), red),
-		Found: compile(bold.Underline(true)), bar: ink(plain.Reverse(true), accent), faintBar: compile(plain.Faint(true).Reverse(true)),
+		Found: compile(bold.Underline(true)), bar: ink(plain.Reverse(true), accent),
 		GoodBadge: ink(bold.Reverse(true), green),
 		Series:    [...]Style{ink(bold, green), ink(bold, brightBlue), ink(bold, magenta), ink(bold, fourth)},
 	}

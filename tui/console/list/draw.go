@@ -96,10 +96,11 @@ func (p *Pane[T]) drawRows(t *theme.Theme, width, height int, focused bool) []st
 			switch {
 			case i != p.at:
 				line = widget.Spaces(markWidth) + line
+			case focused:
+				line = t.Bar(line)
 			case p.visited || p.Held != "":
-				line = t.Bar(line, focused)
+				line = t.Key.Draw("▌ ") + line
 			default:
-				// Bars that nobody chose would only hide their rows' colours.
 				line = t.Faint.Draw("▏ ") + line
 			}
 			doc.Lines, p.onLine = append(doc.Lines, line), append(p.onLine, i)

@@ -50,7 +50,7 @@ func (q *confirmation) Draw(width, height int) []string {
 // Row draws a line of an overlay's list in width cells, as a bar if it is selected.
 func (c *Context) Row(line string, width int, selected bool) string {
 	if selected {
-		return c.Theme.Bar(widget.Fit(line, width-2), true)
+		return c.Theme.Bar(widget.Fit(line, width-2))
 	}
 	return "  " + line
 }
