@@ -12,12 +12,12 @@ import (
 
 // Rehearsal is a run's forks, proposals and incident.
 type Rehearsal struct {
-	// Forks are in the order that they opened, closed ones too.
+	// Forks are in the order that they opened, closed ones too. No two have the same name.
 	Forks []*Fork
 	Focus string
 	// Baseline is what the twin did with no action, or nil.
 	Baseline *record.Outcome
-	// Compared is the latest comparison, or nil once a fork has acted since.
+	// Compared is the latest comparison, or nil once a fork has acted since, or taken the name of one in it.
 	Compared  *record.Compared
 	Proposals []*Proposal
 
@@ -41,6 +41,8 @@ type Rehearsal struct {
 	since int64
 	// inherited are the steps that other runs of the incident have taken.
 	inherited []string
+	// replaced are the closed forks whose names were used again.
+	replaced []*Fork
 }
 
 // Fork is a rehearsal copy of a session. Board.Current(Session) is its run.
@@ -51,6 +53,8 @@ type Fork struct {
 	Calls    []witness.ToolCall
 	Watching bool
 	Closed   bool
+	// Number counts from 1, in the order of opening, and never changes. A name that is used again gets a new one.
+	Number int
 	// Recalled says that it closed with an earlier run. It can still be compared and staged.
 	Recalled bool
 	// Waiting says what its twin has yet to show. Until is when that wait, or the watch, ends.
@@ -100,6 +104,38 @@ func (r *Rehearsal) ForkNamed(name string) *Fork {
 	return nil
 }
 
+// AllForks is Forks, with those whose names were used again.
+func (r *Rehearsal) AllForks() []*Fork {
+	all := slices.Concat(r.replaced, r.Forks)
+	slices.SortFunc(all, func(a, b *Fork) int { return a.Number - b.Number })
+	return all
+}
+
+// ForkOf returns the fork that a proposal was rehearsed in, though another may have its name by now, or nil.
+func (r *Rehearsal) ForkOf(p *Proposal) *Fork {
+	staged, _ := record.SeqOf(p.ProposalID)
+	for _, fork := range slices.Backward(r.AllForks()) {
+		if opened, _ := record.SeqOf(fork.ID); fork.Name == p.Fork && opened < staged {
+			return fork
+		}
+	}
+	return nil
+}
+
+// numberForks gives each fork that has no number the next one.
+func (r *Rehearsal) numberForks() {
+	latest := 0
+	for _, fork := range r.AllForks() {
+		latest = max(latest, fork.Number)
+	}
+	for _, fork := range r.Forks {
+		if fork.Number == 0 {
+			latest++
+			fork.Number = latest
+		}
+	}
+}
+
 // Earlier reports whether an entry belongs to an incident before the present one.
 func (r *Rehearsal) Earlier(id witness.EvidenceID) bool {
 	seq, _ := record.SeqOf(id)
@@ -147,6 +183,7 @@ func (r *Run) applyRehearsal(e record.Entry) {
 	on(e, r.forecast)
 	on(e, r.forkProgress)
 	on(e, r.recall)
+	on(e, func(record.Entry, record.Recalled) { r.numberForks() })
 	on(e, r.stage)
 	on(e, r.setIncident)
 	on(e, r.act)
@@ -173,7 +210,7 @@ func (r *Run) applyRehearsal(e record.Entry) {
 	on(e, func(_ record.Entry, p record.ForkActed) {
 		if fork := r.ForkNamed(p.Name); fork != nil {
 			fork.Calls, fork.Watching, fork.Forecast, r.Compared = p.Calls, p.Watching, nil, nil
-			fork.Waiting, fork.Until = "", time.Time{}
+			fork.Waiting, fork.Until, fork.ForecastID = "", time.Time{}, ""
 		}
 	})
 	on(e, func(_ record.Entry, p record.ProposalEnded) {
@@ -192,14 +229,22 @@ func (r *Run) applyRehearsal(e record.Entry) {
 }
 
 func (r *Run) openFork(e record.Entry, p record.ForkOpened) {
-	if fork := r.ForkNamed(p.Name); fork != nil && !fork.Closed {
-		fork.Session, fork.Diverged = p.Session, p.Diverged
-		return
+	if fork := r.ForkNamed(p.Name); fork != nil {
+		if !fork.Closed {
+			fork.Session, fork.Diverged = p.Session, p.Diverged
+			return
+		}
+		r.replaced = append(r.replaced, fork)
+	}
+	// A ranking goes by name, and would lend the new fork the old one's figures.
+	if r.Compared != nil && slices.ContainsFunc(r.Compared.Ranking, func(ranked record.Ranked) bool { return ranked.Fork == p.Name }) {
+		r.Compared = nil
 	}
 	r.Forks = slices.DeleteFunc(r.Forks, func(f *Fork) bool { return f.Name == p.Name })
 	r.Forks = append(r.Forks, &Fork{ForkOpened: p, ID: e.ID(), Actor: e.Actor})
+	r.numberForks()
 	if r.bounded {
-		r.Forks = tail(r.Forks, keptNotes)
+		r.Forks, r.replaced = tail(r.Forks, keptNotes), tail(r.replaced, keptNotes)
 	}
 }
 
@@ -244,7 +289,8 @@ func (r *Rehearsal) ProposalWithID(id witness.EvidenceID) *Proposal {
 // dropEarlierForks leaves the closed forks of past incidents to reports.
 func (r *Run) dropEarlierForks() {
 	if r.bounded {
-		r.Forks = slices.DeleteFunc(r.Forks, func(f *Fork) bool { return f.Closed && r.Earlier(f.ID) })
+		over := func(f *Fork) bool { return f.Closed && r.Earlier(f.ID) }
+		r.Forks, r.replaced = slices.DeleteFunc(r.Forks, over), slices.DeleteFunc(r.replaced, over)
 	}
 }
 

@@ -64,7 +64,7 @@ func (v *incident) writeProposal(p *widget.Doc, height int) {
 	if proposal.Fork == "" {
 		p.Item(t.Faint.Draw("Staged    ")+t.WarnBadge.Draw(" ! not rehearsed ")+" ", t.Plain, by)
 	} else {
-		p.Item(t.Faint.Draw("Fork      ")+v.named(proposal.Fork, p.Width/3)+" ", t.Faint, "staged as "+by)
+		p.Item(t.Faint.Draw("Fork      ")+v.lettered(v.Run().ForkOf(proposal), proposal.Fork, p.Width/3)+" ", t.Faint, "staged as "+by)
 	}
 	p.Field(map[bool]string{true: "Result", false: "Why not"}[proposal.Status == record.ProposalUnknown], t.Warn, proposal.Message)
 	if proposal.Forecast != nil {

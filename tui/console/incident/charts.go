@@ -60,7 +60,7 @@ func (v *incident) forecasts() []forecast {
 		all = append(all, forecast{idleName, idleLabel, v.Theme.Faint, run.Baseline.Series, start})
 	}
 	if applied != nil && applied.Forecast != nil {
-		style, label := v.badge(applied.Fork)
+		style, label := v.badgeOf(run.ForkOf(applied))
 		all = append(all, forecast{applied.Fork + " forecast", label, style, applied.Forecast.Series, start})
 	}
 	for _, fork := range run.Forks {

@@ -54,16 +54,24 @@ func (v *incident) forkRow(name, text string) row {
 
 // badge is the letter that stands for a fork everywhere, and its style.
 func (v *incident) badge(name string) (theme.Style, string) {
-	i := slices.IndexFunc(v.Run().Forks, func(f *board.Fork) bool { return f.Name == name })
-	if i < 0 {
+	return v.badgeOf(v.Run().ForkNamed(name))
+}
+
+func (v *incident) badgeOf(fork *board.Fork) (theme.Style, string) {
+	if fork == nil {
 		return v.Theme.Plain, "?"
 	}
+	i := fork.Number - 1
 	return v.Theme.Series[i%len(v.Theme.Series)], string(rune('A' + i%26))
 }
 
 // named is a fork's letter and name, drawn.
 func (v *incident) named(name string, width int) string {
-	style, letter := v.badge(name)
+	return v.lettered(v.Run().ForkNamed(name), name, width)
+}
+
+func (v *incident) lettered(fork *board.Fork, name string, width int) string {
+	style, letter := v.badgeOf(fork)
 	return style.Draw(letter + " " + widget.Cell(name, width-2))
 }
 
