@@ -91,7 +91,9 @@ func (w *writer) findChanges() (changes []change) {
 	for _, staged := range all[record.ProposalStaged](w.entries) {
 		if ended, _ := w.ending(staged.ID()); ended.is.Status == record.ProposalApplied || ended.is.Status == record.ProposalStopped || ended.is.Reached() {
 			what := md.Format("%s, proposed by %s", calls(staged.is.Calls), person(staged.Actor))
-			if by := w.approver(staged); by != "" {
+			if by := w.approver(staged); by == staged.Actor {
+				what = md.Format("%s, proposed and approved by %s", calls(staged.is.Calls), person(by))
+			} else if by != "" {
 				what = md.Format("%s and approved by %s", what, person(by))
 			}
 			if ended.is.Status == record.ProposalStopped {

@@ -1,46 +1,97 @@
 package postmortem
 
 import (
+	"slices"
+
 	"crosscheck/witness"
+	"crosscheck/witness/board"
 	md "crosscheck/witness/markdown"
 	"crosscheck/witness/record"
 )
 
+// findForks lists the forks that the account's entries opened, and so none that is another incident's or only recalled.
+func (w *writer) findForks() (forks []*board.Fork) {
+	for _, opened := range all[record.ForkOpened](w.entries) {
+		if run := w.board.Run(opened.Run); run != nil {
+			forks = append(forks, slices.DeleteFunc(run.AllForks(), func(f *board.Fork) bool { return f.ID != opened.ID() })...)
+		}
+	}
+	return forks
+}
+
+// forkAt returns the fork that had a name at an entry, or nil, with its place among those of that name and their count.
+func (w *writer) forkAt(name string, at witness.EvidenceID) (found *board.Fork, use, uses int) {
+	for _, fork := range w.rehearsals {
+		if fork.Name != name {
+			continue
+		}
+		if uses++; seqOf(fork.ID) <= seqOf(at) {
+			found, use = fork, uses
+		}
+	}
+	return found, use, uses
+}
+
+func seqOf(id witness.EvidenceID) int64 {
+	seq, _ := record.SeqOf(id)
+	return seq
+}
+
+// forkName names the fork that an entry speaks of, and tells it from others of that name.
+func (w *writer) forkName(name string, at witness.EvidenceID) md.Inline {
+	if fork, use, uses := w.forkAt(name, at); fork != nil && uses > 1 {
+		return md.Format("%s (%s)", literal(name), textf("use %d of %d", use, uses))
+	}
+	return literal(name)
+}
+
 func (w *writer) forks() {
 	w.section("Forks")
 	var rows [][]md.Inline
-	for _, run := range w.runs() {
-		for _, fork := range run.Forks {
-			if len(where(all[record.ForkOpened](w.entries), func(f fact[record.ForkOpened]) bool { return f.ID() == fork.ID && f.Run == run.Run })) == 0 {
-				continue // it belongs to another incident, or was recalled from an earlier run
-			}
-			seen := md.Text("no forecast")
-			if fork.Forecast != nil {
-				seen = outcome(*fork.Forecast)
-			}
-			rows = append(rows, []md.Inline{literal(fork.Name), md.Format("%s, from %s", word(fork.Mode), or(literal(fork.From), "the live site")),
-				literal(fork.Hypothesis), calls(fork.Calls), md.Join("; ", seen, labelled("diverged", phrases(fork.Diverged))), ids(fork.ID, fork.ForecastID)})
+	for _, fork := range w.rehearsals {
+		seen := md.Text("no forecast")
+		if fork.Forecast != nil {
+			seen = outcome(*fork.Forecast)
 		}
+		kind := md.Format("%s, from %s", word(fork.Mode), or(w.forkName(fork.From, fork.ID), "the live site"))
+		rows = append(rows, []md.Inline{w.forkName(fork.Name, fork.ID), kind, literal(fork.Hypothesis), calls(fork.Calls),
+			md.Join("; ", seen, labelled("diverged", phrases(fork.Diverged))), ids(fork.ID, fork.ForecastID)})
 	}
 	if len(rows) == 0 {
 		w.Paragraph("Nothing was rehearsed.")
 	}
 	w.Table([]string{"Fork", "Kind", "Hypothesis (untrusted)", "Actions", "Observed in the fork", "Evidence"}, rows)
-	if baseline, ok := last(where(all[record.Forecast](w.entries), func(f fact[record.Forecast]) bool { return f.is.Name == "" })); ok {
-		w.Paragraph("Doing nothing: %s; requests lost: %s (%s).", outcome(baseline.is.Outcome), figure(baseline.is.Lost), baseline.cite())
+	for _, baseline := range where(all[record.Forecast](w.entries), func(f fact[record.Forecast]) bool { return f.is.Name == "" }) {
+		w.Paragraph("Doing nothing: %s; requests lost: %s (%s, at %s).", outcome(baseline.is.Outcome), figure(baseline.is.Lost),
+			baseline.cite(), w.at(w.clock.of(baseline.Entry).at))
 	}
-	if compared, ok := last(all[record.Compared](w.entries)); ok {
-		w.comparison(compared)
+	comparisons := all[record.Compared](w.entries)
+	for i, compared := range comparisons {
+		if i == len(comparisons)-1 || !w.supersedes(comparisons[i+1], compared) {
+			w.comparison(compared)
+		}
 	}
 }
 
+// supersedes reports whether a comparison ranks all the forks of the one before, on which nothing was proposed.
+func (w *writer) supersedes(next, before fact[record.Compared]) bool {
+	proposed := slices.ContainsFunc(w.entries, func(e record.Entry) bool {
+		return e.Kind == record.KindProposalStaged && e.Seq > before.Seq && e.Seq < next.Seq
+	})
+	return !proposed && !slices.ContainsFunc(before.is.Ranking, func(r record.Ranked) bool {
+		then, _, _ := w.forkAt(r.Fork, before.ID())
+		now, _, _ := w.forkAt(r.Fork, next.ID())
+		return then != now || !slices.ContainsFunc(next.is.Ranking, func(again record.Ranked) bool { return again.Fork == r.Fork })
+	})
+}
+
 func (w *writer) comparison(compared fact[record.Compared]) {
-	w.Heading(3, md.Format("Comparison (%s)", compared.cite()))
+	w.Heading(3, md.Format("Comparison (%s), at %s", compared.cite(), w.at(w.clock.of(compared.Entry).at)))
 	w.Paragraph("%s", md.Text(compared.is.Reason))
 	var measured, checked [][]md.Inline
 	var reasons []md.Inline
 	for _, r := range compared.is.Ranking {
-		row := []md.Inline{textf("%d", r.Rank), literal(r.Fork)}
+		row := []md.Inline{textf("%d", r.Rank), w.forkName(r.Fork, compared.ID())}
 		if r.Figures == nil {
 			checked = append(checked, append(row, calls(r.Actions), held(r.Checks)))
 		} else {

@@ -62,6 +62,7 @@ func (w *writer) measure() (o outage) {
 	o.limits = slices.DeleteFunc(set.Limits(checks), func(l series.Limit) bool { return onlyWarns(l, readings) })
 	o.judgeOthers(readings, checks)
 	o.findSpells(time.Duration(playbook.is.RecoveredSeconds * float64(time.Second)))
+	o.alignStarts(readings)
 	o.bound()
 	return o
 }
@@ -160,6 +161,36 @@ func (o *outage) findSpells(hold time.Duration) {
 			o.blind += unread - o.step
 		}
 	}
+}
+
+// alignStarts moves a start back to a reading that had already seen it. Each reading puts its points at other moments
+// of their steps, so a later one may show the failure up to a step after it was first seen.
+func (o *outage) alignStarts(readings []fact[record.Signals]) {
+	for i, s := range o.spells {
+		for _, r := range readings {
+			breached := slices.ContainsFunc(o.limits, func(l series.Limit) bool { return slices.Contains(r.is.Failing, l.Check) })
+			if ahead := s.start.Sub(r.is.Now); breached && ahead > 0 && ahead < o.step && r.is.Now.After(o.calmBefore(i)) {
+				o.spells[i].start = r.is.Now
+				break
+			}
+		}
+	}
+}
+
+// calmBefore is when the site recovered before a spell, or zero for the first.
+func (o *outage) calmBefore(i int) time.Time {
+	if i == 0 {
+		return time.Time{}
+	}
+	return o.spells[i-1].end
+}
+
+// until is the end of a spell, or just after the last reading if it has none.
+func (o *outage) until(s spell) time.Time {
+	if s.end.IsZero() {
+		return o.to.Add(time.Nanosecond)
+	}
+	return s.end
 }
 
 // bound starts the account a little before the outage, to show what normal was.

@@ -181,14 +181,14 @@ func TestAReopenedIncidentTellsBothFailures(t *testing.T) {
 	s.readUntil(32)
 	s.state.Event, s.state.Status, s.state.Revision, s.state.Resolution = record.EventReopened, record.IncidentOpen, 3, nil
 	s.do("operator:kim", s.state)
-	wantInOrder(t, s.told("i1"), "has failed 2 times", "still **open**", "| Time to recover | not observed |")
+	wantInOrder(t, s.told("i1"), "has failed 2 times", "still **open**", "| 2 | 12:30:00 |", "not observed: the last reading")
 	s.readUntil(38)
 	s.rollBackByHand()
 	s.readUntil(41)
-	wantInOrder(t, s.told("i1"), "| Time to recover | not observed | the recovery checks have passed since 12:40:00, which is not yet long enough")
+	wantInOrder(t, s.told("i1"), "| not observed: the recovery checks have passed since 12:40:00, which is not yet long enough")
 	s.readUntil(45)
 	s.resolve()
-	wantInOrder(t, s.told("i1"), "failed 2 times between 12:05:00 and 12:40:00, for 15 min in all", "reopened once", "| Time to recover | 35 min |",
+	wantInOrder(t, s.told("i1"), "failed 2 times between 12:05:00 and 12:40:00, for 15 min in all", "reopened once", "| 2 min | 8 min | 10 min |",
 		"**resolved** the incident", "**The site failed again**", "**reopened**", "**Fix:**", "**resolved** the incident")
 }
 

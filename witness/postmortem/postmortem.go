@@ -37,6 +37,8 @@ type writer struct {
 	entries []record.Entry
 	// others are the run's other incidents.
 	others []record.IncidentID
+	// rehearsals are the forks that those entries opened, in order.
+	rehearsals []*board.Fork
 
 	// The rest is worked out from an incident's entries. floor is when the site's last incident was seen to be over.
 	states          []fact[record.Incident]
@@ -46,6 +48,7 @@ type writer struct {
 	outage          outage
 	alerts, deploys []sighting
 	changes         []change
+	loss            loss
 }
 
 // fold fills the board, up to the last entry that the account is about. A note may come long after that.
@@ -56,6 +59,7 @@ func (w *writer) fold(entries []record.Entry) {
 			w.board.Apply(e)
 		}
 	}
+	w.rehearsals = w.findForks()
 }
 
 // incident tells the outage first, and then gives what that rests on.
@@ -68,7 +72,7 @@ func (w *writer) incident(entries []record.Entry, id record.IncidentID) {
 	w.floor = verifiedAt(entries, span.Previous)
 	w.outage = w.measure()
 	w.alerts, w.deploys = w.findAlerts(), w.findDeploys()
-	w.changes = w.findChanges()
+	w.changes, w.loss = w.findChanges(), w.findLoss()
 
 	w.summary()
 	w.charts()

@@ -26,7 +26,7 @@ func (w *writer) proposals() {
 		w.Heading(2, md.Format("Proposal (%s)", staged.cite()))
 		rehearsal := md.Format("**Not rehearsed**")
 		if staged.is.Fork != "" {
-			rehearsal = md.Format("Rehearsed in %s", literal(staged.is.Fork))
+			rehearsal = md.Format("Rehearsed in %s", w.forkName(staged.is.Fork, staged.ID()))
 		}
 		ended, over := w.ending(staged.ID())
 		w.List(slices.Concat([]md.Inline{md.Format("Staged by %s: %s", md.Code(staged.Actor), calls(staged.is.Calls)), rehearsal,
@@ -81,8 +81,9 @@ func result(ended fact[record.ProposalEnded], over bool) md.Inline {
 
 func (w *writer) againstForecast(staged fact[record.ProposalStaged], watched fact[record.ProposalWatched]) {
 	w.Heading(3, md.Text("Forecast against observed"))
+	fork, _, _ := w.forkAt(staged.is.Fork, staged.ID())
 	forecast, rehearsed := last(where(all[record.Forecast](w.entries), func(f fact[record.Forecast]) bool {
-		return staged.is.Fork != "" && f.is.Name == staged.is.Fork && f.Seq < staged.Seq
+		return staged.is.Fork != "" && f.is.Name == staged.is.Fork && f.Seq < staged.Seq && (fork == nil || f.Seq > seqOf(fork.ID))
 	}))
 	var rows [][]md.Inline
 	row := func(label, expected, seen md.Inline) {

@@ -42,7 +42,6 @@ func (w *writer) signals() {
 	}
 	w.Table([]string{"Metric", "Before", "Worst", "Last", "Evidence"}, rows)
 	w.logs()
-	w.sourceGaps()
 }
 
 // logLine is a line of the logs, however often it came. Lines that differ only in their numbers are one.
@@ -103,15 +102,4 @@ func (w *writer) logs() {
 	if left := len(lines) - len(rows); left > 0 {
 		w.Paragraph("Other kinds of log line in the bundle: %s.", textf("%d", left))
 	}
-}
-
-// sourceGaps names each source that was ever down, with the first reason.
-func (w *writer) sourceGaps() {
-	gaps := map[string]md.Inline{}
-	for _, reading := range slices.Backward(w.readings) {
-		for source, why := range reading.is.Gaps {
-			gaps[source] = md.Format("The %s could not be read at %s: %s (%s)", brief(source), w.at(w.clock.of(reading.Entry).at), brief(why), reading.cite())
-		}
-	}
-	w.List(each(slices.Sorted(maps.Keys(gaps)), func(source string) md.Inline { return gaps[source] })...)
 }

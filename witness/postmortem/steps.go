@@ -67,23 +67,24 @@ func (w *writer) event(e record.Entry) md.Inline {
 			return md.Format("no longer allowed agents %s", literal(p.Tool))
 		}),
 		say(e, func(p record.Noted) md.Inline { return md.Join(": ", word(p.Severity), brief(p.Text)) }),
-		rehearsalEvent(e),
+		w.rehearsalEvent(e),
 	)
 }
 
-func rehearsalEvent(e record.Entry) md.Inline {
+func (w *writer) rehearsalEvent(e record.Entry) md.Inline {
 	return md.Join("",
 		say(e, func(p record.ForkOpened) md.Inline {
-			return md.Format("opened the %s fork %s", word(p.Mode), literal(p.Name))
+			return md.Format("opened the %s fork %s", word(p.Mode), w.forkName(p.Name, e.ID()))
 		}),
 		say(e, func(p record.ForkActed) md.Inline {
-			return md.Format("in %s, tried %s", literal(p.Name), calls(p.Calls))
+			return md.Format("in %s, tried %s", w.forkName(p.Name, e.ID()), calls(p.Calls))
 		}),
 		say(e, func(p record.Forecast) md.Inline {
-			return md.Format("forecast for %s: %s", or(literal(p.Name), "doing nothing"), outcome(p.Outcome))
+			return md.Format("forecast for %s: %s", or(w.forkName(p.Name, e.ID()), "doing nothing"), outcome(p.Outcome))
 		}),
 		say(e, func(p record.Compared) md.Inline {
-			return md.Join(": ", md.Text("ranked the forks"), md.Join(", ", each(p.Ranking, func(r record.Ranked) md.Inline { return literal(r.Fork) })...))
+			names := each(p.Ranking, func(r record.Ranked) md.Inline { return w.forkName(r.Fork, e.ID()) })
+			return md.Join(": ", md.Text("ranked the forks"), md.Join(", ", names...))
 		}),
 		say(e, func(p record.ProposalEnded) md.Inline {
 			return md.Format("proposal %s was **%s**", md.Code(p.ProposalID), word(p.Status))

@@ -1,7 +1,6 @@
 package postmortem
 
 import (
-	"slices"
 	"time"
 
 	md "crosscheck/witness/markdown"
@@ -12,14 +11,16 @@ import (
 func (w *writer) summary() {
 	w.Heading(1, md.Format("Post-mortem: %s", or(brief(latestState(w.states).is.Title), "an incident")))
 	w.section("Summary")
-	w.Paragraph("%s", md.Join(" ", w.howBad(), w.howItBegan(), w.howItEnded(), w.standing()))
-	start := append([]md.Inline{md.Text("Start")}, w.startFigure()...)
-	w.Table([]string{"Figure", "Value", "Meaning"}, slices.Concat([][]md.Inline{start}, w.peakRows(), [][]md.Inline{
-		append([]md.Inline{md.Text("Time to detect")}, w.detectFigure()...),
-		append([]md.Inline{md.Text("Time to mitigate")}, w.mitigateFigure()...),
-		append([]md.Inline{md.Text("Time to recover")}, w.recoverFigure()...),
-	}))
-	notes := []md.Inline{md.Text("Times are UTC, on the site's clock. Durations count from the start.")}
+	notes := []md.Inline{md.Text("Times are UTC, on the site's clock.")}
+	if len(w.outage.spells) > 1 {
+		w.Paragraph("%s", md.Join(" ", w.howBad(), w.howMuchWasLost(), w.standing()))
+		w.eachFailure()
+		notes = append(notes, md.Text("Each failure's durations count from its own start."))
+	} else {
+		w.Paragraph("%s", md.Join(" ", w.howBad(), w.howMuchWasLost(), w.howItWent(), w.standing()))
+		w.figureTable()
+		notes = append(notes, md.Text("Durations count from the start."))
+	}
 	if w.outage.blind > 0 {
 		notes = append(notes, md.Format("For %s there were no readings, so the site may have been worse or better then.", span(w.outage.blind)))
 	}
@@ -38,14 +39,6 @@ func (w *writer) at(t time.Time) md.Inline {
 		return moment(t)
 	}
 	return md.Text(t.UTC().Format(time.TimeOnly))
-}
-
-// sinceStart is how long after the start something came. Where the start was not seen, that is a lower bound.
-func (w *writer) sinceStart(t time.Time) md.Inline {
-	if !w.outage.spells[0].sawStart {
-		return md.Format("at least %s", span(t.Sub(w.outage.start())))
-	}
-	return span(t.Sub(w.outage.start()))
 }
 
 // whyNoStart says why no failing point is known.
@@ -68,10 +61,7 @@ func (w *writer) howBad() md.Inline {
 	if len(o.spells) == 0 {
 		return md.Format("The incident was opened on %s at %s. No outage was observed: %s.", day, w.at(o.opened), w.whyNoStart())
 	}
-	from, length := w.at(o.start()), md.Inline{}
-	if !o.spells[0].sawStart {
-		from = md.Format("%s or earlier", from)
-	}
+	from, length := o.spells[0].began(w.at), md.Inline{}
 	latest, recovered := o.recovery()
 	switch {
 	case len(o.spells) > 1 && recovered:
@@ -121,30 +111,53 @@ func bounded(d time.Duration, sawStart, sawEnd bool) md.Inline {
 	}
 }
 
-// howItBegan names the deploy that came just before. It claims no cause.
-func (w *writer) howItBegan() (said md.Inline) {
-	const recent = time.Hour
-	if len(w.outage.spells) == 0 || !w.outage.spells[0].sawStart {
+// howItWent tells how the only failure began and ended.
+func (w *writer) howItWent() (said md.Inline) {
+	if len(w.outage.spells) == 0 {
 		return said
 	}
+	if after := w.deployBefore(0); after != (md.Inline{}) {
+		said = md.Format("The failure began %s.", after)
+	}
+	return md.Join(" ", said, w.howItEnded(w.outage.spells[0]))
+}
+
+// eachFailure tells every spell in words, and then in figures.
+func (w *writer) eachFailure() {
+	var told []md.Inline
+	var rows [][]md.Inline
+	for i, s := range w.outage.spells {
+		number, detected := textf("%d", i+1), w.detectFigure(i)
+		began := md.Format("**Failure %s** began at %s", number, md.Join(", ", s.began(w.at), w.deployBefore(i)))
+		if detected.observed {
+			began = md.Join("; ", began, detected.meaning)
+		}
+		told = append(told, md.Join(". ", began, w.howItEnded(s)))
+		rows = append(rows, []md.Inline{number, s.began(w.at), w.peaksIn(s), detected.cell(), w.mitigateFigure(s).cell(),
+			w.recoverFigure(s).cell(), w.lostFigure(s).value})
+	}
+	w.List(told...)
+	w.Table([]string{"Failure", "Start", "Peak", "Time to detect", "Time to mitigate", "Time to recover", "Lost"}, rows)
+}
+
+// deployBefore names the deploy that came just before a spell, and after the last recovery. It claims no cause.
+func (w *writer) deployBefore(i int) (said md.Inline) {
+	const recent = time.Hour
+	s := w.outage.spells[i]
 	for _, deploy := range w.deploys {
-		if ahead := w.outage.start().Sub(deploy.Time); ahead >= 0 && ahead <= recent {
-			said = md.Format("The failure began %s after the deploy %s.", span(ahead), literal(deploy.Text))
+		if ahead := s.start.Sub(deploy.Time); s.sawStart && ahead >= 0 && ahead <= recent && deploy.Time.After(w.outage.calmBefore(i)) {
+			said = md.Format("%s after the deploy %s", span(ahead), literal(deploy.Text))
 		}
 	}
 	return said
 }
 
-func (w *writer) howItEnded() md.Inline {
-	if len(w.outage.spells) == 0 {
-		return md.Inline{}
-	}
-	latest, recovered := w.outage.recovery()
-	fix, fixed := w.mitigation(latest)
+func (w *writer) howItEnded(s spell) md.Inline {
+	fix, fixed := w.mitigation(s)
 	switch {
-	case recovered && fixed:
-		return md.Format("The site recovered after %s, at %s.", fix.what, w.at(fix.at))
-	case recovered:
+	case s.held && fixed:
+		return md.Format("The site recovered after %s. That change was at %s, and the checks passed from %s.", fix.what, w.at(fix.at), w.at(s.end))
+	case s.held:
 		return md.Text("The site recovered with no change that Crosscheck made or saw: by itself, or through a fix made elsewhere.")
 	case fixed:
 		return md.Format("The latest change was %s, at %s.", fix.what, w.at(fix.at))
@@ -165,86 +178,4 @@ func (w *writer) standing() md.Inline {
 			w.at(w.clock.of(now.Entry).at), person(resolution.By)), reopened)
 	}
 	return md.Join(" ", md.Format("The incident was still **%s** when this was written.", word(now.is.Status)), reopened)
-}
-
-func notObserved(why md.Inline) []md.Inline { return []md.Inline{md.Text("not observed"), why} }
-
-func (w *writer) startFigure() []md.Inline {
-	switch o := w.outage; {
-	case len(o.spells) == 0:
-		return notObserved(w.whyNoStart())
-	case !o.spells[0].sawStart:
-		return []md.Inline{md.Format("%s or earlier", moment(o.start())), md.Text("the start was not observed: there is no reading just before this one")}
-	default:
-		return []md.Inline{moment(o.start()), md.Text("the first reading that failed a recovery check")}
-	}
-}
-
-func (w *writer) peakRows() (rows [][]md.Inline) {
-	for _, m := range w.outage.leading() {
-		if peak, ok := w.outage.peak(m); ok {
-			meaning := md.Format("%s at %s", literal(m.Name), w.at(peak.at))
-			if limit, ok := w.outage.limitOn(m); ok {
-				meaning = md.Format("%s, where healthy is %s", meaning, healthy(limit, m.Unit))
-			}
-			rows = append(rows, []md.Inline{md.Text("Peak"), amount(peak.value, m.Unit), meaning})
-		}
-	}
-	if rows == nil {
-		return [][]md.Inline{append([]md.Inline{md.Text("Peak")}, notObserved(md.Text("no metric was read"))...)}
-	}
-	return rows
-}
-
-func (w *writer) detectFigure() []md.Inline {
-	o := w.outage
-	if len(o.spells) == 0 {
-		return notObserved(md.Text("the start is not known"))
-	}
-	at, how := o.opened, md.Format("the incident was opened at %s", w.at(o.opened))
-	if len(w.alerts) > 0 && !w.alerts[0].at.After(at) {
-		at, how = w.alerts[0].at, md.Format("the alert %s fired at %s", alertName(w.alerts[0]), w.at(w.alerts[0].at))
-	}
-	switch {
-	case !o.spells[0].sawStart && !at.After(o.start()):
-		return notObserved(md.Format("%s, and the start is not known", how))
-	case at.Before(o.start()):
-		return []md.Inline{span(0), md.Format("%s, before a recovery check failed", how)}
-	default:
-		return []md.Inline{w.sinceStart(at), how}
-	}
-}
-
-func (w *writer) mitigateFigure() []md.Inline {
-	if len(w.outage.spells) == 0 {
-		return notObserved(md.Text("the start is not known"))
-	}
-	latest, recovered := w.outage.recovery()
-	fix, fixed := w.mitigation(latest)
-	switch {
-	case !recovered:
-		return notObserved(md.Text("no change has been followed by a lasting recovery"))
-	case !fixed:
-		return notObserved(md.Text("no fix or deploy was seen before the recovery"))
-	default:
-		return []md.Inline{w.sinceStart(fix.at), md.Format("the last change before the recovery, at %s (%s)", w.at(fix.at), md.Code(fix.entry.ID()))}
-	}
-}
-
-func (w *writer) recoverFigure() []md.Inline {
-	o := w.outage
-	latest, recovered := o.recovery()
-	switch {
-	case len(o.spells) == 0:
-		return notObserved(md.Text("the start is not known"))
-	case latest.end.IsZero():
-		return notObserved(md.Text("the last reading of the recovery checks failed"))
-	case !recovered:
-		return notObserved(md.Format("the recovery checks have passed since %s, which is not yet long enough", w.at(latest.end)))
-	}
-	meaning := md.Format("the recovery checks passed from %s on", w.at(latest.end))
-	if !latest.sawEnd {
-		meaning = md.Format("%s, after a gap in the readings", meaning)
-	}
-	return []md.Inline{bounded(latest.end.Sub(o.start()), o.spells[0].sawStart, latest.sawEnd), meaning}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"crosscheck/witness"
 	"crosscheck/witness/board"
 	md "crosscheck/witness/markdown"
 	"crosscheck/witness/record"
@@ -20,7 +21,8 @@ type row struct {
 // timeline tells in order what happened to the site, and what was decided and done about it.
 func (w *writer) timeline() {
 	w.section("Timeline")
-	rows := w.siteRows()
+	unread, untold := w.unreadRows()
+	rows := append(w.siteRows(), unread...)
 	for _, e := range w.steps() {
 		if what := w.milestone(e); what != (md.Inline{}) {
 			rows = append(rows, row{w.clock.of(e), e.Seq, what, md.Code(e.ID())})
@@ -32,6 +34,9 @@ func (w *writer) timeline() {
 		cells = append(cells, []md.Inline{w.at(r.at), r.what, r.evidence})
 	}
 	w.Table([]string{"Time", "What happened", "Evidence"}, cells)
+	if untold > 0 {
+		w.Paragraph("Shorter times in which a source could not be read, all in the bundle: %s.", textf("%d", untold))
+	}
 }
 
 func (w *writer) siteRows() (rows []row) {
@@ -131,7 +136,7 @@ func (w *writer) milestone(e record.Entry) md.Inline {
 			if p.Fork == "" {
 				return md.Format("%s proposed %s, with no rehearsal", who, calls(p.Calls))
 			}
-			return md.Format("%s proposed %s, after trying it in the fork %s", who, calls(p.Calls), literal(p.Fork))
+			return md.Format("%s proposed %s, after trying it in the fork %s", who, calls(p.Calls), w.forkName(p.Fork, e.ID()))
 		}),
 		say(e, func(p record.RequestClosed) md.Inline { return w.decision(e, p) }),
 		say(e, func(p record.ProposalWatched) md.Inline {
@@ -141,6 +146,12 @@ func (w *writer) milestone(e record.Entry) md.Inline {
 			return md.Format("After the fix: %s", brief(p.Finding.Message))
 		}),
 		say(e, func(p record.Receipt) md.Inline {
+			has := func(o witness.Outcome) bool {
+				return slices.ContainsFunc(p.Checks, func(c witness.CheckResult) bool { return c.Outcome == o })
+			}
+			if !p.Passed && has(witness.Unobserved) && !has(witness.Breached) {
+				return md.Format("%s checked the live site, and it **did not pass**, since a check could not be made", who)
+			}
 			return md.Format("%s checked the live site, and it **%s**", who, passed(p))
 		}),
 	)
