@@ -12,9 +12,11 @@ import (
 	"crosscheck/runner/signals"
 	"crosscheck/runner/wake"
 	"crosscheck/witness"
+	"crosscheck/witness/board"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/recovery"
+	"crosscheck/witness/series"
 )
 
 // watch is one twin being watched over the horizon. Its outcome and id may be read once done has closed.
@@ -156,6 +158,11 @@ func (r *Room) figures(w *watch, calls []witness.ToolCall) *record.Figures {
 		baseline = w.baseline.outcome
 	}
 	figures := recovery.Figures(outcome, baseline, calls, r.actions())
+	if outcome != nil {
+		var live series.Set
+		r.live.View(func(run *board.Run) { live = run.AllMetrics })
+		r.rules().NoteShortfalls(figures, outcome, live)
+	}
 	switch {
 	case !r.forecasting():
 		figures.Gap = "a sealed fork has no signals; that takes a twin"

@@ -16,6 +16,8 @@ import (
 // A metric counts as worse than doing nothing when it is so by this share, at two points in a row.
 const worseBy = 0.15
 
+const noneSeen = "none seen"
+
 // Figures sets a fork's outcome against doing nothing. Either may be nil, if it was not observed.
 func Figures(outcome, baseline *record.Outcome, calls []witness.ToolCall, actions []record.Action) *record.Figures {
 	f := &record.Figures{Declared: declared(calls, actions), Gap: "the fork has not been watched", ResidualRisk: "not observed"}
@@ -110,7 +112,7 @@ func residual(f *record.Figures, lasting []string) string {
 	case f.BlastRadius == nil:
 		return "not observed"
 	default:
-		return "none seen"
+		return noneSeen
 	}
 }
 

@@ -34,8 +34,32 @@ func isMetric(c check.Check, metrics series.Set) bool {
 
 // atPoint evaluates a check on one point of its metric.
 func atPoint(c check.Check, s series.Series, i int) witness.CheckResult {
+	return withDecimals(c, s, i, -1)
+}
+
+// roundedAt is atPoint with three significant digits, or as many more as it takes to keep the outcome.
+func roundedAt(c check.Check, s series.Series, i int) witness.CheckResult {
+	const mostDecimals = 15
+	exact := atPoint(c, s, i)
+	point, _ := s.At(i)
+	if point == 0 {
+		return exact
+	}
+	for decimals := max(0, 2-int(math.Floor(math.Log10(math.Abs(point))))); decimals <= mostDecimals; decimals++ {
+		if rounded := withDecimals(c, s, i, decimals); rounded.Outcome == exact.Outcome {
+			return rounded
+		}
+	}
+	return exact
+}
+
+// withDecimals keeps every decimal if it is given -1.
+func withDecimals(c check.Check, s series.Series, i, decimals int) witness.CheckResult {
 	reading := witness.Reading{Name: s.Name, Grade: witness.GradeBackend, Unavailable: cmp.Or(s.Gap, "there is a gap at "+s.Time(i).Format(time.TimeOnly))}
 	if point, ok := s.At(i); ok {
+		if decimals >= 0 {
+			point = math.Round(point*math.Pow10(decimals)) / math.Pow10(decimals)
+		}
 		if number, ok := value.Num(strconv.FormatFloat(point, 'f', -1, 64)); ok {
 			reading.Value, reading.Unavailable = number, ""
 		}
@@ -58,10 +82,11 @@ func (r Rules) Verify(metrics series.Set, state witness.Observation) (results []
 
 func overSeries(c check.Check, s series.Series) witness.CheckResult {
 	last := len(s.Points) - 1
-	worst := atPoint(c, s, last)
+	worst := roundedAt(c, s, last)
 	for i := last - 1; i >= 0 && worst.Outcome != witness.Breached; i-- {
 		if result := atPoint(c, s, i); result.Outcome == witness.Breached {
-			worst, worst.Detail = result, "at "+s.Time(i).Format(time.TimeOnly)
+			worst = roundedAt(c, s, i)
+			worst.Detail = "at " + s.Time(i).Format(time.TimeOnly)
 		} else if result.Outcome != witness.Held && worst.Outcome == witness.Held {
 			worst = result
 		}

@@ -15,6 +15,8 @@ const Order = "ranked by what was seen: whether it recovers, harm to other metri
 // Two observed figures are tied if they differ by no more than this share, or than one step.
 const noise = 0.05
 
+const moreHarm = "a larger or unobserved blast radius"
+
 // criterion scores a fork, the lower the better. why says what put another behind.
 type criterion struct {
 	why   string
@@ -28,7 +30,7 @@ func speed(f *record.Figures) float64 { return orWorst(f.RecoverySeconds) }
 
 var criteria = []criterion{
 	{why: "it was not seen to recover", score: func(f *record.Figures) float64 { return unless(f.Recovers) }},
-	{why: "a larger or unobserved blast radius", score: func(f *record.Figures) float64 {
+	{why: moreHarm, score: func(f *record.Figures) float64 {
 		if f.BlastRadius == nil {
 			return float64(len(f.Worsened)) + 0.5 // the harm that was seen, and perhaps more
 		}
@@ -89,7 +91,26 @@ func Rank(forks []record.Ranked) {
 		if i > 0 && fork.Recovers {
 			fork.Reason += fmt.Sprintf("; after %s: %s", forks[i-1].Fork, behindLast[name])
 		}
+		if i > 0 && LostLess(fork, forks[i-1]) {
+			fork.Reason += "; it lost less, but " + whyLossYields(fork.Figures, forks[i-1].Figures, behindLast[name])
+		}
 		forks[i], behindLast = fork, behind
+	}
+}
+
+// LostLess reports whether a fork was seen to lose less than another.
+func LostLess(fork, other record.Ranked) bool {
+	return fork.Figures != nil && other.Figures != nil && other.RequestsLost != nil && loss(fork.Figures) < loss(other.Figures)
+}
+
+func whyLossYields(f, above *record.Figures, behind string) string {
+	switch {
+	case above.Recovers && !f.Recovers:
+		return "recovery counts first"
+	case behind == moreHarm:
+		return "harm counts first"
+	default:
+		return "by too little to count"
 	}
 }
 

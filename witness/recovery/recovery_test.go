@@ -88,7 +88,7 @@ func TestRankIsOnWhatWasSeenAndDeclaredValuesBreakTies(t *testing.T) {
 			t.Errorf("rank %d is %s: %s", i+1, f.Fork, f.Reason)
 		}
 	}
-	if want := "recovers in 1 min; after a: tied on what was seen, with lower declared confidence"; forks[1].Reason != want {
+	if want := "recovers in 1 min; after a: tied on what was seen, with lower declared confidence; it lost less, but by too little to count"; forks[1].Reason != want {
 		t.Error(forks[1].Reason)
 	}
 }

@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -159,17 +160,19 @@ func (v *incident) forked(name string, err error) tea.Cmd {
 
 func (v *incident) try(fork string) {
 	session := v.Session
-	v.pickCall("Try in "+fork, func(call witness.ToolCall) tea.Cmd {
+	v.pickCall("Try in "+fork, "to the fork, not the live site", func(call witness.ToolCall) tea.Cmd {
 		return v.Slowly("Trying "+call.Tool+" in "+fork+"…", func() error { return v.Incidents.Simulate(v.Lifetime, session, fork, call) },
 			"Tried "+call.Tool+" in "+fork+".")
 	})
 }
 
 // pickCall offers the declared actions and then the page's other tools, and asks for arguments where there are any.
-func (v *incident) pickCall(title string, then func(witness.ToolCall) tea.Cmd) {
+// The form shows destination, if there is one, in place of the live site's address.
+func (v *incident) pickCall(title, destination string, then func(witness.ToolCall) tea.Cmd) {
 	run := v.Run()
 	var choices []view.Choice
 	offer := func(name, about string, tool witness.Tool, filled value.Value) {
+		tool.Origin = cmp.Or(destination, tool.Origin)
 		choices = append(choices, view.Choice{Name: name, About: about, Pick: func() tea.Cmd {
 			call := func(arguments value.Value) tea.Cmd { return then(witness.ToolCall{Tool: name, Arguments: arguments}) }
 			if !form.Needed(tool) {
@@ -212,7 +215,7 @@ func (v *incident) stage() {
 		propose("Stage "+fork.Name+": "+toolsOf(fork.Calls), fork.Name, nil)
 		return
 	}
-	v.pickCall("Stage, not rehearsed", func(call witness.ToolCall) tea.Cmd {
+	v.pickCall("Stage, not rehearsed", "", func(call witness.ToolCall) tea.Cmd {
 		propose("Stage "+call.Tool+", not rehearsed", "", []witness.ToolCall{call})
 		return nil
 	})

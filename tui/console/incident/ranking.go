@@ -12,6 +12,7 @@ import (
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
+	"crosscheck/witness/recovery"
 )
 
 // From this width on, each fork's reason has a column.
@@ -48,7 +49,7 @@ func (v *incident) ranked(name string) *record.Ranked {
 }
 
 // rankingLine sets cells, which are drawn already, in the comparison's columns.
-func (v *incident) rankingLine(width int, rank, name, recovery, lost, blast, confidence, residual, reason string) string {
+func (v *incident) rankingLine(width int, rank, name, verdict, lost, blast, confidence, residual, reason string) string {
 	nameWidth, residualWidth := len(idleName)+2, len("RESIDUAL RISK")
 	for _, ranked := range v.rankings() {
 		nameWidth = max(nameWidth, widget.Width(v.named(ranked.Fork, width/5)))
@@ -59,7 +60,7 @@ func (v *incident) rankingLine(width int, rank, name, recovery, lost, blast, con
 	if width >= reasonsWidth {
 		residual = widget.Fit(residual, residualWidth) + "  " + reason
 	}
-	return widget.Clip(widget.Fit(rank, 2)+widget.Fit(name, nameWidth)+"  "+widget.Fit(recovery, 13)+
+	return widget.Clip(widget.Fit(rank, 2)+widget.Fit(name, nameWidth)+"  "+widget.Fit(verdict, 13)+
 		widget.Spread("", lost, 6)+widget.Spread("", blast, 7)+widget.Spread("", confidence, 8)+"  "+residual, width)
 }
 
@@ -83,8 +84,12 @@ func (v *incident) writeReasons(doc *widget.Doc) {
 		_, verdict := v.verdict(*idle)
 		doc.Lines = append(doc.Lines, "  "+t.Faint.Draw(v.rankingLine(width, "", idleLabel+" "+idleName, verdict, figure(idle.Lost), "", "", "", "")))
 	}
-	if fork := v.selected(); fork != nil && width < reasonsWidth && v.ranked(fork.Name) != nil {
-		doc.Item("  "+v.named(fork.Name, width/5)+": ", t.Plain, v.ranked(fork.Name).Reason)
+	selected, ranking := v.selected(), v.rankings()
+	for i, ranked := range ranking {
+		// An order that the LOST column seems to contradict is always explained.
+		if width < reasonsWidth && selected != nil && selected.Name == ranked.Fork || i > 0 && recovery.LostLess(ranked, ranking[i-1]) {
+			doc.Item("  "+v.named(ranked.Fork, width/5)+": ", t.Plain, ranked.Reason)
+		}
 	}
 	for _, ranked := range v.rankings() {
 		if f := ranked.Figures; f != nil {
