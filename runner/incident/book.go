@@ -128,7 +128,7 @@ func (r *Room) catchUp() error {
 	}
 	r.adopt(incident, entry)
 	incident.Event = record.EventResumed
-	if incident.Steps, err = stepsTaken(r.live.Engine().Ledger(), incident.ID); err != nil {
+	if incident.Steps, err = stepsTaken(r.live.Engine().Ledger(), incident); err != nil {
 		return err
 	}
 	if incident.Notes, err = r.Notes(incident.ID); err != nil {
@@ -243,7 +243,7 @@ func (r *Room) openIncident(operator witness.Actor, title string) error {
 
 func (r *Room) reopen(operator witness.Actor, revision int) error {
 	_, err := r.write(operator, func(incident *record.Incident) error {
-		incident.Resolution = nil
+		incident.Resolution, incident.ReopenedAfter = nil, r.book.seq
 		return advance(incident, revision, record.EventReopened, record.IncidentOpen)
 	})
 	return err

@@ -73,13 +73,14 @@ func (r *Room) read(ctx context.Context, cited bool) (record.Signals, witness.Ev
 	}
 	// The incident comes first, so that the reading which opened it belongs to it.
 	incident, err := r.openFor(read)
-	news := newsIn(read, incident)
+	news, alarming := newsIn(read, incident), false
+	r.live.View(func(run *board.Run) { alarming = run.BlindnessDue(time.Now()) })
 	switch {
 	case err != nil:
-	case news == m.news && string(encoded) == m.encoded:
+	case !alarming && news == m.news && string(encoded) == m.encoded:
 		r.unstored.drop(r.live.Scope.Run)
 		return read, m.id, nil
-	case cited || news != m.news || time.Since(m.stored) >= r.storeEvery(incident):
+	case cited || alarming || news != m.news || time.Since(m.stored) >= r.storeEvery(incident):
 		var entry record.Entry
 		if entry, err = r.live.Record(witness.System, read); err == nil {
 			m.encoded, m.news, m.id, m.stored = string(encoded), news, entry.ID(), time.Now()

@@ -12,14 +12,14 @@ import (
 var stepKinds = []record.Kind{record.KindRunStarted, record.KindIncident, record.KindAgentActed, record.KindForkOpened,
 	record.KindForkActed, record.KindCompared, record.KindProposalStaged, record.KindProposalEnded}
 
-// stepsTaken names the steps that any run of an incident has taken.
-func stepsTaken(entries ledger.Reader, id record.IncidentID) (steps []string, err error) {
+// stepsTaken names the steps that any run of an incident has taken since it was last opened.
+func stepsTaken(entries ledger.Reader, incident record.Incident) (steps []string, err error) {
 	var runs []string
 	for entry, err := range entries.Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident}}) {
 		if err != nil {
 			return nil, err
 		}
-		if state, _ := record.Decode[record.Incident](entry); state.ID == id && entry.Run != "" && !slices.Contains(runs, entry.Run) {
+		if state, _ := record.Decode[record.Incident](entry); state.ID == incident.ID && entry.Run != "" && !slices.Contains(runs, entry.Run) {
 			runs = append(runs, entry.Run)
 		}
 	}
@@ -32,7 +32,7 @@ func stepsTaken(entries ledger.Reader, id record.IncidentID) (steps []string, er
 			folded.Apply(entry)
 		}
 		told := folded.Run(run)
-		if told == nil || told.Incident == nil || told.Incident.ID != id {
+		if told == nil || told.Incident == nil || told.Incident.ID != incident.ID || told.Incident.ReopenedAfter != incident.ReopenedAfter {
 			continue
 		}
 		for _, stage := range told.Progress() {

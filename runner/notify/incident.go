@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/data/ledger"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
@@ -21,6 +22,9 @@ type incidentNotice struct {
 	Session  string            `json:"session"`
 	Causes   []string          `json:"causes"`
 	SSH      string            `json:"ssh"`
+
+	// key names a notice that must not be sent twice.
+	key string
 }
 
 // slackText escapes the characters with which Slack's mentions and links are written.
@@ -30,30 +34,64 @@ var slackText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 type pager struct {
 	ssh   string
 	board *board.Board
-	// sent is when each notice last went, so that a session that keeps restarting does not repeat it.
+	// sent is when each notice last went, so that a restart of a session or of the box does not repeat it.
 	sent map[string]time.Time
 }
 
-// notice folds in an entry, and returns a notice if that raised an alarm.
+// newPager knows which notices earlier processes got through. If the ledger cannot say, they are sent again.
+func newPager(entries ledger.Reader, ssh string) *pager {
+	p := &pager{ssh: ssh, board: board.NewLive(), sent: map[string]time.Time{}}
+	for entry, err := range entries.Entries(ledger.Query{Kinds: []record.Kind{record.KindNoted}, Newest: true}) {
+		if err != nil || time.Since(entry.Time) >= board.SameOutage {
+			break
+		}
+		if note, _ := record.Decode[record.Noted](entry); note.Delivered != "" {
+			p.sent[note.Delivered] = entry.Time
+		}
+	}
+	return p
+}
+
+// notice folds in an entry, and returns a notice if that raised an alarm, or resumed an incident that nobody was told of.
 func (p *pager) notice(entry record.Entry) (incidentNotice, bool) {
 	p.board.Apply(entry)
 	run := p.board.Run(entry.Run)
-	if run == nil || run.Alarm == nil || run.Alarm.ID != entry.ID() {
+	if run == nil {
 		return incidentNotice{}, false
 	}
-	n := incidentNotice{Event: "opened", Incident: run.Incident.ID, Title: escape.Line(run.Incident.Title), Session: entry.Session, SSH: p.ssh}
-	what := "an incident has opened"
-	if run.Alarm.Again {
-		n.Event, what = "failing_again", "the site is failing again"
+	raised := func(alarm *board.Alarm) bool { return alarm != nil && alarm.ID == entry.ID() }
+	state, _ := record.Decode[record.Incident](entry)
+	switch {
+	case raised(run.Alarm) && run.Alarm.Again:
+		return p.once(entry, run, p.write(run, "failing_again", "the site is failing again", run.Alarm.Causes))
+	case raised(run.Alarm),
+		state.Event == record.EventResumed && state.Revision == 1 && len(state.Cause) > 0 && entry.Time.Sub(state.Opened) < board.SameOutage:
+		return p.once(entry, run, p.write(run, "opened", "an incident has opened", run.Incident.Cause))
+	case raised(run.Blindness):
+		return p.write(run, "signals_lost", "the signals cannot be read", run.Blindness.Causes), true
+	default:
+		return incidentNotice{}, false
 	}
-	key := fmt.Sprint(n.Incident, run.Incident.Revision)
-	if entry.Time.Sub(p.sent[key]) < board.SameOutage {
+}
+
+// once lets one notice through for each revision of an incident and each outage.
+func (p *pager) once(entry record.Entry, run *board.Run, n incidentNotice) (incidentNotice, bool) {
+	n.key = fmt.Sprintf("incident %s at revision %d", n.Incident, run.Incident.Revision)
+	if entry.Time.Sub(p.sent[n.key]) < board.SameOutage {
 		return n, false
 	}
-	p.sent[key] = entry.Time
-	for _, cause := range run.Alarm.Causes {
+	p.sent[n.key] = entry.Time
+	return n, true
+}
+
+func (p *pager) write(run *board.Run, event, what string, causes []string) incidentNotice {
+	n := incidentNotice{Event: event, Title: escape.Line(run.Playbook.Title), Session: run.Session, SSH: p.ssh}
+	if run.Incident != nil {
+		n.Incident, n.Title = run.Incident.ID, escape.Line(run.Incident.Title)
+	}
+	for _, cause := range causes {
 		n.Causes = append(n.Causes, escape.Line(cause))
 	}
 	n.Text = slackText.Replace(fmt.Sprintf("Crosscheck: %s in session %s: %s\n%s", what, n.Session, n.Title, n.SSH))
-	return n, true
+	return n
 }

@@ -53,7 +53,7 @@ func Check(webhook string) error {
 func Run(ctx context.Context, e *engine.Engine, webhook, ssh string) {
 	s := &sender{engine: e, webhook: webhook}
 	defer s.retries.Wait()
-	alarms := &pager{ssh: ssh, board: board.NewLive(), sent: map[string]time.Time{}}
+	alarms := newPager(e.Ledger(), ssh)
 	for {
 		entries, err := e.Follow(ctx, alarms.board.Seq)
 		if err != nil {
@@ -62,13 +62,13 @@ func Run(ctx context.Context, e *engine.Engine, webhook, ssh string) {
 		for _, entry := range entries {
 			if n, raised := alarms.notice(entry); raised {
 				body, _ := json.Marshal(n) // it holds only text
-				s.send(ctx, body, func() bool { return time.Since(entry.Time) < board.SameOutage })
+				s.send(ctx, body, n.key, func() bool { return time.Since(entry.Time) < board.SameOutage })
 			}
 			if opened, isRequest := record.Decode[record.RequestOpened](entry); isRequest && e.Waits(entry.ID()) {
 				subject := (&board.Request{RequestOpened: opened}).Subject()
 				body, _ := json.Marshal(notice{"Crosscheck: a request waits for an operator in session " + entry.Session,
 					entry.ID(), entry.Session, escape.Line(subject), entry.Actor, opened.Expires}) // its time came from JSON
-				s.send(ctx, body, func() bool { return e.Waits(entry.ID()) })
+				s.send(ctx, body, "", func() bool { return e.Waits(entry.ID()) })
 			}
 		}
 	}
@@ -81,19 +81,30 @@ type sender struct {
 }
 
 // send posts a notice. If that fails, it goes on trying in the background for as long as the notice matters.
-func (s *sender) send(ctx context.Context, body []byte, matters func() bool) {
-	err := post(ctx, s.webhook, body)
+func (s *sender) send(ctx context.Context, body []byte, key string, matters func() bool) {
+	err := s.deliver(ctx, body, key)
 	if err == nil || ctx.Err() != nil {
 		return
 	}
 	_, _ = s.engine.Record(record.Scope{}, witness.System, record.Noted{Severity: witness.Warning, Text: "the webhook failed: " + err.Error()})
 	s.retries.Go(func() {
 		for pause := firstPause; wake.Sleep(ctx, pause) && matters(); pause = min(2*pause, longestPause) {
-			if post(ctx, s.webhook, body) == nil {
+			if s.deliver(ctx, body, key) == nil {
 				return
 			}
 		}
 	})
+}
+
+// deliver posts a notice, and records that one with a key got through.
+func (s *sender) deliver(ctx context.Context, body []byte, key string) error {
+	err := post(ctx, s.webhook, body)
+	if err == nil && key != "" {
+		// Without this entry a restart sends the notice again, which is the lesser harm.
+		_, _ = s.engine.Record(record.Scope{}, witness.System,
+			record.Noted{Severity: witness.Info, Text: "the webhook was told of " + key, Delivered: key})
+	}
+	return err
 }
 
 func post(ctx context.Context, webhook string, body []byte) error {

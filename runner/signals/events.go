@@ -40,8 +40,10 @@ func (r *Reader) events(ctx context.Context, o *scenarios.Observer, from, to tim
 	switch o.Kind {
 	case scenarios.ObserveLoki:
 		events, err = r.loki(ctx, *o, from, to)
+		err = fromServer("Loki", err)
 	case scenarios.ObserveAlertmanager:
 		events, err = r.alertmanager(ctx, *o)
+		err = fromServer("Alertmanager", err)
 	default:
 		events, err = r.listed(ctx, *o)
 	}

@@ -101,6 +101,7 @@ func (r *Reader) metrics(ctx context.Context, from, to time.Time, gap error) ser
 				s.Points, err = r.history.points(i, grid)
 			default:
 				s.Points, err = r.set.Points(ctx, metric.Observer, grid)
+				err = fromServer("Prometheus", err)
 			}
 			if err != nil {
 				s.Gap = observe.Reason(err)

@@ -3,6 +3,7 @@ package signals
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -72,4 +73,12 @@ func (r *Reader) Read(ctx context.Context) record.Signals {
 		signals.Gaps[source.name] = observe.Reason(source.err)
 	}
 	return signals
+}
+
+// fromServer names the server that an error is from, since its address alone does not say what to mend.
+func fromServer(name string, err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.New(name + ": " + observe.Reason(err))
 }

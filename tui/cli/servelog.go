@@ -38,6 +38,8 @@ func foldForLog(b *board.Board, entry record.Entry) string {
 		return fmt.Sprintf("incident %s in session %s: %s by %s: %s", state.ID, entry.Session, state.Event, entry.Actor, state.Title)
 	case run != nil && run.Alarm != nil && run.Alarm.ID == entry.ID():
 		return fmt.Sprintf("incident %s in session %s: failing again: %s", run.Incident.ID, entry.Session, strings.Join(run.Alarm.Causes, "; "))
+	case run != nil && run.Blindness != nil && run.Blindness.ID == entry.ID():
+		return fmt.Sprintf("session %s: the signals cannot be read: %s", entry.Session, strings.Join(run.Blindness.Causes, "; "))
 	default:
 		return ""
 	}

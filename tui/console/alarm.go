@@ -11,6 +11,7 @@ import (
 
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
+	"crosscheck/witness/board"
 	"crosscheck/witness/record"
 )
 
@@ -43,19 +44,27 @@ func newAlarm(output *output, environ []string) *alarm {
 	return &alarm{output: output, untitled: slices.Contains(environ, "TERM=dumb") || slices.Contains(environ, "TERM=linux")}
 }
 
-// alert rings once for each incident's alarm and each request that is not this operator's own, and keeps the title up to date.
+// alert rings once for each alarm and each request that is not this operator's own, and keeps the title up to date.
 func (m *model) alert() tea.Cmd {
 	a, requests := m.alarm, m.Board.Requests
 	var waiting []witness.EvidenceID
 	ring, title := false, ""
 	for _, run := range m.Board.Runs {
-		if run.Alarm == nil || run.IsOver() {
+		if run.IsOver() {
 			continue
 		}
-		waiting = append(waiting, run.Alarm.ID)
-		ring = ring || !slices.Contains(a.rung, run.Alarm.ID)
-		if run.Signals.Health() == record.Failing && !a.untitled {
+		for _, raised := range []*board.Alarm{run.Alarm, run.Blindness} {
+			if raised != nil {
+				waiting = append(waiting, raised.ID)
+				ring = ring || !slices.Contains(a.rung, raised.ID)
+			}
+		}
+		switch {
+		case a.untitled:
+		case run.Alarm != nil && run.Signals.Health() == record.Failing:
 			title = "(!) Crosscheck: " + inASCII(widget.Cell(run.Incident.Title, titleSubjectWidth))
+		case run.Blindness != nil && title == "":
+			title = "(?) Crosscheck: the signals cannot be read"
 		}
 	}
 	for _, request := range requests {

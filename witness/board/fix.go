@@ -3,6 +3,7 @@ package board
 import (
 	"cmp"
 
+	"crosscheck/witness"
 	"crosscheck/witness/record"
 )
 
@@ -54,3 +55,18 @@ func (r *Rehearsal) afterFix(p *Proposal) (byAgent, byHand string) {
 
 // Promised reports whether the proposal's forecast was a recovery.
 func (p *Proposal) Promised() bool { return p.Forecast != nil && p.Forecast.Recovered }
+
+// beforeReopening reports whether an entry is from before the resolution of an incident that was then reopened.
+func (r *Rehearsal) beforeReopening(id witness.EvidenceID) bool {
+	seq, _ := record.SeqOf(id)
+	return r.Incident != nil && seq < r.Incident.ReopenedAfter
+}
+
+// counts reports whether a proposal bears on the present outage. One that waited through a resolution still does.
+func (r *Rehearsal) counts(p *Proposal) bool {
+	last := p.ProposalID
+	if len(p.CallIDs) > 0 {
+		last = p.CallIDs[len(p.CallIDs)-1]
+	}
+	return !r.Earlier(p.ProposalID) && (p.Status == record.ProposalPending || !r.beforeReopening(last))
+}

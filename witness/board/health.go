@@ -11,7 +11,7 @@ import (
 // SameOutage is how close together two failures count as one outage.
 const SameOutage = 30 * time.Minute
 
-// Alarm is a reason to call a person: an incident has opened by itself, or its site is failing again.
+// Alarm is a reason to call a person: an incident has opened by itself, its site is failing again, or its signals are lost.
 type Alarm struct {
 	// ID is the entry that raised it.
 	ID     witness.EvidenceID
@@ -31,6 +31,7 @@ type Watch struct {
 	Alarm *Alarm
 	// Receivers are where the live site's alerts were last seen to go.
 	Receivers []string
+	Sight
 
 	// lingering are the troubles that have lasted since the resolution, such as an alert that is slow to clear.
 	lingering []record.Trouble
@@ -87,6 +88,7 @@ func (r *Rehearsal) Voids(read record.Signals) bool {
 func (r *Rehearsal) read(e record.Entry, p record.Signals) {
 	first, troubles := r.SignalsID == "", p.Troubles()
 	r.Signals, r.SignalsID, r.SignalsRead = p, e.ID(), e.Time
+	r.see(e, p)
 	if r.Active() && r.Receipt != nil && r.Receipt.Passed && r.Voids(p) {
 		r.Receipt = nil
 	}

@@ -29,6 +29,8 @@ func (r *Rehearsal) incidentGuidance(agents bool) Guidance {
 	switch {
 	case len(r.Relapse()) > 0:
 		return Guidance{witness.Operator, "the site is unwell again; press o to reopen the incident, or open a new one"}
+	case r.sourceComesFirst():
+		return r.mendSource()
 	case r.Incident.Status == record.IncidentResolved:
 		return Guidance{witness.Operator, Export}
 	case r.Receipt != nil && r.Receipt.Passed:
@@ -43,7 +45,7 @@ func (r *Rehearsal) incidentGuidance(agents bool) Guidance {
 		return step("there is no twin: call mitigation_stage with calls", "press s to stage an action")
 	case slices.ContainsFunc(r.Forks, func(f *Fork) bool { return f.Watching }):
 		return Guidance{witness.System, "watching the forks"}
-	case !rehearsed && len(r.Forks) > 0:
+	case !rehearsed && slices.ContainsFunc(r.Forks, func(f *Fork) bool { return !f.Closed }):
 		return step("try an action with scenario_simulate", "press t to try an action in the fork")
 	case !rehearsed:
 		return step("try each action: scenario_fork, then scenario_simulate", "press n to rehearse a fix in a fork")

@@ -142,9 +142,9 @@ func (r *Rehearsal) Earlier(id witness.EvidenceID) bool {
 	return seq < r.since
 }
 
-// Proposal returns the present incident's latest proposal, or nil.
+// Proposal returns the present incident's latest proposal since it was last opened, or nil.
 func (r *Rehearsal) Proposal() *Proposal {
-	if len(r.Proposals) == 0 || r.Earlier(r.Proposals[len(r.Proposals)-1].ProposalID) {
+	if len(r.Proposals) == 0 || !r.counts(r.Proposals[len(r.Proposals)-1]) {
 		return nil
 	}
 	return r.Proposals[len(r.Proposals)-1]
@@ -164,7 +164,7 @@ func (r *Rehearsal) Progress() []Stage {
 		{"rehearse", r.rehearsed()},
 		{"compare", r.Compared != nil},
 		{"stage", r.Proposal() != nil},
-		{"apply", slices.ContainsFunc(r.Proposals, func(p *Proposal) bool { return p.Status == record.ProposalApplied && !r.Earlier(p.ProposalID) })},
+		{"apply", slices.ContainsFunc(r.Proposals, func(p *Proposal) bool { return p.Status == record.ProposalApplied && r.counts(p) })},
 	}
 	for i, stage := range stages {
 		stages[i].Done = stage.Done || slices.Contains(r.inherited, stage.Name)
@@ -175,7 +175,7 @@ func (r *Rehearsal) Progress() []Stage {
 
 // rehearsed reports whether this run has tried an action for the present incident.
 func (r *Rehearsal) rehearsed() bool {
-	return slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 && !r.Earlier(f.ID) })
+	return slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 && !r.Earlier(f.ID) && !r.beforeReopening(f.ID) })
 }
 
 func (r *Run) applyRehearsal(e record.Entry) {
@@ -299,6 +299,9 @@ func (r *Run) setIncident(e record.Entry, p record.Incident) {
 	if r.Incident != nil && r.Incident.ID != p.ID || p.Event == record.EventOpened && len(p.Cause) > 0 {
 		r.since, r.Investigated, r.Compared, r.Baseline, r.inherited = e.Seq, false, nil, nil, nil
 		r.dropEarlierForks()
+	}
+	if r.Incident != nil && r.Incident.ReopenedAfter != p.ReopenedAfter {
+		r.Compared, r.inherited = nil, nil
 	}
 	r.Incident = &p
 	if p.Event == record.EventResumed {

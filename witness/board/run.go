@@ -139,7 +139,9 @@ func (r *Run) apply(e record.Entry) {
 		r.State, r.Changed, r.StateRead = p.State, r.State.Changes(p.State), e.Time
 	})
 	on(e, r.end)
-	on(e, func(e record.Entry, p record.PageShown) { r.EarlierLines, r.Page, r.StateRead = r.Page.Lines, p, e.Time })
+	on(e, func(e record.Entry, p record.PageShown) {
+		r.EarlierLines, r.Page, r.StateRead = r.Page.Lines, p, e.Time
+	})
 	on(e, r.amendCall)
 	on(e, func(_ record.Entry, p record.CallSent) {
 		if call := r.Call(p.CallID); call != nil {

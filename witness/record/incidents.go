@@ -83,6 +83,8 @@ type Incident struct {
 	Resolution *Resolution      `json:"resolution,omitempty"`
 	// Cause lists the troubles that opened it. It is empty if an operator or a staged fix did.
 	Cause []string `json:"cause,omitempty"`
+	// ReopenedAfter is the last entry about it before it was last reopened. No earlier fix says how the site is now.
+	ReopenedAfter int64 `json:"reopened_after,omitempty"`
 	// Steps, where it is resumed, names the steps of the progress strip that other runs have taken.
 	Steps []string `json:"steps,omitempty"`
 	// Notes, where it is resumed, are the latest that operators have added.

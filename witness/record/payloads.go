@@ -236,6 +236,8 @@ type Checked struct {
 type Noted struct {
 	Severity witness.Severity `json:"severity"`
 	Text     string           `json:"text"`
+	// Delivered names the notice that the webhook has taken, so that a restart does not send it again.
+	Delivered string `json:"delivered,omitempty"`
 }
 
 // Present says that its actor, an agent or an operator, has come or gone.

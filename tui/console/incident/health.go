@@ -2,7 +2,6 @@ package incident
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -68,10 +67,10 @@ func (v *incident) healthBanners(width int) (lines []string) {
 	if why := run.Signals.Down; why != "" {
 		add(t.Bad, "✗ SITE DOWN", why)
 	}
-	if blind := run.Signals.Blind(); len(run.Signals.Stale) > 0 {
-		add(t.Warn, "? STALE", blindText(blind))
-	} else if len(blind) > 0 && !run.Active() {
-		add(t.Warn, "? NOT READ", blindText(blind))
+	if blind := strings.Join(board.BlindTexts(run.Signals), "; "); len(run.Signals.Stale) > 0 {
+		add(t.Warn, "? STALE", blind)
+	} else if blind != "" && (!run.Active() || len(run.Signals.Unchecked) > 0 && run.Signals.Down == "") {
+		add(t.Warn, "? NOT READ", blind)
 	}
 	if len(run.Signals.TwinAlerts) > 0 {
 		style := t.Faint
@@ -82,20 +81,6 @@ func (v *incident) healthBanners(width int) (lines []string) {
 		add(style, "! TWIN ALERT", text)
 	}
 	return lines
-}
-
-// blindText names the sources that share an error together.
-func blindText(blind map[string]string) string {
-	var reasons []string
-	names := map[string][]string{}
-	for _, name := range slices.Sorted(maps.Keys(blind)) {
-		why := blind[name]
-		if names[why] == nil {
-			reasons = append(reasons, why)
-		}
-		names[why] = append(names[why], name)
-	}
-	return strings.Join(each(reasons, func(why string) string { return strings.Join(names[why], ", ") + ": " + why }), "; ")
 }
 
 // twinAlertsText also reports whether the alerts are known to have gone elsewhere than the live site's.
