@@ -51,7 +51,8 @@ func TestAnOutageIsRehearsedRankedAppliedAndVerified(t *testing.T) {
 	rehearse(t, agent, "purge", "purge_edge_cache")
 	rehearse(t, agent, "rollback", "rollback_deploy")
 	clitest.Want(t, agent.Use("scenario_compare", `{}`), "ranking[0:2].fork", `["rollback","bypass"]`,
-		"ranking[*].recovery_seconds", `[360,120,null,null]`, "ranking[0:2].blast_radius", `[0,1]`)
+		"ranking[*].recovery_seconds", `[360,120,null,null]`, "ranking[0:2].blast_radius", `[0,1]`,
+		"ranking[0].residual_risk", `"none seen"`)
 	clitest.Want(t, agent.Use("incident_snapshot", `{}`), "metrics[0].now", `18`)
 
 	failing := agent.Use("run_verification", `{}`)
