@@ -69,7 +69,11 @@ func (g *gathering) addThinned(q ledger.Query) {
 
 func sameNews(a, b record.Signals) bool {
 	sameEvent := func(a, b record.Event) bool { return a.Time.Equal(b.Time) && a.Source == b.Source }
-	sameGap := func(a, b series.Series) bool { return (a.Gap == "") == (b.Gap == "") }
+	sameGap := func(a, b series.Series) bool {
+		_, aRead := a.Last()
+		_, bRead := b.Last()
+		return (a.Gap == "") == (b.Gap == "") && aRead == bRead
+	}
 	return slices.Equal(a.Failing, b.Failing) && a.Down == b.Down && len(a.Gaps) == len(b.Gaps) && slices.EqualFunc(a.Metrics, b.Metrics, sameGap) &&
 		slices.EqualFunc(a.Alerts, b.Alerts, sameEvent) && slices.EqualFunc(a.Deploys, b.Deploys, sameEvent)
 }

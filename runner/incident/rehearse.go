@@ -3,6 +3,7 @@ package incident
 import (
 	"context"
 	"slices"
+	"time"
 
 	"crosscheck/runner/engine"
 	"crosscheck/runner/fork"
@@ -73,7 +74,11 @@ type Simulation struct {
 func (r *Room) Simulate(ctx context.Context, actor witness.Actor, name string, call witness.ToolCall) (Simulation, error) {
 	held, cancel := context.WithTimeout(ctx, r.hold) // the wait for the twin counts too
 	defer cancel()
-	simulation, w, err := r.act(ctx, held, actor, name, r.withDefaults(call))
+	// However short the hold, a twin that is ready must have the time to be read.
+	const leastWait = 5 * time.Second
+	waiting, stop := context.WithTimeout(ctx, max(r.hold, leastWait))
+	defer stop()
+	simulation, w, err := r.act(ctx, waiting, actor, name, r.withDefaults(call))
 	if err != nil || w == nil {
 		return simulation, err
 	}

@@ -71,7 +71,9 @@ func (s *service) routes() http.Handler {
 	handle("GET /price/{product}", s.price)
 	handle("GET /metrics", s.metrics)
 	handle("GET /state", func(w http.ResponseWriter, _ *http.Request) { respond(w, s.state) })
-	handle("GET /logs", func(w http.ResponseWriter, _ *http.Request) { respond(w, append([]event{{Time: started, Level: "info", Message: "started"}}, s.logs...)) })
+	handle("GET /logs", func(w http.ResponseWriter, _ *http.Request) {
+		respond(w, append([]event{{Time: started, Level: "info", Message: "started"}}, s.logs...))
+	})
 	handle("GET /deploys", func(w http.ResponseWriter, _ *http.Request) { respond(w, append([]event{}, s.deploys...)) })
 	action("POST /deploy/{version}", func(r *http.Request) { s.deploy(r.PathValue("version")) })
 	action("POST /restart/{count}", func(r *http.Request) {
