@@ -31,7 +31,7 @@ func TestANoteReachesAgentsAndThePostMortemThatAConsoleSaves(t *testing.T) {
 
 	console.Send("E")
 	console.See(`save to files`)
-	console.Send("\r")
+	console.Send("save\r")
 	console.See(`Saved the report`)
 	saved, _ := filepath.Glob(filepath.Join(folder, "crosscheck-*.md"))
 	if len(saved) != 1 {

@@ -49,15 +49,6 @@ func (m *model) takeHomeActions() []view.Action {
 
 func (m *model) offerRun(run string, incident record.IncidentID) {
 	var choices []view.Choice
-	if save := m.takeHome.Save; save != nil {
-		choices = append(choices, view.Choice{Name: "save to files", About: "both, in the working folder", Pick: func() tea.Cmd {
-			m.Say("Sealing the run…")
-			return view.Await(func() ([]string, error) {
-				report, bundle, err := save(run, incident)
-				return []string{"Saved the report as " + report, "The sealed bundle is " + bundle}, err
-			}, m.tellTaken)
-		}})
-	}
 	offer := func(way, about string, deliver func(File) (notes []string, err error)) {
 		for _, what := range []string{"report", "bundle"} {
 			choices = append(choices, view.Choice{Name: what + " " + way, About: about, Pick: func() tea.Cmd {
@@ -93,6 +84,15 @@ func (m *model) offerRun(run string, incident record.IncidentID) {
 		return []string{"Sent " + size + " to your clipboard. Paste it into " + file.Name,
 			"Some terminals take less, or nothing, and do not say so (OSC 52). If it did not arrive whole, " + otherwise + "."}, m.Terminal.Copy(string(file.Content))
 	})
+	if save := m.takeHome.Save; save != nil {
+		choices = append(choices, view.Choice{Name: "save to files", About: "both, in the working folder", Pick: func() tea.Cmd {
+			m.Say("Sealing the run…")
+			return view.Await(func() ([]string, error) {
+				report, bundle, err := save(run, incident)
+				return []string{"Saved the report as " + report, "The sealed bundle is " + bundle}, err
+			}, m.tellTaken)
+		}})
+	}
 	m.Pick("Take home run "+run+": "+view.RunName(m.Run()), choices)
 }
 

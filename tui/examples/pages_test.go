@@ -34,7 +34,7 @@ type block struct {
 func pages(t *testing.T) []page {
 	names := []string{"README.md"}
 	enginetest.Must(t, fs.WalkDir(os.DirFS(root), "docs", func(name string, _ fs.DirEntry, err error) error {
-		if slices.Contains([]string{".md", ".yaml", ".yml", ".service"}, path.Ext(name)) && path.Base(name) != "prometheus.yml" {
+		if slices.Contains([]string{".md", ".yaml", ".yml", ".service"}, path.Ext(name)) && !slices.Contains(monitoringFiles, path.Base(name)) {
 			names = append(names, name)
 		}
 		return err
@@ -86,3 +86,6 @@ func atLeast(t *testing.T, least, found int) {
 		t.Errorf("found %d examples, and the docs have at least %d", found, least)
 	}
 }
+
+// These belong to Prometheus and Alertmanager, and are no scenarios.
+var monitoringFiles = []string{"prometheus.yml", "rules.yml", "alertmanager.yml"}
