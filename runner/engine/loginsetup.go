@@ -16,7 +16,8 @@ func (s *Session) failedSetupLogin(ctx context.Context) error {
 		return nil
 	}
 	address, _, _ := s.page.Page(ctx) // a page that cannot be read is no login page
-	if landed, err := url.Parse(address); len(s.page.Tools()) > 0 && (err != nil || !isLoginPage(landed)) {
+	landed, err := url.Parse(address)
+	if atLogin := err == nil && isLoginPage(landed); !atLogin && len(s.page.Tools()) > 0 {
 		return nil
 	}
 	return problem.New("check the name and password that the setup fills in", "the setup did not log in: %s still asks for a password", pageOf(address))

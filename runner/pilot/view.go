@@ -117,7 +117,8 @@ func (v *view) blind(ctx context.Context, r pagetools.CallResult, whole value.Va
 	case r.Code == witness.CodeInvalidArguments:
 		return notMade(r.Code, r.Message)
 	case r.Code == witness.CodeDenied && strings.Contains(r.Message, gate.ReasonLead):
-		return notMade(r.Code, refusals[r.Code]+r.Message[strings.Index(r.Message, gate.ReasonLead):])
+		_, reason, _ := strings.Cut(r.Message, gate.ReasonLead)
+		return notMade(r.Code, refusals[r.Code]+gate.ReasonLead+reason)
 	case r.Status == witness.StatusDenied || r.Status == witness.StatusRejected:
 		return notMade(r.Code, cmp.Or(refusals[r.Code], "the call could not be sent"))
 	case r.Status == witness.StatusAwaitingSubmit:

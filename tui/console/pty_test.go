@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -45,7 +46,7 @@ func TestOnARealTerminalNoAnswerIsAwaitedAndTheCodeApproves(t *testing.T) {
 func onTerminal(t *testing.T, environ ...string) (after func(text, keys string) string, end func() string) {
 	t.Parallel()
 	child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$", "-test.timeout="+patience.String())
-	child.Env = append(environ, onPty+"=1", "TERM=xterm-256color")
+	child.Env = slices.Concat(environ, []string{onPty + "=1", "TERM=xterm-256color"})
 	terminal, err := pty.StartWithSize(child, &pty.Winsize{Cols: 80, Rows: 24})
 	if err != nil {
 		t.Fatal(err)

@@ -96,9 +96,10 @@ func (w *writer) findChanges() (changes []change) {
 			} else if by != "" {
 				what = md.Format("%s and approved by %s", what, person(by))
 			}
-			if ended.is.Status == record.ProposalStopped {
+			switch ended.is.Status {
+			case record.ProposalStopped:
 				what = md.Format("%s, which stopped part way", what)
-			} else if ended.is.Status == record.ProposalUnknown {
+			case record.ProposalUnknown:
 				what = md.Format("%s, whose result was not recorded", what)
 			}
 			changes = append(changes, change{place: w.clock.of(ended.Entry), entry: ended.Entry, what: what, deploy: -1})

@@ -61,7 +61,8 @@ func (w *writer) howBad() md.Inline {
 	if len(o.spells) == 0 {
 		return md.Format("The incident was opened on %s at %s. No outage was observed: %s.", day, w.at(o.opened), w.whyNoStart())
 	}
-	from, length := o.spells[0].began(w.at), md.Inline{}
+	var length md.Inline
+	from := o.spells[0].began(w.at)
 	latest, recovered := o.recovery()
 	switch {
 	case len(o.spells) > 1 && recovered:

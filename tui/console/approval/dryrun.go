@@ -103,11 +103,12 @@ func describeRehearsed(doc *widget.Doc, call witness.ToolCall, result record.Cal
 		doc.Field("Stored", t.Plain, saw.Change(change))
 	}
 	onPage := saw.Seen{Effects: witness.Effects{Page: result.Effects.Page, MorePage: result.Effects.MorePage, Looks: result.Effects.Looks}}
-	if blocked > 0 && unanswered.MatchString(onPage.Line()) {
+	switch {
+	case blocked > 0 && unanswered.MatchString(onPage.Line()):
 		doc.Field("Page", t.Plain, "says that it got no answer")
-	} else if onPage.Changed() {
+	case onPage.Changed():
 		doc.Field("Page", t.Plain, onPage.Line())
-	} else if len(result.Changes)+len(result.Effects.Storage) == 0 {
+	case len(result.Changes)+len(result.Effects.Storage) == 0:
 		doc.Field("Changed", t.Plain, "nothing seen in the browser")
 	}
 	if blocked == 0 || !unanswered.MatchString(result.Message) {

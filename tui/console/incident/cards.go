@@ -73,16 +73,17 @@ func (v *incident) writeProposal(p *widget.Doc, height int) {
 	switch watched := proposal.Watched; {
 	case watched != nil:
 		v.describeOutcome(p, "Observed", watched.Observed)
-		if watched.Finding != nil && watched.Observed.Recovered {
+		switch {
+		case watched.Finding != nil && watched.Observed.Recovered:
 			p.Field("Verdict", t.Warn, "! recovered slowly: "+watched.Finding.Message)
-		} else if watched.Finding != nil {
+		case watched.Finding != nil:
 			p.Field("Verdict", t.Bad, missTitle(proposal))
 			if height == 0 {
 				p.Field("Finding", t.Bad, watched.Finding.Message)
 			}
-		} else if watched.Observed.AtMost {
+		case watched.Observed.AtMost:
 			p.Field("Verdict", t.Good, "✓ recovered, during a gap in the readings")
-		} else if proposal.Promised() {
+		case proposal.Promised():
 			p.Field("Verdict", t.Good, "✓ the forecast came true")
 		}
 	case proposal.Status == record.ProposalApplied && Declared(v.Run()):

@@ -38,14 +38,15 @@ func (v *incident) listIncidents() tea.Cmd {
 func (v *incident) pastChoice(past record.Incident) view.Choice {
 	about := strings.ReplaceAll(string(past.Status), "_", " ") + " · " + string(past.ID)
 	read := func() (string, error) { return v.Archive.PostMortem(past.ID) }
-	show := func(text string, err error) tea.Cmd {
-		if err != nil {
-			v.Fail(err)
-		} else if len(v.Overlays) == 0 {
-			v.Page(past.Title, func(doc *widget.Doc) { doc.Markdown(text) })
-		}
-		return nil
+	show := func() tea.Cmd {
+		return view.Await(read, func(text string, err error) tea.Cmd {
+			if err != nil {
+				v.Fail(err)
+			} else if len(v.Overlays) == 0 {
+				v.Page(past.Title, func(doc *widget.Doc) { doc.Markdown(text) })
+			}
+			return nil
+		})
 	}
-	return view.Choice{Name: past.Opened.Local().Format("2006-01-02 15:04") + "  " + past.Title, About: about,
-		Pick: func() tea.Cmd { return view.Await(read, show) }}
+	return view.Choice{Name: past.Opened.Local().Format("2006-01-02 15:04") + "  " + past.Title, About: about, Pick: show}
 }

@@ -127,7 +127,7 @@ func (g *Group[T]) open() tea.Cmd {
 			}
 			r.Describe(doc)
 		})
-		g.pager.Keys, g.pager.Clips = g.Detail.Keys, func() []view.Clip { return r.Copies() }
+		g.pager.Keys, g.pager.Clips = g.Detail.Keys, func() []view.Clip { return r.Copies() } //nolint:gocritic // r follows the row
 	}
 	return nil
 }

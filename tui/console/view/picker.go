@@ -3,6 +3,7 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -75,7 +76,7 @@ func (p *Picker) Type(key tea.Msg) tea.Cmd {
 			others = append(others, choice)
 		}
 	}
-	p.matches, p.at = append(exact, others...), 0
+	p.matches, p.at = slices.Concat(exact, others), 0
 	return nil
 }
 
