@@ -13,7 +13,7 @@ const maxHeartbeatBytes = 100
 var heartbeatWord = regexp.MustCompile(`(?i)^\s*(p[io]ng|heartbeat|keep.?alive)\s*$`)
 
 // IsHeartbeat reports whether a socket's message only keeps the socket open. The word must be the message's kind,
-// and not its data, since a heartbeat leaves unasked.
+// and not its data, since a short heartbeat leaves unasked.
 func IsHeartbeat(text string) bool {
 	if len(text) > maxHeartbeatBytes {
 		return false

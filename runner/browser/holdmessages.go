@@ -14,6 +14,8 @@ import (
 const (
 	messageMethod = "MESSAGE"
 	holdOnScript  = `performance[Symbol.for('crosscheck.hold')]?.()`
+	// A longer heartbeat has room for data, so it does not leave unasked.
+	maxUnaskedBytes = 40
 )
 
 var workerHoldScript = "(() => {'use strict';\n" + joinScripts("hold") + "installHold()})()\n//# sourceURL=" + inPageURL
@@ -94,7 +96,7 @@ func (c *Context) onMessageHeld(s *session, event consoleEvent) {
 
 // onlyReads reports whether a message is a heartbeat, or a GraphQL query, bare or as graphql-ws wraps it.
 func onlyReads(text string) bool {
-	if witness.IsHeartbeat(text) {
+	if text != "" && len(text) <= maxUnaskedBytes && witness.IsHeartbeat(text) {
 		return true
 	}
 	message := value.ParseOrText(text)

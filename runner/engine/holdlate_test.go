@@ -17,6 +17,8 @@ func TestAWriteThatFollowsTheReplyOrLooksLikeAReadIsBlocked(t *testing.T) {
 		"socket that opens":    `const s = new WebSocket(socket.url); s.onopen = () => s.send('add')`,
 		"new worker":           `new Worker(URL.createObjectURL(new Blob(['fetch("' + location.origin + '/add", {method: "POST"})'])))`,
 		"word ping":            `send('{"add": "ping pong ball"}')`,
+		"empty message":        `send('')`,
+		"ping with data":       `send('{"type": "ping", "add": "one mug and one teapot"}')`,
 		"digit":                `send('7')`,
 		"mutation after comma": `await fetch('/add', {method: 'POST', body: '{"query": "query A { n }, mutation B { add }", "operationName": "B"}'})`,
 	} {
