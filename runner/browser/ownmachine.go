@@ -17,8 +17,12 @@ func (c *Context) siteMayBePublic() bool { return c.opts.Site != "" && !origin.O
 
 // unlessToOwnMachine calls send under the lock, unless p would take a public site's tab to this machine.
 func (c *Context) unlessToOwnMachine(p paused, send func()) {
+	if p.Type != "Document" || !c.siteMayBePublic() {
+		send()
+		return
+	}
 	to := origin.Of(p.Request.URL)
-	if !c.siteMayBePublic() || to == c.opts.Site || c.askedFor[to] || !p.outgoing().Navigates {
+	if to == c.opts.Site || c.askedFor[to] || !p.outgoing().Navigates {
 		send()
 		return
 	}
