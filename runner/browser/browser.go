@@ -102,13 +102,22 @@ func launchAs(ctx context.Context, path string, opts Options, as confinement) (b
 	return nil, false, err
 }
 
-func (b *Browser) greet(ctx context.Context, route witness.Route) error {
+// identify asks the browser what it is. On the shim's route, whether it has WebMCP is never asked.
+func (b *Browser) identify(ctx context.Context, route witness.Route) error {
 	about, err := command(ctx, b.conn.root, cdpbrowser.GetVersion, cdp.Empty{})
 	if err != nil {
 		return err
 	}
 	b.version, b.userAgent = about.Product, about.UserAgent
 	b.askedDomain = route == witness.RouteShim
+	return nil
+}
+
+func (b *Browser) greet(ctx context.Context, route witness.Route) error {
+	err := b.identify(ctx, route)
+	if err != nil {
+		return err
+	}
 	if _, err := command(ctx, b.conn.root, target.SetAutoAttach, autoAttach); err != nil || route == witness.RouteShim {
 		return err
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	cdpbrowser "github.com/chromedp/cdproto/browser"
 	"github.com/chromedp/cdproto/cdp"
 	cdpnetwork "github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/page"
@@ -75,12 +74,10 @@ func connect(ctx context.Context, opts Options) (*Browser, error) {
 }
 
 func (b *Browser) greetConnected(ctx context.Context, route witness.Route) error {
-	about, err := command(ctx, b.conn.root, cdpbrowser.GetVersion, cdp.Empty{})
+	err := b.identify(ctx, route)
 	if err != nil {
 		return err
 	}
-	b.version, b.userAgent = about.Product, about.UserAgent
-	b.askedDomain = route == witness.RouteShim
 	if _, err = command(ctx, b.conn.root, discoverTargets, discoverParams{Discover: true, Filter: topTargets}); err != nil {
 		return err
 	}
