@@ -84,6 +84,11 @@ func (i *Invocation) work() (work []check.Work) {
 			}
 		}
 	}
+	// A chain of timers is taken for a poll, unless it has been repeating a write that still fails.
+	if slices.ContainsFunc(i.effects.requests, (*request).mayBeRetried) &&
+		slices.ContainsFunc(work, func(w check.Work) bool { return w.Kind == check.RepeatingTimer }) {
+		task(i.effects.heard, settleLimit)
+	}
 	// The page that a call has led to is not at rest until it has its data.
 	for _, load := range c.loads {
 		if load.doc.serial > i.mark && i == c.marked {

@@ -42,6 +42,11 @@ func (c *Context) failedBefore(method, address string) *request {
 	return nil
 }
 
+// mayBeRetried reports whether r is the latest of a series of failed tries.
+func (r *request) mayBeRetried() bool {
+	return r.tries > 0 && r.tries < mostTries && !r.retried && r.Failed()
+}
+
 // isShowing reports whether a document is in its frame, and is not being left.
 func (c *Context) isShowing(doc *document) bool {
 	for _, f := range c.frames {

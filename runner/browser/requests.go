@@ -36,8 +36,9 @@ type request struct {
 	// open is set while Settle waits for it.
 	open  bool
 	began time.Time
-	// tries counts the failed writes that this one repeats.
-	tries int
+	// tries counts the failed writes that this one repeats, and retried says that a later one repeats this.
+	tries   int
+	retried bool
 }
 
 type requestEvent struct {
@@ -121,7 +122,7 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 	if earlier := c.failedBefore(sent.Method, sent.URL); earlier != nil && (earlier.call == r.call || earlier.BodySum == r.BodySum) {
 		// A retry is the call's own, whichever timer or queue sends it.
 		r.call, r.sure, r.open = earlier.call, true, !r.Beacon && earlier.tries < mostTries
-		r.tries = earlier.tries + 1
+		r.tries, earlier.retried = earlier.tries+1, true
 	}
 	if r.call == nil {
 		if f != nil && !cause.again {

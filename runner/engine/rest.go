@@ -84,8 +84,8 @@ func (s *Session) waitsFor(c *Call) func(reading) bool {
 		switch {
 		case open:
 			return rest.Busy()
-		case failed && failure.Severity == witness.Critical, len(s.idleFindings(*call)) > 0:
-			// It may yet be tried again, or land late.
+		case failed && failure.Severity == witness.Critical, call.Retrying(), len(s.idleFindings(*call)) > 0:
+			// It may yet be tried again, or land late. A retry may have begun since the pending work was read.
 			return rest.Patient()
 		default:
 			// "No change" must not be said while the call's own work may yet bring one.

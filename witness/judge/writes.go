@@ -63,6 +63,14 @@ func (c Call) WriteFinding() (witness.Finding, bool) {
 	return witness.Primary(findings)
 }
 
+// Retrying reports whether a write of the call's has failed, and another has no answer yet.
+func (c Call) Retrying() bool {
+	has := func(wanted func(witness.Request) bool) bool {
+		return slices.ContainsFunc(c.Effects.Requests, func(r witness.Request) bool { return r.IsToolWrite() && !r.Blocked && wanted(r) })
+	}
+	return has(witness.Request.Failed) && has(func(r witness.Request) bool { return r.Status == 0 && !r.Failed() && !r.Canceled })
+}
+
 // tookBack reports whether the page showed a change and undid it.
 func (c Call) tookBack() bool { return len(c.Effects.Passing) > 0 && len(c.Effects.Page) == 0 }
 
