@@ -79,6 +79,8 @@ type Context struct {
 	loads         map[string]load
 	// sockets has the address of each open WebSocket.
 	sockets map[string]string
+	// unfinished has the id of each open request, whoever has sent it.
+	unfinished map[string]bool
 	// told are the events that are sent only once.
 	told []Event
 	// ownIDs are our invocations that the browser has yet to announce.
@@ -123,6 +125,7 @@ func (b *Browser) NewContext(ctx context.Context, opts ContextOptions) (*Context
 		sessions: map[target.SessionID]*session{}, frames: map[cdp.FrameID]*frame{},
 		requests: map[string]*request{}, holds: map[uint64]*Hold{}, dialogs: map[*session]*dialog{},
 		loads: map[string]load{}, sockets: map[string]string{}, ownWrites: map[string]string{}, askedFor: map[string]bool{},
+		unfinished: map[string]bool{},
 	}
 	go c.applyMessages()
 	go c.deliverEvents()

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -40,6 +41,9 @@ type Fault struct {
 	// Skip is how many of the call's writes go before the one that is harmed.
 	Skip  int
 	Delay time.Duration
+	// IdleBeyond, if not zero, cuts the Delay short for a page that has nothing set to run until this long after it.
+	// The page's clocks are then set forward by the rest.
+	IdleBeyond time.Duration
 	// APIs are URLs on other sites that are known to be the page's backend.
 	APIs []string
 }
@@ -52,8 +56,9 @@ type Injection struct {
 	since uint64
 
 	// The Context's lock guards the rest.
-	call   *Invocation
-	writes []network.Outgoing
+	call *Invocation
+	// others are the writes that were not the call's.
+	writes, others []network.Outgoing
 	// held is the request whose response is awaited or held back.
 	held             fetch.RequestID
 	harmed, disarmed bool
@@ -74,6 +79,13 @@ func (i *Injection) Writes() []network.Outgoing {
 	i.context.mu.Lock()
 	defer i.context.mu.Unlock()
 	return slices.Clone(i.writes)
+}
+
+// Others lists the first of the other write requests since the arming, such as those of the page's own timers.
+func (i *Injection) Others() []network.Outgoing {
+	i.context.mu.Lock()
+	defer i.context.mu.Unlock()
+	return slices.Clone(i.others)
 }
 
 // Effects is what the call has done so far, its late timers included. It is empty until the call has begun.
@@ -127,6 +139,9 @@ func (i *Injection) announcement(p paused) *request {
 func (i *Injection) decide(p paused) {
 	c := i.context
 	if r := i.announcement(p); r == nil || i.disarmed || !i.owns(r.call) || r.Beacon || i.isReport(r, p) {
+		if len(i.others) < maxEffects {
+			i.others = append(i.others, p.outgoing())
+		}
 		c.dispatch(p, p.pass)
 		return
 	}
@@ -189,9 +204,22 @@ func (i *Injection) onResponse(p paused) {
 		p.fail(cdpnetwork.ErrorReasonConnectionReset)
 	default:
 		i.harmed = true
-		i.context.updateAfter(i.fault.Delay, func() {
-			i.held = ""
-			p.pass()
-		})
+		go i.delay(p)
 	}
+}
+
+func (i *Injection) delay(p paused) {
+	c := i.context
+	ctx, cancel := context.WithTimeout(context.Background(), i.fault.Delay)
+	defer cancel()
+	if i.fault.IdleBeyond == 0 {
+		<-ctx.Done()
+	} else if left := c.awaitIdle(ctx, i.fault.Delay, i.fault.IdleBeyond, p.NetworkID); left > 0 &&
+		!c.askFrames(ctx, fmt.Sprintf("skip(%d)", left.Milliseconds())) {
+		<-ctx.Done()
+	}
+	c.update(func() {
+		i.held = ""
+		p.pass()
+	})
 }

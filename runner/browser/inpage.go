@@ -27,7 +27,7 @@ var (
 	//go:embed inpage/*.js
 	scripts embed.FS
 	// pageJS runs in the page's own world, and watcherJS in ours.
-	pageJS    = joinScripts("thrown", "forms", "shim", "asking", "older", "traces", "answers", "hold", "work", "start")
+	pageJS    = joinScripts("thrown", "forms", "shim", "asking", "older", "traces", "answers", "hold", "idle", "work", "start")
 	watcherJS = joinScripts("tree", "fields", "compare", "watch")
 )
 

@@ -70,6 +70,7 @@ var graphQLBody = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query|mutation|fr
 func (c *Context) onRequest(s *session, event requestEvent) {
 	c.noteOwnRequest(event)
 	c.noteScript(event)
+	c.noteUnfinished(event.ID)
 	c.expectResponse(s, event)
 	sent := event.Request
 	if earlier := c.requests[event.ID]; earlier != nil {
@@ -214,6 +215,7 @@ func (c *Context) onResponse(_ *session, event progressEvent) {
 }
 
 func (c *Context) onRequestFinished(s *session, event progressEvent) {
+	delete(c.unfinished, event.ID)
 	c.keepBody(s, event.ID)
 	c.followScript(event, true)
 	delete(c.ownRequests, event.ID)
@@ -234,6 +236,7 @@ func (c *Context) onRequestFinished(s *session, event progressEvent) {
 }
 
 func (c *Context) onRequestFailed(_ *session, event progressEvent) {
+	delete(c.unfinished, event.ID)
 	c.followScript(event, true)
 	c.endOwnWrite(event.ID)
 	delete(c.ownRequests, event.ID)

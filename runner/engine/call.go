@@ -10,6 +10,7 @@ import (
 	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
@@ -25,6 +26,8 @@ type Intent struct {
 	MadeUp bool
 	// AtRest has the result wait for the call's timers, frames and animations, as a check of the page would.
 	AtRest bool
+	// OnReading, if set, hears of each reading after the call's answer, with the work that was pending before it.
+	OnReading func(witness.Observation, check.Pending)
 	// Scripted answers whatever the call asks of the operator, where nobody can be asked.
 	Scripted record.Decision
 

@@ -75,6 +75,9 @@ func (s *Session) waitsFor(c *Call) func(reading) bool {
 	rest := check.Rest{Within: check.DefaultWithin, Timeout: s.timeout(), OfPage: true}
 	return func(now reading) bool {
 		rest.See(now.elapsed, now.pending)
+		if c.intent.OnReading != nil {
+			c.intent.OnReading(now.state, now.pending)
+		}
 		if call.After = now.state; c.invocation != nil {
 			call.Effects = c.invocation.Effects()
 		}

@@ -12,7 +12,6 @@ import (
 	"crosscheck/runner/browser"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/network"
-	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
@@ -92,9 +91,16 @@ func (a *attempt) variant() *scenarios.Scenario {
 			scenario.Tools = maps.Clone(scenario.Tools)
 			scenario.Tools[a.seen.Tool] = policy
 		}
-	default:
+	case probe.StepLeftOut:
+		if a.allPrompt() {
+			scenario.Expect = impatient(scenario.Expect)
+		}
+		return a.hurried(scenario, a.step)
+	case probe.RequestFails:
+		return a.hurried(scenario, a.step)
 	}
-	return &scenario
+	// The server gets the write, so the checks of the steps that follow decide nothing.
+	return a.hurried(scenario, len(scenario.Steps))
 }
 
 func (a *attempt) intercept(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, err error) {
@@ -153,7 +159,7 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Inten
 	if err != nil {
 		return result, err
 	}
-	injection, err := s.Page().Arm(ctx, browser.Fault{Tool: call.Tool, Harm: harms[a.seen.Fault], Skip: a.write, Delay: a.Delay, APIs: a.observedURLs()})
+	injection, err := s.Page().Arm(ctx, a.fault(call.Tool))
 	if err != nil {
 		return result, err
 	}
@@ -184,11 +190,9 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Inten
 			}
 		}
 	}
-	if err := a.awaitEffect(ctx, s, a.step, &t); err != nil {
+	if err := a.awaitOutcome(ctx, s, injection, &t); err != nil {
 		return result, err
 	}
-	// A second application may land as late as the first.
-	wake.Sleep(ctx, a.within(a.step))
 	t.After, err = read(ctx, s)
 	a.seen.Seen, a.seen.Retried = a.seen.Effect.In(t), len(injection.Writes()) > len(a.known[a.step].requests)
 	a.seen.Unsent = !a.seen.Retried && slices.ContainsFunc(result.EffectFindings(), func(f witness.Finding) bool {
@@ -196,6 +200,15 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Inten
 	})
 	result.Stops = result.Stops || result.Status != witness.StatusOK
 	return result, err
+}
+
+func (a *attempt) fault(tool string) browser.Fault {
+	fault := browser.Fault{Tool: tool, Harm: harms[a.seen.Fault], Skip: a.write, Delay: a.Delay, APIs: a.observedURLs()}
+	// The server's clock cannot be set forward, and it may matter to a write that comes after this one.
+	if k := a.known[a.step]; a.write == len(k.requests)-1 && !k.bySocket {
+		fault.IdleBeyond = 2 * a.within(a.step)
+	}
+	return fault
 }
 
 func (a *attempt) whyNotAgain(call engine.Intent) string {

@@ -23,11 +23,15 @@ const reread = 100 * time.Millisecond
 
 // known is what a step does without faults.
 type known struct {
-	result          judge.Call
-	requests        []network.Outgoing
+	result   judge.Call
+	requests []network.Outgoing
+	// others are the write requests that the page and the observers sent meanwhile.
+	others          []network.Outgoing
 	writesElsewhere bool
 	// bySocket says that it writes by a socket message, which no fault can reach.
-	bySocket   bool
+	bySocket bool
+	// prompt says that all it changes was there as it ended.
+	prompt     bool
 	transition probe.Transition
 	effect     probe.Effect
 }
@@ -60,18 +64,22 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 		return result, err
 	}
 	defer injection.Disarm()
+	var pace pace
+	call.OnReading = pace.see
 	if k.result, err = s.Make(ctx, call); err != nil {
 		return k.result, err
 	}
 	if k.result.Wrote() && !k.result.Stops {
 		// Nothing is known yet of what to wait for, and a late write must not be put down to the next step.
-		wake.Sleep(ctx, p.within(step))
+		if err := pace.waitOut(ctx, s, p.within(step)); err != nil {
+			return k.result, err
+		}
 	}
-	k.requests = injection.Writes()
+	k.requests, k.others = injection.Writes(), injection.Others()
 	k.bySocket = k.result.Wrote() && (probe.WritesBySocket(k.result.Effects) || probe.WritesBySocket(injection.Effects()))
 	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r network.Outgoing) bool { return origin.Of(r.URL) != origin.Of(s.URL()) })
 	k.transition.After, err = read(ctx, s)
-	k.effect = probe.Learn(k.transition, k.transition)
+	k.effect, k.prompt = probe.Learn(k.transition, k.transition), pace.wasPrompt(s, k)
 	return k.result, err
 }
 
@@ -79,6 +87,8 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 type rerun struct {
 	*prober
 	start *probe.Start
+	// second says that the effects are still the first run's, ids and times included.
+	second bool
 }
 
 // begin reads the state before a step.
@@ -105,17 +115,19 @@ func (r *rerun) repeat(ctx context.Context, s *engine.Session, step int, call en
 	if result, err = s.Make(ctx, call); err != nil || result.Stops {
 		return result, t, err
 	}
-	return result, t, r.awaitEffect(ctx, s, step, &t)
+	return result, t, r.awaitEffect(ctx, s, step, r.known[step].effect, &t)
 }
 
-// awaitEffect reads the state into t.After until it shows the step's effect, for as long as a write may be late.
-func (p *prober) awaitEffect(ctx context.Context, s *engine.Session, step int, t *probe.Transition) (err error) {
+// awaitEffect reads the state into t.After until it shows a step's effect, for as long as a write may be late.
+func (r *rerun) awaitEffect(ctx context.Context, s *engine.Session, step int, effect probe.Effect, t *probe.Transition) (err error) {
+	k := r.known[step]
 	for began := time.Now(); ; wake.Sleep(ctx, reread) {
-		late := time.Since(began) >= p.within(step)
+		late := time.Since(began) >= r.within(step)
 		if t.After, err = read(ctx, s); err != nil || late {
 			return err
 		}
-		if extent := p.known[step].effect.In(*t).Extent; extent == probe.Once || extent == probe.Invisible {
+		extent := effect.In(*t).Extent
+		if extent == probe.Once || extent == probe.Invisible || r.second && k.prompt && t.Covers(k.transition) {
 			return nil
 		}
 	}
@@ -143,10 +155,17 @@ func policyOf(scenario *scenarios.Scenario, tool string) scenarios.ToolPolicy {
 }
 
 func read(ctx context.Context, s *engine.Session) (probe.State, error) {
+	seen, err := s.Observe(ctx)
+	if err != nil {
+		return probe.State{}, err
+	}
+	return stateOf(s, seen)
+}
+
+func stateOf(s *engine.Session, seen witness.Observation) (probe.State, error) {
 	site, err := url.Parse(s.URL())
 	if err != nil {
 		return probe.State{}, err
 	}
-	seen, err := s.Observe(ctx)
-	return probe.StateOf(seen, site.Host), err
+	return probe.StateOf(seen, site.Host), nil
 }

@@ -99,7 +99,7 @@ func (p *prober) fill(ctx context.Context, document *probe.Document) error {
 	if !slices.ContainsFunc(p.known, known.writes) {
 		return stop("probe a scenario with a step that changes something", "no step was seen to send a write request or change state")
 	}
-	second, err := p.run(ctx, p.scenario, "again", (&rerun{prober: p}).confirm)
+	second, err := p.run(ctx, p.hurried(*p.scenario, len(p.known)), "again", (&rerun{prober: p, second: true}).confirm)
 	if err != nil {
 		return err
 	}

@@ -108,14 +108,20 @@ function installWork() {
     return work;
   }
 
+  const schedules = [], scheduled = () => [...pending, ...schedules.flatMap((byID) => [...byID.values()])];
+  const idle = channel[Symbol.for('crosscheck.work')].idle = installIdle({around, now, scheduled});
+
   // follow wraps a function that takes a callback and returns an id, and the functions that cancel that id.
   function follow(names, cancels, start) {
     const byID = new Map();
+    schedules.push(byID);
     for (const name of names) around(globalThis, name, (original, self, [callback, ...rest]) => {
+      if (typeof callback !== 'function') idle.loseTrack();
       if (typeof callback !== 'function') return apply(original, self, [callback, ...rest]);
       const work = Object.assign(start(name, Math.max(0, Number(rest[0]) || 0), callback), {callback, args: rest.slice(1)});
       work.fire = function (...args) {
         if (work.kind !== 'interval') byID.delete(work.id);
+        else work.due = now() + (Number(rest[0]) || 0);
         return run(work, callback, this, args);
       };
       byID.set(work.id = apply(original, self, [work.fire, ...rest]), work);
