@@ -159,8 +159,14 @@ func (r Registry) Names() []string {
 	return names
 }
 
-// Call runs a tool. A refusal is a failed result with a code and a message.
+// Call runs a tool, and gives a result of at most ResultBytes. A refusal is a failed result with a code and a message.
 func (r Registry) Call(ctx context.Context, caller Caller, name string, arguments value.Value) Result {
+	result := r.call(ctx, caller, name, arguments)
+	result.Value = fitted(result.Value)
+	return result
+}
+
+func (r Registry) call(ctx context.Context, caller Caller, name string, arguments value.Value) Result {
 	i := slices.IndexFunc(r, func(t Tool) bool { return t.Name == name })
 	if i < 0 {
 		return Refused(engine.Refuse(witness.CodeUnknownTool, "there is no tool %s; the nearest is %s", name, problem.Nearest(name, r.Names())))

@@ -79,7 +79,7 @@ func (s *Service) watch(life context.Context, live *engine.Session) {
 }
 
 // Context gives an agent the admitted, current claims of a scope, with their evidence and checks looked at anew.
-func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine.Session, scope, task string) (admission.Context, error) {
+func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine.Session, scope, task string, page admission.Page) (admission.Context, error) {
 	if len(scope) > MaxNameBytes || len(task) > MaxStatementBytes {
 		return admission.Context{}, invalid("a scope may hold at most %d bytes, and a task %d", MaxNameBytes, MaxStatementBytes)
 	}
@@ -87,7 +87,7 @@ func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine
 	if err != nil {
 		return admission.Context{}, err
 	}
-	served, retrieved := current.Context(scope), record.Retrieved{Scope: scope, Task: task}
+	served, retrieved := current.Context(scope).Within(page), record.Retrieved{Scope: scope, Task: task}
 	for _, claim := range served.Claims {
 		retrieved.Claims = append(retrieved.Claims, claim.ID)
 	}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 
+	"crosscheck/witness/admission"
 	"crosscheck/witness/problem"
 )
 
@@ -15,7 +16,7 @@ func (c Controls) Export(ctx context.Context, session, scope, path string) (stri
 	if err != nil {
 		return "", err
 	}
-	served, err := c.Service.Context(ctx, c.Operator, live, scope, "an export as Markdown")
+	served, err := c.Service.Context(ctx, c.Operator, live, scope, "an export as Markdown", admission.Page{})
 	if err != nil || path == "" {
 		return served.Markdown(), err
 	}

@@ -6,6 +6,7 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/record"
+	"crosscheck/witness/value"
 )
 
 // Context is what an agent is given for a scope.
@@ -14,6 +15,33 @@ type Context struct {
 	Claims []Known `json:"claims"`
 	// Withheld are the scope's other claims, without their text.
 	Withheld []Withheld `json:"withheld"`
+	// NextCursor is the first admitted claim that did not fit.
+	NextCursor witness.EvidenceID `json:"next_cursor,omitempty"`
+}
+
+// Page is a part of a context: the admitted claims from one on, in about so many bytes. The zero Page is all of it.
+type Page struct {
+	From  witness.EvidenceID
+	Bytes int
+}
+
+// Within returns a page of the context. It starts in the right place even if the claim that it names has left.
+func (c Context) Within(page Page) Context {
+	const fixedBytes, citationBytes = 150, 12
+	first, _ := record.SeqOf(page.From)
+	c.Claims = slices.DeleteFunc(slices.Clone(c.Claims), func(k Known) bool {
+		seq, _ := record.SeqOf(k.ID)
+		return seq < first
+	})
+	used := 0
+	for i, k := range c.Claims {
+		used += fixedBytes + len(value.Text(k.Statement).String()) + citationBytes*len(k.Evidence)
+		if page.Bytes > 0 && i > 0 && used > page.Bytes {
+			c.Claims, c.NextCursor = c.Claims[:i], k.ID
+			break
+		}
+	}
+	return c
 }
 
 // Known is an admitted, current claim. It leaves out quotes, which the operator did not admit as true.
@@ -94,14 +122,15 @@ func (all Standings) Lineage(id witness.EvidenceID) (family []witness.EvidenceID
 		}
 	}
 	family = []witness.EvidenceID{id}
+	known := map[witness.EvidenceID]bool{id: true}
 	for i := 0; i < len(family); i++ {
 		for _, link := range touching[family[i]] {
 			if link.From == family[i] {
 				links = append(links, link)
 			}
 			for _, member := range []witness.EvidenceID{link.From, link.To} {
-				if !slices.Contains(family, member) {
-					family = append(family, member)
+				if !known[member] {
+					family, known[member] = append(family, member), true
 				}
 			}
 		}

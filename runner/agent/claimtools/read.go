@@ -5,8 +5,10 @@ import (
 	"context"
 	"slices"
 
+	"crosscheck/runner/agent"
 	"crosscheck/runner/claims"
 	"crosscheck/runner/credentials"
+	"crosscheck/runner/engine"
 	"crosscheck/witness"
 	"crosscheck/witness/admission"
 	"crosscheck/witness/record"
@@ -15,17 +17,28 @@ import (
 
 const mostListed = 100
 
+// A page of the context takes at most half of a result, so that nothing beside it can have it cut.
+const (
+	contextBytes = agent.PageBytes * 3 / 5
+	// A snapshot has much else to hold.
+	snapshotContextBytes = contextBytes / 2
+)
+
 type contextInput struct {
-	Scope string `json:"scope,omitempty" jsonschema:"this site's scope if left out"`
-	Task  string `json:"task,omitempty" jsonschema:"what you need it for; it goes into the activity log"`
+	Scope  string             `json:"scope,omitempty" jsonschema:"this site's scope if left out"`
+	Task   string             `json:"task,omitempty" jsonschema:"what you need it for; it goes into the activity log"`
+	Cursor witness.EvidenceID `json:"cursor,omitempty" jsonschema:"the next_cursor of an earlier context of this scope, for more claims"`
 }
 
-func currentContext(ctx context.Context, r request, in contextInput) (admission.Context, error) {
+func currentContext(ctx context.Context, r request, in contextInput, bytes int) (admission.Context, error) {
+	if _, isID := record.SeqOf(in.Cursor); in.Cursor != "" && !isID {
+		return admission.Context{}, engine.Refuse(witness.CodeInvalidArguments, "the cursor is not the next_cursor of an earlier context")
+	}
 	scope := cmp.Or(in.Scope, claims.ScopeOf(r.live))
 	if err := r.checkScope(scope); err != nil {
 		return admission.Context{}, err
 	}
-	served, err := r.Context(ctx, r.Actor, r.live, scope, in.Task)
+	served, err := r.Context(ctx, r.Actor, r.live, scope, in.Task, admission.Page{From: in.Cursor, Bytes: bytes})
 	served.Withheld = latest(served.Withheld)
 	return served, err
 }
@@ -38,9 +51,12 @@ type contextResult struct {
 }
 
 func getContext(ctx context.Context, r request, in contextInput) (contextResult, error) {
-	served, err := currentContext(ctx, r, in)
+	served, err := currentContext(ctx, r, in, contextBytes)
 	result := contextResult{Context: served}
-	if err != nil || len(served.Claims)+len(served.Withheld) > 0 {
+	if served.NextCursor != "" {
+		result.Next = "agent: there are more claims; ask again with next_cursor as cursor"
+	}
+	if err != nil || in.Cursor != "" || len(served.Claims)+len(served.Withheld) > 0 {
 		return result, err
 	}
 	w, err := r.Workspace()

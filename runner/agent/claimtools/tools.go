@@ -21,7 +21,7 @@ func Tools(e *engine.Engine, service *claims.Service) agent.Registry {
 	t := toolset{e, service}
 	return agent.Registry{
 		define(t, "get_current_context", agent.Read, getContext,
-			"Get what earlier agents learned and a person has admitted, for a scope. Call this before you start a task."),
+			"Get what earlier agents learned and a person has admitted, for a scope. Call this before you start a task. A next_cursor says that there is more."),
 		define(t, "submit_evidence", agent.Write, submit,
 			"Store a text with its source, to cite in a claim. It counts as submitted, not witnessed: prefer the call_id or evidence_id of a result."),
 		define(t, "propose_claim", agent.Write, propose,
@@ -72,7 +72,7 @@ func ContextFor(service *claims.Service) func(context.Context, agent.Caller, *en
 		if !r.mayRead(claims.ScopeOf(live)) {
 			return nil, nil
 		}
-		served, err := currentContext(ctx, r, contextInput{Task: "incident_snapshot"})
+		served, err := currentContext(ctx, r, contextInput{Task: "incident_snapshot"}, snapshotContextBytes)
 		return &served, err
 	}
 }
