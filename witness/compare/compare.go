@@ -79,18 +79,20 @@ func Reports(a, b report.Run) Diff {
 		return d
 	}
 	before, after := identitiesIn(a), identitiesIn(b)
+	was, is := criticalIn(a, before), criticalIn(b, after)
 	for i, f := range b.Findings {
 		// What has become critical is news.
-		if known := slices.Index(before, after[i]); known < 0 || f.Severity == witness.Critical && !criticalAmong(a, before, after[i]) {
+		if critical, known := was[after[i]]; !known || f.Severity == witness.Critical && !critical {
 			d.New = append(d.New, f)
 		} else {
 			d.Unchanged = append(d.Unchanged, f)
 		}
 	}
+	looked := coverageOf(b)
 	for i, f := range a.Findings {
-		switch {
-		case slices.Contains(after, before[i]):
-		case lookedFor(b, before[i]):
+		switch _, remains := is[before[i]]; {
+		case remains:
+		case looked.wouldFind(before[i]):
 			d.Fixed = append(d.Fixed, f)
 		default:
 			d.Unchecked = append(d.Unchecked, f)
@@ -155,41 +157,60 @@ func identitiesIn(run report.Run) []identity {
 	return identities
 }
 
-func criticalAmong(run report.Run, identities []identity, wanted identity) bool {
+// criticalIn says of each of a run's identities whether any finding with it is critical.
+func criticalIn(run report.Run, identities []identity) map[identity]bool {
+	critical := map[identity]bool{}
 	for i, f := range run.Findings {
-		if identities[i] == wanted && f.Severity == witness.Critical {
-			return true
-		}
+		critical[identities[i]] = critical[identities[i]] || f.Severity == witness.Critical
 	}
-	return false
+	return critical
 }
 
-// lookedFor reports whether a run would have made a finding, had the fault still been there.
-func lookedFor(run report.Run, finding identity) bool {
+// coverage is which tools a run called, and in which paths and layers it left a check unmade.
+type coverage struct {
+	verdict           witness.Verdict
+	sent, unmadePaths map[string]bool
+	unmadeLayers      map[witness.Layer]bool
+}
+
+func coverageOf(run report.Run) coverage {
+	c := coverage{run.Verdict, map[string]bool{}, map[string]bool{}, map[witness.Layer]bool{}}
+	for _, call := range run.AllCalls() {
+		c.sent[call.Tool] = c.sent[call.Tool] || call.WasSent()
+	}
+	for _, made := range run.Checks {
+		if made.Outcome == witness.NotRun || made.Outcome == witness.Unobserved {
+			c.unmadePaths[neutralPath(run, made.Path)], c.unmadeLayers[made.Layer] = true, true
+		}
+	}
+	return c
+}
+
+// wouldFind reports whether the run would have made a finding, had the fault still been there.
+func (c coverage) wouldFind(finding identity) bool {
 	switch {
-	case run.Verdict == report.Running:
+	case c.verdict == report.Running:
 		return false
-	case run.Verdict == witness.Passed && finding.path == "":
+	case c.verdict == witness.Passed && finding.path == "":
 		return true
-	case run.Verdict != witness.Passed && finding.tool != "" && finding.class.Layer() != witness.LayerTrajectory &&
-		finding.class != witness.ToolSurfaceMutation && !slices.ContainsFunc(run.AllCalls(), func(c report.Call) bool { return c.Tool == finding.tool && c.WasSent() }):
+	case c.verdict != witness.Passed && finding.tool != "" && finding.class.Layer() != witness.LayerTrajectory &&
+		finding.class != witness.ToolSurfaceMutation && !c.sent[finding.tool]:
 		return false
 	}
-	return !slices.ContainsFunc(run.Checks, func(c witness.CheckResult) bool {
-		about := neutralPath(run, c.Path) == finding.path || c.Layer == finding.class.Layer()
-		return about && (c.Outcome == witness.NotRun || c.Outcome == witness.Unobserved)
-	})
+	return !c.unmadePaths[finding.path] && !c.unmadeLayers[finding.class.Layer()]
 }
 
 func neutralPath(run report.Run, path string) string { return cmp.Or(run.Inputs.Paths[path], path) }
 
 // neutralPaths returns a function that takes the run's id, and the ids that its calls generated, out of a path.
 func neutralPaths(run *board.Run) func(string) string {
-	ids := generatedIn(run, callsOf(run))
+	ids := map[string]bool{}
+	for _, id := range generatedIn(run, callsOf(run)) {
+		ids[id.value.Plain()] = true
+	}
 	return func(path string) string {
 		return pathLiteral.ReplaceAllStringFunc(neutralText(run, path), func(literal string) string {
-			text := strings.Trim(literal, `=!'" `)
-			if slices.ContainsFunc(ids, func(id generated) bool { return id.value.Plain() == text }) {
+			if ids[strings.Trim(literal, `=!'" `)] {
 				return "${id}"
 			}
 			return literal

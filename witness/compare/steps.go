@@ -2,15 +2,16 @@ package compare
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/check"
 	"crosscheck/witness/mask"
-	"crosscheck/witness/record"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
@@ -74,6 +75,7 @@ func StepsMade(run *board.Run) value.Value {
 	calls := CallsMade(run)
 	ids := generatedIn(run, calls)
 	steps, names := make([]value.Value, len(calls)), map[int]string{}
+	alike := byLikeness(ids)
 	script := DocumentOf(run).Get("steps").Items()
 	for i, call := range calls {
 		// A live call that repeated the scenario's next step was held to that step's checks.
@@ -86,7 +88,8 @@ func StepsMade(run *board.Run) value.Value {
 			continue
 		}
 		arguments := mapLeaves(call.Arguments.Or(value.ObjectOf()), "", func(key string, leaf value.Value) value.Value {
-			for at, id := range slices.Backward(ids) {
+			for _, at := range slices.Backward(alike[likeness(leaf)]) {
+				id := ids[at]
 				if id.call >= i || !id.isUsedAs(key, leaf) {
 					continue
 				}
@@ -125,6 +128,23 @@ func (g generated) isUsedAs(key string, leaf value.Value) bool {
 	return value.Equal(leaf, g.value) && (idKey.MatchString(key) || len(leaf.Plain()) >= unmistakable)
 }
 
+// likeness is the same for equal scalars, however a number is written.
+func likeness(leaf value.Value) string {
+	if number, err := strconv.ParseFloat(leaf.Plain(), 64); err == nil && leaf.Kind() == value.Number {
+		return strconv.FormatFloat(math.Abs(number), 'g', -1, 64)
+	}
+	return leaf.Str()
+}
+
+// byLikeness indexes ids, so that a long run does not compare each argument with each of them.
+func byLikeness(ids []generated) map[string][]int {
+	index := map[string][]int{}
+	for at, id := range ids {
+		index[likeness(id.value)] = append(index[likeness(id.value)], at)
+	}
+	return index
+}
+
 func generatedIn(run *board.Run, calls []*board.Call) []generated {
 	known := map[string]bool{}
 	learn := func(key, _ string, leaf value.Value) {
@@ -135,16 +155,19 @@ func generatedIn(run *board.Run, calls []*board.Call) []generated {
 	for _, reading := range run.Start {
 		eachLeaf(reading.Value, "", "", learn)
 	}
+	readOnly := map[string]bool{}
+	for _, tool := range run.Surface.Tools {
+		readOnly[tool.Name] = tool.Hints.ReadOnly
+	}
 	var ids []generated
 	for i, call := range calls {
 		eachLeaf(call.Arguments, "", "", learn)
-		readOnly := slices.ContainsFunc(run.Surface.Tools, func(t record.ListedTool) bool { return t.Name == call.Tool && t.Hints.ReadOnly })
 		for _, layer := range reply.Of(call.Reply).Layers() {
 			eachLeaf(layer, "", check.ReplyRoot, func(key, path string, leaf value.Value) {
 				if !idKey.MatchString(key) || known[leaf.String()] || leaf.Kind() != value.String && leaf.Kind() != value.Number {
 					return
 				}
-				if learn(key, path, leaf); !readOnly && call.Status == witness.StatusOK && !strings.Contains(path, "${") {
+				if learn(key, path, leaf); !readOnly[call.Tool] && call.Status == witness.StatusOK && !strings.Contains(path, "${") {
 					ids = append(ids, generated{i, key, path, leaf})
 				}
 			})

@@ -29,16 +29,22 @@ type Unpaired struct {
 func Suites(a, b []report.Run) SuiteDiff {
 	d := SuiteDiff{Status: Comparable, Pairs: []Diff{}, OnlyInA: []Unpaired{}, OnlyInB: []Unpaired{}}
 	partners := make([]*report.Run, len(b))
-	left := slices.Clone(a)
+	paired := make([]bool, len(a))
 	// The two suites may have been run from different folders, on different systems.
 	whole := func(r report.Run) string { return strings.ReplaceAll(r.Source, `\`, "/") }
 	base := func(r report.Run) string { return path.Base(whole(r)) }
 	for _, file := range []func(report.Run) string{whole, base, func(report.Run) string { return "" }} {
+		type label struct{ name, file string }
+		left := map[label][]int{}
+		for at, run := range a {
+			if key := (label{run.Name, file(run)}); !paired[at] {
+				left[key] = append(left[key], at)
+			}
+		}
 		for i, run := range b {
-			at := slices.IndexFunc(left, func(r report.Run) bool { return r.Name == run.Name && file(r) == file(run) })
-			if partners[i] == nil && at >= 0 {
-				partners[i] = new(left[at])
-				left = slices.Delete(left, at, at+1)
+			if key := (label{run.Name, file(run)}); partners[i] == nil && len(left[key]) > 0 {
+				at := left[key][0]
+				partners[i], paired[at], left[key] = &a[at], true, left[key][1:]
 			}
 		}
 	}
@@ -49,8 +55,10 @@ func Suites(a, b []report.Run) SuiteDiff {
 			d.Pairs = append(d.Pairs, Reports(*partners[i], run))
 		}
 	}
-	for _, run := range left {
-		d.OnlyInA = append(d.OnlyInA, Unpaired{sideOf(run), report.List(run.Findings)})
+	for at, run := range a {
+		if !paired[at] {
+			d.OnlyInA = append(d.OnlyInA, Unpaired{sideOf(run), report.List(run.Findings)})
+		}
 	}
 	if len(d.Pairs) == 0 || slices.ContainsFunc(d.Pairs, func(pair Diff) bool { return pair.Status != Comparable }) {
 		d.Status = NotComparable
