@@ -23,8 +23,13 @@ type history struct {
 	mu sync.Mutex
 	// start is the reading before the first call, and latest the last one recorded.
 	start, latest witness.Observation
-	calls         []judge.Call
-	findings      []witness.Finding
+	// calls are lent to readers without a copy, so only own may change one in place. held has their ids.
+	calls []judge.Call
+	lent  bool
+	held  map[witness.EvidenceID]bool
+	// read is the start and the readings of calls, or nil until it is next asked for.
+	read     []witness.Observation
+	findings []witness.Finding
 	// graded holds one observed critical check of each grade.
 	graded []witness.CheckResult
 	// steps have been made, of the stepsOwed by whoever drives the session.
@@ -42,17 +47,57 @@ func (h *history) addCall(call judge.Call) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.stepChecked = h.stepChecked || call.FromStep && len(call.Checks) > 0
-	h.calls = slices.DeleteFunc(h.calls, func(c judge.Call) bool { return c.CallID == call.CallID })
+	if h.held[call.CallID] {
+		h.forget(h.indexOf(call.CallID))
+	}
 	if !call.FromStep && len(h.calls) >= judgedCalls {
 		// An unknown outcome stays, or the run could pass by forgetting it.
 		if i := slices.IndexFunc(h.calls, func(c judge.Call) bool { return c.Status != witness.StatusUnknown }); i >= 0 {
-			h.calls = slices.Delete(h.calls, i, i+1)
+			h.forget(i)
 		}
 	}
-	h.calls, h.lastCall = append(h.calls, call), time.Now()
+	if h.held == nil {
+		h.held = map[witness.EvidenceID]bool{}
+	}
+	h.calls, h.held[call.CallID], h.lastCall = append(h.calls, call), true, time.Now()
+	if h.read != nil {
+		h.read = append(h.read, call.Before, call.After)
+	}
 	if call.Wrote() {
 		h.lastWrite = h.lastCall
 	}
+}
+
+// own returns the calls for a change in place, which no reader may see.
+func (h *history) own() []judge.Call {
+	if h.lent {
+		h.calls, h.lent = slices.Clone(h.calls), false
+	}
+	return h.calls
+}
+
+func (h *history) forget(i int) {
+	delete(h.held, h.calls[i].CallID)
+	h.calls, h.read = slices.Delete(h.own(), i, i+1), nil
+}
+
+// indexOf searches from the end, since it is the latest calls that change. It gives -1 for one that is not held.
+func (h *history) indexOf(id witness.EvidenceID) int {
+	i := len(h.calls) - 1
+	for i >= 0 && h.calls[i].CallID != id {
+		i--
+	}
+	return i
+}
+
+// readings lists what the run has read: at its start, and before and after each call.
+func (h *history) readings() []witness.Observation {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.read == nil {
+		h.read = judge.Run{Start: h.start, Calls: h.calls}.Readings()
+	}
+	return slices.Clip(h.read)
 }
 
 func (h *history) add(results []witness.CheckResult, findings []witness.Finding) {
@@ -71,10 +116,12 @@ func (h *history) add(results []witness.CheckResult, findings []witness.Finding)
 	}
 }
 
+// run returns the run so far, whose calls must not be changed.
 func (h *history) run() judge.Run {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return judge.Run{Start: h.start, Calls: slices.Clone(h.calls), Earlier: slices.Clone(h.findings)}
+	h.lent = true
+	return judge.Run{Start: h.start, Calls: slices.Clip(h.calls), Earlier: slices.Clone(h.findings)}
 }
 
 func (h *history) soFar() (start witness.Observation, findings []witness.Finding) {
@@ -119,7 +166,7 @@ func (h *history) interrupt(at judge.Moment) {
 	h.acted = true
 	for i, call := range slices.Backward(h.calls) {
 		if call.Before != nil {
-			h.calls[i].Interrupted = cmp.Or(call.Interrupted, &at)
+			h.own()[i].Interrupted = cmp.Or(call.Interrupted, &at)
 			return
 		}
 	}
@@ -176,7 +223,7 @@ func (h *history) begin(state witness.Observation) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if !h.acted && !slices.ContainsFunc(h.calls, func(c judge.Call) bool { return c.Before != nil }) {
-		h.start = state
+		h.start, h.read = state, nil
 	}
 }
 
@@ -184,8 +231,8 @@ func (h *history) begin(state witness.Observation) {
 func (h *history) amend(later record.CallAmended) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if i := slices.IndexFunc(h.calls, func(c judge.Call) bool { return c.CallID == later.CallID }); i >= 0 {
-		h.calls[i].Amend(later)
+	if i := h.indexOf(later.CallID); i >= 0 {
+		h.own()[i].Amend(later)
 	}
 }
 

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 
 	"crosscheck/witness"
 	"crosscheck/witness/check"
@@ -24,6 +25,7 @@ func (s *Session) Transcript(ctx context.Context, read func(judge.Run, witness.O
 		if len(run.Calls) >= judgedCalls {
 			return problem.New("reset the session and make only the calls that matter", "a recording takes fewer than %d calls", judgedCalls)
 		}
+		run.Calls = slices.Clone(run.Calls)
 		return read(run, now)
 	})
 }
