@@ -35,6 +35,12 @@ func LoadAll(path string, opts LoadOptions) ([]*Scenario, error) {
 	if err != nil {
 		return nil, unreadable(path, err)
 	}
+	// Reading YAML is many times slower, and has limits that a report or a lock file need not keep to.
+	if isJSON(path) {
+		if file, err := value.Parse(data); err == nil && isOtherJSON(file) {
+			return nil, notScenario(path)
+		}
+	}
 	file, err := yamlnode.Parse(data, path, nil)
 	if err != nil && isTypeScriptConfig(path) {
 		return nil, notScenario(path)
@@ -45,8 +51,8 @@ func LoadAll(path string, opts LoadOptions) ([]*Scenario, error) {
 	case isSuite(root.Raw()):
 		file.OnDisk = true
 		return readSuite(root.OneOrMore(), path, opts)
-	case hasAny(root.Raw(), "site", "steps", "expect", "task"):
-	case strings.EqualFold(filepath.Ext(path), ".json") && !isMeantAsScenario(root.Raw()):
+	case hasAny(root.Raw(), mainKeys...):
+	case isJSON(path) && isOtherJSON(root.Raw()):
 		return nil, notScenario(path)
 	case isFragment(root.Raw()):
 		return nil, problem.New("run a scenario that includes it", "%s: %w", escape.Line(path), ErrFragment)

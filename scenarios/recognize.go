@@ -31,6 +31,14 @@ func expectsCalls(c value.Value) bool {
 	})
 }
 
+var mainKeys = []string{"site", "steps", "expect", "task"}
+
+func isJSON(path string) bool { return strings.EqualFold(filepath.Ext(path), ".json") }
+
+func isOtherJSON(file value.Value) bool {
+	return !isSuite(file) && !hasAny(file, mainKeys...) && !isMeantAsScenario(file)
+}
+
 // isMeantAsScenario looks at JSON that has none of a scenario's main keys.
 func isMeantAsScenario(file value.Value) bool {
 	// A tsconfig.json has an include too, of folders and patterns.
