@@ -3,8 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"strings"
-	"sync"
 	"time"
 
 	"crosscheck/data/ledger"
@@ -17,9 +15,6 @@ import (
 
 // keepHouse backs up and prunes as the review policy says, and logs what fails, until ctx ends.
 func (s *shared) keepHouse(ctx context.Context, home string, book *ledger.Ledger) {
-	var logging sync.WaitGroup
-	defer logging.Wait()
-	logging.Go(func() { s.logNotes(ctx) })
 	schedule := upkeep.Schedule{Book: book, Home: home}
 	ticker := time.NewTicker(time.Minute)
 	defer ticker.Stop()
@@ -85,30 +80,5 @@ func (s *shared) tend(schedule *upkeep.Schedule) error {
 func (s *shared) tell(severity witness.Severity, text string) {
 	if _, err := s.Engine.Record(record.Scope{}, witness.System, record.Noted{Severity: severity, Text: text}); err != nil {
 		serverLog(text)
-	}
-}
-
-// logNotes logs credentials, and the notes that are about the box and no run, such as a restarted browser: there may be
-// no console to show them.
-func (s *shared) logNotes(ctx context.Context) {
-	for after := int64(0); ; {
-		entries, err := s.Engine.Follow(ctx, after)
-		if err != nil {
-			return
-		}
-		for _, entry := range entries {
-			after = entry.Seq
-			if note, ok := record.Decode[record.Noted](entry); ok && entry.Run == "" {
-				serverLog(note.Text)
-			} else if issued, ok := record.Decode[record.Issued](entry); ok {
-				text := fmt.Sprintf("%s issued credential %s to %s, for %s", entry.Actor, entry.ID(), issued.Agent, strings.Join(issued.Toolsets, ", "))
-				if issued.Replaces != "" {
-					text += ", and so revoked " + string(issued.Replaces)
-				}
-				serverLog(text)
-			} else if revoked, ok := record.Decode[record.Revoked](entry); ok {
-				serverLog(fmt.Sprintf("%s revoked credential %s", entry.Actor, revoked.ID))
-			}
-		}
 	}
 }

@@ -106,7 +106,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 		workers.Go(func() { socket.Serve(serving, serveAgents(s.Box)) })
 		defer e.KeepAlive(ctx, s.Sessions...)()
 		workers.Go(func() { s.keepHouse(ctx, a.home, book) })
-		workers.Go(func() { s.logDecisions(serving) })
+		workers.Go(func() { s.keepLog(serving) })
 		if f.webhook != "" {
 			workers.Go(func() { notify.Run(ctx, e, f.webhook, sshCommand(s.ssh.Address(), f.sshHost)) })
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -9,15 +10,15 @@ import (
 	"crosscheck/witness/record"
 )
 
-// logDecisions logs how each request ended and each turn of an incident, until ctx ends.
-func (s *shared) logDecisions(ctx context.Context) {
+// keepLog logs how each request ended, each turn of an incident, credentials and the box's own notes, until ctx ends.
+func (s *shared) keepLog(ctx context.Context) {
 	for b := board.NewLive(); ; {
 		entries, err := s.Engine.Follow(ctx, b.Seq)
 		if err != nil {
 			return
 		}
 		for _, entry := range entries {
-			if line := foldForLog(b, entry); line != "" {
+			if line := cmp.Or(foldForLog(b, entry), aboutTheBox(entry)); line != "" {
 				serverLog(line)
 			}
 		}
@@ -43,4 +44,23 @@ func foldForLog(b *board.Board, entry record.Entry) string {
 	default:
 		return ""
 	}
+}
+
+// aboutTheBox words an entry about a credential, or a note that belongs to no run, such as a restarted browser: there
+// may be no console to show it.
+func aboutTheBox(entry record.Entry) string {
+	if note, ok := record.Decode[record.Noted](entry); ok && entry.Run == "" {
+		return note.Text
+	}
+	if issued, ok := record.Decode[record.Issued](entry); ok {
+		text := fmt.Sprintf("%s issued credential %s to %s, for %s", entry.Actor, entry.ID(), issued.Agent, strings.Join(issued.Toolsets, ", "))
+		if issued.Replaces != "" {
+			text += ", and so revoked " + string(issued.Replaces)
+		}
+		return text
+	}
+	if revoked, ok := record.Decode[record.Revoked](entry); ok {
+		return fmt.Sprintf("%s revoked credential %s", entry.Actor, revoked.ID)
+	}
+	return ""
 }
