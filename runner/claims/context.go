@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
@@ -32,14 +33,38 @@ func checksOf(claim record.Claim, live *engine.Session) ([]check.Check, error) {
 	return confined.Given, nil
 }
 
+// parsed keeps each claim's checks as they were last read, since every change of a session's state makes them all.
+type parsed struct {
+	mu      sync.Mutex
+	byClaim map[witness.EvidenceID]parsedChecks
+}
+
+type parsedChecks struct {
+	under  *scenarios.Scenario
+	checks []check.Check
+}
+
+// checksOf gives none for a check that the session's observers do not allow.
+func (p *parsed) checksOf(claim admission.Standing, live *engine.Session) []check.Check {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.byClaim == nil {
+		p.byClaim = map[witness.EvidenceID]parsedChecks{}
+	}
+	if p.byClaim[claim.ID].under != live.Scenario {
+		checks, _ := checksOf(claim.Claim.Claim, live)
+		p.byClaim[claim.ID] = parsedChecks{live.Scenario, checks}
+	}
+	return p.byClaim[claim.ID].checks
+}
+
 // evaluate makes a claim's check on a session's state. On another site it is unobserved.
-func evaluate(claim admission.Standing, live *engine.Session, state witness.Observation) witness.CheckResult {
+func (s *Service) evaluate(claim admission.Standing, live *engine.Session, state witness.Observation) witness.CheckResult {
 	result := witness.CheckResult{Outcome: witness.Unobserved}
-	checks, err := checksOf(claim.Claim.Claim, live)
-	if err != nil || claim.Site != ScopeOf(live) {
+	if claim.Site != ScopeOf(live) {
 		return result
 	}
-	for i, c := range checks {
+	for i, c := range s.parsed.checksOf(claim, live) {
 		if made := c.Evaluate(check.Evidence{After: state}); i == 0 || made.Outcome != witness.Held && result.Outcome != witness.Breached {
 			result = made
 		}
@@ -58,7 +83,7 @@ func (s *Service) retire(live *engine.Session, state witness.Observation) error 
 		if !checked(claim) || err != nil {
 			continue
 		}
-		if result := evaluate(claim, live, state); result.Outcome == witness.Breached {
+		if result := s.evaluate(claim, live, state); result.Outcome == witness.Breached {
 			_, err = s.write(witness.System, record.Lapsed{ClaimID: claim.ID, Check: result}, nil)
 		}
 	}
@@ -112,7 +137,7 @@ func (s *Service) current(ctx context.Context, live *engine.Session) (admission.
 		w, err = s.Workspace()
 	}
 	w.Claims.Withhold(func(claim admission.Standing) string {
-		if checked(claim) && evaluate(claim, live, state).Outcome != witness.Held {
+		if checked(claim) && s.evaluate(claim, live, state).Outcome != witness.Held {
 			return "its check could not be observed in this session"
 		}
 		return ""

@@ -187,7 +187,7 @@ func (s *Service) admissible(ctx context.Context, live *engine.Session, id witne
 	why := claim.WhyNotAdmissible()
 	if why == "" && !claim.Check.IsZero() {
 		state, _ := live.Observe(ctx) // with no reading, the check is unobserved
-		if result := evaluate(claim, live, state); result.Outcome != witness.Held {
+		if result := s.evaluate(claim, live, state); result.Outcome != witness.Held {
 			why = "its check is " + string(result.Outcome) + " in this session"
 		}
 	}

@@ -22,6 +22,7 @@ type Service struct {
 	engine      *engine.Engine
 	credentials *credentials.Store
 	asking      asking
+	parsed      parsed
 
 	mu   sync.Mutex
 	book *admission.Book

@@ -29,6 +29,9 @@ type Book struct {
 
 	claims []*Claim
 	byID   map[witness.EvidenceID]*Claim
+	// derived holds from derivedAt until a claim expires or an entry changes one.
+	derived   Standings
+	derivedAt time.Time
 }
 
 // Claim is a claim with its history.
@@ -80,7 +83,9 @@ func NewBook() *Book {
 
 // Apply folds in one entry.
 func (b *Book) Apply(e record.Entry) {
-	b.Seq = e.Seq
+	if b.Seq = e.Seq; e.Kind != (record.Retrieved{}).Kind() && e.Kind != (record.Submitted{}).Kind() {
+		b.derived = nil
+	}
 	byOperator := e.Actor.Role() == witness.Operator
 	if p, ok := record.Decode[record.Claim](e); ok {
 		claim := &Claim{Claim: p, ID: e.ID(), By: e.Actor, Proposed: e.Time}

@@ -76,8 +76,17 @@ func (all Standings) Of(id witness.EvidenceID) (Standing, bool) {
 	return all[i], true
 }
 
-// At derives every claim's state. A claim can name only earlier ones, so one pass settles dependencies.
+// At returns every claim's state. The list is the caller's, but the lists inside each claim are shared.
 func (b *Book) At(now time.Time) Standings {
+	crossed := func(c *Claim) bool { return now.Before(c.Expires) != b.derivedAt.Before(c.Expires) }
+	if b.derived == nil || slices.ContainsFunc(b.claims, crossed) {
+		b.derived, b.derivedAt = b.derive(now), now
+	}
+	return slices.Clone(b.derived)
+}
+
+// derive makes one pass, which settles dependencies since a claim can name only earlier ones.
+func (b *Book) derive(now time.Time) Standings {
 	replacedBy := b.replacements()
 	all := make(Standings, 0, len(b.claims))
 	for _, claim := range b.claims {
