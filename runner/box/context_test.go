@@ -2,6 +2,7 @@ package box_test
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -39,4 +40,19 @@ func TestALongContextComesInPagesAndEachIsRecordedAsGiven(t *testing.T) {
 		t.Errorf("given %v of %v", given, admitted)
 	}
 	r.want(r.use("get_current_context", `{"cursor":"soon"}`), "code", `"INVALID_ARGUMENTS"`)
+}
+
+func TestALongQueueKeepsItsNewestClaims(t *testing.T) {
+	r := newRoom(t)
+	const proposed = 30
+	var last witness.EvidenceID
+	for range proposed {
+		last = idOf(r.use("propose_claim", `{"statement":%q,"scope":"s","evidence":[]}`, strings.Repeat("x", claims.MaxStatementBytes)), "claim_id")
+	}
+	queue := r.use("list_review_queue", `{}`)
+	shown := queue.Get("claims").Items()
+	if len(shown) == 0 || len(shown) == proposed || idOf(shown[len(shown)-1], "claim_id") != last {
+		t.Fatalf("%d are shown, and the last should be %s", len(shown), last)
+	}
+	r.want(queue, "older_left_out", strconv.Itoa(proposed-len(shown)))
 }

@@ -132,6 +132,8 @@ type queueInput struct {
 type queueResult struct {
 	Untrusted string  `json:"untrusted"`
 	Claims    []brief `json:"claims"`
+	// Older counts the claims before these, which do not fit.
+	Older int `json:"older_left_out,omitempty"`
 }
 
 func queue(_ context.Context, r request, in queueInput) (queueResult, error) {
@@ -142,7 +144,15 @@ func queue(_ context.Context, r request, in queueInput) (queueResult, error) {
 			queued = append(queued, r.brief(claim))
 		}
 	}
-	return queueResult{unreviewed, latest(queued)}, err
+	const fixedBytes = 100
+	shown, room := latest(queued), agent.PageBytes
+	for i, b := range slices.Backward(shown) {
+		if room -= fixedBytes + len(b.Reason) + len(b.Scope) + len(b.Statement); room < 0 {
+			shown = shown[i+1:]
+			break
+		}
+	}
+	return queueResult{unreviewed, shown, len(queued) - len(shown)}, err
 }
 
 type claimInput struct {
