@@ -134,7 +134,8 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 	r.listed = r.listed && (r.sure || !cause.heard)
 	c.track(event, r)
 	r.classify(sent.Headers, cause.withoutAnswer)
-	if r.open && r.sure && r.IsToolWrite() {
+	// An observer's tool has no mark. It may read by POST, and would then put off the end of every wait.
+	if r.open && r.sure && r.IsToolWrite() && (r.call.mark != 0 || r.call.byPage) {
 		c.writesStarted++
 	}
 }
