@@ -17,9 +17,19 @@ const forwardedTimers = 5 * time.Second
 type rereads struct{ pause time.Duration }
 
 // wait returns when the next reading is due. It reports false if ctx ended first.
-func (r *rereads) wait(ctx context.Context) bool {
+func (r *rereads) wait(ctx context.Context) bool { return r.waitFor(ctx, nil) }
+
+// waitFor is wait, but no longer than until the last of some work is due.
+func (r *rereads) waitFor(ctx context.Context, work []check.Work) bool {
 	const shortest, longest = 20 * time.Millisecond, 250 * time.Millisecond
 	r.pause = min(max(2*r.pause, shortest), longest)
+	var due time.Duration
+	for _, w := range work {
+		due = max(due, w.Due)
+	}
+	if due > 0 {
+		return wake.Sleep(ctx, min(r.pause, max(due, shortest)))
+	}
 	return wake.Sleep(ctx, r.pause)
 }
 
@@ -54,7 +64,7 @@ func (s *Session) verify(ctx context.Context, checks []check.Check, e check.Evid
 			done = watches[i].See(now.elapsed, e, now.pending) && done
 			results = append(results, watches[i].Result())
 		}
-		if done || !next.wait(ctx) {
+		if done || !next.waitFor(ctx, now.pending.Work) {
 			return now.state, results
 		}
 	}
