@@ -12,7 +12,10 @@ import (
 	"crosscheck/witness/value"
 )
 
-// BenchmarkSuite runs two of webmcp-evals' own suites from start to exit.
+// A run that takes this long mostly sleeps, and so varies too little to be worth repeating.
+const slowRun = 8 * time.Second
+
+// BenchmarkSuite runs two of webmcp-evals' own suites from start to exit, with --jobs and in order.
 func BenchmarkSuite(b *testing.B) {
 	checkout := given(b, "WEBMCP_TOOLS")
 	site := httptest.NewServer(http.FileServer(http.Dir(filepath.Join(checkout, "demos"))))
@@ -27,8 +30,8 @@ func BenchmarkSuite(b *testing.B) {
 				timeCommand(b, given(b, "CROSSCHECK"), append([]string{"run", suite, "--site", url,
 					"--home", b.TempDir(), "--browser", browserAt(b, browser)}, flags...)...)
 			}
-			b.Run(demo+"/crosscheck/"+browser, func(b *testing.B) { run(b, "--jobs", "6") })
-			b.Run(demo+"/crosscheck-in-turn/"+browser, func(b *testing.B) { run(b) })
+			b.Run(demo+"/crosscheck-jobs/"+browser, func(b *testing.B) { run(b, "--jobs", "6") })
+			b.Run(demo+"/crosscheck-in-order/"+browser, func(b *testing.B) { run(b) })
 			b.Run(demo+"/floor/"+browser, func(b *testing.B) { timeFloor(b, browserAt(b, browser), url, suite) })
 		}
 	}
@@ -49,7 +52,9 @@ func reportMedian(b *testing.B, run func()) {
 	for range starts {
 		began := time.Now()
 		run()
-		times = append(times, time.Since(began))
+		if times = append(times, time.Since(began)); times[0] > slowRun {
+			break
+		}
 	}
 	reportSeconds(b, times)
 }
