@@ -94,7 +94,7 @@ func (s *Session) saysFailed(tool witness.Tool, said reply.Reply) (reason string
 	}
 	for _, refusal := range s.resolve(s.policyOf(tool.Name).FailsWhen) {
 		if refusal.Describes(said) {
-			return escape.Clip(said.Unwrapped().Plain(), 300), true
+			return escape.Clip(said.Unwrapped().PlainStart(300), 300), true
 		}
 	}
 	return "", false

@@ -33,7 +33,7 @@ func (c *Call) Said() string {
 	}
 	switch {
 	case !c.Reply.IsZero():
-		return escape.Clip(reply.Of(c.Reply).Unwrapped().Plain(), summaryCharacters)
+		return escape.Clip(reply.Of(c.Reply).Unwrapped().PlainStart(summaryCharacters), summaryCharacters)
 	case c.Message != "":
 		return c.Message
 	case c.Status == witness.StatusOK:

@@ -53,7 +53,7 @@ func First[T any](l *Limit, items []T, shorten func(T) T) []T {
 
 // Value returns v, or the start of its text if it is too long.
 func (l *Limit) Value(v value.Value) value.Value {
-	text := v.Plain()
+	text := v.PlainStart(l.Characters)
 	if short := l.text(text); short != text {
 		return value.Text(short)
 	}

@@ -56,11 +56,14 @@ func (d differ) into(was, now spec.NormalSelector) differ {
 func (d differ) compare(before, after Value) {
 	switch {
 	case before.kind == Object && after.kind == Object:
+		before, after, _ = withoutSharedStart(before, after)
+		before, after = withoutSharedEnd(before, after, 0)
+		before, after = before.opened(), after.opened()
 		findBefore, findAfter := before.finder(), after.finder()
-		for _, m := range before.members {
+		for _, m := range before.Members() {
 			d.into(spec.Name(m.Key), spec.Name(m.Key)).compare(m.Value, findAfter(m.Key))
 		}
-		for _, m := range after.members {
+		for _, m := range after.Members() {
 			if findBefore(m.Key).IsZero() {
 				d.into(spec.Name(m.Key), spec.Name(m.Key)).compare(Value{}, m.Value)
 			}
@@ -73,33 +76,48 @@ func (d differ) compare(before, after Value) {
 }
 
 func (d differ) compareRows(before, after Value) {
-	matched, kept := MatchRows(before.items, after.items), make([]bool, len(before.items))
+	oldRows, rows, first := unsharedRows(before, after)
+	matched, kept := matchRows(oldRows, rows, before, after), make([]bool, len(oldRows))
 	for _, old := range matched {
 		if old != NoRow {
 			kept[old] = true
 		}
 	}
-	for old, row := range before.items {
+	for old, row := range oldRows {
 		if !kept[old] {
-			was := append(slices.Clip(d.was), spec.Index(old))
-			d.found(Change{Path: IndexPath(pathOf(d.root, d.now), old), Before: row}, was, nil)
+			was := append(slices.Clip(d.was), spec.Index(first+old))
+			d.found(Change{Path: IndexPath(pathOf(d.root, d.now), first+old), Before: row}, was, nil)
 		}
 	}
 	// An edited row may move, as in a list that is sorted by the time of the last edit.
 	var unedited []int
-	for i, row := range after.items {
+	for i, row := range rows {
 		switch old := matched[i]; {
 		case old == NoRow:
-			now := append(slices.Clip(d.now), spec.Index(i))
+			now := append(slices.Clip(d.now), spec.Index(first+i))
 			d.found(Change{Path: pathOf(d.root, now), After: row}, nil, now)
-		case Equal(before.items[old], row):
+		case Equal(oldRows[old], row):
 			unedited = append(unedited, old)
 		default:
-			d.into(spec.Index(old), spec.Index(i)).compare(before.items[old], row)
+			d.into(spec.Index(first+old), spec.Index(first+i)).compare(oldRows[old], row)
 		}
 	}
 	if !slices.IsSorted(unedited) {
 		d.found(Change{Path: pathOf(d.root, d.now), Before: before, After: after, Reordered: true}, d.was, d.now)
+	}
+}
+
+// unsharedRows leaves out the parts that two lists share at either end. first is the index of the rows that are left.
+func unsharedRows(before, after Value) (oldRows, rows []Value, first int) {
+	before, after, first = withoutSharedStart(before, after)
+	for spare := 0; ; spare = 2*spare + 1 {
+		a, b := withoutSharedEnd(before, after, spare)
+		oldRows, rows = a.Items(), b.Items()
+		// Rows are paired from the start first, so the first that differs must be among those left.
+		n := min(len(oldRows), len(rows))
+		if a.count == before.count || !slices.EqualFunc(oldRows[:n], rows[:n], Equal) {
+			return oldRows, rows, first
+		}
 	}
 }
 
@@ -113,13 +131,6 @@ func pathOf(root string, place spec.NormalizedPath) string {
 		}
 	}
 	return root
-}
-
-func (v Value) item(i int) Value {
-	if i < 0 || i >= len(v.items) {
-		return Value{}
-	}
-	return v.items[i]
 }
 
 var plainKey = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)

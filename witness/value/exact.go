@@ -65,11 +65,8 @@ func (v Value) appendNumbers(literals []string) []string {
 	if v.kind == Number {
 		return append(literals, v.text)
 	}
-	for _, item := range v.items {
-		literals = item.appendNumbers(literals)
-	}
-	for _, m := range v.members {
-		literals = m.Value.appendNumbers(literals)
+	for _, child := range v.All() {
+		literals = child.appendNumbers(literals)
 	}
 	return literals
 }

@@ -6,6 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -18,7 +21,13 @@ var ErrTooDeep = fmt.Errorf("nested more than %d levels deep", MaxDepth)
 
 // Parse reads one JSON value as a browser would: the last duplicate key wins, and broken text becomes U+FFFD.
 func Parse(data []byte) (Value, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if data = bytes.TrimPrefix(data, []byte("\ufeff")); len(data) >= largeDocument {
+		return parseLarge(data)
+	}
+	return parseWhole(data)
+}
+
+func parseWhole(data []byte) (Value, error) {
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	v, err := read(decoder, 0)
 	if err != nil {
@@ -40,11 +49,24 @@ func MustParse(text string) Value {
 }
 
 // ParseOrText parses text that is JSON, and keeps any other text as a string.
-func ParseOrText(text string) Value {
-	if v, err := Parse([]byte(text)); err == nil {
+func ParseOrText(text string) Value { return Text(text).Decoded() }
+
+// Decoded is ParseOrText for a string, and v itself for every other kind. A long string is not parsed at every use.
+func (v Value) Decoded() Value {
+	decode := func() Value {
+		if parsed, err := Parse([]byte(v.text)); err == nil {
+			return parsed
+		}
 		return v
 	}
-	return Text(text)
+	switch {
+	case v.kind != String:
+		return v
+	case v.large() != nil:
+		return v.large().remembered(decode)
+	default:
+		return decode()
+	}
 }
 
 func read(decoder *jsontext.Decoder, depth int) (Value, error) {
@@ -86,7 +108,7 @@ func readList(decoder *jsontext.Decoder, depth int) (Value, error) {
 
 func readObject(decoder *jsontext.Decoder, depth int) (Value, error) {
 	var members []Member
-	index := map[string]int{}
+	var index map[string]int
 	for decoder.PeekKind() != '}' {
 		token, err := decoder.ReadToken()
 		if err != nil {
@@ -97,12 +119,22 @@ func readObject(decoder *jsontext.Decoder, depth int) (Value, error) {
 		if err != nil {
 			return Value{}, err
 		}
-		if i, seen := index[key]; seen {
+		i, seen := index[key]
+		if index == nil {
+			i = slices.IndexFunc(members, func(m Member) bool { return m.Key == key })
+			seen = i >= 0
+		}
+		if seen {
 			members[i].Value = member
 			continue
 		}
-		index[key] = len(members)
-		members = append(members, Member{key, member})
+		if members = append(members, Member{key, member}); index == nil && len(members) > smallObject {
+			index = map[string]int{}
+		}
+		for index != nil && len(index) < len(members) {
+			i := len(index)
+			index[members[i].Key] = i
+		}
 	}
 	_, err := decoder.ReadToken()
 	return ObjectOf(members...), err
@@ -113,25 +145,72 @@ func (v Value) String() string {
 	if v.IsZero() {
 		return "absent"
 	}
-	return string(v.appendJSON(nil))
+	return string(v.json())
+}
+
+// PlainStart is Plain, but is right only in its first characters and one more, which shows whether there are more.
+func (v Value) PlainStart(characters int) string {
+	if v.kind < List {
+		return v.Plain()
+	}
+	return string(v.appendStart(nil, (characters+1)*utf8.UTFMax))
+}
+
+func (v Value) appendStart(out []byte, enough int) []byte {
+	if v.kind < List || v.isPacked() || v.count == 0 {
+		v.text = v.text[:min(len(v.text), enough)]
+		return v.appendJSON(out)
+	}
+	before, closing := byte('['), byte(']')
+	if v.kind == Object {
+		before, closing = '{', '}'
+	}
+	for key, child := range v.All() {
+		if out, before = append(out, before), ','; v.kind == Object {
+			out = append(appendQuoted(out, key), ':')
+		}
+		if out = child.appendStart(out, enough); len(out) >= enough {
+			return out
+		}
+	}
+	return append(out, closing)
 }
 
 // Indented returns JSON over several lines, or "absent".
 func (v Value) Indented() string {
 	var out bytes.Buffer
-	if v.IsZero() || json.Indent(&out, v.appendJSON(nil), "", "  ") != nil {
+	if v.IsZero() || json.Indent(&out, v.json(), "", "  ") != nil {
 		return v.String()
 	}
 	return out.String()
 }
 
 // MarshalJSON writes absent as null. Tag a field omitzero to keep the two apart.
-func (v Value) MarshalJSON() ([]byte, error) { return v.appendJSON(nil), nil }
+func (v Value) MarshalJSON() ([]byte, error) { return v.json(), nil }
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (v *Value) UnmarshalJSON(data []byte) (err error) {
 	*v, err = Parse(data)
 	return err
+}
+
+func (v Value) json() []byte { return v.appendJSON(make([]byte, 0, v.Size())) }
+
+// Size is about the length of v's JSON.
+func (v Value) Size() int {
+	size := len(v.text) + len(`"",`)
+	if v.kind == String {
+		return size + strings.Count(v.text, `"`) + strings.Count(v.text, `\`) + strings.Count(v.text, "\n")
+	}
+	for _, part := range v.parts() {
+		size += part.Size()
+	}
+	if v.node != nil && v.large() == nil {
+		for key, child := range v.All() {
+			size += len(key) + len(`"":`) + child.Size()
+		}
+	}
+	return size
 }
 
 func (v Value) appendJSON(out []byte) []byte {
@@ -141,26 +220,28 @@ func (v Value) appendJSON(out []byte) []byte {
 	case String:
 		return appendQuoted(out, v.text)
 	case List:
-		out = append(out, '[')
-		for i, item := range v.items {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			out = item.appendJSON(out)
-		}
-		return append(out, ']')
+		return append(v.appendChildren(append(out, '[')), ']')
 	case Object:
-		out = append(out, '{')
-		for i, m := range v.members {
-			if i > 0 {
-				out = append(out, ',')
-			}
-			out = m.Value.appendJSON(append(appendQuoted(out, m.Key), ':'))
-		}
-		return append(out, '}')
+		return append(v.appendChildren(append(out, '{')), '}')
 	default:
 		return append(out, v.text...)
 	}
+}
+
+func (v Value) appendChildren(out []byte) []byte {
+	if v.isPacked() || v.count == 0 {
+		return append(out, v.text...)
+	}
+	for _, part := range v.parts() {
+		out = append(part.appendChildren(out), ',')
+	}
+	for _, item := range v.node.items {
+		out = append(item.appendJSON(out), ',')
+	}
+	for _, m := range v.node.members {
+		out = append(m.Value.appendJSON(append(appendQuoted(out, m.Key), ':')), ',')
+	}
+	return out[:len(out)-len(",")]
 }
 
 func appendQuoted(out []byte, text string) []byte {
@@ -192,15 +273,15 @@ func (v Value) native(number func(literal string) any) any {
 	case String:
 		return v.text
 	case List:
-		items := make([]any, len(v.items))
-		for i, item := range v.items {
-			items[i] = item.native(number)
+		items := make([]any, 0, v.count)
+		for _, item := range v.All() {
+			items = append(items, item.native(number))
 		}
 		return items
 	case Object:
-		members := make(map[string]any, len(v.members))
-		for _, m := range v.members {
-			members[m.Key] = m.Value.native(number)
+		members := make(map[string]any, v.count)
+		for key, member := range v.All() {
+			members[key] = member.native(number)
 		}
 		return members
 	default:

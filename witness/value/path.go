@@ -99,41 +99,82 @@ func (p Path) Select(document Value) Value {
 	if p.singular {
 		return document.at(p.fixed)
 	}
-	var matches []Value
-	for _, place := range p.places(document) {
-		matches = append(matches, document.at(place))
-	}
+	_, matches := p.matches(len(p.segments()), document)
 	return ListOf(matches...)
 }
 
 // Without returns document with p's matches removed. A list's item becomes null, so that the others keep their place.
 func (p Path) Without(document Value) Value {
-	for _, place := range p.places(document) {
-		document = document.without(place)
-	}
-	return document
+	places, _ := p.matches(len(p.segments()), document)
+	return document.without(places)
 }
 
 func (p Path) segments() []*spec.Segment { return p.query.Query().Segments() }
 
-func (p Path) places(document Value) []spec.NormalizedPath {
-	return p.placesAfter(len(p.segments()), document)
-}
-
-// placesAfter returns where the first n segments of p lead.
-func (p Path) placesAfter(n int, document Value) []spec.NormalizedPath {
-	var places []spec.NormalizedPath
-	inObjects := false
-	query, native := p.exactly(document)
-	for _, node := range jsonpath.New(spec.Query(true, query.Query().Segments()[:n]...)).SelectLocated(native) {
-		places = append(places, node.Path)
-		inObjects = inObjects || !sameNames(node.Path, places[0])
+// matches returns where the first n segments of p lead, and what is there.
+func (p Path) matches(n int, document Value) (places []spec.NormalizedPath, nodes []Value) {
+	// The library is given no more than the path can reach, and a large list or object part by part.
+	fixed := document.fromStart(p.fixed[:min(n, len(p.fixed))])
+	if strings.Contains(p.text, "$") {
+		fixed = nil
+	}
+	holder := document.at(p.fixed[:len(fixed)])
+	if holder.IsZero() {
+		return nil, nil
+	}
+	if len(fixed) == n {
+		return []spec.NormalizedPath{fixed}, []Value{holder}
+	}
+	parts := []Value{holder}
+	if holder.InParts() && fixed != nil && takesEachChild(p.segments()[len(fixed)]) {
+		parts = holder.parts()
+	}
+	found := make([][]spec.NormalizedPath, len(parts))
+	for i, part := range parts {
+		found[i] = searchOnce(p.text, n, part, func() (places []spec.NormalizedPath) {
+			query, native := p.exactly(part)
+			for _, node := range jsonpath.New(spec.Query(true, query.Query().Segments()[len(fixed):n]...)).SelectLocated(native) {
+				places = append(places, node.Path)
+			}
+			return places
+		})
 	}
 	// Go's maps have no order, and two reads of one document must agree.
-	if inObjects {
-		slices.SortStableFunc(places, document.documentOrder)
+	all, first := slices.Concat(found...), 0
+	inObjects := slices.ContainsFunc(all, func(place spec.NormalizedPath) bool { return !sameNames(place, all[0]) })
+	for i, part := range parts {
+		if len(found[i]) > 1 {
+			part = part.opened()
+		}
+		if inObjects {
+			slices.SortStableFunc(found[i], part.documentOrder)
+		}
+		for _, place := range found[i] {
+			nodes, places = append(nodes, part.at(place)), append(places, slices.Concat(fixed, place))
+			if index, inList := place[0].(spec.Index); inList {
+				places[len(places)-1][len(fixed)] = index + spec.Index(first)
+			}
+		}
+		first += part.Len()
 	}
-	return places
+	return places, nodes
+}
+
+// takesEachChild reports whether a segment picks each child by itself, whatever its place.
+func takesEachChild(segment *spec.Segment) bool {
+	_, isWildcard := segment.Selectors()[0].(spec.WildcardSelector)
+	return !segment.IsDescendant() && len(segment.Selectors()) == 1 && (isWildcard || isFilter(segment.Selectors()[0]))
+}
+
+// fromStart returns place with each index that counts from a list's end counted from its start.
+func (v Value) fromStart(place spec.NormalizedPath) spec.NormalizedPath {
+	place = slices.Clone(place)
+	for i, step := range place {
+		if index, ok := step.(spec.Index); ok && index < 0 {
+			place[i] = index + spec.Index(v.at(place[:i]).Len())
+		}
+	}
+	return place
 }
 
 func sameNames(a, b spec.NormalizedPath) bool {
@@ -158,7 +199,7 @@ func (v Value) position(step spec.NormalSelector) int {
 	if index, ok := step.(spec.Index); ok {
 		return int(index)
 	}
-	return slices.IndexFunc(v.members, func(m Member) bool { return spec.Name(m.Key) == step })
+	return slices.IndexFunc(v.Members(), func(m Member) bool { return spec.Name(m.Key) == step })
 }
 
 func (v Value) at(place spec.NormalizedPath) Value {
@@ -168,7 +209,7 @@ func (v Value) at(place spec.NormalizedPath) Value {
 			v = v.Get(string(step))
 		case spec.Index:
 			if step < 0 {
-				step += spec.Index(len(v.items))
+				step += spec.Index(v.Len())
 			}
 			v = v.item(int(step))
 		}
@@ -176,19 +217,22 @@ func (v Value) at(place spec.NormalizedPath) Value {
 	return v
 }
 
-func (v Value) without(place spec.NormalizedPath) Value {
-	if len(place) == 0 {
-		return Value{}
+func (v Value) without(places []spec.NormalizedPath) Value {
+	below := map[spec.NormalSelector][]spec.NormalizedPath{}
+	for _, place := range places {
+		if len(place) == 0 {
+			return Value{}
+		}
+		below[place[0]] = append(below[place[0]], place[1:])
 	}
-	child := v.at(place[:1])
-	if child.IsZero() {
-		return v
-	}
-	child = child.without(place[1:])
-	if name, ok := place[0].(spec.Name); ok {
-		return v.With(string(name), child)
-	}
-	items := slices.Clone(v.items)
-	items[v.position(place[0])] = child.Or(Nil())
-	return ListOf(items...)
+	index := spec.Index(-1)
+	return v.Map(func(key string, child Value) Value {
+		if index++; v.kind == List && below[index] != nil {
+			return child.without(below[index]).Or(Nil())
+		}
+		if places := below[spec.Name(key)]; places != nil {
+			return child.without(places)
+		}
+		return child
+	})
 }

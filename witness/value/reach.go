@@ -43,14 +43,10 @@ func (p Path) Reach(before, after Value) Reach {
 }
 
 func (p Path) reachIn(document Value) reached {
-	r := reached{fixed: slices.Clone(p.fixed), rows: map[string]bool{}, holders: map[string]bool{}}
-	for i, step := range r.fixed {
-		if index, ok := step.(spec.Index); ok && index < 0 {
-			r.fixed[i] = index + spec.Index(document.at(r.fixed[:i]).Len())
-		}
-	}
+	r := reached{fixed: document.fromStart(p.fixed), rows: map[string]bool{}, holders: map[string]bool{}}
 	if n := p.filteredSegments(); n > 0 {
-		for _, row := range p.placesAfter(n, document) {
+		rows, _ := p.matches(n, document)
+		for _, row := range rows {
 			r.rows[row.String()] = true
 			for depth := range row {
 				r.holders[row[:depth].String()] = true

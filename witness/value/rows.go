@@ -3,7 +3,6 @@ package value
 import (
 	"regexp"
 	"slices"
-	"strings"
 )
 
 // NoRow is what MatchRows gives for a row that is new.
@@ -24,7 +23,12 @@ var (
 // MatchRows returns, for each row of after, the index of the same row in before, or NoRow. Rows are the same by
 // content, by id, by a member that tells them from all others, or else by standing between the same neighbours.
 func MatchRows(before, after []Value) []int {
-	m := rowMatch{before: before, after: after, was: slices.Repeat([]int{NoRow}, len(after)), taken: make([]bool, len(before))}
+	return matchRows(before, after, ListOf(before...), ListOf(after...))
+}
+
+// matchRows is MatchRows for the middles of two lists whose other rows are the same.
+func matchRows(before, after []Value, lists ...Value) []int {
+	m := rowMatch{lists: lists, before: before, after: after, was: slices.Repeat([]int{NoRow}, len(after)), taken: make([]bool, len(before))}
 	shorter, start := min(len(before), len(after)), 0
 	for ; start < shorter && Equal(before[start], after[start]); start++ {
 		m.pair(start, start)
@@ -32,13 +36,20 @@ func MatchRows(before, after []Value) []int {
 	for n := 1; n <= shorter-start && Equal(before[len(before)-n], after[len(after)-n]); n++ {
 		m.pair(len(before)-n, len(after)-n)
 	}
+	if m.paired < shorter && max(len(before), len(after))-m.paired == 1 {
+		// The commonest change is an edit of one row, which stands where it stood.
+		m.pairBy(rowID)
+		m.pairByPlace()
+	}
 	if m.paired < shorter {
 		m.pairBy(func(row Value) string { return string(row.appendCanonical(nil)) })
 		m.pairBy(rowID)
 	}
 	if m.paired < shorter {
 		for _, key := range m.tellingKeys() {
-			m.pairByUnique(key)
+			if m.paired < shorter {
+				m.pairByUnique(key)
+			}
 		}
 		m.pairByPlace()
 	}
@@ -46,6 +57,7 @@ func MatchRows(before, after []Value) []int {
 }
 
 type rowMatch struct {
+	lists         []Value
 	before, after []Value
 	was           []int
 	taken         []bool
@@ -94,7 +106,7 @@ func (m *rowMatch) tellingKeys() []string {
 			continue
 		}
 		keys := make([][]string, 3)
-		for _, member := range row.members {
+		for _, member := range row.Members() {
 			switch {
 			case referenceKey.MatchString(member.Key):
 				keys[0] = append(keys[0], member.Key)
@@ -117,12 +129,23 @@ func (m *rowMatch) pairByUnique(key string) {
 		}
 		return ""
 	}
+	// shared has the names of the rows left over, and says which of them two rows of one list have.
 	shared := map[string]bool{}
-	for _, rows := range [][]Value{m.before, m.after} {
+	for old, row := range m.before {
+		if !m.taken[old] {
+			shared[name(row)] = false
+		}
+	}
+	if delete(shared, ""); len(shared) == 0 {
+		return
+	}
+	for _, list := range m.lists {
 		seen := map[string]bool{}
-		for _, row := range rows {
-			text := name(row)
-			shared[text], seen[text] = shared[text] || seen[text], true
+		for _, row := range list.All() {
+			text := string(row.Get(key).appendCanonical(nil))
+			if _, left := shared[text]; left && rowID(row) == "" {
+				shared[text], seen[text] = shared[text] || seen[text], true
+			}
 		}
 	}
 	m.pairBy(func(row Value) string {
@@ -161,13 +184,13 @@ func (v Value) appendCanonical(out []byte) []byte {
 		return number.Append(out, 'e')
 	case List:
 		out = append(out, '[')
-		for _, item := range v.items {
+		for _, item := range v.All() {
 			out = append(item.appendCanonical(out), ',')
 		}
 		return append(out, ']')
 	case Object:
 		out = append(out, '{')
-		for _, m := range slices.SortedFunc(slices.Values(v.members), func(a, b Member) int { return strings.Compare(a.Key, b.Key) }) {
+		for _, m := range v.sortedMembers() {
 			out = append(m.Value.appendCanonical(appendQuoted(out, m.Key)), ',')
 		}
 		return append(out, '}')

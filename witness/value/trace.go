@@ -21,10 +21,7 @@ func (t Trace) nodes(n int, document Value) []Value {
 	if n <= len(t.Path.fixed) {
 		return slices.DeleteFunc([]Value{document.at(t.Path.fixed[:n])}, Value.IsZero)
 	}
-	var nodes []Value
-	for _, place := range t.Path.placesAfter(n, document) {
-		nodes = append(nodes, document.at(place))
-	}
+	_, nodes := t.Path.matches(n, document)
 	return nodes
 }
 
@@ -85,7 +82,7 @@ func keysOf(nodes []Value) []string {
 	var keys []string
 	seen := map[string]bool{}
 	for _, node := range nodes {
-		for _, m := range node.members {
+		for _, m := range node.Members() {
 			if !seen[m.Key] && len(keys) < mostKeys {
 				seen[m.Key], keys = true, append(keys, m.Key)
 			}
@@ -109,8 +106,8 @@ func (t Trace) FilterMistake() (mistake, meant string) {
 		holders = append(holders, t.nodes(n-1, document)...)
 	}
 	for _, holder := range holders {
-		rows = append(rows, holder.items...)
-		for _, m := range holder.members {
+		rows = append(rows, holder.Items()...)
+		for _, m := range holder.Members() {
 			rows = append(rows, m.Value)
 		}
 	}
@@ -146,13 +143,13 @@ func testMistake(key string, literal Value, holders, rows []Value) (mistake, mea
 	mistake, keys := "no row has the key "+key, keysOf(rows)
 	for _, holder := range holders {
 		// The filter was meant for a list one level down.
-		if i := slices.IndexFunc(holder.members, func(m Member) bool { return m.Value.kind == List }); i >= 0 {
-			return mistake, holder.members[i].Key
+		if i := slices.IndexFunc(holder.Members(), func(m Member) bool { return m.Value.kind == List }); i >= 0 {
+			return mistake, holder.Members()[i].Key
 		}
 	}
 	for _, row := range rows {
-		if i := slices.IndexFunc(row.members, func(m Member) bool { return Equal(m.Value, literal) }); i >= 0 {
-			return mistake, row.members[i].Key
+		if i := slices.IndexFunc(row.Members(), func(m Member) bool { return Equal(m.Value, literal) }); i >= 0 {
+			return mistake, row.Members()[i].Key
 		}
 	}
 	if nearest := problem.Nearest(key, keys); nearest == "" || problem.IsSlip(key, nearest) {

@@ -2,6 +2,7 @@
 package value
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
@@ -29,10 +30,20 @@ func (k Kind) String() string {
 
 // Value is one JSON value. The zero Value is absent, which is not null.
 type Value struct {
-	kind    Kind
-	text    string // a string's content, or a number's or boolean's literal
+	_    [0]func() // == would not compare by meaning
+	kind Kind
+	// count is the number of a list's or an object's children.
+	count int32
+	// text is a string's content, a number's or boolean's literal, or the children of a packed value.
+	text string
+	node *node
+}
+
+// node has the children of a value that is not packed, or else what is known of a large one.
+type node struct {
 	items   []Value
 	members []Member
+	large   *large
 }
 
 // Member is one key of an object.
@@ -63,7 +74,12 @@ func Num(literal string) (Value, bool) {
 }
 
 // ListOf makes a list.
-func ListOf(items ...Value) Value { return Value{kind: List, items: items} }
+func ListOf(items ...Value) Value {
+	if len(items) == 0 {
+		return Value{kind: List}
+	}
+	return Value{kind: List, count: int32(len(items)), node: &node{items: items}}
+}
 
 // ObjectOf makes an object from members with distinct keys. Absent members are left out.
 func ObjectOf(members ...Member) Value {
@@ -71,7 +87,10 @@ func ObjectOf(members ...Member) Value {
 	if slices.ContainsFunc(members, isAbsent) {
 		members = slices.DeleteFunc(slices.Clone(members), isAbsent)
 	}
-	return Value{kind: Object, members: members}
+	if len(members) == 0 {
+		return Value{kind: Object}
+	}
+	return Value{kind: Object, count: int32(len(members)), node: &node{members: members}}
 }
 
 // Field makes a Member.
@@ -116,36 +135,120 @@ func (v Value) Decimal() (*apd.Decimal, bool) {
 }
 
 // Items returns a list's items. The caller must not change them.
-func (v Value) Items() []Value { return v.items }
+func (v Value) Items() []Value {
+	if v.kind != List || v.count == 0 {
+		return nil
+	}
+	return v.opened().node.items
+}
 
 // Members returns an object's members in order. The caller must not change them.
-func (v Value) Members() []Member { return v.members }
+func (v Value) Members() []Member {
+	if v.kind != Object || v.count == 0 {
+		return nil
+	}
+	return v.opened().node.members
+}
+
+// All yields an object's members, or a list's items with the key "". Unlike Items and Members, it never holds all the
+// children of a large value at once.
+func (v Value) All() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) { v.each(yield) }
+}
+
+func (v Value) each(yield func(string, Value) bool) bool {
+	switch {
+	case v.InParts():
+		return !slices.ContainsFunc(v.parts(), func(part Value) bool { return !part.each(yield) })
+	case v.isPacked() && (v.large() != nil || len(v.text) < shortRow):
+		return v.eachPacked(yield)
+	case v.kind == List:
+		return !slices.ContainsFunc(v.Items(), func(item Value) bool { return !yield("", item) })
+	default:
+		return !slices.ContainsFunc(v.Members(), func(m Member) bool { return !yield(m.Key, m.Value) })
+	}
+}
+
+// opened returns v with its children at hand.
+func (v Value) opened() Value {
+	switch {
+	case v.InParts():
+		return v.large().remembered(v.gathered)
+	case !v.isPacked():
+		return v
+	case v.large() != nil:
+		return v.gathered()
+	default:
+		return v.unpacked()
+	}
+}
+
+func (v Value) gathered() Value {
+	return v.mapChildren(func(_ string, child Value) Value { return child })
+}
 
 // Keys returns an object's keys in order.
 func (v Value) Keys() []string {
-	keys := make([]string, len(v.members))
-	for i, m := range v.members {
-		keys[i] = m.Key
+	if v.kind != Object {
+		return []string{}
+	}
+	keys := make([]string, 0, v.count)
+	for key := range v.All() {
+		keys = append(keys, key)
 	}
 	return keys
 }
 
 // Len counts a list's items or an object's members.
-func (v Value) Len() int { return len(v.items) + len(v.members) }
+func (v Value) Len() int { return int(v.count) }
 
 // Get returns an object's member, or absent.
-func (v Value) Get(key string) Value {
-	for _, m := range v.members {
-		if m.Key == key {
-			return m.Value
+func (v Value) Get(key string) (found Value) {
+	const mostOpened = 10_000
+	isOther := func(name string, member Value) bool {
+		if name == key {
+			found = member
+		}
+		return name != key
+	}
+	switch {
+	case v.kind != Object:
+	case v.isPacked():
+		v.eachPacked(isOther)
+	case v.InParts() && v.count > mostOpened:
+		quoted := string(appendQuoted(nil, key)) + ":"
+		for _, part := range v.parts() {
+			if (!part.isPacked() || strings.Contains(part.text, quoted)) && !part.each(isOther) {
+				break
+			}
+		}
+	default:
+		for _, m := range v.Members() {
+			if m.Key == key {
+				return m.Value
+			}
 		}
 	}
-	return Value{}
+	return found
+}
+
+// item returns a list's item, or absent.
+func (v Value) item(i int) Value {
+	if v.kind != List || i < 0 || i >= v.Len() {
+		return Value{}
+	}
+	for _, part := range v.parts() {
+		if i < part.Len() {
+			return part.item(i)
+		}
+		i -= part.Len()
+	}
+	return v.Items()[i]
 }
 
 // With returns the object v with key set to member. An absent member removes the key.
 func (v Value) With(key string, member Value) Value {
-	members := slices.Clone(v.members)
+	members := slices.Clone(v.Members())
 	if i := slices.IndexFunc(members, func(m Member) bool { return m.Key == key }); i >= 0 {
 		members[i].Value = member
 	} else {
@@ -164,17 +267,30 @@ func (v Value) Or(fallback Value) Value {
 
 // Map returns v with each direct child replaced by change's result. A list's items have the key "".
 func (v Value) Map(change func(key string, child Value) Value) Value {
+	if !v.InParts() {
+		return v.mapChildren(change)
+	}
+	return v.MapParts(func(part Value) Value {
+		opened := part.opened()
+		if changed := opened.mapChildren(change); !identical(changed, opened) {
+			return changed
+		}
+		return part
+	})
+}
+
+func (v Value) mapChildren(change func(key string, child Value) Value) Value {
 	switch v.kind {
 	case List:
-		items := make([]Value, len(v.items))
-		for i, item := range v.items {
-			items[i] = change("", item)
+		items := make([]Value, 0, v.count)
+		for _, item := range v.All() {
+			items = append(items, change("", item))
 		}
 		return ListOf(items...)
 	case Object:
-		members := make([]Member, len(v.members))
-		for i, m := range v.members {
-			members[i] = Member{m.Key, change(m.Key, m.Value)}
+		members := make([]Member, 0, v.count)
+		for key, member := range v.All() {
+			members = append(members, Member{key, change(key, member)})
 		}
 		return ObjectOf(members...)
 	default:
@@ -184,30 +300,39 @@ func (v Value) Map(change func(key string, child Value) Value) Value {
 
 // Sorted returns v with the members of every object in the order of their keys.
 func (v Value) Sorted() Value {
-	v = v.Map(func(_ string, child Value) Value { return child.Sorted() })
-	slices.SortFunc(v.members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
-	return v
+	if v = v.Map(func(_ string, child Value) Value { return child.Sorted() }); v.kind != Object {
+		return v
+	}
+	return ObjectOf(v.sortedMembers()...)
+}
+
+func (v Value) sortedMembers() []Member {
+	members := slices.Clone(v.Members())
+	slices.SortFunc(members, func(a, b Member) int { return strings.Compare(a.Key, b.Key) })
+	return members
 }
 
 // Equal compares by meaning: numbers as decimals, objects whatever their key order.
 func Equal(a, b Value) bool {
-	if a.kind != b.kind || a.Len() != b.Len() {
+	switch {
+	case a.kind != b.kind || a.count != b.count:
 		return false
-	}
-	switch a.kind {
-	case Number:
-		if a.text == b.text {
-			return true
-		}
+	case a.text == b.text && (a.text != "" || a.node == b.node):
+		return true
+	case a.kind == Number:
 		order, ok := Compare(a, b)
 		return ok && order == 0
-	case List:
-		return slices.EqualFunc(a.items, b.items, Equal)
-	case Object:
-		find := b.finder()
-		return !slices.ContainsFunc(a.members, func(m Member) bool { return !Equal(m.Value, find(m.Key)) })
+	case a.kind == List && a.InParts() && b.InParts():
+		return equalParts(a.parts(), b.parts())
+	case a.kind == List:
+		return slices.EqualFunc(a.Items(), b.Items(), Equal)
+	case a.kind == Object:
+		a, b, _ = withoutSharedStart(a, b)
+		a, b = withoutSharedEnd(a, b, 0)
+		find := b.opened().finder()
+		return !slices.ContainsFunc(a.Members(), func(m Member) bool { return !Equal(m.Value, find(m.Key)) })
 	default:
-		return a.text == b.text
+		return false
 	}
 }
 
@@ -237,16 +362,16 @@ func Aligned(v, other Value) Value {
 const smallObject = 16
 
 func (v Value) finder() func(key string) Value {
-	if len(v.members) <= smallObject {
+	if v.count <= smallObject {
 		return v.Get
 	}
-	index := make(map[string]int, len(v.members))
-	for i, m := range v.members {
+	members, index := v.Members(), make(map[string]int, v.count)
+	for i, m := range members {
 		index[m.Key] = i
 	}
 	return func(key string) Value {
 		if i, ok := index[key]; ok {
-			return v.members[i].Value
+			return members[i].Value
 		}
 		return Value{}
 	}
