@@ -176,6 +176,9 @@ func samePath(a, b *url.URL) bool {
 }
 
 func readBody(response *http.Response) ([]byte, error) {
+	if response.ContentLength > MaxReadingBytes {
+		return nil, errTooLarge
+	}
 	body, err := io.ReadAll(io.LimitReader(response.Body, MaxReadingBytes+1))
 	if len(body) > MaxReadingBytes {
 		return nil, errTooLarge

@@ -146,7 +146,9 @@ func (s *Set) readOne(ctx context.Context, o scenarios.Observer, others witness.
 	// What is stored under a secret's name stays one, whatever the observer is called.
 	s.Masker.Learn(value.ObjectOf(value.Field(storageKey(o), r.Value)))
 	if o.Secret {
-		eachString(r.Value, s.Masker.AddSecret)
+		var secrets []string
+		eachString(r.Value, func(text string) { secrets = append(secrets, text) })
+		s.Masker.AddSecrets(secrets)
 	}
 	if err == nil && !o.Path.IsZero() && !o.Path.IsRoot() {
 		r.Value, err = pick(o.Path, r)
@@ -195,10 +197,7 @@ func eachString(v value.Value, visit func(string)) {
 	if v.Kind() == value.String || v.Kind() == value.Number {
 		visit(v.Plain())
 	}
-	for _, item := range v.Items() {
-		eachString(item, visit)
-	}
-	for _, member := range v.Members() {
-		eachString(member.Value, visit)
+	for _, child := range v.All() {
+		eachString(child, visit)
 	}
 }

@@ -71,6 +71,18 @@ func (f *finder) find(spans []span, text string) []span {
 	return spans
 }
 
+// mayFind is false only if find would find nothing in any stretch of text.
+func (f *finder) mayFind(text string) bool {
+	for i := 0; f != nil && i+minHunted <= len(text); i++ {
+		if word, bit := startBit(text[i:]); f.starts[word]&bit != 0 {
+			if length, compared := f.longest(text[i:]); length > 0 || compared >= minClipped {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // longest returns the length of the longest secret that text starts with, or of one that is clipped there.
 func (f *finder) longest(text string) (length, compared int) {
 	for rest := text; len(rest) >= minHunted; {

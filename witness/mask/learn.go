@@ -25,7 +25,7 @@ func (p *pass) collect(v value.Value, sure bool) {
 	case value.Number:
 		p.keep(v.Plain(), sure)
 	case value.List:
-		for _, item := range v.Items() {
+		for _, item := range v.All() {
 			p.collect(item, false)
 		}
 	case value.Object:

@@ -23,6 +23,11 @@ type Masker struct {
 	// short holds the secrets that are too short to hunt, and roots the names of secret observers.
 	short, roots   sync.Map
 	shortPasswords atomic.Int32
+	// shortCount follows short, under addingShort.
+	addingShort sync.Mutex
+	shortCount  atomic.Int64
+	// clean has the visits that found nothing.
+	clean visits
 }
 
 // New returns a Masker that has met no secret yet.
@@ -32,11 +37,31 @@ func New() *Masker {
 
 // AddSecret masks text from now on wherever it occurs, also when encoded for a URL, as JSON or in base64.
 // Text of under four characters is masked only where it is a whole JSON string.
-func (m *Masker) AddSecret(text string) {
-	if text != "" && isShort(text) {
-		m.short.Store(text, true)
+func (m *Masker) AddSecret(text string) { m.AddSecrets([]string{text}) }
+
+// AddSecrets is AddSecret for many at once.
+func (m *Masker) AddSecrets(texts []string) {
+	forms := make([]string, 0, 2*len(texts))
+	for _, text := range texts {
+		if text != "" && isShort(text) {
+			m.addShort(text)
+		}
+		forms = append(forms, text, strings.TrimSpace(text))
 	}
-	m.operator.remember(text, strings.TrimSpace(text))
+	m.operator.remember(forms...)
+}
+
+func (m *Masker) addShort(text string) {
+	m.addingShort.Lock()
+	defer m.addingShort.Unlock()
+	if _, known := m.short.LoadOrStore(strings.Clone(text), true); !known {
+		m.shortCount.Add(1)
+	}
+}
+
+// edition is a positive number that grows with each new secret, before the call that adds it returns.
+func (m *Masker) edition() int64 {
+	return 1 + m.shortCount.Load() + m.operator.changes.Load() + m.credentials.changes.Load() + m.learned.changes.Load()
 }
 
 // AddCookie is AddSecret for a cookie's value. It ignores values that are short or plain words.
@@ -83,7 +108,7 @@ func (m *Masker) Find(text string) iter.Seq2[int, int] {
 
 // IsShortSecret reports whether all of text is a secret that is too short to be found within other text.
 func (m *Masker) IsShortSecret(text string) bool {
-	if !isShort(text) {
+	if m.shortCount.Load() == 0 || !isShort(text) {
 		return false
 	}
 	_, secret := m.short.Load(text)
@@ -104,11 +129,11 @@ func (m *Masker) Reply(v value.Value) value.Value {
 }
 
 func (m *Masker) forAgent() *pass {
-	return &pass{masker: m, known: []*finder{m.operator.finder(), m.credentials.finder()}, knownOnly: true}
+	return &pass{masker: m, edition: m.edition(), known: []*finder{m.operator.finder(), m.credentials.finder()}, knownOnly: true}
 }
 
 func (m *Masker) masking() *pass {
-	return &pass{masker: m, known: []*finder{m.operator.finder(), m.credentials.finder(), m.learned.finder()}}
+	return &pass{masker: m, edition: m.edition(), known: []*finder{m.operator.finder(), m.credentials.finder(), m.learned.finder()}}
 }
 
 // learn runs a pass for what it finds. Learning and masking share one walk, so they agree on what is secret.

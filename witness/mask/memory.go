@@ -31,6 +31,8 @@ type memory struct {
 	bounded bool
 	// current is replaced, never changed, so that masking takes no lock.
 	current atomic.Pointer[finder]
+	// changes counts how often it has been.
+	changes atomic.Int64
 
 	mu      sync.Mutex
 	lastMet map[string]*int
@@ -68,6 +70,7 @@ func (m *memory) remember(secrets ...string) {
 		base, fresh = nil, m.forgetOldest()
 	}
 	m.current.Store(base.with(fresh, m.bounded))
+	m.changes.Add(1)
 }
 
 // forgetOldest returns the secrets that stay.

@@ -201,26 +201,34 @@ func isWebStorage(root string) bool {
 // pairedName reads the name of a value from its neighbours, since headers and form fields come as
 // {"name": "password", "value": "…"}.
 func pairedName(key string, object value.Value) (name string, level secrecy) {
-	if !strings.EqualFold(key[max(0, len(key)-len("value")):], "value") {
+	if !isPairedKey(key) {
 		return "", public
 	}
 	const mostNeighbours = 32
-	for _, m := range object.Members()[:min(object.Len(), mostNeighbours)] {
+	read := 0
+	for neighbour, v := range object.All() {
+		if read++; read > mostNeighbours {
+			break
+		}
 		told := public
-		switch strings.ToLower(m.Key) {
+		switch strings.ToLower(neighbour) {
 		case "name", "key", "type", "field", "header", "autocomplete":
-			told = secrecyOf(m.Value.Str())
+			told = secrecyOf(v.Str())
 		case "id", "label", "selector":
 			// A choice such as {"label": "Forgot password", "value": "forgot"} holds none.
-			if told = secrecyOf(m.Value.Str()); strings.Contains(m.Value.Str(), " ") {
+			if told = secrecyOf(v.Str()); strings.Contains(v.Str(), " ") {
 				told = min(told, unlessPlain)
 			}
 		}
 		if told > level {
-			name, level = m.Value.Str(), told
+			name, level = v.Str(), told
 		}
 	}
 	return name, level
+}
+
+func isPairedKey(key string) bool {
+	return strings.EqualFold(key[max(0, len(key)-len("value")):], "value")
 }
 
 func withoutFilters(path string) string {

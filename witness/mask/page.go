@@ -13,7 +13,7 @@ func (m *Masker) AddPassword(text string) {
 	// A page chooses these, and the short ones are never forgotten.
 	const mostShort = 16
 	if _, known := m.short.Load(text); !known && text != "" && isShort(text) && m.shortPasswords.Add(1) <= mostShort {
-		m.short.Store(text, true)
+		m.addShort(text)
 	}
 	if strings.Trim(text, "*•") != "" && !strings.Contains(text, Masked) {
 		m.credentials.remember(text)

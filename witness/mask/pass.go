@@ -24,23 +24,43 @@ type pass struct {
 	embedded int
 	// underWeakName says that the walk is within something like auth or session.
 	underWeakName bool
+	// edition is the masker's, from before known was read.
+	edition int64
+	// suspects counts what a name or a shape has shown to be secret, whether or not it was kept.
+	suspects int
+	// shapeless says that the walk is within a part that is known to have no suspect.
+	shapeless bool
+	// plainKeys is nil until the walk meets a large value.
+	plainKeys map[string]bool
 }
 
 // value masks v, which stands under key, and reports whether that changed it. Unchanged parts are shared.
 func (p *pass) value(key string, v value.Value) (value.Value, bool) {
 	switch v.Kind() {
 	case value.String, value.Number:
-		text := v.Plain()
-		if v.Kind() == value.String && p.masker.IsShortSecret(text) {
-			return value.Text(Masked), true
+		if _, isLong := v.Digest(); !isLong {
+			return p.scalar(key, v)
 		}
-		if masked := p.text(key, text); masked != text {
-			return value.Text(masked), true
-		}
+		return p.once(key, public, v, func() (value.Value, bool) { return p.scalar(key, v) })
 	case value.List:
-		return p.list(key, v)
+		// A list of two may be a name and its value.
+		if v.InParts() && v.Len() > 2 {
+			return p.parts(key, public, v, func(part value.Value) (value.Value, bool) { return p.items(key, part, false) })
+		}
+		return p.items(key, v, v.Len() == 2)
 	case value.Object:
 		return p.object(key, v)
+	}
+	return v, false
+}
+
+func (p *pass) scalar(key string, v value.Value) (value.Value, bool) {
+	text := v.Plain()
+	if v.Kind() == value.String && p.masker.IsShortSecret(text) {
+		return value.Text(Masked), true
+	}
+	if masked := p.textOf(key, text, v); masked != text {
+		return value.Text(masked), true
 	}
 	return v, false
 }
@@ -50,24 +70,28 @@ func (p *pass) named(key string, level secrecy, v value.Value) (value.Value, boo
 	if !level.hides(v) {
 		outer := p.underWeakName
 		p.underWeakName = level == ifRandom
-		defer func() { p.underWeakName = outer }()
-		return p.value(key, v)
+		masked, changed := p.value(key, v)
+		p.underWeakName = outer
+		return masked, changed
 	}
-	if p.learning {
+	if p.suspects++; p.learning {
 		p.collect(v, level != unlessPlain)
 		return v, false
 	}
 	return value.Text(Masked), v.Str() != Masked
 }
 
-func (p *pass) list(key string, v value.Value) (value.Value, bool) {
+func (p *pass) items(key string, v value.Value, isPair bool) (value.Value, bool) {
 	var items []value.Value
-	for i, item := range v.Items() {
+	var previous value.Value
+	i := -1
+	for _, item := range v.All() {
 		level := public
 		// The entries of a form or of headers come as ["password", "…"], and so do lists of names.
-		if p.underWeakName || !p.knownOnly && i == 1 && v.Len() == 2 && secrecyOf(v.Items()[0].Str()) != public {
+		if i++; p.underWeakName || !p.knownOnly && isPair && i == 1 && secrecyOf(previous.Str()) != public {
 			level = ifRandom
 		}
+		previous = item
 		if masked, changed := p.named(key, level, item); changed {
 			if items == nil {
 				items = slices.Clone(v.Items())
@@ -82,19 +106,22 @@ func (p *pass) list(key string, v value.Value) (value.Value, bool) {
 }
 
 func (p *pass) object(parent string, v value.Value) (value.Value, bool) {
-	var members []value.Member
-	renamed := false
-	for i, m := range v.Members() {
-		masked, changed := p.named(m.Key, p.secrecy(parent, m.Key, v), m.Value)
-		key := p.text("id", m.Key)
-		if !changed && key == m.Key {
-			continue
+	if v.InParts() {
+		_, paired := pairedName("value", v)
+		renamed := false
+		masked, changed := p.parts(parent, paired, v, func(part value.Value) (value.Value, bool) {
+			members, differ := p.members(parent, part, v)
+			if renamed = renamed || differ; members == nil || renamed {
+				return part, members != nil
+			}
+			return value.ObjectOf(members...), true
+		})
+		// Keys that masking has made alike may lie in different parts.
+		if !renamed {
+			return masked, changed
 		}
-		if members == nil {
-			members = slices.Clone(v.Members())
-		}
-		members[i], renamed = value.Field(key, masked), renamed || key != m.Key
 	}
+	members, renamed := p.members(parent, v, v)
 	if members == nil {
 		return v, false
 	}
@@ -104,8 +131,34 @@ func (p *pass) object(parent string, v value.Value) (value.Value, bool) {
 	return value.ObjectOf(members...), true
 }
 
+// members masks those that part has of object's members. It returns nil if that changes none.
+func (p *pass) members(parent string, part, object value.Value) (members []value.Member, renamed bool) {
+	i := -1
+	for name, member := range part.All() {
+		key, level := name, public
+		plain := p.plainKeys[name]
+		if i++; !plain || p.underWeakName {
+			level = p.secrecy(parent, name, object)
+		}
+		masked, changed := p.named(name, level, member)
+		if suspects := p.suspects; !plain {
+			if key = p.text("id", name); key == name && p.suspects == suspects {
+				p.notePlain(name)
+			}
+		}
+		if !changed && key == name {
+			continue
+		}
+		if members == nil {
+			members = slices.Clone(part.Members())
+		}
+		members[i], renamed = value.Field(key, masked), renamed || key != name
+	}
+	return members, renamed
+}
+
 func (p *pass) secrecy(parent, key string, object value.Value) secrecy {
-	if p.knownOnly {
+	if p.knownOnly || p.shapeless {
 		return public
 	}
 	_, level := pairedName(key, object)
@@ -129,15 +182,18 @@ func numberDuplicates(members []value.Member) {
 }
 
 // text masks a string that stands under key.
-func (p *pass) text(key, text string) string {
+func (p *pass) text(key, text string) string { return p.textOf(key, text, value.Text(text)) }
+
+// textOf is text for that of a string or a number.
+func (p *pass) textOf(key, text string, v value.Value) string {
 	if len(text) < minHunted {
 		return text
 	}
 	var spans []span
 	if !p.knownOnly {
-		if masked, isJSON := p.json(key, text); isJSON {
+		if masked, isJSON := p.json(key, v); isJSON {
 			text = masked
-		} else {
+		} else if !p.shapeless {
 			spans = p.shapes(key, text)
 		}
 	}
@@ -151,18 +207,21 @@ func (p *pass) findKnown(spans []span, text string) []span {
 	return spans
 }
 
-// parseEmbedded reads text that is a JSON object or list.
-func parseEmbedded(text string) (v value.Value, isJSON bool) {
-	trimmed := strings.TrimSpace(text)
+// parseEmbedded reads a string that is a JSON object or list.
+func parseEmbedded(text value.Value) (v value.Value, isJSON bool) {
+	trimmed := strings.TrimSpace(text.Str())
 	if !oneOf(at(trimmed, 0), "[{") || !oneOf(at(trimmed, len(trimmed)-1), "]}") {
 		return v, false
 	}
-	v, err := value.Parse([]byte(trimmed))
-	return v, err == nil
+	if len(trimmed) < len(text.Str()) {
+		text = value.Text(trimmed)
+	}
+	v = text.Decoded()
+	return v, v.Kind() != value.String
 }
 
 // json masks text that is a JSON object or list. It keeps its layout unless there is something to mask.
-func (p *pass) json(key, text string) (masked string, isJSON bool) {
+func (p *pass) json(key string, text value.Value) (masked string, isJSON bool) {
 	if p.embedded >= maxEmbedding {
 		return "", false
 	}
@@ -176,14 +235,14 @@ func (p *pass) json(key, text string) (masked string, isJSON bool) {
 	if changed {
 		return v.String(), true
 	}
-	return text, true
+	return text.Str(), true
 }
 
 func (p *pass) shapes(key, text string) []span {
 	// One long id in ten passes for a card number.
 	const shortestCard = 14
 	spans := findShapes(text, len(text) >= shortestCard && !idWords[lastWord(key)])
-	if !p.learning {
+	if p.suspects += len(spans); !p.learning {
 		return spans
 	}
 	for _, s := range spans {

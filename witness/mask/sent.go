@@ -170,7 +170,7 @@ func (s *sentSecrets) value(name string, v value.Value, embedded int) {
 	if v.Kind() != value.String {
 		return
 	}
-	if inner, isJSON := parseEmbedded(v.Str()); isJSON && embedded < maxEmbedding {
+	if inner, isJSON := parseEmbedded(v); isJSON && embedded < maxEmbedding {
 		s.value(name, inner, embedded+1)
 	} else {
 		s.field(name, v.Str())
