@@ -101,8 +101,12 @@ func (w *writer) extend(head seal.Head, owner string, entries []record.Entry) er
 		e.Seq, e.Time, e.Owner = seq, now, owner
 		digest := seal.Digest(e.Payload)
 		hash = seal.Link(hash, *e, digest)
-		err := w.run(`INSERT INTO entries (`+entryColumns+`, digest, hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			seq, now.UnixNano(), string(e.Kind), e.Session, e.Run, e.Fork, string(e.Actor), owner, string(e.Payload), digest[:], hash[:])
+		payload, err := w.stored(*e)
+		if err != nil {
+			return err
+		}
+		err = w.run(`INSERT INTO entries (`+entryColumns+`, digest, hash) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			seq, now.UnixNano(), string(e.Kind), e.Session, e.Run, e.Fork, string(e.Actor), owner, payload, digest[:], hash[:])
 		if err != nil {
 			return err
 		}

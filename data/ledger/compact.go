@@ -35,6 +35,9 @@ func (l *Ledger) Compact() (freed int64, err error) {
 		if err == nil {
 			err = l.writer.dropPayloads(pruning)
 		}
+		if err == nil {
+			err = l.writer.dropPieces(pruning.Run)
+		}
 		if err != nil {
 			return 0, l.explain(err)
 		}

@@ -77,7 +77,7 @@ func TestAFullDiskLosesNothingAndPasses(t *testing.T) {
 	l := opened(t, Open, t.TempDir())
 	add(t, l, note("one"))
 	check(t, l.writer.exec(`PRAGMA max_page_count = 20`))
-	large := note(strings.Repeat("x", 1<<20))
+	large := readings("r1", 1)[0]
 	_, err := l.Append(note("goes with it"), large)
 	wantProblem(t, err, "disk is full")
 	wantIntact(t, l, 1)

@@ -125,7 +125,7 @@ func TestAFileSizeLimitReadsAsAFullDisk(t *testing.T) {
 		var usual syscall.Rlimit
 		check(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &usual))
 		check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 200_000, Max: usual.Max}))
-		_, err := l.Append(note(strings.Repeat("x", 500_000)))
+		_, err := l.Append(readings("r1", 1)...)
 		check(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &usual))
 		wantProblem(t, err, "disk is full")
 		add(t, l, note("two"))

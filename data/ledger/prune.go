@@ -114,7 +114,7 @@ func (w *writer) dropPayloads(pruning record.Entry) error {
 	}
 }
 
-// Size is how many payloads a run has, and their length.
+// Size is how many payloads a run has, and the bytes that are stored for them.
 type Size struct {
 	Entries int64 `json:"entries"`
 	Bytes   int64 `json:"bytes"`
@@ -124,5 +124,13 @@ type Size struct {
 func (l *Ledger) SizeOf(run string) (size Size, err error) {
 	err = l.readers.QueryRow(`SELECT count(octet_length(payload)), coalesce(sum(octet_length(payload)), 0)
 		FROM entries WHERE run <> '' AND run = ?`, run).Scan(&size.Entries, &size.Bytes)
+	version, inPieces := 0, int64(0)
+	if err == nil {
+		version, err = schemaVersion(l.readers)
+	}
+	if version >= piecesSince {
+		err = l.readers.QueryRow(`SELECT coalesce(sum(length(bytes)), 0) FROM pieces WHERE run = ?`, run).Scan(&inPieces)
+	}
+	size.Bytes += inPieces
 	return size, l.explain(err)
 }

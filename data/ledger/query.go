@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"context"
 	"database/sql"
 	"iter"
 	"math"
@@ -18,6 +19,9 @@ const (
 	pageEntries = 256
 	pageBytes   = 4 << 20
 )
+
+// findingsKey is what Query.Eventful looks for in a row.
+const findingsKey = `"findings":`
 
 const entryColumns = `seq, time, kind, session, run, fork, actor, owner, payload`
 
@@ -92,14 +96,19 @@ func (l *Ledger) remainder(q Query, last int64) (Query, error) {
 
 func (l *Ledger) page(q Query, limit int) (page []record.Entry, more bool, err error) {
 	query, args := q.statement(limit)
-	rows, err := l.readers.Query(query, args...)
+	conn, err := l.readers.Conn(context.Background())
+	if err != nil {
+		return nil, false, err
+	}
+	defer conn.Close()
+	rows, err := conn.QueryContext(context.Background(), query, args...)
 	if err != nil {
 		return nil, false, err
 	}
 	defer rows.Close()
 	size := 0
 	for size < pageBytes && rows.Next() {
-		e, err := scanLinked(rows)
+		e, err := scanLinked(conn, rows)
 		if err != nil {
 			return nil, false, err
 		}
@@ -123,7 +132,7 @@ func (q Query) statement(limit int) (string, []any) {
 		where += " AND fork = ''"
 	}
 	if q.Eventful {
-		where += ` AND (+kind <> 'call_ended' OR payload IS NULL OR instr(payload, '"findings":'))`
+		where += ` AND (+kind <> 'call_ended' OR payload IS NULL OR instr(payload, '` + findingsKey + `'))`
 	}
 	unindexed := ""
 	match := func(column string, wanted ...string) {
@@ -155,9 +164,9 @@ func (q Query) statement(limit int) (string, []any) {
 		append(args, limit)
 }
 
-func scanLinked(rows *sql.Rows) (linked seal.Linked, err error) {
+func scanLinked(in view, rows *sql.Rows) (linked seal.Linked, err error) {
 	var digest, link, previous []byte
-	linked.Entry, err = scanEntry(rows, &digest, &link, &previous)
+	linked.Entry, err = scanEntry(in, rows, &digest, &link, &previous)
 	copy(linked.Digest[:], digest)
 	copy(linked.Link[:], link)
 	copy(linked.Previous[:], previous)
@@ -165,15 +174,16 @@ func scanLinked(rows *sql.Rows) (linked seal.Linked, err error) {
 }
 
 // scanEntry reads entryColumns, and any further columns into extra.
-func scanEntry(rows *sql.Rows, extra ...any) (record.Entry, error) {
+func scanEntry(in view, rows *sql.Rows, extra ...any) (record.Entry, error) {
 	var e record.Entry
 	var nanoseconds int64
 	columns := []any{&e.Seq, &nanoseconds, (*string)(&e.Kind), &e.Session, &e.Run, &e.Fork, (*string)(&e.Actor), &e.Owner, (*[]byte)(&e.Payload)}
 	if rows.Scan(append(columns, extra...)...) != nil {
 		return record.Entry{}, errDamaged
 	}
-	e.Time = time.Unix(0, nanoseconds).UTC()
-	return e, nil
+	payload, err := whole(in, e.Payload)
+	e.Time, e.Payload = time.Unix(0, nanoseconds).UTC(), payload
+	return e, err
 }
 
 // Entry returns one entry, or ErrNoEntry.

@@ -55,7 +55,26 @@ CREATE TRIGGER entries_no_update BEFORE UPDATE ON entries
 		<> (OLD.seq, OLD.time, OLD.kind, OLD.session, OLD.run, OLD.fork, OLD.actor, OLD.owner, OLD.digest, OLD.hash)
 		OR NOT EXISTS (SELECT 1 FROM entries WHERE kind = 'pruned' AND run = OLD.run AND seq > OLD.seq)
 	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+`, `
+CREATE TABLE pieces (
+	id     INTEGER PRIMARY KEY,
+	run    TEXT NOT NULL,
+	digest BLOB NOT NULL,
+	bytes  BLOB NOT NULL
+) STRICT;
+CREATE UNIQUE INDEX pieces_by_digest ON pieces (run, digest);
+CREATE TRIGGER pieces_no_update BEFORE UPDATE ON pieces
+	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+CREATE TRIGGER pieces_no_replace BEFORE INSERT ON pieces
+	WHEN EXISTS (SELECT 1 FROM pieces WHERE id = NEW.id) OR EXISTS (SELECT 1 FROM pieces WHERE run = NEW.run AND digest = NEW.digest)
+	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
+CREATE TRIGGER pieces_no_delete BEFORE DELETE ON pieces
+	WHEN NOT EXISTS (SELECT 1 FROM entries WHERE kind = 'pruned' AND run = OLD.run)
+	BEGIN SELECT RAISE(ABORT, 'the ledger is append-only'); END;
 `}
+
+// piecesSince is the first schema version that has pieces. A handle that only reads may have an earlier one.
+const piecesSince = 3
 
 // querier is a pool, a connection or a transaction.
 type querier interface {

@@ -79,7 +79,7 @@ func (v *verifier) chain(snapshot *sql.Tx) error {
 	var digest, hash []byte
 	pruned := prunings{snapshot, map[string]int64{}}
 	for v.Problem == "" && rows.Next() {
-		e, err := scanEntry(rows, &digest, &hash)
+		e, err := scanEntry(snapshot, rows, &digest, &hash)
 		excused := false
 		if err == nil && e.Payload == nil {
 			excused, err = pruned.excuse(e)

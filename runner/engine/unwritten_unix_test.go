@@ -40,7 +40,7 @@ func limitLog(t *testing.T, e *enginetest.Engine, room int64) (free func()) {
 // fillingSite has a tool that writes, calls fill, and then gives a reply of that many characters.
 func fillingSite(t *testing.T, characters string, fill func()) *enginetest.Site {
 	return enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add) + browsertest.Tool("go",
-		`async () => { await fetch('/add', {method: 'POST'}); await fetch('/fill'); return {text: 'ab '.repeat(`+characters+` / 3)} }`)},
+		`async () => { await fetch('/add', {method: 'POST'}); await fetch('/fill'); return {text: Array.from({length: `+characters+` / 3}, (_, i) => i.toString(36)).join('').slice(0, `+characters+`)} }`)},
 		enginetest.Routes{"/fill": func(http.ResponseWriter, *http.Request) { fill() }})
 }
 

@@ -9,6 +9,9 @@ import (
 	"strings"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	jsonv1 "github.com/go-json-experiment/json/v1"
+
 	"crosscheck/witness"
 )
 
@@ -52,12 +55,16 @@ type Payload interface{ Kind() Kind }
 
 // New makes an entry that is ready to append.
 func New(scope Scope, actor witness.Actor, payload Payload) (Entry, error) {
-	data, err := json.Marshal(payload)
+	// This writes what encoding/json does, and passes over a large value several times as fast.
+	data, err := jsonv1.Marshal(payload)
 	if err != nil {
 		return Entry{}, fmt.Errorf("encode %s: %w", payload.Kind(), err)
 	}
 	return Entry{Kind: payload.Kind(), Scope: scope, Actor: actor, Payload: data}, nil
 }
+
+// decoding is as encoding/json's, less a first pass that only checks the text.
+var decoding = jsonv2.JoinOptions(jsonv1.DefaultOptionsV1(), jsonv1.ReportErrorsWithLegacySemantics(false))
 
 // Decode returns e's payload if it is a readable P.
 func Decode[P Payload](e Entry) (P, bool) {
@@ -65,5 +72,5 @@ func Decode[P Payload](e Entry) (P, bool) {
 	if e.Kind != payload.Kind() {
 		return payload, false
 	}
-	return payload, json.Unmarshal(e.Payload, &payload) == nil
+	return payload, jsonv2.Unmarshal(e.Payload, &payload, decoding) == nil
 }
