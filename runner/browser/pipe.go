@@ -2,6 +2,7 @@ package browser
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -25,8 +26,8 @@ var errOversized = fmt.Errorf("the page sent more than %d MB at once", maxMessag
 
 // The browser starts a message with its id or method, and ends it with its session.
 var (
-	messageStart = regexp.MustCompile(`^\{"(?:id":(\d+)|method":"([\w.]+)")`)
-	messageEnd   = regexp.MustCompile(`"sessionId":"(\w+)"\}\x00$`)
+	messageStart = regexp.MustCompile(`^\{"(?:id":(\d+)|method":"([\w.]+)")(,"(?:result|params)":)?`)
+	messageEnd   = regexp.MustCompile(`,"sessionId":"(\w+)"\}\x00$`)
 )
 
 // readMessage returns the next message. One that cannot be read, or is too large to keep, comes with an Error
@@ -52,32 +53,42 @@ func decodeMessage(data []byte) *cdproto.Message {
 
 func readLongMessage(pipe *bufio.Reader, start []byte) (*cdproto.Message, error) {
 	const endBytes = 128
-	envelope := &cdproto.Message{Error: &cdproto.Error{Message: errOversized.Error()}}
+	message, contentAt := new(cdproto.Message), 0
 	if found := messageStart.FindSubmatch(start); found != nil {
-		envelope.ID, _ = strconv.ParseInt(string(found[1]), 10, 64) // an event has none
-		envelope.Method = cdproto.MethodType(found[2])
+		message.ID, _ = strconv.ParseInt(string(found[1]), 10, 64) // an event has none
+		if message.Method = cdproto.MethodType(found[2]); found[3] != nil {
+			contentAt = len(found[0])
+		}
 	}
-	kept, room, whole := append([]byte(nil), start...), roomFor(envelope.Method), true
+	parts, size, room := [][]byte{bytes.Clone(start)}, len(start), roomFor(message.Method)
 	for err := bufio.ErrBufferFull; err != nil; {
 		var part []byte
 		if part, err = pipe.ReadSlice(0); err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return nil, err
 		}
-		if whole = whole && len(kept)+len(part) <= room; !whole {
-			kept = append([]byte(nil), kept[len(kept)-endBytes:]...)
-		} else if len(kept)+len(part) > cap(kept) {
-			// Append's small steps would leave several times the message as garbage.
-			kept = append(make([]byte, 0, min(4*cap(kept), room)), kept...)
+		if size += len(part); size > room {
+			last := parts[len(parts)-1]
+			parts = [][]byte{last[max(0, len(last)-endBytes):]}
 		}
-		kept = append(kept, part...)
+		parts = append(parts, bytes.Clone(part))
 	}
-	if whole {
-		return decodeMessage(kept), nil
+	data := bytes.Join(parts, nil)
+	end := messageEnd.FindSubmatch(data[max(0, len(data)-endBytes):])
+	if end != nil {
+		message.SessionID = target.SessionID(end[1])
 	}
-	if found := messageEnd.FindSubmatch(kept); found != nil {
-		envelope.SessionID = target.SessionID(found[1])
+	// The content is left where it is, for its reader to check.
+	switch {
+	case size > room:
+		message.Error = &cdproto.Error{Message: errOversized.Error()}
+	case end == nil || contentAt == 0:
+		return decodeMessage(data), nil
+	case message.Method == "":
+		message.Result = data[contentAt : len(data)-len(end[0])]
+	default:
+		message.Params = data[contentAt : len(data)-len(end[0])]
 	}
-	return envelope, nil
+	return message, nil
 }
 
 func roomFor(method cdproto.MethodType) int {

@@ -3,9 +3,23 @@ package browser
 import (
 	"bufio"
 	"fmt"
+	"reflect"
 	"strings"
 	"testing"
 )
+
+func TestALongMessageIsReadAsAShortOneIs(t *testing.T) {
+	content := `{"text":"` + strings.Repeat("x", 2*pipeBufferBytes) + `","sessionId":"inner"}`
+	for _, text := range []string{
+		`{"method":"WebMCP.toolResponded","params":` + content + `,"sessionId":"AB12"}`, `{"id":7,"result":` + content + `,"sessionId":"AB12"}`,
+		`{"id":7,"result":` + content + `}`, `{"id":7,"error":{"code":1,"message":"` + strings.Repeat("x", pipeBufferBytes) + `"},"sessionId":"AB12"}`,
+	} {
+		got, err := readMessage(bufio.NewReaderSize(strings.NewReader(text+"\x00"), pipeBufferBytes))
+		if err != nil || !reflect.DeepEqual(got, decodeMessage([]byte(text+"\x00"))) {
+			t.Errorf("%.50s is read otherwise: %v", text, err)
+		}
+	}
+}
 
 func TestAnOversizedMessageKeepsItsAddressAndSparesTheNext(t *testing.T) {
 	filler := strings.Repeat("x", maxMessageBytes)

@@ -79,7 +79,7 @@ func (c *Context) learnSent(event sentEvent) {
 
 func (c *Context) learnStored(event storageEvent) {
 	for _, text := range []*string{event.Before, event.After} {
-		if text != nil && len(*text) <= maxLessonBytes && !hugeNumber.MatchString(*text) {
+		if text != nil && len(*text) <= maxLessonBytes && !hasHugeNumber(*text) {
 			c.opts.Masker.LearnStored(event.Name, *text)
 		}
 	}

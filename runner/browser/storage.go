@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -22,8 +21,18 @@ const (
 	storageEventLimit = 250 * time.Millisecond
 )
 
-// Comparing such a number as a number takes time that grows with the square of its length.
-var hugeNumber = regexp.MustCompile(`[0-9]{200}`)
+// hasHugeNumber looks for so many digits in a row that comparing them as a number, which is quadratic, would take long.
+func hasHugeNumber(text string) bool {
+	const huge = 200
+	for i, digits := 0, 0; i < len(text); i++ {
+		if digits++; text[i] < '0' || text[i] > '9' {
+			digits = 0
+		} else if digits == huge {
+			return true
+		}
+	}
+	return false
+}
 
 type storageArea struct {
 	Origin string `json:"securityOrigin"`
@@ -35,10 +44,23 @@ type storageKey struct {
 	name string
 }
 
-// storageWrite is the net change to one key. A nil text is an absent one.
+// storageWrite is the net change to one key.
 type storageWrite struct {
 	storageKey
-	before, after *string
+	before, after storedText
+}
+
+// storedText is parsed once, when it is first needed. The text then goes, as a large value shares its memory with others.
+type storedText struct {
+	text   *string
+	parsed value.Value
+}
+
+func (s *storedText) value() value.Value {
+	if s.text != nil {
+		s.text, s.parsed = nil, parseText(*s.text)
+	}
+	return s.parsed
 }
 
 // storageMirror remembers the values seen written, because the event for clear() does not say what went.
@@ -85,9 +107,9 @@ func (c *Context) onStorageItem(_ *session, event storageEvent) {
 	}
 	writes := &call.effects.storage
 	if i := slices.IndexFunc(*writes, func(w *storageWrite) bool { return w.storageKey == key }); i >= 0 {
-		(*writes)[i].after = event.After
+		(*writes)[i].after = storedText{text: event.After}
 	} else if len(*writes) < maxEffects {
-		*writes = append(*writes, &storageWrite{key, event.Before, event.After})
+		*writes = append(*writes, &storageWrite{key, storedText{text: event.Before}, storedText{text: event.After}})
 	}
 }
 
@@ -165,18 +187,12 @@ func (c *Context) storageBarrier(ctx context.Context, f *frame) error {
 }
 
 func storageChanges(writes []*storageWrite) (changes []value.Change) {
-	parse := func(text *string) value.Value {
-		if text == nil {
-			return value.Value{}
-		}
-		return parseText(*text)
-	}
 	for _, w := range writes {
 		root := witness.SessionStorage
 		if w.area.Local {
 			root = witness.LocalStorage
 		}
-		found := value.Diff(value.KeyPath(root, clip(w.name, maxText)), parse(w.before), parse(w.after))
+		found := value.Diff(value.KeyPath(root, clip(w.name, maxText)), w.before.value(), w.after.value())
 		for _, change := range found[:min(len(found), maxEffects-len(changes))] {
 			changes = append(changes, value.Change{Path: clip(change.Path, maxText), Before: sized(change.Before), After: sized(change.After)})
 		}
@@ -187,7 +203,7 @@ func storageChanges(writes []*storageWrite) (changes []value.Change) {
 
 // parseText reads a page's text as JSON where it can.
 func parseText(text string) value.Value {
-	if hugeNumber.MatchString(text) {
+	if hasHugeNumber(text) {
 		return value.Text(text)
 	}
 	return value.ParseOrText(text)

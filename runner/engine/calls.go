@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"crosscheck/witness"
+	"crosscheck/witness/reply"
 )
 
 // Limits on the calls that an engine holds.
@@ -24,7 +25,9 @@ type calls struct {
 func (cs *calls) add(c *Call) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	cs.list = append(cs.list, c)
+	// Most calls end before a few more have started, so only the latest are looked at.
+	recent := max(0, len(cs.list)-8)
+	cs.list = append(cs.list[:recent+len(slices.DeleteFunc(cs.list[recent:], (*Call).isSpentBulk))], c)
 	if len(cs.list) <= keptResults {
 		return
 	}
@@ -35,6 +38,13 @@ func (cs *calls) add(c *Call) {
 	if i >= 0 {
 		cs.list = slices.Delete(cs.list, i, i+1)
 	}
+}
+
+// isSpentBulk reports whether the call's caller has had its result, which is too large to keep for another asking.
+func (c *Call) isSpentBulk() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.delivered && c.unrecorded == nil && c.isDone() && c.published.Reply.Size() >= reply.Bulky
 }
 
 func (cs *calls) find(wanted func(*Call) bool) *Call {

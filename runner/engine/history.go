@@ -56,6 +56,9 @@ func (h *history) addCall(call judge.Call) {
 			h.forget(i)
 		}
 	}
+	if !call.FromStep {
+		call.Reply = call.Said().WithoutBulk()
+	}
 	if h.held == nil {
 		h.held = map[witness.EvidenceID]bool{}
 	}

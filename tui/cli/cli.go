@@ -42,6 +42,7 @@ type app struct {
 
 // Main runs a command line and returns its exit status.
 func Main(args []string) int {
+	paceCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	// A second signal ends the process at once.

@@ -25,7 +25,7 @@ func (r Reply) Layers() []value.Value {
 	}
 	for _, block := range r.said.Get("content").Items() {
 		if text := block.Get("text"); text.Kind() == value.String {
-			layers = append(layers, value.ParseOrText(text.Str()))
+			layers = append(layers, text.Decoded())
 		}
 	}
 	return layers
@@ -43,7 +43,7 @@ func (r Reply) Unwrapped() value.Value {
 	var prose []string
 	blocks := r.said.Get("content").Map(func(_ string, block value.Value) value.Value {
 		if text := block.Get("text"); text.Kind() == value.String {
-			block = value.ParseOrText(text.Str())
+			block = text.Decoded()
 		}
 		if block.Kind() == value.String {
 			prose = append(prose, block.Str())
@@ -60,18 +60,18 @@ func (r Reply) Unwrapped() value.Value {
 	}
 }
 
+var envelopeKeys = []string{"content", "structuredContent", "isError", "_meta"}
+
 // isEnvelope tells an MCP result from data that happens to have a member named content.
 func isEnvelope(v value.Value) bool {
-	foreignKey := func(key string) bool {
-		return !slices.Contains([]string{"content", "structuredContent", "isError", "_meta"}, key)
-	}
+	foreignKey := func(key string) bool { return !slices.Contains(envelopeKeys, key) }
 	foreignBlock := func(block value.Value) bool {
 		if kind := block.Get("type"); !kind.IsZero() {
 			return !slices.Contains([]string{"text", "image", "audio", "resource", "resource_link"}, kind.Str())
 		}
 		return block.Len() != 1 || block.Get("text").Kind() != value.String
 	}
-	if slices.ContainsFunc(v.Keys(), foreignKey) {
+	if v.Len() > len(envelopeKeys) || slices.ContainsFunc(v.Keys(), foreignKey) {
 		return false
 	}
 	content := v.Get("content")
@@ -99,6 +99,29 @@ func (r Reply) Select(path value.Path) value.Value {
 		}
 	}
 	return found
+}
+
+// Bulky is the size from which a reply is not kept in memory once its call has been judged. The ledger has it.
+const Bulky = 256 << 10
+
+// WithoutBulk returns the reply, or if it is bulky, what it says beside its long lists and texts.
+func (r Reply) WithoutBulk() value.Value {
+	if r.said.Size() < Bulky {
+		return r.said
+	}
+	return withoutBulk(r.Unwrapped())
+}
+
+func withoutBulk(v value.Value) value.Value {
+	const mostMembers = 64
+	switch {
+	case v.Size() < Bulky/mostMembers:
+		return v
+	case v.Kind() == value.Object && v.Len() <= mostMembers:
+		return v.Map(func(_ string, member value.Value) value.Value { return withoutBulk(member) })
+	default:
+		return value.Value{}
+	}
 }
 
 // Claim returns what the reply gives under the last name of a state path, such as total for cart.total.
