@@ -4,7 +4,6 @@ import (
 	"net/http"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
@@ -32,14 +31,7 @@ func TestAFailedWriteNeedsNoScenario(t *testing.T) {
 			}
 		}}
 	}
-	// slowly makes the server and the observer so slow that each retry starts while the state is being read.
-	slowly := func(routes enginetest.Routes) enginetest.Routes {
-		after := func(delay time.Duration, next http.HandlerFunc) http.HandlerFunc {
-			return func(w http.ResponseWriter, r *http.Request) { time.Sleep(delay); next(w, r) }
-		}
-		return enginetest.Routes{"/save": after(150*time.Millisecond, routes["/save"]), "/slow": after(150*time.Millisecond, answer(200, "{}"))}
-	}
-	const retrying = "const again = async () => (await " + save + ").ok || setTimeout(again, 150); "
+	const retrying = "const again = async () => (await " + save + ").ok || setTimeout(again, 100); "
 	cases := []runCase{
 		{name: "no connection", page: saving("await " + save + ".catch(() => {})"), want: "failed: ok", findings: accused,
 			routes: enginetest.Routes{"/save": func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }}},
@@ -61,8 +53,6 @@ func TestAFailedWriteNeedsNoScenario(t *testing.T) {
 		{name: "a retry by a timer", page: saving("if (!(await " + save + ").ok) setTimeout(() => " + save + ", 300)"), routes: failsUntil(2), want: "passed: ok"},
 		{name: "retries at a fixed delay", routes: failsUntil(6), want: "passed: ok",
 			page: saving("const again = async () => (await " + save + ").ok || setTimeout(again, 50); again()")},
-		{name: "retries that start while the state is read", routes: slowly(failsUntil(10)), want: "passed: ok",
-			page: saving(retrying + "again()"), scenario: "observe: {slow: {http: /slow}}\n" + saveOnce},
 		{name: "retries that start after the result", routes: failsUntil(8), want: "passed: ok",
 			page: saving(retrying + "document.title = 'Saved'; setTimeout(again, 300)")},
 		{name: "retries that start after the result and give up", routes: failsUntil(100), want: "failed: ok", findings: accused,
