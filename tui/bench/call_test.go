@@ -18,14 +18,16 @@ import (
 )
 
 const (
-	calls       = 10_000
+	calls       = 3_000
 	starts      = 5
 	trivialPage = `<!doctype html><title>Trivial</title><script>document.modelContext.registerTool({name: 'ping', description: 'Answers.',
 		inputSchema: {type: 'object', properties: {n: {type: 'number'}}}, annotations: {readOnlyHint: true}, execute: ({n}) => 'pong ' + n})</script>`
 )
 
-func trivialSite(b *testing.B) (url string) {
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, trivialPage) }))
+func trivialSite(b *testing.B) (url string) { return servePage(b, trivialPage) }
+
+func servePage(b *testing.B, page string) (url string) {
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) }))
 	b.Cleanup(site.Close)
 	return site.URL
 }
@@ -41,7 +43,7 @@ type caller struct {
 	pid  int
 }
 
-// BenchmarkCall gives the time from start to the first result, the median of 10,000 calls, and the memory after them.
+// BenchmarkCall gives the time from start to the first result, the median of 3,000 calls, and the memory after them.
 func BenchmarkCall(b *testing.B) {
 	site := trivialSite(b)
 	b.Run("chrome-devtools-mcp", func(b *testing.B) { measure(b, func() caller { return startDevtools(b, site) }) })
@@ -51,6 +53,14 @@ func BenchmarkCall(b *testing.B) {
 				c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", site, "--home", b.TempDir(), "--browser", browserAt(b, browser)))
 				c.ping = func(n int) { pingPage(use, n) }
 				return c
+			})
+		})
+		b.Run("crosscheck-console/"+browser, func(b *testing.B) {
+			measure(b, func() caller {
+				home := b.TempDir()
+				console := openConsole(b, home, site, toolRow, "--browser", browserAt(b, browser))
+				c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", "--home", home))
+				return caller{pid: console.cmd.Process.Pid, ping: func(n int) { pingPage(use, n) }, stop: func() { c.stop(); console.close() }}
 			})
 		})
 		b.Run("floor/"+browser, func(b *testing.B) {

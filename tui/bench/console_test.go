@@ -38,8 +38,9 @@ type terminal struct {
 }
 
 // openConsole returns once the console has drawn first.
-func openConsole(b *testing.B, home, site, first string) *terminal {
+func openConsole(b *testing.B, home, site, first string, flags ...string) *terminal {
 	t := &terminal{b: b, cmd: exec.Command(given(b, "CROSSCHECK"), site, "--home", home), wanted: first, seen: make(chan time.Time, 1)}
+	t.cmd.Args = append(t.cmd.Args, flags...)
 	t.cmd.Env = append(os.Environ(), "TERM=xterm-256color")
 	var err error
 	t.pty, err = pty.StartWithSize(t.cmd, &pty.Winsize{Rows: 50, Cols: 200})
