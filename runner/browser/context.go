@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -73,6 +74,12 @@ type Context struct {
 	// marked is the call that the page's changes are put down to.
 	marked   *Invocation
 	lookedAt time.Time
+	// changes counts the events that may outdate a reading. settledLook is the Look that a call has made while settling.
+	changes     uint64
+	heading     reusable[heading]
+	cookies     reusable[[]*http.Cookie]
+	settledLook reusable[*Invocation]
+	outline     outline
 	// writesStarted counts the calls' write requests, and reachedServer is when a call that is no longer followed last sent any request.
 	writesStarted int
 	reachedServer time.Time
@@ -106,8 +113,9 @@ type Context struct {
 	playback *playback
 	// restoring is set while a stub stands in for the site.
 	restoring bool
-	// holds are by their calls' marks.
+	// holds are by their calls' marks, which heldMarks has in order.
 	holds         map[uint64]*Hold
+	heldMarks     []uint64
 	announced     []announced
 	holdsMessages bool
 	meddling      meddling

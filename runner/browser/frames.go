@@ -63,10 +63,12 @@ type document struct {
 	began       time.Time
 	// started says that its start has been waited for.
 	started bool
-	// watched says that inpage/watch.js is installed. work is what calls had pending in the document at workAt.
-	watched bool
-	work    []pageWork
-	workAt  time.Time
+	// watched says that inpage/watch.js is installed, and marked that it has opened a call.
+	watched, marked bool
+	// work is what calls had pending in the document at workAt, and sum stands for all that it showed then.
+	sum    string
+	work   []pageWork
+	workAt time.Time
 }
 
 // leaving reports whether f's document is about to be replaced.

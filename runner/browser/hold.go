@@ -75,9 +75,10 @@ func (c *Context) newHold(ctx context.Context, tool Tool, decide func(Write) boo
 
 func (c *Context) keepHold(mark uint64, hold *Hold) {
 	if len(c.holds) >= maxHolds {
-		delete(c.holds, slices.Min(slices.Collect(maps.Keys(c.holds))))
+		delete(c.holds, c.heldMarks[0])
+		c.heldMarks = c.heldMarks[1:]
 	}
-	c.holds[mark] = hold
+	c.holds[mark], c.heldMarks = hold, append(c.heldMarks, mark)
 }
 
 // holdOf returns the hold on a write that has that cause, or nil. call is the one that it is put down to, if any.

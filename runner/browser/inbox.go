@@ -118,6 +118,9 @@ func (c *Context) applyMessages() {
 		c.inboxBytes.Add(-int64(len(d.message.Params)))
 		c.learnFrom(d.message)
 		c.update(func() {
+			if d.awaited == nil && reportsChange(d.message.Method) {
+				c.changes++
+			}
 			switch {
 			case c.err != nil:
 			case d.awaited != nil:

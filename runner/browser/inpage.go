@@ -19,8 +19,8 @@ const (
 	shimBinding = "__crosscheckSend"
 	shimGlobal  = "__crosscheckShim"
 	// These are in our own world only.
-	formBinding      = "__crosscheckForm"
-	lastWordsBinding = "__crosscheckLast"
+	formBinding    = "__crosscheckForm"
+	watcherBinding = "__crosscheckWatch"
 )
 
 var (
@@ -28,7 +28,7 @@ var (
 	scripts embed.FS
 	// pageJS runs in the page's own world, and watcherJS in ours.
 	pageJS    = joinScripts("thrown", "forms", "shim", "asking", "older", "traces", "answers", "hold", "idle", "work", "start")
-	watcherJS = joinScripts("tree", "fields", "compare", "watch")
+	watcherJS = joinScripts("tree", "fields", "stored", "compare", "watch")
 )
 
 func joinScripts(names ...string) (source string) {
@@ -44,7 +44,7 @@ func joinScripts(names ...string) (source string) {
 
 // watcherSource is an expression that starts to watch the document of a frame.
 func watcherSource(of cdp.FrameID) string {
-	return fmt.Sprintf("(() => {'use strict';\n%sreturn watchPage((words) => %s('%s ' + words))})()", watcherJS, lastWordsBinding, of)
+	return fmt.Sprintf("(() => {'use strict';\n%sreturn watchPage((words) => %s('%s ' + words))})()", watcherJS, watcherBinding, of)
 }
 
 // watchTools starts to list the tools of a session that has not run yet. A browser with WebMCP needs the shim
@@ -55,7 +55,7 @@ func (c *Context) watchTools(s *session) {
 	}
 	post(s, runtime.AddBinding, runtime.AddBindingParams{Name: shimBinding})
 	post(s, runtime.AddBinding, runtime.AddBindingParams{Name: formBinding, ExecutionContextName: worldName})
-	post(s, runtime.AddBinding, runtime.AddBindingParams{Name: lastWordsBinding, ExecutionContextName: worldName})
+	post(s, runtime.AddBinding, runtime.AddBindingParams{Name: watcherBinding, ExecutionContextName: worldName})
 	source := fmt.Sprintf("(() => {'use strict';\n%sstart(%q, %q, %t)})()\n//# sourceURL=%s",
 		pageJS, shimBinding, shimGlobal, c.browser.hasDomain, inPageURL)
 	post(s, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: source})
@@ -70,8 +70,8 @@ type bindingEvent struct {
 func (c *Context) onBinding(s *session, event bindingEvent) {
 	if event.Name == formBinding {
 		c.onFormNews(event.Payload)
-	} else if event.Name == lastWordsBinding {
-		c.onLastWords(event.Payload)
+	} else if event.Name == watcherBinding {
+		c.onWatcherMessage(event.Payload)
 	} else if f := c.frameOfWorld(s, event.World); f != nil && event.Name == shimBinding {
 		c.onShimPayload(f, event.Payload)
 	}

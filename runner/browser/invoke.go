@@ -65,6 +65,8 @@ type Invocation struct {
 	settled, answered    bool
 	navigations          []*frame
 	effects              effects
+	// storageNews is what the last Look that asked has heard of localStorage.
+	storageNews value.Value
 }
 
 func (c *Context) newCall(tool *registration) *Invocation {
@@ -195,7 +197,7 @@ func (c *Context) prepare(ctx context.Context, tool Tool, watched bool, hold *Ho
 	if call.hold = hold; hold != nil {
 		c.update(func() { c.keepHold(cmp.Or(call.mark, serials.Add(1)), hold) })
 	}
-	if watched {
+	if watched && !c.markWithoutWaiting(ctx, call) {
 		c.mark(ctx, call, false)
 	}
 	// A command sent during a navigation goes to the next document, which may have a tool of the same name.

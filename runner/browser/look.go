@@ -5,20 +5,17 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
 	"github.com/chromedp/cdproto/cdp/jsonv2"
-	"github.com/chromedp/cdproto/runtime"
 
 	"crosscheck/witness"
 	"crosscheck/witness/check"
-	"crosscheck/witness/record"
+	"crosscheck/witness/value"
 )
 
 const (
@@ -38,6 +35,12 @@ type frameReport struct {
 	Looks     []string             `json:"looks"`
 	Drawn     bool                 `json:"drawn"`
 	Passwords []field              `json:"passwords"`
+	Heading   heading              `json:"heading"`
+	// Sum differs between any two readings that do.
+	Sum string `json:"sum"`
+	// Marked says that a mark has been made in the document, and Stored is inpage/stored.js's news, if that was asked for.
+	Marked bool        `json:"marked"`
+	Stored value.Value `json:"stored"`
 	// Late, Pending and Notes may belong to any call.
 	Late []struct {
 		witness.PageChange
@@ -61,12 +64,37 @@ type lastWords struct {
 
 // mark ends the reading of the open call, and starts that of next. With begun, next has started already.
 func (c *Context) mark(ctx context.Context, next *Invocation, begun bool) {
-	var cookies []*http.Cookie
-	c.visitFrames(ctx, next, func(*frame) string { return fmt.Sprintf("mark(%d, %t)", next.mark, begun) }, &cookies)
+	c.visitFrames(ctx, next, func(*frame) string { return fmt.Sprintf("mark(%d, %t)", next.mark, begun) })
+	cookies := c.currentCookies(ctx)
 	c.update(func() {
 		c.marked = next
 		next.effects.cookies = cookieReadings{cookies, cookies}
 	})
+}
+
+// markWithoutWaiting is mark for a call that is about to be sent to a quiet page, and reports false for any other. A page
+// takes its commands in order, so the mark is made, and its report taken in, before the call begins.
+func (c *Context) markWithoutWaiting(ctx context.Context, next *Invocation) bool {
+	cookies := c.currentCookies(ctx)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	frames := c.framesInSight(next)
+	// A document's first mark may wait in the page, and the call would pass it.
+	if !c.isQuiet() || slices.ContainsFunc(frames, func(f *frame) bool { return !f.doc.marked || !f.steady() }) {
+		return false
+	}
+	next.effects.cookies = cookieReadings{cookies, cookies}
+	asked := newReusable[heading](c)
+	for i, f := range frames {
+		postThen(f.session, evaluateInPage, watcherCall(f, f.ourWorld(), fmt.Sprintf("mark(%d, false)", next.mark)), func(result evaluation, err error) {
+			report, unread := watcherAnswer[frameReport](result)
+			c.takeAnswer(next, f, asked, report, cmp.Or(err, unread))
+			if i == len(frames)-1 {
+				c.marked = next
+			}
+		})
+	}
+	return true
 }
 
 // Unmark ends the reading of the latest call. What changes from now on is the page's own doing.
@@ -78,20 +106,18 @@ func (c *Context) Unmark(ctx context.Context) {
 // Look reads what the latest call has done to the page and its cookies so far, and returns the work that calls have left.
 func (c *Context) Look(ctx context.Context) check.Pending {
 	var call *Invocation
-	answered := false
-	c.update(func() { call, answered, c.lookedAt = c.marked, c.marked != nil && c.marked.answered, time.Now() })
+	justRead := false
+	c.update(func() {
+		call, justRead = c.marked, c.settledLook.reading == c.marked && c.settledLook.stands(c) && time.Since(c.settledLook.at) < chainGrace
+		c.settledLook = reusable[*Invocation]{}
+	})
 	if call == nil {
 		return check.Pending{}
 	}
-	var cookies []*http.Cookie
-	c.visitFrames(ctx, call, func(f *frame) string {
-		start := "null"
-		if f.left.Call == call.mark && len(f.left.Start) > 0 {
-			start = string(f.left.Start)
-		}
-		f.left = lastWords{}
-		return fmt.Sprintf("look(%d, %t, %t, %s)", call.mark, answered, f.doc.serial > call.mark, start)
-	}, &cookies)
+	if !justRead {
+		c.lookAt(ctx, call, false)
+	}
+	cookies := c.currentCookies(ctx)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if cookies != nil {
@@ -100,53 +126,73 @@ func (c *Context) Look(ctx context.Context) check.Pending {
 	return c.pending()
 }
 
+// lookAt has each frame report on a call. With storage, the call's own frame adds the news of its localStorage.
+func (c *Context) lookAt(ctx context.Context, call *Invocation, storage bool) {
+	c.update(func() { c.lookedAt = time.Now() })
+	c.visitFrames(ctx, call, func(f *frame) string {
+		start := "null"
+		if f.left.Call == call.mark && len(f.left.Start) > 0 {
+			start = string(f.left.Start)
+		}
+		f.left = lastWords{}
+		return fmt.Sprintf("look(%d, %t, %t, %s, %t)", call.mark, call.answered, f.doc.serial > call.mark, start, storage && f == call.frame)
+	})
+}
+
 // Answered says that the call has its result. From then on, what the page's own timers change is not put down to it.
 // A write that is still open has been given up on, and is not waited for again.
 func (i *Invocation) Answered() {
 	i.context.update(func() {
-		i.answered = true
+		i.answered, i.context.settledLook = true, reusable[*Invocation]{} // the page has yet to hear of this
 		for _, r := range i.effects.requests {
 			r.open = r.open && (r.Status != 0 || !r.Writes())
 		}
 	})
 }
 
-// visitFrames calls a method of the watcher in each frame that is in sight, and takes in the reports. Beside that it
-// reads the cookies. method runs under the lock.
-func (c *Context) visitFrames(ctx context.Context, call *Invocation, method func(*frame) string, cookies *[]*http.Cookie) {
+// visitFrames calls a method of the watcher in each frame that is in sight, and takes in the reports. method runs under
+// the lock.
+func (c *Context) visitFrames(ctx context.Context, call *Invocation, method func(*frame) string) {
 	ctx, cancel := context.WithTimeout(ctx, lookLimit)
 	defer cancel()
 	var readers sync.WaitGroup
-	readers.Go(func() {
-		if read, err := c.Cookies(ctx, ""); err == nil {
-			*cookies = append([]*http.Cookie{}, read...)
-		}
-	})
 	c.update(func() {
 		call.effects.unread = nil
+		asked := newReusable[heading](c)
 		for _, f := range c.framesInSight(call) {
 			if !f.steady() || c.blocked(f.session.tab) {
 				c.missFrame(call, f)
 				continue
 			}
-			asked := method(f)
+			method := method(f)
 			readers.Go(func() {
-				report, err := askWatcher[frameReport](ctx, c, f, asked)
-				c.update(func() {
-					if err != nil {
-						c.missFrame(call, f)
-					} else {
-						c.takeReport(f, report)
-					}
-				})
+				report, err := askWatcher[frameReport](ctx, c, f, method)
+				c.update(func() { c.takeAnswer(call, f, asked, report, err) })
 			})
 		}
 	})
 	readers.Wait()
 }
 
+// takeAnswer takes in f's report, or the error that came in its place.
+func (c *Context) takeAnswer(call *Invocation, f *frame, asked reusable[heading], report frameReport, err error) {
+	if err != nil {
+		c.missFrame(call, f)
+		return
+	}
+	c.takeReport(f, report)
+	if asked.reading = report.Heading; f == c.top() {
+		c.heading = asked
+	}
+	if report.Stored.Kind() == value.Object {
+		call.storageNews = report.Stored
+	}
+}
+
 // missFrame notes a frame that could not be read. Whatever it has pending is unknown, so it is not at rest.
 func (c *Context) missFrame(call *Invocation, f *frame) {
+	c.changes++
+	f.doc.sum = ""
 	if c.frames[f.id] != f || f.parent != nil && f != call.frame && !f.doc.watched {
 		return
 	}
@@ -171,7 +217,8 @@ func (c *Context) framesInSight(call *Invocation) (frames []*frame) {
 }
 
 func (c *Context) takeReport(f *frame, report frameReport) {
-	f.doc.watched, f.doc.work, f.doc.workAt = true, report.Pending, time.Now()
+	f.doc.watched, f.doc.marked, f.doc.sum = true, report.Marked, report.Sum
+	f.doc.work, f.doc.workAt = report.Pending, time.Now()
 	if report.frame = f; f != c.top() {
 		report.address = clip(f.doc.url, maxText)
 	}
@@ -188,7 +235,8 @@ func (c *Context) takeReport(f *frame, report frameReport) {
 	c.learnFields(report.Passwords)
 }
 
-func (c *Context) onLastWords(payload string) {
+// onWatcherMessage takes a document's last words. A message with none only reports a change.
+func (c *Context) onWatcherMessage(payload string) {
 	id, text, _ := strings.Cut(payload, " ")
 	if words, err := decode[lastWords]([]byte(text)); err == nil && c.frames[cdp.FrameID(id)] != nil {
 		c.frames[cdp.FrameID(id)].left = words
@@ -203,72 +251,6 @@ func (c *Context) callByMark(mark uint64) *Invocation {
 		}
 	}
 	return nil
-}
-
-// askWatcher calls a method of inpage/watch.js in f's document, where it is installed on first use.
-func askWatcher[T any](ctx context.Context, c *Context, f *frame, method string) (answer T, err error) {
-	in, err := c.worldOf(ctx, f)
-	if err != nil {
-		return answer, err
-	}
-	watcher := `document[Symbol.for('watcher')]`
-	c.update(func() {
-		if !in.doc.watched {
-			watcher = fmt.Sprintf("(%s ??= %s)", watcher, watcherSource(f.id))
-		}
-	})
-	result, err := command(ctx, in.session, returning[evaluation](runtime.Evaluate), runtime.EvaluateParams{
-		Expression: watcher + "." + method, UniqueContextID: in.unique, ReturnByValue: new(true), AwaitPromise: new(true),
-	})
-	switch {
-	case err != nil:
-		return answer, err
-	case result.Exception != nil:
-		return answer, result.Exception
-	case len(result.Result.Value) == 0:
-		return answer, nil
-	}
-	return decode[T](result.Result.Value)
-}
-
-// tellWatchers calls a method in each document that has a watcher, and reports whether any answered true.
-func (c *Context) tellWatchers(ctx context.Context, method string) bool {
-	ctx, cancel := context.WithTimeout(ctx, lookLimit)
-	defer cancel()
-	var told sync.WaitGroup
-	var agreed atomic.Bool
-	c.update(func() {
-		for _, f := range c.frames {
-			if f.doc.watched && f.steady() {
-				told.Go(func() {
-					// A document that has gone meanwhile has nothing left to do.
-					if yes, _ := askWatcher[bool](ctx, c, f, method); yes {
-						agreed.Store(true)
-					}
-				})
-			}
-		}
-	})
-	told.Wait()
-	return agreed.Load()
-}
-
-// Outline reads the page out as a person would, and counts the lines that it leaves out.
-func (c *Context) Outline(ctx context.Context) (lines []string, more int) {
-	const mostLines = 200
-	ctx, cancel := context.WithTimeout(ctx, lookLimit)
-	defer cancel()
-	var frames []*frame
-	c.update(func() {
-		frames = slices.DeleteFunc(c.framesInSight(nil), func(f *frame) bool { return f != c.top() && !f.steady() })
-	})
-	for _, f := range frames {
-		read, err := askWatcher[record.PageShown](ctx, c, f, fmt.Sprintf("outline(%d)", mostLines-len(lines)))
-		if err == nil {
-			lines, more = append(lines, read.Lines...), more+read.More
-		}
-	}
-	return lines, more
 }
 
 func appendNew(texts []string, text string) []string {

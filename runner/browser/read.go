@@ -26,6 +26,9 @@ func (c *Context) readSite(ctx context.Context, function string, args ...value.V
 
 // Page returns the main tab's address and title.
 func (c *Context) Page(ctx context.Context) (url, title string, err error) {
+	if known, stands := c.knownHeading(); stands {
+		return known.URL, known.Title, nil
+	}
 	result, doc, err := c.read(ctx, `() => ({url: location.href, title: document.title})`)
 	if err != nil {
 		return "", "", err

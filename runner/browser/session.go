@@ -89,6 +89,13 @@ func commandThen[P, R any](ctx context.Context, s *session, cmd cdp.Command[P, R
 // post sends a command whose result does not matter. Commands keep their order.
 func post[P, R any](s *session, cmd cdp.Command[P, R], params P) { _ = write(s, cmd, params, nil) }
 
+// postThen is post with a step that takes the result in order with the session's events, under the Context's lock.
+func postThen[P, R any](s *session, cmd cdp.Command[P, R], params P, then func(R, error)) {
+	_ = write(s, cmd, params, &exchange{session: s, done: make(chan struct{}), inOrder: func(response *cdproto.Message) {
+		then(resultOf[R](response))
+	}})
+}
+
 func write[P, R any](s *session, cmd cdp.Command[P, R], params P, awaited *exchange) error {
 	encoded, err := jsonv2.Marshal(params, chromedp.DefaultMarshalOptions)
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"crosscheck/runner/wake"
+	"crosscheck/witness/value"
 )
 
 const (
@@ -36,7 +37,9 @@ func (i *Invocation) Settle(ctx context.Context) {
 	defer cancel()
 	defer c.update(func() { i.settled = true })
 	for seen := 0; ; {
-		i.catchUp(ctx)
+		if seen > 0 || !i.catchUpByLooking(ctx) {
+			i.catchUp(ctx)
+		}
 		started, waited := 0, false
 		err := c.await(ctx, func() bool {
 			started = i.started()
@@ -64,6 +67,31 @@ func (i *Invocation) started() int {
 func (i *Invocation) busy() bool {
 	return slices.ContainsFunc(i.effects.requests, func(r *request) bool { return r.open && r.sure && !r.Analytics && !r.MaybeAnalytics }) ||
 		slices.ContainsFunc(i.navigations, func(f *frame) bool { return !f.steady() || f.doc.asking })
+}
+
+// catchUpByLooking is catchUp for a call on a quiet page, and reports whether it has done all of that. A Look is a barrier
+// too, and the next one need not ask again.
+func (i *Invocation) catchUpByLooking(ctx context.Context) bool {
+	c := i.context
+	var look reusable[*Invocation]
+	var doc *document
+	c.update(func() {
+		if c.marked == i && c.isQuiet() {
+			look, doc, i.storageNews = newReusable[*Invocation](c), i.frame.doc, value.Value{}
+		}
+	})
+	if doc == nil {
+		return false
+	}
+	c.lookAt(ctx, i, true)
+	var news value.Value
+	look.reading, look.at = i, time.Now()
+	c.update(func() { news, c.settledLook = i.storageNews, look })
+	c.awaitStorageEvents(ctx, doc, news)
+	// The call may have started a worker.
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return !news.IsZero() && c.isQuiet()
 }
 
 // catchUp learns of all that the page, and the workers that it may have written to, have started so far.

@@ -126,18 +126,7 @@ func (c *Context) onStorageCleared(s *session, event storageEvent) {
 	}
 }
 
-// storageNewsScript gives the keys of localStorage that have changed since it last ran, with null for a removal.
-// The first time, those are all that it holds.
-const storageNewsScript = `(() => {
-	const mark = Symbol.for('stored'), before = globalThis[mark] ?? new Map(), now = new Map();
-	for (let n = 0, key; (key = Storage.prototype.key.call(localStorage, n)) !== null; n++) {
-		now.set(key, Storage.prototype.getItem.call(localStorage, key));
-	}
-	const first = !globalThis[mark];
-	globalThis[mark] = now;
-	const changed = [...new Set([...before.keys(), ...now.keys()])].filter((key) => before.get(key) !== now.get(key));
-	return {first, items: changed.map((key) => ({key, text: now.get(key) ?? null}))};
-})()`
+var storageNewsScript = "(() => {" + joinScripts("stored") + "return storageNews()})()"
 
 // storageBarrier is a barrier that also waits for the events of localStorage. Those go by way of another process
 // and so trail the rest, far enough to be put down to the next call.
@@ -150,8 +139,14 @@ func (c *Context) storageBarrier(ctx context.Context, f *frame) error {
 	if err != nil {
 		return err
 	}
+	c.awaitStorageEvents(ctx, in.doc, news)
+	return nil
+}
+
+// awaitStorageEvents waits until events have told of all that is in inpage/stored.js's news of a document.
+func (c *Context) awaitStorageEvents(ctx context.Context, doc *document, news value.Value) {
 	keyOf := func(item value.Value) storageKey {
-		return storageKey{storageArea{in.doc.origin, true}, item.Get("key").Str()}
+		return storageKey{storageArea{doc.origin, true}, item.Get("key").Str()}
 	}
 	unheard := slices.Clone(news.Get("items").Items())
 	present := map[storageKey]bool{}
@@ -160,7 +155,7 @@ func (c *Context) storageBarrier(ctx context.Context, f *frame) error {
 	}
 	removalDue := func() bool {
 		for key := range c.stored.items {
-			if key.area == (storageArea{in.doc.origin, true}) && !present[key] {
+			if key.area == (storageArea{doc.origin, true}) && !present[key] {
 				return true
 			}
 		}
@@ -183,7 +178,6 @@ func (c *Context) storageBarrier(ctx context.Context, f *frame) error {
 			}
 		}
 	})
-	return nil
 }
 
 func storageChanges(writes []*storageWrite) (changes []value.Change) {

@@ -76,7 +76,7 @@ func (s *Session) admit(call Intent, tool browser.Tool) (gate.Rule, *Refusal) {
 	if rule.Access == witness.AccessDeny {
 		return rule, Refuse(witness.CodeForbidden, "%s is forbidden: %s", call.Tool, rule.Reason)
 	}
-	if call.Step.SkipPreflight {
+	if call.Step.SkipPreflight || call.checkedFor != 0 && call.checkedFor == tool.Registration {
 		return rule, nil
 	}
 	if err := s.surface.schema(tool).Check(call.Arguments); err != nil {

@@ -33,6 +33,8 @@ type Intent struct {
 
 	// grant is set for a call of an approved proposal.
 	grant *grant
+	// checkedFor is the registration of the tool whose schema the arguments are known to fit, or 0.
+	checkedFor uint64
 }
 
 // Call is a call in progress, from its intent to its last result.

@@ -50,6 +50,9 @@ func (s *Session) Start(intent Intent) (*Call, error) {
 	held := true
 	if tool, registered := s.tool(intent.Tool); registered {
 		rule, refusal := s.admit(intent, tool)
+		if refusal == nil {
+			intent.checkedFor = tool.Registration
+		}
 		held = refusal != nil || rule.Access != witness.AccessAllow || intent.grant != nil
 	}
 	c, err := s.recordIntent(intent, held)
@@ -148,6 +151,9 @@ func (s *Session) dispatch(c *Call, tool browser.Tool, approved *binding) (voide
 			s.yieldTurn()
 		}
 	}()
+	if approved != nil {
+		s.page.ReadAfresh()
+	}
 	before, err := s.observeBefore(c, tool)
 	if err != nil {
 		return "", notSent(tool.Name, err)

@@ -51,7 +51,9 @@ func (r reading) hasScriptDue() bool {
 // may ask for further readings. The first is taken even if ctx has ended: a cancelled call may still have had an effect.
 func (s *Session) verify(ctx context.Context, checks []check.Check, e check.Evidence, more func(reading) bool) (witness.Observation, []witness.CheckResult) {
 	watches, began := make([]*check.Watch, len(checks)), time.Now()
-	e.Earlier = s.history.readings()
+	if len(checks) > 0 {
+		e.Earlier = s.history.readings()
+	}
 	for next := (rereads{}); ; {
 		now := reading{elapsed: time.Since(began), pending: s.look(context.WithoutCancel(ctx))}
 		now.state = s.observers.Read(context.WithoutCancel(ctx))

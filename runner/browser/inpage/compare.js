@@ -163,6 +163,18 @@ function shortName(node) {
   return clip(node.tag + (id ? '#' + id : classes ? '.' + classes.trim().split(/\s+/)[0] : ''), 200);
 }
 
+// placeAmongItsType has the browser count, which in a long list is many times quicker than a walk.
+function placeAmongItsType(element) {
+  const isWithin = (count) => element.matches(`:nth-of-type(-n+${count})`);
+  let low = 0, high = 1;
+  while (!isWithin(high)) [low, high] = [high, 8 * high];
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    [low, high] = isWithin(middle) ? [low, middle] : [middle, high];
+  }
+  return high;
+}
+
 // selectorOf finds an element again in the next run, so it leaves out ids and classes that look generated.
 function selectorOf(element) {
   const steady = (name) => /^[a-z][a-z_-]*\d?$/i.test(name ?? '');
@@ -173,8 +185,6 @@ function selectorOf(element) {
     ...[...element.classList].filter(steady).slice(0, 3).map((name) => `${tag}.${name}`)].filter(Boolean);
   const unique = own.find((selector) => root.querySelector(selector) === element && root.querySelectorAll(selector).length === 1);
   if (unique) return host + unique;
-  let nth = 1;
-  for (let other = element; other = other.previousElementSibling;) if (other.localName === element.localName) nth++;
-  const step = element.matches(':only-of-type') ? tag : `${tag}:nth-of-type(${nth})`;
+  const step = element.matches(':only-of-type') ? tag : `${tag}:nth-of-type(${placeAmongItsType(element)})`;
   return element.parentElement ? `${selectorOf(element.parentElement)} > ${step}` : host + step;
 }

@@ -17,8 +17,10 @@ const aboutField = (element) => ({
 
 const fieldsIn = (roots) => [...roots].flatMap((root) => [...root.querySelectorAll('input, textarea')]);
 
-// passwordsIn is cheap enough for every look at the page.
-const passwordsIn = (roots) => fieldsIn(roots).filter((field) => isPassword(field) && field.value).map(aboutField);
+const holdsField = (element) => ['matches', 'querySelector'].some((name) => Element.prototype[name].call(element, 'input, textarea'));
+
+// passwordsAmong is cheap enough for every look at the page.
+const passwordsAmong = (fields) => fields.filter((field) => isPassword(field) && field.value).map(aboutField);
 
 const rootsUnder = (root) => [root, ...[...root.querySelectorAll('*')].flatMap(({shadowRoot}) => shadowRoot ? rootsUnder(shadowRoot) : [])];
 

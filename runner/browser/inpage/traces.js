@@ -52,6 +52,18 @@ function installTraces({around, begin, run, end, listen, tell, owner, running, n
   // The protocol reports what is stored, but not by whom. -1 stands for the page's own repeating work.
   after(Storage.prototype, ['setItem', 'removeItem'], (_, [key]) => note({storageKey: String(key)}, running()?.repeats ? -1 : owner()));
 
+  // The protocol does not report a cookie that a script writes.
+  const cookie = Reflect.getOwnPropertyDescriptor(Document.prototype, 'cookie');
+  after(cookie, ['set'], () => tell('cookie'));
+  Reflect.defineProperty(Document.prototype, 'cookie', cookie);
+  for (const name of ['set', 'delete']) around(globalThis.CookieStore?.prototype, name, (...what) => {
+    const work = begin('task');
+    return apply(...what).finally(() => {
+      tell('cookie');
+      end(work);
+    });
+  });
+
   const outOfSight = (host, names, what) => after(host, names, () => note({outOfSight: what}));
   outOfSight(globalThis.Clipboard?.prototype, ['write', 'writeText'], 'the clipboard was written to');
   outOfSight(globalThis.Cache?.prototype, ['add', 'addAll', 'put', 'delete'], 'the Cache API was written to');

@@ -151,10 +151,10 @@ class Reader {
   }
 
   // touch has a node and those around it read again. A change of attribute may show or hide anything inside.
-  touch(node, inside) {
+  // With a child, that element alone has come or gone.
+  touch(node, inside, child) {
     if (inside) this.anew.add(node);
-    this.above.delete(node);
-    for (let child; node; child = node, node = node.assignedSlot ?? node.parentNode ?? node.host) {
+    for (; node; child = node, node = node.assignedSlot ?? node.parentNode ?? node.host) {
       const known = this.nodes.get(node);
       if (!(child instanceof Element)) this.above.delete(node);
       else if (known) this.above.set(node, {kids: known.kids, through: new Set([child])});
@@ -221,14 +221,19 @@ class Reader {
     return node;
   }
 
-  // patchedKids reads only the touched children of an element, unless one of them was or is hidden.
-  patchedKids(element) {
+  // patchedKids reads only the touched children of an element that holds no text of its own, and shows all of them.
+  patchedKids(element, tag) {
     const {kids, through} = this.above.get(element) ?? {};
-    if (!kids || through.size > 20) return undefined;
-    const patched = [...kids];
+    if (!kids || through.size > 20 || childless.has(tag) || tag === 'slot' || tag === 'details' || kids.some((kid) => kid.text)) return undefined;
+    const patched = kids.filter((kid) => !through.has(kid.element));
     for (const child of through) {
-      const i = kids.findIndex((kid) => kid.element === child);
-      if (i < 0 || !(patched[i] = this.node(child, false))) return undefined;
+      const node = Reflect.get(Node.prototype, 'parentNode', child) === element && this.node(child, false);
+      if (!node) continue;
+      let at = -1;
+      for (let next = child; at < 0 && (next = Reflect.get(Element.prototype, 'nextElementSibling', next));) {
+        at = this.nodes.get(next) ? patched.indexOf(this.nodes.get(next)) : -1;
+      }
+      patched.splice(at < 0 ? patched.length : at, 0, node);
     }
     return patched;
   }
@@ -246,7 +251,7 @@ class Reader {
       this.onRoot(element.shadowRoot);
     }
     const visible = style.visibility === 'visible';
-    const kids = !anew && !element.shadowRoot && this.patchedKids(element) || this.readKids(element, tag, anew, visible);
+    const kids = !anew && !element.shadowRoot && this.patchedKids(element, tag) || this.readKids(element, tag, anew, visible);
     if (!visible) return kids.length ? {tag, kids, element} : null;
     const attributes = {};
     for (const {name, value} of Reflect.get(Element.prototype, 'attributes', element)) {
@@ -273,7 +278,7 @@ function wordsOf(node, count) {
   (function collect(inner, into) {
     if (!inner.sum || words.length >= count) return;
     if (inner.minor || inner.role === 'image' && !inner.name) into = minor;
-    for (const kid of inner.kids) collect(kid, into);
+    for (let i = 0; i < inner.kids.length && words.length < count; i++) collect(inner.kids[i], into);
     const own = ownWords(inner);
     // A picture is mostly described by the title that follows it.
     if (own && !pictured.delete(own)) into.push(own);
@@ -309,16 +314,29 @@ function nameOf(node) {
   return clip(node.name || '', 200) || (label && node.kids.length ? textOf(label, 200) : '');
 }
 
-// outline reads a tree out, a line for each part that a person would name.
-function outline(node, lines = []) {
-  if (!node.sum || node.role === 'icon') return lines;
-  const quoted = (text) => JSON.stringify(text);
-  const isGroup = !node.role || ['list', 'table', 'dialog'].includes(node.role);
-  const isSentence = !node.role && node.kids.some((kid) => kid.text) && wordsOf(node, 9).length < 9;
-  if (node.role === 'dialog') lines.push(`dialog ${quoted(nameOf(node))}`);
-  if (node.text || isSentence) lines.push(`text ${quoted(textOf(node))}`);
-  else if (isGroup) for (const kid of node.kids) outline(kid, lines);
-  else if (node.state) lines.push([node.role, nameOf(node) && quoted(nameOf(node)), clip(node.state, 1000)].filter(Boolean).join(' '));
-  else lines.push(`${node.role} ${quoted(textOf(node))}`);
-  return lines;
+const isReadOut = (node) => node.sum && node.role !== 'icon';
+const isSentence = (node) => node.text || !node.role && node.kids.some((kid) => kid.text) && wordsOf(node, 9).length < 9;
+const isGroup = (node) => !isSentence(node) && (!node.role || ['list', 'table', 'dialog'].includes(node.role));
+
+// lineCount is kept for each node, so that a change does not have the whole page counted again.
+const lineCounts = new WeakMap();
+function lineCount(node) {
+  if (!isReadOut(node)) return 0;
+  if (!isGroup(node)) return 1;
+  if (!lineCounts.has(node)) lineCounts.set(node, node.kids.reduce((count, kid) => count + lineCount(kid), node.role === 'dialog' ? 1 : 0));
+  return lineCounts.get(node);
+}
+
+// outline reads a tree out, a line for each part that a person would name, and counts the lines past the limit.
+function outline(tree, limit) {
+  const lines = [], quoted = (text) => JSON.stringify(text);
+  (function read(node) {
+    if (!isReadOut(node) || lines.length >= limit) return;
+    if (node.role === 'dialog') lines.push(`dialog ${quoted(nameOf(node))}`);
+    if (isSentence(node)) lines.push(`text ${quoted(textOf(node))}`);
+    else if (isGroup(node)) node.kids.some((kid) => read(kid) ?? lines.length >= limit);
+    else if (node.state) lines.push([node.role, nameOf(node) && quoted(nameOf(node)), clip(node.state, 1000)].filter(Boolean).join(' '));
+    else lines.push(`${node.role} ${quoted(textOf(node))}`);
+  })(tree);
+  return {lines, more: lineCount(tree) - lines.length};
 }

@@ -1,12 +1,15 @@
 // watchPage keeps a reading of the document up to date, and puts each change down to a call or to the page itself.
 // It runs in our own world, and returns what look.go calls. work.js, in the page's world, says whose work is running.
-function watchPage(sendLast) {
+function watchPage(send) {
   const maxChanges = 100, maxLooks = 12, maxPassing = 5;
   // A page up to this size is read whole, which also shows what a style rule has changed far from a mutation.
   const smallPage = 1500;
   const now = () => performance.now();
   const elements = document.getElementsByTagName('*');
+  // Counting them all would cost as much as the page is large.
+  const isSmallerThan = (count) => !elements[count - 1];
   const observe = (root) => {
+    fields = undefined;
     observer.observe(root, {subtree: true, childList: true, attributes: true, characterData: true});
     root.addEventListener('toggle', (event) => touch(event.target, true), true);
     root.addEventListener('scroll', () => call && !running && !call.answered && call.looks.add('scroll position'), {capture: true, passive: true});
@@ -16,6 +19,10 @@ function watchPage(sendLast) {
     updateSoon();
   });
   const reader = new Reader(observe);
+  // fields has the text fields of every root. It is dropped when another may have come.
+  let fields;
+  // known has the title and the cookies as Crosscheck last heard of them.
+  const known = {};
 
   // call is the open call. running is the page's work that runs now, where work.js knows it.
   let call, running, peeking = false, everCalled = false, answer;
@@ -34,19 +41,45 @@ function watchPage(sendLast) {
     return answer;
   }
 
-  function touch(node, inside) {
-    reader.touch(node, inside);
+  function touch(node, inside, child) {
+    reader.touch(node, inside, child);
     unread = true;
     dirty = isOwn() ? {own: true, by: running} : dirty?.own ? dirty : {own: false, by: running};
   }
 
+  // elementsAlone returns the elements among nodes, or none if there is text to read among them too.
+  const elementsAlone = (nodes) => nodes.some((node) => node instanceof Text && node.data.trim()) ? [] : nodes.filter((node) => node instanceof Element);
+
   function takeIn(records = observer.takeRecords()) {
-    for (const {type, target, addedNodes} of records) {
+    for (const {type, target, addedNodes, removedNodes} of records) {
       const inStyle = (target.parentNode?.localName === 'style' || target.localName === 'style');
-      touch(inStyle ? document.documentElement : target, inStyle || type === 'attributes');
+      const rows = inStyle ? [] : elementsAlone([...addedNodes, ...removedNodes]);
+      for (const row of rows) touch(target, false, row);
+      if (!rows.length) touch(inStyle ? document.documentElement : target, inStyle || type === 'attributes');
       if (type === 'attributes' && target.nextElementSibling) touch(target.nextElementSibling, true);
-      for (const node of addedNodes) touch(node, true);
+      for (const node of addedNodes) {
+        if (!(node instanceof Element)) continue;
+        touch(node, true);
+        if (holdsField(node)) fields = undefined;
+      }
       if (target.shadowRoot && type === 'childList') for (const slot of target.shadowRoot.querySelectorAll('slot')) touch(slot);
+    }
+    if (records.length) compareWithKnown('title', document.title);
+  }
+
+  // tellOfChange keeps reuse.go from reusing its readings.
+  const tellOfChange = () => send('');
+  function compareWithKnown(name, text) {
+    if (name in known && known[name] !== text) tellOfChange();
+    known[name] = text;
+  }
+
+  // A sandboxed frame has neither cookies nor storage.
+  function unlessSandboxed(read) {
+    try {
+      return read();
+    } catch {
+      return undefined;
     }
   }
 
@@ -71,7 +104,7 @@ function watchPage(sendLast) {
     dirty = undefined;
     tree = reader.read(whole, trackAnimations(own, by));
     for (const change of was ? compare(was, tree) : []) place(change, own, by);
-    if (!whole) nextUpdate = now() + (now() - began > 5 && elements.length > smallPage ? 10 * (now() - began) : 0);
+    if (!whole) nextUpdate = now() + (now() - began > 5 && !isSmallerThan(smallPage) ? 10 * (now() - began) : 0);
   }
 
   // refresh also looks for what no mutation tells of.
@@ -87,7 +120,7 @@ function watchPage(sendLast) {
     const restyled = rules !== ruleCount;
     if (reader.touchFields() || address !== location.href) touch(null);
     if (restyled && isOwn()) call.looks.add('style sheets');
-    update(restyled || unread && elements.length < smallPage);
+    update(restyled || unread && isSmallerThan(smallPage));
     [address, ruleCount, unread] = [location.href, rules, false];
   }
 
@@ -189,9 +222,13 @@ function watchPage(sendLast) {
     const atWork = work.pending?.some(({owner, kind, repeats}) => owner === call?.id && !repeats && kind !== 'frame');
     const told = late;
     late = [];
+    // This finds a cookie that was written in a way that traces.js does not follow.
+    compareWithKnown('cookies', unlessSandboxed(() => document.cookie));
+    compareWithKnown('title', document.title);
     return {
+      heading: {url: location.href, title: document.title}, marked: everCalled, sum: `${tree.sum} ${tree.look}`,
       call: call?.id, ...call && changesOf(call, atWork), late: told, pending: [...work.pending ?? [], ...animations.slice(0, 200)],
-      notes: work.traces?.notes, drawn: !!work.traces?.drawing, passwords: passwordsIn(reader.roots),
+      notes: work.traces?.notes, drawn: !!work.traces?.drawing, passwords: passwordsAmong(fields ??= fieldsIn(reader.roots)),
     };
   }
 
@@ -207,6 +244,7 @@ function watchPage(sendLast) {
   performance.addEventListener('crosscheck:news', (event) => {
     const [name, detail] = JSON.parse(event.detail);
     if (name === 'answer') answer = detail;
+    if (name === 'cookie') tellOfChange();
     if (name === 'attached') touch(document.documentElement, true);
     if (name === 'animated') trackAnimations(isOwn(), running);
     if (name !== 'runs' && name !== 'ran') return;
@@ -219,15 +257,16 @@ function watchPage(sendLast) {
   // The next document is compared with this one as the call found it.
   addEventListener('pagehide', () => {
     if (!call) return;
-    const start = elements.length < 5 * smallPage ? call.start : undefined;
-    sendLast(JSON.stringify({call: call.id, notes: ask('report')?.traces.notes, start}, (key, member) => key === 'element' ? undefined : member));
+    const start = isSmallerThan(5 * smallPage) ? call.start : undefined;
+    send(JSON.stringify({call: call.id, notes: ask('report')?.traces.notes, start}, (key, member) => key === 'element' ? undefined : member));
   });
 
-  return {
+  const methods = {
     // mark reports on the open call for the last time, and opens the next.
     // One that the page has begun by itself starts from the last reading.
     async mark(id, begun) {
-      // A page that is still filling itself from IndexedDB would have the call get the credit.
+      // A page that is still filling itself from IndexedDB would have the call get the credit. Only the first mark may
+      // wait, since a call is sent right behind the others.
       for (const end = now() + 1000; !begun && !everCalled && ask('starting') && now() < end;) await nextTask();
       everCalled = true;
       if (!begun || !tree) refresh();
@@ -237,7 +276,7 @@ function watchPage(sendLast) {
       return last;
     },
     // look reports on a call. In a document that is newer than the call, it starts from the one before, or from nothing.
-    async look(id, answered, isNew, carried) {
+    async look(id, answered, isNew, carried, withStorage) {
       if (call?.id !== id) {
         refresh();
         const nothing = finish({tag: 'page', kids: tree.kids.filter((kid) => kid.role && location.protocol === 'about:')});
@@ -249,7 +288,7 @@ function watchPage(sendLast) {
       do await nextTask(); while (ask('imminent') && now() < end);
       refresh();
       trackAnimations(isOwn(), running);
-      return report();
+      return {...report(), stored: withStorage ? unlessSandboxed(storageNews) : undefined};
     },
     close() {
       refresh();
@@ -265,8 +304,8 @@ function watchPage(sendLast) {
     forward: (limitMs) => ask('forward', limitMs),
     outline(count) {
       refresh();
-      const lines = outline(tree);
-      return {lines: lines.slice(0, count), more: Math.max(0, lines.length - count)};
+      return outline(tree, count);
     },
   };
+  return Object.fromEntries(Object.entries(methods).map(([name, method]) => [name, async (...args) => JSON.stringify(await method(...args))]));
 }
