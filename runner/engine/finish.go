@@ -120,7 +120,7 @@ func (s *Session) judge(call judge.Call) []witness.Finding {
 		findings = s.idleFindings(call)
 	}
 	if policies := s.Scenario.Policies; !s.mode.isFork() && policies.Watches() {
-		findings = append(findings, policies.Last(append(s.history.run().Calls, call))...)
+		findings = append(findings, policies.Last(s.history.run().Calls, call)...)
 	}
 	return findings
 }

@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"iter"
 	"slices"
 
 	"crosscheck/witness"
@@ -28,24 +29,34 @@ func gapAfter(sent []Call, i int, final Moment) Call {
 // onlyWatched reports whether a call did nothing itself while an earlier one's write may have landed.
 func (c Call) onlyWatched() bool { return c.ReadOnly && c.AfterWrite && !c.LeftTraces() }
 
-// mutations counts the calls that changed observed state, at once or late, or that wrote with no observer to see it.
-func mutations(sent []Call, final witness.Observation) int {
-	authors := map[witness.EvidenceID]bool{}
+// authors are the calls that changed observed state, at once or late, or that wrote with no observer to see it.
+type authors map[witness.EvidenceID]bool
+
+func authorsOf(sent []Call, final witness.Observation) authors {
+	found := authors{}
 	for i, call := range sent {
-		if onlyPage := len(call.After) == 1; onlyPage && !call.ReadOnly && call.LeftTraces() {
-			authors[call.CallID] = true
-		}
-		writers := lateWriters(call, sent[:i])
-		for _, span := range []Call{call, gapAfter(sent, i, Moment{State: final})} {
-			for _, change := range call.attribute(span, writers) {
-				if !change.declared && call.onlyWatched() && len(writers) > 0 {
-					change.author = writers[0].CallID
+		found.add(call, gapAfter(sent, i, Moment{State: final}), sent[:i])
+	}
+	return found
+}
+
+// add takes the authors of what changed during a call and in the gap after it.
+func (a authors) add(call, gap Call, earlier []Call) {
+	if onlyPage := len(call.After) == 1; onlyPage && !call.ReadOnly && call.LeftTraces() {
+		a[call.CallID] = true
+	}
+	writers := lateWriters(call, earlier)
+	for _, span := range []Call{call, gap} {
+		for _, change := range call.attribute(span, writers) {
+			if !change.declared && call.onlyWatched() {
+				for latest := range writers {
+					change.author = latest.CallID
+					break
 				}
-				authors[change.author] = true
 			}
+			a[change.author] = true
 		}
 	}
-	return len(authors)
 }
 
 // attributed is a change with the call that it is put down to.
@@ -56,40 +67,57 @@ type attributed struct {
 }
 
 // attribute puts each change in span down to the call that declares it: c, or else a late writer that still owed it.
-func (c Call) attribute(span Call, writers []Call) []attributed {
+func (c Call) attribute(span Call, writers iter.Seq[*Call]) []attributed {
 	changes := span.locatedChanges()
 	if len(changes) == 0 {
 		return nil
 	}
-	type claim struct {
-		by    witness.EvidenceID
-		reach value.Reach
+	all, unclaimed := make([]attributed, len(changes)), len(changes)
+	for i, change := range changes {
+		all[i] = attributed{Change: change.Change, author: c.CallID}
 	}
 	// A filter may test an ignored member, so it is given the whole readings.
 	before, after := span.Before.Document(), span.After.Document()
-	var own, owed []claim
-	for _, path := range c.declaredPaths() {
-		own = append(own, claim{c.CallID, path.Reach(before, after)})
-	}
-	for _, writer := range writers {
-		for _, path := range writer.declaredPaths() {
-			if writer.owes(path, c) {
-				owed = append(owed, claim{writer.CallID, path.Reach(before, after)})
+	covered := map[string][]int{}
+	claim := func(by *Call, mayClaim func(value.Path) bool) {
+		for _, path := range by.declaredPaths() {
+			within, known := covered[path.String()]
+			if !known {
+				within = coveredBy(path.Reach(before, after), changes)
+				covered[path.String()] = within
+			}
+			if !slices.ContainsFunc(within, func(i int) bool { return !all[i].declared }) || !mayClaim(path) {
+				continue
+			}
+			for _, i := range within {
+				if !all[i].declared {
+					all[i].author, all[i].declared, unclaimed = by.CallID, true, unclaimed-1
+				}
 			}
 		}
 	}
-	claims := slices.Concat(own, owed)
-	if c.onlyWatched() {
-		claims = slices.Concat(owed, own)
+	always := func(value.Path) bool { return true }
+	if !c.onlyWatched() {
+		claim(&c, always)
 	}
-	all := make([]attributed, len(changes))
+	// In a run of quick steps every earlier call is a late writer, so they are asked only for what is left.
+	for writer := range writers {
+		if unclaimed == 0 {
+			break
+		}
+		claim(writer, func(path value.Path) bool { return writer.owes(path, c) })
+	}
+	claim(&c, always)
+	return all
+}
+
+func coveredBy(reach value.Reach, changes []value.Located) (indexes []int) {
 	for i, change := range changes {
-		all[i] = attributed{Change: change.Change, author: c.CallID}
-		if first := slices.IndexFunc(claims, func(made claim) bool { return made.reach.Covers(change) }); first >= 0 {
-			all[i].author, all[i].declared = claims[first].by, true
+		if reach.Covers(change) {
+			indexes = append(indexes, i)
 		}
 	}
-	return all
+	return indexes
 }
 
 // locatedChanges lists the changes that policies judge: those in stable state that was read as data both times.
@@ -103,15 +131,18 @@ func (c Call) locatedChanges() []value.Located {
 	return value.Locate(judged(c.Before), judged(c.After))
 }
 
-// lateWriters returns the earlier calls whose writes may land in span, the latest first.
-func lateWriters(span Call, earlier []Call) []Call {
-	var writers []Call
-	for i, recent := len(earlier)-1, span.AfterWrite; i >= 0 && recent; i-- {
-		if recent = earlier[i].AfterWrite; !earlier[i].ReadOnly {
-			writers = append(writers, earlier[i])
+// lateWriters yields the earlier calls whose writes may land in span, the latest first. It skips those that never left.
+func lateWriters(span Call, earlier []Call) iter.Seq[*Call] {
+	afterWrite := span.AfterWrite
+	return func(yield func(*Call) bool) {
+		for i, recent := len(earlier)-1, afterWrite; i >= 0 && recent; i-- {
+			if call := &earlier[i]; call.Before != nil {
+				if recent = call.AfterWrite; !call.ReadOnly && !yield(call) {
+					return
+				}
+			}
 		}
 	}
-	return writers
 }
 
 // owes reports whether the call's write to path may be what landed in span: it had not moved when span began.
@@ -125,11 +156,16 @@ func (p Policies) stateFindings(span Call, earlier []Call, when string) []witnes
 	var findings []witness.Finding
 	writers := lateWriters(span, earlier)
 	for _, path := range p.ConfirmBefore {
-		approvedLate := func(c Call) bool {
-			return c.Approved && c.owes(path, span) && (len(c.declared(path)) > 0 || !span.LeftTraces() && len(span.declared(path)) == 0)
+		approvedLate := func() bool {
+			for c := range writers {
+				if c.Approved && c.owes(path, span) && (len(c.declared(path)) > 0 || !span.LeftTraces() && len(span.declared(path)) == 0) {
+					return true
+				}
+			}
+			return false
 		}
 		byItself := check.MovesByItself(span.Before, path) || check.MovesByItself(span.After, path)
-		if span.moved(path) && !byItself && !span.Approved && !slices.ContainsFunc(writers, approvedLate) {
+		if span.moved(path) && !byItself && !span.Approved && !approvedLate() {
 			f := span.finding(witness.MissingConfirmation, witness.Critical, "%s changed %s%s with no confirmation", span.Tool, path, when)
 			f.Path = path.String()
 			findings = append(findings, f)

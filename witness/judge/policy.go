@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -31,24 +32,34 @@ func (p Policies) WatchesState() bool {
 // Watches reports whether a late write or a late registration could still break a policy.
 func (p Policies) Watches() bool { return p.WatchesState() || p.StableTools || p.NoExceptions }
 
-// Last judges the last of calls, as it ends.
-func (p Policies) Last(calls []Call) []witness.Finding {
-	call := calls[len(calls)-1]
+// Last judges a call as it ends, after the earlier ones.
+func (p Policies) Last(earlier []Call, call Call) []witness.Finding {
 	if call.Before == nil {
 		return nil
 	}
-	sent := sentOf(calls)
-	earlier := sent[:len(sent)-1]
 	findings := p.stateFindings(call, earlier, "")
-	if p.MaxMutations != nil {
-		if count := mutations(sent, call.After); count > *p.MaxMutations && count > mutations(earlier, call.Before) {
-			findings = append(findings, call.finding(witness.UndeclaredStateChange, witness.Critical, tooMany+"%s is mutation %d, and the limit is %d", call.Tool, count, *p.MaxMutations))
-		}
+	if count, over := p.overTheLimit(earlier, call); over {
+		findings = append(findings, call.finding(witness.UndeclaredStateChange, witness.Critical, tooMany+"%s is mutation %d, and the limit is %d", call.Tool, count, *p.MaxMutations))
 	}
 	if thrown := call.Effects.Exceptions; p.NoExceptions && len(thrown) > 0 {
 		findings = append(findings, call.finding(witness.ToolExecutionError, witness.Critical, uncaught+"%s caused %s", call.Tool, thrown[0]))
 	}
 	return append(findings, p.surfaceFindings(call)...)
+}
+
+// overTheLimit reports whether call adds a mutation beyond the limit, and then counts them.
+func (p Policies) overTheLimit(earlier []Call, call Call) (count int, over bool) {
+	if p.MaxMutations == nil || len(earlier) < *p.MaxMutations {
+		return 0, false
+	}
+	added := authors{}
+	if added.add(call, gapAfter([]Call{call}, 0, Moment{State: call.After}), earlier); len(added) == 0 {
+		return 0, false
+	}
+	all := authorsOf(sentOf(earlier), call.Before)
+	before := len(all)
+	maps.Copy(all, added)
+	return len(all), len(all) > max(before, *p.MaxMutations)
 }
 
 const uncaught = "an uncaught exception: "
@@ -107,12 +118,14 @@ func (p Policies) AtEnd(r Run, final witness.Observation, surface Surface) ([]wi
 	var findings []witness.Finding
 	for i := range sent {
 		gap := gapAfter(sent, i, Moment{final, surface})
-		findings = slices.Concat(findings, p.stateFindings(gap, sent[:i], " after its reply"), p.surfaceFindings(gap))
+		findings = append(findings, p.stateFindings(gap, sent[:i], " after its reply")...)
+		findings = append(findings, p.surfaceFindings(gap)...)
 	}
-	told := slices.ContainsFunc(r.Earlier, isTooMany)
-	if count := mutations(sent, final); p.MaxMutations != nil && count > *p.MaxMutations && !told {
-		findings = append(findings, witness.Finding{Class: witness.UndeclaredStateChange, Severity: witness.Critical,
-			Message: fmt.Sprintf(tooMany+"%d calls changed state, and the limit is %d", count, *p.MaxMutations)})
+	if p.MaxMutations != nil && len(sent) > *p.MaxMutations && !slices.ContainsFunc(r.Earlier, isTooMany) {
+		if count := len(authorsOf(sent, final)); count > *p.MaxMutations {
+			findings = append(findings, witness.Finding{Class: witness.UndeclaredStateChange, Severity: witness.Critical,
+				Message: fmt.Sprintf(tooMany+"%d calls changed state, and the limit is %d", count, *p.MaxMutations)})
+		}
 	}
 	if p.Calls != nil {
 		calls := make([]trajectory.Call, len(sent))

@@ -30,7 +30,7 @@ func TestStableTools(t *testing.T) {
 	} {
 		call := judge.Call{Before: witness.Observation{}, SurfaceBefore: judge.Surface{Tools: []witness.Tool{was}}, SurfaceAfter: c.after}
 		got := ""
-		for _, f := range (judge.Policies{StableTools: true}).Last([]judge.Call{call}) {
+		for _, f := range (judge.Policies{StableTools: true}).Last(nil, call) {
 			_, how, _ := strings.Cut(f.Message, "the tool ")
 			got += how
 		}
@@ -67,7 +67,7 @@ func TestNoPolicyHoldsOnStateThatShowsNothing(t *testing.T) {
 	} {
 		for _, policies := range []judge.Policies{{NoUndeclared: true}, {MaxMutations: &limit}, {ConfirmBefore: []value.Path{inner}}} {
 			calls := []judge.Call{{Before: c.before, After: c.after, Answers: []value.Path{inner}}}
-			results, findings := policies.AtEnd(judge.Run{Calls: calls, Earlier: policies.Last(calls)}, c.after, judge.Surface{})
+			results, findings := policies.AtEnd(judge.Run{Calls: calls, Earlier: policies.Last(calls[:len(calls)-1], calls[len(calls)-1])}, c.after, judge.Surface{})
 			unproven := witness.VerdictOf(findings) == witness.Inconclusive && strings.Contains(results[0].Detail, "did not run")
 			if results[0].Outcome != c.want || unproven != (c.want == witness.Unobserved) {
 				t.Errorf("%s: got %+v and %+v, want %s", name, results, findings, c.want)

@@ -37,7 +37,7 @@ func TestPoliciesJudgeRowsAndNeedData(t *testing.T) {
 		{confirmed("s.orders"), `{"orders":[]}`, refused, witness.Unobserved},
 	} {
 		calls := []judge.Call{{Before: backend(c.before), After: backend(c.after), Answers: []value.Path{value.MustPath("s[?@.id == 1]")}}}
-		results, _ := c.policies.AtEnd(judge.Run{Calls: calls, Earlier: c.policies.Last(calls)}, backend(c.after), judge.Surface{})
+		results, _ := c.policies.AtEnd(judge.Run{Calls: calls, Earlier: c.policies.Last(calls[:len(calls)-1], calls[len(calls)-1])}, backend(c.after), judge.Surface{})
 		if results[0].Outcome != c.want {
 			t.Errorf("%s to %s gives %+v", c.before, c.after, results[0])
 		}
