@@ -3,9 +3,6 @@ package bench
 import (
 	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
-	"net/http/httptest"
 	"os/exec"
 	"testing"
 
@@ -13,12 +10,6 @@ import (
 
 	"crosscheck/witness/value"
 )
-
-func servePage(b *testing.B, page string) (url string) {
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, page) }))
-	b.Cleanup(site.Close)
-	return site.URL
-}
 
 // pageOfTools has that many tools, and a kilobyte of storage for each.
 func pageOfTools(count int) string {
