@@ -61,6 +61,8 @@ type Call struct {
 	document   uint64
 	sentAt     time.Time
 	invocation invocation
+	// seen are the entries that will be committed with the result.
+	seen []record.Payload
 	// lost says why a call that may have run cannot be followed.
 	lost error
 	// failedAct is why an act of its step's `during` could not be made.

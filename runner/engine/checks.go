@@ -14,10 +14,23 @@ import (
 )
 
 // see records a reading if it shows anything new.
-func (s *Session) see(state witness.Observation) {
-	if s.history.see(state) {
-		s.learnPage()
-		s.tell(witness.System, record.Observed{State: state})
+func (s *Session) see(state witness.Observation) { s.tellAll(s.stateNews(state)) }
+
+// stateNews keeps a reading, and returns the entry that is owed for it if it shows anything new.
+func (s *Session) stateNews(state witness.Observation) []record.Payload {
+	if !s.history.see(state) {
+		return nil
+	}
+	s.learnPage()
+	return []record.Payload{record.Observed{State: state}}
+}
+
+// tellAll records what has been seen.
+func (s *Session) tellAll(seen []record.Payload) {
+	for _, payload := range seen {
+		s.tell(witness.System, payload)
+	}
+	if len(seen) > 0 {
 		s.stateChanged.Fire()
 	}
 }
@@ -59,7 +72,7 @@ func (s *Session) Begin(ctx context.Context) (bool, error) {
 	state, results := s.verify(ctx, given, check.Evidence{}, nil)
 	s.history.begin(state)
 	s.see(state)
-	s.showPage(ctx)
+	s.tellAll(s.pageNews(ctx))
 	if s.mode == stepsMode {
 		s.recordContract(true)
 	}

@@ -127,6 +127,25 @@ func (e *Engine) Record(scope record.Scope, actor witness.Actor, payload record.
 	return entry, err
 }
 
+// recordTogether masks what Crosscheck has seen, and an actor's result that follows from it, and commits all or none.
+func (e *Engine) recordTogether(scope record.Scope, seen []record.Payload, actor witness.Actor, result record.Payload) error {
+	entries := make([]record.Entry, len(seen)+1)
+	for i, payload := range append(seen, result) {
+		var err error
+		if entries[i], err = record.New(scope, witness.System, mask.Deep(e.masker, payload)); err != nil {
+			return err
+		}
+	}
+	entries[len(seen)].Actor = actor
+	e.recording.Lock()
+	defer e.recording.Unlock()
+	if err := e.writeBacklog(scope.Run); err != nil {
+		return err
+	}
+	_, err := e.commitAll(entries, always)
+	return err
+}
+
 func always(ledger.Reader) error { return nil }
 
 // RecordIf is Record, unless guard refuses. No process can write between the two.
@@ -154,17 +173,24 @@ func (e *Engine) commit(entry record.Entry, guard func(ledger.Reader) error) (re
 	if err != nil {
 		return entry, err
 	}
-	var refusal error
-	stored, err := e.options.Ledger.AppendIf(func(r ledger.Reader) error { refusal = guard(r); return refusal }, entry)
-	if refusal == nil {
-		e.writeErr = err
-	}
+	stored, err := e.commitAll([]record.Entry{entry}, guard)
 	if err != nil {
 		return entry, err
 	}
-	e.first = cmp.Or(e.first, stored[0].Seq)
-	e.board.Apply(stored[0])
 	return stored[0], nil
+}
+
+func (e *Engine) commitAll(entries []record.Entry, guard func(ledger.Reader) error) ([]record.Entry, error) {
+	var refusal error
+	stored, err := e.options.Ledger.AppendIf(func(r ledger.Reader) error { refusal = guard(r); return refusal }, entries...)
+	if refusal == nil {
+		e.writeErr = err
+	}
+	for _, entry := range stored {
+		e.first = cmp.Or(e.first, entry.Seq)
+		e.board.Apply(entry)
+	}
+	return stored, err
 }
 
 // firstSeq is the sequence number of this engine's first entry.

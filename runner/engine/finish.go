@@ -86,8 +86,7 @@ func (s *Session) observeAfter(c *Call, step scenarios.Step) {
 	call.Expect, call.FinalChecks = made, s.resolve(s.Scenario.Expect)
 	call.After, call.Checks = s.verify(s.life, made, check.Evidence{Before: call.Before, Reply: call.Said()}, s.waitsFor(c))
 	call.Expect, call.Checks = slices.Concat(made, skipped), append(call.Checks, notRun(skipped, why)...)
-	s.see(call.After)
-	s.showPage(s.life)
+	c.seen = slices.Concat(c.seen, s.stateNews(call.After), s.pageNews(s.life))
 	call.Changes, call.SurfaceAfter = call.Before.Changes(call.After), s.settleSurface(s.life)
 }
 
@@ -103,11 +102,25 @@ func (s *Session) conclude(c *Call) {
 	c.tellDenial()
 	s.shootIfFailed(call.Findings)
 	s.expectChange()
-	_, err := s.Record(call.Actor, call.CallEnded)
+	err := s.recordResult(c)
 	if err != nil {
 		err = fmt.Errorf("the result of %s could not be recorded: %w", call.Tool, err)
 	}
 	c.publish(cmp.Or(err, c.failedAct))
+}
+
+// recordResult commits a call's result, together with what was seen after it.
+func (s *Session) recordResult(c *Call) error {
+	seen := c.seen
+	c.seen = nil
+	if len(seen) > 0 && s.engine.recordTogether(s.Scope, seen, c.known.Actor, c.known.CallEnded) == nil {
+		s.stateChanged.Fire()
+		return nil
+	}
+	// Apart, the result may fit where both did not, and is kept if it does not.
+	s.tellAll(seen)
+	_, err := s.Record(c.known.Actor, c.known.CallEnded)
+	return err
 }
 
 func (s *Session) judge(call judge.Call) []witness.Finding {

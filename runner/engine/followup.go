@@ -78,7 +78,7 @@ func (s *Session) lookAgain() (busy bool) {
 		if s.attended {
 			if state := s.observers.Read(s.life); s.usable() == nil && s.life.Err() == nil {
 				s.see(state)
-				s.showPage(s.life)
+				s.tellAll(s.pageNews(s.life))
 			}
 		}
 		s.reviewCalls(nil, false)
@@ -90,16 +90,17 @@ func (s *Session) lookAgain() (busy bool) {
 // stopFollowing ends the reading of the last call, so that what the page does from now on is learned as its own.
 func (s *Session) stopFollowing() { s.ifIdle(func() { s.page.Unmark(s.life) }) }
 
-// showPage records the page's text for a console that has no observer to show. The turn is held.
-func (s *Session) showPage(ctx context.Context) {
+// pageNews returns the page's text, if it is new, for a console that has no observer to show. The turn is held.
+func (s *Session) pageNews(ctx context.Context) []record.Payload {
 	if !s.attended || s.mode != liveMode || len(s.Scenario.Observe) > 0 {
-		return
+		return nil
 	}
 	lines, more := s.page.Outline(ctx)
-	if !slices.Equal(lines, s.shownPage) {
-		s.shownPage = lines
-		s.tell(witness.System, record.PageShown{Lines: lines, More: more})
+	if slices.Equal(lines, s.shownPage) {
+		return nil
 	}
+	s.shownPage = lines
+	return []record.Payload{record.PageShown{Lines: lines, More: more}}
 }
 
 // reviewEarlierCalls is a review at the end of c, whose agent then hears of what has been found since its last result.
