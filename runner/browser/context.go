@@ -86,8 +86,10 @@ type Context struct {
 	loads         map[string]load
 	// sockets has the address of each open WebSocket.
 	sockets map[string]string
-	// unfinished has the id of each open request, whoever has sent it.
-	unfinished map[string]bool
+	// unfinished has the id of each open request, whoever has sent it, and whether it is an event stream.
+	unfinished    map[string]bool
+	pushedAt      time.Time
+	expectsNoPush bool
 	// told are the events that are sent only once.
 	told []Event
 	// ownIDs are our invocations that the browser has yet to announce.

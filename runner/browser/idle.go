@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
+	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/cdproto/runtime"
 
@@ -21,11 +22,23 @@ const (
 	idleAnswers = `performance[Symbol.for('crosscheck.work')].idle`
 )
 
-func (c *Context) noteUnfinished(request string) {
+func (c *Context) noteUnfinished(event requestEvent) {
 	if len(c.unfinished) < maxUnfinished {
-		c.unfinished[request] = true
+		c.unfinished[event.ID] = event.Type == "EventSource"
 	}
 }
+
+func (c *Context) onPushed(*session, jsonv2.Value) { c.pushedAt = time.Now() }
+
+// LastPush is when a server last sent a message on a socket or an event stream.
+func (c *Context) LastPush() time.Time {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.pushedAt
+}
+
+// ExpectNoPush lets the page count as idle with sockets and event streams open, on which its servers were seen to be silent.
+func (c *Context) ExpectNoPush() { c.update(func() { c.expectsNoPush = true }) }
 
 // SleepUnlessIdle waits for as long as the page could still do something by itself, and at most for wait.
 func (c *Context) SleepUnlessIdle(ctx context.Context, wait time.Duration) {
@@ -55,8 +68,8 @@ func (c *Context) awaitIdle(ctx context.Context, wait, beyond time.Duration, hel
 func (c *Context) hearsNothing(held string) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for request := range c.unfinished {
-		if request != held {
+	for request, stream := range c.unfinished {
+		if request != held && (!stream || !c.expectsNoPush) {
 			return false
 		}
 	}
@@ -65,7 +78,7 @@ func (c *Context) hearsNothing(held string) bool {
 			return false
 		}
 	}
-	return c.err == nil && len(c.sessions) == 1 && len(c.sockets) == 0 && !c.blocked(c.main)
+	return c.err == nil && len(c.sessions) == 1 && (len(c.sockets) == 0 || c.expectsNoPush) && !c.blocked(c.main)
 }
 
 // scriptTime is how long the main tab's scripts have run in all. It is negative if the browser does not say.

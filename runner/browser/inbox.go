@@ -71,6 +71,7 @@ var handlers = map[cdproto.MethodType]handler{
 	"Security.certificateError":      on((*Context).onCertError),
 	"Fetch.requestPaused":            on((*Context).onPaused),
 
+	"Network.eventSourceMessageReceived":        (*Context).onPushed,
 	"Network.webSocketWillSendHandshakeRequest": func(*Context, *session, jsonv2.Value) {}, // only learnFrom reads it
 
 	"DOMStorage.domStorageItemAdded":    on((*Context).onStorageItem),

@@ -42,7 +42,8 @@ func (c *Context) onMessageSent(_ *session, event messageEvent) {
 }
 
 // onMessageReceived lists what may answer a call's own message or write. All else is the server's own news.
-func (c *Context) onMessageReceived(_ *session, event messageEvent) {
+func (c *Context) onMessageReceived(s *session, event messageEvent) {
+	c.onPushed(s, nil)
 	call := c.currentCall()
 	if call == nil {
 		return

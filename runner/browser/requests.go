@@ -70,7 +70,7 @@ var graphQLBody = regexp.MustCompile(`"query"\s*:\s*"(\s|\\n)*(query|mutation|fr
 func (c *Context) onRequest(s *session, event requestEvent) {
 	c.noteOwnRequest(event)
 	c.noteScript(event)
-	c.noteUnfinished(event.ID)
+	c.noteUnfinished(event)
 	c.expectResponse(s, event)
 	sent := event.Request
 	if earlier := c.requests[event.ID]; earlier != nil {

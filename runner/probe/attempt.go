@@ -159,6 +159,9 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Inten
 	if err != nil {
 		return result, err
 	}
+	if !slices.ContainsFunc(a.known, func(k known) bool { return k.pushed }) {
+		s.Page().ExpectNoPush()
+	}
 	injection, err := s.Page().Arm(ctx, a.fault(call.Tool))
 	if err != nil {
 		return result, err

@@ -31,7 +31,9 @@ type known struct {
 	// bySocket says that it writes by a socket message, which no fault can reach.
 	bySocket bool
 	// prompt says that all it changes was there as it ended.
-	prompt     bool
+	prompt bool
+	// pushed says that a server sent the page a message after that.
+	pushed     bool
 	transition probe.Transition
 	effect     probe.Effect
 }
@@ -64,7 +66,7 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 		return result, err
 	}
 	defer injection.Disarm()
-	var pace pace
+	pace := pace{injection: injection}
 	call.OnReading = pace.see
 	if k.result, err = s.Make(ctx, call); err != nil {
 		return k.result, err
@@ -80,6 +82,7 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r network.Outgoing) bool { return origin.Of(r.URL) != origin.Of(s.URL()) })
 	k.transition.After, err = read(ctx, s)
 	k.effect, k.prompt = probe.Learn(k.transition, k.transition), pace.wasPrompt(s, k)
+	k.pushed = s.Page().LastPush().Sub(pace.began) > promptness
 	return k.result, err
 }
 

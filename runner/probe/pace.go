@@ -29,10 +29,12 @@ const (
 
 // pace follows the readings that are taken after a call of the first run.
 type pace struct {
-	// began is when the first was taken, and busy the last one at which the call had work left.
+	injection *browser.Injection
+	// began is when the first was taken, and busy the last one by which the call may have reached a server.
 	began, busy time.Time
-	writes      int
-	early       witness.Observation
+	// sent counts the call's requests and socket messages.
+	sent  int
+	early witness.Observation
 }
 
 func (p *pace) see(state witness.Observation, pending check.Pending) {
@@ -40,8 +42,12 @@ func (p *pace) see(state witness.Observation, pending check.Pending) {
 	if p.began.IsZero() {
 		p.began, p.busy = now, now
 	}
-	if len(pending.Work) > 0 || pending.Writes != p.writes {
-		p.busy, p.writes = now, pending.Writes
+	effects := p.injection.Effects()
+	underWay := slices.ContainsFunc(pending.Work, func(w check.Work) bool {
+		return w.Kind == check.OpenWrite || w.Kind == check.Task || w.Kind == check.SlowRead
+	})
+	if sent := len(effects.Requests) + len(effects.Messages); underWay || sent != p.sent {
+		p.busy, p.sent = now, sent
 	}
 	if now.Sub(p.began) <= promptness {
 		p.early = state

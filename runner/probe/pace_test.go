@@ -1,6 +1,7 @@
 package probe_test
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -9,7 +10,18 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/probe"
+	"crosscheck/runner/wake"
 )
+
+// stream sends an event at each interval.
+func stream(interval time.Duration) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		for http.NewResponseController(w).Flush() == nil && wake.Sleep(r.Context(), interval) {
+			fmt.Fprint(w, "data: news\n\n")
+		}
+	}
+}
 
 func TestWhatComesLateIsStillWaitedFor(t *testing.T) {
 	t.Parallel()
@@ -28,6 +40,13 @@ func TestWhatComesLateIsStillWaitedFor(t *testing.T) {
 			`<script>setInterval(() => { if (window.unsent && Date.now() - unsent > 400) unsent = 0, ` + post + ` }, 100)</script>` +
 				add(`() => `+post+`.then(() => {}, () => { window.unsent = Date.now() })`),
 			"retried, applied once | doubled effect | applied once | contract notices", time.Second, 1},
+		"a silent socket and stream": {
+			`<script>kept = [new WebSocket('ws://' + location.host + '/socket'), new EventSource('/silent')]</script>` + add(enginetest.Add),
+			sound, probe.MaxDelay, 0},
+		"a retry that the server's news sets off": {
+			`<script>new EventSource('/news').onmessage = () => { if (window.unsent && Date.now() - unsent > 400) unsent = 0, ` + post + ` }</script>` +
+				add(`() => `+post+`.then(() => {}, () => { window.unsent = Date.now() })`),
+			"retried, applied once | doubled effect | applied once | contract notices", time.Second, 1},
 		"a retry by the clock": {
 			add(`async () => { const began = [Date.now(), new Date(), performance.now()]; await ` + post + `
 				if ([Date.now(), new Date(), performance.now()].every((now, i) => now - began[i] > 60000)) await ` + post + ` }`),
@@ -38,7 +57,7 @@ func TestWhatComesLateIsStillWaitedFor(t *testing.T) {
 			var site *enginetest.Site
 			site = enginetest.NewSite(t, enginetest.Pages{"/": c.page}, enginetest.Routes{"/late": func(http.ResponseWriter, *http.Request) {
 				time.AfterFunc(400*time.Millisecond, func() { site.Counter.Add(1) })
-			}})
+			}, "/socket": acceptSocket, "/silent": stream(time.Hour), "/news": stream(300 * time.Millisecond)})
 			expect(t, run(t, e, site.Scenario(t, patient), c.delay), c.exit, c.table)
 		})
 	}
