@@ -76,7 +76,8 @@ func (d differ) compare(before, after Value) {
 }
 
 func (d differ) compareRows(before, after Value) {
-	oldRows, rows, first := unsharedRows(before, after)
+	oldOnes, newOnes := unsharedRows(before, after)
+	oldRows, rows := oldOnes.rows, newOnes.rows
 	matched, kept := matchRows(oldRows, rows, before, after), make([]bool, len(oldRows))
 	for _, old := range matched {
 		if old != NoRow {
@@ -85,8 +86,8 @@ func (d differ) compareRows(before, after Value) {
 	}
 	for old, row := range oldRows {
 		if !kept[old] {
-			was := append(slices.Clip(d.was), spec.Index(first+old))
-			d.found(Change{Path: IndexPath(pathOf(d.root, d.now), first+old), Before: row}, was, nil)
+			was := append(slices.Clip(d.was), spec.Index(oldOnes.indexes[old]))
+			d.found(Change{Path: IndexPath(pathOf(d.root, d.now), oldOnes.indexes[old]), Before: row}, was, nil)
 		}
 	}
 	// An edited row may move, as in a list that is sorted by the time of the last edit.
@@ -94,30 +95,16 @@ func (d differ) compareRows(before, after Value) {
 	for i, row := range rows {
 		switch old := matched[i]; {
 		case old == NoRow:
-			now := append(slices.Clip(d.now), spec.Index(first+i))
+			now := append(slices.Clip(d.now), spec.Index(newOnes.indexes[i]))
 			d.found(Change{Path: pathOf(d.root, now), After: row}, nil, now)
 		case Equal(oldRows[old], row):
 			unedited = append(unedited, old)
 		default:
-			d.into(spec.Index(first+old), spec.Index(first+i)).compare(oldRows[old], row)
+			d.into(spec.Index(oldOnes.indexes[old]), spec.Index(newOnes.indexes[i])).compare(oldRows[old], row)
 		}
 	}
 	if !slices.IsSorted(unedited) {
 		d.found(Change{Path: pathOf(d.root, d.now), Before: before, After: after, Reordered: true}, d.was, d.now)
-	}
-}
-
-// unsharedRows leaves out the parts that two lists share at either end. first is the index of the rows that are left.
-func unsharedRows(before, after Value) (oldRows, rows []Value, first int) {
-	before, after, first = withoutSharedStart(before, after)
-	for spare := 0; ; spare = 2*spare + 1 {
-		a, b := withoutSharedEnd(before, after, spare)
-		oldRows, rows = a.Items(), b.Items()
-		// Rows are paired from the start first, so the first that differs must be among those left.
-		n := min(len(oldRows), len(rows))
-		if a.count == before.count || !slices.EqualFunc(oldRows[:n], rows[:n], Equal) {
-			return oldRows, rows, first
-		}
 	}
 }
 

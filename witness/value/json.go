@@ -108,7 +108,6 @@ func readList(decoder *jsontext.Decoder, depth int) (Value, error) {
 
 func readObject(decoder *jsontext.Decoder, depth int) (Value, error) {
 	var members []Member
-	var index map[string]int
 	for decoder.PeekKind() != '}' {
 		token, err := decoder.ReadToken()
 		if err != nil {
@@ -119,25 +118,34 @@ func readObject(decoder *jsontext.Decoder, depth int) (Value, error) {
 		if err != nil {
 			return Value{}, err
 		}
-		i, seen := index[key]
-		if index == nil {
-			i = slices.IndexFunc(members, func(m Member) bool { return m.Key == key })
-			seen = i >= 0
-		}
-		if seen {
-			members[i].Value = member
-			continue
-		}
-		if members = append(members, Member{key, member}); index == nil && len(members) > smallObject {
-			index = map[string]int{}
-		}
-		for index != nil && len(index) < len(members) {
-			i := len(index)
-			index[members[i].Key] = i
-		}
+		members = append(members, Member{key, member})
 	}
 	_, err := decoder.ReadToken()
-	return ObjectOf(members...), err
+	return ObjectOf(distinct(members)...), err
+}
+
+// distinct gives each key its first place and its last value. It reuses members.
+func distinct(members []Member) []Member {
+	var index map[string]int
+	if len(members) > smallObject {
+		index = make(map[string]int, len(members))
+	}
+	kept := members[:0]
+	for _, m := range members {
+		i, seen := index[m.Key]
+		if index == nil {
+			i = slices.IndexFunc(kept, func(earlier Member) bool { return earlier.Key == m.Key })
+			seen = i >= 0
+		} else if !seen {
+			index[m.Key] = len(kept)
+		}
+		if seen {
+			kept[i].Value = m.Value
+		} else {
+			kept = append(kept, m)
+		}
+	}
+	return kept
 }
 
 // String returns compact JSON, or "absent".

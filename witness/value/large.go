@@ -193,27 +193,42 @@ func equalParts(a, b []Value) bool {
 
 // parseLarge has the library check the text and write it as String would, and then cuts that into parts.
 func parseLarge(data []byte) (Value, error) {
-	// With less to spare than a quarter, the encoder would double the buffer once it has written.
-	compact := bytes.NewBuffer(make([]byte, 0, len(data)+len(data)/3))
-	err := jsontext.NewEncoder(compact, jsontext.AllowInvalidUTF8(true)).WriteValue(data)
-	c := cutter{text: bytes.TrimSuffix(compact.Bytes(), []byte("\n"))}
-	switch broken, _ := errors.AsType[*jsontext.SyntacticError](err); {
-	case errors.Is(err, jsontext.ErrDuplicateName):
-		v, err := parseWhole(data)
-		if err != nil {
-			return v, err
-		}
-		c.text = v.json()
-	case broken != nil && strings.Count(string(broken.JSONPointer), "/") > MaxDepth:
-		return Value{}, ErrTooDeep
-	case err != nil:
+	text, err := compacted(data, false)
+	hasDuplicates := errors.Is(err, jsontext.ErrDuplicateName)
+	if hasDuplicates {
+		text, err = compacted(data, true)
+	}
+	if err != nil {
 		return Value{}, err
 	}
-	v, err := c.next(0)
-	if err == nil && v.IsZero() {
-		return parseWhole(c.text)
+	switch v, err := (&cutter{text: text}).next(0); {
+	case err != nil:
+		return v, err
+	case v.IsZero():
+		return parseWhole(text)
+	case hasDuplicates:
+		return v.withoutDuplicates(), nil
+	default:
+		return v, nil
 	}
-	return v, err
+}
+
+func compacted(data []byte, withDuplicates bool) ([]byte, error) {
+	// With less to spare than a quarter, the encoder would double the buffer once it has written.
+	out := bytes.NewBuffer(make([]byte, 0, len(data)+len(data)/3))
+	err := jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(withDuplicates)).WriteValue(data)
+	if broken, is := errors.AsType[*jsontext.SyntacticError](err); is && strings.Count(string(broken.JSONPointer), "/") > MaxDepth {
+		return nil, ErrTooDeep
+	}
+	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err
+}
+
+func (v Value) withoutDuplicates() Value {
+	v = v.Map(func(_ string, child Value) Value { return child.withoutDuplicates() })
+	if members := distinct(slices.Clone(v.Members())); v.kind == Object && len(members) < v.Len() {
+		return ObjectOf(members...)
+	}
+	return v
 }
 
 // cutter reads valid, compact JSON.

@@ -152,6 +152,24 @@ func TestLargeValuesDifferAsWholeOnesDo(t *testing.T) {
 	})
 }
 
+func TestChangesFarApartInALongList(t *testing.T) {
+	rows := make([]string, 40_000)
+	for i := range rows {
+		rows[i] = fmt.Sprintf(`{"id":%d}`, i)
+	}
+	list := func(rows ...[]string) value.Value {
+		return value.MustParse("[" + strings.Join(slices.Concat(rows...), ",") + "]")
+	}
+	edited := list(rows[:5], rows[6:20_000], []string{`{"id":20000,"n":1}`}, rows[20_001:39_000], []string{"7"}, rows[39_000:])
+	want := `[{[5] {"id":5} absent false} {[19999].n absent 1 false} {[38999] absent 7 false}]`
+	if got := fmt.Sprint(value.Diff("", list(rows), edited)); got != want {
+		t.Errorf("the changes are %.300s", got)
+	}
+	if got := value.Diff("", list(rows), list(rows[1:], rows[:1])); len(got) != 1 || !got[0].Reordered {
+		t.Errorf("a moved row gives %.300s", fmt.Sprint(got))
+	}
+}
+
 func TestLargeValueIsRefusedAsASmallOneIs(t *testing.T) {
 	padding := `"` + strings.Repeat("x", 40<<10) + `"`
 	nested := func(levels int) string { return strings.Repeat("[", levels) + padding + strings.Repeat("]", levels) }
@@ -167,6 +185,13 @@ func TestLargeValueIsRefusedAsASmallOneIs(t *testing.T) {
 	}
 	if v := value.MustParse(strings.Repeat(" ", 40<<10) + "[7]"); v.String() != "[7]" {
 		t.Errorf("a small value in much space is %s", v)
+	}
+}
+
+func TestDuplicateKeysInALargeValue(t *testing.T) {
+	v := value.MustParse(`{"a":1,"z":0,"\u0061":[` + strings.Repeat(`[{"b":1,"c":2,"b":3}],`, 3000) + "0]}")
+	if want := `{"a":[` + strings.Repeat(`[{"b":3,"c":2}],`, 3000) + `0],"z":0}`; v.String() != want {
+		t.Errorf("it is read as %.80s", v)
 	}
 }
 
