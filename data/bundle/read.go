@@ -62,7 +62,9 @@ func load(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer in.Close()
-	return io.ReadAll(io.LimitReader(in, MaxBytes+1))
+	data := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
+	_, err = data.ReadFrom(io.LimitReader(in, MaxBytes+1))
+	return data.Bytes(), err
 }
 
 func tooLarge() error {

@@ -153,5 +153,8 @@ func compact(payload []byte) []byte {
 	if json.Compact(&out, payload) != nil {
 		return nil
 	}
+	if out.Len() == len(payload) {
+		return payload // so that it is not held twice
+	}
 	return out.Bytes()
 }

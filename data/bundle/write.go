@@ -2,6 +2,7 @@ package bundle
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/hex"
 	"fmt"
 	"strings"
@@ -19,6 +20,9 @@ import (
 func Seal(b Bundle, key seal.Key) (*Sealed, error) {
 	f := file{fileHeader: fileHeader{formatName, formatVersion, b.Header}}
 	f.Created = f.Created.UTC()
+	if payloadBytes(b.Chain) > MaxBytes {
+		return nil, notSealed(tooLarge())
+	}
 	for _, e := range b.Chain {
 		f.Entries = append(f.Entries, entryForFile(e))
 	}
@@ -28,15 +32,26 @@ func Seal(b Bundle, key seal.Key) (*Sealed, error) {
 	f.Contents = f.parts()
 	content := contentHash(f.Contents)
 	f.Seal = fileSeal{content, hash(key.Public()), hex.EncodeToString(key.SignBundle(seal.Hash(content)))}
-	encoded, err := f.encode()
+	encoded, err := f.encode(payloadBytes(b.Chain))
 	if err != nil {
 		return nil, problem.New("a bundle's names and attachments must be UTF-8", "the bundle cannot be written: %w", err)
 	}
 	sealed, err := Parse(encoded)
 	if err != nil {
-		return nil, problem.New("`crosscheck verify` checks the ledger; a run that is too large needs to be split", "nothing was sealed: %w", err)
+		return nil, notSealed(err)
 	}
 	return sealed, nil
+}
+
+func notSealed(why error) error {
+	return problem.New("`crosscheck verify` checks the ledger; a run that is too large needs to be split", "nothing was sealed: %w", why)
+}
+
+func payloadBytes(chain []seal.Linked) (size int) {
+	for _, e := range chain {
+		size += len(e.Payload)
+	}
+	return size
 }
 
 // Bytes returns the file's content.
@@ -49,8 +64,8 @@ func entryForFile(e seal.Linked) fileEntry {
 	entry := fileEntry{Seq: e.Seq, Time: e.Time.UTC(), Kind: e.Kind, Scope: e.Scope, Actor: e.Actor, Owner: e.Owner,
 		Digest: hash(e.Digest), Previous: hash(e.Previous), Link: hash(e.Link)}
 	text := string(e.Payload)
-	if jsontext.Value(text).IsValid() && string(compact(e.Payload)) == text && escape.JSON(text) == text {
-		entry.Payload = jsontext.Value(text)
+	if jsontext.Value(e.Payload).IsValid() && len(compact(e.Payload)) == len(text) && escape.JSON(text) == text {
+		entry.Payload = jsontext.Value(e.Payload)
 	} else {
 		entry.Base64 = e.Payload
 	}
@@ -58,36 +73,37 @@ func entryForFile(e seal.Linked) fileEntry {
 }
 
 // encode gives each entry and each part one line, so that grep and diff work on the file.
-func (f *file) encode() ([]byte, error) {
+func (f *file) encode(payloadBytes int) ([]byte, error) {
+	const besideAPayload = 600
 	indented := jsontext.WithIndent("  ")
 	nested := json.JoinOptions(indented, jsontext.WithIndentPrefix("  "))
-	header, err := json.Marshal(f.fileHeader, indented)
-	out := bytes.NewBuffer(bytes.TrimSuffix(header, []byte("\n}")))
-	member := func(name string, encoded []byte, failed error) {
-		fmt.Fprintf(out, ",\n  %q: %s", name, encoded)
-		if err == nil {
-			err = failed
-		}
-	}
-	encoded, failed := oneALine(f.Entries)
-	member("entries", encoded, failed)
-	encoded, failed = json.Marshal(f.Attachments, nested)
-	member("attachments", encoded, failed)
-	encoded, failed = oneALine(f.Contents)
-	member("contents", encoded, failed)
-	encoded, failed = json.Marshal(f.Seal, nested)
-	member("seal", encoded, failed)
-	return []byte(escape.JSON(out.String()) + "\n}\n"), err
+	out := encoding{text: make([]byte, 0, payloadBytes+besideAPayload*len(f.Entries))}
+	out.add("", f.fileHeader, indented)
+	out.text = bytes.TrimSuffix(out.text, []byte("\n}"))
+	oneALine(&out, "entries", f.Entries)
+	out.add(",\n  \"attachments\": ", f.Attachments, nested)
+	oneALine(&out, "contents", f.Contents)
+	out.add(",\n  \"seal\": ", f.Seal, nested)
+	return append(out.text, "\n}\n"...), out.err
 }
 
-func oneALine[T any](items list[T]) ([]byte, error) {
-	out := []byte("[")
+// encoding is a file as it is written. It keeps its first error.
+type encoding struct {
+	text []byte
+	err  error
+}
+
+func (e *encoding) add(before string, item any, options json.Options) {
+	encoded, err := json.Marshal(item, options)
+	e.text, e.err = append(append(e.text, before...), escape.JSON(string(encoded))...), cmp.Or(e.err, err)
+}
+
+func oneALine[T any](out *encoding, name string, items list[T]) {
+	out.text = fmt.Appendf(out.text, ",\n  %q: [", name)
+	before := "\n    "
 	for _, item := range items {
-		line, err := json.Marshal(item, jsontext.PreserveRawStrings(true))
-		if err != nil {
-			return nil, err
-		}
-		out = fmt.Appendf(out, "\n    %s,", line)
+		out.add(before, item, jsontext.PreserveRawStrings(true))
+		before = ",\n    "
 	}
-	return append(bytes.TrimSuffix(out, []byte(",")), "\n  ]"...), nil
+	out.text = append(out.text, "\n  ]"...)
 }

@@ -55,6 +55,10 @@ func readDocument(path string) (report.Document, error) {
 		return report.Document{}, err
 	}
 	defer file.Close()
+	tooLarge := fmt.Errorf("it is larger than %d MB", maxShardMegabytes)
+	if info, err := file.Stat(); err == nil && info.Size() > maxShardMegabytes<<20 {
+		return report.Document{}, tooLarge
+	}
 	// PowerShell redirects output as UTF-16, or with a byte order mark.
 	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
 	data, err := io.ReadAll(io.LimitReader(text, maxShardMegabytes<<20+1))
@@ -62,7 +66,7 @@ func readDocument(path string) (report.Document, error) {
 		return report.Document{}, err
 	}
 	if len(data) > maxShardMegabytes<<20 {
-		return report.Document{}, fmt.Errorf("it is larger than %d MB", maxShardMegabytes)
+		return report.Document{}, tooLarge
 	}
 	return report.Parse(data)
 }
