@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"crosscheck/data/ledger"
 )
 
 const largeCalls = 5
@@ -31,9 +33,10 @@ const shapes = {
 const replies = list(%d, (n) => JSON.stringify(shapes[%q](%g, n)));
 const state = rows(4.75, 0), save = () => localStorage.setItem('state', JSON.stringify(state));
 const tool = (name, execute) => document.modelContext.registerTool({name, description: 'Works on much data.', execute,
-	inputSchema: {type: 'object', properties: {n: {type: 'number'}}}, annotations: {readOnlyHint: name === 'read'}});
+	inputSchema: {type: 'object', properties: {n: {type: 'number'}}}, annotations: {readOnlyHint: name === 'read' || name === 'ping'}});
 const edit = (n) => state.rows[n * 9001].stock = n + 1;
 if (location.search) save();
+tool('ping', () => 'pong');
 tool('read', ({n}) => replies[n]);
 tool('http', ({n}) => fetch('/state?n=' + n, {method: 'POST'}).then(() => 'saved'));
 tool('js', ({n}) => (edit(n), 'saved'));
@@ -90,7 +93,10 @@ func BenchmarkLargeState(b *testing.B) {
 		b.Run(o.kind, func(b *testing.B) {
 			measureLarge(b, writeLarge(b, scenario(b)), o.kind, largeCalls, `"path":"state.rows[`)
 		})
-		b.Run(o.kind+"-run", func(b *testing.B) {
+		if o.kind != "http" {
+			continue
+		}
+		b.Run("run", func(b *testing.B) {
 			runLarge(b, scenario(b), func(n int) string {
 				return fmt.Sprintf(`{call: %s, args: {n: %d}, expect: [{path: "state.rows[?@.id == %d].stock", changed_by: %d}]}`, o.kind, n, n*9001, n+1)
 			})
@@ -104,11 +110,14 @@ func writeLarge(b *testing.B, scenario string) (path string) {
 	return path
 }
 
-// measureLarge calls a tool through `crosscheck mcp`. The ledger's first reading of the state is not put down to a call.
+// measureLarge calls a tool through `crosscheck mcp`.
 func measureLarge(b *testing.B, target, tool string, calls int, want string) {
 	home := b.TempDir()
 	c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", target, "--home", home, "--browser", browserAt(b, "chromium-headless-shell")))
 	use("list_page_tools", `{}`, tool)
+	// This call has the first reading of the state recorded.
+	use("call_page_tool", `{"name":"ping"}`, "pong")
+	opening, cpu := ledgerBytes(b, home), cpuSeconds(b, c.pid)
 	var times []time.Duration
 	for n := range calls {
 		began := time.Now()
@@ -116,10 +125,10 @@ func measureLarge(b *testing.B, target, tool string, calls int, want string) {
 		times = append(times, time.Since(began))
 	}
 	b.ReportMetric(statusMB(c.pid, "VmHWM"), "MB-peak")
-	b.ReportMetric(cpuSeconds(b, c.pid)/float64(calls), "cpu-s/call")
+	b.ReportMetric((cpuSeconds(b, c.pid)-cpu)/float64(calls), "cpu-s/call")
 	c.stop()
 	reportSeconds(b, times)
-	reportLedger(b, home)
+	b.ReportMetric(float64(ledgerBytes(b, home)-opening)/1024/float64(calls), "KB-ledger/call")
 }
 
 // runLarge runs five steps, which must pass.
@@ -146,16 +155,22 @@ func runLarge(b *testing.B, scenario string, step func(n int) string) {
 			}
 			b.ReportMetric(peak, "MB-peak")
 			reportSeconds(b, []time.Duration{time.Since(began)})
-			reportLedger(b, home)
+			b.ReportMetric(float64(ledgerBytes(b, home))/(1<<20), "MB-ledger")
 			return
 		}
 	}
 }
 
-func reportLedger(b *testing.B, home string) {
-	file, err := os.Stat(filepath.Join(home, "ledger.db"))
+// ledgerBytes is the size of a copy, which leaves out the log.
+func ledgerBytes(b *testing.B, home string) int64 {
+	book, err := ledger.OpenExisting(home)
 	check(b, err)
-	b.ReportMetric(float64(file.Size())/(1<<20), "MB-ledger")
+	defer book.Close()
+	snapshot := b.TempDir()
+	check(b, book.CopyTo(snapshot))
+	file, err := os.Stat(filepath.Join(snapshot, ledger.DatabaseFile))
+	check(b, err)
+	return file.Size()
 }
 
 // cpuSeconds is the time that a process has run, without its children's.
