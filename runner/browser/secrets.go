@@ -55,10 +55,26 @@ func (c *Context) learnFrom(message *cdproto.Message) {
 			c.learnSent(event)
 		}
 	case "DOMStorage.domStorageItemAdded", "DOMStorage.domStorageItemUpdated":
-		if event, err := decode[storageEvent](message.Params); err == nil {
-			c.learnStored(event)
+		if event, err := decode[storedLessons](message.Params); err == nil {
+			c.learnStored(storageEvent{Name: event.Name, Before: event.Before.text, After: event.After.text})
 		}
 	}
+}
+
+// storedLessons is a storageEvent without the texts that are too long to teach, which can be megabytes.
+type storedLessons struct {
+	Name   string `json:"key"`
+	Before lesson `json:"oldValue"`
+	After  lesson `json:"newValue"`
+}
+
+type lesson struct{ text *string }
+
+func (l *lesson) UnmarshalJSON(data []byte) (err error) {
+	if len(data) <= (maxLessonBytes+1)*len(`\u0000`) {
+		l.text, err = decode[*string](data)
+	}
+	return err
 }
 
 func (c *Context) learnSent(event sentEvent) {
