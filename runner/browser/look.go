@@ -180,12 +180,15 @@ func (c *Context) takeAnswer(call *Invocation, f *frame, asked reusable[heading]
 		c.missFrame(call, f)
 		return
 	}
+	// The call keeps its report, which must not hold on to stored values.
+	stored := report.Stored
+	report.Stored = value.Value{}
 	c.takeReport(f, report)
 	if asked.reading = report.Heading; f == c.top() {
 		c.heading = asked
 	}
-	if report.Stored.Kind() == value.Object {
-		call.storageNews = report.Stored
+	if stored.Kind() == value.Object {
+		call.storageNews = stored
 	}
 }
 

@@ -86,7 +86,7 @@ func (i *Invocation) catchUpByLooking(ctx context.Context) bool {
 	c.lookAt(ctx, i, true)
 	var news value.Value
 	look.reading, look.at = i, time.Now()
-	c.update(func() { news, c.settledLook = i.storageNews, look })
+	c.update(func() { news, i.storageNews, c.settledLook = i.storageNews, value.Value{}, look })
 	c.awaitStorageEvents(ctx, doc, news)
 	// The call may have started a worker.
 	c.mu.Lock()
