@@ -27,8 +27,8 @@ type history struct {
 	calls []judge.Call
 	lent  bool
 	held  map[witness.EvidenceID]bool
-	// read is the start and the readings of calls, or nil until it is next asked for.
-	read     []witness.Observation
+	// read has the readings of the roots that checks have asked for, in a long run.
+	read     map[string]*rootReadings
 	findings []witness.Finding
 	// graded holds one observed critical check of each grade.
 	graded []witness.CheckResult
@@ -63,9 +63,6 @@ func (h *history) addCall(call judge.Call) {
 		h.held = map[witness.EvidenceID]bool{}
 	}
 	h.calls, h.held[call.CallID], h.lastCall = append(h.calls, call), true, time.Now()
-	if h.read != nil {
-		h.read = append(h.read, call.Before, call.After)
-	}
 	if call.Wrote() {
 		h.lastWrite = h.lastCall
 	}
@@ -91,16 +88,6 @@ func (h *history) indexOf(id witness.EvidenceID) int {
 		i--
 	}
 	return i
-}
-
-// readings lists what the run has read: at its start, and before and after each call.
-func (h *history) readings() []witness.Observation {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.read == nil {
-		h.read = judge.Run{Start: h.start, Calls: h.calls}.Readings()
-	}
-	return slices.Clip(h.read)
 }
 
 func (h *history) add(results []witness.CheckResult, findings []witness.Finding) {

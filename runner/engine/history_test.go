@@ -8,11 +8,13 @@ import (
 	"pgregory.net/rapid"
 
 	"crosscheck/witness"
+	"crosscheck/witness/check"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
+	"crosscheck/witness/value"
 )
 
-func TestAHistoryKeepsItsReadingsCurrentAndWhatItHasLentUnchanged(t *testing.T) {
+func TestAHistoryLeavesWhatItHasLentUnchanged(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var h history
 		made := 0
@@ -47,9 +49,39 @@ func TestAHistoryKeepsItsReadingsCurrentAndWhatItHasLentUnchanged(t *testing.T) 
 			if len(lent) > 0 && !reflect.DeepEqual(lent, was) {
 				t.Fatal("the calls that a reader holds have changed")
 			}
-			if !reflect.DeepEqual(h.readings(), h.run().Readings()) || len(h.held) != len(h.calls) || len(h.calls) > judgedCalls {
-				t.Fatalf("%d readings, %d calls and %d ids", len(h.readings()), len(h.calls), len(h.held))
+			if len(h.held) != len(h.calls) || len(h.calls) > judgedCalls {
+				t.Fatalf("%d calls and %d ids", len(h.calls), len(h.held))
 			}
 		}})
 	})
+}
+
+func TestALongRunStillKnowsWhatWasThereOnce(t *testing.T) {
+	const steps, shownAt = 2 * judgedCalls, judgedCalls + 20
+	state := func(n int) witness.Observation {
+		banner := witness.Reading{Name: "banner", Miss: witness.NoMatch, Meant: ".baner"}
+		if n == shownAt {
+			banner = witness.Reading{Name: "banner", Value: value.Text("saved")}
+		}
+		return witness.Observation{{Name: "n", Value: value.Int(n)}, banner}
+	}
+	gone := check.Check{Path: value.MustPath("banner"), Operator: check.Absent}
+	var h history
+	h.begin(state(0))
+	for n := range steps {
+		h.addCall(judge.Call{FromStep: true, Before: state(n), After: state(n + 1),
+			CallEnded: record.CallEnded{CallID: witness.EvidenceID(strconv.Itoa(n))}})
+		// Until it has been seen, its selector may be misspelt.
+		want := witness.Unobserved
+		if n+1 >= shownAt {
+			want = witness.Held
+		}
+		earlier := h.readings([]check.Check{{Path: value.MustPath("absent_root")}, gone})
+		if got := gone.Evaluate(check.Evidence{After: state(-1), Earlier: earlier}); got.Outcome != want {
+			t.Fatalf("after %d steps the check is %s, want %s", n+1, got.Outcome, want)
+		}
+	}
+	if read := h.readings([]check.Check{gone, gone}); len(read) != 3 {
+		t.Errorf("%d readings of a root that changed twice", len(read))
+	}
 }

@@ -52,7 +52,7 @@ func (r reading) hasScriptDue() bool {
 func (s *Session) verify(ctx context.Context, checks []check.Check, e check.Evidence, more func(reading) bool) (witness.Observation, []witness.CheckResult) {
 	watches, began := make([]*check.Watch, len(checks)), time.Now()
 	if len(checks) > 0 {
-		e.Earlier = s.history.readings()
+		e.Earlier = s.history.readings(checks)
 	}
 	for next := (rereads{}); ; {
 		now := reading{elapsed: time.Since(began), pending: s.look(context.WithoutCancel(ctx))}
