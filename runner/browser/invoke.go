@@ -12,6 +12,7 @@ import (
 
 	"crosscheck/runner/wake"
 	"crosscheck/witness"
+	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
 
@@ -287,8 +288,14 @@ func (i *Invocation) Cancel(ctx context.Context) error {
 	return err
 }
 
-// Release stops following the call. Effects keeps what was collected.
-func (i *Invocation) Release() { i.context.update(func() { i.context.release(i) }) }
+// Release stops following the call. Effects keeps what was collected, and Wait all but a bulky reply.
+func (i *Invocation) Release() {
+	i.context.update(func() {
+		if i.context.release(i); i.answer.Reply.Size() >= reply.Bulky {
+			i.answer.Reply = value.Value{}
+		}
+	})
+}
 
 func (c *Context) release(call *Invocation) {
 	call.freezeTools()

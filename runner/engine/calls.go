@@ -5,7 +5,9 @@ import (
 	"sync"
 
 	"crosscheck/witness"
+	"crosscheck/witness/judge"
 	"crosscheck/witness/reply"
+	"crosscheck/witness/value"
 )
 
 // Limits on the calls that an engine holds.
@@ -45,6 +47,14 @@ func (c *Call) isSpentBulk() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.delivered && c.unrecorded == nil && c.isDone() && c.published.Reply.Size() >= reply.Bulky
+}
+
+// dropBulk empties the reply of an agent's call that can no longer be asked for, since the hold on its writes keeps the call.
+func (e *Engine) dropBulk(c *Call) {
+	if c.intent.Actor.Role() != witness.Agent || c.intent.grant != nil || !c.isSpentBulk() || e.Call(c.ID) != nil {
+		return
+	}
+	c.revise(func(published *judge.Call) { published.Reply, c.known.Reply = value.Value{}, value.Value{} })
 }
 
 func (cs *calls) find(wanted func(*Call) bool) *Call {

@@ -148,6 +148,7 @@ func (s *Session) reviewCalls(now witness.Observation, last bool) {
 			kept = append(kept, c)
 		case call.Status != witness.StatusAwaitingSubmit:
 			c.invocation.Release()
+			s.engine.dropBulk(c)
 		}
 	}
 	s.followed = kept
