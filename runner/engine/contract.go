@@ -85,22 +85,9 @@ func (s *Session) repeated(call witness.ToolCall) (judge.Call, bool) {
 	if key == "" {
 		return judge.Call{}, false
 	}
-	identity := func(arguments value.Value) value.Value {
-		if key == scenarios.SameArguments {
-			return arguments
-		}
-		return arguments.Get(key)
-	}
-	calls := s.history.run().Calls
-	for i, earlier := range slices.Backward(calls) {
-		if earlier.Tool == call.Tool && earlier.Status == witness.StatusOK && !identity(call.Arguments).IsZero() &&
-			value.Equal(identity(earlier.Arguments), identity(call.Arguments)) {
-			// With no request id, a call is a retry only if nothing was written in between.
-			between := slices.ContainsFunc(calls[i+1:], func(c judge.Call) bool { return c.Wrote() })
-			return earlier, key != scenarios.SameArguments || !between
-		}
-	}
-	return judge.Call{}, false
+	earlier, since := s.history.lastLike(call, key)
+	// With no request id, a call is a retry only if nothing was written in between.
+	return earlier, earlier.CallID != "" && (key != scenarios.SameArguments || !slices.ContainsFunc(since, judge.Call.Wrote))
 }
 
 // awaitEarlierWrite lets the first call's write land before its retry leaves, or the retry would be blamed for it.

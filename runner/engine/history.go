@@ -28,8 +28,10 @@ type history struct {
 	lent  bool
 	held  map[witness.EvidenceID]bool
 	// read has the readings of the roots that checks have asked for, in a long run.
-	read     map[string]*rootReadings
-	findings []witness.Finding
+	read map[string]*rootReadings
+	// identities index the calls by the keys that have been asked for.
+	identities map[string]*identities
+	findings   []witness.Finding
 	// graded holds one observed critical check of each grade.
 	graded []witness.CheckResult
 	// steps have been made, of the stepsOwed by whoever drives the session.
@@ -78,7 +80,7 @@ func (h *history) own() []judge.Call {
 
 func (h *history) forget(i int) {
 	delete(h.held, h.calls[i].CallID)
-	h.calls, h.read = slices.Delete(h.own(), i, i+1), nil
+	h.calls, h.read, h.identities = slices.Delete(h.own(), i, i+1), nil, nil
 }
 
 // indexOf searches from the end, since it is the latest calls that change. It gives -1 for one that is not held.
