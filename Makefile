@@ -40,7 +40,7 @@ vet:
 	GOOS=windows go vet -gcflags='all=-N -l -dwarf=false' ./...
 
 # The packages whose goroutines share state. RACE=./... is all.
-RACE ?= ./runner/engine ./runner/browser ./runner/gate ./runner/command ./runner/httpapi ./runner/mcpserver ./runner/network \
+RACE ?= ./runner/engine ./runner/browser ./runner/gate ./runner/command ./runner/server/httpapi ./runner/agent/mcpserver ./runner/network \
 	./data/ledger ./tui/sshd/... ./witness/mask
 RACE_TEST = CGO_ENABLED=1 go test -race -vet=off -p 2 -timeout 20m
 

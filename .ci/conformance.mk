@@ -5,4 +5,4 @@ CONFORMANCE_DIR ?= $(CURDIR)/bin/conformance
 .PHONY: conformance
 conformance:
 	npm install --prefix "$(CONFORMANCE_DIR)" --ignore-scripts --no-audit --no-fund --save-exact @modelcontextprotocol/conformance@$(CONFORMANCE_VERSION)
-	MCP_CONFORMANCE="$(CONFORMANCE_DIR)/node_modules/.bin/conformance" go test -tags conformance -count=1 -v -run TestConformance ./runner/httpapi
+	MCP_CONFORMANCE="$(CONFORMANCE_DIR)/node_modules/.bin/conformance" go test -tags conformance -count=1 -v -run TestConformance ./runner/server/httpapi

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/record"
 )
 
@@ -40,7 +40,7 @@ type Attachment struct{ Name, Text string }
 type Bundle struct {
 	Header
 	// Chain is in ledger order, and may skip entries. Ledger.Excerpt makes one.
-	Chain       []seal.Linked
+	Chain       []signing.Linked
 	Attachments []Attachment
 }
 
@@ -48,7 +48,7 @@ type Bundle struct {
 type Sealed struct {
 	Bundle
 	// Signer proves nothing until it is compared with a trusted key.
-	Signer seal.PublicKey
+	Signer signing.PublicKey
 	// Hash is the content hash, in hex.
 	Hash string
 

@@ -16,7 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"crosscheck/data/bundle"
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
@@ -28,19 +28,19 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-func newKey(t *testing.T) seal.Key {
-	return must(seal.LoadOrCreateKey(filepath.Join(t.TempDir(), "key")))
+func newKey(t *testing.T) signing.Key {
+	return must(signing.LoadOrCreateKey(filepath.Join(t.TempDir(), "key")))
 }
 
 func sample() bundle.Bundle {
 	at := time.Date(2026, 3, 1, 14, 32, 0, 5, time.UTC)
 	b := bundle.Bundle{Header: bundle.Header{Use: bundle.Proof, Subject: "r1", Created: at},
 		Attachments: []bundle.Attachment{{Name: "a.md", Text: "first\r\n\u202esecond\n"}, {Name: "b.md"}}}
-	var link seal.Hash
+	var link signing.Hash
 	for i, payload := range []string{`{"n":9007199254740993.10,"s":"\u003cb\u003e<é\/"}`, `{"text":"two"}`, "{ \"s\": \"\xff\" }", "{\"s\":\"\u202e\"}", `{"a":1,"a":2}`, `null`} {
-		e := seal.Linked{Previous: link, Digest: seal.Digest([]byte(payload)), Entry: record.Entry{Seq: int64(i + 1), Time: at,
+		e := signing.Linked{Previous: link, Digest: signing.Digest([]byte(payload)), Entry: record.Entry{Seq: int64(i + 1), Time: at,
 			Kind: record.KindNoted, Scope: record.Scope{Run: "r1"}, Actor: "agent", Owner: "1-a", Payload: []byte(payload)}}
-		e.Link = seal.Link(link, e.Entry, e.Digest)
+		e.Link = signing.Link(link, e.Entry, e.Digest)
 		b.Chain, link = append(b.Chain, e), e.Link
 	}
 	return b
@@ -120,7 +120,7 @@ func TestSealRefusesWhatFailsItsHashes(t *testing.T) {
 		"is there twice": func(b *bundle.Bundle) { b.Attachments[1].Name = "a.md" },
 		"e2 does not follow": func(b *bundle.Bundle) {
 			b.Chain[0].Actor = "operator"
-			b.Chain[0].Link = seal.Link(seal.Hash{}, b.Chain[0].Entry, b.Chain[0].Digest)
+			b.Chain[0].Link = signing.Link(signing.Hash{}, b.Chain[0].Entry, b.Chain[0].Digest)
 		},
 	} {
 		b := sample()

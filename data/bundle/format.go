@@ -12,7 +12,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )
@@ -74,7 +74,7 @@ type fileSeal struct {
 }
 
 // hash is 32 bytes, written in hex.
-type hash seal.Hash
+type hash signing.Hash
 
 func (h hash) String() string { return hex.EncodeToString(h[:]) }
 

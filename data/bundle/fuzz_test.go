@@ -7,12 +7,12 @@ import (
 	"testing"
 
 	"crosscheck/data/bundle"
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/problem"
 )
 
 func FuzzAnEditIsRefusedOrChangesNothing(f *testing.F) {
-	sealed := must(bundle.Seal(sample(), must(seal.LoadOrCreateKey(filepath.Join(f.TempDir(), "key")))))
+	sealed := must(bundle.Seal(sample(), must(signing.LoadOrCreateKey(filepath.Join(f.TempDir(), "key")))))
 	f.Add(uint16(1), uint16(0), []byte(" \r\n"))
 	f.Add(uint16(1), uint16(0), []byte(`"attachments":[],`))
 	f.Add(uint16(400), uint16(300), []byte("null"))

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 )
@@ -59,7 +59,7 @@ func (f *file) open() (sealed *Sealed, fault string) {
 	if fault := f.sealFault(); fault != "" {
 		return nil, fault
 	}
-	sealed = &Sealed{Bundle: Bundle{Header: f.Header}, Signer: seal.PublicKey(f.Seal.Key), Hash: f.Seal.Hash.String()}
+	sealed = &Sealed{Bundle: Bundle{Header: f.Header}, Signer: signing.PublicKey(f.Seal.Key), Hash: f.Seal.Hash.String()}
 	found, seen := f.parts(), map[string]bool{}
 	for i := range max(len(found), len(f.Contents)) {
 		if fault := differs(found, f.Contents, i); fault != "" {
@@ -87,7 +87,7 @@ func (f *file) sealFault() string {
 	switch {
 	case f.Seal == fileSeal{}:
 		return "the seal was removed"
-	case err != nil || !seal.PublicKey(f.Seal.Key).SignedBundle(seal.Hash(f.Seal.Hash), signature):
+	case err != nil || !signing.PublicKey(f.Seal.Key).SignedBundle(signing.Hash(f.Seal.Hash), signature):
 		return "the seal is not valid: its hash, key or signature was changed"
 	case contentHash(f.Contents) != f.Seal.Hash:
 		return "the list of contents is not the one that was sealed"
@@ -121,12 +121,12 @@ func short(name string) string { return escape.Clip(name, 80) }
 
 // extend adds an entry to the chain, or says what is wrong with it.
 func (b *Bundle) extend(e fileEntry) string {
-	linked := seal.Linked{Previous: seal.Hash(e.Previous), Digest: seal.Hash(e.Digest), Link: seal.Hash(e.Link),
+	linked := signing.Linked{Previous: signing.Hash(e.Previous), Digest: signing.Hash(e.Digest), Link: signing.Hash(e.Link),
 		Entry: record.Entry{Seq: e.Seq, Time: e.Time.UTC(), Kind: e.Kind, Scope: e.Scope, Actor: e.Actor, Owner: e.Owner, Payload: e.Base64}}
 	if e.Payload != nil {
 		linked.Payload = compact(e.Payload)
 	}
-	var last seal.Linked
+	var last signing.Linked
 	if len(b.Chain) > 0 {
 		last = b.Chain[len(b.Chain)-1]
 	}

@@ -11,13 +11,13 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"crosscheck/data/atomicfile"
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
 
 // Seal signs b. It refuses entries that fail their hashes, and anything else that Read would refuse.
-func Seal(b Bundle, key seal.Key) (*Sealed, error) {
+func Seal(b Bundle, key signing.Key) (*Sealed, error) {
 	f := file{fileHeader: fileHeader{formatName, formatVersion, b.Header}}
 	f.Created = f.Created.UTC()
 	if payloadBytes(b.Chain) > MaxBytes {
@@ -31,7 +31,7 @@ func Seal(b Bundle, key seal.Key) (*Sealed, error) {
 	}
 	f.Contents = f.parts()
 	content := contentHash(f.Contents)
-	f.Seal = fileSeal{content, hash(key.Public()), hex.EncodeToString(key.SignBundle(seal.Hash(content)))}
+	f.Seal = fileSeal{content, hash(key.Public()), hex.EncodeToString(key.SignBundle(signing.Hash(content)))}
 	encoded, err := f.encode(payloadBytes(b.Chain))
 	if err != nil {
 		return nil, problem.New("a bundle's names and attachments must be UTF-8", "the bundle cannot be written: %w", err)
@@ -47,7 +47,7 @@ func notSealed(why error) error {
 	return problem.New("`crosscheck verify` checks the ledger; a run that is too large needs to be split", "nothing was sealed: %w", why)
 }
 
-func payloadBytes(chain []seal.Linked) (size int) {
+func payloadBytes(chain []signing.Linked) (size int) {
 	for _, e := range chain {
 		size += len(e.Payload)
 	}
@@ -60,7 +60,7 @@ func (s *Sealed) Bytes() []byte { return s.encoded }
 // Write puts the whole file at path or nothing, in place of what is there.
 func (s *Sealed) Write(path string) error { return atomicfile.Write(path, s.encoded) }
 
-func entryForFile(e seal.Linked) fileEntry {
+func entryForFile(e signing.Linked) fileEntry {
 	entry := fileEntry{Seq: e.Seq, Time: e.Time.UTC(), Kind: e.Kind, Scope: e.Scope, Actor: e.Actor, Owner: e.Owner,
 		Digest: hash(e.Digest), Previous: hash(e.Previous), Link: hash(e.Link)}
 	text := string(e.Payload)

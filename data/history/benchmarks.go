@@ -8,21 +8,21 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 )
 
 // ErrNoBenchmark is Benchmark's error for an id that names none.
 var ErrNoBenchmark = errors.New("the ledger has no benchmark")
 
 // Benchmarks folds the latest benchmarks, the newest first. A limit of 0 is none.
-func Benchmarks(book ledger.Reader, limit int) ([]trial.Benchmark, error) {
+func Benchmarks(book ledger.Reader, limit int) ([]trials.Benchmark, error) {
 	benchmarks, err := foldBenchmarks(book, ledger.Query{Newest: true, Limit: limit})
 	slices.Reverse(benchmarks)
 	return benchmarks, err
 }
 
 // Benchmark folds one benchmark. The id "last" is the last to start.
-func Benchmark(book ledger.Reader, id witness.EvidenceID) (trial.Benchmark, error) {
+func Benchmark(book ledger.Reader, id witness.EvidenceID) (trials.Benchmark, error) {
 	starts := ledger.Query{Newest: true, Limit: 1}
 	seq, valid := record.SeqOf(id)
 	if valid {
@@ -31,17 +31,17 @@ func Benchmark(book ledger.Reader, id witness.EvidenceID) (trial.Benchmark, erro
 	if valid || id == "last" {
 		found, err := foldBenchmarks(book, starts)
 		if err != nil {
-			return trial.Benchmark{}, err
+			return trials.Benchmark{}, err
 		}
 		if len(found) == 1 && (!valid || found[0].ID == id) {
 			return found[0], nil
 		}
 	}
-	return trial.Benchmark{}, problem.New("crosscheck benchmarks lists them", "%w %q", ErrNoBenchmark, id)
+	return trials.Benchmark{}, problem.New("crosscheck benchmarks lists them", "%w %q", ErrNoBenchmark, id)
 }
 
 // foldBenchmarks takes a query that puts the newest first.
-func foldBenchmarks(book ledger.Reader, starts ledger.Query) ([]trial.Benchmark, error) {
+func foldBenchmarks(book ledger.Reader, starts ledger.Query) ([]trials.Benchmark, error) {
 	starts.Kinds = []record.Kind{record.KindBenchmarkStarted}
 	var entries []record.Entry
 	for entry, err := range book.Entries(starts) {
@@ -51,7 +51,7 @@ func foldBenchmarks(book ledger.Reader, starts ledger.Query) ([]trial.Benchmark,
 		entries = append(entries, entry)
 	}
 	if len(entries) == 0 {
-		return []trial.Benchmark{}, nil
+		return []trials.Benchmark{}, nil
 	}
 	slices.Reverse(entries)
 	for entry, err := range book.Entries(ledger.Query{After: entries[0].Seq, Kinds: []record.Kind{record.KindTrialEnded}}) {
@@ -64,5 +64,5 @@ func foldBenchmarks(book ledger.Reader, starts ledger.Query) ([]trial.Benchmark,
 	if at := slices.IndexFunc(entries, func(e record.Entry) bool { return e.Payload == nil }); at >= 0 {
 		return nil, problem.New("crosscheck verify says more", "%w: entry %s has lost its payload", ledger.ErrAltered, entries[at].ID())
 	}
-	return trial.Fold(entries), nil
+	return trials.Fold(entries), nil
 }

@@ -6,7 +6,7 @@ import (
 
 	"crosscheck/data/bundle"
 	"crosscheck/data/ledger"
-	"crosscheck/witness/postmortem"
+	"crosscheck/witness/incident/postmortem"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )

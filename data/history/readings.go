@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"crosscheck/data/ledger"
-	"crosscheck/witness/postmortem"
+	"crosscheck/witness/incident/postmortem"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/record"
-	"crosscheck/witness/series"
 )
 
 // A run's first readings of an incident are all kept. After these many, only those that tell something new are.

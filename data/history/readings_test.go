@@ -8,8 +8,8 @@ import (
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/witness"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/record"
-	"crosscheck/witness/series"
 )
 
 func TestAProofHoldsOnlyTheReadingsThatItsIncidentNeeds(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
@@ -90,7 +90,7 @@ func (l *Ledger) Flush() error {
 }
 
 // extend stamps entries, links them onto head and signs the new head.
-func (w *writer) extend(head seal.Head, owner string, entries []record.Entry) error {
+func (w *writer) extend(head signing.Head, owner string, entries []record.Entry) error {
 	if len(entries) == 0 {
 		return nil
 	}
@@ -99,8 +99,8 @@ func (w *writer) extend(head seal.Head, owner string, entries []record.Entry) er
 		seq++
 		e := &entries[i]
 		e.Seq, e.Time, e.Owner = seq, now, owner
-		digest := seal.Digest(e.Payload)
-		hash = seal.Link(hash, *e, digest)
+		digest := signing.Digest(e.Payload)
+		hash = signing.Link(hash, *e, digest)
 		payload, err := w.stored(*e)
 		if err != nil {
 			return err

@@ -1,20 +1,20 @@
 package ledger
 
 import (
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
 
 // Excerpt returns the ledger's own copy of entries with their links, in ledger order. It verifies the whole
 // ledger in the same snapshot, since a seal on part of an altered one would bless the change.
-func (l *Ledger) Excerpt(entries []record.Entry) ([]seal.Linked, error) {
+func (l *Ledger) Excerpt(entries []record.Entry) ([]signing.Linked, error) {
 	wanted := make(map[int64]bool, len(entries))
 	for _, e := range entries {
 		wanted[e.Seq] = true
 	}
-	var excerpt []seal.Linked
-	verification, err := l.verify(func(e seal.Linked) {
+	var excerpt []signing.Linked
+	verification, err := l.verify(func(e signing.Linked) {
 		if wanted[e.Seq] {
 			excerpt = append(excerpt, e)
 		}
@@ -36,8 +36,8 @@ func (l *Ledger) Excerpt(entries []record.Entry) ([]seal.Linked, error) {
 }
 
 // Key returns the home folder's key, which also seals bundles.
-func (l *Ledger) Key() (seal.Key, error) {
-	key, err := seal.LoadKey(l.keyPath())
+func (l *Ledger) Key() (signing.Key, error) {
+	key, err := signing.LoadKey(l.keyPath())
 	if fault := keyFault(l.keyPath(), err); fault != "" {
 		return key, problem.New("restore it from a backup", "%s", fault)
 	}

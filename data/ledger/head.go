@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/problem"
 )
 
@@ -18,11 +18,11 @@ SELECT seq, hash, signer, signature,
 FROM head WHERE id = 1`
 
 // scanHead reads a row of selectHead, and reports whether the entries end where the head says.
-func scanHead(row *sql.Row) (head seal.Head, current bool, err error) {
+func scanHead(row *sql.Row) (head signing.Head, current bool, err error) {
 	var hash, signer, signature, lastHash []byte
 	var lastSeq int64
 	if err := row.Scan(&head.Seq, &hash, &signer, &signature, &lastSeq, &lastHash); err != nil {
-		return seal.Head{}, false, err
+		return signing.Head{}, false, err
 	}
 	copy(head.Hash[:], hash)
 	copy(head.Signer[:], signer)
@@ -31,25 +31,25 @@ func scanHead(row *sql.Row) (head seal.Head, current bool, err error) {
 }
 
 // sealedHead returns the head to build on. Signing on top of any other would bless whatever was done to it.
-func (w *writer) sealedHead() (seal.Head, error) {
+func (w *writer) sealedHead() (signing.Head, error) {
 	statement, err := w.prepared(selectHead)
 	if err != nil {
-		return seal.Head{}, err
+		return signing.Head{}, err
 	}
 	head, current, err := scanHead(statement.QueryRow())
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
-		return seal.Head{}, err
+		return signing.Head{}, err
 	}
 	ours := head.Seq > 0 && head == w.signed
 	if !current || !ours && !head.SealedBy(w.key.Public()) {
-		return seal.Head{}, problem.New("`crosscheck verify` says what changed; "+hintMoveAside,
+		return signing.Head{}, problem.New("`crosscheck verify` says what changed; "+hintMoveAside,
 			"the ledger %s no longer matches its seal, so nothing more is recorded in it", w.path)
 	}
 	return head, nil
 }
 
 // sign stores a new head.
-func (w *writer) sign(seq int64, hash seal.Hash) error {
+func (w *writer) sign(seq int64, hash signing.Hash) error {
 	w.signed = w.key.Sign(seq, hash)
 	return w.run(`
 		INSERT INTO head (id, seq, hash, signer, signature) VALUES (1, ?1, ?2, ?3, ?4)
@@ -62,7 +62,7 @@ func keyFault(path string, err error) string {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return fmt.Sprintf("the ledger's key %s is missing", path)
-	case errors.Is(err, seal.ErrBadKey):
+	case errors.Is(err, signing.ErrBadKey):
 		return fmt.Sprintf("the ledger's key %s is damaged", path)
 	default:
 		return ""

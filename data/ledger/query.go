@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -164,7 +164,7 @@ func (q Query) statement(limit int) (string, []any) {
 		append(args, limit)
 }
 
-func scanLinked(in view, rows *sql.Rows) (linked seal.Linked, err error) {
+func scanLinked(in view, rows *sql.Rows) (linked signing.Linked, err error) {
 	var digest, link, previous []byte
 	linked.Entry, err = scanEntry(in, rows, &digest, &link, &previous)
 	copy(linked.Digest[:], digest)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/record"
 )
 
@@ -25,12 +25,12 @@ type Verification struct {
 
 // Verify checks every payload, every link and the seal, in one snapshot. Tampering and damage are
 // told in the Verification; the error is for a check that could not be made.
-func (l *Ledger) Verify() (Verification, error) { return l.verify(func(seal.Linked) {}) }
+func (l *Ledger) Verify() (Verification, error) { return l.verify(func(signing.Linked) {}) }
 
 // verify hands each entry that checks out to visit.
-func (l *Ledger) verify(visit func(seal.Linked)) (Verification, error) {
+func (l *Ledger) verify(visit func(signing.Linked)) (Verification, error) {
 	check := verifier{visit: visit}
-	key, err := seal.LoadKey(l.keyPath())
+	key, err := signing.LoadKey(l.keyPath())
 	if err == nil {
 		check.key = key.Public()
 		check.Key = check.key.Fingerprint()
@@ -59,11 +59,11 @@ func (l *Ledger) verify(visit func(seal.Linked)) (Verification, error) {
 
 type verifier struct {
 	Verification
-	key      seal.PublicKey
+	key      signing.PublicKey
 	keyFault string
 	// link is the hash of the last entry that checked out.
-	link  seal.Hash
-	visit func(seal.Linked)
+	link  signing.Hash
+	visit func(signing.Linked)
 }
 
 func (v *verifier) blame(seq int64, fault string) {
@@ -94,7 +94,7 @@ func (v *verifier) chain(snapshot *sql.Tx) error {
 
 func (v *verifier) entry(e record.Entry, storedDigest, storedHash []byte, pruned bool) {
 	next := v.Entries + 1
-	linked := seal.Linked{Entry: e, Previous: v.link}
+	linked := signing.Linked{Entry: e, Previous: v.link}
 	copy(linked.Digest[:], storedDigest)
 	copy(linked.Link[:], storedHash)
 	switch fault := linked.Fault(); {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/record"
 )
 
@@ -34,13 +34,13 @@ func newVictim(t *testing.T) victim {
 }
 
 // rechain edits an entry and recomputes every hash, as anyone can, and returns the last.
-func (v victim) rechain(t *testing.T) (link seal.Hash) {
+func (v victim) rechain(t *testing.T) (link signing.Hash) {
 	entries := all(t, v, Query{})
 	entries[1].Payload = []byte("{}")
 	execute(t, v.db, `UPDATE entries SET payload = '{}' WHERE seq = 2`)
 	for _, e := range entries {
-		digest := seal.Digest(e.Payload)
-		link = seal.Link(link, e, digest)
+		digest := signing.Digest(e.Payload)
+		link = signing.Link(link, e, digest)
 		execute(t, v.db, `UPDATE entries SET digest = ?, hash = ? WHERE seq = ?`, digest[:], link[:], e.Seq)
 	}
 	return link
@@ -83,7 +83,7 @@ func TestVerifyNamesWhatWasDone(t *testing.T) {
 		"key damaged": {func(t *testing.T, v victim) { check(t, os.WriteFile(v.keyPath(), nil, 0o600)) }, 0, "is damaged", true},
 		"key swapped": {func(t *testing.T, v victim) {
 			removeKey(t, v)
-			_, err := seal.LoadOrCreateKey(v.keyPath())
+			_, err := signing.LoadOrCreateKey(v.keyPath())
 			check(t, err)
 		}, 0, "another key", true},
 	} {

@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/witness/problem"
 )
 
@@ -21,14 +21,14 @@ var lockWait = 5 * time.Second
 type writer struct {
 	path string
 	file fs.FileInfo
-	key  seal.Key
+	key  signing.Key
 
 	mu         sync.Mutex
 	pool       *sql.DB
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 	// signed is the last head that this writer signed, whose signature needs no check.
-	signed seal.Head
+	signed signing.Head
 	// blockedSince is when the ledger was first found locked. It is zero once a lock has been won.
 	blockedSince time.Time
 	// compacting says that this writer is the one that others wait for.
@@ -73,9 +73,9 @@ func (w *writer) setUp(keyPath string) error {
 	if err != nil {
 		return err
 	}
-	load := seal.LoadKey
+	load := signing.LoadKey
 	if version == 0 {
-		load = seal.LoadOrCreateKey
+		load = signing.LoadOrCreateKey
 	}
 	if w.key, err = load(keyPath); err != nil {
 		if fault := keyFault(keyPath, err); fault != "" {
@@ -87,7 +87,7 @@ func (w *writer) setUp(keyPath string) error {
 		return err
 	}
 	if version == 0 {
-		return w.sign(0, seal.Hash{})
+		return w.sign(0, signing.Hash{})
 	}
 	_, err = w.sealedHead()
 	return err

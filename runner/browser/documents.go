@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 )
 
 // A frame that never stops loading is read as it is after this long, unless tools come from its origin.

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
 )

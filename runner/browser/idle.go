@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/cdproto/performance"
 	"github.com/chromedp/cdproto/runtime"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness/check"
 )
 

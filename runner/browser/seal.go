@@ -8,8 +8,8 @@ import (
 
 	"github.com/chromedp/cdproto/target"
 
+	"crosscheck/runner/engine/wake"
 	"crosscheck/runner/network"
-	"crosscheck/runner/wake"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/chromedp/cdproto/runtime"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 )
 
 const startupLimit = 10 * time.Second

@@ -10,8 +10,8 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
-	"crosscheck/witness/admission"
 	"crosscheck/witness/check"
+	"crosscheck/witness/claims"
 	"crosscheck/witness/origin"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
@@ -45,7 +45,7 @@ type parsedChecks struct {
 }
 
 // checksOf gives none for a check that the session's observers do not allow.
-func (p *parsed) checksOf(claim admission.Standing, live *engine.Session) []check.Check {
+func (p *parsed) checksOf(claim claims.Standing, live *engine.Session) []check.Check {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.byClaim == nil {
@@ -59,7 +59,7 @@ func (p *parsed) checksOf(claim admission.Standing, live *engine.Session) []chec
 }
 
 // evaluate makes a claim's check on a session's state. On another site it is unobserved.
-func (s *Service) evaluate(claim admission.Standing, live *engine.Session, state witness.Observation) witness.CheckResult {
+func (s *Service) evaluate(claim claims.Standing, live *engine.Session, state witness.Observation) witness.CheckResult {
 	result := witness.CheckResult{Outcome: witness.Unobserved}
 	if claim.Site != ScopeOf(live) {
 		return result
@@ -72,8 +72,8 @@ func (s *Service) evaluate(claim admission.Standing, live *engine.Session, state
 	return result
 }
 
-func checked(claim admission.Standing) bool {
-	return claim.State == admission.Admitted && !claim.Check.IsZero()
+func checked(claim claims.Standing) bool {
+	return claim.State == claims.Admitted && !claim.Check.IsZero()
 }
 
 // retire sends back to review each admitted claim whose check fails on a session's state.
@@ -104,13 +104,13 @@ func (s *Service) watch(life context.Context, live *engine.Session) {
 }
 
 // Context gives an agent the admitted, current claims of a scope, with their evidence and checks looked at anew.
-func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine.Session, scope, task string, page admission.Page) (admission.Context, error) {
+func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine.Session, scope, task string, page claims.Page) (claims.Context, error) {
 	if len(scope) > MaxNameBytes || len(task) > MaxStatementBytes {
-		return admission.Context{}, invalid("a scope may hold at most %d bytes, and a task %d", MaxNameBytes, MaxStatementBytes)
+		return claims.Context{}, invalid("a scope may hold at most %d bytes, and a task %d", MaxNameBytes, MaxStatementBytes)
 	}
 	current, err := s.current(ctx, live)
 	if err != nil {
-		return admission.Context{}, err
+		return claims.Context{}, err
 	}
 	served, retrieved := current.Context(scope).Within(page), record.Retrieved{Scope: scope, Task: task}
 	for _, claim := range served.Claims {
@@ -121,10 +121,10 @@ func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine
 }
 
 // current is the claims as they stand for a session, once what admitted ones rest on has been looked at anew.
-func (s *Service) current(ctx context.Context, live *engine.Session) (admission.Standings, error) {
+func (s *Service) current(ctx context.Context, live *engine.Session) (claims.Standings, error) {
 	w, err := s.Workspace()
 	for _, claim := range w.Claims {
-		if claim.State == admission.Admitted && err == nil {
+		if claim.State == claims.Admitted && err == nil {
 			_, err = s.reread(claim)
 		}
 	}
@@ -136,7 +136,7 @@ func (s *Service) current(ctx context.Context, live *engine.Session) (admission.
 	if err == nil {
 		w, err = s.Workspace()
 	}
-	w.Claims.Withhold(func(claim admission.Standing) string {
+	w.Claims.Withhold(func(claim claims.Standing) string {
 		if checked(claim) && s.evaluate(claim, live, state).Outcome != witness.Held {
 			return "its check could not be observed in this session"
 		}

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"crosscheck/runner/credentials"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
-	"crosscheck/witness/admission"
+	"crosscheck/witness/claims"
 	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -48,7 +48,7 @@ func (c Controls) Rule(id witness.EvidenceID, ruling record.Ruling, note string)
 			return err
 		case ruling == record.Admit:
 			return problem.New("open its request, and type the code", "admitting a claim takes the typed code")
-		case !claim.State.InQueue() && claim.State != admission.Admitted:
+		case !claim.State.InQueue() && claim.State != claims.Admitted:
 			return fmt.Errorf("claim %s is closed: %s", id, claim.Reason)
 		default:
 			return nil
@@ -90,7 +90,7 @@ func (c Controls) setPolicy(ctx context.Context, session string, policy record.R
 	}
 	base := policy.Version
 	policy.Version++
-	var stale []admission.Draft
+	var stale []claims.Draft
 	_, err = c.Service.write(operator, policy, func(w Workspace) error {
 		stale = w.Drafts
 		return w.atVersion(base)
@@ -116,7 +116,7 @@ func (c Controls) Activate(ctx context.Context, session string, id witness.Evide
 	ctx, done := c.Service.asking.begin(ctx, id)
 	defer done()
 	w, err := c.Service.Workspace()
-	i := slices.IndexFunc(w.Drafts, func(d admission.Draft) bool { return d.ID == id })
+	i := slices.IndexFunc(w.Drafts, func(d claims.Draft) bool { return d.ID == id })
 	if err != nil || i < 0 {
 		return "", cmp.Or(err, fmt.Errorf("draft %s no longer waits", id))
 	}

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 
-	"crosscheck/witness/admission"
+	"crosscheck/witness/claims"
 	"crosscheck/witness/problem"
 )
 
@@ -16,7 +16,7 @@ func (c Controls) Export(ctx context.Context, session, scope, path string) (stri
 	if err != nil {
 		return "", err
 	}
-	served, err := c.Service.Context(ctx, c.Operator, live, scope, "an export as Markdown", admission.Page{})
+	served, err := c.Service.Context(ctx, c.Operator, live, scope, "an export as Markdown", claims.Page{})
 	if err != nil || path == "" {
 		return served.Markdown(), err
 	}

@@ -7,10 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"crosscheck/runner/credentials"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
-	"crosscheck/witness/admission"
+	"crosscheck/witness/claims"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -49,32 +49,32 @@ func (s *Service) Submit(actor witness.Actor, evidence record.Submitted) (record
 }
 
 // Propose enters a claim for review. One whose evidence does not bear it out is entered too, as blocked.
-func (s *Service) Propose(actor witness.Actor, live *engine.Session, claim record.Claim) (admission.Standing, error) {
+func (s *Service) Propose(actor witness.Actor, live *engine.Session, claim record.Claim) (claims.Standing, error) {
 	if err := wellFormed(claim); err != nil {
-		return admission.Standing{}, err
+		return claims.Standing{}, err
 	}
 	if !claim.Check.IsZero() {
 		if _, err := checksOf(claim, live); err != nil {
-			return admission.Standing{}, problem.New(problem.Hint(err), "%w", invalid("the check: %v", err))
+			return claims.Standing{}, problem.New(problem.Hint(err), "%w", invalid("the check: %v", err))
 		}
 		claim.Site = ScopeOf(live)
 	}
 	for i, citation := range claim.Evidence {
 		var err error
 		if claim.Evidence[i], _, err = s.cite(citation); err != nil {
-			return admission.Standing{}, err
+			return claims.Standing{}, err
 		}
 	}
 	w, err := s.Workspace()
 	if err != nil {
-		return admission.Standing{}, err
+		return claims.Standing{}, err
 	}
 	if claim.Expires.IsZero() && w.Policy.MaxLifeDays > 0 {
 		claim.Expires = time.Now().AddDate(0, 0, w.Policy.MaxLifeDays)
 	}
 	id, err := s.write(actor, claim, func(w Workspace) error { return w.takes(claim) })
 	if err != nil {
-		return admission.Standing{}, err
+		return claims.Standing{}, err
 	}
 	return s.Check(id)
 }
@@ -96,7 +96,7 @@ func wellFormed(claim record.Claim) error {
 	case slices.ContainsFunc(claim.Evidence, noID):
 		return problem.New("cite the call_id or evidence_id of an earlier result, or store a text with submit_evidence", "%w",
 			engine.Refuse(witness.CodeBadEvidence, "evidence is cited by an id such as e12"))
-	case len(claim.Evidence) > MaxLinks || len(admission.Claim{Claim: claim}.Links()) > MaxLinks:
+	case len(claim.Evidence) > MaxLinks || len(claims.Claim{Claim: claim}.Links()) > MaxLinks:
 		return invalid("a claim may cite at most %d entries, and name as many other claims", MaxLinks)
 	default:
 		return nil
@@ -105,7 +105,7 @@ func wellFormed(claim record.Claim) error {
 
 // takes refuses a claim that names what it may not, or that finds the queue full.
 func (w Workspace) takes(claim record.Claim) error {
-	for _, link := range (admission.Claim{Claim: claim}).Links() {
+	for _, link := range (claims.Claim{Claim: claim}).Links() {
 		other, err := w.find(link.To)
 		if err != nil {
 			return err
@@ -115,8 +115,8 @@ func (w Workspace) takes(claim record.Claim) error {
 		}
 	}
 	// One that has expired keeps its place for a day, or short lives would get round the limit.
-	settled := func(c admission.Standing) bool {
-		return !c.State.InQueue() && (c.State != admission.Expired || time.Since(c.Proposed) > 24*time.Hour)
+	settled := func(c claims.Standing) bool {
+		return !c.State.InQueue() && (c.State != claims.Expired || time.Since(c.Proposed) > 24*time.Hour)
 	}
 	if len(slices.DeleteFunc(w.Claims, settled)) >= MaxQueued {
 		return engine.Refuse(witness.CodeBusy, "%d claims wait for review, or have expired within a day", MaxQueued)
@@ -142,7 +142,7 @@ func (s *Service) Flag(actor witness.Actor, live *engine.Session, id witness.Evi
 		return err
 	}
 	claim, err := s.Check(id)
-	if err != nil || !live.Attended() || claim.State != admission.NeedsReview {
+	if err != nil || !live.Attended() || claim.State != claims.NeedsReview {
 		return err
 	}
 	ctx, done, began := s.asking.beginIfRoom(id)
@@ -179,7 +179,7 @@ func (s *Service) askToAdmit(ctx context.Context, asker witness.Actor, live *eng
 	return err
 }
 
-func (s *Service) admissible(ctx context.Context, live *engine.Session, id witness.EvidenceID) (admission.Standing, error) {
+func (s *Service) admissible(ctx context.Context, live *engine.Session, id witness.EvidenceID) (claims.Standing, error) {
 	claim, err := s.Check(id)
 	if err != nil {
 		return claim, err
@@ -194,7 +194,7 @@ func (s *Service) admissible(ctx context.Context, live *engine.Session, id witne
 	return claim, refuseAdmission(claim, why)
 }
 
-func refuseAdmission(claim admission.Standing, why string) error {
+func refuseAdmission(claim claims.Standing, why string) error {
 	if why == "" {
 		return nil
 	}
@@ -210,7 +210,7 @@ func message(lines ...string) string {
 }
 
 // describe spells a claim out for the prompt.
-func describe(claim admission.Standing) []string {
+func describe(claim claims.Standing) []string {
 	lines := []string{"Statement: " + claim.Statement, "Scope: " + claim.Scope, "Proposed by: " + string(claim.By)}
 	for _, citation := range claim.Evidence {
 		line := fmt.Sprintf("Evidence: %s, only submitted, or hearsay", citation.ID)

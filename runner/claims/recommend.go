@@ -8,9 +8,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"crosscheck/runner/model"
+	"crosscheck/runner/agent/model"
 	"crosscheck/witness"
-	"crosscheck/witness/admission"
+	"crosscheck/witness/claims"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -57,7 +57,7 @@ func (c Controls) Recommend(ctx context.Context, session string, id witness.Evid
 	return c.Service.Remark(witness.Agent.Named(w.Policy.Model), recommendation(id, answer))
 }
 
-func (s *Service) dossier(claim admission.Standing) string {
+func (s *Service) dossier(claim claims.Standing) string {
 	lines := describe(claim)
 	for _, citation := range claim.Evidence {
 		if entry, err := s.Evidence(citation.ID); err == nil {

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/credentials"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
-	"crosscheck/witness/admission"
+	"crosscheck/witness/claims"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 )
@@ -25,12 +25,12 @@ type Service struct {
 	parsed      parsed
 
 	mu   sync.Mutex
-	book *admission.Book
+	book *claims.Book
 }
 
 // New returns the service of an engine's ledger. It watches the live sessions that the engine opens from now on.
 func New(e *engine.Engine, store *credentials.Store) *Service {
-	s := &Service{engine: e, credentials: store, book: admission.NewBook()}
+	s := &Service{engine: e, credentials: store, book: claims.NewBook()}
 	e.WhenLive(func(_ context.Context, live *engine.Session) error {
 		live.Go(func(life context.Context) { s.watch(life, live) })
 		return nil
@@ -40,10 +40,10 @@ func New(e *engine.Engine, store *credentials.Store) *Service {
 
 // Workspace is all that there is to review, at one moment.
 type Workspace struct {
-	Claims   admission.Standings
+	Claims   claims.Standings
 	Policy   record.ReviewPolicy
-	Drafts   []admission.Draft
-	Activity []admission.Event
+	Drafts   []claims.Draft
+	Activity []claims.Event
 }
 
 // Workspace reads the claims as they stand, whichever process wrote them.
@@ -91,15 +91,15 @@ func (s *Service) write(actor witness.Actor, payload record.Payload, allowed fun
 }
 
 // Standing returns one claim as it stands.
-func (s *Service) Standing(id witness.EvidenceID) (admission.Standing, error) {
+func (s *Service) Standing(id witness.EvidenceID) (claims.Standing, error) {
 	w, err := s.Workspace()
 	if err != nil {
-		return admission.Standing{}, err
+		return claims.Standing{}, err
 	}
 	return w.find(id)
 }
 
-func (w Workspace) find(id witness.EvidenceID) (admission.Standing, error) {
+func (w Workspace) find(id witness.EvidenceID) (claims.Standing, error) {
 	claim, found := w.Claims.Of(id)
 	if !found {
 		return claim, NoSuchClaim(id)
@@ -132,12 +132,12 @@ func (s *Service) cite(citation record.Citation) (cited record.Citation, quoted 
 	if errors.Is(err, ledger.ErrNoEntry) || errors.Is(err, ledger.ErrAltered) || err == nil && entry.Payload == nil {
 		return record.Citation{ID: citation.ID, Quote: citation.Quote}, true, nil
 	}
-	cited, quoted = admission.Cite(citation, entry)
+	cited, quoted = claims.Cite(citation, entry)
 	return cited, quoted, err
 }
 
 // Check reads a claim's evidence again, and returns the claim as it then stands.
-func (s *Service) Check(id witness.EvidenceID) (admission.Standing, error) {
+func (s *Service) Check(id witness.EvidenceID) (claims.Standing, error) {
 	claim, err := s.Standing(id)
 	if err != nil {
 		return claim, err
@@ -148,7 +148,7 @@ func (s *Service) Check(id witness.EvidenceID) (admission.Standing, error) {
 	return s.Standing(id)
 }
 
-func (s *Service) reread(claim admission.Standing) (changed bool, err error) {
+func (s *Service) reread(claim claims.Standing) (changed bool, err error) {
 	checked := record.EvidenceChecked{ClaimID: claim.ID}
 	for _, citation := range claim.Evidence {
 		now, quoted, err := s.cite(citation)

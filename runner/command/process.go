@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 )
 
 // Process is a program that runs beside Crosscheck.

@@ -2,12 +2,12 @@ package demo
 
 import (
 	"crosscheck/witness"
-	"crosscheck/witness/admission"
+	"crosscheck/witness/claims"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )
 
-var claims = Story{
+var claimsStory = Story{
 	Name:    "claims",
 	Summary: "an agent proposes what it learned, you ask for changes and admit the revision, and only that reaches the next agent",
 	Target:  "practice:outage",
@@ -24,7 +24,7 @@ func playClaims(p *Player) {
 	first := p.use("propose_claim", `{"statement":"Purging a cache never helps with anything.","scope":%q,"evidence":[%s]}`, scope, evidence).Get("claim_id")
 	p.tell("One failed try, and it claims that purging never helps. No other agent hears that yet: a person can send it back (r).")
 	standing := first
-	if p.awaitRuling(first) == admission.NeedsRevision {
+	if p.awaitRuling(first) == claims.NeedsRevision {
 		p.say("The agent reads the note and tries again. Its first claim stays on record, unchanged.")
 		standing = p.use("propose_claim", `{"statement":"Purging the edge cache does not end this outage: errors dip, then come back.",
 			"scope":%q,"evidence":[{"id":%s,"quote":"\"recovered\":false"}],"revises":%s}`, scope, evidence, first).Get("claim_id")
@@ -43,7 +43,7 @@ func playClaims(p *Player) {
 }
 
 // awaitRuling waits until the person has done something with a claim.
-func (p *Player) awaitRuling(claim value.Value) admission.State {
+func (p *Player) awaitRuling(claim value.Value) claims.State {
 	await(p, func(ruled record.Reviewed) bool { return string(ruled.ClaimID) == claim.Str() })
-	return admission.State(p.use("get_review_state", `{"claim_id":%s}`, claim).Get("state").Str())
+	return claims.State(p.use("get_review_state", `{"claim_id":%s}`, claim).Get("state").Str())
 }

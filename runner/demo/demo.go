@@ -24,7 +24,7 @@ type Story struct {
 }
 
 // Stories lists the demos.
-var Stories = []Story{store, outage, claims, explore}
+var Stories = []Story{store, outage, claimsStory, explore}
 
 // Find returns the story with that name.
 func Find(name string) (Story, error) {

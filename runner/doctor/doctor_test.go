@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/attach"
+	"crosscheck/runner/agent/attach"
 	"crosscheck/runner/browser"
 	"crosscheck/runner/doctor"
 	"crosscheck/runner/engine/enginetest"

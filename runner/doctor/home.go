@@ -9,7 +9,7 @@ import (
 	"runtime"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/attach"
+	"crosscheck/runner/agent/attach"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )

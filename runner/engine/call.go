@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"crosscheck/runner/browser"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/check"

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"crosscheck/runner/browser"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
 )
 

@@ -14,9 +14,9 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/browser"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/runner/gate"
 	"crosscheck/runner/site"
-	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/mask"

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"crosscheck/runner/browser"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/judge"

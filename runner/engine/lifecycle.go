@@ -6,7 +6,7 @@ import (
 	"errors"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )

@@ -6,7 +6,7 @@ import (
 
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
-	"crosscheck/runner/steps"
+	"crosscheck/runner/evals/steps"
 	"crosscheck/witness"
 )
 

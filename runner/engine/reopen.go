@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )

@@ -12,7 +12,7 @@ import (
 	"crosscheck/runner/browser/browsertest"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
-	"crosscheck/runner/steps"
+	"crosscheck/runner/evals/steps"
 	"crosscheck/witness"
 	"crosscheck/witness/compare"
 )

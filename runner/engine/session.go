@@ -12,11 +12,11 @@ import (
 	"time"
 
 	"crosscheck/runner/browser"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/runner/gate"
 	"crosscheck/runner/network"
 	"crosscheck/runner/observe"
 	"crosscheck/runner/site"
-	"crosscheck/runner/wake"
 	"crosscheck/scenarios"
 	"crosscheck/scenarios/login"
 	"crosscheck/witness"

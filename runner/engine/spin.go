@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
 )
 

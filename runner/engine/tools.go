@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"crosscheck/runner/browser"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/runner/gate"
-	"crosscheck/runner/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/preflight"
 	"crosscheck/witness/problem"

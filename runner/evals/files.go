@@ -8,7 +8,7 @@ import (
 
 	"crosscheck/data/atomicfile"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/regress"
+	"crosscheck/runner/evals/regress"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/report"

@@ -11,7 +11,7 @@ import (
 
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
-	"crosscheck/runner/steps"
+	"crosscheck/runner/evals/steps"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 )

@@ -18,7 +18,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/evals"
-	"crosscheck/runner/steps"
+	"crosscheck/runner/evals/steps"
 	"crosscheck/scenarios"
 	"crosscheck/scenarios/practice"
 	"crosscheck/witness"

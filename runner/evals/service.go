@@ -10,7 +10,7 @@ import (
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/steps"
+	"crosscheck/runner/evals/steps"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/board"

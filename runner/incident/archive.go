@@ -5,7 +5,7 @@ import (
 
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
-	"crosscheck/witness/postmortem"
+	"crosscheck/witness/incident/postmortem"
 	"crosscheck/witness/record"
 )
 

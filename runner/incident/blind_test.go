@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"crosscheck/runner/engine/enginetest"
-	"crosscheck/runner/notify"
+	"crosscheck/runner/server/notify"
 	"crosscheck/witness/board"
 )
 

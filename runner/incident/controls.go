@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"crosscheck/runner/fork"
+	"crosscheck/runner/incident/fork"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )

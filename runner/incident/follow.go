@@ -4,12 +4,12 @@ import (
 	"context"
 	"time"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/incident/recovery"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
 )
 
 // watchLive holds a fix that was applied at from to its forecast.

@@ -8,15 +8,15 @@ import (
 	"time"
 
 	"crosscheck/runner/engine"
-	"crosscheck/runner/fork"
-	"crosscheck/runner/signals"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
+	"crosscheck/runner/incident/fork"
+	"crosscheck/runner/incident/signals"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/incident/recovery"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
-	"crosscheck/witness/series"
 )
 
 // watch is one twin being watched over the horizon. Its outcome and id may be read once done has closed.

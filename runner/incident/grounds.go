@@ -9,9 +9,9 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/incident/recovery"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
 )
 
 // grounds is what the decision on a proposal rests on, one labelled line each. The proposer's prose comes last, and

@@ -10,9 +10,9 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
+	"crosscheck/witness/incident/recovery"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
-	"crosscheck/witness/series"
 )
 
 // judge says in a reading which recovery checks fail now, and which could not be made.

@@ -15,8 +15,8 @@ import (
 	"crosscheck/runner/browser/browsertest"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
-	"crosscheck/runner/fork"
 	"crosscheck/runner/incident"
+	"crosscheck/runner/incident/fork"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )

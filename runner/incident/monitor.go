@@ -10,7 +10,7 @@ import (
 	"sync"
 	"time"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/mask"

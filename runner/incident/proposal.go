@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"crosscheck/runner/engine"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/mask"

@@ -6,13 +6,13 @@ import (
 	"time"
 
 	"crosscheck/runner/engine"
-	"crosscheck/runner/fork"
+	"crosscheck/runner/incident/fork"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
+	"crosscheck/witness/incident/recovery"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
 	"crosscheck/witness/report"
 	"crosscheck/witness/value"
 )

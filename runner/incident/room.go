@@ -9,16 +9,16 @@ import (
 	"time"
 
 	"crosscheck/runner/engine"
-	"crosscheck/runner/fork"
-	"crosscheck/runner/signals"
+	"crosscheck/runner/incident/fork"
+	"crosscheck/runner/incident/signals"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/incident/recovery"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
-	"crosscheck/witness/series"
 )
 
 // Options configure the rooms of an engine.

@@ -10,15 +10,15 @@ import (
 	"time"
 
 	"crosscheck/runner/engine"
-	"crosscheck/runner/fork"
-	"crosscheck/runner/signals"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
+	"crosscheck/runner/incident/fork"
+	"crosscheck/runner/incident/signals"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
+	"crosscheck/witness/incident/recovery"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
-	"crosscheck/witness/series"
 )
 
 // A twin has three steps from its start, within these bounds, to give data and show the fault.

@@ -10,12 +10,12 @@ import (
 	"time"
 
 	"crosscheck/runner/engine"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/check"
+	"crosscheck/witness/incident/recovery"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
 )
 
 // receipt is a verification with what keeps it valid.

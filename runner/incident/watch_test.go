@@ -14,7 +14,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/incident"
-	"crosscheck/runner/notify"
+	"crosscheck/runner/server/notify"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/record"

@@ -8,7 +8,7 @@ import (
 	"sync"
 	"time"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 )
 
 // shortestBackOff applies where a 429 names no longer wait.

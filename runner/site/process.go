@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"crosscheck/runner/command"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"

@@ -13,9 +13,9 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"crosscheck/runner/credentials"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/audit"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/evals/audit"
 	"crosscheck/scenarios/packs"
 	"crosscheck/tui/printer"
 	judged "crosscheck/witness/audit"

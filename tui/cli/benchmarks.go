@@ -9,7 +9,7 @@ import (
 	"crosscheck/data/ledger"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 )
 
 func (a *app) benchmarksCommand() *cobra.Command {
@@ -34,7 +34,7 @@ func (a *app) benchmarksCommand() *cobra.Command {
 }
 
 func (a *app) listBenchmarks(limit int) error {
-	var benchmarks []trial.Benchmark
+	var benchmarks []trials.Benchmark
 	err := a.withLedger(func(book *ledger.Ledger) (err error) {
 		benchmarks, err = history.Benchmarks(book, limit)
 		return err
@@ -43,7 +43,7 @@ func (a *app) listBenchmarks(limit int) error {
 	case err != nil && !errors.Is(err, ledger.ErrNoLedger):
 		return err
 	case a.json:
-		return printJSON(map[string][]trial.Outline{"benchmarks": trial.Outlines(benchmarks...)})
+		return printJSON(map[string][]trials.Outline{"benchmarks": trials.Outlines(benchmarks...)})
 	case len(benchmarks) == 0:
 		stdout().Line(printer.In(printer.Plain, "No benchmarks yet. crosscheck run --agent and crosscheck import make them."))
 	default:
@@ -59,7 +59,7 @@ func (a *app) showBenchmark(id witness.EvidenceID) error {
 			return err
 		}
 		if a.json {
-			return printJSON(map[string]trial.Benchmark{"benchmark": benchmark})
+			return printJSON(map[string]trials.Benchmark{"benchmark": benchmark})
 		}
 		stdout().Benchmark(benchmark)
 		return nil

@@ -8,7 +8,7 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/regress"
+	"crosscheck/runner/evals/regress"
 	"crosscheck/tui/printer"
 	"crosscheck/witness/report"
 )

@@ -1,21 +1,21 @@
 package cli
 
 import (
-	"crosscheck/runner/box"
 	"crosscheck/runner/claims"
-	"crosscheck/runner/credentials"
+	"crosscheck/runner/server"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/tui/console"
 	"crosscheck/tui/console/admin"
-	"crosscheck/tui/console/review"
+	claimstab "crosscheck/tui/console/claims"
 	"crosscheck/witness"
 )
 
 // claimTabs are the Review and Admin tabs. A viewer's are given nothing that acts.
-func claimTabs(b *box.Box, operator witness.Actor, approver bool) []console.Tab {
+func claimTabs(b *server.Box, operator witness.Actor, approver bool) []console.Tab {
 	if !approver {
-		return []console.Tab{review.Tab(b.Claims, nil), admin.Tab(b.Claims, nil)}
+		return []console.Tab{claimstab.Tab(b.Claims, nil), admin.Tab(b.Claims, nil)}
 	}
 	controls := &admin.Controls{Claims: claims.Controls{Service: b.Claims, Operator: operator},
 		Credentials: credentials.Controls{Store: b.Credentials, Operator: operator}}
-	return []console.Tab{review.Tab(b.Claims, &controls.Claims), admin.Tab(b.Claims, controls)}
+	return []console.Tab{claimstab.Tab(b.Claims, &controls.Claims), admin.Tab(b.Claims, controls)}
 }

@@ -14,13 +14,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/attach"
-	"crosscheck/runner/box"
+	"crosscheck/runner/agent/attach"
+	"crosscheck/runner/agent/mcpserver"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
 	"crosscheck/runner/evals/explore"
 	"crosscheck/runner/incident"
-	"crosscheck/runner/mcpserver"
+	"crosscheck/runner/server"
 	"crosscheck/tui/console"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
@@ -110,7 +110,7 @@ func localTerminal(hint string) (console.Options, error) {
 }
 
 // runConsole runs one operator's console on a box. Only an approver's gets anything that acts.
-func runConsole(ctx context.Context, b *box.Box, approver bool, options console.Options) error {
+func runConsole(ctx context.Context, b *server.Box, approver bool, options console.Options) error {
 	operator, role := options.Operator, record.Viewer
 	if approver {
 		role = record.Approver
@@ -128,7 +128,7 @@ func runConsole(ctx context.Context, b *box.Box, approver bool, options console.
 }
 
 // farewell ends the session and says where its run can be found.
-func farewell(b *box.Box, book *ledger.Ledger, say func(report.Run)) {
+func farewell(b *server.Box, book *ledger.Ledger, say func(report.Run)) {
 	session, err := b.Engine.Session(b.Sessions[0])
 	if err == nil {
 		err = session.Finish(context.Background())
@@ -142,7 +142,7 @@ func farewell(b *box.Box, book *ledger.Ledger, say func(report.Run)) {
 	}
 }
 
-func serveAgents(b *box.Box) func(context.Context, attach.Greeting, mcp.Transport) {
+func serveAgents(b *server.Box) func(context.Context, attach.Greeting, mcp.Transport) {
 	return func(ctx context.Context, greeting attach.Greeting, transport mcp.Transport) {
 		var source mcpserver.Source
 		source, err := b.Source(greeting.Session, greeting.Toolsets)

@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"crosscheck/runner/box"
 	"crosscheck/runner/demo"
+	"crosscheck/runner/server"
 	"crosscheck/tui/console"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/report"
@@ -25,7 +25,7 @@ type showing struct {
 	home *demo.Home
 }
 
-func (s *showing) play(ctx context.Context, b *box.Box) {
+func (s *showing) play(ctx context.Context, b *server.Box) {
 	if s.home != nil {
 		s.home.Keep()
 	}

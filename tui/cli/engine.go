@@ -11,13 +11,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"crosscheck/data/ledger"
+	"crosscheck/runner/agent/model"
 	"crosscheck/runner/agent/pagetools"
-	"crosscheck/runner/box"
+	"crosscheck/runner/agent/pilot"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
 	"crosscheck/runner/gate"
-	"crosscheck/runner/model"
-	"crosscheck/runner/pilot"
+	"crosscheck/runner/server"
 	"crosscheck/scenarios"
 	"crosscheck/witness/problem"
 )
@@ -152,8 +152,8 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 }
 
 // newBox returns the box for a target. It is called within withEngine.
-func (f *engineFlags) newBox(target *scenarios.Scenario) *box.Box {
+func (f *engineFlags) newBox(target *scenarios.Scenario) *server.Box {
 	options := f.evals
 	options.Target, options.Load = target, f.loadOptions().WithLoginOnlyFor(target.Site)
-	return box.New(box.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh, ShowStep: f.showStep, Agent: f.pilot})
+	return server.New(server.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh, ShowStep: f.showStep, Agent: f.pilot})
 }

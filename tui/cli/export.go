@@ -17,7 +17,7 @@ import (
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/tui/printer"
-	"crosscheck/witness/postmortem"
+	"crosscheck/witness/incident/postmortem"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )

@@ -9,8 +9,8 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/importer"
-	"crosscheck/runner/suite"
+	"crosscheck/runner/evals/suite"
+	"crosscheck/runner/evals/trials/importer"
 	"crosscheck/scenarios"
 	"crosscheck/tui/printer"
 	"crosscheck/witness/report"

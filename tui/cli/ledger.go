@@ -8,7 +8,7 @@ import (
 	"crosscheck/data/bundle"
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
-	"crosscheck/data/seal"
+	"crosscheck/data/signing"
 	"crosscheck/tui/printer"
 	"crosscheck/witness/compare"
 	"crosscheck/witness/problem"
@@ -96,7 +96,7 @@ func (a *app) verifyCommand() *cobra.Command {
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// An empty --key, as from an unset variable, must not mean any key.
-			if cmd.Flags().Changed("key") && !seal.IsFingerprint(key) {
+			if cmd.Flags().Changed("key") && !signing.IsFingerprint(key) {
 				return problem.New("pass all of it, from SHA256: on, as `crosscheck export` printed it", "--key %q is not a key's fingerprint", key)
 			}
 			if len(args) == 1 {

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"crosscheck/runner/browser"
-	"crosscheck/runner/signin"
 	"crosscheck/scenarios"
 	"crosscheck/scenarios/login"
 	"crosscheck/tui/printer"
@@ -92,7 +91,7 @@ func (a *app) loginCommand() *cobra.Command {
 				return usageError(cmd, "--out needs a file")
 			}
 			target.Login.State = ""
-			state, err := signin.Save(cmd.Context(), target.Site.URL, signin.Options{
+			state, err := browser.SaveLogin(cmd.Context(), target.Site.URL, browser.LoginWindow{
 				Browser: browser.Options{Path: a.browser, Headed: true}, Login: target.Login, Out: out, Opened: awaitEnter,
 			})
 			if strings.Contains(problem.Hint(err), "--headed") {

@@ -7,8 +7,8 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/probe"
-	"crosscheck/runner/steps"
+	"crosscheck/runner/evals/probe"
+	"crosscheck/runner/evals/steps"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
 	"crosscheck/witness/origin"

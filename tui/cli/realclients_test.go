@@ -15,7 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"crosscheck/runner/model/modeltest"
+	"crosscheck/runner/agent/model/modeltest"
 	"crosscheck/tui/cli/clitest"
 	"crosscheck/witness/value"
 )

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"crosscheck/data/atomicfile"
-	"crosscheck/runner/model"
-	"crosscheck/runner/pilot"
+	"crosscheck/runner/agent/model"
+	"crosscheck/runner/agent/pilot"
 	"crosscheck/scenarios"
 	"crosscheck/scenarios/login"
 	"crosscheck/tui/printer"

@@ -7,9 +7,9 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/steps"
-	"crosscheck/runner/suite"
-	"crosscheck/runner/trials"
+	"crosscheck/runner/evals/steps"
+	"crosscheck/runner/evals/suite"
+	"crosscheck/runner/evals/trials"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
 	"crosscheck/witness/report"

@@ -7,11 +7,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/agentpage"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/httpapi"
-	"crosscheck/runner/steps"
-	"crosscheck/runner/suite"
+	"crosscheck/runner/evals/steps"
+	"crosscheck/runner/evals/suite"
+	"crosscheck/runner/server/agentpage"
+	"crosscheck/runner/server/httpapi"
 	"crosscheck/witness"
 	"crosscheck/witness/report"
 )

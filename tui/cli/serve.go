@@ -16,11 +16,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/attach"
-	"crosscheck/runner/box"
+	"crosscheck/runner/agent/attach"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/httpapi"
-	"crosscheck/runner/notify"
+	"crosscheck/runner/server"
+	"crosscheck/runner/server/httpapi"
+	"crosscheck/runner/server/notify"
 	"crosscheck/scenarios"
 	"crosscheck/tui/console"
 	"crosscheck/tui/sshd"
@@ -71,7 +71,7 @@ func (a *app) serveCommand() *cobra.Command {
 
 // shared is a box that is being served.
 type shared struct {
-	*box.Box
+	*server.Box
 	book *ledger.Ledger
 	ssh  *sshd.Server
 	http *httpapi.Server

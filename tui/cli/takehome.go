@@ -6,7 +6,7 @@ import (
 
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
-	"crosscheck/runner/httpapi"
+	"crosscheck/runner/server/httpapi"
 	"crosscheck/tui/console"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"

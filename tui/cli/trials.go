@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"crosscheck/runner/pilot"
-	"crosscheck/runner/trials"
+	"crosscheck/runner/agent/pilot"
+	"crosscheck/runner/evals/trials"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/report"
-	"crosscheck/witness/trial"
+	judged "crosscheck/witness/trials"
 )
 
 // trialFlags are the flags with which run makes a benchmark.
@@ -103,7 +103,7 @@ func (a *app) concludeTrials(document report.Document, f *trialFlags, reports *r
 	}
 	out.Benchmark(benchmark)
 	if f.least > 0 {
-		out.Verdict(verdict, "against a least pass rate of "+trial.Percent(f.least))
+		out.Verdict(verdict, "against a least pass rate of "+judged.Percent(f.least))
 	}
 	if f.least > 0 || len(benchmark.Trials) < benchmark.Planned {
 		for _, reason := range reasons {

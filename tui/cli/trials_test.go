@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"crosscheck/runner/model/modeltest"
+	"crosscheck/runner/agent/model/modeltest"
 	"crosscheck/tui/cli/clitest"
 )
 

@@ -2,17 +2,17 @@ package cli
 
 import (
 	"crosscheck/data/history"
-	"crosscheck/runner/box"
+	"crosscheck/runner/server"
 	"crosscheck/tui/console"
 	"crosscheck/tui/console/trials"
 	"crosscheck/tui/console/view"
 	"crosscheck/witness"
-	"crosscheck/witness/trial"
+	judged "crosscheck/witness/trials"
 )
 
-func trialTabs(b *box.Box, _ witness.Actor, approver bool) []console.Tab {
+func trialTabs(b *server.Box, _ witness.Actor, approver bool) []console.Tab {
 	const listed = 20
-	options := trials.Options{Benchmarks: func() ([]trial.Benchmark, error) { return history.Benchmarks(b.Engine.Ledger(), listed) }}
+	options := trials.Options{Benchmarks: func() ([]judged.Benchmark, error) { return history.Benchmarks(b.Engine.Ledger(), listed) }}
 	if approver {
 		options.Tasks = b.Tasks
 	}

@@ -15,17 +15,17 @@ import (
 	"time"
 
 	"crosscheck/runner/agent"
-	"crosscheck/runner/box"
 	"crosscheck/runner/claims"
-	"crosscheck/runner/credentials"
 	"crosscheck/runner/demo"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/evals"
+	"crosscheck/runner/server"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/scenarios"
 	"crosscheck/tui/console"
 	"crosscheck/tui/console/admin"
-	"crosscheck/tui/console/review"
+	claimstab "crosscheck/tui/console/claims"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
@@ -34,7 +34,7 @@ const reviewTab, adminTab = "3", "4"
 
 // office is a real box on the practice outage, as one story sees it.
 type office struct {
-	*box.Box
+	*server.Box
 	t *testing.T
 }
 
@@ -44,7 +44,7 @@ func TestClaimsAndCredentials(t *testing.T) {
 	e := enginetest.New(t, engine.Options{Attended: true})
 	scenario, err := scenarios.Resolve("practice:outage", scenarios.LoadOptions{})
 	enginetest.Must(t, err)
-	b := box.New(box.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Book: e.Book, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
+	b := server.New(server.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Book: e.Book, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), alice, scenario, "live"))
 	b.Credentials.URL = "https://box.example/mcp"
@@ -69,10 +69,10 @@ func TestClaimsAndCredentials(t *testing.T) {
 // sit opens an 80x24 console, and goes to a tab once it has caught up.
 func (o office) sit(approver bool, tabKey string) *user {
 	u := sit(o.t, nil, 80, 24, func(opts *console.Options) {
-		opts.Feed, opts.Controls, opts.Tabs = o.Engine, nil, []console.Tab{review.Tab(o.Claims, nil), admin.Tab(o.Claims, nil)}
+		opts.Feed, opts.Controls, opts.Tabs = o.Engine, nil, []console.Tab{claimstab.Tab(o.Claims, nil), admin.Tab(o.Claims, nil)}
 		if approver {
 			controls := &admin.Controls{Claims: claims.Controls{Service: o.Claims, Operator: alice}, Credentials: credentials.Controls{Store: o.Credentials, Operator: alice}}
-			opts.Controls, opts.Tabs = o.Engine.Seat(alice), []console.Tab{review.Tab(o.Claims, &controls.Claims), admin.Tab(o.Claims, controls)}
+			opts.Controls, opts.Tabs = o.Engine.Seat(alice), []console.Tab{claimstab.Tab(o.Claims, &controls.Claims), admin.Tab(o.Claims, controls)}
 		}
 	})
 	if tabKey != "" {

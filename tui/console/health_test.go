@@ -8,8 +8,8 @@ import (
 	"crosscheck/tui/console"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/record"
-	"crosscheck/witness/series"
 )
 
 // archive has one past incident, and the readings that a test sends it.

@@ -11,9 +11,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/approval"
+	"crosscheck/tui/console/evals"
 	"crosscheck/tui/console/incident"
 	"crosscheck/tui/console/live"
-	"crosscheck/tui/console/runs"
 	"crosscheck/tui/console/view"
 	"crosscheck/witness/board"
 	"crosscheck/witness/record"
@@ -76,7 +76,7 @@ func newModel(ctx context.Context, opts Options) *model {
 	}
 	m.views, m.shown = []view.View{m.live, m.incident}, m.live
 	if c.Evals != nil {
-		m.views = append(m.views, runs.New(c))
+		m.views = append(m.views, evals.New(c))
 	}
 	for _, tab := range opts.Tabs {
 		m.views = append(m.views, tab(c))

@@ -10,9 +10,9 @@ import (
 	"crosscheck/runner/gate"
 	"crosscheck/tui/console"
 	"crosscheck/witness"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/series"
 )
 
 var (

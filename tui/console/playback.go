@@ -11,8 +11,8 @@ import (
 
 	"crosscheck/tui/console/admin"
 	"crosscheck/tui/console/approval"
+	"crosscheck/tui/console/claims"
 	"crosscheck/tui/console/replay"
-	"crosscheck/tui/console/review"
 	"crosscheck/tui/console/trials"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
@@ -49,7 +49,7 @@ func newPlayback(player *replay.Player) *playback {
 func Replay(ctx context.Context, terminal Options, player *replay.Player) error {
 	held := replay.Holdings{Player: player}
 	trialsTab := func(c *view.Context) view.View { return trials.New(c, trials.Options{Benchmarks: held.Benchmarks}) }
-	return run(ctx, Options{Feed: player, Evals: held, Tabs: []Tab{trialsTab, review.Tab(held, nil), admin.Tab(held, nil)},
+	return run(ctx, Options{Feed: player, Evals: held, Tabs: []Tab{trialsTab, claims.Tab(held, nil), admin.Tab(held, nil)},
 		Input: terminal.Input, Output: terminal.Output, Environ: terminal.Environ, Sizes: terminal.Sizes}, player)
 }
 

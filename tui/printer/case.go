@@ -3,7 +3,7 @@ package printer
 import (
 	"strings"
 
-	"crosscheck/runner/regress"
+	"crosscheck/runner/evals/regress"
 	"crosscheck/witness"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
-	"crosscheck/runner/suite"
+	"crosscheck/runner/evals/suite"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 )

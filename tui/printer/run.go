@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"crosscheck/runner/regress"
+	"crosscheck/runner/evals/regress"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/reply"

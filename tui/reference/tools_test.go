@@ -7,10 +7,10 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/agent"
-	"crosscheck/runner/box"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/evals"
+	"crosscheck/runner/server"
 	"crosscheck/scenarios"
 	"crosscheck/witness/value"
 )
@@ -21,7 +21,7 @@ func tools(t *testing.T, p *page) {
 	defer book.Close()
 	e := engine.New(engine.Options{Ledger: book})
 	defer e.Close()
-	b := box.New(box.Options{Evals: evals.Options{Engine: e, Book: book, Target: &scenarios.Scenario{Dir: t.TempDir()}}})
+	b := server.New(server.Options{Evals: evals.Options{Engine: e, Book: book, Target: &scenarios.Scenario{Dir: t.TempDir()}}})
 	defer b.Close()
 
 	p.paragraph("# Agent tools")

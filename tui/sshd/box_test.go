@@ -18,7 +18,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"crosscheck/runner/engine/enginetest"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/tui/cli/clitest"
 	"crosscheck/tui/sshd"
 )

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"crosscheck/tui/theme"
-	"crosscheck/witness/series"
+	"crosscheck/witness/incident/series"
 )
 
 // Line is one series on a chart.

@@ -7,7 +7,7 @@ import (
 
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
-	"crosscheck/witness/series"
+	"crosscheck/witness/incident/series"
 )
 
 func TestAChartBreaksItsLineAtAGapAndNamesItsForecast(t *testing.T) {

@@ -1,8 +1,8 @@
 package board
 
 import (
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/record"
-	"crosscheck/witness/series"
 )
 
 // KeptPoints bounds how far back a chart can be widened.

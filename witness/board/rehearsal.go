@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"crosscheck/witness"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/record"
-	"crosscheck/witness/series"
 )
 
 // Rehearsal is a run's forks, proposals and incident.

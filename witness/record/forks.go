@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"crosscheck/witness"
-	"crosscheck/witness/series"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/value"
 )
 

@@ -15,7 +15,7 @@ import (
 	"crosscheck/witness/report/htmlreport"
 	"crosscheck/witness/report/junit"
 	"crosscheck/witness/report/markdownreport"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 	"crosscheck/witness/value"
 )
 
@@ -63,7 +63,7 @@ func TestEveryFormatSaysTheSameAndKeepsPageTextAsText(t *testing.T) {
 
 func TestReportsShowABenchmarkAndKeepItsTextAsText(t *testing.T) {
 	agent := "a|b " + hostile
-	benchmark := trial.Benchmark{ID: "e7", Name: hostile, Planned: 3}.With(
+	benchmark := trials.Benchmark{ID: "e7", Name: hostile, Planned: 3}.With(
 		record.TrialEnded{From: record.Live, Scenario: hostile, Agent: agent, Number: 1, Standing: record.Counted, CallLevel: record.CallsRight,
 			Outcome: witness.Failed, Verdict: witness.Failed, RunID: "r2", Note: hostile},
 		record.TrialEnded{From: record.Imported, Scenario: "other", Agent: agent, Number: 1, Standing: record.Unbound, Note: hostile})
@@ -89,7 +89,7 @@ func TestReportsShowABenchmarkAndKeepItsTextAsText(t *testing.T) {
 			t.Errorf("%s lets a report's text through:\n%s", name, text)
 		}
 	}
-	unbound := trial.Benchmark{}.With(benchmark.Apart()...)
+	unbound := trials.Benchmark{}.With(benchmark.Apart()...)
 	if failed, unproven := document.ExitCode(), (report.Document{Benchmark: &unbound}).ExitCode(); failed != 1 || unproven != 2 {
 		t.Errorf("trials without runs exit %d and %d", failed, unproven)
 	}

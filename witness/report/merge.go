@@ -11,7 +11,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 )
 
 // MaxShards is the most parts that a suite can be split into.
@@ -108,7 +108,7 @@ func Merge(parts []Part) Document {
 }
 
 // mergeBenchmarks sets the parts' trials side by side, and gives an inconclusive run for each benchmark that lacks some.
-func mergeBenchmarks(parts []Part) (merged *trial.Benchmark, unfinished []Run) {
+func mergeBenchmarks(parts []Part) (merged *trials.Benchmark, unfinished []Run) {
 	for _, part := range parts {
 		b := part.Benchmark
 		if b == nil {

@@ -10,7 +10,7 @@ import (
 	"crosscheck/witness/board"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 	"crosscheck/witness/value"
 )
 
@@ -20,7 +20,7 @@ type Document struct {
 	// Shard is set when the runs are one part of a suite.
 	Shard *Shard `json:"shard,omitempty"`
 	// Benchmark is set when the runs are trials.
-	Benchmark *trial.Benchmark `json:"benchmark,omitempty"`
+	Benchmark *trials.Benchmark `json:"benchmark,omitempty"`
 }
 
 // Running is the verdict shown for a run that has not ended.

@@ -8,14 +8,14 @@ import (
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
 	"crosscheck/witness/report/junit"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 )
 
 // job is what a job printed that made one of its planned trials.
 func job(file, agent string, verdict witness.Verdict, planned int) report.Part {
 	ended := record.TrialEnded{Scenario: "mug", Agent: agent, From: record.Live, Number: 1, Standing: record.Counted, Verdict: verdict, RunID: file}
 	return report.Part{File: file, Document: report.Document{Runs: []report.Run{{ID: file, Verdict: verdict}},
-		Benchmark: new(trial.Benchmark{Planned: planned}.With(ended))}}
+		Benchmark: new(trials.Benchmark{Planned: planned}.With(ended))}}
 }
 
 func TestMergeSetsBenchmarksSideBySide(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/steps"
+	"crosscheck/runner/evals/steps"
 	"crosscheck/scenarios"
 	"crosscheck/witness/board"
 	"crosscheck/witness/problem"

@@ -8,7 +8,7 @@ import (
 
 	"crosscheck/data/history"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/steps"
+	"crosscheck/runner/evals/steps"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/explore"

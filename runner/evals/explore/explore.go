@@ -13,7 +13,7 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/inspect"
+	"crosscheck/runner/evals/lint"
 	"crosscheck/runner/network"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
@@ -211,7 +211,7 @@ func (x *explorer) learn(trace explore.Trace) {
 }
 
 func (x *explorer) lint(ctx context.Context) {
-	linted, err := inspect.Lint(ctx, x.engine, x.scenario, inspect.Options{Actor: x.Actor, Wait: inspect.DefaultWait / 2, Hooks: x.hooks()})
+	linted, err := lint.Lint(ctx, x.engine, x.scenario, lint.Options{Actor: x.Actor, Wait: lint.DefaultWait / 2, Hooks: x.hooks()})
 	if err != nil && ctx.Err() != nil {
 		x.note("the page was not linted in the time")
 		return

@@ -19,7 +19,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/tui/cli/clitest"
 	"crosscheck/witness/record"
 )

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"crosscheck/runner/engine/enginetest"
-	"crosscheck/runner/httpapi"
+	"crosscheck/runner/server/httpapi"
 	"crosscheck/tui/cli/clitest"
 	"crosscheck/witness/value"
 )

@@ -13,9 +13,9 @@ import (
 	"testing"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/credentials"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/httpapi"
+	"crosscheck/runner/server/credentials"
+	"crosscheck/runner/server/httpapi"
 	"crosscheck/tui/cli/clitest"
 	"crosscheck/witness"
 	"crosscheck/witness/record"

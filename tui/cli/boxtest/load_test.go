@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
 )

@@ -11,9 +11,9 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/claims"
-	"crosscheck/runner/credentials"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/tui/cli/clitest"
 	"crosscheck/witness"
 	"crosscheck/witness/record"

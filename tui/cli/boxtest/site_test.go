@@ -11,7 +11,7 @@ import (
 
 	"crosscheck/runner/browser/browsertest"
 	"crosscheck/runner/engine/enginetest"
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/tui/cli/clitest"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"github.com/creack/pty"
 
-	"crosscheck/runner/wake"
+	"crosscheck/runner/engine/wake"
 )
 
 var blankLines = regexp.MustCompile(`(\r?\n)+`)

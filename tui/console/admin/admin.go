@@ -9,11 +9,11 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/claims"
-	"crosscheck/runner/credentials"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
-	"crosscheck/witness/admission"
+	judged "crosscheck/witness/claims"
 )
 
 // Source is what anyone at a console may read. It holds no secret, and its methods may block.
@@ -31,7 +31,7 @@ type Controls struct {
 
 // subject is what a row stands for. In an empty pane it is zero.
 type subject struct {
-	draft      *admission.Draft
+	draft      *judged.Draft
 	credential *credentials.Credential
 }
 

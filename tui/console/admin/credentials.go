@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"crosscheck/runner/credentials"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/form"
 	"crosscheck/tui/console/list"

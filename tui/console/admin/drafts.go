@@ -7,19 +7,19 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/runner/claims"
-	"crosscheck/runner/credentials"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/widget"
-	"crosscheck/witness/admission"
+	judged "crosscheck/witness/claims"
 )
 
-func (v *admin) isStale(draft admission.Draft) bool {
+func (v *admin) isStale(draft judged.Draft) bool {
 	return draft.BaseVersion != v.shelf.Held.Policy.Version
 }
 
 // changes is what a draft would change, in a few words and line by line.
-func (v *admin) changes(draft admission.Draft) (gist string, lines []string) {
+func (v *admin) changes(draft judged.Draft) (gist string, lines []string) {
 	if draft.Grant != nil {
 		return "a credential for " + draft.Grant.Agent, credentials.Describe(*draft.Grant)
 	}
@@ -52,7 +52,7 @@ func (v *admin) draftsPane() *pane {
 	return p
 }
 
-func (v *admin) describeDraft(doc *widget.Doc, draft admission.Draft) {
+func (v *admin) describeDraft(doc *widget.Doc, draft judged.Draft) {
 	t := v.Theme
 	doc.Text(t.Faint, fmt.Sprintf("Drafted by %s, from version %d of the policy.", v.Name(draft.By), draft.BaseVersion))
 	if v.isStale(draft) {
@@ -66,7 +66,7 @@ func (v *admin) describeDraft(doc *widget.Doc, draft admission.Draft) {
 	}
 }
 
-func (v *admin) activate(draft admission.Draft) tea.Cmd {
+func (v *admin) activate(draft judged.Draft) tea.Cmd {
 	session := v.Home
 	return approval.Change(v.Context, func() (string, error) { return v.controls.Claims.Activate(v.Lifetime, session, draft.ID) }, func(secret string) {
 		if draft.Grant != nil {
@@ -77,7 +77,7 @@ func (v *admin) activate(draft admission.Draft) tea.Cmd {
 	})
 }
 
-func (v *admin) discard(draft admission.Draft) {
+func (v *admin) discard(draft judged.Draft) {
 	gist, _ := v.changes(draft)
 	v.Confirm("Discard draft "+string(draft.ID)+"?", widget.Cell(gist, 150), func() tea.Cmd {
 		return v.Do(func() error { return v.controls.Claims.Discard(draft.ID) }, "Discarded draft "+string(draft.ID)+".")

@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"crosscheck/runner/fork"
+	"crosscheck/runner/incident/fork"
 	"crosscheck/tui/console/form"
 	"crosscheck/tui/console/view"
 	"crosscheck/witness"

@@ -10,8 +10,8 @@ import (
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/incident/recovery"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
 )
 
 func idsText(ids []witness.EvidenceID) string {

@@ -9,9 +9,9 @@ import (
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/board"
+	"crosscheck/witness/incident/recovery"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
-	"crosscheck/witness/series"
 )
 
 const (

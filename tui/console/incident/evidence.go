@@ -12,9 +12,9 @@ import (
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
+	"crosscheck/witness/incident/series"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/series"
 	"crosscheck/witness/value"
 )
 

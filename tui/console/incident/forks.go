@@ -13,8 +13,8 @@ import (
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/incident/recovery"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
 )
 
 // longestName is how many cells a fork's letter and name may take in a list.

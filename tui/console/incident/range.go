@@ -11,7 +11,7 @@ import (
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/board"
-	"crosscheck/witness/series"
+	"crosscheck/witness/incident/series"
 )
 
 // ranges are the spans of the past that the keys step through.

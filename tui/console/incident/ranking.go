@@ -11,8 +11,8 @@ import (
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
+	"crosscheck/witness/incident/recovery"
 	"crosscheck/witness/record"
-	"crosscheck/witness/recovery"
 )
 
 // From this width on, each fork's reason has a column.

@@ -5,15 +5,15 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/claims"
-	"crosscheck/runner/credentials"
 	"crosscheck/runner/evals"
+	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
-	"crosscheck/witness/admission"
+	judged "crosscheck/witness/claims"
 	"crosscheck/witness/compare"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 )
 
 // Holdings answers the Runs, Trials, Review and Admin tabs from what has been played. It is safe for concurrent use.
@@ -34,15 +34,15 @@ func (Holdings) Diff(a, b string) (compare.Diff, error) {
 }
 
 // Benchmarks returns the newest first.
-func (h Holdings) Benchmarks() ([]trial.Benchmark, error) {
-	benchmarks := trial.Fold(h.Player.Played())
+func (h Holdings) Benchmarks() ([]trials.Benchmark, error) {
+	benchmarks := trials.Fold(h.Player.Played())
 	slices.Reverse(benchmarks)
 	return benchmarks, nil
 }
 
 // Workspace returns the claims as they stood.
 func (h Holdings) Workspace() (claims.Workspace, error) {
-	book, played := admission.NewBook(), h.Player.Played()
+	book, played := judged.NewBook(), h.Player.Played()
 	for _, entry := range played {
 		book.Apply(entry)
 	}

@@ -13,10 +13,10 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 )
 
-func (v *trials) benchmarksPane() *pane {
+func (v *tab) benchmarksPane() *pane {
 	p := &pane{Title: "Benchmarks"}
 	p.Empty = func() string {
 		if v.err != nil {
@@ -45,7 +45,7 @@ func (v *trials) benchmarksPane() *pane {
 }
 
 // verdictOf counts the failures, since the least pass rate that a run was held to is not recorded.
-func (v *trials) verdictOf(b *trial.Benchmark) (string, theme.Style) {
+func (v *tab) verdictOf(b *trials.Benchmark) (string, theme.Style) {
 	switch failed := len(b.Failed()); {
 	case failed > 0:
 		return fmt.Sprintf("✗ %d failed", failed), v.Theme.Bad
@@ -74,7 +74,7 @@ func judgedFirst[T any](items []T, of func(T) (counted bool, kind record.TrialKi
 }
 
 // figures writes all of a benchmark's figures, with the agents side by side.
-func (v *trials) figures(b *trial.Benchmark) func(*widget.Doc) {
+func (v *tab) figures(b *trials.Benchmark) func(*widget.Doc) {
 	return func(doc *widget.Doc) {
 		doc.Field("Trials", v.Theme.Plain, b.Progress())
 		if len(b.Totals) > 0 && len(b.Tables()) == 0 {
@@ -88,7 +88,7 @@ func (v *trials) figures(b *trial.Benchmark) func(*widget.Doc) {
 }
 
 // tabulate repeats the first column for as many bands of the others as the width needs.
-func (v *trials) tabulate(doc *widget.Doc, table trial.Table) {
+func (v *tab) tabulate(doc *widget.Doc, table trials.Table) {
 	const labelWidth, cellWidth = 22, 25
 	perBand := max(1, (doc.Width-labelWidth)/cellWidth)
 	for first := 1; first < len(table.Rows[0]); first += perBand {
@@ -113,7 +113,7 @@ func resultLine(bar, rate, interval, allPass string, figures ...string) string {
 	return line
 }
 
-func (v *trials) resultsPane() *pane {
+func (v *tab) resultsPane() *pane {
 	return &pane{Title: "Results", Empty: list.Fixed("No trial has ended yet."),
 		Shape: func(int) (string, int) {
 			return resultLine("", "PASS RATE", "95%", "ALL PASS", "CALLS", "TOKENS", "TIME"), 2
@@ -122,7 +122,7 @@ func (v *trials) resultsPane() *pane {
 			if v.listed == nil {
 				return nil
 			}
-			for _, g := range judgedFirst(v.listed.Groups, func(g trial.Group) (bool, record.TrialKind) { return g.Counted > 0, g.Kind }) {
+			for _, g := range judgedFirst(v.listed.Groups, func(g trials.Group) (bool, record.TrialKind) { return g.Counted > 0, g.Kind }) {
 				key := g.Scenario + " " + g.Title()
 				rows = append(rows, row{Key: key, Text: list.Fixed(key + " " + g.Tally()),
 					Title: "Benchmark " + string(v.listed.ID), Describe: v.figures(v.listed),
@@ -132,9 +132,9 @@ func (v *trials) resultsPane() *pane {
 		}}
 }
 
-func (v *trials) drawResult(g trial.Group, width int) []string {
+func (v *tab) drawResult(g trials.Group, width int) []string {
 	t, tally := v.Theme, g.Tally()
-	bar, rate, allPass := "", g.PassRate, trial.NotApplicable
+	bar, rate, allPass := "", g.PassRate, trials.NotApplicable
 	if g.Kind == record.Imported && g.CallLevelRate != nil {
 		bar, rate = t.Faint.Draw("call-level"), g.CallLevelRate
 	} else if rate != nil {
@@ -142,7 +142,7 @@ func (v *trials) drawResult(g trial.Group, width int) []string {
 		bar = t.Good.Draw(strings.Repeat("█", filled)) + t.Bad.Draw(strings.Repeat("░", barCells-filled))
 	}
 	if n := len(g.PassK); n > 0 {
-		allPass = fmt.Sprintf("pass^%d %s", n, trial.Percent(g.PassK[n-1]))
+		allPass = fmt.Sprintf("pass^%d %s", n, trials.Percent(g.PassK[n-1]))
 	}
 	tokens := g.MeanInputTokens
 	if tokens != nil && g.MeanOutputTokens != nil {
@@ -156,12 +156,12 @@ func (v *trials) drawResult(g trial.Group, width int) []string {
 
 func mean(figure *float64, unit float64, format string) string {
 	if figure == nil {
-		return trial.NotApplicable
+		return trials.NotApplicable
 	}
 	return fmt.Sprintf(format, *figure/unit)
 }
 
-func (v *trials) attemptsPane() *pane {
+func (v *tab) attemptsPane() *pane {
 	return &pane{Title: "Trials", Empty: list.Fixed("None yet."),
 		List: func() (rows []row) {
 			if v.listed == nil {
@@ -174,7 +174,7 @@ func (v *trials) attemptsPane() *pane {
 		}}
 }
 
-func (v *trials) attemptRow(t *record.TrialEnded) row {
+func (v *tab) attemptRow(t *record.TrialEnded) row {
 	name := fmt.Sprintf("%s #%d · %s", t.Scenario, t.Number, t.Agent)
 	word, style := v.resultOf(t)
 	return row{Key: name + string(t.From), ID: t.RunID, Item: subject{trial: t}, Text: func() string { return word + " " + name + " " + t.Note },
@@ -198,7 +198,7 @@ func (v *trials) attemptRow(t *record.TrialEnded) row {
 		}}
 }
 
-func (v *trials) resultOf(t *record.TrialEnded) (string, theme.Style) {
+func (v *tab) resultOf(t *record.TrialEnded) (string, theme.Style) {
 	switch {
 	case t.Standing != record.Counted:
 		return string(t.Standing), v.Theme.Warn

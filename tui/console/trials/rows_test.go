@@ -5,15 +5,15 @@ import (
 	"testing"
 
 	"crosscheck/witness/record"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 )
 
 func TestJudgedRowsComeFirst(t *testing.T) {
-	b := trial.Benchmark{}.With(
+	b := trials.Benchmark{}.With(
 		record.TrialEnded{Scenario: "#1", From: record.Imported, Standing: record.Unbound},
 		record.TrialEnded{Scenario: "mug", From: record.Imported, Standing: record.Counted},
 		record.TrialEnded{Scenario: "mug", From: record.Replayed, Standing: record.Counted})
-	v := &trials{listed: &b}
+	v := &tab{listed: &b}
 	var keys []string
 	for _, row := range v.resultsPane().List() {
 		keys = append(keys, strings.Join(strings.Fields(row.Key), " "))

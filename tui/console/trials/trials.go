@@ -12,7 +12,7 @@ import (
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 	"crosscheck/witness/value"
 )
 
@@ -28,14 +28,14 @@ type Tasks interface {
 // Options are where the view's data comes from.
 type Options struct {
 	// Benchmarks returns the latest, newest first. It may block.
-	Benchmarks func() ([]trial.Benchmark, error)
+	Benchmarks func() ([]trials.Benchmark, error)
 	// Tasks is nil for a viewer.
 	Tasks Tasks
 }
 
 // subject is what a row stands for.
 type subject struct {
-	benchmark *trial.Benchmark
+	benchmark *trials.Benchmark
 	trial     *record.TrialEnded
 }
 
@@ -44,55 +44,55 @@ type (
 	row  = list.Row[subject]
 )
 
-type trials struct {
+type tab struct {
 	*view.Context
 	Options
 	list.Group[subject]
 	benchmarks, results, attempts *pane
 
-	all      []trial.Benchmark
+	all      []trials.Benchmark
 	err      error
 	fetched  time.Time
 	fetching bool
 	// listed is the benchmark whose results and trials the rows are of.
-	listed *trial.Benchmark
+	listed *trials.Benchmark
 }
 
 // New returns the view for one console.
 func New(c *view.Context, options Options) view.View {
-	v := &trials{Context: c, Options: options}
+	v := &tab{Context: c, Options: options}
 	v.benchmarks, v.results, v.attempts = v.benchmarksPane(), v.resultsPane(), v.attemptsPane()
 	v.Console, v.Panes, v.Focus = c, func() []*pane { return []*pane{v.benchmarks, v.results, v.attempts} }, v.benchmarks
 	return v
 }
 
-func (v *trials) Title() string { return "Trials" }
+func (v *tab) Title() string { return "Trials" }
 
 // Ticking implements view.Ticker: trials are made by other processes, whose entries the feed does not bring.
-func (v *trials) Ticking() bool { return true }
+func (v *tab) Ticking() bool { return true }
 
 // Fetch implements view.Fetcher.
-func (v *trials) Fetch(arrived bool) tea.Cmd {
+func (v *tab) Fetch(arrived bool) tea.Cmd {
 	const stale = 2 * time.Second
 	if v.fetching || !arrived && time.Since(v.fetched) < stale {
 		return nil
 	}
 	v.fetching = true
-	return view.Await(v.Benchmarks, func(all []trial.Benchmark, err error) tea.Cmd {
+	return view.Await(v.Benchmarks, func(all []trials.Benchmark, err error) tea.Cmd {
 		v.all, v.err, v.fetched, v.fetching = all, err, time.Now(), false
 		v.benchmarks.Reload()
 		return nil
 	})
 }
 
-func (v *trials) load() {
+func (v *tab) load() {
 	if selected := v.benchmarks.Selected().Item.benchmark; selected != v.listed {
 		v.listed = selected
 		v.Reload()
 	}
 }
 
-func (v *trials) Actions() []view.Action {
+func (v *tab) Actions() []view.Action {
 	v.load()
 	selected := v.Focus.Selected().Item.trial
 	return v.Keys(append(v.ActionsEverywhere(), view.Action{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected trial", Acts: true,
@@ -101,7 +101,7 @@ func (v *trials) Actions() []view.Action {
 }
 
 // ActionsEverywhere implements view.Everywhere with the key that starts and stops the built-in agent.
-func (v *trials) ActionsEverywhere() []view.Action {
+func (v *tab) ActionsEverywhere() []view.Action {
 	session := v.Home
 	switch {
 	case v.Tasks == nil:
@@ -115,7 +115,7 @@ func (v *trials) ActionsEverywhere() []view.Action {
 	}
 }
 
-func (v *trials) askForTask(session string) {
+func (v *tab) askForTask(session string) {
 	fields := []form.Field{{Name: "task", About: "It goes to the model, with the page's tools and replies. Its writes wait for you.", Required: true}}
 	form.Ask(v.Context, "Task for "+v.Tasks.Name(), "start", fields, func(answers value.Value) tea.Cmd {
 		v.Wanted = "Live"
@@ -124,7 +124,7 @@ func (v *trials) askForTask(session string) {
 }
 
 // Guidance implements view.Guide.
-func (v *trials) Guidance() string {
+func (v *tab) Guidance() string {
 	switch selected := v.Focus.Selected().Item.trial; {
 	case selected != nil && selected.Verdict == witness.Failed && v.Tasks != nil:
 		return "press Enter to read the trial, or C to make a case of it"
@@ -135,7 +135,7 @@ func (v *trials) Guidance() string {
 	}
 }
 
-func (v *trials) Draw(width, height int) []string {
+func (v *tab) Draw(width, height int) []string {
 	const leastForPanes, frame = 15, 3
 	v.load()
 	return v.Lay(nil, width, height, leastForPanes, func(room widget.Rect) {

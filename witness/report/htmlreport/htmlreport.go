@@ -13,7 +13,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/report"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 )
 
 const textCharacters = 2000
@@ -34,7 +34,7 @@ func Of(document report.Document) ([]byte, error) {
 		"text":     func(v any) string { return escape.Line(escape.Clip(fmt.Sprint(v), textCharacters)) },
 		"headline": report.Headline,
 		"where":    report.Where,
-		"remarks":  trial.Remarks,
+		"remarks":  trials.Remarks,
 		"words":    func(o witness.Outcome) string { return strings.ReplaceAll(string(o), "_", " ") },
 		"png": func(image []byte) template.URL {
 			return template.URL("data:image/png;base64," + base64.StdEncoding.EncodeToString(image))

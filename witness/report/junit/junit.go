@@ -12,7 +12,7 @@ import (
 	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 )
 
 const (
@@ -92,7 +92,7 @@ func Of(document report.Document) ([]byte, error) {
 }
 
 // figuresOf names each figure by its table, column and row.
-func figuresOf(b trial.Benchmark) *properties {
+func figuresOf(b trials.Benchmark) *properties {
 	all := []property{{"benchmark", line(b.Progress())}}
 	for _, table := range append(b.Summary(), b.Scenarios()...) {
 		for column, heading := range table.Rows[0][1:] {
@@ -105,11 +105,11 @@ func figuresOf(b trial.Benchmark) *properties {
 }
 
 // withoutRuns gives an error for the trials that have no run to stand for them, which would otherwise read as a pass.
-func withoutRuns(b trial.Benchmark) (cases []testCase) {
+func withoutRuns(b trials.Benchmark) (cases []testCase) {
 	add := func(name, kind, why string) {
 		cases = append(cases, testCase{Name: line(name), Class: "benchmark", Time: seconds(0), Error: &trouble{Message: line(why), Type: line(kind)}})
 	}
-	for _, remark := range trial.Remarks(slices.DeleteFunc(b.Apart(), func(t record.TrialEnded) bool { return t.RunID != "" })) {
+	for _, remark := range trials.Remarks(slices.DeleteFunc(b.Apart(), func(t record.TrialEnded) bool { return t.RunID != "" })) {
 		add(remark.Subject(), remark.Word(), remark.First.Note)
 	}
 	if len(b.Trials) < b.Planned {

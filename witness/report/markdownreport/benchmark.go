@@ -4,11 +4,11 @@ import (
 	"strings"
 
 	md "crosscheck/witness/markdown"
-	"crosscheck/witness/trial"
+	"crosscheck/witness/trials"
 )
 
 // benchmark leads with the totals, and stops when it has filled its room.
-func benchmark(b trial.Benchmark, room int) string {
+func benchmark(b trials.Benchmark, room int) string {
 	var head md.Document
 	head.Heading(3, md.Format("Benchmark %s: %s", text(string(b.ID)), text(b.Name)))
 	head.Paragraph("%s", text(b.Progress()))
@@ -16,7 +16,7 @@ func benchmark(b trial.Benchmark, room int) string {
 	for _, table := range b.Summary() {
 		parts = append(parts, figures(table))
 	}
-	parts = append(parts, remarks("Failed trials", trial.Remarks(b.Failed())), remarks("Counted apart, in no rate", trial.Remarks(b.Apart())))
+	parts = append(parts, remarks("Failed trials", trials.Remarks(b.Failed())), remarks("Counted apart, in no rate", trials.Remarks(b.Apart())))
 	for _, table := range b.Scenarios() {
 		parts = append(parts, figures(table))
 	}
@@ -32,7 +32,7 @@ func benchmark(b trial.Benchmark, room int) string {
 	return out
 }
 
-func figures(table trial.Table) string {
+func figures(table trials.Table) string {
 	var d md.Document
 	d.Heading(4, text(table.Title))
 	var columns []string
@@ -50,7 +50,7 @@ func figures(table trial.Table) string {
 	return d.String()
 }
 
-func remarks(title string, all []trial.Remark) string {
+func remarks(title string, all []trials.Remark) string {
 	if len(all) == 0 {
 		return ""
 	}

@@ -1,0 +1,103 @@
+package audit
+
+import (
+	"context"
+	"path"
+	"slices"
+	"time"
+
+	"crosscheck/runner/engine"
+	"crosscheck/runner/engine/wake"
+	"crosscheck/witness/problem"
+)
+
+// PasswordVariable is the environment variable that holds a development store's password.
+const PasswordVariable = "CROSSCHECK_STORE_PASSWORD"
+
+const (
+	// A storefront loads its tools late, after much else.
+	toolPatience = 10 * time.Second
+	// Tools come one by one, and nothing says which is the last.
+	registrationGap = 200 * time.Millisecond
+	passwordField   = `form[action$="/password"] input[name="password"]`
+	// Themes hide the form in a dialog, so its button cannot be clicked.
+	submitPassword = "HTMLFormElement.prototype.submit.call(document.querySelector('" + passwordField + "').form)"
+)
+
+// enter gets past the password page, and waits for the store's tools.
+func (a *auditor) enter(ctx context.Context, s *engine.Session) error {
+	locked, err := a.locked(ctx, s)
+	if locked {
+		err = a.unlock(ctx, s)
+	}
+	if err != nil {
+		return err
+	}
+	if a.awaitTools(ctx, s); len(s.Page().Tools()) == 0 && ctx.Err() == nil {
+		a.evidence.Offered = []string{}
+		if why := s.Page().WhyNoTools(ctx); why != nil {
+			return problem.New("check that this is the store's home page, and ask your platform whether it offers agent tools there", "%w", why)
+		}
+	}
+	return ctx.Err()
+}
+
+func (a *auditor) locked(ctx context.Context, s *engine.Session) (bool, error) {
+	address, err := a.holds(ctx, s)
+	return err == nil && path.Base(address.Path) == "password", err
+}
+
+func (a *auditor) unlock(ctx context.Context, s *engine.Session) error {
+	const hint = "put the storefront password in the environment variable " + PasswordVariable
+	if a.Password == "" {
+		return problem.New(hint, "the store is behind a password")
+	}
+	ctx, cancel := context.WithTimeout(ctx, 3*toolPatience)
+	defer cancel()
+	page, form := s.Page(), s.Page().Document()
+	if err := page.Fill(ctx, passwordField, a.Password); err != nil {
+		return problem.New("use a theme with the usual password form", "the password could not be entered: %w", err)
+	}
+	// The page may leave before the script has returned. What counts is that it leaves.
+	_, _ = page.Eval(ctx, submitPassword)
+	for page.Document() == form {
+		if !wake.Sleep(ctx, registrationGap/10) {
+			return problem.New("try again, with --headed to watch", "the password page did not answer")
+		}
+	}
+	if locked, err := a.locked(ctx, s); err != nil {
+		return err
+	} else if locked {
+		return problem.New(hint, "the store did not accept the password")
+	}
+	// The password page leads home, and so loses the locale.
+	if err := page.Navigate(ctx, s.URL()); err != nil {
+		return err
+	}
+	_, err := a.holds(ctx, s)
+	return err
+}
+
+// awaitTools lists the page's tools, once it has stopped registering them.
+func (a *auditor) awaitTools(ctx context.Context, s *engine.Session) {
+	ctx, cancel := context.WithTimeout(ctx, toolPatience)
+	defer cancel()
+	// An app's own tools may come well before the platform's.
+	first := ""
+	if i := slices.IndexFunc(a.pack.Steps, isRequiredCall); i >= 0 {
+		first = a.pack.Steps[i].Call
+	}
+	_, _ = s.Page().WaitTool(ctx, first) // one that never comes is absent
+	for count := -1; count != len(s.Page().Tools()) && ctx.Err() == nil; wake.Sleep(ctx, registrationGap) {
+		count = len(s.Page().Tools())
+	}
+	a.listTools(s)
+}
+
+func (a *auditor) listTools(s *engine.Session) {
+	for _, tool := range s.Page().Tools() {
+		if !slices.Contains(a.evidence.Offered, tool.Name) {
+			a.evidence.Offered = append(a.evidence.Offered, tool.Name)
+		}
+	}
+}

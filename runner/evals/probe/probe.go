@@ -1,0 +1,239 @@
+// Package probe runs a passing scenario again and again, with a fault injected into one step each time.
+package probe
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"crosscheck/data/history"
+	"crosscheck/data/ledger"
+	"crosscheck/runner/engine"
+	"crosscheck/runner/evals/steps"
+	"crosscheck/runner/network"
+	"crosscheck/scenarios"
+	"crosscheck/witness"
+	"crosscheck/witness/board"
+	"crosscheck/witness/judge"
+	"crosscheck/witness/mask"
+	"crosscheck/witness/origin"
+	"crosscheck/witness/probe"
+	"crosscheck/witness/problem"
+	"crosscheck/witness/report"
+)
+
+const (
+	// DefaultDelay outlasts the patience of most clients that retry by themselves.
+	DefaultDelay = 3 * time.Second
+	// MaxDelay keeps a slip of the keyboard from looking like a hang.
+	MaxDelay = 5 * time.Minute
+	// maxWrites is how many of a step's write requests get faults of their own.
+	maxWrites = 8
+	// Attempts mostly wait, so there can be more of them than cores.
+	parallelAttempts = 6
+)
+
+// Options configure a probe.
+type Options struct {
+	// Steps says who runs the scenario, and how. The probe sets its hooks and label.
+	Steps steps.Options
+	// Authorize says why a URL must not be written to. With none, only loopback may be.
+	Authorize func(address string) error
+	// Delay is how long a slow response is held back.
+	Delay time.Duration
+	// Progress, if set, is told how many attempts have ended.
+	Progress func(done, all int)
+}
+
+type prober struct {
+	Options
+	engine   *engine.Engine
+	book     *ledger.Ledger
+	scenario *scenarios.Scenario
+	// known has what each step does without faults.
+	known []known
+	// first is the state in which the first run began.
+	first *probe.State
+}
+
+// Run probes a scenario. The document is masked. An error means that the probe was refused, interrupted or not recorded.
+func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, scenario *scenarios.Scenario, options Options) (probe.Document, error) {
+	if options.Authorize == nil {
+		options.Authorize = origin.Authorized{}.Check
+	}
+	options.Delay = cmp.Or(options.Delay, DefaultDelay)
+	document := probe.Document{Table: []probe.Row{}}
+	if scenario.Site.URL != "" {
+		if err := options.Authorize(scenario.Site.URL); err != nil {
+			return document, err
+		}
+	}
+	p := &prober{Options: options, engine: e, book: book, scenario: scenario, known: make([]known, len(scenario.Steps))}
+	err := p.fill(ctx, &document)
+	if ctx.Err() != nil {
+		err = errors.New("the probe was interrupted")
+	}
+	document.Verdict = witness.VerdictOf(document.Findings())
+	return mask.Deep(e.Masker(), document), err
+}
+
+func (p *prober) fill(ctx context.Context, document *probe.Document) error {
+	stop := func(hint, message string) error {
+		document.Stopped = &witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: message, Hint: hint}
+		return nil
+	}
+	first, err := p.run(ctx, p.scenario, "", p.watch)
+	if err != nil {
+		return err
+	}
+	if document.Runs = append(document.Runs, report.Of(first.Run)); first.Verdict != witness.Passed {
+		const message = "the scenario does not pass without faults, so none was tried"
+		if origin := first.stoppedWrite; origin != "" {
+			return stop("if the page needs that write and the origin is yours to test, pass --authorized "+origin, message+"; a write to "+origin+" was kept from leaving")
+		}
+		return stop("make it pass under `crosscheck run` first", message)
+	}
+	if !slices.ContainsFunc(p.known, known.writes) {
+		return stop("probe a scenario with a step that changes something", "no step was seen to send a write request or change state")
+	}
+	second, err := p.run(ctx, p.hurried(*p.scenario, len(p.known)), "again", (&rerun{prober: p, second: true}).confirm)
+	if err != nil {
+		return err
+	}
+	if document.Runs = append(document.Runs, report.Of(second.Run)); second.Verdict != witness.Passed {
+		// What went wrong follows from the first run's writes, and is no breach of the site's.
+		cause, _ := witness.Primary(second.Findings)
+		err := stop(probe.ResetHint, "the scenario passed once but not twice, so no fault was tried: "+cause.Message)
+		document.Runs[1] = overrule(second.Run, document.Stopped)
+		return err
+	}
+	attempts := p.plan()
+	if err := p.makeAll(ctx, attempts); err != nil {
+		return err
+	}
+	for _, a := range attempts {
+		document.Runs = append(document.Runs, a.report)
+	}
+	document.Table = p.table(attempts)
+	return nil
+}
+
+func (p *prober) plan() []*attempt {
+	var attempts []*attempt
+	for step, k := range p.known {
+		for _, fault := range probe.Faults {
+			count := min(len(k.requests), maxWrites)
+			if fault == probe.StepLeftOut {
+				count = 1
+			}
+			for write := 0; write < count && k.writes(); write++ {
+				attempts = append(attempts, &attempt{rerun: rerun{prober: p}, step: step, write: write,
+					seen: probe.Attempt{Fault: fault, Tool: p.scenario.Steps[step].Call, Effect: k.effect}})
+			}
+		}
+	}
+	return attempts
+}
+
+func (p *prober) makeAll(ctx context.Context, attempts []*attempt) error {
+	workers := 1
+	if p.isolated() {
+		workers = parallelAttempts
+	}
+	var (
+		group      sync.WaitGroup
+		mu         sync.Mutex
+		next, done int
+		failure    error
+	)
+	for range workers {
+		group.Go(func() {
+			mu.Lock()
+			defer mu.Unlock()
+			for next < len(attempts) && failure == nil && ctx.Err() == nil {
+				a := attempts[next]
+				next++
+				mu.Unlock()
+				err := a.make(ctx)
+				mu.Lock()
+				failure = cmp.Or(failure, err)
+				if done++; p.Progress != nil {
+					p.Progress(done, len(attempts))
+				}
+			}
+		})
+	}
+	group.Wait()
+	return failure
+}
+
+// isolated reports whether each attempt gets a backend of its own.
+func (p *prober) isolated() bool {
+	s := p.scenario
+	return s.Site.URL == "" && !s.Serial && len(s.Programs()) == 0 && len(p.observedURLs()) == 0 &&
+		!slices.ContainsFunc(p.known, func(k known) bool { return k.writesElsewhere })
+}
+
+// observedURLs lists the full addresses that observers read.
+func (p *prober) observedURLs() []string {
+	var urls []string
+	for _, o := range p.scenario.Observe {
+		if o.Kind == scenarios.ObserveHTTP && origin.Of(o.Target) != "" {
+			urls = append(urls, o.Target)
+		}
+	}
+	return urls
+}
+
+// boundedRun is a run, with the origin of the first write that was kept from leaving.
+type boundedRun struct {
+	*board.Run
+	stoppedWrite string
+}
+
+type interceptor = func(context.Context, *engine.Session, int, engine.Intent) (judge.Call, error)
+
+// run runs the scenario once, within the origins that are authorized.
+func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label string, intercept interceptor) (*boundedRun, error) {
+	var stops []network.Stop
+	options := p.Steps
+	options.Label, options.Intercept, options.Started = label, intercept, inBounds
+	options.Hooks = engine.Hooks{Bounds: options.Hooks.Bounds.And(network.WriteOnlyTo(p.Authorize)), Loaded: inBounds,
+		Closing: func(s *engine.Session) { stops = s.Stops() }}
+	id, err := steps.Run(ctx, p.engine, scenario, options)
+	refused := network.FirstStop(stops, opensPage).Why
+	stoppedWrite := origin.Of(network.FirstStop(stops, func(stop network.Stop) bool { return stop.Writes }).URL)
+	for _, k := range p.known {
+		for _, request := range k.requests {
+			refused = cmp.Or(refused, p.Authorize(request.URL))
+		}
+	}
+	if err := cmp.Or(refused, err); err != nil {
+		return nil, err
+	}
+	run, err := history.Run(p.book, id)
+	if err != nil {
+		return nil, problem.New("check the ledger with `crosscheck verify`", "read run %s back: %w", id, err)
+	}
+	return &boundedRun{run, stoppedWrite}, nil
+}
+
+func opensPage(stop network.Stop) bool { return stop.OpensPage }
+
+// inBounds stops a run whose page has been led to an origin that is not authorized.
+func inBounds(ctx context.Context, s *engine.Session) error {
+	_, err := s.PageInBounds(ctx)
+	return cmp.Or(network.FirstStop(s.Stops(), opensPage).Why, err)
+}
+
+// overrule reports a run with the probe's finding, if it has one, in place of the contract's.
+func overrule(run *board.Run, finding *witness.Finding) report.Run {
+	if run.Findings = nil; finding != nil {
+		run.Findings = []witness.Finding{*finding}
+	}
+	run.Verdict = witness.VerdictOf(run.Findings)
+	return report.Of(run)
+}
