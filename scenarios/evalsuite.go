@@ -55,7 +55,7 @@ func LoadAll(path string, opts LoadOptions) ([]*Scenario, error) {
 	case isJSON(path) && isOtherJSON(root.Raw()):
 		return nil, notScenario(path)
 	case isFragment(root.Raw()):
-		return nil, problem.New("run a scenario that includes it", "%s: %w", escape.Line(path), ErrFragment)
+		return nil, problem.New(fmt.Errorf("%s: %w", escape.Line(path), ErrFragment), "run a scenario that includes it")
 	}
 	opts.onDisk = true
 	s, err := Parse(data, path, filepath.Dir(path), opts)
@@ -63,12 +63,14 @@ func LoadAll(path string, opts LoadOptions) ([]*Scenario, error) {
 }
 
 func notScenario(path string) error {
-	return problem.New("a scenario has site and steps; a suite is a list of cases with expectedCall", "%s: %w", escape.Line(path), ErrNotScenario)
+	return problem.New(fmt.Errorf("%s: %w", escape.Line(path), ErrNotScenario),
+		"a scenario has site and steps; a suite is a list of cases with expectedCall")
 }
 
 func readSuite(cases []*node, path string, opts LoadOptions) ([]*Scenario, error) {
 	if opts.Site == "" {
-		return nil, problem.New("pass --site URL", "%s is a webmcp-evals suite, which names no site", escape.Line(path))
+		return nil, problem.New(fmt.Errorf("%s is a webmcp-evals suite, which names no site", escape.Line(path)),
+			"pass --site URL")
 	}
 	all := make([]*Scenario, len(cases))
 	for i, c := range cases {

@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -38,7 +39,8 @@ func WithRewordings(data []byte, source string, more []string) ([]byte, error) {
 	}
 	// The edit is made on text, so it counts only if it reads back as meant.
 	if after, err := rawDocument([]byte(text), source); err != nil || !value.Equal(after, want) {
-		return nil, problem.New("add this by hand: rewordings: "+value.ListOf(all...).String(), "%s is written in a way that cannot be added to safely", source)
+		return nil, problem.New(fmt.Errorf("%s is written in a way that cannot be added to safely", source),
+			"add this by hand: rewordings: "+value.ListOf(all...).String())
 	}
 	return []byte(text), nil
 }

@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -100,7 +101,8 @@ func Collect(paths []string) ([]string, error) {
 func walk(folder string) ([]string, error) {
 	files, err := filesBelow(folder, map[string]bool{})
 	if err == nil && len(files) == 0 {
-		return nil, problem.New("scenario files end in .yaml, .yml or .json", "there are no scenario files in %s", escape.Line(folder))
+		return nil, problem.New(fmt.Errorf("there are no scenario files in %s", escape.Line(folder)),
+			"scenario files end in .yaml, .yml or .json")
 	}
 	return files, err
 }
@@ -164,7 +166,8 @@ func readFile(path string) ([]byte, error) {
 
 func unreadable(path string, err error) error {
 	if strings.Contains(path, "://") {
-		return problem.New("give a scenario file, and the address with --site", "%s is an address, not a scenario file", escape.Line(withoutPassword(path)))
+		return problem.New(fmt.Errorf("%s is an address, not a scenario file", escape.Line(withoutPassword(path))),
+			"give a scenario file, and the address with --site")
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return missing(path, path)
@@ -172,7 +175,8 @@ func unreadable(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
 	}
-	return problem.New("give a scenario file that you may read", "cannot read %s: %w", escape.Line(path), err)
+	return problem.New(fmt.Errorf("cannot read %s: %w", escape.Line(path), err),
+		"give a scenario file that you may read")
 }
 
 // missing reports a path that does not exist, and names a neighbour that starts as it does.
@@ -188,5 +192,5 @@ func missing(written, path string) error {
 	if len(names) > 0 {
 		hint = "did you mean " + escape.Line(filepath.Join(filepath.Dir(written), problem.Nearest(filepath.Base(path), names))) + "?"
 	}
-	return problem.New(hint, "there is no file or folder %s", escape.Line(written))
+	return problem.New(fmt.Errorf("there is no file or folder %s", escape.Line(written)), hint)
 }

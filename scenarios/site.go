@@ -2,6 +2,7 @@ package scenarios
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"net"
 	"net/url"
@@ -58,7 +59,7 @@ func parseSite(text, dir string) (site Site, err error) {
 	text = strings.TrimSpace(text)
 	switch {
 	case text == "":
-		err = problem.New(siteHint, "the site is empty")
+		err = problem.New(errors.New("the site is empty"), siteHint)
 	case isPractice(text):
 		site, err = practiceSite(strings.TrimPrefix(text, practicePrefix))
 	case strings.HasPrefix(strings.ToLower(text), "file:/"):
@@ -99,12 +100,12 @@ func webAddress(text string) (string, error) {
 	address, err := url.Parse(text)
 	switch {
 	case err != nil, address.Hostname() == "":
-		return "", problem.New("write it like http://localhost:3000/shop", "%s is not a valid URL", shown)
+		return "", problem.New(fmt.Errorf("%s is not a valid URL", shown), "write it like http://localhost:3000/shop")
 	case address.Scheme != "http" && address.Scheme != "https":
-		return "", problem.New("start it with http:// or https://", "%s is not a web address", shown)
+		return "", problem.New(fmt.Errorf("%s is not a web address", shown), "start it with http:// or https://")
 	}
 	if port, err := strconv.ParseUint(address.Port(), 10, 16); address.Port() != "" && (err != nil || port == 0) {
-		return "", problem.New("a port is a number from 1 to 65535", "%s has no valid port", shown)
+		return "", problem.New(fmt.Errorf("%s has no valid port", shown), "a port is a number from 1 to 65535")
 	}
 	if err := origin.CheckPort(text, shown); err != nil {
 		return "", err
@@ -115,7 +116,8 @@ func webAddress(text string) (string, error) {
 func fileURLSite(text string) (Site, error) {
 	address, err := url.Parse(text)
 	if err != nil || address.Host != "" && address.Host != "localhost" {
-		return Site{}, problem.New("write three slashes, as in file:///home/me/site, or just the path", "%s is not the URL of a local file", escape.Line(text))
+		return Site{}, problem.New(fmt.Errorf("%s is not the URL of a local file", escape.Line(text)),
+			"write three slashes, as in file:///home/me/site, or just the path")
 	}
 	path := address.Path
 	if drive := strings.TrimPrefix(path, "/"); filepath.VolumeName(drive) != "" {
@@ -185,11 +187,12 @@ func localSite(written, path, query string) (Site, error) {
 	case errors.Is(err, fs.ErrNotExist):
 		return Site{}, missing(withoutPassword(written), path)
 	case err != nil:
-		return Site{}, problem.New(siteHint, "cannot read %s: %w", escape.Line(written), errors.Unwrap(err))
+		return Site{}, problem.New(fmt.Errorf("cannot read %s: %w", escape.Line(written), errors.Unwrap(err)), siteHint)
 	case info.IsDir():
 		return Site{Dir: path, Page: query}, nil
 	case !isPage(path):
-		return Site{}, problem.New(siteHint, "%s is neither a folder nor an .html file", escape.Line(written))
+		return Site{}, problem.New(fmt.Errorf("%s is neither a folder nor an .html file", escape.Line(written)),
+			siteHint)
 	}
 	return Site{Dir: filepath.Dir(path), Page: url.PathEscape(filepath.Base(path)) + query}, nil
 }

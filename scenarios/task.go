@@ -1,6 +1,7 @@
 package scenarios
 
 import (
+	"fmt"
 	"strings"
 
 	"crosscheck/witness/problem"
@@ -52,5 +53,6 @@ func (s *Scenario) NeedsAgent() error {
 	if len(s.Steps) > 0 || len(s.Tasks) == 0 {
 		return nil
 	}
-	return problem.New("run it with crosscheck run --agent PROVIDER:MODEL", "%s has a task and no steps, so it needs an agent", s.Name)
+	return problem.New(fmt.Errorf("%s has a task and no steps, so it needs an agent", s.Name),
+		"run it with crosscheck run --agent PROVIDER:MODEL")
 }

@@ -2,6 +2,8 @@ package scenarios
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -43,7 +45,8 @@ func ConfineWith(draft value.Value, declared *Scenario, env func(string) (string
 	}
 	if env == nil {
 		if names := EnvNames(draft); len(names) > 0 {
-			return nil, problem.New("write the value out, or ask the operator to put it in the scenario's setup", "a draft cannot read the environment (${env:%s})", names[0])
+			return nil, problem.New(fmt.Errorf("a draft cannot read the environment (${env:%s})", names[0]),
+				"write the value out, or ask the operator to put it in the scenario's setup")
 		}
 		env = func(string) (string, bool) { return "", false }
 	}
@@ -71,17 +74,19 @@ func ConfineWith(draft value.Value, declared *Scenario, env func(string) (string
 func checkDraftKeys(draft value.Value) error {
 	hint := "a draft has only " + strings.Join(DraftKeys, ", ")
 	if draft.Kind() != value.Object {
-		return problem.New(hint, "a draft must be an object")
+		return problem.New(errors.New("a draft must be an object"), hint)
 	}
 	for _, key := range draft.Keys() {
 		if !slices.Contains(DraftKeys, key) {
-			return problem.New(hint+"; the site, observers and setup are the operator's", "a draft cannot have %q", key)
+			return problem.New(fmt.Errorf("a draft cannot have %q", key),
+				hint+"; the site, observers and setup are the operator's")
 		}
 	}
 	for i, step := range draft.Get("steps").Items() {
 		for _, key := range []string{string(Goto), string(Fill), string(Click), string(Command), "during", "decision"} {
 			if !step.Get(key).IsZero() {
-				return problem.New("a draft's steps are calls, and only the operator decides about them", "step %d cannot have %q", i+1, key)
+				return problem.New(fmt.Errorf("step %d cannot have %q", i+1, key),
+					"a draft's steps are calls, and only the operator decides about them")
 			}
 		}
 	}
@@ -111,7 +116,8 @@ func (s *Scenario) checkSecrets(draft value.Value) error {
 		// A filter reaches any root through $.
 		reads := func(p value.Path) bool { return p.Root() == o.Name || fromRoot.MatchString(p.String()) }
 		if o.holdsSecret() && (slices.Contains(References(draft), o.Name) || slices.ContainsFunc(paths, reads)) {
-			return problem.New("check what the secret gives access to instead", "a draft cannot read the secret observer %q", o.Name)
+			return problem.New(fmt.Errorf("a draft cannot read the secret observer %q", o.Name),
+				"check what the secret gives access to instead")
 		}
 	}
 	return nil
@@ -135,7 +141,8 @@ func (s *Scenario) checkSaves() error {
 	for _, step := range s.Steps {
 		for _, saved := range step.Save {
 			if slices.Contains(used, saved.Name) {
-				return problem.New("save it under another name", "a draft cannot set ${%s}, which the operator's observers or teardown send", saved.Name)
+				return problem.New(fmt.Errorf("a draft cannot set ${%s}, which the operator's observers or teardown send", saved.Name),
+					"save it under another name")
 			}
 		}
 	}
@@ -150,7 +157,8 @@ func (s *Scenario) checkAccess(declared *Scenario) error {
 			floor = base
 		}
 		if asked := s.Tools[name].Access; asked != "" && slices.Index(byStrictness, asked) < slices.Index(byStrictness, floor) {
-			return problem.New("leave access out, or make it stricter", "a draft cannot loosen the access to %s from %s to %s", name, cmp.Or(floor, "its default"), asked)
+			return problem.New(fmt.Errorf("a draft cannot loosen the access to %s from %s to %s", name, cmp.Or(floor, "its default"), asked),
+				"leave access out, or make it stricter")
 		}
 	}
 	return nil

@@ -28,13 +28,13 @@ type Altered struct {
 
 func (a Altered) Error() string { return "the bundle was altered: " + a.Problem }
 
-func altered(what string) error { return problem.New(hintAltered, "%w", Altered{what}) }
+func altered(what string) error { return problem.New(Altered{what}, hintAltered) }
 
 // Read returns the bundle at path only if it is intact. For one that is not, the error is an Altered.
 func Read(path string) (*Sealed, error) {
 	data, err := load(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return nil, problem.New(hintExport, "%s cannot be read: %w", path, failure.Err)
+		return nil, problem.New(fmt.Errorf("%s cannot be read: %w", path, failure.Err), hintExport)
 	}
 	var sealed *Sealed
 	if err == nil {
@@ -53,7 +53,7 @@ func load(path string) ([]byte, error) {
 		return nil, err
 	case !info.Mode().IsRegular():
 		// Opening a pipe could wait for ever.
-		return nil, problem.New(hintExport, "this is not an ordinary file")
+		return nil, problem.New(errors.New("this is not an ordinary file"), hintExport)
 	case info.Size() > MaxBytes:
 		return nil, tooLarge()
 	}
@@ -68,7 +68,8 @@ func load(path string) ([]byte, error) {
 }
 
 func tooLarge() error {
-	return problem.New(hintExport, "a bundle holds at most %d MB, and %d items in a list", MaxBytes>>20, maxItems)
+	return problem.New(fmt.Errorf("a bundle holds at most %d MB, and %d items in a list", MaxBytes>>20, maxItems),
+		hintExport)
 }
 
 // Parse is Read for a file's content.
@@ -82,11 +83,12 @@ func Parse(data []byte) (*Sealed, error) {
 	err := json.Unmarshal(data, &f, json.RejectUnknownMembers(true))
 	switch {
 	case !f.isBundle(data):
-		return nil, problem.New(hintExport, "this is not a Crosscheck bundle")
+		return nil, problem.New(errors.New("this is not a Crosscheck bundle"), hintExport)
 	case errors.Is(err, errTooMany):
 		return nil, tooLarge()
 	case f.isNewer(data):
-		return nil, problem.New("upgrade Crosscheck", "the bundle has version %d, and this Crosscheck knows only up to %d", f.Version, formatVersion)
+		return nil, problem.New(fmt.Errorf("the bundle has version %d, and this Crosscheck knows only up to %d", f.Version, formatVersion),
+			"upgrade Crosscheck")
 	case err != nil:
 		return nil, altered(describe(err, data))
 	}

@@ -34,7 +34,8 @@ func Seal(b Bundle, key signing.Key) (*Sealed, error) {
 	f.Seal = fileSeal{content, hash(key.Public()), hex.EncodeToString(key.SignBundle(signing.Hash(content)))}
 	encoded, err := f.encode(payloadBytes(b.Chain))
 	if err != nil {
-		return nil, problem.New("a bundle's names and attachments must be UTF-8", "the bundle cannot be written: %w", err)
+		return nil, problem.New(fmt.Errorf("the bundle cannot be written: %w", err),
+			"a bundle's names and attachments must be UTF-8")
 	}
 	sealed, err := Parse(encoded)
 	if err != nil {
@@ -44,7 +45,8 @@ func Seal(b Bundle, key signing.Key) (*Sealed, error) {
 }
 
 func notSealed(why error) error {
-	return problem.New("`crosscheck verify` checks the ledger; a run that is too large needs to be split", "nothing was sealed: %w", why)
+	return problem.New(fmt.Errorf("nothing was sealed: %w", why),
+		"`crosscheck verify` checks the ledger; a run that is too large needs to be split")
 }
 
 func payloadBytes(chain []signing.Linked) (size int) {

@@ -2,6 +2,7 @@ package history
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"crosscheck/data/ledger"
@@ -37,7 +38,7 @@ func Benchmark(book ledger.Reader, id witness.EvidenceID) (trials.Benchmark, err
 			return found[0], nil
 		}
 	}
-	return trials.Benchmark{}, problem.New("crosscheck benchmarks lists them", "%w %q", ErrNoBenchmark, id)
+	return trials.Benchmark{}, problem.New(fmt.Errorf("%w %q", ErrNoBenchmark, id), "crosscheck benchmarks lists them")
 }
 
 // foldBenchmarks takes a query that puts the newest first.
@@ -62,7 +63,8 @@ func foldBenchmarks(book ledger.Reader, starts ledger.Query) ([]trials.Benchmark
 	}
 	// Without this, dropping a failed trial's payload would raise the rate.
 	if at := slices.IndexFunc(entries, func(e record.Entry) bool { return e.Payload == nil }); at >= 0 {
-		return nil, problem.New("crosscheck verify says more", "%w: entry %s has lost its payload", ledger.ErrAltered, entries[at].ID())
+		return nil, problem.New(fmt.Errorf("%w: entry %s has lost its payload", ledger.ErrAltered, entries[at].ID()),
+			"crosscheck verify says more")
 	}
 	return trials.Fold(entries), nil
 }

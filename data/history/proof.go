@@ -1,6 +1,7 @@
 package history
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -22,7 +23,8 @@ func Proof(book *ledger.Ledger, id string, incident record.IncidentID, now time.
 		return nil, err
 	}
 	if known := postmortem.Incidents(entries, id); incident != "" && !slices.Contains(known, incident) {
-		return nil, problem.New("leave out the run, or export it without --incident to see its incidents", "run %s has no incident %q", id, incident)
+		return nil, problem.New(fmt.Errorf("run %s has no incident %q", id, incident),
+			"leave out the run, or export it without --incident to see its incidents")
 	}
 	proof := bundle.Bundle{Header: bundle.Header{Use: bundle.Proof, Subject: id, Created: now.Truncate(time.Second)}}
 	if proof.Chain, err = book.Excerpt(entries); err != nil {
@@ -43,5 +45,6 @@ func RunOf(book *ledger.Ledger, incident record.IncidentID) (string, error) {
 			return e.Run, err
 		}
 	}
-	return "", problem.New("`crosscheck export RUN` names a run's incidents", "the ledger has no incident %q, or its runs were pruned", incident)
+	return "", problem.New(fmt.Errorf("the ledger has no incident %q, or its runs were pruned", incident),
+		"`crosscheck export RUN` names a run's incidents")
 }

@@ -29,7 +29,7 @@ func (l *Ledger) appendThen(guard func(r Reader) error, entries []record.Entry, 
 		return nil, errOnlyReading
 	}
 	if slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == "" || len(e.Payload) == 0 }) {
-		return nil, problem.New("make entries with record.New", "an entry needs a kind and a payload")
+		return nil, problem.New(errors.New("an entry needs a kind and a payload"), "make entries with record.New")
 	}
 	for _, e := range entries {
 		if err := l.roomFor(halvesNeeded[e.Kind]); err != nil {

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"path/filepath"
 	"time"
@@ -109,5 +110,6 @@ func (l *Ledger) emptyLog() error {
 			return err
 		}
 	}
-	return problem.New("prune again once it has finished", "the runs are pruned, but their text is still in %s, which another program is reading", l.path())
+	return problem.New(fmt.Errorf("the runs are pruned, but their text is still in %s, which another program is reading", l.path()),
+		"prune again once it has finished")
 }

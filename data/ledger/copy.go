@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -48,8 +49,9 @@ func (l *Ledger) CopyTo(folder string) error {
 func (l *Ledger) roomForCopy(folder string) error {
 	size, err := l.databaseBytes()
 	if there, unmeasured := DiskAt(folder); err == nil && unmeasured == nil && there.Free-size < there.Reserve {
-		return problem.New("free some space, or back up to another disk", "%w: a copy takes %s of the %s that are free, and %s must stay free",
-			ErrNoRoom, Bytes(size), Bytes(there.Free), Bytes(there.Reserve))
+		return problem.New(fmt.Errorf("%w: a copy takes %s of the %s that are free, and %s must stay free",
+			ErrNoRoom, Bytes(size), Bytes(there.Free), Bytes(there.Reserve)),
+			"free some space, or back up to another disk")
 	}
 	return err
 }

@@ -47,7 +47,8 @@ func (d Disk) Refusal() error {
 	if d.room() >= d.Reserve {
 		return nil
 	}
-	return problem.New(HintMakeRoom, "%w, so no new work is taken: %s, of which %s must stay free", ErrNoRoom, d, Bytes(d.Reserve))
+	return problem.New(fmt.Errorf("%w, so no new work is taken: %s, of which %s must stay free", ErrNoRoom, d, Bytes(d.Reserve)),
+		HintMakeRoom)
 }
 
 // spaceOf is a variable so that tests need fill no disk.

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 	"syscall"
@@ -26,8 +27,8 @@ var (
 
 var (
 	errDamaged     = errors.New("the ledger is damaged")
-	errClosed      = problem.New("open it again", "the ledger is closed")
-	errOnlyReading = problem.New("open it with ledger.Open", "the ledger is open only for reading")
+	errClosed      = problem.New(errors.New("the ledger is closed"), "open it again")
+	errOnlyReading = problem.New(errors.New("the ledger is open only for reading"), "open it with ledger.Open")
 )
 
 const (
@@ -43,21 +44,23 @@ func (l *Ledger) explain(err error) error {
 	case err == nil || problem.Hint(err) != "":
 		return err
 	case errors.Is(err, ErrNoLedger):
-		return problem.New(hintFirstRun, "%w in %s", err, l.home)
+		return problem.New(fmt.Errorf("%w in %s", err, l.home), hintFirstRun)
 	case isBusy(err):
-		return problem.New("close the program that holds it, such as a SQLite shell inside a transaction, or use another --home",
-			"the ledger %s is %w", path, ErrLocked)
+		return problem.New(fmt.Errorf("the ledger %s is %w", path, ErrLocked),
+			"close the program that holds it, such as a SQLite shell inside a transaction, or use another --home")
 	case isDamage(err):
-		return problem.New(hintMoveAside, "the ledger %s is damaged, or is not a Crosscheck ledger", path)
+		return problem.New(fmt.Errorf("the ledger %s is damaged, or is not a Crosscheck ledger", path), hintMoveAside)
 	case code(err) == codes.SQLITE_FULL, errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
-		return problem.New("free some space, or put --home on another disk", "the ledger %s cannot grow, because %w", path, ErrFull)
+		return problem.New(fmt.Errorf("the ledger %s cannot grow, because %w", path, ErrFull),
+			"free some space, or put --home on another disk")
 	case code(err) == codes.SQLITE_IOERR:
-		return problem.New("free some space and check the disk, or put --home on another one",
-			"the ledger %s cannot be used, because %w or failing", path, ErrFull)
+		return problem.New(fmt.Errorf("the ledger %s cannot be used, because %w or failing", path, ErrFull),
+			"free some space and check the disk, or put --home on another one")
 	case isReadOnly(err):
-		return problem.New("fix the permissions, or "+hintOtherHome, "the ledger %s is read-only or cannot be opened", path)
+		return problem.New(fmt.Errorf("the ledger %s is read-only or cannot be opened", path),
+			"fix the permissions, or "+hintOtherHome)
 	default:
-		return problem.New(hintOtherHome, "the ledger %s cannot be used: %w", path, err)
+		return problem.New(fmt.Errorf("the ledger %s cannot be used: %w", path, err), hintOtherHome)
 	}
 }
 

@@ -1,6 +1,8 @@
 package ledger
 
 import (
+	"fmt"
+
 	"crosscheck/data/signing"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -23,9 +25,11 @@ func (l *Ledger) Excerpt(entries []record.Entry) ([]signing.Linked, error) {
 	case err != nil:
 		return nil, err
 	case !verification.Intact:
-		return nil, problem.New(verification.Hint, "%w, so nothing in it can be sealed: %s", ErrAltered, verification.Problem)
+		return nil, problem.New(fmt.Errorf("%w, so nothing in it can be sealed: %s", ErrAltered, verification.Problem),
+			verification.Hint)
 	case len(excerpt) < len(wanted):
-		return nil, problem.New("take the entries from this ledger", "%w for %d of those to be sealed", ErrNoEntry, len(wanted)-len(excerpt))
+		return nil, problem.New(fmt.Errorf("%w for %d of those to be sealed", ErrNoEntry, len(wanted)-len(excerpt)),
+			"take the entries from this ledger")
 	}
 	for _, e := range excerpt {
 		if e.Payload == nil {
@@ -39,7 +43,7 @@ func (l *Ledger) Excerpt(entries []record.Entry) ([]signing.Linked, error) {
 func (l *Ledger) Key() (signing.Key, error) {
 	key, err := signing.LoadKey(l.keyPath())
 	if fault := keyFault(l.keyPath(), err); fault != "" {
-		return key, problem.New("restore it from a backup", "%s", fault)
+		return key, problem.New(fmt.Errorf("%s", fault), "restore it from a backup")
 	}
 	return key, l.explain(err)
 }

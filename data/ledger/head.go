@@ -42,8 +42,8 @@ func (w *writer) sealedHead() (signing.Head, error) {
 	}
 	ours := head.Seq > 0 && head == w.signed
 	if !current || !ours && !head.SealedBy(w.key.Public()) {
-		return signing.Head{}, problem.New("`crosscheck verify` says what changed; "+hintMoveAside,
-			"the ledger %s no longer matches its seal, so nothing more is recorded in it", w.path)
+		return signing.Head{}, problem.New(fmt.Errorf("the ledger %s no longer matches its seal, so nothing more is recorded in it", w.path),
+			"`crosscheck verify` says what changed; "+hintMoveAside)
 	}
 	return head, nil
 }

@@ -4,6 +4,7 @@ package ledger
 import (
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -49,11 +50,11 @@ func OpenExisting(home string) (*Ledger, error) {
 
 func open(home string, prepare func(*Ledger) error) (*Ledger, error) {
 	if home == "" {
-		return nil, problem.New(hintOtherHome, "no home folder was named for the ledger")
+		return nil, problem.New(errors.New("no home folder was named for the ledger"), hintOtherHome)
 	}
 	home, err := filepath.Abs(home)
 	if err != nil {
-		return nil, problem.New(hintOtherHome, "the home folder cannot be found: %w", err)
+		return nil, problem.New(fmt.Errorf("the home folder cannot be found: %w", err), hintOtherHome)
 	}
 	l := &Ledger{home: home, appended: make(chan struct{}), shares: map[witness.Actor]share{}}
 	if err := prepare(l); err != nil {

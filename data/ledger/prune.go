@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"time"
 
 	"crosscheck/witness"
@@ -56,14 +57,15 @@ func (l *Ledger) Missing(e record.Entry) error {
 		return l.explain(err)
 	}
 	if !excuses(seq, e) {
-		return problem.New("run `crosscheck verify` to check the whole ledger", "%w: entry %s has lost its payload", ErrAltered, e.ID())
+		return problem.New(fmt.Errorf("%w: entry %s has lost its payload", ErrAltered, e.ID()),
+			"run `crosscheck verify` to check the whole ledger")
 	}
 	pruning, err := l.Entry(seq)
 	if err != nil {
 		return err
 	}
-	return problem.New("a backup from before then still has it: name that folder with --home",
-		"run %s %w on %s by %s (%s)", e.Run, ErrPruned, pruning.Time.Local().Format(time.DateOnly), pruning.Actor, pruning.ID())
+	return problem.New(fmt.Errorf("run %s %w on %s by %s (%s)", e.Run, ErrPruned, pruning.Time.Local().Format(time.DateOnly), pruning.Actor, pruning.ID()),
+		"a backup from before then still has it: name that folder with --home")
 }
 
 func excuses(pruning int64, e record.Entry) bool {

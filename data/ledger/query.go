@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"database/sql"
+	"fmt"
 	"iter"
 	"math"
 	"strings"
@@ -113,7 +114,8 @@ func (l *Ledger) page(q Query, limit int) (page []record.Entry, more bool, err e
 			return nil, false, err
 		}
 		if fault := e.Fault(); fault != "" {
-			return nil, false, problem.New("run `crosscheck verify` to check the whole ledger", "%w: entry %s %s", ErrAltered, e.ID(), fault)
+			return nil, false, problem.New(fmt.Errorf("%w: entry %s %s", ErrAltered, e.ID(), fault),
+				"run `crosscheck verify` to check the whole ledger")
 		}
 		page = append(page, e.Entry)
 		size += len(e.Payload)
@@ -193,7 +195,8 @@ func (l *Ledger) Entry(seq int64) (record.Entry, error) {
 			return e, err
 		}
 	}
-	return record.Entry{}, problem.New("`crosscheck show last` lists the latest run's ids", "%w %s", ErrNoEntry, record.Entry{Seq: seq}.ID())
+	return record.Entry{}, problem.New(fmt.Errorf("%w %s", ErrNoEntry, record.Entry{Seq: seq}.ID()),
+		"`crosscheck show last` lists the latest run's ids")
 }
 
 // Head returns the newest entry's Seq, or 0 for an empty ledger.

@@ -3,6 +3,7 @@ package ledger
 import (
 	"database/sql"
 	"errors"
+	"fmt"
 	"strings"
 
 	"crosscheck/witness"
@@ -19,18 +20,20 @@ func (l *Ledger) FindRun(prefix string) (string, error) {
 		for e, err := range l.Entries(Query{Kinds: []record.Kind{record.KindRunStarted}, Newest: true, Live: true, Limit: 1}) {
 			return e.Run, err
 		}
-		return "", problem.New(hintFirstRun, "the ledger has no runs yet")
+		return "", problem.New(errors.New("the ledger has no runs yet"), hintFirstRun)
 	}
 	runs, err := l.runsStartingWith(prefix)
 	switch {
 	case err != nil:
 		return "", l.explain(err)
 	case len(runs) == 0 || prefix == "":
-		return "", problem.New("`crosscheck runs` lists them, and `last` names the latest", "no run's id starts with %q", prefix)
+		return "", problem.New(fmt.Errorf("no run's id starts with %q", prefix),
+			"`crosscheck runs` lists them, and `last` names the latest")
 	case len(runs) == 1 || runs[0] == prefix:
 		return runs[0], nil
 	default:
-		return "", problem.New("type more of the id, as in "+strings.Join(runs, ", "), "several runs' ids start with %q", prefix)
+		return "", problem.New(fmt.Errorf("several runs' ids start with %q", prefix),
+			"type more of the id, as in "+strings.Join(runs, ", "))
 	}
 }
 

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"fmt"
 	"time"
 
 	"crosscheck/witness"
@@ -52,6 +53,6 @@ func (l *Ledger) ShareLeft(actor witness.Actor) error {
 	if used == 0 || !exceeds(DiskAt(l.home)) || !exceeds(l.Disk()) {
 		return nil
 	}
-	return problem.New("an operator can "+HintMakeRoom,
-		"%w for %s: within a day it has added %s to the ledger, which is more than is left for others", ErrNoRoom, actor, Bytes(used))
+	return problem.New(fmt.Errorf("%w for %s: within a day it has added %s to the ledger, which is more than is left for others", ErrNoRoom, actor, Bytes(used)),
+		"an operator can "+HintMakeRoom)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"io/fs"
 	"math/rand/v2"
 	"os"
@@ -79,7 +80,8 @@ func (w *writer) setUp(keyPath string) error {
 	}
 	if w.key, err = load(keyPath); err != nil {
 		if fault := keyFault(keyPath, err); fault != "" {
-			return problem.New("restore the key, or move ledger.db and ledger.key aside to start a new ledger", "%s", fault)
+			return problem.New(fmt.Errorf("%s", fault),
+				"restore the key, or move ledger.db and ledger.key aside to start a new ledger")
 		}
 		return err
 	}
@@ -103,7 +105,8 @@ func (w *writer) transact(change func() error) error {
 	}
 	// SQLite would go on writing to a deleted file, where nobody could read it.
 	if file, err := os.Stat(w.path); err != nil || !os.SameFile(file, w.file) {
-		return problem.New("start Crosscheck again", "the ledger %s was moved or deleted while it was open", w.path)
+		return problem.New(fmt.Errorf("the ledger %s was moved or deleted while it was open", w.path),
+			"start Crosscheck again")
 	}
 	if err := w.patiently(asked, func() error { return w.run(`BEGIN IMMEDIATE`) }); err != nil {
 		return err

@@ -49,7 +49,7 @@ func Backup(book *ledger.Ledger, home, dest string) (BackupResult, error) {
 		_ = os.Remove(dest) // an empty folder that stays does no harm
 	}
 	if problem.Hint(err) == "" {
-		err = problem.New(hintOtherDir, "the backup cannot be written: %w", err)
+		err = problem.New(fmt.Errorf("the backup cannot be written: %w", err), hintOtherDir)
 	}
 	return BackupResult{}, err
 }
@@ -73,7 +73,8 @@ func claimFolder(home, dest string) (path string, made bool, err error) {
 }
 
 func notEmpty(dest string) error {
-	return problem.New("name a new or empty folder", "%s is not empty, and a backup overwrites nothing", dest)
+	return problem.New(fmt.Errorf("%s is not empty, and a backup overwrites nothing", dest),
+		"name a new or empty folder")
 }
 
 func datedFolder(parent string) (string, error) {
@@ -130,7 +131,8 @@ func (r *BackupResult) verify(draft string) error {
 	defer copied.Close()
 	v, err := copied.Verify()
 	if err == nil && !v.Intact {
-		return problem.New("`crosscheck verify` checks the original; keep your earlier backups", "%w, so no backup was kept: %s", ledger.ErrAltered, v.Problem)
+		return problem.New(fmt.Errorf("%w, so no backup was kept: %s", ledger.ErrAltered, v.Problem),
+			"`crosscheck verify` checks the original; keep your earlier backups")
 	}
 	r.Entries, r.Key = v.Entries, v.Key
 	return err

@@ -3,6 +3,7 @@ package upkeep
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"time"
 
 	"crosscheck/data/ledger"
@@ -46,7 +47,7 @@ var errStays = errors.New("the run stays")
 // If it is cut short, the ledger is intact and the next call finishes the work.
 func Prune(book *ledger.Ledger, actor witness.Actor, opts PruneOptions) (PruneResult, error) {
 	if opts.Before.IsZero() {
-		return PruneResult{}, problem.New("give one, as in --older-than 30d", "pruning needs an age")
+		return PruneResult{}, problem.New(errors.New("pruning needs an age"), "give one, as in --older-than 30d")
 	}
 	p := &pruner{book: book, actor: actor, holds: newHolds(book),
 		PruneResult: PruneResult{Before: opts.Before, DryRun: opts.DryRun, Runs: []string{}, Kept: []Kept{}}}
@@ -123,7 +124,7 @@ func (p *pruner) commit(runs family) error {
 			return err
 		}
 		if p.verified = v.Intact; !v.Intact {
-			return problem.New(v.Hint, "%w, so nothing is pruned: %s", ledger.ErrAltered, v.Problem)
+			return problem.New(fmt.Errorf("%w, so nothing is pruned: %s", ledger.ErrAltered, v.Problem), v.Hint)
 		}
 	}
 	// It is judged again under the write lock, since a claim may have cited it meanwhile.

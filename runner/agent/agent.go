@@ -48,7 +48,8 @@ func ParseToolsets(names []string) ([]Toolset, error) {
 	var toolsets []Toolset
 	for _, name := range names {
 		if !slices.Contains(Toolsets, Toolset(name)) {
-			return nil, problem.New("choose from page, incident, eval and claims", "there is no toolset %q", name)
+			return nil, problem.New(fmt.Errorf("there is no toolset %q", name),
+				"choose from page, incident, eval and claims")
 		}
 		toolsets = append(toolsets, Toolset(name))
 	}

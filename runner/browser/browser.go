@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"sync"
 	"time"
@@ -55,7 +56,8 @@ type Browser struct {
 func Launch(ctx context.Context, opts Options) (*Browser, error) {
 	opts.Route = cmp.Or(opts.Route, witness.Route(os.Getenv("CROSSCHECK_ROUTE")))
 	if opts.Route != "" && opts.Route != witness.RouteNative && opts.Route != witness.RouteShim {
-		return nil, problem.New("set CROSSCHECK_ROUTE to native or shim, or leave it unset", "a browser cannot be started on the route %q", opts.Route)
+		return nil, problem.New(fmt.Errorf("a browser cannot be started on the route %q", opts.Route),
+			"set CROSSCHECK_ROUTE to native or shim, or leave it unset")
 	}
 	if opts.Connect != nil {
 		return connect(ctx, opts)
@@ -66,7 +68,8 @@ func Launch(ctx context.Context, opts Options) (*Browser, error) {
 	}
 	_ = b.Close()
 	if opts.Route == witness.RouteNative {
-		return nil, problem.New("unset CROSSCHECK_ROUTE, or "+installHint, "the WebMCP of this browser (%s) %s", b.version, b.lacks)
+		return nil, problem.New(fmt.Errorf("the WebMCP of this browser (%s) %s", b.version, b.lacks),
+			"unset CROSSCHECK_ROUTE, or "+installHint)
 	}
 	opts.Route = witness.RouteShim
 	shimmed, err := launch(ctx, opts)
@@ -96,7 +99,7 @@ func launchAs(ctx context.Context, path string, opts Options, as confinement) (b
 		process.stop(time.Second)
 		return nil, true, process.whyNoStart(opts)
 	case errors.Is(err, context.DeadlineExceeded):
-		err = problem.New(opts.hint(), "%s did not answer as a Chromium browser in time", path)
+		err = problem.New(fmt.Errorf("%s did not answer as a Chromium browser in time", path), opts.hint())
 	}
 	process.stop(0)
 	return nil, false, err
@@ -130,7 +133,8 @@ func (b *Browser) greet(ctx context.Context, route witness.Route) error {
 	}
 	defer trial.Close()
 	if !b.hasDomain {
-		return problem.New("unset CROSSCHECK_ROUTE, or "+installHint, "this browser (%s) has no WebMCP support", b.version)
+		return problem.New(fmt.Errorf("this browser (%s) has no WebMCP support", b.version),
+			"unset CROSSCHECK_ROUTE, or "+installHint)
 	}
 	return nil
 }

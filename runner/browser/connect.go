@@ -68,7 +68,8 @@ func connect(ctx context.Context, opts Options) (*Browser, error) {
 	}
 	_ = b.Close()
 	if problem.Hint(err) == "" {
-		err = problem.New("give --connect the address of a current Chrome or Chromium", "%s does not answer as a Chromium browser: %w", opts.Connect, err)
+		err = problem.New(fmt.Errorf("%s does not answer as a Chromium browser: %w", opts.Connect, err),
+			"give --connect the address of a current Chrome or Chromium")
 	}
 	return nil, err
 }
@@ -91,8 +92,8 @@ func (b *Browser) greetConnected(ctx context.Context, route witness.Route) error
 	case native && lacks == "":
 		return nil
 	case route == witness.RouteNative:
-		return problem.New("unset CROSSCHECK_ROUTE, or use a current browser with --enable-features="+webMCPFeatures,
-			"the WebMCP of this browser (%s) %s", b.version, cmp.Or(lacks, "is off"))
+		return problem.New(fmt.Errorf("the WebMCP of this browser (%s) %s", b.version, cmp.Or(lacks, "is off")),
+			"unset CROSSCHECK_ROUTE, or use a current browser with --enable-features="+webMCPFeatures)
 	}
 	// It cannot be started again without its WebMCP, so the shim takes that one's place in each page. One that is off
 	// is no safer: a site's origin trial turns it on, untried.

@@ -37,11 +37,13 @@ const (
 // ErrConnected is wrapped by the errors for what would work in a browser that Crosscheck had started.
 var ErrConnected = errors.New("a connected browser")
 
-var errBorrowedBounds = problem.New(ownBrowser, "a connected browser's own context cannot be held to bounds")
+var errBorrowedBounds = problem.New(errors.New("a connected browser's own context cannot be held to bounds"),
+	ownBrowser)
 
 func errOutOfBounds(kind string) error {
 	what := map[string]string{"page": "a popup", "shared_worker": "a shared worker", "service_worker": "a service worker"}[kind]
-	return problem.New(ownBrowser, "the page started %s, which %w cannot hold to this command's bounds", what, ErrConnected)
+	return problem.New(fmt.Errorf("the page started %s, which %w cannot hold to this command's bounds", what, ErrConnected),
+		ownBrowser)
 }
 
 // checkpointed reports whether the Context's requests pass the guard's checkpoint. In a connected browser a popup
@@ -88,12 +90,12 @@ func (c *Context) proveBounds(ctx context.Context, tab *session) error {
 	socket, socketCame := c.guard.Marker()
 	_, err := awaitScript(ctx, tab, fmt.Sprintf(askForMarkers, request, socket))
 	if err != nil || !requestCame() || !socketCame() {
-		return problem.New("connect to a browser on this machine, or "+ownBrowser,
-			"%s in %w that does not use Crosscheck's proxy on 127.0.0.1", cannot, ErrConnected)
+		return problem.New(fmt.Errorf("%s in %w that does not use Crosscheck's proxy on 127.0.0.1", cannot, ErrConnected),
+			"connect to a browser on this machine, or "+ownBrowser)
 	}
 	if c.opts.Bounds.Isolation() != nil && !keepsWebRTCIn(ctx, tab) {
-		return problem.New("start the browser with --webrtc-ip-handling-policy=disable_non_proxied_udp, or "+ownBrowser,
-			"%s in %w whose WebRTC can go around Crosscheck's proxy", cannot, ErrConnected)
+		return problem.New(fmt.Errorf("%s in %w whose WebRTC can go around Crosscheck's proxy", cannot, ErrConnected),
+			"start the browser with --webrtc-ip-handling-policy=disable_non_proxied_udp, or "+ownBrowser)
 	}
 	return nil
 }

@@ -171,7 +171,7 @@ func (c *Context) open(ctx context.Context) error {
 	}
 	id, attached := c.browser.claim(c, tab.TargetID)
 	if !attached {
-		return problem.New(installHint, "the browser did not attach to its new tab")
+		return problem.New(errors.New("the browser did not attach to its new tab"), installHint)
 	}
 	if err := c.browser.askDomain(ctx, id); err != nil {
 		return fmt.Errorf("open a tab: %w", err)
@@ -180,13 +180,15 @@ func (c *Context) open(ctx context.Context) error {
 	if zone := c.opts.Timezone; zone != "" {
 		_, err := command(ctx, c.main, emulation.SetTimezoneOverride, emulation.SetTimezoneOverrideParams{TimezoneID: zone})
 		if err != nil {
-			return problem.New("use an IANA name such as America/Los_Angeles", "cannot set the timezone %q: %w", zone, err)
+			return problem.New(fmt.Errorf("cannot set the timezone %q: %w", zone, err),
+				"use an IANA name such as America/Los_Angeles")
 		}
 	}
 	if locale := c.opts.Locale; locale != "" {
 		_, err := command(ctx, c.main, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: locale})
 		if err != nil {
-			return problem.New("use a language tag such as en-US", "cannot set the locale %q: %w", locale, err)
+			return problem.New(fmt.Errorf("cannot set the locale %q: %w", locale, err),
+				"use a language tag such as en-US")
 		}
 	}
 	return barrier(ctx, c.main)

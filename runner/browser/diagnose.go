@@ -103,10 +103,12 @@ func (c *Context) Survey(ctx context.Context) (lint.Page, error) {
 func (c *Context) WhyNoTools(ctx context.Context) error {
 	found, err := c.diagnose(ctx)
 	if err != nil {
-		return problem.New("check that the page loads in a browser", "the page has no WebMCP tools, and cannot be examined: %w", err)
+		return problem.New(fmt.Errorf("the page has no WebMCP tools, and cannot be examined: %w", err),
+			"check that the page loads in a browser")
 	}
 	none := func(hint, format string, args ...any) error {
-		return problem.New(hint, "%s has no WebMCP tools%s%s", clip(found.loaded.url, 200), fmt.Sprintf(format, args...), c.ScriptsNote())
+		return problem.New(fmt.Errorf("%s has no WebMCP tools%s%s", clip(found.loaded.url, 200), fmt.Sprintf(format, args...), c.ScriptsNote()),
+			hint)
 	}
 	switch {
 	case found.loaded.unreachable:

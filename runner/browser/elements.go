@@ -62,7 +62,8 @@ type Found struct {
 }
 
 func badSelector(selector string) error {
-	return problem.New(`write a CSS selector, such as "#total" or "input[name=email]"`, "%q is not a valid selector", selector)
+	return problem.New(fmt.Errorf("%q is not a valid selector", selector),
+		`write a CSS selector, such as "#total" or "input[name=email]"`)
 }
 
 // Elements reads a selector's matches in the main tab, then in the frames and popups that are in sight.

@@ -1,6 +1,8 @@
 package browser
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -54,10 +56,11 @@ func findAll(opts Options) (paths []string, err error) {
 	if opts.Path != "" {
 		path, err := exec.LookPath(opts.Path)
 		if err != nil {
-			return nil, problem.New(pathHint, "there is no browser to run at %s", opts.Path)
+			return nil, problem.New(fmt.Errorf("there is no browser to run at %s", opts.Path), pathHint)
 		}
 		if opts.Headed && strings.Contains(filepath.Base(path), "headless-shell") {
-			return nil, problem.New("name a full Chromium with --browser, or leave out --headed", "%s cannot open a window", path)
+			return nil, problem.New(fmt.Errorf("%s cannot open a window", path),
+				"name a full Chromium with --browser, or leave out --headed")
 		}
 		path, err = filepath.Abs(path)
 		return []string{path}, err
@@ -77,7 +80,7 @@ func findAll(opts Options) (paths []string, err error) {
 		}
 	}
 	if paths == nil {
-		return nil, problem.New(installHint, "no Chromium, Chrome or Edge was found")
+		return nil, problem.New(errors.New("no Chromium, Chrome or Edge was found"), installHint)
 	}
 	return paths, nil
 }

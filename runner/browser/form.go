@@ -150,7 +150,8 @@ func (i *Invocation) SubmitForm(ctx context.Context) error {
 		return err
 	}
 	if obstacle.Str() != "" {
-		return problem.New("call the tool again with arguments that the form accepts", "the form cannot be submitted: %s", clip(obstacle.Str(), maxText))
+		return problem.New(fmt.Errorf("the form cannot be submitted: %s", clip(obstacle.Str(), maxText)),
+			"call the tool again with arguments that the form accepts")
 	}
 	c.mark(ctx, i, false)
 	c.update(func() {

@@ -125,13 +125,14 @@ func (c *Context) onElement(ctx context.Context, verb, script, selector string, 
 		case errors.Is(err, errBlocked) && ctx.Err() == nil:
 			why = err.Error()
 		case err != nil && ctx.Err() != nil:
-			return result, at, problem.New(hint, "cannot %s %q: %s", verb, selector, why)
+			return result, at, problem.New(fmt.Errorf("cannot %s %q: %s", verb, selector, why), hint)
 		case err != nil:
 			return result, at, fmt.Errorf("cannot %s %q: %w", verb, selector, err)
 		case result.Get("invalid").IsTrue():
 			return result, at, badSelector(selector)
 		case !result.Get("error").IsZero():
-			return result, at, problem.New(hint, "cannot %s %q: %s", verb, selector, result.Get("error").Str())
+			return result, at, problem.New(fmt.Errorf("cannot %s %q: %s", verb, selector, result.Get("error").Str()),
+				hint)
 		case result.Get("wait").IsZero():
 			return result, at, nil
 		default:

@@ -124,18 +124,21 @@ func (c *Context) whyNotIn(url, failure string) error {
 	case failure == "":
 		return nil
 	case distrust != nil:
-		return problem.New(login.CertHint, "cannot open %s, as a certificate is not trusted: %w", url, distrust)
+		return problem.New(fmt.Errorf("cannot open %s, as a certificate is not trusted: %w", url, distrust),
+			login.CertHint)
 	case strings.HasPrefix(failure, "net::ERR_CERT_"):
-		return problem.New(login.CertHint, "cannot open %s, as its certificate is not trusted (%s)", url, failure)
+		return problem.New(fmt.Errorf("cannot open %s, as its certificate is not trusted (%s)", url, failure),
+			login.CertHint)
 	case failure == "net::ERR_INVALID_AUTH_CREDENTIALS":
-		return problem.New("pass --basic-auth USER:PASSWORD, which goes to the site's own origin only", "%s asks for a user and a password", url)
+		return problem.New(fmt.Errorf("%s asks for a user and a password", url),
+			"pass --basic-auth USER:PASSWORD, which goes to the site's own origin only")
 	}
 	return nil
 }
 
 // statusError reports a page that was answered with an error status.
 func (c *Context) statusError(url string, status int) error {
-	err := problem.New(addressHint, "%s answered %d %s", url, status, http.StatusText(status))
+	err := problem.New(fmt.Errorf("%s answered %d %s", url, status, http.StatusText(status)), addressHint)
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
 		return c.opts.Login.Denied(err)
 	}

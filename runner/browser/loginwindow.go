@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -35,7 +36,8 @@ type LoginWindow struct {
 func SaveLogin(ctx context.Context, address string, options LoginWindow) (login.State, error) {
 	if info, err := os.Stat(options.Out); err == nil && (info.Size() > 0 || !info.Mode().IsRegular()) {
 		if _, err := login.ReadState(options.Out); err != nil {
-			return login.State{}, problem.New("give --out another name", "%s exists, and is not a saved login", options.Out)
+			return login.State{}, problem.New(fmt.Errorf("%s exists, and is not a saved login", options.Out),
+				"give --out another name")
 		}
 	}
 	// It is made first, so that nobody logs in for nothing. CreateTemp gives it mode 0600.
@@ -45,7 +47,8 @@ func SaveLogin(ctx context.Context, address string, options LoginWindow) (login.
 		file, err = os.CreateTemp(filepath.Dir(options.Out), ".login-*")
 	}
 	if err != nil {
-		return login.State{}, problem.New("give --out a place that you may write to", "cannot save a login: %w", err)
+		return login.State{}, problem.New(fmt.Errorf("cannot save a login: %w", err),
+			"give --out a place that you may write to")
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
@@ -54,8 +57,8 @@ func SaveLogin(ctx context.Context, address string, options LoginWindow) (login.
 		return state, err
 	}
 	if len(state.Cookies)+len(state.Origins) == 0 {
-		return state, problem.New("log in before you press Enter; a login that is kept only in sessionStorage needs a scenario's setup",
-			"the site has set no cookie and stored nothing, so there is no login to save")
+		return state, problem.New(errors.New("the site has set no cookie and stored nothing, so there is no login to save"),
+			"log in before you press Enter; a login that is kept only in sessionStorage needs a scenario's setup")
 	}
 	encoder := json.NewEncoder(file)
 	encoder.SetIndent("", "  ")

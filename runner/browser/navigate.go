@@ -24,11 +24,11 @@ func (c *Context) Navigate(ctx context.Context, url string) error {
 	doc, err := c.load(ctx, url)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return problem.New(addressHint, "%s did not load in time: %w", url, err)
+		return problem.New(fmt.Errorf("%s did not load in time: %w", url, err), addressHint)
 	case err != nil:
 		return err
 	case doc.unreachable && doc.status == 0:
-		return problem.New(addressHint, "cannot reach %s, where %s leads", doc.url, url)
+		return problem.New(fmt.Errorf("cannot reach %s, where %s leads", doc.url, url), addressHint)
 	case doc.status < http.StatusBadRequest:
 		return nil
 	}
@@ -48,7 +48,8 @@ func (c *Context) load(ctx context.Context, url string) (doc document, err error
 	c.update(func() { c.blockedPage, c.askedFor[origin.Of(url)] = "", true })
 	result, err := command(ctx, c.main, page.Navigate, page.NavigateParams{URL: url})
 	if _, refused := errors.AsType[*refusal](err); refused {
-		return doc, problem.New("give a full address, such as https://example.com", "cannot open %q: %w", url, err)
+		return doc, problem.New(fmt.Errorf("cannot open %q: %w", url, err),
+			"give a full address, such as https://example.com")
 	}
 	var blocked string
 	c.update(func() { blocked = c.blockedPage })
@@ -61,14 +62,16 @@ func (c *Context) load(ctx context.Context, url string) (doc document, err error
 	case result.ErrorText != "" && blocked != "" && outside != nil:
 		return doc, outside
 	case result.ErrorText != "" && blocked != "" && c.opts.Bounds.Isolation() == nil:
-		return doc, problem.New("give that address as the site, if it is yours", "%s leads to %s, which is on this machine", url, blocked)
+		return doc, problem.New(fmt.Errorf("%s leads to %s, which is on this machine", url, blocked),
+			"give that address as the site, if it is yours")
 	case result.ErrorText != "" && blocked != "":
-		return doc, problem.New("a sealed fork loads no more pages, and a twin must not lead to the live site",
-			"cannot open %s: %w", blocked, network.ErrBlocked)
+		return doc, problem.New(fmt.Errorf("cannot open %s: %w", blocked, network.ErrBlocked),
+			"a sealed fork loads no more pages, and a twin must not lead to the live site")
 	case result.ErrorText == "net::ERR_ABORTED":
-		return doc, problem.New("give the address of a web page", "%s is a download or an empty response, not a page", url)
+		return doc, problem.New(fmt.Errorf("%s is a download or an empty response, not a page", url),
+			"give the address of a web page")
 	case result.ErrorText != "" && result.ErrorText != "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
-		return doc, problem.New(addressHint, "cannot reach %s (%s)", url, result.ErrorText)
+		return doc, problem.New(fmt.Errorf("cannot reach %s (%s)", url, result.ErrorText), addressHint)
 	}
 	sameDocument := result.LoaderID == ""
 	for {

@@ -78,13 +78,15 @@ const browserHome = "h"
 func startProcess(path string, opts Options, as confinement) (*process, error) {
 	scratch, err := newScratch()
 	if err != nil {
-		return nil, problem.New("check that TMPDIR is a folder with free space", "cannot make the browser's temporary folder: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot make the browser's temporary folder: %w", err),
+			"check that TMPDIR is a folder with free space")
 	}
 	home := filepath.Join(scratch.dir, browserHome)
 	profile, err := profileFolder(opts, home)
 	if err != nil {
 		scratch.remove()
-		return nil, problem.New("give --profile a folder that you can write to", "cannot use the browser profile: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot use the browser profile: %w", err),
+			"give --profile a folder that you can write to")
 	}
 	p := &process{cmd: exec.Command(path, flags(opts, profile, as)...), gone: make(chan struct{})}
 	p.cmd.Stdout, p.cmd.Stderr = &p.log, &p.log
@@ -105,7 +107,7 @@ func startProcess(path string, opts Options, as confinement) (*process, error) {
 	dismissWatcher, err := p.start(scratch.dir, start)
 	if err != nil {
 		scratch.remove()
-		return nil, problem.New(opts.hint(), "cannot start the browser: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot start the browser: %w", err), opts.hint())
 	}
 	go func() {
 		_ = p.cmd.Wait()
@@ -161,7 +163,8 @@ func (p *process) whyNoStart(opts Options) error {
 	says := func(phrase string) bool { return strings.Contains(log, phrase) }
 	switch {
 	case says("Missing X server") || says("platform failed to initialize") || says("cannot open display"):
-		return problem.New("leave out --headed, or run where DISPLAY is set", "there is no display to open the browser's window on")
+		return problem.New(errors.New("there is no display to open the browser's window on"),
+			"leave out --headed, or run where DISPLAY is set")
 	case opts.Profile != "" && (says("ProcessSingleton") || says("existing browser session") || says("profile appears to be in use") || profileLocked(opts.Profile)):
 		return errProfileInUse(opts)
 	case says("No usable sandbox") || says("SUID sandbox") || says("Failed to move to new namespace"):
@@ -171,11 +174,12 @@ func (p *process) whyNoStart(opts Options) error {
 	if last := strings.TrimSpace(log); last != "" {
 		detail += fmt.Sprintf(", %q", clip(last[strings.LastIndexByte(last, '\n')+1:], 200))
 	}
-	return problem.New(opts.hint(), "%s did not answer as a Chromium browser does (%s)", p.cmd.Path, detail)
+	return problem.New(fmt.Errorf("%s did not answer as a Chromium browser does (%s)", p.cmd.Path, detail), opts.hint())
 }
 
 func errProfileInUse(opts Options) error {
-	return problem.New("close the browser that has it open, or give --profile another folder", "the profile %s is in use", opts.Profile)
+	return problem.New(fmt.Errorf("the profile %s is in use", opts.Profile),
+		"close the browser that has it open, or give --profile another folder")
 }
 
 func profileLocked(profile string) bool {

@@ -49,8 +49,8 @@ func launch(ctx context.Context, opts Options) (*Browser, error) {
 }
 
 // ErrNoSandbox says that the system gives the browser no way to confine its pages.
-var ErrNoSandbox = problem.New("allow unprivileged user namespaces, or install the browser's sandbox helper (on Debian: chromium-sandbox)",
-	"the browser cannot set up its sandbox")
+var ErrNoSandbox = problem.New(errors.New("the browser cannot set up its sandbox"),
+	"allow unprivileged user namespaces, or install the browser's sandbox helper (on Debian: chromium-sandbox)")
 
 // launchFirst is launchAs for the first of paths. If that one has no sandbox, another may: a system can allow one
 // program what it denies the rest. When none starts, the error is the first one's.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -53,7 +54,8 @@ func (c *Context) LoadState(ctx context.Context, state *login.State) error {
 	case state == nil:
 		return nil
 	case c.opts.UseProfile:
-		return problem.New("leave out one of the two", "a saved login would overwrite the logins of the browser's own profile")
+		return problem.New(errors.New("a saved login would overwrite the logins of the browser's own profile"),
+			"leave out one of the two")
 	}
 	for _, stored := range state.Origins {
 		if c.guard != nil && c.guard.Forbids(stored.Origin) {
@@ -82,8 +84,8 @@ func (c *Context) loadCookies(ctx context.Context, cookies []login.Cookie) error
 			cookie.Partition = &cookiePartition{saved.PartitionKey, *cmp.Or(saved.CrossSiteAncestor, new(true))}
 		}
 		if _, err := command(ctx, c.browser.conn.root, setStateCookies, stateCookies{c.id, []stateCookie{cookie}}); err != nil {
-			return problem.New("take that cookie out of the file, or save the login again",
-				"the browser refuses the saved login's cookie %q for %s: %w", saved.Name, saved.Domain, err)
+			return problem.New(fmt.Errorf("the browser refuses the saved login's cookie %q for %s: %w", saved.Name, saved.Domain, err),
+				"take that cookie out of the file, or save the login again")
 		}
 	}
 	return nil

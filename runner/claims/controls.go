@@ -3,6 +3,7 @@ package claims
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -47,7 +48,8 @@ func (c Controls) Rule(id witness.EvidenceID, ruling record.Ruling, note string)
 		case err != nil:
 			return err
 		case ruling == record.Admit:
-			return problem.New("open its request, and type the code", "admitting a claim takes the typed code")
+			return problem.New(errors.New("admitting a claim takes the typed code"),
+				"open its request, and type the code")
 		case !claim.State.InQueue() && claim.State != claims.Admitted:
 			return fmt.Errorf("claim %s is closed: %s", id, claim.Reason)
 		default:
@@ -77,7 +79,7 @@ func (c Controls) setPolicy(ctx context.Context, session string, policy record.R
 	}
 	differences := PolicyDiff(w.Policy, policy)
 	if len(differences) == 0 {
-		return problem.New("there is nothing to do", "that is the policy already")
+		return problem.New(errors.New("that is the policy already"), "there is nothing to do")
 	}
 	differences = append(differences, "effect: "+effect(w.Claims.LeavingUnder(policy)))
 	if drafter != "" {
@@ -146,8 +148,8 @@ func (w Workspace) atVersion(version int) error {
 	if version == w.Policy.Version {
 		return nil
 	}
-	return problem.New("draft it again from the policy as it is", "%w",
-		engine.Refuse(witness.CodeStaleRevision, "that was made from version %d of the policy, which is now at %d", version, w.Policy.Version))
+	return problem.New(engine.Refuse(witness.CodeStaleRevision, "that was made from version %d of the policy, which is now at %d", version, w.Policy.Version),
+		"draft it again from the policy as it is")
 }
 
 // PolicyDiff lists what differs between two policies, line by line.
@@ -168,11 +170,13 @@ func CheckPolicy(p record.ReviewPolicy) error {
 	endpoint, err := url.Parse(p.ModelURL)
 	switch {
 	case p.MinEvidence < 1 || p.MinEvidence > MaxLinks:
-		return problem.New(fmt.Sprintf("choose from 1 to %d", MaxLinks), "min_evidence cannot be %d", p.MinEvidence)
+		return problem.New(fmt.Errorf("min_evidence cannot be %d", p.MinEvidence),
+			fmt.Sprintf("choose from 1 to %d", MaxLinks))
 	case min(p.MaxLifeDays, p.RetentionDays, p.BackupHours) < 0 || max(p.MaxLifeDays, p.RetentionDays, p.BackupHours) > mostDays:
-		return problem.New("0 turns each off", "days and hours run from 0 to %d", mostDays)
+		return problem.New(fmt.Errorf("days and hours run from 0 to %d", mostDays), "0 turns each off")
 	case p.ModelURL != "" && (err != nil || endpoint.Host == "" || endpoint.User != nil || p.Model == "" || len(p.ModelURL+p.Model) > MaxStatementBytes):
-		return problem.New("give a URL such as http://localhost:11434/v1, with no password, and a model's name", "the model's endpoint is incomplete")
+		return problem.New(errors.New("the model's endpoint is incomplete"),
+			"give a URL such as http://localhost:11434/v1, with no password, and a model's name")
 	default:
 		return origin.CheckPort(p.ModelURL, "the model's endpoint")
 	}

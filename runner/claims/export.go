@@ -3,6 +3,7 @@ package claims
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 
@@ -22,7 +23,7 @@ func (c Controls) Export(ctx context.Context, session, scope, path string) (stri
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if errors.Is(err, fs.ErrExist) {
-		return "", problem.New("choose another name", "%s exists already", path)
+		return "", problem.New(fmt.Errorf("%s exists already", path), "choose another name")
 	} else if err != nil {
 		return "", err
 	}

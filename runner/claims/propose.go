@@ -55,7 +55,7 @@ func (s *Service) Propose(actor witness.Actor, live *engine.Session, claim recor
 	}
 	if !claim.Check.IsZero() {
 		if _, err := checksOf(claim, live); err != nil {
-			return claims.Standing{}, problem.New(problem.Hint(err), "%w", invalid("the check: %v", err))
+			return claims.Standing{}, problem.New(invalid("the check: %v", err), problem.Hint(err))
 		}
 		claim.Site = ScopeOf(live)
 	}
@@ -94,8 +94,8 @@ func wellFormed(claim record.Claim) error {
 	case len(claim.Check.String()) > MaxStatementBytes:
 		return invalid("a check may hold at most %d bytes", MaxStatementBytes)
 	case slices.ContainsFunc(claim.Evidence, noID):
-		return problem.New("cite the call_id or evidence_id of an earlier result, or store a text with submit_evidence", "%w",
-			engine.Refuse(witness.CodeBadEvidence, "evidence is cited by an id such as e12"))
+		return problem.New(engine.Refuse(witness.CodeBadEvidence, "evidence is cited by an id such as e12"),
+			"cite the call_id or evidence_id of an earlier result, or store a text with submit_evidence")
 	case len(claim.Evidence) > MaxLinks || len(claims.Claim{Claim: claim}.Links()) > MaxLinks:
 		return invalid("a claim may cite at most %d entries, and name as many other claims", MaxLinks)
 	default:
@@ -243,7 +243,7 @@ func (s *Service) Draft(actor witness.Actor, draft record.Drafted) (witness.Evid
 		err = CheckPolicy(*draft.Policy)
 	}
 	if err != nil {
-		return "", problem.New(problem.Hint(err), "%w", invalid("%v", err))
+		return "", problem.New(invalid("%v", err), problem.Hint(err))
 	}
 	if len(draft.Reason) > MaxStatementBytes {
 		return "", invalid("a reason may hold at most %d bytes", MaxStatementBytes)

@@ -2,6 +2,7 @@ package claims
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -34,7 +35,7 @@ func (c Controls) Recommend(ctx context.Context, session string, id witness.Evid
 		return err
 	}
 	if w.Policy.ModelURL == "" {
-		return problem.New("set model_url and model in the Admin tab", "the policy names no model")
+		return problem.New(errors.New("the policy names no model"), "set model_url and model in the Admin tab")
 	}
 	claim, err := w.find(id)
 	if err != nil {

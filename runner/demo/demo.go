@@ -35,7 +35,8 @@ func Find(name string) (Story, error) {
 		}
 		names = append(names, story.Name)
 	}
-	return Story{}, problem.New("try crosscheck demo "+problem.Nearest(name, names), "there is no demo called %s", name)
+	return Story{}, problem.New(fmt.Errorf("there is no demo called %s", name),
+		"try crosscheck demo "+problem.Nearest(name, names))
 }
 
 // Player plays a story in a session.

@@ -2,6 +2,7 @@ package demo
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -42,7 +43,7 @@ func NewHome(parent string) (*Home, error) {
 		err = h.lock.Lock()
 	}
 	if err != nil {
-		return nil, problem.New("name a folder with --home", "cannot make a home for the demo: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot make a home for the demo: %w", err), "name a folder with --home")
 	}
 	return h, nil
 }

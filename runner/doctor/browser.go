@@ -41,7 +41,7 @@ func CheckBrowser(ctx context.Context, opts browser.Options) []Check {
 	b, err := browser.Launch(ctx, opts)
 	switch {
 	case errors.Is(err, browser.ErrNoSandbox):
-		return []Check{theBrowser.failed(problem.New("see the sandbox check", "%s does not start", path)), webMCP.needs(running), sandbox.failed(err)}
+		return []Check{theBrowser.failed(problem.New(fmt.Errorf("%s does not start", path), "see the sandbox check")), webMCP.needs(running), sandbox.failed(err)}
 	case err != nil:
 		return []Check{theBrowser.failed(err), webMCP.needs(running), sandbox.needs(running)}
 	}
@@ -56,8 +56,8 @@ func CheckWebMCP(ctx context.Context, b *browser.Browser) Check {
 	route, err := callTrialTool(ctx, b)
 	switch {
 	case err != nil:
-		return webMCP.failed(problem.New("check that no proxy or policy keeps the browser from 127.0.0.1; else "+newerFix,
-			"a page's tool could not be called: %w", err))
+		return webMCP.failed(problem.New(fmt.Errorf("a page's tool could not be called: %w", err),
+			"check that no proxy or policy keeps the browser from 127.0.0.1; else "+newerFix))
 	case b.Lacks() != "":
 		return webMCP.warning(newerFix, "this browser's own WebMCP %s, so the shim stands in for it, with the same approvals", b.Lacks())
 	case route != witness.RouteNative:

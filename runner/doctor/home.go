@@ -3,6 +3,7 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,7 +26,8 @@ const (
 func CheckHome(ctx context.Context, home string) []Check {
 	if err := tryWriting(home); err != nil {
 		const writable = "a home folder"
-		err = problem.New("fix its permissions, or name another with --home or CROSSCHECK_HOME", "the home folder cannot be written to: %w", err)
+		err = problem.New(fmt.Errorf("the home folder cannot be written to: %w", err),
+			"fix its permissions, or name another with --home or CROSSCHECK_HOME")
 		return []Check{theHome.failed(err), theLedger.needs(writable), privacy.needs(writable), socket.needs(writable)}
 	}
 	return []Check{theHome.ok("%s can be written to", home), checkLedger(home), checkPrivacy(home), checkSocket(ctx, home)}
@@ -71,11 +73,12 @@ func checkPrivacy(home string) Check {
 	}
 	fix := "chmod go= " + escape.Shell(home)
 	if allows(".", othersWrite) {
-		return privacy.failed(problem.New(fix, "other users can replace the files in %s", home))
+		return privacy.failed(problem.New(fmt.Errorf("other users can replace the files in %s", home), fix))
 	}
 	for _, name := range []string{ledger.KeyFile, ledger.DatabaseFile} {
 		if allows(".", othersEnter) && allows(name, othersUse) {
-			return privacy.failed(problem.New(fix, "other users have access to %s", filepath.Join(home, name)))
+			return privacy.failed(problem.New(fmt.Errorf("other users have access to %s", filepath.Join(home, name)),
+				fix))
 		}
 	}
 	return privacy.ok("the ledger and its key are closed to other users")
@@ -90,7 +93,7 @@ func checkSocket(ctx context.Context, home string) Check {
 	case consoleAnswers(ctx, home):
 		return socket.ok("a console is open, and its socket answers")
 	}
-	return socket.failed(problem.New(problem.Hint(err)+"; a path over 88 bytes also needs a short TMPDIR", "%w", err))
+	return socket.failed(problem.New(err, problem.Hint(err)+"; a path over 88 bytes also needs a short TMPDIR"))
 }
 
 func consoleAnswers(ctx context.Context, home string) bool {

@@ -64,7 +64,7 @@ func (s *Session) usable() error {
 	case s.life.Err() != nil:
 		return errEnded
 	case s.page.Err() != nil && s.attended:
-		return problem.New("the operator can press R to reset the session", "%w", s.page.Err())
+		return problem.New(s.page.Err(), "the operator can press R to reset the session")
 	default:
 		return s.page.Err()
 	}

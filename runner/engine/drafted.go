@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -62,7 +63,8 @@ func markFrom(first int, checks []check.Check) []check.Check {
 
 func screenRules(scenario, declared *scenarios.Scenario) error {
 	refuse := func(what string) error {
-		return problem.New("leave it out, or ask the operator to add it", "%s could give away what is masked, so only the operator may write it", what)
+		return problem.New(fmt.Errorf("%s could give away what is masked, so only the operator may write it", what),
+			"leave it out, or ask the operator to add it")
 	}
 	addsFilter := func(paths, own []value.Path) bool {
 		return slices.ContainsFunc(paths, func(p value.Path) bool {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"slices"
 
@@ -20,5 +21,6 @@ func (s *Session) failedSetupLogin(ctx context.Context) error {
 	if atLogin := err == nil && isLoginPage(landed); !atLogin && len(s.page.Tools()) > 0 {
 		return nil
 	}
-	return problem.New("check the name and password that the setup fills in", "the setup did not log in: %s still asks for a password", pageOf(address))
+	return problem.New(fmt.Errorf("the setup did not log in: %s still asks for a password", pageOf(address)),
+		"check the name and password that the setup fills in")
 }

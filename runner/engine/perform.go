@@ -95,7 +95,8 @@ func (s *Session) act(ctx context.Context, step scenarios.Step) error {
 	defer cancel()
 	if err := s.do(ctx, step, s.Lookup()); err != nil {
 		hint := cmp.Or(problem.Hint(err), "--headed shows what the page looks like then")
-		return witness.ErrorAt(step.Location, problem.New(hint, "line %d: %s %s: %w", step.Line, step.Act, what, err))
+		return witness.ErrorAt(step.Location, problem.New(fmt.Errorf("line %d: %s %s: %w", step.Line, step.Act, what, err),
+			hint))
 	}
 	return nil
 }
@@ -141,7 +142,7 @@ func (s *Session) do(ctx context.Context, step scenarios.Step, lookup vars.Looku
 		}
 		if unfilled == nil {
 			if _, err := command.Output(ctx, step.Dir, argv); err != nil {
-				return problem.New("run it by hand from the scenario's folder", "%w", err)
+				return problem.New(err, "run it by hand from the scenario's folder")
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
@@ -14,7 +15,8 @@ func (s *Session) startServer(ctx context.Context) error {
 	if server == nil || s.mode.isFork() {
 		return nil
 	}
-	err := problem.New("read the command, then pass --allow-commands", "the site is started by %q, and %w", server.Label, errNoCommands)
+	err := problem.New(fmt.Errorf("the site is started by %q, and %w", server.Label, errNoCommands),
+		"read the command, then pass --allow-commands")
 	if options.AllowCommands {
 		err = s.engine.servers.Use(ctx, s.served, *server)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -229,7 +230,8 @@ var errNoCommands = errors.New("commands are not allowed")
 func (s *Session) load(ctx context.Context) error {
 	options := s.engine.options
 	if programs := s.Scenario.Programs(); len(programs) > 0 && !options.AllowCommands {
-		return problem.New("read the commands, then pass --allow-commands", "the scenario runs programs (%s), and %w", strings.Join(programs, ", "), errNoCommands)
+		return problem.New(fmt.Errorf("the scenario runs programs (%s), and %w", strings.Join(programs, ", "), errNoCommands),
+			"read the commands, then pass --allow-commands")
 	}
 	if err := s.recallDistrust(); err != nil {
 		return err

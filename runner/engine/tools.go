@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -196,12 +197,13 @@ func (s *Session) askToAllow(actor witness.Actor, name string) error {
 	}
 	tool, registered := s.tool(name)
 	if !registered {
-		return problem.New("pick one from the tools pane", "the page has no tool %s", name)
+		return problem.New(fmt.Errorf("the page has no tool %s", name), "pick one from the tools pane")
 	}
 	if rule := s.policy.For(witness.Agent, tool.Tool); rule.Access == witness.AccessAllow {
-		return problem.New("there is nothing to do", "%s is allowed already", name)
+		return problem.New(fmt.Errorf("%s is allowed already", name), "there is nothing to do")
 	} else if !rule.Allowable {
-		return problem.New("only `access: allow` in the scenario changes that", "%s cannot be allowed: %s", name, rule.Reason)
+		return problem.New(fmt.Errorf("%s cannot be allowed: %s", name, rule.Reason),
+			"only `access: allow` in the scenario changes that")
 	}
 	s.spawn(func() {
 		ruling, err := s.gate.Ask(s.life, gate.Question{Scope: s.Scope, Actor: actor, State: s.history.lastSeen(),
@@ -223,7 +225,8 @@ func (s *Session) allow(by witness.Actor, tool witness.Tool) {
 
 func (s *Session) disallow(by witness.Actor, name string) error {
 	if !s.policy.Disallow(name) {
-		return problem.New("its access comes from the scenario or the page's hints", "%s was not allowed for this session", name)
+		return problem.New(fmt.Errorf("%s was not allowed for this session", name),
+			"its access comes from the scenario or the page's hints")
 	}
 	_, err := s.Record(by, record.ToolAllowed{Tool: name})
 	s.listTools()

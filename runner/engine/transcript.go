@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"crosscheck/witness"
@@ -23,7 +24,8 @@ func (s *Session) Transcript(ctx context.Context, read func(judge.Run, witness.O
 		s.reviewCalls(nil, false)
 		run := s.history.run()
 		if len(run.Calls) >= judgedCalls {
-			return problem.New("reset the session and make only the calls that matter", "a recording takes fewer than %d calls", judgedCalls)
+			return problem.New(fmt.Errorf("a recording takes fewer than %d calls", judgedCalls),
+				"reset the session and make only the calls that matter")
 		}
 		run.Calls = slices.Clone(run.Calls)
 		return read(run, now)

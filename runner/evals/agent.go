@@ -101,7 +101,7 @@ func (a Agent) Draft(draft value.Value) (Listed, error) {
 		err = engine.Screen(scenario, declared) // it stays screened when the operator runs it
 	}
 	if err != nil {
-		return Listed{}, problem.New(problem.Hint(err), "%w", engine.Refuse(witness.CodeInvalidArguments, "%v", err))
+		return Listed{}, problem.New(engine.Refuse(witness.CodeInvalidArguments, "%v", err), problem.Hint(err))
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -54,7 +54,7 @@ func screen(e entry, scenario, declared *scenarios.Scenario) error {
 		return nil
 	}
 	if err := engine.Screen(scenario, declared); err != nil {
-		return problem.New(problem.Hint(err), "%w", engine.Refuse(witness.CodeConflict, "%s: %v", e.ID, err))
+		return problem.New(engine.Refuse(witness.CodeConflict, "%s: %v", e.ID, err), problem.Hint(err))
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package evals
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -32,7 +33,7 @@ func (c Controls) Propose(ctx context.Context, session string) (recording.Draft,
 func Record(ctx context.Context, live *engine.Session) (draft recording.Draft, err error) {
 	err = live.Transcript(ctx, func(run judge.Run, now witness.Observation) error {
 		if !slices.ContainsFunc(run.Calls, func(call judge.Call) bool { return call.Before != nil }) {
-			return problem.New("call a tool first, or have an agent do it", "there are no calls to record")
+			return problem.New(errors.New("there are no calls to record"), "call a tool first, or have an agent do it")
 		}
 		recorded, err := sessionOf(live, run, now)
 		if err != nil {

@@ -3,6 +3,7 @@ package evals
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -34,10 +35,10 @@ func (c Controls) Save(session string, draft recording.Draft, path string) error
 // SaveRecording writes the items of a draft that are on as a new scenario file. The session may have ended.
 func SaveRecording(live *engine.Session, draft recording.Draft, path string) error {
 	if !slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(filepath.Ext(path))) {
-		return problem.New("end its name with .yaml", "a recording is a YAML file, and %q is not", path)
+		return problem.New(fmt.Errorf("a recording is a YAML file, and %q is not", path), "end its name with .yaml")
 	}
 	if !slices.ContainsFunc(draft.Items, func(item recording.Item) bool { return item.Kind == recording.Step && item.On }) {
-		return problem.New("tick at least one", "the recording has no steps")
+		return problem.New(errors.New("the recording has no steps"), "tick at least one")
 	}
 	if err := checkEnv(draft, live.Scenario); err != nil {
 		return err
@@ -53,10 +54,12 @@ func SaveRecording(live *engine.Session, draft recording.Draft, path string) err
 	anyValue := func(string) (string, bool) { return "http://localhost", true }
 	saved, err := scenarios.Parse(data, path, folder, scenarios.LoadOptions{Env: anyValue})
 	if err != nil {
-		return problem.New("tick the observers and steps that the rest uses", "what is ticked makes no valid scenario: %w", err)
+		return problem.New(fmt.Errorf("what is ticked makes no valid scenario: %w", err),
+			"tick the observers and steps that the rest uses")
 	}
 	if len(saved.Programs()) > 0 && !sameFile(folder, live.Scenario.Dir) {
-		return problem.New("save it in "+live.Scenario.Dir, "the recording has commands, which run in the scenario's folder")
+		return problem.New(errors.New("the recording has commands, which run in the scenario's folder"),
+			"save it in "+live.Scenario.Dir)
 	}
 	return create(path, data)
 }
@@ -69,7 +72,8 @@ func checkEnv(draft recording.Draft, own *scenarios.Scenario) error {
 		}
 		for _, name := range scenarios.EnvNames(item.Body) {
 			if !strings.HasPrefix(name, recording.EnvPrefix) {
-				return problem.New("untick it", "text from the page would make the file read the environment (%s), in %s", name, item.Label)
+				return problem.New(fmt.Errorf("text from the page would make the file read the environment (%s), in %s", name, item.Label),
+					"untick it")
 			}
 		}
 	}
@@ -106,10 +110,11 @@ func siteFrom(folder string, live *engine.Session) value.Value {
 func create(path string, data []byte) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644) //nolint:gosec // it is meant for a repository
 	if errors.Is(err, fs.ErrExist) {
-		return problem.New("choose another name", "%s exists already", path)
+		return problem.New(fmt.Errorf("%s exists already", path), "choose another name")
 	}
 	if err != nil {
-		return problem.New("choose a folder that exists and that you may write to", "cannot save the recording: %w", err)
+		return problem.New(fmt.Errorf("cannot save the recording: %w", err),
+			"choose a folder that exists and that you may write to")
 	}
 	_, err = file.Write(data)
 	if err = cmp.Or(err, file.Close()); err != nil {

@@ -109,8 +109,8 @@ func needsIncident(incident record.Incident) error {
 	if incident.ID != "" {
 		return nil
 	}
-	return problem.New("one opens when an alert fires or a recovery check fails, or when the operator presses o", "%w",
-		engine.Refuse(witness.CodeNoIncident, "no incident is open"))
+	return problem.New(engine.Refuse(witness.CodeNoIncident, "no incident is open"),
+		"one opens when an alert fires or a recovery check fails, or when the operator presses o")
 }
 
 var errNothingToWrite = errors.New("nothing to write")
@@ -200,8 +200,8 @@ func checkRevision(incident record.Incident, saw int) error {
 	if err := needsIncident(incident); err != nil {
 		return err
 	}
-	return problem.New("read incident_snapshot, and write again with its revision", "%w",
-		engine.Refuse(witness.CodeStaleRevision, "the incident is at revision %d, not %d", incident.Revision, saw))
+	return problem.New(engine.Refuse(witness.CodeStaleRevision, "the incident is at revision %d, not %d", incident.Revision, saw),
+		"read incident_snapshot, and write again with its revision")
 }
 
 // advance moves an incident from the revision that its writer saw to the next.
@@ -233,7 +233,7 @@ func (r *Room) HandOff(actor witness.Actor, revision int, handoff record.Handoff
 func (r *Room) openIncident(operator witness.Actor, title string) error {
 	_, err := r.write(operator, func(incident *record.Incident) error {
 		if isActive(*incident) {
-			return problem.New("resolve it first", "an incident is open already")
+			return problem.New(errors.New("an incident is open already"), "resolve it first")
 		}
 		*incident = r.newIncident(title, incident.Policy)
 		return nil
@@ -256,7 +256,8 @@ func (r *Room) setPolicy(operator witness.Actor, policy record.CompletionPolicy)
 		}
 		unknown := func(words string) bool { return !slices.Contains(r.allChecks(), words) }
 		if len(policy.Checks) == 0 || slices.ContainsFunc(policy.Checks, unknown) || policy.FreshSeconds <= 0 {
-			return problem.New("pick at least one of the scenario's recovery checks, and a freshness above zero", "that policy could never be met")
+			return problem.New(errors.New("that policy could never be met"),
+				"pick at least one of the scenario's recovery checks, and a freshness above zero")
 		}
 		incident.Event, incident.Policy = record.EventPolicy, policy
 		return nil

@@ -2,6 +2,7 @@ package incident
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -21,7 +22,7 @@ func (c Controls) AddNote(ctx context.Context, session string, incident record.I
 
 func (r *Room) addNote(ctx context.Context, operator witness.Actor, id record.IncidentID, text string) error {
 	if text = strings.TrimSpace(text); text == "" {
-		return problem.New("type what you saw or did", "the note is empty")
+		return problem.New(errors.New("the note is empty"), "type what you saw or did")
 	}
 	if err := checkProse(text); err != nil {
 		return err
@@ -31,7 +32,8 @@ func (r *Room) addNote(ctx context.Context, operator witness.Actor, id record.In
 		return err
 	}
 	if id == "" || incident.ID != id {
-		return problem.New("look at the incident that is open now, and add the note again", "that is not the site's latest incident")
+		return problem.New(errors.New("that is not the site's latest incident"),
+			"look at the incident that is open now, and add the note again")
 	}
 	note := record.OperatorNote{Incident: id, Text: text}
 	// A clock that is down must not cost the operator their note.

@@ -114,8 +114,8 @@ func (r *Room) fill(actor witness.Actor, staged *record.ProposalStaged) (*record
 	case (staged.Fork == "") == (len(staged.Calls) == 0):
 		return nil, engine.Refuse(witness.CodeInvalidArguments, "give either a fork, or calls where there is no twin")
 	case staged.Fork == "" && r.Forks.Mode() == record.Twin && actor.Role() != witness.Operator:
-		return nil, problem.New("use scenario_fork and scenario_simulate, then stage that fork", "%w",
-			engine.Refuse(witness.CodeInvalidArguments, "this site has a twin, so a fix is rehearsed before it is staged"))
+		return nil, problem.New(engine.Refuse(witness.CodeInvalidArguments, "this site has a twin, so a fix is rehearsed before it is staged"),
+			"use scenario_fork and scenario_simulate, then stage that fork")
 	case staged.Fork == "":
 		for i, call := range staged.Calls {
 			staged.Calls[i] = r.withDefaults(call)
@@ -139,7 +139,8 @@ func (r *Room) fill(actor witness.Actor, staged *record.ProposalStaged) (*record
 		staged.Calls, diverged, liveWrites = w.calls, w.diverged, w.liveWrites
 	}
 	if len(staged.Calls) == 0 {
-		return nil, problem.New("try one with scenario_simulate", "%w", engine.Refuse(witness.CodeInvalidArguments, "fork %s has no actions", staged.Fork))
+		return nil, problem.New(engine.Refuse(witness.CodeInvalidArguments, "fork %s has no actions", staged.Fork),
+			"try one with scenario_simulate")
 	}
 	var forecast *record.Outcome
 	if w != nil && w.isDone() && w.outcome != nil {

@@ -32,8 +32,8 @@ func (r *Room) Fork(ctx context.Context, actor witness.Actor, spec fork.Spec) (O
 	if r.forecasting() && r.live.Scenario.Twin.Fixed() && len(r.Forks.Names()) == 0 {
 		// The one twin must first show what doing nothing does.
 		if !r.await(ctx, r.baseline(r.live.Writes()).done) {
-			return Opened{}, problem.New("try again in a while", "%w",
-				engine.Refuse(witness.CodeBusy, "the twin has a fixed URL, and is still being watched with nothing done"))
+			return Opened{}, problem.New(engine.Refuse(witness.CodeBusy, "the twin has a fixed URL, and is still being watched with nothing done"),
+				"try again in a while")
 		}
 	}
 	f, err := r.Forks.Open(ctx, actor, spec)
@@ -92,8 +92,8 @@ func (r *Room) Simulate(ctx context.Context, actor witness.Actor, name string, c
 func (r *Room) Tune(ctx context.Context, actor witness.Actor, call witness.ToolCall) (Simulation, error) {
 	name := r.Forks.Focused()
 	if name == "" {
-		return Simulation{}, problem.New("ask the operator to focus one, or name a fork with scenario_simulate", "%w",
-			engine.Refuse(witness.CodeNoFocus, "the operator has focused no fork"))
+		return Simulation{}, problem.New(engine.Refuse(witness.CodeNoFocus, "the operator has focused no fork"),
+			"ask the operator to focus one, or name a fork with scenario_simulate")
 	}
 	return r.Simulate(ctx, actor, name, call)
 }
@@ -107,8 +107,8 @@ func (r *Room) act(ctx, held context.Context, actor witness.Actor, name string, 
 	defer f.Unlock()
 	rewound, writes := false, f.Session.WouldWrite(engine.Intent{Actor: actor, ToolCall: call})
 	if writes && actor.Role() != witness.Operator && f.AwaitFault(held) != nil {
-		return Simulation{}, nil, problem.New("make the same call again; the wait goes on where it stopped", "%w",
-			engine.Refuse(witness.CodeBusy, "the twin has yet to give data and show the fault, so nothing was done in it"))
+		return Simulation{}, nil, problem.New(engine.Refuse(witness.CodeBusy, "the twin has yet to give data and show the fault, so nothing was done in it"),
+			"make the same call again; the wait goes on where it stopped")
 	}
 	if writes && r.forecasts.of(name) != nil {
 		r.forecasts.stop(name)
@@ -155,7 +155,8 @@ func (r *Room) Compare(ctx context.Context, actor witness.Actor, names []string)
 		names = r.forecasts.withClosed(r.Forks.Names())
 	}
 	if len(names) == 0 {
-		return record.Compared{}, "", problem.New("open one with scenario_fork", "%w", engine.Refuse(witness.CodeNotFound, "there is no fork to compare"))
+		return record.Compared{}, "", problem.New(engine.Refuse(witness.CodeNotFound, "there is no fork to compare"),
+			"open one with scenario_fork")
 	}
 	r.await(ctx, r.forecasts.pending(names)...)
 	state, err := r.live.Observe(ctx)

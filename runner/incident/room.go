@@ -148,8 +148,8 @@ func (r *Room) needsPlan() error {
 	if r.plan != nil {
 		return nil
 	}
-	return problem.New("the operator can add an incident: section to the scenario", "%w",
-		engine.Refuse(witness.CodeNoIncident, "this site's scenario declares no incident"))
+	return problem.New(engine.Refuse(witness.CodeNoIncident, "this site's scenario declares no incident"),
+		"the operator can add an incident: section to the scenario")
 }
 
 // ForkMetrics returns the metrics of a fork's latest forecast, with the entry that holds them.
@@ -182,8 +182,8 @@ func (r *Room) checkEvidence(ids []witness.EvidenceID) error {
 	}
 	for _, id := range ids {
 		if _, err := r.live.Engine().Entry(id); err != nil {
-			return problem.New("cite the call_id or evidence_id of an earlier result", "%w",
-				engine.Refuse(witness.CodeBadEvidence, "%q is not in the ledger", escape.Clip(string(id), 40)))
+			return problem.New(engine.Refuse(witness.CodeBadEvidence, "%q is not in the ledger", escape.Clip(string(id), 40)),
+				"cite the call_id or evidence_id of an earlier result")
 		}
 	}
 	return nil

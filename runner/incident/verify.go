@@ -103,8 +103,8 @@ func (r *Room) letChangesSettle(ctx context.Context, writes int64) error {
 	}
 	left := max(time.Until(r.live.LastWrite()), time.Until(r.proposals.earlierWrite), -r.plan.RecoveredFor) + r.plan.RecoveredFor
 	if left > r.hold {
-		return problem.New(fmt.Sprintf("verify again in %s", left.Round(time.Second)), "%w",
-			engine.Refuse(witness.CodeBusy, "recovery must hold for %s, and the site was changed more recently", r.plan.RecoveredFor))
+		return problem.New(engine.Refuse(witness.CodeBusy, "recovery must hold for %s, and the site was changed more recently", r.plan.RecoveredFor),
+			fmt.Sprintf("verify again in %s", left.Round(time.Second)))
 	}
 	if left > 0 {
 		return r.signals.Pass(ctx, left)
@@ -207,8 +207,8 @@ func (r *Room) resolve(ctx context.Context, revision int, resolution record.Reso
 			return err
 		}
 		if why := cmp.Or(r.whyUnverified(resolution.Receipt, now), undone); why != "" {
-			return problem.New("once the fix is applied, call run_verification, and resolve with its passing receipt", "%w",
-				engine.Refuse(witness.CodeVerificationRequired, "the incident cannot be resolved: %s", why))
+			return problem.New(engine.Refuse(witness.CodeVerificationRequired, "the incident cannot be resolved: %s", why),
+				"once the fix is applied, call run_verification, and resolve with its passing receipt")
 		}
 		if incident.Policy.SignOff && resolution.SignedOff == "" {
 			return errSignOff

@@ -2,6 +2,7 @@ package network
 
 import (
 	"crypto/rand"
+	"fmt"
 	"io"
 	"net"
 	"strings"
@@ -15,7 +16,8 @@ import (
 func (g *Guard) Checkpoint(mayPass func() bool) (rules, bypass string, err error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return "", "", problem.New("allow this program to listen on 127.0.0.1", "cannot bound the browser context: %w", err)
+		return "", "", problem.New(fmt.Errorf("cannot bound the browser context: %w", err),
+			"allow this program to listen on 127.0.0.1")
 	}
 	go func() {
 		<-g.tunnels.ctx.Done()

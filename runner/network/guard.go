@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
@@ -77,7 +78,8 @@ func Start(b Bounds, site string) (*Guard, error) {
 		}
 	}
 	if g.listener, err = net.Listen("tcp", "127.0.0.1:0"); err != nil {
-		return nil, problem.New("allow this program to listen on 127.0.0.1", "cannot isolate the browser context: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot isolate the browser context: %w", err),
+			"allow this program to listen on 127.0.0.1")
 	}
 	g.transport = g.newTransport()
 	go g.serve(g.listener, lane{carries: g.carries})

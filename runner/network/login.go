@@ -77,7 +77,7 @@ func (t loggedIn) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := t.checked.RoundTrip(request)
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		err = problem.New(login.CertHint, "%w (see --trust-cert)", err)
+		err = problem.New(fmt.Errorf("%w (see --trust-cert)", err), login.CertHint)
 	}
 	return response, err
 }

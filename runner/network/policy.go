@@ -6,6 +6,7 @@
 package network
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 
@@ -62,7 +63,8 @@ func (p Policy) checked() (rules, error) {
 	}
 	for _, own := range r.own {
 		if r.forbids(own, resolvesHere) {
-			return r, problem.New("give the twin a host or a port of its own", "the twin's address %s is the live site's", own)
+			return r, problem.New(fmt.Errorf("the twin's address %s is the live site's", own),
+				"give the twin a host or a port of its own")
 		}
 	}
 	return r, nil
@@ -82,7 +84,8 @@ func parseOrigins(origins []string) (parsed []origin.Server, err error) {
 	for _, address := range origins {
 		one, ok := origin.ServerOf(address)
 		if !ok {
-			return nil, problem.New("give a full address, such as http://127.0.0.1:8080", "%q is not a web origin", address)
+			return nil, problem.New(fmt.Errorf("%q is not a web origin", address),
+				"give a full address, such as http://127.0.0.1:8080")
 		}
 		parsed = append(parsed, one)
 	}

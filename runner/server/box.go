@@ -4,6 +4,7 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -120,12 +121,14 @@ func (b *Box) SourceFor(c credentials.Credential, session string, asked []string
 	// The eval tools read and start runs of every session's site, so a credential that is kept from one has none of them.
 	if len(sessions) < len(b.Sessions) && slices.Contains(granted, string(agent.Eval)) {
 		if len(granted) == 1 || slices.Contains(asked, string(agent.Eval)) {
-			return nil, problem.New("ask an operator for one with no limit on sessions", "the eval toolset needs a credential that covers every session")
+			return nil, problem.New(errors.New("the eval toolset needs a credential that covers every session"),
+				"ask an operator for one with no limit on sessions")
 		}
 		granted = slices.DeleteFunc(granted, func(name string) bool { return name == string(agent.Eval) })
 	}
 	if len(granted) == 0 {
-		return nil, problem.New("it has "+strings.Join(c.Toolsets, ", "), "the credential has none of those toolsets")
+		return nil, problem.New(errors.New("the credential has none of those toolsets"),
+			"it has "+strings.Join(c.Toolsets, ", "))
 	}
 	toolsets, err := agent.ParseToolsets(granted)
 	return b.source(agent.Caller{Actor: c.Actor(), Session: session, Scopes: c.Scopes}, toolsets, c.Toolsets), err
@@ -155,7 +158,8 @@ func choose(session string, open []string) (string, error) {
 	case slices.Contains(open, session):
 		return session, nil
 	default:
-		return "", problem.New("you may use: "+cmp.Or(strings.Join(open, ", "), "none"), "%w", engine.Refuse(witness.CodeNotFound, "that session is not open to you"))
+		return "", problem.New(engine.Refuse(witness.CodeNotFound, "that session is not open to you"),
+			"you may use: "+cmp.Or(strings.Join(open, ", "), "none"))
 	}
 }
 

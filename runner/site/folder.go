@@ -2,6 +2,7 @@ package site
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"net/url"
@@ -24,12 +25,13 @@ type folder string
 func openFolder(dir, page string) (folder, error) {
 	resolved, err := filepath.EvalSymlinks(dir)
 	if err != nil {
-		return "", problem.New("check the path of the site", "cannot serve %s: %w", escape.Line(dir), errors.Unwrap(err))
+		return "", problem.New(fmt.Errorf("cannot serve %s: %w", escape.Line(dir), errors.Unwrap(err)),
+			"check the path of the site")
 	}
 	f := folder(resolved)
 	first, err := url.Parse("/" + strings.TrimPrefix(page, "/"))
 	if err != nil {
-		return "", problem.New("check the path of the site", "%q is not a page", page)
+		return "", problem.New(fmt.Errorf("%q is not a page", page), "check the path of the site")
 	}
 	name := fileName(first.Path)
 	file, err := f.open(name)
@@ -37,7 +39,8 @@ func openFolder(dir, page string) (folder, error) {
 		return f, nil
 	}
 	if err != nil {
-		return "", problem.New(f.suggestPage(dir), "%s has no %s that can be served", escape.Line(dir), escape.Line(name))
+		return "", problem.New(fmt.Errorf("%s has no %s that can be served", escape.Line(dir), escape.Line(name)),
+			f.suggestPage(dir))
 	}
 	return f, file.Close()
 }

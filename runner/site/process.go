@@ -78,11 +78,11 @@ func (p *process) await(ctx context.Context, server scenarios.Server) error {
 	case ctx.Err() != nil:
 		return fmt.Errorf("the server %q was still starting: %w", server.Label, ctx.Err())
 	case p.hasEnded():
-		err = problem.New("run the command by hand; it must keep running, in the foreground",
-			"the server %q ended before it answered (%w); %s", server.Label, p.exit, &p.output)
+		err = problem.New(fmt.Errorf("the server %q ended before it answered (%w); %s", server.Label, p.exit, &p.output),
+			"run the command by hand; it must keep running, in the foreground")
 	case last != nil:
-		err = problem.New("check the address against what it printed, or give the server a longer timeout",
-			"the server %q was not ready at %s within %s (%w); %s", server.Label, origin.Of(server.URL), server.Timeout, last, &p.output)
+		err = problem.New(fmt.Errorf("the server %q was not ready at %s within %s (%w); %s", server.Label, origin.Of(server.URL), server.Timeout, last, &p.output),
+			"check the address against what it printed, or give the server a longer timeout")
 	default:
 		p.backends[backend] = true
 		return nil
@@ -100,7 +100,8 @@ func (s *Served) ServerErr() error {
 		return nil
 	}
 	p := s.process
-	return problem.New("run the command by hand, and repeat the calls", "the server %q ended during the run (%w); %s", p.server.Label, p.exit, &p.output)
+	return problem.New(fmt.Errorf("the server %q ended during the run (%w); %s", p.server.Label, p.exit, &p.output),
+		"run the command by hand, and repeat the calls")
 }
 
 var readiness = &http.Transport{

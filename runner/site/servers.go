@@ -2,6 +2,8 @@ package site
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -24,7 +26,8 @@ type Servers struct {
 // Use has a site's server answering, and keeps it from being replaced until the site is closed.
 func (all *Servers) Use(ctx context.Context, site *Served, server scenarios.Server) error {
 	if server.URL == "" {
-		return problem.New("give the site's address, such as http://localhost:5173", "--server has no address to wait for")
+		return problem.New(errors.New("--server has no address to wait for"),
+			"give the site's address, such as http://localhost:5173")
 	}
 	all.mu.Lock()
 	defer all.mu.Unlock()
@@ -52,8 +55,8 @@ func (all *Servers) find(ctx context.Context, server scenarios.Server) (*process
 			continue
 		}
 		if p.users.Load() > 0 {
-			return nil, problem.New("give each its own port, or mark both scenarios serial: true",
-				"the server %q needs %s, where %q is in use", server.Label, origin.Of(server.URL), p.server.Label)
+			return nil, problem.New(fmt.Errorf("the server %q needs %s, where %q is in use", server.Label, origin.Of(server.URL), p.server.Label),
+				"give each its own port, or mark both scenarios serial: true")
 		}
 		p.stop()
 	}
@@ -65,8 +68,8 @@ func (all *Servers) find(ctx context.Context, server scenarios.Server) (*process
 	if reuse := server.Reuse; reuse != nil && *reuse || reuse == nil && !inCI() {
 		return nil, nil
 	}
-	return nil, problem.New("stop it; or, if it is the build to test, leave the server out or give it reuse: true",
-		"something already answers at %s, so the server %q was not started", origin.Of(server.URL), server.Label)
+	return nil, problem.New(fmt.Errorf("something already answers at %s, so the server %q was not started", origin.Of(server.URL), server.Label),
+		"stop it; or, if it is the build to test, leave the server out or give it reuse: true")
 }
 
 func inCI() bool { return !slices.Contains([]string{"", "0", "false"}, os.Getenv("CI")) }

@@ -2,6 +2,7 @@
 package site
 
 import (
+	"fmt"
 	"io"
 	"log"
 	"net"
@@ -37,7 +38,8 @@ func Open(s scenarios.Site) (*Served, error) {
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return nil, problem.New("allow this program to listen on 127.0.0.1", "cannot serve the site: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot serve the site: %w", err),
+			"allow this program to listen on 127.0.0.1")
 	}
 	server := &http.Server{
 		Handler:           loopbackOnly(handler),

@@ -17,9 +17,9 @@ func IsPage(path string) bool { return loginPath.MatchString(path) }
 func (l Login) Refused(sign error) error {
 	hint := RenewHint(l.Origin, l.State)
 	if !l.Saved.HasAnyFor(l.Origin) {
-		return problem.New(hint, "the saved login %s holds nothing for %s: %w", l.State, l.Origin, sign)
+		return problem.New(fmt.Errorf("the saved login %s holds nothing for %s: %w", l.State, l.Origin, sign), hint)
 	}
-	return problem.New(hint, "the saved login %s has expired, or is not accepted: %w", l.State, sign)
+	return problem.New(fmt.Errorf("the saved login %s has expired, or is not accepted: %w", l.State, sign), hint)
 }
 
 // CheckDates fails if nothing is left of the saved login.
@@ -31,8 +31,9 @@ func (l Login) CheckDates(now time.Time) error {
 	for _, c := range l.Saved.Cookies {
 		last = max(last, c.Expires)
 	}
-	return problem.New(RenewHint(l.Origin, l.State), "the saved login %s has expired: its last cookie ran out on %s",
-		l.State, time.Unix(int64(last), 0).UTC().Format("2006-01-02 at 15:04 UTC"))
+	return problem.New(fmt.Errorf("the saved login %s has expired: its last cookie ran out on %s",
+		l.State, time.Unix(int64(last), 0).UTC().Format("2006-01-02 at 15:04 UTC")),
+		RenewHint(l.Origin, l.State))
 }
 
 // Denied explains an answer of 401 or 403 from the site.
@@ -43,9 +44,11 @@ func (l Login) Denied(answer error) error {
 	case l.Saved != nil:
 		return l.Refused(fmt.Errorf("%w (or else the password for basic auth is wrong)", answer))
 	case l.BasicAuth != "":
-		return problem.New("check the user and password for basic auth", "%w", answer)
+		return problem.New(answer, "check the user and password for basic auth")
 	case len(l.Headers) > 0:
-		return problem.New("check the headers' names and values; the site may also need --basic-auth or --state", "%w", answer)
+		return problem.New(answer,
+			"check the headers' names and values; the site may also need --basic-auth or --state")
 	}
-	return problem.New("if the site needs a login, pass --basic-auth USER:PASSWORD, --header 'Name: value', or --state with a file from `crosscheck login URL`", "%w", answer)
+	return problem.New(answer,
+		"if the site needs a login, pass --basic-auth USER:PASSWORD, --header 'Name: value', or --state with a file from `crosscheck login URL`")
 }

@@ -2,6 +2,7 @@ package login
 
 import (
 	"crypto/x509"
+	"fmt"
 	"net/http"
 	"net/url"
 	"os"
@@ -62,7 +63,7 @@ func WithoutUser(address string) string {
 func readRoots(path string) (*x509.CertPool, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, problem.New(CertHint, "cannot read the certificate to trust: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot read the certificate to trust: %w", err), CertHint)
 	}
 	roots, err := x509.SystemCertPool()
 	if err != nil {
@@ -71,7 +72,8 @@ func readRoots(path string) (*x509.CertPool, error) {
 	if single, err := x509.ParseCertificate(data); err == nil {
 		roots.AddCert(single)
 	} else if !roots.AppendCertsFromPEM(data) {
-		return nil, problem.New("give the certificate, which has a line BEGIN CERTIFICATE, and not its key", "%s holds no certificate", path)
+		return nil, problem.New(fmt.Errorf("%s holds no certificate", path),
+			"give the certificate, which has a line BEGIN CERTIFICATE, and not its key")
 	}
 	return roots, nil
 }

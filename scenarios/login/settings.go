@@ -5,6 +5,8 @@ package login
 import (
 	"cmp"
 	"encoding/base64"
+	"errors"
+	"fmt"
 	"maps"
 	"net/http"
 	"slices"
@@ -37,17 +39,21 @@ func (s *Settings) AddHeader(name, text string) error {
 	name, text = http.CanonicalHeaderKey(strings.TrimSpace(name)), strings.TrimSpace(text)
 	switch {
 	case !httpguts.ValidHeaderFieldName(name):
-		return problem.New("a name has letters, digits and dashes, as in X-Preview-Bypass", "a header's name is not valid")
+		return problem.New(errors.New("a header's name is not valid"),
+			"a name has letters, digits and dashes, as in X-Preview-Bypass")
 	case name == "Cookie":
-		return problem.New("save the cookies with `crosscheck login URL`, and load them with --state", "the browser sets the header Cookie itself")
+		return problem.New(errors.New("the browser sets the header Cookie itself"),
+			"save the cookies with `crosscheck login URL`, and load them with --state")
 	case slices.Contains(browsersOwn, name), strings.HasPrefix(name, "Proxy-"):
-		return problem.New("leave it out", "the browser sets the header %s itself", name)
+		return problem.New(fmt.Errorf("the browser sets the header %s itself", name), "leave it out")
 	case text == "":
-		return problem.New("if a variable holds the value, set it", "the header %s has no value", name)
+		return problem.New(fmt.Errorf("the header %s has no value", name), "if a variable holds the value, set it")
 	case !httpguts.ValidHeaderFieldValue(text):
-		return problem.New("put the value on one line", "the header %s holds a line break or control character", name)
+		return problem.New(fmt.Errorf("the header %s holds a line break or control character", name),
+			"put the value on one line")
 	case s.Headers[name] != "":
-		return problem.New("give it once, with commas between its values", "the header %s is given twice", name)
+		return problem.New(fmt.Errorf("the header %s is given twice", name),
+			"give it once, with commas between its values")
 	}
 	if s.Headers == nil {
 		s.Headers = map[string]string{}
@@ -59,7 +65,8 @@ func (s *Settings) AddHeader(name, text string) error {
 // SetBasicAuth checks USER:PASSWORD and sets it.
 func (s *Settings) SetBasicAuth(text string) error {
 	if text = strings.TrimRight(text, "\r\n"); !strings.Contains(text, ":") || text == ":" {
-		return problem.New("write it as USER:PASSWORD; if a variable holds it, set that", "basic auth needs a user and a password")
+		return problem.New(errors.New("basic auth needs a user and a password"),
+			"write it as USER:PASSWORD; if a variable holds it, set that")
 	}
 	s.BasicAuth = text
 	return nil

@@ -67,23 +67,24 @@ func ReadState(path string) (*State, error) {
 	hint := RenewHint("", path)
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, problem.New(hint, "cannot read the saved login: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot read the saved login: %w", err), hint)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxStateBytes))
 	if err != nil {
-		return nil, problem.New(hint, "cannot read the saved login: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot read the saved login: %w", err), hint)
 	}
 	var state State
 	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &state)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
-		return nil, problem.New(hint, "%s is not a saved login: %s has the wrong type", path, wrong.Field)
+		return nil, problem.New(fmt.Errorf("%s is not a saved login: %s has the wrong type", path, wrong.Field), hint)
 	}
 	if err != nil || state.Cookies == nil && state.Origins == nil {
-		return nil, problem.New(hint, `%s is not a saved login, which is a JSON object with "cookies" and "origins"`, path)
+		return nil, problem.New(fmt.Errorf(`%s is not a saved login, which is a JSON object with "cookies" and "origins"`, path),
+			hint)
 	}
 	if err := state.normalize(); err != nil {
-		return nil, problem.New(hint, "%s is not a saved login: %w", path, err)
+		return nil, problem.New(fmt.Errorf("%s is not a saved login: %w", path, err), hint)
 	}
 	return &state, nil
 }

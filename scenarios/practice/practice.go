@@ -3,6 +3,7 @@ package practice
 
 import (
 	"embed"
+	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
@@ -96,7 +97,7 @@ func Check(name, page string) error {
 	example := "write it like practice:" + name + "?" + s.options[0] + "=" + s.faults[0]
 	options, err := optionsOf(page)
 	if err != nil {
-		return problem.New(example, "%q is not a valid query", escape.Clip(page, 60))
+		return problem.New(fmt.Errorf("%q is not a valid query", escape.Clip(page, 60)), example)
 	}
 	for _, option := range slices.Sorted(maps.Keys(options)) {
 		values := s.settings[option]
@@ -104,11 +105,12 @@ func Check(name, page string) error {
 			values = s.faults
 		}
 		if values == nil {
-			return problem.New(example, "practice:%s has no option %q", name, escape.Clip(option, 60))
+			return problem.New(fmt.Errorf("practice:%s has no option %q", name, escape.Clip(option, 60)), example)
 		}
 		for _, fault := range options[option] {
 			if !slices.Contains(values, fault) {
-				return problem.New("did you mean ?"+option+"="+problem.Nearest(fault, values)+"?", "practice:%s has no %s %q", name, option, escape.Clip(fault, 60))
+				return problem.New(fmt.Errorf("practice:%s has no %s %q", name, option, escape.Clip(fault, 60)),
+					"did you mean ?"+option+"="+problem.Nearest(fault, values)+"?")
 			}
 		}
 	}
@@ -124,7 +126,8 @@ func find(name string) (site, error) {
 	s, ok := sites[name]
 	if !ok {
 		nearest := problem.Nearest(name, slices.Sorted(maps.Keys(sites)))
-		return s, problem.New("did you mean practice:"+nearest+"?", "there is no practice site %q", escape.Clip(name, 60))
+		return s, problem.New(fmt.Errorf("there is no practice site %q", escape.Clip(name, 60)),
+			"did you mean practice:"+nearest+"?")
 	}
 	return s, nil
 }

@@ -103,6 +103,7 @@ func (f *File) line(number int) string {
 }
 
 func (f *File) errorf(line int, hint, format string, args ...any) error {
-	err := problem.New(escape.Line(hint), "%s:%d: %s", escape.Line(f.source), line, escape.Line(fmt.Sprintf(format, args...)))
+	err := problem.New(fmt.Errorf("%s:%d: %s", escape.Line(f.source), line, escape.Line(fmt.Sprintf(format, args...))),
+		escape.Line(hint))
 	return witness.ErrorAt(witness.Location{File: f.source, Line: line}, err)
 }

@@ -49,7 +49,8 @@ func (a *app) auditCommand() *cobra.Command {
 				return err
 			}
 			if info, err := os.Stat(filepath.Dir(out)); err != nil || !info.IsDir() {
-				return problem.New("make it first, or leave --out out", "there is no folder %s", filepath.Dir(out))
+				return problem.New(fmt.Errorf("there is no folder %s", filepath.Dir(out)),
+					"make it first, or leave --out out")
 			}
 			options := audit.Options{Password: os.Getenv(audit.PasswordVariable)}
 			if !plan.Local() {
@@ -95,7 +96,8 @@ func (a *app) printPack(name string) error {
 	all := packs.All()
 	i := slices.IndexFunc(all, func(p packs.Pack) bool { return p.Name == name })
 	if i < 0 {
-		return problem.New("`crosscheck audit` with no --pack lists the packs", "there is no built-in pack %q", name)
+		return problem.New(fmt.Errorf("there is no built-in pack %q", name),
+			"`crosscheck audit` with no --pack lists the packs")
 	}
 	if a.json {
 		return printJSON(map[string]string{"name": name, "text": all[i].Text})
@@ -116,7 +118,7 @@ func (a *app) concludeAudit(book *ledger.Ledger, result judged.Report, path stri
 		path = filepath.Join(path, result.RunID+".audit.json")
 	}
 	if err := sealed.Write(path); err != nil {
-		return problem.New("give --out a place that you may write to", "the report was not saved: %w", err)
+		return problem.New(fmt.Errorf("the report was not saved: %w", err), "give --out a place that you may write to")
 	}
 	key := sealed.Signer.Fingerprint()
 	if !a.json {

@@ -95,7 +95,7 @@ func buildVersion() string {
 }
 
 func usageError(cmd *cobra.Command, format string, args ...any) error {
-	return problem.New("usage: "+cmd.UseLine()+"; --help says more", format, args...)
+	return problem.New(fmt.Errorf(format, args...), "usage: "+cmd.UseLine()+"; --help says more")
 }
 
 // arguments accepts from least to most arguments; a negative most sets no limit.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 
@@ -30,12 +31,13 @@ func (c *connectFlag) read() (*remote.Address, error) {
 		return nil, nil
 	}
 	if scripted, _ := c.among.GetBool("scripted-decisions"); scripted {
-		return nil, problem.New("leave out one of them: where there may be a person's logins, only a person approves",
-			"--connect refuses --scripted-decisions")
+		return nil, problem.New(errors.New("--connect refuses --scripted-decisions"),
+			"leave out one of them: where there may be a person's logins, only a person approves")
 	}
 	for _, name := range []string{"browser", "headed", "profile"} {
 		if c.among.Changed(name) {
-			return nil, problem.New("leave out one of them", "--%s is for a browser that Crosscheck starts, and --connect starts none", name)
+			return nil, problem.New(fmt.Errorf("--%s is for a browser that Crosscheck starts, and --connect starts none", name),
+				"leave out one of them")
 		}
 	}
 	address, err := remote.Parse(c.address)

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/user"
@@ -42,7 +43,8 @@ func (a *app) consoleCommand() *cobra.Command {
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {
 				if _, err := os.Stat(args[0]); err != nil && len(cmd.SuggestionsFor(args[0])) > 0 {
-					return problem.New("try crosscheck "+cmd.SuggestionsFor(args[0])[0], "%q is no command, file or site", args[0])
+					return problem.New(fmt.Errorf("%q is no command, file or site", args[0]),
+						"try crosscheck "+cmd.SuggestionsFor(args[0])[0])
 				}
 			}
 			return arguments(0, 1)(cmd, args)
@@ -104,7 +106,7 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 // localTerminal returns this process's terminal, or an error with that hint.
 func localTerminal(hint string) (console.Options, error) {
 	if !term.IsTerminal(os.Stdin.Fd()) || !term.IsTerminal(os.Stdout.Fd()) || os.Getenv("TERM") == "dumb" {
-		return console.Options{}, problem.New(hint, "the console needs a terminal")
+		return console.Options{}, problem.New(errors.New("the console needs a terminal"), hint)
 	}
 	return console.Options{Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()}, nil
 }

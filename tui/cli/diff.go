@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -88,7 +89,8 @@ func (a *app) runsInFile(path string) ([]report.Run, error) {
 	if run := folded.Run(sealed.Subject); run != nil {
 		return []report.Run{compare.Report(run)}, nil
 	}
-	return nil, problem.New("name a proof that `crosscheck export` wrote", "%s is a %s, and holds no run", path, sealed.Use)
+	return nil, problem.New(fmt.Errorf("%s is a %s, and holds no run", path, sealed.Use),
+		"name a proof that `crosscheck export` wrote")
 }
 
 func (a *app) recordedRun(prefix string) (run report.Run, err error) {
@@ -103,16 +105,16 @@ func (a *app) recordedRun(prefix string) (run report.Run, err error) {
 func (a *app) reportedRuns(path string) ([]report.Run, error) {
 	document, err := readDocument(path)
 	if err != nil {
-		return nil, problem.New("name what `crosscheck run --json` printed, or a run by its id; `crosscheck runs` lists them",
-			"%s is neither a proof nor a --json report: %w", path, err)
+		return nil, problem.New(fmt.Errorf("%s is neither a proof nor a --json report: %w", path, err),
+			"name what `crosscheck run --json` printed, or a run by its id; `crosscheck runs` lists them")
 	}
 	for i, run := range document.Runs {
 		if run.Inputs != nil || run.ID == "" {
 			continue
 		}
 		if document.Runs[i], err = a.recordedRun(run.ID); err != nil {
-			return nil, problem.New("where it ran, use `crosscheck show "+run.ID+" --json` or `crosscheck export "+run.ID+"`",
-				"%s lacks the scenario and starting state of the run %q: %w", path, run.Name, err)
+			return nil, problem.New(fmt.Errorf("%s lacks the scenario and starting state of the run %q: %w", path, run.Name, err),
+				"where it ran, use `crosscheck show "+run.ID+" --json` or `crosscheck export "+run.ID+"`")
 		}
 	}
 	return document.Runs, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"time"
@@ -99,7 +100,8 @@ func (f *engineFlags) resolveLive(target string) (*scenarios.Scenario, error) {
 // With some that can be read, it still reports the first that cannot.
 func (f *engineFlags) resolveAll(target string) (all []*scenarios.Scenario, firstErr error) {
 	if info, err := os.Stat(f.evals.Folder); f.evals.Folder != "" && (err != nil || !info.IsDir()) {
-		return nil, problem.New("give --scenarios a folder of scenario files", "there is no folder %s", f.evals.Folder)
+		return nil, problem.New(fmt.Errorf("there is no folder %s", f.evals.Folder),
+			"give --scenarios a folder of scenario files")
 	}
 	if _, err := os.Stat(filepath.Join(target, "index.html")); err != nil {
 		for _, path := range evals.Files(target) {
@@ -148,7 +150,7 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 	if _, said := errors.AsType[exitStatus](err); err == nil || said {
 		return err
 	}
-	return problem.New(e.Masker().Text(problem.Hint(err)), "%s", e.Masker().Text(err.Error()))
+	return problem.New(fmt.Errorf("%s", e.Masker().Text(err.Error())), e.Masker().Text(problem.Hint(err)))
 }
 
 // newBox returns the box for a target. It is called within withEngine.

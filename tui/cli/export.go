@@ -89,7 +89,8 @@ func export(book *ledger.Ledger, args []string, incident record.IncidentID, out 
 		return exported{}, err
 	}
 	if err := done.write(proof); err != nil {
-		return exported{}, problem.New("name a folder that you can write to with --out", "the export cannot be written: %w", err)
+		return exported{}, problem.New(fmt.Errorf("the export cannot be written: %w", err),
+			"name a folder that you can write to with --out")
 	}
 	return done, nil
 }
@@ -123,7 +124,8 @@ func (e exported) checkPlace(proof *bundle.Sealed) (replaces bool, err error) {
 	if replaces = exists(e.Bundle); replaces {
 		earlier, err := bundle.Read(e.Bundle)
 		if err != nil || earlier.Use != bundle.Proof || earlier.Signer != proof.Signer {
-			return false, problem.New(hint, "%s is already there, and is not an intact proof from this ledger", e.Bundle)
+			return false, problem.New(fmt.Errorf("%s is already there, and is not an intact proof from this ledger", e.Bundle),
+				hint)
 		}
 		untouched = append(untouched, earlier)
 	}
@@ -135,7 +137,8 @@ func (e exported) checkPlace(proof *bundle.Sealed) (replaces bool, err error) {
 			return replaces, nil
 		}
 	}
-	return false, problem.New(hint, "%s is already there, and is not a post-mortem as export left it", e.PostMortem)
+	return false, problem.New(fmt.Errorf("%s is already there, and is not a post-mortem as export left it", e.PostMortem),
+		hint)
 }
 
 func exists(path string) bool {

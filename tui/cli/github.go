@@ -33,7 +33,8 @@ func (a *app) tellGitHub(document report.Document) {
 	}
 	if path := os.Getenv(summaryVariable); path != "" {
 		if err := appendSummary(path, document); err != nil {
-			warn(problem.New("--markdown FILE writes the same report", "the job's summary was not written: %w", err))
+			warn(problem.New(fmt.Errorf("the job's summary was not written: %w", err),
+				"--markdown FILE writes the same report"))
 		}
 	}
 }

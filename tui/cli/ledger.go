@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -97,7 +98,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// An empty --key, as from an unset variable, must not mean any key.
 			if cmd.Flags().Changed("key") && !signing.IsFingerprint(key) {
-				return problem.New("pass all of it, from SHA256: on, as `crosscheck export` printed it", "--key %q is not a key's fingerprint", key)
+				return problem.New(fmt.Errorf("--key %q is not a key's fingerprint", key),
+					"pass all of it, from SHA256: on, as `crosscheck export` printed it")
 			}
 			if len(args) == 1 {
 				return a.verifyBundle(args[0], key)

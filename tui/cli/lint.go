@@ -67,7 +67,8 @@ func (a *app) lintCommand() *cobra.Command {
 func readMutes(path string) ([]lint.Mute, error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return nil, problem.New("give a text file with one rule's id on each line", "cannot read the muted rules: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot read the muted rules: %w", err),
+			"give a text file with one rule's id on each line")
 	}
 	mutes, err := lint.ParseMutes(string(data))
 	if err != nil {
@@ -80,19 +81,19 @@ func readBaseline(path string) ([]witness.Tool, error) {
 	const hint, maxBytes = "save one with: crosscheck lint TARGET --json > FILE", 32 << 20
 	file, err := os.Open(path)
 	if err != nil {
-		return nil, problem.New(hint, "cannot read the baseline: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot read the baseline: %w", err), hint)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
 	if err != nil {
-		return nil, problem.New(hint, "cannot read the baseline: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot read the baseline: %w", err), hint)
 	}
 	if len(data) > maxBytes {
-		return nil, problem.New(hint, "%s is no baseline: it is larger than %d MB", path, maxBytes>>20)
+		return nil, problem.New(fmt.Errorf("%s is no baseline: it is larger than %d MB", path, maxBytes>>20), hint)
 	}
 	tools, err := lint.ParseBaseline(data)
 	if err != nil {
-		return nil, problem.New(hint, "%s is no baseline: %w", path, err)
+		return nil, problem.New(fmt.Errorf("%s is no baseline: %w", path, err), hint)
 	}
 	return tools, nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bufio"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,7 +46,8 @@ func (f *loginFlags) read(cmd *cobra.Command) (err error) {
 	for _, line := range f.headers {
 		name, text, ok := strings.Cut(line, ":")
 		if !ok {
-			return problem.New("write it like --header 'X-Preview-Bypass: value'", "a --header has no colon")
+			return problem.New(errors.New("a --header has no colon"),
+				"write it like --header 'X-Preview-Bypass: value'")
 		}
 		if err := f.AddHeader(name, text); err != nil {
 			return err
@@ -95,7 +97,7 @@ func (a *app) loginCommand() *cobra.Command {
 				Browser: browser.Options{Path: a.browser, Headed: true}, Login: target.Login, Out: out, Opened: awaitEnter,
 			})
 			if strings.Contains(problem.Hint(err), "--headed") {
-				return problem.New("log in on a machine with a screen, and copy the file here", "%w", err)
+				return problem.New(err, "log in on a machine with a screen, and copy the file here")
 			} else if err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"time"
@@ -108,7 +109,8 @@ var daysOrWeeks = regexp.MustCompile(`^([0-9]{1,5})([dw])$`)
 // cutoff is the time that exactly one of an age and a date names.
 func cutoff(age, date string, now time.Time) (time.Time, error) {
 	if (age == "") == (date == "") {
-		return now, problem.New("try `crosscheck prune --older-than 30d --dry-run`", "prune needs either --older-than or --before")
+		return now, problem.New(errors.New("prune needs either --older-than or --before"),
+			"try `crosscheck prune --older-than 30d --dry-run`")
 	}
 	if date != "" {
 		return pastDate(date, now)
@@ -122,7 +124,7 @@ func cutoff(age, date string, now time.Time) (time.Time, error) {
 	}
 	duration, err := time.ParseDuration(age)
 	if err != nil || duration < 0 {
-		return now, problem.New("write it like 30d, 2w or 12h", "--older-than %q is not an age", age)
+		return now, problem.New(fmt.Errorf("--older-than %q is not an age", age), "write it like 30d, 2w or 12h")
 	}
 	return now.Add(-duration), nil
 }
@@ -134,9 +136,11 @@ func pastDate(date string, now time.Time) (time.Time, error) {
 	}
 	switch {
 	case err != nil:
-		return now, problem.New("write it like 2026-01-31 or 2026-01-31T12:00:00Z", "--before %q is not a date", date)
+		return now, problem.New(fmt.Errorf("--before %q is not a date", date),
+			"write it like 2026-01-31 or 2026-01-31T12:00:00Z")
 	case at.After(now):
-		return now, problem.New("to prune every run that can go, pass --older-than 0s", "--before %s is in the future", date)
+		return now, problem.New(fmt.Errorf("--before %s is in the future", date),
+			"to prune every run that can go, pass --older-than 0s")
 	default:
 		return at, nil
 	}

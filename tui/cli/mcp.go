@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"regexp"
@@ -52,7 +53,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			}
 			for _, name := range misplaced {
 				if cmd.Flags().Changed(name) {
-					return problem.New(hint, "--%s means nothing here", name)
+					return problem.New(fmt.Errorf("--%s means nothing here", name), hint)
 				}
 			}
 			if len(args) == 1 {
@@ -114,8 +115,8 @@ func (a *app) serveAlone(ctx context.Context, flags *engineFlags, target string,
 		}
 		// A client hides why its server has ended, but shows a refused call.
 		masker := b.Engine.Masker()
-		source.Finish("", problem.New(strings.TrimPrefix(masker.Text(problem.Hint(err))+"; then restart this MCP server", "; then "),
-			"%s", masker.Text(err.Error())))
+		source.Finish("", problem.New(fmt.Errorf("%s", masker.Text(err.Error())),
+			strings.TrimPrefix(masker.Text(problem.Hint(err))+"; then restart this MCP server", "; then ")))
 		if !source.Used() {
 			stopServing()
 		}
@@ -164,7 +165,7 @@ func (a *app) callCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			input, err := value.Parse([]byte(append(args, "{}")[1]))
 			if err != nil || input.Kind() != value.Object {
-				return problem.New(`write it as '{"name": "value"}'`, "the arguments are not a JSON object")
+				return problem.New(errors.New("the arguments are not a JSON object"), `write it as '{"name": "value"}'`)
 			}
 			// Interrupting the command withdraws its call.
 			ctx, withdraw := context.WithCancelCause(context.WithoutCancel(cmd.Context()))
@@ -194,7 +195,7 @@ func printResult(result agent.Result) error {
 	}
 	switch {
 	case witness.Code(result.Value.Get("code").Str()) == witness.CodeNoConsole:
-		warn(problem.New("open one with crosscheck TARGET", "%s", result.Value.Get("message").Str()))
+		warn(problem.New(fmt.Errorf("%s", result.Value.Get("message").Str()), "open one with crosscheck TARGET"))
 		return exitStatus(exitUnproven)
 	case result.Failed:
 		return exitStatus(1)

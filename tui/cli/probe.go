@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -50,9 +51,9 @@ func (a *app) probeCommand() *cobra.Command {
 					return err
 				}
 				if cause, ok := witness.Primary(document.Runs[0].Findings); ok && document.Runs[0].NeverStarted() {
-					warn(problem.New(cause.Hint, "%s", cause.Message))
+					warn(problem.New(fmt.Errorf("%s", cause.Message), cause.Hint))
 				} else if stopped := document.Stopped; stopped != nil {
-					warn(problem.New(stopped.Hint, "%s", stopped.Message))
+					warn(problem.New(fmt.Errorf("%s", stopped.Message), stopped.Hint))
 				}
 				return exitStatus(document.ExitCode())
 			})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -83,10 +84,12 @@ func bundledRecording(path, key string) (entries []record.Entry, signer string, 
 	}
 	entries, signer = sealed.Entries(), sealed.Signer.Fingerprint()
 	if key != "" && key != signer {
-		return nil, "", problem.New("do not rely on this file; ask its sender for a new copy", "%s is sealed by key %s, not by %s", path, signer, key)
+		return nil, "", problem.New(fmt.Errorf("%s is sealed by key %s, not by %s", path, signer, key),
+			"do not rely on this file; ask its sender for a new copy")
 	}
 	if !slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == record.KindRunStarted }) {
-		return nil, "", problem.New("name a bundle that crosscheck export wrote", "%s is a bundle of the kind %q, and holds no run to play", path, sealed.Use)
+		return nil, "", problem.New(fmt.Errorf("%s is a bundle of the kind %q, and holds no run to play", path, sealed.Use),
+			"name a bundle that crosscheck export wrote")
 	}
 	return replay.Story(entries, sealed.Subject), signer, nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -55,7 +56,8 @@ func (f *reportFlags) prepare() error {
 			return file.unwritable(err)
 		}
 		if other := flagOf[file.target()]; other != "" {
-			return problem.New("give each report its own file", "%s and %s both name %s", other, file.flag, file.path)
+			return problem.New(fmt.Errorf("%s and %s both name %s", other, file.flag, file.path),
+				"give each report its own file")
 		}
 		flagOf[file.target()] = file.flag
 	}
@@ -111,7 +113,8 @@ func (f reportFile) unwritable(err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = failure.Err
 	}
-	return problem.New("after "+f.flag+", name a file in a folder that you can write to", "%s cannot write %s: %w", f.flag, f.path, err)
+	return problem.New(fmt.Errorf("%s cannot write %s: %w", f.flag, f.path, err),
+		"after "+f.flag+", name a file in a folder that you can write to")
 }
 
 // publish writes the reports, tells GitHub Actions, and returns the exit status, which is no longer 0 if one could not be written.
@@ -136,7 +139,7 @@ func (a *app) conclude(document report.Document, reports *reportFlags) error {
 		// What kept a run from starting is an error as well as a result, but no reader needs it twice.
 		if cause := run.Primary; !shown && cause != nil && run.NeverStarted() && !warned[cause.Message] {
 			warned[cause.Message] = true
-			warn(problem.New(cause.Hint, "%s", cause.Message))
+			warn(problem.New(fmt.Errorf("%s", cause.Message), cause.Hint))
 		}
 	}
 	switch {

@@ -111,7 +111,8 @@ func freeze(path string, picked []string) error {
 		return err
 	}
 	if _, err := scenarios.Parse(data, path, filepath.Dir(path), asWritten); err != nil {
-		return problem.New("pick others", "with those, the scenario could not be read, so it is left as it was: %w", err)
+		return problem.New(fmt.Errorf("with those, the scenario could not be read, so it is left as it was: %w", err),
+			"pick others")
 	}
 	if err := atomicfile.Write(path, data); err != nil {
 		return err

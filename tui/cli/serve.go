@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -129,7 +130,8 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 // check refuses what is wrong with the flags or the target before anything starts.
 func (f *serveFlags) check(target string) (targets []*scenarios.Scenario, err error) {
 	if f.ssh.AuthorizedKeys == "" {
-		return nil, problem.New("give --authorized-keys FILE, with one public key on each line", "there are no operators' keys")
+		return nil, problem.New(errors.New("there are no operators' keys"),
+			"give --authorized-keys FILE, with one public key on each line")
 	}
 	if f.ssh.Address, _, err = httpapi.BindAddress(f.ssh.Address); err != nil {
 		return nil, err
@@ -138,10 +140,12 @@ func (f *serveFlags) check(target string) (targets []*scenarios.Scenario, err er
 		return nil, err
 	}
 	if f.http.Rate == 0 {
-		return nil, problem.New("give a number from 1 up; to stop an agent, revoke its credential", "--rate cannot be 0")
+		return nil, problem.New(errors.New("--rate cannot be 0"),
+			"give a number from 1 up; to stop an agent, revoke its credential")
 	}
 	if h := f.http; h.Address == "" && (h.AgentPage || h.BehindProxy || h.CertFile+h.KeyFile+h.PublicURL != "") {
-		return nil, problem.New("give an address, such as --http 8700", "--agent-page, --tls-cert, --tls-key, --behind-proxy and --public-url need --http")
+		return nil, problem.New(errors.New("--agent-page, --tls-cert, --tls-key, --behind-proxy and --public-url need --http"),
+			"give an address, such as --http 8700")
 	}
 	if f.webhook != "" {
 		if err := notify.Check(f.webhook); err != nil {
@@ -153,11 +157,14 @@ func (f *serveFlags) check(target string) (targets []*scenarios.Scenario, err er
 	}
 	switch {
 	case len(targets) > mostSessions:
-		return nil, problem.New("serve a folder with fewer, and list the rest with --scenarios", "%d scenarios are more than the %d sessions that a box holds", len(targets), mostSessions)
+		return nil, problem.New(fmt.Errorf("%d scenarios are more than the %d sessions that a box holds", len(targets), mostSessions),
+			"serve a folder with fewer, and list the rest with --scenarios")
 	case len(targets) > 1 && f.connect.address != "":
-		return nil, problem.New("serve one scenario, or leave out --connect", "sessions that share a connected browser's logins would not be isolated")
+		return nil, problem.New(errors.New("sessions that share a connected browser's logins would not be isolated"),
+			"serve one scenario, or leave out --connect")
 	case len(targets) > 1 && f.Browser.Profile != "":
-		return nil, problem.New("log in with each scenario's setup instead", "sessions that share a --profile would not be isolated")
+		return nil, problem.New(errors.New("sessions that share a --profile would not be isolated"),
+			"log in with each scenario's setup instead")
 	}
 	return targets, nil
 }

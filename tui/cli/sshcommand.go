@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"net"
 	"net/url"
 	"os"
@@ -24,7 +25,8 @@ func splitSSHHost(public string) (host, port string, err error) {
 			return address.Hostname(), address.Port(), nil
 		}
 	}
-	return "", "", problem.New("write it like box.example.com or box.example.com:22", "--ssh-host %q is not a host", public)
+	return "", "", problem.New(fmt.Errorf("--ssh-host %q is not a host", public),
+		"write it like box.example.com or box.example.com:22")
 }
 
 // sshCommand is what an operator types to reach a box that listens on an address. The public host has been checked.

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"os"
 	"time"
 
@@ -39,7 +40,8 @@ func takeHomeLocally(book *ledger.Ledger) console.TakeHome {
 		}
 		done, err := export(book, []string{run}, incident, folder)
 		if err != nil {
-			return "", "", problem.New("crosscheck export "+run+" --out FOLDER saves them elsewhere", "nothing was saved: %s", err.Error())
+			return "", "", problem.New(fmt.Errorf("nothing was saved: %s", err.Error()),
+				"crosscheck export "+run+" --out FOLDER saves them elsewhere")
 		}
 		return done.PostMortem, done.Bundle, nil
 	}

@@ -28,8 +28,8 @@ func crashed(fault any) crashMsg {
 	for frame, more := frames.Next(); more; frame, more = frames.Next() {
 		places = append(places, fmt.Sprintf("%s:%d", path.Base(frame.Function), frame.Line))
 	}
-	return crashMsg{problem.New("the ledger has lost nothing; open the console again, and report this line",
-		"the console crashed: %s, at %s", what, strings.Join(places, " < "))}
+	return crashMsg{problem.New(fmt.Errorf("the console crashed: %s, at %s", what, strings.Join(places, " < ")),
+		"the ledger has lost nothing; open the console again, and report this line")}
 }
 
 // catchPanic, when deferred, ends the console after a panic on the event loop.

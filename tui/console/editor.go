@@ -3,6 +3,7 @@ package console
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io"
 	"os"
 	"os/exec"
@@ -34,7 +35,7 @@ func (e editor) command() string {
 
 func (e editor) edit(text, extension string, then func(edited string)) tea.Cmd {
 	if e.command() == "" {
-		e.c.Fail(problem.New("set VISUAL or EDITOR before you open the console", "no editor is named"))
+		e.c.Fail(problem.New(errors.New("no editor is named"), "set VISUAL or EDITOR before you open the console"))
 		return nil
 	}
 	job := &editing{editor: e, text: text, extension: extension}
@@ -43,7 +44,8 @@ func (e editor) edit(text, extension string, then func(edited string)) tea.Cmd {
 		e.keys.lent.Store(false)
 		return view.Resume(view.Now(func() {
 			if err != nil {
-				e.c.Fail(problem.New("the text is as it was; check VISUAL or EDITOR", "the editor failed: %w", err))
+				e.c.Fail(problem.New(fmt.Errorf("the editor failed: %w", err),
+					"the text is as it was; check VISUAL or EDITOR"))
 			} else {
 				then(job.text)
 			}

@@ -90,7 +90,7 @@ func (l library) Propose(context.Context, string) (recording.Draft, error) {
 
 func (l library) Save(_ string, draft recording.Draft, path string) error {
 	if path == "one-mug-with-save20.yaml" {
-		return problem.New("choose another name", "%s exists", path)
+		return problem.New(fmt.Errorf("%s exists", path), "choose another name")
 	}
 	for _, item := range slices.DeleteFunc(draft.Items, func(item recording.Item) bool { return !item.On }) {
 		path += "; " + item.Label

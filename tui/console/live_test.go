@@ -2,6 +2,7 @@ package console_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -121,7 +122,7 @@ func TestChecksNotesAndTheReasonForNoToolsShow(t *testing.T) {
 type damagedFeed struct{ *site }
 
 func (damagedFeed) Follow(context.Context, int64) ([]record.Entry, error) {
-	return nil, problem.New("run crosscheck verify", "the ledger is damaged")
+	return nil, problem.New(errors.New("the ledger is damaged"), "run crosscheck verify")
 }
 
 func TestAFeedThatFailsMarksTheScreenStale(t *testing.T) {

@@ -107,7 +107,8 @@ func (s *site) DryRun(_ context.Context, _ string, calls []witness.ToolCall) ([]
 
 func (s *site) Resolve(_ context.Context, _ string, revision int, summary string) error {
 	if summary == "too early" {
-		return problem.New("call run_verification, and resolve with its passing receipt", "the incident cannot be resolved")
+		return problem.New(errors.New("the incident cannot be resolved"),
+			"call run_verification, and resolve with its passing receipt")
 	}
 	s.ask(gate.Question{Actor: alice, RequestOpened: record.RequestOpened{About: record.RequestSignOff, Message: summary}})
 	return s.order(fmt.Sprint("resolve ", revision))

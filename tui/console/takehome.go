@@ -79,7 +79,8 @@ func (m *model) offerRun(run string, incident record.IncidentID) {
 	offer("to the clipboard", "through your terminal, up to "+kilobytes(view.ClipboardLimit), func(file File) ([]string, error) {
 		size := kilobytes(len(file.Content))
 		if len(file.Content) > view.ClipboardLimit {
-			return nil, problem.New(otherwise, "nothing was copied: this is %s, and the clipboard's limit is %s", size, kilobytes(view.ClipboardLimit))
+			return nil, problem.New(fmt.Errorf("nothing was copied: this is %s, and the clipboard's limit is %s", size, kilobytes(view.ClipboardLimit)),
+				otherwise)
 		}
 		return []string{"Sent " + size + " to your clipboard. Paste it into " + file.Name,
 			"Some terminals take less, or nothing, and do not say so (OSC 52). If it did not arrive whole, " + otherwise + "."}, m.Terminal.Copy(string(file.Content))

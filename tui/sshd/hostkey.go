@@ -4,6 +4,7 @@ import (
 	"crypto/ed25519"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -22,19 +23,22 @@ func hostKey(home string) (ssh.Signer, error) {
 	path := filepath.Join(home, hostKeyName)
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) {
 		if err := createHostKey(path); err != nil {
-			return nil, problem.New("let the server's user write to "+home, "save the SSH host key: %w", err)
+			return nil, problem.New(fmt.Errorf("save the SSH host key: %w", err),
+				"let the server's user write to "+home)
 		}
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
-		return nil, problem.New("let the server's user read it", "read the SSH host key: %w", err)
+		return nil, problem.New(fmt.Errorf("read the SSH host key: %w", err), "let the server's user read it")
 	}
 	if info, err := os.Stat(path); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
-		return nil, problem.New("run: chmod 600 "+escape.Shell(path), "the SSH host key %s is open to other users", path)
+		return nil, problem.New(fmt.Errorf("the SSH host key %s is open to other users", path),
+			"run: chmod 600 "+escape.Shell(path))
 	}
 	signer, err := ssh.ParsePrivateKey(content)
 	if err != nil {
-		return nil, problem.New("restore it, or delete it and give operators the new fingerprint", "the SSH host key %s is unusable: %w", path, err)
+		return nil, problem.New(fmt.Errorf("the SSH host key %s is unusable: %w", path, err),
+			"restore it, or delete it and give operators the new fingerprint")
 	}
 	return signer, nil
 }

@@ -96,7 +96,7 @@ func Listen(opts Options) (*Server, error) {
 		return nil, err
 	}
 	if s.listener, err = net.Listen("tcp", opts.Address); err != nil {
-		return nil, problem.New("choose another address with --ssh", "serve SSH: %w", err)
+		return nil, problem.New(fmt.Errorf("serve SSH: %w", err), "choose another address with --ssh")
 	}
 	s.lifetime, s.stop = context.WithCancelCause(context.Background())
 	return s, nil

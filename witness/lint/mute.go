@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -29,7 +30,8 @@ func ParseMutes(text string) ([]Mute, error) {
 			continue
 		}
 		if !slices.Contains(ids, words[0]) {
-			return nil, problem.New("the nearest rule is "+problem.Nearest(words[0], ids), "line %d: there is no rule %q", n+1, words[0])
+			return nil, problem.New(fmt.Errorf("line %d: there is no rule %q", n+1, words[0]),
+				"the nearest rule is "+problem.Nearest(words[0], ids))
 		}
 		if len(words) == 1 {
 			mutes = append(mutes, Mute{Rule: ID(words[0])})

@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,8 @@ func Authorize(origins []string) (Authorized, error) {
 		}
 		origin := Of(address)
 		if origin == "" || strings.Contains(origin, "*") {
-			return Authorized{}, problem.New("name each origin in full, as in --authorized https://staging.example.com", "%q is not a web origin", text)
+			return Authorized{}, problem.New(fmt.Errorf("%q is not a web origin", text),
+				"name each origin in full, as in --authorized https://staging.example.com")
 		}
 		if err := CheckPort(address, "--authorized "+strconv.Quote(text)); err != nil {
 			return Authorized{}, err
@@ -35,11 +37,13 @@ func Authorize(origins []string) (Authorized, error) {
 func (a Authorized) Check(address string) error {
 	switch origin := Of(address); {
 	case origin == "":
-		return problem.New("give a site whose address starts with http:// or https://", "%q is not a web address", address)
+		return problem.New(fmt.Errorf("%q is not a web address", address),
+			"give a site whose address starts with http:// or https://")
 	case OnLoopback(address) || a.Names(address):
 		return nil
 	default:
-		return problem.New("if it is yours to test, pass --authorized "+origin, "this would write to %s, which is not authorized", origin)
+		return problem.New(fmt.Errorf("this would write to %s, which is not authorized", origin),
+			"if it is yours to test, pass --authorized "+origin)
 	}
 }
 

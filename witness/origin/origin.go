@@ -4,6 +4,7 @@ package origin
 
 import (
 	"cmp"
+	"fmt"
 	"net"
 	"net/netip"
 	"net/url"
@@ -114,7 +115,8 @@ func Resolved(host string) string {
 // The error calls the URL what, since it may hold a secret.
 func CheckPort(address, what string) error {
 	if parsed, err := url.Parse(address); err == nil && strings.HasSuffix(parsed.Host, ":") {
-		return problem.New("put a port after the colon, or leave the colon out; if a variable holds the port, set it", "%s has an empty port", what)
+		return problem.New(fmt.Errorf("%s has an empty port", what),
+			"put a port after the colon, or leave the colon out; if a variable holds the port, set it")
 	}
 	return nil
 }

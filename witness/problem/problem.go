@@ -3,7 +3,6 @@ package problem
 
 import (
 	"errors"
-	"fmt"
 )
 
 type hinted struct {
@@ -13,10 +12,8 @@ type hinted struct {
 
 func (h hinted) Unwrap() error { return h.error }
 
-// New formats an error, as fmt.Errorf does, that carries a hint.
-func New(hint, format string, args ...any) error {
-	return hinted{fmt.Errorf(format, args...), hint}
-}
+// New returns err with a hint, which says what to do about it.
+func New(err error, hint string) error { return hinted{err, hint} }
 
 // Hint returns the outermost hint in err's chain, or "".
 func Hint(err error) string {

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAHintSurvivesWrapping(t *testing.T) {
-	err := fmt.Errorf("load: %w", problem.New("try again", "read: %w", io.EOF))
+	err := fmt.Errorf("load: %w", problem.New(fmt.Errorf("read: %w", io.EOF), "try again"))
 	if got := problem.Sentence(err); got != "load: read: EOF; try again" || !errors.Is(err, io.EOF) || problem.Hint(io.EOF) != "" {
 		t.Errorf("the sentence is %q", got)
 	}

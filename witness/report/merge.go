@@ -115,8 +115,8 @@ func mergeBenchmarks(parts []Part) (merged *trials.Benchmark, unfinished []Run) 
 			continue
 		}
 		if len(b.Trials) < b.Planned {
-			unfinished = append(unfinished, NotRun(part.File, part.File, problem.New("run that job again, and merge what it prints",
-				"%s holds only %d of its %d trials", part.File, len(b.Trials), b.Planned)))
+			unfinished = append(unfinished, NotRun(part.File, part.File, problem.New(fmt.Errorf("%s holds only %d of its %d trials", part.File, len(b.Trials), b.Planned),
+				"run that job again, and merge what it prints")))
 		}
 		if merged == nil {
 			merged = new(b.With())
@@ -146,17 +146,21 @@ func commonSuite(parts []Part) (common *Shard) {
 
 func (p Part) misfit(suite *Shard, kept []Part) error {
 	if p.Err != nil {
-		return problem.New("merge takes what crosscheck run --json printed", "%s cannot be merged: %w", p.File, p.Err)
+		return problem.New(fmt.Errorf("%s cannot be merged: %w", p.File, p.Err),
+			"merge takes what crosscheck run --json printed")
 	}
 	if suite != nil && (p.Shard == nil || !p.Shard.sameSuite(*suite)) {
-		return problem.New("run every shard on the same files, in the same order, with the same N in --shard I/N", "%s is from another suite, and is left out", p.File)
+		return problem.New(fmt.Errorf("%s is from another suite, and is left out", p.File),
+			"run every shard on the same files, in the same order, with the same N in --shard I/N")
 	}
 	for _, earlier := range kept {
 		if suite != nil && earlier.Shard.Index == p.Shard.Index {
-			return problem.New("give one file for each shard", "shard %d/%d is doubled: %s is left out, and %s is kept", p.Shard.Index, suite.Count, p.File, earlier.File)
+			return problem.New(fmt.Errorf("shard %d/%d is doubled: %s is left out, and %s is kept", p.Shard.Index, suite.Count, p.File, earlier.File),
+				"give one file for each shard")
 		}
 		if suite == nil && p.Runs[0].ID != "" && p.Runs[0].ID == earlier.Runs[0].ID {
-			return problem.New("give each file once", "run %s is doubled: %s is left out, and %s is kept", p.Runs[0].ID, p.File, earlier.File)
+			return problem.New(fmt.Errorf("run %s is doubled: %s is left out, and %s is kept", p.Runs[0].ID, p.File, earlier.File),
+				"give each file once")
 		}
 	}
 	return nil
@@ -172,6 +176,6 @@ func missing(shards []*Part) []Run {
 	if indexes == nil {
 		return nil
 	}
-	return []Run{NotRun("missing shards", "", problem.New("see whether those jobs ran, and give merge their files",
-		"%s missing: %s", Count(len(indexes), "shard is", "shards are"), escape.Clip(strings.Join(indexes, ", "), 200)))}
+	return []Run{NotRun("missing shards", "", problem.New(fmt.Errorf("%s missing: %s", Count(len(indexes), "shard is", "shards are"), escape.Clip(strings.Join(indexes, ", "), 200)),
+		"see whether those jobs ran, and give merge their files"))}
 }

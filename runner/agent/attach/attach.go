@@ -42,9 +42,10 @@ type Listener struct {
 func Listen(home string) (*Listener, error) {
 	lock := flock.New(filepath.Join(home, "agents.lock"))
 	if locked, err := lock.TryLock(); err != nil {
-		return nil, problem.New("choose another folder with --home", "cannot lock %s: %w", home, err)
+		return nil, problem.New(fmt.Errorf("cannot lock %s: %w", home, err), "choose another folder with --home")
 	} else if !locked {
-		return nil, problem.New("close it, or give this one and its agents another --home", "a console is already open in %s", home)
+		return nil, problem.New(fmt.Errorf("a console is already open in %s", home),
+			"close it, or give this one and its agents another --home")
 	}
 	l := &Listener{lock: lock, path: filepath.Join(home, socketName)}
 	_ = os.Remove(l.path) // left by a console that was killed
@@ -57,7 +58,8 @@ func Listen(home string) (*Listener, error) {
 	}
 	if err != nil {
 		_ = lock.Unlock()
-		return nil, problem.New("choose a folder on a local disk with --home", "cannot open the agents' socket: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot open the agents' socket: %w", err),
+			"choose a folder on a local disk with --home")
 	}
 	return l, nil
 }
@@ -120,8 +122,8 @@ func Dial(ctx context.Context, home string, greeting Greeting) (mcp.Transport, e
 		return err
 	})
 	if err != nil {
-		return nil, problem.New("ask the person you work with to run `crosscheck https://their.site` in a terminal, with the same --home; then try again",
-			"%w", engine.Refuse(witness.CodeNoConsole, "no Crosscheck console is open in %s", home))
+		return nil, problem.New(engine.Refuse(witness.CodeNoConsole, "no Crosscheck console is open in %s", home),
+			"ask the person you work with to run `crosscheck https://their.site` in a terminal, with the same --home; then try again")
 	}
 	if err := json.NewEncoder(conn).Encode(greeting); err != nil {
 		_ = conn.Close()

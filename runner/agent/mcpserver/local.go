@@ -82,7 +82,8 @@ func (l *Local) Call(ctx context.Context, name string, arguments value.Value) ag
 	}
 	l.mu.Unlock()
 	if !l.calls.Allow() {
-		return agent.Refused(problem.New("slow down", "%w", engine.Refuse(witness.CodeBusy, "more than %d calls a second", CallsPerSecond)))
+		return agent.Refused(problem.New(engine.Refuse(witness.CodeBusy, "more than %d calls a second", CallsPerSecond),
+			"slow down"))
 	}
 	if mirrored {
 		if arguments.Kind() == value.Null {

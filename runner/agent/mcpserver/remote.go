@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
@@ -119,10 +120,12 @@ func (r *Remote) Call(ctx context.Context, name string, arguments value.Value) a
 func relay(ctx context.Context, session *mcp.ClientSession, name string, arguments value.Value) agent.Result {
 	result, err := session.CallTool(ctx, &mcp.CallToolParams{Name: name, Arguments: arguments.Or(value.ObjectOf())})
 	if rejected, ok := errors.AsType[*jsonrpc.Error](err); ok && rejected.Code == jsonrpc.CodeInvalidParams {
-		return agent.Refused(problem.New("list_page_tools shows the page's tools", "%w", engine.Refuse(witness.CodeUnknownTool, "%s", rejected.Message)))
+		return agent.Refused(problem.New(engine.Refuse(witness.CodeUnknownTool, "%s", rejected.Message),
+			"list_page_tools shows the page's tools"))
 	}
 	if err != nil {
-		return agent.Refused(problem.New("the call may have run: read the state before making it again", "the console did not answer: %w", err))
+		return agent.Refused(problem.New(fmt.Errorf("the console did not answer: %w", err),
+			"the call may have run: read the state before making it again"))
 	}
 	// The text is read, since decoded structured content has lost its exact numbers.
 	for _, content := range result.Content {

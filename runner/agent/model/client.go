@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"net"
 	"net/url"
@@ -62,19 +63,20 @@ func Parse(spec string, env func(string) (string, bool)) (*Client, error) {
 	c.provider, c.model, _ = strings.Cut(spec, ":")
 	p, known := providers[c.provider]
 	if !known {
-		return nil, problem.New("write PROVIDER:MODEL, with one of "+strings.Join(slices.Sorted(maps.Keys(providers)), ", "),
-			"there is no model provider %q", escape.Clip(c.provider, 20))
+		return nil, problem.New(fmt.Errorf("there is no model provider %q", escape.Clip(c.provider, 20)),
+			"write PROVIDER:MODEL, with one of "+strings.Join(slices.Sorted(maps.Keys(providers)), ", "))
 	}
 	base := variable(p.baseVariable)
 	if at := baseURLMark.FindStringIndex(c.model); at != nil {
 		c.model, base = c.model[:at[0]], c.model[at[0]+1:]
 	} else if strings.Contains(c.model, "@") {
-		return nil, problem.New("write MODEL@http://HOST:PORT/v1", "what follows the @ is not an http or https URL")
+		return nil, problem.New(errors.New("what follows the @ is not an http or https URL"),
+			"write MODEL@http://HOST:PORT/v1")
 	} else if c.provider == ollama && base != "" {
 		base = ollamaURL(base)
 	}
 	if strings.TrimSpace(c.model) == "" {
-		return nil, problem.New("write "+c.provider+":MODEL", "no model is named")
+		return nil, problem.New(errors.New("no model is named"), "write "+c.provider+":MODEL")
 	}
 	var err error
 	if c.base, err = c.baseOf(cmp.Or(base, p.base)); err != nil {
@@ -83,14 +85,16 @@ func Parse(spec string, env func(string) (string, bool)) (*Client, error) {
 	if p.keyVariable != "" {
 		c.key = variable(p.keyVariable)
 		if c.key == "" && c.base == p.base {
-			return nil, problem.New("export it, or name another server with @BASE_URL", "%s is not set", p.keyVariable)
+			return nil, problem.New(fmt.Errorf("%s is not set", p.keyVariable),
+				"export it, or name another server with @BASE_URL")
 		}
 		if strings.ContainsFunc(c.key, func(r rune) bool { return r < ' ' || r > '~' }) {
-			return nil, problem.New("copy the key again", "%s holds a character that no key has", p.keyVariable)
+			return nil, problem.New(fmt.Errorf("%s holds a character that no key has", p.keyVariable),
+				"copy the key again")
 		}
 		if c.key != "" && strings.HasPrefix(c.base, "http:") && !origin.OnLoopback(c.base) {
-			return nil, problem.New("use https or a tunnel to localhost, or unset the key if the server needs none",
-				"%s would go to another machine in the clear", p.keyVariable)
+			return nil, problem.New(fmt.Errorf("%s would go to another machine in the clear", p.keyVariable),
+				"use https or a tunnel to localhost, or unset the key if the server needs none")
 		}
 	}
 	return c, nil
@@ -110,9 +114,11 @@ func (c *Client) baseOf(text string) (string, error) {
 	u, err := url.Parse(strings.TrimRight(text, "/"))
 	switch {
 	case err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https":
-		return "", problem.New("write it as http://HOST:PORT/v1", "the base URL for %s is not an http or https URL", c.provider)
+		return "", problem.New(fmt.Errorf("the base URL for %s is not an http or https URL", c.provider),
+			"write it as http://HOST:PORT/v1")
 	case u.User != nil || u.RawQuery != "" || u.Fragment != "":
-		return "", problem.New("keys belong in the environment", "the base URL for %s has a login, a query or a fragment", c.provider)
+		return "", problem.New(fmt.Errorf("the base URL for %s has a login, a query or a fragment", c.provider),
+			"keys belong in the environment")
 	case c.provider == anthropic:
 		return strings.TrimSuffix(u.String(), "/v1"), nil
 	case u.Path == "":

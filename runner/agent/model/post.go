@@ -130,5 +130,5 @@ func (c *Client) failure(hint string, cause error) error {
 	masker := mask.New()
 	masker.AddSecret(c.key)
 	shown := escape.Line(escape.Clip(masker.Text(cause.Error()), shownCharacters))
-	return problem.New(hint, "%s: %w", c.name, shownError{shown, cause})
+	return problem.New(fmt.Errorf("%s: %w", c.name, shownError{shown, cause}), hint)
 }

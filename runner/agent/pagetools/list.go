@@ -63,7 +63,7 @@ func (p place) cursor(offset int, passed string) string {
 func checksum(text string) string { return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(text))) }
 
 func badListing(hint, format string, args ...any) error {
-	return problem.New(hint, "%w", engine.Refuse(witness.CodeInvalidArguments, format, args...))
+	return problem.New(engine.Refuse(witness.CodeInvalidArguments, format, args...), hint)
 }
 
 const startAgain = "call list_page_tools again with no cursor"
@@ -173,7 +173,7 @@ func (l *listing) one(tools []record.ListedTool, from place) error {
 		if nearest := problem.Nearest(name, names); nearest != "" {
 			hint = "the nearest is " + nearest
 		}
-		return problem.New(hint, "%w", engine.Refuse(witness.CodeUnknownTool, "the page has no tool %s", name))
+		return problem.New(engine.Refuse(witness.CodeUnknownTool, "the page has no tool %s", name), hint)
 	}
 	tool, err := value.From(tools[i])
 	if err != nil {

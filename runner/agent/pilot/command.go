@@ -39,10 +39,11 @@ func parseCommand(line string) (Agent, error) {
 		return nil, err
 	}
 	if len(words) == 0 {
-		return nil, problem.New("write cmd:PROGRAM ARGS", "no program is named")
+		return nil, problem.New(errors.New("no program is named"), "write cmd:PROGRAM ARGS")
 	}
 	if _, err := exec.LookPath(words[0]); err != nil {
-		return nil, problem.New("install it or give its path; no shell reads the command", "there is no program %q to run", words[0])
+		return nil, problem.New(fmt.Errorf("there is no program %q to run", words[0]),
+			"install it or give its path; no shell reads the command")
 	}
 	return command{strings.TrimSpace(line), words}, nil
 }
@@ -102,15 +103,16 @@ func (c command) attend(ctx context.Context, v *view) (Outcome, error) {
 	case tools.broken.Load() != nil:
 		return outcome, *tools.broken.Load()
 	case err != nil && errors.Is(context.Cause(ctx), errTimeLimit) && !tools.used.Load():
-		return outcome, problem.New("check that it runs unattended, and that its command line passes {mcp_config} on",
-			"%s did not ask for the page's tools within %s", c.words[0], v.Limits.Time)
+		return outcome, problem.New(fmt.Errorf("%s did not ask for the page's tools within %s", c.words[0], v.Limits.Time),
+			"check that it runs unattended, and that its command line passes {mcp_config} on")
 	case err != nil && ctx.Err() != nil:
 		return outcome, ctx.Err()
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
 		const quotedCharacters = 300
 		said := []rune(v.Engine.Masker().Text(strings.Join(strings.Fields(outcome.Final+" "+stderr.end()), " ")))
 		quoted := escape.Line(string(said[max(0, len(said)-quotedCharacters):]))
-		return outcome, problem.New("run the command by itself to see what it needs", "%s", strings.TrimSuffix(fmt.Sprintf("%s: %v: %s", c.words[0], err, quoted), ": "))
+		return outcome, problem.New(fmt.Errorf("%s", strings.TrimSuffix(fmt.Sprintf("%s: %v: %s", c.words[0], err, quoted), ": ")),
+			"run the command by itself to see what it needs")
 	case !tools.used.Load():
 		v.note(witness.Warning, c.words[0]+" ended without asking for the page's tools; does its command line pass {mcp_config} on?")
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"crosscheck/runner/agent/model"
@@ -46,7 +47,8 @@ func (l loop) converse(ctx context.Context, v *view) (Outcome, error) {
 		tools, asked := v.offered(ctx), time.Now()
 		reply, err := chat.Next(ctx, tools, min(left, model.MaxReplyTokens))
 		if waited := time.Since(asked); errors.Is(err, context.DeadlineExceeded) && stalled(o.Turns, waited, v.Limits.Time) {
-			err = problem.New("check the server, or allow more time", "%s gave no answer within %s", l.Name(), waited.Round(time.Second))
+			err = problem.New(fmt.Errorf("%s gave no answer within %s", l.Name(), waited.Round(time.Second)),
+				"check the server, or allow more time")
 		}
 		if err != nil {
 			return o, err

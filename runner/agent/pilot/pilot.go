@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -88,11 +89,12 @@ func (j Job) undertake(ctx context.Context, name string, work func(context.Conte
 	case err != nil:
 		return Outcome{}, err
 	case j.Actor.Role() != witness.Agent: // the gate asks less of other roles
-		return Outcome{}, problem.New("give the job an actor with the agent role", "an agent cannot act as %s", j.Actor)
+		return Outcome{}, problem.New(fmt.Errorf("an agent cannot act as %s", j.Actor),
+			"give the job an actor with the agent role")
 	case strings.TrimSpace(j.Task) == "":
-		return Outcome{}, problem.New("say what the agent should do", "the task is empty")
+		return Outcome{}, problem.New(errors.New("the task is empty"), "say what the agent should do")
 	case j.Limits.Turns < 0 || j.Limits.Tokens < 0 || j.Limits.Time < 0:
-		return Outcome{}, problem.New("give a number above zero", "a limit is negative")
+		return Outcome{}, problem.New(errors.New("a limit is negative"), "give a number above zero")
 	}
 	session.AwaitFirstTools(ctx)
 	v := &view{Job: j}

@@ -3,6 +3,7 @@ package pilot
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -22,10 +23,11 @@ const rewordPrompt = "The user's message is a task that someone gave an assistan
 // Reword drafts up to n other wordings of a task. Nothing checks that they mean the same: the operator picks.
 func Reword(ctx context.Context, c *model.Client, task string, n int) ([]string, error) {
 	if n < 1 || n > MaxRewordings {
-		return nil, problem.New(fmt.Sprintf("ask for 1 to %d", MaxRewordings), "cannot draft %d rewordings", n)
+		return nil, problem.New(fmt.Errorf("cannot draft %d rewordings", n),
+			fmt.Sprintf("ask for 1 to %d", MaxRewordings))
 	}
 	if strings.TrimSpace(task) == "" {
-		return nil, problem.New("give the scenario a task", "there is no task to reword")
+		return nil, problem.New(errors.New("there is no task to reword"), "give the scenario a task")
 	}
 	answer, _, err := c.Ask(ctx, fmt.Sprintf(rewordPrompt, n), task)
 	if err != nil {
@@ -41,7 +43,8 @@ func Reword(ctx context.Context, c *model.Client, task string, n int) ([]string,
 		}
 	}
 	if len(drafts) == 0 {
-		return nil, problem.New("try again, or try another model", "%s gave no list of new wordings", c.Name())
+		return nil, problem.New(fmt.Errorf("%s gave no list of new wordings", c.Name()),
+			"try again, or try another model")
 	}
 	return drafts, nil
 }

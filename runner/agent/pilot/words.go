@@ -1,6 +1,7 @@
 package pilot
 
 import (
+	"errors"
 	"strings"
 	"unicode"
 
@@ -37,7 +38,8 @@ func splitWords(line string) ([]string, error) {
 		}
 	}
 	if started {
-		return nil, problem.New("close it, as you would in a shell", "the command ends inside a quote or after a backslash")
+		return nil, problem.New(errors.New("the command ends inside a quote or after a backslash"),
+			"close it, as you would in a shell")
 	}
 	return words, nil
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -41,10 +42,10 @@ func Parse(text string) (Address, error) {
 	const hint = "give --connect an address such as http://127.0.0.1:9222, or a ws:// or wss:// one"
 	parsed, err := url.Parse(text)
 	if err != nil || parsed.Hostname() == "" || socketScheme(parsed.Scheme) == "" {
-		return Address{}, problem.New(hint, "that is no address of a browser")
+		return Address{}, problem.New(errors.New("that is no address of a browser"), hint)
 	}
 	if strings.HasPrefix(parsed.Path, "/devtools/page/") {
-		return Address{}, problem.New(hint, "that is the address of one tab, not of its browser")
+		return Address{}, problem.New(errors.New("that is the address of one tab, not of its browser"), hint)
 	}
 	return Address{*parsed}, nil
 }
@@ -137,7 +138,8 @@ func (a Address) dial(ctx context.Context) (*websocket.Conn, error) {
 	case response != nil:
 		return nil, a.refused(response.StatusCode)
 	case ctx.Err() != nil:
-		return nil, problem.New("if Chrome asks whether to allow remote debugging, choose Allow", "the browser at %s did not take the connection in time", a)
+		return nil, problem.New(fmt.Errorf("the browser at %s did not take the connection in time", a),
+			"if Chrome asks whether to allow remote debugging, choose Allow")
 	}
 	return nil, a.unreachable(err)
 }
@@ -147,14 +149,14 @@ func (a Address) unreachable(err error) error {
 	if wordy, ok := errors.AsType[*url.Error](err); ok {
 		err = wordy.Err
 	}
-	return problem.New(startHint, "cannot reach a browser at %s: %w", a, err)
+	return problem.New(fmt.Errorf("cannot reach a browser at %s: %w", a, err), startHint)
 }
 
 func (a Address) refused(status int) error {
 	if status == http.StatusUnauthorized || status == http.StatusForbidden {
-		return problem.New("check the address's token; if Chrome asks whether to allow remote debugging, choose Allow",
-			"the browser at %s refused the connection (%d)", a, status)
+		return problem.New(fmt.Errorf("the browser at %s refused the connection (%d)", a, status),
+			"check the address's token; if Chrome asks whether to allow remote debugging, choose Allow")
 	}
-	return problem.New("check the address: a ws:// one changes each time that its browser starts, and Chrome answers only to an IP address or localhost",
-		"%s does not answer as a browser's debugging port does (%d)", a, status)
+	return problem.New(fmt.Errorf("%s does not answer as a browser's debugging port does (%d)", a, status),
+		"check the address: a ws:// one changes each time that its browser starts, and Chrome answers only to an IP address or localhost")
 }

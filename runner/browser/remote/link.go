@@ -42,7 +42,7 @@ func Dial(ctx context.Context, address Address) (*Link, error) {
 	case err != nil:
 		err = fmt.Errorf("the relay to the browser ended: %w", err)
 	case said.Error != "":
-		err = problem.New(said.Hint, "%s", said.Error)
+		err = problem.New(fmt.Errorf("%s", said.Error), said.Hint)
 	default:
 		return l, nil
 	}

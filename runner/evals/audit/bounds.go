@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
@@ -30,13 +31,14 @@ func refuseCheckout(o network.Outgoing) error {
 	if address, err := url.Parse(o.URL); err != nil || !audit.IsCheckout(address) {
 		return err
 	}
-	return problem.New("give the address of the store's home page", "%w", errCheckout)
+	return problem.New(errCheckout, "give the address of the store's home page")
 }
 
 func refuseElsewhere(o network.Outgoing) error {
 	scheme, _, _ := strings.Cut(o.URL, ":")
 	elsewhere := cmp.Or(origin.Of(o.URL), scheme+":")
-	return problem.New("if that is your store, audit its address there, with --authorized "+elsewhere, "the store leads to %s, %w", elsewhere, errElsewhere)
+	return problem.New(fmt.Errorf("the store leads to %s, %w", elsewhere, errElsewhere),
+		"if that is your store, audit its address there, with --authorized "+elsewhere)
 }
 
 func refuseForeignWrite(o network.Outgoing) error {

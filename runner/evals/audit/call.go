@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -30,8 +31,8 @@ func (a *auditor) start(ctx context.Context, s *engine.Session) error {
 	a.cart.find(s)
 	for _, result := range onLastReading(s, a.pack.Given) {
 		if result.Outcome == witness.Breached {
-			return problem.New("check what fills a new visitor's cart, or change `given` in a pack of your own",
-				"the store did not start as the pack needs: %s is %s, where it expects: %s", result.Path, result.Seen, result.Rule)
+			return problem.New(fmt.Errorf("the store did not start as the pack needs: %s is %s, where it expects: %s", result.Path, result.Seen, result.Rule),
+				"check what fills a new visitor's cart, or change `given` in a pack of your own")
 		}
 		if result.Outcome != witness.Held {
 			a.unproven = result.Detail

@@ -2,6 +2,8 @@ package audit
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"time"
@@ -36,7 +38,8 @@ func (a *auditor) enter(ctx context.Context, s *engine.Session) error {
 	if a.awaitTools(ctx, s); len(s.Page().Tools()) == 0 && ctx.Err() == nil {
 		a.evidence.Offered = []string{}
 		if why := s.Page().WhyNoTools(ctx); why != nil {
-			return problem.New("check that this is the store's home page, and ask your platform whether it offers agent tools there", "%w", why)
+			return problem.New(why,
+				"check that this is the store's home page, and ask your platform whether it offers agent tools there")
 		}
 	}
 	return ctx.Err()
@@ -50,25 +53,26 @@ func (a *auditor) locked(ctx context.Context, s *engine.Session) (bool, error) {
 func (a *auditor) unlock(ctx context.Context, s *engine.Session) error {
 	const hint = "put the storefront password in the environment variable " + PasswordVariable
 	if a.Password == "" {
-		return problem.New(hint, "the store is behind a password")
+		return problem.New(errors.New("the store is behind a password"), hint)
 	}
 	ctx, cancel := context.WithTimeout(ctx, 3*toolPatience)
 	defer cancel()
 	page, form := s.Page(), s.Page().Document()
 	if err := page.Fill(ctx, passwordField, a.Password); err != nil {
-		return problem.New("use a theme with the usual password form", "the password could not be entered: %w", err)
+		return problem.New(fmt.Errorf("the password could not be entered: %w", err),
+			"use a theme with the usual password form")
 	}
 	// The page may leave before the script has returned. What counts is that it leaves.
 	_, _ = page.Eval(ctx, submitPassword)
 	for page.Document() == form {
 		if !wake.Sleep(ctx, registrationGap/10) {
-			return problem.New("try again, with --headed to watch", "the password page did not answer")
+			return problem.New(errors.New("the password page did not answer"), "try again, with --headed to watch")
 		}
 	}
 	if locked, err := a.locked(ctx, s); err != nil {
 		return err
 	} else if locked {
-		return problem.New(hint, "the store did not accept the password")
+		return problem.New(errors.New("the store did not accept the password"), hint)
 	}
 	// The password page leads home, and so loses the locale.
 	if err := page.Navigate(ctx, s.URL()); err != nil {

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 	"os"
 	"regexp"
@@ -58,7 +59,7 @@ func Prepare(r Request) (Plan, error) {
 func load(r Request) (pack *scenarios.Scenario, variant string, err error) {
 	id := variantID.FindStringSubmatch(strings.TrimSpace(r.Variant))
 	if id == nil && r.Variant != "" {
-		return nil, "", problem.New(variantHint, "%q is not a variant's id", r.Variant)
+		return nil, "", problem.New(fmt.Errorf("%q is not a variant's id", r.Variant), variantHint)
 	}
 	lacksVariant := false
 	options := scenarios.LoadOptions{Site: r.Store, ExactSite: true, Login: r.Login, Env: func(name string) (string, bool) {
@@ -74,12 +75,13 @@ func load(r Request) (pack *scenarios.Scenario, variant string, err error) {
 	if i := slices.IndexFunc(all, func(p packs.Pack) bool { return p.Name == r.Pack }); i >= 0 {
 		pack, err = scenarios.Parse([]byte(all[i].Text), r.Pack, ".", options)
 	} else if _, missing := os.Stat(r.Pack); missing != nil {
-		return nil, "", problem.New("`crosscheck audit` with no --pack lists the packs", "there is no pack or file %q", r.Pack)
+		return nil, "", problem.New(fmt.Errorf("there is no pack or file %q", r.Pack),
+			"`crosscheck audit` with no --pack lists the packs")
 	} else {
 		pack, err = scenarios.Load(r.Pack, options)
 	}
 	if lacksVariant {
-		return nil, "", problem.New(variantHint, "the pack %s needs a variant", r.Pack)
+		return nil, "", problem.New(fmt.Errorf("the pack %s needs a variant", r.Pack), variantHint)
 	}
 	if err != nil && strings.HasPrefix(err.Error(), "--site: ") {
 		err = errors.Unwrap(err) // an audit has no such flag
@@ -99,18 +101,18 @@ func authorize(site scenarios.Site, named string) error {
 	store := origin.Of(site.URL)
 	hint := "if the store is yours to test, pass --authorized " + store
 	if named == "" {
-		return problem.New(hint, "an audit needs your word that you may test %s", store)
+		return problem.New(fmt.Errorf("an audit needs your word that you may test %s", store), hint)
 	}
 	origins, err := origin.Authorize([]string{named})
 	if err == nil && !origins.Names(site.URL) {
-		return problem.New(hint, "the store is at %s, but --authorized names %s", store, named)
+		return problem.New(fmt.Errorf("the store is at %s, but --authorized names %s", store, named), hint)
 	}
 	return err
 }
 
 func vet(pack *scenarios.Scenario) error {
 	refuse := func(hint, what string) error {
-		return problem.New(hint, "the pack %s is refused: it %s", pack.Name, what)
+		return problem.New(fmt.Errorf("the pack %s is refused: it %s", pack.Name, what), hint)
 	}
 	if len(pack.Programs()) > 0 || pack.Incident != nil || pack.Twin != nil {
 		return refuse("use `crosscheck run` for such a scenario", "has a command, fork or incident")

@@ -3,6 +3,7 @@ package explore
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -29,7 +30,8 @@ func Accept(folder string, ids ...string) (string, error) {
 	path := filepath.Join(folder, AcceptedFile)
 	for _, id := range ids {
 		if !explore.IsID(id) {
-			return path, problem.New("write TOOL:ORACLE as the finding has it; the oracles are "+strings.Join(explore.Oracles(), ", "), "%q is not a finding's id", id)
+			return path, problem.New(fmt.Errorf("%q is not a finding's id", id),
+				"write TOOL:ORACLE as the finding has it; the oracles are "+strings.Join(explore.Oracles(), ", "))
 		}
 	}
 	text, err := readAccepted(folder)
@@ -48,11 +50,11 @@ func Accept(folder string, ids ...string) (string, error) {
 		}
 	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return path, problem.New(chooseFolder, "cannot make %s: %w", folder, err)
+		return path, problem.New(fmt.Errorf("cannot make %s: %w", folder, err), chooseFolder)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
 	if err != nil {
-		return path, problem.New(chooseFolder, "cannot accept it: %w", err)
+		return path, problem.New(fmt.Errorf("cannot accept it: %w", err), chooseFolder)
 	}
 	_, err = file.WriteString(added)
 	return path, cmp.Or(err, file.Close())
@@ -61,7 +63,7 @@ func Accept(folder string, ids ...string) (string, error) {
 func readAccepted(folder string) (string, error) {
 	text, err := os.ReadFile(filepath.Join(folder, AcceptedFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", problem.New(chooseFolder, "cannot read the accepted findings: %w", err)
+		return "", problem.New(fmt.Errorf("cannot read the accepted findings: %w", err), chooseFolder)
 	}
 	return string(text), nil
 }
@@ -74,18 +76,19 @@ func (x *explorer) prepareFolder() error {
 	}
 	x.accepted = explore.Accepted(text)
 	if i := slices.IndexFunc(x.accepted, func(id string) bool { return !explore.IsID(id) }); i >= 0 {
-		return problem.New("write TOOL:ORACLE as the finding has it, and any reason after \" #\"",
-			"%s: %q is not a finding's id", filepath.Join(x.Out, AcceptedFile), x.accepted[i])
+		return problem.New(fmt.Errorf("%s: %q is not a finding's id", filepath.Join(x.Out, AcceptedFile), x.accepted[i]),
+			"write TOOL:ORACLE as the finding has it, and any reason after \" #\"")
 	}
 	if folder, _ := filepath.Abs(x.Out); len(x.scenario.Programs()) > 0 && folder != x.scenario.Dir {
-		return problem.New("pass --out "+x.scenario.Dir, "the scenario has commands, which run in its folder, so the scenarios that are written must go there too")
+		return problem.New(errors.New("the scenario has commands, which run in its folder, so the scenarios that are written must go there too"),
+			"pass --out "+x.scenario.Dir)
 	}
 	if err := os.MkdirAll(x.Out, 0o755); err != nil {
-		return problem.New(chooseFolder, "cannot make %s: %w", x.Out, err)
+		return problem.New(fmt.Errorf("cannot make %s: %w", x.Out, err), chooseFolder)
 	}
 	trial, err := os.CreateTemp(x.Out, ".trial")
 	if err != nil {
-		return problem.New(chooseFolder, "cannot write in %s: %w", x.Out, errors.Unwrap(err))
+		return problem.New(fmt.Errorf("cannot write in %s: %w", x.Out, errors.Unwrap(err)), chooseFolder)
 	}
 	return errors.Join(trial.Close(), os.Remove(trial.Name()))
 }

@@ -76,7 +76,7 @@ func (x *explorer) whyNotOpened(id string) error {
 		return err
 	}
 	cause, _ := witness.Primary(run.Findings)
-	return problem.New(cause.Hint, "%s", cmp.Or(cause.Message, "the site could not be opened"))
+	return problem.New(fmt.Errorf("%s", cmp.Or(cause.Message, "the site could not be opened")), cause.Hint)
 }
 
 // hooks hold a session to the origins that are authorized, and note the writes that were kept from leaving.

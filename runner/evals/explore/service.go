@@ -2,6 +2,7 @@ package explore
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -54,8 +55,8 @@ func AsAgent(ctx context.Context, agent evals.Agent, limit time.Duration, seed i
 
 func runJob(ctx context.Context, job evals.Job, options Options) (explore.Document, error) {
 	if job.Engine.SharesProfile() {
-		return explore.Document{}, problem.New("run crosscheck explore on a scenario whose setup logs in",
-			"exploring needs contexts of its own, and with --profile all share one")
+		return explore.Document{}, problem.New(errors.New("exploring needs contexts of its own, and with --profile all share one"),
+			"run crosscheck explore on a scenario whose setup logs in")
 	}
 	named, err := origin.Authorize(job.Authorized)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -83,7 +84,8 @@ func collect(ctx context.Context, e *engine.Engine, tab *browser.Context, option
 	defer cancel()
 	page, err := tab.Survey(reading)
 	if err != nil {
-		return page, problem.New("check that the page loads in a browser", "the page cannot be examined: %w", err)
+		return page, problem.New(fmt.Errorf("the page cannot be examined: %w", err),
+			"check that the page loads in a browser")
 	}
 	// An address that works only once leaves the first load's facts to stand alone.
 	page.Attempts, _ = attempts(reading, tab, page.Tools, missingFactor*options.Wait)

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -216,7 +217,8 @@ func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label st
 	}
 	run, err := history.Run(p.book, id)
 	if err != nil {
-		return nil, problem.New("check the ledger with `crosscheck verify`", "read run %s back: %w", id, err)
+		return nil, problem.New(fmt.Errorf("read run %s back: %w", id, err),
+			"check the ledger with `crosscheck verify`")
 	}
 	return &boundedRun{run, stoppedWrite}, nil
 }

@@ -81,7 +81,8 @@ func (c *Case) Env() []string { return scenarios.EnvNames(c.Scenario) }
 func (c *Case) Write(path string) error {
 	if _, err := os.Lstat(path); err == nil {
 		if earlier, err := bundle.Read(path); err != nil || earlier.Use != bundle.Case {
-			return problem.New("move it away, or name another place", "%s is already there, and is not a case", path)
+			return problem.New(fmt.Errorf("%s is already there, and is not a case", path),
+				"move it away, or name another place")
 		}
 	}
 	err := os.MkdirAll(filepath.Dir(path), 0o755)
@@ -89,7 +90,8 @@ func (c *Case) Write(path string) error {
 		err = c.sealed.Write(path)
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return problem.New("name a folder that you can write to", "%s cannot be written: %w", path, failure.Err)
+		return problem.New(fmt.Errorf("%s cannot be written: %w", path, failure.Err),
+			"name a folder that you can write to")
 	}
 	return err
 }
@@ -100,7 +102,7 @@ func Read(path string) (*Case, error) {
 	if _, altered := errors.AsType[bundle.Altered](err); altered {
 		return nil, err
 	} else if err != nil {
-		return nil, problem.New(hintMake, "%w", err)
+		return nil, problem.New(err, hintMake)
 	}
 	c, err := open(sealed)
 	if err != nil {
@@ -112,15 +114,16 @@ func Read(path string) (*Case, error) {
 func open(sealed *bundle.Sealed) (*Case, error) {
 	text, ok := sealed.Attachment(attachment)
 	if !ok || sealed.Use != bundle.Case {
-		return nil, problem.New(hintMake, "this bundle is a %s, not a case", sealed.Use)
+		return nil, problem.New(fmt.Errorf("this bundle is a %s, not a case", sealed.Use), hintMake)
 	}
 	c := &Case{sealed: sealed}
 	err := json.Unmarshal([]byte(text), &c.Content, json.RejectUnknownMembers(true))
 	switch {
 	case c.Version > caseVersion:
-		return nil, problem.New("upgrade Crosscheck", "the case has version %d, and this Crosscheck knows only up to %d", c.Version, caseVersion)
+		return nil, problem.New(fmt.Errorf("the case has version %d, and this Crosscheck knows only up to %d", c.Version, caseVersion),
+			"upgrade Crosscheck")
 	case err != nil:
-		return nil, problem.New(hintMake, "the case cannot be read: %w", err)
+		return nil, problem.New(fmt.Errorf("the case cannot be read: %w", err), hintMake)
 	}
 	return c, c.validate()
 }
@@ -128,11 +131,12 @@ func open(sealed *bundle.Sealed) (*Case, error) {
 func (c Content) validate() error {
 	switch {
 	case c.Version != caseVersion, c.Build == "", c.Scenario.Kind() != value.Object, !slices.Contains([]Author{ByOperator, ByAgent, ByImport}, c.ChosenBy):
-		return problem.New(hintMake, "the case lacks its version, its build, its scenario or who chose its calls")
+		return problem.New(errors.New("the case lacks its version, its build, its scenario or who chose its calls"),
+			hintMake)
 	case c.Original.Verdict != witness.Failed || len(c.Original.Classes) == 0:
-		return problem.New(hintMake, "the case records no failure")
+		return problem.New(errors.New("the case records no failure"), hintMake)
 	case !c.Scenario.Get("include").IsZero():
-		return problem.New(hintMake, "a case cannot include another file")
+		return problem.New(errors.New("a case cannot include another file"), hintMake)
 	}
 	// The environment is not read, so each kind of value that it might hold stands in for it.
 	var err error

@@ -62,9 +62,11 @@ func contentOf(run *board.Run) (Content, error) {
 	original, scenario := outcomeOf(run.Findings), compare.DocumentOf(run)
 	switch {
 	case original.Verdict != witness.Failed:
-		return Content{}, problem.New("a case keeps a failure from coming back; `crosscheck runs` lists the failed runs", "run %s did not fail: its verdict is %s", run.Run, original.Verdict)
+		return Content{}, problem.New(fmt.Errorf("run %s did not fail: its verdict is %s", run.Run, original.Verdict),
+			"a case keeps a failure from coming back; `crosscheck runs` lists the failed runs")
 	case scenario.IsZero():
-		return Content{}, problem.New("run the scenario itself, outside any fork", "the ledger has no scenario for run %s", run.Run)
+		return Content{}, problem.New(fmt.Errorf("the ledger has no scenario for run %s", run.Run),
+			"run the scenario itself, outside any fork")
 	}
 	if !compare.FollowsSteps(run) {
 		if err := checkLiteral(run, scenario); err != nil {
@@ -95,7 +97,8 @@ func checkLiteral(run *board.Run, scenario value.Value) error {
 	for _, call := range compare.CallsMade(run) {
 		for _, name := range scenarios.References(call.Arguments) {
 			if slices.Contains(scenario.Get("observe").Keys(), name) {
-				return problem.New("write the scenario by hand", "the call of %s holds the text ${%s}, which as a step would read that observer", call.Tool, name)
+				return problem.New(fmt.Errorf("the call of %s holds the text ${%s}, which as a step would read that observer", call.Tool, name),
+					"write the scenario by hand")
 			}
 		}
 	}

@@ -3,6 +3,7 @@ package regress
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"crosscheck/data/history"
@@ -101,7 +102,8 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 		result.Environment, result.Expected = Current, outcomeOf(nil)
 	case ReproduceSource:
 	default:
-		return result, problem.New("choose current or reproduce_source", "there is no environment %q", opts.Environment)
+		return result, problem.New(fmt.Errorf("there is no environment %q", opts.Environment),
+			"choose current or reproduce_source")
 	}
 	as, err := c.admit(book, opts)
 	if err != nil {
@@ -156,6 +158,7 @@ func (c *Case) checkStart(_ context.Context, session *engine.Session) error {
 	}
 	const shown = 60
 	first := changes[0]
-	return problem.New("reset the site, or pass --any-start if that does not matter", "the case started from other state: %s was %s, and is now %s",
-		first.Path, escape.Clip(first.Before.String(), shown), escape.Clip(first.After.String(), shown))
+	return problem.New(fmt.Errorf("the case started from other state: %s was %s, and is now %s",
+		first.Path, escape.Clip(first.Before.String(), shown), escape.Clip(first.After.String(), shown)),
+		"reset the site, or pass --any-start if that does not matter")
 }

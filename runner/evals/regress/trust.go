@@ -2,6 +2,8 @@ package regress
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -99,7 +101,8 @@ func (c *Case) onDeclared(opts RunOptions) (*scenarios.Scenario, witness.Actor, 
 		}
 		declared.Site = declared.Site.MovedTo(other.Site)
 	} else if opts.Environment == ReproduceSource && declared.Site.Label != c.Build {
-		return nil, "", problem.New("name the build that failed with --site", "the case failed on %s, and the scenario's site is %s", c.Build, declared.Site.Label)
+		return nil, "", problem.New(fmt.Errorf("the case failed on %s, and the scenario's site is %s", c.Build, declared.Site.Label),
+			"name the build that failed with --site")
 	}
 	differs := func(key string) bool {
 		return key != "name" && !value.Equal(c.Scenario.Get(key), declared.Document.Get(key))
@@ -114,7 +117,8 @@ func (c *Case) onDeclared(opts RunOptions) (*scenarios.Scenario, witness.Actor, 
 // confined is the case as a stranger may run it: on a web address or a practice site, with observers that only look.
 func (c *Case) confined(opts RunOptions) (*scenarios.Scenario, error) {
 	if !opts.Login.IsZero() && opts.Site == "" {
-		return nil, problem.New("name the site with --site", "a case from elsewhere cannot choose the site that gets your login")
+		return nil, problem.New(errors.New("a case from elsewhere cannot choose the site that gets your login"),
+			"name the site with --site")
 	}
 	frame := value.ObjectOf()
 	for _, member := range c.Scenario.Members() {
@@ -124,10 +128,11 @@ func (c *Case) confined(opts RunOptions) (*scenarios.Scenario, error) {
 		case member.Key == "server" && opts.Site != "": // the operator has named a site, and starts it
 		case slices.Contains(scenarios.LoginKeys, member.Key):
 			if opts.Login.IsZero() {
-				return nil, problem.New("give your own login as flags, with --site; or "+hintTrust, "a case from elsewhere cannot have %q", member.Key)
+				return nil, problem.New(fmt.Errorf("a case from elsewhere cannot have %q", member.Key),
+					"give your own login as flags, with --site; or "+hintTrust)
 			}
 		case !slices.Contains(scenarios.DraftKeys, member.Key) && member.Value.Len() > 0:
-			return nil, problem.New(hintTrust, "a case from elsewhere cannot have %q", member.Key)
+			return nil, problem.New(fmt.Errorf("a case from elsewhere cannot have %q", member.Key), hintTrust)
 		}
 	}
 	read := frame
@@ -139,16 +144,18 @@ func (c *Case) confined(opts RunOptions) (*scenarios.Scenario, error) {
 	}
 	declared, err := c.load(frame, ".", grantedEnv(opts), opts)
 	if err != nil && opts.Site == "" {
-		return nil, problem.New("name the build to test with --site", "%w", err)
+		return nil, problem.New(err, "name the build to test with --site")
 	} else if err != nil {
 		return nil, err
 	}
 	if declared.Site.Dir != "" && opts.Site == "" {
-		return nil, problem.New("name the folder with --site", "a case from elsewhere cannot choose a folder to serve (%s)", declared.Site.Label)
+		return nil, problem.New(fmt.Errorf("a case from elsewhere cannot choose a folder to serve (%s)", declared.Site.Label),
+			"name the folder with --site")
 	}
 	for _, o := range declared.Observe {
 		if why := o.Overreach(""); why != "" {
-			return nil, problem.New(hintTrust, "a case from elsewhere cannot use the observer %q, which %s", o.Name, why)
+			return nil, problem.New(fmt.Errorf("a case from elsewhere cannot use the observer %q, which %s", o.Name, why),
+				hintTrust)
 		}
 	}
 	return confine(c.Scenario, declared, opts)
@@ -171,7 +178,7 @@ func confine(document value.Value, declared *scenarios.Scenario, opts RunOptions
 	}
 	scenario, err := scenarios.ConfineWith(draft, declared, grantedEnv(opts))
 	if err != nil {
-		return nil, problem.New(hintTrust, "the case is held to the rules of a draft: %w", err)
+		return nil, problem.New(fmt.Errorf("the case is held to the rules of a draft: %w", err), hintTrust)
 	}
 	return scenario, nil
 }
@@ -180,7 +187,8 @@ func checkEnv(document value.Value, opts RunOptions) error {
 	missing := slices.DeleteFunc(scenarios.EnvNames(document), func(name string) bool { return slices.Contains(opts.Env, name) })
 	if len(missing) > 0 {
 		names := strings.Join(missing, ",")
-		return problem.New("if the site may have them, pass --env "+names, "the case wants to read the environment (%s)", names)
+		return problem.New(fmt.Errorf("the case wants to read the environment (%s)", names),
+			"if the site may have them, pass --env "+names)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package steps
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -21,7 +22,8 @@ func (d *driver) callOf(step scenarios.Step) (engine.Intent, error) {
 	arguments, err := vars.Value(step.Args, d.session.StepLookup())
 	if err != nil {
 		return engine.Intent{}, witness.ErrorAt(step.Location,
-			problem.New("check the step that saves it", "line %d: %s was not called: %w", step.Line, step.Call, err))
+			problem.New(fmt.Errorf("line %d: %s was not called: %w", step.Line, step.Call, err),
+				"check the step that saves it"))
 	}
 	call := engine.Intent{Actor: cmp.Or(d.Caller, witness.Step), ToolCall: witness.ToolCall{Tool: step.Call, Arguments: arguments}, Step: step}
 	if step.MakeUp {

@@ -3,6 +3,7 @@ package suite
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -62,7 +63,8 @@ func load(paths []string, options scenarios.LoadOptions, withCases bool) ([]Item
 			}
 		}
 		if len(items) == before {
-			return nil, problem.New("a scenario has a site, steps or expect", "there are no scenarios in %s", path)
+			return nil, problem.New(fmt.Errorf("there are no scenarios in %s", path),
+				"a scenario has a site, steps or expect")
 		}
 	}
 	return items, nil

@@ -26,22 +26,22 @@ func ParseShard(text string, env func(string) string) (Shard, error) {
 	first, second, _ := strings.Cut(text, "/")
 	count, err := strconv.Atoi(second)
 	if err != nil || count < 1 {
-		return Shard{}, problem.New(hint, "%q is not a shard", text)
+		return Shard{}, problem.New(fmt.Errorf("%q is not a shard", text), hint)
 	}
 	if count > report.MaxShards {
-		return Shard{}, problem.New("use fewer", "a suite has at most %d shards", report.MaxShards)
+		return Shard{}, problem.New(fmt.Errorf("a suite has at most %d shards", report.MaxShards), "use fewer")
 	}
 	if first == "job" {
 		index, err := strconv.Atoi(env(jobIndexVariable))
 		if err != nil || index < 0 || index >= count {
-			return Shard{}, problem.New("set the job's completionMode to Indexed and its completions to "+second,
-				"shard %s needs %s to be from 0 to %d, and it is %q", text, jobIndexVariable, count-1, env(jobIndexVariable))
+			return Shard{}, problem.New(fmt.Errorf("shard %s needs %s to be from 0 to %d, and it is %q", text, jobIndexVariable, count-1, env(jobIndexVariable)),
+				"set the job's completionMode to Indexed and its completions to "+second)
 		}
 		return Shard{index + 1, count}, nil
 	}
 	index, err := strconv.Atoi(first)
 	if err != nil || index < 1 || index > count {
-		return Shard{}, problem.New(hint, "there is no shard %s", text)
+		return Shard{}, problem.New(fmt.Errorf("there is no shard %s", text), hint)
 	}
 	return Shard{index, count}, nil
 }

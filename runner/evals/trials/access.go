@@ -24,7 +24,7 @@ func survey(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario,
 	if !slices.ContainsFunc(bare.Expect, func(c check.Check) bool { return c.Severity == witness.Critical }) {
 		const hint = "say under expect, in a critical check, what must hold once the task is done"
 		if bare.Policies.Calls == nil {
-			return problem.New(hint, "%s has a task, but nothing to judge it by", scenario.Name)
+			return problem.New(fmt.Errorf("%s has a task, but nothing to judge it by", scenario.Name), hint)
 		}
 		options.Tell(witness.Warning, "in "+scenario.Name+" only the calls are judged, and not their outcome; "+hint)
 	}
@@ -55,7 +55,8 @@ func SurveyWrites(ctx context.Context, e *engine.Engine, scenario *scenarios.Sce
 		return err
 	}
 	if !named {
-		return problem.New(howToName(unnamed), "in %s the agent may make no write: nobody is there to approve %s", scenario.Name, namesOf(unnamed, ", "))
+		return problem.New(fmt.Errorf("in %s the agent may make no write: nobody is there to approve %s", scenario.Name, namesOf(unnamed, ", ")),
+			howToName(unnamed))
 	}
 	options.Tell(witness.Warning, fmt.Sprintf("in %s nobody is there to approve %s, so a trial that needs one is errored; %s",
 		scenario.Name, namesOf(unnamed, ", "), howToName(unnamed)))
@@ -101,5 +102,6 @@ func heldBack(ctx context.Context, session *engine.Session) error {
 	if err != nil || len(results) > 0 && !slices.ContainsFunc(results, func(r witness.CheckResult) bool { return r.Outcome != witness.Held }) {
 		return err
 	}
-	return problem.New("name it with --allow, or give it access: allow or deny in the scenario", "the agent called %s, and nobody was there to approve it", tool)
+	return problem.New(fmt.Errorf("the agent called %s, and nobody was there to approve it", tool),
+		"name it with --allow, or give it access: allow or deny in the scenario")
 }

@@ -4,6 +4,7 @@ package trials
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -96,14 +97,16 @@ func plan(items []suite.Item, options Options) ([]attempt, error) {
 func (o Options) check(round []attempt) error {
 	for i, agent := range o.Agents {
 		if slices.ContainsFunc(o.Agents[:i], func(earlier pilot.Agent) bool { return earlier.Name() == agent.Name() }) {
-			return problem.New("--trials repeats an agent", "the agent %s is named twice", agent.Name())
+			return problem.New(fmt.Errorf("the agent %s is named twice", agent.Name()), "--trials repeats an agent")
 		}
 	}
 	switch {
 	case len(o.Agents) > 0 && !slices.ContainsFunc(round, func(a attempt) bool { return a.agent != nil }):
-		return problem.New("add a line like task: Put one mug in the cart", "no scenario has a task for the agent")
+		return problem.New(errors.New("no scenario has a task for the agent"),
+			"add a line like task: Put one mug in the cart")
 	case o.Trials < 1 || o.Trials > MaxTrials || o.Trials*len(round) > MaxTrials:
-		return problem.New("ask for fewer trials, scenarios or agents", "a benchmark has from 1 to %d trials in all", MaxTrials)
+		return problem.New(fmt.Errorf("a benchmark has from 1 to %d trials in all", MaxTrials),
+			"ask for fewer trials, scenarios or agents")
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package trials
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"sync"
 
@@ -57,11 +58,12 @@ func (t *Tasks) Start(operator witness.Actor, id, task string) error {
 	case err != nil:
 		return err
 	case t.Agent == nil:
-		return problem.New("start Crosscheck with --agent PROVIDER:MODEL, or set CROSSCHECK_AGENT", "there is no built-in agent")
+		return problem.New(errors.New("there is no built-in agent"),
+			"start Crosscheck with --agent PROVIDER:MODEL, or set CROSSCHECK_AGENT")
 	case strings.TrimSpace(task) == "":
-		return problem.New("say what the agent is to do", "the task is empty")
+		return problem.New(errors.New("the task is empty"), "say what the agent is to do")
 	case t.working[id] != nil:
-		return problem.New("wait for it, or stop it", "the agent is still at its last task")
+		return problem.New(errors.New("the agent is still at its last task"), "wait for it, or stop it")
 	}
 	if _, err := session.Record(operator, record.Noted{Severity: witness.Info, Text: operator.Name() + " set the agent to work"}); err != nil {
 		return err
@@ -72,7 +74,7 @@ func (t *Tasks) Start(operator witness.Actor, id, task string) error {
 		t.work(ctx, session, task)
 	}) {
 		stop()
-		return problem.New("reset it first", "the session has ended")
+		return problem.New(errors.New("the session has ended"), "reset it first")
 	}
 	if t.working == nil {
 		t.working = map[string]context.CancelFunc{}

@@ -110,9 +110,10 @@ func (s *Set) reserve(f *Fork) error {
 	case slices.ContainsFunc(s.forks, func(open *Fork) bool { return strings.EqualFold(open.Name, f.Name) }):
 		return engine.Refuse(witness.CodeConflict, "a fork named %s is open already", f.Name)
 	case len(s.forks) >= MaxOpen:
-		return problem.New(closeOne, "%w", engine.Refuse(witness.CodeBusy, "%d forks are open already", MaxOpen))
+		return problem.New(engine.Refuse(witness.CodeBusy, "%d forks are open already", MaxOpen), closeOne)
 	case twin != nil && twin.Fixed() && len(s.forks) > 0:
-		return problem.New(closeOne, "%w", engine.Refuse(witness.CodeBusy, "the twin has a fixed URL, which fork %s is using", s.forks[0].Name))
+		return problem.New(engine.Refuse(witness.CodeBusy, "the twin has a fixed URL, which fork %s is using", s.forks[0].Name),
+			closeOne)
 	}
 	s.forks = append(s.forks, f)
 	return nil
@@ -141,8 +142,8 @@ func (s *Set) Names() []string {
 // Lock returns an open fork for one user at a time, who must Unlock it.
 func (s *Set) Lock(name string) (*Fork, error) {
 	if s.IsLive(name) {
-		return nil, problem.New("open a fork with scenario_fork, and name it", "%w",
-			engine.Refuse(witness.CodeLiveSession, "that is the live session; rehearsals run only in forks"))
+		return nil, problem.New(engine.Refuse(witness.CodeLiveSession, "that is the live session; rehearsals run only in forks"),
+			"open a fork with scenario_fork, and name it")
 	}
 	s.mu.Lock()
 	var f *Fork

@@ -94,7 +94,7 @@ func (t *twin) launch(ctx context.Context) (err error) {
 	}
 	t.recorded = true
 	if t.process, err = command.Start(t.live.Scenario.Dir, t.config.Start); err != nil {
-		return problem.New(hint, "the twin did not start: %w", err)
+		return problem.New(fmt.Errorf("the twin did not start: %w", err), hint)
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
@@ -105,12 +105,12 @@ func (t *twin) launch(ctx context.Context) (err error) {
 	trust.TrustCert = t.live.Login().TrustCert
 	for transport := network.Transport(trust); !answers(ctx, transport, t.url); {
 		if err := t.process.Err(); err != nil {
-			return problem.New(hint, "the twin did not start: %w", err)
+			return problem.New(fmt.Errorf("the twin did not start: %w", err), hint)
 		}
 		select {
 		case <-knock.C:
 		case <-ctx.Done():
-			return problem.New(hint, "the twin did not answer at %s: %w", t.url, ctx.Err())
+			return problem.New(fmt.Errorf("the twin did not answer at %s: %w", t.url, ctx.Err()), hint)
 		}
 	}
 	t.up = true

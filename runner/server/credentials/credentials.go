@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -179,15 +180,18 @@ func Check(grant record.Grant) (record.Grant, error) {
 	case err != nil:
 		return grant, err
 	case len(names) > mostNames:
-		return grant, problem.New("leave sessions or scopes out to cover them all", "a credential names at most %d toolsets, sessions and scopes", mostNames)
+		return grant, problem.New(fmt.Errorf("a credential names at most %d toolsets, sessions and scopes", mostNames),
+			"leave sessions or scopes out to cover them all")
 	case slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(name) == "" || len(name) > maxNameBytes }):
-		return grant, problem.New("leave the list out to cover them all", "a session or a scope has from 1 to %d bytes", maxNameBytes)
+		return grant, problem.New(fmt.Errorf("a session or a scope has from 1 to %d bytes", maxNameBytes),
+			"leave the list out to cover them all")
 	case !agentName.MatchString(grant.Agent):
-		return grant, problem.New("use up to 32 letters, digits, ., - and _", "an agent cannot be named %q", grant.Agent)
+		return grant, problem.New(fmt.Errorf("an agent cannot be named %q", grant.Agent),
+			"use up to 32 letters, digits, ., - and _")
 	case len(grant.Toolsets) == 0:
-		return grant, problem.New("name at least one, such as page", "the credential has no toolset")
+		return grant, problem.New(errors.New("the credential has no toolset"), "name at least one, such as page")
 	case grant.LifetimeSeconds < 0 || grant.LifetimeSeconds > int64(MaxLifetime.Seconds()):
-		return grant, problem.New("rotate it when it runs out", "a credential lasts at most a year")
+		return grant, problem.New(errors.New("a credential lasts at most a year"), "rotate it when it runs out")
 	}
 	return grant, nil
 }
@@ -230,7 +234,8 @@ func unrevoked(all []Credential, id witness.EvidenceID) (Credential, error) {
 			return credential, nil
 		}
 	}
-	return Credential{}, problem.New("issue a new one", "there is no credential %s, or it has been revoked", id)
+	return Credential{}, problem.New(fmt.Errorf("there is no credential %s, or it has been revoked", id),
+		"issue a new one")
 }
 
 // nameFree refuses a second valid credential for an agent: its name is what claims and requests are owned by, so the
@@ -241,6 +246,6 @@ func nameFree(all []Credential, name string, replaces witness.EvidenceID) error 
 	if len(holders) == 0 || slices.ContainsFunc(holders, func(c Credential) bool { return c.ID == replaces }) {
 		return nil
 	}
-	return problem.New("choose another name, or rotate or revoke that credential",
-		"the agent %s already has the credential %s", name, holders[0].ID)
+	return problem.New(fmt.Errorf("the agent %s already has the credential %s", name, holders[0].ID),
+		"choose another name, or rotate or revoke that credential")
 }

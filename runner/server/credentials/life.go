@@ -21,7 +21,7 @@ func ParseLife(text string) (int64, error) {
 			return count * unit.seconds, nil
 		}
 	}
-	return 0, problem.New("write it like 7d, 12h or 30m", "a credential cannot last %q", text)
+	return 0, problem.New(fmt.Errorf("a credential cannot last %q", text), "write it like 7d, 12h or 30m")
 }
 
 // FormatLife writes a lifetime as ParseLife reads it, in the largest unit that is exact.

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"errors"
 	"io"
 	"net/http"
 	"net/url"
@@ -43,11 +44,13 @@ func endpointOf(address, secret, session string, toolsets []string) (*url.URL, e
 	endpoint, err := url.Parse(address)
 	switch {
 	case err != nil || endpoint.Host == "" || endpoint.Scheme != "http" && endpoint.Scheme != "https":
-		return nil, problem.New("write it like https://box.example.com/mcp", "--url is not a URL")
+		return nil, problem.New(errors.New("--url is not a URL"), "write it like https://box.example.com/mcp")
 	case endpoint.Scheme == "http" && !origin.IsLoopback(endpoint.Hostname()):
-		return nil, problem.New("use https, or an SSH tunnel to loopback", "the credential would cross the network in the clear")
+		return nil, problem.New(errors.New("the credential would cross the network in the clear"),
+			"use https, or an SSH tunnel to loopback")
 	case strings.TrimSpace(secret) == "":
-		return nil, problem.New("ask an operator for one, and put it in CROSSCHECK_TOKEN", "there is no credential")
+		return nil, problem.New(errors.New("there is no credential"),
+			"ask an operator for one, and put it in CROSSCHECK_TOKEN")
 	}
 	query := endpoint.Query()
 	for key, text := range map[string]string{"session": session, "tools": strings.Join(toolsets, ",")} {
@@ -72,5 +75,6 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, MaxBodyBytes)) // the status says enough
 	why := value.ParseOrText(string(body))
-	return nil, problem.New(why.Get("hint").Str(), "%w", engine.Refuse(witness.CodeUnauthorized, "the box answered %d: %s", response.StatusCode, why.Get("error").Str()))
+	return nil, problem.New(engine.Refuse(witness.CodeUnauthorized, "the box answered %d: %s", response.StatusCode, why.Get("error").Str()),
+		why.Get("hint").Str())
 }

@@ -8,6 +8,8 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"io"
 	"log"
 	"net"
@@ -73,7 +75,8 @@ func Listen(options Options) (*Server, error) {
 	}
 	secure := options.CertFile != "" || options.KeyFile != ""
 	if !loopback && !secure && !options.BehindProxy {
-		return nil, problem.New("give --tls-cert and --tls-key, or --behind-proxy if a proxy provides TLS", "%s is not a loopback address, and has no TLS", address)
+		return nil, problem.New(fmt.Errorf("%s is not a loopback address, and has no TLS", address),
+			"give --tls-cert and --tls-key, or --behind-proxy if a proxy provides TLS")
 	}
 	options.Rate = cmp.Or(options.Rate, DefaultRate)
 	s := &Server{options: options}
@@ -82,11 +85,12 @@ func Listen(options Options) (*Server, error) {
 	var certificate tls.Certificate
 	if secure {
 		if certificate, err = tls.LoadX509KeyPair(options.CertFile, options.KeyFile); err != nil {
-			return nil, problem.New("--tls-cert and --tls-key take PEM files that belong together", "cannot use the certificate: %w", err)
+			return nil, problem.New(fmt.Errorf("cannot use the certificate: %w", err),
+				"--tls-cert and --tls-key take PEM files that belong together")
 		}
 	}
 	if s.listener, err = net.Listen("tcp", address); err != nil {
-		return nil, problem.New("choose another --http address", "cannot listen for agents: %w", err)
+		return nil, problem.New(fmt.Errorf("cannot listen for agents: %w", err), "choose another --http address")
 	}
 	s.public = &url.URL{Scheme: "http", Host: s.listener.Addr().String()}
 	if secure {
@@ -96,7 +100,7 @@ func Listen(options Options) (*Server, error) {
 	if options.PublicURL != "" {
 		if s.public, err = url.Parse(strings.TrimSuffix(options.PublicURL, "/")); err != nil || s.public.Host == "" {
 			_ = s.listener.Close()
-			return nil, problem.New("write it like https://box.example.com", "--public-url is not a URL")
+			return nil, problem.New(errors.New("--public-url is not a URL"), "write it like https://box.example.com")
 		}
 		if err := origin.CheckPort(options.PublicURL, "--public-url"); err != nil {
 			_ = s.listener.Close()
@@ -113,7 +117,8 @@ func BindAddress(written string) (address string, loopback bool, err error) {
 	}
 	host, port, err := net.SplitHostPort(written)
 	if _, portErr := strconv.ParseUint(port, 10, 16); err != nil || portErr != nil {
-		return "", false, problem.New("write it like 127.0.0.1:8700, or just the port", "%q is not an address", strings.TrimPrefix(written, ":"))
+		return "", false, problem.New(fmt.Errorf("%q is not an address", strings.TrimPrefix(written, ":")),
+			"write it like 127.0.0.1:8700, or just the port")
 	}
 	if host == "" {
 		host = "127.0.0.1"

@@ -43,7 +43,7 @@ type notice struct {
 // Check refuses an address that is no webhook.
 func Check(webhook string) error {
 	if address, err := url.Parse(webhook); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-		return problem.New("write it like https://chat.example.com/hooks/abc", "the webhook is not a URL")
+		return problem.New(errors.New("the webhook is not a URL"), "write it like https://chat.example.com/hooks/abc")
 	}
 	return origin.CheckPort(webhook, "the webhook")
 }

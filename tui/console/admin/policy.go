@@ -2,6 +2,7 @@ package admin
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -84,7 +85,7 @@ func (v *admin) editPolicy() {
 	form.AskChecked(v.Context, fmt.Sprintf("Edit version %d of the review policy", base.Version), "see the diff", fieldsOf(base), func(answers value.Value) error {
 		edited = record.ReviewPolicy{Version: base.Version}
 		if json.Unmarshal([]byte(answers.String()), &edited) != nil {
-			return problem.New("write it in plain digits, such as 30", "a number is out of range")
+			return problem.New(errors.New("a number is out of range"), "write it in plain digits, such as 30")
 		}
 		return claims.CheckPolicy(edited)
 	}, func(value.Value) tea.Cmd {

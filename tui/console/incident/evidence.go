@@ -1,6 +1,7 @@
 package incident
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -104,7 +105,8 @@ func (v *incident) openEntry(id witness.EvidenceID) tea.Cmd {
 	return view.Await(func() (record.Entry, error) { return v.Feed.Entry(id) }, func(entry record.Entry, err error) tea.Cmd {
 		switch {
 		case err != nil:
-			v.Fail(problem.New("it may have been pruned, or cited by mistake", "%s cannot be opened: %w", id, err))
+			v.Fail(problem.New(fmt.Errorf("%s cannot be opened: %w", id, err),
+				"it may have been pruned, or cited by mistake"))
 		case len(v.Overlays) <= overlays: // if not, the operator has moved on, perhaps to a prompt
 			v.Page(string(id)+": "+strings.ReplaceAll(string(entry.Kind), "_", " "), func(doc *widget.Doc) { v.describeEntry(doc, entry) })
 		}

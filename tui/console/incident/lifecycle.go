@@ -2,6 +2,7 @@ package incident
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -100,7 +101,8 @@ func (v *incident) setPolicy(policy record.CompletionPolicy) {
 	form.Ask(v.Context, "Completion policy", "set", fields, func(answers value.Value) tea.Cmd {
 		seconds, err := strconv.Atoi(answers.Get(fresh).String())
 		if err != nil {
-			v.Fail(problem.New("type it as digits, such as 300", "%s is no usable number of seconds", answers.Get(fresh)))
+			v.Fail(problem.New(fmt.Errorf("%s is no usable number of seconds", answers.Get(fresh)),
+				"type it as digits, such as 300"))
 			return nil
 		}
 		chosen := record.CompletionPolicy{FreshSeconds: seconds, SignOff: answers.Get(signOff).IsTrue()}

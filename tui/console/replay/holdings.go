@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"errors"
 	"slices"
 
 	"crosscheck/data/ledger"
@@ -30,7 +31,7 @@ func (Holdings) Disk() (ledger.Disk, error) { return ledger.Disk{}, nil }
 
 // Diff refuses: the key that marks a run pauses a replay.
 func (Holdings) Diff(a, b string) (compare.Diff, error) {
-	return compare.Diff{}, problem.New("use crosscheck diff "+a+" "+b, "a replay compares no runs")
+	return compare.Diff{}, problem.New(errors.New("a replay compares no runs"), "use crosscheck diff "+a+" "+b)
 }
 
 // Benchmarks returns the newest first.

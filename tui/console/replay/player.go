@@ -3,6 +3,7 @@ package replay
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -138,7 +139,8 @@ func (p *Player) Entry(id witness.EvidenceID) (record.Entry, error) {
 	if i := slices.IndexFunc(p.entries, func(e record.Entry) bool { return e.ID() == id }); i >= 0 {
 		return p.entries[i], nil
 	}
-	return record.Entry{}, problem.New("the ledger that it came from may have it", "the recording has no entry %s", id)
+	return record.Entry{}, problem.New(fmt.Errorf("the recording has no entry %s", id),
+		"the ledger that it came from may have it")
 }
 
 // Follow waits for ctx to end, since a recording never grows.

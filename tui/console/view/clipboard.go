@@ -1,6 +1,7 @@
 package view
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -50,7 +51,8 @@ func (c *Context) Copy(clip Clip) tea.Cmd {
 		}
 		text := escape.Lines(clip.Text)
 		if len(text) > ClipboardLimit {
-			return problem.New("crosscheck export writes all of a run to a file", "nothing was copied: the %s is too large for a clipboard", clip.Name)
+			return problem.New(fmt.Errorf("nothing was copied: the %s is too large for a clipboard", clip.Name),
+				"crosscheck export writes all of a run to a file")
 		}
 		return c.Terminal.Copy(text)
 	}, "Sent the "+clip.Name+" to your clipboard, if your terminal allows that.")

@@ -33,7 +33,8 @@ type File struct {
 // Open reads the file at path, and fails unless it admits somebody. log is told of bad lines and of changes.
 func Open(path string, log func(text string)) (*File, error) {
 	if path == "" {
-		return nil, problem.New("name a file of operators' public keys with --authorized-keys", "SSH needs authorized keys")
+		return nil, problem.New(errors.New("SSH needs authorized keys"),
+			"name a file of operators' public keys with --authorized-keys")
 	}
 	content, err := read(path)
 	if err != nil {
@@ -42,9 +43,9 @@ func Open(path string, log func(text string)) (*File, error) {
 	file := &File{path: path, log: log, content: content, list: Parse(content)}
 	if file.list.Count(Approver)+file.list.Count(Viewer) == 0 {
 		if problems := file.list.Problems; len(problems) > 0 {
-			return nil, problem.New(addAKey+path, "%s has no usable key: %s", path, problems[0])
+			return nil, problem.New(fmt.Errorf("%s has no usable key: %s", path, problems[0]), addAKey+path)
 		}
-		return nil, problem.New(addAKey+path, "%s has no key", path)
+		return nil, problem.New(fmt.Errorf("%s has no key", path), addAKey+path)
 	}
 	file.logProblems()
 	return file, nil
@@ -82,15 +83,17 @@ func read(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, problem.New(addAKey+path, "%s does not exist", path)
+		return nil, problem.New(fmt.Errorf("%s does not exist", path), addAKey+path)
 	case err != nil:
 		return nil, unreadable(err)
 	case !info.Mode().IsRegular():
-		return nil, problem.New("name an ordinary file, which can be read again when it changes", "%s is not a file", path)
+		return nil, problem.New(fmt.Errorf("%s is not a file", path),
+			"name an ordinary file, which can be read again when it changes")
 	case info.Size() > maxFileBytes:
-		return nil, problem.New("name a file of public keys, one a line", "%s is larger than 1 MB", path)
+		return nil, problem.New(fmt.Errorf("%s is larger than 1 MB", path), "name a file of public keys, one a line")
 	case runtime.GOOS != "windows" && info.Mode().Perm()&0o002 != 0:
-		return nil, problem.New("run: chmod o-w "+escape.Shell(path), "any user of this machine can add a key to %s", path)
+		return nil, problem.New(fmt.Errorf("any user of this machine can add a key to %s", path),
+			"run: chmod o-w "+escape.Shell(path))
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
@@ -100,5 +103,5 @@ func read(path string) ([]byte, error) {
 }
 
 func unreadable(err error) error {
-	return problem.New("let the server's user read the file", "read the authorized keys: %w", err)
+	return problem.New(fmt.Errorf("read the authorized keys: %w", err), "let the server's user read the file")
 }

@@ -40,7 +40,7 @@ func Bind(report evalsreport.Report, candidates []*scenarios.Scenario, pairs []s
 			return plan, err
 		}
 		if _, twice := plan.bindings[test.Number]; twice {
-			return plan, problem.New("give each test one --bind", "test %s is bound twice", test.Tag())
+			return plan, problem.New(fmt.Errorf("test %s is bound twice", test.Tag()), "give each test one --bind")
 		}
 		scenario, err := load(file)
 		if err != nil {
@@ -74,15 +74,17 @@ func split(tests []evalsreport.Test, pair string) (evalsreport.Test, string, err
 		case 1:
 			return named[0], pair[at+1:], nil
 		default:
-			return named[0], "", problem.New(fmt.Sprintf("bind each by its number, as in --bind '%s=FILE' --bind '%s=FILE'", named[0].Tag(), named[1].Tag()),
-				"%d of the report's tests are named %q", len(named), name)
+			return named[0], "", problem.New(fmt.Errorf("%d of the report's tests are named %q", len(named), name),
+				fmt.Sprintf("bind each by its number, as in --bind '%s=FILE' --bind '%s=FILE'", named[0].Tag(), named[1].Tag()))
 		}
 	}
 	name, _, paired := strings.Cut(pair, "=")
 	if !paired {
-		return evalsreport.Test{}, "", problem.New("write it like --bind 'two steps=pizza.yaml'", "--bind takes NAME=FILE, and not %q", pair)
+		return evalsreport.Test{}, "", problem.New(fmt.Errorf("--bind takes NAME=FILE, and not %q", pair),
+			"write it like --bind 'two steps=pizza.yaml'")
 	}
-	return evalsreport.Test{}, "", problem.New("import the report alone to see its tests, with their numbers", "the report has no test %q", name)
+	return evalsreport.Test{}, "", problem.New(fmt.Errorf("the report has no test %q", name),
+		"import the report alone to see its tests, with their numbers")
 }
 
 func byName(test evalsreport.Test, namesakes int, candidates []*scenarios.Scenario) binding {

@@ -41,7 +41,8 @@ func Read(path string) (evalsreport.Report, error) {
 		read, err = evalsreport.Parse(data)
 	}
 	if err != nil {
-		return read, problem.New("give the file that webmcp-evals wrote with --reporter json, unedited", "%s cannot be imported: %w", path, err)
+		return read, problem.New(fmt.Errorf("%s cannot be imported: %w", path, err),
+			"give the file that webmcp-evals wrote with --reporter json, unedited")
 	}
 	return read, nil
 }
