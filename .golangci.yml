@@ -22,10 +22,43 @@ linters:
           deny:
             - {pkg: crosscheck/tui, desc: imports point down from tui}
             - {pkg: github.com/charmbracelet, desc: only tui draws}
+            - {pkg: charm.land, desc: only tui draws}
         below-runner:
           files: ["**/scenarios/**", "**/data/**", "**/witness/**"]
           deny:
             - {pkg: crosscheck/runner, desc: imports point down from runner}
+        # Inside runner, imports point from the wiring to the features, to agent, to the call path.
+        below-wiring:
+          files: ["**/runner/**", "!**/runner/server/**", "!**/runner/demo/**", "!**/runner/doctor/**", "!$test"]
+          deny:
+            - {pkg: crosscheck/runner/server, desc: only the wiring and tui use the wiring}
+            - {pkg: crosscheck/runner/demo, desc: only the wiring and tui use the wiring}
+            - {pkg: crosscheck/runner/doctor, desc: only the wiring and tui use the wiring}
+        below-features:
+          files: ["**/runner/{agent,engine,gate,browser,observe,network,site,command}/**", "!**/enginetest/**", "!$test"]
+          deny:
+            - {pkg: crosscheck/runner/evals, desc: agent and the call path import no feature}
+            - {pkg: crosscheck/runner/incident, desc: agent and the call path import no feature}
+            - {pkg: crosscheck/runner/claims, desc: agent and the call path import no feature}
+        call-path:
+          files: ["**/runner/{engine,gate,browser,observe,network,site,command}/**", "!$test"]
+          deny:
+            - {pkg: crosscheck/runner/agent, desc: the call path knows nothing of how agents reach it}
+        evals:
+          files: ["**/runner/evals/**", "!$test"]
+          deny:
+            - {pkg: crosscheck/runner/incident, desc: features meet only in the wiring}
+            - {pkg: crosscheck/runner/claims, desc: features meet only in the wiring}
+        incident:
+          files: ["**/runner/incident/**", "!$test"]
+          deny:
+            - {pkg: crosscheck/runner/evals, desc: features meet only in the wiring}
+            - {pkg: crosscheck/runner/claims, desc: features meet only in the wiring}
+        claims:
+          files: ["**/runner/claims/**", "!$test"]
+          deny:
+            - {pkg: crosscheck/runner/evals, desc: features meet only in the wiring}
+            - {pkg: crosscheck/runner/incident, desc: features meet only in the wiring}
         no-data:
           files: ["**/scenarios/**", "**/witness/**"]
           deny:

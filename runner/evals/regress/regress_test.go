@@ -87,7 +87,7 @@ func TestALiveAgentsFailureBecomesAGateInAnotherHome(t *testing.T) {
 
 func fitsSchema(t *testing.T, fragment string, document []byte) {
 	t.Helper()
-	schema, err := jsonschema.NewCompiler().Compile("../../docs/schemas/case.schema.json" + fragment)
+	schema, err := jsonschema.NewCompiler().Compile("../../../docs/schemas/case.schema.json" + fragment)
 	must(t, err)
 	must(t, schema.Validate(value.MustParse(string(document)).Native()))
 }
