@@ -31,7 +31,7 @@ func commands(t *testing.T, p *page) {
 		rows = append(rows, []string{"[" + code(cmd.CommandPath()) + "](#" + strings.ReplaceAll(cmd.CommandPath(), " ", "-") + ")", prose(cmd.Short)})
 	}
 	p.table(rows, "Command", "Does")
-	p.paragraph("`crosscheck completion SHELL` prints [completions](../install.md#completions). Every command takes `--help` and these flags. " +
+	p.paragraph("`crosscheck completion SHELL` prints [completions](install.md#completions). Every command takes `--help` and these flags. " +
 		"A name in brackets is a variable that stands in for the flag.")
 	flagTable(p, root.PersistentFlags())
 	for _, cmd := range all {

@@ -37,7 +37,7 @@ func TestTheReferenceIsCurrent(t *testing.T) {
 
 func rules(_ *testing.T, p *page) {
 	p.paragraph("# Lint rules")
-	p.paragraph("What [`crosscheck lint`](../lint.md) looks for.")
+	p.paragraph("What [`crosscheck lint`](lint.md) looks for.")
 	var rows [][]string
 	for _, rule := range lint.Rules {
 		rows = append(rows, []string{code(string(rule.ID)), fmt.Sprint(rule.Severity), prose(rule.Summary), prose(rule.Fix)})

@@ -25,7 +25,7 @@ func tools(t *testing.T, p *page) {
 	defer b.Close()
 
 	p.paragraph("# Agent tools")
-	p.paragraph("Crosscheck's own tools, in the words that an agent gets. [Agents](../agents.md) says how to connect one and choose its toolsets.")
+	p.paragraph("Crosscheck's own tools, in the words that an agent gets. [Agents](agents.md) says how to connect one and choose its toolsets.")
 	for _, toolset := range agent.Toolsets {
 		p.paragraph("## Toolset " + code(string(toolset)))
 		for _, tool := range b.Registry {
