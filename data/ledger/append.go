@@ -44,7 +44,7 @@ func (l *Ledger) appendThen(guard func(r Reader) error, entries []record.Entry, 
 	entries = slices.Clone(entries)
 	var refusal error
 	err := l.writer.transact(func() error {
-		head, err := l.writer.sealedHead()
+		head, err := l.writer.signedHead()
 		if err != nil {
 			return err
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 // Excerpt returns the ledger's own copy of entries with their links, in ledger order. It verifies the whole
-// ledger in the same snapshot, since a seal on part of an altered one would bless the change.
+// ledger in the same snapshot, since a signature on part of an altered one would bless the change.
 func (l *Ledger) Excerpt(entries []record.Entry) ([]signing.Linked, error) {
 	wanted := make(map[int64]bool, len(entries))
 	for _, e := range entries {
@@ -39,7 +39,7 @@ func (l *Ledger) Excerpt(entries []record.Entry) ([]signing.Linked, error) {
 	return excerpt, nil
 }
 
-// Key returns the home folder's key, which also seals bundles.
+// Key returns the home folder's key, which also signs bundles.
 func (l *Ledger) Key() (signing.Key, error) {
 	key, err := signing.LoadKey(l.keyPath())
 	if fault := keyFault(l.keyPath(), err); fault != "" {

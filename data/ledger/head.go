@@ -30,8 +30,8 @@ func scanHead(row *sql.Row) (head signing.Head, current bool, err error) {
 	return head, lastSeq == head.Seq && bytes.Equal(lastHash, head.Hash[:]), nil
 }
 
-// sealedHead returns the head to build on. Signing on top of any other would bless whatever was done to it.
-func (w *writer) sealedHead() (signing.Head, error) {
+// signedHead returns the head to build on. Signing on top of any other would bless whatever was done to it.
+func (w *writer) signedHead() (signing.Head, error) {
 	statement, err := w.prepared(selectHead)
 	if err != nil {
 		return signing.Head{}, err

@@ -1,4 +1,6 @@
-// Package ledger keeps entries in SQLite: append-only, linked by hashes and sealed with the home folder's key.
+// Package ledger keeps entries in SQLite: append-only, linked by hashes and signed with the home folder's key.
+//
+// Call Open to write, or OpenExisting to read. Append commits entries, Entries reads them back, and Verify checks them.
 package ledger
 
 import (
@@ -37,12 +39,12 @@ type Ledger struct {
 }
 
 // Open opens home's ledger for writing, and creates or upgrades it as needed. It refuses a ledger
-// whose head is not validly sealed.
+// whose head is not validly signed.
 func Open(home string) (*Ledger, error) {
 	return open(home, (*Ledger).openWriting)
 }
 
-// OpenExisting opens home's ledger for reading, sealed or not. It creates nothing; with no ledger
+// OpenExisting opens home's ledger for reading, whether or not its signature holds. It creates nothing; with no ledger
 // there, its error is ErrNoLedger.
 func OpenExisting(home string) (*Ledger, error) {
 	return open(home, (*Ledger).openReading)

@@ -38,7 +38,7 @@ func (w *writer) noteRestore(keyPath string) error {
 		if err != nil {
 			return err
 		}
-		head, err := w.sealedHead()
+		head, err := w.signedHead()
 		if err != nil {
 			return err
 		}

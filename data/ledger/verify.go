@@ -23,7 +23,7 @@ type Verification struct {
 	Key string `json:"key"`
 }
 
-// Verify checks every payload, every link and the seal, in one snapshot. Tampering and damage are
+// Verify checks every payload, every link and the signature, in one snapshot. Tampering and damage are
 // told in the Verification; the error is for a check that could not be made.
 func (l *Ledger) Verify() (Verification, error) { return l.verify(func(signing.Linked) {}) }
 
@@ -46,7 +46,7 @@ func (l *Ledger) verify(visit func(signing.Linked)) (Verification, error) {
 	if err = check.chain(snapshot); isDamage(err) {
 		check.blame(check.Entries+1, "cannot be read: the file is damaged")
 	} else if err == nil && check.Problem == "" {
-		err = check.seal(snapshot)
+		err = check.signature(snapshot)
 	}
 	if err != nil && check.Problem == "" {
 		return Verification{}, l.explain(err)
@@ -112,8 +112,8 @@ func (v *verifier) entry(e record.Entry, storedDigest, storedHash []byte, pruned
 	}
 }
 
-// seal holds a chain that is sound in itself to the signed head.
-func (v *verifier) seal(snapshot *sql.Tx) error {
+// signature compares a chain that is sound in itself with the signed head.
+func (v *verifier) signature(snapshot *sql.Tx) error {
 	head, _, err := scanHead(snapshot.QueryRow(selectHead))
 	switch {
 	case errors.Is(err, sql.ErrNoRows), isDamage(err):

@@ -91,7 +91,7 @@ func (w *writer) setUp(keyPath string) error {
 	if version == 0 {
 		return w.sign(0, signing.Hash{})
 	}
-	_, err = w.sealedHead()
+	_, err = w.signedHead()
 	return err
 }
 

@@ -1,5 +1,8 @@
-// Package browser drives Chromium over a pipe: it lists and calls a page's WebMCP tools, records what each
-// call did, and reads the page's state past the page's own scripts.
+// Package browser drives Chromium: it lists and calls a page's WebMCP tools, records what each call did, and reads the
+// page's state past the page's own scripts.
+//
+// Call Launch, then Browser.NewContext for an isolated tab, and Context.Navigate. To make a call, use Context.WaitTool and
+// Context.Invoke, then the Invocation's Wait and Settle, Context.Look, and the Invocation's Effects.
 //
 // One goroutine reads the pipe and queues each message for its Context. There, one goroutine applies the
 // messages in order under the Context's lock, and everything else waits for a condition on that state.

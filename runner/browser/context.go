@@ -120,7 +120,7 @@ type Context struct {
 	heldMarks     []uint64
 	announced     []announced
 	holdsMessages bool
-	meddling      meddling
+	pausing       pausing
 	login         loginState
 }
 

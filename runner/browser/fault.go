@@ -68,7 +68,7 @@ type Injection struct {
 // a worker sends them, and not to preflights, beacons, background work or reports to other sites.
 func (c *Context) Arm(ctx context.Context, fault Fault) (*Injection, error) {
 	i := &Injection{context: c, fault: fault, since: serials.Load()}
-	return i, c.meddle(ctx, func() { c.meddling.injection = i })
+	return i, c.startPausing(ctx, func() { c.pausing.injection = i })
 }
 
 // Disarm stops the listing and harming of further writes.

@@ -66,7 +66,7 @@ func (c *Context) InvokeHeld(ctx context.Context, tool Tool, args value.Value, d
 func (c *Context) newHold(ctx context.Context, tool Tool, decide func(Write) bool) (hold *Hold, err error) {
 	if decide != nil {
 		hold = &Hold{context: c, decide: decide, site: siteOf(tool.Origin), dueRounds: map[string]bool{}}
-		if err = c.meddle(ctx, c.holdMessages); err != nil {
+		if err = c.startPausing(ctx, c.holdMessages); err != nil {
 			err = fmt.Errorf("%w: %w", ErrNotSent, err)
 		}
 	}

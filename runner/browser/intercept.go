@@ -42,29 +42,29 @@ type paused struct {
 // intercept has the session's requests paused if anything in onPaused needs them. Some, such as sockets, are
 // never paused, so nothing may rest its safety on this: that is the proxy's job.
 func (c *Context) intercept(s *session) {
-	if !c.opts.Bounds.Open() || c.restoring || c.meddling.begun || c.loginIntercepts() {
+	if !c.opts.Bounds.Open() || c.restoring || c.pausing.begun || c.loginIntercepts() {
 		post(s, fetch.Enable, c.interception())
 	} else if c.siteMayBePublic() {
 		post(s, fetch.Enable, onlyDocuments)
 	}
 }
 
-// meddling is what is done to the requests of a Context that is otherwise open.
-type meddling struct {
+// pausing is why the requests of a Context with no bounds are paused: a hold or an injected fault.
+type pausing struct {
 	// begun stays set, since a page loses the requests that are paused when interception ends.
 	begun     bool
 	injection *Injection
 }
 
-// meddle makes a change to c.meddling, and returns once every target's requests are paused.
-func (c *Context) meddle(ctx context.Context, change func()) error {
+// startPausing makes a change to c.pausing, and returns once every target's requests are paused.
+func (c *Context) startPausing(ctx context.Context, change func()) error {
 	var targets []*session
 	c.update(func() {
 		change()
-		if !c.meddling.begun {
+		if !c.pausing.begun {
 			targets = slices.Collect(maps.Values(c.sessions))
 		}
-		c.meddling.begun = true
+		c.pausing.begun = true
 	})
 	for _, s := range targets {
 		// A service worker is attached through each of its pages as well as by itself.
@@ -81,7 +81,7 @@ func (c *Context) meddle(ctx context.Context, change func()) error {
 
 func (c *Context) onPaused(s *session, p paused) {
 	p.session = s
-	switch injection := c.meddling.injection; {
+	switch injection := c.pausing.injection; {
 	case p.Status != 0 || p.Failure != "":
 		injection.onResponse(p)
 	case c.restoring:

@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
-	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/cdproto/runtime"
-	"github.com/chromedp/cdproto/storage"
 
 	"crosscheck/witness/value"
 )
@@ -83,51 +80,4 @@ func (c *Context) Eval(ctx context.Context, expression string) (value.Value, err
 			return result, err
 		}
 	}
-}
-
-type cookieList struct {
-	Cookies []struct {
-		Name        string    `json:"name"`
-		Value       string    `json:"value"`
-		Domain      string    `json:"domain"`
-		Path        string    `json:"path"`
-		Expires     float64   `json:"expires"`
-		HTTPOnly    bool      `json:"httpOnly"`
-		Secure      bool      `json:"secure"`
-		SameSite    string    `json:"sameSite"`
-		Partitioned *struct{} `json:"partitionKey"`
-	} `json:"cookies"`
-}
-
-var sameSiteModes = map[string]http.SameSite{"Strict": http.SameSiteStrictMode, "Lax": http.SameSiteLaxMode, "None": http.SameSiteNoneMode}
-
-// Cookies returns the cookies that the main tab would send to url, or with "" all of the Context's.
-func (c *Context) Cookies(ctx context.Context, url string) ([]*http.Cookie, error) {
-	var list cookieList
-	err := c.Err()
-	switch {
-	case err != nil:
-	case url == "":
-		list, err = command(ctx, c.browser.conn.root, returning[cookieList](storage.GetCookies), storage.GetCookiesParams{BrowserContextID: c.id})
-	default:
-		list, err = command(ctx, c.main, returning[cookieList](network.GetCookies), network.GetCookiesParams{URLs: []string{url}})
-	}
-	if err != nil {
-		return nil, fmt.Errorf("read cookies: %w", err)
-	}
-	var cookies []*http.Cookie
-	for _, found := range list.Cookies {
-		if url == "" && !c.keepsCookie(found.Domain) {
-			continue
-		}
-		cookie := &http.Cookie{
-			Name: found.Name, Value: found.Value, Domain: found.Domain, Path: found.Path, HttpOnly: found.HTTPOnly,
-			Secure: found.Secure, SameSite: sameSiteModes[found.SameSite], Partitioned: found.Partitioned != nil,
-		}
-		if found.Expires > 0 {
-			cookie.Expires = time.Unix(int64(found.Expires), 0)
-		}
-		cookies = append(cookies, cookie)
-	}
-	return cookies, nil
 }

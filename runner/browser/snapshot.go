@@ -10,10 +10,8 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/cdp/jsonv2"
 	"github.com/chromedp/cdproto/fetch"
 	"github.com/chromedp/cdproto/page"
-	"github.com/chromedp/cdproto/storage"
 
 	"crosscheck/runner/network"
 	"crosscheck/witness/value"
@@ -54,31 +52,8 @@ type Snapshot struct {
 	received      []received
 	origin, items string
 	databases     string
-	cookies       savedCookies
+	cookies       cookieList
 }
-
-// savedCookies has the fields that reading and setting a cookie share.
-type savedCookies struct {
-	Context cdp.BrowserContextID `json:"browserContextId,omitzero"`
-	Cookies []savedCookie        `json:"cookies"`
-}
-
-type savedCookie struct {
-	Name     string `json:"name"`
-	Value    string `json:"value"`
-	Domain   string `json:"domain"`
-	Path     string `json:"path"`
-	Secure   bool   `json:"secure"`
-	HTTPOnly bool   `json:"httpOnly"`
-	SameSite string `json:"sameSite,omitzero"`
-	// Expires is -1 for a session cookie, both ways.
-	Expires      float64      `json:"expires"`
-	SourceScheme string       `json:"sourceScheme,omitzero"`
-	SourcePort   int          `json:"sourcePort,omitzero"`
-	Partition    jsonv2.Value `json:"partitionKey,omitzero"`
-}
-
-var setCookies = cdp.Command[savedCookies, cdp.Empty]{Method: storage.CommandSetCookies}
 
 // Snapshot copies the Context's state, for Restore.
 func (c *Context) Snapshot(ctx context.Context) (Snapshot, error) {
@@ -86,11 +61,11 @@ func (c *Context) Snapshot(ctx context.Context) (Snapshot, error) {
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("copy the page's storage: %w", err)
 	}
-	cookies, err := command(ctx, c.browser.conn.root, returning[savedCookies](storage.GetCookies), storage.GetCookiesParams{BrowserContextID: c.id})
+	cookies, err := c.allCookies(ctx)
 	if err != nil {
 		return Snapshot{}, fmt.Errorf("copy the cookies: %w", err)
 	}
-	cookies.Cookies = slices.DeleteFunc(cookies.Cookies, func(one savedCookie) bool { return !c.keepsCookie(one.Domain) })
+	cookies.Cookies = slices.DeleteFunc(cookies.Cookies, func(one protocolCookie) bool { return !c.keepsCookie(one.Domain) })
 	s := Snapshot{URL: saved.Get("url").Str(), origin: saved.Get("origin").Str(), items: saved.Get("items").Str(), cookies: cookies,
 		AsOf: time.Now(), received: c.copyReceived(ctx)}
 	if strings.HasPrefix(s.origin, "http") {

@@ -8,9 +8,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/storage"
-
 	"crosscheck/scenarios/login"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
@@ -22,31 +19,6 @@ var (
 	loadStateScript = "(text) => {\n" + joinScripts("state") + "return loadState(JSON.parse(text))}"
 	saveStateScript = "() => {\n" + joinScripts("state") + "return saveState()}"
 )
-
-// stateCookie is a cookie as the protocol has it, which differs from the file in its partition.
-type stateCookie struct {
-	Name      string           `json:"name"`
-	Value     string           `json:"value"`
-	Domain    string           `json:"domain"`
-	Path      string           `json:"path"`
-	Expires   float64          `json:"expires"`
-	HTTPOnly  bool             `json:"httpOnly"`
-	Secure    bool             `json:"secure"`
-	SameSite  string           `json:"sameSite,omitzero"`
-	Partition *cookiePartition `json:"partitionKey,omitzero"`
-}
-
-type cookiePartition struct {
-	Site              string `json:"topLevelSite"`
-	CrossSiteAncestor bool   `json:"hasCrossSiteAncestor"`
-}
-
-type stateCookies struct {
-	Context cdp.BrowserContextID `json:"browserContextId,omitzero"`
-	Cookies []stateCookie        `json:"cookies"`
-}
-
-var setStateCookies = cdp.Command[stateCookies, cdp.Empty]{Method: storage.CommandSetCookies}
 
 // LoadState gives a blank Context a saved login, and sends no request. A nil state is none.
 func (c *Context) LoadState(ctx context.Context, state *login.State) error {
@@ -78,12 +50,12 @@ func (c *Context) loadCookies(ctx context.Context, cookies []login.Cookie) error
 		if saved.Expired(time.Now()) {
 			continue
 		}
-		cookie := stateCookie{Name: saved.Name, Value: saved.Value, Domain: saved.Domain, Path: saved.Path,
+		cookie := protocolCookie{Name: saved.Name, Value: saved.Value, Domain: saved.Domain, Path: saved.Path,
 			Expires: saved.Expires, HTTPOnly: saved.HTTPOnly, Secure: saved.Secure, SameSite: saved.SameSite}
 		if saved.PartitionKey != "" {
 			cookie.Partition = &cookiePartition{saved.PartitionKey, *cmp.Or(saved.CrossSiteAncestor, new(true))}
 		}
-		if _, err := command(ctx, c.browser.conn.root, setStateCookies, stateCookies{c.id, []stateCookie{cookie}}); err != nil {
+		if _, err := command(ctx, c.browser.conn.root, setCookies, cookieList{c.id, []protocolCookie{cookie}}); err != nil {
 			return problem.New(fmt.Errorf("the browser refuses the saved login's cookie %q for %s: %w", saved.Name, saved.Domain, err),
 				"take that cookie out of the file, or save the login again")
 		}
@@ -93,7 +65,7 @@ func (c *Context) loadCookies(ctx context.Context, cookies []login.Cookie) error
 
 // SaveCookies returns all the Context's cookies, as a saved login has them.
 func (c *Context) SaveCookies(ctx context.Context) ([]login.Cookie, error) {
-	list, err := command(ctx, c.browser.conn.root, returning[stateCookies](storage.GetCookies), storage.GetCookiesParams{BrowserContextID: c.id})
+	list, err := c.allCookies(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("read the cookies: %w", err)
 	}

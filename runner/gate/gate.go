@@ -1,4 +1,7 @@
 // Package gate decides whether a call may leave, and holds the questions that only an operator answers.
+//
+// Policy.For says whether a call is allowed, refused or asked about. Gate.Ask then waits for the answer, which can come only
+// from a console, through the Desk that Gate.Desk has given it.
 package gate
 
 import (

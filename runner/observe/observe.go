@@ -1,4 +1,6 @@
 // Package observe reads a site's state, as far as possible without asking the page.
+//
+// Fill in a Set with a scenario's observers, and call Set.Read. Set.readOne has a case for each kind of observer.
 package observe
 
 import (

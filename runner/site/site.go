@@ -1,4 +1,6 @@
 // Package site gives a scenario's site a URL, serving folders and practice sites on loopback, and starting servers.
+//
+// Call Open, then Servers.Use if the scenario names a server, and close what Open returned.
 package site
 
 import (

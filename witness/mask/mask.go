@@ -1,5 +1,7 @@
 // Package mask hides secrets in what is stored or printed. It knows a secret by the name it is kept under,
 // by its shape, or by having met it before.
+//
+// Call New, tell the Masker of secrets with its Add and Learn methods, and pass all that leaves through Deep or Masker.Text.
 package mask
 
 import (

@@ -1,4 +1,7 @@
 // Package value is JSON as a type: immutable, with ordered keys and exact numbers.
+//
+// Get a Value from Parse, or from From for a Go value. Read it with Get and Items, or with a Path from ParsePath, and
+// compare two with Equal or Diff. A large one stays JSON text until someone looks inside.
 package value
 
 import (

@@ -36,7 +36,7 @@ func init() {
 func relay(commands *bufio.Reader, responses, news io.Writer) {
 	line, _ := commands.ReadString('\n')
 	address, err := Parse(strings.TrimSpace(line))
-	// No command comes before the greeting, so the pipe stirs only if it has closed.
+	// No command comes before the greeting, so a read returns only if it has closed.
 	dialing, stop := context.WithCancel(context.Background())
 	go func() {
 		_, _ = commands.Peek(1)
