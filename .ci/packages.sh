@@ -29,3 +29,15 @@ install_packages() {
 		;;
 	esac
 }
+
+# install_missing installs those of the programs that are missing, from packages of the same names.
+install_missing() {
+	wanted=
+	for program in "$@"; do
+		command -v "$program" >/dev/null || wanted="$wanted $program"
+	done
+	[ -n "$wanted" ] || return 0
+	refresh_packages
+	# shellcheck disable=SC2086
+	install_packages ca-certificates $wanted
+}
