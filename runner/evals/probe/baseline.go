@@ -32,7 +32,7 @@ type known struct {
 	bySocket bool
 	// prompt says that all it changes was there as it ended.
 	prompt bool
-	// pushed says that a server sent the page a message after that.
+	// pushed says that a server sent the page a message meanwhile, which a slow response would come after.
 	pushed     bool
 	transition probe.Transition
 	effect     probe.Effect
@@ -66,7 +66,7 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 		return result, err
 	}
 	defer injection.Disarm()
-	pace := pace{injection: injection}
+	pace, began := pace{injection: injection}, time.Now()
 	call.OnReading = pace.see
 	if k.result, err = s.Make(ctx, call); err != nil {
 		return k.result, err
@@ -82,7 +82,11 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r network.Outgoing) bool { return origin.Of(r.URL) != origin.Of(s.URL()) })
 	k.transition.After, err = read(ctx, s)
 	k.effect, k.prompt = probe.Learn(k.transition, k.transition), pace.wasPrompt(s, k)
-	k.pushed = s.Page().LastPush().Sub(pace.began) > promptness
+	k.pushed = s.Page().LastPush().After(began)
+	if step == len(p.known)-1 {
+		_, final, unread := s.Glance(ctx)
+		p.finalHeldAtOnce = unread == nil && !slices.ContainsFunc(final, func(r witness.CheckResult) bool { return r.Outcome != witness.Held })
+	}
 	return k.result, err
 }
 

@@ -73,13 +73,10 @@ func (p *pace) wasPrompt(s *engine.Session, k *known) bool {
 	return err == nil && !queued && early.Same(k.transition.After) && (k.transition.Changed() || !k.result.Wrote())
 }
 
+// allPrompt reports whether nothing that the final checks read came late in the first run. A click or another act is
+// not watched, so its effect may have.
 func (p *prober) allPrompt() bool {
-	for step, k := range p.known {
-		if !k.prompt && p.scenario.Steps[step].Call != "" {
-			return false
-		}
-	}
-	return true
+	return p.finalHeldAtOnce && !slices.ContainsFunc(p.known, func(k known) bool { return !k.prompt })
 }
 
 // unheld returns checks that pass once the page is at rest, and do not go on watching for a late write.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -60,5 +61,56 @@ func TestWhatComesLateIsStillWaitedFor(t *testing.T) {
 			}, "/socket": acceptSocket, "/silent": stream(time.Hour), "/news": stream(300 * time.Millisecond)})
 			expect(t, run(t, e, site.Scenario(t, patient), c.delay), c.exit, c.table)
 		})
+	}
+}
+
+func TestALateEffectThatIsNotTheStepsDoesNotVouchForTheContract(t *testing.T) {
+	t.Parallel()
+	e := enginetest.New(t, engine.Options{})
+	const observe = "observe: {state: {http: /state}, title: {js: document.title}}\nexpect: [{path: title, equals: Saved, within: 5s}]\n"
+	for name, c := range map[string]struct{ page, steps string }{
+		"a click's": {`<button id=save onclick="new EventSource('/news').onmessage = () => document.title = 'Saved'">Save</button>`,
+			`steps: [{call: add, expect: {path: reply.success, equals: true, within: 150ms}}, {click: '#save'}]`},
+		"the page's own": {`<script>setTimeout(() => document.title = 'Saved', 3000)</script>`,
+			`steps: [{call: add, expect: {path: reply.success, equals: true, within: 150ms}}]`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			site := enginetest.NewSite(t, enginetest.Pages{"/": c.page + add(enginetest.Add)}, enginetest.Routes{"/news": stream(1500 * time.Millisecond)})
+			document := run(t, e, site.Scenario(t, observe+c.steps), time.Second)
+			if cells := document.Table[0].Cells; cells[len(cells)-1].Summary != "contract is blind" {
+				t.Errorf("no check reads what add does, yet the row is %v", cells)
+			}
+		})
+	}
+}
+
+func TestAServerThatPushesDuringAStepMayOvertakeItsSlowResponse(t *testing.T) {
+	t.Parallel()
+	var saves atomic.Int32
+	saved := make(chan struct{}, 100)
+	var site *enginetest.Site
+	// A push that comes before the response makes the page write again. The first run's push comes at once and does nothing.
+	site = enginetest.NewSite(t, enginetest.Pages{"/": `<script>new EventSource('/news').onmessage = ({data}) => data > 1 && window.waits && ` + post + `</script>` +
+		add(`async () => { window.waits = true; await fetch('/save', {method: 'POST'}).finally(() => window.waits = false); return {success: true} }`)},
+		enginetest.Routes{
+			"/save": func(http.ResponseWriter, *http.Request) {
+				site.Counter.Add(1)
+				time.AfterFunc(time.Duration(min(saves.Add(1)-1, 1))*time.Second, func() { saved <- struct{}{} })
+			},
+			"/news": func(w http.ResponseWriter, r *http.Request) {
+				w.Header().Set("Content-Type", "text/event-stream")
+				for http.NewResponseController(w).Flush() == nil {
+					select {
+					case <-saved:
+						fmt.Fprintf(w, "data: %d\n\n", saves.Load())
+					case <-r.Context().Done():
+						return
+					}
+				}
+			}})
+	document := run(t, enginetest.New(t, engine.Options{}), site.Scenario(t, strings.Replace(counted, "150ms", "600ms", 1)), 3*time.Second)
+	if slow := document.Table[0].Cells[2].Summary; slow != "doubled effect" {
+		t.Errorf("a slow response gives %q", slow)
 	}
 }

@@ -58,6 +58,8 @@ type prober struct {
 	known []known
 	// first is the state in which the first run began.
 	first *probe.State
+	// finalHeldAtOnce says that the final checks held as soon as its last step had ended.
+	finalHeldAtOnce bool
 }
 
 // Run probes a scenario. The document is masked. An error means that the probe was refused, interrupted or not recorded.
