@@ -85,8 +85,12 @@ type Tool struct {
 type Result struct {
 	Value value.Value
 	// Failed says that what the agent asked for did not happen.
-	Failed bool
+	Failed  bool
+	limited bool
 }
+
+// Limited is an output that keeps to limits of its own, which count characters and so suit every language.
+type Limited interface{ Limited() }
 
 // Failer is an output that can say that it describes a failure.
 type Failer interface{ Failed() bool }
@@ -121,7 +125,8 @@ func ResultOf[Out any](out Out) (Result, error) {
 	}
 	encoded, err := value.From(out)
 	failer, canFail := any(out).(Failer)
-	return Result{encoded, canFail && failer.Failed()}, err
+	_, limited := any(out).(Limited)
+	return Result{encoded, canFail && failer.Failed(), limited}, err
 }
 
 func schemaOf[In any]() value.Value {
@@ -160,10 +165,12 @@ func (r Registry) Names() []string {
 	return names
 }
 
-// Call runs a tool, and gives a result of at most ResultBytes. A refusal is a failed result with a code and a message.
+// Call runs a tool, and cuts its result to ResultBytes unless that is Limited. A refusal is a failed result with a code and a message.
 func (r Registry) Call(ctx context.Context, caller Caller, name string, arguments value.Value) Result {
 	result := r.call(ctx, caller, name, arguments)
-	result.Value = fitted(result.Value)
+	if !result.limited {
+		result.Value = fitted(result.Value)
+	}
 	return result
 }
 
@@ -193,5 +200,5 @@ func Refused(err error) Result {
 	if hint := problem.Hint(err); hint != "" {
 		refusal = refusal.With("next", value.Text(hint))
 	}
-	return Result{refusal, true}
+	return Result{Value: refusal, Failed: true}
 }

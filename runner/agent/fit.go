@@ -16,7 +16,7 @@ const (
 	PageBytes = 30_000
 )
 
-// newestLast names the lists that lose their start rather than their end.
+// newestLast names the lists that lose their start rather than their end. A page's reply has none of them.
 var newestLast = []string{"deploys", "events", "history", "logs", "notes", "withheld"}
 
 // fitted cuts a result that a client would cut blindly, and says in left_out how many items each list has lost.
@@ -68,7 +68,7 @@ func (c *cutter) lose(path string, count int) {
 // list keeps whole items, or a part of the first if that alone is too large.
 func (c *cutter) list(items []value.Value, path string, room int) value.Value {
 	items = slices.Clone(items)
-	backward := slices.Contains(newestLast, path[strings.LastIndex(path, ".")+1:])
+	backward := slices.Contains(newestLast, path[strings.LastIndex(path, ".")+1:]) && !strings.Contains(path, "reply.")
 	if backward {
 		slices.Reverse(items)
 	}
