@@ -137,7 +137,8 @@ func whole(in view, stored []byte) ([]byte, error) {
 	if !inPieces {
 		return stored, nil
 	}
-	length, spans, _ := strings.Cut(strings.TrimSuffix(string(list), findingsKey), " ")
+	places, marked := strings.CutSuffix(string(list), findingsKey)
+	length, spans, _ := strings.Cut(places, " ")
 	size, err := strconv.Atoi(length)
 	if readable := err == nil && size >= 0 && size <= longestPayload; !readable {
 		return stored, nil
@@ -152,7 +153,8 @@ func whole(in view, stored []byte) ([]byte, error) {
 			return stored, err
 		}
 	}
-	if len(payload) < size {
+	// Queries go by the mark, and no digest covers it.
+	if len(payload) < size || marked != bytes.Contains(payload, []byte(findingsKey)) {
 		return stored, nil
 	}
 	return payload, nil

@@ -60,7 +60,7 @@ func TestALargeResultIsEventfulOnlyWithFindings(t *testing.T) {
 func TestAnAlteredPieceShows(t *testing.T) {
 	for _, change := range []string{`UPDATE pieces SET bytes = CAST(upper(bytes) AS BLOB) WHERE id = 3`, `DELETE FROM pieces WHERE id = 3`,
 		`REPLACE INTO pieces SELECT id, run, digest, x'00' FROM pieces WHERE id = 3`, `UPDATE entries SET payload = 'pieces 99999999999 1-'`,
-		`UPDATE entries SET payload = payload || ' 1-9'`} {
+		`UPDATE entries SET payload = payload || ' 1-9'`, `UPDATE entries SET payload = payload || ' "findings":'`} {
 		home := t.TempDir()
 		l, db := opened(t, Open, home), outsider(t, home)
 		add(t, l, readings("r1", 1)...)
