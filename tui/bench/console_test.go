@@ -110,7 +110,9 @@ func (t *terminal) press(key, text string) time.Duration {
 
 func (t *terminal) close() {
 	check(t.b, t.cmd.Process.Signal(os.Interrupt))
-	_ = t.cmd.Wait() // its status is that of an interrupt
+	// An ssh client may take no notice of that.
+	defer time.AfterFunc(5*time.Second, func() { _ = t.cmd.Process.Kill() }).Stop()
+	_ = t.cmd.Wait() // its status is that of a signal
 	check(t.b, t.pty.Close())
 }
 
