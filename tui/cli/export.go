@@ -18,6 +18,7 @@ import (
 	"crosscheck/data/ledger"
 	"crosscheck/tui/printer"
 	"crosscheck/witness/incident/postmortem"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
@@ -176,7 +177,7 @@ func (e exported) print(out *printer.Printer) {
 	if e.Replaced {
 		note = ", in place of an earlier export"
 	}
-	out.Line(printer.In(printer.Good, "exported"), printer.In(printer.Plain, ": run %s, %s%s", e.Run, printer.Count(e.Entries, "entry", "entries"), note))
+	out.Line(printer.In(printer.Good, "exported"), printer.In(printer.Plain, ": run %s, %s%s", e.Run, plural.Irregular(e.Entries, "entry", "entries"), note))
 	out.Line(printer.In(printer.Quiet, "  proof        "), printer.In(printer.Plain, "%s", e.Bundle))
 	out.Line(printer.In(printer.Quiet, "  post-mortem  "), printer.In(printer.Plain, "%s", e.PostMortem))
 	out.Line(printer.In(printer.Quiet, "  sealed by    "), printer.In(printer.Plain, "%s", e.Key))

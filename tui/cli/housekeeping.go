@@ -7,8 +7,8 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/data/upkeep"
-	"crosscheck/tui/printer"
 	"crosscheck/witness"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
@@ -68,10 +68,10 @@ func (s *shared) tend(schedule *upkeep.Schedule) error {
 	}
 	done, err := schedule.Tend(workspace.Policy, time.Now())
 	if done.Backup != nil {
-		serverLog(fmt.Sprintf("backed up %s to %s", printer.Count(int(done.Backup.Entries), "entry", "entries"), done.Backup.Path))
+		serverLog(fmt.Sprintf("backed up %s to %s", plural.Irregular(done.Backup.Entries, "entry", "entries"), done.Backup.Path))
 	}
 	if done.Pruned != nil && len(done.Pruned.Runs) > 0 {
-		s.tell(witness.Info, fmt.Sprintf("pruned %s from before %s", printer.Count(len(done.Pruned.Runs), "run", "runs"), done.Pruned.Before.Format(time.DateOnly)))
+		s.tell(witness.Info, fmt.Sprintf("pruned %s from before %s", plural.Count(len(done.Pruned.Runs), "run"), done.Pruned.Before.Format(time.DateOnly)))
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"crosscheck/data/signing"
 	"crosscheck/tui/printer"
 	"crosscheck/witness/compare"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
 )
@@ -138,7 +139,7 @@ func (a *app) verifyBundle(path, key string) error {
 			return
 		}
 		out.Line(printer.In(printer.Good, "intact"), printer.In(printer.Plain, ": %s of %s, with %s and %s", v.Use, v.Subject,
-			printer.Count(v.Entries, "entry", "entries"), printer.Count(v.Attachments, "attachment", "attachments")))
+			plural.Irregular(v.Entries, "entry", "entries"), plural.Count(v.Attachments, "attachment")))
 		switch {
 		case v.Pinned:
 			out.Line(printer.In(printer.Plain, "sealed by key %s, the one that you named", v.Key))

@@ -14,6 +14,7 @@ import (
 	"crosscheck/data/upkeep"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
 )
@@ -35,7 +36,7 @@ func (a *app) backupCommand() *cobra.Command {
 					return printJSON(done)
 				}
 				out := stdout()
-				out.Line(printer.In(printer.Good, "backed up"), printer.In(printer.Plain, ": %s, verified, in %s", printer.Count(int(done.Entries), "entry", "entries"), done.Path))
+				out.Line(printer.In(printer.Good, "backed up"), printer.In(printer.Plain, ": %s, verified, in %s", plural.Irregular(done.Entries, "entry", "entries"), done.Path))
 				out.Line(printer.In(printer.Plain, "It holds private keys. To restore it, name it with --home, and rotate agents' credentials there."))
 				return nil
 			})
@@ -89,8 +90,8 @@ func printPruned(out *printer.Printer, done upkeep.PruneResult) {
 	if done.DryRun {
 		verb = "would prune"
 	}
-	out.Line(printer.In(printer.Good, "%s", verb), printer.In(printer.Plain, ": %s from before %s, with %s", printer.Count(len(done.Runs), "run", "runs"),
-		done.Before.Local().Format("2006-01-02 15:04"), printer.Count(int(done.Entries), "entry", "entries")))
+	out.Line(printer.In(printer.Good, "%s", verb), printer.In(printer.Plain, ": %s from before %s, with %s", plural.Count(len(done.Runs), "run"),
+		done.Before.Local().Format("2006-01-02 15:04"), plural.Irregular(done.Entries, "entry", "entries")))
 	if done.DryRun {
 		for _, run := range done.Runs {
 			out.Line(printer.In(printer.Plain, "  %s", run))

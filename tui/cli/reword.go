@@ -17,6 +17,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/scenarios/login"
 	"crosscheck/tui/printer"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
 )
@@ -58,7 +59,7 @@ func (a *app) rewordCommand() *cobra.Command {
 			if a.json {
 				return printJSON(map[string][]string{"drafts": drafts, "picked": report.List(picked)})
 			}
-			stdout().Line(printer.In(printer.Plain, "Added %s to %s.", printer.Count(len(picked), "rewording", "rewordings"), args[0]))
+			stdout().Line(printer.In(printer.Plain, "Added %s to %s.", plural.Count(len(picked), "rewording"), args[0]))
 			return nil
 		},
 	}

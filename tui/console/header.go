@@ -12,6 +12,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/record"
 )
 
@@ -70,7 +71,7 @@ func (m *model) counts(withCalls bool) string {
 		parts = append(parts, t.Warn.Draw("viewer: view only"))
 	}
 	if withCalls {
-		parts = append(parts, widget.Count(run.CallCount, "call"))
+		parts = append(parts, plural.Count(run.CallCount, "call"))
 	}
 	if len(run.Findings) > 0 {
 		parts = append(parts, m.findingCount(run))
@@ -93,7 +94,7 @@ func (m *model) findingCount(run *board.Run) string {
 			style = m.Theme.Bad
 		}
 	}
-	return style.Draw(widget.Count(len(run.Findings), "finding"))
+	return style.Draw(plural.Count(len(run.Findings), "finding"))
 }
 
 // others lists who else is connected: agents, then operators.
@@ -137,7 +138,7 @@ func (m *model) countRoles(actors []witness.Actor) string {
 	}
 	var parts []string
 	for _, role := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, widget.Count(counts[role], role))
+		parts = append(parts, plural.Count(counts[role], role))
 	}
 	return escape.Line(strings.Join(parts, ", "))
 }

@@ -6,7 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"crosscheck/tui/widget"
+	"crosscheck/witness/plural"
 )
 
 // quitting reports whether the operator is being asked whether to quit.
@@ -49,7 +49,7 @@ func (m *model) stillOpen() string {
 	var parts []string
 	count := func(n int, noun string) {
 		if n > 0 {
-			parts = append(parts, widget.Count(n, noun))
+			parts = append(parts, plural.Count(n, noun))
 		}
 	}
 	count(requests, "waiting request")

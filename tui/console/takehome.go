@@ -8,6 +8,7 @@ import (
 
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
@@ -69,7 +70,7 @@ func (m *model) offerRun(run string, incident record.IncidentID) {
 	otherwise := "run crosscheck export " + run + " on this machine"
 	if home := m.takeHome; home.Link != nil {
 		otherwise = "press E and pick a link"
-		lifetime := widget.Count(int(home.LinkLifetime.Minutes()), "minute")
+		lifetime := plural.Count(int(home.LinkLifetime.Minutes()), "minute")
 		offer("by link", "one download, within "+lifetime, func(file File) ([]string, error) {
 			link := home.Link(file.Name, file.Content)
 			return []string{link, fmt.Sprintf("This link downloads %s (%s) once, for whoever opens it first. It lasts for %s.", file.Name, kilobytes(len(file.Content)), lifetime),

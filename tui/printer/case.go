@@ -5,6 +5,7 @@ import (
 
 	"crosscheck/runner/evals/regress"
 	"crosscheck/witness"
+	"crosscheck/witness/plural"
 )
 
 // CaseFile is a case where it lies.
@@ -25,7 +26,7 @@ var chosenBy = map[regress.Author]string{regress.ByAgent: " chosen by an agent",
 func (p *Printer) CaseFile(word string, c CaseFile) {
 	row := func(label, text string) { p.Line(In(Quiet, "  %-10s", label), In(Plain, "%s", text)) }
 	p.Line(In(Good, "%s", word), In(Plain, ": %s", c.File))
-	row("case", c.Name+", "+Count(c.Scenario.Get("steps").Len(), "step", "steps")+chosenBy[c.ChosenBy])
+	row("case", c.Name+", "+plural.Count(c.Scenario.Get("steps").Len(), "step")+chosenBy[c.ChosenBy])
 	row("build", c.Build)
 	row("original", outcome(c.Original))
 	row("finding", c.Finding)

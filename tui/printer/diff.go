@@ -6,6 +6,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/compare"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/report"
 )
 
@@ -52,7 +53,7 @@ func (p *Printer) SuiteDiff(d compare.SuiteDiff) {
 	for _, run := range d.OnlyInB {
 		alone("B", run, compare.Diff{New: run.Findings})
 	}
-	totals := append(diffTotals(all), In(Plain, " · %s compared", Count(len(d.Pairs)-apart, "pair of runs", "pairs of runs")))
+	totals := append(diffTotals(all), In(Plain, " · %s compared", plural.Irregular(len(d.Pairs)-apart, "pair of runs", "pairs of runs")))
 	if apart > 0 {
 		totals = append(totals, In(Caution, ", %d not comparable", apart))
 	}

@@ -17,6 +17,7 @@ import (
 	"crosscheck/witness/escape"
 	"crosscheck/witness/explore"
 	"crosscheck/witness/lint"
+	"crosscheck/witness/plural"
 )
 
 // WillChange says, before exploring starts, that a server's data is at stake.
@@ -43,7 +44,7 @@ func ExploreProgress(file *os.File, limit time.Duration) (show func(running.Prog
 	began, ticker, stop, stopped := time.Now(), time.NewTicker(time.Second), make(chan struct{}), make(chan struct{})
 	draw := func() {
 		line := escape.Line(fmt.Sprintf("%.0fs of %.0fs · %s · %s · %s", time.Since(began).Seconds(), limit.Seconds(),
-			Count(latest.Sequences, "sequence", "sequences"), Count(latest.Calls, "call", "calls"), latest.Doing))
+			plural.Count(latest.Sequences, "sequence"), plural.Count(latest.Calls, "call"), latest.Doing))
 		if width, _, err := term.GetSize(file.Fd()); err == nil && width > 1 {
 			line = escape.Clip(line, width-1)
 		}
@@ -107,7 +108,7 @@ func (p *Printer) Explore(d explore.Document, folder string) {
 		p.Line(In(Quiet, "accepted: %s", f.ID))
 	}
 	if len(d.Suite) > 0 {
-		p.Line(In(Plain, "Starter suite of %s: ", Count(len(d.Suite), "tool", "tools")),
+		p.Line(In(Plain, "Starter suite of %s: ", plural.Count(len(d.Suite), "tool")),
 			In(Strong, "crosscheck run %s*.yaml", escape.Shell(filepath.Join(folder, "suite-"))))
 	}
 	if len(d.Findings) > 0 {
@@ -177,7 +178,7 @@ func (p *Printer) exploreTotals(d explore.Document) {
 	outcome := In(Good, "No finding")
 	switch {
 	case len(d.Findings) > 0:
-		outcome = In(severityTone(d.Findings[0].Severity), "%d critical, %s", critical, Count(len(d.Findings)-critical, "warning", "warnings"))
+		outcome = In(severityTone(d.Findings[0].Severity), "%d critical, %s", critical, plural.Count(len(d.Findings)-critical, "warning"))
 	case d.ExitCode(false) != 0:
 		outcome = In(Caution, "No tool could be tried")
 	}
@@ -186,5 +187,5 @@ func (p *Printer) exploreTotals(d explore.Document) {
 		untried = fmt.Sprintf(", %d more with a longer --time", d.Untried)
 	}
 	p.Line(outcome, In(Plain, " in %s", d.Site),
-		In(Quiet, " · %s%s · seed %d · %.0fs", Count(d.Sequences, "sequence", "sequences"), untried, d.Seed, float64(d.DurationMS)/1000))
+		In(Quiet, " · %s%s · seed %d · %.0fs", plural.Count(d.Sequences, "sequence"), untried, d.Seed, float64(d.DurationMS)/1000))
 }

@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"crosscheck/witness/lint"
+	"crosscheck/witness/plural"
 )
 
 // Lint prints a page's findings, with each rule's fix once, and their totals.
 func (p *Printer) Lint(report lint.Report) {
 	surface := "no tools"
 	if len(report.Tools) > 0 {
-		surface = fmt.Sprintf("%s, the first registered after %.0f ms", Count(len(report.Tools), "tool", "tools"), report.ToolsAfterMS)
+		surface = fmt.Sprintf("%s, the first registered after %.0f ms", plural.Count(len(report.Tools), "tool"), report.ToolsAfterMS)
 	}
 	p.Line(In(Strong, "%s", report.Site), In(Quiet, "  %s", surface))
 	var rules []lint.ID
@@ -41,6 +42,6 @@ func (p *Printer) Lint(report lint.Report) {
 		muted = fmt.Sprintf(", %d muted", report.Muted)
 	}
 	p.Line()
-	p.Line(In(tone, "%s", Count(failures, "error", "errors")),
-		In(Plain, ", %s, %d info%s", Count(report.Count(lint.Warning), "warning", "warnings"), report.Count(lint.Info), muted))
+	p.Line(In(tone, "%s", plural.Count(failures, "error")),
+		In(Plain, ", %s, %d info%s", plural.Count(report.Count(lint.Warning), "warning"), report.Count(lint.Info), muted))
 }

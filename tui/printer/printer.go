@@ -10,7 +10,7 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/witness/escape"
-	"crosscheck/witness/report"
+	"crosscheck/witness/plural"
 )
 
 // Printer escapes every string that it is given, and uses colour only on a terminal.
@@ -73,11 +73,8 @@ func (p *Printer) Line(spans ...Span) {
 // Verification prints whether a ledger is intact.
 func (p *Printer) Verification(v ledger.Verification) {
 	if v.Intact {
-		p.Line(In(Good, "intact"), In(Plain, ": %s, sealed by key %s", Count(int(v.Entries), "entry", "entries"), v.Key))
+		p.Line(In(Good, "intact"), In(Plain, ": %s, sealed by key %s", plural.Irregular(v.Entries, "entry", "entries"), v.Key))
 		return
 	}
 	p.Line(In(Bad, "altered"), In(Plain, ": %s", v.Problem))
 }
-
-// Count is a number with its noun.
-func Count(n int, one, many string) string { return report.Count(n, one, many) }

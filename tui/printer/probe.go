@@ -8,6 +8,7 @@ import (
 	"crosscheck/tui/cells"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/probe"
 )
 
@@ -62,7 +63,7 @@ func (p *Printer) Probe(document probe.Document) {
 		}
 	}
 	p.Line(In(Quiet, "  %d passed, %d failed, %d inconclusive, %s, %d n/a · %s", counts[probe.Passed], counts[probe.Failed], counts[probe.Inconclusive],
-		Count(counts[probe.Warning], "warning", "warnings"), counts[probe.NotApplicable], Count(len(document.Runs), "run", "runs")))
+		plural.Count(counts[probe.Warning], "warning"), counts[probe.NotApplicable], plural.Count(len(document.Runs), "run")))
 }
 
 // probeLines gives a cell's remarks a line of their own, which keeps the table narrow.

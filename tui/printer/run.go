@@ -8,6 +8,7 @@ import (
 	"crosscheck/runner/evals/regress"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/report"
 	"crosscheck/witness/value"
@@ -191,7 +192,7 @@ func (p *Printer) Farewell(run report.Run, more string) {
 		p.Line(In(Plain, "The session has ended. No page tool was called"), In(Quiet, "%s", more))
 		return
 	}
-	p.Line(verdict(run.Verdict), In(Plain, "  %s, %s · %s", Count(len(run.Calls), "call", "calls"), Count(len(run.Findings), "finding", "findings"), run.Basis()),
+	p.Line(verdict(run.Verdict), In(Plain, "  %s, %s · %s", plural.Count(len(run.Calls), "call"), plural.Count(len(run.Findings), "finding"), run.Basis()),
 		In(Quiet, "%s", more))
 }
 

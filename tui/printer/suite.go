@@ -2,6 +2,7 @@ package printer
 
 import (
 	"crosscheck/witness"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/report"
 )
 
@@ -50,7 +51,7 @@ func (p *Printer) inconclusive(runs []report.Run) {
 		p.run(run, blamedCalls)
 	}
 	if repeats > 0 {
-		p.Line(verdict(witness.Inconclusive), In(Plain, "  %s did not start, for a reason given above", Count(repeats, "more run", "more runs")))
+		p.Line(verdict(witness.Inconclusive), In(Plain, "  %s did not start, for a reason given above", plural.Count(repeats, "more run")))
 		p.Line()
 	}
 }

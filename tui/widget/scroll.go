@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"charm.land/bubbles/v2/viewport"
+
+	"crosscheck/witness/plural"
 )
 
 // Scroll is a viewport on lines that are already wrapped. The zero Scroll is ready to use.
@@ -39,7 +41,7 @@ func (s *Scroll) More() string {
 		parts = append(parts, fmt.Sprintf("↑ %d above", s.Top()))
 	}
 	if !s.port.AtBottom() {
-		parts = append(parts, "↓ "+Count(s.port.TotalLineCount()-s.Top()-s.port.Height(), "more line"))
+		parts = append(parts, "↓ "+plural.Count(s.port.TotalLineCount()-s.Top()-s.port.Height(), "more line"))
 	}
 	return strings.Join(parts, "  ")
 }

@@ -96,11 +96,3 @@ func Countdown(left time.Duration) string {
 	seconds := int((max(0, left) + time.Second - 1) / time.Second)
 	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
 }
-
-// Count puts a number before a noun that takes an s.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}

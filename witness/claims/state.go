@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"crosscheck/witness"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/record"
-	"crosscheck/witness/report"
 )
 
 // State is where a claim stands.
@@ -242,8 +242,8 @@ func policyTests(c *Claim, policy record.ReviewPolicy) []Test {
 	}
 	withinLife := policy.MaxLifeDays == 0 || !c.Expires.IsZero() && !c.Expires.After(c.Proposed.AddDate(0, 0, policy.MaxLifeDays))
 	return []Test{
-		test("enough evidence", len(counted) >= policy.MinEvidence, "the policy asks for %s of %s, and it has %d", report.Count(policy.MinEvidence, "piece", "pieces"), kind, len(counted)),
-		test("within the longest life", withinLife, "the policy lets a claim live for %s", report.Count(policy.MaxLifeDays, "day", "days")),
+		test("enough evidence", len(counted) >= policy.MinEvidence, "the policy asks for %s of %s, and it has %d", plural.Count(policy.MinEvidence, "piece"), kind, len(counted)),
+		test("within the longest life", withinLife, "the policy lets a claim live for %s", plural.Count(policy.MaxLifeDays, "day")),
 	}
 }
 

@@ -1,4 +1,5 @@
-// Package escape makes untrusted text safe to draw, and to paste into a shell. Everything that draws goes through it.
+// Package escape makes untrusted text safe to draw, and to paste into a shell. Everything that draws goes
+// through it: Clip bounds the text's length, and then Line or Lines shows what is hidden in it.
 package escape
 
 import (
@@ -42,20 +43,6 @@ func Lines(text string) string {
 		lines[i] = Line(line)
 	}
 	return strings.Join(lines, "\n")
-}
-
-// Clip shortens text to at most limit characters, marking the cut.
-func Clip(text string, limit int) string {
-	seen, cut := 0, 0
-	for i := range text {
-		if seen == limit-1 {
-			cut = i
-		}
-		if seen++; seen > limit {
-			return text[:cut] + "…"
-		}
-	}
-	return text
 }
 
 // Taller stacks of combining marks overprint the lines around them.

@@ -10,6 +10,7 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/trials"
 )
@@ -64,7 +65,7 @@ func Parse(data []byte) (Document, error) {
 	case shard.Index < 1 || shard.Index > shard.Count || shard.Count > MaxShards:
 		return Document{}, fmt.Errorf("there can be no shard %d/%d", shard.Index, shard.Count)
 	case shard.Size() != len(read.Runs):
-		return Document{}, fmt.Errorf("it holds %s, and its shard has %d", Count(len(read.Runs), "run", "runs"), shard.Size())
+		return Document{}, fmt.Errorf("it holds %s, and its shard has %d", plural.Count(len(read.Runs), "run"), shard.Size())
 	}
 	for _, run := range read.Runs {
 		if !slices.Contains([]witness.Verdict{witness.Passed, witness.Failed, witness.Inconclusive}, run.Verdict) {
@@ -176,6 +177,6 @@ func missing(shards []*Part) []Run {
 	if indexes == nil {
 		return nil
 	}
-	return []Run{NotRun("missing shards", "", problem.New(fmt.Errorf("%s missing: %s", Count(len(indexes), "shard is", "shards are"), escape.Clip(strings.Join(indexes, ", "), 200)),
+	return []Run{NotRun("missing shards", "", problem.New(fmt.Errorf("%s missing: %s", plural.Irregular(len(indexes), "shard is", "shards are"), escape.Clip(strings.Join(indexes, ", "), 200)),
 		"see whether those jobs ran, and give merge their files"))}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"crosscheck/witness"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/record"
 	"crosscheck/witness/saw"
 )
@@ -13,12 +14,7 @@ import (
 // This file holds what every form of report says alike. None of it is escaped yet.
 
 // Count is a number with its noun.
-func Count(n int, one, many string) string {
-	if n == 1 {
-		return "1 " + one
-	}
-	return fmt.Sprintf("%d %s", n, many)
-}
+func Count(n int, one, many string) string { return plural.Irregular(n, one, many) }
 
 // Headline names a finding's class and the tool to blame.
 func Headline(f witness.Finding) string {
@@ -80,7 +76,7 @@ func (r Run) Unchecked() bool {
 
 // Basis says what the verdict rests on.
 func (r Run) Basis() string {
-	tally := fmt.Sprintf("%d of %s held", len(r.ChecksThat(witness.Held)), Count(len(r.Checks), "check", "checks"))
+	tally := fmt.Sprintf("%d of %s held", len(r.ChecksThat(witness.Held)), plural.Count(len(r.Checks), "check"))
 	switch {
 	case r.Unchecked() && len(r.Calls) > 0:
 		return "calls ran, nothing checked"

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"crosscheck/witness/escape"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/record"
 )
 
@@ -166,10 +167,7 @@ func (b Benchmark) Progress() string {
 			imported, rows = imported+1, rows+len(t.Rows)
 		}
 	}
-	progress := fmt.Sprintf("%d of the report's %d rows make %d trial", rows, b.Rows, imported)
-	if imported != 1 {
-		progress += "s"
-	}
+	progress := fmt.Sprintf("%d of the report's %d rows make %s", rows, b.Rows, plural.Count(imported, "trial"))
 	if len(b.Trials) < b.Planned {
 		progress += "; the import has not finished"
 	}
@@ -217,10 +215,8 @@ func (r Remark) Subject() string {
 	for _, n := range r.Numbers[:min(most, len(r.Numbers))] {
 		numbers = append(numbers, strconv.Itoa(n))
 	}
-	which := "trials " + strings.Join(numbers, ", ")
-	if len(r.Numbers) == 1 {
-		which = "trial " + numbers[0]
-	} else if len(r.Numbers) > most {
+	which := plural.Form(len(r.Numbers), "trial ", "trials ") + strings.Join(numbers, ", ")
+	if len(r.Numbers) > most {
 		which += fmt.Sprintf(" and %d more", len(r.Numbers)-most)
 	}
 	return fmt.Sprintf("%s · %s (%s) · %s", r.First.Scenario, r.First.Agent, r.First.From, which)

@@ -13,6 +13,7 @@ import (
 	"crosscheck/tui/console/form"
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/widget"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
@@ -45,12 +46,12 @@ func (v *admin) policyPane() *pane {
 		if policy.Version == 0 {
 			return nil
 		}
-		version, gist := fmt.Sprint("version ", policy.Version), widget.Count(policy.MinEvidence, "citation")
+		version, gist := fmt.Sprint("version ", policy.Version), plural.Count(policy.MinEvidence, "citation")
 		if policy.Witnessed {
 			gist += ", witnessed"
 		}
 		if policy.MaxLifeDays > 0 {
-			gist += " · lives " + widget.Count(policy.MaxLifeDays, "day")
+			gist += " · lives " + plural.Count(policy.MaxLifeDays, "day")
 		}
 		if policy.ModelURL != "" {
 			gist += " · advised by " + policy.Model

@@ -11,6 +11,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/explore"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/report"
 )
 
@@ -41,7 +42,7 @@ func (v *runs) explored(document explore.Document, err error) tea.Cmd {
 	if len(document.Findings) > 0 {
 		v.follow(document.Findings[0].Run)
 	}
-	v.Say("Explored: " + widget.Count(len(document.Findings), "finding") + ". In the Runs tab, F lists them and each tool's calls.")
+	v.Say("Explored: " + plural.Count(len(document.Findings), "finding") + ". In the Runs tab, F lists them and each tool's calls.")
 	return nil
 }
 
@@ -64,7 +65,7 @@ func (v *runs) describeExploration(doc *widget.Doc) {
 	}
 	doc.Heading("Coverage")
 	for _, tool := range v.exploration.Tools {
-		doc.Field("Tool", t.Plain, strings.TrimRight(tool.Name+": "+widget.Count(tool.Calls, "call")+"; "+tool.Why+"; "+tool.Help, "; "))
+		doc.Field("Tool", t.Plain, strings.TrimRight(tool.Name+": "+plural.Count(tool.Calls, "call")+"; "+tool.Why+"; "+tool.Help, "; "))
 	}
 	doc.Field("Blocked", t.Warn, strings.Join(v.exploration.Blocked, ", "))
 	doc.Field("Notes", t.Faint, strings.Join(v.exploration.Notes, "; "))

@@ -8,6 +8,7 @@ import (
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/report"
 )
 
@@ -26,7 +27,7 @@ func (v *runs) historyPane() *pane {
 		if len(v.marked) == 0 {
 			return ""
 		}
-		return widget.Count(len(v.marked), "run") + " marked · " + v.Theme.Key.Draw("d") + " compares"
+		return plural.Count(len(v.marked), "run") + " marked · " + v.Theme.Key.Draw("d") + " compares"
 	}
 	return p
 }
@@ -98,7 +99,7 @@ func lead(run report.Run) string {
 	case run.Primary != nil:
 		return report.Headline(*run.Primary)
 	case run.Verdict == report.Running:
-		return widget.Count(len(run.Calls), "call") + " so far"
+		return plural.Count(len(run.Calls), "call") + " so far"
 	default:
 		return run.Basis()
 	}

@@ -7,6 +7,7 @@ import (
 
 	"crosscheck/runner/evals"
 	"crosscheck/tui/widget"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
 )
 
@@ -66,7 +67,7 @@ func (v *runs) drawScenario(s evals.Listed, width int) string {
 	case s.DraftedBy != "":
 		from = t.Warn.Draw("✎ draft by " + widget.Cell(v.Name(s.DraftedBy), width))
 	}
-	return scenarioLine(name, from, widget.Count(s.Steps, "step"), widget.Count(s.Checks, "check"), width)
+	return scenarioLine(name, from, plural.Count(s.Steps, "step"), plural.Count(s.Checks, "check"), width)
 }
 
 func (v *runs) describeScenario(doc *widget.Doc, s evals.Listed) {
@@ -81,6 +82,6 @@ func (v *runs) describeScenario(doc *widget.Doc, s evals.Listed) {
 	}
 	doc.Field("Id", t.Plain, s.ID)
 	if s.Problem == "" {
-		doc.Field("Has", t.Plain, widget.Count(s.Steps, "step")+" and "+widget.Count(s.Checks, "check"))
+		doc.Field("Has", t.Plain, plural.Count(s.Steps, "step")+" and "+plural.Count(s.Checks, "check"))
 	}
 }

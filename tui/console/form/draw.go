@@ -4,6 +4,7 @@ import (
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/plural"
 )
 
 func (f *form) Draw(width, height int) []string {
@@ -89,7 +90,7 @@ func (f *form) drawFields(doc *widget.Doc, height int) string {
 		doc.Lines = append(doc.Lines, widget.Spaces(nameWidth+4)+about)
 	}
 	if hidden := len(f.fields) - (end - f.first); hidden > 0 {
-		return widget.Count(hidden, "more field") + " · * required"
+		return plural.Count(hidden, "more field") + " · * required"
 	}
 	return t.Faint.Draw("* required")
 }

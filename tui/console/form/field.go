@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"crosscheck/tui/widget"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/value"
 )
 
@@ -172,7 +173,7 @@ func (f *field) expects() string {
 	least, most := f.schema.Get("minimum"), f.schema.Get("maximum")
 	switch {
 	case f.choices != nil:
-		return widget.Count(len(f.choices)-1, "choice")
+		return plural.Count(len(f.choices)-1, "choice")
 	case !least.IsZero() && !most.IsZero():
 		return fmt.Sprintf("%s %s to %s", f.kind, least, most)
 	case f.emptyCounts && f.input.Text() == "" && f.fault() == nil:

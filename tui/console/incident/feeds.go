@@ -13,6 +13,7 @@ import (
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/record"
 )
 
@@ -150,9 +151,9 @@ func (v *incident) describeEvent(doc *widget.Doc, e event, at string) {
 	t := v.Theme
 	doc.Field("Time", t.Plain, at)
 	if n := len(e.earlier); n > 0 && e.earlier[n-1].IsZero() {
-		doc.Field("Repeats", t.Plain, widget.Count(n+1, "time"))
+		doc.Field("Repeats", t.Plain, plural.Count(n+1, "time"))
 	} else if n > 0 {
-		doc.Field("Repeats", t.Plain, widget.Count(n+1, "time")+" since "+v.clock(e.earlier[n-1]))
+		doc.Field("Repeats", t.Plain, plural.Count(n+1, "time")+" since "+v.clock(e.earlier[n-1]))
 	}
 	doc.Field("Level", e.style, e.Level)
 	doc.Field("Source", t.Plain, e.Source)
@@ -185,7 +186,7 @@ func (v *incident) activityPane() *pane {
 		if refused == 0 {
 			return ""
 		}
-		return v.Theme.Warn.Draw(widget.Count(refused, "refusal"))
+		return v.Theme.Warn.Draw(plural.Count(refused, "refusal"))
 	}
 	return p
 }

@@ -10,6 +10,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/value"
 )
 
@@ -176,7 +177,7 @@ func (v *incident) writeSides(p *widget.Doc, height int) {
 		write()
 	}
 	if hidden > 0 {
-		p.Lines = slices.Insert(p.Lines, 0, t.Key.Draw("←→ ")+t.Faint.Draw(widget.Count(hidden, "more fork")))
+		p.Lines = slices.Insert(p.Lines, 0, t.Key.Draw("←→ ")+t.Faint.Draw(plural.Count(hidden, "more fork")))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
+	"crosscheck/witness/plural"
 )
 
 // The columns of the calls pane. Below tableWidth a call takes two lines.
@@ -147,7 +148,7 @@ func (l *live) status(call *board.Call) (theme.Style, string) {
 	switch call.Status {
 	case witness.StatusOK:
 		if len(call.Findings) > 0 {
-			return t.Warn, "! ok, " + widget.Count(len(call.Findings), "finding")
+			return t.Warn, "! ok, " + plural.Count(len(call.Findings), "finding")
 		}
 		return t.Good, "✓ ok"
 	case witness.StatusRunning:

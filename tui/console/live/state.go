@@ -10,6 +10,7 @@ import (
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/value"
 )
 
@@ -31,7 +32,7 @@ func (l *live) statePane() *pane {
 			return l.Theme.Faint.Draw("the page")
 		}
 		if n := len(l.Run().Changed); n > 0 {
-			return l.Theme.Warn.Draw(widget.Count(n, "change"))
+			return l.Theme.Warn.Draw(plural.Count(n, "change"))
 		}
 		return ""
 	}
@@ -139,7 +140,7 @@ func (t *tree) add(path, name, branch string, v value.Value) {
 func leaf(v value.Value) string {
 	switch {
 	case v.Kind() == value.List && v.Len() > 0:
-		return widget.Count(v.Len(), "item")
+		return plural.Count(v.Len(), "item")
 	case v.Kind() == value.Object && v.Len() > 0:
 		return ""
 	default:

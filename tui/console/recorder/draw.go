@@ -6,6 +6,7 @@ import (
 
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/recording"
 )
 
@@ -118,7 +119,7 @@ func (d *dialog) count(kind recording.Kind) int {
 func (d *dialog) tally() string {
 	var parts []string
 	for _, kind := range []recording.Kind{recording.Observer, recording.Step, recording.Check} {
-		parts = append(parts, widget.Count(d.count(kind), string(kind)))
+		parts = append(parts, plural.Count(d.count(kind), string(kind)))
 	}
 	return strings.Join(parts, " · ")
 }

@@ -2,11 +2,13 @@
 package markdownreport
 
 import (
+	"fmt"
 	"strings"
 
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	md "crosscheck/witness/markdown"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/report"
 )
 
@@ -56,7 +58,7 @@ func Within(document report.Document, bytes int) []byte {
 		}
 	}
 	if left > 0 {
-		out += "\nThere is no room for " + report.Count(left, "more run", "more runs") + ". The HTML and JSON reports hold them all.\n"
+		out += "\nThere is no room for " + plural.Count(left, "more run") + ". The HTML and JSON reports hold them all.\n"
 	}
 	return []byte(out)
 }
@@ -145,5 +147,5 @@ func first(items []md.Inline, rest string) []md.Inline {
 	if len(items) <= listedItems+1 {
 		return items
 	}
-	return append(items[:listedItems:listedItems], text("and "+report.Count(len(items)-listedItems, rest, rest)))
+	return append(items[:listedItems:listedItems], text(fmt.Sprintf("and %d %s", len(items)-listedItems, rest)))
 }
