@@ -18,21 +18,10 @@ const commandOrigin = "command"
 
 var noArguments = value.MustParse(`{"type":"object","properties":{},"additionalProperties":false}`)
 
-// invocation is a call in flight: in the page, or a command.
-type invocation interface {
-	Wait(context.Context) (browser.Answer, error)
-	Cancel(context.Context) error
-	Settle(context.Context)
-	Effects() witness.Effects
-	Answered()
-	Busy() bool
-	Release()
-}
-
 // commandAction returns the command action of that name. It hides a page's tool of the same name.
-func (s *Session) commandAction(name string) (scenarios.Action, bool) {
-	if s.Scenario.Incident != nil {
-		for _, action := range s.Scenario.Incident.Actions {
+func commandAction(scenario *scenarios.Scenario, name string) (scenarios.Action, bool) {
+	if scenario.Incident != nil {
+		for _, action := range scenario.Incident.Actions {
 			if action.Command && action.Name == name {
 				return action, true
 			}
@@ -41,61 +30,26 @@ func (s *Session) commandAction(name string) (scenarios.Action, bool) {
 	return scenarios.Action{}, false
 }
 
-// allTools lists the command actions and the page's tools.
-func (s *Session) allTools() []browser.Tool {
-	if s.page == nil {
-		return nil
-	}
-	if s.Scenario.Incident == nil {
-		return s.page.Tools()
-	}
-	var tools []browser.Tool
-	for _, tool := range s.page.Tools() {
-		if _, hidden := s.commandAction(tool.Name); !hidden {
-			tools = append(tools, tool)
-		}
-	}
-	for _, action := range s.Scenario.Incident.Actions {
-		if action.Command {
-			tools = append(tools, browser.Tool{Tool: witness.Tool{Name: action.Name, Description: action.Description, Schema: noArguments, Origin: commandOrigin}})
-		}
-	}
-	return tools
-}
-
-// shown is a call as the operator must see it: a command with its program and arguments.
-func (s *Session) shown(call witness.ToolCall) witness.ToolCall {
-	if action, ok := s.commandAction(call.Tool); ok {
+// shownCall is a call as the operator must see it: a command with its program and arguments.
+func shownCall(scenario *scenarios.Scenario, call witness.ToolCall) witness.ToolCall {
+	if action, ok := commandAction(scenario, call.Tool); ok {
 		argv, _ := value.From(action.Argv) // strings always encode
 		call.Arguments = value.ObjectOf(value.Field("command", argv))
 	}
 	return call
 }
 
-func (s *Session) invoke(ctx context.Context, c *Call, tool browser.Tool, onTrust bool) (invocation, error) {
-	action, isCommand := s.commandAction(tool.Name)
-	if !isCommand {
-		var sent *browser.Invocation
-		var err error
-		if onTrust {
-			sent, err = s.page.InvokeHeld(ctx, tool, c.intent.Arguments, func(write browser.Write) bool { return s.decideWrite(c, tool.Tool, write) })
-		} else {
-			sent, err = s.page.Invoke(ctx, tool, c.intent.Arguments)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return sent, nil
-	}
+// startCommand runs a command action until it ends, is cancelled, or ctx ends.
+func startCommand(ctx context.Context, dir string, action scenarios.Action) (invocation, error) {
 	if len(action.Argv) == 0 {
 		return nil, fmt.Errorf("%w: the scenario gives it no in_fork command, and its own would reach the live site", browser.ErrNotSent)
 	}
-	running, cancel := context.WithCancel(s.life)
+	running, cancel := context.WithCancel(ctx)
 	call := &commandCall{cancel: cancel, done: make(chan struct{})}
 	go func() {
 		defer close(call.done)
 		began := time.Now()
-		output, err := command.Output(running, s.Scenario.Dir, action.Argv)
+		output, err := command.Output(running, dir, action.Argv)
 		call.answer = browser.Answer{Ending: browser.Replied, Reply: value.Text(strings.TrimSpace(output)), Latency: time.Since(began)}
 		if running.Err() != nil {
 			call.answer = browser.Answer{Ending: browser.NoAnswer, Message: "it was stopped"}

@@ -1,31 +1,35 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"crosscheck/runner/browser"
-	"crosscheck/scenarios"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
-	"crosscheck/witness/escape"
-	"crosscheck/witness/record"
-	"crosscheck/witness/reply"
 )
+
+// invocation is a call in flight: in the page, or a command.
+type invocation interface {
+	Wait(context.Context) (browser.Answer, error)
+	Cancel(context.Context) error
+	Settle(context.Context)
+	Effects() witness.Effects
+	Answered()
+	Busy() bool
+	Release()
+}
 
 const cancelTimeout = time.Second
 
-func (s *Session) timeout() time.Duration {
-	return cmp.Or(s.Scenario.Timeout, scenarios.DefaultTimeout)
-}
-
 // awaitAnswer waits for the tool. A call that gets no answer is cancelled in the page, and never sent again.
-func (s *Session) awaitAnswer(c *Call) browser.Answer {
+func (c *Call) awaitAnswer() browser.Answer {
+	s := c.session
 	if c.lost != nil {
 		return browser.Answer{Ending: browser.NoAnswer, Message: c.lost.Error()}
 	}
-	for patience := s.timeout(); patience > 0 && c.ctx.Err() == nil; patience = c.timeLeftAfterDialog(s.timeout()) {
+	for patience := timeoutOf(s.Scenario); patience > 0 && c.ctx.Err() == nil; patience = c.timeLeftAfterDialog(timeoutOf(s.Scenario)) {
 		waiting, cancel := context.WithTimeout(c.ctx, patience)
 		answer, err := c.invocation.Wait(waiting)
 		cancel()
@@ -33,69 +37,62 @@ func (s *Session) awaitAnswer(c *Call) browser.Answer {
 			return answer
 		}
 	}
-	why := fmt.Sprintf("none came within %s", s.timeout())
+	why := fmt.Sprintf("none came within %s", timeoutOf(s.Scenario))
 	if c.ctx.Err() != nil {
 		why = "it was cancelled"
 	}
-	s.cancelInPage(c)
+	c.cancelInPage()
 	return browser.Answer{Ending: browser.NoAnswer, Message: why}
 }
 
-func (s *Session) cancelInPage(c *Call) {
+func (c *Call) cancelInPage() {
 	cancelling, cancel := context.WithTimeout(context.Background(), cancelTimeout)
 	defer cancel()
 	_ = c.invocation.Cancel(cancelling) // the outcome is unknown either way
 }
 
-func (c *Call) timeLeftAfterDialog(timeout time.Duration) time.Duration {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.dialogsOpen > 0 {
-		return timeout
+// A tool may reply first and show its dialog just after, so acts go on for this long after the reply.
+const actsAfterReply = 3 * time.Second
+
+// actAndAwaitAnswer makes the acts of the step's `during`, and waits for the tool.
+// If an act fails, the tool never had its answer, so nothing is held against it but a failure of its own.
+func (c *Call) actAndAwaitAnswer() browser.Answer {
+	if len(c.intent.Step.During) == 0 || c.lost != nil {
+		return c.awaitAnswer()
 	}
-	return time.Until(c.dialogClosed.Add(timeout))
+	acting, stop := context.WithCancel(c.ctx)
+	early := make(chan browser.Answer, 1)
+	go func() {
+		defer close(early)
+		// A form says that it waits only once, and awaitAnswer must hear that.
+		if c.tool.Form {
+			return
+		}
+		if answer, err := c.invocation.Wait(acting); err == nil {
+			early <- answer
+			wake.Sleep(acting, actsAfterReply)
+			stop()
+		}
+	}()
+	err := c.actEach(acting)
+	stop()
+	answer, answered := <-early
+	switch {
+	case err == nil || c.ctx.Err() != nil:
+		return c.awaitAnswer()
+	case answered && c.session.replies.interpret(c.tool.Tool, answer).Status == witness.StatusError:
+		return answer
+	}
+	c.failedAct = err
+	c.cancelInPage()
+	return browser.Answer{Ending: browser.NoAnswer, Reply: answer.Reply, Message: "an act during the call failed"}
 }
 
-// interpret reads a tool's answer as a result.
-func (s *Session) interpret(tool witness.Tool, answer browser.Answer) record.CallEnded {
-	ended := record.CallEnded{Status: witness.StatusOK, Reply: answer.Reply, Message: answer.Message, Route: tool.Route,
-		LatencyMS: float64(answer.Latency.Microseconds()) / 1000}
-	switch answer.Ending {
-	case browser.Threw:
-		ended.Status = witness.StatusError
-	case browser.Refused:
-		ended.Status, ended.Code = witness.StatusRejected, witness.CodeInvalidArguments
-		ended.Message = "the browser refused the arguments of " + tool.Name + ": " + answer.Message
-	case browser.NoAnswer:
-		ended.Status = witness.StatusUnknown
-	case browser.AwaitingSubmit:
-		ended.Status, ended.Message = witness.StatusAwaitingSubmit, "the form is filled in and waits for a person to submit it"
-	case browser.Navigated:
-		// The reply is the next page's JSON-LD, which says nothing of success.
-		if answer.Message != "" {
-			ended.Status = witness.StatusError
-		}
-	case browser.Replied:
-		if reason, failed := s.saysFailed(tool, reply.Of(answer.Reply)); failed {
-			ended.Status, ended.Message = witness.StatusError, reason
+func (c *Call) actEach(ctx context.Context) error {
+	for _, act := range c.intent.Step.During {
+		if err := c.session.acts.makeOne(ctx, act); err != nil {
+			return err
 		}
 	}
-	return ended
-}
-
-// saysFailed reports whether a reply is a refusal, by its shape or by the scenario's fails_when.
-func (s *Session) saysFailed(tool witness.Tool, said reply.Reply) (reason string, failed bool) {
-	failure := said.Failure
-	if tool.Hints.ReadOnly {
-		failure = said.ReadFailure
-	}
-	if reason, failed = failure(); failed {
-		return reason, true
-	}
-	for _, refusal := range s.resolve(s.policyOf(tool.Name).FailsWhen) {
-		if refusal.Describes(said) {
-			return escape.Clip(said.Unwrapped().PlainStart(300), 300), true
-		}
-	}
-	return "", false
+	return nil
 }

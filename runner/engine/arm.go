@@ -1,13 +1,11 @@
 package engine
 
 import (
-	"cmp"
 	"context"
 	"reflect"
 	"slices"
 	"sync/atomic"
 
-	"crosscheck/runner/gate"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
@@ -17,8 +15,8 @@ import (
 type handover struct {
 	// keepsPage is set as the run ends, and only by whoever ends it.
 	keepsPage bool
-	// heir gets the page's events from then on.
-	heir atomic.Pointer[Session]
+	// successor gets the page's events from then on.
+	successor atomic.Pointer[Session]
 }
 
 // KeepsPageFor reports whether Arm can leave the page as it is: the site, the browser and the setup are the same.
@@ -29,7 +27,7 @@ func (s *Session) KeepsPageFor(next *scenarios.Scenario) bool {
 	needsNone := len(next.Setup)+len(next.Teardown)+len(was.Teardown) == 0
 	permitted := len(next.Programs()) == 0 || s.engine.options.AllowCommands
 	sameServer := next.Server == nil || reflect.DeepEqual(next.Server, was.Server)
-	return s.usable() == nil && sameServer && site == was.Site && next.Browser == was.Browser && (sameSetup || needsNone) && permitted
+	return s.tab.usable() == nil && sameServer && site == was.Site && next.Browser == was.Browser && (sameSetup || needsNone) && permitted
 }
 
 func sameActs(a, b []scenarios.Step) bool {
@@ -43,8 +41,8 @@ func sameActs(a, b []scenarios.Step) bool {
 func (s *Session) Arm(ctx context.Context, actor witness.Actor, next *scenarios.Scenario) (*Session, error) {
 	keep, endedHere := s.KeepsPageFor(next), false
 	err := s.end(func() record.Checked {
-		endedHere, s.handover.keepsPage, s.setUp = true, keep, s.setUp && !keep
-		return s.finalChecks(ctx, record.PhaseEnd)
+		endedHere, s.handover.keepsPage, s.acts.owesTeardown = true, keep, s.acts.owesTeardown && !keep
+		return s.contract.finalChecks(ctx, record.PhaseEnd)
 	})
 	if err != nil {
 		return nil, err
@@ -58,69 +56,29 @@ func (s *Session) Arm(ctx context.Context, actor witness.Actor, next *scenarios.
 	return s.engine.OpenLiveAs(ctx, actor, next, s.Scope.Session)
 }
 
+// handOver starts the next run on the page that this one has left open.
 func (s *Session) handOver(ctx context.Context, actor witness.Actor, next *scenarios.Scenario) (*Session, error) {
-	e := s.engine
-	for _, secret := range next.Secrets {
-		e.masker.AddSecret(secret)
+	successor := s.engine.newSession(next, s.Scope.Session, liveMode)
+	tab := successor.tab
+	tab.page, tab.served, tab.finalURL = s.tab.page, s.tab.served, s.tab.finalURL
+	tab.observers, tab.opened = successor.observersOver(*s.tab.observers), successor.created
+	successor.acts.owesTeardown, successor.login.credentials = true, s.login.credentials
+	for _, name := range s.policy.Distrusted() {
+		successor.policy.Distrust(name)
 	}
-	heir := e.newSession(next, s.Scope.Session, liveMode)
-	observers := *s.observers
-	observers.Observers, observers.Sources, observers.Dir = next.Observe, next.Sources, next.Dir
-	observers.CallTool, observers.Variables, observers.PastTools = heir.readTool, heir.variable, heir.pastTools
-	heir.setUp, heir.observers, heir.login = true, &observers, s.login
-	heir.page, heir.served, heir.landed, heir.opened = s.page, s.served, s.landed, heir.created
-	for _, name := range s.Distrusted() {
-		heir.policy.Distrust(name)
-	}
-	close(heir.ready)
-	if _, err := heir.Record(actor, record.RunStarted{Name: next.Name, Site: next.Site.Label, URL: s.served.URL,
-		Source: next.Source, Attended: heir.attended, Checks: CountChecks(next)}); err != nil {
-		heir.release()
+	close(tab.ready)
+	if _, err := successor.log.Record(actor, record.RunStarted{Name: next.Name, Site: next.Site.Label, URL: s.tab.served.URL,
+		Source: next.Source, Attended: successor.attended, Checks: CountChecks(next)}); err != nil {
+		successor.release()
 		return nil, err
 	}
-	heir.recordContract(false)
-	s.handover.heir.Store(heir)
-	heir.spawn(heir.watchTools)
-	heir.spawn(heir.watchForSpin)
-	heir.spawn(heir.followUp)
-	given, err := heir.Begin(context.WithoutCancel(ctx))
+	successor.stored.record(false)
+	s.handover.successor.Store(successor)
+	successor.startWatching()
+	given, err := successor.Begin(context.WithoutCancel(ctx))
 	// A step's checks assume the starting state, so on a used page they apply only if that is known to hold.
-	heir.history.follow(false, !given || len(next.Given) == 0 && s.Writes() > 0)
-	heir.writes.Add(s.Writes())
-	e.mu.Lock()
-	e.sessions[heir.Scope.Session] = heir
-	e.mu.Unlock()
-	for _, prepare := range e.prepare {
-		if err == nil {
-			err = prepare(ctx, heir)
-		}
-	}
-	if err != nil {
-		return nil, cmp.Or(heir.Abort(err), err)
-	}
-	return heir, nil
-}
-
-// Consent has the operator approve what an agent asks of one of Crosscheck's own tools, unless --allow names that tool.
-func (s *Session) Consent(ctx context.Context, actor witness.Actor, call witness.ToolCall, reason string) error {
-	if slices.Contains(s.engine.options.Allow, call.Tool) {
-		return nil
-	}
-	if !s.enter() {
-		return notSent(call.Tool, errEnded)
-	}
-	defer s.work.Done()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.life, cancel)()
-	question := s.question(nil, record.RequestOpened{About: record.RequestCall, Origin: s.URL(), Calls: []witness.ToolCall{call}, Reason: reason}, s.history.lastSeen())
-	question.Actor = actor
-	ruling, err := s.gate.Ask(ctx, question)
-	if err != nil {
-		return notSent(call.Tool, err)
-	}
-	if ruling.Decision != record.Approved {
-		return refusalOf(ruling, call.Tool, gate.Rule{Reason: reason, Allowable: true})
-	}
-	return nil
+	successor.history.trackSteps(false, !given || len(next.Given) == 0 && s.Writes() > 0)
+	successor.writes.count.Add(s.Writes())
+	s.engine.register(successor)
+	return s.engine.prepareLive(ctx, successor, err)
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"crosscheck/runner/browser"
@@ -67,15 +66,9 @@ type Call struct {
 	lost error
 	// failedAct is why an act of its step's `during` could not be made.
 	failedAct error
-	// onTrust says that its writes are held, and heldWrites counts those that it has waited for.
-	onTrust    bool
-	heldWrites int
-	// refusedInTime says that its result tells of a blocked write.
-	refusedInTime bool
 	// scriptsStopped is the session's count when the call left.
 	scriptsStopped int64
-	// refusedWrite is why its first write that was blocked did not leave.
-	refusedWrite atomic.Pointer[Refusal]
+	hold           writeHold
 
 	mu sync.Mutex
 	// published is known as of the latest result, and unrecorded why the ledger lacks that result.
@@ -143,7 +136,7 @@ func (c *Call) ended() bool {
 
 func (c *Call) setAbandoned(abandoned bool) {
 	if abandoned != c.abandoned && !c.ended() {
-		c.session.tell(c.intent.Actor, record.CallAwaited{CallID: c.ID, Waiting: !abandoned})
+		c.session.log.tell(c.intent.Actor, record.CallAwaited{CallID: c.ID, Waiting: !abandoned})
 	}
 	c.abandoned = abandoned
 }
@@ -157,7 +150,7 @@ func (c *Call) setStatus(status witness.Status) {
 
 func (c *Call) publish(unrecorded error) {
 	c.mu.Lock()
-	c.published, c.unrecorded, c.writes = c.known, unrecorded, c.session.writes.Load()
+	c.published, c.unrecorded, c.writes = c.known, unrecorded, c.session.writes.count.Load()
 	c.mu.Unlock()
 	c.answerOnce.Do(func() { close(c.answered) })
 }
@@ -181,7 +174,7 @@ func (c *Call) retriedBy(s *Session, call Intent) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	unresolved := !c.delivered && (c.gated || c.abandoned) && c.published.Code != witness.CodeCanceled
-	if c.ended() && c.writes != c.session.writes.Load() {
+	if c.ended() && c.writes != c.session.writes.count.Load() {
 		return false // its result no longer describes the site
 	}
 	return unresolved && c.session == s && c.intent.Actor == call.Actor && c.intent.Tool == call.Tool && value.Equal(c.intent.Arguments, call.Arguments)
@@ -205,10 +198,11 @@ func (c *Call) setResult(ended record.CallEnded) {
 	}
 }
 
-// learnDecisions copies what the gate has decided about the call and its dialogs.
-func (c *Call) learnDecisions() {
+// setOpenStatus is setStatus, unless the call has its result.
+func (c *Call) setOpenStatus(status witness.Status) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.known.Declined, c.known.Approved = c.declined, c.approved || c.intent.grant != nil
-	c.known.DenialUnused = c.intent.Scripted == record.Denied && !c.asked
+	if !c.ended() {
+		c.published.Status, c.gated = status, true
+	}
 }

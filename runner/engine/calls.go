@@ -29,7 +29,7 @@ func (cs *calls) add(c *Call) {
 	defer cs.mu.Unlock()
 	// Most calls end before a few more have started, so only the latest are looked at.
 	recent := max(0, len(cs.list)-8)
-	cs.list = append(cs.list[:recent+len(slices.DeleteFunc(cs.list[recent:], (*Call).isSpentBulk))], c)
+	cs.list = append(cs.list[:recent+len(slices.DeleteFunc(cs.list[recent:], (*Call).hasDeliveredBulk))], c)
 	if len(cs.list) <= keptResults {
 		return
 	}
@@ -42,8 +42,8 @@ func (cs *calls) add(c *Call) {
 	}
 }
 
-// isSpentBulk reports whether the call's caller has had its result, which is too large to keep for another asking.
-func (c *Call) isSpentBulk() bool {
+// hasDeliveredBulk reports whether the call's caller has had its result, which is too large to keep for another asking.
+func (c *Call) hasDeliveredBulk() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.delivered && c.unrecorded == nil && c.isDone() && c.published.Reply.Size() >= reply.Bulky
@@ -51,7 +51,7 @@ func (c *Call) isSpentBulk() bool {
 
 // dropBulk empties the reply of an agent's call that can no longer be asked for, since the hold on its writes keeps the call.
 func (e *Engine) dropBulk(c *Call) {
-	if c.intent.Actor.Role() != witness.Agent || c.intent.grant != nil || !c.isSpentBulk() || e.Call(c.ID) != nil {
+	if c.intent.Actor.Role() != witness.Agent || c.intent.grant != nil || !c.hasDeliveredBulk() || e.Call(c.ID) != nil {
 		return
 	}
 	c.revise(func(published *judge.Call) { published.Reply, c.known.Reply = value.Value{}, value.Value{} })

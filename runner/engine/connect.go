@@ -14,7 +14,7 @@ func (s *Session) usesProfile() bool {
 		return s.engine.SharesProfile()
 	}
 	// A context remembers cookies, a password and a trusted certificate, and would hand them to the person's own tabs.
-	leavesTraces := s.login.Saved != nil || s.login.BasicAuth != "" || s.login.TrustCert != ""
+	leavesTraces := s.login.credentials.Saved != nil || s.login.credentials.BasicAuth != "" || s.login.credentials.TrustCert != ""
 	return (s.mode == liveMode || s.engine.options.StepsUseLogins) && s.hooks.Bounds.Open() && !leavesTraces
 }
 
@@ -28,8 +28,8 @@ func (s *Session) noteConnection(inProfile bool) {
 		where = "the browser at " + s.engine.options.Browser.Connect.String() + ", with its logins"
 	}
 	if s.mode == liveMode {
-		s.Note(witness.Warning, "this tab is in "+where+"; "+Ungated)
+		s.log.Note(witness.Warning, "this tab is in "+where+"; "+Ungated)
 	} else {
-		s.Note(witness.Info, "this tab is in "+where)
+		s.log.Note(witness.Info, "this tab is in "+where)
 	}
 }

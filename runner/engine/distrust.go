@@ -2,8 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"crosscheck/data/ledger"
 	"crosscheck/witness"
@@ -11,44 +9,60 @@ import (
 	"crosscheck/witness/record"
 )
 
+// distrustedTools remembers, for each site, the tools that were seen to write though they are hinted read-only.
+type distrustedTools interface {
+	distrustOn(site, tool string)
+	distrustedOn(site string) ([]string, error)
+}
+
 // siteName is what the session's site is known by from one start to the next. A served folder's port changes.
-func (s *Session) siteName() string {
-	site := s.Scenario.Site
-	return s.engine.masker.Text(cmp.Or(origin.Of(site.URL), site.Dir, site.Label))
+func (a *access) siteName() string {
+	site := a.scenario.Site
+	return a.masker.Text(cmp.Or(origin.Of(site.URL), site.Dir, site.Label))
 }
 
 // distrust has a tool hinted read-only asked about from now on, in every session on its site and after a restart.
-func (s *Session) distrust(tool string) {
-	s.writes.Add(1)
-	known := s.policy.Distrust(tool)
-	s.listTools()
-	if known || s.mode.isFork() {
+func (a *access) distrust(tool string) {
+	a.writes.count.Add(1)
+	known := a.policy.Distrust(tool)
+	a.tools.recordList()
+	if known || a.mode.isFork() {
 		return
 	}
-	// With no run in its scope, the entry is never pruned. If it cannot be written, neither can the next call.
-	_, _ = s.engine.Record(record.Scope{}, witness.System, record.ToolDistrusted{Site: s.siteName(), Tool: tool})
-	s.engine.mu.Lock()
-	others := slices.Collect(maps.Values(s.engine.sessions))
-	s.engine.mu.Unlock()
-	for _, other := range others {
-		if other.siteName() == s.siteName() && !other.policy.Distrust(tool) {
-			other.surface.changed.Fire()
-		}
-	}
+	a.sites.distrustOn(a.siteName(), tool)
 }
 
 // Distrusted lists the tools that are hinted read-only, and that agents may not call unasked all the same.
 func (s *Session) Distrusted() []string { return s.policy.Distrusted() }
 
-// recallDistrust reads which of the site's tools have been seen to belie their hint.
-func (s *Session) recallDistrust() error {
-	for entry, err := range s.engine.options.Ledger.Entries(ledger.Query{Kinds: []record.Kind{record.KindToolDistrusted}}) {
-		if err != nil {
-			return err
-		}
-		if seen, ok := record.Decode[record.ToolDistrusted](entry); ok && seen.Site == s.siteName() {
-			s.policy.Distrust(seen.Tool)
+// recallDistrust reads which of the site's tools have been seen to write despite their hint.
+func (a *access) recallDistrust() error {
+	tools, err := a.sites.distrustedOn(a.siteName())
+	for _, tool := range tools {
+		a.policy.Distrust(tool)
+	}
+	return err
+}
+
+// distrustOn records that a tool is distrusted, and tells the open sessions on its site.
+func (e *Engine) distrustOn(site, tool string) {
+	// With no run in its scope, the entry is never pruned. If it cannot be written, neither can the next call.
+	_, _ = e.Record(record.Scope{}, witness.System, record.ToolDistrusted{Site: site, Tool: tool})
+	for _, s := range e.allSessions() {
+		if s.access.siteName() == site && !s.policy.Distrust(tool) {
+			s.tools.changed.Fire()
 		}
 	}
-	return nil
+}
+
+func (e *Engine) distrustedOn(site string) (tools []string, _ error) {
+	for entry, err := range e.options.Ledger.Entries(ledger.Query{Kinds: []record.Kind{record.KindToolDistrusted}}) {
+		if err != nil {
+			return tools, err
+		}
+		if seen, ok := record.Decode[record.ToolDistrusted](entry); ok && seen.Site == site {
+			tools = append(tools, seen.Tool)
+		}
+	}
+	return tools, nil
 }

@@ -8,7 +8,6 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
-	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 )
 
@@ -20,12 +19,12 @@ func (s *Session) Finish(ctx context.Context) error {
 	return s.end(func() record.Checked {
 		// An engine that closes finishes the sessions that steps still drive.
 		if s.history.stepsLeft() {
-			return s.aborted(ErrInterrupted)
+			return s.contract.aborted(ErrInterrupted)
 		}
-		checked := s.finalChecks(ctx, record.PhaseEnd)
-		s.shootIfFailed(checked.Findings)
-		if s.mode == stepsMode && len(s.followed) > 0 {
-			s.runTimersForward(ctx)
+		checked := s.contract.finalChecks(ctx, record.PhaseEnd)
+		s.screenshots.takeIfFailed(checked.Findings)
+		if s.mode == stepsMode && len(s.followUps.followed) > 0 {
+			s.state.runTimersForward(ctx)
 		}
 		return checked
 	})
@@ -33,73 +32,56 @@ func (s *Session) Finish(ctx context.Context) error {
 
 // Stop ends the run without its remaining checks, which are recorded as not run.
 func (s *Session) Stop(stepsLeft []scenarios.Step) error {
-	return s.end(func() record.Checked { return s.skippedChecks(stepsLeft) })
+	return s.end(func() record.Checked { return s.contract.skippedChecks(stepsLeft) })
 }
 
 // Abort ends the run as inconclusive, for a reason that is not the site's tools.
 func (s *Session) Abort(reason error) error {
-	return s.end(func() record.Checked { return s.aborted(reason) })
+	return s.end(func() record.Checked { return s.contract.aborted(reason) })
 }
 
-func (s *Session) aborted(reason error) record.Checked {
-	class := witness.HarnessError
-	if errors.Is(reason, errNoCommands) {
-		class = witness.ObservationUnavailable
-	}
-	checked := s.skippedChecks(s.history.stepsUnchecked(s.Scenario.Steps))
-	checked.Findings = append(checked.Findings,
-		witness.Finding{Class: class, Severity: witness.Critical, Message: reason.Error(), Hint: problem.Hint(reason),
-			Location: witness.LocationOf(reason)})
-	return checked
-}
-
+// end waits for the calls, records lastChecks, runs the teardown and records the verdict.
 func (s *Session) end(lastChecks func() record.Checked) (err error) {
 	s.ending.Do(func() {
-		<-s.ready
-		s.mu.Lock()
-		s.closing = true
-		s.mu.Unlock()
-		s.stop()
-		s.work.Wait()
+		<-s.tab.ready
+		s.life.close()
 		defer s.release()
 
 		checked := lastChecks()
 		checked.Findings = append(checked.Findings, s.serverFindings()...)
-		s.reviewCalls(nil, true)
-		s.listTools()
+		s.followUps.review(nil, true)
+		s.tools.recordList()
 		s.history.add(checked.Checks, checked.Findings)
-		s.shootIfFailed(checked.Findings)
-		_, unrecorded := s.Record(witness.System, checked)
-		s.tearDown()
+		s.screenshots.takeIfFailed(checked.Findings)
+		_, unrecorded := s.log.Record(witness.System, checked)
+		s.acts.tearDown()
 		if s.mode == stepsMode {
-			s.recordContract(false)
+			s.stored.record(false)
 		}
-		if s.hooks.Closing != nil && s.page != nil {
+		if s.hooks.Closing != nil && s.tab.page != nil {
 			s.hooks.Closing(s)
 		}
 		verdict, results := s.history.conclusion()
-		_, err = s.Record(witness.System, record.RunEnded{Verdict: verdict, Grade: judge.Grade(results)})
+		_, err = s.log.Record(witness.System, record.RunEnded{Verdict: verdict, Grade: judge.Grade(results)})
 		err = cmp.Or(unrecorded, err)
 	})
 	return err
 }
 
 func (s *Session) release() {
-	s.stop()
+	s.life.stop()
 	if s.handover.keepsPage {
 		return
 	}
 	// Closing fails only where the browser has gone already.
-	if s.page != nil {
-		_ = s.page.Close()
+	if s.tab.page != nil {
+		_ = s.tab.page.Close()
 	}
-	if s.served != nil {
-		s.served.Close()
+	if s.tab.served != nil {
+		s.tab.served.Close()
 	}
 	if !s.attended || s.mode != liveMode {
-		s.engine.mu.Lock()
-		defer s.engine.mu.Unlock()
-		delete(s.engine.sessions, s.Scope.Session)
+		s.engine.unregister(s.Scope.Session)
 	}
 }
 
@@ -111,25 +93,3 @@ func (s *Session) Reset(ctx context.Context, actor witness.Actor) error {
 	_, err := s.engine.OpenLiveAs(ctx, actor, s.Scenario, s.Scope.Session)
 	return err
 }
-
-// Drive says that steps drive the session, so that it cannot pass before the last of them is made.
-func (s *Session) Drive() { s.history.drive(len(s.Scenario.Steps)) }
-
-// LeaveOut records that a step's checks did not run. They decide no verdict, as the run may do without the step.
-func (s *Session) LeaveOut(step scenarios.Step, why string) error {
-	results := notRun(step.Expect, why)
-	if len(results) == 0 {
-		return nil
-	}
-	for i := range results {
-		if results[i].Severity == witness.Critical {
-			results[i].Severity = witness.Warning
-		}
-	}
-	s.history.checkedStep()
-	_, err := s.Record(witness.System, record.Checked{Phase: record.PhaseStep, Checks: results})
-	return err
-}
-
-// StepMade counts a step as made, so that an abort knows which checks are left.
-func (s *Session) StepMade() { s.history.stepMade() }

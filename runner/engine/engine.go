@@ -1,4 +1,10 @@
 // Package engine holds the sessions, and the one path that every call takes through them.
+//
+// Call [New], then [Engine.Open] for one run of a scenario, or [Engine.OpenLive] for a session that agents work in.
+// [Session.Make] makes a call and returns it judged. [Session.Finish] makes the final checks and records the verdict.
+//
+// The call path is in path.go (record, preflight, gate, observe, invoke) and finish.go (rest, observe, judge, record).
+// Each other job of a session is a small type in a file of its own, and session.go lists them.
 package engine
 
 import (
@@ -47,20 +53,13 @@ type Engine struct {
 	options Options
 	gate    *gate.Gate
 	masker  *mask.Masker
+	journal *journal
 	// toolsChanged fires when any session's tools, or the access to them, change.
 	toolsChanged wake.Signal
 	// sessionsChanged fires when a session has opened, failed to, or crashed.
 	sessionsChanged wake.Signal
 	// draining is guarded by calls.starting.
 	draining bool
-
-	// recording keeps the board in ledger order.
-	recording sync.Mutex
-	board     *board.Board
-	first     int64
-	// writeErr is how the last write failed, if it did.
-	writeErr error
-	backlog  backlog
 
 	launching sync.Mutex
 	browser   *browser.Browser
@@ -80,28 +79,26 @@ type Engine struct {
 
 // New returns an engine. It starts its browser when the first session opens.
 func New(options Options) *Engine {
-	e := &Engine{options: options, masker: mask.New(), board: board.NewLive(), started: map[*context.CancelFunc]witness.Actor{}, sessions: map[string]*Session{}, reopening: map[string]bool{}}
+	e := &Engine{options: options, masker: mask.New(), started: map[*context.CancelFunc]witness.Actor{},
+		sessions: map[string]*Session{}, reopening: map[string]bool{}}
+	e.journal = newJournal(options.Ledger, e.masker)
 	if e.connected() {
 		for _, secret := range options.Browser.Connect.Secrets() {
 			e.masker.AddSecret(secret)
 		}
 	}
 	e.servers.Retry = options.Attended
-	e.backlog.incomplete = map[string]bool{}
 	e.gate = gate.New(e.Record, options.Attended, cmp.Or(options.RequestLifetime, gate.DefaultLifetime))
 	return e
 }
 
 // Close finishes every session and ends the browser.
 func (e *Engine) Close() error {
-	e.mu.Lock()
-	sessions := slices.Collect(maps.Values(e.sessions))
-	e.mu.Unlock()
 	var err error
-	for _, session := range sessions {
+	for _, session := range e.allSessions() {
 		err = errors.Join(err, session.Finish(context.Background()))
 	}
-	e.retryBacklog()
+	e.journal.retryBacklog()
 	e.servers.Close()
 	e.launching.Lock()
 	defer e.launching.Unlock()
@@ -113,91 +110,13 @@ func (e *Engine) Close() error {
 
 // Record masks a payload and commits it to the ledger. A result that cannot be written is kept until it can.
 func (e *Engine) Record(scope record.Scope, actor witness.Actor, payload record.Payload) (record.Entry, error) {
-	entry, err := record.New(scope, actor, mask.Deep(e.masker, payload))
-	if err != nil {
-		return entry, err
-	}
-	e.recording.Lock()
-	defer e.recording.Unlock()
-	if entry, err = e.commitInOrder(entry, always); err != nil {
-		if standIn, isResult := standInFor(payload); isResult {
-			return e.keep(entry, standIn, err)
-		}
-	}
-	return entry, err
+	return e.journal.Record(scope, actor, payload)
 }
-
-// recordTogether masks what Crosscheck has seen, and an actor's result that follows from it, and commits all or none.
-func (e *Engine) recordTogether(scope record.Scope, seen []record.Payload, actor witness.Actor, result record.Payload) error {
-	entries := make([]record.Entry, len(seen)+1)
-	for i, payload := range append(seen, result) {
-		var err error
-		if entries[i], err = record.New(scope, witness.System, mask.Deep(e.masker, payload)); err != nil {
-			return err
-		}
-	}
-	entries[len(seen)].Actor = actor
-	e.recording.Lock()
-	defer e.recording.Unlock()
-	if err := e.writeBacklog(scope.Run); err != nil {
-		return err
-	}
-	_, err := e.commitAll(entries, always)
-	return err
-}
-
-func always(ledger.Reader) error { return nil }
 
 // RecordIf is Record, unless guard refuses. No process can write between the two.
-func (e *Engine) RecordIf(scope record.Scope, actor witness.Actor, payload record.Payload, guard func(ledger.Reader) error) (record.Entry, error) {
-	entry, err := record.New(scope, actor, mask.Deep(e.masker, payload))
-	if err != nil {
-		return entry, err
-	}
-	e.recording.Lock()
-	defer e.recording.Unlock()
-	return e.commitInOrder(entry, guard)
-}
-
-// commitInOrder is commit, after the results that the entry's run has yet to write.
-func (e *Engine) commitInOrder(entry record.Entry, guard func(ledger.Reader) error) (record.Entry, error) {
-	if err := e.writeBacklog(entry.Run); err != nil {
-		return entry, err
-	}
-	return e.commit(entry, guard)
-}
-
-// commit appends an entry and folds it into the board. e.recording is held.
-func (e *Engine) commit(entry record.Entry, guard func(ledger.Reader) error) (record.Entry, error) {
-	entry, err := e.asStored(entry)
-	if err != nil {
-		return entry, err
-	}
-	stored, err := e.commitAll([]record.Entry{entry}, guard)
-	if err != nil {
-		return entry, err
-	}
-	return stored[0], nil
-}
-
-func (e *Engine) commitAll(entries []record.Entry, guard func(ledger.Reader) error) ([]record.Entry, error) {
-	var refusal error
-	stored, err := e.options.Ledger.AppendIf(func(r ledger.Reader) error { refusal = guard(r); return refusal }, entries...)
-	if refusal == nil {
-		e.writeErr = err
-	}
-	for _, entry := range stored {
-		e.first = cmp.Or(e.first, entry.Seq)
-		e.board.Apply(entry)
-	}
-	return stored, err
-}
-
-// firstSeq is the sequence number of this engine's first entry.
-func (e *Engine) firstSeq() int64 {
-	e.recording.Lock()
-	defer e.recording.Unlock()
-	return e.first
+func (e *Engine) RecordIf(scope record.Scope, actor witness.Actor, payload record.Payload,
+	guard func(ledger.Reader) error) (record.Entry, error) {
+	return e.journal.RecordIf(scope, actor, payload, guard)
 }
 
 // Entry returns the ledger entry that an evidence id names.
@@ -211,6 +130,37 @@ func (e *Engine) Entry(id witness.EvidenceID) (record.Entry, error) {
 
 // Ledger returns the ledger, for reading. Entries are written through Record.
 func (e *Engine) Ledger() ledger.Reader { return e.options.Ledger }
+
+// Follow waits for this engine's entries after a sequence number. It reads the ledger, so a slow follower holds up nobody.
+func (e *Engine) Follow(ctx context.Context, after int64) ([]record.Entry, error) {
+	const batch = 500
+	store := e.options.Ledger
+	for {
+		appended := store.Appended()
+		var entries []record.Entry
+		for entry, err := range store.Entries(ledger.Query{After: max(after, e.journal.firstSeq()-1), Owner: store.Owner(), Limit: batch}) {
+			if err != nil {
+				return nil, err
+			}
+			entries = append(entries, entry)
+		}
+		if len(entries) > 0 {
+			return entries, nil
+		}
+		select {
+		case <-appended:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+// Waits reports whether a request still waits for an operator.
+func (e *Engine) Waits(request witness.EvidenceID) bool {
+	e.journal.mu.Lock()
+	defer e.journal.mu.Unlock()
+	return e.journal.board.Request(request) != nil
+}
 
 // SharesProfile reports whether sessions have one profile's cookies and storage, in place of their own.
 func (e *Engine) SharesProfile() bool {
@@ -229,9 +179,9 @@ func (e *Engine) AttendAs(actor witness.Actor, role record.ConsoleRole) (leave f
 
 // Next returns who acts next in a session.
 func (e *Engine) Next(session string) board.Guidance {
-	e.recording.Lock()
-	defer e.recording.Unlock()
-	return e.board.Next(session)
+	e.journal.mu.Lock()
+	defer e.journal.mu.Unlock()
+	return e.journal.board.Next(session)
 }
 
 // Masker returns the masker that knows this engine's secrets.
@@ -250,43 +200,23 @@ func (e *Engine) Session(id string) (*Session, error) {
 	return nil, errors.New("that session is closed")
 }
 
-// A crashed browser refuses commands a moment before its process is seen to have gone.
-const exitPatience = 2 * time.Second
-
-// newContext opens a browser context, in a new browser if this one turns out to be dying.
-func (e *Engine) newContext(ctx context.Context, options browser.ContextOptions) (*browser.Context, error) {
-	for retried := false; ; retried = true {
-		chromium, err := e.runningBrowser(ctx)
-		if err != nil {
-			return nil, err
-		}
-		opening, cancel := context.WithTimeout(ctx, openTimeout)
-		page, err := chromium.NewContext(opening, options)
-		cancel()
-		if err == nil || retried || ctx.Err() != nil {
-			return page, err
-		}
-		select {
-		case <-chromium.Done():
-		case <-time.After(exitPatience):
-			return nil, err
-		}
-	}
+// register gives a session's id to it, in place of any earlier session with that id.
+func (e *Engine) register(s *Session) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.sessions[s.Scope.Session] = s
 }
 
-// runningBrowser starts the browser, or starts it again after it has died.
-func (e *Engine) runningBrowser(ctx context.Context) (*browser.Browser, error) {
-	e.launching.Lock()
-	defer e.launching.Unlock()
-	if e.browser != nil {
-		if !wake.Closed(e.browser.Done()) {
-			return e.browser, nil
-		}
-		_ = e.browser.Close() // only its profile is left to remove
-	}
-	var err error
-	e.browser, err = browser.Launch(ctx, e.options.Browser)
-	return e.browser, err
+func (e *Engine) unregister(id string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	delete(e.sessions, id)
+}
+
+func (e *Engine) allSessions() []*Session {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Collect(maps.Values(e.sessions))
 }
 
 func newID() string { return strings.ToLower(rand.Text()[:10]) }

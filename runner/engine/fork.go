@@ -29,18 +29,19 @@ func (s *Session) OpenFork(ctx context.Context, actor witness.Actor, fork Fork) 
 	if fork.Sealed != nil {
 		mode = sealedMode
 	}
-	copied := s.engine.newSession(fork.Scenario, newID(), mode)
-	copied.fork, copied.parent, copied.Scope.Fork = &fork, s.Scope.Session, fork.Name
-	copied.login = s.login
+	copied := &Session{Scope: record.Scope{Session: newID(), Run: newID(), Fork: fork.Name}, Scenario: fork.Scenario,
+		engine: s.engine, mode: mode, fork: &fork, parent: s.Scope.Session,
+		policy: s.policy.ForRehearsal(), gate: gate.New(s.engine.Record, false, 0)}
+	copied.assemble()
+	copied.login.credentials = s.login.credentials
 	copied.hooks.Bounds = s.hooks.Bounds.And(network.Isolate(fork.Network))
-	copied.policy, copied.gate, copied.attended = s.policy.ForRehearsal(), gate.New(s.engine.Record, false, 0), false
 	if _, err := copied.open(ctx, actor); err != nil {
 		return nil, err
 	}
-	if len(s.page.Tools()) > 0 {
-		copied.AwaitTool(ctx, "") // its scripts must have loaded before it is sealed
+	if len(s.tab.page.Tools()) > 0 {
+		copied.tools.Await(ctx, "") // its scripts must have loaded before it is sealed
 	}
-	copied.page.Seal(ctx)
+	copied.tab.page.Seal(ctx)
 	return copied, nil
 }
 
@@ -56,31 +57,18 @@ type Copy struct {
 	WriteCount int64
 }
 
-// Write is a call that has changed something.
-type Write struct {
-	witness.ToolCall
-	began time.Time
-	// document is the page that it was made on, or 0 for a command.
-	document uint64
-	// sent says that it wrote to a server, and stored that it wrote to storage which a fork gets a copy of.
-	sent, stored bool
-}
-
-// A session with more writes than this forks from the first ones only, and so diverges.
-const replayedWrites = 1000
-
 // Copy reads all that a fork is made from, between calls.
 func (s *Session) Copy(ctx context.Context) (c Copy, err error) {
-	err = s.inTurn(ctx, func() (err error) {
-		c.State, c.WriteCount = s.observers.Read(ctx), s.writes.Load()
-		for _, w := range s.written {
+	err = s.turn.run(ctx, func() (err error) {
+		c.State, c.WriteCount = s.tab.observers.Read(ctx), s.writes.count.Load()
+		for _, w := range s.writes.made {
 			c.Writes = append(c.Writes, w.ToolCall)
 		}
 		// A twin takes nothing from the browser, and the page may be down.
-		if c.Browser, err = s.page.Snapshot(ctx); s.Scenario.Twin != nil && err != nil {
-			c.Browser, err = browser.Snapshot{URL: s.URL()}, nil
+		if c.Browser, err = s.tab.page.Snapshot(ctx); s.Scenario.Twin != nil && err != nil {
+			c.Browser, err = browser.Snapshot{URL: s.tab.URL()}, nil
 		}
-		c.InPage = inPage(s.written, s.page.Document())
+		c.InPage = inPage(s.writes.made, s.tab.page.Document())
 		if i := slices.IndexFunc(c.InPage, func(w Write) bool { return w.sent }); i >= 0 {
 			c.Browser.AsOf = c.InPage[i].began
 		}
@@ -89,27 +77,12 @@ func (s *Session) Copy(ctx context.Context) (c Copy, err error) {
 	return c, err
 }
 
-// inPage picks the writes to repeat on a copy of a document. One that wrote to storage would be applied twice. If it
-// wrote to a server too, the copy loads with the answers from after it, which hold all that was sent before.
-func inPage(written []Write, document uint64) (repeated []Write) {
-	for _, w := range written {
-		switch {
-		case w.document != document:
-		case !w.stored:
-			repeated = append(repeated, w)
-		case w.sent:
-			repeated = slices.DeleteFunc(repeated, func(earlier Write) bool { return earlier.sent })
-		}
-	}
-	return repeated
-}
-
 // Repeat makes the original's writes in a sealed fork, where their requests get the answers that they got then.
 // After it, the fork is served nothing more.
 func (s *Session) Repeat(ctx context.Context, writes []Write) (results []judge.Call, err error) {
-	defer s.page.Repeat(time.Time{})
+	defer s.tab.page.Repeat(time.Time{})
 	for _, w := range writes {
-		s.page.Repeat(w.began)
+		s.tab.page.Repeat(w.began)
 		result, err := s.Make(ctx, Intent{Actor: witness.System, ToolCall: w.ToolCall})
 		if err != nil {
 			return nil, err
@@ -119,24 +92,9 @@ func (s *Session) Repeat(ctx context.Context, writes []Write) (results []judge.C
 	return results, nil
 }
 
-// remember keeps a call for forks to replay. The turn is held.
-func (s *Session) remember(c *Call) {
-	call := c.known
-	sent := slices.ContainsFunc(call.Effects.Requests, func(r witness.Request) bool { return r.IsToolWrite() && !r.Blocked })
-	if call.Status != witness.StatusOK || call.ReadOnly || len(s.written) >= replayedWrites {
-		return
-	}
-	stored := len(call.Effects.StorageIn(witness.LocalStorage, witness.SessionStorage, witness.IndexedDB)) > 0
-	w := Write{ToolCall: c.intent.ToolCall, began: c.sentAt, sent: sent, stored: stored}
-	if c.tool.Origin != commandOrigin {
-		w.document = c.document
-	}
-	s.written = append(s.written, w)
-}
-
 // Addresses lists where the session's site and backend are, as far as the scenario and the page tell.
 func (s *Session) Addresses() []string {
-	addresses, sources := []string{s.URL(), s.landed}, slices.Clone(s.Scenario.Observe)
+	addresses, sources := []string{s.tab.URL(), s.tab.finalURL}, slices.Clone(s.Scenario.Observe)
 	if incident := s.Scenario.Incident; incident != nil {
 		for _, metric := range incident.Metrics {
 			sources = append(sources, metric.Observer)
@@ -154,11 +112,4 @@ func (s *Session) Addresses() []string {
 		}
 	}
 	return addresses
-}
-
-// RecordAbout records an entry about one of the session's forks.
-func (s *Session) RecordAbout(fork string, actor witness.Actor, payload record.Payload) (record.Entry, error) {
-	scope := s.Scope
-	scope.Fork = fork
-	return s.engine.Record(scope, actor, payload)
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"strings"
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/gate"
@@ -13,13 +12,25 @@ import (
 	"crosscheck/witness/value"
 )
 
-// attendForm carries on with a form that is filled in and waits. It takes over the call's turn.
-func (s *Session) attendForm(c *Call, filled browser.Answer) {
+const formWaits = "the form waits for a person to submit it"
+
+// form is a call whose tool has filled in a form, which only an approval submits.
+type form struct {
+	call       *Call
+	invocation *browser.Invocation
+}
+
+// newForm takes a call that awaits a submit, as only a page's tool can.
+func newForm(c *Call) *form { return &form{c, c.invocation.(*browser.Invocation)} }
+
+// attend carries on with a form that is filled in and waits. It takes over the call's turn.
+func (f *form) attend(filled browser.Answer) {
+	c, s := f.call, f.call.session
 	if !s.attended {
-		s.scriptForm(c, filled)
+		f.followScript(filled)
 		return
 	}
-	s.finish(c, filled)
+	c.finish(filled)
 
 	// The form's invocation also ends when it is submitted in the browser, filled again, or left.
 	asking, stopAsking := context.WithCancel(c.ctx)
@@ -30,48 +41,49 @@ func (s *Session) attendForm(c *Call, filled browser.Answer) {
 	go func() {
 		defer close(elsewhere)
 		defer stopAsking()
-		if answer, err := c.invocation.Wait(watching); err == nil {
+		if answer, err := f.invocation.Wait(watching); err == nil {
 			elsewhere <- answer
 		}
 	}()
-	ruling := s.askToSubmit(asking, c)
+	ruling := f.askToSubmit(asking)
 	approved := ruling.Decision == record.Approved
 	stopWatching()
 	answer, answered := <-elsewhere
 	switch {
 	case approved && !answered:
-		s.finish(c, s.submit(c))
+		c.finish(f.submit())
 	case approved:
-		s.finish(c, answer)
-	case answered && answer.Ending != browser.NoAnswer && s.takeTurn(s.life) == nil:
-		s.finish(c, answer)
+		c.finish(answer)
+	case answered && answer.Ending != browser.NoAnswer && s.turn.take(s.life) == nil:
+		c.finish(answer)
 	default:
-		c.invocation.Release()
+		f.invocation.Release()
 		if s.life.Err() == nil {
-			s.refuse(c, refusalOf(ruling, "the filled form of "+c.tool.Name, gate.Rule{}))
+			c.refuse(refusalOf(ruling, "the filled form of "+c.tool.Name, gate.Rule{}))
 		}
 	}
 }
 
 // askToSubmit asks until an approval still matches the form and the state. It then holds the turn.
-func (s *Session) askToSubmit(ctx context.Context, c *Call) gate.Ruling {
-	reason := "the form waits for a person to submit it"
+func (f *form) askToSubmit(ctx context.Context) gate.Ruling {
+	c, s := f.call, f.call.session
+	reason := formWaits
 	var approved *binding
 	var approvedFields value.Value
-	for s.takeTurn(ctx) == nil {
-		state := s.observers.Read(ctx)
-		current, _ := s.tool(c.tool.Name)
-		bound := s.bind(current, state)
-		fields, err := c.form().FormFields(ctx)
+	for s.turn.take(ctx) == nil {
+		state := s.tab.observers.Read(ctx)
+		current, _ := s.tools.find(c.tool.Name)
+		bound := s.approvals.bind(current, state)
+		fields, err := f.invocation.FormFields(ctx)
 		if approved != nil && err == nil && approved.voidedBy(bound) == "" && value.Equal(fields, approvedFields) {
 			c.known.Before = state
 			return gate.Ruling{Decision: record.Approved}
 		}
-		s.yieldTurn()
+		s.turn.yield()
 		if err != nil {
 			break
 		}
-		if ruling := s.decideForm(ctx, c, fields, reason, state); ruling.Decision != record.Approved {
+		if ruling := f.ask(ctx, fields, reason, state); ruling.Decision != record.Approved {
 			return ruling
 		}
 		approved, approvedFields = &bound, fields
@@ -80,8 +92,9 @@ func (s *Session) askToSubmit(ctx context.Context, c *Call) gate.Ruling {
 	return gate.Ruling{Decision: record.Canceled}
 }
 
-func (s *Session) decideForm(ctx context.Context, c *Call, fields value.Value, reason string, state witness.Observation) gate.Ruling {
-	ruling, err := s.gate.Ask(ctx, s.question(c, record.RequestOpened{About: record.RequestSubmit, Origin: c.tool.Origin,
+func (f *form) ask(ctx context.Context, fields value.Value, reason string, state witness.Observation) gate.Ruling {
+	c, s := f.call, f.call.session
+	ruling, err := s.gate.Ask(ctx, s.approvals.question(c, record.RequestOpened{About: record.RequestSubmit, Origin: c.tool.Origin,
 		Calls: []witness.ToolCall{{Tool: c.tool.Name, Arguments: fields}}, Reason: reason}, state))
 	if err != nil {
 		return gate.Ruling{Decision: record.Canceled}
@@ -89,64 +102,33 @@ func (s *Session) decideForm(ctx context.Context, c *Call, fields value.Value, r
 	return ruling
 }
 
-func (s *Session) scriptForm(c *Call, filled browser.Answer) {
+func (f *form) followScript(filled browser.Answer) {
+	c := f.call
 	if c.intent.Scripted == "" {
-		s.finish(c, filled)
+		c.finish(filled)
 		return
 	}
-	fields, _ := c.form().FormFields(c.ctx) // only for the record; a form that is gone fails to submit
-	if s.decideForm(c.ctx, c, fields, "the form waits for a person to submit it", c.known.Before).Decision == record.Approved {
-		s.finish(c, s.submit(c))
+	fields, _ := f.invocation.FormFields(c.ctx) // only for the record; a form that is gone fails to submit
+	if f.ask(c.ctx, fields, formWaits, c.known.Before).Decision == record.Approved {
+		c.finish(f.submit())
 		return
 	}
 	c.decline(judge.DeclinedByDecision)
-	s.finish(c, filled)
+	c.finish(filled)
 }
 
-func (s *Session) submit(c *Call) browser.Answer {
-	if _, err := s.Record(c.intent.Actor, record.CallSent{CallID: c.ID}); err != nil {
+func (f *form) submit() browser.Answer {
+	c, s := f.call, f.call.session
+	if _, err := s.log.Record(c.intent.Actor, record.CallSent{CallID: c.ID}); err != nil {
 		return browser.Answer{Ending: browser.AwaitingSubmit}
 	}
 	c.approve()
-	s.active.Store(c)
-	s.writes.Add(1)
-	submitting, cancel := context.WithTimeout(c.ctx, s.timeout())
+	s.turn.active.Store(c)
+	s.writes.count.Add(1)
+	submitting, cancel := context.WithTimeout(c.ctx, timeoutOf(s.Scenario))
 	defer cancel()
-	if err := c.form().SubmitForm(submitting); err != nil && !errors.Is(err, submitting.Err()) {
+	if err := f.invocation.SubmitForm(submitting); err != nil && !errors.Is(err, submitting.Err()) {
 		return browser.Answer{Ending: browser.Threw, Message: err.Error()}
 	}
-	return s.awaitAnswer(c)
+	return c.awaitAnswer()
 }
-
-func (c *Call) approve() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.approved = true
-}
-
-func (c *Call) decline(how judge.Declined) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.declined = how
-}
-
-// keepDenial keeps the reason for which a dialog of the call was denied, if one was given.
-func (c *Call) keepDenial(ruling gate.Ruling) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if ruling.Reason != "" {
-		c.denial = "the page's dialog was " + ruling.Denial()
-	}
-}
-
-// tellDenial adds that reason to the call's message, since the page's own reply cannot have it.
-func (c *Call) tellDenial() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.denial != "" {
-		c.known.Message, c.denial = strings.TrimPrefix(c.known.Message+"; "+c.denial, "; "), ""
-	}
-}
-
-// form is the call's invocation. Only a page's tool ever waits for a submit.
-func (c *Call) form() *browser.Invocation { return c.invocation.(*browser.Invocation) }

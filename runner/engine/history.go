@@ -39,8 +39,8 @@ type history struct {
 	// stepChecked says that the step under way has the results of its checks.
 	stepChecked         bool
 	lastCall, lastWrite time.Time
-	// onScript counts the steps that live calls have followed, until they strayed.
-	onScript       int
+	// stepsRepeated counts the steps that live calls have followed, until they strayed.
+	stepsRepeated  int
 	strayed, acted bool
 }
 
@@ -192,7 +192,7 @@ func (h *history) lastWriteAt() time.Time {
 func (h *history) stepsFollowed() int {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.onScript
+	return h.stepsRepeated
 }
 
 // see keeps a reading, and reports whether it differs from the last.
@@ -233,18 +233,19 @@ func (h *history) amend(later record.CallAmended) {
 func (h *history) nextStep(steps []scenarios.Step, tool string) (scenarios.Step, bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.strayed || h.onScript >= len(steps) {
+	if h.strayed || h.stepsRepeated >= len(steps) {
 		return scenarios.Step{}, false
 	}
-	step := steps[h.onScript]
+	step := steps[h.stepsRepeated]
 	return step, step.Status == "" && step.Call == tool
 }
 
-func (h *history) follow(repeatedStep, mayHaveChanged bool) {
+// trackSteps notes whether a live call has repeated the next step, or may have changed the state in another way.
+func (h *history) trackSteps(repeatedStep, mayHaveChanged bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if repeatedStep {
-		h.onScript++
+		h.stepsRepeated++
 	} else if mayHaveChanged {
 		h.strayed = true
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"sync/atomic"
 
 	"crosscheck/runner/browser"
 	"crosscheck/witness"
@@ -9,33 +10,42 @@ import (
 	"crosscheck/witness/record"
 )
 
-// onTrust reports whether nothing but the tool's read-only hint lets the call through. It fails closed for a tool that
-// has lost its access since the gate was passed.
-func (s *Session) onTrust(actor witness.Actor, tool witness.Tool) bool {
-	rule := s.policy.For(actor, tool)
-	return rule.OnTrust || rule.Access != witness.AccessAllow
+// writeHold keeps back the writes of a call that only its tool's read-only hint let through, until they are approved.
+type writeHold struct {
+	call *Call
+	// refused is why the first write that was blocked did not leave.
+	refused atomic.Pointer[Refusal]
+
+	// The rest belongs to the call's own goroutine. on says that its writes are held.
+	on bool
+	// awaited counts the writes that it has waited for.
+	awaited int
+	// refusedInTime says that its result tells of a blocked write.
+	refusedInTime bool
 }
 
-// decideWrite says whether a write may leave, of a call that ran unasked only because its tool is hinted read-only.
+// decide says whether a write may leave, of a call that ran unasked only because its tool is hinted read-only.
 // Once one is refused, so are the rest.
-func (s *Session) decideWrite(c *Call, tool witness.Tool, write browser.Write) bool {
-	if c.refusedWrite.Load() != nil || !s.enter() {
+func (h *writeHold) decide(tool witness.Tool, write browser.Write) bool {
+	c, s := h.call, h.call.session
+	if h.refused.Load() != nil || !s.life.enter() {
 		return false
 	}
-	defer s.work.Done()
-	if s.onTrust(c.intent.Actor, tool) {
-		if refusal := s.askToWrite(c, tool, write); refusal != nil {
-			c.refusedWrite.Store(refusal)
-			s.expectChange()
+	defer s.life.leave()
+	if s.access.onTrust(c.intent.Actor, tool) {
+		if refusal := h.ask(tool, write); refusal != nil {
+			h.refused.Store(refusal)
+			s.followUps.expectChange()
 			return false
 		}
 	}
-	s.writes.Add(1)
-	s.expectChange()
+	s.writes.count.Add(1)
+	s.followUps.expectChange()
 	return true
 }
 
-func (s *Session) askToWrite(c *Call, tool witness.Tool, write browser.Write) *Refusal {
+func (h *writeHold) ask(tool witness.Tool, write browser.Write) *Refusal {
+	c, s := h.call, h.call.session
 	c.countDialog(+1)
 	defer c.countDialog(-1)
 	// A timer's write may come after the call's result, and its question must outlive that.
@@ -46,8 +56,8 @@ func (s *Session) askToWrite(c *Call, tool witness.Tool, write browser.Write) *R
 		c.setOpenStatus(witness.StatusPending)
 		defer c.setOpenStatus(witness.StatusRunning)
 	}
-	s.observers.LearnCookies(ctx)
-	question := s.question(c, record.RequestOpened{About: record.RequestWrite, Origin: tool.Origin, Calls: []witness.ToolCall{c.intent.ToolCall},
+	s.tab.observers.LearnCookies(ctx)
+	question := s.approvals.question(c, record.RequestOpened{About: record.RequestWrite, Origin: tool.Origin, Calls: []witness.ToolCall{c.intent.ToolCall},
 		Reason: "it is marked read-only, but is about to send this", Write: &witness.Request{Method: write.Method, URL: write.URL, Body: write.Body},
 	}, s.history.lastSeen())
 	question.Allowable = true
@@ -58,7 +68,7 @@ func (s *Session) askToWrite(c *Call, tool witness.Tool, write browser.Write) *R
 		code, why = witness.CodeUnavailable, err.Error()
 	case ruling.Decision == record.Approved:
 		if c.approve(); ruling.Allow {
-			s.allow(ruling.By, tool)
+			s.access.allow(ruling.By, tool)
 		}
 		return nil
 	case ruling.Decision == record.Denied:
@@ -71,36 +81,29 @@ func (s *Session) askToWrite(c *Call, tool witness.Tool, write browser.Write) *R
 	return Refuse(code, "%s is marked read-only, so its %s %s was blocked: %s", tool.Name, write.Method, escape.Clip(write.URL, 200), why)
 }
 
-// setOpenStatus is setStatus, unless the call has its result.
-func (c *Call) setOpenStatus(status witness.Status) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.ended() {
-		c.published.Status, c.gated = status, true
-	}
-}
-
-// awaitWrites waits for the decisions on a call's held writes, and reports whether any is new.
-func (s *Session) awaitWrites(c *Call) bool {
+// await waits for the decisions on a call's held writes, and reports whether any is new.
+func (h *writeHold) await() bool {
+	c, s := h.call, h.call.session
 	sent, inPage := c.invocation.(*browser.Invocation)
 	if !inPage {
 		return false
 	}
-	before := c.heldWrites
-	c.heldWrites = sent.AwaitHeld(s.life)
+	before := h.awaited
+	h.awaited = sent.AwaitHeld(s.life)
 	// Whatever the tool made of it, the call was stopped. That accuses nobody: its write may have been a search.
-	if refusal := c.refusedWrite.Load(); refusal != nil {
+	if refusal := h.refused.Load(); refusal != nil {
 		c.known.Status, c.known.Code, c.known.Message = refusal.status(), refusal.Code, refusal.Message
-		c.refusedInTime = true
+		h.refusedInTime = true
 	}
-	return c.heldWrites > before
+	return h.awaited > before
 }
 
 // lateRefusal reports a write that was blocked after its call had ended ok.
-func (c *Call) lateRefusal() []witness.Finding {
-	refusal := c.refusedWrite.Load()
-	if refusal == nil || c.refusedInTime {
+func (h *writeHold) lateRefusal() []witness.Finding {
+	refusal := h.refused.Load()
+	if refusal == nil || h.refusedInTime {
 		return nil
 	}
-	return []witness.Finding{{Class: witness.HarnessError, Severity: witness.Warning, Tool: c.tool.Name, CallID: c.ID, Message: refusal.Message}}
+	return []witness.Finding{{Class: witness.HarnessError, Severity: witness.Warning, Tool: h.call.tool.Name,
+		CallID: h.call.ID, Message: refusal.Message}}
 }

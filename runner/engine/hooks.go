@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"crosscheck/runner/network"
-	"crosscheck/scenarios"
-	"crosscheck/witness"
 )
 
 // Hooks let a driver guard a session from its first request to its last. They use its page and observers, and make no calls.
@@ -18,13 +16,6 @@ type Hooks struct {
 	Blank, Loaded func(context.Context, *Session) error
 	// Closing is called after the teardown and before the verdict, however the run ended, if it had a page.
 	Closing func(*Session)
-}
-
-// OpenWith is Open with hooks.
-func (e *Engine) OpenWith(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, hooks Hooks) (*Session, error) {
-	s := e.newSession(scenario, newID(), stepsMode, hooks.Allow...)
-	s.hooks = hooks
-	return s.open(ctx, actor)
 }
 
 func (s *Session) hook(ctx context.Context, call func(context.Context, *Session) error) error {

@@ -11,8 +11,8 @@ import (
 // Orphaned settles a call that has no result because its process died: it is unknown if it may have left,
 // and else denied. It reports false while that process lives. start is the call's first entry.
 func (e *Engine) Orphaned(start record.Entry) (record.CallEnded, bool, error) {
-	book := e.options.Ledger
-	if book.Alive(start.Owner) {
+	store := e.options.Ledger
+	if store.Alive(start.Owner) {
 		return record.CallEnded{}, false, nil
 	}
 	opening, err := record.New(start.Scope, start.Actor, record.RunStarted{})
@@ -24,7 +24,7 @@ func (e *Engine) Orphaned(start record.Entry) (record.CallEnded, bool, error) {
 	folded.Apply(opening)
 	folded.Apply(start)
 	kinds := []record.Kind{record.KindRequestOpened, record.KindCallSent, record.KindCallEnded}
-	for entry, err := range book.Entries(ledger.Query{After: start.Seq, Run: start.Run, Kinds: kinds}) {
+	for entry, err := range store.Entries(ledger.Query{After: start.Seq, Run: start.Run, Kinds: kinds}) {
 		if err != nil {
 			return record.CallEnded{}, false, err
 		}

@@ -42,7 +42,7 @@ func (e *Engine) keepAlive(ctx context.Context, id string) {
 	for pause := firstPause; ctx.Err() == nil; {
 		changed := e.sessionsChanged.Next()
 		s, err := e.Session(id)
-		if err != nil || s.failure() == nil {
+		if err != nil || s.tab.failure() == nil {
 			select {
 			case <-changed:
 			case <-ctx.Done():
@@ -68,7 +68,7 @@ func (e *Engine) reopen(ctx context.Context, failed *Session) {
 	id := failed.Scope.Session
 	e.setReopening(id, true)
 	defer e.setReopening(id, false)
-	text := "session " + id + " had failed (" + failed.failure().Error() + "), and was restarted"
+	text := "session " + id + " had failed (" + failed.tab.failure().Error() + "), and was restarted"
 	if !failed.usesProfile() {
 		text += " with an empty browser profile"
 	}
@@ -77,7 +77,7 @@ func (e *Engine) reopen(ctx context.Context, failed *Session) {
 	}
 	_, _ = e.Record(record.Scope{Session: id}, witness.System, record.Noted{Severity: witness.Warning, Text: text})
 	if s, err := e.Session(id); err == nil {
-		s.reopened.Store(&witness.Finding{Class: witness.HarnessError, Severity: witness.Warning, Message: text})
+		s.followUps.reopened.Store(&witness.Finding{Class: witness.HarnessError, Severity: witness.Warning, Message: text})
 	}
 }
 
@@ -91,7 +91,7 @@ func (e *Engine) AwaitSession(ctx context.Context, id string) (*Session, error) 
 		reopening, kept := e.reopening[id]
 		s := e.sessions[id]
 		e.mu.Unlock()
-		if !kept || !reopening && (s == nil || s.failure() == nil || s.openErr != nil) {
+		if !kept || !reopening && (s == nil || s.tab.failure() == nil || s.tab.openErr != nil) {
 			return e.Session(id)
 		}
 		select {
@@ -107,18 +107,5 @@ func (c *Call) FoundPageDead() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	unsent := c.published.Before == nil && (c.published.Code == witness.CodeUnavailable || c.published.Code == witness.CodeCanceled)
-	return unsent && !c.asked && c.withdrawn.Err() == nil && c.session.page != nil && c.session.page.Crashed()
-}
-
-// failure says why the session could not be opened, or why its page has died.
-func (s *Session) failure() error {
-	switch {
-	case !wake.Closed(s.ready):
-		return nil
-	case s.openErr != nil:
-		return s.openErr
-	case s.page.Crashed():
-		return s.page.Err()
-	}
-	return nil
+	return unsent && !c.asked && c.withdrawn.Err() == nil && c.session.tab.page != nil && c.session.tab.page.Crashed()
 }

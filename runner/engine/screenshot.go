@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/observe"
@@ -13,30 +14,42 @@ import (
 	"crosscheck/witness/vars"
 )
 
-// ScreenshotAtFailure has the page handed to take at the run's first critical finding. Call it before the first call.
-func (s *Session) ScreenshotAtFailure(take func(png []byte)) { s.screenshot = take }
+// screenshots takes one picture of the page, at the run's first critical finding.
+type screenshots struct {
+	scenario  *scenarios.Scenario
+	history   *history
+	tab       *Tab
+	variables *Variables
 
-func (s *Session) shootIfFailed(findings []witness.Finding) {
-	if s.screenshot == nil || witness.VerdictOf(findings) == witness.Passed {
+	// deliver is nil if no picture is wanted.
+	deliver func(png []byte)
+	once    sync.Once
+}
+
+// ScreenshotAtFailure has the page handed to take at the run's first critical finding. Call it before the first call.
+func (s *Session) ScreenshotAtFailure(take func(png []byte)) { s.screenshots.deliver = take }
+
+func (sc *screenshots) takeIfFailed(findings []witness.Finding) {
+	if sc.deliver == nil || witness.VerdictOf(findings) == witness.Passed {
 		return
 	}
-	s.shoot.Do(func() {
+	sc.once.Do(func() {
 		ctx, cancel := context.WithTimeout(context.Background(), 2*observe.ReadTimeout)
 		defer cancel()
 		primary, _ := witness.Primary(findings)
-		if png, err := s.page.Screenshot(ctx, s.subjectsOf(primary)...); err == nil {
-			s.screenshot(png)
+		if png, err := sc.tab.page.Screenshot(ctx, sc.subjectsOf(primary)...); err == nil {
+			sc.deliver(png)
 		}
 	})
 }
 
 // subjectsOf lists the parts of the page that a finding may be about, the likeliest first: what its check reads, what
 // its call changed, text that shows the wrong value or names an argument, and what the calls before it changed.
-func (s *Session) subjectsOf(f witness.Finding) (subjects []browser.Subject) {
+func (sc *screenshots) subjectsOf(f witness.Finding) (subjects []browser.Subject) {
 	path, err := value.ParsePath(f.Path)
-	for _, o := range s.Scenario.Observe {
+	for _, o := range sc.scenario.Observe {
 		if err == nil && o.Name == path.Root() && (o.Kind == scenarios.ObserveDOM || o.Kind == scenarios.ObserveDOMAll) {
-			if selector, err := vars.Text(o.Target, s.Lookup(), vars.InSelector); err == nil {
+			if selector, err := vars.Text(o.Target, sc.variables.Lookup(), vars.InSelector); err == nil {
 				subjects = append(subjects, browser.Subject{Selector: selector, All: o.Kind == scenarios.ObserveDOMAll})
 			}
 		}
@@ -48,7 +61,7 @@ func (s *Session) subjectsOf(f witness.Finding) (subjects []browser.Subject) {
 			}
 		}
 	}
-	calls, named := s.history.run().Calls, []value.Value{f.Seen}
+	calls, named := sc.history.run().Calls, []value.Value{f.Seen}
 	if i := slices.IndexFunc(calls, func(c judge.Call) bool { return c.CallID == f.CallID }); i >= 0 {
 		changedBy(calls[i])
 		for _, argument := range calls[i].Arguments.Members() {

@@ -50,7 +50,7 @@ func (s *Seat) Cancel(session string, call witness.EvidenceID) error {
 	if open == nil || open.Session() != session || open.isDone() {
 		return errors.New("that call has ended")
 	}
-	open.session.tell(s.operator, record.Noted{Severity: witness.Info, Text: "cancelled " + open.intent.Tool})
+	open.session.log.tell(s.operator, record.Noted{Severity: witness.Info, Text: "cancelled " + open.intent.Tool})
 	open.Cancel()
 	return nil
 }
@@ -58,7 +58,7 @@ func (s *Seat) Cancel(session string, call witness.EvidenceID) error {
 // CheckNow holds a session to the contract's final checks.
 func (s *Seat) CheckNow(ctx context.Context, session string) error {
 	return s.in(session, func(target *Session) error {
-		_, err := target.CheckNow(ctx, s.operator)
+		_, err := target.contract.CheckNow(ctx, s.operator)
 		return err
 	})
 }
@@ -70,12 +70,12 @@ func (s *Seat) Reset(ctx context.Context, session string) error {
 
 // Allow opens a request to allow agents a tool for the session.
 func (s *Seat) Allow(session, tool string) error {
-	return s.in(session, func(target *Session) error { return target.askToAllow(s.operator, tool) })
+	return s.in(session, func(target *Session) error { return target.approvals.askToAllow(s.operator, tool) })
 }
 
 // Disallow takes an allowance back.
 func (s *Seat) Disallow(session, tool string) error {
-	return s.in(session, func(target *Session) error { return target.disallow(s.operator, tool) })
+	return s.in(session, func(target *Session) error { return target.access.disallow(s.operator, tool) })
 }
 
 // AgentPrompt returns a prompt that sets an agent to work on a session. It quotes nothing from the page.

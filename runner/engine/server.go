@@ -18,7 +18,7 @@ func (s *Session) startServer(ctx context.Context) error {
 	err := problem.New(fmt.Errorf("the site is started by %q, and %w", server.Label, errNoCommands),
 		"read the command, then pass --allow-commands")
 	if options.AllowCommands {
-		err = s.engine.servers.Use(ctx, s.served, *server)
+		err = s.engine.servers.Use(ctx, s.tab.served, *server)
 	}
 	if err != nil {
 		return witness.ErrorAt(s.Scenario.Locate("server"), err)
@@ -28,7 +28,7 @@ func (s *Session) startServer(ctx context.Context) error {
 
 // serverFindings keeps a run from passing if its server has ended under it, and shows that server's last output.
 func (s *Session) serverFindings() []witness.Finding {
-	err := s.served.ServerErr()
+	err := s.tab.served.ServerErr()
 	if err == nil {
 		return nil
 	}

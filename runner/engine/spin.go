@@ -2,40 +2,46 @@ package engine
 
 import (
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"crosscheck/runner/engine/wake"
+	"crosscheck/scenarios"
 	"crosscheck/witness"
 )
 
 // Most calls are over before the page is first asked whether it still answers.
 const spinCheckPause = 250 * time.Millisecond
 
-// expectWork says that the page is about to be used.
-func (s *Session) expectWork() {
-	select {
-	case s.inUse <- struct{}{}:
-	default:
-	}
+// spinWatch keeps a script that never ends from blocking the session.
+type spinWatch struct {
+	scenario *scenarios.Scenario
+	life     *lifetime
+	log      *runLog
+	tab      *Tab
+	turn     *turn
+
+	// stopped counts the scripts that it has stopped.
+	stopped atomic.Int64
 }
 
-// watchForSpin stops a script that keeps the page busy for longer than a call may take. It rests while the page is not used.
-func (s *Session) watchForSpin() {
+// watch stops a script that keeps the page busy for longer than a call may take. It rests while the page is not used.
+func (w *spinWatch) watch() {
 	for {
 		select {
-		case <-s.inUse:
-		case <-s.life.Done():
+		case <-w.turn.taken:
+		case <-w.life.Done():
 			return
 		}
-		for used := true; used && wake.Sleep(s.life, spinCheckPause); used = len(s.turn) > 0 {
-			s.page.StopSpinning(s.life, s.timeout(), func() {
-				s.scriptsStopped.Add(1)
-				s.Note(witness.Warning, s.stoppedScript())
+		for used := true; used && wake.Sleep(w.life, spinCheckPause); used = w.turn.isHeld() {
+			w.tab.page.StopSpinning(w.life, timeoutOf(w.scenario), func() {
+				w.stopped.Add(1)
+				w.log.Note(witness.Warning, w.message())
 			})
 		}
 	}
 }
 
-func (s *Session) stoppedScript() string {
-	return fmt.Sprintf("a script kept the page busy for %s, and was stopped", s.timeout())
+func (w *spinWatch) message() string {
+	return fmt.Sprintf("a script kept the page busy for %s, and was stopped", timeoutOf(w.scenario))
 }

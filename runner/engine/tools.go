@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -11,8 +10,9 @@ import (
 	"crosscheck/runner/browser"
 	"crosscheck/runner/engine/wake"
 	"crosscheck/runner/gate"
+	"crosscheck/scenarios"
 	"crosscheck/witness"
-	"crosscheck/witness/preflight"
+	"crosscheck/witness/mask"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
 	"crosscheck/witness/value"
@@ -28,13 +28,23 @@ const (
 	diagnoseTimeout = 2 * time.Second
 )
 
-// surface is what a session remembers of the page's tools.
-type surface struct {
-	changed   wake.Signal
-	changedAt atomic.Int64
+// Tools are the tools that a session's page offers, with an incident's command actions.
+type Tools struct {
+	scenario *scenarios.Scenario
+	masker   *mask.Masker
+	policy   *gate.Policy
+	life     *lifetime
+	log      *runLog
+	tab      *Tab
+	login    *Login
 
-	mu      sync.Mutex
-	schemas map[string]compiledSchema
+	// changed fires when the page's tools may have changed, and anyChanged, the engine's, when a new list is recorded.
+	changed    wake.Signal
+	anyChanged *wake.Signal
+	changedAt  atomic.Int64
+
+	mu sync.Mutex
+	// missed is the tool that was last waited for in vain, for missFor.
 	missed  string
 	missFor time.Duration
 	// appeared outlasts the tools themselves.
@@ -44,46 +54,31 @@ type surface struct {
 	listed  record.ToolsListed
 }
 
-type compiledSchema struct {
-	registration uint64
-	schema       preflight.Schema
-}
-
-func (s *surface) schema(tool browser.Tool) preflight.Schema {
-	const keptSchemas = 512
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if known, ok := s.schemas[tool.Name]; ok && known.registration == tool.Registration {
-		return known.schema
+// all lists the command actions and the page's tools.
+func (t *Tools) all() []browser.Tool {
+	if t.tab.page == nil {
+		return nil
 	}
-	if s.schemas == nil || len(s.schemas) >= keptSchemas {
-		s.schemas = map[string]compiledSchema{}
+	if t.scenario.Incident == nil {
+		return t.tab.page.Tools()
 	}
-	schema, _ := preflight.Compile(tool.Schema) // a broken schema is no reason to refuse a call
-	s.schemas[tool.Name] = compiledSchema{tool.Registration, schema}
-	return schema
-}
-
-func (s *surface) miss(name string, waited time.Duration) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.missed, s.missFor = name, waited
-}
-
-// missedFor returns, once, how long name has just been waited for in vain.
-func (s *surface) missedFor(name string) time.Duration {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	waited := s.missFor
-	s.missFor = 0
-	if name != s.missed {
-		return 0
+	var tools []browser.Tool
+	for _, tool := range t.tab.page.Tools() {
+		if _, hidden := commandAction(t.scenario, tool.Name); !hidden {
+			tools = append(tools, tool)
+		}
 	}
-	return waited
+	for _, action := range t.scenario.Incident.Actions {
+		if action.Command {
+			tools = append(tools, browser.Tool{Tool: witness.Tool{Name: action.Name, Description: action.Description, Schema: noArguments, Origin: commandOrigin}})
+		}
+	}
+	return tools
 }
 
-func (s *Session) tool(name string) (browser.Tool, bool) {
-	for _, tool := range s.allTools() {
+// find returns the registered tool of that name.
+func (t *Tools) find(name string) (browser.Tool, bool) {
+	for _, tool := range t.all() {
 		if tool.Name == name {
 			return tool, true
 		}
@@ -91,174 +86,120 @@ func (s *Session) tool(name string) (browser.Tool, bool) {
 	return browser.Tool{}, false
 }
 
-// Tools lists the page's tools that actor may know of, each with the access that an agent has to it.
-func (s *Session) Tools(actor witness.Actor) []record.ListedTool {
+// List lists the page's tools that actor may know of, each with the access that an agent has to it.
+func (t *Tools) List(actor witness.Actor) []record.ListedTool {
 	listed := []record.ListedTool{}
-	if s.usable() != nil && s.life.Err() == nil || s.page == nil {
+	if t.tab.usable() != nil && t.life.Err() == nil || t.tab.page == nil {
 		return listed
 	}
-	for _, tool := range s.allTools() {
-		rule := s.policy.For(witness.Agent, tool.Tool)
-		if s.policy.KeptFromAgents(tool.Tool) {
+	for _, tool := range t.all() {
+		rule := t.policy.For(witness.Agent, tool.Tool)
+		if t.policy.KeptFromAgents(tool.Tool) {
 			if actor.Role() == witness.Agent || actor.Role() == witness.Import {
 				continue
 			}
 			rule.Access = witness.AccessOperator
 		}
-		listed = append(listed, record.ListedTool{Tool: s.shownTo(actor, tool.Tool), Access: rule.Access, Allowable: rule.Allowable})
+		listed = append(listed, record.ListedTool{Tool: t.shownTo(actor, tool.Tool), Access: rule.Access, Allowable: rule.Allowable})
 	}
 	return listed
 }
 
-// Unlisted says why Tools leaves out some of the page's, or is empty.
-func (s *Session) Unlisted() string {
-	if s.usable() != nil {
-		return ""
+// shownTo keeps from an agent the credentials that a page has put in a tool's description or schema.
+func (t *Tools) shownTo(actor witness.Actor, tool witness.Tool) witness.Tool {
+	if actor.Role() == witness.Agent {
+		return t.masker.Tool(tool)
 	}
-	return s.page.Unlisted()
+	return tool
 }
 
-// WhyNoTools says why the page offers no tools, and what to do about it.
-func (s *Session) WhyNoTools(ctx context.Context) string {
-	if err := s.usable(); err != nil {
+// Unlisted says why List leaves out some of the page's, or is empty.
+func (t *Tools) Unlisted() string {
+	if t.tab.usable() != nil {
+		return ""
+	}
+	return t.tab.page.Unlisted()
+}
+
+// WhyNone says why the page offers no tools, and what to do about it.
+func (t *Tools) WhyNone(ctx context.Context) string {
+	if err := t.tab.usable(); err != nil {
 		return problem.Sentence(err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, diagnoseTimeout)
 	defer cancel()
-	if err := s.WhyLoggedOut(ctx); err != nil {
+	if err := t.login.WhyLoggedOut(ctx); err != nil {
 		return problem.Sentence(err)
 	}
-	if err := s.page.WhyNoTools(ctx); err != nil {
+	if err := t.tab.page.WhyNoTools(ctx); err != nil {
 		return problem.Sentence(err)
 	}
 	return "the page's tools are all kept for the operator"
 }
 
-// watchTools records the tool list as it changes.
-func (s *Session) watchTools() {
-	for s.life.Err() == nil {
-		changed := s.surface.changed.Next()
+// learnArguments comes before a call's intent is recorded.
+func (t *Tools) learnArguments(call witness.ToolCall) {
+	if t.tab.page == nil {
+		return
+	}
+	if tool, registered := t.find(call.Tool); registered {
+		t.masker.LearnArguments(tool.Schema, call.Arguments)
+		t.tab.page.LearnArguments(t.life, tool, call.Arguments)
+	}
+}
+
+// watch records the tool list as it changes.
+func (t *Tools) watch() {
+	for t.life.Err() == nil {
+		changed := t.changed.Next()
 		var stillEmpty <-chan time.Time
-		if s.listTools() == 0 {
+		if t.recordList() == 0 {
 			patience := noToolsPatience
-			if s.page.Err() != nil {
+			if t.tab.page.Err() != nil {
 				patience = 0
 			}
 			stillEmpty = time.After(patience)
 		}
 		select {
 		case <-stillEmpty:
-			if s.page.AwaitStartup(s.life); s.listTools() == 0 {
-				s.recordTools(nil, s.WhyNoTools(s.life))
+			if t.tab.page.AwaitStartup(t.life); t.recordList() == 0 {
+				t.record(nil, t.WhyNone(t.life))
 			}
 			select {
 			case <-changed:
-			case <-s.life.Done():
+			case <-t.life.Done():
 			}
 		case <-changed:
-		case <-s.life.Done():
+		case <-t.life.Done():
 		}
-		wake.Sleep(s.life, listInterval)
+		wake.Sleep(t.life, listInterval)
 	}
 }
 
-// listTools records the tool list if it has changed, and returns its length.
-func (s *Session) listTools() int {
-	s.noteTools()
-	tools := s.Tools(witness.Operator)
-	s.recordTools(tools, "")
+// recordList records the tool list if it has changed, and returns its length.
+func (t *Tools) recordList() int {
+	t.note()
+	tools := t.List(witness.Operator)
+	t.record(tools, "")
 	return len(tools)
 }
 
-func (s *Session) recordTools(tools []record.ListedTool, reason string) {
-	s.surface.listing.Lock()
-	defer s.surface.listing.Unlock()
-	last := &s.surface.listed
+func (t *Tools) record(tools []record.ListedTool, reason string) {
+	t.listing.Lock()
+	defer t.listing.Unlock()
+	last := &t.listed
 	if slices.EqualFunc(tools, last.Tools, sameListing) && (reason == "" || reason == last.Reason) {
 		return
 	}
 	if last.AfterMS == 0 && len(tools) > 0 {
-		last.AfterMS = float64(time.Since(s.opened).Microseconds()) / 1000
+		last.AfterMS = float64(time.Since(t.tab.opened).Microseconds()) / 1000
 	}
 	last.Tools, last.Reason = tools, reason
-	s.tell(witness.Page, *last)
-	s.engine.toolsChanged.Fire()
+	t.log.tell(witness.Page, *last)
+	t.anyChanged.Fire()
 }
 
 func sameListing(a, b record.ListedTool) bool {
 	return a.Name == b.Name && a.Description == b.Description && a.Origin == b.Origin && a.Hints == b.Hints &&
 		a.Access == b.Access && a.Allowable == b.Allowable && value.Equal(a.Schema, b.Schema)
-}
-
-// askToAllow asks the operator, by typed code, to allow agents a tool for the rest of the session.
-func (s *Session) askToAllow(actor witness.Actor, name string) error {
-	if err := s.usable(); err != nil {
-		return err
-	}
-	tool, registered := s.tool(name)
-	if !registered {
-		return problem.New(fmt.Errorf("the page has no tool %s", name), "pick one from the tools pane")
-	}
-	if rule := s.policy.For(witness.Agent, tool.Tool); rule.Access == witness.AccessAllow {
-		return problem.New(fmt.Errorf("%s is allowed already", name), "there is nothing to do")
-	} else if !rule.Allowable {
-		return problem.New(fmt.Errorf("%s cannot be allowed: %s", name, rule.Reason),
-			"only `access: allow` in the scenario changes that")
-	}
-	s.spawn(func() {
-		ruling, err := s.gate.Ask(s.life, gate.Question{Scope: s.Scope, Actor: actor, State: s.history.lastSeen(),
-			RequestOpened: record.RequestOpened{About: record.RequestAllow, Origin: tool.Origin,
-				Calls: []witness.ToolCall{{Tool: name}}, Reason: "agents could then call it with any arguments, unasked"}})
-		if err == nil && ruling.Decision == record.Approved {
-			s.allow(ruling.By, tool.Tool)
-		}
-	})
-	return nil
-}
-
-func (s *Session) allow(by witness.Actor, tool witness.Tool) {
-	if _, err := s.Record(by, record.ToolAllowed{Tool: tool.Name, Allowed: true}); err == nil {
-		s.policy.Allow(tool)
-		s.listTools()
-	}
-}
-
-func (s *Session) disallow(by witness.Actor, name string) error {
-	if !s.policy.Disallow(name) {
-		return problem.New(fmt.Errorf("%s was not allowed for this session", name),
-			"its access comes from the scenario or the page's hints")
-	}
-	_, err := s.Record(by, record.ToolAllowed{Tool: name})
-	s.listTools()
-	return err
-}
-
-// AwaitFirstTools gives a page that has only just opened the time to register its tools.
-func (s *Session) AwaitFirstTools(ctx context.Context) {
-	if s.usable() != nil {
-		return
-	}
-	until := s.opened.Add(noToolsPatience)
-	waiting, cancel := context.WithDeadline(ctx, until)
-	defer cancel()
-	if _, err := s.page.WaitTool(waiting, ""); err != nil {
-		if s.page.AwaitStartup(ctx); len(s.page.Tools()) == 0 {
-			return
-		}
-		until = time.Now().Add(noToolsPatience)
-	}
-	ctx, cancel = context.WithDeadline(ctx, until)
-	defer cancel()
-	s.surface.changedAt.CompareAndSwap(0, time.Now().UnixNano())
-	s.awaitRegistrations(ctx)
-}
-
-// Tools come one by one, and nothing says which is the last.
-func (s *Session) awaitRegistrations(ctx context.Context) {
-	for {
-		left := registrationGap - time.Since(time.Unix(0, s.surface.changedAt.Load()))
-		if left <= 0 || !wake.Sleep(ctx, left) {
-			return
-		}
-	}
 }

@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -31,7 +30,7 @@ type unwritten struct {
 	written *record.Entry
 }
 
-// backlog is guarded by Engine.recording.
+// backlog is guarded by journal.mu.
 type backlog struct {
 	entries []*unwritten
 	// incomplete has the runs in which a stand-in was written.
@@ -61,86 +60,86 @@ func standInFor(payload record.Payload) (standIn record.Payload, isResult bool) 
 	}
 }
 
-// passes reports whether a failure to write may end by itself.
-func passes(failure error) bool {
+// isTemporary reports whether a failure to write may end by itself.
+func isTemporary(failure error) bool {
 	return errors.Is(failure, ledger.ErrFull) || errors.Is(failure, ledger.ErrLocked)
 }
 
 // keep puts a result that could not be written in the backlog. On a full disk, the run's first waits a while for room.
-// Engine.recording has been held since the failure, so that no later entry of the run gets ahead.
-func (e *Engine) keep(entry record.Entry, standIn record.Payload, failure error) (record.Entry, error) {
+// journal.mu has been held since the failure, so that no later entry of the run gets ahead.
+func (j *journal) keep(entry record.Entry, standIn record.Payload, failure error) (record.Entry, error) {
 	kept := &unwritten{entry: entry, standIn: standIn, since: time.Now()}
-	first := !slices.ContainsFunc(e.backlog.entries, func(u *unwritten) bool { return u.entry.Run == entry.Run })
-	e.backlog.entries = append(e.backlog.entries, kept)
+	first := !slices.ContainsFunc(j.backlog.entries, func(u *unwritten) bool { return u.entry.Run == entry.Run })
+	j.backlog.entries = append(j.backlog.entries, kept)
 	for waits := first && errors.Is(failure, ledger.ErrFull); waits && kept.written == nil; {
-		e.recording.Unlock()
+		j.mu.Unlock()
 		time.Sleep(roomPoll)
-		e.recording.Lock()
+		j.mu.Lock()
 		waits = time.Since(kept.since) < roomPatience
-		if e.writeBacklog(entry.Run) == nil {
+		if j.writeBacklog(entry.Run) == nil {
 			break
 		}
 	}
 	if kept.written != nil {
 		return *kept.written, nil
 	}
-	if passes(failure) && e.backlog.retry == nil {
-		e.backlog.retry = time.AfterFunc(time.Second, e.retryBacklog)
+	if isTemporary(failure) && j.backlog.retry == nil {
+		j.backlog.retry = time.AfterFunc(time.Second, j.retryBacklog)
 	}
 	return entry, failure
 }
 
 // retryBacklog writes what it can, and comes back for as long as the disk is full or the ledger locked.
-func (e *Engine) retryBacklog() {
-	e.recording.Lock()
-	defer e.recording.Unlock()
+func (j *journal) retryBacklog() {
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	var err error
 	tried := map[string]bool{}
-	for _, u := range slices.Clone(e.backlog.entries) {
+	for _, u := range slices.Clone(j.backlog.entries) {
 		if !tried[u.entry.Run] {
-			tried[u.entry.Run], err = true, errors.Join(err, e.writeBacklog(u.entry.Run))
+			tried[u.entry.Run], err = true, errors.Join(err, j.writeBacklog(u.entry.Run))
 		}
 	}
-	if e.backlog.retry != nil {
-		e.backlog.retry.Stop()
+	if j.backlog.retry != nil {
+		j.backlog.retry.Stop()
 	}
-	if e.backlog.retry = nil; passes(err) {
-		e.backlog.retry = time.AfterFunc(time.Second, e.retryBacklog)
+	if j.backlog.retry = nil; isTemporary(err) {
+		j.backlog.retry = time.AfterFunc(time.Second, j.retryBacklog)
 	}
 }
 
-// writeBacklog writes a run's kept results in order, up to the first that fails. Engine.recording is held.
-func (e *Engine) writeBacklog(run string) error {
-	for _, u := range slices.Clone(e.backlog.entries) {
+// writeBacklog writes a run's kept results in order, up to the first that fails. journal.mu is held.
+func (j *journal) writeBacklog(run string) error {
+	for _, u := range slices.Clone(j.backlog.entries) {
 		if u.entry.Run != run {
 			continue
 		}
-		stored, err := e.commit(u.entry, always)
+		stored, err := j.commit(u.entry, always)
 		if err == nil {
 			u.written = &stored
 		} else if u.standIn == nil || errors.Is(err, ledger.ErrLocked) ||
-			time.Since(u.since) < roomPatience || e.writeStandIn(u) != nil {
+			time.Since(u.since) < roomPatience || j.writeStandIn(u) != nil {
 			return fmt.Errorf("an earlier result has yet to be recorded: %w", err)
 		}
-		e.backlog.entries = slices.DeleteFunc(e.backlog.entries, func(other *unwritten) bool { return other == u })
+		j.backlog.entries = slices.DeleteFunc(j.backlog.entries, func(other *unwritten) bool { return other == u })
 	}
 	return nil
 }
 
-func (e *Engine) writeStandIn(u *unwritten) error {
+func (j *journal) writeStandIn(u *unwritten) error {
 	entry, err := record.New(u.entry.Scope, u.entry.Actor, u.standIn)
 	if err == nil {
-		_, err = e.commit(entry, always)
+		_, err = j.commit(entry, always)
 	}
 	if err == nil {
-		e.backlog.incomplete[entry.Run] = true
+		j.backlog.incomplete[entry.Run] = true
 	}
 	return err
 }
 
 // asStored gives the end of an incomplete run the verdict of the findings that the ledger has.
-func (e *Engine) asStored(entry record.Entry) (record.Entry, error) {
-	if !e.backlog.incomplete[entry.Run] {
+func (j *journal) asStored(entry record.Entry) (record.Entry, error) {
+	if !j.backlog.incomplete[entry.Run] {
 		return entry, nil
 	}
 	ended, isEnd := record.Decode[record.RunEnded](entry)
@@ -148,19 +147,8 @@ func (e *Engine) asStored(entry record.Entry) (record.Entry, error) {
 		return entry, nil
 	}
 	ended.Verdict, ended.Grade = witness.Inconclusive, witness.GradeNone
-	if run := e.board.Run(entry.Run); run != nil && witness.VerdictOf(run.Findings) == witness.Failed && ended.Withdrawn == "" {
+	if run := j.board.Run(entry.Run); run != nil && witness.VerdictOf(run.Findings) == witness.Failed && ended.Withdrawn == "" {
 		ended.Verdict = witness.Failed
 	}
 	return record.New(entry.Scope, entry.Actor, ended)
-}
-
-// Disk measures the ledger and the room that it has left.
-func (e *Engine) Disk() (ledger.Disk, error) { return e.options.Ledger.Disk() }
-
-// Room says why new work is refused, if the disk is nearly full.
-func (e *Engine) Room() error { return e.options.Ledger.Room() }
-
-// RoomFor is Room, and also refuses an agent that has used up its share of it.
-func (e *Engine) RoomFor(actor witness.Actor) error {
-	return cmp.Or(e.Room(), e.options.Ledger.ShareLeft(actor))
 }

@@ -1,4 +1,8 @@
-package engine
+// Package drafted keeps the checks that an agent has drafted from reading what is masked. A check's result is an
+// answer about what it reads, so such a check is not made at all.
+//
+// Call [Mark] on an agent's scenario before it runs, and [Screen] on each check before it is made.
+package drafted
 
 import (
 	"fmt"
@@ -13,9 +17,9 @@ import (
 	"crosscheck/witness/value"
 )
 
-// Screen marks all that a scenario has beyond the operator's declared one as drafted, which keeps it from reading
+// Mark marks all that a scenario has beyond the operator's declared one as drafted, which keeps it from reading
 // what is masked. It refuses the rules that could not be kept from it.
-func Screen(scenario, declared *scenarios.Scenario) error {
+func Mark(scenario, declared *scenarios.Scenario) error {
 	written, own := scenario.Document, declared.Document
 	if err := screenRules(scenario, declared); err != nil {
 		return err
