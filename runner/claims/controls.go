@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"crosscheck/runner/engine"
-	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
 	"crosscheck/witness/claims"
 	"crosscheck/witness/origin"
@@ -20,10 +19,17 @@ import (
 	"crosscheck/witness/value"
 )
 
+// Issuer issues a credential once an operator has typed the code, and returns its secret. Only a console has one.
+type Issuer interface {
+	Issue(ctx context.Context, session string, grant record.Grant) (secret string, err error)
+}
+
 // Controls is what only an operator does with claims, their policy and drafts. It belongs to an approver's console.
 type Controls struct {
 	Service  *Service
 	Operator witness.Actor
+	// Issuer is the same operator's. Activate needs it for a drafted credential.
+	Issuer Issuer
 }
 
 // Admit asks for the typed code in a session's console, and then admits a claim.
@@ -127,7 +133,7 @@ func (c Controls) Activate(ctx context.Context, session string, id witness.Evide
 		return "", err
 	}
 	if draft.Grant != nil {
-		secret, err = credentials.Controls{Store: c.Service.credentials, Operator: c.Operator}.Issue(ctx, session, *draft.Grant)
+		secret, err = c.Issuer.Issue(ctx, session, *draft.Grant)
 	} else {
 		err = c.setPolicy(ctx, session, *draft.Policy, draft.By)
 	}

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
 	"crosscheck/witness/claims"
 	"crosscheck/witness/escape"
@@ -238,7 +238,7 @@ func describe(claim claims.Standing) []string {
 func (s *Service) Draft(actor witness.Actor, draft record.Drafted) (witness.EvidenceID, error) {
 	var err error
 	if draft.Grant != nil {
-		*draft.Grant, err = credentials.Check(*draft.Grant)
+		*draft.Grant, err = agent.CheckGrant(*draft.Grant)
 	} else {
 		err = CheckPolicy(*draft.Policy)
 	}

@@ -9,18 +9,23 @@ import (
 	"time"
 
 	"crosscheck/data/ledger"
+	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
 	"crosscheck/witness/claims"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 )
 
+// CredentialLister reads the credentials of a home folder. It cannot issue one.
+type CredentialLister interface {
+	List() ([]agent.Credential, error)
+}
+
 // Service is the claims of one home folder. It holds what agents may do; Controls holds the rest.
 type Service struct {
 	engine      *engine.Engine
-	credentials *credentials.Store
+	credentials CredentialLister
 	asking      asking
 	parsed      parsed
 
@@ -29,8 +34,8 @@ type Service struct {
 }
 
 // New returns the service of an engine's ledger. It watches the live sessions that the engine opens from now on.
-func New(e *engine.Engine, store *credentials.Store) *Service {
-	s := &Service{engine: e, credentials: store, book: claims.NewBook()}
+func New(e *engine.Engine, credentials CredentialLister) *Service {
+	s := &Service{engine: e, credentials: credentials, book: claims.NewBook()}
 	e.WhenLive(func(_ context.Context, live *engine.Session) error {
 		live.Go(func(life context.Context) { s.watch(life, live) })
 		return nil
@@ -58,7 +63,7 @@ func (s *Service) Workspace() (Workspace, error) {
 func (s *Service) Disk() (ledger.Disk, error) { return s.engine.Disk() }
 
 // Credentials lists the credentials, without their secrets.
-func (s *Service) Credentials() ([]credentials.Credential, error) { return s.credentials.List() }
+func (s *Service) Credentials() ([]agent.Credential, error) { return s.credentials.List() }
 
 func (s *Service) workspace() Workspace {
 	return Workspace{s.book.At(time.Now()), s.book.Policy, slices.Clone(s.book.Drafts), slices.Clone(s.book.Activity)}

@@ -8,7 +8,6 @@ import (
 	"crosscheck/data/ledger"
 	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )
@@ -52,7 +51,7 @@ func (r request) covers(entry record.Entry) (bool, error) {
 		session = cmp.Or(started.Parent, session)
 	}
 	all, err := r.Credentials()
-	return session == r.Session || !slices.ContainsFunc(all, func(c credentials.Credential) bool {
+	return session == r.Session || !slices.ContainsFunc(all, func(c agent.Credential) bool {
 		return c.Actor() == r.Actor && c.Valid(time.Now()) && len(c.Sessions) > 0 && !slices.Contains(c.Sessions, session)
 	}), err
 }

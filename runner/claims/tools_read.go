@@ -7,7 +7,6 @@ import (
 
 	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
 	"crosscheck/witness/claims"
 	"crosscheck/witness/record"
@@ -249,8 +248,8 @@ func policy(_ context.Context, r request, _ struct{}) (record.ReviewPolicy, erro
 }
 
 type accessResult struct {
-	You         witness.Actor            `json:"you"`
-	Credentials []credentials.Credential `json:"credentials"`
+	You         witness.Actor      `json:"you"`
+	Credentials []agent.Credential `json:"credentials"`
 }
 
 func access(_ context.Context, r request, _ struct{}) (accessResult, error) {

@@ -6,7 +6,6 @@ import (
 
 	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
 	"crosscheck/witness/claims"
 	"crosscheck/witness/record"
@@ -166,5 +165,5 @@ func draftCredential(_ context.Context, r request, in credentialInput) (draftRes
 	grant := record.Grant{Agent: in.Agent, Toolsets: in.Toolsets, Sessions: in.Sessions, Scopes: in.Scopes,
 		LifetimeSeconds: int64(in.Hours) * int64(time.Hour.Seconds())}
 	id, err := r.Draft(r.Actor, record.Drafted{BaseVersion: w.Policy.Version, Grant: &grant, Reason: in.Reason})
-	return drafted(id, credentials.Describe(grant)), err
+	return drafted(id, agent.DescribeGrant(grant)), err
 }

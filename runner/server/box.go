@@ -109,7 +109,7 @@ func (b *Box) Opening(scenario *scenarios.Scenario, toolsets []agent.Toolset) *m
 }
 
 // SourceFor is what a credential gets. No toolsets are all of its own.
-func (b *Box) SourceFor(c credentials.Credential, session string, asked []string) (*mcpserver.Local, error) {
+func (b *Box) SourceFor(c agent.Credential, session string, asked []string) (*mcpserver.Local, error) {
 	sessions := slices.DeleteFunc(slices.Clone(b.Sessions), func(id string) bool { return len(c.Sessions) > 0 && !slices.Contains(c.Sessions, id) })
 	session, err := choose(session, sessions)
 	if err != nil {

@@ -47,7 +47,8 @@ func newRoom(t *testing.T) *room {
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), witness.Operator, scenario, "live"))
 	return &room{Box: b, t: t, book: e.Book, caller: agent.Caller{Actor: witness.Agent.Named("first"), Session: "live"},
-		operator: claims.Controls{Service: b.Claims, Operator: witness.Operator}}
+		operator: claims.Controls{Service: b.Claims, Operator: witness.Operator,
+			Issuer: credentials.Controls{Store: b.Credentials, Operator: witness.Operator}}}
 }
 
 func (r *room) use(tool, format string, args ...any) value.Value {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"crosscheck/runner/agent"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/gate"
 	"crosscheck/runner/server/credentials"
@@ -23,7 +24,7 @@ func (r *room) keys() credentials.Controls {
 	return credentials.Controls{Store: r.Credentials, Operator: witness.Operator}
 }
 
-func (r *room) issue(grant record.Grant) credentials.Credential {
+func (r *room) issue(grant record.Grant) agent.Credential {
 	var secret string
 	enginetest.Must(r.t, r.typing(func() (err error) {
 		secret, err = r.keys().Issue(enginetest.Context(r.t), "live", grant)
@@ -141,7 +142,7 @@ func TestACredentialForOneSessionReadsNoRunOfAnother(t *testing.T) {
 	live, err := r.Engine.Session("live")
 	enginetest.Must(t, err)
 	reads := func(sessions ...string) bool {
-		source, err := r.SourceFor(credentials.Credential{Grant: record.Grant{Agent: "clerk", Toolsets: []string{"page", "eval"}, Sessions: sessions}}, "store", nil)
+		source, err := r.SourceFor(agent.Credential{Grant: record.Grant{Agent: "clerk", Toolsets: []string{"page", "eval"}, Sessions: sessions}}, "store", nil)
 		enginetest.Must(t, err)
 		if !slices.Contains(source.Registry.Names(), "call_page_tool") {
 			t.Fatal("it has lost its page toolset")

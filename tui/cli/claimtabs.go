@@ -15,7 +15,7 @@ func claimTabs(b *server.Box, operator witness.Actor, approver bool) []console.T
 	if !approver {
 		return []console.Tab{claimstab.Tab(b.Claims, nil), admin.Tab(b.Claims, nil)}
 	}
-	controls := &admin.Controls{Claims: claims.Controls{Service: b.Claims, Operator: operator},
-		Credentials: credentials.Controls{Store: b.Credentials, Operator: operator}}
+	issuer := credentials.Controls{Store: b.Credentials, Operator: operator}
+	controls := &admin.Controls{Claims: claims.Controls{Service: b.Claims, Operator: operator, Issuer: issuer}, Credentials: issuer}
 	return []console.Tab{claimstab.Tab(b.Claims, &controls.Claims), admin.Tab(b.Claims, controls)}
 }

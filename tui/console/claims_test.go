@@ -71,7 +71,8 @@ func (o office) sit(approver bool, tabKey string) *user {
 	u := sit(o.t, nil, 80, 24, func(opts *console.Options) {
 		opts.Feed, opts.Controls, opts.Tabs = o.Engine, nil, []console.Tab{claimstab.Tab(o.Claims, nil), admin.Tab(o.Claims, nil)}
 		if approver {
-			controls := &admin.Controls{Claims: claims.Controls{Service: o.Claims, Operator: alice}, Credentials: credentials.Controls{Store: o.Credentials, Operator: alice}}
+			issuer := credentials.Controls{Store: o.Credentials, Operator: alice}
+			controls := &admin.Controls{Claims: claims.Controls{Service: o.Claims, Operator: alice, Issuer: issuer}, Credentials: issuer}
 			opts.Controls, opts.Tabs = o.Engine.Seat(alice), []console.Tab{claimstab.Tab(o.Claims, &controls.Claims), admin.Tab(o.Claims, controls)}
 		}
 	})

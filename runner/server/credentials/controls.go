@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/runner/agent"
 	"crosscheck/witness"
-	"crosscheck/witness/escape"
 	"crosscheck/witness/record"
 )
 
@@ -19,11 +19,11 @@ type Controls struct {
 }
 
 // List returns every credential.
-func (c Controls) List() ([]Credential, error) { return c.Store.List() }
+func (c Controls) List() ([]agent.Credential, error) { return c.Store.List() }
 
 // Issue asks for the typed code in a session's console, and then returns the new secret. Nothing can show it again.
 func (c Controls) Issue(ctx context.Context, session string, grant record.Grant) (string, error) {
-	grant, err := Check(grant)
+	grant, err := agent.CheckGrant(grant)
 	if err != nil {
 		return "", err
 	}
@@ -58,10 +58,10 @@ func (c Controls) Revoke(id witness.EvidenceID) error {
 	return c.Store.EndWork(credential, c.Operator)
 }
 
-func (c Controls) find(id witness.EvidenceID) (Credential, error) {
+func (c Controls) find(id witness.EvidenceID) (agent.Credential, error) {
 	all, err := c.Store.List()
 	if err != nil {
-		return Credential{}, err
+		return agent.Credential{}, err
 	}
 	return unrevoked(all, id)
 }
@@ -75,7 +75,7 @@ func (c Controls) approved(ctx context.Context, session string, grant record.Gra
 	if err = cmp.Or(err, nameFree(all, grant.Agent, replaces)); err != nil {
 		return "", err
 	}
-	lines := Describe(grant)
+	lines := agent.DescribeGrant(grant)
 	if replaces != "" {
 		lines = append(lines, fmt.Sprintf("replaces: %s, whose secret stops working", replaces))
 	}
@@ -85,11 +85,4 @@ func (c Controls) approved(ctx context.Context, session string, grant record.Gra
 		return "", err
 	}
 	return c.Store.issue(operator, grant, replaces)
-}
-
-// Describe lists a grant line by line. Names are escaped, so that none can pass for another line.
-func Describe(grant record.Grant) []string {
-	orAll := func(names []string) string { return escape.Line(cmp.Or(strings.Join(names, ", "), "all")) }
-	return []string{"agent: " + grant.Agent, "toolsets: " + orAll(grant.Toolsets), "sessions: " + orAll(grant.Sessions),
-		"claim scopes: " + orAll(grant.Scopes), "lasts: " + FormatLife(grant.LifetimeSeconds)}
 }

@@ -8,7 +8,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,46 +21,11 @@ import (
 	"crosscheck/witness/record"
 )
 
-// Bounds of a credential's life.
-const (
-	DefaultLifetime = 7 * 24 * time.Hour
-	MaxLifetime     = 366 * 24 * time.Hour
-)
-
-// Bounds of a grant's lists of sessions and scopes, which the operator reads before typing the code.
-const (
-	mostNames    = 32
-	maxNameBytes = 200
-)
-
 // The prefix lets secret scanners, and people, tell what a leaked one is.
 const prefix = "cck_"
 
 // ErrInvalid is the answer for a secret that is unknown, expired, revoked or suspended. It does not say which.
 var ErrInvalid = errors.New("the credential is not valid")
-
-var agentName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,31}$`)
-
-// Credential is one credential, without its secret.
-type Credential struct {
-	record.Grant
-	ID       witness.EvidenceID `json:"id"`
-	IssuedBy witness.Actor      `json:"issued_by"`
-	Expires  time.Time          `json:"expires"`
-	Revoked  bool               `json:"revoked"`
-	// Suspended says that it comes from a backup, which cannot know whether it was revoked since. It can be rotated.
-	Suspended bool `json:"suspended,omitempty"`
-
-	digest record.Digest
-}
-
-// Valid reports whether the credential works at a moment.
-func (c Credential) Valid(now time.Time) bool {
-	return !c.Revoked && !c.Suspended && now.Before(c.Expires)
-}
-
-// Actor is the agent that the ledger names for its calls.
-func (c Credential) Actor() witness.Actor { return witness.Agent.Named(c.Agent) }
 
 // Store is the credentials of one home folder. It only reads and checks them; Controls issues them.
 type Store struct {
@@ -70,10 +34,12 @@ type Store struct {
 
 	engine *engine.Engine
 
-	mu    sync.Mutex
-	seq   int64
-	list  []Credential
-	inUse map[witness.EvidenceID]*use
+	mu   sync.Mutex
+	seq  int64
+	list []agent.Credential
+	// digests has the hash of each secret, in the order of list.
+	digests []record.Digest
+	inUse   map[witness.EvidenceID]*use
 }
 
 // NewStore returns the store of an engine's ledger.
@@ -94,7 +60,7 @@ func (s *Store) catchUp(entries ledger.Reader) error {
 }
 
 // Fold returns the credentials that entries tell of, the oldest first.
-func Fold(entries []record.Entry) []Credential {
+func Fold(entries []record.Entry) []agent.Credential {
 	var s Store
 	for _, entry := range entries {
 		s.apply(entry)
@@ -106,7 +72,8 @@ func (s *Store) apply(entry record.Entry) {
 	s.seq = entry.Seq
 	if issued, ok := record.Decode[record.Issued](entry); ok {
 		s.revoke(issued.Replaces)
-		s.list = append(s.list, Credential{Grant: issued.Grant, ID: entry.ID(), IssuedBy: entry.Actor, Expires: issued.Expires, digest: issued.Digest})
+		s.list = append(s.list, agent.Credential{Grant: issued.Grant, ID: entry.ID(), IssuedBy: entry.Actor, Expires: issued.Expires})
+		s.digests = append(s.digests, issued.Digest)
 	} else if revoked, ok := record.Decode[record.Revoked](entry); ok {
 		s.revoke(revoked.ID)
 	} else if entry.Kind == record.KindRestored {
@@ -117,7 +84,7 @@ func (s *Store) apply(entry record.Entry) {
 }
 
 func (s *Store) revoke(id witness.EvidenceID) {
-	if i := slices.IndexFunc(s.list, func(c Credential) bool { return c.ID == id }); i >= 0 {
+	if i := slices.IndexFunc(s.list, func(c agent.Credential) bool { return c.ID == id }); i >= 0 {
 		s.list[i].Revoked = true
 	}
 	if used := s.inUse[id]; used != nil {
@@ -126,7 +93,7 @@ func (s *Store) revoke(id witness.EvidenceID) {
 }
 
 // List returns every credential, the oldest first.
-func (s *Store) List() ([]Credential, error) {
+func (s *Store) List() ([]agent.Credential, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	err := s.catchUp(s.engine.Ledger())
@@ -134,15 +101,15 @@ func (s *Store) List() ([]Credential, error) {
 }
 
 // Authenticate returns a secret's credential, and a context that ends when that does, for whatever reason.
-func (s *Store) Authenticate(secret string) (Credential, context.Context, error) {
+func (s *Store) Authenticate(secret string) (agent.Credential, context.Context, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if err := s.catchUp(s.engine.Ledger()); err != nil {
-		return Credential{}, nil, err
+		return agent.Credential{}, nil, err
 	}
 	credential, valid := s.find(secret)
 	if !valid {
-		return Credential{}, nil, ErrInvalid
+		return agent.Credential{}, nil, ErrInvalid
 	}
 	return credential, s.lifeOf(credential), nil
 }
@@ -155,10 +122,9 @@ func (s *Store) Knows(secret string) bool {
 	return valid
 }
 
-func (s *Store) find(secret string) (credential Credential, valid bool) {
+func (s *Store) find(secret string) (credential agent.Credential, valid bool) {
 	// Comparing hashes leaks nothing of a secret, however long it takes.
-	digest := digestOf(secret)
-	if i := slices.IndexFunc(s.list, func(c Credential) bool { return c.digest == digest }); i >= 0 {
+	if i := slices.Index(s.digests, digestOf(secret)); i >= 0 {
 		credential = s.list[i]
 	}
 	return credential, credential.Valid(time.Now())
@@ -167,33 +133,6 @@ func (s *Store) find(secret string) (credential Credential, valid bool) {
 func digestOf(secret string) record.Digest {
 	sum := sha256.Sum256([]byte(secret))
 	return record.Digest(hex.EncodeToString(sum[:]))
-}
-
-// Check fills in a grant's defaults, and refuses one that could not be issued.
-func Check(grant record.Grant) (record.Grant, error) {
-	if grant.LifetimeSeconds == 0 {
-		grant.LifetimeSeconds = int64(DefaultLifetime.Seconds())
-	}
-	_, err := agent.ParseToolsets(grant.Toolsets)
-	names := slices.Concat(grant.Toolsets, grant.Sessions, grant.Scopes)
-	switch {
-	case err != nil:
-		return grant, err
-	case len(names) > mostNames:
-		return grant, problem.New(fmt.Errorf("a credential names at most %d toolsets, sessions and scopes", mostNames),
-			"leave sessions or scopes out to cover them all")
-	case slices.ContainsFunc(names, func(name string) bool { return strings.TrimSpace(name) == "" || len(name) > maxNameBytes }):
-		return grant, problem.New(fmt.Errorf("a session or a scope has from 1 to %d bytes", maxNameBytes),
-			"leave the list out to cover them all")
-	case !agentName.MatchString(grant.Agent):
-		return grant, problem.New(fmt.Errorf("an agent cannot be named %q", grant.Agent),
-			"use up to 32 letters, digits, ., - and _")
-	case len(grant.Toolsets) == 0:
-		return grant, problem.New(errors.New("the credential has no toolset"), "name at least one, such as page")
-	case grant.LifetimeSeconds < 0 || grant.LifetimeSeconds > int64(MaxLifetime.Seconds()):
-		return grant, problem.New(errors.New("a credential lasts at most a year"), "rotate it when it runs out")
-	}
-	return grant, nil
 }
 
 func (s *Store) issue(operator witness.Actor, grant record.Grant, replaces witness.EvidenceID) (string, error) {
@@ -228,22 +167,22 @@ func (s *Store) write(operator witness.Actor, payload record.Payload, ends witne
 	return s.catchUp(s.engine.Ledger())
 }
 
-func unrevoked(all []Credential, id witness.EvidenceID) (Credential, error) {
+func unrevoked(all []agent.Credential, id witness.EvidenceID) (agent.Credential, error) {
 	for _, credential := range all {
 		if credential.ID == id && !credential.Revoked {
 			return credential, nil
 		}
 	}
-	return Credential{}, problem.New(fmt.Errorf("there is no credential %s, or it has been revoked", id),
+	return agent.Credential{}, problem.New(fmt.Errorf("there is no credential %s, or it has been revoked", id),
 		"issue a new one")
 }
 
 // nameFree refuses a second valid credential for an agent: its name is what claims and requests are owned by, so the
 // two could not be kept apart. Replacing a valid one adds none, so those of an older ledger can still be rotated.
-func nameFree(all []Credential, name string, replaces witness.EvidenceID) error {
+func nameFree(all []agent.Credential, name string, replaces witness.EvidenceID) error {
 	now := time.Now()
-	holders := slices.DeleteFunc(slices.Clone(all), func(c Credential) bool { return c.Agent != name || !c.Valid(now) })
-	if len(holders) == 0 || slices.ContainsFunc(holders, func(c Credential) bool { return c.ID == replaces }) {
+	holders := slices.DeleteFunc(slices.Clone(all), func(c agent.Credential) bool { return c.Agent != name || !c.Valid(now) })
+	if len(holders) == 0 || slices.ContainsFunc(holders, func(c agent.Credential) bool { return c.ID == replaces }) {
 		return nil
 	}
 	return problem.New(fmt.Errorf("the agent %s already has the credential %s", name, holders[0].ID),

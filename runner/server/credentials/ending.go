@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"crosscheck/data/ledger"
+	"crosscheck/runner/agent"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 )
@@ -18,7 +19,7 @@ type use struct {
 }
 
 // lifeOf returns a context that ends with a credential. The store is locked.
-func (s *Store) lifeOf(c Credential) context.Context {
+func (s *Store) lifeOf(c agent.Credential) context.Context {
 	if s.inUse[c.ID] == nil {
 		life, end := context.WithCancel(context.Background())
 		s.inUse[c.ID] = &use{life, end, time.AfterFunc(time.Until(c.Expires), s.Sweep)}
@@ -30,7 +31,7 @@ func (s *Store) lifeOf(c Credential) context.Context {
 func (s *Store) Sweep() {
 	s.mu.Lock()
 	_ = s.catchUp(s.engine.Ledger()) // an expiry needs no ledger, and the next sweep reads it again
-	var ended []Credential
+	var ended []agent.Credential
 	for _, c := range s.list {
 		if s.inUse[c.ID] != nil && !c.Valid(time.Now()) {
 			ended = append(ended, c)
@@ -43,7 +44,7 @@ func (s *Store) Sweep() {
 }
 
 // EndWork stops all that was started with a credential that has ended, and denies its agent's waiting requests.
-func (s *Store) EndWork(of Credential, by witness.Actor) error {
+func (s *Store) EndWork(of agent.Credential, by witness.Actor) error {
 	// Its connections end first, so that it cannot ask again meanwhile.
 	s.mu.Lock()
 	if used := s.inUse[of.ID]; used != nil {

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/server/credentials"
+	"crosscheck/runner/agent"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -50,7 +50,7 @@ func (s *Server) serveLedger(w http.ResponseWriter, r *http.Request) {
 	answer(w, http.StatusOK, byKind)
 }
 
-func ownEntries(book ledger.Reader, credential credentials.Credential, containing string) (map[record.Kind][]shownEntry, error) {
+func ownEntries(book ledger.Reader, credential agent.Credential, containing string) (map[record.Kind][]shownEntry, error) {
 	byKind := map[record.Kind][]shownEntry{}
 	for _, kind := range ownWords {
 		byKind[kind] = []shownEntry{}

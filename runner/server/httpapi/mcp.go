@@ -15,6 +15,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/time/rate"
 
+	"crosscheck/runner/agent"
 	"crosscheck/runner/agent/mcpserver"
 	"crosscheck/runner/engine/wake"
 	"crosscheck/runner/server/credentials"
@@ -51,7 +52,7 @@ type endpoint struct {
 }
 
 // admit returns a request's credential and a context that ends with that, or else answers with the refusal.
-func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential credentials.Credential, life context.Context, admitted bool) {
+func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential agent.Credential, life context.Context, admitted bool) {
 	credential, life, err := s.options.Credentials.Authenticate(secretOf(r))
 	switch {
 	case err != nil:
@@ -138,7 +139,7 @@ func (e *endpoint) makeRoom() {
 	}
 }
 
-func (s *Server) endpointFor(life context.Context, credential credentials.Credential, r *http.Request) (*endpoint, error) {
+func (s *Server) endpointFor(life context.Context, credential agent.Credential, r *http.Request) (*endpoint, error) {
 	toolsets := strings.FieldsFunc(r.URL.Query().Get("tools"), func(r rune) bool { return r == ',' })
 	source, err := s.options.Source(credential, r.URL.Query().Get("session"), toolsets)
 	if err != nil {

@@ -19,7 +19,6 @@ import (
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/evals/steps"
 	"crosscheck/runner/server/agentpage"
-	"crosscheck/runner/server/credentials"
 	"crosscheck/runner/server/httpapi"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
@@ -161,7 +160,7 @@ observe:
 
 	all, err := b.operator.List()
 	enginetest.Must(t, err)
-	enginetest.Must(t, b.operator.Revoke(all[slices.IndexFunc(all, func(c credentials.Credential) bool { return c.Agent == "browser" })].ID))
+	enginetest.Must(t, b.operator.Revoke(all[slices.IndexFunc(all, func(c agent.Credential) bool { return c.Agent == "browser" })].ID))
 	if refused := call(ctx, "list_page_tools", `{}`); refused.Reply.Get("code").Str() != "UNAUTHORIZED" {
 		t.Errorf("after revoking: %+v", refused)
 	}

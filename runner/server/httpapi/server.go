@@ -19,6 +19,7 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/runner/agent"
 	"crosscheck/runner/agent/mcpserver"
 	"crosscheck/runner/engine/wake"
 	"crosscheck/runner/server/agentpage"
@@ -50,7 +51,7 @@ type Options struct {
 
 	Credentials *credentials.Store
 	// Source returns what a credential may use of a session and some toolsets. Either may be empty, for its default.
-	Source func(c credentials.Credential, session string, toolsets []string) (*mcpserver.Local, error)
+	Source func(c agent.Credential, session string, toolsets []string) (*mcpserver.Local, error)
 	// Health reports each part, with nil for one that works.
 	Health func() map[string]error
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"crosscheck/data/ledger"
+	"crosscheck/runner/agent"
 	"crosscheck/runner/claims"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
@@ -33,7 +34,7 @@ var seed struct {
 	once        sync.Once
 	files       map[string][]byte
 	secrets     map[string]string
-	credentials map[string]credentials.Credential
+	credentials map[string]agent.Credential
 }
 
 func grants() []record.Grant {
@@ -73,7 +74,7 @@ func sow(t *testing.T) {
 		must(t, <-answer)
 	}
 	store := credentials.NewStore(e.Engine)
-	seed.secrets, seed.credentials = map[string]string{}, map[string]credentials.Credential{}
+	seed.secrets, seed.credentials = map[string]string{}, map[string]agent.Credential{}
 	for _, grant := range grants() {
 		approve(func() (err error) {
 			seed.secrets[grant.Agent], err = credentials.Controls{Store: store, Operator: witness.Operator}.Issue(t.Context(), live.ID, grant)

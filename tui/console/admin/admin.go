@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/data/ledger"
+	"crosscheck/runner/agent"
 	"crosscheck/runner/claims"
 	"crosscheck/runner/server/credentials"
 	"crosscheck/tui/console/list"
@@ -19,7 +20,7 @@ import (
 // Source is what anyone at a console may read. It holds no secret, and its methods may block.
 type Source interface {
 	Workspace() (claims.Workspace, error)
-	Credentials() ([]credentials.Credential, error)
+	Credentials() ([]agent.Credential, error)
 	Disk() (ledger.Disk, error)
 }
 
@@ -32,7 +33,7 @@ type Controls struct {
 // subject is what a row stands for. In an empty pane it is zero.
 type subject struct {
 	draft      *judged.Draft
-	credential *credentials.Credential
+	credential *agent.Credential
 }
 
 type (
@@ -42,7 +43,7 @@ type (
 
 type books struct {
 	claims.Workspace
-	credentials []credentials.Credential
+	credentials []agent.Credential
 	disk        ledger.Disk
 }
 

@@ -8,7 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"crosscheck/runner/server/credentials"
+	"crosscheck/runner/agent"
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/form"
 	"crosscheck/tui/console/list"
@@ -18,7 +18,7 @@ import (
 	"crosscheck/witness/value"
 )
 
-func (v *admin) validity(credential credentials.Credential) (theme.Style, string) {
+func (v *admin) validity(credential agent.Credential) (theme.Style, string) {
 	switch {
 	case credential.Revoked:
 		return v.Theme.Faint, "– revoked"
@@ -59,8 +59,8 @@ func (v *admin) credentialsPane() *pane {
 	return p
 }
 
-func (v *admin) describeCredential(doc *widget.Doc, credential credentials.Credential) {
-	approval.Spell(doc, append(credentials.Describe(credential.Grant),
+func (v *admin) describeCredential(doc *widget.Doc, credential agent.Credential) {
+	approval.Spell(doc, append(agent.DescribeGrant(credential.Grant),
 		"expires: "+credential.Expires.Local().Format(time.DateTime), "issued by: "+v.Name(credential.IssuedBy)))
 	if credential.Suspended && !credential.Revoked {
 		doc.Text(v.Theme.Warn, "It comes from a backup, which cannot know whether it was revoked since, so it does not work. "+
@@ -82,7 +82,7 @@ func (v *admin) issue() {
 		{Name: "toolsets", About: "of page, incident, eval, claims; with commas", Required: true, Default: value.Text(toolsets)},
 		{Name: "sessions", About: "empty for all; open now: " + strings.Join(open, ", ")},
 		{Name: "scopes", About: "the claim scopes it may use, with commas; empty for all"},
-		{Name: "life", About: "such as 12h or 30d; at most a year", Required: true, Default: value.Text(credentials.FormatLife(int64(credentials.DefaultLifetime.Seconds())))},
+		{Name: "life", About: "such as 12h or 30d; at most a year", Required: true, Default: value.Text(agent.FormatLife(int64(agent.DefaultLifetime.Seconds())))},
 	}
 	var grant record.Grant
 	form.AskChecked(v.Context, "Issue a credential", "go on to the code", fields, func(answers value.Value) (err error) {
@@ -104,21 +104,21 @@ func grantOf(answers value.Value) (record.Grant, error) {
 		}
 		return names
 	}
-	life, err := credentials.ParseLife(answers.Get("life").Str())
+	life, err := agent.ParseLife(answers.Get("life").Str())
 	if err != nil {
 		return record.Grant{}, err
 	}
-	return credentials.Check(record.Grant{Agent: strings.TrimSpace(answers.Get("agent").Str()), Toolsets: names("toolsets"),
+	return agent.CheckGrant(record.Grant{Agent: strings.TrimSpace(answers.Get("agent").Str()), Toolsets: names("toolsets"),
 		Sessions: names("sessions"), Scopes: names("scopes"), LifetimeSeconds: life})
 }
 
-func (v *admin) rotate(old credentials.Credential) tea.Cmd {
+func (v *admin) rotate(old agent.Credential) tea.Cmd {
 	session := v.Home
 	return approval.Change(v.Context, func() (string, error) { return v.controls.Credentials.Rotate(v.Lifetime, session, old.ID) },
 		func(secret string) { v.reveal(old.Grant, secret) })
 }
 
-func (v *admin) revoke(credential credentials.Credential) {
+func (v *admin) revoke(credential agent.Credential) {
 	v.Confirm("Revoke credential "+string(credential.ID)+"?", "The secret of "+credential.Agent+" stops working, and its connections end at once.", func() tea.Cmd {
 		return v.Do(func() error { return v.controls.Credentials.Revoke(credential.ID) }, "Revoked the credential of "+credential.Agent+".")
 	})

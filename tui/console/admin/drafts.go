@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"crosscheck/runner/agent"
 	"crosscheck/runner/claims"
-	"crosscheck/runner/server/credentials"
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/widget"
@@ -21,7 +21,7 @@ func (v *admin) isStale(draft judged.Draft) bool {
 // changes is what a draft would change, in a few words and line by line.
 func (v *admin) changes(draft judged.Draft) (gist string, lines []string) {
 	if draft.Grant != nil {
-		return "a credential for " + draft.Grant.Agent, credentials.Describe(*draft.Grant)
+		return "a credential for " + draft.Grant.Agent, agent.DescribeGrant(*draft.Grant)
 	}
 	lines = claims.PolicyDiff(draft.Base, *draft.Policy)
 	if len(lines) == 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"crosscheck/data/ledger"
+	"crosscheck/runner/agent"
 	"crosscheck/runner/claims"
 	"crosscheck/runner/evals"
 	"crosscheck/runner/server/credentials"
@@ -51,7 +52,7 @@ func (h Holdings) Workspace() (claims.Workspace, error) {
 }
 
 // Credentials returns those that had been issued.
-func (h Holdings) Credentials() ([]credentials.Credential, error) {
+func (h Holdings) Credentials() ([]agent.Credential, error) {
 	return credentials.Fold(h.Player.Played()), nil
 }
 
