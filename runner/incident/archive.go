@@ -10,7 +10,7 @@ import (
 )
 
 // Incidents lists the site's incidents as each last stood, the newest first.
-func (r *Room) Incidents() (incidents []record.Incident, err error) {
+func (r *Responder) Incidents() (incidents []record.Incident, err error) {
 	seen := map[record.IncidentID]bool{}
 	for entry, err := range r.live.Engine().Ledger().Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident}, Newest: true}) {
 		if err != nil {
@@ -26,17 +26,17 @@ func (r *Room) Incidents() (incidents []record.Incident, err error) {
 
 // Archive is what any console may read of incidents, beside the entries that it follows.
 type Archive struct {
-	*Rooms
+	*Service
 	Ledger *ledger.Ledger
 }
 
 // Incidents lists the incidents of a session's site, the newest first.
 func (a Archive) Incidents(session string) ([]record.Incident, error) {
-	room, err := a.Of(session)
+	responder, err := a.Of(session)
 	if err != nil {
 		return nil, err
 	}
-	return room.Incidents()
+	return responder.Incidents()
 }
 
 // PostMortem tells of one incident, in Markdown.

@@ -3,11 +3,11 @@ package incident
 import "time"
 
 // Backdate makes the incident's last event older than it is.
-func (r *Room) Backdate(by time.Duration) {
+func (r *Responder) Backdate(by time.Duration) {
 	r.book.mu.Lock()
 	defer r.book.mu.Unlock()
 	r.book.written = r.book.written.Add(-by)
 }
 
 // SetHold changes how long answers are held.
-func (r *Room) SetHold(hold time.Duration) { r.hold = hold }
+func (r *Responder) SetHold(hold time.Duration) { r.hold = hold }

@@ -55,7 +55,7 @@ func latest(entries ledger.Reader, key record.IncidentKey, after int64) (record.
 }
 
 // resume takes up the site's last incident, if it has had one.
-func (r *Room) resume(fresh bool) error {
+func (r *Responder) resume(fresh bool) error {
 	scenario := r.live.Scenario
 	identity := scenario.Site.Label
 	if scenario.Site.Practice == "" {
@@ -77,7 +77,7 @@ func isActive(incident record.Incident) bool {
 
 // openFor opens an incident if a reading shows trouble and none is open. Soon after a resolution it leaves the
 // operator the choice to reopen, so that a site that flaps has one incident.
-func (r *Room) openFor(read record.Signals) (record.Incident, error) {
+func (r *Responder) openFor(read record.Signals) (record.Incident, error) {
 	return r.write(witness.System, func(incident *record.Incident) error {
 		var causes []string
 		r.live.View(func(run *board.Run) { causes = run.NewTroubles(read) })
@@ -91,7 +91,7 @@ func (r *Room) openFor(read record.Signals) (record.Incident, error) {
 }
 
 // openForFix opens a site's first incident when a fix is staged, since it is an incident's fixes that outlive a restart.
-func (r *Room) openForFix(actor witness.Actor) error {
+func (r *Responder) openForFix(actor witness.Actor) error {
 	if r.plan == nil {
 		return nil
 	}
@@ -115,13 +115,13 @@ func needsIncident(incident record.Incident) error {
 
 var errNothingToWrite = errors.New("nothing to write")
 
-func (r *Room) newIncident(title string, policy record.CompletionPolicy) record.Incident {
+func (r *Responder) newIncident(title string, policy record.CompletionPolicy) record.Incident {
 	return record.Incident{Event: record.EventOpened, ID: record.IncidentID("inc-" + strings.ToLower(rand.Text()[:8])), Key: r.book.key,
 		Title: cmp.Or(title, r.title()), Status: record.IncidentOpen, Revision: 1, Opened: time.Now(), Policy: policy}
 }
 
 // catchUp adopts what an earlier or another process has written, and copies it into this run for its consoles.
-func (r *Room) catchUp() error {
+func (r *Responder) catchUp() error {
 	incident, entry, err := latest(r.live.Engine().Ledger(), r.book.key, r.book.seq)
 	if err != nil || entry.Seq == 0 {
 		return err
@@ -138,7 +138,7 @@ func (r *Room) catchUp() error {
 	return err
 }
 
-func (r *Room) adopt(incident record.Incident, entry record.Entry) {
+func (r *Responder) adopt(incident record.Incident, entry record.Entry) {
 	onlyHandedOff := incident.Event == record.EventHandedOff && incident.ID == r.book.current.ID && incident.Revision == r.book.current.Revision+1
 	if !onlyHandedOff {
 		r.book.receipt = nil
@@ -147,12 +147,12 @@ func (r *Room) adopt(incident record.Incident, entry record.Entry) {
 }
 
 // Current returns the incident as it stands. It has no ID if the site has had none.
-func (r *Room) Current() (record.Incident, error) {
+func (r *Responder) Current() (record.Incident, error) {
 	return r.write("", func(*record.Incident) error { return errNothingToWrite })
 }
 
 // write applies change to the incident as it stands, and commits the result unless someone else has written since.
-func (r *Room) write(actor witness.Actor, change func(*record.Incident) error) (record.Incident, error) {
+func (r *Responder) write(actor witness.Actor, change func(*record.Incident) error) (record.Incident, error) {
 	if err := r.needsPlan(); err != nil {
 		return record.Incident{}, err
 	}
@@ -185,7 +185,7 @@ func (r *Room) write(actor witness.Actor, change func(*record.Incident) error) (
 }
 
 // CheckRevision refuses a revision that is not the incident's.
-func (r *Room) CheckRevision(saw int) error {
+func (r *Responder) CheckRevision(saw int) error {
 	incident, err := r.Current()
 	if err != nil {
 		return err
@@ -217,7 +217,7 @@ func advance(incident *record.Incident, saw int, event record.IncidentEvent, sta
 }
 
 // HandOff leaves a summary for whoever comes next.
-func (r *Room) HandOff(actor witness.Actor, revision int, handoff record.Handoff) (record.Incident, error) {
+func (r *Responder) HandOff(actor witness.Actor, revision int, handoff record.Handoff) (record.Incident, error) {
 	if err := cmp.Or(checkProse(handoff.Summary, handoff.Next), r.checkEvidence(handoff.Evidence)); err != nil {
 		return record.Incident{}, err
 	}
@@ -230,7 +230,7 @@ func (r *Room) HandOff(actor witness.Actor, revision int, handoff record.Handoff
 
 // The rest is the operator's alone, and reached only through Controls.
 
-func (r *Room) openIncident(operator witness.Actor, title string) error {
+func (r *Responder) openIncident(operator witness.Actor, title string) error {
 	_, err := r.write(operator, func(incident *record.Incident) error {
 		if isActive(*incident) {
 			return problem.New(errors.New("an incident is open already"), "resolve it first")
@@ -241,7 +241,7 @@ func (r *Room) openIncident(operator witness.Actor, title string) error {
 	return err
 }
 
-func (r *Room) reopen(operator witness.Actor, revision int) error {
+func (r *Responder) reopen(operator witness.Actor, revision int) error {
 	_, err := r.write(operator, func(incident *record.Incident) error {
 		incident.Resolution, incident.ReopenedAfter = nil, r.book.seq
 		return advance(incident, revision, record.EventReopened, record.IncidentOpen)
@@ -249,7 +249,7 @@ func (r *Room) reopen(operator witness.Actor, revision int) error {
 	return err
 }
 
-func (r *Room) setPolicy(operator witness.Actor, policy record.CompletionPolicy) error {
+func (r *Responder) setPolicy(operator witness.Actor, policy record.CompletionPolicy) error {
 	_, err := r.write(operator, func(incident *record.Incident) error {
 		if err := needsIncident(*incident); err != nil {
 			return err

@@ -13,7 +13,7 @@ import (
 )
 
 // watchLive holds a fix that was applied at from to its forecast.
-func (r *Room) watchLive(life context.Context, p *proposal, from time.Time) {
+func (r *Responder) watchLive(life context.Context, p *proposal, from time.Time) {
 	writes := r.live.Writes()
 	observed := r.follow(life, from)
 	if life.Err() != nil {
@@ -25,7 +25,7 @@ func (r *Room) watchLive(life context.Context, p *proposal, from time.Time) {
 	}
 }
 
-func (r *Room) tellWatched(ctx context.Context, p *proposal, observed record.Outcome, finding *witness.Finding) {
+func (r *Responder) tellWatched(ctx context.Context, p *proposal, observed record.Outcome, finding *witness.Finding) {
 	if finding != nil {
 		r.live.Find(*finding)
 	}
@@ -34,10 +34,10 @@ func (r *Room) tellWatched(ctx context.Context, p *proposal, observed record.Out
 }
 
 // longestFollow is as much time after a fix as a chart can hold.
-func (r *Room) longestFollow() time.Duration { return scenarios.MaxPoints * r.plan.Step }
+func (r *Responder) longestFollow() time.Duration { return scenarios.MaxPoints * r.plan.Step }
 
 // since judges the live site from a change until now, and returns how long that is.
-func (r *Room) since(ctx context.Context, from time.Time) (record.Outcome, time.Duration, error) {
+func (r *Responder) since(ctx context.Context, from time.Time) (record.Outcome, time.Duration, error) {
 	now, err := r.signals.Now(ctx)
 	if err != nil {
 		return record.Outcome{}, 0, err
@@ -51,7 +51,7 @@ func clockGap(err error) record.Outcome {
 }
 
 // follow watches the live site from a change on: over the horizon, or on wall time until it has recovered.
-func (r *Room) follow(ctx context.Context, from time.Time) record.Outcome {
+func (r *Responder) follow(ctx context.Context, from time.Time) record.Outcome {
 	now, err := r.signals.Now(ctx)
 	switch {
 	case err != nil:
@@ -87,7 +87,7 @@ func (r *Room) follow(ctx context.Context, from time.Time) record.Outcome {
 }
 
 // awaitLateRecovery goes on after the horizon, until another change could take the credit.
-func (r *Room) awaitLateRecovery(ctx context.Context, p *proposal, from time.Time, writes int64) {
+func (r *Responder) awaitLateRecovery(ctx context.Context, p *proposal, from time.Time, writes int64) {
 	for {
 		if wake.Sleep(ctx, min(r.plan.Step, slowestPoll)); ctx.Err() != nil {
 			return
@@ -112,7 +112,7 @@ func (r *Room) awaitLateRecovery(ctx context.Context, p *proposal, from time.Tim
 }
 
 // pass lets the live site's time pass: at once, or step by step before an audience.
-func (r *Room) pass(ctx context.Context, left time.Duration) error {
+func (r *Responder) pass(ctx context.Context, left time.Duration) error {
 	if r.showStep == nil {
 		return r.signals.Pass(ctx, left)
 	}

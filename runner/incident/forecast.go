@@ -85,10 +85,10 @@ func (fs *forecasts) pending(names []string) []<-chan struct{} {
 }
 
 // forecasting reports whether forks have signals of their own.
-func (r *Room) forecasting() bool { return r.plan != nil && r.Forks.Mode() == record.Twin }
+func (r *Responder) forecasting() bool { return r.plan != nil && r.Forks.Mode() == record.Twin }
 
 // start runs observe beside the session, and records its outcome as a fork's forecast.
-func (r *Room) start(w *watch, name string, observe func(ctx, uncut context.Context) record.Outcome) {
+func (r *Responder) start(w *watch, name string, observe func(ctx, uncut context.Context) record.Outcome) {
 	ctx, cancel := context.WithCancel(context.Background())
 	uncut, cut := context.WithCancel(ctx)
 	w.cancel, w.cut, w.done = cancel, cut, make(chan struct{})
@@ -110,7 +110,7 @@ func (r *Room) start(w *watch, name string, observe func(ctx, uncut context.Cont
 }
 
 // baseline returns the watch of doing nothing from the live site's present state, starting it if need be.
-func (r *Room) baseline(liveWrites int64) *watch {
+func (r *Responder) baseline(liveWrites int64) *watch {
 	r.forecasts.mu.Lock()
 	defer r.forecasts.mu.Unlock()
 	earlier := r.forecasts.baseline
@@ -134,7 +134,7 @@ func (r *Room) baseline(liveWrites int64) *watch {
 	return w
 }
 
-func (r *Room) forecast(f *fork.Fork) *watch {
+func (r *Responder) forecast(f *fork.Fork) *watch {
 	w, twin := &watch{calls: f.Calls, diverged: f.Diverged, liveWrites: f.LiveWrites, baseline: r.baseline(f.LiveWrites)}, f.Session
 	unfit := f.Unfit
 	r.start(w, f.Name, func(ctx, uncut context.Context) record.Outcome { return r.overHorizon(ctx, uncut, f.Name, twin, unfit) })
@@ -144,12 +144,12 @@ func (r *Room) forecast(f *fork.Fork) *watch {
 	return w
 }
 
-func (r *Room) outcome(ctx context.Context, session *engine.Session, reader *signals.Reader, from, to time.Time) record.Outcome {
+func (r *Responder) outcome(ctx context.Context, session *engine.Session, reader *signals.Reader, from, to time.Time) record.Outcome {
 	state, _ := session.Observe(ctx) // with no reading, checks on it are unobserved
 	return r.rules().Outcome(reader.Metrics(ctx, from, to), state)
 }
 
-func (r *Room) figures(w *watch, calls []witness.ToolCall) *record.Figures {
+func (r *Responder) figures(w *watch, calls []witness.ToolCall) *record.Figures {
 	var outcome, baseline *record.Outcome
 	if w != nil && w.isDone() {
 		outcome = w.outcome

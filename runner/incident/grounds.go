@@ -16,7 +16,7 @@ import (
 
 // grounds is what the decision on a proposal rests on, one labelled line each. The proposer's prose comes last, and
 // no text can start a line of its own.
-func (r *Room) grounds(p *proposal) string {
+func (r *Responder) grounds(p *proposal) string {
 	var lines []string
 	add := func(label, text string) {
 		if text != "" {
@@ -40,7 +40,7 @@ func (r *Room) grounds(p *proposal) string {
 }
 
 // repeated says whether one of a proposal's calls has been sent for this incident before.
-func (r *Room) repeated(p *proposal) (text string) {
+func (r *Responder) repeated(p *proposal) (text string) {
 	calls := mask.Deep(r.live.Observers().Masker, p.staged).Calls
 	search := func(run *board.Run) {
 		for _, earlier := range run.Proposals {
@@ -71,7 +71,7 @@ func (r *Room) repeated(p *proposal) (text string) {
 	return text
 }
 
-func (r *Room) forecastOf(p *proposal) string {
+func (r *Responder) forecastOf(p *proposal) string {
 	if p.forecast == nil {
 		return "none"
 	}
@@ -99,7 +99,7 @@ func summary(f *record.Figures) string {
 }
 
 // runnerUp describes the best of the other forks, and says so if that ranks above the proposed one.
-func (r *Room) runnerUp(p *proposal) string {
+func (r *Responder) runnerUp(p *proposal) string {
 	var forks []record.Ranked
 	for _, name := range r.forecasts.withClosed(nil) {
 		if w := r.forecasts.of(name); w != nil {

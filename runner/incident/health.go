@@ -16,7 +16,7 @@ import (
 )
 
 // judge says in a reading which recovery checks fail now, and which could not be made.
-func (r *Room) judge(ctx context.Context, read *record.Signals) {
+func (r *Responder) judge(ctx context.Context, read *record.Signals) {
 	read.Failing, read.Unchecked = r.checkLatest(read.Metrics, r.observeFor(ctx, r.plan.Recovered))
 	// A gap is either the site's fault or its monitoring's, and only the first is an incident.
 	if len(read.Unchecked) > 0 {
@@ -25,13 +25,13 @@ func (r *Room) judge(ctx context.Context, read *record.Signals) {
 }
 
 // failing lists, in words, the recovery checks that the metrics' latest points breach.
-func (r *Room) failing(metrics series.Set) []string {
+func (r *Responder) failing(metrics series.Set) []string {
 	words, _ := r.checkLatest(metrics, nil)
 	return words
 }
 
 // checkLatest makes the critical recovery checks on the metrics' latest points, and on state.
-func (r *Room) checkLatest(metrics series.Set, state witness.Observation) (failing []string, unchecked map[string]string) {
+func (r *Responder) checkLatest(metrics series.Set, state witness.Observation) (failing []string, unchecked map[string]string) {
 	latest := make(series.Set, len(metrics))
 	for i, metric := range metrics {
 		latest[i] = metric.Thinned(1)
@@ -51,7 +51,7 @@ func (r *Room) checkLatest(metrics series.Set, state witness.Observation) (faili
 }
 
 // observeFor reads only what the checks need. It does not wait for a call in flight, which may wait for an operator.
-func (r *Room) observeFor(ctx context.Context, checks []check.Check) (state witness.Observation) {
+func (r *Responder) observeFor(ctx context.Context, checks []check.Check) (state witness.Observation) {
 	names := func(root string) bool {
 		return slices.ContainsFunc(checks, func(c check.Check) bool { return c.Path.Root() == root })
 	}
@@ -65,7 +65,7 @@ func (r *Room) observeFor(ctx context.Context, checks []check.Check) (state witn
 }
 
 // whyDown asks for the site's page. Any answer but a server error shows that the site is up.
-func (r *Room) whyDown(ctx context.Context) string {
+func (r *Responder) whyDown(ctx context.Context) string {
 	ctx, cancel := context.WithTimeout(ctx, observe.ReadTimeout)
 	defer cancel()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.live.URL(), http.NoBody)

@@ -62,14 +62,14 @@ incident:
   actions: {fix: {}, halffail: {}, noop: {}}
 `
 
-func open(t *testing.T, live *service, more string) (*enginetest.Live, *incident.Room, incident.Controls) {
+func open(t *testing.T, live *service, more string) (*enginetest.Live, *incident.Responder, incident.Controls) {
 	t.Parallel()
 	e := enginetest.New(t, engine.Options{Attended: true, AllowCommands: true})
-	rooms := incident.New(e.Engine, incident.Options{Hold: time.Minute})
+	responders := incident.New(e.Engine, incident.Options{Hold: time.Minute})
 	session := e.Open(t, live.Scenario(t, playbook+more))
-	room, err := rooms.Of(session.ID)
+	responder, err := responders.Of(session.ID)
 	enginetest.Must(t, err)
-	return session, room, incident.Controls{Rooms: rooms, Operator: witness.Operator}
+	return session, responder, incident.Controls{Service: responders, Operator: witness.Operator}
 }
 
 func wantCode(t *testing.T, err error, code witness.Code) {
@@ -81,12 +81,12 @@ func wantCode(t *testing.T, err error, code witness.Code) {
 
 func TestAReceiptClosesOnlyWhileItIsTrue(t *testing.T) {
 	live := newService(t)
-	session, room, controls := open(t, live, "")
+	session, responder, controls := open(t, live, "")
 	ctx := enginetest.Context(t)
-	id, err := room.Stage(witness.Agent, record.ProposalStaged{Calls: []witness.ToolCall{{Tool: "fix"}, {Tool: "halffail"}, {Tool: "fix"}}})
+	id, err := responder.Stage(witness.Agent, record.ProposalStaged{Calls: []witness.ToolCall{{Tool: "fix"}, {Tool: "halffail"}, {Tool: "fix"}}})
 	enginetest.Must(t, err)
 	session.Approve(session.Request())
-	room.AwaitProposal(ctx, id)
+	responder.AwaitProposal(ctx, id)
 	if live.Writes() != 2 {
 		t.Fatalf("%d writes: a proposal stops at its first failure", live.Writes())
 	}
@@ -100,7 +100,7 @@ func TestAReceiptClosesOnlyWhileItIsTrue(t *testing.T) {
 	}
 	for range 3 {
 		live.clock.Add(30)
-		_, _, err = room.ReadSignals(ctx)
+		_, _, err = responder.ReadSignals(ctx)
 		enginetest.Must(t, err)
 	}
 	enginetest.Must(t, controls.Verify(ctx, session.ID))
@@ -109,7 +109,7 @@ func TestAReceiptClosesOnlyWhileItIsTrue(t *testing.T) {
 	go func() { resolved <- controls.Resolve(ctx, session.ID, 1, "fixed") }()
 	session.Approve(session.Request())
 	enginetest.Must(t, <-resolved)
-	if current, _ := room.Current(); current.Revision != 2 || current.Resolution.SignedOff != witness.Operator {
+	if current, _ := responder.Current(); current.Revision != 2 || current.Resolution.SignedOff != witness.Operator {
 		t.Fatalf("%+v", current)
 	}
 	enginetest.Must(t, controls.Reopen(session.ID, 2))
@@ -118,19 +118,19 @@ func TestAReceiptClosesOnlyWhileItIsTrue(t *testing.T) {
 
 func TestAFixedTwinServesOneForkAndGivesNoFalseCredit(t *testing.T) {
 	live, twin := newService(t), newService(t)
-	session, room, controls := open(t, live, "fork: "+twin.URL)
+	session, responder, controls := open(t, live, "fork: "+twin.URL)
 	ctx := enginetest.Context(t)
 	enginetest.Must(t, controls.Fork(ctx, session.ID, "first", "", ""))
 	wantCode(t, controls.Fork(ctx, session.ID, "second", "", ""), witness.CodeBusy)
 	enginetest.Must(t, controls.Focus(session.ID, "first"))
-	if tuned, err := room.Tune(ctx, witness.Agent, witness.ToolCall{Tool: "halffail"}); err != nil || tuned.Status != witness.StatusError {
+	if tuned, err := responder.Tune(ctx, witness.Agent, witness.ToolCall{Tool: "halffail"}); err != nil || tuned.Status != witness.StatusError {
 		t.Fatalf("%+v, %v", tuned, err)
 	}
 	session.Until("the fork is marked diverged", func() bool { return len(session.Run().Forks) == 1 && len(session.Run().Forks[0].Diverged) == 1 })
 	enginetest.Must(t, controls.CloseFork(ctx, session.ID, "first"))
 
 	enginetest.Must(t, controls.Fork(ctx, session.ID, "second", "", ""))
-	idle, err := room.Simulate(ctx, witness.Agent, "second", witness.ToolCall{Tool: "noop"})
+	idle, err := responder.Simulate(ctx, witness.Agent, "second", witness.ToolCall{Tool: "noop"})
 	if err != nil || idle.Figures.Recovers || live.Writes() != 0 || twin.Writes() != 1 {
 		t.Fatalf("%+v, %v, with %d live writes", idle.Figures, err, live.Writes())
 	}
@@ -139,8 +139,8 @@ func TestAFixedTwinServesOneForkAndGivesNoFalseCredit(t *testing.T) {
 func TestATwinThatFailsToStartIsNotStopped(t *testing.T) {
 	dir := t.TempDir()
 	enginetest.Must(t, os.Mkdir(filepath.Join(dir, "db"), 0o700))
-	_, room, _ := open(t, newService(t), fmt.Sprintf(`fork: {url: "http://127.0.0.1:${fork.port}/", start: [mkdir, "%[1]s/${fork.id}"], stop: [rmdir, "%[1]s/${fork.id}"]}`, dir))
-	if _, err := room.Fork(enginetest.Context(t), witness.Agent, fork.Spec{Name: "db"}); err == nil {
+	_, responder, _ := open(t, newService(t), fmt.Sprintf(`fork: {url: "http://127.0.0.1:${fork.port}/", start: [mkdir, "%[1]s/${fork.id}"], stop: [rmdir, "%[1]s/${fork.id}"]}`, dir))
+	if _, err := responder.Fork(enginetest.Context(t), witness.Agent, fork.Spec{Name: "db"}); err == nil {
 		t.Fatal("the fork opened")
 	}
 	_, err := os.Stat(filepath.Join(dir, "db"))
@@ -149,27 +149,27 @@ func TestATwinThatFailsToStartIsNotStopped(t *testing.T) {
 
 func TestATwinOnTheLiveOriginIsRefused(t *testing.T) {
 	live := newService(t)
-	_, room, _ := open(t, live, `fork: "`+strings.Replace(live.URL, "127.0.0.1", "localhost", 1)+`/${fork.id}/"`)
-	if _, err := room.Fork(enginetest.Context(t), witness.Agent, fork.Spec{Name: "a"}); err == nil {
+	_, responder, _ := open(t, live, `fork: "`+strings.Replace(live.URL, "127.0.0.1", "localhost", 1)+`/${fork.id}/"`)
+	if _, err := responder.Fork(enginetest.Context(t), witness.Agent, fork.Spec{Name: "a"}); err == nil {
 		t.Fatal("the fork opened")
 	}
 }
 
 func TestAResumedIncidentKnowsItsStepsAndSeesARelapse(t *testing.T) {
 	live := newService(t)
-	session, room, controls := open(t, live, "")
+	session, responder, controls := open(t, live, "")
 	ctx := enginetest.Context(t)
-	id, err := room.Stage(witness.Agent, record.ProposalStaged{Calls: []witness.ToolCall{{Tool: "fix"}}})
+	id, err := responder.Stage(witness.Agent, record.ProposalStaged{Calls: []witness.ToolCall{{Tool: "fix"}}})
 	enginetest.Must(t, err)
 	session.Approve(session.Request())
-	room.AwaitProposal(ctx, id)
+	responder.AwaitProposal(ctx, id)
 	enginetest.Must(t, controls.Verify(ctx, session.ID))
 	enginetest.Must(t, controls.Resolve(ctx, session.ID, 1, "fixed"))
 	if failing := session.Run().Relapse(); len(failing) > 0 {
 		t.Fatalf("a site that is well fails %v", failing)
 	}
 	live.relapsed.Store(true)
-	enginetest.Must(t, room.Live().Engine().Seat(witness.Operator).Reset(ctx, session.ID))
+	enginetest.Must(t, responder.Live().Engine().Seat(witness.Operator).Reset(ctx, session.ID))
 	session.Until("the new run sees the relapse", func() bool { return len(session.Run().Relapse()) == 1 })
 	const want = "[{investigate false} {rehearse false} {compare false} {stage true} {apply true} {verify true} {resolve true}]"
 	if run := session.Run(); run.Incident.Event != record.EventResumed || fmt.Sprint(run.Progress()) != want {

@@ -36,7 +36,7 @@ type monitor struct {
 	troubled time.Time
 }
 
-func (r *Room) poll(ctx context.Context) {
+func (r *Responder) poll(ctx context.Context) {
 	tick := time.NewTicker(min(max(r.plan.Step, fastestPoll), slowestPoll))
 	defer tick.Stop()
 	for {
@@ -50,7 +50,7 @@ func (r *Room) poll(ctx context.Context) {
 }
 
 // ReadSignals reads the live site's sources, and returns them with the entry that holds them.
-func (r *Room) ReadSignals(ctx context.Context) (record.Signals, witness.EvidenceID, error) {
+func (r *Responder) ReadSignals(ctx context.Context) (record.Signals, witness.EvidenceID, error) {
 	if err := r.needsPlan(); err != nil {
 		return record.Signals{}, "", err
 	}
@@ -58,7 +58,7 @@ func (r *Room) ReadSignals(ctx context.Context) (record.Signals, witness.Evidenc
 }
 
 // read takes a reading, and opens an incident if that calls for one. A reading that may be cited is always stored.
-func (r *Room) read(ctx context.Context, cited bool) (record.Signals, witness.EvidenceID, error) {
+func (r *Responder) read(ctx context.Context, cited bool) (record.Signals, witness.EvidenceID, error) {
 	m := &r.monitor
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -95,7 +95,7 @@ func (r *Room) read(ctx context.Context, cited bool) (record.Signals, witness.Ev
 
 // storeEvery is how long a reading with no news may go unstored. Each holds a whole window, so one for each window
 // leaves no hole in an incident's chart.
-func (r *Room) storeEvery(incident record.Incident) time.Duration {
+func (r *Responder) storeEvery(incident record.Incident) time.Duration {
 	switch troubled := time.Since(r.monitor.troubled) < r.plan.Window; {
 	case isActive(incident) && (troubled || time.Since(incident.Opened) < board.SameOutage):
 		return 0
@@ -139,7 +139,7 @@ func (rs *readings) drop(run string) {
 }
 
 // Readings waits for readings that the ledger does not have, newer than a version, and returns them with theirs.
-func (rs *Rooms) Readings(ctx context.Context, after int64) ([]board.Reading, int64, error) {
+func (rs *Service) Readings(ctx context.Context, after int64) ([]board.Reading, int64, error) {
 	for {
 		changed := rs.unstored.changed.Next()
 		rs.unstored.mu.Lock()

@@ -17,10 +17,10 @@ const mostNotes = 50
 
 // AddNote adds a note to the timeline of the incident that was on screen.
 func (c Controls) AddNote(ctx context.Context, session string, incident record.IncidentID, text string) error {
-	return c.in(session, func(r *Room) error { return r.addNote(ctx, c.Operator, incident, text) })
+	return c.in(session, func(r *Responder) error { return r.addNote(ctx, c.Operator, incident, text) })
 }
 
-func (r *Room) addNote(ctx context.Context, operator witness.Actor, id record.IncidentID, text string) error {
+func (r *Responder) addNote(ctx context.Context, operator witness.Actor, id record.IncidentID, text string) error {
 	if text = strings.TrimSpace(text); text == "" {
 		return problem.New(errors.New("the note is empty"), "type what you saw or did")
 	}
@@ -45,7 +45,7 @@ func (r *Room) addNote(ctx context.Context, operator witness.Actor, id record.In
 }
 
 // Notes returns an incident's latest notes, from all its runs, oldest first.
-func (r *Room) Notes(id record.IncidentID) (notes []record.SignedNote, err error) {
+func (r *Responder) Notes(id record.IncidentID) (notes []record.SignedNote, err error) {
 	for entry, err := range r.live.Engine().Ledger().Entries(ledger.Query{Kinds: []record.Kind{record.KindOperatorNote}, Newest: true}) {
 		if err != nil {
 			return nil, err

@@ -35,7 +35,7 @@ var pastKinds = []record.Kind{record.KindIncident, record.KindRecalled, record.K
 	record.KindReceipt, record.KindCallEnded}
 
 // withPast returns the incident as it stands, and what its runs in every process have done.
-func (r *Room) withPast() (record.Incident, *past, error) {
+func (r *Responder) withPast() (record.Incident, *past, error) {
 	incident, err := r.Current()
 	if err != nil {
 		return incident, nil, err

@@ -53,7 +53,7 @@ func (ps *proposals) current() *proposal {
 
 // Stage puts a fork's actions, or else calls that were not rehearsed, to the operator. It returns the proposal's id.
 // It takes the place of a proposal that still waits.
-func (r *Room) Stage(actor witness.Actor, staged record.ProposalStaged) (witness.EvidenceID, error) {
+func (r *Responder) Stage(actor witness.Actor, staged record.ProposalStaged) (witness.EvidenceID, error) {
 	if err := cmp.Or(checkProse(staged.Rationale), r.checkEvidence(staged.Evidence)); err != nil {
 		return "", err
 	}
@@ -88,7 +88,7 @@ func (r *Room) Stage(actor witness.Actor, staged record.ProposalStaged) (witness
 }
 
 // takeUp makes p the latest proposal, and has work see it through. The proposals are locked.
-func (r *Room) takeUp(p *proposal, work func(life, asking context.Context, p *proposal)) error {
+func (r *Responder) takeUp(p *proposal, work func(life, asking context.Context, p *proposal)) error {
 	asking, cancel := context.WithCancel(context.Background())
 	p.cancel, p.decided, p.done = cancel, make(chan struct{}), make(chan struct{})
 	started := r.live.Go(func(life context.Context) {
@@ -109,7 +109,7 @@ func sameCall(a, b witness.ToolCall) bool {
 }
 
 // fill gives a proposal its calls and caveats, and returns the forecast that it rests on, if any.
-func (r *Room) fill(actor witness.Actor, staged *record.ProposalStaged) (*record.Outcome, error) {
+func (r *Responder) fill(actor witness.Actor, staged *record.ProposalStaged) (*record.Outcome, error) {
 	switch {
 	case (staged.Fork == "") == (len(staged.Calls) == 0):
 		return nil, engine.Refuse(witness.CodeInvalidArguments, "give either a fork, or calls where there is no twin")
@@ -161,7 +161,7 @@ func (r *Room) fill(actor witness.Actor, staged *record.ProposalStaged) (*record
 	return forecast, nil
 }
 
-func (r *Room) caveats(forecast *record.Outcome, diverged []string, liveWrites int64) []string {
+func (r *Responder) caveats(forecast *record.Outcome, diverged []string, liveWrites int64) []string {
 	var caveats []string
 	switch {
 	case r.Forks.Mode() == record.Sealed:
@@ -181,7 +181,7 @@ func (r *Room) caveats(forecast *record.Outcome, diverged []string, liveWrites i
 }
 
 // carry asks the operator, applies what is approved, and then watches the live site.
-func (r *Room) carry(life, asking context.Context, p *proposal) {
+func (r *Responder) carry(life, asking context.Context, p *proposal) {
 	if p.recalled {
 		r.live.AwaitTool(life, p.staged.Calls[0].Tool) // the page has only just opened
 	}
@@ -219,7 +219,7 @@ func endOf(p *proposal, results []judge.Call, refusal *engine.Refusal) record.Pr
 }
 
 // AwaitProposal waits, for as long as an answer is held, until a proposal has been decided and watched.
-func (r *Room) AwaitProposal(ctx context.Context, id witness.EvidenceID) {
+func (r *Responder) AwaitProposal(ctx context.Context, id witness.EvidenceID) {
 	if p := r.proposals.current(); p != nil && p.id == id {
 		r.await(ctx, p.done)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // recall brings back what earlier runs of the incident left, and goes on with the proposal that one of them had.
-func (r *Room) recall(ctx context.Context) error {
+func (r *Responder) recall(ctx context.Context) error {
 	incident, old, err := r.withPast()
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func endAfterRestart(p *board.Proposal, approved bool) record.ProposalEnded {
 }
 
 // goOnWith asks afresh about a proposal that waited, or watches one that was applied.
-func (r *Room) goOnWith(old *board.Proposal) error {
+func (r *Responder) goOnWith(old *board.Proposal) error {
 	r.proposals.mu.Lock()
 	defer r.proposals.mu.Unlock()
 	p := &proposal{id: old.ProposalID, actor: old.Actor, staged: old.ProposalStaged, forecast: old.Forecast, recalled: true}
@@ -102,7 +102,7 @@ func (r *Room) goOnWith(old *board.Proposal) error {
 }
 
 // recallForks keeps the forecasts of the forks that closed only because their run ended.
-func (r *Room) recallForks(old *past) (forks []record.RecalledFork) {
+func (r *Responder) recallForks(old *past) (forks []record.RecalledFork) {
 	done := make(chan struct{})
 	close(done)
 	baseline := &watch{done: done, outcome: old.Baseline}
@@ -121,7 +121,7 @@ func (r *Room) recallForks(old *past) (forks []record.RecalledFork) {
 }
 
 // recallReceipt takes up the latest receipt, and returns it unless it is void.
-func (r *Room) recallReceipt(ctx context.Context, old *past, incident record.Incident) (kept *record.RecalledReceipt, err error) {
+func (r *Responder) recallReceipt(ctx context.Context, old *past, incident record.Incident) (kept *record.RecalledReceipt, err error) {
 	last := old.Receipt
 	if last == nil || incident.Status == record.IncidentResolved || old.heldElsewhere(r.live.Engine(), last.ID) {
 		return kept, nil
@@ -144,7 +144,7 @@ func (r *Room) recallReceipt(ctx context.Context, old *past, incident record.Inc
 }
 
 // changedSince says what may have changed since a receipt, by all that any run has recorded, or "".
-func (r *Room) changedSince(ctx context.Context, old *past, id witness.EvidenceID) (string, error) {
+func (r *Responder) changedSince(ctx context.Context, old *past, id witness.EvidenceID) (string, error) {
 	if r.live.Scenario.Site.Practice != "" {
 		return "a practice site starts anew with each run", nil
 	}
@@ -180,7 +180,7 @@ func (r *Room) changedSince(ctx context.Context, old *past, id witness.EvidenceI
 
 // undoneSince says what any run of the incident has seen or done that voids a receipt, or "".
 // This run's own calls are left to its count of writes.
-func (r *Room) undoneSince(old *past, id witness.EvidenceID) (string, error) {
+func (r *Responder) undoneSince(old *past, id witness.EvidenceID) (string, error) {
 	issued, _ := record.SeqOf(id)
 	kinds := []record.Kind{record.KindCallStarted, record.KindCallSent, record.KindPerformed, record.KindSignals}
 	for entry, err := range r.live.Engine().Ledger().Entries(ledger.Query{After: issued, Kinds: kinds}) {

@@ -25,7 +25,7 @@ type Opened struct {
 }
 
 // Fork opens a fork.
-func (r *Room) Fork(ctx context.Context, actor witness.Actor, spec fork.Spec) (Opened, error) {
+func (r *Responder) Fork(ctx context.Context, actor witness.Actor, spec fork.Spec) (Opened, error) {
 	if err := checkProse(spec.Hypothesis); err != nil {
 		return Opened{}, err
 	}
@@ -52,7 +52,7 @@ func (r *Room) Fork(ctx context.Context, actor witness.Actor, spec fork.Spec) (O
 }
 
 // CloseFork closes a fork.
-func (r *Room) CloseFork(actor witness.Actor, name string) error {
+func (r *Responder) CloseFork(actor witness.Actor, name string) error {
 	// A fixed twin's forks must close before they can be compared, so theirs are kept.
 	if w := r.forecasts.of(name); w != nil && (!w.isDone() || !r.live.Scenario.Twin.Fixed()) {
 		r.forecasts.stop(name)
@@ -71,7 +71,7 @@ type Simulation struct {
 }
 
 // Simulate makes a call in a fork and, if that is an action, watches what the twin's signals then do.
-func (r *Room) Simulate(ctx context.Context, actor witness.Actor, name string, call witness.ToolCall) (Simulation, error) {
+func (r *Responder) Simulate(ctx context.Context, actor witness.Actor, name string, call witness.ToolCall) (Simulation, error) {
 	held, cancel := context.WithTimeout(ctx, r.hold) // the wait for the twin counts too
 	defer cancel()
 	// However short the hold, a twin that is ready must have the time to be read.
@@ -89,7 +89,7 @@ func (r *Room) Simulate(ctx context.Context, actor witness.Actor, name string, c
 }
 
 // Tune is Simulate in the fork that the operator has focused.
-func (r *Room) Tune(ctx context.Context, actor witness.Actor, call witness.ToolCall) (Simulation, error) {
+func (r *Responder) Tune(ctx context.Context, actor witness.Actor, call witness.ToolCall) (Simulation, error) {
 	name := r.Forks.Focused()
 	if name == "" {
 		return Simulation{}, problem.New(engine.Refuse(witness.CodeNoFocus, "the operator has focused no fork"),
@@ -99,7 +99,7 @@ func (r *Room) Tune(ctx context.Context, actor witness.Actor, call witness.ToolC
 }
 
 // act makes a call in a fork. An agent waits for the twin only until held ends.
-func (r *Room) act(ctx, held context.Context, actor witness.Actor, name string, call witness.ToolCall) (Simulation, *watch, error) {
+func (r *Responder) act(ctx, held context.Context, actor witness.Actor, name string, call witness.ToolCall) (Simulation, *watch, error) {
 	f, err := r.Forks.Lock(name)
 	if err != nil {
 		return Simulation{}, nil, err
@@ -130,7 +130,7 @@ func (r *Room) act(ctx, held context.Context, actor witness.Actor, name string, 
 }
 
 // acted records a fork's actions, and starts watching it if there is anything to watch.
-func (r *Room) acted(actor witness.Actor, f *fork.Fork) (*watch, error) {
+func (r *Responder) acted(actor witness.Actor, f *fork.Fork) (*watch, error) {
 	_, err := r.live.RecordAbout(f.Name, actor, record.ForkActed{Name: f.Name, Calls: f.Calls, Watching: r.forecasting()})
 	if err != nil || !r.forecasting() {
 		return nil, err
@@ -139,7 +139,7 @@ func (r *Room) acted(actor witness.Actor, f *fork.Fork) (*watch, error) {
 }
 
 // withDefaults gives a call with no arguments those that its action declares.
-func (r *Room) withDefaults(call witness.ToolCall) witness.ToolCall {
+func (r *Responder) withDefaults(call witness.ToolCall) witness.ToolCall {
 	if r.plan != nil && call.Arguments.Len() == 0 {
 		if i := slices.IndexFunc(r.plan.Actions, func(a scenarios.Action) bool { return a.Name == call.Tool }); i >= 0 {
 			call.Arguments = r.plan.Actions[i].Args
@@ -150,7 +150,7 @@ func (r *Room) withDefaults(call witness.ToolCall) witness.ToolCall {
 }
 
 // Compare ranks the named forks, or all that are open. It returns the comparison with its entry.
-func (r *Room) Compare(ctx context.Context, actor witness.Actor, names []string) (record.Compared, witness.EvidenceID, error) {
+func (r *Responder) Compare(ctx context.Context, actor witness.Actor, names []string) (record.Compared, witness.EvidenceID, error) {
 	if len(names) == 0 {
 		names = r.forecasts.withClosed(r.Forks.Names())
 	}
@@ -182,7 +182,7 @@ func (r *Room) Compare(ctx context.Context, actor witness.Actor, names []string)
 	return compared, entry.ID(), err
 }
 
-func (r *Room) describe(ctx context.Context, name string) (record.Ranked, recovery.Side, error) {
+func (r *Responder) describe(ctx context.Context, name string) (record.Ranked, recovery.Side, error) {
 	ranked, side := record.Ranked{Fork: name}, recovery.Side{Name: name}
 	f, err := r.Forks.Lock(name)
 	w := r.forecasts.of(name) // under the lock, it is the forecast of these very calls

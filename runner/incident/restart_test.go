@@ -24,11 +24,11 @@ import (
 // shift is one process's session on a scenario.
 type shift struct {
 	*enginetest.Live
-	t        *testing.T
-	engine   *enginetest.Engine
-	scenario *scenarios.Scenario
-	room     *incident.Room
-	controls incident.Controls
+	t         *testing.T
+	engine    *enginetest.Engine
+	scenario  *scenarios.Scenario
+	responder *incident.Responder
+	controls  incident.Controls
 }
 
 func shiftOn(t *testing.T, home string, scenario *scenarios.Scenario) *shift {
@@ -39,9 +39,9 @@ func shiftOn(t *testing.T, home string, scenario *scenarios.Scenario) *shift {
 	e := &enginetest.Engine{Engine: engine.New(options), Book: book, Home: home}
 	t.Cleanup(func() { _, _ = e.Close(), book.Close() })
 	s := &shift{t: t, engine: e, scenario: scenario,
-		controls: incident.Controls{Rooms: incident.New(e.Engine, incident.Options{Hold: time.Minute}), Operator: witness.Operator}}
+		controls: incident.Controls{Service: incident.New(e.Engine, incident.Options{Hold: time.Minute}), Operator: witness.Operator}}
 	s.Live = e.Open(t, scenario)
-	s.room, err = s.controls.Rooms.Of(s.ID)
+	s.responder, err = s.controls.Service.Of(s.ID)
 	enginetest.Must(t, err)
 	return s
 }
@@ -65,7 +65,7 @@ func (s *shift) stage(fork string, tools ...string) witness.EvidenceID {
 	for _, tool := range tools {
 		staged.Calls = append(staged.Calls, witness.ToolCall{Tool: tool})
 	}
-	id, err := s.room.Stage(witness.Operator, staged)
+	id, err := s.responder.Stage(witness.Operator, staged)
 	enginetest.Must(s.t, err)
 	return id
 }
@@ -127,7 +127,7 @@ func TestAWaitingProposalIsAskedAfreshAndAnAppliedOneIsRemembered(t *testing.T) 
 
 	s = s.killed()
 	live.rate.Store(0)
-	s.room.AwaitProposal(enginetest.Context(t), id)
+	s.responder.AwaitProposal(enginetest.Context(t), id)
 	if watched := s.Run().ProposalWithID(id).Watched; watched == nil || !watched.Observed.Recovered || live.Writes() != 1 {
 		t.Fatalf("watched %+v, with %d writes", watched, live.Writes())
 	}
@@ -159,7 +159,7 @@ func TestAReceiptSurvivesARestartUnlessSomethingChanged(t *testing.T) {
 	s := shiftOn(t, t.TempDir(), live.Scenario(t, playbook+"observe: {counter: {http: /state}}"))
 	id := s.stage("", "fix")
 	s.Approve(s.Request())
-	s.room.AwaitProposal(ctx, id)
+	s.responder.AwaitProposal(ctx, id)
 	enginetest.Must(t, s.controls.Verify(ctx, s.ID))
 	same := s.killed()
 	enginetest.Must(t, same.controls.Resolve(ctx, same.ID, 1, "fixed"))
@@ -177,7 +177,7 @@ func TestARecoveryAfterTheHorizonIsToldAsSlow(t *testing.T) {
 	s := live.shift(t, "2s", "")
 	id := s.stage("", "fix")
 	s.Approve(s.Request())
-	s.room.AwaitProposal(enginetest.Context(t), id)
+	s.responder.AwaitProposal(enginetest.Context(t), id)
 	wantIn(t, s.next(), "has not been seen to recover")
 	live.rate.Store(0)
 	s.Until("it has recovered", func() bool { return s.Board.Current(s.ID).Proposal().Watched.Observed.Recovered })
@@ -202,7 +202,7 @@ func TestATwinIsWaitedForShowsItsLineAndCanBeCutShort(t *testing.T) {
 	s.Until("it has a line so far", func() bool { return f.Watching && f.Forecast != nil && !f.Until.IsZero() })
 	enginetest.Must(t, s.controls.CutShort(ctx, s.ID, "a"))
 	enginetest.Must(t, <-tried)
-	compared, _, err := s.room.Compare(ctx, witness.Agent, nil)
+	compared, _, err := s.responder.Compare(ctx, witness.Agent, nil)
 	enginetest.Must(t, err)
 	wantIn(t, compared.Ranking[0].Reason, "not observed: cut short after")
 	wantIn(t, compared.Ranking[0].Missing["requests_lost"], "cut short after")
@@ -213,7 +213,7 @@ func TestATwinIsWaitedForShowsItsLineAndCanBeCutShort(t *testing.T) {
 
 	live.rate.Store(0)
 	s.Until("a receipt passes", func() bool {
-		receipt, _, err := s.room.Verify(ctx, witness.Agent)
+		receipt, _, err := s.responder.Verify(ctx, witness.Agent)
 		return err == nil && receipt.Passed
 	})
 	enginetest.Must(t, s.controls.Resolve(ctx, s.ID, 1, "it passed"))
@@ -223,10 +223,10 @@ func TestATwinIsWaitedForShowsItsLineAndCanBeCutShort(t *testing.T) {
 func TestATwinThatNeverShowsTheFaultGivesNoForecast(t *testing.T) {
 	live, twin := newService(t), newService(t)
 	httpPost(t, twin.URL+"/add")
-	session, room, controls := open(t, live, "fork: "+twin.URL)
+	session, responder, controls := open(t, live, "fork: "+twin.URL)
 	ctx := enginetest.Context(t)
 	enginetest.Must(t, controls.Fork(ctx, session.ID, "a", "", ""))
-	tried, err := room.Simulate(ctx, witness.Agent, "a", witness.ToolCall{Tool: "fix"})
+	tried, err := responder.Simulate(ctx, witness.Agent, "a", witness.ToolCall{Tool: "fix"})
 	if err != nil || tried.Figures.Recovers || session.Run().ForkNamed("a").Forecast.Series != nil {
 		t.Fatalf("%+v, %v", tried.Figures, err)
 	}
@@ -261,7 +261,7 @@ func TestAProposalForAHealthySiteSurvivesARestart(t *testing.T) {
 	s.Request()
 	s = s.killed()
 	s.Approve(s.Request())
-	s.room.AwaitProposal(enginetest.Context(t), id)
+	s.responder.AwaitProposal(enginetest.Context(t), id)
 	if status := s.Run().ProposalWithID(id).Status; status != record.ProposalApplied {
 		t.Fatal(status)
 	}
@@ -275,7 +275,7 @@ func TestATwinMustShowAFaultThatOnlyAnObserverSees(t *testing.T) {
 	s := shiftOn(t, t.TempDir(), live.Scenario(t, scenario+"observe: {counter: {http: /state}}\nfork: "+twin.URL))
 	ctx := enginetest.Context(t)
 	enginetest.Must(t, s.controls.Fork(ctx, s.ID, "a", "", ""))
-	tried, err := s.room.Simulate(ctx, witness.Agent, "a", witness.ToolCall{Tool: "noop"})
+	tried, err := s.responder.Simulate(ctx, witness.Agent, "a", witness.ToolCall{Tool: "noop"})
 	enginetest.Must(t, err)
 	wantIn(t, tried.Figures.Gap, "never showed the fault")
 }

@@ -57,8 +57,8 @@ func describe(p *board.Proposal) *proposalState {
 	return state
 }
 
-func proposalIn(room *Room, id witness.EvidenceID) (state *proposalState) {
-	room.Live().View(func(run *board.Run) { state = describe(run.ProposalWithID(id)) })
+func proposalIn(responder *Responder, id witness.EvidenceID) (state *proposalState) {
+	responder.Live().View(func(run *board.Run) { state = describe(run.ProposalWithID(id)) })
 	return state
 }
 
@@ -79,19 +79,19 @@ func stage(ctx context.Context, r request, in stageInput) (*proposalState, error
 	if !r.Live().Attended() {
 		r.AwaitProposal(ctx, id) // with nobody to ask, it ends at once
 	}
-	return proposalIn(r.Room, id), nil
+	return proposalIn(r.Responder, id), nil
 }
 
 // Proposals lets wait_for_call wait for a proposal.
-func Proposals(rooms *Rooms) pagetools.Waiter {
+func Proposals(responders *Service) pagetools.Waiter {
 	return func(ctx context.Context, caller agent.Caller, id witness.EvidenceID) (value.Value, bool) {
-		room, err := rooms.Of(caller.Session)
-		if err != nil || proposalIn(room, id) == nil {
+		responder, err := responders.Of(caller.Session)
+		if err != nil || proposalIn(responder, id) == nil {
 			return value.Value{}, false
 		}
-		room.AwaitProposal(ctx, id)
-		state := proposalIn(room, id)
-		state.Next = cmp.Or(state.Next, room.Live().Engine().Next(caller.Session).String())
+		responder.AwaitProposal(ctx, id)
+		state := proposalIn(responder, id)
+		state.Next = cmp.Or(state.Next, responder.Live().Engine().Next(caller.Session).String())
 		result, err := value.From(state)
 		return result, err == nil
 	}

@@ -28,7 +28,7 @@ const (
 )
 
 // align brings a twin's clock to the live site's, and says so if the twin is then well while the live site is not.
-func (r *Room) align(ctx context.Context, twin *engine.Session) []string {
+func (r *Responder) align(ctx context.Context, twin *engine.Session) []string {
 	reader := signals.New(twin.Scenario.Incident, twin.Observers())
 	liveNow, liveErr := r.signals.Now(ctx)
 	twinNow, twinErr := reader.Now(ctx)
@@ -64,7 +64,7 @@ func latestOf(ctx context.Context, reader *signals.Reader) series.Set {
 }
 
 // awaitFault waits until a twin has data and shows the fault. It says why the twin can give no forecast, or "".
-func (r *Room) awaitFault(ctx context.Context, f *fork.Fork) string {
+func (r *Responder) awaitFault(ctx context.Context, f *fork.Fork) string {
 	plan := f.Session.Scenario.Incident
 	reader, live := signals.New(plan, f.Session.Observers()), latestOf(ctx, r.signals)
 	// The observers are asked only where no metric shows the fault.
@@ -109,7 +109,7 @@ func (r *Room) awaitFault(ctx context.Context, f *fork.Fork) string {
 }
 
 // inheritsSeries reports whether a twin had data by the time it came up, which is that of an earlier one of its name.
-func (r *Room) inheritsSeries(ctx context.Context, f *fork.Fork, reader *signals.Reader) bool {
+func (r *Responder) inheritsSeries(ctx context.Context, f *fork.Fork, reader *signals.Reader) bool {
 	now, err := reader.Now(ctx)
 	if err != nil || reader.CanAdvance() || len(r.live.Scenario.Twin.Start) == 0 {
 		return false
@@ -123,7 +123,7 @@ func (r *Room) inheritsSeries(ctx context.Context, f *fork.Fork, reader *signals
 
 // lacking says what a twin has yet to show and, if there can be no forecast without that, why.
 // faults and shown are the checks that fail on the live site and in the twin.
-func (r *Room) lacking(metrics []scenarios.Metric, live, twin series.Set, faults, shown []string) (lacks, unfit string) {
+func (r *Responder) lacking(metrics []scenarios.Metric, live, twin series.Set, faults, shown []string) (lacks, unfit string) {
 	liveSeen := true
 	for _, metric := range metrics {
 		_, onLive := live.Named(metric.Name).Last()
@@ -151,12 +151,12 @@ func (r *Room) lacking(metrics []scenarios.Metric, live, twin series.Set, faults
 	return lacks, ""
 }
 
-func (r *Room) tellProgress(progress record.ForkProgress) {
+func (r *Responder) tellProgress(progress record.ForkProgress) {
 	_, _ = r.live.RecordAbout(progress.Name, witness.System, progress) // it only informs
 }
 
 // overHorizon watches a twin until the horizon, or until uncut ends. The twin with no action has no name.
-func (r *Room) overHorizon(ctx, uncut context.Context, name string, twin *engine.Session, unfit string) record.Outcome {
+func (r *Responder) overHorizon(ctx, uncut context.Context, name string, twin *engine.Session, unfit string) record.Outcome {
 	if unfit != "" {
 		return record.Outcome{Gap: unfit}
 	}
@@ -194,7 +194,7 @@ func (r *Room) overHorizon(ctx, uncut context.Context, name string, twin *engine
 }
 
 // showProgress records a watched fork's lines so far, until ctx ends.
-func (r *Room) showProgress(ctx context.Context, name string, reader *signals.Reader, from time.Time) {
+func (r *Responder) showProgress(ctx context.Context, name string, reader *signals.Reader, from time.Time) {
 	const mostUpdates = 30
 	until := time.Now().Add(r.plan.Horizon)
 	r.tellProgress(record.ForkProgress{Name: name, Until: until})
@@ -214,7 +214,7 @@ func (r *Room) showProgress(ctx context.Context, name string, reader *signals.Re
 }
 
 // CutShort ends a fork's watch with what has been seen so far, and that of doing nothing if no other fork needs it.
-func (r *Room) CutShort(ctx context.Context, name string) error {
+func (r *Responder) CutShort(ctx context.Context, name string) error {
 	w := r.forecasts.of(name)
 	if w == nil {
 		return engine.Refuse(witness.CodeNotFound, "fork %s is not being watched", name)
@@ -238,7 +238,7 @@ func (r *Room) CutShort(ctx context.Context, name string) error {
 }
 
 // closeForks closes every fork and forgets its forecast, which says nothing of the next outage.
-func (r *Room) closeForks() {
+func (r *Responder) closeForks() {
 	open := r.Forks.Names()
 	r.forecasts.mu.Lock()
 	if idle := r.forecasts.baseline; idle != nil {

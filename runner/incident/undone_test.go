@@ -18,7 +18,7 @@ func verified(t *testing.T) (*onWallTime, *shift, witness.EvidenceID) {
 	live.rate.Store(0)
 	var id witness.EvidenceID
 	s.Until("a receipt passes", func() bool {
-		receipt, issued, err := s.room.Verify(enginetest.Context(t), witness.Agent)
+		receipt, issued, err := s.responder.Verify(enginetest.Context(t), witness.Agent)
 		id = issued
 		return err == nil && receipt.Passed
 	})
@@ -27,12 +27,12 @@ func verified(t *testing.T) (*onWallTime, *shift, witness.EvidenceID) {
 
 func (s *shift) readAt(live *onWallTime, rate int64) {
 	live.rate.Store(rate)
-	_, _, err := s.room.ReadSignals(enginetest.Context(s.t))
+	_, _, err := s.responder.ReadSignals(enginetest.Context(s.t))
 	enginetest.Must(s.t, err)
 }
 
 func (s *shift) resolveOn(id witness.EvidenceID) error {
-	_, err := s.room.Resolve(enginetest.Context(s.t), witness.Agent, 1, record.Resolution{Receipt: id, Summary: "fixed"})
+	_, err := s.responder.Resolve(enginetest.Context(s.t), witness.Agent, 1, record.Resolution{Receipt: id, Summary: "fixed"})
 	return err
 }
 
@@ -71,13 +71,13 @@ func TestAnAgentIsNotHeldLongerForATwin(t *testing.T) {
 	t.Parallel()
 	live, twin := newOnWallTime(t, 50), newOnWallTime(t, -1)
 	s, ctx := live.shift(t, "1m", `fork: "`+twin.URL+`/?twin=${fork.id}"`), enginetest.Context(t)
-	s.room.SetHold(200 * time.Millisecond)
+	s.responder.SetHold(200 * time.Millisecond)
 	enginetest.Must(t, s.controls.Fork(ctx, s.ID, "a", "", ""))
-	_, err := s.room.Simulate(ctx, witness.Agent, "a", witness.ToolCall{Tool: "fix"})
+	_, err := s.responder.Simulate(ctx, witness.Agent, "a", witness.ToolCall{Tool: "fix"})
 	wantCode(t, err, witness.CodeBusy)
 	twin.rate.Store(50)
-	s.room.SetHold(3 * time.Second)
-	if _, err = s.room.Simulate(ctx, witness.Agent, "a", witness.ToolCall{Tool: "fix"}); err != nil || twin.Writes() != 1 {
+	s.responder.SetHold(3 * time.Second)
+	if _, err = s.responder.Simulate(ctx, witness.Agent, "a", witness.ToolCall{Tool: "fix"}); err != nil || twin.Writes() != 1 {
 		t.Fatalf("%v, with %d writes", err, twin.Writes())
 	}
 }

@@ -29,7 +29,7 @@ type receipt struct {
 }
 
 // Verify makes the policy's recovery checks on the live site. It alone issues receipts, passing or not.
-func (r *Room) Verify(ctx context.Context, actor witness.Actor) (record.Receipt, witness.EvidenceID, error) {
+func (r *Responder) Verify(ctx context.Context, actor witness.Actor) (record.Receipt, witness.EvidenceID, error) {
 	incident, err := r.Current()
 	if err != nil {
 		return record.Receipt{}, "", err
@@ -75,7 +75,7 @@ func (r *Room) Verify(ctx context.Context, actor witness.Actor) (record.Receipt,
 }
 
 // rulesUnder keeps the checks that a policy names. If the scenario no longer has one of them, all count.
-func (r *Room) rulesUnder(policy record.CompletionPolicy) recovery.Rules {
+func (r *Responder) rulesUnder(policy record.CompletionPolicy) recovery.Rules {
 	rules := r.rules()
 	named := slices.DeleteFunc(slices.Clone(rules.Checks), func(c check.Check) bool { return !slices.Contains(policy.Checks, recovery.Words(c)) })
 	if len(named) >= len(policy.Checks) {
@@ -85,7 +85,7 @@ func (r *Room) rulesUnder(policy record.CompletionPolicy) recovery.Rules {
 }
 
 // letChangesSettle makes sure that the span which is verified lies wholly after the last change.
-func (r *Room) letChangesSettle(ctx context.Context, writes int64) error {
+func (r *Responder) letChangesSettle(ctx context.Context, writes int64) error {
 	if r.signals.CanAdvance() {
 		if p := r.proposals.current(); p != nil && wake.Closed(p.decided) {
 			r.await(ctx, p.done)
@@ -113,7 +113,7 @@ func (r *Room) letChangesSettle(ctx context.Context, writes int64) error {
 }
 
 // whyUnverified says why a receipt does not close the incident, or "" if it does. The book is locked.
-func (r *Room) whyUnverified(id witness.EvidenceID, now record.Signals) string {
+func (r *Responder) whyUnverified(id witness.EvidenceID, now record.Signals) string {
 	held, freshness := r.book.receipt, time.Duration(r.book.current.Policy.FreshSeconds)*time.Second
 	switch {
 	case id == "":
@@ -145,7 +145,7 @@ func noDeploySince(read record.Signals, moment time.Time) witness.CheckResult {
 }
 
 // contradicts says how the signals as they are now speak against a receipt, or "".
-func (r *Room) contradicts(now record.Signals, held *receipt) string {
+func (r *Responder) contradicts(now record.Signals, held *receipt) string {
 	switch noDeploySince(now, held.To).Outcome {
 	case witness.Breached:
 		return "there has been a deploy since the receipt"
@@ -167,7 +167,7 @@ var errSignOff = errors.New("a person must sign off")
 
 // Resolve closes the incident on a receipt. Where the policy wants a person's sign-off that has not come
 // while the answer was held, it returns the incident unresolved, and the request goes on waiting.
-func (r *Room) Resolve(ctx context.Context, actor witness.Actor, revision int, resolution record.Resolution) (record.Incident, error) {
+func (r *Responder) Resolve(ctx context.Context, actor witness.Actor, revision int, resolution record.Resolution) (record.Incident, error) {
 	if err := checkProse(resolution.Summary); err != nil {
 		return record.Incident{}, err
 	}
@@ -186,7 +186,7 @@ func (r *Room) Resolve(ctx context.Context, actor witness.Actor, revision int, r
 	}
 }
 
-func (r *Room) resolve(ctx context.Context, revision int, resolution record.Resolution) (record.Incident, error) {
+func (r *Responder) resolve(ctx context.Context, revision int, resolution record.Resolution) (record.Incident, error) {
 	now, _, err := r.ReadSignals(ctx)
 	if err != nil {
 		return record.Incident{}, err
@@ -223,7 +223,7 @@ func (r *Room) resolve(ctx context.Context, revision int, resolution record.Reso
 }
 
 // askSignOff asks the operator, unless that is being done already. The channel closes once it has ended.
-func (r *Room) askSignOff(revision int, resolution record.Resolution, refused chan<- error) <-chan struct{} {
+func (r *Responder) askSignOff(revision int, resolution record.Resolution, refused chan<- error) <-chan struct{} {
 	r.book.mu.Lock()
 	defer r.book.mu.Unlock()
 	if r.book.signing != nil && !wake.Closed(r.book.signing) {

@@ -23,10 +23,10 @@ import (
 // watched is a site on wall time, and the room that watches it.
 type watched struct {
 	*enginetest.Live
-	rate    atomic.Int64
-	room    *incident.Room
-	archive incident.Archive
-	engine  *engine.Engine
+	rate      atomic.Int64
+	responder *incident.Responder
+	archive   incident.Archive
+	engine    *engine.Engine
 }
 
 const sampledRate = "metrics: {errors: {http: /rate}}, recovered: {checks: [{path: errors, at_most: 9}]}"
@@ -42,17 +42,17 @@ func watchSite(t *testing.T, rate int64, routes enginetest.Routes, keys, more st
 	}
 	site := enginetest.NewSite(t, pages, routes)
 	e := enginetest.New(t, engine.Options{Attended: true})
-	rooms := incident.New(e.Engine, incident.Options{Hold: time.Minute})
+	responders := incident.New(e.Engine, incident.Options{Hold: time.Minute})
 	w.Live = e.Open(t, site.Scenario(t, `incident: {title: "Errors <!channel>", window: 1m, step: 1s, horizon: 5s, `+keys+"}\n"+more))
-	room, err := rooms.Of(w.ID)
+	responder, err := responders.Of(w.ID)
 	enginetest.Must(t, err)
-	w.room, w.engine, w.archive = room, e.Engine, incident.Archive{Rooms: rooms, Ledger: e.Book}
+	w.responder, w.engine, w.archive = responder, e.Engine, incident.Archive{Service: responders, Ledger: e.Book}
 	return w
 }
 
 func (w *watched) readAt(t *testing.T, rate int64) {
 	w.rate.Store(rate)
-	_, _, err := w.room.ReadSignals(enginetest.Context(t))
+	_, _, err := w.responder.ReadSignals(enginetest.Context(t))
 	enginetest.Must(t, err)
 }
 
@@ -80,7 +80,7 @@ func TestTheFirstReadingDecidesWhetherAnIncidentIsOpen(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := watchSite(t, c.rate, c.routes, c.keys, c.more)
-			now, err := w.room.Current()
+			now, err := w.responder.Current()
 			enginetest.Must(t, err)
 			if health := w.Run().Signals.Health(); health != c.health || strings.Join(now.Cause, ";") != c.cause || (now.Revision == 1) != (c.cause != "") {
 				t.Fatalf("%s, with %+v", health, now)
@@ -107,9 +107,9 @@ func TestAHealthySiteStaysFreshWithoutFillingTheLedger(t *testing.T) {
 	if stored != 1 {
 		t.Errorf("%d readings were stored", stored)
 	}
-	_, err := w.room.HandOff(witness.Agent, 0, record.Handoff{Summary: "nothing"})
+	_, err := w.responder.HandOff(witness.Agent, 0, record.Handoff{Summary: "nothing"})
 	wantCode(t, err, witness.CodeNoIncident)
-	enginetest.Must(t, incident.Controls{Rooms: w.archive.Rooms, Operator: witness.Operator}.OpenIncident(w.ID, "By hand"))
+	enginetest.Must(t, incident.Controls{Service: w.archive.Service, Operator: witness.Operator}.OpenIncident(w.ID, "By hand"))
 	if run := w.Run(); run.Incident.Revision != 1 || len(run.Incident.Policy.Checks) != 1 || run.Alarm != nil {
 		t.Errorf("%+v, with the alarm %v", run.Incident, run.Alarm)
 	}
@@ -140,7 +140,7 @@ func TestFlappingPagesOnceAndSoDoesARelapse(t *testing.T) {
 		}
 	}
 	flap("opened")
-	controls := incident.Controls{Rooms: w.archive.Rooms, Operator: witness.Operator}
+	controls := incident.Controls{Service: w.archive.Service, Operator: witness.Operator}
 	w.Until("a receipt passes", func() bool { return controls.Verify(ctx, w.ID) == nil && w.Run().Receipt.Passed })
 	enginetest.Must(t, controls.Resolve(ctx, w.ID, 1, "It calmed down"))
 	flap("failing_again")
@@ -152,7 +152,7 @@ func TestFlappingPagesOnceAndSoDoesARelapse(t *testing.T) {
 		t.Errorf("%v: %s", err, text)
 	}
 
-	w.room.Backdate(board.SameOutage)
+	w.responder.Backdate(board.SameOutage)
 	flap("opened")
 	if past, err = w.archive.Incidents(w.ID); err != nil || len(past) != 2 || past[0].Status != record.IncidentOpen || past[0].Revision != 1 {
 		t.Errorf("long after the resolution: %+v, %v", past, err)
@@ -166,11 +166,11 @@ func TestAFixStagedOnAHealthySiteBelongsToAnIncident(t *testing.T) {
 	response, err := http.DefaultClient.Do(request)
 	enginetest.Must(t, err)
 	defer response.Body.Close()
-	session, room, _ := open(t, live, "")
+	session, responder, _ := open(t, live, "")
 	if run := session.Run(); run.Incident != nil {
 		t.Fatalf("%+v", run.Incident)
 	}
-	_, err = room.Stage(witness.Agent, record.ProposalStaged{Calls: []witness.ToolCall{{Tool: "noop"}}})
+	_, err = responder.Stage(witness.Agent, record.ProposalStaged{Calls: []witness.ToolCall{{Tool: "noop"}}})
 	enginetest.Must(t, err)
 	if run := session.Run(); !run.Active() || run.Proposal() == nil {
 		t.Errorf("%+v, with the proposal %+v", run.Incident, run.Proposal())

@@ -110,7 +110,7 @@ func (a *app) concludeAudit(book *ledger.Ledger, result judged.Report, path stri
 	if !a.json {
 		stdout().Audit(result)
 	}
-	sealed, err := audit.Seal(book, result)
+	sealed, err := audit.Sign(book, result)
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 // claimTabs are the Review and Admin tabs. A viewer's are given nothing that acts.
-func claimTabs(b *server.Box, operator witness.Actor, approver bool) []console.Tab {
+func claimTabs(b *server.Server, operator witness.Actor, approver bool) []console.Tab {
 	if !approver {
 		return []console.Tab{claimstab.Tab(b.Claims, nil), admin.Tab(b.Claims, nil)}
 	}

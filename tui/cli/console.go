@@ -112,7 +112,7 @@ func localTerminal(hint string) (console.Options, error) {
 }
 
 // runConsole runs one operator's console on a box. Only an approver's gets anything that acts.
-func runConsole(ctx context.Context, b *server.Box, approver bool, options console.Options) error {
+func runConsole(ctx context.Context, b *server.Server, approver bool, options console.Options) error {
 	operator, role := options.Operator, record.Viewer
 	if approver {
 		role = record.Approver
@@ -125,12 +125,12 @@ func runConsole(ctx context.Context, b *server.Box, approver bool, options conso
 		return console.Run(ctx, options)
 	}
 	seat := b.Engine.Seat(operator)
-	options.Controls, options.Incidents = seat, incident.Controls{Rooms: b.Rooms, Operator: operator}
+	options.Controls, options.Incidents = seat, incident.Controls{Service: b.Incidents, Operator: operator}
 	return cmp.Or(console.Run(ctx, options), seat.Close())
 }
 
 // farewell ends the session and says where its run can be found.
-func farewell(b *server.Box, book *ledger.Ledger, say func(report.Run)) {
+func farewell(b *server.Server, book *ledger.Ledger, say func(report.Run)) {
 	session, err := b.Engine.Session(b.Sessions[0])
 	if err == nil {
 		err = session.Finish(context.Background())
@@ -144,7 +144,7 @@ func farewell(b *server.Box, book *ledger.Ledger, say func(report.Run)) {
 	}
 }
 
-func serveAgents(b *server.Box) func(context.Context, attach.Greeting, mcp.Transport) {
+func serveAgents(b *server.Server) func(context.Context, attach.Greeting, mcp.Transport) {
 	return func(ctx context.Context, greeting attach.Greeting, transport mcp.Transport) {
 		var source mcpserver.Source
 		source, err := b.Source(greeting.Session, greeting.Toolsets)

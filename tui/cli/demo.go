@@ -25,7 +25,7 @@ type showing struct {
 	home *demo.Home
 }
 
-func (s *showing) play(ctx context.Context, b *server.Box) {
+func (s *showing) play(ctx context.Context, b *server.Server) {
 	if s.home != nil {
 		s.home.Keep()
 	}

@@ -14,7 +14,7 @@ import (
 	"crosscheck/data/ledger"
 	"crosscheck/runner/agent/model"
 	"crosscheck/runner/agent/pagetools"
-	"crosscheck/runner/agent/pilot"
+	"crosscheck/runner/agent/worker"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
 	"crosscheck/runner/gate"
@@ -30,9 +30,9 @@ type engineFlags struct {
 	site    string
 	hold    time.Duration
 	login   loginFlags
-	// agent is the built-in agent's model, and pilot the agent that withEngine makes of it.
-	agent string
-	pilot pilot.Agent
+	// agent is the built-in agent's model, and worker the agent that withEngine makes of it.
+	agent  string
+	worker worker.Agent
 	// fresh opens a new incident rather than resuming the last.
 	fresh bool
 	// showStep is set by a demo, which draws a recovery as it happens.
@@ -131,7 +131,7 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 		if err != nil {
 			return err
 		}
-		f.pilot = pilot.Loop(client)
+		f.worker = worker.Loop(client)
 	}
 	var err error
 	if f.Browser.Connect, err = f.connect.read(); err != nil {
@@ -154,8 +154,8 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 }
 
 // newBox returns the box for a target. It is called within withEngine.
-func (f *engineFlags) newBox(target *scenarios.Scenario) *server.Box {
+func (f *engineFlags) newBox(target *scenarios.Scenario) *server.Server {
 	options := f.evals
 	options.Target, options.Load = target, f.loadOptions().WithLoginOnlyFor(target.Site)
-	return server.New(server.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh, ShowStep: f.showStep, Agent: f.pilot})
+	return server.New(server.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh, ShowStep: f.showStep, Agent: f.worker})
 }

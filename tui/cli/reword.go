@@ -13,7 +13,7 @@ import (
 
 	"crosscheck/data/atomicfile"
 	"crosscheck/runner/agent/model"
-	"crosscheck/runner/agent/pilot"
+	"crosscheck/runner/agent/worker"
 	"crosscheck/scenarios"
 	"crosscheck/scenarios/login"
 	"crosscheck/tui/printer"
@@ -45,7 +45,7 @@ func (a *app) rewordCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			drafts, err := pilot.Reword(cmd.Context(), client, scenario.Document.Get("task").Str(), count)
+			drafts, err := worker.Reword(cmd.Context(), client, scenario.Document.Get("task").Str(), count)
 			if err != nil {
 				return err
 			}

@@ -72,7 +72,7 @@ func (a *app) serveCommand() *cobra.Command {
 
 // shared is a box that is being served.
 type shared struct {
-	*server.Box
+	*server.Server
 	book *ledger.Ledger
 	ssh  *sshd.Server
 	http *httpapi.Server
@@ -84,7 +84,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 		return err
 	}
 	err = a.withEngine(&f.engineFlags, func(e *engine.Engine, book *ledger.Ledger) error {
-		s := &shared{Box: f.newBox(targets[0]), book: book}
+		s := &shared{Server: f.newBox(targets[0]), book: book}
 		defer s.Close()
 		socket, err := attach.Listen(a.home)
 		if err != nil {
@@ -104,7 +104,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 		var workers sync.WaitGroup
 		defer workers.Wait()
 		defer stop()
-		workers.Go(func() { socket.Serve(serving, serveAgents(s.Box)) })
+		workers.Go(func() { socket.Serve(serving, serveAgents(s.Server)) })
 		defer e.KeepAlive(ctx, s.Sessions...)()
 		workers.Go(func() { s.keepHouse(ctx, a.home, book) })
 		workers.Go(func() { s.keepLog(serving) })
@@ -250,7 +250,7 @@ func (s *shared) announce(asJSON bool) error {
 }
 
 func (s *shared) console(ctx context.Context, client sshd.Client) error {
-	return runConsole(ctx, s.Box, client.Approver, console.Options{Operator: client.Operator, TakeHome: takeHome(s.book, s.http),
+	return runConsole(ctx, s.Server, client.Approver, console.Options{Operator: client.Operator, TakeHome: takeHome(s.book, s.http),
 		Input: client.Input, Output: client.Output, Environ: client.Environ, Sizes: client.Sizes})
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"crosscheck/runner/agent/pilot"
+	"crosscheck/runner/agent/worker"
 	"crosscheck/runner/evals/trials"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
@@ -34,9 +34,9 @@ func (f *trialFlags) add(cmd *cobra.Command) {
 	flags.BoolVar(&f.Feedback, "feedback", false, "give the agent each call's findings")
 	flags.StringVar(&f.passRate, "min-pass-rate", "", "exit 0 if each scenario and agent passes at this `rate`, such as 0.9 or 90%")
 	flags.BoolVar(&f.Restart, "restart", false, "start again rather than resume interrupted trials")
-	flags.IntVar(&f.Limits.Turns, "max-turns", pilot.DefaultLimits.Turns, "stop a model after `N` replies in a trial")
-	flags.IntVar(&f.Limits.Tokens, "max-tokens", pilot.DefaultLimits.Tokens, "stop a model after `N` tokens in a trial")
-	flags.DurationVar(&f.Limits.Time, "max-time", pilot.DefaultLimits.Time, "stop an agent after this long in a trial")
+	flags.IntVar(&f.Limits.Turns, "max-turns", worker.DefaultLimits.Turns, "stop a model after `N` replies in a trial")
+	flags.IntVar(&f.Limits.Tokens, "max-tokens", worker.DefaultLimits.Tokens, "stop a model after `N` tokens in a trial")
+	flags.DurationVar(&f.Limits.Time, "max-time", worker.DefaultLimits.Time, "stop an agent after this long in a trial")
 }
 
 // read checks the flags, and reports whether they ask for trials.
@@ -65,7 +65,7 @@ func (f *trialFlags) read(cmd *cobra.Command) (asked bool, err error) {
 		}
 	}
 	for _, spec := range f.agents {
-		agent, err := pilot.Parse(spec, nil)
+		agent, err := worker.Parse(spec, nil)
 		if err != nil {
 			return false, err
 		}

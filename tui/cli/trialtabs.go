@@ -10,7 +10,7 @@ import (
 	judged "crosscheck/witness/trials"
 )
 
-func trialTabs(b *server.Box, _ witness.Actor, approver bool) []console.Tab {
+func trialTabs(b *server.Server, _ witness.Actor, approver bool) []console.Tab {
 	const listed = 20
 	options := trials.Options{Benchmarks: func() ([]judged.Benchmark, error) { return history.Benchmarks(b.Engine.Ledger(), listed) }}
 	if approver {

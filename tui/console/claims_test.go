@@ -34,7 +34,7 @@ const reviewTab, adminTab = "3", "4"
 
 // office is a real box on the practice outage, as one story sees it.
 type office struct {
-	*server.Box
+	*server.Server
 	t *testing.T
 }
 

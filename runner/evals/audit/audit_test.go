@@ -199,7 +199,7 @@ func TestAudits(t *testing.T) {
 }
 
 func checkSeal(t *testing.T, e *enginetest.Engine, report judged.Report) {
-	sealed, err := audit.Seal(e.Book, report)
+	sealed, err := audit.Sign(e.Book, report)
 	enginetest.Must(t, err)
 	if text, _ := sealed.Attachment(audit.ReportText); text != report.Text() || !strings.Contains(text, "warranty") {
 		t.Errorf("the sealed text is %q", text)

@@ -12,8 +12,8 @@ import (
 // ReportText names the attachment that holds the readable report.
 const ReportText = "report.txt"
 
-// Seal bundles a report's text with its run's entries, the recorded report among them.
-func Seal(book *ledger.Ledger, report audit.Report) (*bundle.Sealed, error) {
+// Sign returns a signed bundle of a report's text and its run's entries, the recorded report among them.
+func Sign(book *ledger.Ledger, report audit.Report) (*bundle.Sealed, error) {
 	var entries []record.Entry
 	for entry, err := range book.Entries(ledger.Query{Run: report.RunID}) {
 		if err != nil {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"crosscheck/runner/agent/pilot"
+	"crosscheck/runner/agent/worker"
 	"crosscheck/runner/evals/suite"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
@@ -25,11 +25,11 @@ const ownSteps = "steps"
 // Options configure a benchmark.
 type Options struct {
 	Suite  suite.Options
-	Agents []pilot.Agent
+	Agents []worker.Agent
 	// Trials is how often each agent tries each scenario.
 	Trials   int
 	Feedback bool
-	Limits   pilot.Limits
+	Limits   worker.Limits
 	// Allowed is what the engine allows agents. A benchmark is resumed only under the same.
 	Allowed []string
 	// Restart starts again, where the same benchmark was interrupted.
@@ -43,7 +43,7 @@ type attempt struct {
 	slot
 	item suite.Item
 	// agent is nil for a scenario that is run by its steps.
-	agent pilot.Agent
+	agent worker.Agent
 	task  string
 }
 
@@ -96,7 +96,7 @@ func plan(items []suite.Item, options Options) ([]attempt, error) {
 
 func (o Options) check(round []attempt) error {
 	for i, agent := range o.Agents {
-		if slices.ContainsFunc(o.Agents[:i], func(earlier pilot.Agent) bool { return earlier.Name() == agent.Name() }) {
+		if slices.ContainsFunc(o.Agents[:i], func(earlier worker.Agent) bool { return earlier.Name() == agent.Name() }) {
 			return problem.New(fmt.Errorf("the agent %s is named twice", agent.Name()), "--trials repeats an agent")
 		}
 	}
@@ -112,7 +112,7 @@ func (o Options) check(round []attempt) error {
 }
 
 // nameOf keeps an agent that had feedback apart from the same one without.
-func (o Options) nameOf(agent pilot.Agent) string {
+func (o Options) nameOf(agent worker.Agent) string {
 	if o.Feedback {
 		return agent.Name() + " +feedback"
 	}

@@ -9,7 +9,7 @@ import (
 
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
-	"crosscheck/runner/agent/pilot"
+	"crosscheck/runner/agent/worker"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals/suite"
 	"crosscheck/witness"
@@ -103,7 +103,7 @@ func interrupted(book *ledger.Ledger, key string) (trials.Benchmark, error) {
 
 // effort is what an agent's attempt took.
 type effort struct {
-	pilot.Outcome
+	worker.Outcome
 	task string
 	took time.Duration
 }
@@ -142,7 +142,7 @@ func (a attempt) work(ctx context.Context, session *engine.Session, options Opti
 		return err
 	}
 	began := time.Now()
-	spent.Outcome, err = Work(ctx, a.agent, pilot.Job{Engine: session.Engine(), Session: session.Scope.Session, Task: spent.task,
+	spent.Outcome, err = Work(ctx, a.agent, worker.Job{Engine: session.Engine(), Session: session.Scope.Session, Task: spent.task,
 		Feedback: options.Feedback, Limits: options.Limits})
 	if spent.took = time.Since(began); err != nil {
 		return err

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"crosscheck/runner/agent/model/modeltest"
-	"crosscheck/runner/agent/pilot"
+	"crosscheck/runner/agent/worker"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/evals/regress"
@@ -40,11 +40,11 @@ func items(t *testing.T, name, text string) []suite.Item {
 	return []suite.Item{{Scenario: scenario}}
 }
 
-func agents(t *testing.T, answer func(modeltest.Turn) modeltest.Answer, specs ...string) (all []pilot.Agent) {
+func agents(t *testing.T, answer func(modeltest.Turn) modeltest.Answer, specs ...string) (all []worker.Agent) {
 	t.Helper()
 	server := modeltest.New(t, answer)
 	for _, spec := range specs {
-		agent, err := pilot.Parse(spec+"@"+server.URL, func(string) (string, bool) { return "test-key", true })
+		agent, err := worker.Parse(spec+"@"+server.URL, func(string) (string, bool) { return "test-key", true })
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"crosscheck/runner/agent/pilot"
+	"crosscheck/runner/agent/worker"
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
@@ -17,10 +17,10 @@ import (
 const notedCharacters = 2000
 
 // Work has an agent do a job, and records the task and the agent's words in the session's run.
-func Work(ctx context.Context, agent pilot.Agent, job pilot.Job) (pilot.Outcome, error) {
+func Work(ctx context.Context, agent worker.Agent, job worker.Job) (worker.Outcome, error) {
 	session, err := job.Engine.Session(job.Session)
 	if err != nil {
-		return pilot.Outcome{}, err
+		return worker.Outcome{}, err
 	}
 	session.Note(witness.Info, "task for "+agent.Name()+": "+escape.Clip(job.Task, notedCharacters))
 	job.Say = func(text string) { session.Note(witness.Info, "the agent says: "+escape.Clip(text, notedCharacters)) }
@@ -35,7 +35,7 @@ func Work(ctx context.Context, agent pilot.Agent, job pilot.Job) (pilot.Outcome,
 type Tasks struct {
 	Engine *engine.Engine
 	// Agent is nil if none was named.
-	Agent pilot.Agent
+	Agent worker.Agent
 
 	mu      sync.Mutex
 	working map[string]context.CancelFunc
@@ -84,7 +84,7 @@ func (t *Tasks) Start(operator witness.Actor, id, task string) error {
 }
 
 func (t *Tasks) work(ctx context.Context, session *engine.Session, task string) {
-	_, err := Work(ctx, t.Agent, pilot.Job{Engine: t.Engine, Session: session.Scope.Session, Task: task})
+	_, err := Work(ctx, t.Agent, worker.Job{Engine: t.Engine, Session: session.Scope.Session, Task: task})
 	severity, text := witness.Info, "the agent has finished; its word proves nothing until the session is checked"
 	if ctx.Err() != nil {
 		text = "the agent was stopped"

@@ -23,7 +23,7 @@ const liveSession = "live"
 
 // servedBox is a box with one session, put together as serve does it.
 type servedBox struct {
-	*server.Box
+	*server.Server
 	engine   *enginetest.Engine
 	operator credentials.Controls
 }

@@ -1,6 +1,6 @@
-// Package pilot holds the agents that are put on trial: a built-in loop around a model, and any command-line agent.
+// Package worker holds the agents that are put on trial: a built-in loop around a model, and any command-line agent.
 // Both see only the page's tools and replies, and call through the session's one path.
-package pilot
+package worker
 
 import (
 	"cmp"

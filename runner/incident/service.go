@@ -32,16 +32,16 @@ type Options struct {
 	ShowStep func(ctx context.Context, show func())
 }
 
-// Rooms gives each live session of an engine its room.
-type Rooms struct {
-	options  Options
-	mu       sync.Mutex
-	rooms    map[string]*Room
-	unstored readings
+// Service gives each live session of an engine its room.
+type Service struct {
+	options    Options
+	mu         sync.Mutex
+	responders map[string]*Responder
+	unstored   readings
 }
 
-// Room is where one live session's fixes are rehearsed, proposed and verified.
-type Room struct {
+// Responder is where one live session's fixes are rehearsed, proposed and verified.
+type Responder struct {
 	Forks *fork.Set
 
 	live     *engine.Session
@@ -60,24 +60,24 @@ type Room struct {
 }
 
 // New returns the rooms of the live sessions that e opens from now on.
-func New(e *engine.Engine, options Options) *Rooms {
-	rooms := &Rooms{options: options, rooms: map[string]*Room{}, unstored: readings{latest: map[string]board.Reading{}}}
-	e.WhenLive(rooms.open)
-	return rooms
+func New(e *engine.Engine, options Options) *Service {
+	responders := &Service{options: options, responders: map[string]*Responder{}, unstored: readings{latest: map[string]board.Reading{}}}
+	e.WhenLive(responders.open)
+	return responders
 }
 
 // Of returns a session's room.
-func (rs *Rooms) Of(session string) (*Room, error) {
+func (rs *Service) Of(session string) (*Responder, error) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	if room := rs.rooms[session]; room != nil {
-		return room, nil
+	if responder := rs.responders[session]; responder != nil {
+		return responder, nil
 	}
 	return nil, errors.New("that session is not open")
 }
 
-func (rs *Rooms) open(ctx context.Context, live *engine.Session) error {
-	r := &Room{live: live, hold: rs.options.Hold, showStep: rs.options.ShowStep, plan: live.Scenario.Incident, Forks: &fork.Set{Live: live}}
+func (rs *Service) open(ctx context.Context, live *engine.Session) error {
+	r := &Responder{live: live, hold: rs.options.Hold, showStep: rs.options.ShowStep, plan: live.Scenario.Incident, Forks: &fork.Set{Live: live}}
 	r.unstored = &rs.unstored
 	r.forecasts.watches = map[string]*watch{}
 	if r.plan != nil {
@@ -94,22 +94,22 @@ func (rs *Rooms) open(ctx context.Context, live *engine.Session) error {
 	live.Go(func(context.Context) { r.Forks.StopLeftovers() })
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	rs.rooms[live.Scope.Session] = r
+	rs.responders[live.Scope.Session] = r
 	live.Go(func(life context.Context) {
 		<-life.Done()
 		r.Forks.CloseAll()
 		rs.unstored.drop(live.Scope.Run)
 		rs.mu.Lock()
 		defer rs.mu.Unlock()
-		delete(rs.rooms, live.Scope.Session)
+		delete(rs.responders, live.Scope.Session)
 	})
 	return nil
 }
 
 // Live returns the room's live session.
-func (r *Room) Live() *engine.Session { return r.live }
+func (r *Responder) Live() *engine.Session { return r.live }
 
-func (r *Room) begin(ctx context.Context, fresh bool) error {
+func (r *Responder) begin(ctx context.Context, fresh bool) error {
 	playbook := record.Playbook{Title: r.title(), RecoveredSeconds: r.plan.RecoveredFor.Seconds(), HorizonSeconds: r.plan.Horizon.Seconds(),
 		Twin: r.Forks.Mode() == record.Twin, Actions: r.actions(), Recovered: r.allChecks()}
 	if _, err := r.live.Record(witness.System, playbook); err != nil {
@@ -122,9 +122,9 @@ func (r *Room) begin(ctx context.Context, fresh bool) error {
 	return err
 }
 
-func (r *Room) title() string { return cmp.Or(r.plan.Title, r.live.Scenario.Name) }
+func (r *Responder) title() string { return cmp.Or(r.plan.Title, r.live.Scenario.Name) }
 
-func (r *Room) actions() []record.Action {
+func (r *Responder) actions() []record.Action {
 	actions := make([]record.Action, len(r.plan.Actions))
 	for i, action := range r.plan.Actions {
 		actions[i] = action.Action
@@ -132,7 +132,7 @@ func (r *Room) actions() []record.Action {
 	return actions
 }
 
-func (r *Room) allChecks() []string {
+func (r *Responder) allChecks() []string {
 	words := make([]string, len(r.plan.Recovered))
 	for i, c := range r.plan.Recovered {
 		words[i] = recovery.Words(c)
@@ -140,11 +140,11 @@ func (r *Room) allChecks() []string {
 	return words
 }
 
-func (r *Room) rules() recovery.Rules {
+func (r *Responder) rules() recovery.Rules {
 	return recovery.Rules{Checks: r.plan.Recovered, For: r.plan.RecoveredFor, Loss: r.plan.Loss, LossPer: r.plan.LossPer}
 }
 
-func (r *Room) needsPlan() error {
+func (r *Responder) needsPlan() error {
 	if r.plan != nil {
 		return nil
 	}
@@ -153,7 +153,7 @@ func (r *Room) needsPlan() error {
 }
 
 // ForkMetrics returns the metrics of a fork's latest forecast, with the entry that holds them.
-func (r *Room) ForkMetrics(name string) (series.Set, witness.EvidenceID, error) {
+func (r *Responder) ForkMetrics(name string) (series.Set, witness.EvidenceID, error) {
 	if w := r.forecasts.of(name); w != nil && w.isDone() && w.outcome != nil {
 		return w.outcome.Series, w.id, nil
 	}
@@ -161,7 +161,7 @@ func (r *Room) ForkMetrics(name string) (series.Set, witness.EvidenceID, error) 
 }
 
 // await waits until done closes, but no longer than the room holds an answer.
-func (r *Room) await(ctx context.Context, done ...<-chan struct{}) bool {
+func (r *Responder) await(ctx context.Context, done ...<-chan struct{}) bool {
 	ctx, cancel := context.WithTimeout(ctx, r.hold)
 	defer cancel()
 	for _, one := range done {
@@ -175,7 +175,7 @@ func (r *Room) await(ctx context.Context, done ...<-chan struct{}) bool {
 }
 
 // checkEvidence refuses ids that name no ledger entry.
-func (r *Room) checkEvidence(ids []witness.EvidenceID) error {
+func (r *Responder) checkEvidence(ids []witness.EvidenceID) error {
 	const mostCited = 100
 	if len(ids) > mostCited {
 		return engine.Refuse(witness.CodeBadEvidence, "cite at most %d entries", mostCited)

@@ -30,7 +30,7 @@ import (
 
 // room is a box on the practice outage, with an agent and an operator in it.
 type room struct {
-	*server.Box
+	*server.Server
 	t        *testing.T
 	book     *ledger.Ledger
 	caller   agent.Caller
@@ -46,7 +46,7 @@ func newRoom(t *testing.T) *room {
 	b := server.New(server.Options{Hold: 50 * time.Millisecond, Evals: evals.Options{Engine: e.Engine, Book: e.Book, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), witness.Operator, scenario, "live"))
-	return &room{Box: b, t: t, book: e.Book, caller: agent.Caller{Actor: witness.Agent.Named("first"), Session: "live"},
+	return &room{Server: b, t: t, book: e.Book, caller: agent.Caller{Actor: witness.Agent.Named("first"), Session: "live"},
 		operator: claims.Controls{Service: b.Claims, Operator: witness.Operator,
 			Issuer: credentials.Controls{Store: b.Credentials, Operator: witness.Operator}}}
 }

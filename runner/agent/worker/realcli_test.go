@@ -1,6 +1,6 @@
 //go:build realcli && unix
 
-package pilot
+package worker
 
 import (
 	"os"

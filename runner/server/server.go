@@ -12,7 +12,7 @@ import (
 	"crosscheck/runner/agent"
 	"crosscheck/runner/agent/mcpserver"
 	"crosscheck/runner/agent/pagetools"
-	"crosscheck/runner/agent/pilot"
+	"crosscheck/runner/agent/worker"
 	"crosscheck/runner/claims"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
@@ -37,13 +37,13 @@ type Options struct {
 	// ShowStep is as in incident.Options.
 	ShowStep func(context.Context, func())
 	// Agent does the tasks that operators type. It may be nil.
-	Agent pilot.Agent
+	Agent worker.Agent
 }
 
-// Box is one process's live sessions and services.
-type Box struct {
+// Server is one process's live sessions and services.
+type Server struct {
 	Engine      *engine.Engine
-	Rooms       *incident.Rooms
+	Incidents   *incident.Service
 	Archive     incident.Archive
 	Evals       *evals.Service
 	Claims      *claims.Service
@@ -58,59 +58,59 @@ type Box struct {
 }
 
 // New returns a box with no session yet. Close it before its engine.
-func New(options Options) *Box {
+func New(options Options) *Server {
 	e := options.Evals.Engine
-	b := &Box{Engine: e, Evals: evals.New(options.Evals), Credentials: credentials.NewStore(e), folderIsTarget: options.Evals.FolderIsTarget,
-		Rooms: incident.New(e, incident.Options{Hold: options.Hold, Fresh: options.FreshIncidents, ShowStep: options.ShowStep})}
-	b.Archive = incident.Archive{Rooms: b.Rooms, Ledger: options.Evals.Book}
-	b.Tasks = &trials.Tasks{Engine: e, Agent: options.Agent}
-	b.Claims = claims.New(e, b.Credentials)
-	evalTools, evalRuns := evaltools.Tools(b.Evals, options.Hold)
-	own := slices.Concat(incident.Tools(b.Rooms, claims.ContextFor(b.Claims)), evalTools,
-		trials.Tools(e), audit.Tools(e), claims.Tools(e, b.Claims))
-	b.Registry = slices.Concat(pagetools.Tools(e, options.Hold, incident.Proposals(b.Rooms), evalRuns), own.Logged(e))
-	return b
+	s := &Server{Engine: e, Evals: evals.New(options.Evals), Credentials: credentials.NewStore(e), folderIsTarget: options.Evals.FolderIsTarget,
+		Incidents: incident.New(e, incident.Options{Hold: options.Hold, Fresh: options.FreshIncidents, ShowStep: options.ShowStep})}
+	s.Archive = incident.Archive{Service: s.Incidents, Ledger: options.Evals.Book}
+	s.Tasks = &trials.Tasks{Engine: e, Agent: options.Agent}
+	s.Claims = claims.New(e, s.Credentials)
+	evalTools, evalRuns := evaltools.Tools(s.Evals, options.Hold)
+	own := slices.Concat(incident.Tools(s.Incidents, claims.ContextFor(s.Claims)), evalTools,
+		trials.Tools(e), audit.Tools(e), claims.Tools(e, s.Claims))
+	s.Registry = slices.Concat(pagetools.Tools(e, options.Hold, incident.Proposals(s.Incidents), evalRuns), own.Logged(e))
+	return s
 }
 
 // Open opens a live session. An empty id gets a new one.
-func (b *Box) Open(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, id string) error {
-	session, err := b.Engine.OpenLiveAs(ctx, actor, scenario, id)
+func (s *Server) Open(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, id string) error {
+	session, err := s.Engine.OpenLiveAs(ctx, actor, scenario, id)
 	if err == nil {
 		id = session.Scope.Session
 	}
 	// One that failed under its own id can be reset later.
 	if id != "" {
-		b.Sessions = append(b.Sessions, id)
+		s.Sessions = append(s.Sessions, id)
 	}
 	return err
 }
 
 // Close ends the runs that the box has started.
-func (b *Box) Close() { b.Evals.Close() }
+func (s *Server) Close() { s.Evals.Close() }
 
 // Source is what an agent on this machine gets. An empty session is the first, and no toolsets are those that it needs.
-func (b *Box) Source(session string, toolsets []agent.Toolset) (*mcpserver.Local, error) {
-	session, err := choose(session, b.Sessions)
+func (s *Server) Source(session string, toolsets []agent.Toolset) (*mcpserver.Local, error) {
+	session, err := choose(session, s.Sessions)
 	if err != nil {
 		return nil, err
 	}
-	if live, err := b.Engine.Session(session); err == nil && len(toolsets) == 0 {
-		toolsets = b.needed(live.Scenario)
+	if live, err := s.Engine.Session(session); err == nil && len(toolsets) == 0 {
+		toolsets = s.needed(live.Scenario)
 	}
-	return b.source(agent.Caller{Session: session}, append(slices.Clip(toolsets), agent.Page), nil), nil
+	return s.source(agent.Caller{Session: session}, append(slices.Clip(toolsets), agent.Page), nil), nil
 }
 
 // Opening is Source for the session of a scenario that has yet to be opened.
-func (b *Box) Opening(scenario *scenarios.Scenario, toolsets []agent.Toolset) *mcpserver.Opening {
+func (s *Server) Opening(scenario *scenarios.Scenario, toolsets []agent.Toolset) *mcpserver.Opening {
 	if len(toolsets) == 0 {
-		toolsets = b.needed(scenario)
+		toolsets = s.needed(scenario)
 	}
-	return mcpserver.NewOpening(b.source(agent.Caller{}, append(slices.Clip(toolsets), agent.Page), nil))
+	return mcpserver.NewOpening(s.source(agent.Caller{}, append(slices.Clip(toolsets), agent.Page), nil))
 }
 
 // SourceFor is what a credential gets. No toolsets are all of its own.
-func (b *Box) SourceFor(c agent.Credential, session string, asked []string) (*mcpserver.Local, error) {
-	sessions := slices.DeleteFunc(slices.Clone(b.Sessions), func(id string) bool { return len(c.Sessions) > 0 && !slices.Contains(c.Sessions, id) })
+func (s *Server) SourceFor(c agent.Credential, session string, asked []string) (*mcpserver.Local, error) {
+	sessions := slices.DeleteFunc(slices.Clone(s.Sessions), func(id string) bool { return len(c.Sessions) > 0 && !slices.Contains(c.Sessions, id) })
 	session, err := choose(session, sessions)
 	if err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func (b *Box) SourceFor(c agent.Credential, session string, asked []string) (*mc
 		return len(asked) > 0 && !slices.Contains(asked, name) && name != string(agent.Page)
 	})
 	// The eval tools read and start runs of every session's site, so a credential that is kept from one has none of them.
-	if len(sessions) < len(b.Sessions) && slices.Contains(granted, string(agent.Eval)) {
+	if len(sessions) < len(s.Sessions) && slices.Contains(granted, string(agent.Eval)) {
 		if len(granted) == 1 || slices.Contains(asked, string(agent.Eval)) {
 			return nil, problem.New(errors.New("the eval toolset needs a credential that covers every session"),
 				"ask an operator for one with no limit on sessions")
@@ -131,15 +131,15 @@ func (b *Box) SourceFor(c agent.Credential, session string, asked []string) (*mc
 			"it has "+strings.Join(c.Toolsets, ", "))
 	}
 	toolsets, err := agent.ParseToolsets(granted)
-	return b.source(agent.Caller{Actor: c.Actor(), Session: session, Scopes: c.Scopes}, toolsets, c.Toolsets), err
+	return s.source(agent.Caller{Actor: c.Actor(), Session: session, Scopes: c.Scopes}, toolsets, c.Toolsets), err
 }
 
 // source serves toolsets. Held are those of the caller's credential, or nil where it needs none.
-func (b *Box) source(caller agent.Caller, toolsets []agent.Toolset, held []string) *mcpserver.Local {
+func (s *Server) source(caller agent.Caller, toolsets []agent.Toolset, held []string) *mcpserver.Local {
 	// Every toolset has something to wait for.
-	registry := slices.DeleteFunc(slices.Clone(b.Registry), func(t agent.Tool) bool { return !slices.Contains(toolsets, t.Toolset) && t.Name != pagetools.WaitTool })
+	registry := slices.DeleteFunc(slices.Clone(s.Registry), func(t agent.Tool) bool { return !slices.Contains(toolsets, t.Toolset) && t.Name != pagetools.WaitTool })
 	withheld, served := map[string]string{}, registry.Names()
-	for _, tool := range b.Registry {
+	for _, tool := range s.Registry {
 		why := "which this connection does not have; ask for it with --tools, or ?tools= in the URL"
 		if held != nil && !slices.Contains(held, string(tool.Toolset)) {
 			why = "which your credential lacks; ask an operator for one that has it"
@@ -148,7 +148,7 @@ func (b *Box) source(caller agent.Caller, toolsets []agent.Toolset, held []strin
 			withheld[tool.Name] = "it is in the " + string(tool.Toolset) + " toolset, " + why
 		}
 	}
-	return &mcpserver.Local{Engine: b.Engine, Registry: registry, Caller: caller, Withheld: withheld}
+	return &mcpserver.Local{Engine: s.Engine, Registry: registry, Caller: caller, Withheld: withheld}
 }
 
 func choose(session string, open []string) (string, error) {
@@ -164,10 +164,10 @@ func choose(session string, open []string) (string, error) {
 }
 
 // needed keeps the list short, since agents choose badly among forty tools.
-func (b *Box) needed(scenario *scenarios.Scenario) []agent.Toolset {
+func (s *Server) needed(scenario *scenarios.Scenario) []agent.Toolset {
 	var toolsets []agent.Toolset
 	// A practice site has steps too, but whoever opens one has come for the page's tools.
-	if b.folderIsTarget || len(scenario.Steps) > 0 && !strings.HasPrefix(scenario.Source, "practice:") {
+	if s.folderIsTarget || len(scenario.Steps) > 0 && !strings.HasPrefix(scenario.Source, "practice:") {
 		toolsets = append(toolsets, agent.Eval)
 	}
 	if scenario.Incident != nil || scenario.Twin != nil {
