@@ -13,7 +13,6 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/wake"
 	"crosscheck/runner/evals/steps"
-	"crosscheck/runner/incident/fork"
 	"crosscheck/runner/network"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
@@ -39,7 +38,6 @@ type player struct {
 	sequence explore.Sequence
 	// session is where calls go: live, or a sealed fork of it from the first call that needs one.
 	live, session *engine.Session
-	forks         *fork.Set
 	// blind leaves out the calls that only read state, which a recording would take for steps.
 	blind bool
 	// fetched are the observers of what the page fetched as it loaded.
@@ -53,8 +51,8 @@ func (x *explorer) play(ctx context.Context, sequence explore.Sequence, record f
 	p := &player{explorer: x, sequence: sequence, blind: record != nil}
 	var failure error
 	options := steps.Options{Actor: x.Actor, Hooks: x.hooks(), Started: func(ctx context.Context, s *engine.Session) error {
-		p.live, p.session, p.forks = s, s, &fork.Set{Live: s}
-		defer p.forks.CloseAll()
+		p.live, p.session = s, s
+		defer p.closeFork()
 		if failure = p.makeAll(ctx); failure == nil && record != nil {
 			failure = record(s)
 		}
@@ -179,15 +177,13 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 		return errLeft
 	}
 	if p.needsSeal(tool) && p.session == p.live {
-		sealed, err := p.forks.Open(ctx, p.caller(), fork.Spec{Name: "sealed"})
+		err := p.openFork(ctx)
 		if p.refuses(tool.Name, err) {
 			return errLeft
 		}
 		if err != nil {
 			return err
 		}
-		p.session = sealed.Session
-		sealed.Unlock()
 		if before, err = p.look(ctx, before); err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"crosscheck/runner/agent/isolated"
 	"crosscheck/runner/engine"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
@@ -61,31 +62,17 @@ func (f *Fork) build(ctx context.Context, actor witness.Actor, parent *Fork) err
 	} else if f.mode == record.Twin && !f.set.Live.Scenario.Twin.SkipReplay {
 		f.replayed = original.Writes
 	}
-	var stumbles []string
-	if f.mode == record.Twin {
-		stumbles, err = f.buildTwin(ctx, actor)
-	} else {
-		stumbles, err = f.buildSealed(ctx, actor, original)
+	if f.mode == record.Sealed {
+		f.Session, f.Diverged, err = isolated.Open(ctx, actor, f.set.Live, f.Name, original)
+		return err
 	}
+	stumbles, err := f.buildTwin(ctx, actor)
 	if err != nil {
 		return err
 	}
 	state, err := f.Session.Observe(ctx)
-	f.Diverged = slices.Concat(stumbles, recovery.Diverged(original.State, state, f.mode == record.Twin))
+	f.Diverged = slices.Concat(stumbles, recovery.Diverged(original.State, state, true))
 	return err
-}
-
-// A sealed fork takes the parent's cookies and storage, and is served the page that the parent received.
-// Only what has lived in the page's memory since then is left to repeat.
-func (f *Fork) buildSealed(ctx context.Context, actor witness.Actor, original engine.Copy) (stumbles []string, err error) {
-	scenario := f.set.Live.Scenario.InSealedFork()
-	scenario.Site = scenarios.Site{Label: scenario.Site.Label, URL: original.Browser.URL}
-	f.Session, err = f.set.Live.OpenFork(ctx, actor, engine.Fork{Name: f.Name, Scenario: scenario, Sealed: &original.Browser})
-	if err != nil {
-		return nil, err
-	}
-	results, err := f.Session.Repeat(ctx, original.InPage)
-	return slices.Concat(original.Browser.Uncopied, stumblesIn(results)), err
 }
 
 func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []string, err error) {
@@ -157,16 +144,7 @@ func (f *Fork) replay(ctx context.Context, calls []witness.ToolCall) (stumbles [
 		}
 		results = append(results, result)
 	}
-	return stumblesIn(results), nil
-}
-
-func stumblesIn(replayed []judge.Call) (stumbles []string) {
-	for _, result := range replayed {
-		if result.Status != witness.StatusOK {
-			stumbles = append(stumbles, fmt.Sprintf("%s (replayed: %s)", result.Tool, result.Status))
-		}
-	}
-	return stumbles
+	return isolated.FailedReplays(results), nil
 }
 
 func (f *Fork) announce(actor witness.Actor) error {
