@@ -1,3 +1,5 @@
+// The agent tool ask_operator.
+
 package claims
 
 import (
@@ -38,7 +40,7 @@ type askResult struct {
 	Next   string `json:"next"`
 }
 
-func askOperator(_ context.Context, r request, in askInput) (askResult, error) {
+func askOperator(_ context.Context, r toolCall, in askInput) (askResult, error) {
 	words, known := Errands[in.Action]
 	if !known {
 		return askResult{}, engine.Refuse(witness.CodeInvalidArguments, "action is one of %s", errandNames)

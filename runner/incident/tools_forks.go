@@ -1,3 +1,5 @@
+// The agent tools that open forks, try fixes in them and compare them.
+
 package incident
 
 import (
@@ -27,7 +29,7 @@ type forkResult struct {
 	Next        string   `json:"next"`
 }
 
-func openFork(ctx context.Context, r request, in forkInput) (forkResult, error) {
+func openFork(ctx context.Context, r toolCall, in forkInput) (forkResult, error) {
 	opened, err := r.Fork(ctx, r.Actor, fork.Spec(in))
 	result := forkResult{Fork: in.Name, Mode: opened.Mode, Diverged: len(opened.Diverged) > 0, Differences: opened.Diverged,
 		Next: "agent: call scenario_simulate in fork " + in.Name}
@@ -59,15 +61,15 @@ type simulateResult struct {
 	Watching   bool               `json:"watching,omitempty"`
 }
 
-func simulate(ctx context.Context, r request, in simulateInput) (simulateResult, error) {
+func simulate(ctx context.Context, r toolCall, in simulateInput) (simulateResult, error) {
 	return r.present(r.Simulate(ctx, r.Actor, in.Fork, witness.ToolCall(in.callInput)))
 }
 
-func tune(ctx context.Context, r request, in callInput) (simulateResult, error) {
+func tune(ctx context.Context, r toolCall, in callInput) (simulateResult, error) {
 	return r.present(r.Tune(ctx, r.Actor, witness.ToolCall(in)))
 }
 
-func (r request) present(s Simulation, err error) (simulateResult, error) {
+func (r toolCall) present(s Simulation, err error) (simulateResult, error) {
 	result := simulateResult{s.Fork, pagetools.Present(r.Live().Engine(), r.Caller, s.Call, nil), s.Figures, s.ForecastID, s.Watching}
 	if s.Watching {
 		result.Next = "agent: the fork is still being watched; scenario_compare will have its figures"
@@ -87,7 +89,7 @@ type compareResult struct {
 	EvidenceID witness.EvidenceID `json:"evidence_id"`
 }
 
-func compare(ctx context.Context, r request, in compareInput) (compareResult, error) {
+func compare(ctx context.Context, r toolCall, in compareInput) (compareResult, error) {
 	for _, name := range in.CutShort {
 		if err := r.CutShort(ctx, name); err != nil {
 			return compareResult{}, err
@@ -101,6 +103,6 @@ type closeInput struct {
 	Fork string `json:"fork" jsonschema:"the fork's name"`
 }
 
-func closeFork(_ context.Context, r request, in closeInput) (closeInput, error) {
+func closeFork(_ context.Context, r toolCall, in closeInput) (closeInput, error) {
 	return in, r.CloseFork(r.Actor, in.Fork)
 }

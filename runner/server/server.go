@@ -17,7 +17,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
 	"crosscheck/runner/evals/audit"
-	"crosscheck/runner/evals/evaltools"
+	"crosscheck/runner/evals/explore"
 	"crosscheck/runner/evals/trials"
 	"crosscheck/runner/incident"
 	"crosscheck/runner/server/credentials"
@@ -65,10 +65,10 @@ func New(options Options) *Server {
 	s.Archive = incident.Archive{Service: s.Incidents, Ledger: options.Evals.Book}
 	s.Tasks = &trials.Tasks{Engine: e, Agent: options.Agent}
 	s.Claims = claims.New(e, s.Credentials)
-	evalTools, evalRuns := evaltools.Tools(s.Evals, options.Hold)
-	own := slices.Concat(incident.Tools(s.Incidents, claims.ContextFor(s.Claims)), evalTools,
-		trials.Tools(e), audit.Tools(e), claims.Tools(e, s.Claims))
-	s.Registry = slices.Concat(pagetools.Tools(e, options.Hold, incident.Proposals(s.Incidents), evalRuns), own.Logged(e))
+	runs := evals.NewBackground(s.Evals, options.Hold)
+	own := slices.Concat(incident.Tools(s.Incidents, claims.ContextFor(s.Claims)), evals.Tools(runs), explore.Tools(runs),
+		trials.Tools(e), audit.Tools(e), claims.Tools(s.Claims))
+	s.Registry = slices.Concat(pagetools.Tools(e, options.Hold, incident.ProposalWaiter(s.Incidents), runs.Wait), own.Logged(e))
 	return s
 }
 

@@ -35,8 +35,8 @@ func (c Controls) Explore(ctx context.Context, session string) (document explore
 	return document, err
 }
 
-// AsAgent explores an agent's site. Each call is gated as the agent's own.
-func AsAgent(ctx context.Context, agent evals.Agent, limit time.Duration, seed int64) (document explore.Document, err error) {
+// exploreAsAgent explores an agent's site. Each call is gated as the agent's own.
+func exploreAsAgent(ctx context.Context, agent evals.Agent, limit time.Duration, seed int64) (document explore.Document, err error) {
 	err = agent.Work(ctx, func(ctx context.Context, job evals.Job) error {
 		document, err = runJob(ctx, job, Options{Time: limit, Seed: seed, Out: filepath.Join(job.Home, agentsFolder)})
 		return err

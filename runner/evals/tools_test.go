@@ -1,4 +1,4 @@
-package evaltools_test
+package evals_test
 
 import (
 	"os"
@@ -14,7 +14,7 @@ import (
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/evals"
-	"crosscheck/runner/evals/evaltools"
+	"crosscheck/runner/evals/explore"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
@@ -49,8 +49,9 @@ func attachTo(t *testing.T, e *enginetest.Engine, site *enginetest.Site, options
 	service := evals.New(options)
 	u := user{Live: e.Open(t, options.Target), t: t, site: site, folder: options.Target.Dir, operator: evals.Controls{Service: service, Operator: witness.Operator}}
 	t.Cleanup(service.Close)
-	tools, waiter := evaltools.Tools(service, hold)
-	u.registry = slices.Concat(pagetools.Tools(e.Engine, hold, waiter), tools.Logged(e.Engine))
+	runs := evals.NewBackground(service, hold)
+	tools := slices.Concat(evals.Tools(runs), explore.Tools(runs))
+	u.registry = slices.Concat(pagetools.Tools(e.Engine, hold, runs.Wait), tools.Logged(e.Engine))
 	return u
 }
 

@@ -1,3 +1,5 @@
+// The agent tools that submit evidence, propose a claim and comment on one.
+
 package claims
 
 import (
@@ -26,7 +28,7 @@ type submitResult struct {
 	Next      string             `json:"next"`
 }
 
-func submit(_ context.Context, r request, in submitInput) (submitResult, error) {
+func submit(_ context.Context, r toolCall, in submitInput) (submitResult, error) {
 	cited, err := r.Submit(r.Actor, record.Submitted(in))
 	return submitResult{cited.ID, cited.ID, cited.Digest, cited.Witnessed, "agent: cite it in propose_claim"}, err
 }
@@ -43,7 +45,7 @@ type proposeInput struct {
 	Check       value.Value          `json:"check,omitempty" jsonschema:"a check on observed state, such as {path: service.cache, equals: enabled}; the claim returns to review when it fails"`
 }
 
-func propose(_ context.Context, r request, in proposeInput) (stateResult, error) {
+func propose(_ context.Context, r toolCall, in proposeInput) (stateResult, error) {
 	claim := record.Claim{Statement: in.Statement, Scope: in.Scope, DependsOn: in.DependsOn, Contradicts: in.Contradicts,
 		Supersedes: in.Supersedes, Revises: in.Revises, Check: in.Check}
 	if err := r.checkScope(in.Scope); err != nil {
@@ -72,7 +74,7 @@ type noteInput struct {
 	Note string `json:"note,omitempty"`
 }
 
-func openReview(ctx context.Context, r request, in noteInput) (stateResult, error) {
+func openReview(ctx context.Context, r toolCall, in noteInput) (stateResult, error) {
 	if _, err := r.claim(in.ID); err != nil {
 		return stateResult{}, err
 	}
@@ -87,7 +89,7 @@ type respondInput struct {
 	Response string `json:"response"`
 }
 
-func respond(ctx context.Context, r request, in respondInput) (stateResult, error) {
+func respond(ctx context.Context, r toolCall, in respondInput) (stateResult, error) {
 	if _, err := r.claim(in.ID); err != nil {
 		return stateResult{}, err
 	}
@@ -95,75 +97,4 @@ func respond(ctx context.Context, r request, in respondInput) (stateResult, erro
 		return stateResult{}, err
 	}
 	return reviewState(ctx, r, in.claimInput)
-}
-
-type policyInput struct {
-	BaseVersion   *int    `json:"base_version,omitempty" jsonschema:"the version that you read; the present one if left out"`
-	MinEvidence   *int    `json:"min_evidence,omitempty"`
-	Witnessed     *bool   `json:"require_witnessed,omitempty"`
-	MaxLifeDays   *int    `json:"max_life_days,omitempty"`
-	ModelURL      *string `json:"model_url,omitempty"`
-	Model         *string `json:"model,omitempty"`
-	RetentionDays *int    `json:"retention_days,omitempty"`
-	BackupHours   *int    `json:"backup_hours,omitempty"`
-	Reason        string  `json:"reason,omitempty"`
-}
-
-type draftResult struct {
-	ID     witness.EvidenceID `json:"draft_id"`
-	Status string             `json:"status"`
-	Diff   []string           `json:"diff"`
-	Next   string             `json:"next"`
-}
-
-func drafted(id witness.EvidenceID, diff []string) draftResult {
-	return draftResult{id, "draft", diff, "operator: read the draft in the console's Admin tab, and activate it by typed code"}
-}
-
-func set[T any](field, given *T) {
-	if given != nil {
-		*field = *given
-	}
-}
-
-func draftPolicy(_ context.Context, r request, in policyInput) (draftResult, error) {
-	w, err := r.Workspace()
-	if err != nil {
-		return draftResult{}, err
-	}
-	next := w.Policy
-	set(&next.Version, in.BaseVersion)
-	set(&next.MinEvidence, in.MinEvidence)
-	set(&next.Witnessed, in.Witnessed)
-	set(&next.MaxLifeDays, in.MaxLifeDays)
-	set(&next.ModelURL, in.ModelURL)
-	set(&next.Model, in.Model)
-	set(&next.RetentionDays, in.RetentionDays)
-	set(&next.BackupHours, in.BackupHours)
-	diff := PolicyDiff(w.Policy, next)
-	if len(diff) == 0 {
-		return draftResult{}, engine.Refuse(witness.CodeInvalidArguments, "that would change nothing")
-	}
-	id, err := r.Draft(r.Actor, record.Drafted{BaseVersion: next.Version, Policy: &next, Reason: in.Reason})
-	return drafted(id, diff), err
-}
-
-type credentialInput struct {
-	Agent    string   `json:"agent" jsonschema:"the agent's name in the ledger"`
-	Toolsets []string `json:"toolsets" jsonschema:"of page, incident, eval and claims"`
-	Sessions []string `json:"sessions,omitempty" jsonschema:"all if left out"`
-	Scopes   []string `json:"scopes,omitempty" jsonschema:"the claim scopes that it covers; all if left out"`
-	Hours    uint16   `json:"hours,omitempty" jsonschema:"how long it lasts; a week if left out"`
-	Reason   string   `json:"reason,omitempty"`
-}
-
-func draftCredential(_ context.Context, r request, in credentialInput) (draftResult, error) {
-	w, err := r.Workspace()
-	if err != nil {
-		return draftResult{}, err
-	}
-	grant := record.Grant{Agent: in.Agent, Toolsets: in.Toolsets, Sessions: in.Sessions, Scopes: in.Scopes,
-		LifetimeSeconds: int64(in.Hours) * int64(time.Hour.Seconds())}
-	id, err := r.Draft(r.Actor, record.Drafted{BaseVersion: w.Policy.Version, Grant: &grant, Reason: in.Reason})
-	return drafted(id, agent.DescribeGrant(grant)), err
 }

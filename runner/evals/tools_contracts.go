@@ -1,9 +1,10 @@
-package evaltools
+// The agent tools that read, draft, arm and check a session's contract.
+
+package evals
 
 import (
 	"context"
 
-	"crosscheck/runner/evals"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/judge"
@@ -22,7 +23,7 @@ type sessionStatus struct {
 	Runs     []runLine         `json:"latest_runs"`
 }
 
-func status(_ context.Context, r request, _ struct{}) (sessionStatus, error) {
+func evalStatus(_ context.Context, r toolCall, _ struct{}) (sessionStatus, error) {
 	const runsListed = 10
 	live, err := r.Service.Engine().Session(r.Session)
 	if err != nil {
@@ -40,10 +41,10 @@ func status(_ context.Context, r request, _ struct{}) (sessionStatus, error) {
 }
 
 type scenarioList struct {
-	Scenarios []evals.Listed `json:"scenarios"`
+	Scenarios []Listed `json:"scenarios"`
 }
 
-func listScenarios(_ context.Context, r request, _ struct{}) (scenarioList, error) {
+func listScenarios(_ context.Context, r toolCall, _ struct{}) (scenarioList, error) {
 	return scenarioList{r.Scenarios()}, nil
 }
 
@@ -51,12 +52,12 @@ type readInput struct {
 	ScenarioID string `json:"scenario_id,omitempty" jsonschema:"an id from list_scenarios; leave it out for the session's contract"`
 }
 
-type contract struct {
+type contractResult struct {
 	Contract value.Value `json:"contract"`
 	State    value.Value `json:"state,omitzero"`
 }
 
-func readContract(_ context.Context, r request, in readInput) (out contract, err error) {
+func readContract(_ context.Context, r toolCall, in readInput) (out contractResult, err error) {
 	if out.Contract, err = r.Contract(in.ScenarioID); err != nil || in.ScenarioID != "" {
 		return out, err
 	}
@@ -68,7 +69,7 @@ func readContract(_ context.Context, r request, in readInput) (out contract, err
 	live.View(func(run *board.Run) {
 		for _, reading := range run.State {
 			if !reading.Secret {
-				out.State = out.State.With(reading.Name, clip(reading.Value, stateCharacters))
+				out.State = out.State.With(reading.Name, clipValue(reading.Value, stateCharacters))
 			}
 		}
 	})
@@ -79,7 +80,7 @@ type draftInput struct {
 	Contract value.Value `json:"contract" jsonschema:"any of name, given, steps, expect, expect_calls, policies and tools. A step is {call, args, expect}. A check is like {path: cart.total, equals: 20}, or has contains, count, absent, changed_by, at_least, at_most, matches or same_as"`
 }
 
-func draftContract(_ context.Context, r request, in draftInput) (evals.Listed, error) {
+func draftContract(_ context.Context, r toolCall, in draftInput) (Listed, error) {
 	return r.Draft(in.Contract)
 }
 
@@ -87,14 +88,14 @@ type scenarioInput struct {
 	ScenarioID string `json:"scenario_id" jsonschema:"an id from list_scenarios or draft_contract"`
 }
 
-func armContract(ctx context.Context, r request, in scenarioInput) (sessionStatus, error) {
+func armContract(ctx context.Context, r toolCall, in scenarioInput) (sessionStatus, error) {
 	if err := r.Arm(ctx, in.ScenarioID); err != nil {
 		return sessionStatus{}, err
 	}
-	return status(ctx, r, struct{}{})
+	return evalStatus(ctx, r, struct{}{})
 }
 
-type outcome struct {
+type outcomeResult struct {
 	RunID    string                `json:"run_id"`
 	Verdict  witness.Verdict       `json:"verdict"`
 	Grade    witness.Grade         `json:"grade"`
@@ -103,7 +104,7 @@ type outcome struct {
 	Findings []witness.Finding     `json:"findings"`
 }
 
-func verifyOutcome(ctx context.Context, r request, _ struct{}) (out outcome, err error) {
+func verifyOutcome(ctx context.Context, r toolCall, _ struct{}) (out outcomeResult, err error) {
 	live, err := r.Service.Engine().Session(r.Session)
 	if err != nil {
 		return out, err
@@ -117,7 +118,7 @@ func verifyOutcome(ctx context.Context, r request, _ struct{}) (out outcome, err
 		for _, call := range run.Calls {
 			made = append(made, call.Checks...)
 		}
-		out = outcome{run.Run, witness.VerdictOf(run.Findings), judge.Grade(made), "", shortChecks(made), shortFindings(run.Findings)}
+		out = outcomeResult{run.Run, witness.VerdictOf(run.Findings), judge.Grade(made), "", shortChecks(made), shortFindings(run.Findings)}
 	})
 	if out.Verdict == witness.Passed && len(out.Checks) == 0 {
 		out.Verdict, out.Message = witness.Inconclusive, "nothing was checked; draft and arm a contract with an expect"

@@ -1,4 +1,4 @@
-package evaltools_test
+package evals_test
 
 import (
 	"fmt"

@@ -1,3 +1,5 @@
+// The agent tools that read the queue, the policy and the credentials.
+
 package claims
 
 import (
@@ -6,74 +8,11 @@ import (
 	"slices"
 
 	"crosscheck/runner/agent"
-	"crosscheck/runner/engine"
 	"crosscheck/witness"
 	"crosscheck/witness/claims"
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
 )
-
-const mostListed = 100
-
-// A page of the context takes at most half of a result, so that nothing beside it can have it cut.
-const (
-	contextBytes = agent.PageBytes * 3 / 5
-	// A snapshot has much else to hold.
-	snapshotContextBytes = contextBytes / 2
-)
-
-type contextInput struct {
-	Scope  string             `json:"scope,omitempty" jsonschema:"this site's scope if left out"`
-	Task   string             `json:"task,omitempty" jsonschema:"what you need it for; it goes into the activity log"`
-	Cursor witness.EvidenceID `json:"cursor,omitempty" jsonschema:"the next_cursor of an earlier context of this scope, for more claims"`
-}
-
-func currentContext(ctx context.Context, r request, in contextInput, bytes int) (claims.Context, error) {
-	if _, isID := record.SeqOf(in.Cursor); in.Cursor != "" && !isID {
-		return claims.Context{}, engine.Refuse(witness.CodeInvalidArguments, "the cursor is not the next_cursor of an earlier context")
-	}
-	scope := cmp.Or(in.Scope, ScopeOf(r.live))
-	if err := r.checkScope(scope); err != nil {
-		return claims.Context{}, err
-	}
-	served, err := r.Context(ctx, r.Actor, r.live, scope, in.Task, claims.Page{From: in.Cursor, Bytes: bytes})
-	served.Withheld = latest(served.Withheld)
-	return served, err
-}
-
-type contextResult struct {
-	claims.Context
-	// Scopes, for a scope with no claim at all, are those to ask for instead.
-	Scopes []string `json:"readable_scopes,omitempty"`
-	Next   string   `json:"next,omitempty"`
-}
-
-func getContext(ctx context.Context, r request, in contextInput) (contextResult, error) {
-	served, err := currentContext(ctx, r, in, contextBytes)
-	result := contextResult{Context: served}
-	if served.NextCursor != "" {
-		result.Next = "agent: there are more claims; ask again with next_cursor as cursor"
-	}
-	if err != nil || in.Cursor != "" || len(served.Claims)+len(served.Withheld) > 0 {
-		return result, err
-	}
-	w, err := r.Workspace()
-	// Only an admitted claim's scope is named: any other is an agent's own text.
-	scopes := append([]string{ScopeOf(r.live)}, r.Scopes...)
-	for _, claim := range w.Claims {
-		if claim.Current() {
-			scopes = append(scopes, claim.Scope)
-		}
-	}
-	slices.Sort(scopes)
-	result.Scopes = latest(slices.DeleteFunc(slices.Compact(scopes), func(scope string) bool { return !r.mayRead(scope) }))
-	if !slices.Contains(result.Scopes, served.Scope) {
-		result.Next = "agent: no claim has that scope; ask for one of readable_scopes"
-	}
-	return result, err
-}
-
-func latest[T any](items []T) []T { return report.List(items[max(0, len(items)-mostListed):]) }
 
 type summaryResult struct {
 	// Scope is this site's.
@@ -85,7 +24,7 @@ type summaryResult struct {
 	PolicyVersion int                  `json:"policy_version"`
 }
 
-func summary(_ context.Context, r request, _ struct{}) (summaryResult, error) {
+func summary(_ context.Context, r toolCall, _ struct{}) (summaryResult, error) {
 	w, err := r.workspace()
 	result := summaryResult{Scope: ScopeOf(r.live), States: map[claims.State]int{}, Scopes: map[string]int{},
 		Drafts: len(w.Drafts), PolicyVersion: w.Policy.Version}
@@ -111,11 +50,11 @@ type brief struct {
 
 // mayReadText lets an author see what it has in the queue. All else comes only through the context, which makes
 // a claim's checks anew and records who was given it.
-func (r request) mayReadText(claim claims.Standing) bool {
+func (r toolCall) mayReadText(claim claims.Standing) bool {
 	return claim.By == r.Actor && claim.State.InQueue()
 }
 
-func (r request) brief(claim claims.Standing) brief {
+func (r toolCall) brief(claim claims.Standing) brief {
 	b := brief{claim.ID, claim.State, claim.Reason, claim.Scope, "", claim.By}
 	if r.mayReadText(claim) {
 		b.Statement = claim.Statement
@@ -134,7 +73,7 @@ type queueResult struct {
 	Older int `json:"older_left_out,omitempty"`
 }
 
-func queue(_ context.Context, r request, in queueInput) (queueResult, error) {
+func queue(_ context.Context, r toolCall, in queueInput) (queueResult, error) {
 	w, err := r.workspace(in.Scope)
 	var queued []brief
 	for _, claim := range w.Claims {
@@ -166,7 +105,7 @@ type stateResult struct {
 	Next     string            `json:"next"`
 }
 
-func (r request) stateOf(claim claims.Standing) stateResult {
+func (r toolCall) stateOf(claim claims.Standing) stateResult {
 	result := stateResult{brief: r.brief(claim), Evidence: report.List(slices.Clone(claim.Evidence)), Tests: claim.Tests,
 		Links: report.List(claim.Links()), History: r.events(claim.History), Next: "agent: nothing more is needed"}
 	for i := range result.History {
@@ -187,7 +126,7 @@ func (r request) stateOf(claim claims.Standing) stateResult {
 }
 
 // events leaves out other agents' prose, which nobody has admitted. An operator's notes stay.
-func (r request) events(all []claims.Event) []claims.Event {
+func (r toolCall) events(all []claims.Event) []claims.Event {
 	events := slices.Clone(latest(all))
 	for i, event := range events {
 		if event.Actor != r.Actor && event.Actor.Role() != witness.Operator {
@@ -197,12 +136,12 @@ func (r request) events(all []claims.Event) []claims.Event {
 	return events
 }
 
-func reviewState(_ context.Context, r request, in claimInput) (stateResult, error) {
+func reviewState(_ context.Context, r toolCall, in claimInput) (stateResult, error) {
 	claim, err := r.claim(in.ID)
 	return r.stateOf(claim), err
 }
 
-func runChecks(ctx context.Context, r request, in claimInput) (stateResult, error) {
+func runChecks(ctx context.Context, r toolCall, in claimInput) (stateResult, error) {
 	if _, err := r.claim(in.ID); err != nil {
 		return stateResult{}, err
 	}
@@ -218,7 +157,7 @@ type lineageResult struct {
 	Links     []claims.Link `json:"links"`
 }
 
-func lineage(_ context.Context, r request, in claimInput) (lineageResult, error) {
+func lineage(_ context.Context, r toolCall, in claimInput) (lineageResult, error) {
 	w, err := r.workspace()
 	if _, found := w.Claims.Of(in.ID); !found {
 		return lineageResult{}, cmp.Or(err, NoSuchClaim(in.ID))
@@ -237,12 +176,12 @@ type activityResult struct {
 	Events []claims.Event `json:"events"`
 }
 
-func activity(_ context.Context, r request, _ struct{}) (activityResult, error) {
+func activity(_ context.Context, r toolCall, _ struct{}) (activityResult, error) {
 	w, err := r.workspace()
 	return activityResult{r.events(w.Activity)}, err
 }
 
-func policy(_ context.Context, r request, _ struct{}) (record.ReviewPolicy, error) {
+func policy(_ context.Context, r toolCall, _ struct{}) (record.ReviewPolicy, error) {
 	w, err := r.Workspace()
 	return w.Policy, err
 }
@@ -252,7 +191,7 @@ type accessResult struct {
 	Credentials []agent.Credential `json:"credentials"`
 }
 
-func access(_ context.Context, r request, _ struct{}) (accessResult, error) {
+func access(_ context.Context, r toolCall, _ struct{}) (accessResult, error) {
 	all, err := r.Credentials()
 	return accessResult{r.Actor, latest(all)}, err
 }

@@ -1,14 +1,18 @@
+// Which claims and ledger entries an agent may read or cite.
+
 package claims
 
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
 	"crosscheck/witness"
+	"crosscheck/witness/claims"
 	"crosscheck/witness/record"
 )
 
@@ -17,7 +21,7 @@ var private = []record.Kind{record.KindAgentActed, record.KindRequestOpened, rec
 
 // mayCite keeps a claim from resting on another as if that were evidence. Whether a quote matches tells what an entry
 // holds, so it also keeps the caller from what it may not read.
-func (r request) mayCite(cited agent.Cited) error {
+func (r toolCall) mayCite(cited agent.Cited) error {
 	entry, err := r.Evidence(cited.ID)
 	switch {
 	case err != nil:
@@ -38,7 +42,7 @@ func (r request) mayCite(cited agent.Cited) error {
 
 // covers reports whether an entry is of the caller's session, its forks or its own runs, or else of a session that
 // none of the credentials in its name is kept from.
-func (r request) covers(entry record.Entry) (bool, error) {
+func (r toolCall) covers(entry record.Entry) (bool, error) {
 	if entry.Run == "" {
 		return true, nil
 	}
@@ -54,4 +58,52 @@ func (r request) covers(entry record.Entry) (bool, error) {
 	return session == r.Session || !slices.ContainsFunc(all, func(c agent.Credential) bool {
 		return c.Actor() == r.Actor && c.Valid(time.Now()) && len(c.Sessions) > 0 && !slices.Contains(c.Sessions, session)
 	}), err
+}
+
+func (r toolCall) mayRead(scope string) bool {
+	return len(r.Scopes) == 0 || slices.Contains(r.Scopes, scope)
+}
+
+func (r toolCall) checkScope(scope string) error {
+	if r.mayRead(scope) {
+		return nil
+	}
+	return engine.Refuse(witness.CodeForbiddenScope, "your credential does not cover that scope; it covers %s", strings.Join(r.Scopes, ", "))
+}
+
+// unnamed stands for a scope whose name is so far only another agent's prose.
+const unnamed = "(not admitted)"
+
+// workspace is the workspace without what the caller may not read. Named are scopes that it has just spelled out itself.
+func (r toolCall) workspace(named ...string) (Workspace, error) {
+	w, err := r.Workspace()
+	w.Claims = slices.DeleteFunc(w.Claims, func(c claims.Standing) bool { return !r.mayRead(c.Scope) })
+	w.Activity = slices.DeleteFunc(w.Activity, func(e claims.Event) bool { return e.Scope != "" && !r.mayRead(e.Scope) })
+	known := map[string]bool{"": true, ScopeOf(r.live): true}
+	for _, scope := range slices.Concat(named, r.Scopes) {
+		known[scope] = true
+	}
+	for _, claim := range w.Claims {
+		known[claim.Scope] = known[claim.Scope] || claim.By == r.Actor || claim.State == claims.Admitted
+	}
+	for i, claim := range w.Claims {
+		if !known[claim.Scope] {
+			w.Claims[i].Scope = unnamed
+		}
+	}
+	for i, event := range w.Activity {
+		if !known[event.Scope] && event.Actor != r.Actor {
+			w.Activity[i].Scope = unnamed
+		}
+	}
+	return w, err
+}
+
+func (r toolCall) claim(id witness.EvidenceID) (claims.Standing, error) {
+	w, err := r.workspace()
+	claim, found := w.Claims.Of(id)
+	if err == nil && !found {
+		err = NoSuchClaim(id)
+	}
+	return claim, err
 }

@@ -1,10 +1,11 @@
+// The agent tool mitigation_stage, and the wait for its proposal.
+
 package incident
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"time"
 
 	"crosscheck/runner/agent"
 	"crosscheck/runner/agent/pagetools"
@@ -62,7 +63,7 @@ func proposalIn(responder *Responder, id witness.EvidenceID) (state *proposalSta
 	return state
 }
 
-func stage(ctx context.Context, r request, in stageInput) (*proposalState, error) {
+func stage(ctx context.Context, r toolCall, in stageInput) (*proposalState, error) {
 	if in.Revision != nil {
 		if err := r.CheckRevision(*in.Revision); err != nil {
 			return nil, err
@@ -82,10 +83,10 @@ func stage(ctx context.Context, r request, in stageInput) (*proposalState, error
 	return proposalIn(r.Responder, id), nil
 }
 
-// Proposals lets wait_for_call wait for a proposal.
-func Proposals(responders *Service) pagetools.Waiter {
+// ProposalWaiter lets wait_for_call wait for a proposal.
+func ProposalWaiter(service *Service) pagetools.Waiter {
 	return func(ctx context.Context, caller agent.Caller, id witness.EvidenceID) (value.Value, bool) {
-		responder, err := responders.Of(caller.Session)
+		responder, err := service.Of(caller.Session)
 		if err != nil || proposalIn(responder, id) == nil {
 			return value.Value{}, false
 		}
@@ -95,81 +96,4 @@ func Proposals(responders *Service) pagetools.Waiter {
 		result, err := value.From(state)
 		return result, err == nil
 	}
-}
-
-type handoffInput struct {
-	Revision  int                  `json:"revision" jsonschema:"the incident revision that you saw"`
-	Summary   string               `json:"summary" jsonschema:"what is known, and what has been done"`
-	NextSteps string               `json:"next_steps,omitempty" jsonschema:"what to do next, as one text"`
-	Evidence  []witness.EvidenceID `json:"evidence,omitempty" jsonschema:"call_id or evidence_id values of earlier results"`
-}
-
-func handOff(_ context.Context, r request, in handoffInput) (*incidentState, error) {
-	written, err := r.HandOff(r.Actor, in.Revision, record.Handoff{Summary: in.Summary, Next: in.NextSteps, Evidence: in.Evidence})
-	return stateOf(written), err
-}
-
-type handoffResult struct {
-	*incidentState
-	Untrusted string          `json:"untrusted,omitempty"`
-	Handoff   *record.Handoff `json:"handoff"`
-	Cited     []cited         `json:"cited,omitempty"`
-}
-
-// cited is what the ledger itself says of a handoff's evidence.
-type cited struct {
-	ID    witness.EvidenceID `json:"id"`
-	Kind  record.Kind        `json:"kind"`
-	Actor witness.Actor      `json:"actor"`
-	Time  time.Time          `json:"time"`
-}
-
-func readHandoff(_ context.Context, r request, _ struct{}) (handoffResult, error) {
-	current, err := r.Current()
-	result := handoffResult{incidentState: stateOf(current), Handoff: current.Handoff}
-	if err != nil || current.Handoff == nil {
-		return result, err
-	}
-	result.Untrusted = "The handoff: " + untrusted
-	for _, id := range current.Handoff.Evidence {
-		if entry, err := r.Live().Engine().Entry(id); err == nil {
-			result.Cited = append(result.Cited, cited{id, entry.Kind, entry.Actor, entry.Time})
-		}
-	}
-	return result, nil
-}
-
-type verifyResult struct {
-	ID witness.EvidenceID `json:"receipt"`
-	record.Receipt
-	Revision int `json:"revision"`
-}
-
-func verify(ctx context.Context, r request, _ struct{}) (verifyResult, error) {
-	receipt, id, err := r.Verify(ctx, r.Actor)
-	if err != nil {
-		return verifyResult{}, err
-	}
-	current, err := r.Current()
-	return verifyResult{id, receipt, current.Revision}, err
-}
-
-type resolveInput struct {
-	Revision int                `json:"revision" jsonschema:"the incident revision that you saw"`
-	Receipt  witness.EvidenceID `json:"receipt,omitempty" jsonschema:"the receipt from run_verification"`
-	Summary  string             `json:"summary" jsonschema:"the cause and the fix"`
-}
-
-type resolveResult struct {
-	*incidentState
-	Status witness.Status `json:"status"`
-	Next   string         `json:"next,omitempty"`
-}
-
-func resolve(ctx context.Context, r request, in resolveInput) (resolveResult, error) {
-	written, err := r.Resolve(ctx, r.Actor, in.Revision, record.Resolution{Receipt: in.Receipt, Summary: in.Summary})
-	if written.Status != record.IncidentResolved {
-		return resolveResult{stateOf(written), witness.StatusPending, "operator: press a in the console to sign off; agent: read incident_snapshot later"}, err
-	}
-	return resolveResult{incidentState: stateOf(written), Status: witness.StatusOK}, err
 }
