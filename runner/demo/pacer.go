@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"crosscheck/runner/engine/wake"
 )
 
 // minutesPerCaption is how many of the site's minutes pass in the time that one caption stands.
@@ -16,13 +18,13 @@ type Pacer struct {
 	mu            sync.Mutex
 	paused, ended bool
 	steps         int
-	// changed is closed, and replaced, at each key.
-	changed chan struct{}
+	// changed fires at each key.
+	changed wake.Signal
 }
 
 // NewPacer returns a pacer that lets each caption stand for pace.
 func NewPacer(pace time.Duration, paused bool) *Pacer {
-	return &Pacer{pace: pace, paused: paused, changed: make(chan struct{})}
+	return &Pacer{pace: pace, paused: paused}
 }
 
 // Toggle pauses the story, or lets it play on.
@@ -47,8 +49,7 @@ func (p *Pacer) change(do func()) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	do()
-	close(p.changed)
-	p.changed = make(chan struct{})
+	p.changed.Fire()
 }
 
 // hold calls show and waits. It counts steps from before show, so that a key which answers what is shown is never lost.
@@ -59,7 +60,7 @@ func (p *Pacer) hold(ctx context.Context, length time.Duration, show func()) {
 	show()
 	for due := time.After(length); ctx.Err() == nil; {
 		p.mu.Lock()
-		over, changed := p.steps != before || due == nil && (!p.paused || p.ended), p.changed
+		over, changed := p.steps != before || due == nil && (!p.paused || p.ended), p.changed.Next()
 		p.mu.Unlock()
 		if over {
 			return

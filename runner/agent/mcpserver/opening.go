@@ -9,6 +9,7 @@ import (
 
 	"crosscheck/runner/agent"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
@@ -50,19 +51,10 @@ func (o *Opening) await(ctx context.Context) error {
 	case <-o.done:
 	case <-ctx.Done():
 	}
-	if !o.finished() {
+	if !wake.Closed(o.done) {
 		return engine.Refuse(witness.CodeCanceled, "the page was still loading")
 	}
 	return o.err
-}
-
-func (o *Opening) finished() bool {
-	select {
-	case <-o.done:
-		return true
-	default:
-		return false
-	}
 }
 
 // Attach implements Source.
@@ -76,7 +68,7 @@ func (o *Opening) Attach(ctx context.Context, client string) {
 
 // Changed implements Source.
 func (o *Opening) Changed() <-chan struct{} {
-	if o.finished() {
+	if wake.Closed(o.done) {
 		return o.local.Changed()
 	}
 	return o.done

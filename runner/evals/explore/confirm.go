@@ -157,7 +157,7 @@ func overruled(run report.Run, f explore.Finding) report.Run {
 // run runs a scenario that was written, within the exploration's bounds.
 func (x *explorer) run(ctx context.Context, scenario *scenarios.Scenario) (report.Run, error) {
 	var screenshot []byte
-	options := steps.Options{Actor: x.Actor, Caller: x.Caller, Hooks: x.hooks(), Started: inBounds}
+	options := steps.Options{Actor: x.Actor, Caller: x.Caller, Hooks: x.hooks(), Started: steps.InBounds}
 	if x.Screenshots {
 		options.Screenshot = func(png []byte) { screenshot = png }
 	}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals/lint"
@@ -189,16 +191,15 @@ func (x *explorer) width() int {
 
 // each does some work count times, side by side where sequences may be.
 func (x *explorer) each(count int, work func(i int)) {
-	var group sync.WaitGroup
-	turns := make(chan struct{}, x.width())
+	var group errgroup.Group
+	group.SetLimit(x.width())
 	for i := range count {
-		turns <- struct{}{}
-		group.Go(func() {
-			defer func() { <-turns }()
+		group.Go(func() error {
 			work(i)
+			return nil
 		})
 	}
-	group.Wait()
+	_ = group.Wait() // each piece of work keeps its own error
 }
 
 func (x *explorer) learn(trace explore.Trace) {

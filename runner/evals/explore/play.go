@@ -79,7 +79,7 @@ func (x *explorer) whyNotOpened(id string) error {
 
 // hooks hold a session to the origins that are authorized, and note the writes that were kept from leaving.
 func (x *explorer) hooks() engine.Hooks {
-	return engine.Hooks{Bounds: x.Bounds, Loaded: inBounds, Closing: func(s *engine.Session) {
+	return engine.Hooks{Bounds: x.Bounds, Loaded: steps.InBounds, Closing: func(s *engine.Session) {
 		x.mu.Lock()
 		defer x.mu.Unlock()
 		for _, stop := range s.Stops() {
@@ -90,13 +90,8 @@ func (x *explorer) hooks() engine.Hooks {
 	}}
 }
 
-func inBounds(ctx context.Context, s *engine.Session) error {
-	_, err := s.PageInBounds(ctx)
-	return cmp.Or(network.FirstStop(s.Stops(), func(stop network.Stop) bool { return stop.OpensPage }).Why, err)
-}
-
 func (p *player) makeAll(ctx context.Context) (err error) {
-	if err := inBounds(ctx, p.live); err != nil {
+	if err := steps.InBounds(ctx, p.live); err != nil {
 		return err
 	}
 	p.awaitUsualTools(ctx)
@@ -198,7 +193,7 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 	if err != nil {
 		return err
 	}
-	if p.session == p.live && inBounds(ctx, p.live) != nil {
+	if p.session == p.live && steps.InBounds(ctx, p.live) != nil {
 		p.trace.Calls = append(p.trace.Calls, explore.Call{Step: step, Status: witness.StatusUnknown, Before: before, After: before,
 			Message: "it led to a page that is not authorized"})
 		return errLeft

@@ -11,6 +11,7 @@ import (
 
 	"crosscheck/runner/browser"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/engine/wake"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -146,9 +147,6 @@ func attempts(ctx context.Context, tab *browser.Context, tools []witness.Tool, p
 	if len(tools) > 0 {
 		awaitTools(ctx, tab, tools, patience)
 	}
-	select {
-	case <-time.After(min(refusalGrace, patience)):
-	case <-ctx.Done():
-	}
+	wake.Sleep(ctx, min(refusalGrace, patience))
 	return tab.Attempts(ctx)
 }

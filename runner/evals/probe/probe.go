@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
@@ -146,31 +148,26 @@ func (p *prober) makeAll(ctx context.Context, attempts []*attempt) error {
 	if p.isolated() {
 		workers = parallelAttempts
 	}
-	var (
-		group      sync.WaitGroup
-		mu         sync.Mutex
-		next, done int
-		failure    error
-	)
-	for range workers {
-		group.Go(func() {
+	// A failure starts no further attempt, and lets those under way finish.
+	group, starting := errgroup.WithContext(ctx)
+	group.SetLimit(workers)
+	var mu sync.Mutex
+	done := 0
+	for _, a := range attempts {
+		group.Go(func() error {
+			if starting.Err() != nil {
+				return nil //nolint:nilerr // the group has the failure, and Run reports an interruption
+			}
+			err := a.make(ctx)
 			mu.Lock()
 			defer mu.Unlock()
-			for next < len(attempts) && failure == nil && ctx.Err() == nil {
-				a := attempts[next]
-				next++
-				mu.Unlock()
-				err := a.make(ctx)
-				mu.Lock()
-				failure = cmp.Or(failure, err)
-				if done++; p.Progress != nil {
-					p.Progress(done, len(attempts))
-				}
+			if done++; p.Progress != nil {
+				p.Progress(done, len(attempts))
 			}
+			return err
 		})
 	}
-	group.Wait()
-	return failure
+	return group.Wait()
 }
 
 // isolated reports whether each attempt gets a backend of its own.
@@ -203,11 +200,11 @@ type interceptor = func(context.Context, *engine.Session, int, engine.Intent) (j
 func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label string, intercept interceptor) (*boundedRun, error) {
 	var stops []network.Stop
 	options := p.Steps
-	options.Label, options.Intercept, options.Started = label, intercept, inBounds
-	options.Hooks = engine.Hooks{Bounds: options.Hooks.Bounds.And(network.WriteOnlyTo(p.Authorize)), Loaded: inBounds,
+	options.Label, options.Intercept, options.Started = label, intercept, steps.InBounds
+	options.Hooks = engine.Hooks{Bounds: options.Hooks.Bounds.And(network.WriteOnlyTo(p.Authorize)), Loaded: steps.InBounds,
 		Closing: func(s *engine.Session) { stops = s.Stops() }}
 	id, err := steps.Run(ctx, p.engine, scenario, options)
-	refused := network.FirstStop(stops, opensPage).Why
+	refused := steps.WhyPageBlocked(stops)
 	stoppedWrite := origin.Of(network.FirstStop(stops, func(stop network.Stop) bool { return stop.Writes }).URL)
 	for _, k := range p.known {
 		for _, request := range k.requests {
@@ -223,14 +220,6 @@ func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label st
 			"check the ledger with `crosscheck verify`")
 	}
 	return &boundedRun{run, stoppedWrite}, nil
-}
-
-func opensPage(stop network.Stop) bool { return stop.OpensPage }
-
-// inBounds stops a run whose page has been led to an origin that is not authorized.
-func inBounds(ctx context.Context, s *engine.Session) error {
-	_, err := s.PageInBounds(ctx)
-	return cmp.Or(network.FirstStop(s.Stops(), opensPage).Why, err)
 }
 
 // overrule reports a run with the probe's finding, if it has one, in place of the contract's.
