@@ -1,5 +1,6 @@
-// Package agent is the registry of Crosscheck's own agent tools. Each is declared once, and projected from here
-// to MCP, crosscheck call and the docs.
+// Package agent is the registry of Crosscheck's own agent tools. Declare a tool with Define, collect tools in a
+// Registry, and run one with Registry.Call. MCP, `crosscheck call` and the docs all read the same declarations.
+// The package also says what a Credential grants; only runner/server/credentials can issue one.
 package agent
 
 import (

@@ -18,7 +18,7 @@ import (
 // Bounds of a credential's life.
 const (
 	DefaultLifetime = 7 * 24 * time.Hour
-	MaxLifetime     = 366 * 24 * time.Hour
+	maxLifetime     = 366 * 24 * time.Hour
 )
 
 // Bounds of a grant's lists of sessions and scopes, which the operator reads before typing the code.
@@ -69,7 +69,7 @@ func CheckGrant(grant record.Grant) (record.Grant, error) {
 			"use up to 32 letters, digits, ., - and _")
 	case len(grant.Toolsets) == 0:
 		return grant, problem.New(errors.New("the credential has no toolset"), "name at least one, such as page")
-	case grant.LifetimeSeconds < 0 || grant.LifetimeSeconds > int64(MaxLifetime.Seconds()):
+	case grant.LifetimeSeconds < 0 || grant.LifetimeSeconds > int64(maxLifetime.Seconds()):
 		return grant, problem.New(errors.New("a credential lasts at most a year"), "rotate it when it runs out")
 	}
 	return grant, nil

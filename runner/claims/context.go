@@ -17,8 +17,8 @@ import (
 	"crosscheck/witness/value"
 )
 
-// ScopeOf is the scope of what is known about a session's site: its origin, or its name without a query.
-func ScopeOf(live *engine.Session) string {
+// scopeOf is the scope of what is known about a session's site: its origin, or its name without a query.
+func scopeOf(live *engine.Session) string {
 	site := live.Scenario.Site
 	name, _, _ := strings.Cut(site.Label, "?")
 	return cmp.Or(origin.Of(site.URL), name)
@@ -61,7 +61,7 @@ func (p *parsed) checksOf(claim claims.Standing, live *engine.Session) []check.C
 // evaluate makes a claim's check on a session's state. On another site it is unobserved.
 func (s *Service) evaluate(claim claims.Standing, live *engine.Session, state witness.Observation) witness.CheckResult {
 	result := witness.CheckResult{Outcome: witness.Unobserved}
-	if claim.Site != ScopeOf(live) {
+	if claim.Site != scopeOf(live) {
 		return result
 	}
 	for i, c := range s.parsed.checksOf(claim, live) {
@@ -76,8 +76,8 @@ func checked(claim claims.Standing) bool {
 	return claim.State == claims.Admitted && !claim.Check.IsZero()
 }
 
-// retire sends back to review each admitted claim whose check fails on a session's state.
-func (s *Service) retire(live *engine.Session, state witness.Observation) error {
+// sendBackFailed sends back to review each admitted claim whose check fails on a session's state.
+func (s *Service) sendBackFailed(live *engine.Session, state witness.Observation) error {
 	w, err := s.Workspace()
 	for _, claim := range w.Claims {
 		if !checked(claim) || err != nil {
@@ -94,7 +94,7 @@ func (s *Service) retire(live *engine.Session, state witness.Observation) error 
 func (s *Service) watch(life context.Context, live *engine.Session) {
 	for {
 		state, changed := live.Seen()
-		_ = s.retire(live, state) // Context does it again before anything is served
+		_ = s.sendBackFailed(live, state) // Context does it again before anything is served
 		select {
 		case <-changed:
 		case <-life.Done():
@@ -105,8 +105,8 @@ func (s *Service) watch(life context.Context, live *engine.Session) {
 
 // Context gives an agent the admitted, current claims of a scope, with their evidence and checks looked at anew.
 func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine.Session, scope, task string, page claims.Page) (claims.Context, error) {
-	if len(scope) > MaxNameBytes || len(task) > MaxStatementBytes {
-		return claims.Context{}, invalid("a scope may hold at most %d bytes, and a task %d", MaxNameBytes, MaxStatementBytes)
+	if len(scope) > maxNameBytes || len(task) > MaxStatementBytes {
+		return claims.Context{}, invalid("a scope may hold at most %d bytes, and a task %d", maxNameBytes, MaxStatementBytes)
 	}
 	current, err := s.current(ctx, live)
 	if err != nil {
@@ -120,7 +120,7 @@ func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine
 	return served, err
 }
 
-// current is the claims as they stand for a session, once what admitted ones rest on has been looked at anew.
+// current is the claims as they stand for a session, after the evidence and checks of admitted ones are read again.
 func (s *Service) current(ctx context.Context, live *engine.Session) (claims.Standings, error) {
 	w, err := s.Workspace()
 	for _, claim := range w.Claims {
@@ -131,7 +131,7 @@ func (s *Service) current(ctx context.Context, live *engine.Session) (claims.Sta
 	var state witness.Observation
 	if err == nil && slices.ContainsFunc(w.Claims, checked) {
 		state, _ = live.Observe(ctx) // with no reading, every check is unobserved
-		err = s.retire(live, state)
+		err = s.sendBackFailed(live, state)
 	}
 	if err == nil {
 		w, err = s.Workspace()

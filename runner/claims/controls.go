@@ -13,9 +13,9 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/claims"
 	"crosscheck/witness/origin"
+	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
-	"crosscheck/witness/report"
 	"crosscheck/witness/value"
 )
 
@@ -38,7 +38,7 @@ func (c Controls) Admit(ctx context.Context, session string, id witness.Evidence
 	if err != nil {
 		return err
 	}
-	ctx, done := c.Service.asking.begin(ctx, id)
+	ctx, done := c.Service.openRequests.begin(ctx, id)
 	defer done()
 	return c.Service.askToAdmit(ctx, c.Operator, live, id)
 }
@@ -63,7 +63,7 @@ func (c Controls) Rule(id witness.EvidenceID, ruling record.Ruling, note string)
 		}
 	})
 	if err == nil {
-		c.Service.asking.withdraw(id)
+		c.Service.openRequests.withdraw(id)
 	}
 	return err
 }
@@ -107,7 +107,7 @@ func (c Controls) setPolicy(ctx context.Context, session string, policy record.R
 		return err
 	}
 	for _, draft := range stale {
-		c.Service.asking.withdraw(draft.ID)
+		c.Service.openRequests.withdraw(draft.ID)
 	}
 	return nil
 }
@@ -116,12 +116,12 @@ func effect(leaving []witness.EvidenceID) string {
 	if len(leaving) == 0 {
 		return "no admitted claim leaves the context"
 	}
-	return fmt.Sprintf("%s the context: %s", report.Count(len(leaving), "admitted claim leaves", "admitted claims leave"), strings.Trim(fmt.Sprint(leaving), "[]"))
+	return fmt.Sprintf("%s the context: %s", plural.Irregular(len(leaving), "admitted claim leaves", "admitted claims leave"), strings.Trim(fmt.Sprint(leaving), "[]"))
 }
 
 // Activate carries out a draft by typed code. For a credential it returns the secret, which nothing can show again.
 func (c Controls) Activate(ctx context.Context, session string, id witness.EvidenceID) (secret string, err error) {
-	ctx, done := c.Service.asking.begin(ctx, id)
+	ctx, done := c.Service.openRequests.begin(ctx, id)
 	defer done()
 	w, err := c.Service.Workspace()
 	i := slices.IndexFunc(w.Drafts, func(d claims.Draft) bool { return d.ID == id })
@@ -146,7 +146,7 @@ func (c Controls) Activate(ctx context.Context, session string, id witness.Evide
 // Discard drops a draft, and any request to activate it.
 func (c Controls) Discard(id witness.EvidenceID) error {
 	_, err := c.Service.write(c.Operator, record.DraftClosed{DraftID: id}, nil)
-	c.Service.asking.withdraw(id)
+	c.Service.openRequests.withdraw(id)
 	return err
 }
 
@@ -175,9 +175,9 @@ func CheckPolicy(p record.ReviewPolicy) error {
 	const mostDays = 36_500
 	endpoint, err := url.Parse(p.ModelURL)
 	switch {
-	case p.MinEvidence < 1 || p.MinEvidence > MaxLinks:
+	case p.MinEvidence < 1 || p.MinEvidence > maxLinks:
 		return problem.New(fmt.Errorf("min_evidence cannot be %d", p.MinEvidence),
-			fmt.Sprintf("choose from 1 to %d", MaxLinks))
+			fmt.Sprintf("choose from 1 to %d", maxLinks))
 	case min(p.MaxLifeDays, p.RetentionDays, p.BackupHours) < 0 || max(p.MaxLifeDays, p.RetentionDays, p.BackupHours) > mostDays:
 		return problem.New(fmt.Errorf("days and hours run from 0 to %d", mostDays), "0 turns each off")
 	case p.ModelURL != "" && (err != nil || endpoint.Host == "" || endpoint.User != nil || p.Model == "" || len(p.ModelURL+p.Model) > MaxStatementBytes):

@@ -19,12 +19,13 @@ import (
 // Limits of what agents write.
 const (
 	MaxStatementBytes = 2000
-	MaxTextBytes      = 32 << 10
-	MaxNameBytes      = 200
-	MaxLinks          = 20
+	maxTextBytes      = 32 << 10
+	maxNameBytes      = 200
+	maxLinks          = 20
 	MaxQueued         = 500
-	MaxDrafts         = 20
-	// MaxAsked is how many requests to admit may wait before open_review only marks: calls need room at the gate.
+	maxDrafts         = 20
+	// MaxAsked is how many requests to admit may wait at once, so that the gate has room for calls. Beyond it,
+	// open_review marks a claim and opens no request.
 	MaxAsked = 8
 )
 
@@ -37,8 +38,8 @@ func (s *Service) Submit(actor witness.Actor, evidence record.Submitted) (record
 	switch {
 	case strings.TrimSpace(evidence.Text) == "" || strings.TrimSpace(evidence.Source) == "":
 		return record.Citation{}, invalid("evidence needs both a text and its source")
-	case len(evidence.Text) > MaxTextBytes || len(evidence.Source) > MaxStatementBytes:
-		return record.Citation{}, invalid("a text may hold at most %d KB, and its source %d bytes", MaxTextBytes>>10, MaxStatementBytes)
+	case len(evidence.Text) > maxTextBytes || len(evidence.Source) > MaxStatementBytes:
+		return record.Citation{}, invalid("a text may hold at most %d KB, and its source %d bytes", maxTextBytes>>10, MaxStatementBytes)
 	}
 	id, err := s.write(actor, evidence, nil)
 	if err != nil {
@@ -48,7 +49,7 @@ func (s *Service) Submit(actor witness.Actor, evidence record.Submitted) (record
 	return cited, err
 }
 
-// Propose enters a claim for review. One whose evidence does not bear it out is entered too, as blocked.
+// Propose enters a claim for review. One that its evidence does not support is entered as blocked.
 func (s *Service) Propose(actor witness.Actor, live *engine.Session, claim record.Claim) (claims.Standing, error) {
 	if err := wellFormed(claim); err != nil {
 		return claims.Standing{}, err
@@ -57,7 +58,7 @@ func (s *Service) Propose(actor witness.Actor, live *engine.Session, claim recor
 		if _, err := checksOf(claim, live); err != nil {
 			return claims.Standing{}, problem.New(invalid("the check: %v", err), problem.Hint(err))
 		}
-		claim.Site = ScopeOf(live)
+		claim.Site = scopeOf(live)
 	}
 	for i, citation := range claim.Evidence {
 		var err error
@@ -72,7 +73,7 @@ func (s *Service) Propose(actor witness.Actor, live *engine.Session, claim recor
 	if claim.Expires.IsZero() && w.Policy.MaxLifeDays > 0 {
 		claim.Expires = time.Now().AddDate(0, 0, w.Policy.MaxLifeDays)
 	}
-	id, err := s.write(actor, claim, func(w Workspace) error { return w.takes(claim) })
+	id, err := s.write(actor, claim, func(w Workspace) error { return w.checkNewClaim(claim) })
 	if err != nil {
 		return claims.Standing{}, err
 	}
@@ -81,30 +82,30 @@ func (s *Service) Propose(actor witness.Actor, live *engine.Session, claim recor
 
 func wellFormed(claim record.Claim) error {
 	long := func(c record.Citation) bool { return len(c.Quote) > MaxStatementBytes }
-	// Other agents are shown the ids, so none may be prose.
+	// Other agents are shown the ids, so an id must not carry free text.
 	noID := func(c record.Citation) bool {
 		_, isID := record.SeqOf(c.ID)
-		return !isID || len(c.ID) > MaxNameBytes
+		return !isID || len(c.ID) > maxNameBytes
 	}
 	switch {
 	case strings.TrimSpace(claim.Statement) == "":
 		return invalid("the statement is empty")
-	case len(claim.Statement) > MaxStatementBytes || len(claim.Scope) > MaxNameBytes || slices.ContainsFunc(claim.Evidence, long):
-		return invalid("a statement or a quote may hold at most %d bytes, and a scope %d", MaxStatementBytes, MaxNameBytes)
+	case len(claim.Statement) > MaxStatementBytes || len(claim.Scope) > maxNameBytes || slices.ContainsFunc(claim.Evidence, long):
+		return invalid("a statement or a quote may hold at most %d bytes, and a scope %d", MaxStatementBytes, maxNameBytes)
 	case len(claim.Check.String()) > MaxStatementBytes:
 		return invalid("a check may hold at most %d bytes", MaxStatementBytes)
 	case slices.ContainsFunc(claim.Evidence, noID):
 		return problem.New(engine.Refuse(witness.CodeBadEvidence, "evidence is cited by an id such as e12"),
 			"cite the call_id or evidence_id of an earlier result, or store a text with submit_evidence")
-	case len(claim.Evidence) > MaxLinks || len(claims.Claim{Claim: claim}.Links()) > MaxLinks:
-		return invalid("a claim may cite at most %d entries, and name as many other claims", MaxLinks)
+	case len(claim.Evidence) > maxLinks || len(claims.Claim{Claim: claim}.Links()) > maxLinks:
+		return invalid("a claim may cite at most %d entries, and name as many other claims", maxLinks)
 	default:
 		return nil
 	}
 }
 
-// takes refuses a claim that names what it may not, or that finds the queue full.
-func (w Workspace) takes(claim record.Claim) error {
+// checkNewClaim refuses a claim that names what it may not, or that finds the queue full.
+func (w Workspace) checkNewClaim(claim record.Claim) error {
 	for _, link := range (claims.Claim{Claim: claim}).Links() {
 		other, err := w.find(link.To)
 		if err != nil {
@@ -114,7 +115,7 @@ func (w Workspace) takes(claim record.Claim) error {
 			return invalid("a claim %s only claims of its own scope", link.How)
 		}
 	}
-	// One that has expired keeps its place for a day, or short lives would get round the limit.
+	// An expired claim counts for a day, or an agent could evade the limit with claims that expire at once.
 	settled := func(c claims.Standing) bool {
 		return !c.State.InQueue() && (c.State != claims.Expired || time.Since(c.Proposed) > 24*time.Hour)
 	}
@@ -145,7 +146,7 @@ func (s *Service) Flag(actor witness.Actor, live *engine.Session, id witness.Evi
 	if err != nil || !live.Attended() || claim.State != claims.NeedsReview {
 		return err
 	}
-	ctx, done, began := s.asking.beginIfRoom(id)
+	ctx, done, began := s.openRequests.beginIfFree(id)
 	if began && !live.Go(func(life context.Context) {
 		defer done()
 		defer context.AfterFunc(life, done)()
@@ -249,8 +250,8 @@ func (s *Service) Draft(actor witness.Actor, draft record.Drafted) (witness.Evid
 		return "", invalid("a reason may hold at most %d bytes", MaxStatementBytes)
 	}
 	return s.write(actor, draft, func(w Workspace) error {
-		if len(w.Drafts) >= MaxDrafts {
-			return engine.Refuse(witness.CodeBusy, "%d drafts wait for an operator already", MaxDrafts)
+		if len(w.Drafts) >= maxDrafts {
+			return engine.Refuse(witness.CodeBusy, "%d drafts wait for an operator already", maxDrafts)
 		}
 		return w.atVersion(draft.BaseVersion)
 	})

@@ -1,4 +1,6 @@
 // Package claims keeps what agents have learned, and gives it to later agents once an operator has admitted it.
+// Call New before the engine opens a live session. Agents use the Service through Tools. Only a console gets Controls,
+// which admits claims and activates drafts. witness/claims decides what state a claim is in.
 package claims
 
 import (
@@ -24,18 +26,18 @@ type CredentialLister interface {
 
 // Service is the claims of one home folder. It holds what agents may do; Controls holds the rest.
 type Service struct {
-	engine      *engine.Engine
-	credentials CredentialLister
-	asking      asking
-	parsed      parsed
+	engine       *engine.Engine
+	credentials  CredentialLister
+	openRequests openRequests
+	parsed       parsed
 
-	mu   sync.Mutex
-	book *claims.Book
+	mu    sync.Mutex
+	state *claims.Book
 }
 
 // New returns the service of an engine's ledger. It watches the live sessions that the engine opens from now on.
 func New(e *engine.Engine, credentials CredentialLister) *Service {
-	s := &Service{engine: e, credentials: credentials, book: claims.NewBook()}
+	s := &Service{engine: e, credentials: credentials, state: claims.NewBook()}
 	e.WhenLive(func(_ context.Context, live *engine.Session) error {
 		live.Go(func(life context.Context) { s.watch(life, live) })
 		return nil
@@ -66,15 +68,15 @@ func (s *Service) Disk() (ledger.Disk, error) { return s.engine.Disk() }
 func (s *Service) Credentials() ([]agent.Credential, error) { return s.credentials.List() }
 
 func (s *Service) workspace() Workspace {
-	return Workspace{s.book.At(time.Now()), s.book.Policy, slices.Clone(s.book.Drafts), slices.Clone(s.book.Activity)}
+	return Workspace{s.state.At(time.Now()), s.state.Policy, slices.Clone(s.state.Drafts), slices.Clone(s.state.Activity)}
 }
 
 func (s *Service) catchUp(entries ledger.Reader) error {
-	for entry, err := range entries.Entries(ledger.Query{After: s.book.Seq, Kinds: record.ClaimKinds}) {
+	for entry, err := range entries.Entries(ledger.Query{After: s.state.Seq, Kinds: record.ClaimKinds}) {
 		if err != nil {
 			return err
 		}
-		s.book.Apply(entry)
+		s.state.Apply(entry)
 	}
 	return nil
 }
@@ -107,13 +109,13 @@ func (s *Service) Standing(id witness.EvidenceID) (claims.Standing, error) {
 func (w Workspace) find(id witness.EvidenceID) (claims.Standing, error) {
 	claim, found := w.Claims.Of(id)
 	if !found {
-		return claim, NoSuchClaim(id)
+		return claim, noSuchClaim(id)
 	}
 	return claim, nil
 }
 
-// NoSuchClaim is the refusal for an id that names no claim, or one that the caller may not read.
-func NoSuchClaim(id witness.EvidenceID) error {
+// noSuchClaim is the refusal for an id that names no claim, or one that the caller may not read.
+func noSuchClaim(id witness.EvidenceID) error {
 	return engine.Refuse(witness.CodeNotFound, "there is no claim %s", escape.Clip(string(id), 40))
 }
 

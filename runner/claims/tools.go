@@ -31,7 +31,7 @@ func Tools(service *Service) agent.Registry {
 		defineTool(service, "get_activity", agent.Read, activity, "List the latest events, including who retrieved which claims."),
 		defineTool(service, "get_review_policy", agent.Read, policy, "Read what it takes to admit a claim, and how the ledger is kept."),
 		defineTool(service, "prepare_review_policy_change", agent.Write, draftPolicy, "Draft a change of the policy. Only the operator can activate it."),
-		defineTool(service, "ask_operator", agent.Write, askOperator, "Ask the operator to do something that no agent may. The action is one of: "+errandNames+"."),
+		defineTool(service, "ask_operator", agent.Write, askOperator, "Ask the operator to do something that no agent may. The action is one of: "+operatorActionNames+"."),
 		defineTool(service, "get_agent_access", agent.Read, access, "List the agents' credentials: who, which toolsets, until when. Never their secrets."),
 		defineTool(service, "prepare_agent_credential_issue", agent.Write, draftCredential, "Draft a credential for an agent. Only the operator can issue it, and only the operator sees it."),
 	}

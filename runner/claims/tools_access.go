@@ -79,7 +79,7 @@ func (r toolCall) workspace(named ...string) (Workspace, error) {
 	w, err := r.Workspace()
 	w.Claims = slices.DeleteFunc(w.Claims, func(c claims.Standing) bool { return !r.mayRead(c.Scope) })
 	w.Activity = slices.DeleteFunc(w.Activity, func(e claims.Event) bool { return e.Scope != "" && !r.mayRead(e.Scope) })
-	known := map[string]bool{"": true, ScopeOf(r.live): true}
+	known := map[string]bool{"": true, scopeOf(r.live): true}
 	for _, scope := range slices.Concat(named, r.Scopes) {
 		known[scope] = true
 	}
@@ -103,7 +103,7 @@ func (r toolCall) claim(id witness.EvidenceID) (claims.Standing, error) {
 	w, err := r.workspace()
 	claim, found := w.Claims.Of(id)
 	if err == nil && !found {
-		err = NoSuchClaim(id)
+		err = noSuchClaim(id)
 	}
 	return claim, err
 }

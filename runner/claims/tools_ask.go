@@ -14,8 +14,8 @@ import (
 	"crosscheck/witness/escape"
 )
 
-// Errands are the things that only an operator does and that need no draft of their own, each with its words.
-var Errands = map[string]string{
+// OperatorActions are the things that only an operator does and that need no draft of their own, each with its words.
+var OperatorActions = map[string]string{
 	"reset_session":         "reset the session",
 	"allow_tool":            "allow or disallow a tool for the session",
 	"cancel_call":           "cancel a call",
@@ -28,7 +28,7 @@ var Errands = map[string]string{
 	"start_agent":           "give the built-in agent a task",
 }
 
-var errandNames = strings.Join(slices.Sorted(maps.Keys(Errands)), ", ")
+var operatorActionNames = strings.Join(slices.Sorted(maps.Keys(OperatorActions)), ", ")
 
 type askInput struct {
 	Action string `json:"action"`
@@ -41,9 +41,9 @@ type askResult struct {
 }
 
 func askOperator(_ context.Context, r toolCall, in askInput) (askResult, error) {
-	words, known := Errands[in.Action]
+	words, known := OperatorActions[in.Action]
 	if !known {
-		return askResult{}, engine.Refuse(witness.CodeInvalidArguments, "action is one of %s", errandNames)
+		return askResult{}, engine.Refuse(witness.CodeInvalidArguments, "action is one of %s", operatorActionNames)
 	}
 	r.live.Note(witness.Warning, fmt.Sprintf("%s asks you to %s. In its words: %s", r.Actor, words, escape.Clip(in.Reason, MaxStatementBytes)))
 	return askResult{"draft", "operator: decide whether to " + words}, nil

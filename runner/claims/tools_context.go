@@ -34,7 +34,7 @@ func currentContext(ctx context.Context, r toolCall, in contextInput, bytes int)
 	if _, isID := record.SeqOf(in.Cursor); in.Cursor != "" && !isID {
 		return claims.Context{}, engine.Refuse(witness.CodeInvalidArguments, "the cursor is not the next_cursor of an earlier context")
 	}
-	scope := cmp.Or(in.Scope, ScopeOf(r.live))
+	scope := cmp.Or(in.Scope, scopeOf(r.live))
 	if err := r.checkScope(scope); err != nil {
 		return claims.Context{}, err
 	}
@@ -61,7 +61,7 @@ func getContext(ctx context.Context, r toolCall, in contextInput) (contextResult
 	}
 	w, err := r.Workspace()
 	// Only an admitted claim's scope is named: any other is an agent's own text.
-	scopes := append([]string{ScopeOf(r.live)}, r.Scopes...)
+	scopes := append([]string{scopeOf(r.live)}, r.Scopes...)
 	for _, claim := range w.Claims {
 		if claim.Current() {
 			scopes = append(scopes, claim.Scope)
@@ -81,7 +81,7 @@ func latest[T any](items []T) []T { return report.List(items[max(0, len(items)-m
 func ContextFor(service *Service) func(context.Context, agent.Caller, *engine.Session) (*claims.Context, error) {
 	return func(ctx context.Context, caller agent.Caller, live *engine.Session) (*claims.Context, error) {
 		r := toolCall{service, caller, live}
-		if !r.mayRead(ScopeOf(live)) {
+		if !r.mayRead(scopeOf(live)) {
 			return nil, nil
 		}
 		served, err := currentContext(ctx, r, contextInput{Task: "incident_snapshot"}, snapshotContextBytes)

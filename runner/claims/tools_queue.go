@@ -26,7 +26,7 @@ type summaryResult struct {
 
 func summary(_ context.Context, r toolCall, _ struct{}) (summaryResult, error) {
 	w, err := r.workspace()
-	result := summaryResult{Scope: ScopeOf(r.live), States: map[claims.State]int{}, Scopes: map[string]int{},
+	result := summaryResult{Scope: scopeOf(r.live), States: map[claims.State]int{}, Scopes: map[string]int{},
 		Drafts: len(w.Drafts), PolicyVersion: w.Policy.Version}
 	for _, claim := range w.Claims {
 		result.States[claim.State]++
@@ -160,7 +160,7 @@ type lineageResult struct {
 func lineage(_ context.Context, r toolCall, in claimInput) (lineageResult, error) {
 	w, err := r.workspace()
 	if _, found := w.Claims.Of(in.ID); !found {
-		return lineageResult{}, cmp.Or(err, NoSuchClaim(in.ID))
+		return lineageResult{}, cmp.Or(err, noSuchClaim(in.ID))
 	}
 	family, links := w.Claims.Lineage(in.ID)
 	result := lineageResult{Untrusted: unreviewed, Links: latest(links)}

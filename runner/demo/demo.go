@@ -1,4 +1,5 @@
-// Package demo plays stories on the practice sites. Their agent is scripted, but it has only an agent's tools.
+// Package demo plays stories on the practice sites. Call Find for a Story, and Player.Play to play it.
+// A story's agent is scripted, but it has only an agent's tools.
 package demo
 
 import (

@@ -1,4 +1,5 @@
 // Package doctor finds out whether Crosscheck can work on this machine, by trying each thing that it needs.
+// Call Examine.
 package doctor
 
 import (

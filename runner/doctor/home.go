@@ -45,12 +45,12 @@ func tryWriting(home string) error {
 }
 
 func checkLedger(home string) Check {
-	book, err := ledger.Open(home)
+	db, err := ledger.Open(home)
 	if err != nil {
 		return theLedger.failed(err)
 	}
-	disk, unmeasured := book.Disk()
-	switch err := cmp.Or(book.Close(), disk.Refusal()); {
+	disk, unmeasured := db.Disk()
+	switch err := cmp.Or(db.Close(), disk.Refusal()); {
 	case err != nil:
 		return theLedger.failed(err)
 	case unmeasured != nil:

@@ -20,8 +20,8 @@ import (
 
 // Limits on what agents draft.
 const (
-	MostDrafts     = 100
-	MostDraftBytes = 64 << 10
+	mostDrafts     = 100
+	mostDraftBytes = 64 << 10
 )
 
 // RunTool is the name under which an agent's run is put to the operator, and which --allow takes for it.
@@ -92,8 +92,8 @@ func (a Agent) Contract(id string) (value.Value, error) {
 // Draft keeps what the agent wrote as a scenario on the operator's site and observers.
 func (a Agent) Draft(draft value.Value) (Listed, error) {
 	s := a.Service
-	if len(draft.String()) > MostDraftBytes {
-		return Listed{}, engine.Refuse(witness.CodeInvalidArguments, "a draft has at most %d KB", MostDraftBytes>>10)
+	if len(draft.String()) > mostDraftBytes {
+		return Listed{}, engine.Refuse(witness.CodeInvalidArguments, "a draft has at most %d KB", mostDraftBytes>>10)
 	}
 	declared := s.declared(a.Session)
 	scenario, err := scenarios.Confine(draft.With("name", draft.Get("name").Or(value.Text("draft"))), declared)
@@ -105,8 +105,8 @@ func (a Agent) Draft(draft value.Value) (Listed, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if len(s.drafts) == MostDrafts {
-		return Listed{}, engine.Refuse(witness.CodeBusy, "there are %d drafts already; use one of them", MostDrafts)
+	if len(s.drafts) == mostDrafts {
+		return Listed{}, engine.Refuse(witness.CodeBusy, "there are %d drafts already; use one of them", mostDrafts)
 	}
 	scenario.Source = "draft:" + strconv.Itoa(len(s.drafts)+1)
 	e := s.entryOf(scenario.Source, scenario.Source, scenario, nil)
@@ -148,7 +148,7 @@ func (s *Service) addContract(ctx context.Context, actor witness.Actor, session 
 		return engine.Refuse(witness.CodeConflict, "arming would close the session's forks and proposals, so it is left to the operator")
 	case slices.ContainsFunc(next.Observe[len(declared.Observe):], couldWrite):
 		return engine.Refuse(witness.CodeConflict, "%s has observers that could write, so arming it is left to the operator", added.ID)
-	case added.anyonesFile() && len(beyond) > 0:
+	case added.isUntrustedFile() && len(beyond) > 0:
 		return engine.Refuse(witness.CodeConflict, "the operator has not opened %s as it is now, and it uses %s; arming it is left to the operator", added.ID, strings.Join(beyond, "; "))
 	case busy:
 		return engine.Refuse(witness.CodeBusy, "a call is still open, and arming would cancel it")
@@ -202,7 +202,7 @@ func (a Agent) admit(ctx context.Context, e entry) (*scenarios.Scenario, error) 
 	if ungated := a.ungated(scenario); len(ungated) > 0 {
 		reasons = append(reasons, "besides calls, the scenario has steps that are not asked about: "+strings.Join(ungated, ", "))
 	}
-	if beyond := overreach(e.scenario, declared); e.anyonesFile() && len(beyond) > 0 {
+	if beyond := overreach(e.scenario, declared); e.isUntrustedFile() && len(beyond) > 0 {
 		reasons = append(reasons, "the operator has not opened the file as it is now, and it uses "+strings.Join(beyond, "; "))
 	}
 	if len(reasons) == 0 {

@@ -75,7 +75,7 @@ func (c Controls) Runs(limit int) ([]report.Run, error) {
 // Diff compares an earlier run with a later one.
 func (c Controls) Diff(a, b string) (compare.Diff, error) { return c.Service.diff(a, b) }
 
-// MakeCase seals a failed run as a regression case in the home folder.
+// MakeCase saves a failed run as a regression case in the home folder.
 func (c Controls) MakeCase(run string) (path string, err error) {
 	made, err := c.Service.makeCase(run)
 	return made.Path, err

@@ -16,7 +16,7 @@ type Job struct {
 	Actor, Caller witness.Actor
 }
 
-// Work does a job on a session's site, in its turn and within the service's life.
+// Work does a job on a session's site, after any serial run. Closing the service interrupts it.
 func (c Controls) Work(ctx context.Context, session string, work func(context.Context, Job) error) error {
 	job := Job{Options: c.Service.options, Scenario: c.Service.declared(session), Actor: c.Operator}
 	return c.Service.attempt(ctx, c.Operator, job.Scenario, func(ctx context.Context) error { return work(ctx, job) })

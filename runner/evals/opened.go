@@ -45,8 +45,8 @@ func (s *Service) isOpened(session string, scenario *scenarios.Scenario) bool {
 	return s.opened[sum] || s.armed[session].file == sum
 }
 
-// anyonesFile reports whether the entry is a file that an agent may have written.
-func (e entry) anyonesFile() bool { return !e.opened && !e.builtin && e.DraftedBy == "" }
+// isUntrustedFile reports whether the entry is a file that an agent may have written.
+func (e entry) isUntrustedFile() bool { return !e.opened && !e.builtin && e.DraftedBy == "" }
 
 // screen keeps what an agent may have written in an entry from reading masked values, in the scenario made of it.
 func screen(e entry, scenario, declared *scenarios.Scenario) error {

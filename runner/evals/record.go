@@ -122,8 +122,8 @@ func observerOf(source recording.Source) (o scenarios.Observer) {
 	return o
 }
 
-// readSource reads a proposed observer twice, and an http observer as a stranger too.
-func readSource(ctx context.Context, live *engine.Session, source *recording.Source, asStranger bool) {
+// readSource reads a proposed observer twice, and an http observer once more without cookies.
+func readSource(ctx context.Context, live *engine.Session, source *recording.Source, withoutCookies bool) {
 	if !source.Own {
 		o := observerOf(*source)
 		if source.Now = live.TryObserver(ctx, o); source.Now.Unavailable != "" || source.Now.Opaque {
@@ -133,14 +133,14 @@ func readSource(ctx context.Context, live *engine.Session, source *recording.Sou
 		source.Now.Unavailable = source.Again.Unavailable
 	}
 	target := source.Declaration.Get("http").Str()
-	if address, err := live.Observers().Base.Parse(target); err == nil && target != "" && asStranger &&
+	if address, err := live.Observers().Base.Parse(target); err == nil && target != "" && withoutCookies &&
 		address.Host == live.Observers().Base.Host && source.Declaration.Get("body").IsZero() && len(scenarios.References(value.Text(target))) == 0 {
-		source.Stranger = readAsStranger(ctx, live.Observers().Transport, address)
+		source.Stranger = readWithoutCookies(ctx, live.Observers().Transport, address)
 	}
 }
 
-// readAsStranger reads JSON with no cookies, as a rerun's first request would. It returns absent if that fails.
-func readAsStranger(ctx context.Context, transport http.RoundTripper, address *url.URL) value.Value {
+// readWithoutCookies reads JSON with no cookies, as a rerun's first request would. It returns absent if that fails.
+func readWithoutCookies(ctx context.Context, transport http.RoundTripper, address *url.URL) value.Value {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address.String(), http.NoBody)
 	if err != nil {
 		return value.Value{}

@@ -1,4 +1,9 @@
-// Package evals finds, arms, runs and records scenarios, for the console and for agents alike.
+// Package evals finds, arms, runs and records scenarios. Start with New, which returns a Service. A console uses that
+// through Controls. An agent uses it through Tools, which keep it to the operator's sites and access rules.
+// Record and SaveRecording turn a session's calls into a scenario file.
+//
+// Each subpackage is one way to test a site or an agent: steps runs one scenario and suite many, and probe, lint,
+// explore, regress, audit and trials stand behind the commands of like names.
 package evals
 
 import (
@@ -86,7 +91,7 @@ func (s *Service) declared(session string) *scenarios.Scenario {
 	return cmp.Or(s.armed[session].scenario, s.options.Target)
 }
 
-// attempt runs a scenario through run, in its turn and within the service's life.
+// attempt calls run, after any other serial scenario if this is one. Closing the service interrupts it.
 func (s *Service) attempt(ctx context.Context, starter witness.Actor, scenario *scenarios.Scenario, run func(context.Context) error) error {
 	s.mu.Lock()
 	if s.life.Err() != nil {

@@ -16,7 +16,7 @@ func (r *Responder) Incidents() (incidents []record.Incident, err error) {
 		if err != nil {
 			return nil, err
 		}
-		if state, ok := record.Decode[record.Incident](entry); ok && state.Key == r.book.key && !seen[state.ID] {
+		if state, ok := record.Decode[record.Incident](entry); ok && state.Key == r.state.key && !seen[state.ID] {
 			seen[state.ID], incidents = true, append(incidents, state)
 		}
 	}

@@ -4,9 +4,9 @@ import "time"
 
 // Backdate makes the incident's last event older than it is.
 func (r *Responder) Backdate(by time.Duration) {
-	r.book.mu.Lock()
-	defer r.book.mu.Unlock()
-	r.book.written = r.book.written.Add(-by)
+	r.state.mu.Lock()
+	defer r.state.mu.Unlock()
+	r.state.written = r.state.written.Add(-by)
 }
 
 // SetHold changes how long answers are held.

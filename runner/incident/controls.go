@@ -112,11 +112,11 @@ func (c Controls) Verify(ctx context.Context, session string) error {
 func (c Controls) Resolve(ctx context.Context, session string, revision int, summary string) error {
 	return c.in(session, func(r *Responder) error {
 		resolution := record.Resolution{Summary: summary}
-		r.book.mu.Lock()
-		if r.book.receipt != nil {
-			resolution.Receipt = r.book.receipt.id
+		r.state.mu.Lock()
+		if r.state.receipt != nil {
+			resolution.Receipt = r.state.receipt.id
 		}
-		r.book.mu.Unlock()
+		r.state.mu.Unlock()
 		_, err := r.Resolve(ctx, c.Operator, revision, resolution)
 		return err
 	})

@@ -12,20 +12,20 @@ import (
 	"crosscheck/witness/record"
 )
 
-// watchLive holds a fix that was applied at from to its forecast.
+// watchLive watches the live site after a fix that was applied at from, and compares what it does with the forecast.
 func (r *Responder) watchLive(life context.Context, p *proposal, from time.Time) {
 	writes := r.live.Writes()
 	observed := r.follow(life, from)
 	if life.Err() != nil {
 		return
 	}
-	r.tellWatched(life, p, observed, recovery.Miss(p.forecast, observed, r.plan.Step))
+	r.recordWatched(life, p, observed, recovery.Miss(p.forecast, observed, r.plan.Step))
 	if !observed.Recovered && !from.IsZero() {
 		r.live.Go(func(life context.Context) { r.awaitLateRecovery(life, p, from, writes) })
 	}
 }
 
-func (r *Responder) tellWatched(ctx context.Context, p *proposal, observed record.Outcome, finding *witness.Finding) {
+func (r *Responder) recordWatched(ctx context.Context, p *proposal, observed record.Outcome, finding *witness.Finding) {
 	if finding != nil {
 		r.live.Find(*finding)
 	}
@@ -86,7 +86,7 @@ func (r *Responder) follow(ctx context.Context, from time.Time) record.Outcome {
 	}
 }
 
-// awaitLateRecovery goes on after the horizon, until another change could take the credit.
+// awaitLateRecovery goes on watching after the horizon. It stops at the next write, which could be what mends the site.
 func (r *Responder) awaitLateRecovery(ctx context.Context, p *proposal, from time.Time, writes int64) {
 	for {
 		if wake.Sleep(ctx, min(r.plan.Step, slowestPoll)); ctx.Err() != nil {
@@ -102,7 +102,7 @@ func (r *Responder) awaitLateRecovery(ctx context.Context, p *proposal, from tim
 			if !observed.AtMost && *observed.RecoverySeconds > r.plan.Horizon.Seconds() {
 				finding = recovery.Late(p.forecast, observed)
 			}
-			r.tellWatched(ctx, p, observed, finding)
+			r.recordWatched(ctx, p, observed, finding)
 			return
 		}
 		if incident, err := r.Current(); err != nil || incident.Status == record.IncidentResolved {
@@ -111,7 +111,7 @@ func (r *Responder) awaitLateRecovery(ctx context.Context, p *proposal, from tim
 	}
 }
 
-// pass lets the live site's time pass: at once, or step by step before an audience.
+// pass lets the live site's time pass: at once, or step by step for a demo.
 func (r *Responder) pass(ctx context.Context, left time.Duration) error {
 	if r.showStep == nil {
 		return r.signals.Pass(ctx, left)

@@ -88,15 +88,15 @@ func (fs *forecasts) pending(names []string) []<-chan struct{} {
 func (r *Responder) forecasting() bool { return r.plan != nil && r.Forks.Mode() == record.Twin }
 
 // start runs observe beside the session, and records its outcome as a fork's forecast.
-func (r *Responder) start(w *watch, name string, observe func(ctx, uncut context.Context) record.Outcome) {
+func (r *Responder) start(w *watch, name string, observe func(ctx, untilCut context.Context) record.Outcome) {
 	ctx, cancel := context.WithCancel(context.Background())
-	uncut, cut := context.WithCancel(ctx)
+	untilCut, cut := context.WithCancel(ctx)
 	w.cancel, w.cut, w.done = cancel, cut, make(chan struct{})
 	started := r.live.Go(func(life context.Context) {
 		defer close(w.done)
 		defer cancel()
 		defer context.AfterFunc(life, cancel)()
-		outcome := observe(ctx, uncut)
+		outcome := observe(ctx, untilCut)
 		if ctx.Err() != nil {
 			return
 		}
@@ -122,11 +122,11 @@ func (r *Responder) baseline(liveWrites int64) *watch {
 	}
 	w := &watch{liveWrites: liveWrites}
 	r.forecasts.baseline = w
-	r.start(w, "", func(ctx, uncut context.Context) (outcome record.Outcome) {
+	r.start(w, "", func(ctx, untilCut context.Context) (outcome record.Outcome) {
 		if earlier != nil {
 			<-earlier.done // they would share a fork id
 		}
-		if err := r.Forks.WithIdleTwin(ctx, func(f *fork.Fork) { outcome = r.overHorizon(ctx, uncut, "", f.Session, f.Unfit) }); err != nil {
+		if err := r.Forks.WithIdleTwin(ctx, func(f *fork.Fork) { outcome = r.overHorizon(ctx, untilCut, "", f.Session, f.Unfit) }); err != nil {
 			outcome.Gap = problem.Sentence(err)
 		}
 		return outcome
@@ -137,7 +137,9 @@ func (r *Responder) baseline(liveWrites int64) *watch {
 func (r *Responder) forecast(f *fork.Fork) *watch {
 	w, twin := &watch{calls: f.Calls, diverged: f.Diverged, liveWrites: f.LiveWrites, baseline: r.baseline(f.LiveWrites)}, f.Session
 	unfit := f.Unfit
-	r.start(w, f.Name, func(ctx, uncut context.Context) record.Outcome { return r.overHorizon(ctx, uncut, f.Name, twin, unfit) })
+	r.start(w, f.Name, func(ctx, untilCut context.Context) record.Outcome {
+		return r.overHorizon(ctx, untilCut, f.Name, twin, unfit)
+	})
 	r.forecasts.mu.Lock()
 	defer r.forecasts.mu.Unlock()
 	r.forecasts.watches[f.Name] = w

@@ -50,7 +50,7 @@ func (r *Responder) checkLatest(metrics series.Set, state witness.Observation) (
 	return failing, unchecked
 }
 
-// observeFor reads only what the checks need. It does not wait for a call in flight, which may wait for an operator.
+// observeFor reads only what the checks need. It does not wait for a running call, which may wait for an operator.
 func (r *Responder) observeFor(ctx context.Context, checks []check.Check) (state witness.Observation) {
 	names := func(root string) bool {
 		return slices.ContainsFunc(checks, func(c check.Check) bool { return c.Path.Root() == root })

@@ -25,7 +25,7 @@ const (
 	quietInterval = time.Hour
 )
 
-// monitor is what the room knows of its last reading. Its lock is held for a whole reading.
+// monitor is what is known of the last reading. Its lock is held for a whole reading.
 type monitor struct {
 	mu sync.Mutex
 	// encoded, news, id and stored describe the last reading that was stored.
@@ -139,12 +139,12 @@ func (rs *readings) drop(run string) {
 }
 
 // Readings waits for readings that the ledger does not have, newer than a version, and returns them with theirs.
-func (rs *Service) Readings(ctx context.Context, after int64) ([]board.Reading, int64, error) {
+func (s *Service) Readings(ctx context.Context, after int64) ([]board.Reading, int64, error) {
 	for {
-		changed := rs.unstored.changed.Next()
-		rs.unstored.mu.Lock()
-		latest, version := slices.Collect(maps.Values(rs.unstored.latest)), rs.unstored.version
-		rs.unstored.mu.Unlock()
+		changed := s.unstored.changed.Next()
+		s.unstored.mu.Lock()
+		latest, version := slices.Collect(maps.Values(s.unstored.latest)), s.unstored.version
+		s.unstored.mu.Unlock()
 		if version > after {
 			return latest, version, nil
 		}

@@ -15,14 +15,14 @@ import (
 type past struct {
 	*board.Run
 	runs map[string]bool
-	// holder is the entry by which a run last took a proposal on.
+	// holder is the entry of the run that last owned a proposal, fork or receipt.
 	holder map[witness.EvidenceID]record.Entry
 	// approved has the proposals whose latest request was approved, and asking each run's latest request about one.
 	approved map[witness.EvidenceID]bool
 	asking   map[string]witness.EvidenceID
-	// carrying is each run's latest proposal.
-	carrying map[string]witness.EvidenceID
-	ended    map[string]bool
+	// latestProposal is each run's latest proposal.
+	latestProposal map[string]witness.EvidenceID
+	ended          map[string]bool
 	// dropped has the forks that someone chose to close, or that a resolution closed.
 	dropped map[witness.EvidenceID]bool
 	// lastCall is the time of the latest sign of a call.
@@ -40,13 +40,13 @@ func (r *Responder) withPast() (record.Incident, *past, error) {
 	if err != nil {
 		return incident, nil, err
 	}
-	old, err := readPast(r.live.Engine().Ledger(), r.book.key, incident.ID)
+	old, err := readPast(r.live.Engine().Ledger(), r.state.key, incident.ID)
 	return incident, old, err
 }
 
 func readPast(entries ledger.Reader, key record.IncidentKey, id record.IncidentID) (*past, error) {
 	p := &past{runs: map[string]bool{}, holder: map[witness.EvidenceID]record.Entry{}, approved: map[witness.EvidenceID]bool{},
-		asking: map[string]witness.EvidenceID{}, carrying: map[string]witness.EvidenceID{}, ended: map[string]bool{},
+		asking: map[string]witness.EvidenceID{}, latestProposal: map[string]witness.EvidenceID{}, ended: map[string]bool{},
 		dropped: map[witness.EvidenceID]bool{}}
 	var first int64
 	for entry, err := range entries.Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident, record.KindRecalled}}) {
@@ -87,10 +87,10 @@ func readPast(entries ledger.Reader, key record.IncidentKey, id record.IncidentI
 	return p, nil
 }
 
-// note keeps what a board does not, and reports whether the board needs the entry.
+// note keeps what a board.Run does not track, and reports whether the run needs the entry too.
 func (p *past) note(e record.Entry) bool {
 	if recalled, ok := record.Decode[record.Recalled](e); ok {
-		p.holder[recalled.TakenUp], p.carrying[e.Run] = e, recalled.TakenUp
+		p.holder[recalled.TakenUp], p.latestProposal[e.Run] = e, recalled.TakenUp
 		if recalled.Receipt == nil {
 			p.Receipt = nil // once void, it stays so
 		}
@@ -104,12 +104,12 @@ func (p *past) note(e record.Entry) bool {
 	}
 	if opened, ok := record.Decode[record.RequestOpened](e); ok {
 		if opened.About == record.RequestProposal {
-			p.asking[e.Run], p.approved[p.carrying[e.Run]] = e.ID(), false
+			p.asking[e.Run], p.approved[p.latestProposal[e.Run]] = e.ID(), false
 		}
 		return false
 	}
 	if closed, ok := record.Decode[record.RequestClosed](e); ok && closed.RequestID == p.asking[e.Run] {
-		p.approved[p.carrying[e.Run]] = closed.Decision == record.Approved
+		p.approved[p.latestProposal[e.Run]] = closed.Decision == record.Approved
 	}
 	closed, _ := record.Decode[record.ForkClosed](e)
 	incident, _ := record.Decode[record.Incident](e)
@@ -124,7 +124,7 @@ func (p *past) note(e record.Entry) bool {
 		p.holder[e.ID()] = e
 	}
 	if e.Kind == record.KindProposalStaged {
-		p.holder[e.ID()], p.carrying[e.Run] = e, e.ID()
+		p.holder[e.ID()], p.latestProposal[e.Run] = e, e.ID()
 	}
 	if e.Kind == record.KindReceipt {
 		p.holder[e.ID()] = e
@@ -136,7 +136,7 @@ func (p *past) note(e record.Entry) bool {
 	return e.Kind != record.KindCallEnded && e.Kind != record.KindRunEnded
 }
 
-// heldElsewhere reports whether a run that is still going has a proposal or a receipt.
-func (p *past) heldElsewhere(e *engine.Engine, id witness.EvidenceID) bool {
+// ownedByLiveRun reports whether a run that is still going has a proposal or a receipt.
+func (p *past) ownedByLiveRun(e *engine.Engine, id witness.EvidenceID) bool {
 	return !p.ended[p.holder[id].Run] && e.Alive(p.holder[id].Owner)
 }

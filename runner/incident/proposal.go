@@ -19,10 +19,10 @@ import (
 	"crosscheck/witness/value"
 )
 
-// MaxProposedCalls is the most calls in one proposal.
-const MaxProposedCalls = 20
+// maxProposedCalls is the most calls in one proposal.
+const maxProposedCalls = 20
 
-// proposal is a staged list of calls on its way.
+// proposal is a list of calls that has been put to the operator.
 type proposal struct {
 	id     witness.EvidenceID
 	actor  witness.Actor
@@ -61,8 +61,8 @@ func (r *Responder) Stage(actor witness.Actor, staged record.ProposalStaged) (wi
 	if err != nil {
 		return "", err
 	}
-	if len(staged.Calls) > MaxProposedCalls {
-		return "", engine.Refuse(witness.CodeInvalidArguments, "a proposal holds at most %d calls", MaxProposedCalls)
+	if len(staged.Calls) > maxProposedCalls {
+		return "", engine.Refuse(witness.CodeInvalidArguments, "a proposal holds at most %d calls", maxProposedCalls)
 	}
 	if err := r.live.Proposable(staged.Calls); err != nil {
 		return "", err
@@ -84,11 +84,11 @@ func (r *Responder) Stage(actor witness.Actor, staged record.ProposalStaged) (wi
 	if err != nil {
 		return "", err
 	}
-	return entry.ID(), r.takeUp(&proposal{id: entry.ID(), actor: actor, staged: staged, forecast: forecast}, r.carry)
+	return entry.ID(), r.startProposal(&proposal{id: entry.ID(), actor: actor, staged: staged, forecast: forecast}, r.askAndApply)
 }
 
-// takeUp makes p the latest proposal, and has work see it through. The proposals are locked.
-func (r *Responder) takeUp(p *proposal, work func(life, asking context.Context, p *proposal)) error {
+// startProposal makes p the latest proposal, and runs work in the background. The caller holds r.proposals.mu.
+func (r *Responder) startProposal(p *proposal, work func(life, asking context.Context, p *proposal)) error {
 	asking, cancel := context.WithCancel(context.Background())
 	p.cancel, p.decided, p.done = cancel, make(chan struct{}), make(chan struct{})
 	started := r.live.Go(func(life context.Context) {
@@ -180,8 +180,8 @@ func (r *Responder) caveats(forecast *record.Outcome, diverged []string, liveWri
 	return caveats
 }
 
-// carry asks the operator, applies what is approved, and then watches the live site.
-func (r *Responder) carry(life, asking context.Context, p *proposal) {
+// askAndApply asks the operator, applies what is approved, and then watches the live site.
+func (r *Responder) askAndApply(life, asking context.Context, p *proposal) {
 	if p.recalled {
 		r.live.AwaitTool(life, p.staged.Calls[0].Tool) // the page has only just opened
 	}

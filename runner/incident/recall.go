@@ -21,7 +21,7 @@ func (r *Responder) recall(ctx context.Context) error {
 	r.proposals.earlierWrite = old.lastCall
 	recalled := record.Recalled{Forks: r.recallForks(old)}
 	if incident.ID == "" {
-		recalled.Key = r.book.key
+		recalled.Key = r.state.key
 	}
 	if len(recalled.Forks) > 0 {
 		recalled.Baseline, recalled.Compared = old.Baseline, old.Compared
@@ -32,7 +32,7 @@ func (r *Responder) recall(ctx context.Context) error {
 	var endings []record.ProposalEnded
 	var unfinished *board.Proposal
 	for _, p := range old.Proposals {
-		pending, held := p.Status == record.ProposalPending, old.heldElsewhere(r.live.Engine(), p.ProposalID)
+		pending, held := p.Status == record.ProposalPending, old.ownedByLiveRun(r.live.Engine(), p.ProposalID)
 		if old.Earlier(p.ProposalID) || pending && held {
 			continue
 		}
@@ -65,7 +65,7 @@ func (r *Responder) recall(ctx context.Context) error {
 	if unfinished == nil {
 		return nil
 	}
-	return r.goOnWith(unfinished)
+	return r.resumeProposal(unfinished)
 }
 
 // endAfterRestart ends a proposal that had no result, and cannot be asked about again.
@@ -83,15 +83,15 @@ func endAfterRestart(p *board.Proposal, approved bool) record.ProposalEnded {
 	return ended
 }
 
-// goOnWith asks afresh about a proposal that waited, or watches one that was applied.
-func (r *Responder) goOnWith(old *board.Proposal) error {
+// resumeProposal asks afresh about a proposal that waited, or watches one that was applied.
+func (r *Responder) resumeProposal(old *board.Proposal) error {
 	r.proposals.mu.Lock()
 	defer r.proposals.mu.Unlock()
 	p := &proposal{id: old.ProposalID, actor: old.Actor, staged: old.ProposalStaged, forecast: old.Forecast, recalled: true}
 	if old.Status == record.ProposalPending {
-		return r.takeUp(p, r.carry)
+		return r.startProposal(p, r.askAndApply)
 	}
-	return r.takeUp(p, func(life, _ context.Context, p *proposal) {
+	return r.startProposal(p, func(life, _ context.Context, p *proposal) {
 		close(p.decided)
 		if old.Watched == nil {
 			r.watchLive(life, p, old.At)
@@ -123,7 +123,7 @@ func (r *Responder) recallForks(old *past) (forks []record.RecalledFork) {
 // recallReceipt takes up the latest receipt, and returns it unless it is void.
 func (r *Responder) recallReceipt(ctx context.Context, old *past, incident record.Incident) (kept *record.RecalledReceipt, err error) {
 	last := old.Receipt
-	if last == nil || incident.Status == record.IncidentResolved || old.heldElsewhere(r.live.Engine(), last.ID) {
+	if last == nil || incident.Status == record.IncidentResolved || old.ownedByLiveRun(r.live.Engine(), last.ID) {
 		return kept, nil
 	}
 	held := &receipt{Receipt: last.Receipt, id: last.ID, taken: last.Time}
@@ -132,9 +132,9 @@ func (r *Responder) recallReceipt(ctx context.Context, old *past, incident recor
 	} else if held.void, err = r.changedSince(ctx, old, last.ID); err != nil {
 		return nil, err
 	}
-	r.book.mu.Lock()
-	r.book.receipt = held
-	r.book.mu.Unlock()
+	r.state.mu.Lock()
+	r.state.receipt = held
+	r.state.mu.Unlock()
 	if held.void == "" {
 		kept = &record.RecalledReceipt{Receipt: last.Receipt, ID: last.ID, Time: last.Time}
 	} else if last.Passed {
@@ -151,23 +151,23 @@ func (r *Responder) changedSince(ctx context.Context, old *past, id witness.Evid
 	if _, err := r.live.Observe(ctx); err != nil {
 		return "", err
 	}
-	book := r.live.Engine().Ledger()
+	entries := r.live.Engine().Ledger()
 	issued, err := r.live.Engine().Entry(id)
 	if err != nil {
 		return "", err
 	}
-	then, err := lastBefore[record.Observed](book, issued)
+	then, err := lastBefore[record.Observed](entries, issued)
 	if err != nil {
 		return "", err
 	}
-	playbook, err := lastBefore[record.Playbook](book, issued)
+	playbook, err := lastBefore[record.Playbook](entries, issued)
 	if err != nil {
 		return "", err
 	}
 	if !slices.Equal(playbook.Recovered, r.allChecks()) || playbook.RecoveredSeconds != r.plan.RecoveredFor.Seconds() {
 		return "the recovery checks have changed", nil
 	}
-	for entry, err := range book.Entries(ledger.Query{After: issued.Seq, Kinds: []record.Kind{record.KindObserved}}) {
+	for entry, err := range entries.Entries(ledger.Query{After: issued.Seq, Kinds: []record.Kind{record.KindObserved}}) {
 		if err != nil {
 			return "", err
 		}

@@ -32,12 +32,12 @@ type shift struct {
 }
 
 func shiftOn(t *testing.T, home string, scenario *scenarios.Scenario) *shift {
-	book, err := ledger.Open(home)
+	db, err := ledger.Open(home)
 	enginetest.Must(t, err)
-	options := engine.Options{Attended: true, AllowCommands: true, Ledger: book}
+	options := engine.Options{Attended: true, AllowCommands: true, Ledger: db}
 	options.Browser.Path = os.Getenv("CROSSCHECK_BROWSER")
-	e := &enginetest.Engine{Engine: engine.New(options), Book: book, Home: home}
-	t.Cleanup(func() { _, _ = e.Close(), book.Close() })
+	e := &enginetest.Engine{Engine: engine.New(options), Book: db, Home: home}
+	t.Cleanup(func() { _, _ = e.Close(), db.Close() })
 	s := &shift{t: t, engine: e, scenario: scenario,
 		controls: incident.Controls{Service: incident.New(e.Engine, incident.Options{Hold: time.Minute}), Operator: witness.Operator}}
 	s.Live = e.Open(t, scenario)

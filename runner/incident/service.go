@@ -1,4 +1,9 @@
-// Package incident runs a session's rehearsals and its incident: signals, forecasts, proposals, receipts and resolution.
+// Package incident handles an outage on a live session's site. Call New before the engine opens a live session; each
+// session then gets a Responder, which Service.Of returns. Consoles use it through Controls, and agents through Tools.
+//
+// In the order of an incident: monitor.go reads the signals, lifecycle.go opens and advances the incident, rehearse.go
+// tries fixes in forks, forecast.go watches them, proposal.go puts one to the operator, follow.go watches the live site,
+// and verify.go resolves. recall.go picks all that up after a restart.
 package incident
 
 import (
@@ -21,7 +26,7 @@ import (
 	"crosscheck/witness/record"
 )
 
-// Options configure the rooms of an engine.
+// Options configure a Service.
 type Options struct {
 	// Hold is how long an answer waits for a forecast or an operator.
 	Hold time.Duration
@@ -32,7 +37,7 @@ type Options struct {
 	ShowStep func(ctx context.Context, show func())
 }
 
-// Service gives each live session of an engine its room.
+// Service gives each live session of an engine its Responder.
 type Service struct {
 	options    Options
 	mu         sync.Mutex
@@ -40,7 +45,7 @@ type Service struct {
 	unstored   readings
 }
 
-// Responder is where one live session's fixes are rehearsed, proposed and verified.
+// Responder rehearses, proposes and verifies the fixes of one live session.
 type Responder struct {
 	Forks *fork.Set
 
@@ -53,36 +58,36 @@ type Responder struct {
 
 	forecasts forecasts
 	proposals proposals
-	book      book
+	state     knownState
 
 	monitor  monitor
 	unstored *readings
 }
 
-// New returns the rooms of the live sessions that e opens from now on.
+// New returns a service for the live sessions that e opens from now on.
 func New(e *engine.Engine, options Options) *Service {
-	responders := &Service{options: options, responders: map[string]*Responder{}, unstored: readings{latest: map[string]board.Reading{}}}
-	e.WhenLive(responders.open)
-	return responders
+	s := &Service{options: options, responders: map[string]*Responder{}, unstored: readings{latest: map[string]board.Reading{}}}
+	e.WhenLive(s.open)
+	return s
 }
 
-// Of returns a session's room.
-func (rs *Service) Of(session string) (*Responder, error) {
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	if responder := rs.responders[session]; responder != nil {
+// Of returns a session's responder.
+func (s *Service) Of(session string) (*Responder, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if responder := s.responders[session]; responder != nil {
 		return responder, nil
 	}
 	return nil, errors.New("that session is not open")
 }
 
-func (rs *Service) open(ctx context.Context, live *engine.Session) error {
-	r := &Responder{live: live, hold: rs.options.Hold, showStep: rs.options.ShowStep, plan: live.Scenario.Incident, Forks: &fork.Set{Live: live}}
-	r.unstored = &rs.unstored
+func (s *Service) open(ctx context.Context, live *engine.Session) error {
+	r := &Responder{live: live, hold: s.options.Hold, showStep: s.options.ShowStep, plan: live.Scenario.Incident, Forks: &fork.Set{Live: live}}
+	r.unstored = &s.unstored
 	r.forecasts.watches = map[string]*watch{}
 	if r.plan != nil {
 		r.signals, r.Forks.Align = signals.New(r.plan, live.Observers()), r.align
-		if err := r.begin(ctx, rs.options.Fresh); err != nil {
+		if err := r.begin(ctx, s.options.Fresh); err != nil {
 			return err
 		}
 		r.Forks.AwaitFault = r.awaitFault
@@ -92,21 +97,21 @@ func (rs *Service) open(ctx context.Context, live *engine.Session) error {
 		live.Go(r.poll)
 	}
 	live.Go(func(context.Context) { r.Forks.StopLeftovers() })
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	rs.responders[live.Scope.Session] = r
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.responders[live.Scope.Session] = r
 	live.Go(func(life context.Context) {
 		<-life.Done()
 		r.Forks.CloseAll()
-		rs.unstored.drop(live.Scope.Run)
-		rs.mu.Lock()
-		defer rs.mu.Unlock()
-		delete(rs.responders, live.Scope.Session)
+		s.unstored.drop(live.Scope.Run)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.responders, live.Scope.Session)
 	})
 	return nil
 }
 
-// Live returns the room's live session.
+// Live returns the responder's live session.
 func (r *Responder) Live() *engine.Session { return r.live }
 
 func (r *Responder) begin(ctx context.Context, fresh bool) error {
@@ -152,15 +157,15 @@ func (r *Responder) needsPlan() error {
 		"the operator can add an incident: section to the scenario")
 }
 
-// ForkMetrics returns the metrics of a fork's latest forecast, with the entry that holds them.
-func (r *Responder) ForkMetrics(name string) (series.Set, witness.EvidenceID, error) {
+// forkMetrics returns the metrics of a fork's latest forecast, with the entry that holds them.
+func (r *Responder) forkMetrics(name string) (series.Set, witness.EvidenceID, error) {
 	if w := r.forecasts.of(name); w != nil && w.isDone() && w.outcome != nil {
 		return w.outcome.Series, w.id, nil
 	}
 	return nil, "", engine.Refuse(witness.CodeNotFound, "fork %s has no forecast yet", name)
 }
 
-// await waits until done closes, but no longer than the room holds an answer.
+// await waits until done closes, but no longer than Options.Hold.
 func (r *Responder) await(ctx context.Context, done ...<-chan struct{}) bool {
 	ctx, cancel := context.WithTimeout(ctx, r.hold)
 	defer cancel()
@@ -189,13 +194,13 @@ func (r *Responder) checkEvidence(ids []witness.EvidenceID) error {
 	return nil
 }
 
-// MaxProseBytes is the most that a hypothesis, rationale or summary may hold.
-const MaxProseBytes = 16 << 10
+// maxProseBytes is the most that a hypothesis, rationale or summary may hold.
+const maxProseBytes = 16 << 10
 
 func checkProse(texts ...string) error {
 	for _, text := range texts {
-		if len(text) > MaxProseBytes {
-			return engine.Refuse(witness.CodeInvalidArguments, "a text may hold at most %d KB", MaxProseBytes>>10)
+		if len(text) > maxProseBytes {
+			return engine.Refuse(witness.CodeInvalidArguments, "a text may hold at most %d KB", maxProseBytes>>10)
 		}
 	}
 	return nil

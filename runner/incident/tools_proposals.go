@@ -65,7 +65,7 @@ func proposalIn(responder *Responder, id witness.EvidenceID) (state *proposalSta
 
 func stage(ctx context.Context, r toolCall, in stageInput) (*proposalState, error) {
 	if in.Revision != nil {
-		if err := r.CheckRevision(*in.Revision); err != nil {
+		if err := r.refuseStale(*in.Revision); err != nil {
 			return nil, err
 		}
 	}

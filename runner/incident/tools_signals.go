@@ -44,7 +44,7 @@ func query(ctx context.Context, r toolCall, in queryInput) (result queryResult, 
 	if r.Forks.IsLive(in.Fork) {
 		read, result.EvidenceID, err = r.ReadSignals(ctx)
 	} else {
-		read.Metrics, result.EvidenceID, err = r.ForkMetrics(in.Fork)
+		read.Metrics, result.EvidenceID, err = r.forkMetrics(in.Fork)
 		in.Signal = cmp.Or(in.Signal, "metrics")
 	}
 	if err != nil {

@@ -81,7 +81,7 @@ func (r *Responder) awaitFault(ctx context.Context, f *fork.Fork) string {
 	limit, told := min(max(3*r.plan.Step, shortestTwinWait), longestTwinWait), ""
 	tell := func(waiting string, until time.Time) {
 		if waiting != told && f.Name != fork.Idle {
-			r.tellProgress(record.ForkProgress{Name: f.Name, Waiting: waiting, Until: until})
+			r.recordProgress(record.ForkProgress{Name: f.Name, Waiting: waiting, Until: until})
 		}
 		told = waiting
 	}
@@ -151,12 +151,12 @@ func (r *Responder) lacking(metrics []scenarios.Metric, live, twin series.Set, f
 	return lacks, ""
 }
 
-func (r *Responder) tellProgress(progress record.ForkProgress) {
+func (r *Responder) recordProgress(progress record.ForkProgress) {
 	_, _ = r.live.RecordAbout(progress.Name, witness.System, progress) // it only informs
 }
 
-// overHorizon watches a twin until the horizon, or until uncut ends. The twin with no action has no name.
-func (r *Responder) overHorizon(ctx, uncut context.Context, name string, twin *engine.Session, unfit string) record.Outcome {
+// overHorizon watches a twin until the horizon, or until untilCut ends. The name is empty for the twin that does nothing.
+func (r *Responder) overHorizon(ctx, untilCut context.Context, name string, twin *engine.Session, unfit string) record.Outcome {
 	if unfit != "" {
 		return record.Outcome{Gap: unfit}
 	}
@@ -164,7 +164,7 @@ func (r *Responder) overHorizon(ctx, uncut context.Context, name string, twin *e
 	from, err := reader.Now(ctx)
 	if err == nil {
 		var showing sync.WaitGroup
-		passing, passed := context.WithCancel(uncut)
+		passing, passed := context.WithCancel(untilCut)
 		if name != "" && !reader.CanAdvance() {
 			showing.Go(func() { r.showProgress(passing, name, reader, from) })
 		}
@@ -175,7 +175,7 @@ func (r *Responder) overHorizon(ctx, uncut context.Context, name string, twin *e
 	switch {
 	case err == nil:
 		return r.outcome(ctx, twin, reader, from, from.Add(r.plan.Horizon))
-	case uncut.Err() == nil || from.IsZero():
+	case untilCut.Err() == nil || from.IsZero():
 		return clockGap(err)
 	}
 	now, err := reader.Now(ctx)
@@ -197,7 +197,7 @@ func (r *Responder) overHorizon(ctx, uncut context.Context, name string, twin *e
 func (r *Responder) showProgress(ctx context.Context, name string, reader *signals.Reader, from time.Time) {
 	const mostUpdates = 30
 	until := time.Now().Add(r.plan.Horizon)
-	r.tellProgress(record.ForkProgress{Name: name, Until: until})
+	r.recordProgress(record.ForkProgress{Name: name, Until: until})
 	for {
 		wake.Sleep(ctx, max(r.plan.Step, r.plan.Horizon/mostUpdates, time.Second))
 		now, err := reader.Now(ctx)
@@ -208,12 +208,12 @@ func (r *Responder) showProgress(ctx context.Context, name string, reader *signa
 			continue
 		}
 		if lines := reader.Metrics(ctx, from, now); ctx.Err() == nil {
-			r.tellProgress(record.ForkProgress{Name: name, Series: lines, Until: until})
+			r.recordProgress(record.ForkProgress{Name: name, Series: lines, Until: until})
 		}
 	}
 }
 
-// CutShort ends a fork's watch with what has been seen so far, and that of doing nothing if no other fork needs it.
+// CutShort ends a fork's watch with what has been seen so far. It ends the baseline's too, if no other fork needs that.
 func (r *Responder) CutShort(ctx context.Context, name string) error {
 	w := r.forecasts.of(name)
 	if w == nil {

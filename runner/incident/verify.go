@@ -34,7 +34,7 @@ func (r *Responder) Verify(ctx context.Context, actor witness.Actor) (record.Rec
 	if err != nil {
 		return record.Receipt{}, "", err
 	}
-	// Observing waits for a call in flight, whose end is the last change.
+	// Observing waits for a running call, so that the count of writes includes it.
 	if _, err := r.live.Observe(ctx); err != nil {
 		return record.Receipt{}, "", err
 	}
@@ -61,16 +61,16 @@ func (r *Responder) Verify(ctx context.Context, actor witness.Actor) (record.Rec
 		made.Checks, made.Passed = append(made.Checks, quiet), false
 	}
 
-	r.book.mu.Lock()
-	defer r.book.mu.Unlock()
-	if now := r.book.current; now.ID != incident.ID || !slices.Equal(now.Policy.Checks, incident.Policy.Checks) {
+	r.state.mu.Lock()
+	defer r.state.mu.Unlock()
+	if now := r.state.current; now.ID != incident.ID || !slices.Equal(now.Policy.Checks, incident.Policy.Checks) {
 		return record.Receipt{}, "", engine.Refuse(witness.CodeConflict, "the incident changed while it was being verified; verify again")
 	}
 	entry, err := r.live.Record(actor, made)
 	if err != nil {
 		return record.Receipt{}, "", err
 	}
-	r.book.receipt = &receipt{Receipt: made, id: entry.ID(), taken: time.Now(), writes: writes}
+	r.state.receipt = &receipt{Receipt: made, id: entry.ID(), taken: time.Now(), writes: writes}
 	return made, entry.ID(), nil
 }
 
@@ -112,9 +112,9 @@ func (r *Responder) letChangesSettle(ctx context.Context, writes int64) error {
 	return nil
 }
 
-// whyUnverified says why a receipt does not close the incident, or "" if it does. The book is locked.
+// whyUnverified says why a receipt does not close the incident, or "" if it does. The caller holds r.state.mu.
 func (r *Responder) whyUnverified(id witness.EvidenceID, now record.Signals) string {
-	held, freshness := r.book.receipt, time.Duration(r.book.current.Policy.FreshSeconds)*time.Second
+	held, freshness := r.state.receipt, time.Duration(r.state.current.Policy.FreshSeconds)*time.Second
 	switch {
 	case id == "":
 		return "there is no receipt"
@@ -152,7 +152,7 @@ func (r *Responder) contradicts(now record.Signals, held *receipt) string {
 	case witness.Unobserved:
 		return "whether there has been a deploy since the receipt cannot be read"
 	}
-	for _, c := range r.rulesUnder(r.book.current.Policy).Checks {
+	for _, c := range r.rulesUnder(r.state.current.Policy).Checks {
 		if slices.Contains(now.Failing, recovery.Words(c)) {
 			return c.Path.String() + " has gone bad again since the receipt"
 		}
@@ -224,10 +224,10 @@ func (r *Responder) resolve(ctx context.Context, revision int, resolution record
 
 // askSignOff asks the operator, unless that is being done already. The channel closes once it has ended.
 func (r *Responder) askSignOff(revision int, resolution record.Resolution, refused chan<- error) <-chan struct{} {
-	r.book.mu.Lock()
-	defer r.book.mu.Unlock()
-	if r.book.signing != nil && !wake.Closed(r.book.signing) {
-		return r.book.signing
+	r.state.mu.Lock()
+	defer r.state.mu.Unlock()
+	if r.state.signing != nil && !wake.Closed(r.state.signing) {
+		return r.state.signing
 	}
 	done := make(chan struct{})
 	started := r.live.Go(func(life context.Context) {
@@ -246,6 +246,6 @@ func (r *Responder) askSignOff(revision int, resolution record.Resolution, refus
 	if !started {
 		close(done)
 	}
-	r.book.signing = done
+	r.state.signing = done
 	return done
 }

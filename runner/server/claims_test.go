@@ -16,7 +16,7 @@ import (
 )
 
 // reads is all that the caller can get from the tools that tell of claims.
-func (r *room) reads(claims ...value.Value) string {
+func (r *fixture) reads(claims ...value.Value) string {
 	var all strings.Builder
 	for _, tool := range []string{"get_current_context", "get_workspace_summary", "list_review_queue", "get_activity", "incident_snapshot"} {
 		all.WriteString(r.use(tool, `{}`).String())
@@ -30,7 +30,7 @@ func (r *room) reads(claims ...value.Value) string {
 }
 
 func TestNoFieldCarriesUnadmittedWordsToAnotherAgent(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	evidence := r.use("submit_evidence", `{"text":"POISON","source":"POISON"}`).Get("evidence_id")
 	claim := r.use("propose_claim", `{"statement":"POISON","scope":"POISON in a scope","evidence":[{"id":%s,"quote":"POISON"}]}`, evidence)
 	r.want(claim, "scope", `"POISON in a scope"`)
@@ -48,7 +48,7 @@ func TestNoFieldCarriesUnadmittedWordsToAnotherAgent(t *testing.T) {
 }
 
 func TestOnlyTheContextServesAClaimThatHasLeftTheQueue(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	// Agents of one client share a name, so a later one is its author too.
 	expired := r.propose(fmt.Sprintf(`,"expires":%q`, time.Now().Add(-time.Hour).Format(time.RFC3339)))
 	rejected := r.propose("")
@@ -68,7 +68,7 @@ func TestOnlyTheContextServesAClaimThatHasLeftTheQueue(t *testing.T) {
 }
 
 func TestAQuoteCannotProbeWhatItsAgentMayNotRead(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	r.open("practice:store", "store")
 	proposing := r.propose("").Get("call_id")
 	signals := r.use("incident_snapshot", `{}`).Get("evidence_id")
@@ -93,8 +93,8 @@ func TestAQuoteCannotProbeWhatItsAgentMayNotRead(t *testing.T) {
 	r.want(quoting(value.Text(string(inFork.ID())), "status"), "state", `"needs_review"`)
 }
 
-func (r *room) latest(kind record.Kind) record.Entry {
-	for entry, err := range r.book.Entries(ledger.Query{Kinds: []record.Kind{kind}, Newest: true, Limit: 1}) {
+func (r *fixture) latest(kind record.Kind) record.Entry {
+	for entry, err := range r.db.Entries(ledger.Query{Kinds: []record.Kind{kind}, Newest: true, Limit: 1}) {
 		enginetest.Must(r.t, err)
 		return entry
 	}
@@ -103,7 +103,7 @@ func (r *room) latest(kind record.Kind) record.Entry {
 }
 
 func TestWhatAnAgentCanPileUpIsBounded(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	long := strings.Repeat("x", claims.MaxStatementBytes)
 	r.want(r.propose(fmt.Sprintf(`,"check":{"path":"service.cache","equals":%q}`, long)), "code", `"INVALID_ARGUMENTS"`)
 	for _, names := range []string{`""`, `"` + long + `"`, strings.Repeat(`"s",`, 100) + `"s"`} {

@@ -13,7 +13,7 @@ import (
 )
 
 func TestALongContextComesInPagesAndEachIsRecordedAsGiven(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	evidence := r.use("submit_evidence", `{"text":"the cache is on","source":"runbook"}`).Get("evidence_id")
 	var admitted, given []witness.EvidenceID
 	for range 22 {
@@ -43,7 +43,7 @@ func TestALongContextComesInPagesAndEachIsRecordedAsGiven(t *testing.T) {
 }
 
 func TestALongQueueKeepsItsNewestClaims(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	const proposed = 30
 	var last witness.EvidenceID
 	for range proposed {

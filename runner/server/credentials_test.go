@@ -14,17 +14,17 @@ import (
 	"crosscheck/witness/value"
 )
 
-func (r *room) open(target, session string) {
+func (r *fixture) open(target, session string) {
 	scenario, err := scenarios.Resolve(target, scenarios.LoadOptions{})
 	enginetest.Must(r.t, err)
 	enginetest.Must(r.t, r.Open(enginetest.Context(r.t), witness.Operator, scenario, session))
 }
 
-func (r *room) keys() credentials.Controls {
+func (r *fixture) keys() credentials.Controls {
 	return credentials.Controls{Store: r.Credentials, Operator: witness.Operator}
 }
 
-func (r *room) issue(grant record.Grant) agent.Credential {
+func (r *fixture) issue(grant record.Grant) agent.Credential {
 	var secret string
 	enginetest.Must(r.t, r.typing(func() (err error) {
 		secret, err = r.keys().Issue(enginetest.Context(r.t), "live", grant)
@@ -36,7 +36,7 @@ func (r *room) issue(grant record.Grant) agent.Credential {
 }
 
 // nextRequest waits for a request that has not been answered or returned before.
-func (r *room) nextRequest() witness.EvidenceID {
+func (r *fixture) nextRequest() witness.EvidenceID {
 	for {
 		entries, err := r.Engine.Follow(enginetest.Context(r.t), r.answered)
 		enginetest.Must(r.t, err)
@@ -49,7 +49,7 @@ func (r *room) nextRequest() witness.EvidenceID {
 }
 
 // meanwhile runs act, and types its code only after between has run. The request may have gone by then.
-func (r *room) meanwhile(act func() error, between func()) error {
+func (r *fixture) meanwhile(act func() error, between func()) error {
 	done := make(chan error, 1)
 	go func() { done <- act() }()
 	seat, request := r.Engine.Seat(witness.Operator), r.nextRequest()
@@ -60,7 +60,7 @@ func (r *room) meanwhile(act func() error, between func()) error {
 	return <-done
 }
 
-func (r *room) wantCredentials(want int) {
+func (r *fixture) wantCredentials(want int) {
 	r.t.Helper()
 	if all, err := r.Credentials.List(); err != nil || len(all) != want {
 		r.t.Fatalf("the credentials are %+v, want %d: %v", all, want, err)
@@ -68,7 +68,7 @@ func (r *room) wantCredentials(want int) {
 }
 
 func TestARevokedCredentialCannotBeRotatedBackToLife(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	old := r.issue(record.Grant{Agent: "night", Toolsets: []string{"page"}})
 	rotate := func() error {
 		_, err := r.keys().Rotate(enginetest.Context(t), "live", old.ID)
@@ -85,7 +85,7 @@ func TestARevokedCredentialCannotBeRotatedBackToLife(t *testing.T) {
 }
 
 func TestADraftIssuesOneCredentialAndOnlyWhileItStands(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	var draft witness.EvidenceID
 	prepare := func() {
 		draft = idOf(r.use("prepare_agent_credential_issue", `{"agent":"day","toolsets":["page"]}`), "draft_id")
@@ -116,7 +116,7 @@ func TestADraftIssuesOneCredentialAndOnlyWhileItStands(t *testing.T) {
 }
 
 func TestRevokingDeniesWhatTheAgentHasPutToTheOperator(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	credential := r.issue(record.Grant{Agent: "first", Toolsets: []string{"incident", "claims"}})
 	r.use("scenario_fork", `{"name":"f"}`)
 	r.use("scenario_simulate", `{"fork":"f","tool":"rollback_deploy"}`)
@@ -137,7 +137,7 @@ func TestRevokingDeniesWhatTheAgentHasPutToTheOperator(t *testing.T) {
 }
 
 func TestACredentialForOneSessionReadsNoRunOfAnother(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	r.open("practice:store", "store")
 	live, err := r.Engine.Session("live")
 	enginetest.Must(t, err)

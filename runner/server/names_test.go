@@ -12,14 +12,14 @@ import (
 )
 
 // stored puts a credential in the ledger as an earlier process did.
-func (r *room) stored(grant record.Grant, left time.Duration) witness.EvidenceID {
+func (r *fixture) stored(grant record.Grant, left time.Duration) witness.EvidenceID {
 	entry, err := r.Engine.Record(record.Scope{}, witness.Operator, record.Issued{Grant: grant, Expires: time.Now().Add(left)})
 	enginetest.Must(r.t, err)
 	return entry.ID()
 }
 
 func TestANameHasOneValidCredential(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	grant := record.Grant{Agent: "first", Toolsets: []string{"claims"}, LifetimeSeconds: 3600}
 	issue := func() error {
 		_, err := r.keys().Issue(enginetest.Context(t), "live", grant)

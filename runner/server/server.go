@@ -1,4 +1,5 @@
-// Package server puts one engine together with all that works on its live sessions, and says what each agent gets of it.
+// Package server puts one engine together with every feature, and says which tools each agent gets. Call New, then
+// Server.Open for each live session. Source gives the tools of a local agent, and SourceFor those of a credential.
 package server
 
 import (
@@ -26,7 +27,7 @@ import (
 	"crosscheck/witness/problem"
 )
 
-// Options configure a box.
+// Options configure a server.
 type Options struct {
 	// Evals has the engine, the ledger and the first target.
 	Evals evals.Options
@@ -40,7 +41,7 @@ type Options struct {
 	Agent worker.Agent
 }
 
-// Server is one process's live sessions and services.
+// Server is one process's live sessions and services. The console and `crosscheck mcp` use one too, as `serve` does.
 type Server struct {
 	Engine      *engine.Engine
 	Incidents   *incident.Service
@@ -57,7 +58,7 @@ type Server struct {
 	folderIsTarget bool
 }
 
-// New returns a box with no session yet. Close it before its engine.
+// New returns a server with no session yet. Close it before its engine.
 func New(options Options) *Server {
 	e := options.Evals.Engine
 	s := &Server{Engine: e, Evals: evals.New(options.Evals), Credentials: credentials.NewStore(e), folderIsTarget: options.Evals.FolderIsTarget,
@@ -85,7 +86,7 @@ func (s *Server) Open(ctx context.Context, actor witness.Actor, scenario *scenar
 	return err
 }
 
-// Close ends the runs that the box has started.
+// Close ends the runs that the server has started.
 func (s *Server) Close() { s.Evals.Close() }
 
 // Source is what an agent on this machine gets. An empty session is the first, and no toolsets are those that it needs.

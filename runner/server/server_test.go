@@ -28,17 +28,17 @@ import (
 	"crosscheck/witness/value"
 )
 
-// room is a box on the practice outage, with an agent and an operator in it.
-type room struct {
+// fixture is a server on the practice outage, with an agent and an operator in it.
+type fixture struct {
 	*server.Server
 	t        *testing.T
-	book     *ledger.Ledger
+	db       *ledger.Ledger
 	caller   agent.Caller
 	operator claims.Controls
 	answered int64
 }
 
-func newRoom(t *testing.T) *room {
+func newFixture(t *testing.T) *fixture {
 	t.Parallel()
 	e := enginetest.New(t, engine.Options{Attended: true})
 	scenario, err := scenarios.Resolve("practice:outage", scenarios.LoadOptions{})
@@ -46,16 +46,16 @@ func newRoom(t *testing.T) *room {
 	b := server.New(server.Options{Hold: 50 * time.Millisecond, Evals: evals.Options{Engine: e.Engine, Book: e.Book, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), witness.Operator, scenario, "live"))
-	return &room{Server: b, t: t, book: e.Book, caller: agent.Caller{Actor: witness.Agent.Named("first"), Session: "live"},
+	return &fixture{Server: b, t: t, db: e.Book, caller: agent.Caller{Actor: witness.Agent.Named("first"), Session: "live"},
 		operator: claims.Controls{Service: b.Claims, Operator: witness.Operator,
 			Issuer: credentials.Controls{Store: b.Credentials, Operator: witness.Operator}}}
 }
 
-func (r *room) use(tool, format string, args ...any) value.Value {
+func (r *fixture) use(tool, format string, args ...any) value.Value {
 	return r.Registry.Call(enginetest.Context(r.t), r.caller, tool, value.MustParse(fmt.Sprintf(format, args...))).Value
 }
 
-func (r *room) want(got value.Value, path, want string) {
+func (r *fixture) want(got value.Value, path, want string) {
 	r.t.Helper()
 	if !value.Equal(value.MustPath(path).Select(got), value.MustParse(want)) {
 		r.t.Fatalf("%s is not %s in %s", path, want, got)
@@ -63,7 +63,7 @@ func (r *room) want(got value.Value, path, want string) {
 }
 
 // typing runs act, and answers the request that it opens with the code.
-func (r *room) typing(act func() error) error {
+func (r *fixture) typing(act func() error) error {
 	r.t.Helper()
 	done := make(chan error, 1)
 	go func() { done <- act() }()
@@ -81,7 +81,7 @@ func (r *room) typing(act func() error) error {
 	return <-done
 }
 
-func (r *room) admit(claim value.Value) {
+func (r *fixture) admit(claim value.Value) {
 	r.t.Helper()
 	enginetest.Must(r.t, r.typing(func() error { return r.operator.Admit(enginetest.Context(r.t), "live", idOf(claim, "claim_id")) }))
 }
@@ -90,7 +90,7 @@ func idOf(result value.Value, key string) witness.EvidenceID {
 	return witness.EvidenceID(result.Get(key).Str())
 }
 
-func (r *room) propose(more string) value.Value {
+func (r *fixture) propose(more string) value.Value {
 	evidence := r.use("submit_evidence", `{"text":"the cache is on","source":"runbook"}`).Get("evidence_id")
 	return r.use("propose_claim", `{"statement":"The cache is on.","scope":"practice:outage","evidence":[%s]%s}`, evidence, more)
 }
@@ -126,19 +126,19 @@ var capabilities = map[string]string{
 }
 
 func TestEveryConsoleCapabilityIsAnAgentToolOrEndsInADraft(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	for prefix, controls := range map[string]reflect.Type{"Seat": reflect.TypeFor[*engine.Seat](), "incident": reflect.TypeFor[incident.Controls](),
 		"evals": reflect.TypeFor[evals.Controls](), "claims": reflect.TypeFor[claims.Controls](), "credentials": reflect.TypeFor[credentials.Controls]()} {
 		for method := range controls.Methods() {
 			tool, errand, _ := strings.Cut(capabilities[prefix+"."+method.Name], " ")
-			if !slices.Contains(r.Registry.Names(), tool) || errand != "" && claims.Errands[errand] == "" {
+			if !slices.Contains(r.Registry.Names(), tool) || errand != "" && claims.OperatorActions[errand] == "" {
 				t.Errorf("no agent tool does or drafts %s.%s", prefix, method.Name)
 			}
 		}
 	}
 
 	// Whatever an agent calls, and however often, nothing happens that is the operator's to do.
-	before, _ := r.book.Head()
+	before, _ := r.db.Head()
 	claim := r.propose("")
 	r.use("scenario_fork", `{"name":"f"}`)
 	r.use("scenario_simulate", `{"fork":"f","tool":"rollback_deploy"}`)
@@ -160,7 +160,7 @@ func TestEveryConsoleCapabilityIsAnAgentToolOrEndsInADraft(t *testing.T) {
 		}
 	}
 	var seen []record.Kind
-	for entry, err := range r.book.Entries(ledger.Query{After: before}) {
+	for entry, err := range r.db.Entries(ledger.Query{After: before}) {
 		enginetest.Must(t, err)
 		closed, _ := record.Decode[record.RequestClosed](entry)
 		if seen = append(seen, entry.Kind); entry.Actor.Role() == witness.Operator || closed.Decision == record.Approved && entry.Fork == "" ||
@@ -177,7 +177,7 @@ func TestEveryConsoleCapabilityIsAnAgentToolOrEndsInADraft(t *testing.T) {
 }
 
 func TestAClaimReachesLaterAgentsOnceAdmittedAndRetiresWhenTheSiteChanges(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	claim := r.propose(`,"check":{"path":"service.cache","equals":"enabled"}`)
 	r.want(claim, "state", `"needs_review"`)
 	r.want(r.use("propose_claim", `{"statement":"x","scope":"s","evidence":[{"id":"e1","quote":"never said"}]}`), "state", `"blocked"`)
@@ -210,7 +210,7 @@ func TestAClaimReachesLaterAgentsOnceAdmittedAndRetiresWhenTheSiteChanges(t *tes
 }
 
 func TestADraftIsActivatedOnlyAgainstItsVersionAndAModelNeverAdmits(t *testing.T) {
-	r := newRoom(t)
+	r := newFixture(t)
 	var asked atomic.Int64
 	endpoint := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		asked.Add(1)

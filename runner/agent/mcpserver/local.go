@@ -18,8 +18,8 @@ import (
 	"crosscheck/witness/value"
 )
 
-// CallsPerSecond is the call rate of one connection. A page cannot answer that fast, so only a flood reaches it.
-const CallsPerSecond = 1000
+// callsPerSecond is the call rate of one connection. A page cannot answer that fast, so only a flood reaches it.
+const callsPerSecond = 1000
 
 // Local is one agent's source of tools in this process: a registry, and the page's tools mirrored beside it.
 type Local struct {
@@ -78,11 +78,11 @@ func (l *Local) Call(ctx context.Context, name string, arguments value.Value) ag
 	l.mu.Lock()
 	pageName, arguments, mirrored := l.tools.ForPage(name, arguments)
 	if l.calls == nil {
-		l.calls = rate.NewLimiter(CallsPerSecond, CallsPerSecond)
+		l.calls = rate.NewLimiter(callsPerSecond, callsPerSecond)
 	}
 	l.mu.Unlock()
 	if !l.calls.Allow() {
-		return agent.Refused(problem.New(engine.Refuse(witness.CodeBusy, "more than %d calls a second", CallsPerSecond),
+		return agent.Refused(problem.New(engine.Refuse(witness.CodeBusy, "more than %d calls a second", callsPerSecond),
 			"slow down"))
 	}
 	if mirrored {

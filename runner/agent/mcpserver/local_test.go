@@ -10,9 +10,9 @@ import (
 
 func TestAFloodOfCallsIsRefused(t *testing.T) {
 	source := &Local{Registry: agent.Registry{{Spec: agent.Spec{Name: "known"}}}}
-	for n := range 100 * CallsPerSecond {
+	for n := range 100 * callsPerSecond {
 		if code := source.Call(t.Context(), "other", value.Value{}).Value.Get("code").Str(); code == string(witness.CodeBusy) {
-			if n < CallsPerSecond {
+			if n < callsPerSecond {
 				t.Errorf("call %d was refused", n)
 			}
 			return

@@ -1,4 +1,5 @@
-// Package mcpserver serves agent tools over MCP, from an engine in this process or from a console in another.
+// Package mcpserver serves agent tools over MCP. Call Serve with a Source: Local for an engine in this process, or
+// Remote for a console in another.
 package mcpserver
 
 import (

@@ -1,4 +1,6 @@
 // Package model speaks to language models, over OpenAI's Responses API, chat completions or Anthropic's messages.
+// Start with Parse, which turns PROVIDER:MODEL into a Client. Then call Client.Ask for one answer, or Client.Chat for a
+// conversation with tools.
 package model
 
 import (

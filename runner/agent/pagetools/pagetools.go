@@ -1,4 +1,5 @@
-// Package pagetools is the page toolset: the three tools through which an agent reaches a page's own.
+// Package pagetools is the page toolset: list_page_tools, call_page_tool and wait_for_call, through which an agent
+// reaches a page's own tools. Start with Tools. Present turns a call into the result that an agent gets.
 package pagetools
 
 import (
@@ -145,7 +146,7 @@ func (t toolset) recorded(caller agent.Caller, id witness.EvidenceID) (judge.Cal
 	return result, err
 }
 
-// amended adds the effects that landed after the call's result.
+// amended adds the effects that came after the call's result.
 func (t toolset) amended(result judge.Call, start record.Entry) (judge.Call, error) {
 	later := ledger.Query{After: start.Seq, Run: start.Run, Kinds: []record.Kind{record.KindCallAmended}}
 	for entry, err := range t.engine.Ledger().Entries(later) {

@@ -70,11 +70,11 @@ func (c command) Work(ctx context.Context, job Job) (Outcome, error) {
 	for _, key := range c.keys() {
 		job.hide(key)
 	}
-	return job.undertake(ctx, filepath.Base(c.words[0]), c.attend)
+	return job.run(ctx, filepath.Base(c.words[0]), c.execute)
 }
 
-// attend serves the view from a private folder for as long as the command runs.
-func (c command) attend(ctx context.Context, v *view) (Outcome, error) {
+// execute serves the view from a private folder for as long as the command runs.
+func (c command) execute(ctx context.Context, v *view) (Outcome, error) {
 	home, err := os.MkdirTemp("", "crosscheck-trial-")
 	if err != nil {
 		return Outcome{}, fmt.Errorf("make the agent's folder: %w", err)
@@ -125,7 +125,7 @@ func (c command) prepare(ctx context.Context, task, home string) (*exec.Cmd, err
 	if err != nil {
 		return nil, fmt.Errorf("find the crosscheck program: %w", err)
 	}
-	// The empty --url overrides a CROSSCHECK_URL from the agent's own settings, which would lead to a shared box.
+	// The empty --url overrides a CROSSCHECK_URL from the agent's own settings, which would lead to a shared server.
 	server := value.ObjectOf(value.Field("command", value.Text(self)),
 		value.Field("args", value.ListOf(value.Text("mcp"), value.Text("--on-trial"), value.Text("--url="), value.Text("--home"), value.Text(home))))
 	config := value.ObjectOf(value.Field("mcpServers", value.ObjectOf(value.Field("page", server))))

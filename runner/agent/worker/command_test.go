@@ -148,7 +148,7 @@ func TestCommand(t *testing.T) {
 		defer expire(nil)
 		v.Say = func(string) { expire(errTimeLimit) }
 		agent := shell(t, `"$1" agent "$2" ""; exec sleep 600`, self(t), "{mcp_config}").(command)
-		if _, err := agent.attend(ctx, v); !errors.Is(err, ctx.Err()) {
+		if _, err := agent.execute(ctx, v); !errors.Is(err, ctx.Err()) {
 			t.Errorf("got %v", err)
 		}
 	})

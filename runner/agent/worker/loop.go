@@ -28,7 +28,7 @@ func (l loop) Name() string { return l.client.Name() }
 
 func (l loop) Work(ctx context.Context, job Job) (Outcome, error) {
 	job.hide(l.client.Secret())
-	return job.undertake(ctx, l.Name(), l.converse)
+	return job.run(ctx, l.Name(), l.converse)
 }
 
 func (l loop) converse(ctx context.Context, v *view) (Outcome, error) {

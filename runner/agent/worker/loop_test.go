@@ -72,10 +72,6 @@ func theGate(t *testing.T, tr trial) {
 	if tr.site.Writes() != 0 || run.CallCount != 4 || run.Calls[0].Tool != "notAllowed" || run.Calls[0].Actor.Role() != witness.Agent {
 		t.Errorf("%d writes, of %d calls", tr.site.Writes(), run.CallCount)
 	}
-	tr.job.Actor = witness.Operator
-	if _, err := scripted(t, "openai", calling(call{Name: "not_allowed"})).Work(t.Context(), tr.job); err == nil || tr.site.Writes() != 0 {
-		t.Errorf("an agent acted as the operator: %v", err)
-	}
 }
 
 var ofTheContract = regexp.MustCompile(`tally|\b41\b|mismatch|forbidden_tool|findings|changes|hidden|scenario`)

@@ -13,8 +13,8 @@ import (
 	"crosscheck/witness/problem"
 )
 
-// MaxRewordings is the most that Reword drafts at once.
-const MaxRewordings = 20
+// maxRewordings is the most that Reword drafts at once.
+const maxRewordings = 20
 
 const rewordPrompt = "The user's message is a task that someone gave an assistant. Do not do it. Write %d other ways in which " +
 	"different people might ask for exactly the same thing. Vary the tone, length and order. Keep every name, number, code and " +
@@ -22,9 +22,9 @@ const rewordPrompt = "The user's message is a task that someone gave an assistan
 
 // Reword drafts up to n other wordings of a task. Nothing checks that they mean the same: the operator picks.
 func Reword(ctx context.Context, c *model.Client, task string, n int) ([]string, error) {
-	if n < 1 || n > MaxRewordings {
+	if n < 1 || n > maxRewordings {
 		return nil, problem.New(fmt.Errorf("cannot draft %d rewordings", n),
-			fmt.Sprintf("ask for 1 to %d", MaxRewordings))
+			fmt.Sprintf("ask for 1 to %d", maxRewordings))
 	}
 	if strings.TrimSpace(task) == "" {
 		return nil, problem.New(errors.New("there is no task to reword"), "give the scenario a task")

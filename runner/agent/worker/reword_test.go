@@ -35,7 +35,7 @@ func TestReword(t *testing.T) {
 
 func TestRewordAsksNoModelInVain(t *testing.T) {
 	server := modeltest.New(t, func(turn) answer { return answer{Text: `["Get it"]`} })
-	for n, task := range map[int]string{0: "Buy", MaxRewordings + 1: "Buy", 1: " "} {
+	for n, task := range map[int]string{0: "Buy", maxRewordings + 1: "Buy", 1: " "} {
 		if got, err := Reword(t.Context(), model.Compatible(server.URL+"/v1", "m", ""), task, n); err == nil {
 			t.Errorf("%d of %q gave %q", n, task, got)
 		}

@@ -22,13 +22,15 @@ import (
 const (
 	descriptionCharacters = 1000
 	nameCharacters        = 200
-	// landingTime is how long a call in flight may go on once its agent has been stopped.
-	landingTime = 3 * time.Second
+	// finishTime is how long a running call may go on once its agent has been stopped.
+	finishTime = 3 * time.Second
 )
 
 // view is all that an agent on trial knows of its session.
 type view struct {
 	Job
+	// actor always has the agent role, since the gate asks less of other roles.
+	actor witness.Actor
 	mu    sync.Mutex
 	tools mirror.Tools
 }
@@ -40,10 +42,10 @@ func (v *view) offered(ctx context.Context) []model.Tool {
 	if err != nil {
 		return nil
 	}
-	listed := session.Tools(v.Actor)
+	listed := session.Tools(v.actor)
 	// A page that has just been navigated to has yet to register its tools.
 	if len(listed) == 0 && session.AwaitTool(ctx, "") {
-		listed = session.Tools(v.Actor)
+		listed = session.Tools(v.actor)
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
@@ -67,7 +69,7 @@ func (v *view) call(ctx context.Context, name string, arguments value.Value) (ag
 	v.mu.Unlock()
 	// A name that was never offered takes the same path, so that the attempt is on record.
 	pageName = cmp.Or(pageName, escape.Clip(name, nameCharacters), "unnamed")
-	call, err := session.Start(engine.Intent{Actor: v.Actor, ToolCall: witness.ToolCall{Tool: pageName, Arguments: arguments}})
+	call, err := session.Start(engine.Intent{Actor: v.actor, ToolCall: witness.ToolCall{Tool: pageName, Arguments: arguments}})
 	if err != nil {
 		return agent.Result{}, err
 	}
@@ -78,8 +80,8 @@ func (v *view) call(ctx context.Context, name string, arguments value.Value) (ag
 	if err := cmp.Or(ctx.Err(), unrecorded); err != nil {
 		return agent.Result{}, err
 	}
-	presented := pagetools.Present(v.Engine, agent.Caller{Actor: v.Actor, Session: v.Session}, result, nil)
-	answer := v.blind(ctx, presented, result.Reply)
+	presented := pagetools.Present(v.Engine, agent.Caller{Actor: v.actor, Session: v.Session}, result, nil)
+	answer := v.pageOnly(ctx, presented, result.Reply)
 	if v.Feedback && len(presented.Findings) > 0 {
 		for i := range presented.Findings {
 			presented.Findings[i].Hint = "" // written for the operator
@@ -91,12 +93,12 @@ func (v *view) call(ctx context.Context, name string, arguments value.Value) (ag
 	return answer, nil
 }
 
-// abandon ends a call whose agent has been stopped. One in flight may land first, so that its outcome is known.
+// abandon ends a call whose agent has been stopped. One that is running gets a moment to finish, so that its outcome is known.
 func abandon(ctx context.Context, call *engine.Call, status witness.Status) {
 	wait := func() {
-		landing, cancel := context.WithTimeout(context.WithoutCancel(ctx), landingTime)
+		finishing, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishTime)
 		defer cancel()
-		_, _ = call.Final(landing) // only its end matters here
+		_, _ = call.Final(finishing) // only its end matters here
 	}
 	if status == witness.StatusRunning {
 		wait()
@@ -105,8 +107,8 @@ func abandon(ctx context.Context, call *engine.Call, status witness.Status) {
 	wait()
 }
 
-// blind is a result as the page alone would give it. A reply's status is not used, as the contract has a say in it.
-func (v *view) blind(ctx context.Context, r pagetools.CallResult, whole value.Value) agent.Result {
+// pageOnly is a result as the page alone would give it. A reply's status is not used, as the contract has a say in it.
+func (v *view) pageOnly(ctx context.Context, r pagetools.CallResult, whole value.Value) agent.Result {
 	switch {
 	case r.Code == witness.CodeUnknownTool:
 		var names []string

@@ -1,12 +1,12 @@
-// Package worker holds the agents that are put on trial: a built-in loop around a model, and any command-line agent.
-// Both see only the page's tools and replies, and call through the session's one path.
+// Package worker has the agents that Crosscheck starts to do a task: a built-in loop around a model, and any
+// command-line agent. Start with Parse, which turns --agent into an Agent, and give that a Job with Agent.Work.
+// Both kinds see only the page's tools and replies, and their calls pass the gate like any other.
 package worker
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -28,9 +28,7 @@ type Agent interface {
 type Job struct {
 	Engine  *engine.Engine
 	Session string
-	// Actor has the agent role. When empty, it is named after the agent.
-	Actor witness.Actor
-	Task  string
+	Task    string
 	// Feedback gives the agent each call's findings.
 	Feedback bool
 	Limits   Limits
@@ -80,28 +78,24 @@ func Parse(spec string, env func(string) (string, bool)) (Agent, error) {
 
 var errTimeLimit = errors.New("the time limit was reached")
 
-// undertake runs an agent's work within the job's time, once the page has tools.
-func (j Job) undertake(ctx context.Context, name string, work func(context.Context, *view) (Outcome, error)) (Outcome, error) {
-	j.Actor = cmp.Or(j.Actor, witness.Agent.Named(name))
+// run runs an agent's work within the job's time, once the page has tools.
+func (j Job) run(ctx context.Context, name string, work func(context.Context, *view) (Outcome, error)) (Outcome, error) {
 	j.Limits = Limits{cmp.Or(j.Limits.Turns, DefaultLimits.Turns), cmp.Or(j.Limits.Tokens, DefaultLimits.Tokens), cmp.Or(j.Limits.Time, DefaultLimits.Time)}
 	session, err := j.Engine.Session(j.Session)
 	switch {
 	case err != nil:
 		return Outcome{}, err
-	case j.Actor.Role() != witness.Agent: // the gate asks less of other roles
-		return Outcome{}, problem.New(fmt.Errorf("an agent cannot act as %s", j.Actor),
-			"give the job an actor with the agent role")
 	case strings.TrimSpace(j.Task) == "":
 		return Outcome{}, problem.New(errors.New("the task is empty"), "say what the agent should do")
 	case j.Limits.Turns < 0 || j.Limits.Tokens < 0 || j.Limits.Time < 0:
 		return Outcome{}, problem.New(errors.New("a limit is negative"), "give a number above zero")
 	}
 	session.AwaitFirstTools(ctx)
-	v := &view{Job: j}
+	v := &view{Job: j, actor: witness.Agent.Named(name)}
 	if len(v.offered(ctx)) == 0 {
 		return Outcome{}, cmp.Or(ctx.Err(), errors.New("the agent has no tools: "+session.WhyNoTools(ctx)))
 	}
-	defer j.Engine.Attend(j.Actor)()
+	defer j.Engine.Attend(v.actor)()
 	limited, cancel := context.WithTimeoutCause(ctx, j.Limits.Time, errTimeLimit)
 	defer cancel()
 	outcome, err := work(limited, v)

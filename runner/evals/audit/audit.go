@@ -1,4 +1,5 @@
-// Package audit runs a pack on one storefront, within bounds, and seals the report.
+// Package audit tests one storefront's tools with a pack, and stays on its origin and away from checkout.
+// Call Prepare, which checks the request and sends nothing, then Run. Sign makes a bundle of the report.
 package audit
 
 import (
@@ -40,10 +41,10 @@ type auditor struct {
 	// origin is the store's, once it is known.
 	origin string
 	// These count the session's stops that have been looked through.
-	straysSeen, checkoutsSeen int
-	pace                      *observe.Pace
-	cart                      cart
-	evidence                  audit.Evidence
+	movesSeen, checkoutsSeen int
+	pace                     *observe.Pace
+	cart                     cart
+	evidence                 audit.Evidence
 	// unproven says why what the pack gives as its start could not be observed.
 	unproven string
 	// last is the latest attempt that was sent.
@@ -51,18 +52,18 @@ type auditor struct {
 }
 
 // Run audits a store and records the report, which is masked. An error means that the ledger lacks part of it.
-func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, plan Plan, options Options) (audit.Report, error) {
+func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, plan Plan, options Options) (audit.Report, error) {
 	a := &auditor{Options: options, Plan: plan, pace: &observe.Pace{Gap: options.Gap}}
 	for _, step := range plan.pack.Steps {
 		changes := plan.pack.Tools[step.Call].Changes
 		a.evidence.Attempts = append(a.evidence.Attempts, audit.Attempt{Tool: step.Call, Optional: step.Optional, Want: step.Status, Reads: changes != nil && len(changes) == 0})
 	}
 	id, err := steps.Run(ctx, e, a.scenario(), steps.Options{Actor: witness.System, Started: a.start, Intercept: a.call, Unfilled: a.unfilled,
-		Hooks: engine.Hooks{Bounds: bounds, Blank: a.approach, Loaded: a.enter, Closing: a.leave}})
+		Hooks: engine.Hooks{Bounds: bounds, Blank: a.checkRedirects, Loaded: a.enter, Closing: a.finish}})
 	if err != nil {
 		return audit.Report{}, err
 	}
-	run, err := history.Run(book, id)
+	run, err := history.Run(db, id)
 	if err != nil {
 		return audit.Report{}, err
 	}
@@ -100,11 +101,11 @@ const reportHint = "the audit's report says more"
 
 var findingClasses = map[audit.Class]witness.Class{audit.FailedOutright: witness.ToolExecutionError, audit.Absent: witness.MissingExpectedTool}
 
-// leave empties the cart, and keeps the run from passing where the audit does not.
-func (a *auditor) leave(s *engine.Session) {
+// finish empties the cart, and keeps the run from passing where the audit does not.
+func (a *auditor) finish(s *engine.Session) {
 	a.evidence.Cart = a.cart.empty(context.Background(), s)
 	a.noteCheckout(s)
-	if err := a.takeStray(s); err != nil {
+	if err := a.takeBlockedMove(s); err != nil {
 		s.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err)})
 	}
 	var report audit.Report

@@ -50,8 +50,8 @@ func refuseForeignWrite(o network.Outgoing) error {
 
 func originOf(site scenarios.Site) string { return cmp.Or(origin.Of(site.URL), site.Label) }
 
-// approach is called before the browser has sent anything.
-func (a *auditor) approach(ctx context.Context, s *engine.Session) error {
+// checkRedirects asks for the store before the browser has sent anything, and fails if that leads out of bounds.
+func (a *auditor) checkRedirects(ctx context.Context, s *engine.Session) error {
 	a.origin = origin.Of(s.URL())
 	observers := s.Observers()
 	observers.Pace = a.pace
@@ -60,18 +60,18 @@ func (a *auditor) approach(ctx context.Context, s *engine.Session) error {
 	return network.FirstStop(s.Stops(), func(stop network.Stop) bool { return stop.Own }).Why
 }
 
-// holds says why the page is no longer one to call tools on.
-func (a *auditor) holds(ctx context.Context, s *engine.Session) (*url.URL, error) {
+// pageInBounds returns the page's address, or an error if the page has left the authorized origin.
+func (a *auditor) pageInBounds(ctx context.Context, s *engine.Session) (*url.URL, error) {
 	text, err := s.PageInBounds(ctx)
-	if err = cmp.Or(a.takeStray(s), err); err != nil {
+	if err = cmp.Or(a.takeBlockedMove(s), err); err != nil {
 		return nil, err
 	}
 	return url.Parse(text)
 }
 
-// takeStray returns, once, why a move to another origin was blocked.
-func (a *auditor) takeStray(s *engine.Session) error {
-	return take(s, &a.straysSeen, func(stop network.Stop) bool { return stop.Navigates && errors.Is(stop.Why, errElsewhere) }).Why
+// takeBlockedMove returns, once, why a move to another origin was blocked.
+func (a *auditor) takeBlockedMove(s *engine.Session) error {
+	return take(s, &a.movesSeen, func(stop network.Stop) bool { return stop.Navigates && errors.Is(stop.Why, errElsewhere) }).Why
 }
 
 // takeCheckout returns, once, the path of a checkout that the page went for. A payment widget or a tracker with such an

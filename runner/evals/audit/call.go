@@ -22,7 +22,7 @@ func isRequiredCall(step scenarios.Step) bool { return step.Call != "" && !step.
 
 // start stops an audit whose store is not as given. One that cannot be read goes on, with no writes.
 func (a *auditor) start(ctx context.Context, s *engine.Session) error {
-	if _, err := a.holds(ctx, s); err != nil {
+	if _, err := a.pageInBounds(ctx, s); err != nil {
 		return err
 	}
 	if len(a.pack.Setup) > 0 {
@@ -56,11 +56,11 @@ func (a *auditor) unfilled(step int, _ error) {
 	a.evidence.Attempts[step].Unsent = &audit.Outcome{Class: audit.NotExercised,
 		Detail: "It was not called, since it needs something that an earlier tool did not give.", Next: "Audit again once the other tools work."}
 	if a.unproven != "" && !a.evidence.Attempts[step].Reads {
-		a.evidence.Attempts[step].Unsent = blind(a.unproven)
+		a.evidence.Attempts[step].Unsent = unobservable(a.unproven)
 	}
 }
 
-func blind(why string) *audit.Outcome {
+func unobservable(why string) *audit.Outcome {
 	outcome := audit.Unreadable("It was not called, since its effect could not have been seen", why)
 	return &outcome
 }
@@ -71,7 +71,7 @@ func (a *auditor) call(ctx context.Context, s *engine.Session, step int, call en
 	a.pace.Wait(ctx)
 	a.noteCheckout(s)
 	a.listTools(s)
-	if _, err := a.holds(ctx, s); err != nil {
+	if _, err := a.pageInBounds(ctx, s); err != nil {
 		return judge.Call{}, err
 	}
 	if attempt.Unsent = a.prepare(s, attempt, &call); attempt.Unsent != nil {
@@ -107,7 +107,7 @@ func (a *auditor) prepare(s *engine.Session, attempt *audit.Attempt, call *engin
 		return &audit.Outcome{Class: audit.NotExercised, Detail: "It was not called, since it is not on a page of the authorized origin."}
 	}
 	if why := cmp.Or(a.unproven, a.cart.unreadable(s)); why != "" && !attempt.Reads {
-		return blind(why)
+		return unobservable(why)
 	}
 	if a.provesNothing(s, call.Step) {
 		attempt.Spare = attempt.Optional

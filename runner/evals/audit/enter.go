@@ -46,7 +46,7 @@ func (a *auditor) enter(ctx context.Context, s *engine.Session) error {
 }
 
 func (a *auditor) locked(ctx context.Context, s *engine.Session) (bool, error) {
-	address, err := a.holds(ctx, s)
+	address, err := a.pageInBounds(ctx, s)
 	return err == nil && path.Base(address.Path) == "password", err
 }
 
@@ -78,7 +78,7 @@ func (a *auditor) unlock(ctx context.Context, s *engine.Session) error {
 	if err := page.Navigate(ctx, s.URL()); err != nil {
 		return err
 	}
-	_, err := a.holds(ctx, s)
+	_, err := a.pageInBounds(ctx, s)
 	return err
 }
 

@@ -53,7 +53,7 @@ func Prepare(r Request) (Plan, error) {
 	if err := authorize(pack.Site, r.Authorized); err != nil {
 		return Plan{}, err
 	}
-	return Plan{pack, variant}, vet(pack)
+	return Plan{pack, variant}, checkPack(pack)
 }
 
 func load(r Request) (pack *scenarios.Scenario, variant string, err error) {
@@ -110,7 +110,7 @@ func authorize(site scenarios.Site, named string) error {
 	return err
 }
 
-func vet(pack *scenarios.Scenario) error {
+func checkPack(pack *scenarios.Scenario) error {
 	refuse := func(hint, what string) error {
 		return problem.New(fmt.Errorf("the pack %s is refused: it %s", pack.Name, what), hint)
 	}

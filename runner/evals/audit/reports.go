@@ -13,19 +13,19 @@ import (
 const ReportText = "report.txt"
 
 // Sign returns a signed bundle of a report's text and its run's entries, the recorded report among them.
-func Sign(book *ledger.Ledger, report audit.Report) (*bundle.Sealed, error) {
+func Sign(db *ledger.Ledger, report audit.Report) (*bundle.Sealed, error) {
 	var entries []record.Entry
-	for entry, err := range book.Entries(ledger.Query{Run: report.RunID}) {
+	for entry, err := range db.Entries(ledger.Query{Run: report.RunID}) {
 		if err != nil {
 			return nil, err
 		}
 		entries = append(entries, entry)
 	}
-	chain, err := book.Excerpt(entries)
+	chain, err := db.Excerpt(entries)
 	if err != nil {
 		return nil, err
 	}
-	key, err := book.Key()
+	key, err := db.Key()
 	if err != nil {
 		return nil, err
 	}
@@ -33,9 +33,9 @@ func Sign(book *ledger.Ledger, report audit.Report) (*bundle.Sealed, error) {
 		Chain: chain, Attachments: []bundle.Attachment{{Name: ReportText, Text: report.Text()}}}, key)
 }
 
-// Reports reads the latest reports, the newest first, or with a run's id just that one. Pruned ones are left out.
-func Reports(book ledger.Reader, run string, limit int) (reports []audit.Report, err error) {
-	for entry, err := range book.Entries(ledger.Query{Kinds: []record.Kind{record.KindAudited}, Run: run, Newest: true, Limit: limit}) {
+// readReports reads the latest reports, the newest first, or with a run's id just that one. Pruned ones are left out.
+func readReports(db ledger.Reader, run string, limit int) (reports []audit.Report, err error) {
+	for entry, err := range db.Entries(ledger.Query{Kinds: []record.Kind{record.KindAudited}, Run: run, Newest: true, Limit: limit}) {
 		if err != nil {
 			return nil, err
 		}

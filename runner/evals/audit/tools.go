@@ -37,7 +37,7 @@ type listed struct {
 }
 
 func (t tools) list(context.Context, agent.Caller, struct{}) (listing, error) {
-	reports, err := Reports(t.engine.Ledger(), "", listedAudits)
+	reports, err := readReports(t.engine.Ledger(), "", listedAudits)
 	out := listing{packs.All(), []listed{}}
 	for _, report := range reports {
 		out.Audits = append(out.Audits, listed{report.Subject, report.Verdict})
@@ -50,7 +50,7 @@ type readInput struct {
 }
 
 func (t tools) read(_ context.Context, _ agent.Caller, in readInput) (judged.Report, error) {
-	reports, err := Reports(t.engine.Ledger(), in.Run, 1)
+	reports, err := readReports(t.engine.Ledger(), in.Run, 1)
 	if err != nil {
 		return judged.Report{}, err
 	}

@@ -23,8 +23,8 @@ const (
 	shrinkTime   = 6 * time.Second
 )
 
-// trial is the attempt to turn a suspect into a finding.
-type trial struct {
+// confirmation is the attempt to turn a suspect into a finding.
+type confirmation struct {
 	suspect explore.Suspect
 	// session is the last one that showed the fault.
 	session *engine.Session
@@ -37,19 +37,19 @@ type trial struct {
 }
 
 func (x *explorer) confirmAll(ctx context.Context, suspects []explore.Suspect) error {
-	trials := make([]trial, len(suspects))
+	confirmations := make([]confirmation, len(suspects))
 	if len(suspects) > 0 {
 		x.tell("confirming "+suspects[0].Tool(), nil)
 	}
 	x.each(len(suspects), func(i int) {
-		t := &trials[i]
-		if t.suspect = suspects[i]; x.shrink(ctx, t) || x.repeats(ctx, t, x.known.Repeat(t.suspect)) {
+		t := &confirmations[i]
+		if t.suspect = suspects[i]; x.shrink(ctx, t) || x.repeats(ctx, t, x.planner.Repeat(t.suspect)) {
 			t.err = x.prove(ctx, t)
 		}
 	})
-	for _, t := range trials {
+	for _, t := range confirmations {
 		for _, trace := range t.traces {
-			x.known.Count(trace)
+			x.planner.Count(trace)
 		}
 		if t.err != nil {
 			return t.err
@@ -62,7 +62,7 @@ func (x *explorer) confirmAll(ctx context.Context, suspects []explore.Suspect) e
 			x.document.Unconfirmed = append(x.document.Unconfirmed, t.suspect.Finding().Message+" ("+cmp.Or(t.dropped, "it did not happen again")+")")
 			continue
 		}
-		x.known.Settle(t.suspect)
+		x.planner.Settle(t.suspect)
 		if slices.Contains(x.accepted, t.finding.ID) {
 			x.document.Accepted = append(x.document.Accepted, *t.finding)
 			continue
@@ -74,12 +74,12 @@ func (x *explorer) confirmAll(ctx context.Context, suspects []explore.Suspect) e
 }
 
 // shrink takes smaller sequences for as long as one shows the fault, and reports whether any did.
-func (x *explorer) shrink(ctx context.Context, t *trial) (shrunk bool) {
+func (x *explorer) shrink(ctx context.Context, t *confirmation) (shrunk bool) {
 	began := time.Now()
-	candidates := x.known.Smaller(t.suspect)
+	candidates := x.planner.Smaller(t.suspect)
 	for tried := 0; len(candidates) > 0 && tried < mostShrinks && (tried < leastShrinks || time.Since(began) < shrinkTime); tried++ {
 		if x.repeats(ctx, t, candidates[0]) {
-			candidates, shrunk = x.known.Smaller(t.suspect), true
+			candidates, shrunk = x.planner.Smaller(t.suspect), true
 		} else {
 			candidates = candidates[1:]
 		}
@@ -87,11 +87,11 @@ func (x *explorer) shrink(ctx context.Context, t *trial) (shrunk bool) {
 	return shrunk
 }
 
-// repeats makes a sequence in a fresh context, and keeps it as the trial's case if it shows the same fault.
-func (x *explorer) repeats(ctx context.Context, t *trial, sequence explore.Sequence) bool {
+// repeats makes a sequence in a fresh context, and keeps it as the suspect's sequence if it shows the same fault.
+func (x *explorer) repeats(ctx context.Context, t *confirmation, sequence explore.Sequence) bool {
 	trace, session, err := x.play(ctx, sequence, nil)
 	t.traces = append(t.traces, trace)
-	again, repeated := x.known.Repeats(t.suspect, sequence, trace)
+	again, repeated := x.planner.Repeats(t.suspect, sequence, trace)
 	if err != nil || !repeated {
 		return false
 	}
@@ -100,13 +100,13 @@ func (x *explorer) repeats(ctx context.Context, t *trial, sequence explore.Seque
 }
 
 // prove writes the finding's scenario, and sees it fail. A suspect with no scenario that does is no finding.
-func (x *explorer) prove(ctx context.Context, t *trial) error {
+func (x *explorer) prove(ctx context.Context, t *confirmation) error {
 	finding := t.suspect.Finding()
 	if slices.Contains(x.accepted, finding.ID) {
 		t.finding = &finding
 		return nil
 	}
-	for _, written := range x.known.Scenarios(t.suspect, x.scenario.Document, x.engine.Masker()) {
+	for _, written := range x.planner.Scenarios(t.suspect, x.scenario.Document, x.engine.Masker()) {
 		file, err := x.write(t.session, written, explore.FileName("finding", finding.ID), findingHeader(finding, written, x.engine.Masker()))
 		if err != nil {
 			t.dropped = "its scenario could not be written: " + err.Error()
@@ -128,7 +128,7 @@ func (x *explorer) prove(ctx context.Context, t *trial) error {
 		}
 		finding.Scenario, finding.Command, finding.Flags = x.keep(file), written.Command, written.Flags
 		finding.Run, finding.AfterMS = t.run.ID, time.Since(x.began).Milliseconds()
-		t.finding, t.run = &finding, overruled(t.run, finding)
+		t.finding, t.run = &finding, withFinding(t.run, finding)
 		return nil
 	}
 	return nil
@@ -137,14 +137,14 @@ func (x *explorer) prove(ctx context.Context, t *trial) error {
 // showsBreach reports whether a run failed at its checks, and not on the way to them.
 func showsBreach(run report.Run) bool {
 	return run.Verdict == witness.Failed && len(run.Calls) > 0 && !slices.ContainsFunc(run.Findings, func(f witness.Finding) bool {
-		stumbled := f.Class == witness.MissingExpectedTool || f.Class == witness.SchemaDrift ||
+		failedEarly := f.Class == witness.MissingExpectedTool || f.Class == witness.SchemaDrift ||
 			f.Class == witness.ToolExecutionError && slices.ContainsFunc(run.Calls, func(c report.Call) bool { return c.ID == f.CallID && c.Status != witness.StatusOK })
-		return stumbled && f.Severity == witness.Critical
+		return failedEarly && f.Severity == witness.Critical
 	})
 }
 
-// overruled is a run with the exploration's finding in place of the scenario's own.
-func overruled(run report.Run, f explore.Finding) report.Run {
+// withFinding is a run with the exploration's finding in place of the scenario's own.
+func withFinding(run report.Run, f explore.Finding) report.Run {
 	found := f.AsRun()
 	if len(run.Calls) > 0 && run.Primary != nil {
 		found.CallID = run.Primary.CallID
@@ -171,7 +171,7 @@ func (x *explorer) run(ctx context.Context, scenario *scenarios.Scenario) (repor
 }
 
 func (x *explorer) report(id string) (report.Run, error) {
-	run, err := history.Run(x.book, id)
+	run, err := history.Run(x.db, id)
 	if err != nil {
 		return report.Run{}, err
 	}

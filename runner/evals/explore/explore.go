@@ -16,7 +16,6 @@ import (
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals/lint"
-	"crosscheck/runner/network"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/explore"
@@ -57,8 +56,6 @@ type Options struct {
 	Out string
 	// Authorize says why a URL must not be written to. With none, only loopback may be.
 	Authorize func(address string) error
-	// Bounds hold every session further.
-	Bounds network.Bounds
 	// Env is the environment of the scenarios that are written.
 	Env         func(string) (string, bool)
 	Screenshots bool
@@ -79,10 +76,10 @@ type Progress struct {
 type explorer struct {
 	Options
 	engine *engine.Engine
-	book   *ledger.Ledger
+	db     *ledger.Ledger
 	// scenario is the user's, less its steps and checks.
 	scenario *scenarios.Scenario
-	known    *explore.Explorer
+	planner  *explore.Explorer
 	// usual are the tools that a fresh page registers.
 	usual    []witness.Tool
 	accepted []string
@@ -97,7 +94,7 @@ type explorer struct {
 
 // Run explores a scenario's site. The document is masked. An error means that the site could not be explored at all.
 // If ctx ends, the document has what was found so far.
-func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, target *scenarios.Scenario, options Options) (explore.Document, error) {
+func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, target *scenarios.Scenario, options Options) (explore.Document, error) {
 	if options.Authorize == nil {
 		options.Authorize = origin.Authorized{}.Check
 	}
@@ -106,10 +103,10 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, target *sce
 			return explore.Document{}, err
 		}
 	}
-	options.Time, options.Bounds = cmp.Or(options.Time, DefaultTime), options.Bounds.And(network.WriteOnlyTo(options.Authorize))
-	x := &explorer{Options: options, engine: e, book: book, scenario: withoutContract(target), began: time.Now(),
+	options.Time = cmp.Or(options.Time, DefaultTime)
+	x := &explorer{Options: options, engine: e, db: db, scenario: withoutContract(target), began: time.Now(),
 		document: explore.Document{Site: target.Site.Label, Seed: options.Seed},
-		known:    explore.New(explore.Options{Seed: options.Seed, Examples: examplesOf(target), Fresh: isFresh(target), Gated: gatedIn(target)})}
+		planner:  explore.New(explore.Options{Seed: options.Seed, Examples: examplesOf(target), Fresh: isFresh(target), Gated: gatedIn(target)})}
 	if err := x.prepareFolder(); err != nil {
 		return explore.Document{}, err
 	}
@@ -157,7 +154,7 @@ func (x *explorer) search(ctx context.Context) error {
 	searching, cancel := context.WithDeadline(ctx, end.Add(callTimeout))
 	defer cancel()
 	for failures := 0; searching.Err() == nil && (time.Now().Before(end) || x.document.Sequences == 0); {
-		batch := x.known.Next(x.width())
+		batch := x.planner.Next(x.width())
 		if len(batch) == 0 {
 			break
 		}
@@ -173,17 +170,17 @@ func (x *explorer) search(ctx context.Context) error {
 				return nil
 			}
 		}
-		if err := x.confirmAll(ctx, x.known.Suspects()); err != nil {
+		if err := x.confirmAll(ctx, x.planner.Suspects()); err != nil {
 			return err
 		}
 	}
-	x.document.Untried = x.known.Waiting()
+	x.document.Untried = x.planner.Waiting()
 	return nil
 }
 
 // width is how many sequences may run at once.
 func (x *explorer) width() int {
-	if x.known.Independent() && !x.scenario.Serial && len(x.scenario.Programs()) == 0 && !x.engine.SharesProfile() && x.Caller == "" {
+	if x.planner.Independent() && !x.scenario.Serial && len(x.scenario.Programs()) == 0 && !x.engine.SharesProfile() && x.Caller == "" {
 		return parallelSequences
 	}
 	return 1
@@ -203,10 +200,10 @@ func (x *explorer) each(count int, work func(i int)) {
 }
 
 func (x *explorer) learn(trace explore.Trace) {
-	x.known.Learn(trace)
-	for _, tool := range x.known.Coverage() {
+	x.planner.Learn(trace)
+	for _, tool := range x.planner.Coverage() {
 		if x.access(tool.Name) == witness.AccessDeny {
-			x.known.Bar(tool.Name, "the scenario denies it")
+			x.planner.Bar(tool.Name, "the scenario denies it")
 		}
 	}
 }
@@ -228,7 +225,7 @@ func (x *explorer) tell(doing string, found *explore.Finding) {
 		return
 	}
 	progress := Progress{Doing: doing, Sequences: x.document.Sequences, Elapsed: time.Since(x.began), Found: found}
-	for _, tool := range x.known.Coverage() {
+	for _, tool := range x.planner.Coverage() {
 		progress.Calls += tool.Calls
 	}
 	x.Progress(mask.Deep(x.engine.Masker(), progress))
@@ -246,7 +243,7 @@ func (x *explorer) conclude() explore.Document {
 	d := x.document
 	slices.SortStableFunc(d.Findings, func(a, b explore.Finding) int { return a.Severity.Rank() - b.Severity.Rank() })
 	slices.Sort(d.Blocked)
-	d.Tools, d.DurationMS = x.known.Coverage(), time.Since(x.began).Milliseconds()
+	d.Tools, d.DurationMS = x.planner.Coverage(), time.Since(x.began).Milliseconds()
 	for i, tool := range d.Tools {
 		if err := x.refused[tool.Name]; err != nil {
 			d.Tools[i].Why, d.Tools[i].Help = err.Error(), problem.Hint(err)

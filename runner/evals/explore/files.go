@@ -20,14 +20,14 @@ import (
 	"crosscheck/witness/value"
 )
 
-// AcceptedFile is the name of the file, in the output folder, that lists the findings which are accepted for good.
-const AcceptedFile = "accepted.txt"
+// acceptedFile is the name of the file, in the output folder, that lists the findings which are accepted for good.
+const acceptedFile = "accepted.txt"
 
 const chooseFolder = "give --out a folder that you can write to"
 
 // Accept adds findings' ids to a folder's accepted ones, and returns that file's path.
 func Accept(folder string, ids ...string) (string, error) {
-	path := filepath.Join(folder, AcceptedFile)
+	path := filepath.Join(folder, acceptedFile)
 	for _, id := range ids {
 		if !explore.IsID(id) {
 			return path, problem.New(fmt.Errorf("%q is not a finding's id", id),
@@ -61,7 +61,7 @@ func Accept(folder string, ids ...string) (string, error) {
 }
 
 func readAccepted(folder string) (string, error) {
-	text, err := os.ReadFile(filepath.Join(folder, AcceptedFile))
+	text, err := os.ReadFile(filepath.Join(folder, acceptedFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", problem.New(fmt.Errorf("cannot read the accepted findings: %w", err), chooseFolder)
 	}
@@ -76,7 +76,7 @@ func (x *explorer) prepareFolder() error {
 	}
 	x.accepted = explore.Accepted(text)
 	if i := slices.IndexFunc(x.accepted, func(id string) bool { return !explore.IsID(id) }); i >= 0 {
-		return problem.New(fmt.Errorf("%s: %q is not a finding's id", filepath.Join(x.Out, AcceptedFile), x.accepted[i]),
+		return problem.New(fmt.Errorf("%s: %q is not a finding's id", filepath.Join(x.Out, acceptedFile), x.accepted[i]),
 			"write TOOL:ORACLE as the finding has it, and any reason after \" #\"")
 	}
 	if folder, _ := filepath.Abs(x.Out); len(x.scenario.Programs()) > 0 && folder != x.scenario.Dir {
@@ -156,7 +156,7 @@ func (x *explorer) env(secrets map[string]string) func(string) (string, bool) {
 	}
 }
 
-// keep returns the path of a file that has proved itself. Where an earlier one says the same, that one stands for it.
+// keep returns the path of a file whose run went as expected. If an earlier file says the same, it keeps only that one.
 func (x *explorer) keep(f file) string {
 	anyValue := func(string) (string, bool) { return "http://localhost", true }
 	unnamed := func(s *scenarios.Scenario) value.Value { return s.Document.With("name", value.Value{}) }

@@ -36,7 +36,7 @@ type fetchedSource struct {
 // findFetched takes what the page fetched as it loaded for observers, by the recorder's rule of what is safe to fetch again.
 func (p *player) findFetched(ctx context.Context) {
 	used, err := p.live.Footprint(ctx)
-	if err != nil || p.blind || p.Caller != "" {
+	if err != nil || p.skipReads || p.Caller != "" {
 		return
 	}
 	session := recording.Session{Origin: origin.Of(p.live.URL()), Masker: p.engine.Masker()}
@@ -91,10 +91,10 @@ func (p *player) readings(ctx context.Context, state explore.State) (all []explo
 			}
 		}
 	}
-	if p.blind {
+	if p.skipReads {
 		return all
 	}
-	for _, name := range p.known.Readers(p.sequence, state.Tools) {
+	for _, name := range p.planner.Readers(p.sequence, state.Tools) {
 		if reading, read := p.ask(ctx, state, witness.ToolCall{Tool: name}); read {
 			all = append(all, reading)
 		}

@@ -38,8 +38,8 @@ type player struct {
 	sequence explore.Sequence
 	// session is where calls go: live, or a sealed fork of it from the first call that needs one.
 	live, session *engine.Session
-	// blind leaves out the calls that only read state, which a recording would take for steps.
-	blind bool
+	// skipReads leaves out the calls that only read state, which a recording would take for steps.
+	skipReads bool
 	// fetched are the observers of what the page fetched as it loaded.
 	fetched []fetchedSource
 	trace   explore.Trace
@@ -48,7 +48,7 @@ type player struct {
 // play makes a sequence. With record, it reads no state, and hands record the session before it ends.
 // It returns the session, which has ended, and what was seen up to any error.
 func (x *explorer) play(ctx context.Context, sequence explore.Sequence, record func(*engine.Session) error) (explore.Trace, *engine.Session, error) {
-	p := &player{explorer: x, sequence: sequence, blind: record != nil}
+	p := &player{explorer: x, sequence: sequence, skipReads: record != nil}
 	var failure error
 	options := steps.Options{Actor: x.Actor, Hooks: x.hooks(), Started: func(ctx context.Context, s *engine.Session) error {
 		p.live, p.session = s, s
@@ -69,7 +69,7 @@ func (x *explorer) play(ctx context.Context, sequence explore.Sequence, record f
 }
 
 func (x *explorer) whyNotOpened(id string) error {
-	run, err := history.Run(x.book, id)
+	run, err := history.Run(x.db, id)
 	if err != nil {
 		return err
 	}
@@ -79,7 +79,7 @@ func (x *explorer) whyNotOpened(id string) error {
 
 // hooks hold a session to the origins that are authorized, and note the writes that were kept from leaving.
 func (x *explorer) hooks() engine.Hooks {
-	return engine.Hooks{Bounds: x.Bounds, Loaded: steps.InBounds, Closing: func(s *engine.Session) {
+	return engine.Hooks{Bounds: network.WriteOnlyTo(x.Authorize), Loaded: steps.InBounds, Closing: func(s *engine.Session) {
 		x.mu.Lock()
 		defer x.mu.Unlock()
 		for _, stop := range s.Stops() {
@@ -110,7 +110,7 @@ func (p *player) makeAll(ctx context.Context) (err error) {
 				return err
 			}
 		}
-		step, made := p.known.Step(p.sequence, i, p.trace)
+		step, made := p.planner.Step(p.sequence, i, p.trace)
 		if !made {
 			continue
 		}
@@ -120,10 +120,10 @@ func (p *player) makeAll(ctx context.Context) (err error) {
 			if err != nil {
 				return err
 			}
-			before = p.known.Steady(before, again)
+			before = p.planner.Steady(before, again)
 		}
 		if err := p.take(ctx, step, before); err != nil {
-			if errors.Is(err, errLeft) {
+			if errors.Is(err, errEndSequence) {
 				return nil
 			}
 			return err
@@ -162,19 +162,19 @@ func (p *player) lookAgain(ctx context.Context) (explore.State, error) {
 	return state, err
 }
 
-// errLeft ends a sequence whose page is no longer the site's.
-var errLeft = errors.New("the page has left the site")
+// errEndSequence ends a sequence early and without failure, as when its page has left the site or its tool is denied.
+var errEndSequence = errors.New("the page has left the site")
 
 // take makes a step, and reads all that the oracles need of it.
 func (p *player) take(ctx context.Context, step explore.Step, before explore.State) (err error) {
 	tool, _ := before.Tool(step.Tool)
 	if p.access(tool.Name) == witness.AccessDeny {
-		return errLeft
+		return errEndSequence
 	}
-	if p.needsSeal(tool) && p.session == p.live {
+	if p.needsFork(tool) && p.session == p.live {
 		err := p.openFork(ctx)
 		if p.refuses(tool.Name, err) {
-			return errLeft
+			return errEndSequence
 		}
 		if err != nil {
 			return err
@@ -183,12 +183,12 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 			return err
 		}
 		if _, registered := before.Tool(step.Tool); !registered {
-			return errLeft
+			return errEndSequence
 		}
 	}
 	call, err := p.call(ctx, step)
 	if p.refuses(tool.Name, p.live.Page().Err()) {
-		return errLeft
+		return errEndSequence
 	}
 	if err != nil {
 		return err
@@ -196,7 +196,7 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 	if p.session == p.live && steps.InBounds(ctx, p.live) != nil {
 		p.trace.Calls = append(p.trace.Calls, explore.Call{Step: step, Status: witness.StatusUnknown, Before: before, After: before,
 			Message: "it led to a page that is not authorized"})
-		return errLeft
+		return errEndSequence
 	}
 	if len(p.session.Page().Tools()) == 0 {
 		p.awaitTool(ctx, "")
@@ -207,18 +207,18 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 	call.Before = before
 	p.trace.Calls = append(p.trace.Calls, call)
 	made := &p.trace.Calls[len(p.trace.Calls)-1]
-	if p.blind {
+	if p.skipReads {
 		return nil
 	}
-	for _, lookup := range p.known.Lookups(p.trace) {
+	for _, lookup := range p.planner.Lookups(p.trace) {
 		if reading, read := p.ask(ctx, call.After, lookup); read {
 			made.Lookups = append(made.Lookups, reading)
 		}
 	}
 	// Only an operator's exploring opens addresses, as only an operator's scenario can.
-	if restoration, found := p.known.Restoration(p.trace); found && p.Caller == "" {
+	if restoration, found := p.planner.Restoration(p.trace); found && p.Caller == "" {
 		made.Restored = p.restore(ctx, restoration, call.After)
-		return errLeft
+		return errEndSequence
 	}
 	return nil
 }
@@ -276,11 +276,11 @@ func (x *explorer) access(tool string) witness.Access {
 	return own
 }
 
-// needsSeal reports whether the page or the scenario wants a person to approve a tool's calls.
-func (x *explorer) needsSeal(tool witness.Tool) bool {
+// needsFork reports whether the page or the scenario wants a person to approve a tool's calls.
+func (x *explorer) needsFork(tool witness.Tool) bool {
 	access := x.access(tool.Name)
 	return tool.Hints.Consequential || access == witness.AccessConfirm || access == witness.AccessOperator ||
-		tool.Form && !tool.Hints.Autosubmit || x.known.Asks(tool.Name)
+		tool.Form && !tool.Hints.Autosubmit || x.planner.Asks(tool.Name)
 }
 
 // restore opens a link or imports an export, and returns the state that it gives, or nil if it could not.
@@ -314,5 +314,5 @@ func (p *player) restore(ctx context.Context, r explore.Restoration, before expl
 
 // isFree reports whether a tool may be called where the sequence now is, with nothing further done.
 func (p *player) isFree(tool witness.Tool) bool {
-	return p.access(tool.Name) != witness.AccessDeny && (p.session != p.live || !p.needsSeal(tool))
+	return p.access(tool.Name) != witness.AccessDeny && (p.session != p.live || !p.needsFork(tool))
 }

@@ -20,7 +20,7 @@ func (x *explorer) recordSuite(ctx context.Context) {
 	for _, f := range slices.Concat(x.document.Findings, x.document.Accepted) {
 		accused = append(accused, f.Tool)
 	}
-	working := x.known.Working(accused)
+	working := x.planner.Working(accused)
 	x.tell("recording the suite", nil)
 	runs, errs := make([]report.Run, len(working)), make([]error, len(working))
 	x.each(len(working), func(i int) { runs[i], errs[i] = x.record(ctx, working[i]) })

@@ -52,11 +52,11 @@ func (a *attempt) make(ctx context.Context) error {
 	if a.cell = a.seen.Judge(); !a.judged {
 		a.cell = a.seen.Unreached(cause.Message)
 	}
-	a.cell.Run, a.report = run.Scope.Run, overrule(run.Run, a.cell.Finding)
+	a.cell.Run, a.report = run.Scope.Run, withFinding(run.Run, a.cell.Finding)
 	return nil
 }
 
-// bypassed reports whether the backend got the step's write though the request that was harmed never arrived.
+// bypassed reports whether the backend got the step's write though the request with the fault never arrived.
 func (a *attempt) bypassed() bool {
 	seen := a.seen
 	return seen.Fault == probe.RequestFails && a.cell.Result == probe.Passed && seen.Status == witness.StatusOK &&
@@ -78,7 +78,7 @@ func (a *attempt) label() string {
 	return label
 }
 
-// variant is the scenario without what would hold the fault itself against the tool.
+// variant is the scenario without the checks and limits that the injected fault itself would break.
 func (a *attempt) variant() *scenarios.Scenario {
 	scenario := *a.scenario
 	switch a.seen.Fault {
@@ -93,14 +93,14 @@ func (a *attempt) variant() *scenarios.Scenario {
 		}
 	case probe.StepLeftOut:
 		if a.allPrompt() {
-			scenario.Expect = impatient(scenario.Expect)
+			scenario.Expect = withShortWait(scenario.Expect)
 		}
-		return a.hurried(scenario, a.step)
+		return a.withoutLateWatch(scenario, a.step)
 	case probe.RequestFails:
-		return a.hurried(scenario, a.step)
+		return a.withoutLateWatch(scenario, a.step)
 	}
 	// The server gets the write, so the checks of the steps that follow decide nothing.
-	return a.hurried(scenario, len(scenario.Steps))
+	return a.withoutLateWatch(scenario, len(scenario.Steps))
 }
 
 func (a *attempt) intercept(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, err error) {
@@ -108,7 +108,7 @@ func (a *attempt) intercept(ctx context.Context, s *engine.Session, step int, ca
 	case step != a.step:
 		result, transition, err := a.repeat(ctx, s, step, call)
 		// A write that no observer sees may show in what a later step does.
-		extent := a.known[step].effect.In(transition).Extent
+		extent := a.baselines[step].effect.In(transition).Extent
 		if step > a.step && a.seen.Fault == probe.RequestFails && (extent == probe.Missing || extent == probe.Different) {
 			a.seen.Contract = witness.Failed
 		}
@@ -116,7 +116,7 @@ func (a *attempt) intercept(ctx context.Context, s *engine.Session, step int, ca
 	case a.seen.Fault == probe.StepLeftOut:
 		result, err = a.leaveOut(ctx, s, call)
 	default:
-		result, err = a.harm(ctx, s, call)
+		result, err = a.injectFault(ctx, s, call)
 	}
 	if a.judged = err == nil; a.judged {
 		if cell := a.seen.Judge(); cell.Result == probe.Failed {
@@ -129,7 +129,7 @@ func (a *attempt) intercept(ctx context.Context, s *engine.Session, step int, ca
 
 // leaveOut acts as if the tool had given its usual reply and done nothing.
 func (a *attempt) leaveOut(ctx context.Context, s *engine.Session, call engine.Intent) (judge.Call, error) {
-	k := a.known[a.step]
+	k := a.baselines[a.step]
 	result := k.result
 	s.Note(witness.Info, call.Tool+" is left out")
 	t, err := a.begin(ctx, s)
@@ -149,7 +149,7 @@ func (a *attempt) leaveOut(ctx context.Context, s *engine.Session, call engine.I
 	return result, err
 }
 
-func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Intent) (result judge.Call, err error) {
+func (a *attempt) injectFault(ctx context.Context, s *engine.Session, call engine.Intent) (result judge.Call, err error) {
 	t, err := a.begin(ctx, s)
 	if err != nil {
 		return result, err
@@ -159,7 +159,7 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Inten
 	if err != nil {
 		return result, err
 	}
-	if !slices.ContainsFunc(a.known, func(k known) bool { return k.pushed }) {
+	if !slices.ContainsFunc(a.baselines, func(k baseline) bool { return k.pushed }) {
 		s.Page().ExpectNoPush()
 	}
 	injection, err := s.Page().Arm(ctx, a.fault(call.Tool))
@@ -197,7 +197,7 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Inten
 		return result, err
 	}
 	t.After, err = read(ctx, s)
-	a.seen.Seen, a.seen.Retried = a.seen.Effect.In(t), len(injection.Writes()) > len(a.known[a.step].requests)
+	a.seen.Seen, a.seen.Retried = a.seen.Effect.In(t), len(injection.Writes()) > len(a.baselines[a.step].requests)
 	a.seen.Unsent = !a.seen.Retried && slices.ContainsFunc(result.EffectFindings(), func(f witness.Finding) bool {
 		return f.Class == witness.FalseSuccess && f.Severity == witness.Critical
 	})
@@ -208,7 +208,7 @@ func (a *attempt) harm(ctx context.Context, s *engine.Session, call engine.Inten
 func (a *attempt) fault(tool string) browser.Fault {
 	fault := browser.Fault{Tool: tool, Harm: harms[a.seen.Fault], Skip: a.write, Delay: a.Delay, APIs: a.observedURLs()}
 	// The server's clock cannot be set forward, and it may matter to a write that comes after this one.
-	if k := a.known[a.step]; a.write == len(k.requests)-1 && !k.bySocket {
+	if k := a.baselines[a.step]; a.write == len(k.requests)-1 && !k.bySocket {
 		fault.IdleBeyond = 2 * a.within(a.step)
 	}
 	return fault

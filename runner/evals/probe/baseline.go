@@ -18,11 +18,11 @@ import (
 	"crosscheck/witness/probe"
 )
 
-// Backends send no event when a write lands.
+// Backends send no event when a write is applied.
 const reread = 100 * time.Millisecond
 
-// known is what a step does without faults.
-type known struct {
+// baseline is what a step does without faults.
+type baseline struct {
 	result   judge.Call
 	requests []network.Outgoing
 	// others are the write requests that the page and the observers sent meanwhile.
@@ -39,7 +39,7 @@ type known struct {
 }
 
 // writes is false for a step that is meant to fail, and for a read-only tool that merely asks by POST.
-func (k known) writes() bool {
+func (k baseline) writes() bool {
 	beacon := slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return r.Beacon && !r.ThirdParty })
 	// Any answer may renew a cookie.
 	stored := k.result.Effects.StorageIn(witness.LocalStorage, witness.SessionStorage, witness.IndexedDB)
@@ -48,13 +48,13 @@ func (k known) writes() bool {
 }
 
 // leavesBrowser reports whether the step's write reached a backend, or may have.
-func (k known) leavesBrowser() bool {
+func (k baseline) leavesBrowser() bool {
 	return k.effect.Backend || k.bySocket || k.result.Wrote() && slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return !r.ThirdParty })
 }
 
 // watch makes a step of the first run.
 func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, err error) {
-	k := &p.known[step]
+	k := &p.baselines[step]
 	if k.transition.Before, err = read(ctx, s); err != nil {
 		return result, err
 	}
@@ -83,7 +83,7 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 	k.transition.After, err = read(ctx, s)
 	k.effect, k.prompt = probe.Learn(k.transition, k.transition), pace.wasPrompt(s, k)
 	k.pushed = s.Page().LastPush().After(began)
-	if step == len(p.known)-1 {
+	if step == len(p.baselines)-1 {
 		_, final, unread := s.Glance(ctx)
 		p.finalHeldAtOnce = unread == nil && !slices.ContainsFunc(final, func(r witness.CheckResult) bool { return r.Outcome != witness.Held })
 	}
@@ -110,11 +110,11 @@ func (r *rerun) begin(ctx context.Context, s *engine.Session) (probe.Transition,
 // confirm makes a step of the second run, which tells a step's effect from the ids and times of one run.
 func (r *rerun) confirm(ctx context.Context, s *engine.Session, step int, call engine.Intent) (judge.Call, error) {
 	result, transition, err := r.repeat(ctx, s, step, call)
-	r.known[step].effect = probe.Learn(r.known[step].transition, transition)
+	r.baselines[step].effect = probe.Learn(r.baselines[step].transition, transition)
 	return result, err
 }
 
-// repeat makes a step without a fault, and lets its write land.
+// repeat makes a step without a fault, and waits for its write.
 func (r *rerun) repeat(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, t probe.Transition, err error) {
 	if t, err = r.begin(ctx, s); err != nil {
 		return result, t, err
@@ -122,12 +122,12 @@ func (r *rerun) repeat(ctx context.Context, s *engine.Session, step int, call en
 	if result, err = s.Make(ctx, call); err != nil || result.Stops {
 		return result, t, err
 	}
-	return result, t, r.awaitEffect(ctx, s, step, r.known[step].effect, &t)
+	return result, t, r.awaitEffect(ctx, s, step, r.baselines[step].effect, &t)
 }
 
 // awaitEffect reads the state into t.After until it shows a step's effect, for as long as a write may be late.
 func (r *rerun) awaitEffect(ctx context.Context, s *engine.Session, step int, effect probe.Effect, t *probe.Transition) (err error) {
-	k := r.known[step]
+	k := r.baselines[step]
 	for began := time.Now(); ; wake.Sleep(ctx, reread) {
 		late := time.Since(began) >= r.within(step)
 		if t.After, err = read(ctx, s); err != nil || late {

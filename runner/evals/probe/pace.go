@@ -54,7 +54,7 @@ func (p *pace) see(state witness.Observation, pending check.Pending) {
 	}
 }
 
-// waitOut returns once the call's write can be no later. The time that its checks have already waited counts.
+// waitOut waits for as long as the call's write may be late. The time that its checks have already waited counts.
 func (p *pace) waitOut(ctx context.Context, s *engine.Session, within time.Duration) (err error) {
 	if p.began.IsZero() {
 		p.began, p.busy = time.Now(), time.Now()
@@ -66,8 +66,8 @@ func (p *pace) waitOut(ctx context.Context, s *engine.Session, within time.Durat
 	return err
 }
 
-// wasPrompt is false for a write that no observer shows, since nothing tells when it has landed.
-func (p *pace) wasPrompt(s *engine.Session, k *known) bool {
+// wasPrompt is false for a write that no observer shows, since nothing tells when it has been applied.
+func (p *pace) wasPrompt(s *engine.Session, k *baseline) bool {
 	early, err := stateOf(s, p.early)
 	queued := slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return r.Status == http.StatusAccepted })
 	return err == nil && !queued && early.Same(k.transition.After) && (k.transition.Changed() || !k.result.Wrote())
@@ -76,11 +76,11 @@ func (p *pace) wasPrompt(s *engine.Session, k *known) bool {
 // allPrompt reports whether nothing that the final checks read came late in the first run. A click or another act is
 // not watched, so its effect may have.
 func (p *prober) allPrompt() bool {
-	return p.finalHeldAtOnce && !slices.ContainsFunc(p.known, func(k known) bool { return !k.prompt })
+	return p.finalHeldAtOnce && !slices.ContainsFunc(p.baselines, func(k baseline) bool { return !k.prompt })
 }
 
-// unheld returns checks that pass once the page is at rest, and do not go on watching for a late write.
-func unheld(checks []check.Check) []check.Check {
+// withoutHold returns checks that pass once the page is at rest, and do not go on watching for a late write.
+func withoutHold(checks []check.Check) []check.Check {
 	checks = slices.Clone(checks)
 	for i, c := range checks {
 		if c.HoldsFor == 0 {
@@ -90,26 +90,27 @@ func unheld(checks []check.Check) []check.Check {
 	return checks
 }
 
-// hurried is a scenario for a run whose first steps do as they did in the first run, which has seen their checks hold.
-func (p *prober) hurried(scenario scenarios.Scenario, steps int) *scenarios.Scenario {
+// withoutLateWatch returns the scenario with no wait for late writes in its first steps, where the first run showed
+// that they are prompt.
+func (p *prober) withoutLateWatch(scenario scenarios.Scenario, steps int) *scenarios.Scenario {
 	scenario.Steps = slices.Clone(scenario.Steps)
 	for step := range steps {
-		if p.known[step].prompt {
-			scenario.Steps[step].Expect = unheld(scenario.Steps[step].Expect)
+		if p.baselines[step].prompt {
+			scenario.Steps[step].Expect = withoutHold(scenario.Steps[step].Expect)
 		}
 	}
 	if steps == len(scenario.Steps) && p.allPrompt() {
-		scenario.Expect, scenario.Tools = unheld(scenario.Expect), maps.Clone(scenario.Tools)
+		scenario.Expect, scenario.Tools = withoutHold(scenario.Expect), maps.Clone(scenario.Tools)
 		for name, policy := range scenario.Tools {
-			policy.Expect = unheld(policy.Expect)
+			policy.Expect = withoutHold(policy.Expect)
 			scenario.Tools[name] = policy
 		}
 	}
 	return &scenario
 }
 
-// impatient returns final checks that soon give up.
-func impatient(checks []check.Check) []check.Check {
+// withShortWait returns final checks that soon give up.
+func withShortWait(checks []check.Check) []check.Check {
 	checks = slices.Clone(checks)
 	for i, c := range checks {
 		checks[i].Within = min(c.Within, briefWithin)
@@ -117,10 +118,10 @@ func impatient(checks []check.Check) []check.Check {
 	return checks
 }
 
-// awaitOutcome waits for a harmed step's effect, and then for a second application, which may land as late as the first.
-// There can be none if the first has landed, and the page has sent nothing again and is not going to.
+// awaitOutcome waits for the effect of the step with the fault, and then as long again in case it is applied twice.
+// It skips the second wait if the effect is there and the page is idle and has sent nothing again.
 func (a *attempt) awaitOutcome(ctx context.Context, s *engine.Session, injection *browser.Injection, t *probe.Transition) error {
-	k, within := a.known[a.step], a.within(a.step)
+	k, within := a.baselines[a.step], a.within(a.step)
 	sentOnce := func() bool {
 		return k.prompt && !k.bySocket && a.seen.Fault != probe.RequestFails && !a.seen.MadeAgain && !k.sentAgain(injection)
 	}
@@ -146,7 +147,7 @@ func (a *attempt) awaitOutcome(ctx context.Context, s *engine.Session, injection
 }
 
 // sentAgain reports whether the page has sent a write that it did not send in the first run, or may have.
-func (k known) sentAgain(injection *browser.Injection) bool {
+func (k baseline) sentAgain(injection *browser.Injection) bool {
 	among := func(requests []network.Outgoing, request network.Outgoing) bool {
 		return slices.ContainsFunc(requests, func(r network.Outgoing) bool { return describe(r) == describe(request) })
 	}

@@ -1,4 +1,6 @@
-// Package probe runs a passing scenario again and again, with a fault injected into one step each time.
+// Package probe runs a passing scenario again and again, with a fault injected into one step each time. Call Run.
+// It runs the scenario twice without faults to learn what each step does (baseline.go), makes one attempt for each
+// write and fault (attempt.go), and sums them up (table.go). witness/probe judges each attempt.
 package probe
 
 import (
@@ -54,10 +56,10 @@ type Options struct {
 type prober struct {
 	Options
 	engine   *engine.Engine
-	book     *ledger.Ledger
+	db       *ledger.Ledger
 	scenario *scenarios.Scenario
-	// known has what each step does without faults.
-	known []known
+	// baselines has what each step does without faults.
+	baselines []baseline
 	// first is the state in which the first run began.
 	first *probe.State
 	// finalHeldAtOnce says that the final checks held as soon as its last step had ended.
@@ -65,7 +67,7 @@ type prober struct {
 }
 
 // Run probes a scenario. The document is masked. An error means that the probe was refused, interrupted or not recorded.
-func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, scenario *scenarios.Scenario, options Options) (probe.Document, error) {
+func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, scenario *scenarios.Scenario, options Options) (probe.Document, error) {
 	if options.Authorize == nil {
 		options.Authorize = origin.Authorized{}.Check
 	}
@@ -76,7 +78,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, scenario *s
 			return document, err
 		}
 	}
-	p := &prober{Options: options, engine: e, book: book, scenario: scenario, known: make([]known, len(scenario.Steps))}
+	p := &prober{Options: options, engine: e, db: db, scenario: scenario, baselines: make([]baseline, len(scenario.Steps))}
 	err := p.fill(ctx, &document)
 	if ctx.Err() != nil {
 		err = errors.New("the probe was interrupted")
@@ -101,10 +103,10 @@ func (p *prober) fill(ctx context.Context, document *probe.Document) error {
 		}
 		return stop("make it pass under `crosscheck run` first", message)
 	}
-	if !slices.ContainsFunc(p.known, known.writes) {
+	if !slices.ContainsFunc(p.baselines, baseline.writes) {
 		return stop("probe a scenario with a step that changes something", "no step was seen to send a write request or change state")
 	}
-	second, err := p.run(ctx, p.hurried(*p.scenario, len(p.known)), "again", (&rerun{prober: p, second: true}).confirm)
+	second, err := p.run(ctx, p.withoutLateWatch(*p.scenario, len(p.baselines)), "again", (&rerun{prober: p, second: true}).confirm)
 	if err != nil {
 		return err
 	}
@@ -112,11 +114,11 @@ func (p *prober) fill(ctx context.Context, document *probe.Document) error {
 		// What went wrong follows from the first run's writes, and is no breach of the site's.
 		cause, _ := witness.Primary(second.Findings)
 		err := stop(probe.ResetHint, "the scenario passed once but not twice, so no fault was tried: "+cause.Message)
-		document.Runs[1] = overrule(second.Run, document.Stopped)
+		document.Runs[1] = withFinding(second.Run, document.Stopped)
 		return err
 	}
 	attempts := p.plan()
-	if err := p.makeAll(ctx, attempts); err != nil {
+	if err := p.runAttempts(ctx, attempts); err != nil {
 		return err
 	}
 	for _, a := range attempts {
@@ -128,7 +130,7 @@ func (p *prober) fill(ctx context.Context, document *probe.Document) error {
 
 func (p *prober) plan() []*attempt {
 	var attempts []*attempt
-	for step, k := range p.known {
+	for step, k := range p.baselines {
 		for _, fault := range probe.Faults {
 			count := min(len(k.requests), maxWrites)
 			if fault == probe.StepLeftOut {
@@ -143,7 +145,7 @@ func (p *prober) plan() []*attempt {
 	return attempts
 }
 
-func (p *prober) makeAll(ctx context.Context, attempts []*attempt) error {
+func (p *prober) runAttempts(ctx context.Context, attempts []*attempt) error {
 	workers := 1
 	if p.isolated() {
 		workers = parallelAttempts
@@ -174,7 +176,7 @@ func (p *prober) makeAll(ctx context.Context, attempts []*attempt) error {
 func (p *prober) isolated() bool {
 	s := p.scenario
 	return s.Site.URL == "" && !s.Serial && len(s.Programs()) == 0 && len(p.observedURLs()) == 0 &&
-		!slices.ContainsFunc(p.known, func(k known) bool { return k.writesElsewhere })
+		!slices.ContainsFunc(p.baselines, func(k baseline) bool { return k.writesElsewhere })
 }
 
 // observedURLs lists the full addresses that observers read.
@@ -206,7 +208,7 @@ func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label st
 	id, err := steps.Run(ctx, p.engine, scenario, options)
 	refused := steps.WhyPageBlocked(stops)
 	stoppedWrite := origin.Of(network.FirstStop(stops, func(stop network.Stop) bool { return stop.Writes }).URL)
-	for _, k := range p.known {
+	for _, k := range p.baselines {
 		for _, request := range k.requests {
 			refused = cmp.Or(refused, p.Authorize(request.URL))
 		}
@@ -214,7 +216,7 @@ func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label st
 	if err := cmp.Or(refused, err); err != nil {
 		return nil, err
 	}
-	run, err := history.Run(p.book, id)
+	run, err := history.Run(p.db, id)
 	if err != nil {
 		return nil, problem.New(fmt.Errorf("read run %s back: %w", id, err),
 			"check the ledger with `crosscheck verify`")
@@ -222,8 +224,8 @@ func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label st
 	return &boundedRun{run, stoppedWrite}, nil
 }
 
-// overrule reports a run with the probe's finding, if it has one, in place of the contract's.
-func overrule(run *board.Run, finding *witness.Finding) report.Run {
+// withFinding reports a run with the probe's finding, if it has one, in place of the contract's.
+func withFinding(run *board.Run, finding *witness.Finding) report.Run {
 	if run.Findings = nil; finding != nil {
 		run.Findings = []witness.Finding{*finding}
 	}

@@ -9,7 +9,7 @@ import (
 
 func (p *prober) table(attempts []*attempt) []probe.Row {
 	var rows []probe.Row
-	for step, k := range p.known {
+	for step, k := range p.baselines {
 		if !k.writes() {
 			continue
 		}
@@ -43,10 +43,10 @@ func (p *prober) table(attempts []*attempt) []probe.Row {
 // notInjected excuses only a step that stays in the browser, and only if another step's faults give the probe a result.
 func (p *prober) notInjected(step int, cell probe.Cell) probe.Cell {
 	cell.Summary = "not injected"
-	if !p.known[step].leavesBrowser() && slices.ContainsFunc(p.known, func(k known) bool { return k.writes() && len(k.requests) > 0 }) {
+	if !p.baselines[step].leavesBrowser() && slices.ContainsFunc(p.baselines, func(k baseline) bool { return k.writes() && len(k.requests) > 0 }) {
 		return cell
 	}
-	if p.known[step].bySocket {
+	if p.baselines[step].bySocket {
 		return p.unproven(step, cell, cell.Summary, "writes by a socket message")
 	}
 	return p.unproven(step, cell, cell.Summary, "depends on no request that can be broken")

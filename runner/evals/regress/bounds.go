@@ -27,16 +27,16 @@ func callOnSite(ctx context.Context, s *engine.Session, _ int, call engine.Inten
 	s.AwaitTool(ctx, call.Tool)
 	for _, tool := range s.Tools(witness.Operator) {
 		if tool.Name == call.Tool {
-			_ = s.Reach(tool.Origin) // ledAway has it
+			_ = s.Reach(tool.Origin) // whyLeftSite has it
 		}
 	}
-	if err := ledAway(s); err != nil {
+	if err := whyLeftSite(s); err != nil {
 		return judge.Call{}, err
 	}
 	return s.Make(ctx, call)
 }
 
-func ledAway(s *engine.Session) error {
+func whyLeftSite(s *engine.Session) error {
 	if stops := s.Stops(); len(stops) > 0 {
 		return stops[0].Why
 	}

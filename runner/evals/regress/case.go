@@ -1,4 +1,5 @@
-// Package regress turns failed runs into sealed regression cases, and runs them again.
+// Package regress turns failed runs into signed regression cases, and runs them again. Call Make and Case.Write to
+// save one, and Read and Run to run it. trust.go limits what a case from elsewhere may do.
 package regress
 
 import (
@@ -33,7 +34,7 @@ type Author string
 const (
 	ByOperator Author = "operator"
 	ByAgent    Author = "agent"
-	// ByImport marks a case made from the run of another case. Sealing it again does not make it the operator's.
+	// ByImport marks a case made from the run of another case. Signing it again does not make it the operator's.
 	ByImport Author = "import"
 )
 
@@ -62,17 +63,17 @@ type Content struct {
 	Scenario value.Value `json:"scenario"`
 }
 
-// Case is a sealed case. Changing its Content changes nothing that Write writes.
+// Case is a signed case. Changing its Content changes nothing that Write writes.
 type Case struct {
 	Content
-	sealed *bundle.Sealed
+	signed *bundle.Sealed
 }
 
 // Hash is the content hash. The same run always gives the same one.
-func (c *Case) Hash() string { return c.sealed.Hash }
+func (c *Case) Hash() string { return c.signed.Hash }
 
-// Signer is the key that sealed the case.
-func (c *Case) Signer() signing.PublicKey { return c.sealed.Signer }
+// Signer is the key that signed the case.
+func (c *Case) Signer() signing.PublicKey { return c.signed.Signer }
 
 // Env lists the environment variables that the case needs, the placeholders of masked values among them.
 func (c *Case) Env() []string { return scenarios.EnvNames(c.Scenario) }
@@ -87,7 +88,7 @@ func (c *Case) Write(path string) error {
 	}
 	err := os.MkdirAll(filepath.Dir(path), 0o755)
 	if err == nil {
-		err = c.sealed.Write(path)
+		err = c.signed.Write(path)
 	}
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return problem.New(fmt.Errorf("%s cannot be written: %w", path, failure.Err),
@@ -98,25 +99,25 @@ func (c *Case) Write(path string) error {
 
 // Read returns the case at path, if it is intact and valid.
 func Read(path string) (*Case, error) {
-	sealed, err := bundle.Read(path)
+	signed, err := bundle.Read(path)
 	if _, altered := errors.AsType[bundle.Altered](err); altered {
 		return nil, err
 	} else if err != nil {
 		return nil, problem.New(err, hintMake)
 	}
-	c, err := open(sealed)
+	c, err := open(signed)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
 }
 
-func open(sealed *bundle.Sealed) (*Case, error) {
-	text, ok := sealed.Attachment(attachment)
-	if !ok || sealed.Use != bundle.Case {
-		return nil, problem.New(fmt.Errorf("this bundle is a %s, not a case", sealed.Use), hintMake)
+func open(signed *bundle.Sealed) (*Case, error) {
+	text, ok := signed.Attachment(attachment)
+	if !ok || signed.Use != bundle.Case {
+		return nil, problem.New(fmt.Errorf("this bundle is a %s, not a case", signed.Use), hintMake)
 	}
-	c := &Case{sealed: sealed}
+	c := &Case{signed: signed}
 	err := json.Unmarshal([]byte(text), &c.Content, json.RejectUnknownMembers(true))
 	switch {
 	case c.Version > caseVersion:

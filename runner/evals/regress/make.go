@@ -24,13 +24,13 @@ const placeholderPrefix = "CASE_"
 
 var notInName = regexp.MustCompile(`[^A-Z0-9]+`)
 
-// Make seals a failed run as a case. runID may be the start of an id, or "last". A live run need not have ended.
-func Make(book *ledger.Ledger, runID string) (*Case, error) {
-	id, err := book.FindRun(runID)
+// Make turns a failed run into a signed case. runID may be the start of an id, or "last". A live run need not have ended.
+func Make(db *ledger.Ledger, runID string) (*Case, error) {
+	id, err := db.FindRun(runID)
 	if err != nil {
 		return nil, err
 	}
-	run, err := history.Run(book, id)
+	run, err := history.Run(db, id)
 	if err != nil {
 		return nil, err
 	}
@@ -38,7 +38,7 @@ func Make(book *ledger.Ledger, runID string) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	key, err := book.Key()
+	key, err := db.Key()
 	if err != nil {
 		return nil, err
 	}
@@ -46,12 +46,12 @@ func Make(book *ledger.Ledger, runID string) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	sealed, err := bundle.Seal(bundle.Bundle{Header: bundle.Header{Use: bundle.Case, Subject: id, Created: content.Started},
+	signed, err := bundle.Seal(bundle.Bundle{Header: bundle.Header{Use: bundle.Case, Subject: id, Created: content.Started},
 		Attachments: []bundle.Attachment{{Name: attachment, Text: document.Indented()}}}, key)
 	if err != nil {
 		return nil, err
 	}
-	c, err := open(sealed)
+	c, err := open(signed)
 	if err != nil {
 		return nil, fmt.Errorf("run %s makes no valid case: %w", id, err)
 	}

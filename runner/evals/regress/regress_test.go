@@ -93,9 +93,9 @@ func fitsSchema(t *testing.T, fragment string, document []byte) {
 }
 
 // sealedBy writes a case as the owner of a home could, and reads it back.
-func sealedBy(t *testing.T, book *ledger.Ledger, author regress.Author, build, scenario string) (*regress.Case, error) {
+func sealedBy(t *testing.T, db *ledger.Ledger, author regress.Author, build, scenario string) (*regress.Case, error) {
 	t.Helper()
-	key, err := book.Key()
+	key, err := db.Key()
 	must(t, err)
 	text := fmt.Sprintf(`{"version":1,"name":"n","build":%q,"chosen_by":%q,"original":{"verdict":"failed","critical_classes":["schema_drift"]},"scenario":%s}`, build, author, scenario)
 	sealed, err := bundle.Seal(bundle.Bundle{Header: bundle.Header{Use: bundle.Case}, Attachments: []bundle.Attachment{{Name: "case.json", Text: text}}}, key)
@@ -112,8 +112,8 @@ func TestACaseFromElsewhereIsConfined(t *testing.T) {
 	elsewhere, err := ledger.Open(t.TempDir())
 	must(t, err)
 	defer elsewhere.Close()
-	run := func(book *ledger.Ledger, author regress.Author, build, scenario string, options regress.RunOptions) (regress.Result, error) {
-		c, err := sealedBy(t, book, author, build, scenario)
+	run := func(db *ledger.Ledger, author regress.Author, build, scenario string, options regress.RunOptions) (regress.Result, error) {
+		c, err := sealedBy(t, db, author, build, scenario)
 		if err != nil {
 			return regress.Result{}, err
 		}
@@ -136,8 +136,8 @@ func TestACaseFromElsewhereIsConfined(t *testing.T) {
 		`{"steps":[{"call":"pay","args":{"a":"${env:PATH}"}}]}`:                        "read the environment (PATH)",
 		`{"site":"` + filepath.ToSlash(t.TempDir()) + `"}`:                             "cannot choose a folder",
 	} {
-		for book, author := range map[*ledger.Ledger]regress.Author{elsewhere: regress.ByOperator, e.Book: regress.ByImport} {
-			if _, err := run(book, author, site.URL, scenario, regress.RunOptions{ScriptedDecisions: true}); err == nil || !strings.Contains(err.Error(), want) {
+		for db, author := range map[*ledger.Ledger]regress.Author{elsewhere: regress.ByOperator, e.Book: regress.ByImport} {
+			if _, err := run(db, author, site.URL, scenario, regress.RunOptions{ScriptedDecisions: true}); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s by the %s: got %v, want %q", scenario, author, err, want)
 			}
 		}

@@ -95,7 +95,7 @@ func (r Result) ExitCode() int {
 }
 
 // Run runs a case in a fresh session. An error means that it was refused, or that the ledger lacks part of the run.
-func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, opts RunOptions) (Result, error) {
+func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, c *Case, opts RunOptions) (Result, error) {
 	result := Result{Status: NotRun, Environment: opts.Environment, Case: c.Hash(), Expected: c.Original}
 	switch opts.Environment {
 	case "", Current:
@@ -105,7 +105,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 		return result, problem.New(fmt.Errorf("there is no environment %q", opts.Environment),
 			"choose current or reproduce_source")
 	}
-	as, err := c.admit(book, opts)
+	as, err := c.permit(db, opts)
 	if err != nil {
 		return result, err
 	}
@@ -123,18 +123,18 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, c *Case, op
 	if !opts.AnyStart {
 		options.Started = c.checkStart
 	}
-	var strayed error
+	var leftSite error
 	if as.bounded {
 		options.Intercept = callOnSite
-		options.Hooks = engine.Hooks{Bounds: onSite, Closing: func(s *engine.Session) { strayed = ledAway(s) }}
+		options.Hooks = engine.Hooks{Bounds: onSite, Closing: func(s *engine.Session) { leftSite = whyLeftSite(s) }}
 	}
 	options.Hooks.Allow = opts.Allow
 	id, err := steps.Run(ctx, e, scenario, options)
 	// What fails at the bounds says nothing of the site.
-	if err = cmp.Or(err, strayed); err != nil {
+	if err = cmp.Or(err, leftSite); err != nil {
 		return result, err
 	}
-	run, err := history.Run(book, id)
+	run, err := history.Run(db, id)
 	if err != nil {
 		return result, err
 	}

@@ -23,8 +23,8 @@ const (
 	hintTrust      = "give `case run` the scenario that it came from with --scenario, or read the case and pass --trust"
 )
 
-// admitted is how a case may run.
-type admitted struct {
+// permitted is how a case may run.
+type permitted struct {
 	scenario *scenarios.Scenario
 	// caller is empty for the operator's own steps.
 	caller witness.Actor
@@ -32,36 +32,36 @@ type admitted struct {
 	bounded bool
 }
 
-// Admitted returns the scenario that the case runs as, or why it is refused.
-func (c *Case) Admitted(book *ledger.Ledger, opts RunOptions) (*scenarios.Scenario, error) {
-	as, err := c.admit(book, opts)
+// Permitted returns the scenario that the case runs as, or why it is refused.
+func (c *Case) Permitted(db *ledger.Ledger, opts RunOptions) (*scenarios.Scenario, error) {
+	as, err := c.permit(db, opts)
 	return as.scenario, err
 }
 
-func (c *Case) admit(book *ledger.Ledger, opts RunOptions) (admitted, error) {
+func (c *Case) permit(db *ledger.Ledger, opts RunOptions) (permitted, error) {
 	imported := cmp.Or(opts.Caller, witness.Import)
 	if opts.Declared != nil {
 		scenario, caller, err := c.onDeclared(opts)
-		return admitted{scenario: scenario, caller: caller}, err
+		return permitted{scenario: scenario, caller: caller}, err
 	}
-	key, err := book.Key()
+	key, err := db.Key()
 	if err != nil {
-		return admitted{}, err
+		return permitted{}, err
 	}
 	own := c.Signer() == key.Public() && c.ChosenBy != ByImport
 	if !own && !opts.Trust {
 		scenario, err := c.confined(opts)
-		return admitted{scenario, imported, true}, err
+		return permitted{scenario, imported, true}, err
 	}
 	dir := "."
-	if run, err := history.Run(book, c.Run); own && err == nil {
+	if run, err := history.Run(db, c.Run); own && err == nil {
 		dir = cmp.Or(run.Contract.Dir, dir)
 	}
 	scenario, err := c.load(c.Scenario, dir, os.LookupEnv, opts)
 	if c.ChosenBy == ByOperator {
-		return admitted{scenario: scenario, caller: opts.Caller}, err
+		return permitted{scenario: scenario, caller: opts.Caller}, err
 	}
-	return admitted{scenario: scenario, caller: imported}, err
+	return permitted{scenario: scenario, caller: imported}, err
 }
 
 // site is what takes the place of the scenario's own site, or "".
@@ -114,7 +114,7 @@ func (c *Case) onDeclared(opts RunOptions) (*scenarios.Scenario, witness.Actor, 
 	return scenario, cmp.Or(opts.Caller, witness.Import), err
 }
 
-// confined is the case as a stranger may run it: on a web address or a practice site, with observers that only look.
+// confined is the case as it may run when it comes from elsewhere: on a web address or a practice site, with observers that only look.
 func (c *Case) confined(opts RunOptions) (*scenarios.Scenario, error) {
 	if !opts.Login.IsZero() && opts.Site == "" {
 		return nil, problem.New(errors.New("a case from elsewhere cannot choose the site that gets your login"),

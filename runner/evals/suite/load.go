@@ -53,7 +53,7 @@ func load(paths []string, options scenarios.LoadOptions, withCases bool) ([]Item
 			}
 			loaded, err := scenarios.LoadAll(file, options)
 			if err != nil {
-				if named := file == path; named || !isBystander(file, err) {
+				if named := file == path; named || !isNotForRunning(file, err) {
 					items = append(items, Item{Source: file, Err: err})
 				}
 				continue
@@ -70,9 +70,9 @@ func load(paths []string, options scenarios.LoadOptions, withCases bool) ([]Item
 	return items, nil
 }
 
-// isBystander reports whether a file that gave err was never meant to be run. An empty JSON file is
+// isNotForRunning reports whether a file that gave err was never meant to be run. An empty JSON file is
 // one, because the shell makes it for this very run's output.
-func isBystander(file string, err error) bool {
+func isNotForRunning(file string, err error) bool {
 	if info, err := os.Stat(file); err == nil && info.Size() == 0 && filepath.Ext(file) == ".json" {
 		return true
 	}

@@ -14,10 +14,10 @@ type schedule struct {
 	waiting []int
 }
 
-func newSchedule(items []Item, book *ledger.Ledger, options Options) *schedule {
+func newSchedule(items []Item, db *ledger.Ledger, options Options) *schedule {
 	s := &schedule{queues: map[turn][]int{}}
 	for i, item := range items {
-		turns := slices.Compact(slices.Sorted(slices.Values(turnsOf(scenarioOf(item, book, options), options.Jobs > 0))))
+		turns := slices.Compact(slices.Sorted(slices.Values(turnsOf(scenarioOf(item, db, options), options.Jobs > 0))))
 		for _, t := range turns {
 			s.queues[t] = append(s.queues[t], i)
 		}

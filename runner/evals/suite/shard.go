@@ -46,7 +46,7 @@ func ParseShard(text string, env func(string) string) (Shard, error) {
 	return Shard{index, count}, nil
 }
 
-// Pick deals a suite out like cards, and returns this shard's items with the label by which a merge knows them.
+// Pick takes every Count-th item from Index on, and returns them with the label by which a merge knows them.
 func (s Shard) Pick(items []Item) ([]Item, *report.Shard) {
 	var picked []Item
 	for i := s.Index - 1; i < len(items); i += s.Count {

@@ -1,4 +1,5 @@
-// Package suite runs many scenarios side by side, each in its own context of one browser.
+// Package suite runs many scenarios side by side, each in its own context of one browser. Call Load to read them, then
+// Run. Shard.Pick takes one machine's part of them in between.
 package suite
 
 import (
@@ -49,15 +50,15 @@ type Progress struct {
 
 var errInterrupted = errors.New("the suite was interrupted before this run started")
 
-// Run returns one run for each item, in the items' order. Book is the engine's ledger.
+// Run returns one run for each item, in the items' order. db is the engine's ledger.
 // Once ctx has ended, the runs under way stop, and they and the rest are inconclusive.
-func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Item, options Options) []report.Run {
+func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, items []Item, options Options) []report.Run {
 	// Runs mostly wait, and each open page costs memory.
 	jobs := cmp.Or(max(options.Jobs, 0), min(3*runtime.GOMAXPROCS(0), 8))
 	if e.SharesProfile() {
 		jobs = 1
 	}
-	runs, order := make([]report.Run, len(items)), newSchedule(items, book, options)
+	runs, order := make([]report.Run, len(items)), newSchedule(items, db, options)
 	progress, ended := Progress{Total: len(items)}, make(chan int)
 	tell := func(run *report.Run, item int) {
 		if progress.Ended, progress.Item = run, item; options.Progress != nil {
@@ -71,7 +72,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 				break
 			}
 			go func() {
-				runs[item] = runOne(ctx, e, book, items[item], options)
+				runs[item] = runOne(ctx, e, db, items[item], options)
 				ended <- item
 			}()
 			progress.Running++
@@ -86,7 +87,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []Ite
 	return runs
 }
 
-func runOne(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options) report.Run {
+func runOne(ctx context.Context, e *engine.Engine, db *ledger.Ledger, item Item, options Options) report.Run {
 	notRun := func(err error) report.Run { return mask.Deep(e.Masker(), report.NotRun(item.name(), item.Source, err)) }
 	if item.Err != nil {
 		return notRun(item.Err)
@@ -109,7 +110,7 @@ func runOne(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Ite
 	if item.Case != nil {
 		start = runCase
 	}
-	run, err := start(ctx, e, book, item, options)
+	run, err := start(ctx, e, db, item, options)
 	if err != nil {
 		return notRun(err)
 	}
@@ -119,12 +120,12 @@ func runOne(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Ite
 	return run
 }
 
-func runScenario(ctx context.Context, e *engine.Engine, book *ledger.Ledger, item Item, options Options) (report.Run, error) {
+func runScenario(ctx context.Context, e *engine.Engine, db *ledger.Ledger, item Item, options Options) (report.Run, error) {
 	id, err := steps.Run(ctx, e, item.Scenario, options.Steps)
 	if err != nil {
 		return report.Run{}, err
 	}
-	folded, err := history.Run(book, id)
+	folded, err := history.Run(db, id)
 	switch {
 	case err != nil:
 		return report.Run{}, err

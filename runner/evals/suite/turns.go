@@ -13,10 +13,10 @@ const (
 	programsTurn turn = "programs"
 )
 
-// turnsOf lists what a scenario waits for. Unless the caller has vouched for them, runs that can reach one
-// backend take turns: one's write would land in the other's readings, and an honest tool would be blamed.
+// turnsOf lists what a scenario waits for. Unless the number of jobs was given, runs that can reach one
+// backend take turns: one's write would show in the other's readings, and an honest tool would be blamed.
 // That goes for readings of the page too, which shows the backend's data. Practice sites and folders are served anew for each run.
-func turnsOf(scenario *scenarios.Scenario, vouched bool) []turn {
+func turnsOf(scenario *scenarios.Scenario, jobsGiven bool) []turn {
 	var turns []turn
 	if scenario == nil {
 		return nil
@@ -24,7 +24,7 @@ func turnsOf(scenario *scenarios.Scenario, vouched bool) []turn {
 	if scenario.Serial {
 		turns = append(turns, serialTurn)
 	}
-	if vouched {
+	if jobsGiven {
 		return turns
 	}
 	if len(scenario.Programs()) > 0 {

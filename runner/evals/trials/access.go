@@ -84,9 +84,9 @@ func howToName(tools []record.ListedTool) string {
 	return "name the writes that it may make, from --allow " + namesOf(allowable, ",") + "; or " + inFile
 }
 
-// heldBack says why a trial that has not reached its goal shows nothing about the agent, if the gate refused it
+// whyBlocked says why a trial that has not reached its goal shows nothing about the agent, if the gate refused it
 // a tool about which the operator has said nothing.
-func heldBack(ctx context.Context, session *engine.Session) error {
+func whyBlocked(ctx context.Context, session *engine.Session) error {
 	var tool string
 	session.View(func(run *board.Run) {
 		for _, call := range run.Calls {

@@ -1,4 +1,5 @@
-// Package trials puts agents on trial: each attempt at a scenario's task is an ordinary run, judged by its contract.
+// Package trials measures agents: each attempt at a scenario's task is an ordinary run, judged by its contract.
+// Call Run for a benchmark, and Gate to hold it to a pass rate. Tasks gives the built-in agent a task from a console.
 package trials
 
 import (
@@ -16,8 +17,8 @@ import (
 	"crosscheck/witness/record"
 )
 
-// MaxTrials is the most trials in one benchmark.
-const MaxTrials = 10_000
+// maxTrials is the most trials in one benchmark.
+const maxTrials = 10_000
 
 // ownSteps names the agent of a scenario that is repeated by its steps.
 const ownSteps = "steps"
@@ -104,8 +105,8 @@ func (o Options) check(round []attempt) error {
 	case len(o.Agents) > 0 && !slices.ContainsFunc(round, func(a attempt) bool { return a.agent != nil }):
 		return problem.New(errors.New("no scenario has a task for the agent"),
 			"add a line like task: Put one mug in the cart")
-	case o.Trials < 1 || o.Trials > MaxTrials || o.Trials*len(round) > MaxTrials:
-		return problem.New(fmt.Errorf("a benchmark has from 1 to %d trials in all", MaxTrials),
+	case o.Trials < 1 || o.Trials > maxTrials || o.Trials*len(round) > maxTrials:
+		return problem.New(fmt.Errorf("a benchmark has from 1 to %d trials in all", maxTrials),
 			"ask for fewer trials, scenarios or agents")
 	}
 	return nil

@@ -59,8 +59,8 @@ func lineOf(b trials.Benchmark) line {
 	return line{ID: b.ID, Name: escape.Clip(b.Name, textCharacters), Progress: b.Progress()}
 }
 
-func listBenchmarks(book ledger.Reader) (list, error) {
-	benchmarks, err := history.Benchmarks(book, mostBenchmarks)
+func listBenchmarks(db ledger.Reader) (list, error) {
+	benchmarks, err := history.Benchmarks(db, mostBenchmarks)
 	out := list{[]line{}}
 	for _, b := range benchmarks {
 		next := lineOf(b)
@@ -86,8 +86,8 @@ type detail struct {
 	NextOffset uint                `json:"next_offset,omitempty"`
 }
 
-func getBenchmark(book ledger.Reader, in query) (detail, error) {
-	b, err := history.Benchmark(book, in.ID)
+func getBenchmark(db ledger.Reader, in query) (detail, error) {
+	b, err := history.Benchmark(db, in.ID)
 	if errors.Is(err, history.ErrNoBenchmark) {
 		return detail{}, engine.Refuse(witness.CodeNotFound, "there is no benchmark %q; list_benchmarks gives their ids", escape.Clip(string(in.ID), textCharacters))
 	} else if err != nil {

@@ -23,7 +23,7 @@ import (
 const resumableFor = 24 * time.Hour
 
 // Run makes a benchmark's trials, or those that an interruption left, and returns it with all its runs.
-func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []suite.Item, options Options) (report.Document, error) {
+func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, items []suite.Item, options Options) (report.Document, error) {
 	attempts, err := plan(items, options)
 	if err != nil {
 		return report.Document{}, err
@@ -35,7 +35,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []sui
 			}
 		}
 	}
-	begun, err := begin(e, book, attempts, options)
+	begun, err := begin(e, db, attempts, options)
 	if err != nil {
 		return report.Document{}, err
 	}
@@ -43,7 +43,7 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []sui
 	done := map[slot]bool{}
 	for _, earlier := range begun.Trials {
 		// A trial whose run has since been pruned is made again.
-		if run, err := history.Run(book, earlier.RunID); err == nil {
+		if run, err := history.Run(db, earlier.RunID); err == nil {
 			done[slotOf(earlier)], document.Runs = true, append(document.Runs, report.Of(run))
 		}
 	}
@@ -51,11 +51,11 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []sui
 	attempts = slices.DeleteFunc(attempts, func(a attempt) bool {
 		return done[slot{e.Masker().Text(a.scenario), e.Masker().Text(a.slot.agent), a.number}]
 	})
-	runs, err := makeAll(ctx, e, book, begun.ID, attempts, options)
+	runs, err := makeAll(ctx, e, db, begun.ID, attempts, options)
 	if err != nil {
 		return report.Document{}, err
 	}
-	benchmark, err := history.Benchmark(book, begun.ID)
+	benchmark, err := history.Benchmark(db, begun.ID)
 	if err != nil {
 		return report.Document{}, err
 	}
@@ -63,10 +63,10 @@ func Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, items []sui
 }
 
 // begin finds the benchmark that was interrupted, or else records a new one.
-func begin(e *engine.Engine, book *ledger.Ledger, attempts []attempt, options Options) (trials.Benchmark, error) {
+func begin(e *engine.Engine, db *ledger.Ledger, attempts []attempt, options Options) (trials.Benchmark, error) {
 	key := keyOf(attempts, options)
 	if !options.Restart {
-		earlier, err := interrupted(book, key)
+		earlier, err := interrupted(db, key)
 		if err != nil {
 			return earlier, err
 		}
@@ -79,9 +79,9 @@ func begin(e *engine.Engine, book *ledger.Ledger, attempts []attempt, options Op
 	return trials.Benchmark{ID: entry.ID()}, err
 }
 
-func interrupted(book *ledger.Ledger, key string) (trials.Benchmark, error) {
+func interrupted(db *ledger.Ledger, key string) (trials.Benchmark, error) {
 	var latest record.Entry
-	for entry, err := range book.Entries(ledger.Query{Kinds: []record.Kind{record.KindBenchmarkStarted}, Newest: true}) {
+	for entry, err := range db.Entries(ledger.Query{Kinds: []record.Kind{record.KindBenchmarkStarted}, Newest: true}) {
 		if err != nil || time.Since(entry.Time) > resumableFor {
 			return trials.Benchmark{}, err
 		}
@@ -91,10 +91,10 @@ func interrupted(book *ledger.Ledger, key string) (trials.Benchmark, error) {
 		}
 	}
 	// One that another process is still making is not interrupted.
-	if latest.Seq == 0 || latest.Owner != book.Owner() && book.Alive(latest.Owner) {
+	if latest.Seq == 0 || latest.Owner != db.Owner() && db.Alive(latest.Owner) {
 		return trials.Benchmark{}, nil
 	}
-	benchmark, err := history.Benchmark(book, latest.ID())
+	benchmark, err := history.Benchmark(db, latest.ID())
 	if err != nil || len(benchmark.Trials) >= benchmark.Planned {
 		return trials.Benchmark{}, err
 	}
@@ -108,7 +108,7 @@ type effort struct {
 	took time.Duration
 }
 
-func makeAll(ctx context.Context, e *engine.Engine, book *ledger.Ledger, benchmark witness.EvidenceID, attempts []attempt, options Options) (runs []report.Run, err error) {
+func makeAll(ctx context.Context, e *engine.Engine, db *ledger.Ledger, benchmark witness.EvidenceID, attempts []attempt, options Options) (runs []report.Run, err error) {
 	items, efforts := make([]suite.Item, len(attempts)), make([]effort, len(attempts))
 	for i, a := range attempts {
 		items[i] = a.item
@@ -131,7 +131,7 @@ func makeAll(ctx context.Context, e *engine.Engine, book *ledger.Ledger, benchma
 			options.Suite.Progress(now)
 		}
 	}
-	if all := suite.Run(ctx, e, book, items, recording); ctx.Err() == nil {
+	if all := suite.Run(ctx, e, db, items, recording); ctx.Err() == nil {
 		runs = all
 	}
 	return runs, err
@@ -142,12 +142,12 @@ func (a attempt) work(ctx context.Context, session *engine.Session, options Opti
 		return err
 	}
 	began := time.Now()
-	spent.Outcome, err = Work(ctx, a.agent, worker.Job{Engine: session.Engine(), Session: session.Scope.Session, Task: spent.task,
+	spent.Outcome, err = doTask(ctx, a.agent, worker.Job{Engine: session.Engine(), Session: session.Scope.Session, Task: spent.task,
 		Feedback: options.Feedback, Limits: options.Limits})
 	if spent.took = time.Since(began); err != nil {
 		return err
 	}
-	return heldBack(ctx, session)
+	return whyBlocked(ctx, session)
 }
 
 func (a attempt) ended(benchmark witness.EvidenceID, run report.Run, spent effort) record.TrialEnded {

@@ -16,8 +16,8 @@ import (
 
 const notedCharacters = 2000
 
-// Work has an agent do a job, and records the task and the agent's words in the session's run.
-func Work(ctx context.Context, agent worker.Agent, job worker.Job) (worker.Outcome, error) {
+// doTask has an agent do a job, and records the task and the agent's words in the session's run.
+func doTask(ctx context.Context, agent worker.Agent, job worker.Job) (worker.Outcome, error) {
 	session, err := job.Engine.Session(job.Session)
 	if err != nil {
 		return worker.Outcome{}, err
@@ -84,7 +84,7 @@ func (t *Tasks) Start(operator witness.Actor, id, task string) error {
 }
 
 func (t *Tasks) work(ctx context.Context, session *engine.Session, task string) {
-	_, err := Work(ctx, t.Agent, worker.Job{Engine: t.Engine, Session: session.Scope.Session, Task: task})
+	_, err := doTask(ctx, t.Agent, worker.Job{Engine: t.Engine, Session: session.Scope.Session, Task: task})
 	severity, text := witness.Info, "the agent has finished; its word proves nothing until the session is checked"
 	if ctx.Err() != nil {
 		text = "the agent was stopped"

@@ -66,16 +66,16 @@ func (f *Fork) build(ctx context.Context, actor witness.Actor, parent *Fork) err
 		f.Session, f.Diverged, err = isolated.Open(ctx, actor, f.set.Live, f.Name, original)
 		return err
 	}
-	stumbles, err := f.buildTwin(ctx, actor)
+	failures, err := f.buildTwin(ctx, actor)
 	if err != nil {
 		return err
 	}
 	state, err := f.Session.Observe(ctx)
-	f.Diverged = slices.Concat(stumbles, recovery.Diverged(original.State, state, true))
+	f.Diverged = slices.Concat(failures, recovery.Diverged(original.State, state, true))
 	return err
 }
 
-func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []string, err error) {
+func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (failures []string, err error) {
 	live := f.set.Live
 	f.set.StopLeftovers()
 	if f.twin, err = startTwin(ctx, live, f.Name); err != nil {
@@ -88,11 +88,11 @@ func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []s
 	if err != nil {
 		return nil, err
 	}
-	if stumbles, err = f.replay(ctx, f.replayed); err != nil {
+	if failures, err = f.replay(ctx, f.replayed); err != nil {
 		return nil, err
 	}
 	if f.set.Align != nil {
-		stumbles = append(stumbles, f.set.Align(ctx, f.Session)...)
+		failures = append(failures, f.set.Align(ctx, f.Session)...)
 	}
 	if len(f.Calls) > 0 {
 		if err := f.AwaitFault(ctx); err != nil {
@@ -100,7 +100,7 @@ func (f *Fork) buildTwin(ctx context.Context, actor witness.Actor) (stumbles []s
 		}
 	}
 	own, err := f.replay(ctx, f.Calls)
-	return f.stillDiverged(append(stumbles, own...)), err
+	return f.stillDiverged(append(failures, own...)), err
 }
 
 // WellAlready ends the divergence of a metric on which a twin does not show the fault.
@@ -129,13 +129,13 @@ func (f *Fork) prepareToAct(ctx context.Context, actor witness.Actor) error {
 	}
 	if diverged := f.stillDiverged(f.Diverged); len(diverged) < len(f.Diverged) {
 		f.Diverged = diverged
-		return f.announce(actor)
+		return f.recordOpened(actor)
 	}
 	return nil
 }
 
 // replay makes calls again, and names those that did not work this time.
-func (f *Fork) replay(ctx context.Context, calls []witness.ToolCall) (stumbles []string, err error) {
+func (f *Fork) replay(ctx context.Context, calls []witness.ToolCall) (failures []string, err error) {
 	var results []judge.Call
 	for _, call := range calls {
 		result, err := f.Session.Make(ctx, engine.Intent{Actor: witness.System, ToolCall: call})
@@ -147,7 +147,7 @@ func (f *Fork) replay(ctx context.Context, calls []witness.ToolCall) (stumbles [
 	return isolated.FailedReplays(results), nil
 }
 
-func (f *Fork) announce(actor witness.Actor) error {
+func (f *Fork) recordOpened(actor witness.Actor) error {
 	_, err := f.set.Live.RecordAbout(f.Name, actor, record.ForkOpened{Name: f.Name, From: f.From, Hypothesis: f.Hypothesis,
 		Mode: f.mode, Session: f.Session.Scope.Session, Diverged: f.Diverged})
 	return err
@@ -161,12 +161,12 @@ func (f *Fork) Rewind(ctx context.Context, actor witness.Actor, otherwise string
 	}
 	if !f.twin.renewable {
 		f.Diverged = append(slices.Clip(f.Diverged), otherwise)
-		return f.announce(actor)
+		return f.recordOpened(actor)
 	}
 	f.discard()
 	_, err := f.buildTwin(ctx, actor)
 	if err == nil {
-		err = f.announce(actor)
+		err = f.recordOpened(actor)
 	}
 	if err != nil {
 		return cmp.Or(f.close(witness.System), err)
@@ -184,11 +184,11 @@ func (f *Fork) Act(ctx context.Context, actor witness.Actor, call witness.ToolCa
 	}
 	result, err := f.Session.Make(ctx, intent)
 	// In a sealed fork a tool may fail only because its request could not leave.
-	stifled := slices.ContainsFunc(result.Effects.Requests, func(r witness.Request) bool { return r.Blocked && f.mode == record.Sealed })
+	blocked := slices.ContainsFunc(result.Effects.Requests, func(r witness.Request) bool { return r.Blocked && f.mode == record.Sealed })
 	if err != nil || !result.Wrote() {
 		return result, false, err
 	}
-	if result.Status != witness.StatusOK && !stifled {
+	if result.Status != witness.StatusOK && !blocked {
 		// It may have had its effect all the same, and another action would get the credit.
 		return result, false, f.Rewind(ctx, actor, fmt.Sprintf("%s (it ended %s, and may have had an effect)", call.Tool, result.Status))
 	}

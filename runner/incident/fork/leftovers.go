@@ -27,8 +27,8 @@ func (s *Set) StopLeftovers() {
 }
 
 func (s *Set) stopLeftovers() {
-	book, owners := s.Live.Engine().Ledger(), map[scenarios.ForkVars]string{}
-	for entry, err := range book.Entries(ledger.Query{Kinds: []record.Kind{record.KindTwinProcess}}) {
+	entries, owners := s.Live.Engine().Ledger(), map[scenarios.ForkVars]string{}
+	for entry, err := range entries.Entries(ledger.Query{Kinds: []record.Kind{record.KindTwinProcess}}) {
 		if err != nil {
 			s.Live.Note(witness.Warning, "twins of an earlier run may still be running: "+err.Error())
 			return

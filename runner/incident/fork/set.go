@@ -1,4 +1,6 @@
-// Package fork opens rehearsal copies of a session, which cannot reach the live site.
+// Package fork opens copies of a session in which fixes are rehearsed, and which cannot reach the live site. Make a Set
+// for the live session and call Set.Open. A fork runs against a twin, a backend of its own, if the scenario declares
+// one. Otherwise it is sealed: it has no network at all.
 package fork
 
 import (
@@ -17,8 +19,8 @@ import (
 	"crosscheck/witness/record"
 )
 
-// MaxOpen is how many forks a session may have open.
-const MaxOpen = 8
+// maxOpen is how many forks a session may have open.
+const maxOpen = 8
 
 // Idle names the twin in which nothing is done, and dryRun the sealed fork of an approval prompt.
 const (
@@ -89,7 +91,7 @@ func (s *Set) Open(ctx context.Context, actor witness.Actor, spec Spec) (*Fork, 
 	}
 	err := f.build(ctx, actor, parent)
 	if err == nil {
-		err = f.announce(actor)
+		err = f.recordOpened(actor)
 	}
 	if err != nil {
 		s.forget(f)
@@ -109,8 +111,8 @@ func (s *Set) reserve(f *Fork) error {
 		return errors.New("the session has ended")
 	case slices.ContainsFunc(s.forks, func(open *Fork) bool { return strings.EqualFold(open.Name, f.Name) }):
 		return engine.Refuse(witness.CodeConflict, "a fork named %s is open already", f.Name)
-	case len(s.forks) >= MaxOpen:
-		return problem.New(engine.Refuse(witness.CodeBusy, "%d forks are open already", MaxOpen), closeOne)
+	case len(s.forks) >= maxOpen:
+		return problem.New(engine.Refuse(witness.CodeBusy, "%d forks are open already", maxOpen), closeOne)
 	case twin != nil && twin.Fixed() && len(s.forks) > 0:
 		return problem.New(engine.Refuse(witness.CodeBusy, "the twin has a fixed URL, which fork %s is using", s.forks[0].Name),
 			closeOne)

@@ -23,7 +23,7 @@ const (
 	startTimeout = 2 * time.Minute
 	stopTimeout  = 30 * time.Second
 	// Nothing announces that a server has come up, so it is asked this often.
-	knockInterval = 50 * time.Millisecond
+	pollInterval = 50 * time.Millisecond
 )
 
 // twin is one fork's own backend.
@@ -98,8 +98,8 @@ func (t *twin) launch(ctx context.Context) (err error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
-	knock := time.NewTicker(knockInterval)
-	defer knock.Stop()
+	poll := time.NewTicker(pollInterval)
+	defer poll.Stop()
 	// Any answer will do, so only its certificate matters.
 	trust := login.Login{Origin: origin.Of(t.url), Roots: t.live.Login().Roots}
 	trust.TrustCert = t.live.Login().TrustCert
@@ -108,7 +108,7 @@ func (t *twin) launch(ctx context.Context) (err error) {
 			return problem.New(fmt.Errorf("the twin did not start: %w", err), hint)
 		}
 		select {
-		case <-knock.C:
+		case <-poll.C:
 		case <-ctx.Done():
 			return problem.New(fmt.Errorf("the twin did not answer at %s: %w", t.url, ctx.Err()), hint)
 		}

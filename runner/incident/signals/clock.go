@@ -82,8 +82,8 @@ func waitUntil(ctx context.Context, deadline time.Time) error {
 }
 
 func (r *Reader) advance(ctx context.Context, d time.Duration) (err error) {
-	r.turn.Lock()
-	defer r.turn.Unlock()
+	r.clockLock.Lock()
+	defer r.clockLock.Unlock()
 	ctx, cancel := context.WithTimeout(ctx, advanceTimeout)
 	defer cancel()
 	fill := strings.NewReplacer(scenarios.SecondsVariable, strconv.FormatFloat(d.Seconds(), 'f', -1, 64)).Replace

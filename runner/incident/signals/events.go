@@ -50,7 +50,7 @@ func (r *Reader) events(ctx context.Context, o *scenarios.Observer, from, to tim
 	if err != nil {
 		return nil, err
 	}
-	if len(events) == 0 && o == r.incident.Logs { // no alerts is news, but silent logs are as a rule a wrong query
+	if len(events) == 0 && o == r.incident.Logs { // having no alerts is normal, but no logs usually means a wrong query
 		return nil, errors.New("the source has no log lines")
 	}
 	events = oldestFirst(events)

@@ -25,7 +25,7 @@ func isSampled(m scenarios.Metric) bool {
 
 func (r *Reader) samples() bool { return slices.ContainsFunc(r.incident.Metrics, isSampled) }
 
-// Sample reads the metrics that have no past of their own, and remembers them under the site's time.
+// Sample reads the metrics whose source keeps no history, and remembers them under the site's time.
 func (r *Reader) Sample(ctx context.Context) {
 	if r.samples() {
 		_, _ = r.sample(ctx) // with no time to file it under, the sample stays a gap
@@ -34,8 +34,8 @@ func (r *Reader) Sample(ctx context.Context) {
 
 // sample returns the site's time at which it sampled.
 func (r *Reader) sample(ctx context.Context) (time.Time, error) {
-	r.turn.Lock()
-	defer r.turn.Unlock()
+	r.clockLock.Lock()
+	defer r.clockLock.Unlock()
 	now, err := r.Now(ctx)
 	if err != nil || !r.samples() {
 		return now, err

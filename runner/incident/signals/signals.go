@@ -1,4 +1,5 @@
-// Package signals reads an incident's clock, metrics, logs, alerts and deploys. What cannot be read is a gap.
+// Package signals reads an incident's clock, metrics, logs, alerts and deploys. Call New, then Reader.Read for all of
+// them at once. What cannot be read is reported as a gap, never as zero.
 package signals
 
 import (
@@ -17,8 +18,8 @@ import (
 type Reader struct {
 	incident *scenarios.Incident
 	set      *observe.Set
-	// turn keeps the clock from being advanced between a sample's time and its values.
-	turn       sync.Mutex
+	// clockLock keeps the clock from being advanced between a sample's time and its values.
+	clockLock  sync.Mutex
 	history    history
 	lastGood   lastGood
 	twinLabels []twinLabel

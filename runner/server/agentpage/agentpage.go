@@ -1,4 +1,4 @@
-// Package agentpage is the page that offers a box's agent tools over WebMCP, and the scenario that holds them to the ledger.
+// Package agentpage is the page that offers a server's agent tools over WebMCP, and the scenario that holds them to the ledger.
 package agentpage
 
 import (
@@ -19,7 +19,7 @@ var self []byte
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; " +
 	"form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// Serve serves the page's file that the request's {file} names. The files hold nothing of the box, so they need no credential.
+// Serve serves the page's file that the request's {file} names. The files hold nothing of the server, so they need no credential.
 func Serve(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Security-Policy", contentPolicy)
 	w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")

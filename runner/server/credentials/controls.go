@@ -38,7 +38,7 @@ func (c Controls) Rotate(ctx context.Context, session string, id witness.Evidenc
 	}
 	secret, err := c.approved(ctx, session, old.Grant, id)
 	if err == nil {
-		_ = c.Store.EndWork(old, c.Operator) // the secret shows only once, and a request that is left still needs a code
+		_ = c.Store.endWork(old, c.Operator) // the secret shows only once, and a request that is left still needs a code
 	}
 	return secret, err
 }
@@ -55,7 +55,7 @@ func (c Controls) Revoke(id witness.EvidenceID) error {
 	if !credential.Valid(time.Now()) {
 		return nil // its work ended when it did, and its name may be another credential's by now
 	}
-	return c.Store.EndWork(credential, c.Operator)
+	return c.Store.endWork(credential, c.Operator)
 }
 
 func (c Controls) find(id witness.EvidenceID) (agent.Credential, error) {

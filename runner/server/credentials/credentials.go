@@ -1,4 +1,5 @@
-// Package credentials keeps agents' bearer credentials in the ledger, as hashes.
+// Package credentials keeps agents' bearer credentials in the ledger, as hashes. Call NewStore, and Store.Authenticate
+// for each request. Only a console gets Controls, which issues, rotates and revokes them.
 package credentials
 
 import (

@@ -16,7 +16,7 @@ import (
 	"crosscheck/witness/value"
 )
 
-// Transport returns the way to a box's MCP endpoint. It never sends the credential over a network in the clear.
+// Transport returns the way to a server's MCP endpoint. It never sends the credential over a network in the clear.
 func Transport(address, secret, session string, toolsets []string) (mcp.Transport, error) {
 	endpoint, err := endpointOf(address, secret, session, toolsets)
 	if err != nil {
@@ -26,7 +26,7 @@ func Transport(address, secret, session string, toolsets []string) (mcp.Transpor
 	return &mcp.StreamableClientTransport{Endpoint: endpoint.String(), HTTPClient: client}, nil
 }
 
-// PageURL returns the agents' page of the box that has that address, MCP endpoint or page. It refuses what Transport does.
+// PageURL returns the agents' page of the server that has that address, MCP endpoint or page. It refuses what Transport does.
 func PageURL(address, secret, session string) (string, error) {
 	page, err := endpointOf(address, secret, session, nil)
 	if err != nil {

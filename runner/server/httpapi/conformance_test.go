@@ -52,7 +52,7 @@ func TestConformance(t *testing.T) {
 	if suite == "" {
 		t.Fatal("MCP_CONFORMANCE does not name the suite's program; run make conformance")
 	}
-	b := newBox(t, enginetest.NewSite(t, enginetest.Pages{"/": fixtures}, nil).Scenario(t, ""))
+	b := newFixture(t, enginetest.NewSite(t, enginetest.Pages{"/": fixtures}, nil).Scenario(t, ""))
 	secret := b.issue(t, record.Grant{Agent: "conformance", Toolsets: []string{"page", "incident", "eval", "claims"}})
 	// The suite cannot send a header.
 	endpoint := proxyTo(t, b.listen(t, httpapi.Options{}), func(proxy *httputil.ReverseProxy) {

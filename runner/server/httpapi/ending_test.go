@@ -38,13 +38,13 @@ func TestAnAgentsWorkEndsWithItsCredential(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
 		seconds int64
-		end     func(*testing.T, *servedBox, witness.EvidenceID)
+		end     func(*testing.T, *fixture, witness.EvidenceID)
 	}{
-		"expired": {5, func(*testing.T, *servedBox, witness.EvidenceID) {}},
-		"rotated": {end: func(t *testing.T, b *servedBox, id witness.EvidenceID) {
+		"expired": {5, func(*testing.T, *fixture, witness.EvidenceID) {}},
+		"rotated": {end: func(t *testing.T, b *fixture, id witness.EvidenceID) {
 			b.typeCode(t, func() (string, error) { return b.operator.Rotate(enginetest.Context(t), liveSession, id) })
 		}},
-		"revoked by another process": {end: func(t *testing.T, b *servedBox, id witness.EvidenceID) {
+		"revoked by another process": {end: func(t *testing.T, b *fixture, id witness.EvidenceID) {
 			enginetest.Must(t, credentials.Controls{Store: storeIn(t, b.engine.Home), Operator: witness.Operator}.Revoke(id))
 		}},
 	} {
@@ -52,7 +52,7 @@ func TestAnAgentsWorkEndsWithItsCredential(t *testing.T) {
 			t.Parallel()
 			site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add) +
 				browsertest.Tool("wait", `() => new Promise(() => {})`) + browsertest.Tool("pay", enginetest.Add)}, nil)
-			b := newBox(t, site.Scenario(t, "timeout: 5m\ntools: {wait: {access: allow}, add: {access: allow}}\nsteps: [{call: wait}, {call: add}]"))
+			b := newFixture(t, site.Scenario(t, "timeout: 5m\ntools: {wait: {access: allow}, add: {access: allow}}\nsteps: [{call: wait}, {call: add}]"))
 			address := b.listen(t, httpapi.Options{})
 			secret := b.issue(t, record.Grant{Agent: "night", Toolsets: []string{"page", "eval"}, LifetimeSeconds: c.seconds})
 			issued := b.await(t, 0, record.KindIssued)
@@ -76,15 +76,15 @@ func TestAnAgentsWorkEndsWithItsCredential(t *testing.T) {
 }
 
 func storeIn(t *testing.T, home string) *credentials.Store {
-	book, err := ledger.Open(home)
+	db, err := ledger.Open(home)
 	enginetest.Must(t, err)
-	t.Cleanup(func() { _ = book.Close() })
-	return credentials.NewStore(engine.New(engine.Options{Ledger: book}))
+	t.Cleanup(func() { _ = db.Close() })
+	return credentials.NewStore(engine.New(engine.Options{Ledger: db}))
 }
 
 func TestARestoredBackupRevivesNoCredential(t *testing.T) {
 	t.Parallel()
-	b := newBox(t, enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add)}, nil).Scenario(t, ""))
+	b := newFixture(t, enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add)}, nil).Scenario(t, ""))
 	secret := b.issue(t, record.Grant{Agent: "night", Toolsets: []string{"page"}})
 	backup, err := upkeep.Backup(b.engine.Book, b.engine.Home, "")
 	enginetest.Must(t, err)
@@ -103,7 +103,7 @@ func TestARestoredBackupRevivesNoCredential(t *testing.T) {
 
 func TestAFloodWithNoCredentialIsLimitedAndLocksNobodyOut(t *testing.T) {
 	t.Parallel()
-	b := newBox(t, enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add)}, nil).Scenario(t, ""))
+	b := newFixture(t, enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add)}, nil).Scenario(t, ""))
 	address := b.listen(t, httpapi.Options{BehindProxy: true})
 	secret := b.issue(t, record.Grant{Agent: "night", Toolsets: []string{"claims"}})
 	status := func(path, secret, from string) int {

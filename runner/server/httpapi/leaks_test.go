@@ -18,7 +18,7 @@ import (
 )
 
 // stored puts a credential in the ledger as an earlier release did, under a name that may be in use.
-func (b *servedBox) stored(t *testing.T, grant record.Grant) string {
+func (b *fixture) stored(t *testing.T, grant record.Grant) string {
 	secret := "cck_" + rand.Text()
 	digest := record.Digest(fmt.Sprintf("%x", sha256.Sum256([]byte(secret))))
 	_, err := b.Engine.Record(record.Scope{}, witness.Operator, record.Issued{Grant: grant, Digest: digest, Expires: time.Now().Add(time.Hour)})
@@ -28,7 +28,7 @@ func (b *servedBox) stored(t *testing.T, grant record.Grant) string {
 
 func TestThePageTakesNoCredentialFromItsAddress(t *testing.T) {
 	t.Parallel()
-	b := newBox(t, enginetest.NewSite(t, enginetest.Pages{"/": "hello"}, nil).Scenario(t, ""))
+	b := newFixture(t, enginetest.NewSite(t, enginetest.Pages{"/": "hello"}, nil).Scenario(t, ""))
 	secret := b.issue(t, record.Grant{Agent: "browser", Toolsets: []string{"claims"}})
 	scenario, err := scenarios.Parse([]byte(`
 site: "`+b.listen(t, httpapi.Options{AgentPage: true})+`/page/#credential=`+secret+`"
@@ -45,7 +45,7 @@ expect:
 
 func TestALinkDownloadsOnce(t *testing.T) {
 	t.Parallel()
-	b := newBox(t, enginetest.NewSite(t, enginetest.Pages{"/": "hello"}, nil).Scenario(t, ""))
+	b := newFixture(t, enginetest.NewSite(t, enginetest.Pages{"/": "hello"}, nil).Scenario(t, ""))
 	server, err := httpapi.Listen(httpapi.Options{Address: "0", Credentials: b.Credentials})
 	enginetest.Must(t, err)
 	go server.Serve()

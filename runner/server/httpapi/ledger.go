@@ -21,8 +21,8 @@ const (
 	mostEntriesShown    = 50
 )
 
-// ownWords are the kinds whose payload is what the agent itself sent, so that reading them back tells it nothing of others.
-var ownWords = []record.Kind{record.KindCallStarted, record.KindAgentActed, record.KindSubmitted, record.KindClaim}
+// sentByAgent are the kinds whose payload is what the agent itself sent, so that reading them back tells it nothing of others.
+var sentByAgent = []record.Kind{record.KindCallStarted, record.KindAgentActed, record.KindSubmitted, record.KindClaim}
 
 type shownEntry struct {
 	ID      witness.EvidenceID `json:"id"`
@@ -33,8 +33,8 @@ type shownEntry struct {
 
 // serveLedger reads an agent's latest entries from the database, past MCP and the tools, so that their word can be checked.
 func (s *Server) serveLedger(w http.ResponseWriter, r *http.Request) {
-	credential, _, admitted := s.admit(w, r)
-	if !admitted {
+	credential, _, ok := s.authenticate(w, r)
+	if !ok {
 		return
 	}
 	source, err := s.options.Source(credential, "", nil)
@@ -50,14 +50,14 @@ func (s *Server) serveLedger(w http.ResponseWriter, r *http.Request) {
 	answer(w, http.StatusOK, byKind)
 }
 
-func ownEntries(book ledger.Reader, credential agent.Credential, containing string) (map[record.Kind][]shownEntry, error) {
+func ownEntries(db ledger.Reader, credential agent.Credential, containing string) (map[record.Kind][]shownEntry, error) {
 	byKind := map[record.Kind][]shownEntry{}
-	for _, kind := range ownWords {
+	for _, kind := range sentByAgent {
 		byKind[kind] = []shownEntry{}
 	}
 	issued, _ := record.SeqOf(credential.ID) // a credential's id is an entry's
 	shown := 0
-	for entry, err := range book.Entries(ledger.Query{After: issued, Actor: credential.Actor(), Kinds: ownWords, Newest: true, Limit: mostEntriesSearched}) {
+	for entry, err := range db.Entries(ledger.Query{After: issued, Actor: credential.Actor(), Kinds: sentByAgent, Newest: true, Limit: mostEntriesSearched}) {
 		if err != nil {
 			return nil, err
 		}

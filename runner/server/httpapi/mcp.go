@@ -51,8 +51,8 @@ type endpoint struct {
 	idle                *time.Timer
 }
 
-// admit returns a request's credential and a context that ends with that, or else answers with the refusal.
-func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential agent.Credential, life context.Context, admitted bool) {
+// authenticate returns a request's credential and a context that ends with that, or else answers with the refusal.
+func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (credential agent.Credential, life context.Context, ok bool) {
 	credential, life, err := s.options.Credentials.Authenticate(secretOf(r))
 	switch {
 	case err != nil:
@@ -61,9 +61,9 @@ func (s *Server) admit(w http.ResponseWriter, r *http.Request) (credential agent
 		w.Header().Set("Retry-After", "1")
 		refuse(w, http.StatusTooManyRequests, fmt.Sprintf("more than %d requests a second", s.options.Rate), "slow down, or ask an operator to raise --rate")
 	default:
-		admitted = true
+		ok = true
 	}
-	return credential, life, admitted
+	return credential, life, ok
 }
 
 func secretOf(r *http.Request) string {
@@ -100,8 +100,8 @@ func readBody(w http.ResponseWriter, r *http.Request) bool {
 }
 
 func (s *Server) serveMCP(w http.ResponseWriter, r *http.Request) {
-	credential, life, admitted := s.admit(w, r)
-	if !admitted || !readBody(w, r) {
+	credential, life, ok := s.authenticate(w, r)
+	if !ok || !readBody(w, r) {
 		return
 	}
 	// A client chooses when its body ends, and the credential may not have lasted until then.

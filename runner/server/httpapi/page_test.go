@@ -33,7 +33,7 @@ const hostileReply = `<img src=x id=injected>`
 func TestAgentPage(t *testing.T) {
 	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("buy", enginetest.Add, enginetest.Consequential) +
 		browsertest.Tool("echo", `() => '`+hostileReply+`'`, enginetest.ReadOnly)}, nil)
-	b := newBox(t, site.Scenario(t, ""))
+	b := newFixture(t, site.Scenario(t, ""))
 	address := b.listen(t, httpapi.Options{AgentPage: true})
 	secret := b.issue(t, record.Grant{Agent: "self", Toolsets: []string{"claims"}})
 	browsing := b.issue(t, record.Grant{Agent: "browser", Toolsets: []string{"page", "claims"}})
@@ -110,7 +110,7 @@ func TestAgentPage(t *testing.T) {
 	})
 }
 
-func inBrowser(t *testing.T, b *servedBox, visitor *enginetest.Engine, address, secret string) {
+func inBrowser(t *testing.T, b *fixture, visitor *enginetest.Engine, address, secret string) {
 	scenario, err := scenarios.Parse([]byte(`
 site: "`+address+`/page/#credential=${env:TOKEN}"
 setup: [{fill: {"#credential": "${env:TOKEN}"}}, {click: "#connect"}]

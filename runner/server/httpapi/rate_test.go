@@ -14,7 +14,7 @@ func TestTheRateIsCappedForEachCredential(t *testing.T) {
 	t.Parallel()
 	scenario, err := scenarios.Resolve("practice:store", scenarios.LoadOptions{})
 	enginetest.Must(t, err)
-	b := newBox(t, scenario)
+	b := newFixture(t, scenario)
 	address := b.listen(t, httpapi.Options{Rate: 1})
 	eager := b.issue(t, record.Grant{Agent: "eager", Toolsets: []string{"claims"}})
 	other := b.issue(t, record.Grant{Agent: "other", Toolsets: []string{"claims"}})

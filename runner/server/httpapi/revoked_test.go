@@ -38,7 +38,7 @@ func TestARequestWhoseBodyComesAfterTheRevocationDoesNothing(t *testing.T) {
 	t.Parallel()
 	scenario, err := scenarios.Resolve("practice:store", scenarios.LoadOptions{})
 	enginetest.Must(t, err)
-	b := newBox(t, scenario)
+	b := newFixture(t, scenario)
 	address, secret := b.listen(t, httpapi.Options{}), b.issue(t, record.Grant{Agent: "slow", Toolsets: []string{"claims"}})
 	credential, _, err := b.Credentials.Authenticate(secret)
 	enginetest.Must(t, err)

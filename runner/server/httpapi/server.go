@@ -1,5 +1,5 @@
-// Package httpapi is the shared box's HTTP side: MCP for agents with a credential, their page, health, and downloads.
-// No route here can approve anything.
+// Package httpapi is the shared server's HTTP side: MCP for agents with a credential, their page, health, and
+// downloads. Call Listen, then Server.Serve. Transport is the client's side. No route here can approve anything.
 package httpapi
 
 import (
@@ -58,14 +58,14 @@ type Options struct {
 
 // Server listens for agents.
 type Server struct {
-	options     Options
-	listener    net.Listener
-	http        *http.Server
-	public      *url.URL
-	certificate *x509.Certificate
-	agents      agents
-	downloads   downloads
-	strangers   strangers
+	options         Options
+	listener        net.Listener
+	http            *http.Server
+	public          *url.URL
+	certificate     *x509.Certificate
+	agents          agents
+	downloads       downloads
+	anonymousLimits anonymousLimits
 }
 
 // Listen opens the server's address. It refuses one that would carry credentials over a network in the clear.
@@ -175,7 +175,7 @@ func (s *Server) routes() http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		switch origin, err := url.Parse(r.Header.Get("Origin")); {
-		case !s.admitStranger(w, r):
+		case !s.limitAnonymous(w, r):
 		case r.URL.Path == "/healthz": // load balancers ask by any name, and it tells nothing secret
 			s.serveHealth(w)
 		case !s.answersTo(r.Host):

@@ -34,7 +34,7 @@ var slackText = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;")
 type pager struct {
 	ssh   string
 	board *board.Board
-	// sent is when each notice last went, so that a restart of a session or of the box does not repeat it.
+	// sent is when each notice last went, so that a restart of a session or of the server does not repeat it.
 	sent map[string]time.Time
 }
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/agent"
+	agenttools "crosscheck/runner/agent"
 	"crosscheck/runner/claims"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
@@ -34,7 +34,7 @@ var seed struct {
 	once        sync.Once
 	files       map[string][]byte
 	secrets     map[string]string
-	credentials map[string]agent.Credential
+	credentials map[string]agenttools.Credential
 }
 
 func grants() []record.Grant {
@@ -74,7 +74,7 @@ func sow(t *testing.T) {
 		must(t, <-answer)
 	}
 	store := credentials.NewStore(e.Engine)
-	seed.secrets, seed.credentials = map[string]string{}, map[string]agent.Credential{}
+	seed.secrets, seed.credentials = map[string]string{}, map[string]agenttools.Credential{}
 	for _, grant := range grants() {
 		approve(func() (err error) {
 			seed.secrets[grant.Agent], err = credentials.Controls{Store: store, Operator: witness.Operator}.Issue(t.Context(), live.ID, grant)

@@ -1,5 +1,5 @@
-// Package importer turns a webmcp-evals report into a benchmark: it binds the report's trials to scenarios,
-// makes their calls again, and records what the report said beside what was observed.
+// Package importer turns a webmcp-evals report into a benchmark. Call Read, then Bind to tie the report's tests to
+// scenarios, then Plan.Run, which makes their calls again and records what the report said beside what was observed.
 package importer
 
 import (
@@ -116,8 +116,8 @@ func (p Plan) work() work {
 	return w
 }
 
-// Run records the plan as a benchmark of that name, and returns it with the runs of its replays. Book is the engine's ledger.
-func (p Plan) Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, name string, options suite.Options) (report.Document, error) {
+// Run records the plan as a benchmark of that name, and returns it with the runs of its replays. db is the engine's ledger.
+func (p Plan) Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, name string, options suite.Options) (report.Document, error) {
 	w := p.work()
 	for _, bound := range p.bindings {
 		if bound.scenario != nil {
@@ -135,14 +135,14 @@ func (p Plan) Run(ctx context.Context, e *engine.Engine, book *ledger.Ledger, na
 		return report.Document{}, err
 	}
 	options.Steps = w.replays.options()
-	runs := suite.Run(ctx, e, book, w.items, options)
+	runs := suite.Run(ctx, e, db, w.items, options)
 	for i, run := range runs {
 		w.waiting[i] = observed(w.waiting[i], run)
 	}
 	if err := recordAll(e, start.ID(), w.waiting); err != nil {
 		return report.Document{}, err
 	}
-	benchmark, err := history.Benchmark(book, start.ID())
+	benchmark, err := history.Benchmark(db, start.ID())
 	return report.Document{Runs: runs, Benchmark: &benchmark}, err
 }
 

@@ -21,22 +21,22 @@ import (
 
 const liveSession = "live"
 
-// servedBox is a box with one session, put together as serve does it.
-type servedBox struct {
+// fixture is a server with one session, put together as serve does it.
+type fixture struct {
 	*server.Server
 	engine   *enginetest.Engine
 	operator credentials.Controls
 }
 
-func newBox(t *testing.T, scenario *scenarios.Scenario) *servedBox {
+func newFixture(t *testing.T, scenario *scenarios.Scenario) *fixture {
 	e := enginetest.New(t, engine.Options{Attended: true})
 	b := server.New(server.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Book: e.Book, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), witness.System, scenario, liveSession))
-	return &servedBox{b, e, credentials.Controls{Store: b.Credentials, Operator: witness.Operator}}
+	return &fixture{b, e, credentials.Controls{Store: b.Credentials, Operator: witness.Operator}}
 }
 
-func (b *servedBox) listen(t *testing.T, options httpapi.Options) string {
+func (b *fixture) listen(t *testing.T, options httpapi.Options) string {
 	options.Address, options.Version = "0", "test"
 	options.Credentials, options.Source, options.Health = b.Credentials, b.SourceFor, b.Engine.Health
 	served, err := httpapi.Listen(options)
@@ -47,11 +47,11 @@ func (b *servedBox) listen(t *testing.T, options httpapi.Options) string {
 }
 
 // issue gets a credential as an operator does: it asks for one, and types the code.
-func (b *servedBox) issue(t *testing.T, grant record.Grant) string {
+func (b *fixture) issue(t *testing.T, grant record.Grant) string {
 	return b.typeCode(t, func() (string, error) { return b.operator.Issue(enginetest.Context(t), liveSession, grant) })
 }
 
-func (b *servedBox) typeCode(t *testing.T, ask func() (string, error)) (secret string) {
+func (b *fixture) typeCode(t *testing.T, ask func() (string, error)) (secret string) {
 	done := make(chan error, 1)
 	after, err := b.engine.Book.Head()
 	enginetest.Must(t, err)
@@ -70,7 +70,7 @@ func (b *servedBox) typeCode(t *testing.T, ask func() (string, error)) (secret s
 }
 
 // await returns the first entry of a kind that follows after.
-func (b *servedBox) await(t *testing.T, after int64, kind record.Kind) record.Entry {
+func (b *fixture) await(t *testing.T, after int64, kind record.Kind) record.Entry {
 	for ctx, seat := enginetest.Context(t), b.Engine.Seat(witness.Operator); ; {
 		entries, err := seat.Follow(ctx, after)
 		enginetest.Must(t, err)

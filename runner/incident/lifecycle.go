@@ -21,11 +21,11 @@ import (
 	"crosscheck/witness/report"
 )
 
-// DefaultFreshness is how old a receipt may be, until an operator says otherwise.
-const DefaultFreshness = 5 * time.Minute
+// defaultFreshness is how old a receipt may be, until an operator says otherwise.
+const defaultFreshness = 5 * time.Minute
 
-// book is the room's view of its incident. The ledger holds the truth, which other processes write too.
-type book struct {
+// knownState is the incident as this process last read or wrote it. Other processes may have written to the ledger since.
+type knownState struct {
 	mu  sync.Mutex
 	key record.IncidentKey
 	// seq is the entry that current came from, and written its time.
@@ -65,8 +65,8 @@ func (r *Responder) resume(fresh bool) error {
 		identity = rand.Text()
 	}
 	sum := sha256.Sum256([]byte(identity))
-	r.book.key = record.IncidentKey(hex.EncodeToString(sum[:8]))
-	r.book.current.Policy = record.CompletionPolicy{Checks: r.allChecks(), FreshSeconds: int(DefaultFreshness.Seconds())}
+	r.state.key = record.IncidentKey(hex.EncodeToString(sum[:8]))
+	r.state.current.Policy = record.CompletionPolicy{Checks: r.allChecks(), FreshSeconds: int(defaultFreshness.Seconds())}
 	_, err := r.Current()
 	return err
 }
@@ -81,7 +81,7 @@ func (r *Responder) openFor(read record.Signals) (record.Incident, error) {
 	return r.write(witness.System, func(incident *record.Incident) error {
 		var causes []string
 		r.live.View(func(run *board.Run) { causes = run.NewTroubles(read) })
-		if len(causes) == 0 || isActive(*incident) || time.Since(r.book.written) < board.SameOutage {
+		if len(causes) == 0 || isActive(*incident) || time.Since(r.state.written) < board.SameOutage {
 			return errNothingToWrite
 		}
 		*incident = r.newIncident("", incident.Policy)
@@ -90,7 +90,7 @@ func (r *Responder) openFor(read record.Signals) (record.Incident, error) {
 	})
 }
 
-// openForFix opens a site's first incident when a fix is staged, since it is an incident's fixes that outlive a restart.
+// openForFix opens a site's first incident when a fix is staged, since a fix survives a restart only as part of one.
 func (r *Responder) openForFix(actor witness.Actor) error {
 	if r.plan == nil {
 		return nil
@@ -116,13 +116,13 @@ func needsIncident(incident record.Incident) error {
 var errNothingToWrite = errors.New("nothing to write")
 
 func (r *Responder) newIncident(title string, policy record.CompletionPolicy) record.Incident {
-	return record.Incident{Event: record.EventOpened, ID: record.IncidentID("inc-" + strings.ToLower(rand.Text()[:8])), Key: r.book.key,
+	return record.Incident{Event: record.EventOpened, ID: record.IncidentID("inc-" + strings.ToLower(rand.Text()[:8])), Key: r.state.key,
 		Title: cmp.Or(title, r.title()), Status: record.IncidentOpen, Revision: 1, Opened: time.Now(), Policy: policy}
 }
 
 // catchUp adopts what an earlier or another process has written, and copies it into this run for its consoles.
 func (r *Responder) catchUp() error {
-	incident, entry, err := latest(r.live.Engine().Ledger(), r.book.key, r.book.seq)
+	incident, entry, err := latest(r.live.Engine().Ledger(), r.state.key, r.state.seq)
 	if err != nil || entry.Seq == 0 {
 		return err
 	}
@@ -139,11 +139,11 @@ func (r *Responder) catchUp() error {
 }
 
 func (r *Responder) adopt(incident record.Incident, entry record.Entry) {
-	onlyHandedOff := incident.Event == record.EventHandedOff && incident.ID == r.book.current.ID && incident.Revision == r.book.current.Revision+1
+	onlyHandedOff := incident.Event == record.EventHandedOff && incident.ID == r.state.current.ID && incident.Revision == r.state.current.Revision+1
 	if !onlyHandedOff {
-		r.book.receipt = nil
+		r.state.receipt = nil
 	}
-	r.book.current, r.book.seq, r.book.written = incident, entry.Seq, entry.Time
+	r.state.current, r.state.seq, r.state.written = incident, entry.Seq, entry.Time
 }
 
 // Current returns the incident as it stands. It has no ID if the site has had none.
@@ -156,20 +156,20 @@ func (r *Responder) write(actor witness.Actor, change func(*record.Incident) err
 	if err := r.needsPlan(); err != nil {
 		return record.Incident{}, err
 	}
-	r.book.mu.Lock()
-	defer r.book.mu.Unlock()
+	r.state.mu.Lock()
+	defer r.state.mu.Unlock()
 	for {
 		if err := r.catchUp(); err != nil {
 			return record.Incident{}, err
 		}
-		next := r.book.current
+		next := r.state.current
 		if err := change(&next); errors.Is(err, errNothingToWrite) {
-			return r.book.current, nil
+			return r.state.current, nil
 		} else if err != nil {
-			return r.book.current, err
+			return r.state.current, err
 		}
 		entry, err := r.live.RecordIf(actor, next, func(entries ledger.Reader) error {
-			_, other, err := latest(entries, r.book.key, r.book.seq)
+			_, other, err := latest(entries, r.state.key, r.state.seq)
 			if other.Seq != 0 {
 				return errRaced
 			}
@@ -179,13 +179,13 @@ func (r *Responder) write(actor witness.Actor, change func(*record.Incident) err
 			r.adopt(next, entry)
 		}
 		if !errors.Is(err, errRaced) {
-			return r.book.current, err
+			return r.state.current, err
 		}
 	}
 }
 
-// CheckRevision refuses a revision that is not the incident's.
-func (r *Responder) CheckRevision(saw int) error {
+// refuseStale refuses a revision that is not the incident's.
+func (r *Responder) refuseStale(saw int) error {
 	incident, err := r.Current()
 	if err != nil {
 		return err
@@ -228,7 +228,7 @@ func (r *Responder) HandOff(actor witness.Actor, revision int, handoff record.Ha
 	})
 }
 
-// The rest is the operator's alone, and reached only through Controls.
+// Only an operator may do what follows, so it is reached only through Controls.
 
 func (r *Responder) openIncident(operator witness.Actor, title string) error {
 	_, err := r.write(operator, func(incident *record.Incident) error {
@@ -243,7 +243,7 @@ func (r *Responder) openIncident(operator witness.Actor, title string) error {
 
 func (r *Responder) reopen(operator witness.Actor, revision int) error {
 	_, err := r.write(operator, func(incident *record.Incident) error {
-		incident.Resolution, incident.ReopenedAfter = nil, r.book.seq
+		incident.Resolution, incident.ReopenedAfter = nil, r.state.seq
 		return advance(incident, revision, record.EventReopened, record.IncidentOpen)
 	})
 	return err

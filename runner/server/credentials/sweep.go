@@ -39,12 +39,12 @@ func (s *Store) Sweep() {
 	}
 	s.mu.Unlock()
 	for _, c := range ended {
-		_ = s.EndWork(c, witness.System) // a request that cannot be read still needs an operator's code
+		_ = s.endWork(c, witness.System) // a request that cannot be read still needs an operator's code
 	}
 }
 
-// EndWork stops all that was started with a credential that has ended, and denies its agent's waiting requests.
-func (s *Store) EndWork(of agent.Credential, by witness.Actor) error {
+// endWork stops all that was started with a credential that has ended, and denies its agent's waiting requests.
+func (s *Store) endWork(of agent.Credential, by witness.Actor) error {
 	// Its connections end first, so that it cannot ask again meanwhile.
 	s.mu.Lock()
 	if used := s.inUse[of.ID]; used != nil {

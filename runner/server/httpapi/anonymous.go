@@ -14,26 +14,26 @@ import (
 
 // Limits of the requests that one address makes with no valid credential.
 const (
-	StrangerRate  = 20
-	strangerBurst = 2 * StrangerRate
-	mostStrangers = 4096
+	anonymousRate        = 20
+	anonymousBurst       = 2 * anonymousRate
+	mostAnonymousClients = 4096
 )
 
-// strangers limits requests with no valid credential. Those with one never come here, so no flood can lock an agent
+// anonymousLimits limits requests with no valid credential. Those with one never come here, so no flood can lock an agent
 // out, even from the agent's own address.
-type strangers struct {
+type anonymousLimits struct {
 	mu       sync.Mutex
-	limiters map[stranger]*rate.Limiter
+	limiters map[anonymousClient]*rate.Limiter
 }
 
-// stranger has an allowance for each kind of route, so that a flood of one does not fail a health check.
-type stranger struct {
+// anonymousClient has an allowance for each kind of route, so that a flood of one does not fail a health check.
+type anonymousClient struct {
 	network netip.Prefix
 	route   string
 }
 
-// admitStranger reports whether a request may go on, or else answers with the refusal. It reads no ledger.
-func (s *Server) admitStranger(w http.ResponseWriter, r *http.Request) bool {
+// limitAnonymous reports whether a request may go on, or else answers with the refusal. It reads no ledger.
+func (s *Server) limitAnonymous(w http.ResponseWriter, r *http.Request) bool {
 	route, key, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	if s.options.Credentials.Knows(secretOf(r)) && route != "healthz" || route == "download" && s.downloads.find(key, false) != nil {
 		return true
@@ -41,11 +41,11 @@ func (s *Server) admitStranger(w http.ResponseWriter, r *http.Request) bool {
 	if route != "healthz" && (route != "page" || key == "ledger") {
 		route = ""
 	}
-	if s.strangers.allow(stranger{s.networkOf(r), route}) {
+	if s.anonymousLimits.allow(anonymousClient{s.networkOf(r), route}) {
 		return true
 	}
 	w.Header().Set("Retry-After", "1")
-	refuse(w, http.StatusTooManyRequests, fmt.Sprintf("more than %d requests a second with no valid credential", StrangerRate),
+	refuse(w, http.StatusTooManyRequests, fmt.Sprintf("more than %d requests a second with no valid credential", anonymousRate),
 		"slow down; a request with a valid credential does not count")
 	return false
 }
@@ -63,17 +63,17 @@ func (s *Server) networkOf(r *http.Request) netip.Prefix {
 	return network
 }
 
-func (s *strangers) allow(who stranger) bool {
+func (s *anonymousLimits) allow(who anonymousClient) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.limiters[who] == nil {
-		if len(s.limiters) >= mostStrangers {
-			maps.DeleteFunc(s.limiters, func(_ stranger, l *rate.Limiter) bool { return l.Tokens() >= 1 })
+		if len(s.limiters) >= mostAnonymousClients {
+			maps.DeleteFunc(s.limiters, func(_ anonymousClient, l *rate.Limiter) bool { return l.Tokens() >= 1 })
 		}
-		if s.limiters == nil || len(s.limiters) >= mostStrangers {
-			s.limiters = map[stranger]*rate.Limiter{}
+		if s.limiters == nil || len(s.limiters) >= mostAnonymousClients {
+			s.limiters = map[anonymousClient]*rate.Limiter{}
 		}
-		s.limiters[who] = rate.NewLimiter(StrangerRate, strangerBurst)
+		s.limiters[who] = rate.NewLimiter(anonymousRate, anonymousBurst)
 	}
 	return s.limiters[who].Allow()
 }

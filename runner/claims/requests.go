@@ -7,14 +7,14 @@ import (
 	"crosscheck/witness"
 )
 
-// asking holds what withdraws the request about each claim or draft, so that each has one at most.
-type asking struct {
+// openRequests can cancel the approval request of each claim or draft, so that each has at most one open.
+type openRequests struct {
 	mu    sync.Mutex
 	stops map[witness.EvidenceID]*context.CancelFunc
 }
 
 // begin takes the place of any earlier request about id. The request is to be made under the context that it returns.
-func (a *asking) begin(ctx context.Context, id witness.EvidenceID) (_ context.Context, done func()) {
+func (a *openRequests) begin(ctx context.Context, id witness.EvidenceID) (_ context.Context, done func()) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if stop := a.stops[id]; stop != nil {
@@ -23,8 +23,8 @@ func (a *asking) begin(ctx context.Context, id witness.EvidenceID) (_ context.Co
 	return a.add(ctx, id)
 }
 
-// beginIfRoom is begin for an agent, which may not take a request from the operator who is reading it.
-func (a *asking) beginIfRoom(id witness.EvidenceID) (ctx context.Context, done func(), began bool) {
+// beginIfFree is begin for an agent. It replaces no request, since an operator may be reading it.
+func (a *openRequests) beginIfFree(id witness.EvidenceID) (ctx context.Context, done func(), began bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if began = a.stops[id] == nil && len(a.stops) < MaxAsked; began {
@@ -33,7 +33,7 @@ func (a *asking) beginIfRoom(id witness.EvidenceID) (ctx context.Context, done f
 	return ctx, done, began
 }
 
-func (a *asking) add(ctx context.Context, id witness.EvidenceID) (context.Context, func()) {
+func (a *openRequests) add(ctx context.Context, id witness.EvidenceID) (context.Context, func()) {
 	ctx, stop := context.WithCancel(ctx)
 	if a.stops == nil {
 		a.stops = map[witness.EvidenceID]*context.CancelFunc{}
@@ -49,7 +49,7 @@ func (a *asking) add(ctx context.Context, id witness.EvidenceID) (context.Contex
 	}
 }
 
-func (a *asking) withdraw(id witness.EvidenceID) {
+func (a *openRequests) withdraw(id witness.EvidenceID) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if stop := a.stops[id]; stop != nil {
