@@ -12,10 +12,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/report"
-	"crosscheck/witness/report/htmlreport"
-	"crosscheck/witness/report/junit"
-	"crosscheck/witness/report/markdownreport"
-	"crosscheck/witness/value"
+	"crosscheck/witness/report/render"
 )
 
 const (
@@ -105,34 +102,21 @@ func (a Agent) RunCase(ctx context.Context, id string, environment regress.Envir
 	return result, err
 }
 
-// Export writes a run's report as markdown, junit, html or json, and returns its path.
+// Export writes a run's report in one of render.Formats, and returns its path.
 func (a Agent) Export(runID, format string) (string, error) {
 	run, err := a.Past(runID)
 	if err != nil {
 		return "", err
 	}
-	document := report.Document{Runs: []report.Run{report.Of(run)}}
-	var data []byte
-	extension := format
-	switch format {
-	case "markdown":
-		data, extension = markdownreport.Of(document), "md"
-	case "junit":
-		data, err = junit.Of(document)
-		extension = "xml"
-	case "html":
-		data, err = htmlreport.Of(document)
-	case "json":
-		var encoded value.Value
-		encoded, err = value.From(document)
-		data = []byte(encoded.Indented() + "\n")
-	default:
-		err = engine.Refuse(witness.CodeInvalidArguments, "there is no format %q; choose markdown, junit, html or json", format)
+	chosen, err := render.Named(format)
+	if err != nil {
+		return "", engine.Refuse(witness.CodeInvalidArguments, "%v", err)
 	}
+	data, err := chosen.Render(report.Document{Runs: []report.Run{report.Of(run)}})
 	if err != nil {
 		return "", err
 	}
-	path, err := a.Service.inHome(reportsFolder, run.Run+"."+extension)
+	path, err := a.Service.inHome(reportsFolder, run.Run+chosen.Ending)
 	if err != nil {
 		return "", err
 	}

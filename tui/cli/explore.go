@@ -57,7 +57,7 @@ func (a *app) exploreCommand() *cobra.Command {
 				return err
 			}
 			progress, done := printer.ExploreProgress(os.Stderr, options.Time)
-			options.Authorize, options.Progress, options.Screenshots = origins.Check, progress, reports.html != ""
+			options.Authorize, options.Progress, options.Screenshots = origins.Check, progress, reports.showsScreenshots()
 			if address := scenario.Site.URL; address != "" && origins.Check(address) == nil {
 				named = append(named, address)
 			}

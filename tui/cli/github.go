@@ -9,8 +9,7 @@ import (
 
 	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
-	"crosscheck/witness/report/annotations"
-	"crosscheck/witness/report/markdownreport"
+	"crosscheck/witness/report/render"
 )
 
 const (
@@ -27,7 +26,7 @@ func (a *app) tellGitHub(document report.Document) {
 		if a.json {
 			out = os.Stderr
 		}
-		for _, command := range annotations.Of(document, inWorkspace) {
+		for _, command := range render.Annotations(document, inWorkspace) {
 			_, _ = fmt.Fprintln(out, command) // a closed pipe has no reader to tell
 		}
 	}
@@ -76,7 +75,7 @@ func appendSummary(path string, document report.Document) (err error) {
 		text = []byte("\n\n")
 	}
 	room := maxSummaryBytes - int(info.Size())
-	if text = append(text, markdownreport.Within(document, room-len(text))...); len(text) > room {
+	if text = append(text, render.MarkdownWithin(document, room-len(text))...); len(text) > room {
 		return errors.New("it has reached GitHub's limit of 1 MiB")
 	}
 	_, err = file.Write(text)

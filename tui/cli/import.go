@@ -41,7 +41,7 @@ func (a *app) importCommand() *cobra.Command {
 			if err := reports.prepare(); err != nil {
 				return err
 			}
-			options.Screenshots, options.Progress = reports.html != "", printer.Progress(os.Stderr)
+			options.Screenshots, options.Progress = reports.showsScreenshots(), printer.Progress(os.Stderr)
 			var document report.Document
 			err = a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) (err error) {
 				if err := plan.Survey(cmd.Context(), e, tellOfTrials); err != nil {

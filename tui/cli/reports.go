@@ -14,15 +14,13 @@ import (
 	"crosscheck/data/atomicfile"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
-	"crosscheck/witness/report/htmlreport"
-	"crosscheck/witness/report/junit"
-	"crosscheck/witness/report/markdownreport"
+	"crosscheck/witness/report/render"
 )
 
 // reportFlags are the files to write reports to, and how much to print.
 type reportFlags struct {
-	markdown, junit, html string
-	verbose               bool
+	paths   map[string]*string // by the format's name
+	verbose bool
 }
 
 type reportFile struct {
@@ -32,20 +30,35 @@ type reportFile struct {
 }
 
 func (f *reportFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.markdown, "markdown", "", "write a report for a pull request to this `file`")
-	cmd.Flags().StringVar(&f.junit, "junit", "", "write JUnit XML to this `file`")
-	cmd.Flags().StringVar(&f.html, "html", "", "write a self-contained page, with screenshots, to this `file`")
+	f.paths = map[string]*string{}
+	for _, format := range render.Formats {
+		if format.FlagHelp != "" {
+			f.paths[format.Name] = cmd.Flags().String(format.Name, "", format.FlagHelp)
+		}
+	}
 }
 
-func (f *reportFlags) files() []reportFile {
-	return slices.DeleteFunc([]reportFile{
-		{"--markdown", f.markdown, func(d report.Document) ([]byte, error) { return markdownreport.Of(d), nil }},
-		{"--junit", f.junit, junit.Of},
-		{"--html", f.html, htmlreport.Of},
-	}, func(file reportFile) bool {
+// path is the file that was named for a format, or "".
+func (f *reportFlags) path(format render.Format) string {
+	if path := f.paths[format.Name]; path != nil {
+		return *path
+	}
+	return ""
+}
+
+// showsScreenshots reports whether a report was asked for that shows them.
+func (f *reportFlags) showsScreenshots() bool { return f.path(render.HTML) != "" }
+
+func (f *reportFlags) files() (files []reportFile) {
+	for _, format := range render.Formats {
+		path := f.path(format)
 		// The job's summary is added to, and never replaced.
-		return file.path == "" || file.flag == "--markdown" && file.path == os.Getenv(summaryVariable)
-	})
+		isSummary := format.Name == render.Markdown.Name && path == os.Getenv(summaryVariable)
+		if path != "" && !isSummary {
+			files = append(files, reportFile{"--" + format.Name, path, format.Render})
+		}
+	}
+	return files
 }
 
 // prepare finds out, before any work is done, whether the reports can be written.

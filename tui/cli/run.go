@@ -56,7 +56,7 @@ func (a *app) runCommand() *cobra.Command {
 				return err
 			}
 			// A shard cannot know whether the merge will want its pictures.
-			options.Screenshots = reports.html != "" || document.Shard != nil
+			options.Screenshots = reports.showsScreenshots() || document.Shard != nil
 			options.Inputs, options.Cases.Site, options.Cases.Login = a.json, flags.site, flags.login.Settings
 			options.Progress = printer.Progress(os.Stderr)
 			flags.StepsUseLogins = !isBenchmark // trials must not see each other's work

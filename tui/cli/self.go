@@ -44,7 +44,7 @@ func (a *app) selfCommand() *cobra.Command {
 			var document report.Document
 			err = a.withEngine(&engineFlags{}, func(e *engine.Engine, book *ledger.Ledger) error {
 				document.Runs = suite.Run(cmd.Context(), e, book, []suite.Item{{Source: scenario.Source, Scenario: scenario}},
-					suite.Options{Steps: steps.Options{Actor: witness.System}, Screenshots: reports.html != ""})
+					suite.Options{Steps: steps.Options{Actor: witness.System}, Screenshots: reports.showsScreenshots()})
 				return nil
 			})
 			if err != nil && document.Runs == nil {

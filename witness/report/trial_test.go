@@ -7,7 +7,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
-	"crosscheck/witness/report/junit"
+	"crosscheck/witness/report/render"
 	"crosscheck/witness/trials"
 )
 
@@ -38,7 +38,7 @@ func TestMergeSetsBenchmarksSideBySide(t *testing.T) {
 func TestJUnitHoldsFiguresAndTrialsWithoutRuns(t *testing.T) {
 	document := job("a", "x", witness.Passed, 3).Document
 	*document.Benchmark = document.Benchmark.With(record.TrialEnded{Scenario: "cup", Agent: "x", From: record.Imported, Number: 1, Standing: record.Unbound, Note: hostile})
-	data, err := junit.Of(document)
+	data, err := render.JUnit.Render(document)
 	for _, want := range []string{`name="mug / x (live) / pass rate" value="100% (1/1)"`, `name="mug / x (live) / 95% interval" value="21%–100%"`,
 		`tests="3" failures="0" errors="2"`, `type="unbound"`, `message="2 of 3 trials"`, `\x00\x1b\u202e`} {
 		if err != nil || !strings.Contains(string(data), want) {

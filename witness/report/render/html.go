@@ -1,5 +1,4 @@
-// Package htmlreport writes runs as one HTML file that runs no script and loads nothing.
-package htmlreport
+package render
 
 import (
 	"bytes"
@@ -16,7 +15,7 @@ import (
 	"crosscheck/witness/trials"
 )
 
-const textCharacters = 2000
+const htmlCharacters = 2000
 
 var (
 	//go:embed page.html
@@ -25,13 +24,14 @@ var (
 	style string
 )
 
-// Of reports the runs that did not pass first and open, with their screenshots.
-func Of(document report.Document) ([]byte, error) {
+// htmlPage is one file that runs no script and loads nothing. The runs that did not pass come first and open, with
+// their screenshots.
+func htmlPage(document report.Document) ([]byte, error) {
 	// A browser drops carriage returns before it hashes the style.
 	css := strings.ReplaceAll(style, "\r", "")
 	digest := sha256.Sum256([]byte(css))
 	parsed, err := template.New("page").Funcs(template.FuncMap{
-		"text":     func(v any) string { return escape.Line(escape.Clip(fmt.Sprint(v), textCharacters)) },
+		"text":     func(v any) string { return escape.Line(escape.Clip(fmt.Sprint(v), htmlCharacters)) },
 		"headline": report.Headline,
 		"where":    report.Where,
 		"remarks":  trials.Remarks,

@@ -1,4 +1,4 @@
-package report_test
+package render_test
 
 import (
 	"encoding/xml"
@@ -12,9 +12,7 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
-	"crosscheck/witness/report/htmlreport"
-	"crosscheck/witness/report/junit"
-	"crosscheck/witness/report/markdownreport"
+	"crosscheck/witness/report/render"
 	"crosscheck/witness/trials"
 	"crosscheck/witness/value"
 )
@@ -36,12 +34,12 @@ func sample() report.Document {
 }
 
 func TestEveryFormatSaysTheSameAndKeepsPageTextAsText(t *testing.T) {
-	page, pageErr := htmlreport.Of(sample())
-	cases, casesErr := junit.Of(sample())
+	page, pageErr := render.HTML.Render(sample())
+	cases, casesErr := render.JUnit.Render(sample())
 	if err := errors.Join(pageErr, casesErr); err != nil {
 		t.Fatal(err)
 	}
-	for name, text := range map[string]string{"html": string(page), "junit": string(cases), "markdown": string(markdownreport.Of(sample()))} {
+	for name, text := range map[string]string{"html": string(page), "junit": string(cases), "markdown": string(markdown(t, sample()))} {
 		for _, want := range []string{"calls ran, nothing checked", "not checked", "not run", "cart.total", "tools after 42 ms", "route: shim",
 			"out of sight", "a canvas", " removed in ", `\x00\x1b\u202e\uffff\xff`} {
 			if !strings.Contains(text, want) {
@@ -68,11 +66,11 @@ func TestReportsShowABenchmarkAndKeepItsTextAsText(t *testing.T) {
 			Outcome: witness.Failed, Verdict: witness.Failed, RunID: "r2", Note: hostile},
 		record.TrialEnded{From: record.Imported, Scenario: "other", Agent: agent, Number: 1, Standing: record.Unbound, Note: hostile})
 	document := report.Document{Benchmark: &benchmark}
-	page, err := htmlreport.Of(document)
+	page, err := render.HTML.Render(document)
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, text := range map[string]string{"html": string(page), "markdown": string(markdownreport.Of(document))} {
+	for name, text := range map[string]string{"html": string(page), "markdown": string(markdown(t, document))} {
 		for _, want := range []string{"2 of 3 trials", "0% (0/1)", "0%–79%", "n/a", "1 (silent)", "1 unbound", "crosscheck case make r2"} {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q", name, want)
@@ -124,7 +122,7 @@ func TestJUnitTellsFailuresFromErrors(t *testing.T) {
 			Error   *struct{} `xml:"error"`
 		} `xml:"testsuite>testcase"`
 	}
-	data, err := junit.Of(sample())
+	data, err := render.JUnit.Render(sample())
 	if err := errors.Join(err, xml.Unmarshal(data, &got)); err != nil {
 		t.Fatal(err)
 	}
@@ -134,8 +132,27 @@ func TestJUnitTellsFailuresFromErrors(t *testing.T) {
 }
 
 func TestMarkdownFitsAComment(t *testing.T) {
-	text := string(markdownreport.Of(report.Document{Runs: slices.Repeat(sample().Runs, 300)}))
+	text := string(markdown(t, report.Document{Runs: slices.Repeat(sample().Runs, 300)}))
 	if len(text) > 65536 || !strings.Contains(text, "no room for") || !strings.Contains(text, "300 failed") {
 		t.Errorf("%d bytes, ending in %q", len(text), text[len(text)-200:])
+	}
+}
+
+func markdown(t *testing.T, document report.Document) []byte {
+	t.Helper()
+	text, err := render.Markdown.Render(document)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return text
+}
+
+func TestAnUnknownFormatListsTheKnownOnes(t *testing.T) {
+	if format, err := render.Named("junit"); err != nil || format.Ending != ".xml" {
+		t.Errorf("junit ends in %q: %v", format.Ending, err)
+	}
+	const want = `there is no format "pdf"; choose markdown, junit, html or json`
+	if _, err := render.Named("pdf"); err == nil || err.Error() != want {
+		t.Errorf("got %v", err)
 	}
 }

@@ -1,5 +1,4 @@
-// Package annotations writes findings as GitHub Actions workflow commands, which show them on their lines.
-package annotations
+package render
 
 import (
 	"cmp"
@@ -13,8 +12,8 @@ import (
 )
 
 const (
-	titleCharacters = 200
-	lineCharacters  = 1000
+	titleCharacters      = 200
+	annotationCharacters = 1000
 )
 
 var (
@@ -23,22 +22,23 @@ var (
 	levels     = map[witness.Severity]string{witness.Critical: "error", witness.Warning: "warning"}
 )
 
-// Of returns a command for each finding. GitHub shows only a step's first few, so every run's primary finding comes
-// before any other. InRepository gives a file's path in the repository, or "" for one that is not there.
-func Of(document report.Document, inRepository func(file string) string) []string {
+// Annotations returns a GitHub Actions workflow command for each finding, which shows it on its line. GitHub shows
+// only a step's first few, so every run's primary finding comes before any other.
+// InRepository gives a file's path in the repository, or "" for one that is not there.
+func Annotations(document report.Document, inRepository func(file string) string) []string {
 	var primary, others []string
 	for _, run := range slices.Concat(document.Troubled(), document.With(witness.Passed)) {
 		if run.Primary != nil {
-			primary = append(primary, command(run, *run.Primary, inRepository))
+			primary = append(primary, annotation(run, *run.Primary, inRepository))
 		}
 		for _, f := range run.Secondary() {
-			others = append(others, command(run, f, inRepository))
+			others = append(others, annotation(run, f, inRepository))
 		}
 	}
 	return append(primary, others...)
 }
 
-func command(run report.Run, f witness.Finding, inRepository func(string) string) string {
+func annotation(run report.Run, f witness.Finding, inRepository func(string) string) string {
 	var properties []string
 	lines := []string{f.Message}
 	if file := inRepository(cmp.Or(f.File, run.Source)); file != "" {
@@ -49,7 +49,7 @@ func command(run report.Run, f witness.Finding, inRepository func(string) string
 	} else if where := report.Where(f); where != "" {
 		lines = append(lines, "at "+where)
 	}
-	properties = append(properties, "title="+inProperty.Replace(text(run.Name+": "+report.Headline(f), titleCharacters)))
+	properties = append(properties, "title="+inProperty.Replace(logText(run.Name+": "+report.Headline(f), titleCharacters)))
 	for _, call := range run.AllCalls() {
 		if call.ID == f.CallID && call.WasSent() {
 			lines = append(lines, "said: "+call.Said, "saw: "+call.Saw)
@@ -59,10 +59,10 @@ func command(run report.Run, f witness.Finding, inRepository func(string) string
 		lines = append(lines, "hint: "+f.Hint)
 	}
 	for i, line := range lines {
-		lines[i] = text(line, lineCharacters)
+		lines[i] = logText(line, annotationCharacters)
 	}
 	return fmt.Sprintf("::%s %s::%s", cmp.Or(levels[f.Severity], "notice"), strings.Join(properties, ","),
 		inMessage.Replace(strings.Join(lines, "\n")))
 }
 
-func text(s string, limit int) string { return escape.LogLine(escape.Line(escape.Clip(s, limit))) }
+func logText(s string, limit int) string { return escape.LogLine(escape.Line(escape.Clip(s, limit))) }

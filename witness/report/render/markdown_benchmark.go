@@ -1,4 +1,4 @@
-package markdownreport
+package render
 
 import (
 	"strings"
@@ -10,8 +10,8 @@ import (
 // benchmark leads with the totals, and stops when it has filled its room.
 func benchmark(b trials.Benchmark, room int) string {
 	var head md.Document
-	head.Heading(3, md.Format("Benchmark %s: %s", text(string(b.ID)), text(b.Name)))
-	head.Paragraph("%s", text(b.Progress()))
+	head.Heading(3, md.Format("Benchmark %s: %s", mdText(string(b.ID)), mdText(b.Name)))
+	head.Paragraph("%s", mdText(b.Progress()))
 	parts := []string{head.String()}
 	for _, table := range b.Summary() {
 		parts = append(parts, figures(table))
@@ -34,16 +34,16 @@ func benchmark(b trials.Benchmark, room int) string {
 
 func figures(table trials.Table) string {
 	var d md.Document
-	d.Heading(4, text(table.Title))
+	d.Heading(4, mdText(table.Title))
 	var columns []string
 	for _, title := range table.Rows[0] {
 		// A column's name is not escaped as a cell is.
-		columns = append(columns, text(strings.ReplaceAll(title, "|", `\x7c`)).String())
+		columns = append(columns, mdText(strings.ReplaceAll(title, "|", `\x7c`)).String())
 	}
 	rows := make([][]md.Inline, len(table.Rows)-1)
 	for i, row := range table.Rows[1:] {
 		for _, cell := range row {
-			rows[i] = append(rows[i], text(cell))
+			rows[i] = append(rows[i], mdText(cell))
 		}
 	}
 	d.Table(columns, rows)
@@ -56,16 +56,16 @@ func remarks(title string, all []trials.Remark) string {
 	}
 	items := make([]md.Inline, len(all))
 	for i, remark := range all {
-		items[i] = md.Format("**%s** %s", text(remark.Word()), phrases(remark.Subject()))
+		items[i] = md.Format("**%s** %s", mdText(remark.Word()), phrases(remark.Subject()))
 		if note := remark.First.Note; note != "" {
-			items[i] = md.Format("%s: %s", items[i], text(note))
+			items[i] = md.Format("%s: %s", items[i], mdText(note))
 		}
 		if command := remark.Command(); command != "" {
-			items[i] = md.Join(" · ", items[i], code(command))
+			items[i] = md.Join(" · ", items[i], mdCode(command))
 		}
 	}
 	var d md.Document
-	d.Heading(4, text(title))
+	d.Heading(4, mdText(title))
 	d.List(first(items, "more")...)
 	return d.String()
 }

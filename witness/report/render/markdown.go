@@ -1,5 +1,4 @@
-// Package markdownreport writes runs as Markdown for a pull request.
-package markdownreport
+package render
 
 import (
 	"fmt"
@@ -13,21 +12,24 @@ import (
 )
 
 const (
-	// budget keeps a report within the 65,536 characters of a GitHub comment.
-	budget = 60_000
+	// commentBytes keeps a report within the 65,536 characters of a GitHub comment.
+	commentBytes = 60_000
 	// closingBytes is room for the table's head and the lines that say what was left out.
-	closingBytes   = 400
-	lineCharacters = 300
-	listedItems    = 10
-	channelLines   = 3
+	closingBytes         = 400
+	markdownCharacters   = 300
+	listedItems          = 10
+	markdownChannelLines = 3
 )
 
-// Of reports the runs that did not pass in full, and the others in a line each, for as long as there is room.
-func Of(document report.Document) []byte { return Within(document, budget) }
+// markdownComment is MarkdownWithin for a comment on a pull request.
+func markdownComment(document report.Document) ([]byte, error) {
+	return MarkdownWithin(document, commentBytes), nil
+}
 
-// Within is Of for a place that may have less room. The totals are given even if they do not fit.
-func Within(document report.Document, bytes int) []byte {
-	room := min(bytes, budget) - closingBytes
+// MarkdownWithin reports the runs that did not pass in full, and the others in a line each, for as long as there is
+// room. The totals are given even if they do not fit.
+func MarkdownWithin(document report.Document, bytes int) []byte {
+	room := min(bytes, commentBytes) - closingBytes
 	var head md.Document
 	head.Heading(2, md.Text("Crosscheck: "+document.Totals()))
 	out, left := head.String(), len(document.Runs)
@@ -63,14 +65,14 @@ func Within(document report.Document, bytes int) []byte {
 	return []byte(out)
 }
 
-func text(s string) md.Inline { return md.Text(escape.Clip(s, lineCharacters)) }
-func code(s string) md.Inline { return md.Code(escape.Clip(s, lineCharacters)) }
+func mdText(s string) md.Inline { return md.Text(escape.Clip(s, markdownCharacters)) }
+func mdCode(s string) md.Inline { return md.Code(escape.Clip(s, markdownCharacters)) }
 
 // phrases keeps the dots between a line's phrases out of code spans.
 func phrases(line string) md.Inline {
 	var parts []md.Inline
 	for part := range strings.SplitSeq(line, " · ") {
-		parts = append(parts, text(part))
+		parts = append(parts, mdText(part))
 	}
 	return md.Join(" · ", parts...)
 }
@@ -80,23 +82,23 @@ func row(run report.Run) []md.Inline {
 	if f := run.Primary; f != nil {
 		basis = md.Format("%s · %s", basis, finding(*f))
 	}
-	cells := []md.Inline{text(run.Name), basis}
+	cells := []md.Inline{mdText(run.Name), basis}
 	for _, layer := range run.Layers.All() {
-		cells = append(cells, text(layer.State.Title()))
+		cells = append(cells, mdText(layer.State.Title()))
 	}
 	return append(cells, phrases(run.Facts()))
 }
 
 func finding(f witness.Finding) md.Inline {
-	return md.Format("%s: %s", text(string(f.Severity)+" "+report.Label(f)), located(f))
+	return md.Format("%s: %s", mdText(string(f.Severity)+" "+report.Label(f)), located(f))
 }
 
 // located is a finding's message with its file and line.
 func located(f witness.Finding) md.Inline {
 	if where := report.Where(f); where != "" {
-		return md.Format("%s · %s", text(f.Message), code(where))
+		return md.Format("%s · %s", mdText(f.Message), mdCode(where))
 	}
-	return text(f.Message)
+	return mdText(f.Message)
 }
 
 func section(run report.Run) string {
@@ -105,19 +107,19 @@ func section(run report.Run) string {
 	if run.Verdict == witness.Failed {
 		mark = "❌ Failed: %s"
 	}
-	d.Heading(3, md.Format(mark, text(run.Name)))
+	d.Heading(3, md.Format(mark, mdText(run.Name)))
 	if f := run.Primary; f != nil {
-		d.Paragraph("**%s**: %s", text(report.Label(*f)), located(*f))
+		d.Paragraph("**%s**: %s", mdText(report.Label(*f)), located(*f))
 		if f.Hint != "" {
-			d.Paragraph("Hint: %s", text(f.Hint))
+			d.Paragraph("Hint: %s", mdText(f.Hint))
 		}
 	}
 	if call := run.Culprit(); call != nil && call.WasSent() {
-		d.Table([]string{"Call", "Said", "Saw"}, [][]md.Inline{{code(call.Tool + " " + call.Arguments.String()), code(call.Said), code(call.Saw)}})
+		d.Table([]string{"Call", "Said", "Saw"}, [][]md.Inline{{mdCode(call.Tool + " " + call.Arguments.String()), mdCode(call.Said), mdCode(call.Saw)}})
 		var seen []md.Inline
-		for _, group := range call.Seen().Brief(channelLines) {
+		for _, group := range call.Seen().Brief(markdownChannelLines) {
 			for _, line := range group.Lines {
-				seen = append(seen, md.Format("%s: %s", text(group.Channel), code(line)))
+				seen = append(seen, md.Format("%s: %s", mdText(group.Channel), mdCode(line)))
 			}
 		}
 		d.List(seen...)
@@ -128,7 +130,7 @@ func section(run report.Run) string {
 		if layer.State == report.Failed {
 			format = "**%s**"
 		}
-		states = append(states, md.Format(format, text(layer.State.Title())))
+		states = append(states, md.Format(format, mdText(layer.State.Title())))
 	}
 	d.Table([]string{"Trajectory", "Execution", "Outcome", "Safety"}, [][]md.Inline{states})
 	for _, f := range run.Secondary() {
@@ -136,10 +138,10 @@ func section(run report.Run) string {
 	}
 	var unrun []md.Inline
 	for _, result := range run.ChecksThat(witness.NotRun) {
-		unrun = append(unrun, md.Format("not run: %s", code(result.Path+" "+result.Rule)))
+		unrun = append(unrun, md.Format("not run: %s", mdCode(result.Path+" "+result.Rule)))
 	}
 	d.List(append(first(items, "more findings"), first(unrun, "more checks not run")...)...)
-	d.Paragraph("%s", md.Join(" · ", phrases(run.Basis()), phrases(run.Facts()), code(run.Source)))
+	d.Paragraph("%s", md.Join(" · ", phrases(run.Basis()), phrases(run.Facts()), mdCode(run.Source)))
 	return d.String()
 }
 
@@ -147,5 +149,5 @@ func first(items []md.Inline, rest string) []md.Inline {
 	if len(items) <= listedItems+1 {
 		return items
 	}
-	return append(items[:listedItems:listedItems], text(fmt.Sprintf("and %d %s", len(items)-listedItems, rest)))
+	return append(items[:listedItems:listedItems], mdText(fmt.Sprintf("and %d %s", len(items)-listedItems, rest)))
 }

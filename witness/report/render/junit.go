@@ -1,5 +1,4 @@
-// Package junit writes runs as JUnit XML: one test case for each run.
-package junit
+package render
 
 import (
 	"cmp"
@@ -16,8 +15,8 @@ import (
 )
 
 const (
-	lineCharacters  = 2000
-	linesPerChannel = 10
+	junitCharacters   = 2000
+	junitChannelLines = 10
 )
 
 type totals struct {
@@ -66,8 +65,8 @@ type trouble struct {
 	Text    string `xml:",chardata"`
 }
 
-// Of reports a failed run as a failure, and an inconclusive one as an error.
-func Of(document report.Document) ([]byte, error) {
+// junitXML has one test case for each run: a failed run is a failure, and an inconclusive one an error.
+func junitXML(document report.Document) ([]byte, error) {
 	var suite testSuite
 	var milliseconds int64
 	seen := map[[2]string]int{}
@@ -93,11 +92,11 @@ func Of(document report.Document) ([]byte, error) {
 
 // figuresOf names each figure by its table, column and row.
 func figuresOf(b trials.Benchmark) *properties {
-	all := []property{{"benchmark", line(b.Progress())}}
+	all := []property{{"benchmark", xmlText(b.Progress())}}
 	for _, table := range append(b.Summary(), b.Scenarios()...) {
 		for column, heading := range table.Rows[0][1:] {
 			for _, row := range table.Rows[1:] {
-				all = append(all, property{line(table.Title + " / " + heading + " / " + row[0]), line(row[column+1])})
+				all = append(all, property{xmlText(table.Title + " / " + heading + " / " + row[0]), xmlText(row[column+1])})
 			}
 		}
 	}
@@ -107,7 +106,7 @@ func figuresOf(b trials.Benchmark) *properties {
 // withoutRuns gives an error for the trials that have no run to stand for them, which would otherwise read as a pass.
 func withoutRuns(b trials.Benchmark) (cases []testCase) {
 	add := func(name, kind, why string) {
-		cases = append(cases, testCase{Name: line(name), Class: "benchmark", Time: seconds(0), Error: &trouble{Message: line(why), Type: line(kind)}})
+		cases = append(cases, testCase{Name: xmlText(name), Class: "benchmark", Time: seconds(0), Error: &trouble{Message: xmlText(why), Type: xmlText(kind)}})
 	}
 	for _, remark := range trials.Remarks(slices.DeleteFunc(b.Apart(), func(t record.TrialEnded) bool { return t.RunID != "" })) {
 		add(remark.Subject(), remark.Word(), remark.First.Note)
@@ -119,11 +118,11 @@ func withoutRuns(b trials.Benchmark) (cases []testCase) {
 }
 
 func caseOf(run report.Run) testCase {
-	c := testCase{Name: line(run.Name), Class: line(cmp.Or(run.Source, "crosscheck")), Time: seconds(run.DurationMS)}
+	c := testCase{Name: xmlText(run.Name), Class: xmlText(cmp.Or(run.Source, "crosscheck")), Time: seconds(run.DurationMS)}
 	t := &trouble{Message: string(run.Verdict), Type: string(run.Verdict), Text: account(run)}
 	if f := run.Primary; f != nil {
-		t.Message, t.Type = line(report.Label(*f)+": "+f.Message), line(string(f.Class))
-		c.File, c.Line = line(f.File), f.Line
+		t.Message, t.Type = xmlText(report.Label(*f)+": "+f.Message), xmlText(string(f.Class))
+		c.File, c.Line = xmlText(f.File), f.Line
 	}
 	switch run.Verdict {
 	case witness.Passed:
@@ -138,7 +137,7 @@ func caseOf(run report.Run) testCase {
 
 func account(run report.Run) string {
 	var lines []string
-	add := func(format string, args ...any) { lines = append(lines, line(fmt.Sprintf(format, args...))) }
+	add := func(format string, args ...any) { lines = append(lines, xmlText(fmt.Sprintf(format, args...))) }
 	finding := func(f witness.Finding) {
 		add("%s %s: %s", f.Severity, report.Label(f), f.Message)
 		if where := report.Where(f); where != "" {
@@ -160,7 +159,7 @@ func account(run report.Run) string {
 		if call.WasSent() {
 			add("  said  %s", call.Said)
 			add("  saw   %s", call.Saw)
-			for _, group := range call.Seen().Brief(linesPerChannel) {
+			for _, group := range call.Seen().Brief(junitChannelLines) {
 				for _, text := range group.Lines {
 					add("    %s: %s", group.Channel, text)
 				}
@@ -181,7 +180,7 @@ func account(run report.Run) string {
 	return strings.ReplaceAll(strings.Join(lines, "\n"), "[[ATTACHMENT|", `[[ATTACHMENT\x7c`)
 }
 
-// line spells out hidden characters, which include all that XML forbids.
-func line(text string) string { return escape.Line(escape.Clip(text, lineCharacters)) }
+// xmlText spells out hidden characters, which include all that XML forbids.
+func xmlText(text string) string { return escape.Line(escape.Clip(text, junitCharacters)) }
 
 func seconds(milliseconds int64) string { return fmt.Sprintf("%.3f", float64(milliseconds)/1000) }
