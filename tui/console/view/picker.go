@@ -8,7 +8,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"crosscheck/tui/match"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/escape"
 )
@@ -67,7 +66,7 @@ func (p *Picker) Typing() bool { return true }
 func (p *Picker) Type(key tea.Msg) tea.Cmd {
 	p.filter.Type(key)
 	text := p.filter.Text()
-	query := match.Parse(text)
+	query := ParseQuery(text)
 	var exact, others []Choice
 	for _, choice := range p.choices {
 		if text != "" && (choice.Name == text || choice.Key == text) {

@@ -3,14 +3,13 @@ package view
 import (
 	tea "charm.land/bubbletea/v2"
 
-	"crosscheck/tui/match"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 )
 
 // Search is what was typed after /: a list's filter, or a text's search. The zero Search is ready to use.
 type Search struct {
-	Query match.Query
+	Query Query
 	// Typing says that it takes the keys.
 	Typing bool
 	input  widget.Input
@@ -19,7 +18,7 @@ type Search struct {
 // Type edits the query.
 func (s *Search) Type(key tea.Msg) {
 	s.input.Type(key)
-	s.Query = match.Parse(s.input.Text())
+	s.Query = ParseQuery(s.input.Text())
 }
 
 // On reports whether a query stands, or is being typed.

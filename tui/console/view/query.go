@@ -1,5 +1,4 @@
-// Package match is the console's one way of matching what a person types after / against text.
-package match
+package view
 
 import (
 	"regexp"
@@ -7,19 +6,20 @@ import (
 	"strings"
 )
 
-// Query is words that must all match, in any order and any case. A word matches as it stands, and also as a regular
-// expression if it is one. A word after ! must not match. The zero Query matches everything.
-type Query struct{ words []word }
+// Query is what a person types after /: words that must all match, in any order and any case. A word matches as it
+// stands, and also as a regular expression if it is one. A word after ! must not match. The zero Query matches
+// everything.
+type Query struct{ words []queryWord }
 
-type word struct {
+type queryWord struct {
 	pattern *regexp.Regexp
 	// plain is the word in lower case, if it has nothing of a pattern. Looking for that is many times faster.
 	plain   string
 	negated bool
 }
 
-// Parse reads a query. Any text is one.
-func Parse(text string) Query {
+// ParseQuery reads a query. Any text is one.
+func ParseQuery(text string) Query {
 	var q Query
 	for typed := range strings.FieldsSeq(strings.ToValidUTF8(text, "\uFFFD")) {
 		typed, negated := strings.CutPrefix(typed, "!")
@@ -27,7 +27,7 @@ func Parse(text string) Query {
 			continue
 		}
 		literal := regexp.QuoteMeta(typed)
-		w := word{pattern: regexp.MustCompile("(?i)" + literal), negated: negated}
+		w := queryWord{pattern: regexp.MustCompile("(?i)" + literal), negated: negated}
 		if literal == typed {
 			w.plain = strings.ToLower(typed)
 		} else if either, err := regexp.Compile("(?i)" + literal + "|" + typed); err == nil {
@@ -44,7 +44,7 @@ func (q Query) Empty() bool { return len(q.words) == 0 }
 // Matches reports whether text has every wanted word and no unwanted one.
 func (q Query) Matches(text string) bool {
 	lower := strings.ToLower(text)
-	return !slices.ContainsFunc(q.words, func(w word) bool {
+	return !slices.ContainsFunc(q.words, func(w queryWord) bool {
 		if w.plain != "" {
 			return strings.Contains(lower, w.plain) == w.negated
 		}

@@ -1,9 +1,9 @@
-package match_test
+package view_test
 
 import (
 	"testing"
 
-	"crosscheck/tui/match"
+	"crosscheck/tui/console/view"
 )
 
 func TestAQueryTakesWordsPatternsAndNegations(t *testing.T) {
@@ -13,7 +13,7 @@ func TestAQueryTakesWordsPatternsAndNegations(t *testing.T) {
 		"!refund": true, "total !error": false, "warn|error": true, "^total": false, `is.\d+$`: true, `!\d`: false,
 		"items[0]": true, "(eur": true, "(usd": false, "items[": true, "*": false, "\xff": false,
 	} {
-		if got := match.Parse(query).Matches(text); got != want {
+		if got := view.ParseQuery(query).Matches(text); got != want {
 			t.Errorf("%q matches: %t", query, got)
 		}
 	}
