@@ -11,6 +11,7 @@ import (
 
 	"crosscheck/tui/cells"
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -83,7 +84,7 @@ func (m *model) footer() []string {
 	}
 	switch {
 	case m.Status.Failed:
-		say(t.Bad.Draw(" ✗ "), m.Status.Text, t.Bad.Draw)
+		say(t.Bad.Draw(" "+marks.Cross+" "), m.Status.Text, t.Bad.Draw)
 	case m.Status.Working:
 		say(" "+m.Busy(""), m.Status.Text, t.Plain.Draw)
 	case m.Status.Text != "":

@@ -2,17 +2,18 @@ package printer
 
 import (
 	"crosscheck/scenarios/packs"
-	"crosscheck/witness"
+	"crosscheck/tui/marks"
 	"crosscheck/witness/audit"
 )
 
 // Audit prints a report in the words that were sealed.
 func (p *Printer) Audit(report audit.Report) {
-	tones := map[witness.Verdict]Tone{"": Strong, witness.Passed: Good, witness.Failed: Bad, witness.Inconclusive: Caution}
 	for _, line := range report.Lines() {
 		span := Span{Plain, line.Text}
-		if line.Heading {
-			span.Tone = tones[line.Verdict]
+		if line.Heading && line.Verdict == "" {
+			span.Tone = Strong
+		} else if line.Heading {
+			span.Tone = marks.Verdict(line.Verdict).Tone
 		}
 		p.Line(span)
 	}

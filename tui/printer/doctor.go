@@ -1,14 +1,18 @@
 package printer
 
-import "crosscheck/runner/doctor"
+import (
+	"crosscheck/runner/doctor"
+	"crosscheck/tui/marks"
+)
 
 // Doctor prints each check, and the fix of each that needs one.
 func (p *Printer) Doctor(report doctor.Report) {
-	marks := map[doctor.Status]Span{
-		doctor.OK: {Good, "✓"}, doctor.Warning: {Caution, "!"}, doctor.Failed: {Bad, "✗"}, doctor.NotChecked: {Quiet, "-"},
+	glyphs := map[doctor.Status]Span{
+		doctor.OK: {Good, marks.Tick}, doctor.Warning: {Caution, "!"}, doctor.Failed: {Bad, marks.Cross},
+		doctor.NotChecked: {Quiet, "-"},
 	}
 	for _, check := range report.Checks {
-		p.Line(marks[check.Status], In(Strong, " %-9s", check.Name), In(Plain, " %s", check.Message))
+		p.Line(glyphs[check.Status], In(Strong, " %-9s", check.Name), In(Plain, " %s", check.Message))
 		if check.Fix != "" {
 			p.Line(In(Plain, "%12sfix: %s", "", check.Fix))
 		}
@@ -18,5 +22,5 @@ func (p *Printer) Doctor(report doctor.Report) {
 		p.Line(In(Good, "Crosscheck can work here."))
 		return
 	}
-	p.Line(In(Bad, "Crosscheck cannot work here"), In(Plain, " until each ✗ is fixed."))
+	p.Line(In(Bad, "Crosscheck cannot work here"), In(Plain, " until each %s is fixed.", marks.Cross))
 }

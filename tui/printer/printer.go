@@ -9,6 +9,7 @@ import (
 	"charm.land/lipgloss/v2"
 
 	"crosscheck/data/ledger"
+	"crosscheck/tui/marks"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/plural"
 )
@@ -28,16 +29,16 @@ func New(w io.Writer) *Printer {
 }
 
 // Tone is a colour with a meaning.
-type Tone int
+type Tone = marks.Tone
 
-// The tones.
+// The tones that the printer has an ink for.
 const (
-	Plain Tone = iota
-	Bad
-	Good
-	Caution
-	Quiet
-	Strong
+	Plain   = marks.Plain
+	Bad     = marks.Bad
+	Good    = marks.Good
+	Caution = marks.Caution
+	Quiet   = marks.Quiet
+	Strong  = marks.Strong
 )
 
 var styles = map[Tone]lipgloss.Style{
@@ -56,6 +57,9 @@ type Span struct {
 
 // In formats a span.
 func In(tone Tone, format string, args ...any) Span { return Span{tone, fmt.Sprintf(format, args...)} }
+
+// marked is a mark as a span.
+func marked(mark marks.Mark) Span { return Span{mark.Tone, mark.String()} }
 
 // Line prints spans as one line.
 func (p *Printer) Line(spans ...Span) {

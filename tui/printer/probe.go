@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"crosscheck/tui/cells"
+	"crosscheck/tui/marks"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/plural"
@@ -13,10 +14,10 @@ import (
 )
 
 var cellMarks = map[probe.Result]Span{
-	probe.Passed:        {Good, "✓ "},
-	probe.Failed:        {Bad, "✗ "},
-	probe.Warning:       {Caution, "! "},
-	probe.Inconclusive:  {Caution, "? "},
+	probe.Passed:        marked(marks.Pass("")),
+	probe.Failed:        marked(marks.Fail("")),
+	probe.Warning:       marked(marks.Warn("")),
+	probe.Inconclusive:  marked(marks.Unknown("")),
 	probe.NotApplicable: {Quiet, "n/a "},
 }
 

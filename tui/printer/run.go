@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"crosscheck/runner/evals/regress"
+	"crosscheck/tui/marks"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/plural"
@@ -102,16 +103,15 @@ func (p *Printer) layers(layers report.Layers) {
 }
 
 func verdict(v witness.Verdict) Span {
-	tone := map[witness.Verdict]Tone{witness.Passed: Good, witness.Failed: Bad, witness.Inconclusive: Caution}[v]
-	return In(tone, "%s", strings.ToUpper(string(v)))
+	return In(marks.Verdict(v).Tone, "%s", strings.ToUpper(string(v)))
 }
 
 func (p *Printer) call(call report.Call, findings []witness.Finding, detailed bool) {
-	mark, saw := In(Good, "  ✓ "), Plain
+	mark, saw := In(Good, "  %s ", marks.Tick), Plain
 	switch call.Status {
 	case witness.StatusOK:
 	case witness.StatusError, witness.StatusRejected:
-		mark = In(Bad, "  ✗ ")
+		mark = In(Bad, "  %s ", marks.Cross)
 	case witness.StatusDenied:
 		mark = In(Caution, "  ⊘ ")
 	default:
@@ -167,8 +167,8 @@ func (p *Printer) callDetails(call report.Call) {
 }
 
 func (p *Printer) check(result witness.CheckResult) {
-	tone := map[witness.Outcome]Tone{witness.Held: Good, witness.Breached: Bad, witness.Unobserved: Caution, witness.NotRun: Quiet}[result.Outcome]
-	p.Line(In(tone, "  %-10s ", strings.ReplaceAll(string(result.Outcome), "_", " ")), In(Plain, "%s %s", result.Path, escape.Clip(result.Rule, lineCharacters)))
+	mark := marks.Outcome(result.Outcome)
+	p.Line(In(mark.Tone, "  %-10s ", mark.Word), In(Plain, "%s %s", result.Path, escape.Clip(result.Rule, lineCharacters)))
 }
 
 // Finding prints a finding and its hint.

@@ -7,6 +7,8 @@ import (
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
+
+	"crosscheck/tui/marks"
 )
 
 // Style draws one line of text that is already escaped. The zero Style leaves it as it is.
@@ -41,6 +43,18 @@ type Theme struct {
 
 // Bar draws a line as the selected one, behind a mark of two cells.
 func (t *Theme) Bar(line string) string { return t.bar.Draw("▌ " + ansi.Strip(line)) }
+
+// Of returns the style of a tone.
+func (t *Theme) Of(tone marks.Tone) Style {
+	return [...]Style{marks.Plain: t.Plain, marks.Bad: t.Bad, marks.Good: t.Good, marks.Caution: t.Warn,
+		marks.Quiet: t.Faint, marks.Strong: t.Strong, marks.Accent: t.Accent}[tone]
+}
+
+// Mark returns a mark's style and text, for a caller that fits the text before it draws it.
+func (t *Theme) Mark(mark marks.Mark) (Style, string) { return t.Of(mark.Tone), mark.String() }
+
+// Draw returns a mark in its style. Its word must be escaped already.
+func (t *Theme) Draw(mark marks.Mark) string { return t.Of(mark.Tone).Draw(mark.String()) }
 
 // New returns the theme for a terminal with that environment.
 func New(environ []string) *Theme {

@@ -12,6 +12,7 @@ import (
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/form"
 	"crosscheck/tui/console/list"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/record"
@@ -23,7 +24,7 @@ func (v *admin) validity(credential agent.Credential) (theme.Style, string) {
 	case credential.Revoked:
 		return v.Theme.Faint, "– revoked"
 	case credential.Valid(v.Now()):
-		return v.Theme.Good, "✓ valid"
+		return v.Theme.Mark(marks.Pass("valid"))
 	case credential.Suspended && v.Now().Before(credential.Expires):
 		return v.Theme.Warn, "! restored"
 	default:

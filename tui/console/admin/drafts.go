@@ -10,6 +10,7 @@ import (
 	"crosscheck/runner/claims"
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/list"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	judged "crosscheck/witness/claims"
 )
@@ -39,7 +40,7 @@ func (v *admin) draftsPane() *pane {
 			gist, _ := v.changes(draft)
 			state := t.Warn.Draw("● waits  ")
 			if v.isStale(draft) {
-				state = t.Bad.Draw("✗ stale  ")
+				state = t.Draw(marks.Fail("stale  "))
 			}
 			rows = append(rows, row{Key: string(draft.ID), ID: string(draft.ID), Item: subject{draft: &draft}, Text: list.Fixed(fmt.Sprint(draft.ID, " ", draft.By, " ", gist)),
 				Title: "Draft " + string(draft.ID), Describe: func(doc *widget.Doc) { v.describeDraft(doc, draft) },
@@ -56,7 +57,7 @@ func (v *admin) describeDraft(doc *widget.Doc, draft judged.Draft) {
 	t := v.Theme
 	doc.Text(t.Faint, fmt.Sprintf("Drafted by %s, from version %d of the policy.", v.Name(draft.By), draft.BaseVersion))
 	if v.isStale(draft) {
-		doc.Item(t.Bad.Draw("✗ "), t.Bad, fmt.Sprintf("The policy is now at version %d, so this cannot be activated.", v.shelf.Held.Policy.Version))
+		doc.Item(t.Draw(marks.Fail("")), t.Bad, fmt.Sprintf("The policy is now at version %d, so this cannot be activated.", v.shelf.Held.Policy.Version))
 	}
 	_, lines := v.changes(draft)
 	approval.Spell(doc, lines)

@@ -11,6 +11,7 @@ import (
 
 	"crosscheck/runner/gate"
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -171,7 +172,7 @@ func (p *prompt) describe(doc *widget.Doc) {
 	for _, call := range slices.Backward(p.c.RunOf(p.request.Session).Calls) {
 		if _, contradicted := call.Contradiction(); contradicted {
 			doc.Gap()
-			doc.Item(t.Bad.Draw("✗ "), t.Bad, "Earlier, "+dispute(call))
+			doc.Item(t.Draw(marks.Fail("")), t.Bad, "Earlier, "+dispute(call))
 			break
 		}
 	}

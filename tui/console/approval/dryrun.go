@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
@@ -65,7 +66,7 @@ func (p *prompt) describeDryRun(doc *widget.Doc) {
 	case dry.running:
 		inner.Text(t.Plain, "● rehearsing…")
 	case dry.err != nil:
-		inner.Text(t.Bad, "✗ The dry run failed: "+problem.Sentence(dry.err))
+		inner.Text(t.Bad, marks.Cross+" The dry run failed: "+problem.Sentence(dry.err))
 	}
 	for i, call := range p.asked.Calls {
 		if i < len(dry.results) {
@@ -115,7 +116,7 @@ func describeRehearsed(doc *widget.Doc, call witness.ToolCall, result record.Cal
 		doc.Field("Ended", t.Plain, strings.TrimSuffix(string(result.Status)+": "+result.Message, ": "))
 	}
 	if blocked > 0 {
-		doc.Item(t.Good.Draw("✓ Held back "), t.Plain, "as a dry run should: nothing was sent. With a server to answer, the live call may go further.")
+		doc.Item(t.Draw(marks.Pass("Held back ")), t.Plain, "as a dry run should: nothing was sent. With a server to answer, the live call may go further.")
 	}
 }
 

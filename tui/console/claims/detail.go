@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/claims"
@@ -66,11 +67,11 @@ func (v *review) describeChecks(doc *widget.Doc, tests []claims.Test) {
 		if test.Passed {
 			passed = append(passed, test.Name)
 		} else {
-			doc.Item(t.Bad.Draw("✗ "), t.Bad, test.Name+": "+test.Detail)
+			doc.Item(t.Draw(marks.Fail("")), t.Bad, test.Name+": "+test.Detail)
 		}
 	}
 	if len(passed) > 0 {
-		doc.Item(t.Good.Draw("✓ "), t.Plain, strings.Join(passed, ", "))
+		doc.Item(t.Draw(marks.Pass("")), t.Plain, strings.Join(passed, ", "))
 	}
 }
 

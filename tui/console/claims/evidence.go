@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/claims"
 	"crosscheck/witness/escape"
@@ -45,12 +46,12 @@ func (v *review) describeExhibit(doc *widget.Doc, citation record.Citation, cite
 		missing = "it is not what was there when the claim was made"
 	}
 	if missing != "" {
-		doc.Item(t.Bad.Draw("✗ missing "), t.Plain, string(citation.ID)+": "+missing)
+		doc.Item(t.Draw(marks.Fail("missing ")), t.Plain, string(citation.ID)+": "+missing)
 		return
 	}
 	grade := t.Warn.Draw("! only submitted ")
 	if citation.Witnessed {
-		grade = t.Good.Draw("✓ witnessed ")
+		grade = t.Draw(marks.Pass("witnessed "))
 	}
 	doc.Item(grade, t.Plain, fmt.Sprintf("%s · %s · %s", citation.ID, strings.ReplaceAll(string(cited.Kind), "_", " "), v.Name(cited.Actor)))
 	if !quoted {

@@ -9,6 +9,7 @@ import (
 
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/claims"
@@ -22,7 +23,7 @@ func (v *review) state(claim claims.Standing) (theme.Style, string) {
 	t, words := v.Theme, strings.ReplaceAll(string(claim.State), "_", " ")
 	switch {
 	case claim.Current():
-		return t.Good, "✓ " + words
+		return t.Mark(marks.Pass(words))
 	case claim.State == claims.Admitted:
 		return t.Warn, "! withheld"
 	case claim.State == claims.NeedsReview:
@@ -30,7 +31,7 @@ func (v *review) state(claim claims.Standing) (theme.Style, string) {
 	case claim.State == claims.NeedsRevision:
 		return t.Accent, "○ " + words
 	case claim.State.InQueue():
-		return t.Bad, "✗ " + words
+		return t.Mark(marks.Fail(words))
 	default:
 		return t.Faint, "– " + words
 	}

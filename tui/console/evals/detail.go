@@ -14,7 +14,7 @@ const layerWidth = 12
 // describeRun leads with the primary finding, then sets the layers apart, and ends with the calls.
 func (v *runs) describeRun(doc *widget.Doc, run report.Run) {
 	t := v.Theme
-	style, verdict := v.verdict(run.Verdict)
+	style, verdict := v.Verdict(run.Verdict)
 	doc.Item(style.Draw(verdict)+"  ", t.Faint, run.Basis())
 	if run.Primary != nil {
 		doc.Gap()
@@ -27,7 +27,7 @@ func (v *runs) describeRun(doc *widget.Doc, run report.Run) {
 		case layer.State == report.Passed && run.Verdict == report.Running:
 			state = "● nothing wrong so far"
 		case layer.State != report.NotChecked && layer.State != "":
-			style, state = v.verdict(witness.Verdict(layer.State))
+			style, state = v.Verdict(witness.Verdict(layer.State))
 		}
 		doc.Item("  "+widget.Fit(string(layer.Layer), layerWidth), style, state)
 		for _, finding := range run.Secondary() {

@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
@@ -59,7 +60,7 @@ func (v *runs) diff(pair []report.Run) tea.Cmd {
 func (v *runs) describeDiff(doc *widget.Doc, diff compare.Diff) {
 	t := v.Theme
 	side := func(label string, side compare.Side) {
-		style, verdict := v.verdict(side.Verdict)
+		style, verdict := v.Verdict(side.Verdict)
 		doc.Item(t.Faint.Draw(widget.Fit(label, len("Before  ")))+widget.Fit(style.Draw(verdict), verdictWidth), t.Plain, side.Name+" · "+side.Site+" · "+side.ID)
 	}
 	side("Before", diff.A)
@@ -84,8 +85,8 @@ func (v *runs) describeDiff(doc *widget.Doc, diff compare.Diff) {
 			doc.Item("  "+style.Draw(mark)+" ", t.Plain, fmt.Sprintf("%s (%s): %s", report.Label(finding), finding.Severity, finding.Message))
 		}
 	}
-	section("New", t.Bad, "✗", diff.New)
-	section("Fixed", t.Good, "✓", diff.Fixed)
+	section("New", t.Bad, marks.Cross, diff.New)
+	section("Fixed", t.Good, marks.Tick, diff.Fixed)
 	section("Unchanged", t.Warn, "=", diff.Unchanged)
 	if len(diff.Unchecked) > 0 {
 		section("Not checked again, so not known to be fixed", t.Warn, "?", diff.Unchecked)

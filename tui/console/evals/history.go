@@ -5,9 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
-	"crosscheck/witness"
 	"crosscheck/witness/plural"
 	"crosscheck/witness/report"
 )
@@ -71,7 +69,7 @@ func runLine(verdict, name, finding, who, when string, width int) string {
 
 func (v *runs) drawRun(run report.Run, width int) []string {
 	t := v.Theme
-	style, verdict := v.verdict(run.Verdict)
+	style, verdict := v.Verdict(run.Verdict)
 	verdict, leadStyle := style.Draw(verdict), t.Faint
 	if run.Primary != nil {
 		leadStyle, _ = v.Severity(run.Primary.Severity)
@@ -110,17 +108,4 @@ func when(at time.Time) string {
 		return at.Format(time.TimeOnly)
 	}
 	return at.Format("Jan 2")
-}
-
-func (v *runs) verdict(verdict witness.Verdict) (theme.Style, string) {
-	switch verdict {
-	case witness.Passed:
-		return v.Theme.Good, "✓ passed"
-	case witness.Failed:
-		return v.Theme.Bad, "✗ failed"
-	case report.Running:
-		return v.Theme.Accent, "● running"
-	default:
-		return v.Theme.Warn, "? inconclusive"
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"crosscheck/runner/evals"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/plural"
 	"crosscheck/witness/problem"
@@ -63,7 +64,7 @@ func (v *runs) drawScenario(s evals.Listed, width int) string {
 	}
 	switch {
 	case s.Problem != "":
-		return scenarioLine(t.Faint.Draw(name), t.Bad.Draw("✗ cannot be used"), "", "", width)
+		return scenarioLine(t.Faint.Draw(name), t.Draw(marks.Fail("cannot be used")), "", "", width)
 	case s.DraftedBy != "":
 		from = t.Warn.Draw("✎ draft by " + widget.Cell(v.Name(s.DraftedBy), width))
 	}

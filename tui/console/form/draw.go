@@ -2,6 +2,7 @@ package form
 
 import (
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/plural"
@@ -16,7 +17,7 @@ func (f *form) Draw(width, height int) []string {
 		doc.Gap()
 	}
 	if f.refusal != "" {
-		doc.Item(t.Bad.Draw("✗ "), t.Bad, escape.Clip(f.refusal, 3*doc.Width))
+		doc.Item(t.Draw(marks.Fail("")), t.Bad, escape.Clip(f.refusal, 3*doc.Width))
 	}
 	footer := ""
 	switch {
@@ -28,7 +29,7 @@ func (f *form) Draw(width, height int) []string {
 			doc.Lines = append(doc.Lines, t.Key.Draw("▎ ")+row)
 		}
 		if f.rawErr != nil {
-			doc.Item(t.Bad.Draw("✗ "), t.Bad, f.rawErr.Error())
+			doc.Item(t.Draw(marks.Fail("")), t.Bad, f.rawErr.Error())
 		}
 	case len(f.fields) == 0:
 		doc.Text(t.Plain, "This tool takes no arguments. Press Enter to call it.")
@@ -81,7 +82,7 @@ func (f *form) drawFields(doc *widget.Doc, height int) string {
 		}
 		about = t.Faint.Draw(escape.Line(about))
 		if err := field.fault(); err != nil && (field.touched || field.input.Text() != "") {
-			about = t.Bad.Draw("✗ " + escape.Line(err.Error()))
+			about = t.Draw(marks.Fail(escape.Line(err.Error())))
 		}
 		doc.Lines = append(doc.Lines, mark+widget.Fit(name, nameWidth)+" "+entry)
 		for _, row := range rows[1:] {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -45,7 +46,7 @@ func (v *incident) status(p *board.Proposal) string {
 	case p.Status == record.ProposalUnknown:
 		return t.WarnBadge.Draw(" ! may have been applied ")
 	case p.Status == record.ProposalStopped:
-		return t.Bad.Draw("✗ stopped")
+		return t.Draw(marks.Fail("stopped"))
 	default:
 		return t.Warn.Draw("⊘ " + widget.Cell(string(p.Status), 20))
 	}
@@ -82,9 +83,9 @@ func (v *incident) writeProposal(p *widget.Doc, height int) {
 				p.Field("Finding", t.Bad, watched.Finding.Message)
 			}
 		case watched.Observed.AtMost:
-			p.Field("Verdict", t.Good, "✓ recovered, during a gap in the readings")
+			p.Field("Verdict", t.Good, marks.Tick+" recovered, during a gap in the readings")
 		case proposal.Promised():
-			p.Field("Verdict", t.Good, "✓ the forecast came true")
+			p.Field("Verdict", t.Good, marks.Tick+" the forecast came true")
 		}
 	case proposal.Status == record.ProposalApplied && Declared(v.Run()):
 		p.Field("Observed", t.Accent, "● watching the live site")
@@ -98,7 +99,7 @@ func (v *incident) writeProposal(p *widget.Doc, height int) {
 
 func (v *incident) describeOutcome(doc *widget.Doc, label string, outcome record.Outcome) {
 	style, text := v.verdict(outcome)
-	if text = strings.Replace(text, "✓", "✓ recovery", 1); outcome.Lost != nil {
+	if text = strings.Replace(text, marks.Tick, marks.Tick+" recovery", 1); outcome.Lost != nil {
 		text += ", " + figure(outcome.Lost) + " requests lost"
 	}
 	if why := cmp.Or(outcome.Gap, outcome.CutShort); why != "" {
@@ -119,7 +120,7 @@ func (v *incident) writeClosing(p *widget.Doc, _ int) {
 	}
 	resolution, handoff, receipt := run.Incident.Resolution, run.Incident.Handoff, run.Receipt
 	if resolution != nil {
-		text := fmt.Sprintf("✓ by %s, on receipt %s", v.Name(resolution.By), resolution.Receipt)
+		text := fmt.Sprintf(marks.Tick+" by %s, on receipt %s", v.Name(resolution.By), resolution.Receipt)
 		if resolution.SignedOff != "" {
 			text += ", signed off by " + v.Name(resolution.SignedOff)
 		}
@@ -127,10 +128,7 @@ func (v *incident) writeClosing(p *widget.Doc, _ int) {
 		p.Quote("Summary", resolution.Summary)
 	}
 	if receipt != nil {
-		style, word := t.Bad, "✗ not passed"
-		if receipt.Passed {
-			style, word = t.Good, "✓ passed"
-		}
+		style, word := t.Mark(marks.Receipt(receipt.Passed))
 		p.Field("Receipt", style, fmt.Sprintf("%s: %s, over %s to %s", word, receipt.ID, v.clock(receipt.From), v.clock(receipt.To)))
 		v.describeChecks(p, receipt.Checks)
 	} else if resolution == nil {

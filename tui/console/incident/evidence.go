@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/incident/series"
@@ -134,7 +135,7 @@ func (v *incident) describeEntry(doc *widget.Doc, entry record.Entry) {
 		return
 	}
 	if receipt, ok := record.Decode[record.Receipt](entry); ok {
-		doc.Field("Receipt", t.Plain, map[bool]string{true: "✓ passed", false: "✗ not passed"}[receipt.Passed]+", over "+v.clock(receipt.From)+" to "+v.clock(receipt.To))
+		doc.Field("Receipt", t.Plain, marks.Receipt(receipt.Passed).String()+", over "+v.clock(receipt.From)+" to "+v.clock(receipt.To))
 		v.describeChecks(doc, receipt.Checks)
 		return
 	}

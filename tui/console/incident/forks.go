@@ -9,6 +9,7 @@ import (
 
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
@@ -194,15 +195,15 @@ func (v *incident) timeLeft(fork *board.Fork) string {
 func (v *incident) verdict(outcome record.Outcome) (theme.Style, string) {
 	switch {
 	case outcome.Recovered && outcome.RecoverySeconds != nil && outcome.CutShort != "":
-		return v.Theme.Warn, "✓ in " + recovery.Took(outcome) + ", cut"
+		return v.Theme.Warn, marks.Tick + " in " + recovery.Took(outcome) + ", cut"
 	case outcome.Recovered && outcome.RecoverySeconds != nil:
-		return v.Theme.Good, "✓ in " + recovery.Took(outcome)
+		return v.Theme.Mark(marks.Pass("in " + recovery.Took(outcome)))
 	case outcome.CutShort != "":
 		return v.Theme.Warn, "cut short"
 	case outcome.Gap != "":
 		return v.Theme.Warn, "? unobserved"
 	default:
-		return v.Theme.Bad, "✗ no recovery"
+		return v.Theme.Mark(marks.Fail("no recovery"))
 	}
 }
 

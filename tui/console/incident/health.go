@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/tui/marks"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/board"
@@ -21,7 +22,7 @@ func (v *incident) headline(width int) string {
 	badge := t.WarnBadge.Draw(" ? UNKNOWN ")
 	switch health {
 	case record.Healthy:
-		badge = t.GoodBadge.Draw(" ✓ HEALTHY ")
+		badge = t.GoodBadge.Draw(marks.Pass("HEALTHY").Badge())
 	case record.Failing:
 		badge = t.BadBadge.Draw(" ● FAILING ")
 	case record.HealthUnknown:
@@ -36,9 +37,9 @@ func (v *incident) headline(width int) string {
 	case len(run.Relapse()) > 0:
 		badge = t.BadBadge.Draw(" ● FAILING AGAIN ")
 	case health == record.Healthy:
-		badge += t.Good.Draw(" ✓ RESOLVED")
+		badge += t.Good.Draw(" " + marks.Tick + " RESOLVED")
 	case health == record.Failing:
-		badge = t.WarnBadge.Draw(" ✓ RESOLVED ")
+		badge = t.WarnBadge.Draw(marks.Pass("RESOLVED").Badge())
 	default:
 		badge += t.Faint.Draw(" resolved earlier:")
 	}
@@ -65,7 +66,7 @@ func (v *incident) healthBanners(width int) (lines []string) {
 		add(t.Warn, "! FAILED SINCE, BUT NOT NOW", strings.Join(run.Alarm.Causes, "; "))
 	}
 	if why := run.Signals.Down; why != "" {
-		add(t.Bad, "✗ SITE DOWN", why)
+		add(t.Bad, marks.Cross+" SITE DOWN", why)
 	}
 	if blind := strings.Join(board.BlindTexts(run.Signals), "; "); len(run.Signals.Stale) > 0 {
 		add(t.Warn, "? STALE", blind)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -104,9 +105,9 @@ func missTitle(p *board.Proposal) string {
 	case unseen:
 		return "? RECOVERY NOT SEEN"
 	case p.Promised():
-		return "✗ FORECAST MISSED"
+		return marks.Cross + " FORECAST MISSED"
 	default:
-		return "✗ NOT RECOVERED"
+		return marks.Cross + " NOT RECOVERED"
 	}
 }
 
@@ -122,7 +123,7 @@ func (v *incident) strip(width int) string {
 	for i, stage := range stages {
 		switch {
 		case stage.Done:
-			steps[i] = t.Good.Draw("✓ " + stage.Name)
+			steps[i] = t.Draw(marks.Pass(stage.Name))
 		case i == next:
 			steps[i] = t.Key.Draw("▸ " + stage.Name)
 		default:

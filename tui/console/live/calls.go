@@ -9,6 +9,7 @@ import (
 
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
@@ -143,14 +144,14 @@ func progress(call *board.Call) string {
 func (l *live) status(call *board.Call) (theme.Style, string) {
 	t := l.Theme
 	if _, contradicted := call.Contradiction(); contradicted {
-		return t.Bad, "✗ false success"
+		return t.Mark(marks.Fail("false success"))
 	}
 	switch call.Status {
 	case witness.StatusOK:
 		if len(call.Findings) > 0 {
 			return t.Warn, "! ok, " + plural.Count(len(call.Findings), "finding")
 		}
-		return t.Good, "✓ ok"
+		return t.Mark(marks.Pass("ok"))
 	case witness.StatusRunning:
 		return t.Accent, "● running"
 	case witness.StatusPending:
@@ -158,9 +159,9 @@ func (l *live) status(call *board.Call) (theme.Style, string) {
 	case witness.StatusAwaitingSubmit:
 		return t.Warn, "◆ awaiting submit"
 	case witness.StatusError:
-		return t.Bad, "✗ error"
+		return t.Mark(marks.Fail("error"))
 	case witness.StatusUnknown:
-		return t.Warn, "? unknown"
+		return t.Mark(marks.Unknown("unknown"))
 	default:
 		return t.Warn, "⊘ " + widget.Cell(string(call.Status), statusWidth)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/plural"
@@ -121,7 +122,7 @@ func (t *tree) add(path, name, branch string, v value.Value) {
 		case t.reading.Unavailable != "":
 			shown, note = th.Warn.Draw("? unavailable: "+widget.Cell(t.reading.Unavailable, width)), ""
 		case disputed:
-			shown = th.Bad.Draw(shown + " ✗ said " + widget.Cell(t.disputed.Said.String(), width))
+			shown = th.Bad.Draw(shown + " " + marks.Cross + " said " + widget.Cell(t.disputed.Said.String(), width))
 		case changed && change.Before.IsZero():
 			shown = th.Warn.Draw(strings.TrimSpace("+ new " + shown))
 		case changed && change.After.IsZero():

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
@@ -35,7 +36,7 @@ func (l *live) drawTool(tool record.ListedTool, width int) string {
 	style, mark := t.Bad, "⊘ "
 	switch tool.Access {
 	case witness.AccessAllow:
-		style, mark = t.Good, "✓ "
+		style, mark = t.Good, marks.Tick+" "
 	case witness.AccessConfirm:
 		style, mark = t.Warn, "◆ "
 	}

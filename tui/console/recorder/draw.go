@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"crosscheck/tui/console/view"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
 	"crosscheck/witness/plural"
 	"crosscheck/witness/recording"
@@ -98,7 +99,7 @@ func (d *dialog) controls(width int) []string {
 	case d.saving:
 		doc.Item("  ", t.Faint, "Saving…")
 	case d.trouble != "":
-		doc.Item(t.Bad.Draw("✗ "), t.Bad, d.trouble)
+		doc.Item(t.Draw(marks.Fail("")), t.Bad, d.trouble)
 	case d.count(recording.Check) == 0:
 		doc.Item(t.Warn.Draw("! "), t.Warn, "With no check, the scenario shows only that its calls ran.")
 	}

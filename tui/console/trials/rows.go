@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"crosscheck/tui/console/list"
+	"crosscheck/tui/marks"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
@@ -31,7 +32,7 @@ func (v *tab) benchmarksPane() *pane {
 				Title: "Benchmark " + string(b.ID), Describe: v.figures(b),
 				Draw: func(width int) []string {
 					about := b.Progress() + "  " + b.Started.Local().Format("Jan 2 15:04")
-					word, style := v.verdictOf(b)
+					style, word := v.verdictOf(b)
 					lead, name := style.Draw(widget.Fit(word, verdictWidth)), string(b.ID)+"  "+b.Name
 					if width-verdictWidth-len(about) <= widget.Width(widget.Cell(name, width)) {
 						about = b.Started.Local().Format("Jan 2 15:04")
@@ -45,16 +46,16 @@ func (v *tab) benchmarksPane() *pane {
 }
 
 // verdictOf counts the failures, since the least pass rate that a run was held to is not recorded.
-func (v *tab) verdictOf(b *trials.Benchmark) (string, theme.Style) {
+func (v *tab) verdictOf(b *trials.Benchmark) (theme.Style, string) {
 	switch failed := len(b.Failed()); {
 	case failed > 0:
-		return fmt.Sprintf("✗ %d failed", failed), v.Theme.Bad
+		return v.Theme.Mark(marks.Fail(fmt.Sprintf("%d failed", failed)))
 	case len(b.Trials) < max(b.Planned, 1):
-		return "unfinished", v.Theme.Faint
+		return v.Theme.Faint, "unfinished"
 	case len(b.Apart()) > 0:
-		return "inconclusive", v.Theme.Warn
+		return v.Theme.Warn, "inconclusive"
 	default:
-		return "✓ passed", v.Theme.Good
+		return v.Verdict(witness.Passed)
 	}
 }
 
@@ -176,7 +177,7 @@ func (v *tab) attemptsPane() *pane {
 
 func (v *tab) attemptRow(t *record.TrialEnded) row {
 	name := fmt.Sprintf("%s #%d · %s", t.Scenario, t.Number, t.Agent)
-	word, style := v.resultOf(t)
+	style, word := v.resultOf(t)
 	return row{Key: name + string(t.From), ID: t.RunID, Item: subject{trial: t}, Text: func() string { return word + " " + name + " " + t.Note },
 		Draw: func(width int) []string {
 			const wordWidth = 12
@@ -198,15 +199,13 @@ func (v *tab) attemptRow(t *record.TrialEnded) row {
 		}}
 }
 
-func (v *tab) resultOf(t *record.TrialEnded) (string, theme.Style) {
+func (v *tab) resultOf(t *record.TrialEnded) (theme.Style, string) {
 	switch {
 	case t.Standing != record.Counted:
-		return string(t.Standing), v.Theme.Warn
-	case t.Verdict == witness.Passed:
-		return "✓ passed", v.Theme.Good
-	case t.Verdict == witness.Failed:
-		return "✗ failed", v.Theme.Bad
+		return v.Theme.Warn, string(t.Standing)
+	case t.Verdict == witness.Passed, t.Verdict == witness.Failed:
+		return v.Verdict(t.Verdict)
 	default:
-		return "calls " + string(cmp.Or(t.CallLevel, "?")), v.Theme.Faint
+		return v.Theme.Faint, "calls " + string(cmp.Or(t.CallLevel, "?"))
 	}
 }

@@ -3,23 +3,20 @@ package view
 import (
 	"fmt"
 
+	"crosscheck/tui/marks"
 	"crosscheck/tui/theme"
 	"crosscheck/tui/widget"
 	"crosscheck/witness"
 )
 
+// Verdict is a run's verdict as a glyph and a word.
+func (c *Context) Verdict(verdict witness.Verdict) (theme.Style, string) {
+	return c.Theme.Mark(marks.Verdict(verdict))
+}
+
 // Outcome is a check's outcome as a glyph and a word.
 func (c *Context) Outcome(outcome witness.Outcome) (theme.Style, string) {
-	switch outcome {
-	case witness.Held:
-		return c.Theme.Good, "✓ held"
-	case witness.Breached:
-		return c.Theme.Bad, "✗ breached"
-	case witness.Unobserved:
-		return c.Theme.Warn, "? unobserved"
-	default:
-		return c.Theme.Faint, "– not run"
-	}
+	return c.Theme.Mark(marks.Outcome(outcome))
 }
 
 // CheckText is a check and what was seen, in one line. It is not yet escaped.
@@ -47,14 +44,8 @@ func CallText(call witness.ToolCall) string {
 
 // Severity is a severity's style and glyph.
 func (c *Context) Severity(severity witness.Severity) (theme.Style, string) {
-	switch severity {
-	case witness.Warning:
-		return c.Theme.Warn, "!"
-	case witness.Info:
-		return c.Theme.Accent, "i"
-	default:
-		return c.Theme.Bad, "✗"
-	}
+	mark := marks.Severity(severity)
+	return c.Theme.Of(mark.Tone), mark.Glyph
 }
 
 // DescribeFinding writes all of a finding.
