@@ -31,7 +31,7 @@ func WithRewordings(data []byte, source string, more []string) ([]byte, error) {
 		block += "  - " + text.String() + "\n"
 	}
 	text := strings.TrimRight(rewordingsBlock.ReplaceAllString(string(data), ""), "\r\n") + "\n" + block
-	if _, err := value.Parse([]byte(strings.TrimPrefix(string(data), "\ufeff"))); err == nil {
+	if _, err := value.Parse(data); err == nil {
 		text = want.Indented() + "\n"
 	}
 	if strings.Contains(string(data), "\r\n") {

@@ -12,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"crosscheck/witness/escape"
+	"crosscheck/witness/filetext"
 	"crosscheck/witness/problem"
 )
 
@@ -76,6 +77,10 @@ func tooLarge() error {
 func Parse(data []byte) (*Sealed, error) {
 	if len(data) > MaxBytes {
 		return nil, tooLarge()
+	}
+	// Bytes that are not text go on to the reader, which tells a damaged bundle from a file of another kind.
+	if text, err := filetext.Decode(data); err == nil {
+		data = text
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	// The reader is strict: a key that is unknown, repeated or in another case could show two readers two things.

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"crosscheck/witness/filetext"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
@@ -71,7 +72,13 @@ func readRoots(path string) (*x509.CertPool, error) {
 	}
 	if single, err := x509.ParseCertificate(data); err == nil {
 		roots.AddCert(single)
-	} else if !roots.AppendCertsFromPEM(data) {
+		return roots, nil
+	}
+	// PEM is ASCII, so the text around a certificate may be in any code page.
+	if text, err := filetext.Decode(data); err == nil {
+		data = text
+	}
+	if !roots.AppendCertsFromPEM(data) {
 		return nil, problem.New(fmt.Errorf("%s holds no certificate", path),
 			"give the certificate, which has a line BEGIN CERTIFICATE, and not its key")
 	}

@@ -1,7 +1,6 @@
 package login
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -13,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/witness/filetext"
 	"crosscheck/witness/mask"
 	"crosscheck/witness/origin"
 	"crosscheck/witness/problem"
@@ -74,8 +74,11 @@ func ReadState(path string) (*State, error) {
 	if err != nil {
 		return nil, problem.New(fmt.Errorf("cannot read the saved login: %w", err), hint)
 	}
+	if data, err = filetext.Decode(data); err != nil {
+		return nil, problem.New(fmt.Errorf("%s is not a saved login: %w", path, err), hint)
+	}
 	var state State
-	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), &state)
+	err = json.Unmarshal(data, &state)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 		return nil, problem.New(fmt.Errorf("%s is not a saved login: %s has the wrong type", path, wrong.Field), hint)
 	}

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
 
 	"crosscheck/scenarios/yamlnode"
@@ -63,9 +62,6 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"UTF-8 with a mark":    encode(unicode.UTF8BOM),
 		"UTF-16 LE":            encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)),
 		"UTF-16 BE":            encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM)),
-		"UTF-16 LE, no mark":   encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)),
-		"UTF-16 BE, no mark":   encode(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)),
-		"Windows-1252":         encode(charmap.Windows1252),
 		"lone CR":              strings.ReplaceAll(text, "\n", "\r"),
 		"document marks":       "%YAML 1.2\n---\n" + text + "...\n",
 		"empty last document":  "# hello\n---\n" + text + "---\n",
@@ -97,6 +93,8 @@ func TestRefusalsNameLineAndCause(t *testing.T) {
 		{"a: 1\r\nb: “1”", ":2: the curly quote"},
 		{"a: 1\rb: 2\ra: 3", `:3: the key "a" is already set on line 1`},
 		{"a: 1\n---\nb: 2", ":3: a second YAML document"},
+		{"a: 1\r\nb: caf\xe9", ":2: this line is not UTF-8"},
+		{"a\x00:\x00 \x001\x00", ":1: this line is not UTF-8"},
 		{"a: é\nb: \xe9", ":2: this line is not UTF-8"},
 		{"a: 1\nb: \x1b[2J", `:2: the control character U\+001B`},
 		{"```yaml\na: 1\n```", ":1: .*Markdown"},
@@ -158,7 +156,7 @@ func TestAJSONFileMustBeJSON(t *testing.T) {
 			t.Errorf("%q: got %v, want %s and a hint", text, err, want)
 		}
 	}
-	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)} {
+	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
 		saved, err := e.NewEncoder().Bytes([]byte("{\r\n\t\"a\": \"NaN // é\"\r\n}\r\n"))
 		if err != nil {
 			t.Fatal(err)

@@ -11,6 +11,7 @@ import (
 	"crosscheck/runner/engine"
 	collect "crosscheck/runner/evals/lint"
 	"crosscheck/witness"
+	"crosscheck/witness/filetext"
 	"crosscheck/witness/lint"
 	"crosscheck/witness/problem"
 )
@@ -70,7 +71,11 @@ func readMutes(path string) ([]lint.Mute, error) {
 		return nil, problem.New(fmt.Errorf("cannot read the muted rules: %w", err),
 			"give a text file with one rule's id on each line")
 	}
-	mutes, err := lint.ParseMutes(string(data))
+	text, err := filetext.DecodeLines(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	mutes, err := lint.ParseMutes(text)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

@@ -8,9 +8,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
+	"crosscheck/witness/filetext"
 	"crosscheck/witness/report"
 )
 
@@ -59,14 +58,15 @@ func readDocument(path string) (report.Document, error) {
 	if info, err := file.Stat(); err == nil && info.Size() > maxShardMegabytes<<20 {
 		return report.Document{}, tooLarge
 	}
-	// PowerShell redirects output as UTF-16, or with a byte order mark.
-	text := transform.NewReader(file, unicode.BOMOverride(transform.Nop))
-	data, err := io.ReadAll(io.LimitReader(text, maxShardMegabytes<<20+1))
+	data, err := io.ReadAll(io.LimitReader(file, maxShardMegabytes<<20+1))
 	if err != nil {
 		return report.Document{}, err
 	}
 	if len(data) > maxShardMegabytes<<20 {
 		return report.Document{}, tooLarge
+	}
+	if data, err = filetext.Decode(data); err != nil {
+		return report.Document{}, err
 	}
 	return report.Parse(data)
 }

@@ -7,23 +7,16 @@ import (
 	"fmt"
 	"slices"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"crosscheck/witness"
+	"crosscheck/witness/filetext"
 	"crosscheck/witness/value"
 )
 
-// ParseBaseline reads the tools of a saved Report, in UTF-8 or UTF-16.
+// ParseBaseline reads the tools of a saved Report.
 func ParseBaseline(data []byte) ([]witness.Tool, error) {
-	unmarked := encoding.Nop
-	if len(data) > 1 && data[1] == 0 {
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	}
-	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), data)
+	text, err := filetext.Decode(data)
 	if err != nil {
-		return nil, fmt.Errorf("it is not text: %w", err)
+		return nil, err
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, errors.New("it is empty")

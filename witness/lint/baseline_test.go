@@ -48,13 +48,14 @@ func TestToolChanges(t *testing.T) {
 
 func TestBaselineAsPeopleSaveIt(t *testing.T) {
 	for _, saved := range []encoding.Encoding{unicode.UTF8, unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
-		unicode.UTF16(unicode.BigEndian, unicode.UseBOM), unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)} {
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
 		data, _ := saved.NewEncoder().Bytes([]byte("{\r\n\"tools\": [{\"name\": \"a\", \"description\": \"é\"}]}\r\n"))
 		if tools, err := lint.ParseBaseline(data); err != nil || len(tools) != 1 || tools[0].Description != "é" {
 			t.Errorf("%v: got %v, %v", saved, tools, err)
 		}
 	}
-	for text, want := range map[string]string{"": "empty", "{\n\"tools\": [,": "line 2", `{"error": {}}`: "no list", `{"tools": [null]}`: "no list", `[]`: "no list"} {
+	for text, want := range map[string]string{"": "empty", "{\n\"caf\xe9": "line 2 is not UTF-8",
+		"{\n\"tools\": [,": "line 2", `{"error": {}}`: "no list", `{"tools": [null]}`: "no list", `[]`: "no list"} {
 		if _, err := lint.ParseBaseline([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %q", text, err, want)
 		}

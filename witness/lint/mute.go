@@ -21,7 +21,7 @@ func ParseMutes(text string) ([]Mute, error) {
 		ids = append(ids, string(rule.ID))
 	}
 	var mutes []Mute
-	for n, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
+	for n, line := range strings.Split(text, "\n") {
 		words := strings.Fields(line)
 		if comment := slices.IndexFunc(words, func(word string) bool { return word[0] == '#' }); comment >= 0 {
 			words = words[:comment]

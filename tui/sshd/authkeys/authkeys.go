@@ -7,11 +7,10 @@ import (
 	"strings"
 
 	"golang.org/x/crypto/ssh"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
+	"crosscheck/witness/filetext"
 )
 
 // Role is what a key may do. A greater role is a wider one.
@@ -63,16 +62,16 @@ func (l List) Count(role Role) int {
 	return count
 }
 
-var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\ufeff", "")
-
 // Parse reads a file's content. A key that is listed twice gets the narrower role.
 func Parse(content []byte) List {
-	// Windows PowerShell saves UTF-16.
-	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content); err == nil {
-		content = decoded
+	text, err := filetext.DecodeLines(content)
+	if err != nil {
+		return List{Problems: []string{err.Error()}}
 	}
+	// Files that were joined may each have brought a byte order mark.
+	text = strings.ReplaceAll(text, "\ufeff", "")
 	list := List{keys: map[string]Key{}}
-	for i, line := range strings.Split(lineEnds.Replace(string(content)), "\n") {
+	for i, line := range strings.Split(text, "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue
 		}

@@ -51,6 +51,14 @@ func TestRoles(t *testing.T) {
 	}
 }
 
+func TestAFileInACodePageAdmitsNobodyAndNamesTheLine(t *testing.T) {
+	list := parse("KEY\nviewer KEY Zo\xeb\n")
+	const want = "line 2 is not UTF-8 text; save the file as UTF-8"
+	if list.Count(authkeys.Approver)+list.Count(authkeys.Viewer) != 0 || strings.Join(list.Problems, "\n") != want {
+		t.Errorf("got %+v", list)
+	}
+}
+
 func TestAFileSavedAsUTF16(t *testing.T) {
 	content, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte(key + "\r\n"))
 	must(t, err)

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"crosscheck/witness/filetext"
 )
 
 // The most that a report may hold.
@@ -70,10 +68,10 @@ func decode(data []byte) (file, error) {
 	if len(data) > MaxBytes {
 		return read, fmt.Errorf("it is larger than %d MB", MaxBytes>>20)
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(unmarked(data).NewDecoder()), data)
+	data, err := filetext.Decode(data)
 	switch data = bytes.TrimSpace(data); {
 	case err != nil:
-		return read, errors.New("it is not text")
+		return read, err
 	case len(data) == 0:
 		return read, errors.New("it is empty")
 	case data[0] == '[':
@@ -83,18 +81,6 @@ func decode(data []byte) (file, error) {
 	}
 	err = json.Unmarshal(data, &read)
 	return read, plainly(err)
-}
-
-// unmarked names the encoding of a file with no byte order mark. JSON starts with an ASCII character.
-func unmarked(data []byte) encoding.Encoding {
-	switch {
-	case len(data) > 1 && data[1] == 0:
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case len(data) > 1 && data[0] == 0:
-		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	default:
-		return encoding.Nop
-	}
 }
 
 func depthOf(text []byte) (deepest int) {

@@ -48,8 +48,7 @@ func TestEveryRowOfARealReportIsInOneTrial(t *testing.T) {
 func TestEncodings(t *testing.T) {
 	data, err := os.ReadFile("testdata/local.json")
 	want := parse(t, data, err)
-	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
-		unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)} {
+	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
 		encoded, err := e.NewEncoder().Bytes(data)
 		if !reflect.DeepEqual(parse(t, encoded, err), want) {
 			t.Errorf("%v reads differently", e)
@@ -85,6 +84,7 @@ func TestAReportThatCannotBeTrustedIsRefusedWhole(t *testing.T) {
 		{`{"results":{"results":{}}}`, "not a list"},
 		{of(first)[:40], "cut short"},
 		{of(first) + "{}", "not JSON"},
+		{"{\n\"caf\xe9", "line 2 is not UTF-8"},
 		{strings.Repeat(" ", evalsreport.MaxBytes+1), "larger than 64 MB"},
 		{of(row(`"]]]]`, 1, 1, strings.Repeat("[", evalsreport.MaxDepth))), "levels deep"},
 		{of(strings.Repeat("{},", evalsreport.MaxRows) + "{}"), "more than 10000 rows"},
