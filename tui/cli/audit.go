@@ -26,7 +26,7 @@ func (a *app) auditCommand() *cobra.Command {
 	var printPack bool
 	cmd := &cobra.Command{
 		Use:   "audit URL --authorized ORIGIN --pack NAME",
-		Short: "Check that a storefront's agent tools do what they say, and seal a report",
+		Short: "Check a storefront's tools, and write a signed report",
 		Long: "Check that a storefront's agent tools do what they say, and seal a report: 0 passed, 1 failed, 2 inconclusive.\n" +
 			"It stays on one origin and never goes to checkout. With no --pack it lists the packs.\n" +
 			"A development store's password is read from " + audit.PasswordVariable + ".",

@@ -16,7 +16,8 @@ func (a *app) benchmarksCommand() *cobra.Command {
 	var limit int
 	cmd := &cobra.Command{
 		Use:   "benchmarks [ID]",
-		Short: "List the benchmarks in the ledger, or show one: by its id, or the last",
+		Short: "List the results of run --agent, or show one",
+		Long:  "List the benchmarks in the ledger, or show one: by its id, or the last.",
 		Args:  arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {

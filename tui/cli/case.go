@@ -16,7 +16,8 @@ import (
 func (a *app) caseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "case make|validate|run",
-		Short: "Turn a failed run into a regression case, check the file, or run it",
+		Short: "Turn a failed run into a regression case, check it or run it",
+		Long:  "Turn a failed run into a regression case, check the file, or run it.",
 		Args:  arguments(0, 0),
 		RunE:  func(cmd *cobra.Command, _ []string) error { return usageError(cmd, "case needs make, validate or run") },
 	}

@@ -1,4 +1,5 @@
-// Package cli is the command line: one file for each command.
+// Package cli is the command line. Main runs it. Each command has a file of its own, and a place in the table in
+// help.go.
 package cli
 
 import (
@@ -75,10 +76,8 @@ func (a *app) commands() *cobra.Command {
 	flags.StringVar(&a.home, "home", defaultHome(), "`folder` of the ledger, its key and the agents' socket (CROSSCHECK_HOME)")
 	flags.StringVar(&a.browser, "browser", os.Getenv("CROSSCHECK_BROWSER"), "`path` of Chromium or Chrome (CROSSCHECK_BROWSER)")
 	flags.BoolVar(&a.json, "json", false, "print one JSON document and nothing else")
-	root.AddCommand(a.demoCommand(), a.serveCommand(), a.selfCommand(), a.exploreCommand(), a.runCommand(), a.rewordCommand(), a.probeCommand(), a.mergeCommand(),
-		a.lintCommand(), a.auditCommand(), a.importCommand(), a.benchmarksCommand(), a.diffCommand(), a.caseCommand(), a.replayCommand(),
-		a.mcpCommand(), a.callCommand(), a.runsCommand(), a.showCommand(), a.exportCommand(), a.verifyCommand(), a.backupCommand(), a.pruneCommand(),
-		a.loginCommand(), a.doctorCommand())
+	a.addCommands(root)
+	root.SetUsageTemplate(usageTemplate)
 	return root
 }
 

@@ -35,10 +35,12 @@ func (a *app) consoleCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "crosscheck TARGET",
 		Short: "Watch what a site's WebMCP tools really do",
-		Long: "Crosscheck lets agents call a site's WebMCP tools, and shows what each tool said beside what really changed.\n\n" +
-			"With a TARGET it opens the console; agents attach with `crosscheck mcp`.\n" +
-			"A TARGET is a URL, a folder, an .html file, a scenario file, a folder of them or a practice site such as practice:store.",
-		Example:                    "  crosscheck demo\n  crosscheck https://your.site\n  crosscheck run checkout.yaml",
+		Long: "Crosscheck calls a site's WebMCP tools, or lets an agent call them, and shows\n" +
+			"what each tool said beside what really changed. A TARGET is a URL, a folder,\n" +
+			"an .html file, a scenario file, a folder of them or a practice site.",
+		Example: "  crosscheck demo                    # see it work\n" +
+			"  crosscheck explore practice:store  # find the tools that lie on a TARGET\n" +
+			"  crosscheck https://your.site       # open the console on a TARGET",
 		SuggestionsMinimumDistance: 2,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 0 {

@@ -41,8 +41,9 @@ func (a *app) demoCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "demo [NAME]",
-		Short: "Open the console on a practice site, with a scripted agent; with no NAME, offer the stories",
+		Short: "Watch a scripted agent on a practice site",
 		Long: "Play a story on a practice site, with a scripted agent. p pauses it, and . goes on by one caption.\n" +
+			"With no NAME it offers the stories.\n" +
 			"It has a home of its own, unless --home or CROSSCHECK_HOME names one.",
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

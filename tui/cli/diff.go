@@ -19,7 +19,7 @@ import (
 func (a *app) diffCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "diff A B",
-		Short: "Show which findings are fixed, new and unchanged between two runs or suites",
+		Short: "Show which findings are fixed or new between two runs or suites",
 		Long: "Show which findings of A are fixed in B, and which are new or unchanged.\n" +
 			"Each is a run's id, the start of its id, last, a --json report of a run or a suite, an exported proof,\n" +
 			"or a folder of reports or proofs. Files may come from any machine.\n" +

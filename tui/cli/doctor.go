@@ -14,8 +14,9 @@ import (
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Check the browser, WebMCP, the sandbox, the home folder and the terminal",
-		Long: "Try each thing that Crosscheck needs, and say how to fix what does not work.\n" +
+		Short: "Check that Crosscheck can work on this machine",
+		Long: "Try the browser, WebMCP, the sandbox, the home folder and the terminal,\n" +
+			"and say how to fix what does not work.\n" +
 			"It exits 0 when Crosscheck can work here, warnings or not, and 1 when it cannot.",
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {

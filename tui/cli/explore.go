@@ -26,7 +26,7 @@ func (a *app) exploreCommand() *cobra.Command {
 	options := explore.Options{Actor: witness.System, Env: os.LookupEnv}
 	cmd := &cobra.Command{
 		Use:   "explore TARGET",
-		Short: "Find the tools that say they worked and did not, with nothing written",
+		Short: "Find the tools that say they worked and did not",
 		Long: "Call a page's tools in sequences of Crosscheck's own making, and hold each reply against what was seen. It changes the site's data.\n" +
 			"It writes a scenario for each finding, and a starter suite of the tools that work. A scenario as TARGET gives example values and a login.\n" +
 			"It exits 1 for a critical finding, 2 if no tool could be tried, and else 0.",

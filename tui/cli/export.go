@@ -42,7 +42,8 @@ func (a *app) exportCommand() *cobra.Command {
 	var out, incident string
 	cmd := &cobra.Command{
 		Use:   "export [RUN]",
-		Short: "Write a run's sealed proof bundle and its post-mortem; by default the last run's",
+		Short: "Write a run's signed bundle and its post-mortem",
+		Long:  "Write a run's sealed proof bundle and its post-mortem; by default the last run's.",
 		Args:  arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.withLedger(func(book *ledger.Ledger) error {

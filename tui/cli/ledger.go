@@ -57,7 +57,8 @@ func (a *app) runsCommand() *cobra.Command {
 func (a *app) showCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "show [RUN]",
-		Short: "Show one run in full: by its id, the start of its id, or the last",
+		Short: "Show one run in full",
+		Long:  "Show one run in full: by its id, the start of its id, or the last.",
 		Args:  arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.withLedger(func(book *ledger.Ledger) error {
@@ -91,7 +92,7 @@ func (a *app) verifyCommand() *cobra.Command {
 	var key string
 	cmd := &cobra.Command{
 		Use:   "verify [FILE]",
-		Short: "Check that the ledger, or an exported bundle, is unaltered: 0 intact, 1 altered",
+		Short: "Check that the ledger or a bundle is unaltered",
 		Long: "Check that the ledger, or an exported bundle, is unaltered: 0 intact, 1 altered.\n\n" +
 			"A bundle needs no home folder. It carries its own public key, so anyone can change one and seal it\n" +
 			"again with theirs. To know who sealed it, get their key's fingerprint some other way and pass --key.",

@@ -22,8 +22,9 @@ import (
 func (a *app) backupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "backup [DIR]",
-		Short: "Copy the ledger and its keys to a new folder; by default under the home folder's backups",
+		Short: "Copy the ledger and its keys to a new folder",
 		Long: "Copy the ledger, its key and the SSH host key to a new or empty folder, and verify the copy.\n" +
+			"By default the folder is under the home folder's backups.\n" +
 			"Others may write meanwhile. The copy is itself a home folder: to restore it, name it with --home.",
 		Args: arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
@@ -49,7 +50,7 @@ func (a *app) pruneCommand() *cobra.Command {
 	var opts upkeep.PruneOptions
 	cmd := &cobra.Command{
 		Use:   "prune (--older-than AGE | --before DATE)",
-		Short: "Drop the contents of old runs for good; the ledger records it, and still verifies",
+		Short: "Drop the contents of old runs for good",
 		Long: "Drop the contents of old runs and their forks for good. The ledger records it, and still verifies.\n" +
 			"A run stays while it is running, holds a site's latest incident, or is cited by a claim or an unresolved incident.",
 		Args: arguments(0, 0),

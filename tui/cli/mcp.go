@@ -42,7 +42,7 @@ func (a *app) mcpCommand() *cobra.Command {
 	var onTrial bool
 	cmd := &cobra.Command{
 		Use:   "mcp [TARGET]",
-		Short: "Serve MCP on stdio",
+		Short: "Connect an agent to the console or a TARGET, by MCP on stdio",
 		Long:  "Serve MCP on stdio. Bare, it attaches to the open console. With a TARGET it runs alone, with nobody to ask.",
 		Args:  arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {

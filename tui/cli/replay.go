@@ -26,8 +26,9 @@ func (a *app) replayCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "replay [RUN|BUNDLE]",
-		Short: "Play a recorded run in the console, with no browser; by default the last run",
+		Short: "Play a recorded run in the console, with no browser",
 		Long: "Play a run of this ledger, or a bundle that export wrote. It is checked first, and nothing can be called or approved.\n" +
+			"By default it plays the last run.\n" +
 			"Space pauses, , and . step, < and > seek, - and + change the speed.",
 		Example: "  crosscheck replay last\n  crosscheck replay proof.json --speed 2",
 		Args:    arguments(0, 1),

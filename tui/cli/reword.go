@@ -31,7 +31,8 @@ func (a *app) rewordCommand() *cobra.Command {
 	var count int
 	cmd := &cobra.Command{
 		Use:   "reword FILE --agent PROVIDER:MODEL",
-		Short: "Have a model draft other wordings of a task, and keep those that you pick",
+		Short: "Have a model draft other wordings of a task",
+		Long:  "Have a model draft other wordings of a task, and keep those that you pick.",
 		Args:  arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if spec == "" {

@@ -55,7 +55,7 @@ func (v *review) describeExhibit(doc *widget.Doc, citation record.Citation, cite
 	}
 	doc.Item(grade, t.Plain, fmt.Sprintf("%s · %s · %s", citation.ID, strings.ReplaceAll(string(cited.Kind), "_", " "), v.Name(cited.Actor)))
 	if !quoted {
-		doc.Item(t.Bad.Draw("  ✗ misquotes "), t.Plain, citation.Quote)
+		doc.Item(t.Bad.Draw("  "+marks.Cross+" misquotes "), t.Plain, citation.Quote)
 	} else if citation.Quote != "" {
 		doc.Item(t.Faint.Draw("  quotes "), t.Strong, citation.Quote)
 	}
