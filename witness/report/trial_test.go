@@ -7,7 +7,6 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/record"
 	"crosscheck/witness/report"
-	"crosscheck/witness/report/render"
 	"crosscheck/witness/trials"
 )
 
@@ -32,17 +31,5 @@ func TestMergeSetsBenchmarksSideBySide(t *testing.T) {
 	}
 	if code := report.Merge([]report.Part{job("a", "x", witness.Passed, 2)}).ExitCode(); code != 2 {
 		t.Errorf("an interrupted benchmark exits %d", code)
-	}
-}
-
-func TestJUnitHoldsFiguresAndTrialsWithoutRuns(t *testing.T) {
-	document := job("a", "x", witness.Passed, 3).Document
-	*document.Benchmark = document.Benchmark.With(record.TrialEnded{Scenario: "cup", Agent: "x", From: record.Imported, Number: 1, Standing: record.Unbound, Note: hostile})
-	data, err := render.JUnit.Render(document)
-	for _, want := range []string{`name="mug / x (live) / pass rate" value="100% (1/1)"`, `name="mug / x (live) / 95% interval" value="21%–100%"`,
-		`tests="3" failures="0" errors="2"`, `type="unbound"`, `message="2 of 3 trials"`, `\x00\x1b\u202e`} {
-		if err != nil || !strings.Contains(string(data), want) {
-			t.Errorf("%v: no %s in %s", err, want, data)
-		}
 	}
 }

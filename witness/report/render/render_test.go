@@ -156,3 +156,19 @@ func TestAnUnknownFormatListsTheKnownOnes(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestJUnitHoldsFiguresAndTrialsWithoutRuns(t *testing.T) {
+	benchmark := trials.Benchmark{Planned: 3}.
+		With(record.TrialEnded{Scenario: "mug", Agent: "x", From: record.Live, Number: 1, Standing: record.Counted,
+			Verdict: witness.Passed, RunID: "a"}).
+		With(record.TrialEnded{Scenario: "cup", Agent: "x", From: record.Imported, Number: 1, Standing: record.Unbound,
+			Note: hostile})
+	document := report.Document{Runs: []report.Run{{ID: "a", Verdict: witness.Passed}}, Benchmark: &benchmark}
+	data, err := render.JUnit.Render(document)
+	for _, want := range []string{`name="mug / x (live) / pass rate" value="100% (1/1)"`, `name="mug / x (live) / 95% interval" value="21%–100%"`,
+		`tests="3" failures="0" errors="2"`, `type="unbound"`, `message="2 of 3 trials"`, `\x00\x1b\u202e`} {
+		if err != nil || !strings.Contains(string(data), want) {
+			t.Errorf("%v: no %s in %s", err, want, data)
+		}
+	}
+}
