@@ -1,4 +1,4 @@
-// Package bundle is the one sealed file format: ledger entries and attachments, signed, in JSON that
+// Package bundle is the one signed file format: ledger entries and attachments in JSON that
 // another machine can check with nothing but the file.
 package bundle
 
@@ -44,8 +44,8 @@ type Bundle struct {
 	Attachments []Attachment
 }
 
-// Sealed is a bundle with its seal.
-type Sealed struct {
+// Signed is a bundle with its signature.
+type Signed struct {
 	Bundle
 	// Signer proves nothing until it is compared with a trusted key.
 	Signer signing.PublicKey

@@ -47,7 +47,7 @@ func sample() bundle.Bundle {
 }
 
 func TestABundleSurvivesTransit(t *testing.T) {
-	data := must(bundle.Seal(sample(), newKey(t))).Bytes()
+	data := must(bundle.Sign(sample(), newKey(t))).Bytes()
 	if !bytes.Contains(data, []byte(`"payload":{"n":9007199254740993.10,`)) || bytes.ContainsRune(data, '\u202e') {
 		t.Errorf("want plain payloads and no hidden characters:\n%s", data)
 	}
@@ -61,7 +61,7 @@ func TestABundleSurvivesTransit(t *testing.T) {
 }
 
 func TestTheFirstChangeIsNamed(t *testing.T) {
-	text := string(must(bundle.Seal(sample(), newKey(t))).Bytes())
+	text := string(must(bundle.Sign(sample(), newKey(t))).Bytes())
 	for _, c := range [][3]string{
 		{`"two"`, `"too"`, "entry e2 was edited"},
 		{`"agent"`, `"operator"`, "entry e1 was edited"},
@@ -100,7 +100,7 @@ func TestTheFirstChangeIsNamed(t *testing.T) {
 }
 
 func TestNoEditChangesWhatIsRead(t *testing.T) {
-	data := must(bundle.Seal(sample(), newKey(t))).Bytes()
+	data := must(bundle.Sign(sample(), newKey(t))).Bytes()
 	judge := func(edited []byte, fail func(string, ...any)) {
 		got, err := bundle.Parse(edited)
 		if _, told := errors.AsType[bundle.Altered](err); err != nil && !told || err == nil && !reflect.DeepEqual(got.Bundle, sample()) {
@@ -125,7 +125,7 @@ func TestSealRefusesWhatFailsItsHashes(t *testing.T) {
 	} {
 		b := sample()
 		spoil(&b)
-		if _, err := bundle.Seal(b, newKey(t)); err == nil || !strings.Contains(err.Error(), words) {
+		if _, err := bundle.Sign(b, newKey(t)); err == nil || !strings.Contains(err.Error(), words) {
 			t.Errorf("got %v, want %q", err, words)
 		}
 	}
@@ -133,7 +133,7 @@ func TestSealRefusesWhatFailsItsHashes(t *testing.T) {
 
 func TestOnlyAPinCatchesANewSeal(t *testing.T) {
 	ours, theirs, path := newKey(t), newKey(t), filepath.Join(t.TempDir(), "proof.json")
-	must(0, must(bundle.Seal(sample(), theirs)).Write(path))
+	must(0, must(bundle.Sign(sample(), theirs)).Write(path))
 	for pin, want := range map[string][2]bool{"": {true, false}, theirs.Public().Fingerprint(): {true, true}, ours.Public().Fingerprint(): {}} {
 		if v := must(bundle.Verify(path, pin)); [2]bool{v.Intact, v.Pinned} != want || v.Key != theirs.Public().Fingerprint() {
 			t.Errorf("with %q: %+v", pin, v)

@@ -31,9 +31,9 @@ type file struct {
 	fileHeader
 	Entries     list[fileEntry]      `json:"entries"`
 	Attachments list[fileAttachment] `json:"attachments"`
-	// Contents is what the seal covers. It lets a check name the part that differs.
-	Contents list[part] `json:"contents"`
-	Seal     fileSeal   `json:"seal"`
+	// Contents is what the signature covers. It lets a check name the part that differs.
+	Contents  list[part]    `json:"contents"`
+	Signature fileSignature `json:"seal"`
 }
 
 type fileHeader struct {
@@ -67,10 +67,10 @@ type part struct {
 	Hash hash   `json:"hash"`
 }
 
-type fileSeal struct {
-	Hash      hash   `json:"hash"`
-	Key       hash   `json:"ed25519_key"`
-	Signature string `json:"signature"`
+type fileSignature struct {
+	Hash hash   `json:"hash"`
+	Key  hash   `json:"ed25519_key"`
+	Hex  string `json:"signature"`
 }
 
 // hash is 32 bytes, written in hex.
@@ -121,7 +121,7 @@ func (h fileHeader) part() part {
 	return part{headerPart, hashTexts(h.Format, strconv.Itoa(h.Version), string(h.Use), h.Subject, h.Created.Format(time.RFC3339Nano))}
 }
 
-// parts lists what f holds now, to be sealed or held against f.Contents.
+// parts lists what f holds now, to be signed or compared with f.Contents.
 func (f *file) parts() []part {
 	parts := []part{f.part()}
 	for _, e := range f.Entries {

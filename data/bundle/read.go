@@ -21,7 +21,7 @@ const (
 	hintAltered = "do not rely on this file; ask whoever sealed it for a new copy"
 )
 
-// Altered is the error for a bundle that is not as it was sealed.
+// Altered is the error for a bundle that is not as it was signed.
 type Altered struct {
 	// Problem names the first thing that was altered.
 	Problem string
@@ -32,19 +32,19 @@ func (a Altered) Error() string { return "the bundle was altered: " + a.Problem 
 func altered(what string) error { return problem.New(Altered{what}, hintAltered) }
 
 // Read returns the bundle at path only if it is intact. For one that is not, the error is an Altered.
-func Read(path string) (*Sealed, error) {
+func Read(path string) (*Signed, error) {
 	data, err := load(path)
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		return nil, problem.New(fmt.Errorf("%s cannot be read: %w", path, failure.Err), hintExport)
 	}
-	var sealed *Sealed
+	var signed *Signed
 	if err == nil {
-		sealed, err = Parse(data)
+		signed, err = Parse(data)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return sealed, nil
+	return signed, nil
 }
 
 func load(path string) ([]byte, error) {
@@ -74,7 +74,7 @@ func tooLarge() error {
 }
 
 // Parse is Read for a file's content.
-func Parse(data []byte) (*Sealed, error) {
+func Parse(data []byte) (*Signed, error) {
 	if len(data) > MaxBytes {
 		return nil, tooLarge()
 	}
@@ -97,12 +97,12 @@ func Parse(data []byte) (*Sealed, error) {
 	case err != nil:
 		return nil, altered(describe(err, data))
 	}
-	sealed, fault := f.open()
+	signed, fault := f.open()
 	if fault != "" {
 		return nil, altered(fault)
 	}
-	sealed.encoded = data
-	return sealed, nil
+	signed.encoded = data
+	return signed, nil
 }
 
 // isBundle goes by either end of the file, so that damage to one end is told as damage. f may be partly read.

@@ -15,7 +15,7 @@ import (
 	"crosscheck/witness/record"
 )
 
-// Verification is what Verify found. Of a file that fails its own seal, it tells only the Problem and Hint.
+// Verification is what Verify found. Of a file that fails its own signature, it tells only the Problem and Hint.
 type Verification struct {
 	Intact  bool   `json:"intact"`
 	Problem string `json:"problem,omitempty"`
@@ -30,18 +30,18 @@ type Verification struct {
 	Attachments int    `json:"attachments"`
 }
 
-// Verify checks the bundle at path and, unless fingerprint is "", that this key sealed it.
+// Verify checks the bundle at path and, unless fingerprint is "", that this key signed it.
 // The error is for a file that could not be checked.
 func Verify(path, fingerprint string) (Verification, error) {
-	sealed, err := Read(path)
+	signed, err := Read(path)
 	if change, ok := errors.AsType[Altered](err); ok {
 		return Verification{Problem: change.Problem, Hint: hintAltered}, nil
 	}
 	if err != nil {
 		return Verification{}, err
 	}
-	v := Verification{Key: sealed.Signer.Fingerprint(), Use: sealed.Use, Subject: sealed.Subject, Hash: sealed.Hash,
-		Entries: len(sealed.Chain), Attachments: len(sealed.Attachments)}
+	v := Verification{Key: signed.Signer.Fingerprint(), Use: signed.Use, Subject: signed.Subject, Hash: signed.Hash,
+		Entries: len(signed.Chain), Attachments: len(signed.Attachments)}
 	switch fingerprint {
 	case "":
 		v.Intact = true
@@ -54,12 +54,12 @@ func Verify(path, fingerprint string) (Verification, error) {
 	return v, nil
 }
 
-// open checks the seal, and then each part against the contents that it covers.
-func (f *file) open() (sealed *Sealed, fault string) {
-	if fault := f.sealFault(); fault != "" {
+// open checks the signature, and then each part against the contents that it covers.
+func (f *file) open() (signed *Signed, fault string) {
+	if fault := f.signatureFault(); fault != "" {
 		return nil, fault
 	}
-	sealed = &Sealed{Bundle: Bundle{Header: f.Header}, Signer: signing.PublicKey(f.Seal.Key), Hash: f.Seal.Hash.String()}
+	signed = &Signed{Bundle: Bundle{Header: f.Header}, Signer: signing.PublicKey(f.Signature.Key), Hash: f.Signature.Hash.String()}
 	found, seen := f.parts(), map[string]bool{}
 	for i := range max(len(found), len(f.Contents)) {
 		if fault := differs(found, f.Contents, i); fault != "" {
@@ -71,25 +71,25 @@ func (f *file) open() (sealed *Sealed, fault string) {
 		}
 		seen[name] = true
 		if i > 0 && i <= len(f.Entries) {
-			if fault := sealed.extend(f.Entries[i-1]); fault != "" {
+			if fault := signed.extend(f.Entries[i-1]); fault != "" {
 				return nil, name + " " + fault
 			}
 		}
 	}
 	for _, a := range f.Attachments {
-		sealed.Attachments = append(sealed.Attachments, Attachment{a.Name, strings.Join(a.Lines, "\n")})
+		signed.Attachments = append(signed.Attachments, Attachment{a.Name, strings.Join(a.Lines, "\n")})
 	}
-	return sealed, ""
+	return signed, ""
 }
 
-func (f *file) sealFault() string {
-	signature, err := hex.DecodeString(f.Seal.Signature)
+func (f *file) signatureFault() string {
+	signature, err := hex.DecodeString(f.Signature.Hex)
 	switch {
-	case f.Seal == fileSeal{}:
+	case f.Signature == fileSignature{}:
 		return "the seal was removed"
-	case err != nil || !signing.PublicKey(f.Seal.Key).SignedBundle(signing.Hash(f.Seal.Hash), signature):
+	case err != nil || !signing.PublicKey(f.Signature.Key).SignedBundle(signing.Hash(f.Signature.Hash), signature):
 		return "the seal is not valid: its hash, key or signature was changed"
-	case contentHash(f.Contents) != f.Seal.Hash:
+	case contentHash(f.Contents) != f.Signature.Hash:
 		return "the list of contents is not the one that was sealed"
 	default:
 		return ""
@@ -97,18 +97,18 @@ func (f *file) sealFault() string {
 }
 
 // differs says how two lists that agree before i differ at i, or is "".
-func differs(found, sealed []part, i int) string {
+func differs(found, signed []part, i int) string {
 	among := func(parts []part, p part) bool {
 		return slices.ContainsFunc(parts[i:], func(other part) bool { return other.Name == p.Name })
 	}
 	switch {
-	case i < len(sealed) && !among(found, sealed[i]):
-		return short(sealed[i].Name) + " was removed"
-	case !among(sealed, found[i]):
+	case i < len(signed) && !among(found, signed[i]):
+		return short(signed[i].Name) + " was removed"
+	case !among(signed, found[i]):
 		return short(found[i].Name) + " was added"
-	case found[i].Name != sealed[i].Name:
-		return short(sealed[i].Name) + " was reordered"
-	case found[i].Hash == sealed[i].Hash:
+	case found[i].Name != signed[i].Name:
+		return short(signed[i].Name) + " was reordered"
+	case found[i].Hash == signed[i].Hash:
 		return ""
 	case i == 0:
 		return "the header was edited"

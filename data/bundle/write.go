@@ -16,12 +16,12 @@ import (
 	"crosscheck/witness/problem"
 )
 
-// Seal signs b. It refuses entries that fail their hashes, and anything else that Read would refuse.
-func Seal(b Bundle, key signing.Key) (*Sealed, error) {
+// Sign signs b. It refuses entries that fail their hashes, and anything else that Read would refuse.
+func Sign(b Bundle, key signing.Key) (*Signed, error) {
 	f := file{fileHeader: fileHeader{formatName, formatVersion, b.Header}}
 	f.Created = f.Created.UTC()
 	if payloadBytes(b.Chain) > MaxBytes {
-		return nil, notSealed(tooLarge())
+		return nil, notSigned(tooLarge())
 	}
 	for _, e := range b.Chain {
 		f.Entries = append(f.Entries, entryForFile(e))
@@ -31,20 +31,20 @@ func Seal(b Bundle, key signing.Key) (*Sealed, error) {
 	}
 	f.Contents = f.parts()
 	content := contentHash(f.Contents)
-	f.Seal = fileSeal{content, hash(key.Public()), hex.EncodeToString(key.SignBundle(signing.Hash(content)))}
+	f.Signature = fileSignature{content, hash(key.Public()), hex.EncodeToString(key.SignBundle(signing.Hash(content)))}
 	encoded, err := f.encode(payloadBytes(b.Chain))
 	if err != nil {
 		return nil, problem.New(fmt.Errorf("the bundle cannot be written: %w", err),
 			"a bundle's names and attachments must be UTF-8")
 	}
-	sealed, err := Parse(encoded)
+	signed, err := Parse(encoded)
 	if err != nil {
-		return nil, notSealed(err)
+		return nil, notSigned(err)
 	}
-	return sealed, nil
+	return signed, nil
 }
 
-func notSealed(why error) error {
+func notSigned(why error) error {
 	return problem.New(fmt.Errorf("nothing was sealed: %w", why),
 		"`crosscheck verify` checks the ledger; a run that is too large needs to be split")
 }
@@ -57,10 +57,10 @@ func payloadBytes(chain []signing.Linked) (size int) {
 }
 
 // Bytes returns the file's content.
-func (s *Sealed) Bytes() []byte { return s.encoded }
+func (s *Signed) Bytes() []byte { return s.encoded }
 
 // Write puts the whole file at path or nothing, in place of what is there.
-func (s *Sealed) Write(path string) error { return atomicfile.Write(path, s.encoded) }
+func (s *Signed) Write(path string) error { return atomicfile.Write(path, s.encoded) }
 
 func entryForFile(e signing.Linked) fileEntry {
 	entry := fileEntry{Seq: e.Seq, Time: e.Time.UTC(), Kind: e.Kind, Scope: e.Scope, Actor: e.Actor, Owner: e.Owner,
@@ -85,7 +85,7 @@ func (f *file) encode(payloadBytes int) ([]byte, error) {
 	oneALine(&out, "entries", f.Entries)
 	out.add(",\n  \"attachments\": ", f.Attachments, nested)
 	oneALine(&out, "contents", f.Contents)
-	out.add(",\n  \"seal\": ", f.Seal, nested)
+	out.add(",\n  \"seal\": ", f.Signature, nested)
 	return append(out.text, "\n}\n"...), out.err
 }
 

@@ -15,9 +15,9 @@ import (
 // PostMortem names a proof's attachment.
 const PostMortem = "post-mortem.md"
 
-// Proof seals the entries related to a run, with the post-mortem of one of its incidents, by default the
+// Proof signs the entries related to a run, with the post-mortem of one of its incidents, by default the
 // leading one. Of the signals it holds only that incident's. It refuses a ledger that is not intact.
-func Proof(book *ledger.Ledger, id string, incident record.IncidentID, now time.Time) (*bundle.Sealed, error) {
+func Proof(book *ledger.Ledger, id string, incident record.IncidentID, now time.Time) (*bundle.Signed, error) {
 	entries, err := OfIncident(book, id, incident)
 	if err != nil {
 		return nil, err
@@ -35,7 +35,7 @@ func Proof(book *ledger.Ledger, id string, incident record.IncidentID, now time.
 	if err != nil {
 		return nil, err
 	}
-	return bundle.Seal(proof, key)
+	return bundle.Sign(proof, key)
 }
 
 // RunOf returns the latest run that touched an incident.

@@ -124,7 +124,7 @@ func (v *verifier) signature(snapshot *sql.Tx) error {
 		v.Problem = v.keyFault + ", so the seal cannot be checked"
 	case head.Signer != v.key:
 		v.Problem = fmt.Sprintf("the ledger was sealed with another key, %s", head.Signer.Fingerprint())
-	case !head.SealedBy(v.key):
+	case !head.SignedBy(v.key):
 		v.Problem = "the head's signature is not valid: the ledger was rewritten without the key"
 	case head.Seq > v.Entries:
 		v.blame(v.Entries+1, fmt.Sprintf("and all after it were removed: the seal covers %d entries", head.Seq))

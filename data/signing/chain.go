@@ -64,15 +64,15 @@ type Head struct {
 	Signature [ed25519.SignatureSize]byte
 }
 
-// Sign seals a chain that ends at seq with hash.
+// Sign signs a chain that ends at seq with hash.
 func (k Key) Sign(seq int64, hash Hash) Head {
 	head := Head{Seq: seq, Hash: hash, Signer: k.Public()}
 	copy(head.Signature[:], ed25519.Sign(k.private, head.statement()))
 	return head
 }
 
-// SealedBy reports whether key signed h.
-func (h Head) SealedBy(key PublicKey) bool {
+// SignedBy reports whether key signed h.
+func (h Head) SignedBy(key PublicKey) bool {
 	return h.Signer == key && ed25519.Verify(key[:], h.statement(), h.Signature[:])
 }
 

@@ -52,13 +52,13 @@ func TestOnlyTheKeySealsAHead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "key")
 	key, other := keyAt(t, path), keyAt(t, path+"2")
 	head := key.Sign(7, Hash{1})
-	if !head.SealedBy(keyAt(t, path).Public()) {
+	if !head.SignedBy(keyAt(t, path).Public()) {
 		t.Fatal("the key, loaded again, does not accept its own head")
 	}
 	moved, rehashed, forged := head, head, other.Sign(7, Hash{1})
 	moved.Seq, rehashed.Hash, forged.Signer = 6, Hash{2}, key.Public()
 	for i, bad := range []Head{moved, rehashed, forged, other.Sign(7, Hash{1}), {}} {
-		if bad.SealedBy(key.Public()) {
+		if bad.SignedBy(key.Public()) {
 			t.Errorf("head %d was accepted", i)
 		}
 	}

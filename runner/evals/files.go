@@ -29,11 +29,11 @@ type Case struct {
 	Finding string `json:"finding"`
 	Path    string `json:"path"`
 
-	sealed *regress.Case
+	signed *regress.Case
 }
 
-func caseOf(sealed *regress.Case, path string) Case {
-	return Case{sealed.Hash()[:caseIDLength], sealed.Name, sealed.Run, sealed.Finding, path, sealed}
+func caseOf(signed *regress.Case, path string) Case {
+	return Case{signed.Hash()[:caseIDLength], signed.Name, signed.Run, signed.Finding, path, signed}
 }
 
 func (s *Service) inHome(folder, name string) (string, error) {
@@ -42,21 +42,21 @@ func (s *Service) inHome(folder, name string) (string, error) {
 }
 
 func (s *Service) makeCase(run string) (Case, error) {
-	sealed, err := regress.Make(s.options.Book, run)
+	signed, err := regress.Make(s.options.Book, run)
 	if err != nil {
 		return Case{}, err
 	}
-	path, err := s.inHome(casesFolder, sealed.Hash()[:caseIDLength]+caseSuffix)
+	path, err := s.inHome(casesFolder, signed.Hash()[:caseIDLength]+caseSuffix)
 	if err == nil {
-		err = sealed.Write(path)
+		err = signed.Write(path)
 	}
 	if err != nil {
 		return Case{}, err
 	}
-	return caseOf(sealed, path), nil
+	return caseOf(signed, path), nil
 }
 
-// MakeCase seals a failed run as a regression case.
+// MakeCase signs a failed run as a regression case.
 func (a Agent) MakeCase(runID string) (Case, error) {
 	run, err := a.Past(runID)
 	if err != nil {
@@ -71,8 +71,8 @@ func (a Agent) Cases() []Case {
 	files, _ := os.ReadDir(folder) // there is none until the first case
 	for _, file := range files {
 		path := filepath.Join(folder, file.Name())
-		if sealed, err := regress.Read(path); err == nil && within(all, sealed.Build, backendOf(scenarios.Site{URL: sealed.Build})) {
-			cases = append(cases, caseOf(sealed, path))
+		if signed, err := regress.Read(path); err == nil && within(all, signed.Build, backendOf(scenarios.Site{URL: signed.Build})) {
+			cases = append(cases, caseOf(signed, path))
 		}
 	}
 	return cases
@@ -95,7 +95,7 @@ func (a Agent) RunCase(ctx context.Context, id string, environment regress.Envir
 		return result, err
 	}
 	err = s.attempt(ctx, a.Actor, declared, func(ctx context.Context) error {
-		result, err = regress.Run(ctx, s.options.Engine, s.options.Book, cases[i].sealed,
+		result, err = regress.Run(ctx, s.options.Engine, s.options.Book, cases[i].signed,
 			regress.RunOptions{Environment: environment, Actor: a.Actor, Caller: a.Actor, Declared: declared})
 		return err
 	})

@@ -110,17 +110,17 @@ func (a *app) concludeAudit(book *ledger.Ledger, result judged.Report, path stri
 	if !a.json {
 		stdout().Audit(result)
 	}
-	sealed, err := audit.Sign(book, result)
+	signed, err := audit.Sign(book, result)
 	if err != nil {
 		return err
 	}
 	if info, err := os.Stat(path); path == "" || err == nil && info.IsDir() {
 		path = filepath.Join(path, result.RunID+".audit.json")
 	}
-	if err := sealed.Write(path); err != nil {
+	if err := signed.Write(path); err != nil {
 		return problem.New(fmt.Errorf("the report was not saved: %w", err), "give --out a place that you may write to")
 	}
-	key := sealed.Signer.Fingerprint()
+	key := signed.Signer.Fingerprint()
 	if !a.json {
 		out := stdout()
 		out.Line()

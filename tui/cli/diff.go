@@ -75,7 +75,7 @@ func (a *app) comparedRuns(name string) ([]report.Run, error) {
 }
 
 func (a *app) runsInFile(path string) ([]report.Run, error) {
-	sealed, err := bundle.Read(path)
+	signed, err := bundle.Read(path)
 	if _, altered := errors.AsType[bundle.Altered](err); altered {
 		return nil, err
 	}
@@ -83,13 +83,13 @@ func (a *app) runsInFile(path string) ([]report.Run, error) {
 		return a.reportedRuns(path)
 	}
 	folded := board.New()
-	for _, entry := range sealed.Entries() {
+	for _, entry := range signed.Entries() {
 		folded.Apply(entry)
 	}
-	if run := folded.Run(sealed.Subject); run != nil {
+	if run := folded.Run(signed.Subject); run != nil {
 		return []report.Run{compare.Report(run)}, nil
 	}
-	return nil, problem.New(fmt.Errorf("%s is a %s, and holds no run", path, sealed.Use),
+	return nil, problem.New(fmt.Errorf("%s is a %s, and holds no run", path, signed.Use),
 		"name a proof that `crosscheck export` wrote")
 }
 

@@ -119,10 +119,10 @@ func exportPaths(out, name string) (proof, postMortem string) {
 	return out, stem + ".md"
 }
 
-// checkPlace lets an export replace only a proof that the same key sealed, and a post-mortem that nobody has edited.
-func (e exported) checkPlace(proof *bundle.Sealed) (replaces bool, err error) {
+// checkPlace lets an export replace only a proof that the same key signed, and a post-mortem that nobody has edited.
+func (e exported) checkPlace(proof *bundle.Signed) (replaces bool, err error) {
 	const hint = "move it away, or name another place with --out"
-	untouched := []*bundle.Sealed{proof}
+	untouched := []*bundle.Signed{proof}
 	if replaces = exists(e.Bundle); replaces {
 		earlier, err := bundle.Read(e.Bundle)
 		if err != nil || earlier.Use != bundle.Proof || earlier.Signer != proof.Signer {
@@ -134,8 +134,8 @@ func (e exported) checkPlace(proof *bundle.Sealed) (replaces bool, err error) {
 	if !exists(e.PostMortem) {
 		return replaces, nil
 	}
-	for _, sealed := range untouched {
-		if text, ok := sealed.Attachment(history.PostMortem); ok && holds(e.PostMortem, text) {
+	for _, signed := range untouched {
+		if text, ok := signed.Attachment(history.PostMortem); ok && holds(e.PostMortem, text) {
 			return replaces, nil
 		}
 	}
@@ -156,7 +156,7 @@ func holds(path, text string) bool {
 	return err == nil && string(data) == text
 }
 
-func (e exported) write(proof *bundle.Sealed) error {
+func (e exported) write(proof *bundle.Signed) error {
 	folder := filepath.Dir(e.Bundle)
 	text, _ := proof.Attachment(history.PostMortem)
 	err := os.MkdirAll(folder, 0o755)

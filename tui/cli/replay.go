@@ -79,20 +79,20 @@ func (a *app) recording(name, key string) (entries []record.Entry, signer string
 }
 
 func bundledRecording(path, key string) (entries []record.Entry, signer string, err error) {
-	sealed, err := bundle.Read(path)
+	signed, err := bundle.Read(path)
 	if err != nil {
 		return nil, "", err
 	}
-	entries, signer = sealed.Entries(), sealed.Signer.Fingerprint()
+	entries, signer = signed.Entries(), signed.Signer.Fingerprint()
 	if key != "" && key != signer {
 		return nil, "", problem.New(fmt.Errorf("%s is sealed by key %s, not by %s", path, signer, key),
 			"do not rely on this file; ask its sender for a new copy")
 	}
 	if !slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == record.KindRunStarted }) {
-		return nil, "", problem.New(fmt.Errorf("%s is a bundle of the kind %q, and holds no run to play", path, sealed.Use),
+		return nil, "", problem.New(fmt.Errorf("%s is a bundle of the kind %q, and holds no run to play", path, signed.Use),
 			"name a bundle that crosscheck export wrote")
 	}
-	return replay.Story(entries, sealed.Subject), signer, nil
+	return replay.Story(entries, signed.Subject), signer, nil
 }
 
 func isFile(path string) bool {

@@ -21,7 +21,7 @@ type File struct {
 
 // TakeHome is how a run leaves through a console. Viewers have it too. Its functions may block.
 type TakeHome struct {
-	// Export returns a run's report, in Markdown, and its sealed bundle. The incident may be empty.
+	// Export returns a run's report, in Markdown, and its signed bundle. The incident may be empty.
 	Export func(run string, incident record.IncidentID) (report, bundle File, err error)
 	// Save writes both files as export does, and returns their paths. It is nil unless the console is local.
 	Save func(run string, incident record.IncidentID) (report, bundle string, err error)

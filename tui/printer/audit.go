@@ -6,7 +6,7 @@ import (
 	"crosscheck/witness/audit"
 )
 
-// Audit prints a report in the words that were sealed.
+// Audit prints a report in the words that were signed.
 func (p *Printer) Audit(report audit.Report) {
 	for _, line := range report.Lines() {
 		span := Span{Plain, line.Text}

@@ -13,7 +13,7 @@ import (
 const ReportText = "report.txt"
 
 // Sign returns a signed bundle of a report's text and its run's entries, the recorded report among them.
-func Sign(db *ledger.Ledger, report audit.Report) (*bundle.Sealed, error) {
+func Sign(db *ledger.Ledger, report audit.Report) (*bundle.Signed, error) {
 	var entries []record.Entry
 	for entry, err := range db.Entries(ledger.Query{Run: report.RunID}) {
 		if err != nil {
@@ -29,7 +29,7 @@ func Sign(db *ledger.Ledger, report audit.Report) (*bundle.Sealed, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bundle.Seal(bundle.Bundle{Header: bundle.Header{Use: bundle.Audit, Subject: report.RunID, Created: report.Started.Truncate(time.Second)},
+	return bundle.Sign(bundle.Bundle{Header: bundle.Header{Use: bundle.Audit, Subject: report.RunID, Created: report.Started.Truncate(time.Second)},
 		Chain: chain, Attachments: []bundle.Attachment{{Name: ReportText, Text: report.Text()}}}, key)
 }
 

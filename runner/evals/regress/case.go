@@ -66,7 +66,7 @@ type Content struct {
 // Case is a signed case. Changing its Content changes nothing that Write writes.
 type Case struct {
 	Content
-	signed *bundle.Sealed
+	signed *bundle.Signed
 }
 
 // Hash is the content hash. The same run always gives the same one.
@@ -112,7 +112,7 @@ func Read(path string) (*Case, error) {
 	return c, nil
 }
 
-func open(signed *bundle.Sealed) (*Case, error) {
+func open(signed *bundle.Signed) (*Case, error) {
 	text, ok := signed.Attachment(attachment)
 	if !ok || signed.Use != bundle.Case {
 		return nil, problem.New(fmt.Errorf("this bundle is a %s, not a case", signed.Use), hintMake)

@@ -46,7 +46,7 @@ func Make(db *ledger.Ledger, runID string) (*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	signed, err := bundle.Seal(bundle.Bundle{Header: bundle.Header{Use: bundle.Case, Subject: id, Created: content.Started},
+	signed, err := bundle.Sign(bundle.Bundle{Header: bundle.Header{Use: bundle.Case, Subject: id, Created: content.Started},
 		Attachments: []bundle.Attachment{{Name: attachment, Text: document.Indented()}}}, key)
 	if err != nil {
 		return nil, err

@@ -98,7 +98,7 @@ func sealedBy(t *testing.T, db *ledger.Ledger, author regress.Author, build, sce
 	key, err := db.Key()
 	must(t, err)
 	text := fmt.Sprintf(`{"version":1,"name":"n","build":%q,"chosen_by":%q,"original":{"verdict":"failed","critical_classes":["schema_drift"]},"scenario":%s}`, build, author, scenario)
-	sealed, err := bundle.Seal(bundle.Bundle{Header: bundle.Header{Use: bundle.Case}, Attachments: []bundle.Attachment{{Name: "case.json", Text: text}}}, key)
+	sealed, err := bundle.Sign(bundle.Bundle{Header: bundle.Header{Use: bundle.Case}, Attachments: []bundle.Attachment{{Name: "case.json", Text: text}}}, key)
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "case.json")
 	must(t, sealed.Write(path))
