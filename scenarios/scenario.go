@@ -1,4 +1,5 @@
-// Package scenarios reads scenario files: a site, what to observe, what to call and what must hold.
+// Package scenarios reads scenario files: a site, what to observe, what to call and what must hold. Start with Resolve
+// for a target from the command line, or with Load for a file. What an agent wrote goes through Confine.
 package scenarios
 
 import (
@@ -73,7 +74,9 @@ type Site struct {
 	SPA   bool
 }
 
-// ObserverKind is the key that declares an observer.
+// ObserverKind is the key that declares an observer. To add a kind, name it here, give it a kindKey in stateKeys
+// (observers.go), and read it in the switch in runner/observe/observe.go. Agents may not use it until Overreach says
+// that it only reads the site.
 type ObserverKind string
 
 // The kinds of observer.
@@ -184,7 +187,7 @@ type Step struct {
 // ToolPolicy is what a scenario says about one tool, whoever calls it.
 type ToolPolicy struct {
 	Access witness.Access
-	// Changes are the paths that the tool answers for. It is empty but not nil for "changes: []".
+	// Changes are the paths that the tool is expected to change. It is empty but not nil for "changes: []".
 	Changes []value.Path
 	// Expect must hold whenever a call has said it succeeded.
 	Expect []check.Check

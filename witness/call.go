@@ -1,5 +1,5 @@
-// Package witness holds the words that every part of Crosscheck shares. It and its sub-packages judge and
-// report, and use no I/O, clock or randomness.
+// Package witness holds the types that every part of Crosscheck shares. Start with ToolCall, Observation and Finding.
+// It and its sub-packages judge and report, and use no I/O, clock or randomness.
 package witness
 
 import (

@@ -1,5 +1,6 @@
-// Package bundle is the one signed file format: ledger entries and attachments in JSON that
-// another machine can check with nothing but the file.
+// Package bundle is the one signed file format: ledger entries and attachments in JSON that another machine can check
+// with nothing but the file. Sign makes a bundle, Read opens one, and Verify says whether one is intact and who signed
+// it.
 package bundle
 
 import (

@@ -1,4 +1,4 @@
-// Package history reads runs back from the ledger.
+// Package history reads runs back from the ledger. Start with Run for one, or with Latest. Proof exports one.
 package history
 
 import (

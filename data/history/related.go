@@ -117,7 +117,7 @@ func (g *gathering) addRun(id string) []record.Entry {
 			g.add(e)
 			if e.Kind == record.KindCaption && !captioned {
 				captioned = true
-				g.add(g.read(ledger.Query{After: during.After, Before: during.Before, Owner: start.Owner, Kinds: reviewKinds})...)
+				g.add(g.read(ledger.Query{After: during.After, Before: during.Before, Owner: start.Owner, Kinds: claimAndCredentialKinds})...)
 			}
 		}
 	}

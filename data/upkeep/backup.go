@@ -1,4 +1,5 @@
-// Package upkeep backs up a home folder and prunes its old runs, beside any other writers.
+// Package upkeep backs up a home folder and prunes its old runs, beside any other writers. Backup and Prune do so once,
+// and a Schedule does so when it is due.
 package upkeep
 
 import (

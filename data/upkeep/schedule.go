@@ -34,14 +34,14 @@ type Schedule struct {
 	policy record.ReviewPolicy
 }
 
-// Tended is what one turn did. What was not due is nil.
-type Tended struct {
+// DueResult is what one turn did. What was not due is nil.
+type DueResult struct {
 	Backup *BackupResult
 	Pruned *PruneResult
 }
 
-// Tend does what is due. It prunes nothing while a backup is overdue, and after a failure it rests for an hour.
-func (s *Schedule) Tend(policy record.ReviewPolicy, now time.Time) (done Tended, err error) {
+// RunDue does what is due. It prunes nothing while a backup is overdue, and after a failure it rests for an hour.
+func (s *Schedule) RunDue(policy record.ReviewPolicy, now time.Time) (done DueResult, err error) {
 	if policy != s.policy {
 		s.policy, s.pruned, s.failed = policy, time.Time{}, time.Time{}
 	}

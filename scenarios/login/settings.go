@@ -1,5 +1,6 @@
 // Package login holds what lets a session in to its site: a saved login, headers, a password and a trusted certificate.
-// Settings are what flags and scenario keys say. Opening them for a site gives the Login that the browser and observers use.
+// Settings are what flags and scenario keys say. Opening them for a site gives the Login that the browser and observers
+// use. Start with Settings.Open.
 package login
 
 import (

@@ -180,7 +180,7 @@ func (s *State) OnlyDatabases() *State {
 	return &part
 }
 
-// Moved returns the login with what it holds for the origin from given to the origin to. What it has for to itself wins.
+// Moved returns the login with one origin's cookies and storage moved to another. What the other has already is kept.
 func (s *State) Moved(from, to string) *State {
 	var moved State
 	source, _ := origin.ServerOf(from)

@@ -1,4 +1,5 @@
-// Package yamlnode reads a YAML file into nodes that know their line, and decodes them with errors that name it.
+// Package yamlnode reads a YAML file into nodes that know their line, and decodes them with errors that name it. Start
+// with Parse, and decode each mapping with a Table.
 package yamlnode
 
 import (

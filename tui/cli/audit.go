@@ -11,17 +11,17 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/evals/audit"
+	runneraudit "crosscheck/runner/evals/audit"
 	"crosscheck/scenarios/packs"
 	"crosscheck/tui/printer"
-	judged "crosscheck/witness/audit"
+	"crosscheck/witness/audit"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/report"
 )
 
 func (a *app) auditCommand() *cobra.Command {
 	var flags engineFlags
-	var request audit.Request
+	var request runneraudit.Request
 	var out string
 	var printPack bool
 	cmd := &cobra.Command{
@@ -29,7 +29,7 @@ func (a *app) auditCommand() *cobra.Command {
 		Short: "Check a storefront's tools, and write a signed report",
 		Long: "Check that a storefront's agent tools do what they say, and seal a report: 0 passed, 1 failed, 2 inconclusive.\n" +
 			"It stays on one origin and never goes to checkout. With no --pack it lists the packs.\n" +
-			"A development store's password is read from " + audit.PasswordVariable + ".",
+			"A development store's password is read from " + runneraudit.PasswordVariable + ".",
 		Example: "  crosscheck audit https://shop.example --authorized https://shop.example --pack shopify-read-only\n" +
 			"  crosscheck audit 'practice:shopfront?fault=silent_add' --pack shopify-cart --variant 41000000000001",
 		Args: arguments(0, 1),
@@ -44,7 +44,7 @@ func (a *app) auditCommand() *cobra.Command {
 			}
 			request.Store, request.Variant = args[0], cmp.Or(request.Variant, os.Getenv(packs.VariantVariable))
 			request.Login = flags.login.Settings
-			plan, err := audit.Prepare(request)
+			plan, err := runneraudit.Prepare(request)
 			if err != nil {
 				return err
 			}
@@ -52,13 +52,13 @@ func (a *app) auditCommand() *cobra.Command {
 				return problem.New(fmt.Errorf("there is no folder %s", filepath.Dir(out)),
 					"make it first, or leave --out out")
 			}
-			options := audit.Options{Password: os.Getenv(audit.PasswordVariable)}
+			options := runneraudit.Options{Password: os.Getenv(runneraudit.PasswordVariable)}
 			if !plan.Local() {
-				options.Gap = audit.DefaultGap
+				options.Gap = runneraudit.DefaultGap
 				options.Progress = func(tool string) { printer.New(os.Stderr).Line(printer.In(printer.Quiet, "trying %s", tool)) }
 			}
 			return a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) error {
-				result, err := audit.Run(cmd.Context(), e, book, plan, options)
+				result, err := runneraudit.Run(cmd.Context(), e, book, plan, options)
 				if err != nil {
 					return err
 				}
@@ -106,11 +106,11 @@ func (a *app) printPack(name string) error {
 	return err
 }
 
-func (a *app) concludeAudit(book *ledger.Ledger, result judged.Report, path string) error {
+func (a *app) concludeAudit(book *ledger.Ledger, result audit.Report, path string) error {
 	if !a.json {
 		stdout().Audit(result)
 	}
-	signed, err := audit.Sign(book, result)
+	signed, err := runneraudit.Sign(book, result)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (a *app) concludeAudit(book *ledger.Ledger, result judged.Report, path stri
 		out.Line(printer.In(printer.Plain, "Sealed as %s by key %s", path, key))
 		out.Line(printer.In(printer.Quiet, "`crosscheck verify` checks that file, and `crosscheck show %s` lists every call.", result.RunID))
 	} else if err := printJSON(struct {
-		judged.Report
+		audit.Report
 		File string `json:"file"`
 		Key  string `json:"key"`
 	}{result, path, key}); err != nil {

@@ -8,10 +8,10 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	"crosscheck/runner/evals/explore"
+	runnerexplore "crosscheck/runner/evals/explore"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
-	found "crosscheck/witness/explore"
+	"crosscheck/witness/explore"
 	"crosscheck/witness/origin"
 	"crosscheck/witness/report"
 )
@@ -23,7 +23,7 @@ func (a *app) exploreCommand() *cobra.Command {
 		named, accept []string
 		strict        bool
 	)
-	options := explore.Options{Actor: witness.System, Env: os.LookupEnv}
+	options := runnerexplore.Options{Actor: witness.System, Env: os.LookupEnv}
 	cmd := &cobra.Command{
 		Use:   "explore TARGET",
 		Short: "Find the tools that say they worked and did not",
@@ -35,8 +35,8 @@ func (a *app) exploreCommand() *cobra.Command {
 			switch {
 			case len(args) == 0 && len(accept) == 0:
 				return usageError(cmd, "explore needs more arguments")
-			case options.Time <= 0 || options.Time > explore.MaxTime:
-				return usageError(cmd, "--time must be more than 0 and at most %s", explore.MaxTime)
+			case options.Time <= 0 || options.Time > runnerexplore.MaxTime:
+				return usageError(cmd, "--time must be more than 0 and at most %s", runnerexplore.MaxTime)
 			case options.Out == "":
 				return usageError(cmd, "--out needs a folder")
 			}
@@ -67,9 +67,9 @@ func (a *app) exploreCommand() *cobra.Command {
 			for _, server := range slices.Compact(slices.Sorted(slices.Values(named))) {
 				printer.New(os.Stderr).WillChange(server)
 			}
-			var document found.Document
+			var document explore.Document
 			err = a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) (err error) {
-				document, err = explore.Run(cmd.Context(), e, book, scenario, options)
+				document, err = runnerexplore.Run(cmd.Context(), e, book, scenario, options)
 				return err
 			})
 			if done(); err != nil {
@@ -92,9 +92,9 @@ func (a *app) exploreCommand() *cobra.Command {
 	}
 	flags.add(cmd)
 	reports.add(cmd)
-	cmd.Flags().DurationVar(&options.Time, "time", explore.DefaultTime, "about how long to go on, if there is that much to try")
-	cmd.Flags().Int64Var(&options.Seed, "seed", explore.DefaultSeed, "one `number` gives the same sequences")
-	cmd.Flags().StringVar(&options.Out, "out", explore.DefaultFolder, "`folder` for the scenarios and the accepted findings")
+	cmd.Flags().DurationVar(&options.Time, "time", runnerexplore.DefaultTime, "about how long to go on, if there is that much to try")
+	cmd.Flags().Int64Var(&options.Seed, "seed", runnerexplore.DefaultSeed, "one `number` gives the same sequences")
+	cmd.Flags().StringVar(&options.Out, "out", runnerexplore.DefaultFolder, "`folder` for the scenarios and the accepted findings")
 	cmd.Flags().StringSliceVar(&named, "authorized", nil, "`origins` besides loopback that are yours to write to")
 	cmd.Flags().StringArrayVar(&accept, "accept", nil, "accept the finding with this `id` for good; TARGET may then be left out")
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 for a warning too")
@@ -102,7 +102,7 @@ func (a *app) exploreCommand() *cobra.Command {
 }
 
 func (a *app) accept(folder string, ids []string, alone bool) error {
-	path, err := explore.Accept(folder, ids...)
+	path, err := runnerexplore.Accept(folder, ids...)
 	switch {
 	case err != nil || !alone:
 		return err

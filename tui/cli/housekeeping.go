@@ -13,8 +13,8 @@ import (
 	"crosscheck/witness/record"
 )
 
-// keepHouse backs up and prunes as the review policy says, and logs what fails, until ctx ends.
-func (s *shared) keepHouse(ctx context.Context, home string, book *ledger.Ledger) {
+// runUpkeep backs up and prunes as the review policy says, and logs what fails, until ctx ends.
+func (s *shared) runUpkeep(ctx context.Context, home string, book *ledger.Ledger) {
 	schedule := upkeep.Schedule{Book: book, Home: home}
 	ticker := time.NewTicker(time.Minute)
 	defer ticker.Stop()
@@ -66,7 +66,7 @@ func (s *shared) tend(schedule *upkeep.Schedule) error {
 	if err != nil {
 		return err
 	}
-	done, err := schedule.Tend(workspace.Policy, time.Now())
+	done, err := schedule.RunDue(workspace.Policy, time.Now())
 	if done.Backup != nil {
 		serverLog(fmt.Sprintf("backed up %s to %s", plural.Irregular(done.Backup.Entries, "entry", "entries"), done.Backup.Path))
 	}

@@ -9,7 +9,7 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
-	collect "crosscheck/runner/evals/lint"
+	runnerlint "crosscheck/runner/evals/lint"
 	"crosscheck/witness"
 	"crosscheck/witness/filetext"
 	"crosscheck/witness/lint"
@@ -19,7 +19,7 @@ import (
 func (a *app) lintCommand() *cobra.Command {
 	var flags engineFlags
 	var baseline, muteFile string
-	options := collect.Options{Actor: witness.System}
+	options := runnerlint.Options{Actor: witness.System}
 	cmd := &cobra.Command{
 		Use:   "lint TARGET",
 		Short: "Check a page's tools without calling them",
@@ -43,7 +43,7 @@ func (a *app) lintCommand() *cobra.Command {
 			var report lint.Report
 			flags.StepsUseLogins = true
 			err = a.withEngine(&flags, func(e *engine.Engine, _ *ledger.Ledger) (err error) {
-				report, err = collect.Lint(cmd.Context(), e, scenario, options)
+				report, err = runnerlint.Lint(cmd.Context(), e, scenario, options)
 				return err
 			})
 			if err != nil {
@@ -61,7 +61,7 @@ func (a *app) lintCommand() *cobra.Command {
 	flags.add(cmd)
 	cmd.Flags().StringVar(&baseline, "baseline", "", "compare with this `file`, saved from lint --json")
 	cmd.Flags().StringVar(&muteFile, "mute", "", "leave out the findings of the rules in this `file`, one a line")
-	cmd.Flags().DurationVar(&options.Wait, "wait", collect.DefaultWait, "how long to wait for a further tool; the first gets three times as long")
+	cmd.Flags().DurationVar(&options.Wait, "wait", runnerlint.DefaultWait, "how long to wait for a further tool; the first gets three times as long")
 	return cmd
 }
 

@@ -149,7 +149,7 @@ func (a *app) conclude(document report.Document, reports *reportFlags) error {
 	status := a.publish(reports, document, document.ExitCode())
 	warned, shown := map[string]bool{}, !a.json && oneOutput()
 	for _, run := range document.Runs {
-		// What kept a run from starting is an error as well as a result, but no reader needs it twice.
+		// What kept a run from starting goes to standard error too, unless that would show it twice in one place.
 		if cause := run.Primary; !shown && cause != nil && run.NeverStarted() && !warned[cause.Message] {
 			warned[cause.Message] = true
 			warn(problem.New(fmt.Errorf("%s", cause.Message), cause.Hint))

@@ -106,7 +106,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 		defer stop()
 		workers.Go(func() { socket.Serve(serving, serveAgents(s.Server)) })
 		defer e.KeepAlive(ctx, s.Sessions...)()
-		workers.Go(func() { s.keepHouse(ctx, a.home, book) })
+		workers.Go(func() { s.runUpkeep(ctx, a.home, book) })
 		workers.Go(func() { s.keepLog(serving) })
 		if f.webhook != "" {
 			workers.Go(func() { notify.Run(ctx, e, f.webhook, sshCommand(s.ssh.Address(), f.sshHost)) })

@@ -11,17 +11,17 @@ import (
 	"github.com/spf13/cobra"
 
 	"crosscheck/runner/agent/worker"
-	"crosscheck/runner/evals/trials"
+	runnertrials "crosscheck/runner/evals/trials"
 	"crosscheck/tui/printer"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/report"
-	judged "crosscheck/witness/trials"
+	"crosscheck/witness/trials"
 )
 
 // trialFlags are the flags with which run makes a benchmark.
 type trialFlags struct {
-	trials.Options
+	runnertrials.Options
 	agents   []string
 	passRate string
 	least    float64
@@ -85,7 +85,7 @@ var exitOf = map[witness.Verdict]int{witness.Passed: 0, witness.Failed: 1, witne
 func (a *app) concludeTrials(document report.Document, f *trialFlags, reports *reportFlags) error {
 	benchmark := *document.Benchmark
 	// With no rate given, every trial must pass.
-	verdict, reasons := trials.Gate(benchmark, cmp.Or(f.least, 1))
+	verdict, reasons := runnertrials.Gate(benchmark, cmp.Or(f.least, 1))
 	status := a.publish(reports, document, exitOf[verdict])
 	if a.json {
 		if err := printJSON(document); err != nil {
@@ -103,7 +103,7 @@ func (a *app) concludeTrials(document report.Document, f *trialFlags, reports *r
 	}
 	out.Benchmark(benchmark)
 	if f.least > 0 {
-		out.Verdict(verdict, "against a least pass rate of "+judged.Percent(f.least))
+		out.Verdict(verdict, "against a least pass rate of "+trials.Percent(f.least))
 	}
 	if f.least > 0 || len(benchmark.Trials) < benchmark.Planned {
 		for _, reason := range reasons {

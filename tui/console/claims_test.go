@@ -25,7 +25,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/tui/console"
 	"crosscheck/tui/console/admin"
-	claimstab "crosscheck/tui/console/claims"
+	consoleclaims "crosscheck/tui/console/claims"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
@@ -69,11 +69,11 @@ func TestClaimsAndCredentials(t *testing.T) {
 // sit opens an 80x24 console, and goes to a tab once it has caught up.
 func (o office) sit(approver bool, tabKey string) *user {
 	u := sit(o.t, nil, 80, 24, func(opts *console.Options) {
-		opts.Feed, opts.Controls, opts.Tabs = o.Engine, nil, []console.Tab{claimstab.Tab(o.Claims, nil), admin.Tab(o.Claims, nil)}
+		opts.Feed, opts.Controls, opts.Tabs = o.Engine, nil, []console.Tab{consoleclaims.Tab(o.Claims, nil), admin.Tab(o.Claims, nil)}
 		if approver {
 			issuer := credentials.Controls{Store: o.Credentials, Operator: alice}
 			controls := &admin.Controls{Claims: claims.Controls{Service: o.Claims, Operator: alice, Issuer: issuer}, Credentials: issuer}
-			opts.Controls, opts.Tabs = o.Engine.Seat(alice), []console.Tab{claimstab.Tab(o.Claims, &controls.Claims), admin.Tab(o.Claims, controls)}
+			opts.Controls, opts.Tabs = o.Engine.Seat(alice), []console.Tab{consoleclaims.Tab(o.Claims, &controls.Claims), admin.Tab(o.Claims, controls)}
 		}
 	})
 	if tabKey != "" {

@@ -1,5 +1,6 @@
-// Package console is the operator's full-screen view of a board. It draws what the ledger says, and its
-// keyboard is the only way to approve.
+// Package console is the operator's full-screen view of a board. It draws what the ledger says, and its keyboard is the
+// only way to approve. Start with Run, or with Replay for a recording. Each tab is a sub-package, written against view
+// and list.
 package console
 
 import (

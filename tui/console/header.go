@@ -27,27 +27,27 @@ func (m *model) brand() string {
 func (m *model) header() []string {
 	tabs := strings.Join(m.tabs(), "")
 	if m.headerHeight() == 1 {
-		return []string{m.headline(m.brand()+tabs, m.company(m.width/3)+"  ")}
+		return []string{m.headline(m.brand()+tabs, m.whoElse(m.width/3)+"  ")}
 	}
 	room := m.width - widget.Width(tabs) - 2
-	company := m.company(room)
-	if widget.Width(company) > room {
-		return []string{m.headline(m.brand(), company+"  "), widget.Fit(tabs, m.width)}
+	whoElse := m.whoElse(room)
+	if widget.Width(whoElse) > room {
+		return []string{m.headline(m.brand(), whoElse+"  "), widget.Fit(tabs, m.width)}
 	}
-	return []string{m.headline(m.brand(), ""), widget.Spread(tabs, company+" ", m.width)}
+	return []string{m.headline(m.brand(), ""), widget.Spread(tabs, whoElse+" ", m.width)}
 }
 
-// headline puts the session after lead, and its counts after company.
-func (m *model) headline(lead, company string) string {
+// headline draws the header: lead, the session, who else is connected, and the session's counts.
+func (m *model) headline(lead, whoElse string) string {
 	t, run, sessions := m.Theme, m.Run(), m.Sessions()
 	place, about := " "+t.Strong.Draw(escape.Line(run.Site)), run.Name
 	if len(sessions) > 1 {
 		place, about = t.Key.Draw(fmt.Sprintf(" ‹%d/%d› ", slices.Index(sessions, run)+1, len(sessions)))+t.Strong.Draw(escape.Line(view.RunName(run))), run.Site
 	}
-	left, counts := lead+place, company+m.counts(true)
+	left, counts := lead+place, whoElse+m.counts(true)
 	fits := func(left string) bool { return widget.Width(left+counts) < m.width }
 	if !fits(left) && len(m.Board.Requests) > 0 {
-		counts = company + m.counts(false)
+		counts = whoElse + m.counts(false)
 	}
 	if m.Session != "" {
 		more := " · session " + m.Session
@@ -107,8 +107,8 @@ func (m *model) others() (agents, operators []witness.Actor) {
 	return m.Board.Agents(), operators
 }
 
-// company names who else is connected, or counts them where the names do not fit in room.
-func (m *model) company(room int) string {
+// whoElse names who else is connected, or counts them where the names do not fit in room.
+func (m *model) whoElse(room int) string {
 	agents, operators := m.others()
 	if len(agents)+len(operators) == 0 {
 		return m.Theme.Faint.Draw("○ no agent")

@@ -170,7 +170,7 @@ func (m *model) replayActions() []view.Action {
 	return actions
 }
 
-// transport stands in for the guidance line, just above the last: in a replay nobody acts next.
+// transport draws the replay's controls in place of the guidance line, since a replay has no next step to suggest.
 func (m *model) transport() string {
 	t, p := m.Theme, m.replay
 	state := fmt.Sprintf("▶ %g×", p.Speed)

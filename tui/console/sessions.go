@@ -83,12 +83,12 @@ func (s *switcher) Draw(width, height int) []string {
 	if m.replay == nil {
 		you = append(you, m.Operator)
 	}
-	company := widget.Doc{Theme: t, Width: width - widget.BoxMargin, Lines: []string{""}}
-	company.Field("Connected", t.Plain, m.names(slices.Concat(you, operators, agents), func(whole witness.Actor) witness.Actor { return whole }))
-	company.Lines = company.Lines[:min(len(company.Lines), 4)]
+	whoElse := widget.Doc{Theme: t, Width: width - widget.BoxMargin, Lines: []string{""}}
+	whoElse.Field("Connected", t.Plain, m.names(slices.Concat(you, operators, agents), func(whole witness.Actor) witness.Actor { return whole }))
+	whoElse.Lines = whoElse.Lines[:min(len(whoElse.Lines), 4)]
 
 	lines := []string{t.Faint.Draw("  " + line("SESSION", "STARTED BY", "CALLS", "FINDINGS", "WAITING"))}
-	at, room := s.at(sessions), height-3-len(company.Lines)
+	at, room := s.at(sessions), height-3-len(whoElse.Lines)
 	top := max(0, at-room+1)
 	for i, run := range sessions[top:min(len(sessions), top+room)] {
 		note := ""
@@ -101,7 +101,7 @@ func (s *switcher) Draw(width, height int) []string {
 		lines = append(lines, m.Row(line(t.Faint.Draw(fmt.Sprintf("‹%d› ", top+i+1))+widget.Cell(view.RunName(run), nameWidth)+t.Faint.Draw(" "+widget.Cell(run.Session, nameWidth)),
 			widget.Cell(m.Name(run.Actor), byWidth), fmt.Sprint(run.CallCount), m.findingCount(run), note), width-widget.BoxMargin, top+i == at))
 	}
-	lines = append(lines, company.Lines...)
+	lines = append(lines, whoElse.Lines...)
 	return widget.Box{Title: t.Strong.Draw("Sessions"), Note: t.Faint.Draw(fmt.Sprintf("%d of %d", min(at+1, len(sessions)), len(sessions))),
 		Border: t.Accent, Heavy: true}.Draw(lines, width, len(lines)+2)
 }

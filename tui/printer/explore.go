@@ -12,7 +12,7 @@ import (
 
 	"github.com/charmbracelet/x/term"
 
-	running "crosscheck/runner/evals/explore"
+	runnerexplore "crosscheck/runner/evals/explore"
 	"crosscheck/witness"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/explore"
@@ -27,9 +27,9 @@ func (p *Printer) WillChange(origin string) {
 
 // ExploreProgress returns what shows an exploration's progress, and what ends the showing. Each finding gets a line as
 // it is proved. On a terminal, a further line is redrawn.
-func ExploreProgress(file *os.File, limit time.Duration) (show func(running.Progress), done func()) {
+func ExploreProgress(file *os.File, limit time.Duration) (show func(runnerexplore.Progress), done func()) {
 	p := New(file)
-	found := func(now running.Progress) {
+	found := func(now runnerexplore.Progress) {
 		if f := now.Found; f != nil {
 			p.Line(In(Quiet, "[%.0fs] ", now.Elapsed.Seconds()), In(severityTone(f.Severity), "%s", f.Severity), In(Plain, "  %s", f.ID))
 		}
@@ -39,7 +39,7 @@ func ExploreProgress(file *os.File, limit time.Duration) (show func(running.Prog
 	}
 	var (
 		mu     sync.Mutex
-		latest = running.Progress{Doing: "opening the page"}
+		latest = runnerexplore.Progress{Doing: "opening the page"}
 	)
 	began, ticker, stop, stopped := time.Now(), time.NewTicker(time.Second), make(chan struct{}), make(chan struct{})
 	draw := func() {
@@ -65,7 +65,7 @@ func ExploreProgress(file *os.File, limit time.Duration) (show func(running.Prog
 			}
 		}
 	}()
-	return func(now running.Progress) {
+	return func(now runnerexplore.Progress) {
 			mu.Lock()
 			defer mu.Unlock()
 			fmt.Fprint(file, eraseLine)
@@ -113,7 +113,7 @@ func (p *Printer) Explore(d explore.Document, folder string) {
 	}
 	if len(d.Findings) > 0 {
 		accept := []string{"crosscheck", "explore", "--accept", d.Findings[0].ID}
-		if folder != running.DefaultFolder {
+		if folder != runnerexplore.DefaultFolder {
 			accept = append(accept, "--out", folder)
 		}
 		p.Line(In(Quiet, "To accept a finding for good: %s", escape.Shell(accept...)))

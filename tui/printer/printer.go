@@ -1,4 +1,5 @@
-// Package printer writes results as lines, for a terminal or a CI log.
+// Package printer writes results as lines, for a terminal or a CI log. Start with New, and call the method for the
+// result: Run, Suite, Explore and so on. Line prints anything else.
 package printer
 
 import (

@@ -1,5 +1,5 @@
-// Package sshd gives each operator who logs in with a listed public key a console, and offers nothing else:
-// no shell, command, forwarding, agent or subsystem.
+// Package sshd gives each operator who logs in with a listed public key a console, and offers nothing else: no shell,
+// command, forwarding, agent or subsystem. Start with Listen, and then call Server.Serve.
 package sshd
 
 import (

@@ -1,5 +1,5 @@
-// Package widget lays out lines of terminal cells. Functions that take a line expect it escaped; Cell, Doc and
-// Input, which take raw text, escape it themselves.
+// Package widget lays out lines of terminal cells. Functions that take a line expect it escaped; Cell, Doc and Input,
+// which take raw text, escape it themselves. Start with Doc for running text, Cell for one line, and Box for a frame.
 package widget
 
 import (

@@ -1,4 +1,5 @@
-// Package audit judges what a storefront's tools did, and says it in a merchant's words.
+// Package audit judges what a storefront's tools did, and says it in a merchant's words. Call Attempt.Judge for each
+// tool, and Evidence.Judge for the Report.
 package audit
 
 import (

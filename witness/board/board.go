@@ -1,4 +1,5 @@
-// Package board folds ledger entries into what panes and reports show.
+// Package board turns ledger entries into what panes and reports show. Start with New, hand each entry to Board.Apply,
+// and read Board.Run.
 package board
 
 import (

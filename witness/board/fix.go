@@ -7,7 +7,7 @@ import (
 	"crosscheck/witness/record"
 )
 
-// recall adds what earlier runs left, but for what a fold over several runs has already.
+// recall adds what earlier runs left. It skips what the board already has from reading those runs.
 func (r *Run) recall(_ record.Entry, p record.Recalled) {
 	for _, f := range p.Forks {
 		if r.ForkNamed(f.Opened.Name) == nil {

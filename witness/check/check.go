@@ -1,4 +1,5 @@
-// Package check evaluates a contract's checks against observations.
+// Package check evaluates a contract's checks against observations. Check.Evaluate judges one observation. NewWatch
+// follows a check over several, until it has a result.
 package check
 
 import (

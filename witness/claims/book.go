@@ -1,4 +1,5 @@
-// Package claims derives the state of claims from ledger entries, and says which may reach an agent.
+// Package claims derives the state of claims from ledger entries, and says which may reach an agent. Start with
+// NewBook, hand each entry to Book.Apply, and read Book.At.
 package claims
 
 import (

@@ -1,4 +1,5 @@
-// Package compare tells what changed between two runs of one scenario, or why they cannot be compared.
+// Package compare tells what changed between two runs of one scenario, or why they cannot be compared. Start with Runs,
+// or with Suites for two lists of runs.
 package compare
 
 import (

@@ -105,7 +105,7 @@ func StepsMade(run *board.Run) value.Value {
 			return leaf
 		})
 		steps[i] = value.ObjectOf(value.Field("call", value.Text(strings.ReplaceAll(call.Tool, "${", "$${"))), value.Field("args", arguments), value.Field("save", repeated.Get("save")))
-		// The caller went on after a failure that was held against nobody, and so must its steps.
+		// The caller went on after a failure that raised no finding, so the steps that repeat it must go on too.
 		if call.Status == witness.StatusError && witness.VerdictOf(call.Findings) != witness.Failed {
 			steps[i] = steps[i].With("optional", value.Boolean(true))
 		}

@@ -278,7 +278,8 @@ func countsRows(r Reading, n float64) bool {
 	return false
 }
 
-// wrongCount holds a count that the state does not give to the length of the one list that the call changed.
+// wrongCount compares a count in the reply, which the state does not name, with the length of the one list that the
+// call changed.
 func (e *Explorer) wrongCount(c Call, said leaf, n float64) *accusation {
 	for _, r := range c.After.Readings {
 		all := lists(r.Value)
@@ -303,7 +304,7 @@ func (e *Explorer) wrongCount(c Call, said leaf, n float64) *accusation {
 	return nil
 }
 
-// wrongOnPage holds a number to the one line of the page that has it under the same name.
+// wrongOnPage compares a number with the one line of the page that has it under the same name.
 func (e *Explorer) wrongOnPage(c Call, said leaf, n float64) *accusation {
 	name := words(said.key())
 	label := name[len(name)-1]

@@ -32,7 +32,7 @@ type oracle struct {
 	class witness.Class
 	// judge accuses a trace's last call, or returns nil.
 	judge func(*Explorer, Trace) *accusation
-	// pause is how long state must be seen to stand still before a change is put down to the call.
+	// pause is how long state must be seen to stand still before a change is blamed on the call.
 	pause time.Duration
 	hint  string
 }
@@ -40,6 +40,8 @@ type oracle struct {
 // A value that moves each second is seen to move in this time.
 const tick = 1200 * time.Millisecond
 
+// oracles are tried in this order, and the first that accuses a call is the one reported. To add one, name it above,
+// write its judge, and give it a row here.
 var oracles = []oracle{
 	{FailedWrite, witness.FalseSuccess, (*Explorer).failedWrite, 0, "have the tool wait for its request, and report a failure"},
 	{ReadOnlyWrites, witness.UndeclaredStateChange, (*Explorer).readOnlyWrites, tick, "take the write out, or drop the readOnlyHint"},

@@ -1,4 +1,5 @@
-// Package judge turns replies, observations and a contract into findings.
+// Package judge turns replies, observations and a contract into findings. Call.Judge judges one call, and Run.Findings
+// the run at its end.
 package judge
 
 import (

@@ -59,14 +59,15 @@ func (a authors) add(call, gap Call, earlier []Call) {
 	}
 }
 
-// attributed is a change with the call that it is put down to.
+// attributed is a change with the call that is taken to have made it.
 type attributed struct {
 	value.Change
 	author   witness.EvidenceID
 	declared bool
 }
 
-// attribute puts each change in span down to the call that declares it: c, or else a late writer that still owed it.
+// attribute gives each change in span to the call that declares it: c, or else an earlier call whose write had not yet
+// arrived.
 func (c Call) attribute(span Call, writers iter.Seq[*Call]) []attributed {
 	changes := span.locatedChanges()
 	if len(changes) == 0 {
@@ -145,7 +146,7 @@ func lateWriters(span Call, earlier []Call) iter.Seq[*Call] {
 	}
 }
 
-// owes reports whether the call's write to path may be what landed in span: it had not moved when span began.
+// owes reports whether a change of path in span may be this call's late write: path had not changed when span began.
 func (c Call) owes(path value.Path, span Call) bool {
 	c.After = span.Before
 	return span.onlyWatched() || !c.moved(path)
@@ -196,7 +197,7 @@ func (c Call) declaredPaths() []value.Path {
 	return paths
 }
 
-// declared lists those of the declared paths by which a call answers for path.
+// declared lists the declared paths that make a call responsible for path.
 func (c Call) declared(path value.Path) []value.Path {
 	return slices.DeleteFunc(c.declaredPaths(), func(declared value.Path) bool { return !path.Overlaps(declared) })
 }

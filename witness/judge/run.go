@@ -21,7 +21,7 @@ func Given(results []witness.CheckResult) []witness.Finding {
 	return findings
 }
 
-// Unblamed judges checks that no call answers for.
+// Unblamed judges checks whose failure is blamed on no call.
 func Unblamed(results []witness.CheckResult) []witness.Finding {
 	var findings []witness.Finding
 	for _, result := range results {
@@ -94,7 +94,8 @@ func (r Run) Findings() []witness.Finding {
 	return findings
 }
 
-// assign blames the last call that answers for a failed check's path, if the check already failed right after it.
+// assign blames a failed check on the last call that is responsible for its path, if the check already failed right
+// after that call.
 func (r Run) assign(f witness.Finding, made check.Check, result witness.CheckResult) witness.Finding {
 	if slices.ContainsFunc(r.Calls, func(c Call) bool { return c.Declined == DeclinedUnasked }) {
 		return unasked(f)
@@ -187,7 +188,8 @@ func (r Run) cameTrueBy(call Call, made check.Check) bool {
 	return call.moved(made.Path) || r.Calls[len(r.Calls)-1].CallID == call.CallID
 }
 
-// Idle warns of a live call that said ok and left a path that it answers for both unmoved and against the contract.
+// Idle warns of a live call that said ok, while a path that it is responsible for did not change and breaks the
+// contract.
 func Idle(call Call, final []check.Check, start witness.Observation) []witness.Finding {
 	var findings []witness.Finding
 	for _, made := range final {

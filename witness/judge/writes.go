@@ -23,7 +23,7 @@ const (
 	statusGone              = 410
 )
 
-// EffectFindings holds a call that said ok to its own requests and exceptions, which needs no scenario.
+// EffectFindings checks a call that said ok against its own requests and exceptions. It needs no scenario.
 func (c Call) EffectFindings() []witness.Finding {
 	if c.Status != witness.StatusOK {
 		return nil
@@ -49,7 +49,7 @@ func (c Call) WriteFinding() (witness.Finding, bool) {
 		later := slices.DeleteFunc(slices.Clone(c.Effects.Requests[i+1:]), func(other witness.Request) bool {
 			return other.Method != request.Method || withoutQuery(other.URL) != withoutQuery(request.URL) || !other.Writes()
 		})
-		// The last try speaks for the earlier ones.
+		// Of several tries, only the last counts.
 		retried := slices.ContainsFunc(later, func(other witness.Request) bool { return other.BodySum == request.BodySum && !other.Blocked })
 		switch {
 		case !request.IsToolWrite() || retried:

@@ -1,4 +1,5 @@
-// Package lint judges a page's tool surface from what the page declares, and compares it with an earlier one.
+// Package lint judges a page's tool surface from what the page declares, and compares it with an earlier one. Start
+// with Check, and with Compare for a baseline. rules.go lists the rules.
 package lint
 
 import (

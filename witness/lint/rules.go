@@ -7,7 +7,8 @@ type Rule struct {
 	Summary, Fix string
 }
 
-// Rules lists every rule, in the manual's order.
+// Rules lists every rule, in the manual's order. To add one, declare it below, and report it with findings.add from a
+// method that Check or Compare calls.
 var Rules []*Rule
 
 func rule(id ID, severity Severity, summary, fix string) *Rule {

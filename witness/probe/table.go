@@ -1,4 +1,5 @@
-// Package probe judges what a scenario's steps do under injected faults.
+// Package probe judges what a scenario's steps do under injected faults. Learn finds a step's usual effect, and
+// Attempt.Judge judges the step under one fault.
 package probe
 
 import (

@@ -1,5 +1,6 @@
-// Package record defines the ledger's entries. Panes, reports and replays are folds over them.
-// Payload fields are only ever added, and a reader skips kinds that it does not know.
+// Package record defines the ledger's entries, from which panes, reports and replays are built. New makes an entry from
+// a payload, and Decode reads one back. Payload fields are only ever added, and a reader skips kinds that it does not
+// know.
 package record
 
 import (

@@ -1,4 +1,5 @@
-// Package recording turns what a session did and saw into a scenario.
+// Package recording turns what a session did and saw into a scenario. Start with Propose, and write the result with
+// Draft.File.
 package recording
 
 import "crosscheck/witness/value"

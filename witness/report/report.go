@@ -1,4 +1,5 @@
-// Package report is a run as --json gives it. Its fields are only ever added to.
+// Package report is a run as --json gives it. Its fields are only ever added to. Start with Of, and gather runs in a
+// Document. Package render writes one as a file.
 package report
 
 import (

@@ -13,9 +13,6 @@ import (
 
 // This file holds what every form of report says alike. None of it is escaped yet.
 
-// Count is a number with its noun.
-func Count(n int, one, many string) string { return plural.Irregular(n, one, many) }
-
 // Headline names a finding's class and the tool to blame.
 func Headline(f witness.Finding) string {
 	if f.Tool == "" {

@@ -1,4 +1,4 @@
-// Package trajectory holds the calls that were made to the calls that were expected.
+// Package trajectory compares the calls that were made with the calls that were expected.
 package trajectory
 
 import (

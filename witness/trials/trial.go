@@ -1,4 +1,4 @@
-// Package trials folds the ledger's trials into benchmarks, and works out their statistics.
+// Package trials gathers the ledger's trials into benchmarks, and works out their statistics. Start with Fold.
 package trials
 
 import (

@@ -1,4 +1,5 @@
-// Package outage is the practice outage: the ops app of a shop whose checkout is failing, with its own clock.
+// Package outage is the practice outage: the ops app of a shop whose checkout is failing, with its own clock. New
+// returns its handler.
 package outage
 
 import (

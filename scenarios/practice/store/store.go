@@ -1,4 +1,5 @@
-// Package store is the practice store: a small web shop with WebMCP tools and a cart for each visitor.
+// Package store is the practice store: a small web shop with WebMCP tools and a cart for each visitor. New returns its
+// handler.
 package store
 
 import (

@@ -1,4 +1,4 @@
-// Package admin is the console's view of the review policy, agents' drafts and their credentials.
+// Package admin is the Admin tab: the policy for claims, agents' drafts and their credentials. Start with Tab.
 package admin
 
 import (
@@ -9,30 +9,30 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/agent"
-	"crosscheck/runner/claims"
+	runnerclaims "crosscheck/runner/claims"
 	"crosscheck/runner/server/credentials"
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
 	"crosscheck/tui/widget"
-	judged "crosscheck/witness/claims"
+	"crosscheck/witness/claims"
 )
 
 // Source is what anyone at a console may read. It holds no secret, and its methods may block.
 type Source interface {
-	Workspace() (claims.Workspace, error)
+	Workspace() (runnerclaims.Workspace, error)
 	Credentials() ([]agent.Credential, error)
 	Disk() (ledger.Disk, error)
 }
 
 // Controls is what an approver can do.
 type Controls struct {
-	Claims      claims.Controls
+	Claims      runnerclaims.Controls
 	Credentials credentials.Controls
 }
 
 // subject is what a row stands for. In an empty pane it is zero.
 type subject struct {
-	draft      *judged.Draft
+	draft      *claims.Draft
 	credential *agent.Credential
 }
 
@@ -42,7 +42,7 @@ type (
 )
 
 type books struct {
-	claims.Workspace
+	runnerclaims.Workspace
 	credentials []agent.Credential
 	disk        ledger.Disk
 }
@@ -54,8 +54,8 @@ type admin struct {
 	// controls is nil for a viewer.
 	controls                    *Controls
 	policy, drafts, credentials *pane
-	// shelf is read for a sequence number of the board.
-	shelf list.Shelf[int64, books]
+	// cache is read again when the board's sequence number changes.
+	cache list.Cache[int64, books]
 }
 
 // Tab makes the Admin tab. Controls is nil for a viewer.
@@ -74,25 +74,25 @@ func (v *admin) Title() string { return "Admin" }
 // Fetch implements view.Fetcher.
 func (v *admin) Fetch(arrived bool) tea.Cmd {
 	if arrived {
-		v.shelf.Spoil()
+		v.cache.Expire()
 	}
-	return v.shelf.Fetch(v.Board.Seq, func() (books, error) {
+	return v.cache.Fetch(v.Board.Seq, func() (books, error) {
 		workspace, err := v.source.Workspace()
 		all, listErr := v.source.Credentials()
 		disk, _ := v.source.Disk() // one that cannot be measured gets no row
 		return books{workspace, all, disk}, cmp.Or(err, listErr)
 	}, func() tea.Cmd {
-		if v.shelf.Err != nil {
-			v.Fail(v.shelf.Err)
+		if v.cache.Err != nil {
+			v.Fail(v.cache.Err)
 		}
 		v.Reload()
 		var next time.Time
-		for _, credential := range v.shelf.Held.credentials {
+		for _, credential := range v.cache.Held.credentials {
 			if credential.Valid(time.Now()) && (next.IsZero() || credential.Expires.Before(next)) {
 				next = credential.Expires
 			}
 		}
-		return v.shelf.SpoilAt(v.Context, next)
+		return v.cache.ExpireAt(v.Context, next)
 	})
 }
 
@@ -120,7 +120,7 @@ func (v *admin) Actions() []view.Action {
 		remove.Hint, remove.Disabled, remove.Run = "discard", noDraft, view.Now(func() { v.discard(*selected.draft) })
 	}
 	edit := view.Action{Keys: []string{"e"}, Help: "edit the policy; the change takes the typed code", Acts: true,
-		Disabled: view.Unless(v.shelf.Held.Policy.Version > 0, "the policy has not been read"), Run: view.Now(v.editPolicy)}
+		Disabled: view.Unless(v.cache.Held.Policy.Version > 0, "the policy has not been read"), Run: view.Now(v.editPolicy)}
 	issue := view.Action{Keys: []string{"n"}, Hint: "new credential", Help: "issue a credential, by typed code", Acts: true, Run: view.Now(v.issue)}
 	switch v.Focus {
 	case v.policy:

@@ -38,7 +38,7 @@ func (v *admin) credentialsPane() *pane {
 	p.List = func() []row {
 		var standing, revoked []row
 		idWidth, agentWidth := 0, 0
-		for _, credential := range slices.Backward(v.shelf.Held.credentials) {
+		for _, credential := range slices.Backward(v.cache.Held.credentials) {
 			style, state := v.validity(credential)
 			toolsets := strings.Join(credential.Toolsets, ", ")
 			idWidth, agentWidth = max(idWidth, len(credential.ID)), max(agentWidth, len(credential.Agent))

@@ -10,7 +10,7 @@ import (
 
 // diskRows is the row with the ledger's size, if that is known.
 func (v *admin) diskRows() []row {
-	disk := v.shelf.Held.disk
+	disk := v.cache.Held.disk
 	if disk.Size == 0 {
 		return nil
 	}

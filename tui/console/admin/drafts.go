@@ -7,24 +7,24 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"crosscheck/runner/agent"
-	"crosscheck/runner/claims"
+	runnerclaims "crosscheck/runner/claims"
 	"crosscheck/tui/console/approval"
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/marks"
 	"crosscheck/tui/widget"
-	judged "crosscheck/witness/claims"
+	"crosscheck/witness/claims"
 )
 
-func (v *admin) isStale(draft judged.Draft) bool {
-	return draft.BaseVersion != v.shelf.Held.Policy.Version
+func (v *admin) isStale(draft claims.Draft) bool {
+	return draft.BaseVersion != v.cache.Held.Policy.Version
 }
 
 // changes is what a draft would change, in a few words and line by line.
-func (v *admin) changes(draft judged.Draft) (gist string, lines []string) {
+func (v *admin) changes(draft claims.Draft) (gist string, lines []string) {
 	if draft.Grant != nil {
 		return "a credential for " + draft.Grant.Agent, agent.DescribeGrant(*draft.Grant)
 	}
-	lines = claims.PolicyDiff(draft.Base, *draft.Policy)
+	lines = runnerclaims.PolicyDiff(draft.Base, *draft.Policy)
 	if len(lines) == 0 {
 		lines = []string{"policy: no change"}
 	}
@@ -36,7 +36,7 @@ func (v *admin) draftsPane() *pane {
 	p := &pane{Title: "Drafts", Empty: list.Fixed("No agent's draft waits.")}
 	p.List = func() []row {
 		var rows []row
-		for _, draft := range v.shelf.Held.Drafts {
+		for _, draft := range v.cache.Held.Drafts {
 			gist, _ := v.changes(draft)
 			state := t.Warn.Draw("● waits  ")
 			if v.isStale(draft) {
@@ -53,11 +53,11 @@ func (v *admin) draftsPane() *pane {
 	return p
 }
 
-func (v *admin) describeDraft(doc *widget.Doc, draft judged.Draft) {
+func (v *admin) describeDraft(doc *widget.Doc, draft claims.Draft) {
 	t := v.Theme
 	doc.Text(t.Faint, fmt.Sprintf("Drafted by %s, from version %d of the policy.", v.Name(draft.By), draft.BaseVersion))
 	if v.isStale(draft) {
-		doc.Item(t.Draw(marks.Fail("")), t.Bad, fmt.Sprintf("The policy is now at version %d, so this cannot be activated.", v.shelf.Held.Policy.Version))
+		doc.Item(t.Draw(marks.Fail("")), t.Bad, fmt.Sprintf("The policy is now at version %d, so this cannot be activated.", v.cache.Held.Policy.Version))
 	}
 	_, lines := v.changes(draft)
 	approval.Spell(doc, lines)
@@ -67,7 +67,7 @@ func (v *admin) describeDraft(doc *widget.Doc, draft judged.Draft) {
 	}
 }
 
-func (v *admin) activate(draft judged.Draft) tea.Cmd {
+func (v *admin) activate(draft claims.Draft) tea.Cmd {
 	session := v.Home
 	return approval.Change(v.Context, func() (string, error) { return v.controls.Claims.Activate(v.Lifetime, session, draft.ID) }, func(secret string) {
 		if draft.Grant != nil {
@@ -78,7 +78,7 @@ func (v *admin) activate(draft judged.Draft) tea.Cmd {
 	})
 }
 
-func (v *admin) discard(draft judged.Draft) {
+func (v *admin) discard(draft claims.Draft) {
 	gist, _ := v.changes(draft)
 	v.Confirm("Discard draft "+string(draft.ID)+"?", widget.Cell(gist, 150), func() tea.Cmd {
 		return v.Do(func() error { return v.controls.Claims.Discard(draft.ID) }, "Discarded draft "+string(draft.ID)+".")

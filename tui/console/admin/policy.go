@@ -42,7 +42,7 @@ func fieldsOf(policy record.ReviewPolicy) []form.Field {
 func (v *admin) policyPane() *pane {
 	p := &pane{Title: "Policy", Empty: list.Fixed("Reading…")}
 	p.List = func() []row {
-		policy := v.shelf.Held.Policy
+		policy := v.cache.Held.Policy
 		if policy.Version == 0 {
 			return nil
 		}
@@ -82,7 +82,7 @@ func (v *admin) describePolicy(doc *widget.Doc, policy record.ReviewPolicy) {
 }
 
 func (v *admin) editPolicy() {
-	base, edited := v.shelf.Held.Policy, record.ReviewPolicy{}
+	base, edited := v.cache.Held.Policy, record.ReviewPolicy{}
 	form.AskChecked(v.Context, fmt.Sprintf("Edit version %d of the review policy", base.Version), "see the diff", fieldsOf(base), func(answers value.Value) error {
 		edited = record.ReviewPolicy{Version: base.Version}
 		if json.Unmarshal([]byte(answers.String()), &edited) != nil {

@@ -56,12 +56,12 @@ func (p *prompt) drawOpen(width, height int, left time.Duration, drawControls fu
 		title += t.Warn.Draw(place) + " · "
 	}
 	box := widget.Box{Title: title + t.Strong.Draw(widget.Clip(escape.Line(p.request.Subject()), inner-17-widget.Width(title))),
-		Note: widget.Countdown(left) + " left", Footer: Company(p.c, p.request), Border: t.Warn, Heavy: true}
+		Note: widget.Countdown(left) + " left", Footer: Presence(p.c, p.request), Border: t.Warn, Heavy: true}
 	return box.Draw(lines, width, len(lines)+2)
 }
 
-// Company says whether a request's caller still waits, and who else has it open. It is drawn.
-func Company(c *view.Context, request *board.Request) string {
+// Presence says whether a request's caller still waits, and who else has it open. The text is already styled.
+func Presence(c *view.Context, request *board.Request) string {
 	var parts []string
 	if call := request.Call; call != nil && call.Actor.Role() == witness.Agent {
 		if call.CallerWaits {

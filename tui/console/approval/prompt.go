@@ -1,4 +1,5 @@
-// Package approval is the prompt in which an operator decides a request. It is the only caller of Approve.
+// Package approval is the prompt in which an operator decides a request. It is the only caller of Approve. Start with
+// Open.
 package approval
 
 import (

@@ -17,7 +17,7 @@ import (
 	"crosscheck/witness/value"
 )
 
-func (v *review) evidenceKeys() []view.Action {
+func (v *tab) evidenceKeys() []view.Action {
 	return []view.Action{{Keys: []string{"e"}, Hint: "evidence", Help: "unfold the claim's evidence in place, or fold it",
 		Disabled: view.Unless(v.selected() != nil, "select a claim"), Run: view.Now(func() {
 			v.unfolded, v.Zoomed = !v.unfolded, false
@@ -26,7 +26,7 @@ func (v *review) evidenceKeys() []view.Action {
 		})}}
 }
 
-func (v *review) actions() []view.Action {
+func (v *tab) actions() []view.Action {
 	claim, none := claims.Standing{}, "select a claim"
 	if selected := v.selected(); selected != nil {
 		claim, none = *selected, ""
@@ -61,21 +61,21 @@ func (v *review) actions() []view.Action {
 	return append(actions, v.evidenceKeys()...)
 }
 
-func (v *review) admit(id witness.EvidenceID) tea.Cmd {
+func (v *tab) admit(id witness.EvidenceID) tea.Cmd {
 	session := v.Home
 	return approval.Change(v.Context, func() (string, error) {
 		return "Admitted claim " + string(id) + ".", v.controls.Admit(v.Lifetime, session, id)
 	}, v.Say)
 }
 
-func (v *review) recommend(id witness.EvidenceID) tea.Cmd {
+func (v *tab) recommend(id witness.EvidenceID) tea.Cmd {
 	session := v.Home
 	return approval.Change(v.Context, func() (string, error) {
 		return "The model has answered on claim " + string(id) + ". That admits nothing.", v.controls.Recommend(v.Lifetime, session, id)
 	}, v.Say)
 }
 
-func (v *review) rule(claim claims.Standing, ruling record.Ruling, title, verb, about string) {
+func (v *tab) rule(claim claims.Standing, ruling record.Ruling, title, verb, about string) {
 	fields := []form.Field{{Name: "note", About: about, Required: ruling == record.RequestChanges}}
 	// The queue may have moved just before the key, so the form says which claim it is about.
 	form.Ask(v.Context, title+" "+string(claim.ID)+": "+escape.Clip(claim.Statement, 100), verb, fields, func(answers value.Value) tea.Cmd {
@@ -84,7 +84,7 @@ func (v *review) rule(claim claims.Standing, ruling record.Ruling, title, verb, 
 	})
 }
 
-func (v *review) export(scope string) {
+func (v *tab) export(scope string) {
 	var scopes []string
 	for _, claim := range v.workspace.Held.Claims {
 		if claim.Current() && !slices.Contains(scopes, claim.Scope) {

@@ -1,4 +1,5 @@
 // Package claims is the console's view of claims: the queue, each claim's evidence and lineage, and the rulings on it.
+// Start with Tab, which makes the tab titled Review.
 package claims
 
 import (
@@ -6,54 +7,54 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"crosscheck/runner/claims"
+	runnerclaims "crosscheck/runner/claims"
 	"crosscheck/tui/console/list"
 	"crosscheck/tui/console/view"
 	"crosscheck/witness"
-	judged "crosscheck/witness/claims"
+	"crosscheck/witness/claims"
 	"crosscheck/witness/record"
 )
 
 // Source is what anyone at a console may read of claims. Its methods may block.
 type Source interface {
-	Workspace() (claims.Workspace, error)
+	Workspace() (runnerclaims.Workspace, error)
 	Evidence(id witness.EvidenceID) (record.Entry, error)
 }
 
 // subject is what a row stands for. An event's is zero.
-type subject struct{ claim *judged.Standing }
+type subject struct{ claim *claims.Standing }
 
 type (
 	pane = list.Pane[subject]
 	row  = list.Row[subject]
 )
 
-// exhibit is a cited entry, or why it cannot be read.
-type exhibit struct {
+// citedEntry is a cited entry, or why it cannot be read.
+type citedEntry struct {
 	record.Entry
 	err error
 }
 
-type review struct {
+type tab struct {
 	*view.Context
 	list.Split[subject]
 	source Source
 	// controls is nil for a viewer.
-	controls        *claims.Controls
+	controls        *runnerclaims.Controls
 	queue, activity *pane
 
-	// workspace is read for a sequence number of the board, and exhibits for a claim.
-	workspace list.Shelf[int64, claims.Workspace]
-	exhibits  list.Shelf[witness.EvidenceID, []exhibit]
+	// workspace is read for a sequence number of the board, and citedEntries for a claim.
+	workspace    list.Cache[int64, runnerclaims.Workspace]
+	citedEntries list.Cache[witness.EvidenceID, []citedEntry]
 	// unfolded says that evidence shows whole, and evidenceLine is where it starts in the detail.
 	unfolded     bool
 	evidenceLine int
 }
 
 // Tab makes the Review tab. Controls is nil for a viewer.
-func Tab(source Source, controls *claims.Controls) func(*view.Context) view.View {
+func Tab(source Source, controls *runnerclaims.Controls) func(*view.Context) view.View {
 	return func(c *view.Context) view.View {
-		v := &review{Context: c, source: source, controls: controls}
+		v := &tab{Context: c, source: source, controls: controls}
 		v.queue, v.activity = v.queuePane(), v.activityPane()
 		v.Console, v.Aside, v.Detail.Blank, v.Detail.Keys = c, v.activity, v.explain, v.evidenceKeys
 		v.Panes, v.Focus = func() []*pane { return []*pane{v.queue, v.activity} }, v.queue
@@ -61,42 +62,42 @@ func Tab(source Source, controls *claims.Controls) func(*view.Context) view.View
 	}
 }
 
-func (v *review) Title() string { return "Review" }
+func (v *tab) Title() string { return "Review" }
 
-func (v *review) Actions() []view.Action { return v.Keys(v.actions()) }
+func (v *tab) Actions() []view.Action { return v.Keys(v.actions()) }
 
-func (v *review) selected() *judged.Standing { return v.Focus.Selected().Item.claim }
+func (v *tab) selected() *claims.Standing { return v.Focus.Selected().Item.claim }
 
 // Fetch implements view.Fetcher.
-func (v *review) Fetch(arrived bool) tea.Cmd {
+func (v *tab) Fetch(arrived bool) tea.Cmd {
 	if arrived {
-		v.workspace.Spoil()
-		v.exhibits.Spoil()
+		v.workspace.Expire()
+		v.citedEntries.Expire()
 	}
-	return tea.Batch(v.fetchExhibits(), v.workspace.Fetch(v.Board.Seq, v.source.Workspace, func() tea.Cmd {
+	return tea.Batch(v.fetchCited(), v.workspace.Fetch(v.Board.Seq, v.source.Workspace, func() tea.Cmd {
 		if v.workspace.Err != nil {
 			v.Fail(v.workspace.Err)
 		}
 		v.Reload()
-		return v.workspace.SpoilAt(v.Context, nextExpiry(v.workspace.Held.Claims))
+		return v.workspace.ExpireAt(v.Context, nextExpiry(v.workspace.Held.Claims))
 	}))
 }
 
-func (v *review) fetchExhibits() tea.Cmd {
+func (v *tab) fetchCited() tea.Cmd {
 	claim := v.selected()
 	if claim == nil {
 		return nil
 	}
-	return v.exhibits.Fetch(claim.ID, func() ([]exhibit, error) {
-		exhibits := make([]exhibit, len(claim.Evidence))
+	return v.citedEntries.Fetch(claim.ID, func() ([]citedEntry, error) {
+		citedEntries := make([]citedEntry, len(claim.Evidence))
 		for i, citation := range claim.Evidence {
-			exhibits[i].Entry, exhibits[i].err = v.source.Evidence(citation.ID)
+			citedEntries[i].Entry, citedEntries[i].err = v.source.Evidence(citation.ID)
 		}
-		return exhibits, nil
+		return citedEntries, nil
 	}, view.Now(v.Reload))
 }
 
-func nextExpiry(all judged.Standings) (next time.Time) {
+func nextExpiry(all claims.Standings) (next time.Time) {
 	for _, claim := range all {
 		if claim.Expires.After(time.Now()) && (next.IsZero() || claim.Expires.Before(next)) {
 			next = claim.Expires
@@ -106,7 +107,7 @@ func nextExpiry(all judged.Standings) (next time.Time) {
 }
 
 // Guidance implements view.Guide.
-func (v *review) Guidance() string {
+func (v *tab) Guidance() string {
 	switch claim := v.selected(); {
 	case v.controls == nil:
 		return ""
@@ -114,13 +115,13 @@ func (v *review) Guidance() string {
 		return "press Tab to go back to the claims"
 	case claim == nil:
 		return "nothing waits for your review"
-	case claim.State == judged.NeedsReview:
+	case claim.State == claims.NeedsReview:
 		return "read the evidence, then A admits, r requests changes, x rejects"
-	case claim.State == judged.NeedsRevision:
+	case claim.State == claims.NeedsRevision:
 		return "wait for the agent's revision, or press x to reject the claim"
 	case claim.State.InQueue():
 		return "it cannot be admitted; r requests changes, x rejects"
-	case claim.State == judged.Admitted:
+	case claim.State == claims.Admitted:
 		return "press y to export what agents get, or w to withdraw this claim"
 	default:
 		return "this claim is closed; press Enter to read it"

@@ -13,13 +13,13 @@ import (
 	"crosscheck/witness/record"
 )
 
-func (v *review) explain(doc *widget.Doc) {
+func (v *tab) explain(doc *widget.Doc) {
 	doc.Text(v.Theme.Plain, "A claim is something that an agent has learned. Later agents get it only once you admit it here.")
 	doc.Gap()
 	doc.Text(v.Theme.Faint, "Agents propose claims once attached with: crosscheck mcp --tools claims")
 }
 
-func (v *review) describeActivity(doc *widget.Doc, event claims.Event) {
+func (v *tab) describeActivity(doc *widget.Doc, event claims.Event) {
 	v.describeEvent(doc, event)
 	doc.Field("Scope", v.Theme.Plain, event.Scope)
 	for _, id := range event.Claims {
@@ -28,7 +28,7 @@ func (v *review) describeActivity(doc *widget.Doc, event claims.Event) {
 	}
 }
 
-func (v *review) describeClaim(doc *widget.Doc, claim claims.Standing) {
+func (v *tab) describeClaim(doc *widget.Doc, claim claims.Standing) {
 	t := v.Theme
 	doc.Field("Statement", t.Strong, claim.Statement)
 	style, state := v.state(claim)
@@ -59,7 +59,7 @@ func (v *review) describeClaim(doc *widget.Doc, claim claims.Standing) {
 }
 
 // describeChecks gives a line only to those that fail.
-func (v *review) describeChecks(doc *widget.Doc, tests []claims.Test) {
+func (v *tab) describeChecks(doc *widget.Doc, tests []claims.Test) {
 	t := v.Theme
 	doc.Heading("Checks (they authorise nothing)")
 	var passed []string
@@ -76,7 +76,7 @@ func (v *review) describeChecks(doc *widget.Doc, tests []claims.Test) {
 }
 
 // describeAdvice shows the latest prepared response and recommendation. The history has the earlier ones.
-func (v *review) describeAdvice(doc *widget.Doc, claim claims.Standing) {
+func (v *tab) describeAdvice(doc *widget.Doc, claim claims.Standing) {
 	for _, about := range []record.RemarkKind{record.RemarkResponse, record.RemarkRecommendation} {
 		for _, event := range slices.Backward(claim.History) {
 			if strings.HasPrefix(event.What, string(about)) {
@@ -88,7 +88,7 @@ func (v *review) describeAdvice(doc *widget.Doc, claim claims.Standing) {
 	}
 }
 
-func (v *review) describeEvent(doc *widget.Doc, event claims.Event) {
+func (v *tab) describeEvent(doc *widget.Doc, event claims.Event) {
 	t := v.Theme
 	clock := event.Time.Local().Format("Jan 2 15:04") + " "
 	doc.Item(t.Faint.Draw(clock), t.Plain, v.Name(event.Actor)+" "+deed(event))

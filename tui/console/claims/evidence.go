@@ -18,7 +18,7 @@ import (
 // Folded evidence shows about this many lines.
 const foldedLines = 4
 
-func (v *review) describeEvidence(doc *widget.Doc, claim claims.Standing) {
+func (v *tab) describeEvidence(doc *widget.Doc, claim claims.Standing) {
 	t := v.Theme
 	doc.Heading("Evidence")
 	v.evidenceLine = len(doc.Lines) - 1
@@ -26,15 +26,15 @@ func (v *review) describeEvidence(doc *widget.Doc, claim claims.Standing) {
 		doc.Text(t.Bad, "It cites nothing.")
 	}
 	for i, citation := range claim.Evidence {
-		if v.exhibits.For != claim.ID {
+		if v.citedEntries.For != claim.ID {
 			doc.Text(t.Faint, "Reading "+string(citation.ID)+"…")
 			continue
 		}
-		v.describeExhibit(doc, citation, v.exhibits.Held[i])
+		v.describeCited(doc, citation, v.citedEntries.Held[i])
 	}
 }
 
-func (v *review) describeExhibit(doc *widget.Doc, citation record.Citation, cited exhibit) {
+func (v *tab) describeCited(doc *widget.Doc, citation record.Citation, cited citedEntry) {
 	t, missing := v.Theme, ""
 	now, quoted := claims.Cite(citation, cited.Entry)
 	switch {
@@ -63,7 +63,7 @@ func (v *review) describeExhibit(doc *widget.Doc, citation record.Citation, cite
 }
 
 // describePayload bars each line, so that nothing in it can pose as ours.
-func (v *review) describePayload(doc *widget.Doc, entry record.Entry) {
+func (v *tab) describePayload(doc *widget.Doc, entry record.Entry) {
 	t := v.Theme
 	var lines []string
 	if submitted, ok := record.Decode[record.Submitted](entry); ok {

@@ -12,7 +12,7 @@ import (
 var backwards = map[string]string{"revises": "revised by", "supersedes": "superseded by", "depends on": "needed by", "contradicts": "contradicted by"}
 
 // describeLineage draws the claims that are linked to one as a tree with that one at its root.
-func (v *review) describeLineage(doc *widget.Doc, root claims.Standing) {
+func (v *tab) describeLineage(doc *widget.Doc, root claims.Standing) {
 	t, all := v.Theme, v.workspace.Held.Claims
 	_, undrawn := all.Lineage(root.ID)
 	if len(undrawn) == 0 {

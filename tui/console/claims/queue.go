@@ -19,7 +19,7 @@ import (
 const flag = "⚑"
 
 // state is a claim's state as a glyph and words.
-func (v *review) state(claim claims.Standing) (theme.Style, string) {
+func (v *tab) state(claim claims.Standing) (theme.Style, string) {
 	t, words := v.Theme, strings.ReplaceAll(string(claim.State), "_", " ")
 	switch {
 	case claim.Current():
@@ -48,7 +48,7 @@ func urgency(claim claims.Standing) int {
 	return slices.Index([]bool{flagged(claim), claim.State == claims.NeedsReview, claim.State.InQueue(), isOpen(claim), true}, true)
 }
 
-func (v *review) queuePane() *pane {
+func (v *tab) queuePane() *pane {
 	p := &pane{Title: "Claims", Empty: list.Fixed("No agent has proposed a claim."), Note: v.tally}
 	p.List = func() []row {
 		all := slices.Clone(v.workspace.Held.Claims)
@@ -82,7 +82,7 @@ func (v *review) queuePane() *pane {
 	return p
 }
 
-func (v *review) tally() string {
+func (v *tab) tally() string {
 	waiting, current := 0, 0
 	for _, claim := range v.workspace.Held.Claims {
 		if claim.State.InQueue() {
@@ -94,7 +94,7 @@ func (v *review) tally() string {
 	return v.Theme.Faint.Draw(fmt.Sprintf("%d in the queue · %d in context", waiting, current))
 }
 
-func (v *review) activityPane() *pane {
+func (v *tab) activityPane() *pane {
 	p := &pane{Title: "Activity", Empty: list.Fixed("Proposals, rulings and who retrieved what show here."), Tails: true}
 	p.List = func() []row {
 		var rows []row

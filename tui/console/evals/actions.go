@@ -39,11 +39,11 @@ func (v *runs) operatorActions() []view.Action {
 func (v *runs) scenario() (scenario evals.Listed, whyNot string) {
 	selected := v.Focus.Selected().Item
 	if run := selected.run; run != nil {
-		i := slices.IndexFunc(v.shelf.scenarios, func(s evals.Listed) bool { return s.Name == run.Name && s.Source == run.Source })
+		i := slices.IndexFunc(v.cache.scenarios, func(s evals.Listed) bool { return s.Name == run.Name && s.Source == run.Source })
 		if i < 0 {
 			return scenario, "this run's scenario is not among those listed"
 		}
-		selected.scenario = &v.shelf.scenarios[i]
+		selected.scenario = &v.cache.scenarios[i]
 	}
 	if selected.scenario == nil {
 		return scenario, "select a scenario"

@@ -1,5 +1,5 @@
-// Package evals is the console's view of evals: the scenarios on offer, past and running runs, and what agents do
-// with them.
+// Package evals is the console's view of evals: the scenarios on offer, past and running runs, and what agents do with
+// them. Start with New.
 package evals
 
 import (
@@ -35,8 +35,8 @@ type runs struct {
 	list.Group[subject]
 	scenarios, history, activity *pane
 
-	shelf shelf
-	// fetched is the news that the shelf was last asked for after, and fetching says that an answer is due.
+	cache cache
+	// fetched is what news returned at the last read of the cache, and fetching says that a read is under way.
 	fetched  news
 	fetching bool
 	// loadedAt is the board's sequence number that the rows were made at, or stale.
@@ -53,15 +53,15 @@ type runs struct {
 
 const stale = -1
 
-// shelf is what Evals has beyond the board.
-type shelf struct {
+// cache is what Evals has beyond the board.
+type cache struct {
 	read                  bool
 	scenarios             []evals.Listed
 	runs                  []report.Run
 	scenariosErr, runsErr error
 }
 
-// news differs whenever the shelf may have changed.
+// news returns a key that changes whenever the cache may be stale.
 type news struct{ ended, acted int64 }
 
 // New returns the runs view.
@@ -105,16 +105,16 @@ func (v *runs) Fetch(arrived bool) tea.Cmd {
 		return nil
 	}
 	v.fetching, v.fetched = true, now
-	return view.Await(func() (shelf, error) {
-		s := shelf{read: true}
+	return view.Await(func() (cache, error) {
+		s := cache{read: true}
 		s.scenarios, s.scenariosErr = v.Evals.Scenarios()
 		s.runs, s.runsErr = v.Evals.Runs(listedRuns)
 		return s, errors.Join(s.scenariosErr, s.runsErr)
-	}, func(s shelf, err error) tea.Cmd {
+	}, func(s cache, err error) tea.Cmd {
 		if err != nil {
 			v.Fail(err)
 		}
-		v.shelf, v.fetching, v.loadedAt = s, false, stale
+		v.cache, v.fetching, v.loadedAt = s, false, stale
 		return nil
 	})
 }

@@ -14,7 +14,7 @@ import (
 const tableWidth, verdictWidth, whoWidth, whenWidth = 105, 15, 15, 9
 
 func (v *runs) historyPane() *pane {
-	p := &pane{Title: "Runs", List: v.runRows, Empty: func() string { return v.emptyText(v.shelf.runsErr, "No runs yet.") }}
+	p := &pane{Title: "Runs", List: v.runRows, Empty: func() string { return v.emptyText(v.cache.runsErr, "No runs yet.") }}
 	p.Shape = func(width int) (string, int) {
 		if width < tableWidth {
 			return "", 2
@@ -32,7 +32,7 @@ func (v *runs) historyPane() *pane {
 
 // all lists the runs, the newest first. The board has those that the ledger's list does not have whole.
 func (v *runs) all() []report.Run {
-	all := slices.Clone(v.shelf.runs)
+	all := slices.Clone(v.cache.runs)
 	for _, run := range v.Board.Runs {
 		switch i := slices.IndexFunc(all, func(r report.Run) bool { return r.ID == run.Run }); {
 		case run.Parent != "" && i >= 0:

@@ -18,9 +18,9 @@ func (v *runs) scenariosPane() *pane {
 	p := &pane{Title: "Scenarios", List: v.scenarioRows}
 	p.Empty = func() string {
 		if v.EvalControls == nil {
-			return v.emptyText(v.shelf.scenariosErr, "No scenario files to show.")
+			return v.emptyText(v.cache.scenariosErr, "No scenario files to show.")
 		}
-		return v.emptyText(v.shelf.scenariosErr, "No scenario files here. In the Live tab, r records one from the calls so far.")
+		return v.emptyText(v.cache.scenariosErr, "No scenario files here. In the Live tab, r records one from the calls so far.")
 	}
 	p.Shape = func(width int) (string, int) { return scenarioLine("NAME", "FROM", "", "", width), 1 }
 	return p
@@ -30,7 +30,7 @@ func (v *runs) emptyText(err error, none string) string {
 	switch {
 	case err != nil:
 		return "Could not be read: " + problem.Sentence(err)
-	case !v.shelf.read:
+	case !v.cache.read:
 		return "Reading…"
 	default:
 		return none
@@ -45,7 +45,7 @@ func scenarioLine(name, from, steps, checks string, width int) string {
 
 func (v *runs) scenarioRows() []row {
 	var rows []row
-	for _, s := range v.shelf.scenarios {
+	for _, s := range v.cache.scenarios {
 		rows = append(rows, row{Key: s.ID, ID: s.ID, Item: subject{scenario: &s},
 			Title: nameOf(s), Describe: func(doc *widget.Doc) { v.describeScenario(doc, s) },
 			Text: func() string { return fmt.Sprint(s.ID, " ", s.Name, " ", s.Site, " ", s.Source, " ", s.DraftedBy) },

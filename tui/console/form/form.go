@@ -1,4 +1,5 @@
-// Package form lets an operator fill in a tool's arguments, in fields made from its JSON Schema.
+// Package form lets an operator fill in a tool's arguments, in fields made from its JSON Schema. Start with Open for a
+// tool, or with Ask for fields of your own.
 package form
 
 import (

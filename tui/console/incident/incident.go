@@ -1,5 +1,5 @@
 // Package incident is the console's view of rehearsals: an incident's signals, its forks, their comparison, the
-// proposal and the evidence that closes it. With no incident section it sets forks side by side.
+// proposal and the evidence that closes it. With no incident section it sets forks side by side. Start with New.
 package incident
 
 import (
@@ -46,7 +46,7 @@ type source struct {
 	looking
 }
 
-// stage differs whenever the story has moved on.
+// stage changes each time that the incident reaches another step.
 type stage struct {
 	pane     *pane
 	revision int

@@ -97,7 +97,7 @@ func (v *incident) heading(width int) []string {
 	return lines
 }
 
-// missTitle speaks of a forecast only where there was one that promised recovery.
+// missTitle is "FORECAST MISSED" if a forecast promised recovery, and else "NOT RECOVERED".
 func missTitle(p *board.Proposal) string {
 	switch unseen := p.Watched.Finding.Class == witness.ObservationUnavailable; {
 	case unseen && p.Promised():

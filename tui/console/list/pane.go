@@ -1,5 +1,5 @@
-// Package list is what every tab is made of: panes of rows or of text, and the focus, filter, search, copying, zoom
-// and mouse among them.
+// Package list is what every tab is made of: panes of rows or of text, and the focus, filter, search, copying, zoom and
+// mouse among them. Start with a Pane of Rows, and put the tab's panes in a Group.
 package list
 
 import (

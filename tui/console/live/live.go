@@ -1,5 +1,5 @@
-// Package live is the console's first view: the calls, the observed state, the page's tools and the findings of
-// one session, and the waiting requests of all.
+// Package live is the console's first view: the calls, the observed state, the page's tools and the findings of one
+// session, and the waiting requests of all. Start with New.
 package live
 
 import (

@@ -43,7 +43,7 @@ func (l *live) drawRequest(request *board.Request, width int) string {
 	}
 	right := widget.Countdown(request.Expires.Sub(l.Now())) + " left"
 	// On a narrow screen the session's name needs the room.
-	if company := approval.Company(l.Context, request); company != "" && (width >= tableWidth || l.Whose(request) == "") {
+	if company := approval.Presence(l.Context, request); company != "" && (width >= tableWidth || l.Whose(request) == "") {
 		for _, viewer := range request.Viewers {
 			company = strings.Replace(company, escape.Line(viewer.Name()), escape.Line(view.Brief(viewer).Name()), 1)
 		}

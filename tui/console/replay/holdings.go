@@ -6,11 +6,11 @@ import (
 
 	"crosscheck/data/ledger"
 	"crosscheck/runner/agent"
-	"crosscheck/runner/claims"
+	runnerclaims "crosscheck/runner/claims"
 	"crosscheck/runner/evals"
 	"crosscheck/runner/server/credentials"
 	"crosscheck/witness"
-	judged "crosscheck/witness/claims"
+	"crosscheck/witness/claims"
 	"crosscheck/witness/compare"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
@@ -43,12 +43,12 @@ func (h Holdings) Benchmarks() ([]trials.Benchmark, error) {
 }
 
 // Workspace returns the claims as they stood.
-func (h Holdings) Workspace() (claims.Workspace, error) {
-	book, played := judged.NewBook(), h.Player.Played()
+func (h Holdings) Workspace() (runnerclaims.Workspace, error) {
+	book, played := claims.NewBook(), h.Player.Played()
 	for _, entry := range played {
 		book.Apply(entry)
 	}
-	return claims.Workspace{Claims: book.At(played[len(played)-1].Time), Policy: book.Policy, Drafts: book.Drafts, Activity: book.Activity}, nil
+	return runnerclaims.Workspace{Claims: book.At(played[len(played)-1].Time), Policy: book.Policy, Drafts: book.Drafts, Activity: book.Activity}, nil
 }
 
 // Credentials returns those that had been issued.

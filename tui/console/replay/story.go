@@ -6,7 +6,7 @@ import (
 	"crosscheck/witness/record"
 )
 
-// work is what shows that a run went on with an open incident.
+// work lists the kinds of entry which show that a run did something about an open incident.
 var work = []record.Kind{record.KindForkOpened, record.KindProposalStaged, record.KindReceipt}
 
 // Story drops the runs after the named one that only resumed its incident, so that a replay ends where the story does.

@@ -1,4 +1,5 @@
-// Package view is what the console's views and overlays are written against.
+// Package view is what the console's tabs and overlays are written against. A tab implements View. It is given a
+// Context, which has the board, the theme and the controls.
 package view
 
 import (
@@ -76,7 +77,7 @@ type Context struct {
 	Operator     witness.Actor
 	Theme        *theme.Theme
 	Board        *board.Board
-	// Now is the clock that entries' times are held against: in a replay, the recording's.
+	// Now is the time from which entries' ages are counted. In a replay it is the recording's time.
 	Now func() time.Time
 	// Session is the one on show, and Home the one that the operator works in while a run of theirs is on show.
 	Session, Home string

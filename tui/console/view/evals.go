@@ -21,7 +21,7 @@ type Evals interface {
 
 // EvalControls is what an operator can do with scenarios and runs. Its methods may block.
 type EvalControls interface {
-	// Arm holds a session to a scenario's contract.
+	// Arm has a session's calls checked against a scenario's contract from now on.
 	Arm(ctx context.Context, session, id string) error
 	// Run runs a scenario in a session of its own.
 	Run(ctx context.Context, id string) (runID string, err error)

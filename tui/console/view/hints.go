@@ -6,7 +6,7 @@ import (
 	"crosscheck/witness/problem"
 )
 
-// keyHints stand in for hints that name an agent's tool. The first whose tool is named counts.
+// keyHints replace hints that name an agent's tool with ones that name a key. The first match is used.
 var keyHints = []struct{ tool, hint string }{
 	{"run_verification", "once the fix is applied, press v to verify, then D"},
 	{"scenario_fork", "press n to open a fork, and t to try an action in it"},

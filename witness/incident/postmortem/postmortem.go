@@ -1,4 +1,4 @@
-// Package postmortem writes the account of a run or an incident in Markdown, from ledger entries alone.
+// Package postmortem writes the account of a run or an incident in Markdown, from ledger entries alone. Start with Of.
 package postmortem
 
 import (

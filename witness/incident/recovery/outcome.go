@@ -1,4 +1,5 @@
-// Package recovery judges what metrics did after a fix, ranks fixes, and holds forecasts to what then happened.
+// Package recovery judges what metrics did after a fix, ranks fixes, and compares forecasts with what then happened.
+// Start with Rules.Outcome. Rank orders the forks, and Miss checks a forecast.
 package recovery
 
 import (

@@ -5,7 +5,7 @@ import (
 	"strconv"
 )
 
-// Limit is a recovery check that holds a metric to a number.
+// Limit is a recovery check that compares a metric with a number.
 type Limit struct {
 	// Check is the check in words, and Rule its test: "at most", "at least" or "equals".
 	Check, Metric, Rule string
