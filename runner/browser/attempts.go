@@ -5,6 +5,7 @@ import (
 
 	"github.com/chromedp/cdproto/page"
 
+	"crosscheck/witness/escape"
 	"crosscheck/witness/lint"
 )
 
@@ -49,10 +50,10 @@ func (c *Context) Attempts(ctx context.Context) ([]lint.Attempt, error) {
 	var attempts []lint.Attempt
 	for _, attempt := range noted.Items() {
 		attempts = append(attempts, lint.Attempt{
-			Name: clip(attempt.Get("name").Str(), 200), Description: attempt.Get("description").Str(),
-			Annotated: attempt.Get("annotated").IsTrue(), Refusal: clip(attempt.Get("refusal").Str(), 300),
+			Name: escape.ClipBytes(attempt.Get("name").Str(), 200), Description: attempt.Get("description").Str(),
+			Annotated: attempt.Get("annotated").IsTrue(), Refusal: escape.ClipBytes(attempt.Get("refusal").Str(), 300),
 			ListSchema: attempt.Get("listSchema").IsTrue(), Interrupted: attempt.Get("interrupted").IsTrue(),
-			FalseTexts: clip(attempt.Get("falseTexts").Str(), 200),
+			FalseTexts: escape.ClipBytes(attempt.Get("falseTexts").Str(), 200),
 		})
 	}
 	return attempts, err

@@ -6,6 +6,7 @@ import (
 	"github.com/chromedp/cdproto/cdp"
 
 	"crosscheck/runner/network"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -51,7 +52,7 @@ func (c *Context) blocks(event requestEvent) bool {
 func (r *request) block(body string) {
 	r.Blocked, r.listed = true, true
 	if body != "" {
-		r.Body = parseText(clip(body, maxBodyBytes))
+		r.Body = parseText(escape.ClipBytes(body, maxBodyBytes))
 	}
 }
 
@@ -73,7 +74,7 @@ func (c *Context) onSocket(s *session, event socketEvent) {
 		known = &f.doc.entries
 	}
 	r := &request{session: s}
-	r.Method, r.URL = http.MethodGet, clip(event.URL, maxText)
+	r.Method, r.URL = http.MethodGet, escape.ClipBytes(event.URL, maxText)
 	r.block("")
 	if r.call, r.sure = c.attribute(event.Initiator.Stack.trace(), known, s.worker); r.call != nil {
 		r.collect()

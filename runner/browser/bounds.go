@@ -6,6 +6,7 @@ import (
 
 	"crosscheck/runner/network"
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -34,7 +35,7 @@ func (c *Context) admit(request network.Outgoing) error {
 	err := c.refuses(request)
 	// A flood of requests must not crowd out the navigation that follows it.
 	if count := len(c.stops); err != nil && (count < maxStops || count < 2*maxStops && (request.Navigates || request.Own)) {
-		request.Site, request.URL = c.opts.Site, clip(request.URL, maxText)
+		request.Site, request.URL = c.opts.Site, escape.ClipBytes(request.URL, maxText)
 		c.stops = append(c.stops, network.Stop{Outgoing: request, Why: err})
 	}
 	return err

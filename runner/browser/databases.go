@@ -3,6 +3,8 @@ package browser
 import (
 	"context"
 	"fmt"
+
+	"crosscheck/witness/escape"
 )
 
 // This file copies the top origin's IndexedDB for a Snapshot, in the form that a saved login has it.
@@ -17,6 +19,6 @@ func (c *Context) copyDatabases(ctx context.Context, s *Snapshot) {
 	if lost := saved.Get("lost").Str(); err != nil {
 		s.Uncopied = append(s.Uncopied, fmt.Sprintf("IndexedDB (not copied: %v)", err))
 	} else if lost != "" {
-		s.Uncopied = append(s.Uncopied, fmt.Sprintf("IndexedDB (not copied: its values of type %s)", clip(lost, 200)))
+		s.Uncopied = append(s.Uncopied, fmt.Sprintf("IndexedDB (not copied: its values of type %s)", escape.ClipBytes(lost, 200)))
 	}
 }

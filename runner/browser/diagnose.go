@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"crosscheck/witness/escape"
 	"crosscheck/witness/lint"
 	"crosscheck/witness/problem"
 )
@@ -62,12 +63,12 @@ func (c *Context) diagnose(ctx context.Context) (diagnosis, error) {
 	for _, token := range survey.Get("tokens").Items() {
 		found.TrialTokens = append(found.TrialTokens, token.Str())
 	}
-	found.ScriptError = clip(found.loaded.scriptError, 300)
+	found.ScriptError = escape.ClipBytes(found.loaded.scriptError, 300)
 	for _, frame := range survey.Get("barred").Items() {
-		found.BarredFrames = append(found.BarredFrames, clip(frame.Str(), 200))
+		found.BarredFrames = append(found.BarredFrames, escape.ClipBytes(frame.Str(), 200))
 	}
 	for _, form := range survey.Get("forms").Items() {
-		marked := lint.Form{Name: clip(form.Get("name").Str(), 200), Description: form.Get("description").Str()}
+		marked := lint.Form{Name: escape.ClipBytes(form.Get("name").Str(), 200), Description: form.Get("description").Str()}
 		for _, field := range form.Get("secrets").Items() {
 			marked.Secrets = append(marked.Secrets, field.Str())
 		}
@@ -94,7 +95,7 @@ func trialTokensIn(headers map[string]string) []string {
 func (c *Context) Survey(ctx context.Context) (lint.Page, error) {
 	found, err := c.diagnose(ctx)
 	if err == nil && found.loaded.unreachable {
-		err = fmt.Errorf("%s did not load", clip(found.loaded.url, 200))
+		err = fmt.Errorf("%s did not load", escape.ClipBytes(found.loaded.url, 200))
 	}
 	return found.Page, err
 }
@@ -107,7 +108,7 @@ func (c *Context) WhyNoTools(ctx context.Context) error {
 			"check that the page loads in a browser")
 	}
 	none := func(hint, format string, args ...any) error {
-		return problem.New(fmt.Errorf("%s has no WebMCP tools%s%s", clip(found.loaded.url, 200), fmt.Sprintf(format, args...), c.ScriptsNote()),
+		return problem.New(fmt.Errorf("%s has no WebMCP tools%s%s", escape.ClipBytes(found.loaded.url, 200), fmt.Sprintf(format, args...), c.ScriptsNote()),
 			hint)
 	}
 	switch {

@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 )
 
 // dialog is the one that a tab has open.
@@ -30,7 +31,7 @@ type dialogEvent struct {
 func (c *Context) onDialogOpening(s *session, event dialogEvent) {
 	c.closeDialog(s.tab, false)
 	d := &dialog{
-		Dialog: witness.Dialog{Type: event.Type, Message: clip(event.Message, maxText)},
+		Dialog: witness.Dialog{Type: event.Type, Message: escape.ClipBytes(event.Message, maxText)},
 		closed: make(chan struct{}),
 	}
 	c.dialogs[s.tab] = d

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -168,16 +169,10 @@ func (c *Context) onException(s *session, event exceptionEvent) {
 
 func (c *Context) noteError(text string) {
 	if call := c.currentCall(); call != nil {
-		call.effects.errors = appendNew(call.effects.errors, clip(text, maxText))
+		call.effects.errors = appendNew(call.effects.errors, escape.ClipBytes(text, maxText))
 	}
 }
 
-// clip cuts text to about limit bytes.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+func tidy(errorText string) string {
+	return escape.ClipBytes(strings.TrimRight(errorText, ". "), maxText)
 }
-
-func tidy(errorText string) string { return clip(strings.TrimRight(errorText, ". "), maxText) }

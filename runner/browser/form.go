@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"crosscheck/runner/engine/wake"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
@@ -150,7 +151,7 @@ func (i *Invocation) SubmitForm(ctx context.Context) error {
 		return err
 	}
 	if obstacle.Str() != "" {
-		return problem.New(fmt.Errorf("the form cannot be submitted: %s", clip(obstacle.Str(), maxText)),
+		return problem.New(fmt.Errorf("the form cannot be submitted: %s", escape.ClipBytes(obstacle.Str(), maxText)),
 			"call the tool again with arguments that the form accepts")
 	}
 	c.mark(ctx, i, false)

@@ -8,6 +8,7 @@ import (
 
 	"crosscheck/runner/network"
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -79,7 +80,7 @@ func (c *Context) onMessageHeld(s *session, event consoleEvent) {
 	block := func() {
 		decide("false")
 		r := &request{session: s, call: call, sure: true}
-		r.Method, r.URL = messageMethod, clip(address, maxText)
+		r.Method, r.URL = messageMethod, escape.ClipBytes(address, maxText)
 		if r.block(text); call != nil {
 			r.collect()
 		}

@@ -12,6 +12,7 @@ import (
 
 	"crosscheck/runner/engine/wake"
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
@@ -230,7 +231,7 @@ func (c *Context) witnessCall(f *frame, via route, id, name, input string) {
 	if !c.listening() {
 		return
 	}
-	tool := Tool{Tool: witness.Tool{Name: clip(name, maxText), Origin: f.doc.origin}}
+	tool := Tool{Tool: witness.Tool{Name: escape.ClipBytes(name, maxText), Origin: f.doc.origin}}
 	tool.at = &registration{Tool: tool.Tool, frame: f, doc: f.doc, via: via}
 	for _, listed := range c.tools() {
 		if listed.at.frame == f && listed.at.Name == name {
@@ -240,7 +241,7 @@ func (c *Context) witnessCall(f *frame, via route, id, name, input string) {
 	call := c.newCall(tool.at)
 	call.byPage = true
 	c.begin(call, id)
-	c.events.push(PageCalled{Tool: tool.Tool, Arguments: value.ParseOrText(clip(input, maxToolBytes)), Invocation: call})
+	c.events.push(PageCalled{Tool: tool.Tool, Arguments: value.ParseOrText(escape.ClipBytes(input, maxToolBytes)), Invocation: call})
 }
 
 func (c *Context) callByID(id string) *Invocation {

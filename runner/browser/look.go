@@ -15,6 +15,7 @@ import (
 
 	"crosscheck/witness"
 	"crosscheck/witness/check"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -213,7 +214,7 @@ func (c *Context) framesInSight(call *Invocation) (frames []*frame) {
 		case own && len(frames) < maxWatchedFrames:
 			frames = append(frames, f)
 		case call != nil && strings.HasPrefix(f.doc.origin, "http"):
-			call.effects.unread = appendNew(call.effects.unread, "a frame or popup of "+clip(f.doc.origin, 200))
+			call.effects.unread = appendNew(call.effects.unread, "a frame or popup of "+escape.ClipBytes(f.doc.origin, 200))
 		}
 	}
 	return frames
@@ -223,7 +224,7 @@ func (c *Context) takeReport(f *frame, report frameReport) {
 	f.doc.watched, f.doc.marked, f.doc.sum = true, report.Marked, report.Sum
 	f.doc.work, f.doc.workAt = report.Pending, time.Now()
 	if report.frame = f; f != c.top() {
-		report.address = clip(f.doc.url, maxText)
+		report.address = escape.ClipBytes(f.doc.url, maxText)
 	}
 	if call := c.callByMark(report.Call); call != nil {
 		call.effects.reports = append(slices.DeleteFunc(call.effects.reports, func(r frameReport) bool { return r.frame == f }), report)

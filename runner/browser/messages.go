@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -26,7 +27,7 @@ type messageEvent struct {
 
 func (c *Context) onSocketCreated(s *session, event socketEvent) {
 	if len(c.sockets) < maxSockets {
-		c.sockets[event.ID] = clip(event.URL, maxText)
+		c.sockets[event.ID] = escape.ClipBytes(event.URL, maxText)
 	}
 	c.noteStarting()
 	c.onSocket(s, event)

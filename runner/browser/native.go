@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/webmcp"
 
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -167,5 +168,7 @@ func (i *Invocation) finishWithThrown(s *session, thrown remoteObject) {
 	defer cancel()
 	// An object that cannot be read keeps what the event says of it.
 	read, _ := callOn(ctx, s, thrown.ID, "function () {"+joinScripts("thrown")+"return describeThrown(this)}")
-	i.context.update(func() { i.finish(Answer{Ending: Threw, Message: cmp.Or(clip(read.Str(), maxText), thrown.text())}) })
+	i.context.update(func() {
+		i.finish(Answer{Ending: Threw, Message: cmp.Or(escape.ClipBytes(read.Str(), maxText), thrown.text())})
+	})
 }

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -27,7 +28,7 @@ func (c *Context) takeNotes(notes []note) {
 			c.noteStorageWriter(*n.StorageKey, call)
 		case call == nil:
 		case n.OutOfSight != "":
-			call.effects.outOfSight = appendNew(call.effects.outOfSight, clip(n.OutOfSight, 200))
+			call.effects.outOfSight = appendNew(call.effects.outOfSight, escape.ClipBytes(n.OutOfSight, 200))
 		case len(call.effects.records) < maxEffects:
 			call.effects.records = append(call.effects.records, n.change())
 		}
@@ -68,12 +69,12 @@ func (i *Invocation) storageWrites() (writes []*storageWrite) {
 
 // change is a write to IndexedDB. What a record held before is not read.
 func (n note) change() value.Change {
-	path := value.KeyPath(witness.IndexedDB, clip(n.Database, 200))
+	path := value.KeyPath(witness.IndexedDB, escape.ClipBytes(n.Database, 200))
 	if n.Store != "" {
-		path = value.KeyPath(path, clip(n.Store, 200))
+		path = value.KeyPath(path, escape.ClipBytes(n.Store, 200))
 	}
 	if key := value.ParseOrText(n.Key); n.Key != "" && key.Kind() != value.Object {
-		path = value.KeyPath(path, clip(key.Plain(), 200))
+		path = value.KeyPath(path, escape.ClipBytes(key.Plain(), 200))
 	}
 	switch {
 	case n.Removes:

@@ -3,6 +3,8 @@ package browser
 import (
 	"net/url"
 	"regexp"
+
+	"crosscheck/witness/escape"
 )
 
 // A page that polls by POST sends each round when the last is answered, which may be during a held call.
@@ -16,7 +18,7 @@ func roundOf(event requestEvent) string {
 	if err != nil {
 		return event.Request.URL
 	}
-	varying := clip(address.RawQuery, maxText) + " " + clip(event.Request.Body, maxText)
+	varying := escape.ClipBytes(address.RawQuery, maxText) + " " + escape.ClipBytes(event.Request.Body, maxText)
 	return event.Request.Method + " " + address.Host + address.Path + " " + counterOrID.ReplaceAllString(varying, "0")
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/problem"
 )
 
@@ -172,7 +173,7 @@ func (p *process) whyNoStart(opts Options) error {
 	}
 	detail := p.cmd.ProcessState.String()
 	if last := strings.TrimSpace(log); last != "" {
-		detail += fmt.Sprintf(", %q", clip(last[strings.LastIndexByte(last, '\n')+1:], 200))
+		detail += fmt.Sprintf(", %q", escape.ClipBytes(last[strings.LastIndexByte(last, '\n')+1:], 200))
 	}
 	return problem.New(fmt.Errorf("%s did not answer as a Chromium browser does (%s)", p.cmd.Path, detail), opts.hint())
 }

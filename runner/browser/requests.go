@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -141,7 +142,7 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 }
 
 func (c *Context) track(event requestEvent, r *request) {
-	r.Method, r.URL, r.address = clip(event.Request.Method, 32), clip(event.Request.URL, maxText), event.Request.URL
+	r.Method, r.URL, r.address = escape.ClipBytes(event.Request.Method, 32), escape.ClipBytes(event.Request.URL, maxText), event.Request.URL
 	c.judge(event, r)
 	if delete(c.requests, event.ID); r.collect() {
 		c.requests[event.ID] = r

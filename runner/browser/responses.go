@@ -5,6 +5,7 @@ import (
 
 	"github.com/chromedp/cdproto/network"
 
+	"crosscheck/witness/escape"
 	"crosscheck/witness/reply"
 	"crosscheck/witness/value"
 )
@@ -27,7 +28,7 @@ func bodyFailure(s *session, id string, mayBeBatch bool) string {
 	}
 	for _, result := range results {
 		if reason, failed := reply.BodyFailure(result); failed {
-			return clip(reason, maxText)
+			return escape.ClipBytes(reason, maxText)
 		}
 	}
 	return ""

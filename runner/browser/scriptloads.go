@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"crosscheck/witness/escape"
 )
 
 const maxScriptLoads = 2000
@@ -26,7 +28,7 @@ func (c *Context) noteScript(event requestEvent) {
 	if f.doc.scripts.open == nil {
 		f.doc.scripts.open = map[string]string{}
 	}
-	f.doc.scripts.open[event.ID] = clip(event.Request.URL, 200)
+	f.doc.scripts.open[event.ID] = escape.ClipBytes(event.Request.URL, 200)
 }
 
 // followScript takes a request's response, or with ended its end.

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -129,7 +130,7 @@ func (i *Invocation) shimEnded(kind, body string) {
 	case "replied":
 		i.finish(readReply([]byte(body)))
 	case "threw":
-		i.finish(Answer{Ending: Threw, Message: clip(body, maxText)})
+		i.finish(Answer{Ending: Threw, Message: escape.ClipBytes(body, maxText)})
 	case "cancelled":
 		i.finish(Answer{Ending: NoAnswer, Message: "the call was cancelled"})
 	case "refused":

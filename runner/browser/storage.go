@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"crosscheck/witness"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -186,9 +187,9 @@ func storageChanges(writes []*storageWrite) (changes []value.Change) {
 		if w.area.Local {
 			root = witness.LocalStorage
 		}
-		found := value.Diff(value.KeyPath(root, clip(w.name, maxText)), w.before.value(), w.after.value())
+		found := value.Diff(value.KeyPath(root, escape.ClipBytes(w.name, maxText)), w.before.value(), w.after.value())
 		for _, change := range found[:min(len(found), maxEffects-len(changes))] {
-			changes = append(changes, value.Change{Path: clip(change.Path, maxText), Before: sized(change.Before), After: sized(change.After)})
+			changes = append(changes, value.Change{Path: escape.ClipBytes(change.Path, maxText), Before: sized(change.Before), After: sized(change.After)})
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b value.Change) int { return cmp.Compare(a.Path, b.Path) })

@@ -14,6 +14,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"crosscheck/runner/engine/wake"
+	"crosscheck/witness/escape"
 	"crosscheck/witness/value"
 )
 
@@ -173,7 +174,7 @@ type exception struct {
 
 func (e *exception) Error() string {
 	if e.Thrown == nil {
-		return clip(e.Text, maxText)
+		return escape.ClipBytes(e.Text, maxText)
 	}
 	return e.Thrown.text()
 }
@@ -197,15 +198,15 @@ type remoteObject struct {
 // text describes the object in a line or so, without an error's stack.
 func (o remoteObject) text() string {
 	if plain, err := value.Parse(o.Value); err == nil {
-		return clip(plain.Plain(), maxText)
+		return escape.ClipBytes(plain.Plain(), maxText)
 	}
 	if members := o.Preview.Properties; len(members) > 0 && o.Subtype == "" {
 		parts := make([]string, len(members))
 		for n, member := range members {
 			parts[n] = member.Name + ": " + member.Value
 		}
-		return clip("{"+strings.Join(parts, ", ")+"}", maxText)
+		return escape.ClipBytes("{"+strings.Join(parts, ", ")+"}", maxText)
 	}
 	message, _, _ := strings.Cut(o.Description, "\n    at ")
-	return clip(cmp.Or(message, o.Type), maxText)
+	return escape.ClipBytes(cmp.Or(message, o.Type), maxText)
 }
