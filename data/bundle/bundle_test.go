@@ -86,8 +86,8 @@ func TestTheFirstChangeIsNamed(t *testing.T) {
 		{`"seq":2,`, `$0"actor":"operator",`, `key "actor" is there twice, on line 9`},
 		{`"text":"two"`, `"text":"one",$0`, `key "text" is there twice`},
 		{`\{"part":"entry e2".*\n`, ``, "list of contents"},
-		{`"signature": "`, `${0}00`, "seal is not valid"},
-		{`(?s),\s+"seal".*`, `}`, "seal was removed"},
+		{`"signature": "`, `${0}00`, "signature is not valid"},
+		{`(?s),\s+"seal".*`, `}`, "signature was removed"},
 		{`(?s)"attachments".*`, ``, "cut short"},
 		{`\n\}\n`, `}{}`, "is damaged"},
 	} {

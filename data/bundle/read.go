@@ -18,7 +18,7 @@ import (
 
 const (
 	hintExport  = "name the .json file that `crosscheck export` wrote"
-	hintAltered = "do not rely on this file; ask whoever sealed it for a new copy"
+	hintAltered = "do not rely on this file; ask whoever signed it for a new copy"
 )
 
 // Altered is the error for a bundle that is not as it was signed.

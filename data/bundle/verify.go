@@ -45,11 +45,11 @@ func Verify(path, fingerprint string) (Verification, error) {
 	switch fingerprint {
 	case "":
 		v.Intact = true
-		v.Hint = "anyone can change a bundle and seal it again with their own key; get the sender's fingerprint some other way and pass it as --key"
+		v.Hint = "anyone can change a bundle and sign it again with their own key; get the sender's fingerprint some other way and pass it as --key"
 	case v.Key:
 		v.Intact, v.Pinned = true, true
 	default:
-		v.Problem, v.Hint = fmt.Sprintf("the bundle is sealed by key %s, not by %s", v.Key, fingerprint), hintAltered
+		v.Problem, v.Hint = fmt.Sprintf("the bundle is signed by key %s, not by %s", v.Key, fingerprint), hintAltered
 	}
 	return v, nil
 }
@@ -86,11 +86,11 @@ func (f *file) signatureFault() string {
 	signature, err := hex.DecodeString(f.Signature.Hex)
 	switch {
 	case f.Signature == fileSignature{}:
-		return "the seal was removed"
+		return "the signature was removed"
 	case err != nil || !signing.PublicKey(f.Signature.Key).SignedBundle(signing.Hash(f.Signature.Hash), signature):
-		return "the seal is not valid: its hash, key or signature was changed"
+		return "the signature is not valid: it, its hash or its key was changed"
 	case contentHash(f.Contents) != f.Signature.Hash:
-		return "the list of contents is not the one that was sealed"
+		return "the list of contents is not the one that was signed"
 	default:
 		return ""
 	}

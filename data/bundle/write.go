@@ -45,7 +45,7 @@ func Sign(b Bundle, key signing.Key) (*Signed, error) {
 }
 
 func notSigned(why error) error {
-	return problem.New(fmt.Errorf("nothing was sealed: %w", why),
+	return problem.New(fmt.Errorf("nothing was signed: %w", why),
 		"`crosscheck verify` checks the ledger; a run that is too large needs to be split")
 }
 

@@ -25,10 +25,10 @@ func (l *Ledger) Excerpt(entries []record.Entry) ([]signing.Linked, error) {
 	case err != nil:
 		return nil, err
 	case !verification.Intact:
-		return nil, problem.New(fmt.Errorf("%w, so nothing in it can be sealed: %s", ErrAltered, verification.Problem),
+		return nil, problem.New(fmt.Errorf("%w, so nothing in it can be signed: %s", ErrAltered, verification.Problem),
 			verification.Hint)
 	case len(excerpt) < len(wanted):
-		return nil, problem.New(fmt.Errorf("%w for %d of those to be sealed", ErrNoEntry, len(wanted)-len(excerpt)),
+		return nil, problem.New(fmt.Errorf("%w for %d of those to be signed", ErrNoEntry, len(wanted)-len(excerpt)),
 			"take the entries from this ledger")
 	}
 	for _, e := range excerpt {

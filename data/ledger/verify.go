@@ -121,17 +121,17 @@ func (v *verifier) signature(snapshot *sql.Tx) error {
 	case err != nil:
 		return err
 	case v.keyFault != "":
-		v.Problem = v.keyFault + ", so the seal cannot be checked"
+		v.Problem = v.keyFault + ", so the signature cannot be checked"
 	case head.Signer != v.key:
-		v.Problem = fmt.Sprintf("the ledger was sealed with another key, %s", head.Signer.Fingerprint())
+		v.Problem = fmt.Sprintf("the ledger was signed with another key, %s", head.Signer.Fingerprint())
 	case !head.SignedBy(v.key):
 		v.Problem = "the head's signature is not valid: the ledger was rewritten without the key"
 	case head.Seq > v.Entries:
-		v.blame(v.Entries+1, fmt.Sprintf("and all after it were removed: the seal covers %d entries", head.Seq))
+		v.blame(v.Entries+1, fmt.Sprintf("and all after it were removed: the signature covers %d entries", head.Seq))
 	case head.Seq < v.Entries:
-		v.blame(head.Seq+1, "is not sealed: it was added without the key, or an old head was put back")
+		v.blame(head.Seq+1, "is not signed: it was added without the key, or an old head was put back")
 	case head.Hash != v.link:
-		v.Problem = "the entries are not the ones that were sealed: they were rewritten without the key"
+		v.Problem = "the entries are not the ones that were signed: they were rewritten without the key"
 	}
 	return nil
 }

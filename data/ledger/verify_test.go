@@ -55,8 +55,8 @@ func TestVerifyNamesWhatWasDone(t *testing.T) {
 		tamper   func(*testing.T, victim)
 		firstBad int64
 		words    string
-		// unsealed says that the head no longer holds, so that writers must refuse.
-		unsealed bool
+		// unsigned says that the head no longer holds, so that writers must refuse.
+		unsigned bool
 	}{
 		"payload":      {script(`UPDATE entries SET payload = replace(payload, 't', 'T') WHERE seq IN (2, 4)`), 2, "e2 was edited", false},
 		"actor":        {script(`UPDATE entries SET actor = 'operator' WHERE seq = 3`), 3, "edited", false},
@@ -71,7 +71,7 @@ func TestVerifyNamesWhatWasDone(t *testing.T) {
 		"head removed": {script(`DELETE FROM head`), 0, "head was removed", true},
 		"all removed":  {script(`DELETE FROM entries; DELETE FROM head`), 0, "head was removed", true},
 		"head dropped": {script(`DROP TABLE head`), 0, "head was removed", true},
-		"stale head":   {script(`REPLACE INTO head SELECT * FROM old_head`), 4, "not sealed", true},
+		"stale head":   {script(`REPLACE INTO head SELECT * FROM old_head`), 4, "not signed", true},
 		"head moved": {script(`DELETE FROM entries WHERE seq = 5; UPDATE head SET seq = 4, hash = (SELECT hash FROM entries WHERE seq = 4)`),
 			0, "signature", true},
 		"rechained": {func(t *testing.T, v victim) { v.rechain(t) }, 0, "rewritten", true},
@@ -93,11 +93,11 @@ func TestVerifyNamesWhatWasDone(t *testing.T) {
 			c.tamper(t, v)
 			// A writer that is open keeps the key it started with.
 			if !strings.HasPrefix(name, "key") {
-				if _, err := v.Append(note("six")); (err != nil) != c.unsealed {
+				if _, err := v.Append(note("six")); (err != nil) != c.unsigned {
 					t.Errorf("Append: %v", err)
 				}
 			}
-			if c.unsealed {
+			if c.unsigned {
 				_, err := Open(v.home)
 				wantProblem(t, err, "ledger")
 			}

@@ -29,7 +29,7 @@ func (a *app) caseMakeCommand() *cobra.Command {
 	var out string
 	cmd := &cobra.Command{
 		Use:   "make RUN",
-		Short: "Seal a failed run as one portable file: by its id, the start of its id, or last",
+		Short: "Save a failed run as one signed file: by its id, the start of its id, or last",
 		Args:  arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.withLedger(func(book *ledger.Ledger) error {
@@ -59,7 +59,7 @@ func casePath(out string, c *regress.Case) string {
 func (a *app) caseValidateCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "validate FILE",
-		Short: "Check a case's seal and scenario without running it: 0 valid, 2 invalid",
+		Short: "Check a case's signature and scenario without running it: 0 valid, 2 invalid",
 		Args:  arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			c, err := regress.Read(args[0])

@@ -43,7 +43,7 @@ func (a *app) exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export [RUN]",
 		Short: "Write a run's signed bundle and its post-mortem",
-		Long:  "Write a run's sealed proof bundle and its post-mortem; by default the last run's.",
+		Long:  "Write a run's signed bundle and its post-mortem; by default the last run's.",
 		Args:  arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return a.withLedger(func(book *ledger.Ledger) error {
@@ -181,7 +181,7 @@ func (e exported) print(out *printer.Printer) {
 	out.Line(printer.In(printer.Good, "exported"), printer.In(printer.Plain, ": run %s, %s%s", e.Run, plural.Irregular(e.Entries, "entry", "entries"), note))
 	out.Line(printer.In(printer.Quiet, "  proof        "), printer.In(printer.Plain, "%s", e.Bundle))
 	out.Line(printer.In(printer.Quiet, "  post-mortem  "), printer.In(printer.Plain, "%s", e.PostMortem))
-	out.Line(printer.In(printer.Quiet, "  sealed by    "), printer.In(printer.Plain, "%s", e.Key))
+	out.Line(printer.In(printer.Quiet, "  signed by    "), printer.In(printer.Plain, "%s", e.Key))
 	if e.Incident != "" {
 		out.Line(printer.In(printer.Quiet, "  incident     "), printer.In(printer.Plain, "%s", e.Incident))
 	}

@@ -94,8 +94,8 @@ func (a *app) verifyCommand() *cobra.Command {
 		Use:   "verify [FILE]",
 		Short: "Check that the ledger or a bundle is unaltered",
 		Long: "Check that the ledger, or an exported bundle, is unaltered: 0 intact, 1 altered.\n\n" +
-			"A bundle needs no home folder. It carries its own public key, so anyone can change one and seal it\n" +
-			"again with theirs. To know who sealed it, get their key's fingerprint some other way and pass --key.",
+			"A bundle needs no home folder. It carries its own public key, so anyone can change one and sign it\n" +
+			"again with theirs. To know who signed it, get their key's fingerprint some other way and pass --key.",
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			// An empty --key, as from an unset variable, must not mean any key.
@@ -109,7 +109,7 @@ func (a *app) verifyCommand() *cobra.Command {
 			return a.withLedger(func(book *ledger.Ledger) error { return a.verifyLedger(book, key) })
 		},
 	}
-	cmd.Flags().StringVar(&key, "key", "", "accept only a seal by the key with this `fingerprint`")
+	cmd.Flags().StringVar(&key, "key", "", "accept only a signature by the key with this `fingerprint`")
 	return cmd
 }
 
@@ -119,7 +119,7 @@ func (a *app) verifyLedger(book *ledger.Ledger, key string) error {
 		return err
 	}
 	if v.Intact && key != "" && v.Key != key {
-		v.Intact, v.Problem = false, "the ledger is sealed by key "+v.Key+", not by "+key
+		v.Intact, v.Problem = false, "the ledger is signed by key "+v.Key+", not by "+key
 		v.Hint = "check --home; if it is right, the ledger and its key were replaced together"
 	}
 	return conclude(a, v, v.Intact, v.Hint, func(out *printer.Printer) { out.Verification(v) })
@@ -143,11 +143,11 @@ func (a *app) verifyBundle(path, key string) error {
 			plural.Irregular(v.Entries, "entry", "entries"), plural.Count(v.Attachments, "attachment")))
 		switch {
 		case v.Pinned:
-			out.Line(printer.In(printer.Plain, "sealed by key %s, the one that you named", v.Key))
+			out.Line(printer.In(printer.Plain, "signed by key %s, the one that you named", v.Key))
 		case own:
-			out.Line(printer.In(printer.Plain, "sealed by key %s, this home's own", v.Key))
+			out.Line(printer.In(printer.Plain, "signed by key %s, this home's own", v.Key))
 		default:
-			out.Line(printer.In(printer.Plain, "sealed by key %s", v.Key))
+			out.Line(printer.In(printer.Plain, "signed by key %s", v.Key))
 		}
 	})
 }

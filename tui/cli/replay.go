@@ -45,7 +45,7 @@ func (a *app) replayCommand() *cobra.Command {
 				return err
 			}
 			if signer != "" && key == "" {
-				stdout().Line(printer.In(printer.Plain, "The bundle is intact, and sealed by %s. That says who made it only if you know the key: --key checks it.", signer))
+				stdout().Line(printer.In(printer.Plain, "The bundle is intact, and signed by %s. That says who made it only if you know the key: --key checks it.", signer))
 			}
 			player := replay.New(entries)
 			player.Speed, player.Paused = speed, paused
@@ -54,7 +54,7 @@ func (a *app) replayCommand() *cobra.Command {
 	}
 	cmd.Flags().Float64Var(&speed, "speed", 1, "how fast to play, from 0.25 to 16")
 	cmd.Flags().BoolVar(&paused, "paused", false, "start paused")
-	cmd.Flags().StringVar(&key, "key", "", "`fingerprint` of the key that must have sealed the bundle")
+	cmd.Flags().StringVar(&key, "key", "", "`fingerprint` of the key that must have signed the bundle")
 	return cmd
 }
 
@@ -85,7 +85,7 @@ func bundledRecording(path, key string) (entries []record.Entry, signer string, 
 	}
 	entries, signer = signed.Entries(), signed.Signer.Fingerprint()
 	if key != "" && key != signer {
-		return nil, "", problem.New(fmt.Errorf("%s is sealed by key %s, not by %s", path, signer, key),
+		return nil, "", problem.New(fmt.Errorf("%s is signed by key %s, not by %s", path, signer, key),
 			"do not rely on this file; ask its sender for a new copy")
 	}
 	if !slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Kind == record.KindRunStarted }) {

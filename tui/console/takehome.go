@@ -13,7 +13,7 @@ import (
 	"crosscheck/witness/record"
 )
 
-// File is something to take home.
+// File is an exported file, for the operator to keep.
 type File struct {
 	Name    string
 	Content []byte
@@ -53,7 +53,7 @@ func (m *model) offerRun(run string, incident record.IncidentID) {
 	offer := func(way, about string, deliver func(File) (notes []string, err error)) {
 		for _, what := range []string{"report", "bundle"} {
 			choices = append(choices, view.Choice{Name: what + " " + way, About: about, Pick: func() tea.Cmd {
-				m.Say("Sealing the run…")
+				m.Say("Signing the run…")
 				return view.Await(func() ([]string, error) {
 					report, bundle, err := m.takeHome.Export(run, incident)
 					if err != nil {
@@ -88,14 +88,14 @@ func (m *model) offerRun(run string, incident record.IncidentID) {
 	})
 	if save := m.takeHome.Save; save != nil {
 		choices = append(choices, view.Choice{Name: "save to files", About: "both, in the working folder", Pick: func() tea.Cmd {
-			m.Say("Sealing the run…")
+			m.Say("Signing the run…")
 			return view.Await(func() ([]string, error) {
 				report, bundle, err := save(run, incident)
-				return []string{"Saved the report as " + report, "The sealed bundle is " + bundle}, err
+				return []string{"Saved the report as " + report, "The signed bundle is " + bundle}, err
 			}, m.tellTaken)
 		}})
 	}
-	m.Pick("Take home run "+run+": "+view.RunName(m.Run()), choices)
+	m.Pick("Export run "+run+": "+view.RunName(m.Run()), choices)
 }
 
 func (m *model) tellTaken(notes []string, err error) tea.Cmd {
@@ -107,7 +107,7 @@ func (m *model) tellTaken(notes []string, err error) tea.Cmd {
 		m.Say(notes[0])
 	default:
 		m.Status = view.Status{}
-		m.Page("Take home", func(doc *widget.Doc) {
+		m.Page("Export", func(doc *widget.Doc) {
 			doc.Text(m.Theme.Strong, notes[0])
 			for _, note := range notes[1:] {
 				doc.Gap()

@@ -24,7 +24,7 @@ func TestAViewerTakesARunHome(t *testing.T) {
 	})
 	take := func(choice string) {
 		u.press("E")
-		u.sees("Take home run r1", "up to 500 kB")
+		u.sees("Export run r1", "up to 500 kB")
 		if strings.Contains(u.screen(), "save to files") {
 			t.Error("a console that is not local offers to write on the server")
 		}

@@ -31,7 +31,7 @@ func (p *Printer) CaseFile(word string, c CaseFile) {
 	row("original", outcome(c.Original))
 	row("finding", c.Finding)
 	row("hash", c.Hash)
-	row("sealed by", c.Key)
+	row("signed by", c.Key)
 	if len(c.Env) > 0 {
 		p.Line(In(Caution, "Secrets are not in the file. Set %s before you run it; in another home, also pass --env %s",
 			strings.Join(c.Env, " and "), strings.Join(c.Env, ",")))

@@ -78,7 +78,7 @@ func (p *Printer) Line(spans ...Span) {
 // Verification prints whether a ledger is intact.
 func (p *Printer) Verification(v ledger.Verification) {
 	if v.Intact {
-		p.Line(In(Good, "intact"), In(Plain, ": %s, sealed by key %s", plural.Irregular(v.Entries, "entry", "entries"), v.Key))
+		p.Line(In(Good, "intact"), In(Plain, ": %s, signed by key %s", plural.Irregular(v.Entries, "entry", "entries"), v.Key))
 		return
 	}
 	p.Line(In(Bad, "altered"), In(Plain, ": %s", v.Problem))
