@@ -93,7 +93,7 @@ func (s *Service) sendBackFailed(live *engine.Session, state witness.Observation
 // watch retires claims as a session's state changes, whether or not anyone is asking for them.
 func (s *Service) watch(life context.Context, live *engine.Session) {
 	for {
-		state, changed := live.Seen()
+		state, changed := live.State().Seen()
 		_ = s.sendBackFailed(live, state) // Context does it again before anything is served
 		select {
 		case <-changed:
@@ -130,7 +130,7 @@ func (s *Service) current(ctx context.Context, live *engine.Session) (claims.Sta
 	}
 	var state witness.Observation
 	if err == nil && slices.ContainsFunc(w.Claims, checked) {
-		state, _ = live.Observe(ctx) // with no reading, every check is unobserved
+		state, _ = live.State().Observe(ctx) // with no reading, every check is unobserved
 		err = s.sendBackFailed(live, state)
 	}
 	if err == nil {

@@ -91,7 +91,7 @@ func (c Controls) setPolicy(ctx context.Context, session string, policy record.R
 	if drafter != "" {
 		differences = append(differences, "drafted by: agent "+drafter.Name())
 	}
-	operator, err := live.Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: fmt.Sprintf("changing version %d of the review policy", policy.Version),
+	operator, err := live.Approvals().Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: fmt.Sprintf("changing version %d of the review policy", policy.Version),
 		Reason: "only an operator sets the policy", Message: message(differences...)}, "the policy")
 	if err != nil {
 		return err

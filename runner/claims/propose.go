@@ -163,7 +163,7 @@ func (s *Service) askToAdmit(ctx context.Context, asker witness.Actor, live *eng
 	if err != nil {
 		return err
 	}
-	operator, err := live.Ask(ctx, asker, record.RequestOpened{About: record.RequestChange, Topic: "admitting claim " + string(id),
+	operator, err := live.Approvals().Ask(ctx, asker, record.RequestOpened{About: record.RequestChange, Topic: "admitting claim " + string(id),
 		Reason: "later agents will be given this as known", Message: message(describe(claim)...)}, "the admission")
 	if err != nil {
 		return err
@@ -187,7 +187,7 @@ func (s *Service) admissible(ctx context.Context, live *engine.Session, id witne
 	}
 	why := claim.WhyNotAdmissible()
 	if why == "" && !claim.Check.IsZero() {
-		state, _ := live.Observe(ctx) // with no reading, the check is unobserved
+		state, _ := live.State().Observe(ctx) // with no reading, the check is unobserved
 		if result := s.evaluate(claim, live, state); result.Outcome != witness.Held {
 			why = "its check is " + string(result.Outcome) + " in this session"
 		}

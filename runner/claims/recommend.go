@@ -46,7 +46,7 @@ func (c Controls) Recommend(ctx context.Context, session string, id witness.Evid
 		return err
 	}
 	modelPrompt := c.Service.modelPrompt(claim)
-	if _, err = live.Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: "sending claim " + string(id) + " to a model",
+	if _, err = live.Approvals().Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: "sending claim " + string(id) + " to a model",
 		Reason: "this text would leave the machine", Message: message(fmt.Sprintf("To: %s (%s)", w.Policy.ModelURL, w.Policy.Model)) + "\n\n" + modelPrompt}, "the claim"); err != nil {
 		return err
 	}

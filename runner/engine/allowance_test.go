@@ -28,11 +28,11 @@ func TestAllowances(t *testing.T) {
 			s.ApproveWith(s.Request(), gate.Approval{Allow: true})
 			s.ends(call, "ok", 1)
 			s.ends(s.Start("add", "{}"), "ok", 2)
-			s.must(s.Seat.Disallow(s.ID, "add"))
+			s.must(s.Controls.Disallow(s.ID, "add"))
 			s.isAsked("add")
 		},
 		"never for a consequential tool": func(s shop) {
-			if s.Seat.Allow(s.ID, "pay") == nil {
+			if s.Controls.Allow(s.ID, "pay") == nil {
 				s.t.Error("the operator was asked to allow it")
 			}
 			call := s.Start("pay", "{}")
@@ -48,11 +48,11 @@ func TestAllowances(t *testing.T) {
 		},
 		"an operator's tool is kept from agents": func(s shop) {
 			s = openShop(s.t, s.engine, "tools: {add: {access: operator}}")
-			if slices.ContainsFunc(s.Session().Tools(witness.Agent), func(t record.ListedTool) bool { return t.Name == "add" }) {
+			if slices.ContainsFunc(s.Session().Tools().List(witness.Agent), func(t record.ListedTool) bool { return t.Name == "add" }) {
 				s.t.Error("agents see it")
 			}
 			s.ends(s.Start("add", "{}"), "denied FORBIDDEN_TOOL", 0)
-			id, err := s.Seat.Call(s.ID, witness.ToolCall{Tool: "add"})
+			id, err := s.Controls.Call(s.ID, witness.ToolCall{Tool: "add"})
 			s.must(err)
 			s.Approve(s.Request())
 			s.ends(s.engine.Call(id), "ok", 1)
@@ -76,7 +76,7 @@ func TestDialogsAndForms(t *testing.T) {
 			if request.About != record.RequestConfirm || request.Message != "Sure?" {
 				s.t.Errorf("the request is %+v", request)
 			}
-			s.must(s.Seat.Deny(request.ID))
+			s.must(s.Controls.Deny(request.ID))
 			if findings := s.ends(call, "error", 0).Findings; len(findings) > 0 {
 				s.t.Errorf("a tool that took no for an answer got %v", findings)
 			}
@@ -111,14 +111,14 @@ func TestDialogsAndForms(t *testing.T) {
 		},
 		"a denied form tells its caller": func(s shop) {
 			call := s.Start("book", `{"guest": "Ann"}`)
-			s.must(s.Seat.Deny(s.Request().ID))
+			s.must(s.Controls.Deny(s.Request().ID))
 			s.ends(call, "denied DENIED", 0)
 		},
 		"a submit in the browser withdraws the request": func(s shop) {
 			call, request := s.Start("book", `{"guest": "Ann"}`), s.Request()
 			s.eval("setTimeout(() => document.querySelector('button').click())")
 			s.ends(call, "ok", 1)
-			_, err := s.Seat.Open(request.ID)
+			_, err := s.Controls.Open(request.ID)
 			s.fails(err, gate.ErrGone)
 		},
 	})

@@ -90,7 +90,7 @@ func (s shop) fails(err, want error) {
 
 func (s shop) eval(script string) {
 	s.t.Helper()
-	_, err := s.Session().Page().Eval(enginetest.Context(s.t), script)
+	_, err := engine.PageOf(s.Session()).Eval(enginetest.Context(s.t), script)
 	s.must(err)
 }
 
@@ -98,7 +98,7 @@ func (s shop) eval(script string) {
 func (s shop) isAsked(tool string) {
 	s.t.Helper()
 	writes, call := s.site.Writes(), s.Start(tool, "{}")
-	s.must(s.Seat.Deny(s.Request().ID))
+	s.must(s.Controls.Deny(s.Request().ID))
 	s.ends(call, "denied DENIED", writes)
 }
 
@@ -106,13 +106,13 @@ func TestApproval(t *testing.T) {
 	inShops(t, map[string]func(shop){
 		"one approval sends one call": func(s shop) {
 			call, request := s.Start("pay", `{"password": "open-sesame"}`), s.Request()
-			prompt, err := s.Seat.Open(request.ID)
+			prompt, err := s.Controls.Open(request.ID)
 			s.must(err)
 			if prompt.Origin != s.site.URL || prompt.Calls[0].Arguments.Get("password").Str() != "open-sesame" || prompt.State.Reading("state").Value.IsZero() {
 				s.t.Errorf("the prompt hides something: %+v", prompt)
 			}
-			s.must(s.Seat.Approve(request.ID, gate.Approval{Code: prompt.Code}))
-			s.fails(s.Seat.Approve(request.ID, gate.Approval{Code: prompt.Code}), gate.ErrGone)
+			s.must(s.Controls.Approve(request.ID, gate.Approval{Code: prompt.Code}))
+			s.fails(s.Controls.Approve(request.ID, gate.Approval{Code: prompt.Code}), gate.ErrGone)
 			s.ends(call, "ok", 1)
 			if decisions := s.Run().Call(call.ID).Decisions; len(decisions) != 1 || decisions[0].By != witness.Operator {
 				s.t.Errorf("the decisions are %v", decisions)
@@ -121,19 +121,19 @@ func TestApproval(t *testing.T) {
 		},
 		"cancel sends none": func(s shop) {
 			call, request := s.Start("pay", "{}"), s.Request()
-			prompt, err := s.Seat.Open(request.ID)
+			prompt, err := s.Controls.Open(request.ID)
 			s.must(err)
-			s.must(s.Seat.Cancel(s.ID, call.ID))
-			s.fails(s.Seat.Approve(request.ID, gate.Approval{Code: prompt.Code}), gate.ErrGone)
+			s.must(s.Controls.Cancel(s.ID, call.ID))
+			s.fails(s.Controls.Approve(request.ID, gate.Approval{Code: prompt.Code}), gate.ErrGone)
 			s.ends(call, "denied CANCELED", 0)
 		},
 		"reset sends none, and forgets allowances": func(s shop) {
-			s.must(s.Seat.Allow(s.ID, "add"))
+			s.must(s.Controls.Allow(s.ID, "add"))
 			s.Approve(s.Request())
 			s.ends(s.allowed("add"), "ok", 1)
 			call, request := s.Start("pay", "{}"), s.Request()
-			s.must(s.Seat.Reset(enginetest.Context(s.t), s.ID))
-			_, err := s.Seat.Open(request.ID)
+			s.must(s.Controls.Reset(enginetest.Context(s.t), s.ID))
+			_, err := s.Controls.Open(request.ID)
 			s.fails(err, gate.ErrGone)
 			s.ends(call, "denied CANCELED", 1)
 			s.isAsked("add")
@@ -143,10 +143,10 @@ func TestApproval(t *testing.T) {
 			var errs [2]error
 			var typing sync.WaitGroup
 			start := make(chan struct{})
-			for i, seat := range []*engine.Seat{s.Seat, s.engine.Seat(witness.Operator.Named("other"))} {
-				prompt, err := seat.Open(request.ID)
+			for i, controls := range []*engine.Controls{s.Controls, s.engine.Controls(witness.Operator.Named("other"))} {
+				prompt, err := controls.Open(request.ID)
 				s.must(err)
-				typing.Go(func() { <-start; errs[i] = seat.Approve(request.ID, gate.Approval{Code: prompt.Code}) })
+				typing.Go(func() { <-start; errs[i] = controls.Approve(request.ID, gate.Approval{Code: prompt.Code}) })
 			}
 			close(start)
 			typing.Wait()
@@ -172,7 +172,7 @@ func TestApproval(t *testing.T) {
 		"a file's decision does not count": func(s shop) {
 			call, err := s.Session().Start(engine.Intent{Actor: witness.Step, ToolCall: witness.ToolCall{Tool: "pay"}, Scripted: record.Approved})
 			s.must(err)
-			s.must(s.Seat.Deny(s.Request().ID))
+			s.must(s.Controls.Deny(s.Request().ID))
 			s.ends(call, "denied DENIED", 0)
 		},
 		"reading voids nothing": func(s shop) {
@@ -202,7 +202,7 @@ func TestVoidedApprovalIsAskedAgain(t *testing.T) {
 		"state":        voidedBy("state.n changed", func(s shop) { s.site.Counter.Add(5) }),
 		"route":        voidedBy("page.url changed", func(s shop) { s.eval("location.hash = 'other'") }),
 		"registration": voidedBy("replaced", func(s shop) { s.eval("register()") }),
-		"reload":       voidedBy("replaced", func(s shop) { s.must(s.Session().Page().Navigate(enginetest.Context(s.t), s.site.URL)) }),
+		"reload":       voidedBy("replaced", func(s shop) { s.must(engine.PageOf(s.Session()).Navigate(enginetest.Context(s.t), s.site.URL)) }),
 		"unseen write": voidedBy("another call ran", func(s shop) { s.ends(s.Start("touch", "{}"), "ok", 0) }),
 	})
 }

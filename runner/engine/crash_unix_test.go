@@ -60,7 +60,7 @@ func TestResetAfterACrash(t *testing.T) {
 	s.ends(waiting, "denied UNAVAILABLE", 1)
 	s.ends(s.Start("look", "{}"), "denied UNAVAILABLE", 1)
 
-	s.must(s.Seat.Reset(enginetest.Context(t), s.ID))
+	s.must(s.Controls.Reset(enginetest.Context(t), s.ID))
 	s.ends(s.Start("look", "{}"), "ok", 1)
 	if s.Run() == crashed || crashed.Verdict != witness.Inconclusive {
 		t.Errorf("the crashed run is %q, or was not replaced", crashed.Verdict)

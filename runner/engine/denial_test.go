@@ -13,7 +13,7 @@ func TestTheReasonForADenialIsRecordedAndReachesTheAgent(t *testing.T) {
 	denying := func(tool, arguments, ends string) func(shop) {
 		return func(s shop) {
 			call, request := s.Start(tool, arguments), s.Request()
-			s.must(s.Seat.DenyWithReason(request.ID, reason))
+			s.must(s.Controls.DenyWithReason(request.ID, reason))
 			result := pagetools.Present(s.engine.Engine, agent.Caller{Session: s.ID}, s.ends(call, ends, 0), nil)
 			if !strings.HasSuffix(result.Message, "; their reason: "+reason) {
 				s.t.Errorf("the agent is told %q", result.Message)

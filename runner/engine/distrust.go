@@ -33,7 +33,7 @@ func (a *access) distrust(tool string) {
 }
 
 // Distrusted lists the tools that are hinted read-only, and that agents may not call unasked all the same.
-func (s *Session) Distrusted() []string { return s.policy.Distrusted() }
+func (t *Tools) Distrusted() []string { return t.policy.Distrusted() }
 
 // recallDistrust reads which of the site's tools have been seen to write despite their hint.
 func (a *access) recallDistrust() error {

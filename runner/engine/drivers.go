@@ -5,8 +5,6 @@ import (
 	"time"
 
 	"crosscheck/data/ledger"
-	"crosscheck/runner/browser"
-	"crosscheck/runner/observe"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
 	"crosscheck/witness/record"
@@ -17,12 +15,6 @@ func (s *Session) Engine() *Engine { return s.engine }
 
 // Attended reports whether an operator can be asked.
 func (s *Session) Attended() bool { return s.attended }
-
-// Page returns the session's browser context, for what an operator's own steps do besides calls.
-func (s *Session) Page() *browser.Context { return s.tab.page }
-
-// Observers returns the session's observers, for reading further sources with its cookies.
-func (s *Session) Observers() *observe.Set { return s.tab.observers }
 
 // Writes counts the dispatched calls that may have changed state.
 func (s *Session) Writes() int64 { return s.writes.count.Load() }

@@ -58,7 +58,7 @@ func TestTheScenarioIsStoredBeforeTheFirstStep(t *testing.T) {
 		  - {path: echo, not_equals: hush-filled, within: 0s}`)
 	var early string
 	run := e.Run(t, scenario, steps.Options{Started: func(_ context.Context, s *engine.Session) error {
-		stored, err := history.Run(e.Book, s.Scope.Run)
+		stored, err := history.Run(e.Store, s.Scope.Run)
 		if err == nil {
 			early = string(stored.Contract.Document)
 		}

@@ -5,6 +5,7 @@
 //
 // The call path is in path.go (record, preflight, gate, observe, invoke) and finish.go (rest, observe, judge, record).
 // Each other job of a session is a small type in a file of its own, and session.go lists them.
+// Other packages reach some of these through parts.go.
 package engine
 
 import (

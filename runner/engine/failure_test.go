@@ -38,13 +38,13 @@ func TestAClosedLedgerSendsNothing(t *testing.T) {
 	t.Parallel()
 	s := openShop(t, enginetest.New(t, engine.Options{Attended: true}), shopContract)
 	waiting, request := s.Start("pay", "{}"), s.Request()
-	prompt, err := s.Seat.Open(request.ID)
+	prompt, err := s.Controls.Open(request.ID)
 	s.must(err)
-	s.must(s.engine.Book.Close())
+	s.must(s.engine.Store.Close())
 	if _, err := s.Session().Start(engine.Intent{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: "add"}}); err == nil {
 		t.Error("a call started without its record")
 	}
-	if s.Seat.Approve(request.ID, gate.Approval{Code: prompt.Code}) == nil {
+	if s.Controls.Approve(request.ID, gate.Approval{Code: prompt.Code}) == nil {
 		t.Error("an approval counted without its record")
 	}
 	s.ends(waiting, "denied CANCELED", 0)
@@ -71,6 +71,6 @@ func TestAnAbandonedRunReadsUnknown(t *testing.T) {
 		}
 	}
 	reads("", witness.StatusPending, witness.StatusRunning)
-	s.must(s.engine.Book.Close())
+	s.must(s.engine.Store.Close())
 	reads(witness.Inconclusive, witness.StatusDenied, witness.StatusUnknown)
 }

@@ -130,7 +130,7 @@ func TestTheOperatorDecidesEachHeldWrite(t *testing.T) {
 		}
 	}
 	call := live.Start("peek", "{}")
-	enginetest.Must(t, live.Seat.Deny(next("POST", 0).ID))
+	enginetest.Must(t, live.Controls.Deny(next("POST", 0).ID))
 	ends(call, witness.StatusDenied, 0)
 
 	call = live.Start("peek", "{}")
@@ -154,7 +154,7 @@ func TestAReadOnlyToolThatStoresDataIsAskedAboutAfterARestart(t *testing.T) {
 	}
 	enginetest.Must(t, first.Close())
 
-	second := &enginetest.Engine{Engine: engine.New(engine.Options{Ledger: first.Book}), Book: first.Book}
+	second := &enginetest.Engine{Engine: engine.New(engine.Options{Ledger: first.Store}), Store: first.Store}
 	t.Cleanup(func() { _ = second.Close() })
 	live = second.Open(t, site.Scenario(t, ""))
 	for tool, want := range map[string]witness.Status{"search": witness.StatusOK, "peek": witness.StatusDenied} {
@@ -171,8 +171,8 @@ func TestAHeldBeaconNeverLeavesWithItsPage(t *testing.T) {
 	live := e.Open(t, site.Scenario(t, ""))
 	live.Start("peek", "{}")
 	live.Request()
-	enginetest.Must(t, live.Session().Page().Navigate(enginetest.Context(t), site.URL+"/?next"))
-	enginetest.Must(t, live.Seat.Reset(enginetest.Context(t), live.ID))
+	enginetest.Must(t, engine.PageOf(live.Session()).Navigate(enginetest.Context(t), site.URL+"/?next"))
+	enginetest.Must(t, live.Controls.Reset(enginetest.Context(t), live.ID))
 	if writes() != 0 {
 		t.Errorf("%d writes arrived", writes())
 	}
@@ -182,7 +182,7 @@ func TestAnObserverOnTrialCannotWrite(t *testing.T) {
 	t.Parallel()
 	site, writes := readOnlySite(t, post, "")
 	live := enginetest.New(t, engine.Options{}).Open(t, site.Scenario(t, ""))
-	read := live.Session().TryObserver(enginetest.Context(t), scenarios.Observer{Name: "it", Kind: scenarios.ObserveTool, Target: "peek"})
+	read := live.Session().Sources().Try(enginetest.Context(t), scenarios.Observer{Name: "it", Kind: scenarios.ObserveTool, Target: "peek"})
 	if !strings.Contains(read.Unavailable, "tried to write") || writes() != 0 {
 		t.Errorf("read %v after %d writes", read, writes())
 	}

@@ -73,7 +73,7 @@ func TestAPagePastALimitCostsOnlyItsOwnSession(t *testing.T) {
 			enginetest.Must(t, <-ended)
 			neighbour.ends(neighbour.Start("touch", "{}"), "ok", 0)
 
-			run, err := history.Run(e.Book, id)
+			run, err := history.Run(e.Store, id)
 			enginetest.Must(t, err)
 			var said strings.Builder
 			for _, finding := range run.Findings {

@@ -17,7 +17,7 @@ func TestARunsEndIsWrittenOnceTheLedgerIsUnlocked(t *testing.T) {
 	other, err := ledger.Open(e.Home)
 	enginetest.Must(t, err)
 	defer other.Close()
-	appended := e.Book.Appended()
+	appended := e.Store.Appended()
 	// A guard runs under the other writer's lock.
 	_, err = other.AppendIf(func(ledger.Reader) error {
 		_, err := e.Record(record.Scope{Session: "s", Run: "r"}, witness.System, record.RunEnded{Verdict: witness.Passed})
@@ -31,7 +31,7 @@ func TestARunsEndIsWrittenOnceTheLedgerIsUnlocked(t *testing.T) {
 	case <-enginetest.Context(t).Done():
 		t.Fatal("the run's end was never written")
 	}
-	if entry, err := e.Book.Entry(1); err != nil || entry.Kind != record.KindRunEnded {
+	if entry, err := e.Store.Entry(1); err != nil || entry.Kind != record.KindRunEnded {
 		t.Errorf("the ledger has %s: %v", entry.Kind, err)
 	}
 }

@@ -169,7 +169,7 @@ func (s *Session) openTab(ctx context.Context) error {
 		return err
 	}
 	observers := s.observersOver(observe.Set{Base: base, Masker: s.engine.masker, Login: s.login.credentials,
-		Transport: network.Transport(s.login.credentials)})
+		Transport: network.Transport(s.login.credentials), Pace: s.hooks.Pace})
 	options := browser.ContextOptions{UseProfile: s.usesProfile(), OnEvent: s.onEvent, Forkable: s.mode == liveMode,
 		Bounds: s.hooks.Bounds, Site: origin.Of(s.tab.served.URL), Login: s.login.credentials,
 		Timezone: s.Scenario.Browser.Timezone, Locale: s.Scenario.Browser.Locale, Masker: s.engine.masker}
@@ -182,6 +182,9 @@ func (s *Session) openTab(ctx context.Context) error {
 	s.noteConnection(options.UseProfile)
 	observers.Page, observers.Refuse = s.tab.page, func(address *url.URL) error { return s.tab.Reach(address.String()) }
 	s.tab.observers, s.tab.opened = observers, time.Now()
+	if s.hooks.Page != nil {
+		s.hooks.Page(s.tab.page)
+	}
 	return nil
 }
 

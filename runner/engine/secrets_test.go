@@ -25,7 +25,7 @@ const (
 
 func wantNotStored(t *testing.T, e *enginetest.Engine, secret string) {
 	t.Helper()
-	for entry, err := range e.Book.Entries(ledger.Query{}) {
+	for entry, err := range e.Store.Entries(ledger.Query{}) {
 		enginetest.Must(t, err)
 		if strings.Contains(string(entry.Payload), secret) {
 			t.Errorf("%s holds it: %s", entry.Kind, entry.Payload)
@@ -64,7 +64,7 @@ func TestACredentialThatThePageSendsIsMaskedEverywhere(t *testing.T) {
 			given, err := json.Marshal(struct {
 				Result pagetools.CallResult
 				Tool   witness.Tool
-			}{pagetools.Present(e.Engine, agent.Caller{Session: live.ID}, call, nil), live.Session().Tools(witness.Agent)[0].Tool})
+			}{pagetools.Present(e.Engine, agent.Caller{Session: live.ID}, call, nil), live.Session().Tools().List(witness.Agent)[0].Tool})
 			enginetest.Must(t, err)
 			if strings.Contains(string(given), token) || !strings.Contains(string(given), "ORD-20260001") || call.Checks[0].Outcome != witness.Held {
 				t.Errorf("the agent gets %s, and the check is %s", given, call.Checks[0].Outcome)

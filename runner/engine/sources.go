@@ -3,9 +3,12 @@ package engine
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/url"
 	"sync/atomic"
 
 	"crosscheck/runner/browser"
+	"crosscheck/runner/observe"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/record"
@@ -13,12 +16,46 @@ import (
 	"crosscheck/witness/value"
 )
 
-// Sources reads the site with the session's cookies, outside any call.
+// Sources reaches the site and its backends with the session's cookies, outside any call.
 type Sources struct {
 	log     *runLog
 	tab     *Tab
 	access  *access
 	replies *replyReader
+}
+
+// Base is what a source's relative address starts from.
+func (src *Sources) Base() *url.URL { return src.tab.observers.Base }
+
+// Transport makes requests with the session's login, but none of its cookies.
+func (src *Sources) Transport() http.RoundTripper { return src.tab.observers.Transport }
+
+// Read reads the scenario's observers now, even during a call, and records nothing.
+func (src *Sources) Read(ctx context.Context) witness.Observation { return src.tab.observers.Read(ctx) }
+
+// ReadOne reads any observer.
+func (src *Sources) ReadOne(ctx context.Context, o scenarios.Observer) witness.Reading {
+	return src.tab.observers.ReadOne(ctx, o)
+}
+
+// Points reads a metric over a span of time.
+func (src *Sources) Points(ctx context.Context, o scenarios.Observer, grid observe.Grid) ([]*float64, error) {
+	return src.tab.observers.Points(ctx, o, grid)
+}
+
+// Ask sends a query to the server behind an observer.
+func (src *Sources) Ask(ctx context.Context, o scenarios.Observer, path string, query url.Values) (value.Value, error) {
+	return src.tab.observers.Ask(ctx, o, path, query)
+}
+
+// Status sends an observer's request with another method, and returns the answer's status.
+func (src *Sources) Status(ctx context.Context, method string, o scenarios.Observer) (int, error) {
+	return src.tab.observers.Status(ctx, method, o)
+}
+
+// Post sends an empty POST to an address.
+func (src *Sources) Post(ctx context.Context, address string) error {
+	return src.tab.observers.Post(ctx, address)
 }
 
 // readTool is a tool observer's read. It is never put to the operator: what would need that is unavailable.

@@ -72,6 +72,23 @@ func (t *Tab) URL() string {
 	return t.served.URL
 }
 
+// Address is where the page is now.
+func (t *Tab) Address(ctx context.Context) (string, error) {
+	address, _, err := t.page.Page(ctx)
+	return address, err
+}
+
+// Outline is the page's visible text, and how many lines of it are left out.
+func (t *Tab) Outline(ctx context.Context) (lines []string, more int) { return t.page.Outline(ctx) }
+
+// Err says why the page has gone, if it has.
+func (t *Tab) Err() error { return t.page.Err() }
+
+// Storage reads a key of the page's local storage, or of its session storage.
+func (t *Tab) Storage(ctx context.Context, key string, session bool) (text string, found bool, err error) {
+	return t.page.Storage(ctx, key, session)
+}
+
 // Stops lists what the session's bounds have kept from leaving, oldest first. It only grows, and outlasts the session.
 func (t *Tab) Stops() []network.Stop {
 	if t.page == nil {
@@ -88,7 +105,7 @@ func (t *Tab) Reach(address string) error {
 // InBounds returns the main tab's address, or says why the tab must not be there. A service worker can open a page
 // with no request for the bounds to stop.
 func (t *Tab) InBounds(ctx context.Context) (string, error) {
-	address, _, err := t.page.Page(ctx)
+	address, err := t.Address(ctx)
 	if err != nil {
 		return "", err
 	}

@@ -76,6 +76,9 @@ func (t *Tools) all() []browser.Tool {
 	return tools
 }
 
+// OnPage lists the page's tools as it has registered them, whoever may call them.
+func (t *Tools) OnPage() []browser.Tool { return t.tab.page.Tools() }
+
 // find returns the registered tool of that name.
 func (t *Tools) find(name string) (browser.Tool, bool) {
 	for _, tool := range t.all() {

@@ -18,6 +18,11 @@ const (
 	liveToolWait = 2 * time.Second
 )
 
+// AwaitOnPage waits for the page to register a tool, for as long as ctx lasts. The name "" stands for any tool.
+func (t *Tools) AwaitOnPage(ctx context.Context, name string) (browser.Tool, error) {
+	return t.tab.page.WaitTool(ctx, name)
+}
+
 // Await waits, as a step does, for a tool to be registered. The name "" stands for any tool.
 func (t *Tools) Await(ctx context.Context, name string) bool {
 	_, refusal := t.awaitFor(ctx, Intent{Actor: witness.Step, ToolCall: witness.ToolCall{Tool: name}})

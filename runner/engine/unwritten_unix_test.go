@@ -85,7 +85,7 @@ func TestAResultThatNeverFitsLeavesItsCallUnknownAndItsRunInconclusive(t *testin
 			scenario := site.Scenario(t, allowBoth+"steps: [{call: go, expect: {path: it.n, "+check+"}}]")
 			id, err := steps.Run(enginetest.Context(t), e.Engine, scenario, steps.Options{Actor: witness.System})
 			enginetest.Must(t, err)
-			run, err := history.Run(e.Book, id)
+			run, err := history.Run(e.Store, id)
 			enginetest.Must(t, err)
 			if run.Verdict != witness.Inconclusive || run.Calls[0].Status != witness.StatusUnknown || len(run.Findings) == 0 {
 				t.Errorf("the run is %q, its call %s, with %+v", run.Verdict, run.Calls[0].Status, run.Findings)

@@ -10,6 +10,7 @@ import (
 
 	"crosscheck/data/history"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/engine/drafted"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/board"
@@ -98,7 +99,7 @@ func (a Agent) Draft(draft value.Value) (Listed, error) {
 	declared := s.declared(a.Session)
 	scenario, err := scenarios.Confine(draft.With("name", draft.Get("name").Or(value.Text("draft"))), declared)
 	if err == nil {
-		err = engine.Screen(scenario, declared) // it stays screened when the operator runs it
+		err = drafted.Mark(scenario, declared) // it stays screened when the operator runs it
 	}
 	if err != nil {
 		return Listed{}, problem.New(engine.Refuse(witness.CodeInvalidArguments, "%v", err), problem.Hint(err))
@@ -190,7 +191,7 @@ func (a Agent) admit(ctx context.Context, e entry) (*scenarios.Scenario, error) 
 	}
 	declared := a.Service.declared(a.Session)
 	scenario := tightened(e.scenario, declared, e.opened)
-	for _, name := range live.Distrusted() {
+	for _, name := range live.Tools().Distrusted() {
 		tool := scenario.Tools[name]
 		tool.Access = cmp.Or(tool.Access, witness.AccessConfirm)
 		scenario.Tools[name], scenario.Document = tool, withAccess(scenario.Document, name, tool.Access) // a case of the run keeps it
@@ -209,7 +210,7 @@ func (a Agent) admit(ctx context.Context, e entry) (*scenarios.Scenario, error) 
 		return scenario, nil
 	}
 	asked := value.ObjectOf(value.Field("scenario", value.Text(e.Name)), value.Field("source", value.Text(e.Source)))
-	return scenario, live.Consent(ctx, a.Actor, witness.ToolCall{Tool: RunTool, Arguments: asked}, strings.Join(reasons, "; "))
+	return scenario, live.Approvals().Consent(ctx, a.Actor, witness.ToolCall{Tool: RunTool, Arguments: asked}, strings.Join(reasons, "; "))
 }
 
 // ungated names what a scenario does to the site outside the gate: its acts, and observers that the session lacks and that could write.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"crosscheck/runner/engine"
+	"crosscheck/runner/engine/drafted"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/problem"
@@ -53,7 +54,7 @@ func screen(e entry, scenario, declared *scenarios.Scenario) error {
 	if e.opened || e.builtin {
 		return nil
 	}
-	if err := engine.Screen(scenario, declared); err != nil {
+	if err := drafted.Mark(scenario, declared); err != nil {
 		return problem.New(engine.Refuse(witness.CodeConflict, "%s: %v", e.ID, err), problem.Hint(err))
 	}
 	return nil

@@ -39,7 +39,7 @@ func Record(ctx context.Context, live *engine.Session) (draft recording.Draft, e
 		if err != nil {
 			return err
 		}
-		used, err := live.Footprint(ctx)
+		used, err := live.Tab().Footprint(ctx)
 		if err != nil {
 			live.Note(witness.Warning, "observers are proposed from the calls alone: "+problem.Sentence(err))
 		}
@@ -60,7 +60,7 @@ func sessionOf(live *engine.Session, run judge.Run, now witness.Observation) (re
 	resets := slices.ContainsFunc(slices.Concat(scenario.Setup, scenario.Teardown), func(step scenarios.Step) bool { return step.Act == scenarios.Command })
 	recorded := recording.Session{Document: scenario.Document, Run: run, Origin: origin.Of(live.URL()),
 		Fresh: scenario.Site.URL == "" && !writesElsewhere(run, address), Resets: resets, LogsIn: len(scenario.Setup) > 0 || scenario.Login.State != "",
-		Masker: live.Engine().Masker(), Tools: live.Tools(witness.Operator)}
+		Masker: live.Engine().Masker(), Tools: live.Tools().List(witness.Operator)}
 	for _, call := range run.Calls {
 		if call.Before != nil && (recorded.Name == "" || !call.ReadOnly) {
 			recorded.Name = call.Tool
@@ -96,11 +96,11 @@ func readSources(ctx context.Context, live *engine.Session, recorded recording.S
 	}
 	readers.Wait()
 	shown := func() (state []value.Value) {
-		address, _, _ := live.Page().Page(ctx) // a page that is gone has no tool to read either
+		address, _ := live.Tab().Address(ctx) // a page that is gone has no tool to read either
 		for _, source := range recorded.Sources {
 			o := observerOf(source)
 			if !source.Own && o.Kind != scenarios.ObserveHTTP && o.Kind != scenarios.ObserveTool && value.Equal(source.Now.Value, source.Again.Value) {
-				state = append(state, live.Observers().ReadOne(ctx, o).Value)
+				state = append(state, live.Sources().ReadOne(ctx, o).Value)
 			}
 		}
 		return append(state, value.Text(address))
@@ -126,16 +126,16 @@ func observerOf(source recording.Source) (o scenarios.Observer) {
 func readSource(ctx context.Context, live *engine.Session, source *recording.Source, withoutCookies bool) {
 	if !source.Own {
 		o := observerOf(*source)
-		if source.Now = live.TryObserver(ctx, o); source.Now.Unavailable != "" || source.Now.Opaque {
+		if source.Now = live.Sources().Try(ctx, o); source.Now.Unavailable != "" || source.Now.Opaque {
 			return
 		}
-		source.Again = live.TryObserver(ctx, o)
+		source.Again = live.Sources().Try(ctx, o)
 		source.Now.Unavailable = source.Again.Unavailable
 	}
 	target := source.Declaration.Get("http").Str()
-	if address, err := live.Observers().Base.Parse(target); err == nil && target != "" && withoutCookies &&
-		address.Host == live.Observers().Base.Host && source.Declaration.Get("body").IsZero() && len(scenarios.References(value.Text(target))) == 0 {
-		source.Stranger = readWithoutCookies(ctx, live.Observers().Transport, address)
+	if address, err := live.Sources().Base().Parse(target); err == nil && target != "" && withoutCookies &&
+		address.Host == live.Sources().Base().Host && source.Declaration.Get("body").IsZero() && len(scenarios.References(value.Text(target))) == 0 {
+		source.Stranger = readWithoutCookies(ctx, live.Sources().Transport(), address)
 	}
 }
 

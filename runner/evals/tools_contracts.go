@@ -109,7 +109,7 @@ func verifyOutcome(ctx context.Context, r toolCall, _ struct{}) (out outcomeResu
 	if err != nil {
 		return out, err
 	}
-	checked, err := live.CheckNow(ctx, r.Actor)
+	checked, err := live.Contract().CheckNow(ctx, r.Actor)
 	if err != nil {
 		return out, err
 	}

@@ -147,7 +147,7 @@ func (r *Responder) forecast(f *fork.Fork) *watch {
 }
 
 func (r *Responder) outcome(ctx context.Context, session *engine.Session, reader *signals.Reader, from, to time.Time) record.Outcome {
-	state, _ := session.Observe(ctx) // with no reading, checks on it are unobserved
+	state, _ := session.State().Observe(ctx) // with no reading, checks on it are unobserved
 	return r.rules().Outcome(reader.Metrics(ctx, from, to), state)
 }
 

@@ -41,7 +41,7 @@ func (r *Responder) grounds(p *proposal) string {
 
 // repeated says whether one of a proposal's calls has been sent for this incident before.
 func (r *Responder) repeated(p *proposal) (text string) {
-	calls := mask.Deep(r.live.Observers().Masker, p.staged).Calls
+	calls := mask.Deep(r.live.Engine().Masker(), p.staged).Calls
 	search := func(run *board.Run) {
 		for _, earlier := range run.Proposals {
 			sent := earlier.Calls

@@ -56,10 +56,10 @@ func (r *Responder) observeFor(ctx context.Context, checks []check.Check) (state
 		return slices.ContainsFunc(checks, func(c check.Check) bool { return c.Path.Root() == root })
 	}
 	if names(check.PageRoot) {
-		return r.live.Observers().Read(ctx)
+		return r.live.Sources().Read(ctx)
 	}
 	for _, o := range slices.DeleteFunc(slices.Clone(r.live.Scenario.Observe), func(o scenarios.Observer) bool { return !names(o.Name) }) {
-		state = append(state, r.live.Observers().ReadOne(ctx, o))
+		state = append(state, r.live.Sources().ReadOne(ctx, o))
 	}
 	return state
 }
@@ -73,7 +73,7 @@ func (r *Responder) whyDown(ctx context.Context) string {
 		return ""
 	}
 	request.Close = true
-	response, err := network.Transport(r.live.Login()).RoundTrip(request)
+	response, err := network.Transport(r.live.Login().Credentials()).RoundTrip(request)
 	if err != nil {
 		return observe.Reason(err)
 	}

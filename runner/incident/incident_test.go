@@ -169,7 +169,7 @@ func TestAResumedIncidentKnowsItsStepsAndSeesARelapse(t *testing.T) {
 		t.Fatalf("a site that is well fails %v", failing)
 	}
 	live.relapsed.Store(true)
-	enginetest.Must(t, responder.Live().Engine().Seat(witness.Operator).Reset(ctx, session.ID))
+	enginetest.Must(t, responder.Live().Engine().Controls(witness.Operator).Reset(ctx, session.ID))
 	session.Until("the new run sees the relapse", func() bool { return len(session.Run().Relapse()) == 1 })
 	const want = "[{investigate false} {rehearse false} {compare false} {stage true} {apply true} {verify true} {resolve true}]"
 	if run := session.Run(); run.Incident.Event != record.EventResumed || fmt.Sprint(run.Progress()) != want {

@@ -64,7 +64,7 @@ func (r *Responder) Stage(actor witness.Actor, staged record.ProposalStaged) (wi
 	if len(staged.Calls) > maxProposedCalls {
 		return "", engine.Refuse(witness.CodeInvalidArguments, "a proposal holds at most %d calls", maxProposedCalls)
 	}
-	if err := r.live.Proposable(staged.Calls); err != nil {
+	if err := r.live.Proposals().Check(staged.Calls); err != nil {
 		return "", err
 	}
 	if err := r.openForFix(actor); err != nil {
@@ -79,7 +79,7 @@ func (r *Responder) Stage(actor witness.Actor, staged record.ProposalStaged) (wi
 		earlier.cancel()
 		<-earlier.decided
 	}
-	staged.Masked = !slices.EqualFunc(staged.Calls, mask.Deep(r.live.Observers().Masker, staged).Calls, sameCall)
+	staged.Masked = !slices.EqualFunc(staged.Calls, mask.Deep(r.live.Engine().Masker(), staged).Calls, sameCall)
 	entry, err := r.live.RecordAbout(staged.Fork, actor, staged)
 	if err != nil {
 		return "", err
@@ -131,7 +131,7 @@ func (r *Responder) fill(actor witness.Actor, staged *record.ProposalStaged) (*r
 	switch {
 	case err == nil:
 		staged.Calls, diverged, liveWrites = f.Calls, f.Diverged, f.LiveWrites
-		_, checks, _ = f.Session.Glance(context.Background()) // with no reading, they are unobserved
+		_, checks, _ = f.Session.Contract().Glance(context.Background()) // with no reading, they are unobserved
 		f.Unlock()
 	case w == nil:
 		return nil, err
@@ -183,9 +183,9 @@ func (r *Responder) caveats(forecast *record.Outcome, diverged []string, liveWri
 // askAndApply asks the operator, applies what is approved, and then watches the live site.
 func (r *Responder) askAndApply(life, asking context.Context, p *proposal) {
 	if p.recalled {
-		r.live.AwaitTool(life, p.staged.Calls[0].Tool) // the page has only just opened
+		r.live.Tools().Await(life, p.staged.Calls[0].Tool) // the page has only just opened
 	}
-	results, refusal := r.live.Propose(asking, p.actor, p.staged.Calls, r.grounds(p))
+	results, refusal := r.live.Proposals().Propose(asking, p.actor, p.staged.Calls, r.grounds(p))
 	if r.plan != nil && len(results) == 0 && refusal != nil && refusal.Code == witness.CodeCanceled && asking.Err() == nil {
 		close(p.decided) // Crosscheck is stopping, and the next run asks again
 		return

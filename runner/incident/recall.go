@@ -148,7 +148,7 @@ func (r *Responder) changedSince(ctx context.Context, old *past, id witness.Evid
 	if r.live.Scenario.Site.Practice != "" {
 		return "a practice site starts anew with each run", nil
 	}
-	if _, err := r.live.Observe(ctx); err != nil {
+	if _, err := r.live.State().Observe(ctx); err != nil {
 		return "", err
 	}
 	entries := r.live.Engine().Ledger()

@@ -48,7 +48,7 @@ func (r *Responder) Fork(ctx context.Context, actor witness.Actor, spec fork.Spe
 	if len(f.Calls) > 0 {
 		_, err = r.acted(actor, f)
 	}
-	return Opened{r.Forks.Mode(), f.Diverged, f.Session.Tools(actor)}, err
+	return Opened{r.Forks.Mode(), f.Diverged, f.Session.Tools().List(actor)}, err
 }
 
 // CloseFork closes a fork.
@@ -159,7 +159,7 @@ func (r *Responder) Compare(ctx context.Context, actor witness.Actor, names []st
 			"open one with scenario_fork")
 	}
 	r.await(ctx, r.forecasts.pending(names)...)
-	state, err := r.live.Observe(ctx)
+	state, err := r.live.State().Observe(ctx)
 	if err != nil {
 		return record.Compared{}, "", err
 	}
@@ -190,7 +190,7 @@ func (r *Responder) describe(ctx context.Context, name string) (record.Ranked, r
 	case err == nil:
 		defer f.Unlock()
 		ranked.Actions, ranked.Diverged = report.List(f.Calls), f.Diverged
-		if side.State, ranked.Checks, err = f.Session.Glance(ctx); err != nil {
+		if side.State, ranked.Checks, err = f.Session.Contract().Glance(ctx); err != nil {
 			return ranked, side, err
 		}
 	case w == nil:

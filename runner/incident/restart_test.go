@@ -36,7 +36,7 @@ func shiftOn(t *testing.T, home string, scenario *scenarios.Scenario) *shift {
 	enginetest.Must(t, err)
 	options := engine.Options{Attended: true, AllowCommands: true, Ledger: db}
 	options.Browser.Path = os.Getenv("CROSSCHECK_BROWSER")
-	e := &enginetest.Engine{Engine: engine.New(options), Book: db, Home: home}
+	e := &enginetest.Engine{Engine: engine.New(options), Store: db, Home: home}
 	t.Cleanup(func() { _, _ = e.Close(), db.Close() })
 	s := &shift{t: t, engine: e, scenario: scenario,
 		controls: incident.Controls{Service: incident.New(e.Engine, incident.Options{Hold: time.Minute}), Operator: witness.Operator}}
@@ -49,7 +49,7 @@ func shiftOn(t *testing.T, home string, scenario *scenarios.Scenario) *shift {
 // killed starts another process on the ledger as a kill at this moment would leave it.
 func (s *shift) killed() *shift {
 	home := s.t.TempDir()
-	enginetest.Must(s.t, s.engine.Book.CopyTo(home))
+	enginetest.Must(s.t, s.engine.Store.CopyTo(home))
 	return shiftOn(s.t, home, s.scenario)
 }
 

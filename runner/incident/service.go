@@ -86,7 +86,7 @@ func (s *Service) open(ctx context.Context, live *engine.Session) error {
 	r.unstored = &s.unstored
 	r.forecasts.watches = map[string]*watch{}
 	if r.plan != nil {
-		r.signals, r.Forks.Align = signals.New(r.plan, live.Observers()), r.align
+		r.signals, r.Forks.Align = signalsOf(live, r.plan), r.align
 		if err := r.begin(ctx, s.options.Fresh); err != nil {
 			return err
 		}

@@ -29,7 +29,7 @@ const (
 
 // align brings a twin's clock to the live site's, and says so if the twin is then well while the live site is not.
 func (r *Responder) align(ctx context.Context, twin *engine.Session) []string {
-	reader := signals.New(twin.Scenario.Incident, twin.Observers())
+	reader := signalsOf(twin, twin.Scenario.Incident)
 	liveNow, liveErr := r.signals.Now(ctx)
 	twinNow, twinErr := reader.Now(ctx)
 	if liveErr != nil || twinErr != nil {
@@ -66,13 +66,13 @@ func latestOf(ctx context.Context, reader *signals.Reader) series.Set {
 // awaitFault waits until a twin has data and shows the fault. It says why the twin can give no forecast, or "".
 func (r *Responder) awaitFault(ctx context.Context, f *fork.Fork) string {
 	plan := f.Session.Scenario.Incident
-	reader, live := signals.New(plan, f.Session.Observers()), latestOf(ctx, r.signals)
+	reader, live := signalsOf(f.Session, plan), latestOf(ctx, r.signals)
 	// The observers are asked only where no metric shows the fault.
 	byState := len(r.failing(live)) == 0
 	faultsOf := func(session *engine.Session, metrics series.Set) []string {
 		var state witness.Observation
 		if byState {
-			state, _ = session.Observe(ctx) // with no reading, checks on it are unobserved
+			state, _ = session.State().Observe(ctx) // with no reading, checks on it are unobserved
 		}
 		failing, _ := r.checkLatest(metrics, state)
 		return failing
@@ -160,7 +160,7 @@ func (r *Responder) overHorizon(ctx, untilCut context.Context, name string, twin
 	if unfit != "" {
 		return record.Outcome{Gap: unfit}
 	}
-	reader := signals.New(twin.Scenario.Incident, twin.Observers())
+	reader := signalsOf(twin, twin.Scenario.Incident)
 	from, err := reader.Now(ctx)
 	if err == nil {
 		var showing sync.WaitGroup
@@ -253,4 +253,9 @@ func (r *Responder) closeForks() {
 		// A twin may be slow to stop, and one that is closed already needs nothing.
 		r.live.Go(func(context.Context) { _ = r.CloseFork(witness.System, name) })
 	}
+}
+
+// signalsOf returns a reader of the signals of a session's site.
+func signalsOf(s *engine.Session, plan *scenarios.Incident) *signals.Reader {
+	return signals.New(plan, s.Sources(), s.Engine().Masker(), s.Scenario.Dir)
 }

@@ -35,14 +35,14 @@ func (r *Responder) Verify(ctx context.Context, actor witness.Actor) (record.Rec
 		return record.Receipt{}, "", err
 	}
 	// Observing waits for a running call, so that the count of writes includes it.
-	if _, err := r.live.Observe(ctx); err != nil {
+	if _, err := r.live.State().Observe(ctx); err != nil {
 		return record.Receipt{}, "", err
 	}
 	writes := r.live.Writes()
 	if err := r.letChangesSettle(ctx, writes); err != nil {
 		return record.Receipt{}, "", err
 	}
-	state, err := r.live.Observe(ctx)
+	state, err := r.live.State().Observe(ctx)
 	if err != nil {
 		return record.Receipt{}, "", err
 	}
@@ -233,7 +233,7 @@ func (r *Responder) askSignOff(revision int, resolution record.Resolution, refus
 	started := r.live.Go(func(life context.Context) {
 		defer close(done)
 		message := fmt.Sprintf("Receipt: %s passed\nSummary, in the resolver's words: %s", resolution.Receipt, strings.Join(strings.Fields(resolution.Summary), " "))
-		operator, err := r.live.Ask(life, resolution.By, record.RequestOpened{About: record.RequestSignOff, Message: message,
+		operator, err := r.live.Approvals().Ask(life, resolution.By, record.RequestOpened{About: record.RequestSignOff, Message: message,
 			Reason: "the completion policy asks for a person's sign-off"}, "the resolution")
 		if resolution.SignedOff = operator; err == nil {
 			_, err = r.resolve(life, revision, resolution)

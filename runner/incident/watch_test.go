@@ -46,7 +46,7 @@ func watchSite(t *testing.T, rate int64, routes enginetest.Routes, keys, more st
 	w.Live = e.Open(t, site.Scenario(t, `incident: {title: "Errors <!channel>", window: 1m, step: 1s, horizon: 5s, `+keys+"}\n"+more))
 	responder, err := responders.Of(w.ID)
 	enginetest.Must(t, err)
-	w.responder, w.engine, w.archive = responder, e.Engine, incident.Archive{Service: responders, Ledger: e.Book}
+	w.responder, w.engine, w.archive = responder, e.Engine, incident.Archive{Service: responders, Ledger: e.Store}
 	return w
 }
 

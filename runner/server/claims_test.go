@@ -122,7 +122,7 @@ func TestWhatAnAgentCanPileUpIsBounded(t *testing.T) {
 		requests = append(requests, r.nextRequest())
 	}
 	r.use("open_review", `{"claim_id":%s}`, first.Get("claim_id"))
-	_, err := r.Engine.Seat(witness.Operator).Call("live", witness.ToolCall{Tool: "bypass_response_cache"})
+	_, err := r.Engine.Controls(witness.Operator).Call("live", witness.ToolCall{Tool: "bypass_response_cache"})
 	enginetest.Must(t, err)
 	if entry, _ := r.Engine.Entry(r.nextRequest()); !strings.Contains(string(entry.Payload), "bypass_response_cache") {
 		t.Fatalf("one more request to admit was opened: %s", entry.Payload)

@@ -52,11 +52,11 @@ func (r *fixture) nextRequest() witness.EvidenceID {
 func (r *fixture) meanwhile(act func() error, between func()) error {
 	done := make(chan error, 1)
 	go func() { done <- act() }()
-	seat, request := r.Engine.Seat(witness.Operator), r.nextRequest()
-	prompt, err := seat.Open(request)
+	controls, request := r.Engine.Controls(witness.Operator), r.nextRequest()
+	prompt, err := controls.Open(request)
 	enginetest.Must(r.t, err)
 	between()
-	_ = seat.Approve(request, gate.Approval{Code: prompt.Code})
+	_ = controls.Approve(request, gate.Approval{Code: prompt.Code})
 	return <-done
 }
 

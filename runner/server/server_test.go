@@ -43,10 +43,10 @@ func newFixture(t *testing.T) *fixture {
 	e := enginetest.New(t, engine.Options{Attended: true})
 	scenario, err := scenarios.Resolve("practice:outage", scenarios.LoadOptions{})
 	enginetest.Must(t, err)
-	b := server.New(server.Options{Hold: 50 * time.Millisecond, Evals: evals.Options{Engine: e.Engine, Book: e.Book, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
+	b := server.New(server.Options{Hold: 50 * time.Millisecond, Evals: evals.Options{Engine: e.Engine, Book: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), witness.Operator, scenario, "live"))
-	return &fixture{Server: b, t: t, db: e.Book, caller: agent.Caller{Actor: witness.Agent.Named("first"), Session: "live"},
+	return &fixture{Server: b, t: t, db: e.Store, caller: agent.Caller{Actor: witness.Agent.Named("first"), Session: "live"},
 		operator: claims.Controls{Service: b.Claims, Operator: witness.Operator,
 			Issuer: credentials.Controls{Store: b.Credentials, Operator: witness.Operator}}}
 }
@@ -67,14 +67,14 @@ func (r *fixture) typing(act func() error) error {
 	r.t.Helper()
 	done := make(chan error, 1)
 	go func() { done <- act() }()
-	seat := r.Engine.Seat(witness.Operator)
+	operator := r.Engine.Controls(witness.Operator)
 	for approved := false; !approved; {
-		entries, err := seat.Follow(enginetest.Context(r.t), r.answered)
+		entries, err := operator.Follow(enginetest.Context(r.t), r.answered)
 		enginetest.Must(r.t, err)
 		for _, entry := range entries {
 			r.answered = entry.Seq
-			if prompt, err := seat.Open(entry.ID()); err == nil {
-				approved = seat.Approve(entry.ID(), gate.Approval{Code: prompt.Code}) == nil
+			if prompt, err := operator.Open(entry.ID()); err == nil {
+				approved = operator.Approve(entry.ID(), gate.Approval{Code: prompt.Code}) == nil
 			}
 		}
 	}
@@ -97,13 +97,13 @@ func (r *fixture) propose(more string) value.Value {
 
 // capabilities names, for each thing that a console can do, the agent tool that does it or drafts it.
 var capabilities = map[string]string{
-	"Seat.Call": "call_page_tool", "Seat.CheckNow": "verify_outcome", "Seat.AgentPrompt": "list_page_tools",
-	"Seat.Follow": "inspect_run", "Seat.Entry": "inspect_run",
+	"engine.Call": "call_page_tool", "engine.CheckNow": "verify_outcome", "engine.AgentPrompt": "list_page_tools",
+	"engine.Follow": "inspect_run", "engine.Entry": "inspect_run",
 	// An agent's call is the draft that these decide.
-	"Seat.Open": "call_page_tool", "Seat.Approve": "call_page_tool", "Seat.Deny": "call_page_tool", "Seat.Leave": "call_page_tool", "Seat.Close": "call_page_tool",
-	"Seat.DenyWithReason": "call_page_tool",
-	"Seat.Cancel":         "ask_operator cancel_call", "Seat.Reset": "ask_operator reset_session",
-	"Seat.Allow": "ask_operator allow_tool", "Seat.Disallow": "ask_operator allow_tool",
+	"engine.Open": "call_page_tool", "engine.Approve": "call_page_tool", "engine.Deny": "call_page_tool", "engine.Leave": "call_page_tool", "engine.Close": "call_page_tool",
+	"engine.DenyWithReason": "call_page_tool",
+	"engine.Cancel":         "ask_operator cancel_call", "engine.Reset": "ask_operator reset_session",
+	"engine.Allow": "ask_operator allow_tool", "engine.Disallow": "ask_operator allow_tool",
 
 	"incident.Fork": "scenario_fork", "incident.Simulate": "scenario_simulate", "incident.DryRun": "scenario_simulate",
 	"incident.CloseFork": "scenario_close", "incident.Compare": "scenario_compare", "incident.Stage": "mitigation_stage",
@@ -127,7 +127,7 @@ var capabilities = map[string]string{
 
 func TestEveryConsoleCapabilityIsAnAgentToolOrEndsInADraft(t *testing.T) {
 	r := newFixture(t)
-	for prefix, controls := range map[string]reflect.Type{"Seat": reflect.TypeFor[*engine.Seat](), "incident": reflect.TypeFor[incident.Controls](),
+	for prefix, controls := range map[string]reflect.Type{"engine": reflect.TypeFor[*engine.Controls](), "incident": reflect.TypeFor[incident.Controls](),
 		"evals": reflect.TypeFor[evals.Controls](), "claims": reflect.TypeFor[claims.Controls](), "credentials": reflect.TypeFor[credentials.Controls]()} {
 		for method := range controls.Methods() {
 			tool, errand, _ := strings.Cut(capabilities[prefix+"."+method.Name], " ")

@@ -36,7 +36,7 @@ func homeWithCredential(b *testing.B) (home, secret string) {
 	live.Approve(live.Request())
 	check(b, <-issued)
 	check(b, e.Close())
-	check(b, e.Book.Close())
+	check(b, e.Store.Close())
 	return e.Home, secret
 }
 

@@ -126,9 +126,9 @@ func runConsole(ctx context.Context, b *server.Server, approver bool, options co
 	if !approver {
 		return console.Run(ctx, options)
 	}
-	seat := b.Engine.Seat(operator)
-	options.Controls, options.Incidents = seat, incident.Controls{Service: b.Incidents, Operator: operator}
-	return cmp.Or(console.Run(ctx, options), seat.Close())
+	controls := b.Engine.Controls(operator)
+	options.Controls, options.Incidents = controls, incident.Controls{Service: b.Incidents, Operator: operator}
+	return cmp.Or(console.Run(ctx, options), controls.Close())
 }
 
 // farewell ends the session and says where its run can be found.

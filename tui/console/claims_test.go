@@ -44,7 +44,7 @@ func TestClaimsAndCredentials(t *testing.T) {
 	e := enginetest.New(t, engine.Options{Attended: true})
 	scenario, err := scenarios.Resolve("practice:outage", scenarios.LoadOptions{})
 	enginetest.Must(t, err)
-	b := server.New(server.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Book: e.Book, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
+	b := server.New(server.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Book: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), alice, scenario, "live"))
 	b.Credentials.URL = "https://box.example/mcp"
@@ -73,7 +73,7 @@ func (o office) sit(approver bool, tabKey string) *user {
 		if approver {
 			issuer := credentials.Controls{Store: o.Credentials, Operator: alice}
 			controls := &admin.Controls{Claims: claims.Controls{Service: o.Claims, Operator: alice, Issuer: issuer}, Credentials: issuer}
-			opts.Controls, opts.Tabs = o.Engine.Seat(alice), []console.Tab{consoleclaims.Tab(o.Claims, &controls.Claims), admin.Tab(o.Claims, controls)}
+			opts.Controls, opts.Tabs = o.Engine.Controls(alice), []console.Tab{consoleclaims.Tab(o.Claims, &controls.Claims), admin.Tab(o.Claims, controls)}
 		}
 	})
 	if tabKey != "" {

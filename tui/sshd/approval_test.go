@@ -18,12 +18,12 @@ import (
 func consoleOn(e *enginetest.Engine, left chan<- witness.Actor) func(context.Context, sshd.Client) error {
 	return func(ctx context.Context, c sshd.Client) error {
 		defer func() { left <- c.Operator }()
-		seat := e.Seat(c.Operator)
-		opts := console.Options{Feed: seat, Operator: c.Operator, Input: c.Input, Output: c.Output, Environ: c.Environ, Sizes: c.Sizes}
+		controls := e.Controls(c.Operator)
+		opts := console.Options{Feed: controls, Operator: c.Operator, Input: c.Input, Output: c.Output, Environ: c.Environ, Sizes: c.Sizes}
 		if c.Approver {
-			opts.Controls = seat
+			opts.Controls = controls
 		}
-		return cmp.Or(console.Run(ctx, opts), seat.Close())
+		return cmp.Or(console.Run(ctx, opts), controls.Close())
 	}
 }
 

@@ -27,7 +27,7 @@ func Open(ctx context.Context, actor witness.Actor, live *engine.Session, name s
 	var state witness.Observation
 	results, err := session.Repeat(ctx, original.InPage)
 	if err == nil {
-		state, err = session.Observe(ctx)
+		state, err = session.State().Observe(ctx)
 	}
 	if err != nil {
 		_ = session.Stop(nil) // a ledger that fails here fails the next entry too

@@ -58,10 +58,10 @@ func (l *Local) Tools(ctx context.Context) []*mcp.Tool {
 		return tools
 	}
 	// Some clients list once and never again.
-	session.AwaitFirstTools(ctx)
+	session.Tools().AwaitFirst(ctx)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, tool := range session.Tools(l.Caller.Actor) {
+	for _, tool := range session.Tools().List(l.Caller.Actor) {
 		if tool.Access == witness.AccessDeny {
 			continue
 		}

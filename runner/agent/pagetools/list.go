@@ -102,13 +102,13 @@ func (t toolset) list(ctx context.Context, caller agent.Caller, in listInput) (l
 	if err != nil {
 		return listing{}, err
 	}
-	session.AwaitFirstTools(ctx)
-	tools := session.Tools(caller.Actor)
+	session.Tools().AwaitFirst(ctx)
+	tools := session.Tools().List(caller.Actor)
 	result := listing{Site: escape.Clip(t.engine.Masker().Text(session.URL()), siteCharacters), Tools: []value.Value{},
-		Reason: session.Unlisted(), Next: t.engine.Next(caller.Session).String()}
+		Reason: session.Tools().Unlisted(), Next: t.engine.Next(caller.Session).String()}
 	switch {
 	case len(tools) == 0:
-		result.Reason = session.WhyNoTools(ctx)
+		result.Reason = session.Tools().WhyNone(ctx)
 	case from.name != "":
 		err = result.one(tools, from)
 	default:

@@ -10,6 +10,7 @@ import (
 	"crosscheck/runner/agent/pagetools"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
+	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/value"
 )
@@ -25,7 +26,7 @@ func listed(t *testing.T, count, huge int) (list func(format string, args ...any
 		}, i ? {} : {signal: first.signal});
 	</script>`, count, huge)}, nil)
 	live := e.Open(t, site.Scenario(t, ""))
-	live.Session().AwaitTool(enginetest.Context(t), fmt.Sprint("tool_", min(count, 500)-1))
+	live.Session().Tools().Await(enginetest.Context(t), fmt.Sprint("tool_", min(count, 500)-1))
 	tools := pagetools.Tools(e.Engine, pagetools.DefaultHold)
 	return func(format string, args ...any) value.Value {
 		t.Helper()
@@ -49,7 +50,7 @@ func pages(list func(string, ...any) value.Value, first value.Value) []value.Val
 
 func TestAShortListIsOneResultWithNoPaging(t *testing.T) {
 	list, session := listed(t, 20, -1)
-	want, err := value.From(session.Tools(witness.Agent))
+	want, err := value.From(session.Tools().List(witness.Agent))
 	enginetest.Must(t, err)
 	if got := list(`{}`); !slices.Equal(got.Keys(), []string{"site", "tools", "next"}) || got.Get("tools").String() != want.String() || want.Len() != 20 {
 		t.Fatal(got)
@@ -71,7 +72,7 @@ func TestALongListComesInPages(t *testing.T) {
 				t.Errorf("total is %s, and the reason for the 501st tool %s", page.Get("total"), page.Get("reason"))
 			}
 		}
-		for _, tool := range session.Tools(witness.Agent) {
+		for _, tool := range session.Tools().List(witness.Agent) {
 			if query == "" || strings.HasPrefix(tool.Description, "Even") {
 				want = append(want, tool.Name)
 			}
@@ -108,8 +109,10 @@ func TestALongListComesInPages(t *testing.T) {
 
 	ctx := enginetest.Context(t)
 	changed := session.Engine().ToolsChanged()
-	_, err := session.Page().Eval(ctx, "first.abort()")
-	enginetest.Must(t, err)
+	abort := scenarios.Observer{Kind: scenarios.ObserveJS, Target: "first.abort(), true"}
+	if read := session.Sources().ReadOne(ctx, abort); read.Unavailable != "" {
+		t.Fatal(read.Unavailable)
+	}
 	for ; list(`{"name": "tool_0"}`).Get("code").IsZero() && ctx.Err() == nil; changed = session.Engine().ToolsChanged() {
 		select {
 		case <-changed:

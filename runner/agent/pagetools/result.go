@@ -57,7 +57,7 @@ func Present(e *engine.Engine, caller agent.Caller, result judge.Call, unrecorde
 	masker := e.Masker()
 	var state witness.Observation
 	if session, err := e.Session(caller.Session); err == nil {
-		state, _ = session.Seen()
+		state, _ = session.State().Seen()
 	}
 	// Masking comes first, since a secret that has been cut is no longer recognised.
 	call := board.CallOf(mask.Deep(masker, record.CallEnded{Status: result.Status, Message: result.Message,

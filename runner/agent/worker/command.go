@@ -88,7 +88,7 @@ func (c command) execute(ctx context.Context, v *view) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	cmd.Env = withoutLogin(cmd.Env, session.Login().Settings)
+	cmd.Env = withoutLogin(cmd.Env, session.Login().Credentials().Settings)
 	tools := &source{view: v}
 	stop, err := tools.serve(ctx, home)
 	if err != nil {

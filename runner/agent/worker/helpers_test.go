@@ -78,7 +78,7 @@ func work(t *testing.T, agent Agent, job Job) Outcome {
 
 func wantNotRecorded(t *testing.T, e *enginetest.Engine, secret string) {
 	t.Helper()
-	for entry, err := range e.Book.Entries(ledger.Query{}) {
+	for entry, err := range e.Store.Entries(ledger.Query{}) {
 		if enginetest.Must(t, err); strings.Contains(string(entry.Payload)+string(entry.Actor), secret) {
 			t.Errorf("the ledger has %s: %s", secret, entry.Payload)
 		}

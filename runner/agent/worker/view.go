@@ -42,10 +42,10 @@ func (v *view) offered(ctx context.Context) []model.Tool {
 	if err != nil {
 		return nil
 	}
-	listed := session.Tools(v.actor)
+	listed := session.Tools().List(v.actor)
 	// A page that has just been navigated to has yet to register its tools.
-	if len(listed) == 0 && session.AwaitTool(ctx, "") {
-		listed = session.Tools(v.actor)
+	if len(listed) == 0 && session.Tools().Await(ctx, "") {
+		listed = session.Tools().List(v.actor)
 	}
 	v.mu.Lock()
 	defer v.mu.Unlock()

@@ -90,10 +90,10 @@ func (j Job) run(ctx context.Context, name string, work func(context.Context, *v
 	case j.Limits.Turns < 0 || j.Limits.Tokens < 0 || j.Limits.Time < 0:
 		return Outcome{}, problem.New(errors.New("a limit is negative"), "give a number above zero")
 	}
-	session.AwaitFirstTools(ctx)
+	session.Tools().AwaitFirst(ctx)
 	v := &view{Job: j, actor: witness.Agent.Named(name)}
 	if len(v.offered(ctx)) == 0 {
-		return Outcome{}, cmp.Or(ctx.Err(), errors.New("the agent has no tools: "+session.WhyNoTools(ctx)))
+		return Outcome{}, cmp.Or(ctx.Err(), errors.New("the agent has no tools: "+session.Tools().WhyNone(ctx)))
 	}
 	defer j.Engine.Attend(v.actor)()
 	limited, cancel := context.WithTimeoutCause(ctx, j.Limits.Time, errTimeLimit)

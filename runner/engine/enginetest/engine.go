@@ -23,23 +23,24 @@ const patience = 45 * time.Second
 // Engine is an engine with its ledger. It has a browser of its own, so let parallel subtests share one.
 type Engine struct {
 	*engine.Engine
-	Book *ledger.Ledger
-	Home string
+	// Store is the ledger, which a test may write to or close.
+	Store *ledger.Ledger
+	Home  string
 }
 
 // New starts an engine that ends with the test. It fills in the options' ledger and browser.
 func New(t testing.TB, options engine.Options) *Engine {
 	t.Helper()
 	home := t.TempDir()
-	book, err := ledger.Open(home)
+	store, err := ledger.Open(home)
 	Must(t, err)
-	options.Ledger = book
+	options.Ledger = store
 	options.Browser.Path = cmp.Or(options.Browser.Path, os.Getenv("CROSSCHECK_BROWSER"))
-	e := &Engine{engine.New(options), book, home}
+	e := &Engine{engine.New(options), store, home}
 	t.Cleanup(func() {
 		// A test may have closed the ledger on purpose.
 		_ = e.Close()
-		_ = book.Close()
+		_ = store.Close()
 	})
 	return e
 }
@@ -49,7 +50,7 @@ func (e *Engine) Run(t testing.TB, scenario *scenarios.Scenario, options steps.O
 	t.Helper()
 	id, err := steps.Run(Context(t), e.Engine, scenario, options)
 	Must(t, err)
-	run, err := history.Run(e.Book, id)
+	run, err := history.Run(e.Store, id)
 	Must(t, err)
 	return run
 }

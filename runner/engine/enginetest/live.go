@@ -14,12 +14,12 @@ import (
 	"crosscheck/witness/value"
 )
 
-// Live is an open session, with an operator's seat and the board that a console would show.
+// Live is an open session, with an operator's controls and the board that a console would show.
 // Its methods end the test when they fail, and belong to the test's goroutine.
 type Live struct {
-	ID    string
-	Seat  *engine.Seat
-	Board *board.Board
+	ID       string
+	Controls *engine.Controls
+	Board    *board.Board
 
 	t      testing.TB
 	engine *Engine
@@ -32,13 +32,13 @@ func (e *Engine) Open(t testing.TB, scenario *scenarios.Scenario) *Live {
 	t.Helper()
 	session, err := e.OpenLive(Context(t), witness.Operator, scenario)
 	Must(t, err)
-	l := &Live{ID: session.Scope.Session, Seat: e.Seat(witness.Operator), Board: board.New(), t: t, engine: e}
+	l := &Live{ID: session.Scope.Session, Controls: e.Controls(witness.Operator), Board: board.New(), t: t, engine: e}
 	t.Cleanup(func() {
 		if current, err := e.Session(l.ID); err == nil {
 			_ = current.Finish(context.Background()) // a test may have closed the ledger
 		}
 	})
-	session.AwaitFirstTools(Context(t))
+	session.Tools().AwaitFirst(Context(t))
 	return l
 }
 
@@ -73,7 +73,7 @@ func (l *Live) Result(call *engine.Call) judge.Call {
 func (l *Live) Until(what string, happened func() bool) {
 	l.t.Helper()
 	for ctx := Context(l.t); !happened(); {
-		entries, err := l.Seat.Follow(ctx, l.Board.Seq)
+		entries, err := l.Controls.Follow(ctx, l.Board.Seq)
 		if err != nil {
 			l.t.Fatalf("waiting until %s: %v", what, err)
 		}
@@ -86,7 +86,7 @@ func (l *Live) Until(what string, happened func() bool) {
 // Run returns the session's latest run, with all that the ledger holds by now.
 func (l *Live) Run() *board.Run {
 	l.t.Helper()
-	head, err := l.engine.Book.Head()
+	head, err := l.engine.Store.Head()
 	Must(l.t, err)
 	l.Until("the board has caught up", func() bool { return l.Board.Seq >= head })
 	return l.Board.Current(l.ID)
@@ -114,8 +114,8 @@ func (l *Live) Approve(request *board.Request) {
 // ApproveWith is Approve with a prompt's answer, or an allowance for the session.
 func (l *Live) ApproveWith(request *board.Request, approval gate.Approval) {
 	l.t.Helper()
-	prompt, err := l.Seat.Open(request.ID)
+	prompt, err := l.Controls.Open(request.ID)
 	Must(l.t, err)
 	approval.Code = prompt.Code
-	Must(l.t, l.Seat.Approve(request.ID, approval))
+	Must(l.t, l.Controls.Approve(request.ID, approval))
 }

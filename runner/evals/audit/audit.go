@@ -10,6 +10,7 @@ import (
 
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
+	"crosscheck/runner/browser"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals/steps"
 	"crosscheck/runner/observe"
@@ -20,6 +21,7 @@ import (
 	"crosscheck/witness/mask"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/record"
+	"crosscheck/witness/value"
 )
 
 // DefaultGap keeps an audit to a request a second.
@@ -35,6 +37,17 @@ type Options struct {
 	Progress func(tool string)
 }
 
+// storePage is what an audit uses of the store's page, besides calling its tools.
+type storePage interface {
+	Document() uint64
+	Tools() []browser.Tool
+	WaitTool(ctx context.Context, name string) (browser.Tool, error)
+	WhyNoTools(context.Context) error
+	Navigate(ctx context.Context, address string) error
+	Fill(ctx context.Context, selector, text string) error
+	Eval(ctx context.Context, expression string) (value.Value, error)
+}
+
 type auditor struct {
 	Options
 	Plan
@@ -43,6 +56,7 @@ type auditor struct {
 	// These count the session's stops that have been looked through.
 	movesSeen, checkoutsSeen int
 	pace                     *observe.Pace
+	page                     storePage
 	cart                     cart
 	evidence                 audit.Evidence
 	// unproven says why what the pack gives as its start could not be observed.
@@ -54,12 +68,14 @@ type auditor struct {
 // Run audits a store and records the report, which is masked. An error means that the ledger lacks part of it.
 func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, plan Plan, options Options) (audit.Report, error) {
 	a := &auditor{Options: options, Plan: plan, pace: &observe.Pace{Gap: options.Gap}}
+	a.cart.pace = a.pace
 	for _, step := range plan.pack.Steps {
 		changes := plan.pack.Tools[step.Call].Changes
 		a.evidence.Attempts = append(a.evidence.Attempts, audit.Attempt{Tool: step.Call, Optional: step.Optional, Want: step.Status, Reads: changes != nil && len(changes) == 0})
 	}
 	id, err := steps.Run(ctx, e, a.scenario(), steps.Options{Actor: witness.System, Started: a.start, Intercept: a.call, Unfilled: a.unfilled,
-		Hooks: engine.Hooks{Bounds: bounds, Blank: a.checkRedirects, Loaded: a.enter, Closing: a.finish}})
+		Hooks: engine.Hooks{Bounds: bounds, Pace: a.pace, Blank: a.checkRedirects, Loaded: a.enter, Closing: a.finish,
+			Page: func(page *browser.Context) { a.page, a.cart.page = page, page }}})
 	if err != nil {
 		return audit.Report{}, err
 	}

@@ -116,9 +116,9 @@ func (c story) run(ctx context.Context, t *testing.T, e *enginetest.Engine, s *s
 	}
 	plan, err := audit.Prepare(audit.Request{Store: s.URL + "/?" + c.query, Authorized: s.URL, Pack: cmp.Or(c.pack, "shopify-cart"), Variant: fmt.Sprint(cmp.Or(c.variant, shopfront.InStock))})
 	enginetest.Must(t, err)
-	report, err := audit.Run(ctx, e.Engine, e.Book, plan, audit.Options{Password: c.password, Progress: progress})
+	report, err := audit.Run(ctx, e.Engine, e.Store, plan, audit.Options{Password: c.password, Progress: progress})
 	enginetest.Must(t, err)
-	run, err := history.Run(e.Book, report.RunID)
+	run, err := history.Run(e.Store, report.RunID)
 	enginetest.Must(t, err)
 	if report.Verdict != c.verdict || !strings.Contains(strings.Join(strings.Fields(report.Text()), " "), c.says) {
 		t.Errorf("want %s and %q", c.verdict, c.says)
@@ -199,7 +199,7 @@ func TestAudits(t *testing.T) {
 }
 
 func checkSeal(t *testing.T, e *enginetest.Engine, report judged.Report) {
-	sealed, err := audit.Sign(e.Book, report)
+	sealed, err := audit.Sign(e.Store, report)
 	enginetest.Must(t, err)
 	if text, _ := sealed.Attachment(audit.ReportText); text != report.Text() || !strings.Contains(text, "warranty") {
 		t.Errorf("the sealed text is %q", text)

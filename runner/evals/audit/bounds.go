@@ -53,16 +53,14 @@ func originOf(site scenarios.Site) string { return cmp.Or(origin.Of(site.URL), s
 // checkRedirects asks for the store before the browser has sent anything, and fails if that leads out of bounds.
 func (a *auditor) checkRedirects(ctx context.Context, s *engine.Session) error {
 	a.origin = origin.Of(s.URL())
-	observers := s.Observers()
-	observers.Pace = a.pace
 	// Any other failure is the browser's to report.
-	_, _ = observers.Status(ctx, http.MethodGet, scenarios.Observer{Target: s.URL()})
-	return network.FirstStop(s.Stops(), func(stop network.Stop) bool { return stop.Own }).Why
+	_, _ = s.Sources().Status(ctx, http.MethodGet, scenarios.Observer{Target: s.URL()})
+	return network.FirstStop(s.Tab().Stops(), func(stop network.Stop) bool { return stop.Own }).Why
 }
 
 // pageInBounds returns the page's address, or an error if the page has left the authorized origin.
 func (a *auditor) pageInBounds(ctx context.Context, s *engine.Session) (*url.URL, error) {
-	text, err := s.PageInBounds(ctx)
+	text, err := s.Tab().InBounds(ctx)
 	if err = cmp.Or(a.takeBlockedMove(s), err); err != nil {
 		return nil, err
 	}
@@ -89,7 +87,7 @@ func (a *auditor) takeCheckout(s *engine.Session) string {
 
 // take returns the first stop that matches among those after seen, and counts them all as seen.
 func take(s *engine.Session, seen *int, matches func(network.Stop) bool) network.Stop {
-	stops := s.Stops()[*seen:]
+	stops := s.Tab().Stops()[*seen:]
 	*seen += len(stops)
 	return network.FirstStop(stops, matches)
 }

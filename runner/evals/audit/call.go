@@ -26,7 +26,7 @@ func (a *auditor) start(ctx context.Context, s *engine.Session) error {
 		return err
 	}
 	if len(a.pack.Setup) > 0 {
-		a.awaitTools(ctx, s)
+		a.awaitTools(ctx)
 	}
 	a.cart.find(s)
 	for _, result := range onLastReading(s, a.pack.Given) {
@@ -43,10 +43,10 @@ func (a *auditor) start(ctx context.Context, s *engine.Session) error {
 
 // onLastReading makes those critical checks that need no reply, at no cost to the store.
 func onLastReading(s *engine.Session, checks []check.Check) (results []witness.CheckResult) {
-	state, _ := s.Seen()
+	state, _ := s.State().Seen()
 	for _, c := range checks {
 		if c.Severity == witness.Critical && !slices.Contains(c.Roots(), check.ReplyRoot) {
-			results = append(results, c.Resolve(s.Lookup()).Evaluate(check.Evidence{Before: state, After: state}))
+			results = append(results, c.Resolve(s.Variables().Lookup()).Evaluate(check.Evidence{Before: state, After: state}))
 		}
 	}
 	return results
@@ -70,7 +70,7 @@ func (a *auditor) call(ctx context.Context, s *engine.Session, step int, call en
 	attempt := &a.evidence.Attempts[step]
 	a.pace.Wait(ctx)
 	a.noteCheckout(s)
-	a.listTools(s)
+	a.listTools()
 	if _, err := a.pageInBounds(ctx, s); err != nil {
 		return judge.Call{}, err
 	}
@@ -82,7 +82,7 @@ func (a *auditor) call(ctx context.Context, s *engine.Session, step int, call en
 		a.Progress(call.Tool)
 	}
 	a.cart.touched = a.cart.touched || !attempt.Reads
-	document := s.Page().Document()
+	document := a.page.Document()
 	a.pace.Count()
 	result, err := s.Make(ctx, call)
 	attempt.Call, attempt.Status, attempt.Message = result.CallID, result.Status, result.Message
@@ -93,15 +93,15 @@ func (a *auditor) call(ctx context.Context, s *engine.Session, step int, call en
 	if a.variant != "" && !attempt.Reads && strings.Contains(call.Arguments.String(), a.variant) && attempt.Missed() {
 		attempt.Control = a.cart.add(ctx, s, a.variant)
 	}
-	if s.Page().Document() != document {
-		a.awaitTools(ctx, s)
+	if a.page.Document() != document {
+		a.awaitTools(ctx)
 	}
 	return result, nil
 }
 
 // prepare fits a call to the store, or says why it is held back.
 func (a *auditor) prepare(s *engine.Session, attempt *audit.Attempt, call *engine.Intent) *audit.Outcome {
-	tools := s.Page().Tools()
+	tools := a.page.Tools()
 	i := slices.IndexFunc(tools, func(t browser.Tool) bool { return t.Name == call.Tool })
 	if i < 0 || tools[i].Origin != a.origin {
 		return &audit.Outcome{Class: audit.NotExercised, Detail: "It was not called, since it is not on a page of the authorized origin."}
@@ -114,7 +114,7 @@ func (a *auditor) prepare(s *engine.Session, attempt *audit.Attempt, call *engin
 		return &audit.Outcome{Class: audit.NotExercised, Detail: "It was not called, since there was nothing for it to change.", Next: "Audit again once the other tools work."}
 	}
 	if err := audit.Fits(call.Arguments, tools[i].Schema); err != nil && !call.Step.SkipPreflight && call.Step.Status != witness.StatusRejected {
-		flat, _ := vars.Value(call.Step.Args, s.Lookup()) // they have been filled in once
+		flat, _ := vars.Value(call.Step.Args, s.Variables().Lookup()) // they have been filled in once
 		shaped, ok := audit.Reshape(flat, tools[i].Schema)
 		if !ok || !call.Step.MakeUp {
 			outcome := audit.Misfit(err.Error())

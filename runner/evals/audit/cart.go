@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"crosscheck/runner/engine"
+	"crosscheck/runner/observe"
 	"crosscheck/scenarios"
 	"crosscheck/witness"
 	"crosscheck/witness/audit"
@@ -29,6 +30,8 @@ var notInHundredths = strings.Fields("BHD BIF CLP DJF GNF IQD ISK JOD JPY KMF KR
 
 // cart is the session's cart in Shopify's Ajax API. It does nothing for a pack with no observer of cart.js.
 type cart struct {
+	page storePage
+	pace *observe.Pace
 	// observer names the pack's observer, and root is the address that cart.js is below.
 	observer, root string
 	touched        bool
@@ -39,14 +42,14 @@ func (c *cart) find(s *engine.Session) {
 		if o.Kind != scenarios.ObserveHTTP || !strings.HasSuffix(o.Target, cartFile) {
 			continue
 		}
-		if address, err := vars.URL(s.Observers().Base, o.Target, s.Lookup()); err == nil && strings.HasSuffix(address.Path, "/"+cartFile) {
+		if address, err := vars.URL(s.Sources().Base(), o.Target, s.Variables().Lookup()); err == nil && strings.HasSuffix(address.Path, "/"+cartFile) {
 			c.observer, c.root = o.Name, strings.TrimSuffix(address.String(), cartFile)
 		}
 	}
 }
 
 func (c *cart) lastReading(s *engine.Session) witness.Reading {
-	state, _ := s.Seen()
+	state, _ := s.State().Seen()
 	return state.Reading(c.observer)
 }
 
@@ -75,15 +78,15 @@ func (c *cart) add(ctx context.Context, s *engine.Session, variant string) int {
 		return 0
 	}
 	s.Note(witness.Info, "the audit adds the variant itself, through cart/add.js")
-	s.Observers().Pace.Wait(ctx)
-	s.Observers().Pace.Count()
-	answer, _ := s.Page().Eval(ctx, fmt.Sprintf(addScript, value.Text(c.root+"cart/add.js"), variant)) // a failure gives no status
+	c.pace.Wait(ctx)
+	c.pace.Count()
+	answer, _ := c.page.Eval(ctx, fmt.Sprintf(addScript, value.Text(c.root+"cart/add.js"), variant)) // a failure gives no status
 	status, err := strconv.Atoi(answer.Plain())
 	if err != nil {
 		return audit.NoControl
 	}
 	s.Note(witness.Info, fmt.Sprint("cart/add.js answered ", status))
-	_, _ = s.Observe(ctx) // fails only once the audit is ending
+	_, _ = s.State().Observe(ctx) // fails only once the audit is ending
 	return status
 }
 
@@ -93,14 +96,14 @@ func (c *cart) empty(ctx context.Context, s *engine.Session) string {
 		return ""
 	}
 	isEmpty := func() bool {
-		reading := s.Observers().ReadOne(ctx, scenarios.Observer{Name: c.observer, Kind: scenarios.ObserveHTTP, Target: c.root + cartFile})
+		reading := s.Sources().ReadOne(ctx, scenarios.Observer{Name: c.observer, Kind: scenarios.ObserveHTTP, Target: c.root + cartFile})
 		return value.Equal(reading.Value.Get("item_count"), value.Int(0))
 	}
 	if isEmpty() {
 		return "The audit's cart was left empty."
 	}
 	s.Note(witness.Info, "the audit empties the cart itself, through cart/clear.js")
-	if _, err := s.Observers().Status(ctx, http.MethodPost, scenarios.Observer{Target: c.root + "cart/clear.js"}); err == nil && isEmpty() {
+	if _, err := s.Sources().Status(ctx, http.MethodPost, scenarios.Observer{Target: c.root + "cart/clear.js"}); err == nil && isEmpty() {
 		return "The store's tools did not empty the audit's cart, so Crosscheck emptied it."
 	}
 	return "The audit's cart could not be seen to be empty. It belongs to no shopper, and its browser session is gone."

@@ -35,9 +35,9 @@ func (a *auditor) enter(ctx context.Context, s *engine.Session) error {
 	if err != nil {
 		return err
 	}
-	if a.awaitTools(ctx, s); len(s.Page().Tools()) == 0 && ctx.Err() == nil {
+	if a.awaitTools(ctx); len(a.page.Tools()) == 0 && ctx.Err() == nil {
 		a.evidence.Offered = []string{}
-		if why := s.Page().WhyNoTools(ctx); why != nil {
+		if why := a.page.WhyNoTools(ctx); why != nil {
 			return problem.New(why,
 				"check that this is the store's home page, and ask your platform whether it offers agent tools there")
 		}
@@ -57,14 +57,14 @@ func (a *auditor) unlock(ctx context.Context, s *engine.Session) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, 3*toolPatience)
 	defer cancel()
-	page, form := s.Page(), s.Page().Document()
-	if err := page.Fill(ctx, passwordField, a.Password); err != nil {
+	form := a.page.Document()
+	if err := a.page.Fill(ctx, passwordField, a.Password); err != nil {
 		return problem.New(fmt.Errorf("the password could not be entered: %w", err),
 			"use a theme with the usual password form")
 	}
 	// The page may leave before the script has returned. What counts is that it leaves.
-	_, _ = page.Eval(ctx, submitPassword)
-	for page.Document() == form {
+	_, _ = a.page.Eval(ctx, submitPassword)
+	for a.page.Document() == form {
 		if !wake.Sleep(ctx, registrationGap/10) {
 			return problem.New(errors.New("the password page did not answer"), "try again, with --headed to watch")
 		}
@@ -75,7 +75,7 @@ func (a *auditor) unlock(ctx context.Context, s *engine.Session) error {
 		return problem.New(errors.New("the store did not accept the password"), hint)
 	}
 	// The password page leads home, and so loses the locale.
-	if err := page.Navigate(ctx, s.URL()); err != nil {
+	if err := a.page.Navigate(ctx, s.URL()); err != nil {
 		return err
 	}
 	_, err := a.pageInBounds(ctx, s)
@@ -83,7 +83,7 @@ func (a *auditor) unlock(ctx context.Context, s *engine.Session) error {
 }
 
 // awaitTools lists the page's tools, once it has stopped registering them.
-func (a *auditor) awaitTools(ctx context.Context, s *engine.Session) {
+func (a *auditor) awaitTools(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, toolPatience)
 	defer cancel()
 	// An app's own tools may come well before the platform's.
@@ -91,15 +91,15 @@ func (a *auditor) awaitTools(ctx context.Context, s *engine.Session) {
 	if i := slices.IndexFunc(a.pack.Steps, isRequiredCall); i >= 0 {
 		first = a.pack.Steps[i].Call
 	}
-	_, _ = s.Page().WaitTool(ctx, first) // one that never comes is absent
-	for count := -1; count != len(s.Page().Tools()) && ctx.Err() == nil; wake.Sleep(ctx, registrationGap) {
-		count = len(s.Page().Tools())
+	_, _ = a.page.WaitTool(ctx, first) // one that never comes is absent
+	for count := -1; count != len(a.page.Tools()) && ctx.Err() == nil; wake.Sleep(ctx, registrationGap) {
+		count = len(a.page.Tools())
 	}
-	a.listTools(s)
+	a.listTools()
 }
 
-func (a *auditor) listTools(s *engine.Session) {
-	for _, tool := range s.Page().Tools() {
+func (a *auditor) listTools() {
+	for _, tool := range a.page.Tools() {
 		if !slices.Contains(a.evidence.Offered, tool.Name) {
 			a.evidence.Offered = append(a.evidence.Offered, tool.Name)
 		}

@@ -93,7 +93,7 @@ func run(t *testing.T, e *enginetest.Engine, target *scenarios.Scenario, options
 			cancel()
 		}
 	}
-	document, err := explore.Run(ctx, e.Engine, e.Book, target, options)
+	document, err := explore.Run(ctx, e.Engine, e.Store, target, options)
 	enginetest.Must(t, err)
 	return document
 }
@@ -112,7 +112,7 @@ func verdict(t *testing.T, e *enginetest.Engine, f found.Finding, otherSite stri
 	if f.Command == "run" {
 		return e.Run(t, scenario, steps.Options{Actor: witness.System}).Verdict
 	}
-	document, err := probe.Run(t.Context(), e.Engine, e.Book, scenario, probe.Options{Steps: steps.Options{Actor: witness.System}, Delay: time.Millisecond})
+	document, err := probe.Run(t.Context(), e.Engine, e.Store, scenario, probe.Options{Steps: steps.Options{Actor: witness.System}, Delay: time.Millisecond})
 	enginetest.Must(t, err)
 	if slices.ContainsFunc(document.Findings(), func(f witness.Finding) bool { return f.Class == witness.FalseSuccess && f.Severity == witness.Critical }) {
 		return witness.Failed

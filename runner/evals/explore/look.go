@@ -35,7 +35,7 @@ type fetchedSource struct {
 
 // findFetched takes what the page fetched as it loaded for observers, by the recorder's rule of what is safe to fetch again.
 func (p *player) findFetched(ctx context.Context) {
-	used, err := p.live.Footprint(ctx)
+	used, err := p.live.Tab().Footprint(ctx)
 	if err != nil || p.skipReads || p.Caller != "" {
 		return
 	}
@@ -49,11 +49,10 @@ func (p *player) findFetched(ctx context.Context) {
 
 // look reads the state. What is as it was in the earlier one is shared with it.
 func (p *player) look(ctx context.Context, earlier explore.State) (state explore.State, err error) {
-	page := p.session.Page()
-	for _, tool := range p.session.Tools(p.caller()) {
+	for _, tool := range p.session.Tools().List(p.caller()) {
 		state.Tools = append(state.Tools, tool.Tool)
 	}
-	if state.Address, _, err = page.Page(ctx); err != nil {
+	if state.Address, err = p.session.Tab().Address(ctx); err != nil {
 		return state, err
 	}
 	for _, r := range p.readings(ctx, state) {
@@ -66,12 +65,12 @@ func (p *player) look(ctx context.Context, earlier explore.State) (state explore
 			state.Readings = append(state.Readings, r)
 		}
 	}
-	outline, more := page.Outline(ctx)
+	outline, more := p.session.Tab().Outline(ctx)
 	if state.Lines, state.Cut = explore.TextOf(outline), more > 0; slices.Equal(state.Lines, earlier.Lines) {
 		state.Lines = earlier.Lines
 	}
 	if state.Links = earlier.Links; state.Address != earlier.Address {
-		links := p.session.Observers().ReadOne(ctx, scenarios.Observer{Kind: scenarios.ObserveDOMAll, Target: "a[href]", Attr: "href"}).Value.Items()
+		links := p.session.Sources().ReadOne(ctx, scenarios.Observer{Kind: scenarios.ObserveDOMAll, Target: "a[href]", Attr: "href"}).Value.Items()
 		state.Links = nil
 		for _, link := range links[:min(len(links), mostLinks)] {
 			state.Links = append(state.Links, link.Str())
@@ -84,7 +83,7 @@ func (p *player) look(ctx context.Context, earlier explore.State) (state explore
 // What cannot be read is left out.
 func (p *player) readings(ctx context.Context, state explore.State) (all []explore.Reading) {
 	if len(p.scenario.Observe) > 0 {
-		seen, _ := p.session.Observe(ctx)
+		seen, _ := p.session.State().Observe(ctx)
 		for _, r := range seen.Stable() {
 			if declared := p.scenario.Document.Get("observe").Get(r.Name); !declared.IsZero() && r.Unavailable == "" && !r.Secret && !r.Opaque {
 				all = append(all, explore.Reading{Name: r.Name, Observer: declared, Value: r.Value})
@@ -103,15 +102,15 @@ func (p *player) readings(ctx context.Context, state explore.State) (all []explo
 		if p.session != p.live {
 			break
 		}
-		if r := p.live.Observers().ReadOne(ctx, source.observer); r.Unavailable == "" && !r.Opaque {
+		if r := p.live.Sources().ReadOne(ctx, source.observer); r.Unavailable == "" && !r.Opaque {
 			all = append(all, explore.Reading{Name: r.Name, Observer: source.declaration, Value: r.Value})
 		}
 	}
-	used, _ := p.session.Footprint(ctx)
+	used, _ := p.session.Tab().Footprint(ctx)
 	for area, keys := range [][]string{used.LocalKeys, used.SessionKeys} {
 		slices.Sort(keys)
 		for _, key := range keys[:min(len(keys), mostStoredKeys)] {
-			if text, found, err := p.session.Page().Storage(ctx, key, area == 1); found && err == nil {
+			if text, found, err := p.session.Tab().Storage(ctx, key, area == 1); found && err == nil {
 				all = append(all, explore.StorageReading(key, text, area == 1))
 			}
 		}

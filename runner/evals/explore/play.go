@@ -82,7 +82,7 @@ func (x *explorer) hooks() engine.Hooks {
 	return engine.Hooks{Bounds: network.WriteOnlyTo(x.Authorize), Loaded: steps.InBounds, Closing: func(s *engine.Session) {
 		x.mu.Lock()
 		defer x.mu.Unlock()
-		for _, stop := range s.Stops() {
+		for _, stop := range s.Tab().Stops() {
 			if to := origin.Of(stop.URL); !slices.Contains(x.document.Blocked, to) {
 				x.document.Blocked = append(x.document.Blocked, to)
 			}
@@ -95,7 +95,7 @@ func (p *player) makeAll(ctx context.Context) (err error) {
 		return err
 	}
 	p.awaitUsualTools(ctx)
-	p.trace.Today = p.live.Today()
+	p.trace.Today = p.live.Variables().Today()
 	p.findFetched(ctx)
 	if p.trace.Start, err = p.look(ctx, explore.State{}); err != nil {
 		return err
@@ -137,17 +137,17 @@ func (p *player) awaitUsualTools(ctx context.Context) {
 	waiting, cancel := context.WithTimeout(ctx, toolWait)
 	defer cancel()
 	for _, tool := range p.usual {
-		_, _ = p.live.Page().WaitTool(waiting, tool.Name) // a server may have come to offer others
+		_, _ = p.live.Tools().AwaitOnPage(waiting, tool.Name) // a server may have come to offer others
 	}
-	for count := 0; p.usual == nil && count != len(p.live.Page().Tools()) && waiting.Err() == nil; wake.Sleep(waiting, toolsQuiet) {
-		count = len(p.live.Page().Tools())
+	for count := 0; p.usual == nil && count != len(p.live.Tools().OnPage()) && waiting.Err() == nil; wake.Sleep(waiting, toolsQuiet) {
+		count = len(p.live.Tools().OnPage())
 	}
 }
 
 func (p *player) awaitTool(ctx context.Context, name string) bool {
 	waiting, cancel := context.WithTimeout(ctx, toolWait)
 	defer cancel()
-	_, err := p.session.Page().WaitTool(waiting, name)
+	_, err := p.session.Tools().AwaitOnPage(waiting, name)
 	return err == nil
 }
 
@@ -187,7 +187,7 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 		}
 	}
 	call, err := p.call(ctx, step)
-	if p.refuses(tool.Name, p.live.Page().Err()) {
+	if p.refuses(tool.Name, p.live.Tab().Err()) {
 		return errEndSequence
 	}
 	if err != nil {
@@ -198,7 +198,7 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 			Message: "it led to a page that is not authorized"})
 		return errEndSequence
 	}
-	if len(p.session.Page().Tools()) == 0 {
+	if len(p.session.Tools().OnPage()) == 0 {
 		p.awaitTool(ctx, "")
 	}
 	if call.After, err = p.look(ctx, before); err != nil {
@@ -240,7 +240,7 @@ func (x *explorer) refuses(tool string, err error) bool {
 func (p *player) call(ctx context.Context, step explore.Step) (call explore.Call, err error) {
 	var injection *browser.Injection
 	if step.FailWrite > 0 {
-		if injection, err = p.session.Page().Arm(ctx, browser.Fault{Tool: step.Tool, Harm: browser.FailRequest, Skip: step.FailWrite - 1}); err != nil {
+		if injection, err = p.session.Tab().Faults().Arm(ctx, browser.Fault{Tool: step.Tool, Harm: browser.FailRequest, Skip: step.FailWrite - 1}); err != nil {
 			return call, err
 		}
 		defer injection.Disarm()

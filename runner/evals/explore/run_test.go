@@ -53,7 +53,7 @@ func TestOnlyWhatMayBeWrittenToIs(t *testing.T) {
 func TestAnotherOriginNeedsAuthorizing(t *testing.T) {
 	t.Parallel()
 	e, out := enginetest.New(t, engine.Options{}), filepath.Join(t.TempDir(), "out")
-	_, err := explore.Run(t.Context(), e.Engine, e.Book, load(t, "https://shop.invalid", ""), explore.Options{Out: out})
+	_, err := explore.Run(t.Context(), e.Engine, e.Store, load(t, "https://shop.invalid", ""), explore.Options{Out: out})
 	if _, made := os.Stat(out); !strings.Contains(problem.Hint(err), "--authorized https://shop.invalid") || made == nil {
 		t.Errorf("%v; the folder: %v", err, made)
 	}

@@ -44,15 +44,29 @@ type Options struct {
 	Hooks engine.Hooks
 }
 
+// examinedTab is what lint uses of a page. It cannot call a tool.
+type examinedTab interface {
+	Page(context.Context) (address, title string, err error)
+	Navigate(ctx context.Context, address string) error
+	AwaitStartup(context.Context)
+	Tools() []browser.Tool
+	WaitTool(ctx context.Context, name string) (browser.Tool, error)
+	Survey(context.Context) (lint.Page, error)
+	RecordAttempts(context.Context) error
+	Attempts(context.Context) ([]lint.Attempt, error)
+}
+
 // Lint opens a scenario's site and judges its tools. The report is masked. An error means that it could not look.
 func Lint(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, options Options) (lint.Report, error) {
+	var tab examinedTab
+	options.Hooks.Page = func(opened *browser.Context) { tab = opened }
 	session, err := e.OpenWith(ctx, options.Actor, scenario, options.Hooks)
 	if err != nil {
 		return lint.Report{}, err
 	}
-	page, err := collect(ctx, e, session.Page(), options)
+	page, err := collect(ctx, e, tab, options)
 	if err == nil {
-		err = session.WhyLoggedOut(ctx)
+		err = session.Login().WhyLoggedOut(ctx)
 	}
 	if ctx.Err() != nil {
 		err = errors.New("lint was interrupted")
@@ -75,7 +89,7 @@ func Lint(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, o
 	return mask.Deep(e.Masker(), report), session.Stop(scenario.Steps)
 }
 
-func collect(ctx context.Context, e *engine.Engine, tab *browser.Context, options Options) (lint.Page, error) {
+func collect(ctx context.Context, e *engine.Engine, tab examinedTab, options Options) (lint.Page, error) {
 	awaitTools(ctx, tab, options.Baseline, missingFactor*options.Wait)
 	if len(tab.Tools()) == 0 {
 		tab.AwaitStartup(ctx)
@@ -94,7 +108,7 @@ func collect(ctx context.Context, e *engine.Engine, tab *browser.Context, option
 }
 
 // awaitTools waits for any tool, and for each of those expected.
-func awaitTools(ctx context.Context, tab *browser.Context, expected []witness.Tool, patience time.Duration) {
+func awaitTools(ctx context.Context, tab examinedTab, expected []witness.Tool, patience time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for _, tool := range append([]witness.Tool{{}}, expected...) {
@@ -105,7 +119,7 @@ func awaitTools(ctx context.Context, tab *browser.Context, expected []witness.To
 }
 
 // awaitQuiet waits until the tools have stayed the same for a while, since nothing says which is the last.
-func awaitQuiet(ctx context.Context, e *engine.Engine, tab *browser.Context, quiet time.Duration) {
+func awaitQuiet(ctx context.Context, e *engine.Engine, tab examinedTab, quiet time.Duration) {
 	ctx, cancel := context.WithTimeout(ctx, restlessFactor*quiet)
 	defer cancel()
 	timer := time.NewTimer(quiet)
@@ -130,7 +144,7 @@ func awaitQuiet(ctx context.Context, e *engine.Engine, tab *browser.Context, qui
 }
 
 // attempts loads the page a second time, to see what it asks of registerTool. The first load stays as users get it.
-func attempts(ctx context.Context, tab *browser.Context, tools []witness.Tool, patience time.Duration) ([]lint.Attempt, error) {
+func attempts(ctx context.Context, tab examinedTab, tools []witness.Tool, patience time.Duration) ([]lint.Attempt, error) {
 	url, _, err := tab.Page(ctx)
 	if err != nil {
 		return nil, err

@@ -138,9 +138,9 @@ func (a *attempt) leaveOut(ctx context.Context, s *engine.Session, call engine.I
 	}
 	t.After = t.Before
 	a.seen.Seen = k.effect.In(t)
-	seen, err := s.Observe(ctx)
+	seen, err := s.State().Observe(ctx)
 	for _, c := range slices.Concat(call.Step.Expect, policyOf(a.scenario, call.Tool).Expect) {
-		checked := c.Resolve(s.Lookup()).Evaluate(check.Evidence{Before: seen, After: seen, Reply: reply.Of(result.Reply)})
+		checked := c.Resolve(s.Variables().Lookup()).Evaluate(check.Evidence{Before: seen, After: seen, Reply: reply.Of(result.Reply)})
 		readsState := slices.ContainsFunc(c.Roots(), func(root string) bool { return root != check.ReplyRoot })
 		if (checked.Outcome == witness.Breached || a.missesSaved(checked.Detail)) && checked.Severity == witness.Critical && readsState {
 			a.seen.Contract, result.Stops = witness.Failed, true
@@ -155,14 +155,14 @@ func (a *attempt) injectFault(ctx context.Context, s *engine.Session, call engin
 		return result, err
 	}
 	a.seen.Start = t.Start
-	address, _, err := s.Page().Page(ctx)
+	address, err := s.Tab().Address(ctx)
 	if err != nil {
 		return result, err
 	}
 	if !slices.ContainsFunc(a.baselines, func(k baseline) bool { return k.pushed }) {
-		s.Page().ExpectNoPush()
+		s.Tab().Faults().ExpectNoPush()
 	}
-	injection, err := s.Page().Arm(ctx, a.fault(call.Tool))
+	injection, err := s.Tab().Faults().Arm(ctx, a.fault(call.Tool))
 	if err != nil {
 		return result, err
 	}
@@ -227,8 +227,8 @@ func (a *attempt) whyNotAgain(call engine.Intent) string {
 
 func (a *attempt) makeAgain(ctx context.Context, s *engine.Session, call engine.Intent, address string) (judge.Call, error) {
 	// A form whose response was lost has left an error page in its place.
-	if !slices.ContainsFunc(s.Page().Tools(), func(tool browser.Tool) bool { return tool.Name == call.Tool }) {
-		if err := s.Page().Navigate(ctx, address); err != nil {
+	if !slices.ContainsFunc(s.Tools().OnPage(), func(tool browser.Tool) bool { return tool.Name == call.Tool }) {
+		if err := s.Tab().Faults().Navigate(ctx, address); err != nil {
 			return judge.Call{}, err
 		}
 	}

@@ -61,7 +61,7 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 	if p.first == nil {
 		p.first = &k.transition.Before
 	}
-	injection, err := s.Page().Arm(ctx, browser.Fault{Tool: call.Tool, APIs: p.observedURLs()})
+	injection, err := s.Tab().Faults().Arm(ctx, browser.Fault{Tool: call.Tool, APIs: p.observedURLs()})
 	if err != nil {
 		return result, err
 	}
@@ -82,9 +82,9 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r network.Outgoing) bool { return origin.Of(r.URL) != origin.Of(s.URL()) })
 	k.transition.After, err = read(ctx, s)
 	k.effect, k.prompt = probe.Learn(k.transition, k.transition), pace.wasPrompt(s, k)
-	k.pushed = s.Page().LastPush().After(began)
+	k.pushed = s.Tab().Faults().LastPush().After(began)
 	if step == len(p.baselines)-1 {
-		_, final, unread := s.Glance(ctx)
+		_, final, unread := s.Contract().Glance(ctx)
 		p.finalHeldAtOnce = unread == nil && !slices.ContainsFunc(final, func(r witness.CheckResult) bool { return r.Outcome != witness.Held })
 	}
 	return k.result, err
@@ -162,7 +162,7 @@ func policyOf(scenario *scenarios.Scenario, tool string) scenarios.ToolPolicy {
 }
 
 func read(ctx context.Context, s *engine.Session) (probe.State, error) {
-	seen, err := s.Observe(ctx)
+	seen, err := s.State().Observe(ctx)
 	if err != nil {
 		return probe.State{}, err
 	}

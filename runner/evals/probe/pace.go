@@ -60,7 +60,7 @@ func (p *pace) waitOut(ctx context.Context, s *engine.Session, within time.Durat
 		p.began, p.busy = time.Now(), time.Now()
 	}
 	if left := min(promptness, within) - time.Since(p.began); left > 0 && wake.Sleep(ctx, left) {
-		p.early, err = s.Observe(ctx)
+		p.early, err = s.State().Observe(ctx)
 	}
 	wake.Sleep(ctx, within-time.Since(p.busy))
 	return err
@@ -138,7 +138,7 @@ func (a *attempt) awaitOutcome(ctx context.Context, s *engine.Session, injection
 		end = time.Now().Add(within)
 	}
 	if extent := awaited.In(*t).Extent; sentOnce() && whole != probe.Invisible && (extent == probe.Once || extent == probe.Invisible) {
-		if s.Page().SleepUnlessIdle(ctx, time.Until(end)); sentOnce() {
+		if s.Tab().Faults().SleepUnlessIdle(ctx, time.Until(end)); sentOnce() {
 			return nil
 		}
 	}

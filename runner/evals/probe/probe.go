@@ -204,7 +204,7 @@ func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label st
 	options := p.Steps
 	options.Label, options.Intercept, options.Started = label, intercept, steps.InBounds
 	options.Hooks = engine.Hooks{Bounds: options.Hooks.Bounds.And(network.WriteOnlyTo(p.Authorize)), Loaded: steps.InBounds,
-		Closing: func(s *engine.Session) { stops = s.Stops() }}
+		Closing: func(s *engine.Session) { stops = s.Tab().Stops() }}
 	id, err := steps.Run(ctx, p.engine, scenario, options)
 	refused := steps.WhyPageBlocked(stops)
 	stoppedWrite := origin.Of(network.FirstStop(stops, func(stop network.Stop) bool { return stop.Writes }).URL)

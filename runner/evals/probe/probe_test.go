@@ -37,7 +37,7 @@ func add(execute string) string { return browsertest.Tool("add", execute) }
 
 func run(t *testing.T, e *enginetest.Engine, scenario *scenarios.Scenario, delay time.Duration) judged.Document {
 	t.Helper()
-	document, err := probe.Run(enginetest.Context(t), e.Engine, e.Book, scenario, probe.Options{Delay: delay})
+	document, err := probe.Run(enginetest.Context(t), e.Engine, e.Store, scenario, probe.Options{Delay: delay})
 	enginetest.Must(t, err)
 	return document
 }
@@ -186,7 +186,7 @@ func TestNothingIsWrittenToAnOriginThatIsNotAuthorized(t *testing.T) {
 		return nil
 	}}
 	for _, site := range []*enginetest.Site{api, front, redirecting} {
-		_, err := probe.Run(enginetest.Context(t), e.Engine, e.Book, site.Scenario(t, counted), options)
+		_, err := probe.Run(enginetest.Context(t), e.Engine, e.Store, site.Scenario(t, counted), options)
 		if !errors.Is(err, refusal) || api.Writes() != 0 {
 			t.Errorf("got %v after %d writes", err, api.Writes())
 		}
@@ -212,12 +212,12 @@ func TestTheFirstLoadIsHeldToWhatIsAuthorized(t *testing.T) {
 		"a script":   serving(`<script>location = '`+other.URL+`/'</script>`).Scenario(t, counted),
 		"the setup":  serving(add(enginetest.Add)).Scenario(t, counted+"setup: [{goto: '"+other.URL+"/'}]"),
 	} {
-		if _, err := probe.Run(enginetest.Context(t), e.Engine, e.Book, scenario, options); !errors.Is(err, refusal) || asked.Swap(0) != 0 {
+		if _, err := probe.Run(enginetest.Context(t), e.Engine, e.Store, scenario, options); !errors.Is(err, refusal) || asked.Swap(0) != 0 {
 			t.Errorf("%s: got %v, or the other origin was asked for its page", name, err)
 		}
 	}
 	writing := serving(`<script>sent = fetch('` + other.URL + `/add', {method: 'POST', mode: 'no-cors'})</script>` + add(`() => sent`))
-	document, err := probe.Run(enginetest.Context(t), e.Engine, e.Book, writing.Scenario(t, counted), options)
+	document, err := probe.Run(enginetest.Context(t), e.Engine, e.Store, writing.Scenario(t, counted), options)
 	enginetest.Must(t, err)
 	if other.Writes() != 0 || document.Stopped == nil || !strings.Contains(document.Stopped.Message, other.URL) {
 		t.Errorf("a page that writes as it loads: %d writes, and %+v", other.Writes(), document.Stopped)

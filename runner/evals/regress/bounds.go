@@ -24,10 +24,10 @@ var onSite = network.StayOnSite(func(o network.Outgoing) error {
 
 // callOnSite makes a step's call, unless the run has been led elsewhere or the tool is another origin's frame's.
 func callOnSite(ctx context.Context, s *engine.Session, _ int, call engine.Intent) (judge.Call, error) {
-	s.AwaitTool(ctx, call.Tool)
-	for _, tool := range s.Tools(witness.Operator) {
+	s.Tools().Await(ctx, call.Tool)
+	for _, tool := range s.Tools().List(witness.Operator) {
 		if tool.Name == call.Tool {
-			_ = s.Reach(tool.Origin) // whyLeftSite has it
+			_ = s.Tab().Reach(tool.Origin) // whyLeftSite has it
 		}
 	}
 	if err := whyLeftSite(s); err != nil {
@@ -37,7 +37,7 @@ func callOnSite(ctx context.Context, s *engine.Session, _ int, call engine.Inten
 }
 
 func whyLeftSite(s *engine.Session) error {
-	if stops := s.Stops(); len(stops) > 0 {
+	if stops := s.Tab().Stops(); len(stops) > 0 {
 		return stops[0].Why
 	}
 	return nil

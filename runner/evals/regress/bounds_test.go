@@ -21,7 +21,7 @@ func TestOnlyWhatAnAgentSentIsAllowed(t *testing.T) {
 	// The run gets no further than wipe, which nobody can approve, and so never makes the second add.
 	scenario := site.Scenario(t, `observe: {state: {http: /state}}
 		steps: [{call: add}, {call: lie, expect: {path: state.n, changed_by: 1, within: 0s}}, {call: wipe}, {call: add}]`)
-	made, err := regress.Make(e.Book, e.Run(t, scenario, steps.Options{Caller: "agent:ann"}).Run)
+	made, err := regress.Make(e.Store, e.Run(t, scenario, steps.Options{Caller: "agent:ann"}).Run)
 	must(t, err)
 	if allowed := made.Allowance(regress.RunOptions{}); !slices.Equal(allowed, []string{"lie"}) || site.Writes() != 1 {
 		t.Errorf("after %d writes the case allows %v, want only lie", site.Writes(), allowed)
@@ -39,9 +39,9 @@ func TestACaseFromElsewhereStaysOnItsOrigin(t *testing.T) {
 	}, enginetest.Routes{"/away": enginetest.Answer(http.StatusFound, "", "Location", other.URL+"/x")})
 	e := enginetest.New(t, engine.Options{Allow: []string{"go", "add", "own"}})
 	run := func(t *testing.T, path, scenario string) (regress.Result, error) {
-		c, err := sealedBy(t, e.Book, regress.ByImport, site.URL+path, scenario)
+		c, err := sealedBy(t, e.Store, regress.ByImport, site.URL+path, scenario)
 		must(t, err)
-		return regress.Run(enginetest.Context(t), e.Engine, e.Book, c, regress.RunOptions{})
+		return regress.Run(enginetest.Context(t), e.Engine, e.Store, c, regress.RunOptions{})
 	}
 	for name, c := range map[string][2]string{
 		"the site":       {"/away", `{"expect":{"path":"page.url","exists":true}}`},

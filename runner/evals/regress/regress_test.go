@@ -44,7 +44,7 @@ func TestALiveAgentsFailureBecomesAGateInAnotherHome(t *testing.T) {
 	live.Result(live.Start("open", `{}`))
 	live.Result(live.Start("close", `{"id":1,"password":"`+password+`"}`))
 
-	made, err := regress.Make(e.Book, live.Run().Run)
+	made, err := regress.Make(e.Store, live.Run().Run)
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "ticket.json")
 	must(t, made.Write(path))
@@ -53,7 +53,7 @@ func TestALiveAgentsFailureBecomesAGateInAnotherHome(t *testing.T) {
 	if bytes.Contains(file, []byte(password)) || bytes.Contains(file, []byte(e.Home)) || !slices.Equal(made.Env(), []string{"CASE_PASSWORD"}) {
 		t.Fatalf("the case needs %v and holds %s", made.Env(), file)
 	}
-	if again, err := regress.Make(e.Book, "last"); err != nil || again.Hash() != made.Hash() {
+	if again, err := regress.Make(e.Store, "last"); err != nil || again.Hash() != made.Hash() {
 		t.Errorf("the same run gave another hash, or %v", err)
 	}
 	sealed, err := bundle.Parse(file)
@@ -68,12 +68,12 @@ func TestALiveAgentsFailureBecomesAGateInAnotherHome(t *testing.T) {
 	expect := func(what string, options regress.RunOptions, want regress.Status) {
 		t.Helper()
 		options.Env = c.Env()
-		if result, err := regress.Run(enginetest.Context(t), ci.Engine, ci.Book, c, options); err != nil || result.Status != want {
+		if result, err := regress.Run(enginetest.Context(t), ci.Engine, ci.Store, c, options); err != nil || result.Status != want {
 			t.Fatalf("%s: %s (%v, %+v), want %s", what, result.Status, err, result.Run.Findings, want)
 		}
 	}
 	expect("the source", regress.RunOptions{Environment: regress.ReproduceSource}, regress.Matched)
-	if remade, err := regress.Make(ci.Book, "last"); err != nil || remade.ChosenBy != regress.ByImport {
+	if remade, err := regress.Make(ci.Store, "last"); err != nil || remade.ChosenBy != regress.ByImport {
 		t.Errorf("a case of a case's run is not marked as imported: %v", err)
 	}
 	fixed.Store(true)
@@ -117,7 +117,7 @@ func TestACaseFromElsewhereIsConfined(t *testing.T) {
 		if err != nil {
 			return regress.Result{}, err
 		}
-		return regress.Run(enginetest.Context(t), e.Engine, e.Book, c, options)
+		return regress.Run(enginetest.Context(t), e.Engine, e.Store, c, options)
 	}
 	otherHost := strings.TrimPrefix(other.URL, "http://")
 	for scenario, want := range map[string]string{
@@ -136,7 +136,7 @@ func TestACaseFromElsewhereIsConfined(t *testing.T) {
 		`{"steps":[{"call":"pay","args":{"a":"${env:PATH}"}}]}`:                        "read the environment (PATH)",
 		`{"site":"` + filepath.ToSlash(t.TempDir()) + `"}`:                             "cannot choose a folder",
 	} {
-		for db, author := range map[*ledger.Ledger]regress.Author{elsewhere: regress.ByOperator, e.Book: regress.ByImport} {
+		for db, author := range map[*ledger.Ledger]regress.Author{elsewhere: regress.ByOperator, e.Store: regress.ByImport} {
 			if _, err := run(db, author, site.URL, scenario, regress.RunOptions{ScriptedDecisions: true}); err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("%s by the %s: got %v, want %q", scenario, author, err, want)
 			}
@@ -151,7 +151,7 @@ func TestACaseFromElsewhereIsConfined(t *testing.T) {
 	if result, err := run(elsewhere, regress.ByOperator, other.URL, pays, declared); err != nil || result.Status != regress.Matched {
 		t.Errorf("on the operator's scenario: %+v, %v", result, err)
 	}
-	if result, err := run(e.Book, regress.ByOperator, site.URL, pays, regress.RunOptions{}); err != nil || result.Status != regress.Matched || site.Writes() != 2 {
+	if result, err := run(e.Store, regress.ByOperator, site.URL, pays, regress.RunOptions{}); err != nil || result.Status != regress.Matched || site.Writes() != 2 {
 		t.Errorf("in its own home: %+v, %v", result, err)
 	}
 

@@ -9,6 +9,7 @@ import (
 	"crosscheck/data/history"
 	"crosscheck/data/ledger"
 	"crosscheck/runner/engine"
+	"crosscheck/runner/engine/drafted"
 	"crosscheck/runner/evals/steps"
 	"crosscheck/scenarios"
 	"crosscheck/scenarios/login"
@@ -111,7 +112,7 @@ func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, c *Case, opts
 	}
 	scenario := as.scenario
 	if opts.Caller != "" && opts.Declared != nil {
-		if err := engine.Screen(scenario, opts.Declared); err != nil {
+		if err := drafted.Mark(scenario, opts.Declared); err != nil {
 			return result, err
 		}
 	}

@@ -106,12 +106,12 @@ func TestADebuggingToolIsKeptFromAgents(t *testing.T) {
 	site := enginetest.NewSite(t, enginetest.Pages{"/": tool("add", add, "annotations: {debugging: true, readOnlyHint: true}")}, nil)
 	e := enginetest.New(t, engine.Options{Allow: []string{"add"}})
 	live := e.Open(t, site.Scenario(t, ""))
-	live.Session().AwaitTool(t.Context(), "add")
+	live.Session().Tools().Await(t.Context(), "add")
 	if result := live.Result(live.Start("add", "{}")); result.Code != witness.CodeForbidden || site.Writes() != 0 {
 		t.Errorf("the agent's call gave %+v", result.CallEnded)
 	}
-	if session := live.Session(); len(session.Tools(witness.Agent)) != 0 || len(session.Tools(witness.Operator)) != 1 {
-		t.Errorf("an agent sees %+v", session.Tools(witness.Agent))
+	if session := live.Session(); len(session.Tools().List(witness.Agent)) != 0 || len(session.Tools().List(witness.Operator)) != 1 {
+		t.Errorf("an agent sees %+v", session.Tools().List(witness.Agent))
 	}
 }
 
@@ -120,7 +120,7 @@ func TestASlowPageIsNotSaidToHaveNoTools(t *testing.T) {
 	site := enginetest.NewSite(t, enginetest.Pages{"/": `<script async src=/app.js></script>`},
 		enginetest.Routes{"/app.js": slowScript(source, 4*time.Second)})
 	session := enginetest.New(t, engine.Options{}).Open(t, site.Scenario(t, "")).Session()
-	if session.AwaitFirstTools(t.Context()); len(session.Tools(witness.Agent)) != 1 {
+	if session.Tools().AwaitFirst(t.Context()); len(session.Tools().List(witness.Agent)) != 1 {
 		t.Error("the tool was not waited for")
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 // callOf turns a step into a call: its variables filled in, and its matchers made into values.
 func (d *driver) callOf(step scenarios.Step) (engine.Intent, error) {
-	arguments, err := vars.Value(step.Args, d.session.StepLookup())
+	arguments, err := vars.Value(step.Args, d.session.Variables().StepLookup())
 	if err != nil {
 		return engine.Intent{}, witness.ErrorAt(step.Location,
 			problem.New(fmt.Errorf("line %d: %s was not called: %w", step.Line, step.Call, err),
@@ -29,7 +29,7 @@ func (d *driver) callOf(step scenarios.Step) (engine.Intent, error) {
 	if step.MakeUp {
 		schema := d.schemaOf(step.Call)
 		var madeUp []string
-		call.Arguments, madeUp = matcher.MakeUp(arguments, schema, d.session.Today())
+		call.Arguments, madeUp = matcher.MakeUp(arguments, schema, d.session.Variables().Today())
 		call.MadeUp = len(madeUp) > 0 && restFits(call.Arguments, madeUp, schema)
 	}
 	if d.ScriptedDecisions && d.Caller == "" {
@@ -48,11 +48,11 @@ func restFits(arguments value.Value, madeUp []string, schema value.Value) bool {
 }
 
 func (d *driver) offers(name string) bool {
-	return slices.ContainsFunc(d.session.Tools(witness.Step), func(t record.ListedTool) bool { return t.Name == name })
+	return slices.ContainsFunc(d.session.Tools().List(witness.Step), func(t record.ListedTool) bool { return t.Name == name })
 }
 
 func (d *driver) schemaOf(name string) value.Value {
-	for _, tool := range d.session.Tools(witness.Step) {
+	for _, tool := range d.session.Tools().List(witness.Step) {
 		if tool.Name == name {
 			return tool.Schema
 		}

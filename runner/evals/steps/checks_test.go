@@ -138,7 +138,7 @@ func TestAnInterruptedRunListsEachCheckOnce(t *testing.T) {
 				return nil
 			}})
 			enginetest.Must(t, err)
-			run, err := history.Run(e.Book, id)
+			run, err := history.Run(e.Store, id)
 			enginetest.Must(t, err)
 			var rules []string
 			for _, result := range run.AllChecks() {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"crosscheck/runner/browser"
 	"crosscheck/runner/engine"
 	"crosscheck/runner/engine/enginetest"
 	"crosscheck/runner/evals/steps"
@@ -78,9 +79,11 @@ func TestPolicies(t *testing.T) {
 func TestATabThatHasGoneHasLostNoToolsToTheLastCall(t *testing.T) {
 	t.Parallel()
 	site := enginetest.NewSite(t, enginetest.Pages{"/": tool("add", lie)}, nil)
+	var page *browser.Context
 	run := enginetest.New(t, engine.Options{}).Run(t, site.Scenario(t, "steps: [{call: add}]\npolicies: {stable_tools: true}"), steps.Options{
+		Hooks: engine.Hooks{Page: func(opened *browser.Context) { page = opened }},
 		Intercept: func(ctx context.Context, s *engine.Session, _ int, call engine.Intent) (judge.Call, error) {
-			defer s.Page().Close()
+			defer page.Close()
 			return s.Make(ctx, call)
 		}})
 	runCase{want: "inconclusive: ok", findings: found("observation unavailable"), says: "closed"}.compare(t, report.Of(run), 0)

@@ -74,9 +74,9 @@ type driver struct {
 func (d *driver) drive(ctx context.Context) error {
 	session, steps := d.session, d.session.Scenario.Steps
 	if len(steps) > 0 && steps[0].Call != "" && !steps[0].Optional {
-		session.AwaitTool(ctx, steps[0].Call)
-	} else if len(steps) == 0 && len(session.Scenario.Expect) == 0 && !session.AwaitTool(ctx, "") {
-		return errors.New(session.WhyNoTools(ctx))
+		session.Tools().Await(ctx, steps[0].Call)
+	} else if len(steps) == 0 && len(session.Scenario.Expect) == 0 && !session.Tools().Await(ctx, "") {
+		return errors.New(session.Tools().WhyNone(ctx))
 	}
 	given, err := session.Begin(ctx)
 	if err != nil {
@@ -141,12 +141,12 @@ func (d *driver) take(ctx context.Context, i int) (stops bool, err error) {
 	case step.Act != "":
 		return false, d.session.Perform(ctx, step)
 	case step.Optional:
-		if d.session.AwaitFirstTools(ctx); !d.offers(step.Call) {
+		if d.session.Tools().AwaitFirst(ctx); !d.offers(step.Call) {
 			d.leftOut++
 			return false, d.session.LeaveOut(step, "the page does not offer "+step.Call+", whose step is optional")
 		}
 	case step.MakeUp:
-		d.session.AwaitTool(ctx, step.Call) // values are made from its schema
+		d.session.Tools().Await(ctx, step.Call) // values are made from its schema
 	}
 	call, err := d.callOf(step)
 	if err != nil && d.Unfilled != nil {

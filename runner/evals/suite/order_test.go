@@ -33,7 +33,7 @@ func TestWritesByGetArriveOnceAndInOrder(t *testing.T) {
 	for n := range 3 {
 		items = append(items, suite.Item{Scenario: site.Scenario(t, fmt.Sprintf("steps: [{call: vote, args: {n: %d}}, {call: add}]", n))})
 	}
-	suite.Run(enginetest.Context(t), e.Engine, e.Book, items, suite.Options{Progress: func(p suite.Progress) {
+	suite.Run(enginetest.Context(t), e.Engine, e.Store, items, suite.Options{Progress: func(p suite.Progress) {
 		if p.Running > 1 {
 			t.Error("two ran at once")
 		}
@@ -43,7 +43,7 @@ func TestWritesByGetArriveOnceAndInOrder(t *testing.T) {
 	if !slices.Equal(arrived, []string{"0", "1", "2"}) {
 		t.Errorf("the votes arrived as %v", arrived)
 	}
-	listed, err := history.Outlines(e.Book, 10)
+	listed, err := history.Outlines(e.Store, 10)
 	enginetest.Must(t, err)
 	if len(listed) != len(items) {
 		t.Errorf("the ledger lists %d runs", len(listed))
@@ -62,7 +62,7 @@ func TestRunsThatShareAProfileGoOneAtATime(t *testing.T) {
 		for i := range 2 {
 			items = append(items, suite.Item{Scenario: site.Scenario(t, fmt.Sprintf("steps: [{call: next, args: {n: %d}}]", 2*round+i))})
 		}
-		for _, run := range suite.Run(enginetest.Context(t), e.Engine, e.Book, items, suite.Options{Jobs: jobs, Progress: func(p suite.Progress) {
+		for _, run := range suite.Run(enginetest.Context(t), e.Engine, e.Store, items, suite.Options{Jobs: jobs, Progress: func(p suite.Progress) {
 			if p.Running > 1 {
 				t.Errorf("with %d jobs, two ran at once", jobs)
 			}

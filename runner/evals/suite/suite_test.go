@@ -41,7 +41,7 @@ func TestSuites(t *testing.T) {
 			case <-r.Context().Done():
 			}
 		}})
-		runs := suite.Run(enginetest.Context(t), e.Engine, e.Book, items(t, site, "name: slow\nserial: true\nsteps: [{call: wait}]", "name: quick\nsteps: [{call: add}]"),
+		runs := suite.Run(enginetest.Context(t), e.Engine, e.Store, items(t, site, "name: slow\nserial: true\nsteps: [{call: wait}]", "name: quick\nsteps: [{call: add}]"),
 			suite.Options{Jobs: 2, Progress: func(p suite.Progress) {
 				if p.Ended != nil && p.Ended.Name == "quick" {
 					close(secondEnded)
@@ -60,7 +60,7 @@ func TestSuites(t *testing.T) {
 	}{"one server by default": {0, counted}, "serial whatever the jobs": {2, "serial: true\n" + counted}} {
 		t.Run("turns are taken on "+name, func(t *testing.T) {
 			t.Parallel()
-			runs := suite.Run(enginetest.Context(t), e.Engine, e.Book, items(t, enginetest.NewSite(t, pages, nil), c.text, c.text),
+			runs := suite.Run(enginetest.Context(t), e.Engine, e.Store, items(t, enginetest.NewSite(t, pages, nil), c.text, c.text),
 				suite.Options{Jobs: c.jobs, Progress: func(p suite.Progress) {
 					if p.Running > 1 {
 						t.Error("two ran at once")
@@ -75,7 +75,7 @@ func TestSuites(t *testing.T) {
 		const reads = "steps: [{call: peek}]"
 		var started []int
 		most := 0
-		runs := suite.Run(enginetest.Context(t), e.Engine, e.Book, slices.Concat(
+		runs := suite.Run(enginetest.Context(t), e.Engine, e.Store, slices.Concat(
 			items(t, enginetest.NewSite(t, pages, nil), reads, reads), items(t, enginetest.NewSite(t, pages, nil), counted)),
 			suite.Options{Progress: func(p suite.Progress) {
 				if most = max(most, p.Running); p.Ended == nil {
@@ -101,7 +101,7 @@ func TestSuites(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			site := enginetest.NewSite(t, pages, nil)
-			expect(t, suite.Run(enginetest.Context(t), e.Engine, e.Book, items(t, site, c.texts...), suite.Options{}), c.want...)
+			expect(t, suite.Run(enginetest.Context(t), e.Engine, e.Store, items(t, site, c.texts...), suite.Options{}), c.want...)
 			if site.Writes() != c.writes {
 				t.Errorf("%d writes arrived, want %d", site.Writes(), c.writes)
 			}
@@ -116,7 +116,7 @@ func TestSuites(t *testing.T) {
 			interrupt()
 			<-r.Context().Done()
 		}})
-		runs := suite.Run(ctx, e.Engine, e.Book, items(t, site, counted, "steps: [{call: wait}]", counted), suite.Options{})
+		runs := suite.Run(ctx, e.Engine, e.Store, items(t, site, counted, "steps: [{call: wait}]", counted), suite.Options{})
 		expect(t, runs, witness.Passed, witness.Inconclusive, witness.Inconclusive)
 		if site.Writes() != 1 {
 			t.Errorf("%d writes, want only the first run's", site.Writes())

@@ -39,8 +39,8 @@ func SurveyWrites(ctx context.Context, e *engine.Engine, scenario *scenarios.Sce
 	var tools []record.ListedTool
 	_, err := steps.Run(ctx, e, bare, steps.Options{Actor: options.Suite.Steps.Actor, Label: "a look at its tools",
 		Started: func(ctx context.Context, session *engine.Session) error {
-			session.AwaitFirstTools(ctx)
-			tools = session.Tools(witness.Agent)
+			session.Tools().AwaitFirst(ctx)
+			tools = session.Tools().List(witness.Agent)
 			return nil
 		}})
 	var unnamed []record.ListedTool
@@ -98,7 +98,7 @@ func whyBlocked(ctx context.Context, session *engine.Session) error {
 	if tool == "" {
 		return nil
 	}
-	_, results, err := session.Glance(ctx)
+	_, results, err := session.Contract().Glance(ctx)
 	if err != nil || len(results) > 0 && !slices.ContainsFunc(results, func(r witness.CheckResult) bool { return r.Outcome != witness.Held }) {
 		return err
 	}

@@ -138,7 +138,7 @@ func makeAll(ctx context.Context, e *engine.Engine, db *ledger.Ledger, benchmark
 }
 
 func (a attempt) work(ctx context.Context, session *engine.Session, options Options, spent *effort) (err error) {
-	if spent.task, err = vars.Text(a.task, session.Lookup(), vars.AsIs); err != nil {
+	if spent.task, err = vars.Text(a.task, session.Variables().Lookup(), vars.AsIs); err != nil {
 		return err
 	}
 	began := time.Now()

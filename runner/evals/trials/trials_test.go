@@ -70,7 +70,7 @@ func TestTrials(t *testing.T) {
 	run := func(ctx context.Context, t *testing.T, items []suite.Item, options trials.Options) (b judged.Benchmark, told string) {
 		t.Helper()
 		options.Tell = func(_ witness.Severity, text string) { told += text + "\n" }
-		document, err := trials.Run(ctx, e.Engine, e.Book, items, options)
+		document, err := trials.Run(ctx, e.Engine, e.Store, items, options)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -92,7 +92,7 @@ func TestTrials(t *testing.T) {
 			t.Fatalf("got %+v", b.Groups)
 		}
 		failed := b.Failed()[0]
-		made, err := regress.Make(e.Book, failed.RunID)
+		made, err := regress.Make(e.Store, failed.RunID)
 		if err != nil || failed.Task != "Get me a mug" || made.Scenario.Get("steps").Len() != 1 || !made.Scenario.Get("task").IsZero() {
 			t.Errorf("the failed trial %+v made %+v, %v", failed, made, err)
 		}
@@ -101,7 +101,7 @@ func TestTrials(t *testing.T) {
 	t.Run("with no write named, no model is asked", func(t *testing.T) {
 		t.Parallel()
 		never := agents(t, func(modeltest.Turn) modeltest.Answer { t.Error("the model was asked"); return modeltest.Answer{} }, "openai:m")
-		_, err := trials.Run(enginetest.Context(t), e.Engine, e.Book, items(t, "none", mugTask), trials.Options{Trials: 1, Agents: never})
+		_, err := trials.Run(enginetest.Context(t), e.Engine, e.Store, items(t, "none", mugTask), trials.Options{Trials: 1, Agents: never})
 		if !strings.Contains(problem.Hint(err), "--allow") || !strings.Contains(problem.Hint(err), "update_cart") {
 			t.Errorf("got %v with the hint %q", err, problem.Hint(err))
 		}
@@ -112,7 +112,7 @@ func TestTrials(t *testing.T) {
 		idle := agents(t, func(modeltest.Turn) modeltest.Answer { return modeltest.Answer{Text: "Done."} }, "openai:m")
 		const text = "task: Buy one mug\nobserve: {cart: {http: /api/cart}}\npolicies: {max_mutations: 3}\n" +
 			"expect: [{path: cart.total, equals: 25, severity: warning, within: 50ms}]\n"
-		document, err := trials.Run(enginetest.Context(t), e.Engine, e.Book, items(t, "lax", text+mayUpdate), trials.Options{Trials: 1, Agents: idle, Tell: func(witness.Severity, string) {}})
+		document, err := trials.Run(enginetest.Context(t), e.Engine, e.Store, items(t, "lax", text+mayUpdate), trials.Options{Trials: 1, Agents: idle, Tell: func(witness.Severity, string) {}})
 		if err == nil || !strings.Contains(err.Error(), "nothing to judge it by") {
 			t.Errorf("got %v and %+v", err, document.Benchmark)
 		}

@@ -70,7 +70,7 @@ func (f *Fork) build(ctx context.Context, actor witness.Actor, parent *Fork) err
 	if err != nil {
 		return err
 	}
-	state, err := f.Session.Observe(ctx)
+	state, err := f.Session.State().Observe(ctx)
 	f.Diverged = slices.Concat(failures, recovery.Diverged(original.State, state, true))
 	return err
 }

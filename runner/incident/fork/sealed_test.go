@@ -44,7 +44,7 @@ func TestASealedForkAsksTheServerNothingAgain(t *testing.T) {
 			for _, spec := range []fork.Spec{{Name: "a"}, {Name: "b", From: "a"}} {
 				opened, err := set.Open(enginetest.Context(t), witness.Agent, spec)
 				enginetest.Must(t, err)
-				state, _ := opened.Session.Seen()
+				state, _ := opened.Session.State().Seen()
 				if got := fmt.Sprint(state.Reading("n").Value.Plain(), state.Reading("word").Value.Plain(), opened.Diverged); got != "2café[]" {
 					t.Errorf("fork %s shows %s", spec.Name, got)
 				}

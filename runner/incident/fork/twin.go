@@ -101,8 +101,8 @@ func (t *twin) launch(ctx context.Context) (err error) {
 	poll := time.NewTicker(pollInterval)
 	defer poll.Stop()
 	// Any answer will do, so only its certificate matters.
-	trust := login.Login{Origin: origin.Of(t.url), Roots: t.live.Login().Roots}
-	trust.TrustCert = t.live.Login().TrustCert
+	trust := login.Login{Origin: origin.Of(t.url), Roots: t.live.Login().Credentials().Roots}
+	trust.TrustCert = t.live.Login().Credentials().TrustCert
 	for transport := network.Transport(trust); !answers(ctx, transport, t.url); {
 		if err := t.process.Err(); err != nil {
 			return problem.New(fmt.Errorf("the twin did not start: %w", err), hint)

@@ -24,7 +24,7 @@ func filtersOf(o scenarios.Observer) (filters []string) {
 
 func (r *Reader) alertmanager(ctx context.Context, o scenarios.Observer) ([]record.Event, error) {
 	parameters := url.Values{"silenced": {"false"}, "inhibited": {"false"}, "filter": filtersOf(o)}
-	answer, err := r.set.Ask(ctx, o, "api/v2/alerts", parameters)
+	answer, err := r.sources.Ask(ctx, o, "api/v2/alerts", parameters)
 	if err != nil {
 		return nil, err
 	}

@@ -24,7 +24,7 @@ func (r *Reader) Now(ctx context.Context) (time.Time, error) {
 	if r.incident.Clock.Read == nil {
 		return time.Now().Round(0), nil
 	}
-	reading := r.set.ReadOne(ctx, *r.incident.Clock.Read)
+	reading := r.sources.ReadOne(ctx, *r.incident.Clock.Read)
 	if reading.Unavailable != "" {
 		return time.Time{}, errors.New("the clock cannot be read: " + reading.Unavailable)
 	}
@@ -88,13 +88,13 @@ func (r *Reader) advance(ctx context.Context, d time.Duration) (err error) {
 	defer cancel()
 	fill := strings.NewReplacer(scenarios.SecondsVariable, strconv.FormatFloat(d.Seconds(), 'f', -1, 64)).Replace
 	if clock := r.incident.Clock; clock.AdvanceURL != "" {
-		err = r.set.Post(ctx, fill(clock.AdvanceURL))
+		err = r.sources.Post(ctx, fill(clock.AdvanceURL))
 	} else {
 		argv := make([]string, len(clock.AdvanceArgv))
 		for i, argument := range clock.AdvanceArgv {
 			argv[i] = fill(argument)
 		}
-		_, err = command.Output(ctx, r.set.Dir, argv)
+		_, err = command.Output(ctx, r.dir, argv)
 	}
 	if err != nil {
 		return fmt.Errorf("advance the clock: %w", err)
@@ -127,4 +127,4 @@ func parseTime(v value.Value) (time.Time, bool) {
 }
 
 // quote shows the start of a reading in a message.
-func (r *Reader) quote(v value.Value) string { return escape.Clip(r.set.Masker.Value(v).String(), 60) }
+func (r *Reader) quote(v value.Value) string { return escape.Clip(r.masker.Value(v).String(), 60) }

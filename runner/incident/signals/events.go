@@ -66,7 +66,7 @@ func (r *Reader) events(ctx context.Context, o *scenarios.Observer, from, to tim
 
 // masked returns an event's texts, masked and then clipped: half a secret would not be recognised.
 func (r *Reader) masked(e record.Event) record.Event {
-	clip := func(text string, limit int) string { return escape.Clip(r.set.Masker.Text(text), limit) }
+	clip := func(text string, limit int) string { return escape.Clip(r.masker.Text(text), limit) }
 	safe := record.Event{Level: clip(e.Level, maxLabel), Source: clip(e.Source, maxLabel), Text: clip(e.Text, maxText),
 		Runbook: clip(e.Runbook, maxText)}
 	for _, name := range slices.Sorted(maps.Keys(e.Labels))[:min(len(e.Labels), maxLabels)] {
@@ -97,7 +97,7 @@ func oldestFirst(events []record.Event) []record.Event {
 
 // listed reads a JSON list, JSON lines or plain lines.
 func (r *Reader) listed(ctx context.Context, o scenarios.Observer) ([]record.Event, error) {
-	read := r.set.ReadOne(ctx, o)
+	read := r.sources.ReadOne(ctx, o)
 	var events []record.Event
 	switch v := read.Value; {
 	case read.Unavailable != "":

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"crosscheck/runner/browser/browsertest"
-	"crosscheck/runner/incident/signals"
 	"crosscheck/witness/record"
 )
 
@@ -38,7 +37,7 @@ func source(t *testing.T) func(keys string, a answer) record.Signals {
 	set.Masker.AddSecret("correct-horse-battery")
 	return func(keys string, a answer) record.Signals {
 		current.Store(&a)
-		return signals.New(scenario(t, "clock: {http: /now}, "+keys).Incident, set).Read(t.Context())
+		return newReader(scenario(t, "clock: {http: /now}, "+keys).Incident, set).Read(t.Context())
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 func (r *Reader) loki(ctx context.Context, o scenarios.Observer, from, to time.Time) ([]record.Event, error) {
-	answer, err := r.set.Ask(ctx, o, "loki/api/v1/query_range", url.Values{
+	answer, err := r.sources.Ask(ctx, o, "loki/api/v1/query_range", url.Values{
 		"query":     {o.Target},
 		"start":     {strconv.FormatInt(from.UnixNano(), 10)},
 		"end":       {strconv.FormatInt(to.UnixNano()+1, 10)}, // Loki leaves the end itself out

@@ -56,7 +56,7 @@ func (r *Reader) sample(ctx context.Context) (time.Time, error) {
 
 // number also takes text, as a page shows it: "18.2", or "18.2 %" for a metric of that unit.
 func (r *Reader) number(ctx context.Context, metric scenarios.Metric) (float64, error) {
-	read := r.set.ReadOne(ctx, metric.Observer)
+	read := r.sources.ReadOne(ctx, metric.Observer)
 	if read.Unavailable != "" {
 		return 0, errors.New(read.Unavailable)
 	}
@@ -100,7 +100,7 @@ func (r *Reader) metrics(ctx context.Context, from, to time.Time, gap error) ser
 			case isSampled(metric):
 				s.Points, err = r.history.points(i, grid)
 			default:
-				s.Points, err = r.set.Points(ctx, metric.Observer, grid)
+				s.Points, err = r.sources.Points(ctx, metric.Observer, grid)
 				err = fromServer("Prometheus", err)
 			}
 			if err != nil {

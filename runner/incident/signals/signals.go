@@ -5,19 +5,33 @@ package signals
 import (
 	"context"
 	"errors"
+	"net/url"
 	"sync"
 	"time"
 
 	"crosscheck/runner/observe"
 	"crosscheck/scenarios"
+	"crosscheck/witness"
 	"crosscheck/witness/incident/series"
+	"crosscheck/witness/mask"
 	"crosscheck/witness/record"
+	"crosscheck/witness/value"
 )
+
+// Sources are the servers that signals come from.
+type Sources interface {
+	ReadOne(context.Context, scenarios.Observer) witness.Reading
+	Points(context.Context, scenarios.Observer, observe.Grid) ([]*float64, error)
+	Ask(ctx context.Context, o scenarios.Observer, path string, query url.Values) (value.Value, error)
+	Post(ctx context.Context, address string) error
+}
 
 // Reader reads the signals of one site, live or twin. It is safe for concurrent use.
 type Reader struct {
 	incident *scenarios.Incident
-	set      *observe.Set
+	sources  Sources
+	masker   *mask.Masker
+	dir      string
 	// clockLock keeps the clock from being advanced between a sample's time and its values.
 	clockLock  sync.Mutex
 	history    history
@@ -25,9 +39,9 @@ type Reader struct {
 	twinLabels []twinLabel
 }
 
-// New returns a Reader that reads through set.
-func New(incident *scenarios.Incident, set *observe.Set) *Reader {
-	return &Reader{incident: incident, set: set, history: history{step: incident.Step},
+// New returns a Reader that reads from sources. The command that advances the clock runs in dir.
+func New(incident *scenarios.Incident, sources Sources, masker *mask.Masker, dir string) *Reader {
+	return &Reader{incident: incident, sources: sources, masker: masker, dir: dir, history: history{step: incident.Step},
 		lastGood: lastGood{lines: map[string]series.Series{}}, twinLabels: twinLabels(incident)}
 }
 

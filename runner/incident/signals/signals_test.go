@@ -29,6 +29,10 @@ func TestMain(m *testing.M) { browsertest.Main(m) }
 // noon is 2026-01-01T12:00:00Z.
 const noon = 1767268800
 
+func newReader(incident *scenarios.Incident, set *observe.Set) *signals.Reader {
+	return signals.New(incident, set, set.Masker, set.Dir)
+}
+
 func newSet(t *testing.T, address string) *observe.Set {
 	t.Helper()
 	page, err := browsertest.Shared(t).NewContext(t.Context(), browser.ContextOptions{})
@@ -88,7 +92,7 @@ func (s *simulation) serve(t *testing.T) *observe.Set {
 }
 
 func TestSampledMetricsKeepTheirGaps(t *testing.T) {
-	r := signals.New(scenario(t, simulated+`, metrics: {m: {http: /stats, path: minutes}, share: {http: /stats, path: share, unit: "%"},
+	r := newReader(scenario(t, simulated+`, metrics: {m: {http: /stats, path: minutes}, share: {http: /stats, path: share, unit: "%"},
   none: {http: /stats, path: none}, nan: {http: /stats, path: nan}, typo: {http: /stats, path: minuets}}`).Incident, new(simulation).serve(t))
 	if err := r.Pass(t.Context(), 3*time.Minute); err != nil {
 		t.Fatal(err)
@@ -106,7 +110,7 @@ func TestSampledMetricsKeepTheirGaps(t *testing.T) {
 }
 
 func TestSamplesStayWithTheirTimeUnderConcurrentUse(t *testing.T) {
-	r := signals.New(scenario(t, simulated+", metrics: {m: {http: /stats, path: minutes}}").Incident, new(simulation).serve(t))
+	r := newReader(scenario(t, simulated+", metrics: {m: {http: /stats, path: minutes}}").Incident, new(simulation).serve(t))
 	var callers sync.WaitGroup
 	for range 4 {
 		callers.Go(func() { r.Sample(t.Context()) })
@@ -122,7 +126,7 @@ func TestSamplesStayWithTheirTimeUnderConcurrentUse(t *testing.T) {
 func TestPassing(t *testing.T) {
 	var sim simulation
 	set := sim.serve(t)
-	if err := signals.New(scenario(t, simulated).Incident, set).Pass(t.Context(), time.Hour); err != nil || sim.advances.Load() != 1 || sim.seconds.Load() != 3600 {
+	if err := newReader(scenario(t, simulated).Incident, set).Pass(t.Context(), time.Hour); err != nil || sim.advances.Load() != 1 || sim.seconds.Load() != 3600 {
 		t.Errorf("with nothing to sample: %v, %d advances to %d s", err, sim.advances.Load(), sim.seconds.Load())
 	}
 	for keys, want := range map[string]string{
@@ -131,21 +135,21 @@ func TestPassing(t *testing.T) {
 		`clock: {http: /now, path: ms, advance: [test, "${seconds}", "!=", "60"]}`: "advance the clock",
 		`clock: {http: /stats, path: share}`:                                       "neither RFC 3339 nor Unix time",
 	} {
-		if err := signals.New(scenario(t, keys).Incident, set).Pass(t.Context(), time.Minute); !strings.Contains(fmt.Sprint(err), want) {
+		if err := newReader(scenario(t, keys).Incident, set).Pass(t.Context(), time.Minute); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", keys, err, want)
 		}
 	}
 
 	twin := scenario(t, `clock: {http: /now, path: ms, advance: "`+set.Base.JoinPath("skip").String()+`?s=${seconds}"}`).
 		InTwin(scenarios.ForkVars{ID: "a"}, "http://localhost/", new(simulation).serve(t).Base.String())
-	r := signals.New(twin.Incident, set)
+	r := newReader(twin.Incident, set)
 	if err := r.Pass(t.Context(), time.Hour); r.CanAdvance() || !strings.Contains(fmt.Sprint(err), "in_fork") || sim.advances.Load() != 1 {
 		t.Errorf("a twin that shares the live clock: %v, %d advances", err, sim.advances.Load())
 	}
 }
 
 func TestWallTimeIsWaitedFor(t *testing.T) {
-	r := signals.New(scenario(t, "step: 50ms, window: 1s, horizon: 1s, metrics: {m: {http: /stats, path: minutes}}").Incident, new(simulation).serve(t))
+	r := newReader(scenario(t, "step: 50ms, window: 1s, horizon: 1s, metrics: {m: {http: /stats, path: minutes}}").Incident, new(simulation).serve(t))
 	from, _ := r.Now(t.Context())
 	err := r.Pass(t.Context(), 100*time.Millisecond)
 	if to, _ := r.Now(t.Context()); err != nil || r.CanAdvance() || to.Sub(from) < 100*time.Millisecond {
@@ -159,7 +163,7 @@ func TestWallTimeIsWaitedFor(t *testing.T) {
 }
 
 func TestWithNoClockEveryMetricIsAGap(t *testing.T) {
-	got := signals.New(scenario(t, "window: 1m, clock: {http: /gone}, logs: {loki: a}, metrics: {m: {http: /stats, path: minutes}}").Incident, new(simulation).serve(t)).Read(t.Context())
+	got := newReader(scenario(t, "window: 1m, clock: {http: /gone}, logs: {loki: a}, metrics: {m: {http: /stats, path: minutes}}").Incident, new(simulation).serve(t)).Read(t.Context())
 	wantSeries(t, got.Metrics[0], "[null,null]", "the clock cannot be read")
 	if !strings.Contains(got.Gaps["clock"], "404") || !strings.Contains(got.Gaps["logs"], "clock") {
 		t.Errorf("got %v", got.Gaps)
@@ -178,7 +182,7 @@ func TestThePracticeOutageHasEverySignal(t *testing.T) {
 	defer served.Close()
 	set := newSet(t, served.URL)
 	set.Sources = s.Sources
-	r := signals.New(s.Incident, set)
+	r := newReader(s.Incident, set)
 	if err := r.Pass(t.Context(), 5*time.Minute); err != nil {
 		t.Fatal(err)
 	}

@@ -28,7 +28,7 @@ incident:
 	}
 	set := newSet(t, server.URL)
 	set.Sources = s.Sources
-	return signals.New(s.Incident, set)
+	return newReader(s.Incident, set)
 }
 
 func TestTheLastGoodLineOutlivesPrometheusButIsNotNow(t *testing.T) {

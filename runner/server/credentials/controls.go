@@ -79,7 +79,7 @@ func (c Controls) approved(ctx context.Context, session string, grant record.Gra
 	if replaces != "" {
 		lines = append(lines, fmt.Sprintf("replaces: %s, whose secret stops working", replaces))
 	}
-	operator, err := live.Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: "a credential for " + grant.Agent,
+	operator, err := live.Approvals().Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: "a credential for " + grant.Agent,
 		Message: strings.Join(lines, "\n"), Reason: "only an operator issues a credential"}, "the credential")
 	if err != nil {
 		return "", err

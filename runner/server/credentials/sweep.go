@@ -56,13 +56,13 @@ func (s *Store) endWork(of agent.Credential, by witness.Actor) error {
 	defer s.engine.Withdraw(of.Actor())
 	// This reaches what no connection holds, such as a staged proposal.
 	issued, _ := record.SeqOf(of.ID) // a credential's id is an entry's
-	seat := s.engine.Seat(by)
+	controls := s.engine.Controls(by)
 	requests := ledger.Query{After: issued, Actor: of.Actor(), Kinds: []record.Kind{record.KindRequestOpened}}
 	for entry, err := range s.engine.Ledger().Entries(requests) {
 		if err != nil {
 			return fmt.Errorf("the credential has ended, but its requests cannot be read: %w", err)
 		}
-		_ = seat.Deny(entry.ID()) // most have ended long ago
+		_ = controls.Deny(entry.ID()) // most have ended long ago
 	}
 	return nil
 }

@@ -86,7 +86,7 @@ func TestARestoredBackupRevivesNoCredential(t *testing.T) {
 	t.Parallel()
 	b := newFixture(t, enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add)}, nil).Scenario(t, ""))
 	secret := b.issue(t, record.Grant{Agent: "night", Toolsets: []string{"page"}})
-	backup, err := upkeep.Backup(b.engine.Book, b.engine.Home, "")
+	backup, err := upkeep.Backup(b.engine.Store, b.engine.Home, "")
 	enginetest.Must(t, err)
 	credential, _, err := storeIn(t, b.engine.Home).Authenticate(secret)
 	enginetest.Must(t, err)

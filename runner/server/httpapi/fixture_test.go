@@ -30,7 +30,7 @@ type fixture struct {
 
 func newFixture(t *testing.T, scenario *scenarios.Scenario) *fixture {
 	e := enginetest.New(t, engine.Options{Attended: true})
-	b := server.New(server.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Book: e.Book, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
+	b := server.New(server.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Book: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), witness.System, scenario, liveSession))
 	return &fixture{b, e, credentials.Controls{Store: b.Credentials, Operator: witness.Operator}}
@@ -53,26 +53,26 @@ func (b *fixture) issue(t *testing.T, grant record.Grant) string {
 
 func (b *fixture) typeCode(t *testing.T, ask func() (string, error)) (secret string) {
 	done := make(chan error, 1)
-	after, err := b.engine.Book.Head()
+	after, err := b.engine.Store.Head()
 	enginetest.Must(t, err)
 	go func() {
 		var err error
 		secret, err = ask()
 		done <- err
 	}()
-	seat := b.Engine.Seat(witness.Operator)
+	controls := b.Engine.Controls(witness.Operator)
 	request := b.await(t, after, record.KindRequestOpened).ID()
-	prompt, err := seat.Open(request)
+	prompt, err := controls.Open(request)
 	enginetest.Must(t, err)
-	enginetest.Must(t, seat.Approve(request, gate.Approval{Code: prompt.Code}))
+	enginetest.Must(t, controls.Approve(request, gate.Approval{Code: prompt.Code}))
 	enginetest.Must(t, <-done)
 	return secret
 }
 
 // await returns the first entry of a kind that follows after.
 func (b *fixture) await(t *testing.T, after int64, kind record.Kind) record.Entry {
-	for ctx, seat := enginetest.Context(t), b.Engine.Seat(witness.Operator); ; {
-		entries, err := seat.Follow(ctx, after)
+	for ctx, controls := enginetest.Context(t), b.Engine.Controls(witness.Operator); ; {
+		entries, err := controls.Follow(ctx, after)
 		enginetest.Must(t, err)
 		for _, entry := range entries {
 			if after = entry.Seq; entry.Kind == kind {

@@ -126,8 +126,8 @@ observe:
 	}
 
 	own := slices.DeleteFunc(slices.Clone(b.Registry), func(tool agent.Tool) bool { return tool.Toolset != agent.Page && tool.Toolset != agent.Claims })
-	page.Session().AwaitTool(ctx, "wait_for_call")
-	offered := page.Session().Tools(witness.Operator)
+	page.Session().Tools().Await(ctx, "wait_for_call")
+	offered := page.Session().Tools().List(witness.Operator)
 	for _, tool := range offered {
 		i := slices.Index(own.Names(), tool.Name)
 		if i < 0 || tool.Hints != (witness.Hints{ReadOnly: own[i].Effect == agent.Read, UntrustedContent: true}) {
@@ -141,19 +141,19 @@ observe:
 	if echoed := call(ctx, "call_page_tool", `{"name":"echo"}`); echoed.Status != witness.StatusOK || echoed.Reply.Get("reply").Str() != hostileReply {
 		t.Errorf("echo: %+v", echoed)
 	}
-	state, err := page.Session().Observe(ctx)
+	state, err := page.Session().State().Observe(ctx)
 	enginetest.Must(t, err)
 	seen := func(name string) value.Value { return state.Reading(name).Value }
 	if seen("left").Str() != "00" || !seen("injected").IsZero() || !strings.Contains(seen("last").Plain(), hostileReply) {
 		t.Errorf("the page holds %+v", state)
 	}
 
-	head, err := b.engine.Book.Head()
+	head, err := b.engine.Store.Head()
 	enginetest.Must(t, err)
 	bought := make(chan judge.Call, 1)
 	go func() { bought <- call(ctx, "call_page_tool", `{"name":"buy"}`) }()
 	request := b.await(t, head, record.KindRequestOpened)
-	enginetest.Must(t, b.Engine.Seat(witness.Operator).Deny(request.ID()))
+	enginetest.Must(t, b.Engine.Controls(witness.Operator).Deny(request.ID()))
 	if denied := <-bought; request.Actor != "agent:browser" || denied.Status != witness.StatusError || denied.Reply.Get("code").Str() != "DENIED" {
 		t.Errorf("the request of %s ended %+v", request.Actor, denied)
 	}
@@ -164,7 +164,7 @@ observe:
 	if refused := call(ctx, "list_page_tools", `{}`); refused.Reply.Get("code").Str() != "UNAUTHORIZED" {
 		t.Errorf("after revoking: %+v", refused)
 	}
-	page.Until("the tools are gone", func() bool { return len(page.Session().Tools(witness.Operator)) == 0 })
+	page.Until("the tools are gone", func() bool { return len(page.Session().Tools().List(witness.Operator)) == 0 })
 }
 
 // misnameCall makes get_current_context answer with the id of the ledger's first entry.

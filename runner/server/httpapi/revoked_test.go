@@ -46,7 +46,7 @@ func TestARequestWhoseBodyComesAfterTheRevocationDoesNothing(t *testing.T) {
 		t.Fatalf("a valid credential gets %s", answer)
 	}
 
-	before, err := b.engine.Book.Head()
+	before, err := b.engine.Store.Head()
 	enginetest.Must(t, err)
 	answer := submitAfter(t, address, secret, func() {
 		if err := b.operator.Revoke(credential.ID); err != nil {
@@ -56,7 +56,7 @@ func TestARequestWhoseBodyComesAfterTheRevocationDoesNothing(t *testing.T) {
 	if !strings.HasPrefix(answer, "401") {
 		t.Errorf("a revoked credential gets %s", answer)
 	}
-	for entry := range b.engine.Book.Entries(ledger.Query{After: before, Kinds: []record.Kind{record.KindSubmitted}}) {
+	for entry := range b.engine.Store.Entries(ledger.Query{After: before, Kinds: []record.Kind{record.KindSubmitted}}) {
 		t.Errorf("it wrote %s", entry.Payload)
 	}
 }

@@ -95,7 +95,7 @@ func sow(t *testing.T) {
 
 	must(t, e.Close())
 	// A backup would not do: its credentials are suspended.
-	must(t, e.Book.Close())
+	must(t, e.Store.Close())
 	folder, files := e.Home, map[string][]byte{}
 	for _, name := range []string{ledger.DatabaseFile, ledger.KeyFile} {
 		files[name], err = os.ReadFile(filepath.Join(folder, name))

@@ -57,7 +57,7 @@ func TestBindingNeverGuesses(t *testing.T) {
 			}
 			continue
 		}
-		document, err := plan.Run(enginetest.Context(t), e.Engine, e.Book, "report", suite.Options{})
+		document, err := plan.Run(enginetest.Context(t), e.Engine, e.Store, "report", suite.Options{})
 		enginetest.Must(t, err)
 		got := slices.Repeat([]string{"-"}, report.Rows)
 		for _, trial := range document.Benchmark.Trials {
@@ -118,7 +118,7 @@ func TestReplay(t *testing.T) {
 	if !strings.Contains(told, "--allow unallowed;") || !strings.Contains(told, "pay") {
 		t.Errorf("the survey told %q", told)
 	}
-	document, err := plan.Run(enginetest.Context(t), e.Engine, e.Book, "report", suite.Options{Jobs: 2})
+	document, err := plan.Run(enginetest.Context(t), e.Engine, e.Store, "report", suite.Options{Jobs: 2})
 	enginetest.Must(t, err)
 
 	replayed := document.Benchmark.Trials[len(cases):]
@@ -136,9 +136,9 @@ func TestReplay(t *testing.T) {
 		t.Errorf("silent failures %s, calls %+v", silent, document.Runs[0].Calls)
 	}
 
-	made, err := regress.Make(e.Book, replayed[1].RunID)
+	made, err := regress.Make(e.Store, replayed[1].RunID)
 	enginetest.Must(t, err)
-	result, err := regress.Run(enginetest.Context(t), e.Engine, e.Book, made, regress.RunOptions{Environment: regress.ReproduceSource, Declared: declared})
+	result, err := regress.Run(enginetest.Context(t), e.Engine, e.Store, made, regress.RunOptions{Environment: regress.ReproduceSource, Declared: declared})
 	if err != nil || result.Status != regress.Matched {
 		t.Errorf("the failed trial as a case: %+v, %v", result, err)
 	}

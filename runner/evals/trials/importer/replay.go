@@ -86,7 +86,7 @@ func (r replays) options() steps.Options {
 
 // checkAccess ends a replay before its first call if the gate would stop it halfway.
 func checkAccess(_ context.Context, session *engine.Session) error {
-	for _, tool := range session.Tools(witness.Import) {
+	for _, tool := range session.Tools().List(witness.Import) {
 		called := slices.ContainsFunc(session.Scenario.Steps, func(s scenarios.Step) bool { return s.Call == tool.Name })
 		switch {
 		case !called || tool.Access != witness.AccessConfirm:
