@@ -27,12 +27,7 @@ const openTimeout = 30 * time.Second
 
 // Open opens a session on a scenario's site. Begin then checks what is given.
 // If the site cannot be opened, the run is recorded as inconclusive, and the session comes with the error.
-func (e *Engine) Open(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario) (*Session, error) {
-	return e.OpenWith(ctx, actor, scenario, Hooks{})
-}
-
-// OpenWith is Open with hooks.
-func (e *Engine) OpenWith(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, hooks Hooks) (*Session, error) {
+func (e *Engine) Open(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, hooks Hooks) (*Session, error) {
 	s := e.newSession(scenario, newID(), stepsMode, hooks.Allow...)
 	s.hooks = hooks
 	return s.open(ctx, actor)

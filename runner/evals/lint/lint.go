@@ -60,7 +60,7 @@ type examinedTab interface {
 func Lint(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, options Options) (lint.Report, error) {
 	var tab examinedTab
 	options.Hooks.Page = func(opened *browser.Context) { tab = opened }
-	session, err := e.OpenWith(ctx, options.Actor, scenario, options.Hooks)
+	session, err := e.Open(ctx, options.Actor, scenario, options.Hooks)
 	if err != nil {
 		return lint.Report{}, err
 	}

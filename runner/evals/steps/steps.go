@@ -46,7 +46,7 @@ func Run(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, op
 		labelled.Name += " (" + options.Label + ")"
 		scenario = &labelled
 	}
-	session, err := e.OpenWith(ctx, options.Actor, scenario, options.Hooks)
+	session, err := e.Open(ctx, options.Actor, scenario, options.Hooks)
 	if session == nil {
 		return "", err
 	}
