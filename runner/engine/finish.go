@@ -32,6 +32,11 @@ func (c *Call) finish(answer browser.Answer) {
 	call.AfterWrite = time.Since(s.history.lastWriteAt()) < check.DefaultWithin+answer.Latency
 	s.variables.awaitSaves(s.life, step, *call)
 	c.observeAfter(step)
+	if c.hold.on {
+		// The operator may now be asked about a write, and should see the state that the question rests on.
+		s.state.record(c.seen)
+		c.seen = nil
+	}
 	if c.hold.await() {
 		c.settle()
 		c.observeAfter(step)

@@ -10,12 +10,15 @@ import (
 	"crosscheck/witness"
 	"crosscheck/witness/judge"
 	"crosscheck/witness/record"
+	"crosscheck/witness/reply"
 )
 
 // A live session can go on for days, so it keeps only what judging needs. The ledger has the rest.
 const (
 	judgedCalls    = 256
 	judgedFindings = 256
+	// keptBulk is how many bytes of bulky replies stay whole, since a recording takes ids from them.
+	keptBulk = 4 << 20
 )
 
 // history is the unmasked memory from which a session is judged.
@@ -27,6 +30,8 @@ type history struct {
 	calls []judge.Call
 	lent  bool
 	held  map[witness.EvidenceID]bool
+	// bulk counts the bytes of the bulky replies so far.
+	bulk int
 	// read has the readings of the roots that checks have asked for, in a long run.
 	read map[string]*rootReadings
 	// identities index the calls by the keys that have been asked for.
@@ -58,8 +63,10 @@ func (h *history) addCall(call judge.Call) {
 			h.forget(i)
 		}
 	}
-	if !call.FromStep {
-		call.Reply = call.Said().WithoutBulk()
+	if size := call.Reply.Size(); !call.FromStep && size >= reply.Bulky {
+		if h.bulk += size; h.bulk > keptBulk {
+			call.Reply = call.Said().WithoutBulk()
+		}
 	}
 	if h.held == nil {
 		h.held = map[witness.EvidenceID]bool{}

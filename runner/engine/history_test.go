@@ -3,6 +3,7 @@ package engine
 import (
 	"reflect"
 	"strconv"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -83,5 +84,16 @@ func TestALongRunStillKnowsWhatWasThereOnce(t *testing.T) {
 	}
 	if read := h.readings([]check.Check{gone, gone}); len(read) != 3 {
 		t.Errorf("%d readings of a root that changed twice", len(read))
+	}
+}
+
+func TestTheFirstBulkyRepliesStayWhole(t *testing.T) {
+	var h history
+	rows := value.MustParse(`{"rows": [` + strings.Repeat(`"a row", `, 200_000) + `"the new one"]}`)
+	for n := range 4 {
+		h.addCall(judge.Call{CallEnded: record.CallEnded{CallID: witness.EvidenceID(strconv.Itoa(n)), Reply: rows}})
+	}
+	if calls := h.run().Calls; !value.Equal(calls[1].Reply, rows) || calls[3].Reply.Get("rows").Len() > 0 {
+		t.Errorf("the second reply has %d bytes, and the fourth %d", calls[1].Reply.Size(), calls[3].Reply.Size())
 	}
 }
