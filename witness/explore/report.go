@@ -149,7 +149,7 @@ func (d Document) FailWarnings() {
 
 // Accepted reads the ids in a file of accepted findings: one a line, and after " #" the reason.
 func Accepted(file string) (ids []string) {
-	for line := range strings.Lines(strings.TrimPrefix(file, "\ufeff")) {
+	for line := range strings.Lines(file) {
 		id, _, _ := strings.Cut(" "+strings.ReplaceAll(line, "\t", " "), " #")
 		if id = strings.TrimSpace(id); id != "" {
 			ids = append(ids, id)

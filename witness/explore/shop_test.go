@@ -221,7 +221,7 @@ func TestThePagesTextNamesNoVariable(t *testing.T) {
 }
 
 func TestAcceptedIDsMayHaveReasons(t *testing.T) {
-	got := explore.Accepted("\ufeff# a comment\r\nadd#2:threw # it is known\r\n\n  pay:no-effect\t# so is this\n")
+	got := explore.Accepted("# a comment\r\nadd#2:threw # it is known\r\n\n  pay:no-effect\t# so is this\n")
 	if want := []string{"add#2:threw", "pay:no-effect"}; !slices.Equal(got, want) {
 		t.Errorf("%q, want %q", got, want)
 	}

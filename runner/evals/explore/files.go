@@ -1,7 +1,6 @@
 package explore
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,6 +15,7 @@ import (
 	"crosscheck/scenarios"
 	"crosscheck/witness/escape"
 	"crosscheck/witness/explore"
+	"crosscheck/witness/filetext"
 	"crosscheck/witness/problem"
 	"crosscheck/witness/value"
 )
@@ -52,20 +52,24 @@ func Accept(folder string, ids ...string) (string, error) {
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return path, problem.New(fmt.Errorf("cannot make %s: %w", folder, err), chooseFolder)
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o644)
-	if err != nil {
+	// The whole file is written again, since it may have been UTF-16.
+	if err := os.WriteFile(path, []byte(text+added), 0o644); err != nil {
 		return path, problem.New(fmt.Errorf("cannot accept it: %w", err), chooseFolder)
 	}
-	_, err = file.WriteString(added)
-	return path, cmp.Or(err, file.Close())
+	return path, nil
 }
 
 func readAccepted(folder string) (string, error) {
-	text, err := os.ReadFile(filepath.Join(folder, acceptedFile))
+	path := filepath.Join(folder, acceptedFile)
+	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", problem.New(fmt.Errorf("cannot read the accepted findings: %w", err), chooseFolder)
 	}
-	return string(text), nil
+	text, err := filetext.DecodeLines(data)
+	if err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return text, nil
 }
 
 // prepareFolder finds out, before any tool is called, whether the scenarios can be written.
