@@ -16,21 +16,21 @@ import (
 var ErrNoBenchmark = errors.New("the ledger has no benchmark")
 
 // Benchmarks folds the latest benchmarks, the newest first. A limit of 0 is none.
-func Benchmarks(book ledger.Reader, limit int) ([]trials.Benchmark, error) {
-	benchmarks, err := foldBenchmarks(book, ledger.Query{Newest: true, Limit: limit})
+func Benchmarks(store ledger.Reader, limit int) ([]trials.Benchmark, error) {
+	benchmarks, err := foldBenchmarks(store, ledger.Query{Newest: true, Limit: limit})
 	slices.Reverse(benchmarks)
 	return benchmarks, err
 }
 
 // Benchmark folds one benchmark. The id "last" is the last to start.
-func Benchmark(book ledger.Reader, id witness.EvidenceID) (trials.Benchmark, error) {
+func Benchmark(store ledger.Reader, id witness.EvidenceID) (trials.Benchmark, error) {
 	starts := ledger.Query{Newest: true, Limit: 1}
 	seq, valid := record.SeqOf(id)
 	if valid {
 		starts.After, starts.Before = seq-1, seq+1
 	}
 	if valid || id == "last" {
-		found, err := foldBenchmarks(book, starts)
+		found, err := foldBenchmarks(store, starts)
 		if err != nil {
 			return trials.Benchmark{}, err
 		}
@@ -42,10 +42,10 @@ func Benchmark(book ledger.Reader, id witness.EvidenceID) (trials.Benchmark, err
 }
 
 // foldBenchmarks takes a query that puts the newest first.
-func foldBenchmarks(book ledger.Reader, starts ledger.Query) ([]trials.Benchmark, error) {
+func foldBenchmarks(store ledger.Reader, starts ledger.Query) ([]trials.Benchmark, error) {
 	starts.Kinds = []record.Kind{record.KindBenchmarkStarted}
 	var entries []record.Entry
-	for entry, err := range book.Entries(starts) {
+	for entry, err := range store.Entries(starts) {
 		if err != nil {
 			return nil, err
 		}
@@ -55,7 +55,7 @@ func foldBenchmarks(book ledger.Reader, starts ledger.Query) ([]trials.Benchmark
 		return []trials.Benchmark{}, nil
 	}
 	slices.Reverse(entries)
-	for entry, err := range book.Entries(ledger.Query{After: entries[0].Seq, Kinds: []record.Kind{record.KindTrialEnded}}) {
+	for entry, err := range store.Entries(ledger.Query{After: entries[0].Seq, Kinds: []record.Kind{record.KindTrialEnded}}) {
 		if err != nil {
 			return nil, err
 		}

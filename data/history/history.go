@@ -12,20 +12,20 @@ import (
 
 // Run folds one run. If the process that owned it has died, its open calls are settled as unknown or never sent.
 // For a run that was pruned, the error is ledger.ErrPruned.
-func Run(book *ledger.Ledger, id string) (*board.Run, error) {
-	return settled(book, ledger.Query{Run: id})
+func Run(store *ledger.Ledger, id string) (*board.Run, error) {
+	return settled(store, ledger.Query{Run: id})
 }
 
-func settled(book *ledger.Ledger, q ledger.Query) (*board.Run, error) {
-	folded, err := fold(book, q)
+func settled(store *ledger.Ledger, q ledger.Query) (*board.Run, error) {
+	folded, err := fold(store, q)
 	if err != nil {
 		return nil, err
 	}
-	if run := folded.Run(q.Run); run.IsOver() || book.Alive(run.Owner) {
+	if run := folded.Run(q.Run); run.IsOver() || store.Alive(run.Owner) {
 		return run, nil
 	}
 	// Its owner may have finished and left since the first read.
-	if folded, err = fold(book, q); err != nil {
+	if folded, err = fold(store, q); err != nil {
 		return nil, err
 	}
 	run := folded.Run(q.Run)
@@ -35,14 +35,14 @@ func settled(book *ledger.Ledger, q ledger.Query) (*board.Run, error) {
 	return run, nil
 }
 
-func fold(book *ledger.Ledger, q ledger.Query) (*board.Board, error) {
+func fold(store *ledger.Ledger, q ledger.Query) (*board.Board, error) {
 	folded := board.New()
-	for entry, err := range book.Entries(q) {
+	for entry, err := range store.Entries(q) {
 		if err != nil {
 			return nil, err
 		}
 		if entry.Payload == nil {
-			return nil, book.Missing(entry)
+			return nil, store.Missing(entry)
 		}
 		folded.Apply(entry)
 	}
@@ -53,13 +53,13 @@ func fold(book *ledger.Ledger, q ledger.Query) (*board.Board, error) {
 }
 
 // Latest folds the latest runs, the newest first. It leaves out the runs of forks, and pruned ones.
-func Latest(book *ledger.Ledger, limit int) ([]*board.Run, error) {
+func Latest(store *ledger.Ledger, limit int) ([]*board.Run, error) {
 	var runs []*board.Run
-	for entry, err := range book.Entries(latestStarts(limit)) {
+	for entry, err := range store.Entries(latestStarts(limit)) {
 		if err != nil {
 			return nil, err
 		}
-		run, err := Run(book, entry.Run)
+		run, err := Run(store, entry.Run)
 		if errors.Is(err, ledger.ErrPruned) {
 			continue
 		}

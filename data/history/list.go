@@ -17,17 +17,17 @@ const Pruned witness.Verdict = "pruned"
 type Outline struct{ *board.Run }
 
 // Outlines lists the same runs as Latest, and the pruned ones too, without reading their calls.
-func Outlines(book *ledger.Ledger, limit int) (outlines []Outline, err error) {
+func Outlines(store *ledger.Ledger, limit int) (outlines []Outline, err error) {
 	kinds := []record.Kind{record.KindRunStarted, record.KindRunEnded, record.KindChecked, record.KindCallEnded}
-	for start, err := range book.Entries(latestStarts(limit)) {
+	for start, err := range store.Entries(latestStarts(limit)) {
 		if err != nil {
 			return nil, err
 		}
-		run, err := settled(book, ledger.Query{Run: start.Run, Kinds: kinds, Eventful: true})
+		run, err := settled(store, ledger.Query{Run: start.Run, Kinds: kinds, Eventful: true})
 		if errors.Is(err, ledger.ErrPruned) {
 			run, err = prunedRun(start.Scope, start.Time), nil
 		} else if err == nil {
-			run.CallCount, err = book.CountCalls(start.Run)
+			run.CallCount, err = store.CountCalls(start.Run)
 		}
 		if err != nil {
 			return nil, err

@@ -17,8 +17,8 @@ const PostMortem = "post-mortem.md"
 
 // Proof signs the entries related to a run, with the post-mortem of one of its incidents, by default the
 // leading one. Of the signals it holds only that incident's. It refuses a ledger that is not intact.
-func Proof(book *ledger.Ledger, id string, incident record.IncidentID, now time.Time) (*bundle.Signed, error) {
-	entries, err := OfIncident(book, id, incident)
+func Proof(store *ledger.Ledger, id string, incident record.IncidentID, now time.Time) (*bundle.Signed, error) {
+	entries, err := OfIncident(store, id, incident)
 	if err != nil {
 		return nil, err
 	}
@@ -27,11 +27,11 @@ func Proof(book *ledger.Ledger, id string, incident record.IncidentID, now time.
 			"leave out the run, or export it without --incident to see its incidents")
 	}
 	proof := bundle.Bundle{Header: bundle.Header{Use: bundle.Proof, Subject: id, Created: now.Truncate(time.Second)}}
-	if proof.Chain, err = book.Excerpt(entries); err != nil {
+	if proof.Chain, err = store.Excerpt(entries); err != nil {
 		return nil, err
 	}
 	proof.Attachments = []bundle.Attachment{{Name: PostMortem, Text: postmortem.Of(proof.Entries(), id, incident)}}
-	key, err := book.Key()
+	key, err := store.Key()
 	if err != nil {
 		return nil, err
 	}
@@ -39,8 +39,8 @@ func Proof(book *ledger.Ledger, id string, incident record.IncidentID, now time.
 }
 
 // RunOf returns the latest run that touched an incident.
-func RunOf(book *ledger.Ledger, incident record.IncidentID) (string, error) {
-	for e, err := range book.Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident}, Newest: true}) {
+func RunOf(store *ledger.Ledger, incident record.IncidentID) (string, error) {
+	for e, err := range store.Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident}, Newest: true}) {
 		if err != nil || e.Run != "" && incidentOf(e) == incident {
 			return e.Run, err
 		}

@@ -16,8 +16,8 @@ const wholeReadings = 300
 
 // OfIncident is Related, with only the readings of one of the run's incidents, by default the leading one. A box that
 // has watched a site for days has more of them than a bundle can hold.
-func OfIncident(book *ledger.Ledger, run string, incident record.IncidentID) ([]record.Entry, error) {
-	return gather(book, run, record.KindSignals, func(g *gathering, _ []record.Entry) { g.addReadings(run, incident) })
+func OfIncident(store *ledger.Ledger, run string, incident record.IncidentID) ([]record.Entry, error) {
+	return gather(store, run, record.KindSignals, func(g *gathering, _ []record.Entry) { g.addReadings(run, incident) })
 }
 
 func (g *gathering) addReadings(run string, incident record.IncidentID) {
@@ -29,7 +29,7 @@ func (g *gathering) addReadings(run string, incident record.IncidentID) {
 	}
 	// The readings that led to the opening go back to the last one in which nothing failed.
 	after := span.Opened
-	for e, err := range g.book.Entries(ledger.Query{Run: span.Runs[0], Kinds: signals, After: span.Previous, Before: span.Opened, Newest: true}) {
+	for e, err := range g.store.Entries(ledger.Query{Run: span.Runs[0], Kinds: signals, After: span.Previous, Before: span.Opened, Newest: true}) {
 		read, _ := record.Decode[record.Signals](e)
 		if g.err, after = cmp.Or(g.err, err), e.Seq-1; len(read.Failing) == 0 {
 			break
@@ -49,7 +49,7 @@ func (g *gathering) addThinned(q ledger.Query) {
 	var before record.Signals
 	var covered time.Time
 	count := 0
-	for e, err := range g.book.Entries(q) {
+	for e, err := range g.store.Entries(q) {
 		if g.err = err; err != nil {
 			return
 		}

@@ -14,8 +14,8 @@ import (
 
 func TestAProofHoldsOnlyTheReadingsThatItsIncidentNeeds(t *testing.T) {
 	const healthy, failing, window, limit = 500, 1500, 30, "errors at most 1"
-	book := must(ledger.Open(t.TempDir()))
-	defer book.Close()
+	store := must(ledger.Open(t.TempDir()))
+	defer store.Close()
 	var entries []record.Entry
 	add := func(payload record.Payload) {
 		entries = append(entries, must(record.New(record.Scope{Session: "s", Run: "r"}, witness.System, payload)))
@@ -46,8 +46,8 @@ func TestAProofHoldsOnlyTheReadingsThatItsIncidentNeeds(t *testing.T) {
 		}
 		add(read)
 	}
-	must(book.Append(entries...))
-	proof := must(history.Proof(book, "r", "", time.Now()))
+	must(store.Append(entries...))
+	proof := must(history.Proof(store, "r", "", time.Now()))
 	text, _ := proof.Attachment(history.PostMortem)
 	if n := len(proof.Chain); n > 400 || !strings.Contains(text, "| Peak | 77 |") || !strings.Contains(text, "| Time to recover | 1 d 1 h |") ||
 		strings.Contains(text, "no readings") {

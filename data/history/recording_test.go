@@ -11,10 +11,10 @@ import (
 )
 
 func TestAReplayHasTheClaimsOfItsTimeButOnlyADemosProofHasAny(t *testing.T) {
-	book := must(ledger.Open(t.TempDir()))
-	defer book.Close()
+	store := must(ledger.Open(t.TempDir()))
+	defer store.Close()
 	add := func(run string, payload record.Payload) int64 {
-		return must(book.Append(must(record.New(record.Scope{Session: run, Run: run}, witness.Agent, payload))))[0].Seq
+		return must(store.Append(must(record.New(record.Scope{Session: run, Run: run}, witness.Agent, payload))))[0].Seq
 	}
 	earlier := add("", record.Claim{})
 	add("work", record.RunStarted{})
@@ -35,7 +35,7 @@ func TestAReplayHasTheClaimsOfItsTimeButOnlyADemosProofHasAny(t *testing.T) {
 			}
 		}
 	}
-	want("a run's proof", must(history.Related(book, "work")))
-	want("a run's replay", must(history.Recording(book, "work")), earlier, during, trial)
-	want("a demo's proof", must(history.Related(book, "demo")), shown, explored)
+	want("a run's proof", must(history.Related(store, "work")))
+	want("a run's replay", must(history.Recording(store, "work")), earlier, during, trial)
+	want("a demo's proof", must(history.Related(store, "demo")), shown, explored)
 }

@@ -15,19 +15,19 @@ import (
 // touched its incidents, their forks' runs, the captions and presence of their time, and the evidence that they cite.
 // A demo's story is all that its process did meanwhile, since that process did nothing else.
 // It leaves out what was pruned; if the run itself was, the error is ledger.ErrPruned.
-func Related(book *ledger.Ledger, id string) ([]record.Entry, error) {
-	return gather(book, id, "", func(*gathering, []record.Entry) {})
+func Related(store *ledger.Ledger, id string) ([]record.Entry, error) {
+	return gather(store, id, "", func(*gathering, []record.Entry) {})
 }
 
 // gather is Related, less the runs' entries of one kind, and with whatever more adds.
-func gather(book *ledger.Ledger, id string, without record.Kind, more func(*gathering, []record.Entry)) ([]record.Entry, error) {
-	g := &gathering{book: book, without: without, found: map[int64]record.Entry{}, runs: map[string]bool{}}
+func gather(store *ledger.Ledger, id string, without record.Kind, more func(*gathering, []record.Entry)) ([]record.Entry, error) {
+	g := &gathering{store: store, without: without, found: map[int64]record.Entry{}, runs: map[string]bool{}}
 	own := g.addRun(id)
 	if g.err == nil && len(own) == 0 {
 		return nil, fmt.Errorf("run %s is not in the ledger", id)
 	}
 	if g.err == nil && own[0].Payload == nil {
-		return nil, book.Missing(own[0])
+		return nil, store.Missing(own[0])
 	}
 	if g.err != nil {
 		return nil, g.err
@@ -51,7 +51,7 @@ func gather(book *ledger.Ledger, id string, without record.Kind, more func(*gath
 
 // gathering keeps its first error, and reads nothing after it.
 type gathering struct {
-	book    *ledger.Ledger
+	store   *ledger.Ledger
 	without record.Kind
 	found   map[int64]record.Entry
 	runs    map[string]bool
@@ -62,7 +62,7 @@ func (g *gathering) read(q ledger.Query) (entries []record.Entry) {
 	if g.err != nil {
 		return nil
 	}
-	for e, err := range g.book.Entries(q) {
+	for e, err := range g.store.Entries(q) {
 		if g.err = err; err != nil {
 			return nil
 		}
@@ -148,7 +148,7 @@ func (g *gathering) addEvidence(id witness.EvidenceID) {
 	if _, have := g.found[seq]; !ok || have || g.err != nil {
 		return
 	}
-	cited, err := g.book.Entry(seq)
+	cited, err := g.store.Entry(seq)
 	if err != nil {
 		if !errors.Is(err, ledger.ErrNoEntry) {
 			g.err = err

@@ -25,8 +25,8 @@ func TestAnIncidentIsFollowedAcrossARestart(t *testing.T) {
 	defer first.Close()
 	defer second.Close()
 	var want []witness.EvidenceID
-	add := func(book *ledger.Ledger, related bool, scope record.Scope, payload record.Payload) witness.EvidenceID {
-		id := must(book.Append(must(record.New(scope, witness.Agent, payload))))[0].ID()
+	add := func(store *ledger.Ledger, related bool, scope record.Scope, payload record.Payload) witness.EvidenceID {
+		id := must(store.Append(must(record.New(scope, witness.Agent, payload))))[0].ID()
 		if related {
 			want = append(want, id)
 		}

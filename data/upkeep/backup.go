@@ -37,11 +37,11 @@ type BackupResult struct {
 
 // Backup copies book, its key and home's SSH host key into dest, which must be new or empty.
 // With no dest, it makes a folder under home/backups that is named by the time.
-func Backup(book *ledger.Ledger, home, dest string) (BackupResult, error) {
+func Backup(store *ledger.Ledger, home, dest string) (BackupResult, error) {
 	dest, made, err := claimFolder(home, dest)
 	var result BackupResult
 	if err == nil {
-		result, err = fill(book, home, dest)
+		result, err = fill(store, home, dest)
 	}
 	if err == nil {
 		return result, nil
@@ -91,7 +91,7 @@ func datedFolder(parent string) (string, error) {
 }
 
 // fill moves the database into place last, so that a folder which has one is a whole backup.
-func fill(book *ledger.Ledger, home, dest string) (BackupResult, error) {
+func fill(store *ledger.Ledger, home, dest string) (BackupResult, error) {
 	draft := filepath.Join(dest, draftFolder)
 	if err := os.Mkdir(draft, 0o700); err != nil {
 		return BackupResult{}, err
@@ -110,7 +110,7 @@ func fill(book *ledger.Ledger, home, dest string) (BackupResult, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return BackupResult{}, err
 	}
-	if err := book.CopyTo(draft); err != nil {
+	if err := store.CopyTo(draft); err != nil {
 		return BackupResult{}, err
 	}
 	if err := result.verify(draft); err != nil {

@@ -11,7 +11,7 @@ import (
 
 // holds follows what still depends on runs.
 type holds struct {
-	book *ledger.Ledger
+	store *ledger.Ledger
 	// seq is the last entry that was read.
 	seq int64
 	// latest and decided give each site's run with its last incident entry, and with the last that was no mere resuming.
@@ -26,15 +26,15 @@ type holds struct {
 	reasons map[string]string
 }
 
-func newHolds(book *ledger.Ledger) *holds {
-	return &holds{book: book, latest: map[record.IncidentKey]string{}, decided: map[record.IncidentKey]string{},
+func newHolds(store *ledger.Ledger) *holds {
+	return &holds{store: store, latest: map[record.IncidentKey]string{}, decided: map[record.IncidentKey]string{},
 		working: map[string]record.IncidentID{}, cited: map[record.IncidentID][]string{}, resolved: map[record.IncidentID]bool{}}
 }
 
 // catchUp reads what was appended since the last call.
 func (h *holds) catchUp() error {
 	known := h.seq
-	for e, err := range h.book.Entries(ledger.Query{After: h.seq, Kinds: []record.Kind{record.KindIncident, record.KindProposalStaged, record.KindClaim}}) {
+	for e, err := range h.store.Entries(ledger.Query{After: h.seq, Kinds: []record.Kind{record.KindIncident, record.KindProposalStaged, record.KindClaim}}) {
 		if err == nil {
 			err = h.apply(e)
 		}
@@ -76,7 +76,7 @@ func (h *holds) appendRuns(runs []string, evidence []witness.EvidenceID) ([]stri
 		if !ok {
 			continue
 		}
-		cited, err := h.book.Entry(seq)
+		cited, err := h.store.Entry(seq)
 		if err == nil {
 			runs = append(runs, cited.Run)
 		} else if !errors.Is(err, ledger.ErrNoEntry) {

@@ -45,11 +45,11 @@ var errStays = errors.New("the run stays")
 
 // Prune drops the payloads of whole old runs that nothing depends on, and records that as actor.
 // If it is cut short, the ledger is intact and the next call finishes the work.
-func Prune(book *ledger.Ledger, actor witness.Actor, opts PruneOptions) (PruneResult, error) {
+func Prune(store *ledger.Ledger, actor witness.Actor, opts PruneOptions) (PruneResult, error) {
 	if opts.Before.IsZero() {
 		return PruneResult{}, problem.New(errors.New("pruning needs an age"), "give one, as in --older-than 30d")
 	}
-	p := &pruner{book: book, actor: actor, holds: newHolds(book),
+	p := &pruner{store: store, actor: actor, holds: newHolds(store),
 		PruneResult: PruneResult{Before: opts.Before, DryRun: opts.DryRun, Runs: []string{}, Kept: []Kept{}}}
 	families, err := p.families()
 	if err == nil {
@@ -59,14 +59,14 @@ func Prune(book *ledger.Ledger, actor witness.Actor, opts PruneOptions) (PruneRe
 		err = p.prune(*families[i])
 	}
 	if err == nil && !opts.DryRun {
-		p.Freed, err = book.Compact()
+		p.Freed, err = store.Compact()
 	}
 	return p.PruneResult, err
 }
 
 type pruner struct {
 	PruneResult
-	book     *ledger.Ledger
+	store    *ledger.Ledger
 	actor    witness.Actor
 	holds    *holds
 	verified bool
@@ -76,7 +76,7 @@ type pruner struct {
 func (p *pruner) families() (families []*family, err error) {
 	type seat struct{ owner, session string }
 	current := map[seat]*family{}
-	for e, err := range p.book.Entries(ledger.Query{Kinds: []record.Kind{record.KindRunStarted}}) {
+	for e, err := range p.store.Entries(ledger.Query{Kinds: []record.Kind{record.KindRunStarted}}) {
 		if err != nil {
 			return nil, err
 		}
@@ -97,7 +97,7 @@ func (p *pruner) prune(runs family) error {
 	var size ledger.Size
 	for i := 0; err == nil && i < len(runs); i++ {
 		var one ledger.Size
-		one, err = p.book.SizeOf(runs[i].Run)
+		one, err = p.store.SizeOf(runs[i].Run)
 		size.Entries, size.Bytes = size.Entries+one.Entries, size.Bytes+one.Bytes
 	}
 	if err == nil && !p.DryRun {
@@ -119,7 +119,7 @@ func (p *pruner) prune(runs family) error {
 func (p *pruner) commit(runs family) error {
 	// Pruning an edited payload would hide the edit.
 	if !p.verified {
-		v, err := p.book.Verify()
+		v, err := p.store.Verify()
 		if err != nil {
 			return err
 		}
@@ -128,7 +128,7 @@ func (p *pruner) commit(runs family) error {
 		}
 	}
 	// It is judged again under the write lock, since a claim may have cited it meanwhile.
-	return p.book.Prune(func(ledger.Reader) error { return p.judge(runs) }, p.actor, p.Before, runs...)
+	return p.store.Prune(func(ledger.Reader) error { return p.judge(runs) }, p.actor, p.Before, runs...)
 }
 
 // judge returns errStays unless every one of the runs may go.
@@ -146,7 +146,7 @@ func (p *pruner) judge(runs family) error {
 			return errStays
 		}
 		reason = cmp.Or(reason, p.holds.reasons[scope.Run])
-		if !p.book.Alive(last.Owner) {
+		if !p.store.Alive(last.Owner) {
 			continue
 		}
 		if end, err := p.newest(ledger.Query{Run: scope.Run, Kinds: []record.Kind{record.KindRunEnded}}); err != nil {
@@ -165,7 +165,7 @@ func (p *pruner) judge(runs family) error {
 // newest returns the last entry that q picks, or the zero Entry.
 func (p *pruner) newest(q ledger.Query) (record.Entry, error) {
 	q.Newest, q.Limit = true, 1
-	for e, err := range p.book.Entries(q) {
+	for e, err := range p.store.Entries(q) {
 		return e, err
 	}
 	return record.Entry{}, nil

@@ -26,8 +26,8 @@ const (
 
 // Schedule backs up and prunes one home by its review policy. It is not safe for concurrent use.
 type Schedule struct {
-	Book *ledger.Ledger
-	Home string
+	Ledger *ledger.Ledger
+	Home   string
 
 	pruned, failed time.Time
 	// policy is the one of the last turn.
@@ -53,7 +53,7 @@ func (s *Schedule) RunDue(policy record.ReviewPolicy, now time.Time) (done DueRe
 	}
 	if err == nil && policy.RetentionDays > 0 && !within(s.pruned, now, pruneInterval) {
 		var result PruneResult
-		if result, err = Prune(s.Book, witness.System, PruneOptions{Before: now.AddDate(0, 0, -policy.RetentionDays)}); err == nil {
+		if result, err = Prune(s.Ledger, witness.System, PruneOptions{Before: now.AddDate(0, 0, -policy.RetentionDays)}); err == nil {
 			s.pruned, done.Pruned = now, &result
 		}
 	}
@@ -76,7 +76,7 @@ func (s *Schedule) backUp(now time.Time, every time.Duration) (*BackupResult, er
 	if err != nil || slices.ContainsFunc(earlier, func(at time.Time) bool { return within(at, now, every) }) {
 		return nil, err
 	}
-	result, err := Backup(s.Book, s.Home, folder(now))
+	result, err := Backup(s.Ledger, s.Home, folder(now))
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"crosscheck/witness/record"
 )
 
-func (b box) schedule() *upkeep.Schedule { return &upkeep.Schedule{Book: b.Ledger, Home: b.home} }
+func (b box) schedule() *upkeep.Schedule { return &upkeep.Schedule{Ledger: b.Ledger, Home: b.home} }
 
 func TestScheduledBackupsAreSpacedAndBounded(t *testing.T) {
 	t.Parallel()

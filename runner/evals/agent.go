@@ -265,7 +265,7 @@ func (a Agent) Past(id string) (*board.Run, error) {
 
 // Latest lists those of the latest runs that are on the operator's origins.
 func (a Agent) Latest(limit int) ([]*board.Run, error) {
-	runs, err := history.Latest(a.Service.options.Book, limit)
+	runs, err := history.Latest(a.Service.options.Ledger, limit)
 	all := a.reachable()
 	return slices.DeleteFunc(runs, func(run *board.Run) bool { return !within(all, run.Site, compare.OriginOf(run)) }), err
 }

@@ -64,7 +64,7 @@ func (c Controls) Run(ctx context.Context, id string) (runID string, err error) 
 
 // Runs lists the latest runs, the newest first.
 func (c Controls) Runs(limit int) ([]report.Run, error) {
-	latest, err := history.Latest(c.Service.options.Book, limit)
+	latest, err := history.Latest(c.Service.options.Ledger, limit)
 	runs := make([]report.Run, len(latest))
 	for i, run := range latest {
 		runs[i] = report.Of(run)

@@ -42,7 +42,7 @@ func (s *Service) inHome(folder, name string) (string, error) {
 }
 
 func (s *Service) makeCase(run string) (Case, error) {
-	signed, err := regress.Make(s.options.Book, run)
+	signed, err := regress.Make(s.options.Ledger, run)
 	if err != nil {
 		return Case{}, err
 	}
@@ -95,7 +95,7 @@ func (a Agent) RunCase(ctx context.Context, id string, environment regress.Envir
 		return result, err
 	}
 	err = s.attempt(ctx, a.Actor, declared, func(ctx context.Context) error {
-		result, err = regress.Run(ctx, s.options.Engine, s.options.Book, cases[i].signed,
+		result, err = regress.Run(ctx, s.options.Engine, s.options.Ledger, cases[i].signed,
 			regress.RunOptions{Environment: environment, Actor: a.Actor, Caller: a.Actor, Declared: declared})
 		return err
 	})

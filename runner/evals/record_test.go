@@ -45,7 +45,7 @@ func open(t *testing.T, e *enginetest.Engine, target string) desk {
 func openScenario(t *testing.T, e *enginetest.Engine, scenario *scenarios.Scenario) desk {
 	t.Helper()
 	folder := t.TempDir()
-	service := evals.New(evals.Options{Engine: e.Engine, Book: e.Store, Home: e.Home, Target: scenario, Folder: folder})
+	service := evals.New(evals.Options{Engine: e.Engine, Ledger: e.Store, Home: e.Home, Target: scenario, Folder: folder})
 	t.Cleanup(service.Close)
 	return desk{evals.Controls{Service: service, Operator: witness.Operator}, e.Open(t, scenario), t, e, folder}
 }

@@ -25,7 +25,7 @@ import (
 // Options configure a service.
 type Options struct {
 	Engine *engine.Engine
-	Book   *ledger.Ledger
+	Ledger *ledger.Ledger
 	// Home is where cases and exported reports go.
 	Home string
 	// Target is the scenario that the operator opened.
@@ -125,11 +125,11 @@ func (s *Service) run(ctx context.Context, scenario *scenarios.Scenario, starter
 
 // past reads a run by its id, the start of its id, or "last".
 func (s *Service) past(id string) (*board.Run, error) {
-	id, err := s.options.Book.FindRun(id)
+	id, err := s.options.Ledger.FindRun(id)
 	if err != nil {
 		return nil, err
 	}
-	return history.Run(s.options.Book, id)
+	return history.Run(s.options.Ledger, id)
 }
 
 func (s *Service) diff(a, b string) (compare.Diff, error) {

@@ -33,7 +33,7 @@ func Tools(runs *Background) agent.Registry {
 		defineTool(runs, "export_report", agent.Write, exportReport,
 			"Write a run's report to a file in Crosscheck's home folder, and get its path."),
 		defineTool(runs, "make_case", agent.Write, makeCase,
-			"Seal a failed run as a regression case."),
+			"Save a failed run as a signed regression case."),
 		defineTool(runs, "list_cases", agent.Read, listCases,
 			"List the regression cases, with their ids."),
 		defineTool(runs, "run_case", agent.Write, runCase,

@@ -45,7 +45,7 @@ func attach(t *testing.T, e *enginetest.Engine, hold time.Duration) user {
 
 func attachTo(t *testing.T, e *enginetest.Engine, site *enginetest.Site, options evals.Options, hold time.Duration) user {
 	t.Helper()
-	options.Engine, options.Book, options.Home = e.Engine, e.Store, e.Home
+	options.Engine, options.Ledger, options.Home = e.Engine, e.Store, e.Home
 	service := evals.New(options)
 	u := user{Live: e.Open(t, options.Target), t: t, site: site, folder: options.Target.Dir, operator: evals.Controls{Service: service, Operator: witness.Operator}}
 	t.Cleanup(service.Close)

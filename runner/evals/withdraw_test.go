@@ -18,7 +18,7 @@ func TestAWithdrawnAgentsRunMakesNoFurtherCall(t *testing.T) {
 		"/": browsertest.Tool("first", `() => fetch('/revoke').then(() => 'ok')`) + browsertest.Tool("second", `() => fetch('/write', {method: 'POST'}).then(() => 'ok')`),
 	}, enginetest.Routes{"/revoke": func(http.ResponseWriter, *http.Request) { e.Withdraw(night) }})
 	target := site.Scenario(t, "tools: {first: {access: allow}, second: {access: allow}}\nsteps: [{call: first}, {call: second}]")
-	service := evals.New(evals.Options{Engine: e.Engine, Book: e.Store, Target: target, Folder: t.TempDir()})
+	service := evals.New(evals.Options{Engine: e.Engine, Ledger: e.Store, Target: target, Folder: t.TempDir()})
 	t.Cleanup(service.Close)
 
 	run, err := evals.Agent{Service: service, Actor: night, Session: e.Open(t, target).ID}.Run(enginetest.Context(t), evals.TargetID)

@@ -63,7 +63,7 @@ func New(options Options) *Server {
 	e := options.Evals.Engine
 	s := &Server{Engine: e, Evals: evals.New(options.Evals), Credentials: credentials.NewStore(e), folderIsTarget: options.Evals.FolderIsTarget,
 		Incidents: incident.New(e, incident.Options{Hold: options.Hold, Fresh: options.FreshIncidents, ShowStep: options.ShowStep})}
-	s.Archive = incident.Archive{Service: s.Incidents, Ledger: options.Evals.Book}
+	s.Archive = incident.Archive{Service: s.Incidents, Ledger: options.Evals.Ledger}
 	s.Tasks = &trials.Tasks{Engine: e, Agent: options.Agent}
 	s.Claims = claims.New(e, s.Credentials)
 	runs := evals.NewBackground(s.Evals, options.Hold)

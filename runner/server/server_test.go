@@ -43,7 +43,7 @@ func newFixture(t *testing.T) *fixture {
 	e := enginetest.New(t, engine.Options{Attended: true})
 	scenario, err := scenarios.Resolve("practice:outage", scenarios.LoadOptions{})
 	enginetest.Must(t, err)
-	b := server.New(server.Options{Hold: 50 * time.Millisecond, Evals: evals.Options{Engine: e.Engine, Book: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
+	b := server.New(server.Options{Hold: 50 * time.Millisecond, Evals: evals.Options{Engine: e.Engine, Ledger: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), witness.Operator, scenario, "live"))
 	return &fixture{Server: b, t: t, db: e.Store, caller: agent.Caller{Actor: witness.Agent.Named("first"), Session: "live"},

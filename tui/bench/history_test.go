@@ -43,10 +43,10 @@ func filledHome(b *testing.B, site string, size int) string {
 		pingPage(use, n)
 	}
 	agent.stop()
-	book, err := ledger.Open(home)
+	store, err := ledger.Open(home)
 	check(b, err)
 	var run []record.Entry
-	for entry, err := range book.Entries(ledger.Query{}) {
+	for entry, err := range store.Entries(ledger.Query{}) {
 		check(b, err)
 		run = append(run, entry)
 	}
@@ -57,10 +57,10 @@ func filledHome(b *testing.B, site string, size int) string {
 				again[i].Run = fmt.Sprintf("copy%d", filled)
 			}
 		}
-		_, err := book.Append(again...)
+		_, err := store.Append(again...)
 		check(b, err)
 	}
-	check(b, book.Close())
+	check(b, store.Close())
 	return home
 }
 

@@ -163,11 +163,11 @@ func runLarge(b *testing.B, scenario string, step func(n int) string) {
 
 // ledgerBytes is the size of a copy, which leaves out the log.
 func ledgerBytes(b *testing.B, home string) int64 {
-	book, err := ledger.OpenExisting(home)
+	store, err := ledger.OpenExisting(home)
 	check(b, err)
-	defer book.Close()
+	defer store.Close()
 	snapshot := b.TempDir()
-	check(b, book.CopyTo(snapshot))
+	check(b, store.CopyTo(snapshot))
 	file, err := os.Stat(filepath.Join(snapshot, ledger.DatabaseFile))
 	check(b, err)
 	return file.Size()

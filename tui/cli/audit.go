@@ -57,12 +57,12 @@ func (a *app) auditCommand() *cobra.Command {
 				options.Gap = runneraudit.DefaultGap
 				options.Progress = func(tool string) { printer.New(os.Stderr).Line(printer.In(printer.Quiet, "trying %s", tool)) }
 			}
-			return a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) error {
-				result, err := runneraudit.Run(cmd.Context(), e, book, plan, options)
+			return a.withEngine(&flags, func(e *engine.Engine, store *ledger.Ledger) error {
+				result, err := runneraudit.Run(cmd.Context(), e, store, plan, options)
 				if err != nil {
 					return err
 				}
-				return a.concludeAudit(book, result, out)
+				return a.concludeAudit(store, result, out)
 			})
 		},
 	}
@@ -106,11 +106,11 @@ func (a *app) printPack(name string) error {
 	return err
 }
 
-func (a *app) concludeAudit(book *ledger.Ledger, result audit.Report, path string) error {
+func (a *app) concludeAudit(store *ledger.Ledger, result audit.Report, path string) error {
 	if !a.json {
 		stdout().Audit(result)
 	}
-	signed, err := runneraudit.Sign(book, result)
+	signed, err := runneraudit.Sign(store, result)
 	if err != nil {
 		return err
 	}

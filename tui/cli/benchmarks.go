@@ -36,8 +36,8 @@ func (a *app) benchmarksCommand() *cobra.Command {
 
 func (a *app) listBenchmarks(limit int) error {
 	var benchmarks []trials.Benchmark
-	err := a.withLedger(func(book *ledger.Ledger) (err error) {
-		benchmarks, err = history.Benchmarks(book, limit)
+	err := a.withLedger(func(store *ledger.Ledger) (err error) {
+		benchmarks, err = history.Benchmarks(store, limit)
 		return err
 	})
 	switch {
@@ -54,8 +54,8 @@ func (a *app) listBenchmarks(limit int) error {
 }
 
 func (a *app) showBenchmark(id witness.EvidenceID) error {
-	return a.withLedger(func(book *ledger.Ledger) error {
-		benchmark, err := history.Benchmark(book, id)
+	return a.withLedger(func(store *ledger.Ledger) error {
+		benchmark, err := history.Benchmark(store, id)
 		if err != nil {
 			return err
 		}

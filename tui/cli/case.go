@@ -32,8 +32,8 @@ func (a *app) caseMakeCommand() *cobra.Command {
 		Short: "Save a failed run as one signed file: by its id, the start of its id, or last",
 		Args:  arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.withLedger(func(book *ledger.Ledger) error {
-				c, err := regress.Make(book, args[0])
+			return a.withLedger(func(store *ledger.Ledger) error {
+				c, err := regress.Make(store, args[0])
 				if err != nil {
 					return err
 				}
@@ -105,8 +105,8 @@ func (a *app) caseRunCommand() *cobra.Command {
 				}
 			}
 			options.Allow = c.Allowance(options)
-			return a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) error {
-				result, err := regress.Run(cmd.Context(), e, book, c, options)
+			return a.withEngine(&flags, func(e *engine.Engine, store *ledger.Ledger) error {
+				result, err := regress.Run(cmd.Context(), e, store, c, options)
 				if err != nil {
 					return err
 				}

@@ -74,7 +74,7 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 	if err != nil {
 		return err
 	}
-	return a.withEngine(flags, func(_ *engine.Engine, book *ledger.Ledger) error {
+	return a.withEngine(flags, func(_ *engine.Engine, store *ledger.Ledger) error {
 		listener, err := attach.Listen(a.home)
 		if err != nil {
 			return err
@@ -89,7 +89,7 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		if show != nil {
 			goodbye, terminal.Demo = a.demoFarewell, show.pacer
 		}
-		defer farewell(b, book, goodbye)
+		defer farewell(b, store, goodbye)
 		defer b.Close()
 		defer b.Engine.KeepAlive(ctx, b.Sessions...)()
 		ctx, stop := context.WithCancel(ctx)
@@ -100,7 +100,7 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		if show != nil {
 			companions.Go(func() { show.play(ctx, b) })
 		}
-		terminal.Operator, terminal.TakeHome = localOperator(), takeHomeLocally(book)
+		terminal.Operator, terminal.TakeHome = localOperator(), takeHomeLocally(store)
 		return runConsole(ctx, b, true, terminal)
 	})
 }
@@ -132,7 +132,7 @@ func runConsole(ctx context.Context, b *server.Server, approver bool, options co
 }
 
 // farewell ends the session and says where its run can be found.
-func farewell(b *server.Server, book *ledger.Ledger, say func(report.Run)) {
+func farewell(b *server.Server, store *ledger.Ledger, say func(report.Run)) {
 	session, err := b.Engine.Session(b.Sessions[0])
 	if err == nil {
 		err = session.Finish(context.Background())
@@ -141,7 +141,7 @@ func farewell(b *server.Server, book *ledger.Ledger, say func(report.Run)) {
 		warn(err)
 		return
 	}
-	if run, err := findRun(book, session.Scope.Run); err == nil {
+	if run, err := findRun(store, session.Scope.Run); err == nil {
 		say(run)
 	}
 }

@@ -57,13 +57,13 @@ func TestDemoOutageShowsEachMinuteOfTheRecoveryAndResolves(t *testing.T) {
 	console.Approve()
 	console.See(`Resolved on evidence`)
 
-	book, err := ledger.OpenExisting(home.Dir)
+	store, err := ledger.OpenExisting(home.Dir)
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer book.Close()
-	id, _ := book.FindRun("last")
-	entries, err := history.Related(book, id)
+	defer store.Close()
+	id, _ := store.FindRun("last")
+	entries, err := history.Related(store, id)
 	rates := map[float64]bool{}
 	for _, entry := range entries {
 		if signals, ok := record.Decode[record.Signals](entry); ok {

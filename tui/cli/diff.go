@@ -94,8 +94,8 @@ func (a *app) runsInFile(path string) ([]report.Run, error) {
 }
 
 func (a *app) recordedRun(prefix string) (run report.Run, err error) {
-	err = a.withLedger(func(book *ledger.Ledger) error {
-		run, err = findRun(book, prefix)
+	err = a.withLedger(func(store *ledger.Ledger) error {
+		run, err = findRun(store, prefix)
 		return err
 	})
 	return run, err

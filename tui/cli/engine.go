@@ -137,16 +137,16 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 	if f.Browser.Connect, err = f.connect.read(); err != nil {
 		return err
 	}
-	book, err := ledger.Open(a.home)
+	store, err := ledger.Open(a.home)
 	if err != nil {
 		return err
 	}
-	defer book.Close()
+	defer store.Close()
 	options := f.Options
-	options.Ledger, options.Browser.Path = book, a.browser
+	options.Ledger, options.Browser.Path = store, a.browser
 	e := engine.New(options)
-	f.evals.Engine, f.evals.Book, f.evals.Home = e, book, a.home
-	err = cmp.Or(use(e, book), e.Close())
+	f.evals.Engine, f.evals.Ledger, f.evals.Home = e, store, a.home
+	err = cmp.Or(use(e, store), e.Close())
 	if _, said := errors.AsType[exitStatus](err); err == nil || said {
 		return err
 	}

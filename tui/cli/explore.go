@@ -68,8 +68,8 @@ func (a *app) exploreCommand() *cobra.Command {
 				printer.New(os.Stderr).WillChange(server)
 			}
 			var document explore.Document
-			err = a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) (err error) {
-				document, err = runnerexplore.Run(cmd.Context(), e, book, scenario, options)
+			err = a.withEngine(&flags, func(e *engine.Engine, store *ledger.Ledger) (err error) {
+				document, err = runnerexplore.Run(cmd.Context(), e, store, scenario, options)
 				return err
 			})
 			if done(); err != nil {

@@ -46,8 +46,8 @@ func (a *app) exportCommand() *cobra.Command {
 		Long:  "Write a run's signed bundle and its post-mortem; by default the last run's.",
 		Args:  arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.withLedger(func(book *ledger.Ledger) error {
-				done, err := export(book, args, record.IncidentID(incident), out)
+			return a.withLedger(func(store *ledger.Ledger) error {
+				done, err := export(store, args, record.IncidentID(incident), out)
 				if err != nil {
 					return err
 				}
@@ -64,19 +64,19 @@ func (a *app) exportCommand() *cobra.Command {
 	return cmd
 }
 
-func exportedRun(book *ledger.Ledger, args []string, incident record.IncidentID) (string, error) {
+func exportedRun(store *ledger.Ledger, args []string, incident record.IncidentID) (string, error) {
 	if len(args) == 0 && incident != "" {
-		return history.RunOf(book, incident)
+		return history.RunOf(store, incident)
 	}
-	return book.FindRun(append(args, "last")[0])
+	return store.FindRun(append(args, "last")[0])
 }
 
-func export(book *ledger.Ledger, args []string, incident record.IncidentID, out string) (exported, error) {
-	id, err := exportedRun(book, args, incident)
+func export(store *ledger.Ledger, args []string, incident record.IncidentID, out string) (exported, error) {
+	id, err := exportedRun(store, args, incident)
 	if err != nil {
 		return exported{}, err
 	}
-	proof, err := history.Proof(book, id, incident, time.Now())
+	proof, err := history.Proof(store, id, incident, time.Now())
 	if err != nil {
 		return exported{}, err
 	}

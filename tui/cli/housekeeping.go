@@ -14,13 +14,13 @@ import (
 )
 
 // runUpkeep backs up and prunes as the review policy says, and logs what fails, until ctx ends.
-func (s *shared) runUpkeep(ctx context.Context, home string, book *ledger.Ledger) {
-	schedule := upkeep.Schedule{Book: book, Home: home}
+func (s *shared) runUpkeep(ctx context.Context, home string, store *ledger.Ledger) {
+	schedule := upkeep.Schedule{Ledger: store, Home: home}
 	ticker := time.NewTicker(time.Minute)
 	defer ticker.Stop()
 	s.logSuspended()
 	for disk := ""; ; {
-		disk = s.watchDisk(book, disk)
+		disk = s.watchDisk(store, disk)
 		if err := s.tend(&schedule); err != nil {
 			s.tell(witness.Warning, "backup and pruning have stopped for now: "+problem.Sentence(err))
 		}
@@ -42,8 +42,8 @@ func (s *shared) logSuspended() {
 }
 
 // watchDisk gives the ledger's size at the start, and whenever the disk's state has changed. It returns that state.
-func (s *shared) watchDisk(book *ledger.Ledger, was string) (state string) {
-	disk, err := book.Disk()
+func (s *shared) watchDisk(store *ledger.Ledger, was string) (state string) {
+	disk, err := store.Disk()
 	text := disk.String()
 	switch state = "roomy"; {
 	case err != nil:

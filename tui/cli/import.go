@@ -43,11 +43,11 @@ func (a *app) importCommand() *cobra.Command {
 			}
 			options.Screenshots, options.Progress = reports.showsScreenshots(), printer.Progress(os.Stderr)
 			var document report.Document
-			err = a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) (err error) {
+			err = a.withEngine(&flags, func(e *engine.Engine, store *ledger.Ledger) (err error) {
 				if err := plan.Survey(cmd.Context(), e, tellOfTrials); err != nil {
 					return err
 				}
-				document, err = plan.Run(cmd.Context(), e, book, filepath.Base(args[0]), options)
+				document, err = plan.Run(cmd.Context(), e, store, filepath.Base(args[0]), options)
 				return err
 			})
 			if err != nil {

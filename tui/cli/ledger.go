@@ -18,12 +18,12 @@ import (
 )
 
 func (a *app) withLedger(use func(*ledger.Ledger) error) error {
-	book, err := ledger.OpenExisting(a.home)
+	store, err := ledger.OpenExisting(a.home)
 	if err != nil {
 		return err
 	}
-	defer book.Close()
-	return use(book)
+	defer store.Close()
+	return use(store)
 }
 
 func (a *app) runsCommand() *cobra.Command {
@@ -37,8 +37,8 @@ func (a *app) runsCommand() *cobra.Command {
 				return a.listRuns(limit)
 			}
 			document := report.Document{Runs: []report.Run{}}
-			err := a.withLedger(func(book *ledger.Ledger) error {
-				runs, err := history.Latest(book, limit)
+			err := a.withLedger(func(store *ledger.Ledger) error {
+				runs, err := history.Latest(store, limit)
 				for _, run := range runs {
 					document.Runs = append(document.Runs, report.Of(run))
 				}
@@ -61,8 +61,8 @@ func (a *app) showCommand() *cobra.Command {
 		Long:  "Show one run in full: by its id, the start of its id, or the last.",
 		Args:  arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.withLedger(func(book *ledger.Ledger) error {
-				run, err := findRun(book, append(args, "last")[0])
+			return a.withLedger(func(store *ledger.Ledger) error {
+				run, err := findRun(store, append(args, "last")[0])
 				if err != nil {
 					return err
 				}
@@ -76,12 +76,12 @@ func (a *app) showCommand() *cobra.Command {
 	}
 }
 
-func findRun(book *ledger.Ledger, prefix string) (report.Run, error) {
-	id, err := book.FindRun(prefix)
+func findRun(store *ledger.Ledger, prefix string) (report.Run, error) {
+	id, err := store.FindRun(prefix)
 	if err != nil {
 		return report.Run{}, err
 	}
-	run, err := history.Run(book, id)
+	run, err := history.Run(store, id)
 	if err != nil {
 		return report.Run{}, err
 	}
@@ -106,15 +106,15 @@ func (a *app) verifyCommand() *cobra.Command {
 			if len(args) == 1 {
 				return a.verifyBundle(args[0], key)
 			}
-			return a.withLedger(func(book *ledger.Ledger) error { return a.verifyLedger(book, key) })
+			return a.withLedger(func(store *ledger.Ledger) error { return a.verifyLedger(store, key) })
 		},
 	}
 	cmd.Flags().StringVar(&key, "key", "", "accept only a signature by the key with this `fingerprint`")
 	return cmd
 }
 
-func (a *app) verifyLedger(book *ledger.Ledger, key string) error {
-	v, err := book.Verify()
+func (a *app) verifyLedger(store *ledger.Ledger, key string) error {
+	v, err := store.Verify()
 	if err != nil {
 		return err
 	}
@@ -154,8 +154,8 @@ func (a *app) verifyBundle(path, key string) error {
 
 // isOwnKey is false where there is no home, or its key cannot be read: a bundle needs neither.
 func (a *app) isOwnKey(fingerprint string) (own bool) {
-	err := a.withLedger(func(book *ledger.Ledger) error {
-		key, err := book.Key()
+	err := a.withLedger(func(store *ledger.Ledger) error {
+		key, err := store.Key()
 		own = err == nil && key.Public().Fingerprint() == fingerprint
 		return err
 	})

@@ -28,8 +28,8 @@ func (a *app) backupCommand() *cobra.Command {
 			"Others may write meanwhile. The copy is itself a home folder: to restore it, name it with --home.",
 		Args: arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return a.withLedger(func(book *ledger.Ledger) error {
-				done, err := upkeep.Backup(book, a.home, append(args, "")[0])
+			return a.withLedger(func(store *ledger.Ledger) error {
+				done, err := upkeep.Backup(store, a.home, append(args, "")[0])
 				if err != nil {
 					return err
 				}
@@ -59,7 +59,7 @@ func (a *app) pruneCommand() *cobra.Command {
 				return err
 			}
 			// Reading first keeps a mistyped --home from getting a new ledger.
-			return a.withLedger(func(book *ledger.Ledger) error { return a.prune(book, opts) })
+			return a.withLedger(func(store *ledger.Ledger) error { return a.prune(store, opts) })
 		},
 	}
 	cmd.Flags().StringVar(&age, "older-than", "", "prune runs whose last entry is older than this `age`, such as 30d, 2w or 12h")
@@ -68,14 +68,14 @@ func (a *app) pruneCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) prune(book *ledger.Ledger, opts upkeep.PruneOptions) (err error) {
+func (a *app) prune(store *ledger.Ledger, opts upkeep.PruneOptions) (err error) {
 	if !opts.DryRun {
-		if book, err = ledger.Open(a.home); err != nil {
+		if store, err = ledger.Open(a.home); err != nil {
 			return err
 		}
-		defer book.Close()
+		defer store.Close()
 	}
-	done, err := upkeep.Prune(book, witness.Operator, opts)
+	done, err := upkeep.Prune(store, witness.Operator, opts)
 	if err != nil {
 		return err
 	}
@@ -151,8 +151,8 @@ func pastDate(date string, now time.Time) (time.Time, error) {
 // listRuns prints the plain list of runs, which also shows those that were pruned.
 func (a *app) listRuns(limit int) error {
 	var runs []report.Run
-	err := a.withLedger(func(book *ledger.Ledger) error {
-		outlines, err := history.Outlines(book, limit)
+	err := a.withLedger(func(store *ledger.Ledger) error {
+		outlines, err := history.Outlines(store, limit)
 		for _, outline := range outlines {
 			run := report.Of(outline.Run)
 			run.Calls = make([]report.Call, outline.CallCount) // a list only counts them

@@ -39,8 +39,8 @@ func (a *app) probeCommand() *cobra.Command {
 				return err
 			}
 			options.Authorize, options.Progress = origins.Check, printer.New(os.Stderr).Attempts
-			return a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) error {
-				document, err := probe.Run(cmd.Context(), e, book, scenario, options)
+			return a.withEngine(&flags, func(e *engine.Engine, store *ledger.Ledger) error {
+				document, err := probe.Run(cmd.Context(), e, store, scenario, options)
 				if err != nil {
 					return err
 				}

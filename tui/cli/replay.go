@@ -63,16 +63,16 @@ func (a *app) recording(name, key string) (entries []record.Entry, signer string
 	if key != "" || strings.ContainsAny(name, `./\`) || isFile(name) {
 		return bundledRecording(name, key)
 	}
-	err = a.withLedger(func(book *ledger.Ledger) error {
-		id, err := book.FindRun(name)
+	err = a.withLedger(func(store *ledger.Ledger) error {
+		id, err := store.FindRun(name)
 		if err != nil {
 			return err
 		}
-		if entries, err = history.Recording(book, id); err != nil {
+		if entries, err = history.Recording(store, id); err != nil {
 			return err
 		}
 		entries = replay.Story(entries, id)
-		_, err = book.Excerpt(entries)
+		_, err = store.Excerpt(entries)
 		return err
 	})
 	return entries, "", err

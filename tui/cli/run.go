@@ -60,13 +60,13 @@ func (a *app) runCommand() *cobra.Command {
 			options.Inputs, options.Cases.Site, options.Cases.Login = a.json, flags.site, flags.login.Settings
 			options.Progress = printer.Progress(os.Stderr)
 			flags.StepsUseLogins = !isBenchmark // trials must not see each other's work
-			err = a.withEngine(&flags, func(e *engine.Engine, book *ledger.Ledger) error {
+			err = a.withEngine(&flags, func(e *engine.Engine, store *ledger.Ledger) error {
 				if !isBenchmark {
-					document.Runs = suite.Run(cmd.Context(), e, book, items, options)
+					document.Runs = suite.Run(cmd.Context(), e, store, items, options)
 					return nil
 				}
 				trial.Suite, trial.Allowed = options, flags.Allow
-				document, err = trials.Run(cmd.Context(), e, book, items, trial.Options)
+				document, err = trials.Run(cmd.Context(), e, store, items, trial.Options)
 				return err
 			})
 			if err != nil && document.Runs == nil {

@@ -42,8 +42,8 @@ func (a *app) selfCommand() *cobra.Command {
 				return err
 			}
 			var document report.Document
-			err = a.withEngine(&engineFlags{}, func(e *engine.Engine, book *ledger.Ledger) error {
-				document.Runs = suite.Run(cmd.Context(), e, book, []suite.Item{{Source: scenario.Source, Scenario: scenario}},
+			err = a.withEngine(&engineFlags{}, func(e *engine.Engine, store *ledger.Ledger) error {
+				document.Runs = suite.Run(cmd.Context(), e, store, []suite.Item{{Source: scenario.Source, Scenario: scenario}},
 					suite.Options{Steps: steps.Options{Actor: witness.System}, Screenshots: reports.showsScreenshots()})
 				return nil
 			})

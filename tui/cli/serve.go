@@ -73,9 +73,9 @@ func (a *app) serveCommand() *cobra.Command {
 // shared is a box that is being served.
 type shared struct {
 	*server.Server
-	book *ledger.Ledger
-	ssh  *sshd.Server
-	http *httpapi.Server
+	store *ledger.Ledger
+	ssh   *sshd.Server
+	http  *httpapi.Server
 }
 
 func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
@@ -83,8 +83,8 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 	if err != nil {
 		return err
 	}
-	err = a.withEngine(&f.engineFlags, func(e *engine.Engine, book *ledger.Ledger) error {
-		s := &shared{Server: f.newBox(targets[0]), book: book}
+	err = a.withEngine(&f.engineFlags, func(e *engine.Engine, store *ledger.Ledger) error {
+		s := &shared{Server: f.newBox(targets[0]), store: store}
 		defer s.Close()
 		socket, err := attach.Listen(a.home)
 		if err != nil {
@@ -106,7 +106,7 @@ func (a *app) serve(ctx context.Context, f *serveFlags, target string) error {
 		defer stop()
 		workers.Go(func() { socket.Serve(serving, serveAgents(s.Server)) })
 		defer e.KeepAlive(ctx, s.Sessions...)()
-		workers.Go(func() { s.runUpkeep(ctx, a.home, book) })
+		workers.Go(func() { s.runUpkeep(ctx, a.home, store) })
 		workers.Go(func() { s.keepLog(serving) })
 		if f.webhook != "" {
 			workers.Go(func() { notify.Run(ctx, e, f.webhook, sshCommand(s.ssh.Address(), f.sshHost)) })
@@ -250,7 +250,7 @@ func (s *shared) announce(asJSON bool) error {
 }
 
 func (s *shared) console(ctx context.Context, client sshd.Client) error {
-	return runConsole(ctx, s.Server, client.Approver, console.Options{Operator: client.Operator, TakeHome: takeHome(s.book, s.http),
+	return runConsole(ctx, s.Server, client.Approver, console.Options{Operator: client.Operator, TakeHome: takeHome(s.store, s.http),
 		Input: client.Input, Output: client.Output, Environ: client.Environ, Sizes: client.Sizes})
 }
 

@@ -14,9 +14,9 @@ import (
 )
 
 // takeHome gives a console the two files that export writes. downloads may be nil.
-func takeHome(book *ledger.Ledger, downloads *httpapi.Server) console.TakeHome {
+func takeHome(store *ledger.Ledger, downloads *httpapi.Server) console.TakeHome {
 	home := console.TakeHome{Export: func(run string, incident record.IncidentID) (report, bundle console.File, err error) {
-		proof, err := history.Proof(book, run, incident, time.Now())
+		proof, err := history.Proof(store, run, incident, time.Now())
 		if err != nil {
 			return report, bundle, err
 		}
@@ -31,14 +31,14 @@ func takeHome(book *ledger.Ledger, downloads *httpapi.Server) console.TakeHome {
 }
 
 // takeHomeLocally can also save them in the working folder, which only a console on this machine may.
-func takeHomeLocally(book *ledger.Ledger) console.TakeHome {
-	home := takeHome(book, nil)
+func takeHomeLocally(store *ledger.Ledger) console.TakeHome {
+	home := takeHome(store, nil)
 	home.Save = func(run string, incident record.IncidentID) (report, bundle string, err error) {
 		folder, err := os.Getwd()
 		if err != nil {
 			return "", "", err
 		}
-		done, err := export(book, []string{run}, incident, folder)
+		done, err := export(store, []string{run}, incident, folder)
 		if err != nil {
 			return "", "", problem.New(fmt.Errorf("nothing was saved: %s", err.Error()),
 				"crosscheck export "+run+" --out FOLDER saves them elsewhere")

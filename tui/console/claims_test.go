@@ -44,7 +44,7 @@ func TestClaimsAndCredentials(t *testing.T) {
 	e := enginetest.New(t, engine.Options{Attended: true})
 	scenario, err := scenarios.Resolve("practice:outage", scenarios.LoadOptions{})
 	enginetest.Must(t, err)
-	b := server.New(server.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Book: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
+	b := server.New(server.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Ledger: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), alice, scenario, "live"))
 	b.Credentials.URL = "https://box.example/mcp"

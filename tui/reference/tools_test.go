@@ -16,12 +16,12 @@ import (
 )
 
 func tools(t *testing.T, p *page) {
-	book, err := ledger.Open(t.TempDir())
+	store, err := ledger.Open(t.TempDir())
 	enginetest.Must(t, err)
-	defer book.Close()
-	e := engine.New(engine.Options{Ledger: book})
+	defer store.Close()
+	e := engine.New(engine.Options{Ledger: store})
 	defer e.Close()
-	b := server.New(server.Options{Evals: evals.Options{Engine: e, Book: book, Target: &scenarios.Scenario{Dir: t.TempDir()}}})
+	b := server.New(server.Options{Evals: evals.Options{Engine: e, Ledger: store, Target: &scenarios.Scenario{Dir: t.TempDir()}}})
 	defer b.Close()
 
 	p.paragraph("# Agent tools")

@@ -63,5 +63,5 @@ func runJob(ctx context.Context, job evals.Job, options Options) (explore.Docume
 		return explore.Document{}, err
 	}
 	options.Actor, options.Caller, options.Authorize, options.Env = job.Actor, job.Caller, named.Check, job.Load.Env
-	return Run(ctx, job.Engine, job.Book, job.Scenario, options)
+	return Run(ctx, job.Engine, job.Ledger, job.Scenario, options)
 }

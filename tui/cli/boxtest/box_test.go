@@ -139,10 +139,10 @@ func (s *server) logs(text string) {
 // entries reads the ledger as another process does.
 func (b *box) entries(kinds ...record.Kind) (entries []record.Entry) {
 	b.t.Helper()
-	book, err := ledger.OpenExisting(b.Dir)
+	store, err := ledger.OpenExisting(b.Dir)
 	must(b.t, err)
-	defer book.Close()
-	for entry, err := range book.Entries(ledger.Query{Kinds: kinds}) {
+	defer store.Close()
+	for entry, err := range store.Entries(ledger.Query{Kinds: kinds}) {
 		must(b.t, err)
 		entries = append(entries, entry)
 	}

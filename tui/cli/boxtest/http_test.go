@@ -143,10 +143,10 @@ func (s *server) limits(t *testing.T) {
 func (s *server) revocation(t *testing.T) {
 	cashier, ada := s.agent(t, "cashier", ""), s.agent(t, "ada", "till")
 	waiting := cashier.follow(cashier.order("pay", "revoked"), "pending")
-	book, err := ledger.Open(s.Dir)
+	store, err := ledger.Open(s.Dir)
 	must(t, err)
-	defer book.Close()
-	operator := credentials.Controls{Store: credentials.NewStore(engine.New(engine.Options{Ledger: book})), Operator: witness.Operator}
+	defer store.Close()
+	operator := credentials.Controls{Store: credentials.NewStore(engine.New(engine.Options{Ledger: store})), Operator: witness.Operator}
 	must(t, operator.Revoke(seed.credentials["cashier"].ID))
 
 	if result, err := cashier.try(t.Context(), "call_page_tool", ordering("add", "revoked")); err == nil || !strings.Contains(err.Error(), "401") {
