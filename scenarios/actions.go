@@ -57,7 +57,8 @@ func readActions(s *Scenario, n *node) error {
 		}
 		policy := s.Tools[action.Name]
 		if policy.Access == witness.AccessAllow || policy.Access == witness.AccessConfirm {
-			return entry.Key.Errorf("remove its access under tools", "the action %s is the operator's alone, so it cannot have access: %s", entry.Key, policy.Access)
+			return entry.Key.Errorf("remove its access under tools",
+				"the action %s is the operator's alone, so it cannot have access: %s", entry.Key, policy.Access)
 		}
 		if policy.Access != witness.AccessDeny {
 			policy.Access = witness.AccessOperator

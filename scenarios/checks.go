@@ -69,7 +69,8 @@ func readChecks(n *node, sc scope) ([]check.Check, error) {
 
 // readCheck returns a Check for each operator of n.
 func readCheck(n *node, sc scope) ([]check.Check, error) {
-	draft := checkDraft{scope: sc, common: check.Check{Severity: witness.Critical, Within: check.DefaultWithin, Location: n.Location()}}
+	draft := checkDraft{scope: sc,
+		common: check.Check{Severity: witness.Critical, Within: check.DefaultWithin, Location: n.Location()}}
 	if err := checkTable.Decode(n, &draft); err != nil {
 		return nil, err
 	}
@@ -77,7 +78,8 @@ func readCheck(n *node, sc scope) ([]check.Check, error) {
 		return nil, n.Errorf("write it like "+checkTable.Example, `this check has no "path"`)
 	}
 	if len(draft.checks) == 0 {
-		return nil, n.Errorf("add one of "+operatorNames(), "the check on %s has no operator, so it tests nothing", n.Get("path"))
+		return nil, n.Errorf("add one of "+operatorNames(),
+			"the check on %s has no operator, so it tests nothing", n.Get("path"))
 	}
 	return draft.checks, nil
 }
@@ -120,7 +122,8 @@ func anyOperand(_ *checkDraft, n *node) (value.Value, error) {
 
 func partOperand(d *checkDraft, n *node) (value.Value, error) {
 	part, err := anyOperand(d, n)
-	if err == nil && (value.Equal(part, value.Text("")) || value.Equal(part, value.ObjectOf()) || value.Equal(part, value.ListOf())) {
+	if err == nil &&
+		(value.Equal(part, value.Text("")) || value.Equal(part, value.ObjectOf()) || value.Equal(part, value.ListOf())) {
 		return part, n.Errorf("name the part to look for, or use exists: true", `"contains" has nothing to look for`)
 	}
 	return part, err
@@ -161,7 +164,8 @@ func patternOperand(_ *checkDraft, n *node) (value.Value, error) {
 		return value.Value{}, err
 	}
 	if _, err := regexp.Compile(withSampleValues(pattern)); err != nil {
-		return value.Value{}, n.Rejected("a regular expression", err, "patterns are RE2, with no lookaround; contains looks for plain text")
+		return value.Value{}, n.Rejected("a regular expression", err,
+			"patterns are RE2, with no lookaround; contains looks for plain text")
 	}
 	return value.Text(pattern), nil
 }
@@ -179,10 +183,12 @@ func pathOperand(d *checkDraft, n *node) (value.Value, error) {
 func sinceEarlier(read operandReader) operandReader {
 	return func(d *checkDraft, n *node) (value.Value, error) {
 		if d.common.Path.Root() == check.ReplyRoot {
-			return value.Value{}, n.Errorf("check an observer instead, or use equals", "a reply has no earlier reading to compare with")
+			return value.Value{}, n.Errorf("check an observer instead, or use equals",
+				"a reply has no earlier reading to compare with")
 		}
 		if !d.scope.earlier {
-			return value.Value{}, n.Errorf("move the check under expect, or use equals", "before the first call there is no earlier reading to compare with")
+			return value.Value{}, n.Errorf("move the check under expect, or use equals",
+				"before the first call there is no earlier reading to compare with")
 		}
 		return read(d, n)
 	}

@@ -75,7 +75,8 @@ func readSuite(cases []*node, path string, opts LoadOptions) ([]*Scenario, error
 	all := make([]*Scenario, len(cases))
 	for i, c := range cases {
 		parse := func(steps []value.Value) (*Scenario, error) {
-			document := value.ObjectOf(value.Field("name", value.Text(caseName(c.Raw(), i))), value.Field("steps", value.ListOf(steps...)))
+			document := value.ObjectOf(value.Field("name", value.Text(caseName(c.Raw(), i))),
+				value.Field("steps", value.ListOf(steps...)))
 			return Parse([]byte(Literal(document).String()), path, filepath.Dir(path), opts)
 		}
 		steps, unreadable := caseSteps(c)
@@ -169,7 +170,8 @@ func suiteStep(n *node) (value.Value, error) {
 	if kind := call.Get("arguments").Kind(); kind > value.Null && kind != value.Object {
 		return call, n.Get("arguments").Expected("an object", `write it like "arguments": {"size": "Small"}`)
 	}
-	step := value.ObjectOf(value.Field("call", call.Get("functionName")), value.Field("args", call.Get("arguments")), value.Field("make_up", value.Boolean(true)))
+	step := value.ObjectOf(value.Field("call", call.Get("functionName")), value.Field("args", call.Get("arguments")),
+		value.Field("make_up", value.Boolean(true)))
 	if call.Get("optional").IsTrue() {
 		step = step.With("optional", value.Boolean(true))
 	}

@@ -82,14 +82,19 @@ func TestAnIncidentOnTheLiveSite(t *testing.T) {
 	s := mustParse(t, everything)
 	i := s.Incident
 	wantText(t, fmt.Sprint(i.Window, i.Step, i.Horizon, i.RecoveredFor, i.LossPer), "1h0m0s 1m0s 15m0s 3m0s 1m0s")
-	wantText(t, reads(i.Metrics[0].Observer, i.Metrics[1].Observer)+" "+s.Sources.Loki.URL, `errors{env="live"} | /stats http://live.loki.test`)
-	wantText(t, fmt.Sprint(commands(i), i.Actions[0].Declared, i.Actions[1].Declared), "[[undo] [restart live] [reboot-web] [undo]] {low 0.95 true } { 0 false }")
-	wantText(t, strings.Join(s.Programs(), ", "), `the observer "rows", the observer "shared", the twin, the source of deploys, `+
-		`the action "undo", the action "restart", the action "reboot", the action "copied"`)
-	if s.Tools["rollback"].Access != witness.AccessOperator || s.Tools["undo"].Access != witness.AccessOperator || s.Tools["wipe"].Access != witness.AccessDeny {
+	wantText(t, reads(i.Metrics[0].Observer, i.Metrics[1].Observer)+" "+s.Sources.Loki.URL,
+		`errors{env="live"} | /stats http://live.loki.test`)
+	wantText(t, fmt.Sprint(commands(i), i.Actions[0].Declared, i.Actions[1].Declared),
+		"[[undo] [restart live] [reboot-web] [undo]] {low 0.95 true } { 0 false }")
+	wantText(t, strings.Join(s.Programs(), ", "),
+		`the observer "rows", the observer "shared", the twin, the source of deploys, `+
+			`the action "undo", the action "restart", the action "reboot", the action "copied"`)
+	if s.Tools["rollback"].Access != witness.AccessOperator || s.Tools["undo"].Access != witness.AccessOperator ||
+		s.Tools["wipe"].Access != witness.AccessDeny {
 		t.Errorf("got %+v", s.Tools)
 	}
-	if o := s.Observe[4]; !o.Volatile || o.Step != time.Minute || !i.Metrics[1].LowerIsWorse || !slices.Contains(s.Secrets, "swordfish") {
+	if o := s.Observe[4]; !o.Volatile || o.Step != time.Minute || !i.Metrics[1].LowerIsWorse ||
+		!slices.Contains(s.Secrets, "swordfish") {
 		t.Errorf("got %+v, %+v, %q", o, i.Metrics[1], s.Secrets)
 	}
 }
@@ -114,7 +119,8 @@ func TestATwinNeverReadsOrActsOnTheLiveSite(t *testing.T) {
 	wantText(t, s.Sources.Alertmanager.URL+" "+s.Sources.Loki.URL, "http://127.0.0.1:4000/am http://a.loki.test")
 	wantText(t, i.Clock.AdvanceURL, "http://127.0.0.1:4000/skip/${seconds}?s=${seconds}")
 	wantText(t, fmt.Sprint(commands(i)), "[[undo a] [restart a] [] []]")
-	if !strings.Contains(s.Observe[1].Unavailable, "in_fork") || !s.Observe[2].Secret || i.Metrics[1].Path.String() != "throughput.per_minute" {
+	if !strings.Contains(s.Observe[1].Unavailable, "in_fork") || !s.Observe[2].Secret ||
+		i.Metrics[1].Path.String() != "throughput.per_minute" {
 		t.Errorf("got %+v and %+v", s.Observe, i.Metrics[1])
 	}
 
@@ -131,7 +137,8 @@ func TestATwinNeverReadsOrActsOnTheLiveSite(t *testing.T) {
 		t.Error("a sealed fork has an incident")
 	}
 	fresh := mustParse(t, everything)
-	wantText(t, fmt.Sprint(reads(live.Observe...), commands(live.Incident)), fmt.Sprint(reads(fresh.Observe...), commands(fresh.Incident)))
+	wantText(t, fmt.Sprint(reads(live.Observe...), commands(live.Incident)),
+		fmt.Sprint(reads(fresh.Observe...), commands(fresh.Incident)))
 }
 
 func TestURLsFollowTheTwin(t *testing.T) {
@@ -167,7 +174,8 @@ func TestAClockAdvancesOnlyItsOwnSite(t *testing.T) {
 		`advance: [skip, "${seconds}"], in_fork: {advance: "/skip?by=${seconds}"}`:   "http://twin/skip?by=${seconds}",
 		`advance: "/${seconds}", in_fork: {advance: ["${fork.port}", "${seconds}"]}`: "4000 ${seconds}",
 	} {
-		s := mustParse(t, "observe: {o: {http: /o}}\nincident: {recovered: {checks: {path: o, exists: true}}, clock: {http: /now, "+clock+"}}")
+		s := mustParse(t,
+			"observe: {o: {http: /o}}\nincident: {recovered: {checks: {path: o, exists: true}}, clock: {http: /now, "+clock+"}}")
 		got := s.InTwin(forkA, "http://live/", "http://twin/").Incident.Clock
 		if got.AdvanceURL+strings.Join(got.AdvanceArgv, " ") != want || (want == "") != (got.Unavailable != "") {
 			t.Errorf("%s: got %+v", clock, got)

@@ -71,7 +71,8 @@ func overlay(base, over *node) *node {
 		return over
 	}
 	merged := base.Merged(over)
-	for _, key := range []string{"observe", "tools", "browser", "headers", "policies", "sources", "setup", "given", "steps", "expect", "teardown"} {
+	for _, key := range []string{"observe", "tools", "browser", "headers", "policies", "sources",
+		"setup", "given", "steps", "expect", "teardown"} {
 		first, second := base.Get(key), over.Get(key)
 		switch {
 		case first == nil || second == nil:

@@ -190,7 +190,8 @@ func missing(written, path string) error {
 		}
 	}
 	if len(names) > 0 {
-		hint = "did you mean " + escape.Line(filepath.Join(filepath.Dir(written), problem.Nearest(filepath.Base(path), names))) + "?"
+		hint = "did you mean " + escape.Line(filepath.Join(filepath.Dir(written),
+			problem.Nearest(filepath.Base(path), names))) + "?"
 	}
 	return problem.New(fmt.Errorf("there is no file or folder %s", escape.Line(written)), hint)
 }

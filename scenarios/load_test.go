@@ -87,7 +87,8 @@ func TestAPracticeSiteBringsItsScenario(t *testing.T) {
 }
 
 func TestWhereARelativeSiteStarts(t *testing.T) {
-	dir := workIn(t, map[string]string{"dist/a": "", "evals/dist/a": "", "evals/a.yaml": "site: dist", "evals/b.yaml": "site: ${env:UNSET}"})
+	dir := workIn(t,
+		map[string]string{"dist/a": "", "evals/dist/a": "", "evals/a.yaml": "site: dist", "evals/b.yaml": "site: ${env:UNSET}"})
 	s, err := scenarios.Resolve("evals/a.yaml", scenarios.LoadOptions{})
 	if err != nil || s.Site.Dir != filepath.Join(dir, "evals", "dist") || s.Dir != filepath.Join(dir, "evals") {
 		t.Errorf("from the file: got %+v, %v", s, err)
@@ -115,7 +116,8 @@ func TestCollect(t *testing.T) {
 	if err != nil || !slices.Equal(got, want) {
 		t.Errorf("got %q, %v", got, err)
 	}
-	for path, want := range map[string]string{"bare": "no scenario files", "e/d.yaml": "no file or folder", "https://example.com": "--site"} {
+	for path, want := range map[string]string{"bare": "no scenario files", "e/d.yaml": "no file or folder",
+		"https://example.com": "--site"} {
 		_, err := scenarios.Collect([]string{path})
 		wantProblem(t, path, err, want)
 	}
@@ -124,7 +126,8 @@ func TestCollect(t *testing.T) {
 func TestOnlyATypeScriptConfigMayBeLooseJSON(t *testing.T) {
 	const loose = "{\n// why\n\"compilerOptions\": {},\n}"
 	workIn(t, map[string]string{"tsconfig.app.json": loose, "suite.json": loose})
-	for path, want := range map[string]string{"tsconfig.app.json": "neither a scenario nor", "suite.json": "suite.json:2: .*no comments"} {
+	for path, want := range map[string]string{"tsconfig.app.json": "neither a scenario nor",
+		"suite.json": "suite.json:2: .*no comments"} {
 		_, err := scenarios.LoadAll(path, scenarios.LoadOptions{})
 		wantProblem(t, path, err, want)
 	}

@@ -103,7 +103,8 @@ func readSiteHeaders(s *Scenario, n *node, own *login.Settings, given login.Sett
 	}
 	var headers value.Value
 	for _, name := range slices.Sorted(maps.Keys(written)) {
-		headers = headers.With(name, asVariable(written[name], "HEADER_"+notInVariable.ReplaceAllString(strings.ToUpper(name), "_")))
+		headers = headers.With(name,
+			asVariable(written[name], "HEADER_"+notInVariable.ReplaceAllString(strings.ToUpper(name), "_")))
 	}
 	s.Document = s.Document.With("headers", headers)
 	return nil

@@ -49,7 +49,8 @@ func (m mover) move(text string) string {
 	}
 	if sameBackend(address, m.live) {
 		moved := address.EscapedPath()
-		if m.twinPrefix == "" || !isBelow(moved, m.twinPrefix) || len(m.livePrefix) > len(m.twinPrefix) && isBelow(moved, m.livePrefix) {
+		if m.twinPrefix == "" || !isBelow(moved, m.twinPrefix) ||
+			len(m.livePrefix) > len(m.twinPrefix) && isBelow(moved, m.livePrefix) {
 			if isBelow(moved, m.livePrefix) {
 				moved = moved[len(m.livePrefix):]
 			}
@@ -70,7 +71,8 @@ func (m mover) same(liveText, moved string) bool {
 	if errA != nil || errB != nil {
 		return true
 	}
-	return liveText != "" && sameBackend(a, b) && path.Clean("/"+a.Path) == path.Clean("/"+b.Path) && a.Query().Encode() == b.Query().Encode()
+	return liveText != "" && sameBackend(a, b) && path.Clean("/"+a.Path) == path.Clean("/"+b.Path) &&
+		a.Query().Encode() == b.Query().Encode()
 }
 
 func sameBackend(a, b *url.URL) bool { return origin.Backend(a.String()) == origin.Backend(b.String()) }

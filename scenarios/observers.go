@@ -47,11 +47,20 @@ var (
 		kindKey(ObserveCookie, target((*node).Text)),
 		kindKey(ObserveJS, target((*node).Code)),
 		kindKey(ObserveTool, target((*node).Text)),
-		optionKey("attr", func(o *observerDraft, n *node) (err error) { o.Attr, err = n.Text(); return err }, ObserveDOM, ObserveDOMAll),
-		optionKey("hidden", func(o *observerDraft, n *node) (err error) { o.Hidden, err = n.Bool(); return err }, ObserveDOM, ObserveDOMAll),
+		optionKey("attr", func(o *observerDraft, n *node) (err error) {
+			o.Attr, err = n.Text()
+			return err
+		}, ObserveDOM, ObserveDOMAll),
+		optionKey("hidden", func(o *observerDraft, n *node) (err error) {
+			o.Hidden, err = n.Bool()
+			return err
+		}, ObserveDOM, ObserveDOMAll),
 		optionKey("args", func(o *observerDraft, n *node) (err error) { o.Args, err = readArgs(n); return err }, ObserveTool),
 		optionKey("headers", readObserverHeaders, ObserveHTTP),
-		optionKey("body", func(o *observerDraft, n *node) (err error) { o.Body, err = anyOperand(nil, n); return err }, ObserveHTTP),
+		optionKey("body", func(o *observerDraft, n *node) (err error) {
+			o.Body, err = anyOperand(nil, n)
+			return err
+		}, ObserveHTTP),
 		{Name: "as", Read: func(o *observerDraft, n *node) (err error) {
 			o.As, err = yamlnode.OneOf(n, AsNumber, AsText, AsJSON)
 			return err
@@ -79,7 +88,8 @@ func readObservers(s *Scenario, n *node) error {
 	}
 	for _, entry := range entries {
 		if isReserved(entry.Name) {
-			return entry.Key.Errorf("choose another name: page and reply are built in", "an observer cannot be named %s", entry.Key)
+			return entry.Key.Errorf("choose another name: page and reply are built in",
+				"an observer cannot be named %s", entry.Key)
 		}
 		o, _, err := stateForm.read(s, entry.Name, entry.Value)
 		if err != nil {
@@ -99,13 +109,15 @@ func (f observerForm) read(s *Scenario, name string, n *node) (live, twin *obser
 	live, twin = &observerDraft{scenario: s}, &observerDraft{scenario: s, inFork: true}
 	live.Name, twin.Name = name, name
 	inFork := observerKey{Name: "in_fork", Read: func(_ *observerDraft, n *node) error {
-		err := yamlnode.Table[*observerDraft]{What: "in_fork", Example: `in_fork: {http: "/twins/${fork.id}/state"}`, Keys: f.reading}.Decode(n, twin)
+		err := yamlnode.Table[*observerDraft]{What: "in_fork", Example: `in_fork: {http: "/twins/${fork.id}/state"}`,
+			Keys: f.reading}.Decode(n, twin)
 		if err == nil && twin.Kind == "" && twin.advance.Kind == "" {
 			return n.Errorf("give it a key such as http or command", "in_fork does not say what a twin reads")
 		}
 		return err
 	}}
-	table := yamlnode.Table[*observerDraft]{What: f.what, Example: f.example, Keys: slices.Concat(f.reading, f.other, []observerKey{inFork})}
+	table := yamlnode.Table[*observerDraft]{What: f.what, Example: f.example,
+		Keys: slices.Concat(f.reading, f.other, []observerKey{inFork})}
 	if err := table.Decode(n, live); err != nil {
 		return nil, nil, err
 	}
@@ -216,7 +228,8 @@ func (o *observerDraft) needSource(n *node) error {
 	if s.Sources.For(o.Kind).URL != "" || o.inFork && s.Twin != nil && s.Twin.Sources.For(o.Kind).URL != "" {
 		return nil
 	}
-	return n.Errorf("add a line like sources: {"+string(o.Kind)+": URL}", "%q asks %s, and sources does not say where that is", o.Name, o.Kind)
+	return n.Errorf("add a line like sources: {"+string(o.Kind)+": URL}",
+		"%q asks %s, and sources does not say where that is", o.Name, o.Kind)
 }
 
 func readRange(o *observerDraft, n *node) (err error) {

@@ -20,12 +20,14 @@ func TestABareOriginKeepsThePath(t *testing.T) {
 		{"dist/coffee", origin, "", ""},
 		{"practice:store?fault=discount", origin, "", ""},
 	} {
-		s, err := scenarios.Parse([]byte("site: "+c.own), "a.yaml", t.TempDir(), scenarios.LoadOptions{Site: c.given, Env: token})
+		s, err := scenarios.Parse([]byte("site: "+c.own), "a.yaml", t.TempDir(),
+			scenarios.LoadOptions{Site: c.given, Env: token})
 		if err != nil || s.Site != (scenarios.Site{URL: origin + c.url, Label: origin + c.label}) {
 			t.Errorf("%+v: got %+v, %v", c, s, err)
 		}
 	}
-	s, err := scenarios.Parse([]byte("site: https://shop.example/coffee"), "a.yaml", ".", scenarios.LoadOptions{Site: origin, ExactSite: true})
+	s, err := scenarios.Parse([]byte("site: https://shop.example/coffee"), "a.yaml", ".",
+		scenarios.LoadOptions{Site: origin, ExactSite: true})
 	if err != nil || s.Site.URL != origin {
 		t.Errorf("an exact site: got %+v, %v", s, err)
 	}

@@ -19,7 +19,8 @@ func TestOnlyAScenarioIsHeldToTheLimitOnValues(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, err := scenarios.LoadAll(path, scenarios.LoadOptions{})
-		if err == nil || errors.Is(err, scenarios.ErrNotScenario) != skipped || strings.Contains(err.Error(), "more than 20000 values") == skipped {
+		if err == nil || errors.Is(err, scenarios.ErrNotScenario) != skipped ||
+			strings.Contains(err.Error(), "more than 20000 values") == skipped {
 			t.Errorf("with the key %s: %v", key, err)
 		}
 	}

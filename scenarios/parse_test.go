@@ -70,7 +70,8 @@ func TestLoadsAWholeScenario(t *testing.T) {
 	wantChecks(t, s.Given, "cart.items count 0 critical 2s 0s")
 	wantChecks(t, s.Steps[1].Expect, "cart.total equals 20.00 critical 2s 0s")
 	wantChecks(t, s.Expect, `badge equals "1" warning 2s 0s`)
-	if fmt.Sprint(s.Tools["apply_discount"].Changes) != "[cart.total cart.discount]" || s.Tools["proceed_to_checkout"].Access != witness.AccessConfirm {
+	if fmt.Sprint(s.Tools["apply_discount"].Changes) != "[cart.total cart.discount]" ||
+		s.Tools["proceed_to_checkout"].Access != witness.AccessConfirm {
 		t.Errorf("got %+v", s.Tools)
 	}
 }
@@ -88,7 +89,8 @@ observe:
     js: |-
       `+"`$${total} ${unit} $${env:X}`")
 	want := []scenarios.Observer{
-		{Name: "cart", Kind: "http", Target: "cart.js", Ignore: []string{"cart.token", "cart.at", "cart.items[*].key", "cart..etag"}},
+		{Name: "cart", Kind: "http", Target: "cart.js",
+			Ignore: []string{"cart.token", "cart.at", "cart.items[*].key", "cart..etag"}},
 		{Name: "my-api", Kind: "http", Target: "http://localhost:4000/state", Ignore: []string{`["my-api"][0]`}},
 		{Name: "rows", Kind: "command", Argv: []string{"psql", "-p", "5432", "", secret}, Volatile: true},
 		{Name: "links", Kind: "dom_all", Target: "a", Attr: "href"},
@@ -113,11 +115,13 @@ tools:
   a: {fails_when: {path: reply, matches: not found}, changes: []}
   b: {expect: [{path: my-cart.n, changed_by: +1}], changes: page}
 observe: {my-cart: {storage: cart}}`)
-	wantChecks(t, s.Expect, `["my-cart"].n at_least 1 critical 0s 1.5s`, `["my-cart"].n at_most 9 critical 0s 1.5s`, "page.url equals null critical 2s 0s")
+	wantChecks(t, s.Expect, `["my-cart"].n at_least 1 critical 0s 1.5s`, `["my-cart"].n at_most 9 critical 0s 1.5s`,
+		"page.url equals null critical 2s 0s")
 	wantChecks(t, s.Steps[1].Expect, `reply.n same_as "[\"my-cart\"].n" critical 2s 0s`)
 	wantChecks(t, s.Tools["a"].FailsWhen, `reply matches "not found" critical 2s 0s`)
 	wantChecks(t, s.Tools["b"].Expect, `["my-cart"].n changed_by 1 critical 2s 0s`)
-	want := scenarios.Step{Line: 6, Call: "a", Args: value.ObjectOf(), Decision: scenarios.Deny, Status: witness.StatusDenied, SkipPreflight: true}
+	want := scenarios.Step{Line: 6, Call: "a", Args: value.ObjectOf(), Decision: scenarios.Deny,
+		Status: witness.StatusDenied, SkipPreflight: true}
 	if !reflect.DeepEqual(s.Steps[0], want) || s.Tools["a"].Changes == nil {
 		t.Errorf("got %+v and %+v", s.Steps[0], s.Tools["a"])
 	}

@@ -64,7 +64,8 @@ func (sc scope) readPath(n *node) (value.Path, error) {
 	}
 	switch root := path.Root(); {
 	case root == check.ReplyRoot && !sc.reply:
-		return path, n.Errorf("move the check into the expect of a step or a tool", "%s reads a reply, and there is none here", n)
+		return path, n.Errorf("move the check into the expect of a step or a tool",
+			"%s reads a reply, and there is none here", n)
 	case root != check.ReplyRoot && !sc.state:
 		return path, n.Errorf("start the path with reply; checks on state go under expect", "%s is not part of the reply", n)
 	case !slices.Contains(roots, root):
@@ -75,7 +76,9 @@ func (sc scope) readPath(n *node) (value.Path, error) {
 		return path, n.Errorf(hint, "%s does not start with an observer's name", n)
 	case root == check.PageRoot && !path.IsRoot() && !isPageField(path):
 		return path, n.Errorf("use page.url or page.title, or declare an observer", "the page has no %s", n)
-	case !path.IsRoot() && slices.ContainsFunc(sc.observers, func(o Observer) bool { return o.Name == root && o.Kind == ObserveDOM && o.As != AsJSON }):
+	case !path.IsRoot() && slices.ContainsFunc(sc.observers, func(o Observer) bool {
+		return o.Name == root && o.Kind == ObserveDOM && o.As != AsJSON
+	}):
 		return path, n.Errorf("use the observer's name alone; attr reads an attribute, and dom_all a list",
 			"%s looks inside a dom observer, which reads one piece of text", n)
 	}
@@ -109,7 +112,8 @@ func rooted(text string, roots []string) string {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "$.")
 	longest := ""
 	for _, root := range roots {
-		if rest, ok := strings.CutPrefix(text, root); ok && len(root) > len(longest) && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+		if rest, ok := strings.CutPrefix(text, root); ok && len(root) > len(longest) &&
+			(rest == "" || rest[0] == '.' || rest[0] == '[') {
 			longest = root
 		}
 	}

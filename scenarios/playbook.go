@@ -79,9 +79,11 @@ func readIncident(s *Scenario, n *node) error {
 	}
 	switch at := keyOr(n, "recovered"); {
 	case !slices.ContainsFunc(i.Recovered, func(c check.Check) bool { return c.Severity == witness.Critical }):
-		return at.Errorf("write it like "+recoveredExample, `the incident has no critical check under "recovered", so nothing could prove that it is over`)
+		return at.Errorf("write it like "+recoveredExample,
+			`the incident has no critical check under "recovered", so nothing could prove that it is over`)
 	case i.RecoveredFor > i.Horizon:
-		return at.Errorf("shorten for, or lengthen the horizon", "recovery must hold for %s, but a fix is only watched for %s", i.RecoveredFor, i.Horizon)
+		return at.Errorf("shorten for, or lengthen the horizon",
+			"recovery must hold for %s, but a fix is only watched for %s", i.RecoveredFor, i.Horizon)
 	}
 	return nil
 }
@@ -107,7 +109,8 @@ func checkPoints(n *node, what string, span, step time.Duration) error {
 	case span < step:
 		return n.Errorf("shorten the step", "the %s of %s is shorter than the step of %s", what, span, step)
 	case points > MaxPoints:
-		return n.Errorf("lengthen the step, or shorten the "+what, "the %s of %s has %d points at a step of %s, and the limit is %d", what, span, points, step, MaxPoints)
+		return n.Errorf("lengthen the step, or shorten the "+what,
+			"the %s of %s has %d points at a step of %s, and the limit is %d", what, span, points, step, MaxPoints)
 	}
 	return nil
 }
@@ -155,7 +158,8 @@ func vetRecoveryCheck(c check.Check, metrics []string, n *node) error {
 	onMetric := slices.ContainsFunc(c.Roots(), func(root string) bool { return slices.Contains(metrics, root) })
 	switch {
 	case c.Relative():
-		return n.Errorf("say what the value must be, as with at_most", "recovery has no earlier reading for %s to compare with", c.Operator)
+		return n.Errorf("say what the value must be, as with at_most",
+			"recovery has no earlier reading for %s to compare with", c.Operator)
 	case !onMetric:
 		return nil
 	case !slices.Contains([]check.Operator{check.AtMost, check.AtLeast, check.Equals, check.NotEquals}, c.Operator):

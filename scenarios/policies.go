@@ -38,8 +38,14 @@ var policyTable = yamlnode.Table[*Scenario]{
 			}
 			return err
 		}},
-		{Name: "stable_tools", Read: func(s *Scenario, n *node) (err error) { s.Policies.StableTools, err = n.Bool(); return err }},
-		{Name: "no_exceptions", Read: func(s *Scenario, n *node) (err error) { s.Policies.NoExceptions, err = n.Bool(); return err }},
+		{Name: "stable_tools", Read: func(s *Scenario, n *node) (err error) {
+			s.Policies.StableTools, err = n.Bool()
+			return err
+		}},
+		{Name: "no_exceptions", Read: func(s *Scenario, n *node) (err error) {
+			s.Policies.NoExceptions, err = n.Bool()
+			return err
+		}},
 		{Name: "only_expected_calls", Read: func(s *Scenario, n *node) (err error) {
 			if s.Policies.Calls == nil {
 				return n.Errorf("list them under expect_calls; [] expects none", "no calls are expected")
@@ -102,7 +108,11 @@ func expectedTable() yamlnode.Table[*trajectory.Expected] {
 			{Name: "args", Read: func(e expected, n *node) (err error) { e.Arguments, err = readMatcher(n); return err }},
 			{Name: "optional", Read: func(e expected, n *node) (err error) { e.Optional, err = n.Bool(); return err }},
 			{Name: "in_order", Read: func(e expected, n *node) (err error) { e.Group, err = readGroup(n); return err }},
-			{Name: "any_order", Read: func(e expected, n *node) (err error) { e.AnyOrder = true; e.Group, err = readGroup(n); return err }},
+			{Name: "any_order", Read: func(e expected, n *node) (err error) {
+				e.AnyOrder = true
+				e.Group, err = readGroup(n)
+				return err
+			}},
 		},
 	}
 }
@@ -113,7 +123,8 @@ func readMatcher(n *node) (value.Value, error) {
 		return expected, err
 	}
 	if err := matcher.Validate(expected); err != nil {
-		return expected, n.Rejected("a matcher", err, "the matchers are $pattern, $contains, $gt, $gte, $lt, $lte, $type and $any")
+		return expected, n.Rejected("a matcher", err,
+			"the matchers are $pattern, $contains, $gt, $gte, $lt, $lte, $type and $any")
 	}
 	return expected, nil
 }

@@ -21,7 +21,9 @@ var typeScriptConfig = regexp.MustCompile(`^[tj]sconfig(\..+)?\.json$`)
 
 // isSuite reports whether a file is a list of cases, or a single case.
 func isSuite(file value.Value) bool {
-	return slices.ContainsFunc(file.Items(), func(c value.Value) bool { return expectsCalls(c) || hasAny(c, "messages", "functionName") }) ||
+	return slices.ContainsFunc(file.Items(), func(c value.Value) bool {
+		return expectsCalls(c) || hasAny(c, "messages", "functionName")
+	}) ||
 		expectsCalls(file) && !hasAny(file, "site", "steps", "include")
 }
 
@@ -42,9 +44,10 @@ func isOtherJSON(file value.Value) bool {
 // isMeantAsScenario looks at JSON that has none of a scenario's main keys.
 func isMeantAsScenario(file value.Value) bool {
 	// A tsconfig.json has an include too, of folders and patterns.
-	includesScenario := !hasAny(file, "compilerOptions", "extends") && slices.ContainsFunc(oneOrMore(file.Get("include")), func(path value.Value) bool {
-		return hasScenarioExtension(path.Str()) && !strings.Contains(path.Str(), "*")
-	})
+	includesScenario := !hasAny(file, "compilerOptions", "extends") && slices.ContainsFunc(oneOrMore(file.Get("include")),
+		func(path value.Value) bool {
+			return hasScenarioExtension(path.Str()) && !strings.Contains(path.Str(), "*")
+		})
 	holdsCalls := slices.ContainsFunc(file.Members(), func(m value.Member) bool {
 		return slices.ContainsFunc(m.Value.Items(), func(item value.Value) bool { return hasAny(item, "call", expectedCall) })
 	})
@@ -56,7 +59,8 @@ func isTypeScriptConfig(path string) bool { return typeScriptConfig.MatchString(
 
 // isFragment reports whether a file with no steps and no checks is only there to be included. An unknown key may be its steps.
 func isFragment(file value.Value) bool {
-	shares := hasAny(file, "server", "setup", "teardown", "observe", "tools", "policies", "browser") || hasAny(file, LoginKeys...)
+	shares := hasAny(file, "server", "setup", "teardown", "observe", "tools", "policies", "browser") ||
+		hasAny(file, LoginKeys...)
 	return shares && !hasAny(file, "include") &&
 		!slices.ContainsFunc(file.Keys(), func(key string) bool { return !isScenarioKey(key) })
 }

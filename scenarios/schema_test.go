@@ -32,10 +32,13 @@ func readText(t *testing.T, path string) string {
 // The parser lists a table's keys when it meets one that it does not know.
 func TestTheSchemaHasTheParsersKeys(t *testing.T) {
 	places := map[string]string{
-		"": "%s", "folder": "site: {dir: ., %s}", "browser": "browser: {%s}", "server": "server: {%s}", "sources": "sources: {%s}", "observer": "observe: {a: {%s}}",
+		"": "%s", "folder": "site: {dir: ., %s}", "browser": "browser: {%s}", "server": "server: {%s}",
+		"sources": "sources: {%s}", "observer": "observe: {a: {%s}}",
 		"source": "sources: {loki: {%s}}",
-		"check":  "expect: {%s}", "act": "setup: [{%s}]", "step": "steps: [{%s}]", "tool": "tools: {a: {%s}}", "expected_call": "expect_calls: [{%s}]",
-		"policies": "policies: {%s}", "fork": "fork: {%s}", "incident": "incident: {%s}", "metric": "incident: {metrics: {a: {%s}}}", "action": "incident: {actions: {a: {%s}}}",
+		"check":  "expect: {%s}", "act": "setup: [{%s}]", "step": "steps: [{%s}]", "tool": "tools: {a: {%s}}",
+		"expected_call": "expect_calls: [{%s}]",
+		"policies":      "policies: {%s}", "fork": "fork: {%s}", "incident": "incident: {%s}",
+		"metric": "incident: {metrics: {a: {%s}}}", "action": "incident: {actions: {a: {%s}}}",
 	}
 	for _, name := range []string{"clock", "logs", "alerts", "deploys", "recovered", "loss"} {
 		places[name] = "incident: {" + name + ": {%s}}"
@@ -48,11 +51,13 @@ func TestTheSchemaHasTheParsersKeys(t *testing.T) {
 		}
 		_, err := scenarios.Parse(fmt.Appendf(nil, places[definition.Key], "unknown: 1"), "f.yaml", ".", scenarios.LoadOptions{})
 		_, listed, _ := strings.Cut(problem.Hint(err), " are ")
-		if got, want := slices.Sorted(slices.Values(properties.Keys())), slices.Sorted(strings.SplitSeq(listed, ", ")); !slices.Equal(got, want) {
+		if got, want := slices.Sorted(slices.Values(properties.Keys())),
+			slices.Sorted(strings.SplitSeq(listed, ", ")); !slices.Equal(got, want) {
 			t.Errorf("%q has %q in the schema and %q in the parser (%v)", definition.Key, got, want, err)
 		}
 		for _, property := range properties.Members() {
-			if property.Value.Get("description").IsZero() && !strings.Contains(property.Value.Get("$ref").Str(), "/properties/") {
+			if property.Value.Get("description").IsZero() && !strings.Contains(property.Value.Get("$ref").Str(),
+				"/properties/") {
 				t.Errorf("%s.%s has no description", definition.Key, property.Key)
 			}
 		}
@@ -78,7 +83,8 @@ func TestEveryScenarioInTheProjectFitsTheSchema(t *testing.T) {
 		for _, text := range texts {
 			// The docs also show parts of a scenario, and other programs' files.
 			file, err := yamlnode.Parse([]byte(text), path, nil)
-			if err != nil || !slices.ContainsFunc([]string{"site", "observe", "incident", "fork", "tools"}, func(key string) bool { return file.Root.Get(key) != nil }) {
+			if err != nil || !slices.ContainsFunc([]string{"site", "observe", "incident", "fork", "tools"},
+				func(key string) bool { return file.Root.Get(key) != nil }) {
 				continue
 			}
 			checked++

@@ -24,7 +24,8 @@ func TestAServerKeepsItsFolderInAFileElsewhere(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := s.ServerFrom(filepath.Join(s.Dir, "found")).Get("cwd").Str(); got != "../app" || s.Site.URL != "http://localhost:5173" {
+	if got := s.ServerFrom(filepath.Join(s.Dir, "found")).Get("cwd").Str(); got != "../app" ||
+		s.Site.URL != "http://localhost:5173" {
 		t.Errorf("cwd is %q, and the site %q", got, s.Site.URL)
 	}
 }

@@ -52,7 +52,8 @@ func readMetrics(s *Scenario, n *node) error {
 	}
 	for _, entry := range entries {
 		if isReserved(entry.Name) || slices.ContainsFunc(s.Observe, func(o Observer) bool { return o.Name == entry.Name }) {
-			return entry.Key.Errorf("choose a name that no observer has, and neither page nor reply", "a metric cannot be named %s", entry.Key)
+			return entry.Key.Errorf("choose a name that no observer has, and neither page nor reply",
+				"a metric cannot be named %s", entry.Key)
 		}
 		draft, _, err := metricForm.read(s, entry.Name, entry.Value)
 		if err != nil {
@@ -65,7 +66,8 @@ func readMetrics(s *Scenario, n *node) error {
 
 // eventsKey reads logs, alerts or deploys, which come by http, by command or from their own kind of source.
 func eventsKey(name string, field func(*Incident) **Observer, own ...observerKey) scenarioKey {
-	form := observerForm{what: name, example: name + ": {http: /api/" + name + "}", reading: slices.Concat(own, plainKinds, []observerKey{pathKey})}
+	form := observerForm{what: name, example: name + ": {http: /api/" + name + "}",
+		reading: slices.Concat(own, plainKinds, []observerKey{pathKey})}
 	return scenarioKey{Name: name, Read: func(s *Scenario, n *node) error {
 		draft, _, err := form.read(s, name, n)
 		if err == nil {
@@ -110,7 +112,8 @@ func readAdvance(o *observerDraft, n *node) (err error) {
 		a.Target, err = readEndpoint(n, o.inFork)
 	}
 	if err == nil && !strings.Contains(a.Target+strings.Join(a.Argv, " "), SecondsVariable) {
-		return n.Errorf(`write it like advance: "/api/clock/advance?seconds=${seconds}"`, "advance has no %s, so it cannot be told how far", SecondsVariable)
+		return n.Errorf(`write it like advance: "/api/clock/advance?seconds=${seconds}"`,
+			"advance has no %s, so it cannot be told how far", SecondsVariable)
 	}
 	return err
 }

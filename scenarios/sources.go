@@ -56,7 +56,9 @@ func (s Sources) filled(v ForkVars) Sources {
 	for _, kind := range sourceKinds {
 		source := s.field(kind)
 		source.URL = v.fill(source.URL)
-		source.Headers = source.Headers.Map(func(_ string, text value.Value) value.Value { return value.Text(v.fill(text.Str())) })
+		source.Headers = source.Headers.Map(func(_ string, text value.Value) value.Value {
+			return value.Text(v.fill(text.Str()))
+		})
 	}
 	return s
 }

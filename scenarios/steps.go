@@ -48,7 +48,9 @@ func readSteps(s *Scenario, n *node) error {
 	}
 	for _, item := range items {
 		draft := stepDraft{Step{Line: item.Line, Location: item.Location(), Args: value.ObjectOf()}, afterCall(s)}
-		draft.scope.reply = item.Get("call") != nil || !slices.ContainsFunc(actKeys, func(key stepKey) bool { return item.Get(key.Name) != nil })
+		draft.scope.reply = item.Get("call") != nil || !slices.ContainsFunc(actKeys, func(key stepKey) bool {
+			return item.Get(key.Name) != nil
+		})
 		if err := stepTable.Decode(item, &draft); err != nil {
 			return err
 		}
@@ -58,7 +60,8 @@ func readSteps(s *Scenario, n *node) error {
 			}
 		}
 		if draft.Call == "" && draft.Act == "" {
-			return item.Errorf("name the tool, as in "+stepTable.Example+"; only a step's first key has a dash", `this step has no "call"`)
+			return item.Errorf("name the tool, as in "+stepTable.Example+"; only a step's first key has a dash",
+				`this step has no "call"`)
 		}
 		s.Steps = append(s.Steps, draft.Step)
 	}
@@ -71,7 +74,8 @@ func readDuring(d *stepDraft, n *node) (err error) {
 	}
 	for _, act := range d.During {
 		if act.Act != Fill && act.Act != Click {
-			return n.Errorf("make it a step of its own", "only fill and click can answer a dialog, and line %d has %s", act.Line, act.Act)
+			return n.Errorf("make it a step of its own", "only fill and click can answer a dialog, and line %d has %s",
+				act.Line, act.Act)
 		}
 	}
 	return nil

@@ -25,14 +25,17 @@ func TestRewordingsAreFrozenInAFileAsItWasSaved(t *testing.T) {
 			t.Errorf("%s became %q: %v", name, data, err)
 		}
 	}
-	if data, err := scenarios.WithRewordings([]byte("{site: practice:store, task: one}"), "a.yaml", []string{"two"}); err == nil {
+	if data, err := scenarios.WithRewordings([]byte("{site: practice:store, task: one}"), "a.yaml",
+		[]string{"two"}); err == nil {
 		t.Errorf("a flow mapping became %q", data)
 	}
 }
 
 func TestATaskIsChecked(t *testing.T) {
-	for text, want := range map[string]string{`task: " "`: "must be text", "rewordings: [a]": "no task", "task: buy ${it}": "nothing sets the variable"} {
-		if _, err := scenarios.Parse([]byte("site: practice:store\n"+text), "a.yaml", ".", scenarios.LoadOptions{}); err == nil || !strings.Contains(err.Error(), want) {
+	for text, want := range map[string]string{`task: " "`: "must be text", "rewordings: [a]": "no task",
+		"task: buy ${it}": "nothing sets the variable"} {
+		if _, err := scenarios.Parse([]byte("site: practice:store\n"+text), "a.yaml", ".",
+			scenarios.LoadOptions{}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", text, err, want)
 		}
 	}

@@ -16,7 +16,8 @@ var toolTable = yamlnode.Table[*toolDraft]{
 	Example: "proceed_to_checkout: {access: confirm}",
 	Keys: []yamlnode.Key[*toolDraft]{
 		{Name: "access", Read: func(d *toolDraft, n *node) (err error) {
-			d.Access, err = yamlnode.OneOf(n, witness.AccessAllow, witness.AccessConfirm, witness.AccessOperator, witness.AccessDeny)
+			d.Access, err = yamlnode.OneOf(n, witness.AccessAllow, witness.AccessConfirm,
+				witness.AccessOperator, witness.AccessDeny)
 			return err
 		}},
 		{Name: "changes", Read: readChanges},

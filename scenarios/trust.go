@@ -128,7 +128,8 @@ func (o Observer) holdsSecret() bool {
 	if o.Kind == ObserveStorage || o.Kind == ObserveSessionStorage {
 		named = named.With(o.Target, named.Get(o.Name))
 	}
-	return o.Secret || o.Kind == ObserveCookie || o.Kind == ObserveDOM && strings.Contains(strings.ToLower(o.Target), "password") ||
+	return o.Secret || o.Kind == ObserveCookie ||
+		o.Kind == ObserveDOM && strings.Contains(strings.ToLower(o.Target), "password") ||
 		!value.Equal(mask.New().Value(named), named)
 }
 
@@ -136,12 +137,14 @@ func (o Observer) holdsSecret() bool {
 func (s *Scenario) checkSaves() error {
 	used := References(s.Document.Get("teardown"))
 	for _, o := range s.Observe {
-		used = slices.Concat(used, References(value.ListOf(o.Headers.Or(value.Nil()), o.Body.Or(value.Nil()), o.Args.Or(value.Nil()), value.Text(strings.Join(o.Argv, " ")))))
+		used = slices.Concat(used, References(value.ListOf(o.Headers.Or(value.Nil()), o.Body.Or(value.Nil()),
+			o.Args.Or(value.Nil()), value.Text(strings.Join(o.Argv, " ")))))
 	}
 	for _, step := range s.Steps {
 		for _, saved := range step.Save {
 			if slices.Contains(used, saved.Name) {
-				return problem.New(fmt.Errorf("a draft cannot set ${%s}, which the operator's observers or teardown send", saved.Name),
+				return problem.New(fmt.Errorf("a draft cannot set ${%s}, which the operator's observers or teardown send",
+					saved.Name),
 					"save it under another name")
 			}
 		}
@@ -157,7 +160,8 @@ func (s *Scenario) checkAccess(declared *Scenario) error {
 			floor = base
 		}
 		if asked := s.Tools[name].Access; asked != "" && slices.Index(byStrictness, asked) < slices.Index(byStrictness, floor) {
-			return problem.New(fmt.Errorf("a draft cannot loosen the access to %s from %s to %s", name, cmp.Or(floor, "its default"), asked),
+			return problem.New(fmt.Errorf("a draft cannot loosen the access to %s from %s to %s",
+				name, cmp.Or(floor, "its default"), asked),
 				"leave access out, or make it stricter")
 		}
 	}

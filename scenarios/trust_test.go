@@ -58,7 +58,8 @@ func TestConfineRefuses(t *testing.T) {
 		`{"steps":[{"call":"echo","save":{"id":"reply.text"}}]}`:   "cannot set ${id}",
 		`{"expect":[{"path":"orders","exists":true}]}`:             "does not start with an observer",
 	} {
-		if _, err := scenarios.Confine(value.MustParse(draft), declaredScenario(t)); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := scenarios.Confine(value.MustParse(draft), declaredScenario(t)); err == nil ||
+			!strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", draft, err, want)
 		}
 	}
@@ -71,19 +72,22 @@ func TestConfineKeepsWhatTheOperatorDeclared(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if s.Name != "mine" || s.Site != declared.Site || len(s.Observe) != 4 || len(s.Setup) != 1 || len(s.Expect) != 0 || s.Steps[0].Call != "pay" {
+	if s.Name != "mine" || s.Site != declared.Site || len(s.Observe) != 4 || len(s.Setup) != 1 ||
+		len(s.Expect) != 0 || s.Steps[0].Call != "pay" {
 		t.Errorf("got %+v", s)
 	}
 	if declared.Tools["add"].Access != witness.AccessAllow {
 		t.Error("the declared scenario was changed")
 	}
 	// The document is what a case is made from, so it must say the same.
-	again, err := scenarios.Parse([]byte(s.Document.With("observe", value.MustParse(`{"cart":{"http":"/"}}`)).String()), "again", ".", scenarios.LoadOptions{})
+	again, err := scenarios.Parse([]byte(s.Document.With("observe", value.MustParse(`{"cart":{"http":"/"}}`)).String()),
+		"again", ".", scenarios.LoadOptions{})
 	if err != nil {
 		t.Fatal(err)
 	}
 	for _, tools := range []map[string]scenarios.ToolPolicy{s.Tools, again.Tools} {
-		if tools["add"].Access != witness.AccessConfirm || len(tools["add"].Changes) != 1 || tools["pay"].Access != witness.AccessConfirm || tools["wipe"].Access != witness.AccessDeny {
+		if tools["add"].Access != witness.AccessConfirm || len(tools["add"].Changes) != 1 ||
+			tools["pay"].Access != witness.AccessConfirm || tools["wipe"].Access != witness.AccessDeny {
 			t.Errorf("tools %+v", tools)
 		}
 	}

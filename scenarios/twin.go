@@ -31,7 +31,10 @@ var twinTable = yamlnode.Table[*Scenario]{
 		{Name: "url", Read: readTwinSite},
 		{Name: "start", Read: func(s *Scenario, n *node) (err error) { s.Twin.Start, err = readArgv(n, true); return err }},
 		{Name: "stop", Read: func(s *Scenario, n *node) (err error) { s.Twin.Stop, err = readArgv(n, true); return err }},
-		{Name: "sources", Read: func(s *Scenario, n *node) (err error) { s.Twin.Sources, err = readSources(n, true); return err }},
+		{Name: "sources", Read: func(s *Scenario, n *node) (err error) {
+			s.Twin.Sources, err = readSources(n, true)
+			return err
+		}},
 		{Name: "origins", Read: readOrigins},
 		{Name: "same_login", Read: func(s *Scenario, n *node) (err error) { s.Twin.SameLogin, err = n.Bool(); return err }},
 		{Name: "replay", Read: func(s *Scenario, n *node) error {
@@ -74,7 +77,8 @@ func readTwinSite(s *Scenario, n *node) error {
 	case site.URL != "":
 		site.URL = withSchemeOf(site.URL, text)
 	case forkVariable.MatchString(path):
-		return n.Errorf("put the variable in the query, or give a URL", "the name of a folder or practice site cannot hold a variable")
+		return n.Errorf("put the variable in the query, or give a URL",
+			"the name of a folder or practice site cannot hold a variable")
 	case forkVariable.MatchString(query):
 		page, _ := cutQuery(site.Page)
 		site.Page = page + query

@@ -32,8 +32,10 @@ var (
 func readSaves(d *stepDraft, n *node) error {
 	entries, err := n.Entries("name each variable, as in save: {id: reply.id}")
 	for _, entry := range entries {
-		if !variableName.MatchString(entry.Name) || slices.Contains(append(d.scope.roots(), "run", "fork", TodayVariable), entry.Name) {
-			return entry.Key.Errorf("use letters, digits and _, and not an observer's name", "a variable cannot be named %s", entry.Key)
+		if !variableName.MatchString(entry.Name) ||
+			slices.Contains(append(d.scope.roots(), "run", "fork", TodayVariable), entry.Name) {
+			return entry.Key.Errorf("use letters, digits and _, and not an observer's name",
+				"a variable cannot be named %s", entry.Key)
 		}
 		path, err := d.scope.readPath(entry.Value)
 		if err != nil {
@@ -70,14 +72,16 @@ func (known variables) escape(text string) string { return vars.Escape(text, kno
 // checkVariables refuses a reference that nothing can fill in.
 func checkVariables(s *Scenario, root *node) error {
 	known := variablesOf(s, root)
-	for _, key := range []string{"setup", "observe", "given", "steps", "task", "rewordings", "expect", "tools", "expect_calls", "teardown"} {
+	for _, key := range []string{"setup", "observe", "given", "steps", "task", "rewordings", "expect",
+		"tools", "expect_calls", "teardown"} {
 		if root.Get(key) == nil {
 			continue
 		}
 		err := root.Get(key).EachScalar([]string{"js"}, func(n *node) error {
 			for _, name := range vars.Names(n.Written()) {
 				if !known.has(name) && !strings.HasPrefix(name, "fork.") {
-					return n.Errorf("did you mean ${"+problem.Nearest(name, known)+"} or ${env:"+name+"}? Write $${ for those very characters",
+					return n.Errorf("did you mean ${"+problem.Nearest(name,
+						known)+"} or ${env:"+name+"}? Write $${ for those very characters",
 						"nothing sets the variable ${%s}", name)
 				}
 			}

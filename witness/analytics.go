@@ -8,7 +8,8 @@ import (
 )
 
 var (
-	analyticsWords = strings.Fields(`analytics telemetry beacon metrics rum pixel vitals pageview matomo piwik gtag sentry posthog
+	analyticsWords = strings.Fields(
+		`analytics telemetry beacon metrics rum pixel vitals pageview matomo piwik gtag sentry posthog
 		mixpanel amplitude doubleclick googletagmanager hotjar datadoghq plausible umami bugsnag`)
 	// These are analytics at the start of a path, and deeper in it as often a site's own action.
 	leadingAnalyticsWords = strings.Fields(`collect track tracking insights`)

@@ -37,9 +37,11 @@ func sample() bundle.Bundle {
 	b := bundle.Bundle{Header: bundle.Header{Use: bundle.Proof, Subject: "r1", Created: at},
 		Attachments: []bundle.Attachment{{Name: "a.md", Text: "first\r\n\u202esecond\n"}, {Name: "b.md"}}}
 	var link signing.Hash
-	for i, payload := range []string{`{"n":9007199254740993.10,"s":"\u003cb\u003e<é\/"}`, `{"text":"two"}`, "{ \"s\": \"\xff\" }", "{\"s\":\"\u202e\"}", `{"a":1,"a":2}`, `null`} {
-		e := signing.Linked{Previous: link, Digest: signing.Digest([]byte(payload)), Entry: record.Entry{Seq: int64(i + 1), Time: at,
-			Kind: record.KindNoted, Scope: record.Scope{Run: "r1"}, Actor: "agent", Owner: "1-a", Payload: []byte(payload)}}
+	for i, payload := range []string{`{"n":9007199254740993.10,"s":"\u003cb\u003e<é\/"}`, `{"text":"two"}`,
+		"{ \"s\": \"\xff\" }", "{\"s\":\"\u202e\"}", `{"a":1,"a":2}`, `null`} {
+		e := signing.Linked{Previous: link, Digest: signing.Digest([]byte(payload)),
+			Entry: record.Entry{Seq: int64(i + 1), Time: at,
+				Kind: record.KindNoted, Scope: record.Scope{Run: "r1"}, Actor: "agent", Owner: "1-a", Payload: []byte(payload)}}
 		e.Link = signing.Link(link, e.Entry, e.Digest)
 		b.Chain, link = append(b.Chain, e), e.Link
 	}
@@ -103,13 +105,15 @@ func TestNoEditChangesWhatIsRead(t *testing.T) {
 	data := must(bundle.Sign(sample(), newKey(t))).Bytes()
 	judge := func(edited []byte, fail func(string, ...any)) {
 		got, err := bundle.Parse(edited)
-		if _, told := errors.AsType[bundle.Altered](err); err != nil && !told || err == nil && !reflect.DeepEqual(got.Bundle, sample()) {
+		if _, told := errors.AsType[bundle.Altered](err); err != nil && !told ||
+			err == nil && !reflect.DeepEqual(got.Bundle, sample()) {
 			fail("got %v for:\n%s", err, edited)
 		}
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		at := rapid.IntRange(2, len(data)-3).Draw(r, "at")
-		judge(slices.Replace(slices.Clone(data), at, at+rapid.IntRange(0, 2).Draw(r, "cut"), rapid.SliceOfN(rapid.Byte(), 0, 2).Draw(r, "put")...), r.Fatalf)
+		judge(slices.Replace(slices.Clone(data), at, at+rapid.IntRange(0, 2).Draw(r, "cut"),
+			rapid.SliceOfN(rapid.Byte(), 0, 2).Draw(r, "put")...), r.Fatalf)
 	})
 }
 
@@ -134,7 +138,8 @@ func TestSealRefusesWhatFailsItsHashes(t *testing.T) {
 func TestOnlyAPinCatchesANewSeal(t *testing.T) {
 	ours, theirs, path := newKey(t), newKey(t), filepath.Join(t.TempDir(), "proof.json")
 	must(0, must(bundle.Sign(sample(), theirs)).Write(path))
-	for pin, want := range map[string][2]bool{"": {true, false}, theirs.Public().Fingerprint(): {true, true}, ours.Public().Fingerprint(): {}} {
+	for pin, want := range map[string][2]bool{"": {true, false}, theirs.Public().Fingerprint(): {true, true},
+		ours.Public().Fingerprint(): {}} {
 		if v := must(bundle.Verify(path, pin)); [2]bool{v.Intact, v.Pinned} != want || v.Key != theirs.Public().Fingerprint() {
 			t.Errorf("with %q: %+v", pin, v)
 		}
@@ -151,7 +156,8 @@ func TestWhatIsNoBundleIsNotCalledAltered(t *testing.T) {
 	}
 	refused("cannot be read")
 	for text, words := range map[string]string{
-		"": "not a Crosscheck bundle", `{"name": "x"}`: "not a Crosscheck bundle", strings.Repeat("[", 1<<20): "not a Crosscheck bundle",
+		"": "not a Crosscheck bundle", `{"name": "x"}`: "not a Crosscheck bundle",
+		strings.Repeat("[", 1<<20):                                                                "not a Crosscheck bundle",
 		`{"format": "crosscheck bundle", "version": 2, "new": 1}`:                                 "version 2",
 		`{"format": "crosscheck bundle", "contents": [` + strings.Repeat("{},", 500_000) + `{}]}`: "at most",
 	} {

@@ -118,7 +118,8 @@ func hashTexts(texts ...string) hash {
 }
 
 func (h fileHeader) part() part {
-	return part{headerPart, hashTexts(h.Format, strconv.Itoa(h.Version), string(h.Use), h.Subject, h.Created.Format(time.RFC3339Nano))}
+	return part{headerPart,
+		hashTexts(h.Format, strconv.Itoa(h.Version), string(h.Use), h.Subject, h.Created.Format(time.RFC3339Nano))}
 }
 
 // parts lists what f holds now, to be signed or compared with f.Contents.

@@ -92,7 +92,8 @@ func Parse(data []byte) (*Signed, error) {
 	case errors.Is(err, errTooMany):
 		return nil, tooLarge()
 	case f.isNewer(data):
-		return nil, problem.New(fmt.Errorf("the bundle has version %d, and this Crosscheck knows only up to %d", f.Version, formatVersion),
+		return nil, problem.New(fmt.Errorf("the bundle has version %d, and this Crosscheck knows only up to %d",
+			f.Version, formatVersion),
 			"upgrade Crosscheck")
 	case err != nil:
 		return nil, altered(describe(err, data))
@@ -112,7 +113,8 @@ func (f *file) isBundle(data []byte) bool {
 	}
 	start := bytes.TrimSpace(data[:min(len(data), 1024)])
 	return bytes.HasPrefix(start, []byte("{")) &&
-		(bytes.Contains(start, []byte(`"`+formatName+`"`)) || bytes.Contains(data, []byte(`"ed25519_key"`)) && bytes.Contains(data, []byte(`"contents"`)))
+		(bytes.Contains(start, []byte(`"`+formatName+`"`)) ||
+			bytes.Contains(data, []byte(`"ed25519_key"`)) && bytes.Contains(data, []byte(`"contents"`)))
 }
 
 // isNewer tells a later version from a bundle of this one whose version was edited, and from broken JSON.

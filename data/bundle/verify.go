@@ -45,7 +45,8 @@ func Verify(path, fingerprint string) (Verification, error) {
 	switch fingerprint {
 	case "":
 		v.Intact = true
-		v.Hint = "anyone can change a bundle and sign it again with their own key; get the sender's fingerprint some other way and pass it as --key"
+		v.Hint = "anyone can change a bundle and sign it again with their own key; " +
+			"get the sender's fingerprint some other way and pass it as --key"
 	case v.Key:
 		v.Intact, v.Pinned = true, true
 	default:
@@ -59,7 +60,8 @@ func (f *file) open() (signed *Signed, fault string) {
 	if fault := f.signatureFault(); fault != "" {
 		return nil, fault
 	}
-	signed = &Signed{Bundle: Bundle{Header: f.Header}, Signer: signing.PublicKey(f.Signature.Key), Hash: f.Signature.Hash.String()}
+	signed = &Signed{Bundle: Bundle{Header: f.Header}, Signer: signing.PublicKey(f.Signature.Key),
+		Hash: f.Signature.Hash.String()}
 	found, seen := f.parts(), map[string]bool{}
 	for i := range max(len(found), len(f.Contents)) {
 		if fault := differs(found, f.Contents, i); fault != "" {
@@ -122,7 +124,8 @@ func short(name string) string { return escape.Clip(name, 80) }
 // extend adds an entry to the chain, or says what is wrong with it.
 func (b *Bundle) extend(e fileEntry) string {
 	linked := signing.Linked{Previous: signing.Hash(e.Previous), Digest: signing.Hash(e.Digest), Link: signing.Hash(e.Link),
-		Entry: record.Entry{Seq: e.Seq, Time: e.Time.UTC(), Kind: e.Kind, Scope: e.Scope, Actor: e.Actor, Owner: e.Owner, Payload: e.Base64}}
+		Entry: record.Entry{Seq: e.Seq, Time: e.Time.UTC(), Kind: e.Kind, Scope: e.Scope, Actor: e.Actor,
+			Owner: e.Owner, Payload: e.Base64}}
 	if e.Payload != nil {
 		linked.Payload = compact(e.Payload)
 	}

@@ -38,5 +38,6 @@ func Outlines(store *ledger.Ledger, limit int) (outlines []Outline, err error) {
 }
 
 func prunedRun(scope record.Scope, started time.Time) *board.Run {
-	return &board.Run{Scope: scope, RunStarted: record.RunStarted{Name: "(name pruned too)"}, Started: started, Ended: started, RunEnded: record.RunEnded{Verdict: Pruned}}
+	return &board.Run{Scope: scope, RunStarted: record.RunStarted{Name: "(name pruned too)"},
+		Started: started, Ended: started, RunEnded: record.RunEnded{Verdict: Pruned}}
 }

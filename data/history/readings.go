@@ -29,7 +29,8 @@ func (g *gathering) addReadings(run string, incident record.IncidentID) {
 	}
 	// The readings that led to the opening go back to the last one in which nothing failed.
 	after := span.Opened
-	for e, err := range g.store.Entries(ledger.Query{Run: span.Runs[0], Kinds: signals, After: span.Previous, Before: span.Opened, Newest: true}) {
+	for e, err := range g.store.Entries(ledger.Query{Run: span.Runs[0], Kinds: signals, After: span.Previous,
+		Before: span.Opened, Newest: true}) {
 		read, _ := record.Decode[record.Signals](e)
 		if g.err, after = cmp.Or(g.err, err), e.Seq-1; len(read.Failing) == 0 {
 			break
@@ -74,6 +75,7 @@ func sameNews(a, b record.Signals) bool {
 		_, bRead := b.Last()
 		return (a.Gap == "") == (b.Gap == "") && aRead == bRead
 	}
-	return slices.Equal(a.Failing, b.Failing) && a.Down == b.Down && len(a.Gaps) == len(b.Gaps) && slices.EqualFunc(a.Metrics, b.Metrics, sameGap) &&
+	return slices.Equal(a.Failing, b.Failing) && a.Down == b.Down && len(a.Gaps) == len(b.Gaps) &&
+		slices.EqualFunc(a.Metrics, b.Metrics, sameGap) &&
 		slices.EqualFunc(a.Alerts, b.Alerts, sameEvent) && slices.EqualFunc(a.Deploys, b.Deploys, sameEvent)
 }

@@ -49,7 +49,8 @@ func TestAProofHoldsOnlyTheReadingsThatItsIncidentNeeds(t *testing.T) {
 	must(store.Append(entries...))
 	proof := must(history.Proof(store, "r", "", time.Now()))
 	text, _ := proof.Attachment(history.PostMortem)
-	if n := len(proof.Chain); n > 400 || !strings.Contains(text, "| Peak | 77 |") || !strings.Contains(text, "| Time to recover | 1 d 1 h |") ||
+	if n := len(proof.Chain); n > 400 || !strings.Contains(text, "| Peak | 77 |") ||
+		!strings.Contains(text, "| Time to recover | 1 d 1 h |") ||
 		strings.Contains(text, "no readings") {
 		t.Errorf("%d entries, and:\n%s", n, text)
 	}

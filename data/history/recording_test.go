@@ -30,7 +30,9 @@ func TestAReplayHasTheClaimsOfItsTimeButOnlyADemosProofHasAny(t *testing.T) {
 	want := func(what string, entries []record.Entry, seqs ...int64) {
 		t.Helper()
 		for _, seq := range []int64{earlier, during, trial, shown, explored, later} {
-			if has := slices.ContainsFunc(entries, func(e record.Entry) bool { return e.Seq == seq }); has != slices.Contains(seqs, seq) {
+			if has := slices.ContainsFunc(entries, func(e record.Entry) bool {
+				return e.Seq == seq
+			}); has != slices.Contains(seqs, seq) {
 				t.Errorf("%s has entry %d: %t", what, seq, has)
 			}
 		}

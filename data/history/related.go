@@ -20,7 +20,8 @@ func Related(store *ledger.Ledger, id string) ([]record.Entry, error) {
 }
 
 // gather is Related, less the runs' entries of one kind, and with whatever more adds.
-func gather(store *ledger.Ledger, id string, without record.Kind, more func(*gathering, []record.Entry)) ([]record.Entry, error) {
+func gather(store *ledger.Ledger, id string, without record.Kind,
+	more func(*gathering, []record.Entry)) ([]record.Entry, error) {
 	g := &gathering{store: store, without: without, found: map[int64]record.Entry{}, runs: map[string]bool{}}
 	own := g.addRun(id)
 	if g.err == nil && len(own) == 0 {
@@ -101,7 +102,8 @@ func (g *gathering) addRun(id string) []record.Entry {
 		return own
 	}
 	start := own[0]
-	during := ledger.Query{After: start.Seq, Owner: start.Owner, Kinds: []record.Kind{record.KindRunStarted, record.KindCaption, record.KindPresent}}
+	during := ledger.Query{After: start.Seq, Owner: start.Owner,
+		Kinds: []record.Kind{record.KindRunStarted, record.KindCaption, record.KindPresent}}
 	if i := slices.IndexFunc(own, func(e record.Entry) bool { return e.Kind == record.KindRunEnded }); i >= 0 {
 		during.Before = own[i].Seq
 	}
@@ -117,7 +119,8 @@ func (g *gathering) addRun(id string) []record.Entry {
 			g.add(e)
 			if e.Kind == record.KindCaption && !captioned {
 				captioned = true
-				g.add(g.read(ledger.Query{After: during.After, Before: during.Before, Owner: start.Owner, Kinds: claimAndCredentialKinds})...)
+				g.add(g.read(ledger.Query{After: during.After, Before: during.Before, Owner: start.Owner,
+					Kinds: claimAndCredentialKinds})...)
 			}
 		}
 	}
@@ -159,7 +162,8 @@ func (g *gathering) addEvidence(id witness.EvidenceID) {
 	if cited.Kind != record.KindCallStarted {
 		return
 	}
-	for _, e := range g.read(ledger.Query{After: seq, Run: cited.Run, Kinds: []record.Kind{record.KindCallEnded, record.KindCallAmended}}) {
+	for _, e := range g.read(ledger.Query{After: seq, Run: cited.Run,
+		Kinds: []record.Kind{record.KindCallEnded, record.KindCallAmended}}) {
 		ended, _ := record.Decode[record.CallEnded](e)
 		if amended, _ := record.Decode[record.CallAmended](e); ended.CallID == id || amended.CallID == id {
 			g.add(e)

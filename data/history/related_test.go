@@ -32,7 +32,8 @@ func TestAnIncidentIsFollowedAcrossARestart(t *testing.T) {
 		}
 		return id
 	}
-	other, before, after := record.Scope{Session: "s0", Run: "other"}, record.Scope{Session: "s1", Run: "before"}, record.Scope{Session: "s2", Run: "after"}
+	other, before, after := record.Scope{Session: "s0", Run: "other"}, record.Scope{Session: "s1",
+		Run: "before"}, record.Scope{Session: "s2", Run: "after"}
 	fork := record.Scope{Session: "f1", Run: "fork", Fork: "a"}
 	add(first, false, other, record.RunStarted{})
 	add(first, false, other, record.Incident{ID: "i0"})
@@ -49,7 +50,8 @@ func TestAnIncidentIsFollowedAcrossARestart(t *testing.T) {
 	add(first, true, before, record.RunEnded{})
 	add(first, false, record.Scope{Session: "s1", Run: "reset"}, record.RunStarted{})
 	add(second, true, after, record.RunStarted{})
-	add(second, true, after, record.Incident{ID: "i1", Handoff: &record.Handoff{Evidence: []witness.EvidenceID{cited, "e999", "x"}}})
+	add(second, true, after,
+		record.Incident{ID: "i1", Handoff: &record.Handoff{Evidence: []witness.EvidenceID{cited, "e999", "x"}}})
 	add(first, false, record.Scope{Session: "f2", Run: "late", Fork: "a"}, record.RunStarted{Parent: "s1"})
 
 	for _, run := range []string{"before", "after"} {
@@ -58,11 +60,13 @@ func TestAnIncidentIsFollowedAcrossARestart(t *testing.T) {
 		for _, e := range proof.Entries() {
 			got = append(got, e.ID())
 		}
-		if text, _ := proof.Attachment(history.PostMortem); !slices.Equal(got, want) || !strings.Contains(text, "Run: `before`") {
+		if text, _ := proof.Attachment(history.PostMortem); !slices.Equal(got, want) ||
+			!strings.Contains(text, "Run: `before`") {
 			t.Errorf("%s: got %v, want %v, with:\n%s", run, got, want, text)
 		}
 	}
-	if latest := must(history.Latest(first, 1)); latest[0].Run != "after" || must(first.FindRun("last")) != "after" || must(first.FindRun("lat")) != "late" {
+	if latest := must(history.Latest(first, 1)); latest[0].Run != "after" || must(first.FindRun("last")) != "after" ||
+		must(first.FindRun("lat")) != "late" {
 		t.Error("a fork's run must be found only by its id")
 	}
 }

@@ -53,7 +53,9 @@ func (l *Ledger) Compact() (freed int64, err error) {
 	if err := l.emptyLog(); err != nil {
 		return 0, l.explain(err)
 	}
-	if err := l.writer.transact(func() error { return l.writer.run(`INSERT OR IGNORE INTO compacted VALUES (?)`, through) }); err != nil {
+	if err := l.writer.transact(func() error {
+		return l.writer.run(`INSERT OR IGNORE INTO compacted VALUES (?)`, through)
+	}); err != nil {
 		return 0, l.explain(err)
 	}
 	after, err := l.databaseBytes()
@@ -110,6 +112,7 @@ func (l *Ledger) emptyLog() error {
 			return err
 		}
 	}
-	return problem.New(fmt.Errorf("the runs are pruned, but their text is still in %s, which another program is reading", l.path()),
+	return problem.New(fmt.Errorf("the runs are pruned, but their text is still in %s, which another program is reading",
+		l.path()),
 		"prune again once it has finished")
 }

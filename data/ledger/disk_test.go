@@ -26,11 +26,13 @@ func TestNewWorkIsRefusedBeforeTheDiskIsFull(t *testing.T) {
 	for _, c := range []struct {
 		free             int64
 		low, call, state bool
-	}{{600 << 20, false, true, true}, {300 << 20, true, true, true}, {200 << 20, true, false, true}, {1 << 20, true, false, false}} {
+	}{{600 << 20, false, true, true}, {300 << 20, true, true, true}, {200 << 20, true, false, true},
+		{1 << 20, true, false, false}} {
 		spaceOf = func(string) (int64, int64, error) { return c.free, 100 << 30, nil }
 		d, err := l.Disk()
 		check(t, err)
-		if d.Low() != c.low || taken(record.KindCallStarted) != c.call || (l.Room() == nil) != c.call || taken(record.KindObserved) != c.state {
+		if d.Low() != c.low || taken(record.KindCallStarted) != c.call || (l.Room() == nil) != c.call ||
+			taken(record.KindObserved) != c.state {
 			t.Errorf("with %s free, want %+v", Bytes(c.free), c)
 		}
 		if !taken(record.KindCallEnded) || !taken(record.KindRunEnded) || !taken(record.KindRevoked) {

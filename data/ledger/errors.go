@@ -50,7 +50,8 @@ func (l *Ledger) explain(err error) error {
 			"close the program that holds it, such as a SQLite shell inside a transaction, or use another --home")
 	case isDamage(err):
 		return problem.New(fmt.Errorf("the ledger %s is damaged, or is not a Crosscheck ledger", path), hintMoveAside)
-	case code(err) == codes.SQLITE_FULL, errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+	case code(err) == codes.SQLITE_FULL, errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT),
+		errors.Is(err, syscall.EFBIG):
 		return problem.New(fmt.Errorf("the ledger %s cannot grow, because %w", path, ErrFull),
 			"free some space, or put --home on another disk")
 	case code(err) == codes.SQLITE_IOERR:

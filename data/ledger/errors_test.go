@@ -25,7 +25,9 @@ func TestAFileThatIsNotOursIsRefusedAndLeftAlone(t *testing.T) {
 		prepare func(home, path string)
 		words   string
 	}{
-		"text":    {func(_, path string) { check(t, os.WriteFile(path, []byte(strings.Repeat("text ", 200)), 0o600)) }, "damaged"},
+		"text": {func(_, path string) {
+			check(t, os.WriteFile(path, []byte(strings.Repeat("text ", 200)), 0o600))
+		}, "damaged"},
 		"foreign": {func(home, _ string) { execute(t, outsider(t, home), `CREATE TABLE other (a)`) }, "not a Crosscheck ledger"},
 		"newer":   {func(home, _ string) { execute(t, outsider(t, home), `PRAGMA user_version = 999`) }, "version 999"},
 		"cut short": {func(home, path string) {

@@ -42,8 +42,9 @@ func (w *writer) signedHead() (signing.Head, error) {
 	}
 	ours := head.Seq > 0 && head == w.signed
 	if !current || !ours && !head.SignedBy(w.key.Public()) {
-		return signing.Head{}, problem.New(fmt.Errorf("the ledger %s no longer matches its signature, so nothing more is recorded in it", w.path),
-			"`crosscheck verify` says what changed; "+hintMoveAside)
+		return signing.Head{},
+			problem.New(fmt.Errorf("the ledger %s no longer matches its signature, so nothing more is recorded in it", w.path),
+				"`crosscheck verify` says what changed; "+hintMoveAside)
 	}
 	return head, nil
 }

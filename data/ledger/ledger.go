@@ -148,6 +148,7 @@ func createPrivate(path string) error {
 const readerOptions = "_pragma=busy_timeout(5000)&_pragma=query_only(1)"
 
 func connect(path, options string) (*sql.DB, error) {
-	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: "mode=rw&" + options}
+	address := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"),
+		RawQuery: "mode=rw&" + options}
 	return sql.Open("sqlite", address.String())
 }

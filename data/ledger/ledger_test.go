@@ -123,7 +123,8 @@ func TestEntriesComeBackByteForByte(t *testing.T) {
 func TestOnlyItsUserCanReadTheHome(t *testing.T) {
 	home := filepath.Join(t.TempDir(), "home")
 	add(t, opened(t, Open, home), note("one"))
-	for name, want := range map[string]os.FileMode{"": 0o700, DatabaseFile: 0o600, DatabaseFile + "-wal": 0o600, KeyFile: 0o600} {
+	for name, want := range map[string]os.FileMode{"": 0o700, DatabaseFile: 0o600, DatabaseFile + "-wal": 0o600,
+		KeyFile: 0o600} {
 		info, err := os.Stat(filepath.Join(home, name))
 		check(t, err)
 		if runtime.GOOS != "windows" && info.Mode().Perm() != want {

@@ -162,7 +162,8 @@ func whole(in view, stored []byte) ([]byte, error) {
 
 // appendPieces stops once payload has outgrown its room.
 func appendPieces(in view, payload []byte, first, last string) ([]byte, error) {
-	rows, err := in.QueryContext(context.Background(), `SELECT bytes FROM pieces WHERE id BETWEEN ? AND ? ORDER BY id`, first, last)
+	rows, err := in.QueryContext(context.Background(),
+		`SELECT bytes FROM pieces WHERE id BETWEEN ? AND ? ORDER BY id`, first, last)
 	if err != nil {
 		return nil, err
 	}

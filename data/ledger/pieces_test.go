@@ -58,8 +58,10 @@ func TestALargeResultIsEventfulOnlyWithFindings(t *testing.T) {
 }
 
 func TestAnAlteredPieceShows(t *testing.T) {
-	for _, change := range []string{`UPDATE pieces SET bytes = CAST(upper(bytes) AS BLOB) WHERE id = 3`, `DELETE FROM pieces WHERE id = 3`,
-		`REPLACE INTO pieces SELECT id, run, digest, x'00' FROM pieces WHERE id = 3`, `UPDATE entries SET payload = 'pieces 99999999999 1-'`,
+	for _, change := range []string{`UPDATE pieces SET bytes = CAST(upper(bytes) AS BLOB) WHERE id = 3`,
+		`DELETE FROM pieces WHERE id = 3`,
+		`REPLACE INTO pieces SELECT id, run, digest, x'00' FROM pieces WHERE id = 3`,
+		`UPDATE entries SET payload = 'pieces 99999999999 1-'`,
 		`UPDATE entries SET payload = payload || ' 1-9'`, `UPDATE entries SET payload = payload || ' "findings":'`} {
 		home := t.TempDir()
 		l, db := opened(t, Open, home), outsider(t, home)
@@ -67,7 +69,8 @@ func TestAnAlteredPieceShows(t *testing.T) {
 		if _, err := db.Exec(change); err == nil {
 			t.Errorf("no trigger refuses %s", change)
 		}
-		execute(t, db, `DROP TRIGGER pieces_no_update; DROP TRIGGER pieces_no_delete; DROP TRIGGER pieces_no_replace; DROP TRIGGER entries_no_update;`+change)
+		execute(t, db,
+			`DROP TRIGGER pieces_no_update; DROP TRIGGER pieces_no_delete; DROP TRIGGER pieces_no_replace; DROP TRIGGER entries_no_update;`+change)
 		verified, err := l.Verify()
 		if _, readErr := l.Entry(1); err != nil || verified.FirstBad != 1 || !errors.Is(readErr, ErrAltered) {
 			t.Errorf("after %s, Verify gives %+v, %v, and Entry %v", change, verified, err, readErr)

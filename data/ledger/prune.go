@@ -64,7 +64,8 @@ func (l *Ledger) Missing(e record.Entry) error {
 	if err != nil {
 		return err
 	}
-	return problem.New(fmt.Errorf("run %s %w on %s by %s (%s)", e.Run, ErrPruned, pruning.Time.Local().Format(time.DateOnly), pruning.Actor, pruning.ID()),
+	return problem.New(fmt.Errorf("run %s %w on %s by %s (%s)", e.Run, ErrPruned,
+		pruning.Time.Local().Format(time.DateOnly), pruning.Actor, pruning.ID()),
 		"a backup from before then still has it: name that folder with --home")
 }
 
@@ -101,7 +102,8 @@ func (w *writer) dropPayloads(pruning record.Entry) error {
 		var last sql.NullInt64
 		err := w.transact(func() error {
 			err := w.conn.QueryRowContext(context.Background(), `SELECT max(seq) FROM
-				(SELECT seq FROM entries WHERE run <> '' AND run = ? AND seq > ? ORDER BY seq LIMIT ?)`, pruning.Run, after, batch).Scan(&last)
+				(SELECT seq FROM entries WHERE run <> '' AND run = ? AND seq > ? ORDER BY seq LIMIT ?)`,
+				pruning.Run, after, batch).Scan(&last)
 			if err != nil {
 				return err
 			}

@@ -162,7 +162,8 @@ func (q Query) statement(limit int) (string, []any) {
 	if q.Newest {
 		order += " DESC"
 	}
-	return "SELECT " + linkedColumns + " FROM entries WHERE seq IN (SELECT seq FROM entries WHERE " + where + order + " LIMIT ?)" + order,
+	return "SELECT " + linkedColumns + " FROM entries WHERE seq IN (SELECT seq FROM entries WHERE " +
+			where + order + " LIMIT ?)" + order,
 		append(args, limit)
 }
 
@@ -179,7 +180,8 @@ func scanLinked(in view, rows *sql.Rows) (linked signing.Linked, err error) {
 func scanEntry(in view, rows *sql.Rows, extra ...any) (record.Entry, error) {
 	var e record.Entry
 	var nanoseconds int64
-	columns := []any{&e.Seq, &nanoseconds, (*string)(&e.Kind), &e.Session, &e.Run, &e.Fork, (*string)(&e.Actor), &e.Owner, (*[]byte)(&e.Payload)}
+	columns := []any{&e.Seq, &nanoseconds, (*string)(&e.Kind), &e.Session, &e.Run, &e.Fork,
+		(*string)(&e.Actor), &e.Owner, (*[]byte)(&e.Payload)}
 	if rows.Scan(append(columns, extra...)...) != nil {
 		return record.Entry{}, errDamaged
 	}

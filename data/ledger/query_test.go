@@ -30,15 +30,18 @@ func TestQueriesAgreeWithAPlainFilter(t *testing.T) {
 		bound := rapid.OneOf(rapid.Just(0), rapid.IntRange(0, len(stored)+2))
 		q := Query{
 			After: int64(bound.Draw(r, "after")), Before: int64(bound.Draw(r, "before")), Limit: bound.Draw(r, "limit"),
-			Session: name.Draw(r, "session"), Run: name.Draw(r, "run"), Fork: name.Draw(r, "fork"), Actor: witness.Actor(name.Draw(r, "actor")),
+			Session: name.Draw(r, "session"), Run: name.Draw(r, "run"), Fork: name.Draw(r, "fork"),
+			Actor:  witness.Actor(name.Draw(r, "actor")),
 			Owner:  rapid.SampledFrom([]string{"", "", writers[1].Owner()}).Draw(r, "owner"),
 			Kinds:  rapid.SliceOfN(rapid.SampledFrom([]record.Kind{"a", "b", "c"}), 0, 3).Draw(r, "kinds"),
 			Newest: rapid.Bool().Draw(r, "newest"),
 		}
 		fits := func(wanted, has string) bool { return wanted == "" || wanted == has }
 		want := slices.DeleteFunc(slices.Clone(stored), func(e record.Entry) bool {
-			return e.Seq <= q.After || q.Before != 0 && e.Seq >= q.Before || len(q.Kinds) > 0 && !slices.Contains(q.Kinds, e.Kind) ||
-				!fits(q.Session, e.Session) || !fits(q.Run, e.Run) || !fits(q.Fork, e.Fork) || !fits(q.Owner, e.Owner) || !fits(string(q.Actor), string(e.Actor))
+			return e.Seq <= q.After || q.Before != 0 && e.Seq >= q.Before ||
+				len(q.Kinds) > 0 && !slices.Contains(q.Kinds, e.Kind) ||
+				!fits(q.Session, e.Session) || !fits(q.Run, e.Run) || !fits(q.Fork, e.Fork) ||
+				!fits(q.Owner, e.Owner) || !fits(string(q.Actor), string(e.Actor))
 		})
 		if q.Newest {
 			slices.Reverse(want)

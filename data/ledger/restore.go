@@ -30,7 +30,8 @@ func (w *writer) noteRestore(keyPath string) error {
 		// Of several writers that open it at once, the first has done this.
 		var needed bool
 		err := w.conn.QueryRowContext(ctx, `SELECT coalesce((SELECT max(seq) FROM entries WHERE kind = ?), 0) >
-			coalesce((SELECT max(seq) FROM entries WHERE kind = ?), 0)`, string(record.KindIssued), string(record.KindRestored)).Scan(&needed)
+			coalesce((SELECT max(seq) FROM entries WHERE kind = ?), 0)`, string(record.KindIssued),
+			string(record.KindRestored)).Scan(&needed)
 		if !needed || err != nil {
 			return err
 		}

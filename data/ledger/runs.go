@@ -56,7 +56,8 @@ func (l *Ledger) runsStartingWith(prefix string) ([]string, error) {
 
 // CountCalls counts a run's calls, but for the page's own. It reads no payload.
 func (l *Ledger) CountCalls(run string) (calls int, err error) {
-	err = l.readers.QueryRow(`SELECT count(*) FROM entries WHERE run <> '' AND run = ?1 AND +kind = ?2 AND actor <> ?3 AND actor NOT GLOB ?3 || ':*'`,
+	err = l.readers.QueryRow(
+		`SELECT count(*) FROM entries WHERE run <> '' AND run = ?1 AND +kind = ?2 AND actor <> ?3 AND actor NOT GLOB ?3 || ':*'`,
 		run, string(record.KindCallStarted), string(witness.Page)).Scan(&calls)
 	return calls, l.explain(err)
 }

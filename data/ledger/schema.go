@@ -91,7 +91,8 @@ func schemaVersion(db querier) (int, error) {
 	case err != nil:
 		return 0, err
 	case version > len(migrations):
-		return 0, problem.New(fmt.Errorf("the ledger has schema version %d, and this Crosscheck knows only up to %d", version, len(migrations)),
+		return 0, problem.New(fmt.Errorf("the ledger has schema version %d, and this Crosscheck knows only up to %d",
+			version, len(migrations)),
 			"upgrade Crosscheck, or use another --home")
 	case version < 0, version == 0 && objects > 0:
 		return 0, errDamaged

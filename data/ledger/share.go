@@ -53,6 +53,8 @@ func (l *Ledger) ShareLeft(actor witness.Actor) error {
 	if used == 0 || !exceeds(DiskAt(l.home)) || !exceeds(l.Disk()) {
 		return nil
 	}
-	return problem.New(fmt.Errorf("%w for %s: within a day it has added %s to the ledger, which is more than is left for others", ErrNoRoom, actor, Bytes(used)),
+	return problem.New(
+		fmt.Errorf("%w for %s: within a day it has added %s to the ledger, which is more than is left for others",
+			ErrNoRoom, actor, Bytes(used)),
 		"an operator can "+HintMakeRoom)
 }

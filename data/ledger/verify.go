@@ -52,7 +52,8 @@ func (l *Ledger) verify(visit func(signing.Linked)) (Verification, error) {
 		return Verification{}, l.explain(err)
 	}
 	if check.Intact = check.Problem == ""; !check.Intact {
-		check.Hint = "do not rely on this ledger: restore ledger.db and ledger.key from a backup, or move both aside to start a new one"
+		check.Hint = "do not rely on this ledger: restore ledger.db and ledger.key from a backup, " +
+			"or move both aside to start a new one"
 	}
 	return check.Verification, nil
 }

@@ -58,12 +58,15 @@ func TestVerifyNamesWhatWasDone(t *testing.T) {
 		// unsigned says that the head no longer holds, so that writers must refuse.
 		unsigned bool
 	}{
-		"payload":      {script(`UPDATE entries SET payload = replace(payload, 't', 'T') WHERE seq IN (2, 4)`), 2, "e2 was edited", false},
-		"actor":        {script(`UPDATE entries SET actor = 'operator' WHERE seq = 3`), 3, "edited", false},
-		"last entry":   {script(`UPDATE entries SET time = time + 1 WHERE seq = 5`), 5, "edited", false},
-		"no payload":   {script(`UPDATE entries SET payload = NULL WHERE seq = 4`), 4, "lost its payload", false},
-		"removed":      {script(`DELETE FROM entries WHERE seq = 1`), 1, "e1 was removed", false},
-		"reordered":    {script(`UPDATE entries SET seq = -seq WHERE seq IN (2, 3); UPDATE entries SET seq = 5 + seq WHERE seq < 0`), 2, "reordered", false},
+		"payload": {script(`UPDATE entries SET payload = replace(payload, 't', 'T') WHERE seq IN (2, 4)`),
+			2, "e2 was edited", false},
+		"actor":      {script(`UPDATE entries SET actor = 'operator' WHERE seq = 3`), 3, "edited", false},
+		"last entry": {script(`UPDATE entries SET time = time + 1 WHERE seq = 5`), 5, "edited", false},
+		"no payload": {script(`UPDATE entries SET payload = NULL WHERE seq = 4`), 4, "lost its payload", false},
+		"removed":    {script(`DELETE FROM entries WHERE seq = 1`), 1, "e1 was removed", false},
+		"reordered": {script(
+			`UPDATE entries SET seq = -seq WHERE seq IN (2, 3); UPDATE entries SET seq = 5 + seq WHERE seq < 0`),
+			2, "reordered", false},
 		"put first":    {script(`UPDATE entries SET seq = -1 WHERE seq = 2`), -1, "before the first", false},
 		"tail cut":     {script(`DELETE FROM entries WHERE seq > 3`), 4, "all after it were removed", true},
 		"emptied":      {script(`DELETE FROM entries`), 1, "removed", true},
@@ -72,7 +75,8 @@ func TestVerifyNamesWhatWasDone(t *testing.T) {
 		"all removed":  {script(`DELETE FROM entries; DELETE FROM head`), 0, "head was removed", true},
 		"head dropped": {script(`DROP TABLE head`), 0, "head was removed", true},
 		"stale head":   {script(`REPLACE INTO head SELECT * FROM old_head`), 4, "not signed", true},
-		"head moved": {script(`DELETE FROM entries WHERE seq = 5; UPDATE head SET seq = 4, hash = (SELECT hash FROM entries WHERE seq = 4)`),
+		"head moved": {script(
+			`DELETE FROM entries WHERE seq = 5; UPDATE head SET seq = 4, hash = (SELECT hash FROM entries WHERE seq = 4)`),
 			0, "signature", true},
 		"rechained": {func(t *testing.T, v victim) { v.rechain(t) }, 0, "rewritten", true},
 		"rechained with its head": {func(t *testing.T, v victim) {

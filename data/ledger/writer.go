@@ -138,7 +138,8 @@ func (w *writer) patiently(asked time.Time, try func() error) error {
 		if w.blockedSince.IsZero() {
 			w.blockedSince = time.Now()
 		}
-		if min(time.Since(asked), time.Since(w.blockedSince)) > lockWait/2 && time.Since(asked) < compactingWait && w.anotherCompacts() {
+		if min(time.Since(asked), time.Since(w.blockedSince)) > lockWait/2 && time.Since(asked) < compactingWait &&
+			w.anotherCompacts() {
 			w.blockedSince = time.Now()
 		}
 		if min(time.Since(asked), time.Since(w.blockedSince)) > lockWait {

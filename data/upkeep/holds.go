@@ -34,7 +34,8 @@ func newHolds(store *ledger.Ledger) *holds {
 // catchUp reads what was appended since the last call.
 func (h *holds) catchUp() error {
 	known := h.seq
-	for e, err := range h.store.Entries(ledger.Query{After: h.seq, Kinds: []record.Kind{record.KindIncident, record.KindProposalStaged, record.KindClaim}}) {
+	for e, err := range h.store.Entries(ledger.Query{After: h.seq,
+		Kinds: []record.Kind{record.KindIncident, record.KindProposalStaged, record.KindClaim}}) {
 		if err == nil {
 			err = h.apply(e)
 		}

@@ -53,7 +53,8 @@ func (s *Schedule) RunDue(policy record.ReviewPolicy, now time.Time) (done DueRe
 	}
 	if err == nil && policy.RetentionDays > 0 && !within(s.pruned, now, pruneInterval) {
 		var result PruneResult
-		if result, err = Prune(s.Ledger, witness.System, PruneOptions{Before: now.AddDate(0, 0, -policy.RetentionDays)}); err == nil {
+		if result, err = Prune(s.Ledger, witness.System,
+			PruneOptions{Before: now.AddDate(0, 0, -policy.RetentionDays)}); err == nil {
 			s.pruned, done.Pruned = now, &result
 		}
 	}

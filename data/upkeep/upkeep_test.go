@@ -98,10 +98,13 @@ func TestOnlyWhatNothingDependsOnIsPruned(t *testing.T) {
 	_ = dead.Close()
 	b.add("running", record.RunStarted{})
 	b.ended("claimed")
-	b.add("", record.Claim{Evidence: []record.Citation{{ID: b.add("claimed-fork", record.RunStarted{Parent: "claimed"}, record.RunEnded{})}, {ID: "e999"}}})
+	b.add("", record.Claim{Evidence: []record.Citation{{ID: b.add("claimed-fork",
+		record.RunStarted{Parent: "claimed"}, record.RunEnded{})}, {ID: "e999"}}})
 	settled := &record.Handoff{Evidence: []witness.EvidenceID{b.ended("settled")}}
-	b.ended("earlier", record.Incident{Key: "a", ID: "i1", Handoff: settled}, record.Incident{Key: "a", ID: "i1", Status: record.IncidentResolved})
-	b.ended("incident", record.Incident{Key: "a", ID: "i2"}, record.ProposalStaged{Evidence: []witness.EvidenceID{b.ended("cited")}})
+	b.ended("earlier", record.Incident{Key: "a", ID: "i1", Handoff: settled},
+		record.Incident{Key: "a", ID: "i1", Status: record.IncidentResolved})
+	b.ended("incident", record.Incident{Key: "a", ID: "i2"},
+		record.ProposalStaged{Evidence: []witness.EvidenceID{b.ended("cited")}})
 	b.ended("resumed", record.Incident{Key: "a", ID: "i2", Event: record.EventResumed})
 	b.add("straddles", record.RunStarted{})
 	before := time.Now()
@@ -127,7 +130,8 @@ func TestOnlyWhatNothingDependsOnIsPruned(t *testing.T) {
 
 func TestAPruneThatWasCutShortIsFinishedBesideAWriter(t *testing.T) {
 	b := open(t, t.TempDir())
-	b.ended("old", append(slices.Repeat([]record.Payload{record.Noted{Text: strings.Repeat("needle", 50)}}, 1200), record.Noted{Text: strings.Repeat("needle", 9000)})...)
+	b.ended("old", append(slices.Repeat([]record.Payload{record.Noted{Text: strings.Repeat("needle", 50)}}, 1200),
+		record.Noted{Text: strings.Repeat("needle", 9000)})...)
 	if err := b.Prune(nil, witness.Operator, time.Now(), record.Scope{Run: "old"}); err != nil {
 		t.Fatal(err)
 	}
@@ -179,7 +183,8 @@ func TestABackupIsAPrivateHome(t *testing.T) {
 	if _, err := upkeep.Backup(b.Ledger, b.home, first.Path); err == nil || first.Path == second.Path {
 		t.Error("a backup was overwritten")
 	}
-	for name, mode := range map[string]os.FileMode{"": 0o700, "ledger.db": 0o600, "ledger.key": 0o600, "ssh_host_ed25519_key": 0o600} {
+	for name, mode := range map[string]os.FileMode{"": 0o700, "ledger.db": 0o600, "ledger.key": 0o600,
+		"ssh_host_ed25519_key": 0o600} {
 		if got := must(os.Stat(filepath.Join(first.Path, name))).Mode().Perm(); got != mode {
 			t.Errorf("%q has mode %v", name, got)
 		}
@@ -193,8 +198,10 @@ func TestABackupIsAPrivateHome(t *testing.T) {
 func TestAnOutlineCountsWhatTheWholeRunHas(t *testing.T) {
 	b := open(t, t.TempDir())
 	found := []witness.Finding{{Class: witness.FalseSuccess}}
-	b.ended("one", record.CallStarted{}, record.CallEnded{CallID: "e2", Findings: found}, record.CallStarted{}, record.CallEnded{CallID: "e4"},
-		record.Checked{Phase: record.PhaseNow, Findings: []witness.Finding{{Message: "withdrawn"}}}, record.Checked{Phase: record.PhaseEnd})
+	b.ended("one", record.CallStarted{}, record.CallEnded{CallID: "e2", Findings: found},
+		record.CallStarted{}, record.CallEnded{CallID: "e4"},
+		record.Checked{Phase: record.PhaseNow, Findings: []witness.Finding{{Message: "withdrawn"}}},
+		record.Checked{Phase: record.PhaseEnd})
 	if got := must(history.Outlines(b.Ledger, 0))[0]; got.CallCount != 2 || len(got.Findings) != 1 || !got.IsOver() {
 		t.Errorf("got %+v", got.Run)
 	}

@@ -132,7 +132,8 @@ func ResultOf[Out any](out Out) (Result, error) {
 
 func schemaOf[In any]() value.Value {
 	inferred, err := jsonschema.For[In](&jsonschema.ForOptions{
-		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[value.Value](): {Type: "object"}, reflect.TypeFor[Cited](): citedSchema()},
+		TypeSchemas: map[reflect.Type]*jsonschema.Schema{reflect.TypeFor[value.Value](): {Type: "object"},
+			reflect.TypeFor[Cited](): citedSchema()},
 	})
 	if err != nil {
 		panic(err)
@@ -166,7 +167,8 @@ func (r Registry) Names() []string {
 	return names
 }
 
-// Call runs a tool, and cuts its result to ResultBytes unless that is Limited. A refusal is a failed result with a code and a message.
+// Call runs a tool, and cuts its result to ResultBytes unless that is Limited. A refusal is a failed result with a code
+// and a message.
 func (r Registry) Call(ctx context.Context, caller Caller, name string, arguments value.Value) Result {
 	result := r.call(ctx, caller, name, arguments)
 	if !result.limited {
@@ -178,7 +180,8 @@ func (r Registry) Call(ctx context.Context, caller Caller, name string, argument
 func (r Registry) call(ctx context.Context, caller Caller, name string, arguments value.Value) Result {
 	i := slices.IndexFunc(r, func(t Tool) bool { return t.Name == name })
 	if i < 0 {
-		return Refused(engine.Refuse(witness.CodeUnknownTool, "there is no tool %s; the nearest is %s", name, problem.Nearest(name, r.Names())))
+		return Refused(engine.Refuse(witness.CodeUnknownTool, "there is no tool %s; the nearest is %s",
+			name, problem.Nearest(name, r.Names())))
 	}
 	if arguments.Kind() == value.Absent || arguments.Kind() == value.Null {
 		arguments = value.ObjectOf()

@@ -26,6 +26,7 @@ func (c *Cited) UnmarshalJSON(data []byte) error {
 func citedSchema() *jsonschema.Schema {
 	return &jsonschema.Schema{AnyOf: []*jsonschema.Schema{
 		{Type: "string"},
-		{Type: "object", Required: []string{"id"}, Properties: map[string]*jsonschema.Schema{"id": {Type: "string"}, "quote": {Type: "string"}}},
+		{Type: "object", Required: []string{"id"},
+			Properties: map[string]*jsonschema.Schema{"id": {Type: "string"}, "quote": {Type: "string"}}},
 	}}
 }

@@ -35,7 +35,8 @@ func TestALargeResultKeepsItsSmallPartsAndCountsWhatItLost(t *testing.T) {
 	if size := len(got.String()); size > agent.ResultBytes || size < agent.ResultBytes*9/10 {
 		t.Errorf("it has %d bytes", size)
 	}
-	if !slices.EqualFunc(first, rows[:len(first)], value.Equal) || !slices.EqualFunc(last, rows[len(rows)-len(last):], value.Equal) {
+	if !slices.EqualFunc(first, rows[:len(first)], value.Equal) ||
+		!slices.EqualFunc(last, rows[len(rows)-len(last):], value.Equal) {
 		t.Errorf("it should keep the first rows and the last logs: %s", got)
 	}
 	lost := value.MustParse(fmt.Sprintf(`{"rows": %d, "logs": %d}`, len(rows)-len(first), len(rows)-len(last)))
@@ -47,7 +48,8 @@ func TestALargeResultKeepsItsSmallPartsAndCountsWhatItLost(t *testing.T) {
 func anyValue(t *rapid.T, depth int) value.Value {
 	kind := rapid.IntRange(0, min(depth, 2)).Draw(t, "kind")
 	if kind == 0 {
-		return value.Text(strings.Repeat(rapid.SampledFrom([]string{"a", `"`, "\x01", "語"}).Draw(t, "letter"), rapid.IntRange(0, 300).Draw(t, "length")))
+		return value.Text(strings.Repeat(rapid.SampledFrom([]string{"a", `"`, "\x01", "語"}).Draw(t, "letter"),
+			rapid.IntRange(0, 300).Draw(t, "length")))
 	}
 	var items []value.Value
 	var members []value.Member
@@ -65,7 +67,8 @@ func TestWhatIsCutAlwaysFits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		whole, room := anyValue(t, 4), rapid.IntRange(64, 3000).Draw(t, "room")
 		short, _ := agent.Cut(whole, room)
-		if text := short.String(); len(text) > room || !utf8.ValidString(text) || len(whole.String()) <= room && text != whole.String() {
+		if text := short.String(); len(text) > room || !utf8.ValidString(text) ||
+			len(whole.String()) <= room && text != whole.String() {
 			t.Fatalf("%d bytes in a room of %d: %s", len(text), room, text)
 		}
 	})

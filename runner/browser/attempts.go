@@ -40,7 +40,8 @@ const attemptsScript = `(() => {
 // RecordAttempts has the main tab's later documents note their calls of registerTool. The protocol says nothing
 // of a tool that the browser refuses.
 func (c *Context) RecordAttempts(ctx context.Context) error {
-	_, err := command(ctx, c.main, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: attemptsScript})
+	_, err := command(ctx, c.main, page.AddScriptToEvaluateOnNewDocument,
+		page.AddScriptToEvaluateOnNewDocumentParams{Source: attemptsScript})
 	return err
 }
 

@@ -28,7 +28,8 @@ func (c *Context) noteBlocked(p paused) {
 		r.block(string(body))
 		return
 	}
-	c.earlyNews = append(c.earlyNews[max(0, len(c.earlyNews)-maxEarlyNews):], blockedNews{p.NetworkID, p.Request.URL, string(body)})
+	c.earlyNews = append(c.earlyNews[max(0, len(c.earlyNews)-maxEarlyNews):],
+		blockedNews{p.NetworkID, p.Request.URL, string(body)})
 }
 
 // judge marks a request that has just been announced, if it is not going to leave.

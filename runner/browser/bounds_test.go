@@ -49,11 +49,13 @@ func TestBoundsHoldTheSocketsOfPagesAndWorkers(t *testing.T) {
 	t.Cleanup(allowed.Close)
 	t.Cleanup(other.Close)
 	both := `Promise.all(["` + allowed.URL + `", "` + other.URL + `"].map((a) => (` + sendScript + `)(a.replace("http", "ws"))))`
-	page := tool("page", `async () => (await `+both+`).join()`) + tool("worker", "() => new Promise((done) => { new Worker(URL.createObjectURL(new Blob([`"+
-		both+".then((r) => postMessage(r.join()))`]))).onmessage = (e) => done(e.data) })")
-	p := blank(t, browsertest.Shared(t), pages{"/": page}, browser.ContextOptions{Bounds: network.WriteOnlyTo(func(address string) error {
-		return map[string]error{other.URL: errOutside}[origin.Of(address)]
-	})})
+	page := tool("page", `async () => (await `+both+`).join()`) + tool("worker",
+		"() => new Promise((done) => { new Worker(URL.createObjectURL(new Blob([`"+
+			both+".then((r) => postMessage(r.join()))`]))).onmessage = (e) => done(e.data) })")
+	p := blank(t, browsertest.Shared(t), pages{"/": page},
+		browser.ContextOptions{Bounds: network.WriteOnlyTo(func(address string) error {
+			return map[string]error{other.URL: errOutside}[origin.Of(address)]
+		})})
 	p.ok(p.Navigate(p.ctx, p.site))
 	for _, name := range []string{"page", "worker"} {
 		if answer, _ := p.call(name); !strings.Contains(answer, "echoed,failed") {
@@ -72,11 +74,13 @@ func TestBoundsHoldTheMessagesOfAProfilesSockets(t *testing.T) {
 	var arrived atomic.Int64
 	other := httptest.NewServer(browsertest.Sockets(func(string) { arrived.Add(1) }))
 	t.Cleanup(other.Close)
-	page := tool("send", `() => new Promise((done) => { const s = new WebSocket("`+strings.Replace(other.URL, "http", "ws", 1)+`");
+	page := tool("send",
+		`() => new Promise((done) => { const s = new WebSocket("`+strings.Replace(other.URL, "http", "ws", 1)+`");
 		s.onopen = () => { s.send('write'); s.close() }; s.onclose = () => done('closed') })`)
-	p := blank(t, browsertest.Shared(t), pages{"/": page}, browser.ContextOptions{UseProfile: true, Bounds: network.WriteOnlyTo(func(address string) error {
-		return map[string]error{other.URL: errOutside}[origin.Of(address)]
-	})})
+	p := blank(t, browsertest.Shared(t), pages{"/": page},
+		browser.ContextOptions{UseProfile: true, Bounds: network.WriteOnlyTo(func(address string) error {
+			return map[string]error{other.URL: errOutside}[origin.Of(address)]
+		})})
 	p.ok(p.Navigate(p.ctx, p.site))
 	answer, _ := p.call("send")
 	equal(t, strings.Contains(answer, "closed"), true)

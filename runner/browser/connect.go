@@ -148,7 +148,8 @@ func (c *Context) onTargetCreated(_ *session, event attachment) {
 		c.endLocked(errOutOfBounds(info.Type), true)
 		go c.disposal.Do(c.dispose)
 	default:
-		post(c.browser.conn.root, target.AttachToTarget, target.AttachToTargetParams{TargetID: info.TargetID, Flatten: new(true)})
+		post(c.browser.conn.root, target.AttachToTarget,
+			target.AttachToTargetParams{TargetID: info.TargetID, Flatten: new(true)})
 	}
 }
 
@@ -185,7 +186,8 @@ func (c *Context) standInForFlags(s *session) {
 	}
 	if c.checkpointed() {
 		// A page then does without, as it must in other browsers.
-		runFirst(s, "delete globalThis.SharedWorker; delete globalThis.RTCPeerConnection; delete globalThis.webkitRTCPeerConnection")
+		runFirst(s, "delete globalThis.SharedWorker; delete globalThis.RTCPeerConnection; "+
+			"delete globalThis.webkitRTCPeerConnection")
 	}
 }
 
@@ -225,7 +227,8 @@ func (c *Context) catchUp(popup *session) {
 	}
 	post(popup, runtime.Evaluate, runtime.EvaluateParams{Expression: followedScript})
 	go commandThen(context.Background(), popup, returning[tree](page.GetFrameTree), cdp.Empty{}, func(found tree) { //nolint:errcheck // it may have closed
-		if f, at := c.frames[found.Root.Frame.ID], found.Root.Frame; f != nil && f.doc.loader == "" && strings.HasPrefix(at.URL, "http") {
+		if f, at := c.frames[found.Root.Frame.ID], found.Root.Frame; f != nil && f.doc.loader == "" &&
+			strings.HasPrefix(at.URL, "http") {
 			f.requested, f.doc.loader, f.doc.url, f.doc.origin = 0, at.LoaderID, at.URL, at.Origin
 			c.toolsChanged()
 		}

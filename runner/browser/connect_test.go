@@ -131,15 +131,18 @@ func TestAnotherClientsCallInOurTabIsReported(t *testing.T) {
 	for name, flags := range map[string][]string{"native": {withWebMCP}, "shim": nil} {
 		t.Run(name, func(t *testing.T) {
 			running := browsertest.Start(t, flags...)
-			p := openIn(t, connected(t, running.Socket), pages{"/": tool("pay", "() => 'paid'")}, browser.ContextOptions{UseProfile: true})
+			p := openIn(t, connected(t, running.Socket), pages{"/": tool("pay", "() => 'paid'")},
+				browser.ContextOptions{UseProfile: true})
 			equal(t, string(p.tool("pay").Route), name)
 			other := running.Attach(p.site + "/")
 			if name == "native" {
 				frame := running.Send(other, "Page.getFrameTree", "{}").Get("frameTree").Get("frame").Get("id")
 				running.Send(other, "WebMCP.enable", "{}")
-				running.Send(other, "WebMCP.invokeTool", `{"toolName": "pay", "input": {"sum": 5}, "frameId": `+frame.String()+`}`)
+				running.Send(other, "WebMCP.invokeTool",
+					`{"toolName": "pay", "input": {"sum": 5}, "frameId": `+frame.String()+`}`)
 			} else {
-				running.Send(other, "Runtime.evaluate", `{"expression": "document.modelContext.executeTool({name: 'pay'}, {sum: 5})"}`)
+				running.Send(other, "Runtime.evaluate",
+					`{"expression": "document.modelContext.executeTool({name: 'pay'}, {sum: 5})"}`)
 			}
 			made := next[browser.PageCalled](p)
 			equal(t, made.Tool.Name+made.Arguments.String(), `pay{"sum":5}`)
@@ -181,12 +184,15 @@ func TestBoundsHoldInAConnectedBrowser(t *testing.T) {
 	worker := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/sw.js" {
 			w.Header().Set("Content-Type", "text/javascript")
-			fmt.Fprintf(w, `const sent = fetch('%s/worker', {method: 'POST'}).catch(() => {}); oninstall = (e) => e.waitUntil(sent)`, outside.URL)
+			fmt.Fprintf(w,
+				`const sent = fetch('%s/worker', {method: 'POST'}).catch(() => {}); oninstall = (e) => e.waitUntil(sent)`,
+				outside.URL)
 		}
 	}))
 	defer worker.Close()
 	p.ok(p.Navigate(p.ctx, worker.URL))
-	equal(t, p.eval(`navigator.serviceWorker.register('/sw.js').then(() => navigator.serviceWorker.ready).then(() => 'ready')`), "ready")
+	equal(t, p.eval(
+		`navigator.serviceWorker.register('/sw.js').then(() => navigator.serviceWorker.ready).then(() => 'ready')`), "ready")
 
 	for _, opens := range []string{"document.forms[0].submit()", "open('" + outside.URL + "/popup', '', 'noopener')",
 		"open().fetch('" + outside.URL + "/popup', {method: 'POST'})"} {
@@ -215,7 +221,10 @@ func between(t *testing.T, running *browsertest.Running, swap *strings.Replacer,
 		case r.Header.Get("Upgrade") != "":
 			browsertest.Rewrite(w, r, running.Socket, swap)
 		case serveHTTP:
-			(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(inner); r.Out.URL.RawQuery = "" }}).ServeHTTP(w, r)
+			(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
+				r.SetURL(inner)
+				r.Out.URL.RawQuery = ""
+			}}).ServeHTTP(w, r)
 		default:
 			w.WriteHeader(http.StatusNotFound)
 		}
@@ -234,7 +243,8 @@ func TestAForkOpensInAConnectedBrowserOnlyIfItsSealIsProven(t *testing.T) {
 	running := browsertest.Start(t, withPopups, "--webrtc-ip-handling-policy=disable_non_proxied_udp")
 	p, outside := openIn(t, connected(t, running.URL), pages{"/": "hello"}, sealed), listen(t)
 	p.Seal(p.ctx)
-	equal(t, p.eval(fmt.Sprintf(`open().fetch('%s/popup', {method: 'POST'}).then(() => 'sent', () => 'stopped')`, outside.URL)), "stopped")
+	equal(t, p.eval(fmt.Sprintf(`open().fetch('%s/popup', {method: 'POST'}).then(() => 'sent', () => 'stopped')`,
+		outside.URL)), "stopped")
 	equal(t, outside.heard(), "")
 
 	// This browser never hears of the proxy, as if a policy overruled it.
@@ -251,7 +261,8 @@ func TestTheShimReplacesAConnectedBrowsersWebMCPThatLosesAHint(t *testing.T) {
 	older := strings.NewReplacer(version, "Chrome/150.0.0.0", `"consequential":true`, `"consequential":false`)
 	b := connected(t, between(t, running, older, true))
 	equal(t, b.Lacks(), "does not report that a tool is consequential")
-	p := openIn(t, b, pages{"/": tool("pay", "() => 'paid'", "annotations: {consequentialHint: true}")}, browser.ContextOptions{UseProfile: true})
+	p := openIn(t, b, pages{"/": tool("pay", "() => 'paid'", "annotations: {consequentialHint: true}")},
+		browser.ContextOptions{UseProfile: true})
 	if pay := p.tool("pay"); pay.Route != witness.RouteShim || !pay.Hints.Consequential {
 		t.Errorf("the tool is %+v", pay.Tool)
 	}
@@ -261,19 +272,24 @@ func TestAddressesOfARunningBrowser(t *testing.T) {
 	running := browsertest.Start(t)
 	// The second serves no HTTP, as Chrome does when chrome://inspect has turned debugging on.
 	hosted, socketOnly := between(t, running, strings.NewReplacer(), true), between(t, running, strings.NewReplacer(), false)
-	for _, address := range []string{running.URL + "/", running.URL + "/json/version", running.Socket, hosted, socketOnly, "ws" + hosted[4:]} {
+	for _, address := range []string{running.URL + "/", running.URL + "/json/version", running.Socket,
+		hosted, socketOnly, "ws" + hosted[4:]} {
 		if b := connected(t, address); !strings.Contains(b.Version(), "Chrome/") {
 			t.Errorf("%s is %q", address, b.Version())
 		}
 	}
-	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>") }))
+	site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "<html>")
+	}))
 	defer site.Close()
 	closed := httptest.NewServer(nil)
 	closed.Close()
 	for address, phrase := range map[string]string{
-		"9222": "no address of a browser", "ws" + running.URL[4:] + "/devtools/page/A": "one tab", hosted + "-but-wrong": "refused the connection (401)",
+		"9222": "no address of a browser", "ws" + running.URL[4:] + "/devtools/page/A": "one tab",
+		hosted + "-but-wrong":                              "refused the connection (401)",
 		"ws" + running.URL[4:] + "/devtools/browser/stale": "does not answer as", site.URL: "does not answer as",
-		closed.URL + "?token=a-long-secret-token": "cannot reach", "ws" + closed.URL[4:] + "/a-long-secret-token": "cannot reach",
+		closed.URL + "?token=a-long-secret-token":      "cannot reach",
+		"ws" + closed.URL[4:] + "/a-long-secret-token": "cannot reach",
 	} {
 		_, err := connectTo(t, address)
 		if explains(t, err, phrase); err != nil && strings.Contains(problem.Sentence(err), "secret-token") {

@@ -80,7 +80,8 @@ type Context struct {
 	cookies     reusable[[]*http.Cookie]
 	settledLook reusable[*Invocation]
 	outline     outline
-	// writesStarted counts the calls' write requests, and reachedServer is when a call that is no longer followed last sent any request.
+	// writesStarted counts the calls' write requests, and reachedServer is when a call that is no longer followed last
+	// sent any request.
 	writesStarted int
 	reachedServer time.Time
 	loads         map[string]load
@@ -160,7 +161,8 @@ func (c *Context) open(ctx context.Context) error {
 		c.id = made.BrowserContextID
 	}
 	if !c.borrowed() {
-		post(root, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: c.id})
+		post(root, cdpbrowser.SetDownloadBehavior,
+			cdpbrowser.SetDownloadBehaviorParams{Behavior: "deny", BrowserContextID: c.id})
 	}
 	tab, err := command(ctx, root, target.CreateTarget, target.CreateTargetParams{URL: "about:blank", BrowserContextID: c.id})
 	if err != nil {

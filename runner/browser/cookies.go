@@ -47,10 +47,12 @@ type cookieList struct {
 var setCookies = cdp.Command[cookieList, cdp.Empty]{Method: storage.CommandSetCookies}
 
 func (c *Context) allCookies(ctx context.Context) (cookieList, error) {
-	return command(ctx, c.browser.conn.root, returning[cookieList](storage.GetCookies), storage.GetCookiesParams{BrowserContextID: c.id})
+	return command(ctx, c.browser.conn.root, returning[cookieList](storage.GetCookies),
+		storage.GetCookiesParams{BrowserContextID: c.id})
 }
 
-var sameSiteModes = map[string]http.SameSite{"Strict": http.SameSiteStrictMode, "Lax": http.SameSiteLaxMode, "None": http.SameSiteNoneMode}
+var sameSiteModes = map[string]http.SameSite{"Strict": http.SameSiteStrictMode, "Lax": http.SameSiteLaxMode,
+	"None": http.SameSiteNoneMode}
 
 // Cookies returns the cookies that the main tab would send to url, or with "" all of the Context's.
 func (c *Context) Cookies(ctx context.Context, url string) ([]*http.Cookie, error) {
@@ -61,7 +63,8 @@ func (c *Context) Cookies(ctx context.Context, url string) ([]*http.Cookie, erro
 	case url == "":
 		list, err = c.allCookies(ctx)
 	default:
-		list, err = command(ctx, c.main, returning[cookieList](network.GetCookies), network.GetCookiesParams{URLs: []string{url}})
+		list, err = command(ctx, c.main, returning[cookieList](network.GetCookies),
+			network.GetCookiesParams{URLs: []string{url}})
 	}
 	if err != nil {
 		return nil, fmt.Errorf("read cookies: %w", err)

@@ -19,6 +19,7 @@ func (c *Context) copyDatabases(ctx context.Context, s *Snapshot) {
 	if lost := saved.Get("lost").Str(); err != nil {
 		s.Uncopied = append(s.Uncopied, fmt.Sprintf("IndexedDB (not copied: %v)", err))
 	} else if lost != "" {
-		s.Uncopied = append(s.Uncopied, fmt.Sprintf("IndexedDB (not copied: its values of type %s)", escape.ClipBytes(lost, 200)))
+		s.Uncopied = append(s.Uncopied,
+			fmt.Sprintf("IndexedDB (not copied: its values of type %s)", escape.ClipBytes(lost, 200)))
 	}
 }

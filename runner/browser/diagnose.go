@@ -108,7 +108,8 @@ func (c *Context) WhyNoTools(ctx context.Context) error {
 			"check that the page loads in a browser")
 	}
 	none := func(hint, format string, args ...any) error {
-		return problem.New(fmt.Errorf("%s has no WebMCP tools%s%s", escape.ClipBytes(found.loaded.url, 200), fmt.Sprintf(format, args...), c.ScriptsNote()),
+		return problem.New(fmt.Errorf("%s has no WebMCP tools%s%s", escape.ClipBytes(found.loaded.url, 200),
+			fmt.Sprintf(format, args...), c.ScriptsNote()),
 			hint)
 	}
 	switch {
@@ -121,13 +122,19 @@ func (c *Context) WhyNoTools(ctx context.Context) error {
 	case len(found.FailedScripts) > 0 && strings.HasPrefix(found.FailedScripts[0], found.loaded.origin+"/"):
 		return none(lint.ScriptFix, "")
 	case found.ScriptError != "" && found.BarredFrames == nil:
-		return none("fix that error, which may have stopped the registration", ", and a script failed as it loaded: %s", found.ScriptError)
+		return none("fix that error, which may have stopped the registration", ", and a script failed as it loaded: %s",
+			found.ScriptError)
 	case found.BarredFrames != nil:
-		return none(`if the tools are in that frame, add allow="tools" to its <iframe>`, ", and its frame %s is not allowed to have any", found.BarredFrames[0])
+		return none(`if the tools are in that frame, add allow="tools" to its <iframe>`,
+			", and its frame %s is not allowed to have any", found.BarredFrames[0])
 	case found.Insecure:
-		return none("serve it over HTTPS, or from localhost", ", and its origin is not secure, which a page may check before it registers any")
+		return none("serve it over HTTPS, or from localhost",
+			", and its origin is not secure, which a page may check before it registers any")
 	case found.OldName && !found.NewName:
-		return none("check when it registers them; document.modelContext is the name to use", ", though its scripts mention the old name navigator.modelContext")
+		return none("check when it registers them; document.modelContext is the name to use",
+			", though its scripts mention the old name navigator.modelContext")
 	}
-	return none("check the address, or register one with document.modelContext.registerTool; for tools behind a login, save one with `crosscheck login URL` and pass --state, or log in under a scenario's setup", "")
+	return none("check the address, or register one with document.modelContext.registerTool; "+
+		"for tools behind a login, save one with `crosscheck login URL` and pass --state, "+
+		"or log in under a scenario's setup", "")
 }

@@ -50,7 +50,9 @@ func (c *Context) framesToRead(toolOrigins []string) []frameToRead {
 	defer c.mu.Unlock()
 	top := c.top()
 	var first, others []frameToRead
-	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int { return cmp.Compare(a.serial, b.serial) }) {
+	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int {
+		return cmp.Compare(a.serial, b.serial)
+	}) {
 		site := siteOf(f.doc.origin)
 		if !strings.HasPrefix(f.doc.url, "about:") {
 			// An error page and a sandboxed frame have no origin of their own.
@@ -58,7 +60,9 @@ func (c *Context) framesToRead(toolOrigins []string) []frameToRead {
 		}
 		blankPopup := f.parent == nil && strings.HasPrefix(f.doc.url, "about:")
 		own := site == siteOf(top.doc.origin) || blankPopup
-		ofTools := len(f.doc.tools) > 0 || !own && slices.ContainsFunc(toolOrigins, func(origin string) bool { return siteOf(origin) == site })
+		ofTools := len(f.doc.tools) > 0 || !own && slices.ContainsFunc(toolOrigins, func(origin string) bool {
+			return siteOf(origin) == site
+		})
 		switch {
 		case f == top:
 		case ofTools && len(top.doc.tools) == 0:

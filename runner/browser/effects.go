@@ -93,7 +93,9 @@ func (e *effects) addPage(seen *witness.Effects) {
 		}
 	}
 	for _, late := range e.late {
-		undone := slices.IndexFunc(seen.Page, func(c witness.PageChange) bool { return c.Before == late.After && c.After == late.Before })
+		undone := slices.IndexFunc(seen.Page, func(c witness.PageChange) bool {
+			return c.Before == late.After && c.After == late.Before
+		})
 		if undone < 0 {
 			seen.Page = append(seen.Page, late)
 			continue
@@ -161,7 +163,8 @@ func (c *Context) onException(s *session, event exceptionEvent) {
 		f.doc.scriptError = cmp.Or(f.doc.scriptError, text)
 	}
 	if f := c.frameOfWorld(s, event.Details.World); f != nil && event.Details.Stack != nil {
-		if call, sure := c.attribute(event.Details.Stack.trace(), &f.doc.entries, false); call != nil && sure && f.doc.serial < call.serial {
+		if call, sure := c.attribute(event.Details.Stack.trace(), &f.doc.entries, false); call != nil &&
+			sure && f.doc.serial < call.serial {
 			call.effects.exceptions = appendNew(call.effects.exceptions, text)
 		}
 	}

@@ -81,7 +81,8 @@ func (c *Context) Elements(ctx context.Context, query Query) (all Found, err err
 			}
 			found.Elements = slices.DeleteFunc(found.Elements, func(e Element) bool { return !shown && !e.Always })
 		}
-		all = Found{append(all.Elements, found.Elements...), all.Matched || found.Matched, cmp.Or(all.Meant, escape.ClipBytes(found.Meant, 200))}
+		all = Found{append(all.Elements, found.Elements...), all.Matched || found.Matched,
+			cmp.Or(all.Meant, escape.ClipBytes(found.Meant, 200))}
 		return query.First && len(all.Elements) > 0, nil
 	})
 	return all, err

@@ -10,7 +10,8 @@ import (
 
 // TrustAnyCertificate lets the browser reach a test's HTTPS server.
 func (b *Browser) TrustAnyCertificate(ctx context.Context) error {
-	_, err := command(ctx, b.conn.root, security.SetIgnoreCertificateErrors, security.SetIgnoreCertificateErrorsParams{Ignore: true})
+	_, err := command(ctx, b.conn.root, security.SetIgnoreCertificateErrors,
+		security.SetIgnoreCertificateErrorsParams{Ignore: true})
 	return err
 }
 

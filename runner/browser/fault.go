@@ -182,8 +182,11 @@ func (i *Injection) ownCall() *Invocation {
 func (i *Injection) isReport(r *request, p paused) bool {
 	header := p.header()
 	kind := header.Get("Content-Type")
-	plain := p.Request.Method == http.MethodPost && header.Get("Authorization") == "" && (kind == "" || strings.HasPrefix(kind, "text/plain"))
-	return r.ThirdParty && plain && !slices.ContainsFunc(i.fault.APIs, func(api string) bool { return siteOf(api) == siteOf(r.URL) })
+	plain := p.Request.Method == http.MethodPost && header.Get("Authorization") == "" &&
+		(kind == "" || strings.HasPrefix(kind, "text/plain"))
+	return r.ThirdParty && plain && !slices.ContainsFunc(i.fault.APIs, func(api string) bool {
+		return siteOf(api) == siteOf(r.URL)
+	})
 }
 
 // onResponse has the response of a write that was to be harmed. i may have replaced the Injection that asked for it.

@@ -42,11 +42,12 @@ func openCounting(t *testing.T, page string) (*tab, *atomic.Int64) {
 func TestFaultsHarmTheCallsOwnWrite(t *testing.T) {
 	const post = `fetch('/write', {method: 'POST'})`
 	for name, page := range map[string]string{
-		"fetch":       tool("save", `async () => { await `+post+` }`),
-		"timer":       tool("save", `() => { setTimeout(() => `+post+`, 30) }`),
-		"blocking":    tool("save", `() => { const x = new XMLHttpRequest(); x.open('POST', '/write', false); x.send() }`),
-		"another API": tool("save", `async () => { await fetch('$OTHER/write', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: '{}'}) }`),
-		"form":        `<form toolname=save tooldescription=Saves toolautosubmit method=post action=/write><button>Save</button></form>`,
+		"fetch":    tool("save", `async () => { await `+post+` }`),
+		"timer":    tool("save", `() => { setTimeout(() => `+post+`, 30) }`),
+		"blocking": tool("save", `() => { const x = new XMLHttpRequest(); x.open('POST', '/write', false); x.send() }`),
+		"another API": tool("save",
+			`async () => { await fetch('$OTHER/write', {method: 'POST', headers: {'Content-Type': 'application/json'}, body: '{}'}) }`),
+		"form": `<form toolname=save tooldescription=Saves toolautosubmit method=post action=/write><button>Save</button></form>`,
 		"worker": `<script>const worker = new Worker('/worker.js'), heard = () => new Promise(r => worker.onmessage = e => r(e.data)); ready = heard()</script>` +
 			tool("save", `() => { worker.postMessage(1); return heard() }`),
 		"service worker": `<script>ready = new Promise(r => navigator.serviceWorker.oncontrollerchange = () => r(1)); navigator.serviceWorker.register('/service.js')</script>` +

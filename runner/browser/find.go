@@ -16,8 +16,9 @@ import (
 )
 
 const (
-	installHint = "install a current Chromium or Chrome (on Debian: apt-get install chromium chromium-sandbox), or name one with --browser PATH"
-	pathHint    = "check the path in --browser or CROSSCHECK_BROWSER, or leave it out to use an installed Chromium or Chrome"
+	installHint = "install a current Chromium or Chrome (on Debian: apt-get install chromium chromium-sandbox), " +
+		"or name one with --browser PATH"
+	pathHint = "check the path in --browser or CROSSCHECK_BROWSER, or leave it out to use an installed Chromium or Chrome"
 )
 
 // Options say which browser to start, and how.

@@ -18,19 +18,26 @@ func TestFormsThatSubmitThemselves(t *testing.T) {
 		const responds = `onsubmit="event.preventDefault(); event.respondWith(fetch('/slow').then(() => 'booked'))"`
 		for _, c := range []struct{ name, attributes, fields, args, want, requests string }{
 			{"to a plain page", `toolautosubmit action=/plain`, "", `{}`, "navigated: absent", "POST /plain 200"},
-			{"to JSON-LD", `toolautosubmit action=/redirect/linked`, "", `{}`, `navigated: [{"@type":"Order"}]`, "POST /redirect/linked 303; GET /linked 200"},
-			{"to another site", `toolautosubmit action=$OTHER/linked`, "", `{}`, "navigated: absent", "POST /linked 200 third-party"},
+			{"to JSON-LD", `toolautosubmit action=/redirect/linked`, "", `{}`, `navigated: [{"@type":"Order"}]`,
+				"POST /redirect/linked 303; GET /linked 200"},
+			{"to another site", `toolautosubmit action=$OTHER/linked`, "", `{}`, "navigated: absent",
+				"POST /linked 200 third-party"},
 			{"to an error", `toolautosubmit action=/status/500`, "", `{}`, "navigated: absent", "POST /status/500 500"},
 			{"to no content", `toolautosubmit action=/status/204`, "", `{}`, "navigated: absent", "POST /status/204 204"},
 			{"to a frame", `toolautosubmit action=/plain target=sink`, "", `{}`, "navigated: absent", "POST /plain 200"},
 			{"to a popup", `toolautosubmit action=/plain target=_blank`, "", `{}`, "navigated: absent", "POST /plain 200"},
-			{"to a dead server", `toolautosubmit action=/drop`, "", `{}`, "no answer: absent the form was submitted, but no response came", "POST /drop 0 net::ERR_EMPTY_RESPONSE"},
+			{"to a dead server", `toolautosubmit action=/drop`, "", `{}`,
+				"no answer: absent the form was submitted, but no response came", "POST /drop 0 net::ERR_EMPTY_RESPONSE"},
 			{"with a reply", `toolautosubmit ` + responds, "", `{}`, `replied: "booked"`, "GET /slow 200"},
-			{"by the page's own script", responds + ` oninput="setTimeout(() => this.requestSubmit())"`, "", `{"guest": "Al"}`, `replied: "booked"`, "GET /slow 200"},
-			{"with an unknown argument", `toolautosubmit`, "", `{"ghost": 1}`, `refused: absent Input contains a parameter "ghost"`, ""},
-			{"with an unknown argument, unsubmitted", ``, "", `{"ghost": 1}`, `refused: absent Input contains a parameter "ghost"`, ""},
+			{"by the page's own script", responds + ` oninput="setTimeout(() => this.requestSubmit())"`,
+				"", `{"guest": "Al"}`, `replied: "booked"`, "GET /slow 200"},
+			{"with an unknown argument", `toolautosubmit`, "", `{"ghost": 1}`,
+				`refused: absent Input contains a parameter "ghost"`, ""},
+			{"with an unknown argument, unsubmitted", ``, "", `{"ghost": 1}`,
+				`refused: absent Input contains a parameter "ghost"`, ""},
 			{"with a bad option", `toolautosubmit`, "<select name=s><option>a</select>", `{"s": "b"}`, `refused: absent`, ""},
-			{"with a missing field", `toolautosubmit`, "<input name=day required>", `{}`, "refused: absent Form validation failed: day", ""},
+			{"with a missing field", `toolautosubmit`, "<input name=day required>", `{}`,
+				"refused: absent Form validation failed: day", ""},
 		} {
 			t.Run(c.name, func(t *testing.T) {
 				p := open(t, form(c.attributes, c.fields))
@@ -68,7 +75,8 @@ func TestAFormWaitsForItsSubmit(t *testing.T) {
 
 func TestASubmittedFormsScriptIsTheCallsDoing(t *testing.T) {
 	onBothRoutes(t, func(t *testing.T, open opener) {
-		p := open(t, form(`onsubmit="event.preventDefault(); event.respondWith(fetch('/status/500', {method: 'POST'}).then(() => 'booked'))"`, ""))
+		p := open(t, form(
+			`onsubmit="event.preventDefault(); event.respondWith(fetch('/status/500', {method: 'POST'}).then(() => 'booked'))"`, ""))
 		call := p.invoke("book", `{}`)
 		equal(t, p.wait(call), "awaiting submit: absent")
 		p.ok(call.SubmitForm(p.ctx))

@@ -78,7 +78,8 @@ func blank(t *testing.T, b *browser.Browser, site pages, opts browser.ContextOpt
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	t.Cleanup(cancel)
-	p := &tab{t: t, ctx: ctx, site: browsertest.Serve(t, site, http.HandlerFunc(backend)), events: make(chan browser.Event, 2000)}
+	p := &tab{t: t, ctx: ctx, site: browsertest.Serve(t, site, http.HandlerFunc(backend)),
+		events: make(chan browser.Event, 2000)}
 	opts.OnEvent = func(event browser.Event) { p.events <- event }
 	var err error
 	p.Context, err = b.NewContext(ctx, opts)

@@ -163,7 +163,8 @@ func (c *Context) announce(s *session, event requestEvent, cause trace, call *In
 	if hold != nil && event.Type == "Ping" && siteOf(sent.URL) != hold.site {
 		hold = nil
 	}
-	c.announced = append(c.announced[max(0, len(c.announced)-maxEarlyNews):], announced{event.ID, sent.Method, sent.URL, time.Now(), hold})
+	c.announced = append(c.announced[max(0, len(c.announced)-maxEarlyNews):],
+		announced{event.ID, sent.Method, sent.URL, time.Now(), hold})
 	if hold != nil {
 		c.updateAfter(pauseLimit, func() {}) // ends the wait for it
 	}

@@ -69,7 +69,8 @@ func (c *Context) onMessageHeld(s *session, event consoleEvent) {
 	text, _ := decode[string](event.Args[2].Value)
 	decide := func(passes string) {
 		id := runtime.RemoteObjectID(event.Args[0].ID)
-		post(s, runtime.CallFunctionOn, runtime.CallFunctionOnParams{ObjectID: id, FunctionDeclaration: "function () { this(" + passes + ") }"})
+		post(s, runtime.CallFunctionOn,
+			runtime.CallFunctionOnParams{ObjectID: id, FunctionDeclaration: "function () { this(" + passes + ") }"})
 		post(s, runtime.ReleaseObject, runtime.ReleaseObjectParams{ObjectID: id})
 	}
 	known, cause := &s.entries, event.Stack.trace()

@@ -58,7 +58,8 @@ func (c *Context) awaitIdle(ctx context.Context, wait, beyond time.Duration, hel
 		}
 		question := fmt.Sprintf("isIdleFor(%d, %d)", (time.Until(end) + beyond).Milliseconds(), (wait + beyond).Milliseconds())
 		// The second look at the requests has those that began while the page was being asked.
-		if before >= 0 && c.hearsNothing(held) && c.scriptTime(ctx) == before && c.askFrames(ctx, question) && c.hearsNothing(held) {
+		if before >= 0 && c.hearsNothing(held) && c.scriptTime(ctx) == before && c.askFrames(ctx,
+			question) && c.hearsNothing(held) {
 			return max(0, time.Until(end))
 		}
 	}
@@ -108,7 +109,8 @@ func (c *Context) askFrames(ctx context.Context, call string) bool {
 		if in.session == nil {
 			return false
 		}
-		answer, err := evaluate(ctx, in.session, runtime.EvaluateParams{Expression: idleAnswers + "." + call, UniqueContextID: in.unique})
+		answer, err := evaluate(ctx, in.session,
+			runtime.EvaluateParams{Expression: idleAnswers + "." + call, UniqueContextID: in.unique})
 		if err != nil || !answer.IsTrue() {
 			return false
 		}

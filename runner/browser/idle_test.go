@@ -14,7 +14,9 @@ func TestOnlyAPageThatCanDoNothingIsIdle(t *testing.T) {
 	const wait = time.Hour
 	rest := http.NewServeMux()
 	rest.Handle("/socket", browsertest.Sockets(func(string) {}))
-	rest.HandleFunc("/worker.js", func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Content-Type", "text/javascript") })
+	rest.HandleFunc("/worker.js", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/javascript")
+	})
 	rest.HandleFunc("/open", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
 	site := browsertest.Serve(t, pages{"/": `<body>`}, rest)
 	for script, idle := range map[string]bool{

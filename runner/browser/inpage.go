@@ -44,7 +44,8 @@ func joinScripts(names ...string) (source string) {
 
 // watcherSource is an expression that starts to watch the document of a frame.
 func watcherSource(of cdp.FrameID) string {
-	return fmt.Sprintf("(() => {'use strict';\n%sreturn watchPage((words) => %s('%s ' + words))})()", watcherJS, watcherBinding, of)
+	return fmt.Sprintf("(() => {'use strict';\n%sreturn watchPage((words) => %s('%s ' + words))})()",
+		watcherJS, watcherBinding, of)
 }
 
 // watchTools starts to list the tools of a session that has not run yet. A browser with WebMCP needs the shim

@@ -79,7 +79,9 @@ func (c *Context) tabsToActIn() []*frame {
 	defer c.mu.Unlock()
 	top := c.top()
 	var over, under []*frame
-	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int { return cmp.Compare(b.serial, a.serial) }) {
+	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int {
+		return cmp.Compare(b.serial, a.serial)
+	}) {
 		switch {
 		case f == top || f.session.tab != f.session || f.id != cdp.FrameID(f.session.target):
 		case f.prompted && f.serial > top.doc.serial:
@@ -113,7 +115,8 @@ func (c *Context) tryElement(ctx context.Context, expression string) (result val
 }
 
 // onElement runs a script until its element is ready, and returns the top frame of the element's tab.
-func (c *Context) onElement(ctx context.Context, verb, script, selector string, args ...value.Value) (value.Value, *frame, error) {
+func (c *Context) onElement(ctx context.Context, verb, script, selector string,
+	args ...value.Value) (value.Value, *frame, error) {
 	const hint = "check the selector against the page, for instance with --headed"
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()

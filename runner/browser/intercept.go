@@ -141,7 +141,8 @@ func (c *Context) relay(p paused) {
 	}
 	go func() {
 		defer ended()
-		response, err := c.guard.Read(network.Request{Method: p.Request.Method, URL: p.Request.URL, Header: p.header(), OnStream: ended})
+		response, err := c.guard.Read(network.Request{Method: p.Request.Method, URL: p.Request.URL,
+			Header: p.header(), OnStream: ended})
 		switch {
 		case errors.Is(err, network.ErrBlocked):
 			c.update(func() { c.block(p) })
@@ -213,6 +214,7 @@ func (p paused) answer(response network.Response) {
 	// The browser refuses a status that it does not know, unless it comes with a phrase.
 	phrase := cmp.Or(http.StatusText(response.Status), "Unknown")
 	post(p.session, fetch.FulfillRequest, fetch.FulfillRequestParams{
-		RequestID: p.ID, ResponseCode: int64(response.Status), ResponsePhrase: phrase, BinaryResponseHeaders: header, Body: response.Body,
+		RequestID: p.ID, ResponseCode: int64(response.Status), ResponsePhrase: phrase,
+		BinaryResponseHeaders: header, Body: response.Body,
 	})
 }

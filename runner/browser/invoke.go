@@ -72,7 +72,8 @@ type Invocation struct {
 }
 
 func (c *Context) newCall(tool *registration) *Invocation {
-	return &Invocation{context: c, tool: tool, frame: tool.frame, session: tool.frame.session, began: time.Now(), done: make(chan struct{})}
+	return &Invocation{context: c, tool: tool, frame: tool.frame, session: tool.frame.session,
+		began: time.Now(), done: make(chan struct{})}
 }
 
 func (i *Invocation) native() bool { return i.tool.via == nativeRoute{} }
@@ -241,7 +242,8 @@ func (c *Context) witnessCall(f *frame, via route, id, name, input string) {
 	call := c.newCall(tool.at)
 	call.byPage = true
 	c.begin(call, id)
-	c.events.push(PageCalled{Tool: tool.Tool, Arguments: value.ParseOrText(escape.ClipBytes(input, maxToolBytes)), Invocation: call})
+	c.events.push(PageCalled{Tool: tool.Tool, Arguments: value.ParseOrText(escape.ClipBytes(input, maxToolBytes)),
+		Invocation: call})
 }
 
 func (c *Context) callByID(id string) *Invocation {

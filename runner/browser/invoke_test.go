@@ -32,10 +32,13 @@ func TestAnswers(t *testing.T) {
 			{"a lone surrogate", `() => 'a\ud800'`, "replied: \"a\ufffd\""},
 			{"an error", `() => { throw new Error('boom') }`, `threw: absent Error: boom`},
 			{"a thrown string", `async () => { throw 'no' }`, `threw: absent no`},
-			{"a reply nested too deep", `() => '['.repeat(250) + ']'.repeat(250)`, `no answer: absent the reply cannot be read: nested more than 200 levels deep`},
+			{"a reply nested too deep", `() => '['.repeat(250) + ']'.repeat(250)`,
+				`no answer: absent the reply cannot be read: nested more than 200 levels deep`},
 			{"a reply and a navigation", `() => { location.href = '/linked'; return 'going' }`, `replied: "going"`},
 			{"a list and a navigation", `() => { location.href = '/linked'; return [] }`, `replied: []`},
-			{"a reply slower than its navigation", `() => { location.href = '/linked'; for (const end = Date.now() + 150; Date.now() < end;); return [] }`, `replied: []`},
+			{"a reply slower than its navigation",
+				`() => { location.href = '/linked'; for (const end = Date.now() + 150; Date.now() < end;); return [] }`,
+				`replied: []`},
 			{"a navigation alone", `() => new Promise(() => { location.href = '/plain' })`, left},
 			{"a navigation to JSON-LD", `() => new Promise(() => { location.href = '/linked' })`, left},
 			{"a cross-site navigation", `() => new Promise(() => { location.href = '$OTHER/linked' })`, left},
@@ -85,7 +88,8 @@ func TestAStaleOrBadCallIsNotSent(t *testing.T) {
 		for _, change := range []string{"register()", "location.reload()"} {
 			old := p.tool("t")
 			p.eval(change)
-			if _, err := p.Invoke(p.ctx, old, value.Value{}); !errors.Is(err, browser.ErrReplaced) || !errors.Is(err, browser.ErrNotSent) {
+			if _, err := p.Invoke(p.ctx, old, value.Value{}); !errors.Is(err, browser.ErrReplaced) ||
+				!errors.Is(err, browser.ErrNotSent) {
 				t.Errorf("after %s: got %v, want ErrReplaced", change, err)
 			}
 			equal(t, p.tool("t").Registration == old.Registration, false)
@@ -161,7 +165,8 @@ func TestDialogs(t *testing.T) {
 }
 
 func TestBeforeUnloadIsAccepted(t *testing.T) {
-	p := open(t, pages{"/": `<button>b</button><script>onbeforeunload = (e) => e.preventDefault()</script>`, "/two": tool("two", "() => 1")})
+	p := open(t, pages{"/": `<button>b</button><script>onbeforeunload = (e) => e.preventDefault()</script>`,
+		"/two": tool("two", "() => 1")})
 	p.ok(p.Click(p.ctx, "button"))
 	p.ok(p.Navigate(p.ctx, p.site+"/two"))
 	equal(t, p.names(), "two")
@@ -169,7 +174,8 @@ func TestBeforeUnloadIsAccepted(t *testing.T) {
 
 func TestCancelReachesTheTool(t *testing.T) {
 	onBothRoutes(t, func(t *testing.T, open opener) {
-		p := open(t, pages{"/": tool("t", `(_, {signal}) => new Promise(() => { signal.onabort = () => alert('Stopped'); alert('Running') })`)})
+		p := open(t, pages{"/": tool("t",
+			`(_, {signal}) => new Promise(() => { signal.onabort = () => alert('Stopped'); alert('Running') })`)})
 		call := p.invoke("t", "{}")
 		equal(t, next[browser.Alerted](p).Message, "Running")
 		p.eval("0")

@@ -112,7 +112,9 @@ func TestPlainHTTPGetsTheShim(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	b := launch(t, browser.Options{Path: program(t, `exec '`+found+`' "$@" --no-proxy-server '--host-resolver-rules=MAP shop.test 127.0.0.1'`)})
+	b := launch(t,
+		browser.Options{Path: program(t,
+			`exec '`+found+`' "$@" --no-proxy-server '--host-resolver-rules=MAP shop.test 127.0.0.1'`)})
 	p := blank(t, b, pages{"/": tool("t", "() => isSecureContext")}, browser.ContextOptions{})
 	for host, want := range map[string]string{"shop.test": "shim replied: false", "localhost": "native replied: true"} {
 		p.ok(p.Navigate(p.ctx, strings.Replace(p.site, "127.0.0.1", host, 1)))
@@ -205,7 +207,8 @@ func TestOnlyAbandonedFoldersAreSwept(t *testing.T) {
 	inUse, _ := filepath.Glob(filepath.Join(dir, "crosscheck-browser-*"))
 	abandoned := filepath.Join(dir, "crosscheck-browser-1")
 	old := time.Now().Add(-time.Hour)
-	if err := errors.Join(os.Mkdir(abandoned, 0o700), os.Chtimes(abandoned, old, old), os.Chtimes(inUse[0], old, old)); err != nil {
+	if err := errors.Join(os.Mkdir(abandoned, 0o700), os.Chtimes(abandoned, old, old),
+		os.Chtimes(inUse[0], old, old)); err != nil {
 		t.Fatal(err)
 	}
 	launch(t, browser.Options{})

@@ -236,7 +236,8 @@ func (d *laidOut) coverFields(values sparseColumn) {
 		}
 		shown, about := d.text(values.Value[i]), field{}
 		if !slices.Contains([]string{"checkbox", "radio", "button", "submit", "reset", "image"}, attributes["type"]) {
-			about.Names = []string{attributes["type"], attributes["name"], attributes["id"], attributes["autocomplete"], attributes["aria-label"]}
+			about.Names = []string{attributes["type"], attributes["name"], attributes["id"],
+				attributes["autocomplete"], attributes["aria-label"]}
 		}
 		if shown == "" {
 			shown, about = attributes["placeholder"], field{}

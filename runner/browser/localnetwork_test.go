@@ -93,7 +93,8 @@ func TestAPublicSiteCannotSendItsTabToThisMachine(t *testing.T) {
 	b := launch(t, browser.Options{})
 	// The public address is only a label: nothing is sent there.
 	public := blank(t, b, nil, browser.ContextOptions{Site: "http://203.0.113.1"})
-	if err := public.Navigate(public.ctx, site); err == nil || !strings.Contains(err.Error(), "on this machine") || asked.Load() != 0 {
+	if err := public.Navigate(public.ctx, site); err == nil || !strings.Contains(err.Error(), "on this machine") ||
+		asked.Load() != 0 {
 		t.Errorf("the service was asked %d times: %v", asked.Load(), err)
 	}
 	local := blank(t, b, nil, browser.ContextOptions{Site: site})

@@ -87,13 +87,14 @@ func (c *Context) markWithoutWaiting(ctx context.Context, next *Invocation) bool
 	next.effects.cookies = cookieReadings{cookies, cookies}
 	asked := newReusable[heading](c)
 	for i, f := range frames {
-		postThen(f.session, evaluateInPage, watcherCall(f, f.ourWorld(), fmt.Sprintf("mark(%d, false)", next.mark)), func(result evaluation, err error) {
-			report, unread := watcherAnswer[frameReport](result)
-			c.takeAnswer(next, f, asked, report, cmp.Or(err, unread))
-			if i == len(frames)-1 {
-				c.marked = next
-			}
-		})
+		postThen(f.session, evaluateInPage, watcherCall(f, f.ourWorld(), fmt.Sprintf("mark(%d, false)", next.mark)),
+			func(result evaluation, err error) {
+				report, unread := watcherAnswer[frameReport](result)
+				c.takeAnswer(next, f, asked, report, cmp.Or(err, unread))
+				if i == len(frames)-1 {
+					c.marked = next
+				}
+			})
 	}
 	return true
 }
@@ -109,7 +110,8 @@ func (c *Context) Look(ctx context.Context) check.Pending {
 	var call *Invocation
 	justRead := false
 	c.update(func() {
-		call, justRead = c.marked, c.settledLook.reading == c.marked && c.settledLook.stands(c) && time.Since(c.settledLook.at) < chainGrace
+		call, justRead = c.marked, c.settledLook.reading == c.marked && c.settledLook.stands(c) &&
+			time.Since(c.settledLook.at) < chainGrace
 		c.settledLook = reusable[*Invocation]{}
 	})
 	if call == nil {
@@ -136,7 +138,8 @@ func (c *Context) lookAt(ctx context.Context, call *Invocation, storage bool) {
 			start = string(f.left.Start)
 		}
 		f.left = lastWords{}
-		return fmt.Sprintf("look(%d, %t, %t, %s, %t)", call.mark, call.answered, f.doc.serial > call.mark, start, storage && f == call.frame)
+		return fmt.Sprintf("look(%d, %t, %t, %s, %t)", call.mark, call.answered, f.doc.serial > call.mark,
+			start, storage && f == call.frame)
 	})
 }
 
@@ -207,7 +210,9 @@ func (c *Context) missFrame(call *Invocation, f *frame) {
 // framesInSight lists the frames and popups that are the site's own or have had tools, and notes the others on call.
 func (c *Context) framesInSight(call *Invocation) (frames []*frame) {
 	site := siteOf(c.top().doc.origin)
-	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int { return cmp.Compare(a.serial, b.serial) }) {
+	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int {
+		return cmp.Compare(a.serial, b.serial)
+	}) {
 		own := f == c.top() || len(f.doc.tools) > 0 || f.doc.watched || siteOf(f.doc.origin) == site ||
 			f.parent == nil && f.doc.url == "about:blank"
 		switch {
@@ -227,7 +232,9 @@ func (c *Context) takeReport(f *frame, report frameReport) {
 		report.address = escape.ClipBytes(f.doc.url, maxText)
 	}
 	if call := c.callByMark(report.Call); call != nil {
-		call.effects.reports = append(slices.DeleteFunc(call.effects.reports, func(r frameReport) bool { return r.frame == f }), report)
+		call.effects.reports = append(slices.DeleteFunc(call.effects.reports, func(r frameReport) bool {
+			return r.frame == f
+		}), report)
 	}
 	for _, late := range report.Late {
 		if call := c.callByMark(late.Owner); call != nil && late.Looks == "" && len(call.effects.late) < maxEffects {

@@ -71,6 +71,7 @@ func (i *Invocation) takeMessage(event messageEvent, sent bool) bool {
 	if event.Frame.Opcode == textFrame && len(event.Frame.Data) <= maxChangeBytes {
 		data = parseText(event.Frame.Data)
 	}
-	i.effects.messages = append(i.effects.messages, witness.SocketMessage{URL: i.context.sockets[event.ID], Sent: sent, Data: data})
+	i.effects.messages = append(i.effects.messages,
+		witness.SocketMessage{URL: i.context.sockets[event.ID], Sent: sent, Data: data})
 	return true
 }

@@ -30,10 +30,14 @@ func TestOlderWaysToRegister(t *testing.T) {
 		}{
 			{"the older name", `navigator.modelContext.registerTool(t)`, witness.RouteLegacy},
 			{"both names, the older first", `navigator.modelContext.registerTool(t); document.modelContext.registerTool(t)`, ""},
-			{"both names, the older last", `document.modelContext.registerTool(t); navigator.modelContext.provideContext({tools: [t]})`, ""},
-			{"a polyfill that would give way", `navigator.modelContext ??= own; navigator.modelContext.registerTool(t)`, witness.RoutePolyfill},
+			{"both names, the older last",
+				`document.modelContext.registerTool(t); navigator.modelContext.provideContext({tools: [t]})`, ""},
+			{"a polyfill that would give way", `navigator.modelContext ??= own; navigator.modelContext.registerTool(t)`,
+				witness.RoutePolyfill},
 			{"an assigned polyfill", `navigator.modelContext = own; own.provideContext({tools: [t]})`, witness.RoutePolyfill},
-			{"a defined polyfill", `Object.defineProperty(document, 'modelContext', {value: own}); document.modelContext.registerTool(t)`, witness.RoutePolyfill},
+			{"a defined polyfill",
+				`Object.defineProperty(document, 'modelContext', {value: own}); document.modelContext.registerTool(t)`,
+				witness.RoutePolyfill},
 			{"a polyfill that passes tools on without hints", `const real = document.modelContext
 				document.modelContext = {async registerTool(tool) { await real.registerTool({...tool, annotations: {}}) }}
 				document.modelContext.registerTool(t)`, witness.RoutePolyfill},

@@ -40,7 +40,8 @@ func (w pageWork) asOf(read time.Time) check.Work {
 
 // pending is the work of all calls that are followed, with the page's as of the last Look.
 func (c *Context) pending() check.Pending {
-	pending := check.Pending{Writes: c.writesStarted, Took: time.Since(c.lookedAt), Local: time.Since(c.reachedServer) > check.DefaultWithin}
+	pending := check.Pending{Writes: c.writesStarted, Took: time.Since(c.lookedAt),
+		Local: time.Since(c.reachedServer) > check.DefaultWithin}
 	for _, call := range c.calls {
 		pending.Work = append(pending.Work, call.work()...)
 		pending.Local = pending.Local && len(call.effects.requests)+len(call.navigations)+len(call.effects.messages) == 0

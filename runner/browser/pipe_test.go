@@ -11,8 +11,10 @@ import (
 func TestALongMessageIsReadAsAShortOneIs(t *testing.T) {
 	content := `{"text":"` + strings.Repeat("x", 2*pipeBufferBytes) + `","sessionId":"inner"}`
 	for _, text := range []string{
-		`{"method":"WebMCP.toolResponded","params":` + content + `,"sessionId":"AB12"}`, `{"id":7,"result":` + content + `,"sessionId":"AB12"}`,
-		`{"id":7,"result":` + content + `}`, `{"id":7,"error":{"code":1,"message":"` + strings.Repeat("x", pipeBufferBytes) + `"},"sessionId":"AB12"}`,
+		`{"method":"WebMCP.toolResponded","params":` + content + `,"sessionId":"AB12"}`,
+		`{"id":7,"result":` + content + `,"sessionId":"AB12"}`,
+		`{"id":7,"result":` + content + `}`,
+		`{"id":7,"error":{"code":1,"message":"` + strings.Repeat("x", pipeBufferBytes) + `"},"sessionId":"AB12"}`,
 	} {
 		got, err := readMessage(bufio.NewReaderSize(strings.NewReader(text+"\x00"), pipeBufferBytes))
 		if err != nil || !reflect.DeepEqual(got, decodeMessage([]byte(text+"\x00"))) {
@@ -34,7 +36,8 @@ func TestAnOversizedMessageKeepsItsAddressAndSparesTheNext(t *testing.T) {
 		// The session's id falls across two reads.
 		{`{"method":"Not.followed","params":`, 2*pipeBufferBytes - 52, "0 Not.followed AB12 refused"},
 	} {
-		pipe := bufio.NewReaderSize(strings.NewReader(c.start+`"`+filler[:c.size]+`","sessionId":"AB12"}`+"\x00"+`{"id":8}`+"\x00"), pipeBufferBytes)
+		pipe := bufio.NewReaderSize(strings.NewReader(c.start+`"`+filler[:c.size]+`","sessionId":"AB12"}`+
+			"\x00"+`{"id":8}`+"\x00"), pipeBufferBytes)
 		message, err := readMessage(pipe)
 		if err != nil {
 			t.Fatal(err)

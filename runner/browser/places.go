@@ -13,7 +13,8 @@ import (
 var (
 	headlessShells = []string{"chromium-headless-shell", "chrome-headless-shell"}
 	fullBrowsers   = []string{
-		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge", "microsoft-edge-stable",
+		"chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome", "microsoft-edge",
+		"microsoft-edge-stable",
 	}
 )
 
@@ -54,7 +55,8 @@ func installed(system string, env func(string) string) (paths []string) {
 	return paths
 }
 
-// newestFirst lists the files in folder that match a pattern, by when their folders were made: an archive keeps its files' times.
+// newestFirst lists the files in folder that match a pattern, by when their folders were made: an archive keeps its
+// files' times.
 func newestFirst(folder, pattern string) (paths []string) {
 	names, _ := fs.Glob(os.DirFS(folder), pattern) // the patterns are well formed
 	made := map[string]int64{}

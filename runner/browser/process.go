@@ -166,7 +166,8 @@ func (p *process) whyNoStart(opts Options) error {
 	case says("Missing X server") || says("platform failed to initialize") || says("cannot open display"):
 		return problem.New(errors.New("there is no display to open the browser's window on"),
 			"leave out --headed, or run where DISPLAY is set")
-	case opts.Profile != "" && (says("ProcessSingleton") || says("existing browser session") || says("profile appears to be in use") || profileLocked(opts.Profile)):
+	case opts.Profile != "" && (says("ProcessSingleton") || says("existing browser session") ||
+		says("profile appears to be in use") || profileLocked(opts.Profile)):
 		return errProfileInUse(opts)
 	case says("No usable sandbox") || says("SUID sandbox") || says("Failed to move to new namespace"):
 		return ErrNoSandbox

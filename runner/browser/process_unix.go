@@ -24,7 +24,8 @@ rm -rf -- "$1" || { sleep 1; rm -rf -- "$1"; }`
 
 // startWatched starts the browser in a process group of its own, since its program may be a wrapper script,
 // beside a watcher that ends the group and removes scratch if we are killed.
-func startWatched(browser *exec.Cmd, commands, responses *os.File, scratch string, start func() error) (dismiss func(), err error) {
+func startWatched(browser *exec.Cmd, commands, responses *os.File, scratch string,
+	start func() error) (dismiss func(), err error) {
 	watcher := exec.Command("/bin/sh", "-c", watcherScript, "crosscheck-watcher", scratch)
 	watcher.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
 	watcher.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -21,7 +21,8 @@ func (r *request) classify(headers map[string]string, withoutAnswer bool) {
 	}
 	surely, maybe := witness.NamesAnalytics(r.URL, r.call.tool.Tool)
 	// Another site's API mostly takes a credential.
-	anonymous := r.ThirdParty && r.Method == http.MethodPost && !slices.ContainsFunc(slices.Collect(maps.Keys(headers)), credentialHeader.MatchString)
+	anonymous := r.ThirdParty && r.Method == http.MethodPost && !slices.ContainsFunc(slices.Collect(maps.Keys(headers)),
+		credentialHeader.MatchString)
 	r.Analytics = surely || anonymous && (withoutAnswer || maybe)
 	r.MaybeAnalytics = !r.Analytics && (maybe || anonymous)
 }

@@ -39,7 +39,8 @@ func (c *Context) Page(ctx context.Context) (url, title string, err error) {
 
 // Storage returns a key's text in localStorage, or with session in sessionStorage. It is that of the main tab, or
 // else of the first frame or popup that has the key and is of one of toolOrigins.
-func (c *Context) Storage(ctx context.Context, key string, session bool, toolOrigins ...string) (text string, found bool, err error) {
+func (c *Context) Storage(ctx context.Context, key string, session bool,
+	toolOrigins ...string) (text string, found bool, err error) {
 	const script = `((key, session) => (session ? sessionStorage : localStorage).getItem(key))(%s, %t)`
 	var tried []string
 	err = c.eachDocument(ctx, toolOrigins, func(ctx context.Context, _ *frame, in world) (bool, error) {

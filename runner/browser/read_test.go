@@ -46,7 +46,8 @@ func TestReadsCrossANavigation(t *testing.T) {
 
 func TestEval(t *testing.T) {
 	p := open(t, pages{"/": ""})
-	for expression, want := range map[string]string{"Promise.resolve({a: [1]})": `{"a":[1]}`, "undefined": "absent", "null": "null", "2n ** 64n": "18446744073709551616"} {
+	for expression, want := range map[string]string{"Promise.resolve({a: [1]})": `{"a":[1]}`,
+		"undefined": "absent", "null": "null", "2n ** 64n": "18446744073709551616"} {
 		equal(t, p.eval(expression), want)
 	}
 	_, err := p.Eval(p.ctx, "nope")

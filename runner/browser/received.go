@@ -51,11 +51,15 @@ func (c *Context) expectResponse(s *session, event requestEvent) {
 	if s.tab != c.main || !strings.HasPrefix(event.Request.URL, "http") || event.Type == "Preflight" {
 		return
 	}
-	r := &received{id: event.ID, method: event.Request.Method, url: event.Request.URL, sent: event.Request.Body, session: s, at: time.Now(),
-		page: event.Type == "Document" && event.FrameID == cdp.FrameID(c.main.target), media: slices.Contains([]string{"Image", "Font", "Media"}, event.Type)}
+	r := &received{id: event.ID, method: event.Request.Method, url: event.Request.URL, sent: event.Request.Body,
+		session: s, at: time.Now(),
+		page:  event.Type == "Document" && event.FrameID == cdp.FrameID(c.main.target),
+		media: slices.Contains([]string{"Image", "Font", "Media"}, event.Type)}
 	if len(c.received) >= maxReceived {
 		// A poll gives up its oldest answer.
-		i := slices.IndexFunc(c.received, func(old *received) bool { return !old.page && old.method == r.method && old.url == r.url })
+		i := slices.IndexFunc(c.received, func(old *received) bool {
+			return !old.page && old.method == r.method && old.url == r.url
+		})
 		if i < 0 && !r.page {
 			return
 		} else if i >= 0 {
@@ -194,7 +198,9 @@ func (b *playback) answerFor(p paused) *network.Response {
 			same = append(same, r)
 		}
 	}
-	if alike := slices.DeleteFunc(slices.Clone(same), func(r *received) bool { return r.sent != string(p.body()) }); len(alike) > 0 {
+	if alike := slices.DeleteFunc(slices.Clone(same), func(r *received) bool {
+		return r.sent != string(p.body())
+	}); len(alike) > 0 {
 		same = alike
 	}
 	if len(same) == 0 {

@@ -121,7 +121,8 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 		r.call, r.sure = c.attribute(cause, &f.doc.entries, false)
 	}
 	c.announce(s, event, cause, r.call)
-	if earlier := c.failedBefore(sent.Method, sent.URL); earlier != nil && (earlier.call == r.call || earlier.BodySum == r.BodySum) {
+	if earlier := c.failedBefore(sent.Method, sent.URL); earlier != nil &&
+		(earlier.call == r.call || earlier.BodySum == r.BodySum) {
 		// A retry is the call's own, whichever timer or queue sends it.
 		r.call, r.sure, r.open = earlier.call, true, !r.Beacon && earlier.tries < mostTries
 		r.tries, earlier.retried = earlier.tries+1, true
@@ -142,7 +143,8 @@ func (c *Context) onRequest(s *session, event requestEvent) {
 }
 
 func (c *Context) track(event requestEvent, r *request) {
-	r.Method, r.URL, r.address = escape.ClipBytes(event.Request.Method, 32), escape.ClipBytes(event.Request.URL, maxText), event.Request.URL
+	r.Method, r.URL, r.address = escape.ClipBytes(event.Request.Method, 32), escape.ClipBytes(event.Request.URL,
+		maxText), event.Request.URL
 	c.judge(event, r)
 	if delete(c.requests, event.ID); r.collect() {
 		c.requests[event.ID] = r

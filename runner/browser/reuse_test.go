@@ -53,7 +53,8 @@ func TestWhatChangesBetweenCallsIsNeitherMissedNorCredited(t *testing.T) {
 	t.Parallel()
 	p, next := quiet(t, "<title>0</title><input id=field aria-label=Name>", browser.ContextOptions{})
 	for n := 1; n <= 3; n++ {
-		p.eval(fmt.Sprintf(`document.title = field.value = %d; document.cookie = 'own=%[1]d; path=/elsewhere'; location.hash = %[1]d`, n))
+		p.eval(fmt.Sprintf(
+			`document.title = field.value = %d; document.cookie = 'own=%[1]d; path=/elsewhere'; location.hash = %[1]d`, n))
 		address, title, err := p.Page(p.ctx)
 		p.ok(err)
 		if want := fmt.Sprint(n); title != want || !strings.HasSuffix(address, "#"+want) {

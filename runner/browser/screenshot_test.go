@@ -45,10 +45,12 @@ func TestAScreenshotShowsAllButSecrets(t *testing.T) {
 				if !strings.Contains(part, "PLAIN") && !strings.Contains(part, "/inner") {
 					part = "<p>PLAIN</p>" + part
 				}
-				site := browsertest.Serve(t, map[string]string{"/": with(part), "/inner": with("<p>PLAIN</p><p>SECRET</p>")}, nil)
+				site := browsertest.Serve(t,
+					map[string]string{"/": with(part), "/inner": with("<p>PLAIN</p><p>SECRET</p>")}, nil)
 				err := page.Navigate(t.Context(), site)
 				if err == nil {
-					_, err = page.Eval(t.Context(), `new Promise((done) => document.readyState === 'complete' ? done() : onload = () => done())`)
+					_, err = page.Eval(t.Context(),
+						`new Promise((done) => document.readyState === 'complete' ? done() : onload = () => done())`)
 				}
 				picture, shotErr := page.Screenshot(t.Context())
 				if err != nil || shotErr != nil {

@@ -88,6 +88,7 @@ func (c *Context) ScriptsNote() string {
 	case len(failed) == 1:
 		return ", and a script did not load: " + failed[0]
 	default:
-		return fmt.Sprintf(", and %d scripts did not load, such as %s", len(failed), strings.Join(failed[:min(named, len(failed))], ", "))
+		return fmt.Sprintf(", and %d scripts did not load, such as %s", len(failed),
+			strings.Join(failed[:min(named, len(failed))], ", "))
 	}
 }

@@ -121,7 +121,8 @@ func TestATwinNeverReachesTheLiveSite(t *testing.T) {
 	t.Parallel()
 	overBothSchemes(t, func(t *testing.T, secure bool) {
 		live, twin := count(t, secure, nil), count(t, secure, escapeSite)
-		p := under(t, &network.Policy{Own: []string{twin.URL}, Never: []string{strings.Replace(live.URL, "127.0.0.1", "localhost", 1)}})
+		p := under(t, &network.Policy{Own: []string{twin.URL},
+			Never: []string{strings.Replace(live.URL, "127.0.0.1", "localhost", 1)}})
 		explains(t, p.Navigate(p.ctx, twin.URL+"/to?"+live.URL), live.URL)
 		p.ok(p.Navigate(p.ctx, twin.URL))
 		p.eval(escapeTo(live))
@@ -147,7 +148,8 @@ func TestAPageLoadsWholeBeforeTheSeal(t *testing.T) {
 			"/main.js": `const text = (...args) => fetch(...args).then((r) => r.text(), () => 'refused');
 				const {word} = await import('/word.js');
 				await text('/login');
-				window.found = [word, await text('/echo?Cookie'), await text('` + other.URL + `/echo?X-Token', {headers: {'X-Token': 't'}}),
+				window.found = [word, await text('/echo?Cookie'), await text('` + other.URL +
+				`/echo?X-Token', {headers: {'X-Token': 't'}}),
 					await text('` + other.URL + `/private'), (await fetch('/', {method: 'HEAD'})).status].join('|');`,
 			"/word.js": `export const word = 'crème'`,
 		})
@@ -201,7 +203,8 @@ func TestASealedCallListsWhatItWouldHaveSent(t *testing.T) {
 
 func TestAContextThatCannotBeIsolatedDoesNotRun(t *testing.T) {
 	t.Parallel()
-	_, err := browsertest.Shared(t).NewContext(t.Context(), browser.ContextOptions{UseProfile: true, Bounds: network.Isolate(network.Policy{})})
+	_, err := browsertest.Shared(t).NewContext(t.Context(),
+		browser.ContextOptions{UseProfile: true, Bounds: network.Isolate(network.Policy{})})
 	equal(t, err != nil, true)
 	p := under(t, nil)
 	p.Seal(p.ctx)

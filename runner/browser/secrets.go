@@ -50,7 +50,8 @@ type sentEvent struct {
 // learnFrom comes before an event is handled, so that no effect is read ahead of its secrets. It takes no lock.
 func (c *Context) learnFrom(message *cdproto.Message) {
 	switch message.Method {
-	case "Network.requestWillBeSent", "Network.webSocketCreated", "Network.webSocketWillSendHandshakeRequest", "Network.webSocketFrameSent":
+	case "Network.requestWillBeSent", "Network.webSocketCreated", "Network.webSocketWillSendHandshakeRequest",
+		"Network.webSocketFrameSent":
 		if event, err := decode[sentEvent](message.Params); err == nil {
 			c.learnSent(event)
 		}

@@ -65,7 +65,9 @@ func (i *Invocation) started() int {
 }
 
 func (i *Invocation) busy() bool {
-	return slices.ContainsFunc(i.effects.requests, func(r *request) bool { return r.open && r.sure && !r.Analytics && !r.MaybeAnalytics }) ||
+	return slices.ContainsFunc(i.effects.requests, func(r *request) bool {
+		return r.open && r.sure && !r.Analytics && !r.MaybeAnalytics
+	}) ||
 		slices.ContainsFunc(i.navigations, func(f *frame) bool { return !f.steady() || f.doc.asking })
 }
 

@@ -111,7 +111,8 @@ func (c *Context) onShimPayload(f *frame, payload string) {
 
 func (c *Context) onShimTool(f *frame, added shimMessage, schema string) {
 	r := c.newRegistration(f, witness.Tool{
-		Name: added.Name, Description: added.Description, Form: added.Form, Hints: witness.Hints(added.Hints), Route: witness.RouteShim,
+		Name: added.Name, Description: added.Description, Form: added.Form, Hints: witness.Hints(added.Hints),
+		Route: witness.RouteShim,
 	}, []byte(schema))
 	stack := f.doc.registering
 	if f.doc.registering = nil; r == nil {

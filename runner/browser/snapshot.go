@@ -66,8 +66,9 @@ func (c *Context) Snapshot(ctx context.Context) (Snapshot, error) {
 		return Snapshot{}, fmt.Errorf("copy the cookies: %w", err)
 	}
 	cookies.Cookies = slices.DeleteFunc(cookies.Cookies, func(one protocolCookie) bool { return !c.keepsCookie(one.Domain) })
-	s := Snapshot{URL: saved.Get("url").Str(), origin: saved.Get("origin").Str(), items: saved.Get("items").Str(), cookies: cookies,
-		AsOf: time.Now(), received: c.copyReceived(ctx)}
+	s := Snapshot{URL: saved.Get("url").Str(), origin: saved.Get("origin").Str(), items: saved.Get("items").Str(),
+		cookies: cookies,
+		AsOf:    time.Now(), received: c.copyReceived(ctx)}
 	if strings.HasPrefix(s.origin, "http") {
 		c.copyDatabases(ctx, &s)
 	}

@@ -26,7 +26,8 @@ func TestRestoreCarriesStateOverOnce(t *testing.T) {
 		equal(t, len(live.requests()), before)
 		p.ok(p.Navigate(p.ctx, saved.URL))
 		equal(t, p.eval(`'=' + first`), `=["\ud800é","2","c=3"]`)
-		equal(t, p.eval(`fetch('/echo?Cookie').then((r) => r.text()).then((text) => text.split('; ').sort().join())`), "c=3,sid=1")
+		equal(t, p.eval(`fetch('/echo?Cookie').then((r) => r.text()).then((text) => text.split('; ').sort().join())`),
+			"c=3,sid=1")
 		document = p.Document()
 		p.eval(`localStorage.clear(); sessionStorage.b = 4; location.reload()`)
 		eventually(t, "the page has reloaded", func() bool { return p.Document() != document })

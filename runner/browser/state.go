@@ -56,7 +56,8 @@ func (c *Context) loadCookies(ctx context.Context, cookies []login.Cookie) error
 			cookie.Partition = &cookiePartition{saved.PartitionKey, *cmp.Or(saved.CrossSiteAncestor, new(true))}
 		}
 		if _, err := command(ctx, c.browser.conn.root, setCookies, cookieList{c.id, []protocolCookie{cookie}}); err != nil {
-			return problem.New(fmt.Errorf("the browser refuses the saved login's cookie %q for %s: %w", saved.Name, saved.Domain, err),
+			return problem.New(fmt.Errorf("the browser refuses the saved login's cookie %q for %s: %w",
+				saved.Name, saved.Domain, err),
 				"take that cookie out of the file, or save the login again")
 		}
 	}

@@ -136,7 +136,8 @@ func (c *Context) storageBarrier(ctx context.Context, f *frame) error {
 	if err != nil {
 		return err
 	}
-	news, err := evaluate(ctx, in.session, runtime.EvaluateParams{Expression: storageNewsScript, UniqueContextID: in.unique, Silent: new(true)})
+	news, err := evaluate(ctx, in.session,
+		runtime.EvaluateParams{Expression: storageNewsScript, UniqueContextID: in.unique, Silent: new(true)})
 	if err != nil {
 		return err
 	}
@@ -189,7 +190,8 @@ func storageChanges(writes []*storageWrite) (changes []value.Change) {
 		}
 		found := value.Diff(value.KeyPath(root, escape.ClipBytes(w.name, maxText)), w.before.value(), w.after.value())
 		for _, change := range found[:min(len(found), maxEffects-len(changes))] {
-			changes = append(changes, value.Change{Path: escape.ClipBytes(change.Path, maxText), Before: sized(change.Before), After: sized(change.After)})
+			changes = append(changes, value.Change{Path: escape.ClipBytes(change.Path, maxText),
+				Before: sized(change.Before), After: sized(change.After)})
 		}
 	}
 	slices.SortStableFunc(changes, func(a, b value.Change) int { return cmp.Compare(a.Path, b.Path) })

@@ -64,7 +64,8 @@ func (c *Context) onAttached(parent *session, event attachment) {
 
 // adoptServiceWorker learns the secrets in its requests and holds its writes. It does not list them, as most repeat its pages'.
 func (c *Context) adoptServiceWorker(parent *session, event attachment) {
-	s := &session{conn: c.browser.conn, id: event.SessionID, target: event.TargetInfo.TargetID, owner: c, parent: parent, gone: make(chan struct{})}
+	s := &session{conn: c.browser.conn, id: event.SessionID, target: event.TargetInfo.TargetID,
+		owner: c, parent: parent, gone: make(chan struct{})}
 	c.sessions[s.id] = s
 	s.conn.add(s)
 	// It is attached through each of its pages as well, and one session is enough to relay its reads.
@@ -72,7 +73,8 @@ func (c *Context) adoptServiceWorker(parent *session, event attachment) {
 		c.intercept(s)
 		post(s, runtime.Enable, cdp.Empty{})
 		post(s, setAsyncStackDepth, asyncStackParams{MaxDepth: asyncStackDepth})
-		post(s, network.Enable, network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxPostDataSize: new(int64(maxLessonBytes))})
+		post(s, network.Enable,
+			network.EnableParams{MaxTotalBufferSize: new(int64(0)), MaxPostDataSize: new(int64(maxLessonBytes))})
 		c.holdMessagesOf(s)
 	}
 	c.resumeServiceWorker(s)
@@ -120,7 +122,8 @@ func (c *Context) adopt(parent *session, id target.SessionID, of target.ID, work
 	post(s, runtime.Enable, cdp.Empty{})
 	post(s, setAsyncStackDepth, asyncStackParams{MaxDepth: asyncStackDepth})
 	post(s, network.Enable, network.EnableParams{
-		MaxTotalBufferSize: new(int64(32 << 20)), MaxResourceBufferSize: new(int64(16 << 20)), MaxPostDataSize: new(int64(64 << 10)),
+		MaxTotalBufferSize: new(int64(32 << 20)), MaxResourceBufferSize: new(int64(16 << 20)),
+		MaxPostDataSize: new(int64(64 << 10)),
 	})
 	c.intercept(s)
 	c.askAboutCerts(s)
@@ -148,7 +151,8 @@ func (c *Context) emulate(s *session) {
 	}
 	if locale := c.opts.Locale; locale != "" {
 		post(s, emulation.SetLocaleOverride, emulation.SetLocaleOverrideParams{Locale: locale})
-		post(s, emulation.SetUserAgentOverride, emulation.SetUserAgentOverrideParams{UserAgent: c.UserAgent(), AcceptLanguage: locale})
+		post(s, emulation.SetUserAgentOverride,
+			emulation.SetUserAgentOverrideParams{UserAgent: c.UserAgent(), AcceptLanguage: locale})
 	}
 }
 

@@ -47,12 +47,14 @@ type registration struct {
 func (c *Context) newRegistration(f *frame, tool witness.Tool, schema []byte) *registration {
 	size := len(tool.Name) + len(tool.Description) + len(schema)
 	if size > maxToolBytes {
-		c.leaveOut(f, fmt.Sprintf("a tool is not listed, because its name, description and schema are larger than %d MB", maxToolBytes>>20))
+		c.leaveOut(f, fmt.Sprintf("a tool is not listed, because its name, description and schema are larger than %d MB",
+			maxToolBytes>>20))
 		return nil
 	}
 	parsed, err := value.Parse(schema)
 	if err != nil && len(schema) > 0 {
-		c.leaveOut(f, fmt.Sprintf("a tool is not listed, because its schema is not JSON or is more than %d levels deep", value.MaxDepth))
+		c.leaveOut(f, fmt.Sprintf("a tool is not listed, because its schema is not JSON or is more than %d levels deep",
+			value.MaxDepth))
 		return nil
 	}
 	tool.Schema, tool.Origin = parsed, f.doc.origin
@@ -81,7 +83,8 @@ func (c *Context) hasRoom(in *frame, count, size int) bool {
 	case count > maxTools:
 		c.leaveOut(in, fmt.Sprintf("the page has more than %d tools, and the later ones are not listed", maxTools))
 	case size > maxListBytes:
-		c.leaveOut(in, fmt.Sprintf("the page's tools are larger than %d MB in all, and the later ones are not listed", maxListBytes>>20))
+		c.leaveOut(in,
+			fmt.Sprintf("the page's tools are larger than %d MB in all, and the later ones are not listed", maxListBytes>>20))
 	default:
 		return true
 	}
@@ -133,7 +136,9 @@ func (c *Context) tools() []Tool {
 	c.listing = []Tool{}
 	taken := map[string]bool{}
 	// The main tab's top frame is the oldest.
-	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int { return cmp.Compare(a.serial, b.serial) }) {
+	for _, f := range slices.SortedFunc(maps.Values(c.frames), func(a, b *frame) int {
+		return cmp.Compare(a.serial, b.serial)
+	}) {
 		if f.doc.permit == checking {
 			continue
 		}
@@ -155,7 +160,8 @@ func (c *Context) WaitTool(ctx context.Context, name string) (Tool, error) {
 	err := c.await(ctx, func() bool {
 		for _, tool := range c.tools() {
 			// While its tab still parses, a frame's tool may yet lose its name to the top frame.
-			if (name == "" || tool.Name == name) && tool.at.frame.steady() && !c.top().doc.parsing && !slices.Contains(tool.at.doc.unasked, tool.at) {
+			if (name == "" || tool.Name == name) && tool.at.frame.steady() && !c.top().doc.parsing &&
+				!slices.Contains(tool.at.doc.unasked, tool.at) {
 				found = tool
 				return true
 			}

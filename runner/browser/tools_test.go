@@ -39,7 +39,8 @@ func TestFramesAndPopupsShareAName(t *testing.T) {
 		p.tool("where#3")
 		_, call := p.call("pop")
 		equal(t, strings.Join(call.Effects().ToolsAdded, " "), "where#4")
-		for name, want := range map[string]string{"where": "127.0.0.1", "where#2": "127.0.0.1?same", "where#3": "localhost?cross", "where#4": "127.0.0.1?popup"} {
+		for name, want := range map[string]string{"where": "127.0.0.1", "where#2": "127.0.0.1?same",
+			"where#3": "localhost?cross", "where#4": "127.0.0.1?popup"} {
 			answer, _ := p.call(name)
 			equal(t, answer, `replied: "`+want+`"`)
 		}
@@ -63,7 +64,8 @@ func TestToolsLiveAsLongAsTheirDocument(t *testing.T) {
 	onBothRoutes(t, func(t *testing.T, open opener) {
 		p := open(t, pages{
 			"/": tool("route", `() => { location.hash = '#/cart'; history.pushState(0, '', '/cart') }`) +
-				tool("empty", `() => { location.href = '/status/204' }`) + tool("mail", `() => { location.href = 'javascript:void 0' }`) +
+				tool("empty", `() => { location.href = '/status/204' }`) + tool("mail",
+				`() => { location.href = 'javascript:void 0' }`) +
 				tool("go", `() => { location.href = '/two' }`),
 			"/two": `<script src=/slow></script>` + tool("two", "() => history.back()"),
 		})

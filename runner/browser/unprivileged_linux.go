@@ -22,7 +22,8 @@ import (
 const browserID = 65530
 
 // rootsOwn matches the variables that hold root's secrets, or lead to its folders and its desktop session.
-var rootsOwn = regexp.MustCompile(`^(CROSSCHECK_\w*|\w*(KEY|TOKEN|SECRET|PASSWORD)\w*|XDG_\w+_HOME|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS)=`)
+var rootsOwn = regexp.MustCompile(
+	`^(CROSSCHECK_\w*|\w*(KEY|TOKEN|SECRET|PASSWORD)\w*|XDG_\w+_HOME|XDG_RUNTIME_DIR|DBUS_SESSION_BUS_ADDRESS)=`)
 
 // startUnprivileged starts cmd as browserID, with a home in scratch. Root's folders stay closed to it.
 func startUnprivileged(cmd *exec.Cmd, scratch, profile string, sandbox bool) error {
@@ -44,7 +45,8 @@ func startUnprivileged(cmd *exec.Cmd, scratch, profile string, sandbox bool) err
 	if err := errors.Join(scratchErr, profileErr, programErr); err != nil {
 		return err
 	}
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), rootsOwn.MatchString), "HOME="+home, "XAUTHORITY="+filepath.Join(home, ".Xauthority"))
+	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), rootsOwn.MatchString), "HOME="+home,
+		"XAUTHORITY="+filepath.Join(home, ".Xauthority"))
 	if !slices.Contains(cmd.Env, "TMPDIR="+home) {
 		cmd.Env = append(cmd.Env, "TMPDIR=/tmp")
 	}
@@ -174,7 +176,9 @@ func handOverProfile(profile string) error {
 		return err
 	}
 	entries, _ := os.ReadDir(profile)
-	isProfile := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "Local State" || e.Name() == "Default" })
+	isProfile := slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
+		return e.Name() == "Local State" || e.Name() == "Default"
+	})
 	switch owner := ownerOf(info); {
 	case owner == browserID:
 	case owner != 0:

@@ -53,10 +53,12 @@ func TestRootsBrowserIsNotRoot(t *testing.T) {
 		opts              browser.Options
 		asRoot, noSandbox bool
 	}{
-		"by default":         {},
-		"a closed install":   {opts: browser.Options{Path: installed(t, guarded+`exec chromium-headless-shell "$@"`)}, asRoot: !mounts},
-		"a closed profile":   {opts: browser.Options{Profile: filepath.Join(t.TempDir(), "p")}, asRoot: !mounts},
-		"with no sandbox":    {browser.Options{Path: installed(t, guarded+noSandbox+`exec chromium-headless-shell "$@"`)}, !mounts, true},
+		"by default": {},
+		"a closed install": {opts: browser.Options{Path: installed(t, guarded+`exec chromium-headless-shell "$@"`)},
+			asRoot: !mounts},
+		"a closed profile": {opts: browser.Options{Profile: filepath.Join(t.TempDir(), "p")}, asRoot: !mounts},
+		"with no sandbox": {browser.Options{Path: installed(t, guarded+noSandbox+`exec chromium-headless-shell "$@"`)},
+			!mounts, true},
 		"a program for root": {opts: browser.Options{Path: program(t, `exec chromium-headless-shell "$@"`)}, asRoot: true},
 		"not a profile":      {opts: browser.Options{Profile: filepath.Dir(private)}, asRoot: true},
 	} {
@@ -74,7 +76,8 @@ func TestRootsBrowserIsNotRoot(t *testing.T) {
 			equal(t, sandboxed && root && (c.asRoot || c.noSandbox), false)
 			processes := processesIn(dir)
 			for id, line := range processes {
-				if status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", id)); err == nil && strings.Contains(line, "--type=") {
+				if status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", id)); err == nil &&
+					strings.Contains(line, "--type=") {
 					equal(t, strings.Contains(string(status), "\nUid:\t0\t"), root && c.asRoot)
 				}
 			}

@@ -19,7 +19,8 @@ func watcherCall(f *frame, in world, method string) runtime.EvaluateParams {
 	if !in.doc.watched {
 		watcher = fmt.Sprintf("(%s ??= %s)", watcher, watcherSource(f.id))
 	}
-	return runtime.EvaluateParams{Expression: watcher + "." + method, UniqueContextID: in.unique, ReturnByValue: new(true), AwaitPromise: new(true)}
+	return runtime.EvaluateParams{Expression: watcher + "." + method, UniqueContextID: in.unique,
+		ReturnByValue: new(true), AwaitPromise: new(true)}
 }
 
 // watcherAnswer decodes what a method has returned. That is JSON in a string, which the browser passes on quickest.

@@ -97,7 +97,8 @@ func (c *Context) createWorld(ctx context.Context, f *frame, in world) (world, e
 	if in.unique != "" {
 		return in, nil
 	}
-	_, err := command(ctx, in.session, page.CreateIsolatedWorld, page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: worldName})
+	_, err := command(ctx, in.session, page.CreateIsolatedWorld,
+		page.CreateIsolatedWorldParams{FrameID: f.id, WorldName: worldName})
 	if err != nil {
 		return in, err
 	}
@@ -114,7 +115,8 @@ func (c *Context) topFrame() (f *frame) {
 }
 
 // read calls a function in our own world of the main tab, and tries again if a navigation gets in the way.
-func (c *Context) read(ctx context.Context, function string, args ...value.Value) (result value.Value, doc *document, err error) {
+func (c *Context) read(ctx context.Context, function string,
+	args ...value.Value) (result value.Value, doc *document, err error) {
 	ctx, cancel := context.WithTimeout(ctx, readLimit)
 	defer cancel()
 	expression := fmt.Sprintf("(%s)(...%s)", function, value.ListOf(args...))

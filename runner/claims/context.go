@@ -65,7 +65,8 @@ func (s *Service) evaluate(claim claims.Standing, live *engine.Session, state wi
 		return result
 	}
 	for i, c := range s.parsed.checksOf(claim, live) {
-		if made := c.Evaluate(check.Evidence{After: state}); i == 0 || made.Outcome != witness.Held && result.Outcome != witness.Breached {
+		if made := c.Evaluate(check.Evidence{After: state}); i == 0 ||
+			made.Outcome != witness.Held && result.Outcome != witness.Breached {
 			result = made
 		}
 	}
@@ -104,7 +105,8 @@ func (s *Service) watch(life context.Context, live *engine.Session) {
 }
 
 // Context gives an agent the admitted, current claims of a scope, with their evidence and checks looked at anew.
-func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine.Session, scope, task string, page claims.Page) (claims.Context, error) {
+func (s *Service) Context(ctx context.Context, actor witness.Actor, live *engine.Session, scope, task string,
+	page claims.Page) (claims.Context, error) {
 	if len(scope) > maxNameBytes || len(task) > MaxStatementBytes {
 		return claims.Context{}, invalid("a scope may hold at most %d bytes, and a task %d", maxNameBytes, MaxStatementBytes)
 	}

@@ -91,7 +91,8 @@ func (c Controls) setPolicy(ctx context.Context, session string, policy record.R
 	if drafter != "" {
 		differences = append(differences, "drafted by: agent "+drafter.Name())
 	}
-	operator, err := live.Approvals().Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: fmt.Sprintf("changing version %d of the review policy", policy.Version),
+	operator, err := live.Approvals().Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange,
+		Topic:  fmt.Sprintf("changing version %d of the review policy", policy.Version),
 		Reason: "only an operator sets the policy", Message: message(differences...)}, "the policy")
 	if err != nil {
 		return err
@@ -116,7 +117,8 @@ func effect(leaving []witness.EvidenceID) string {
 	if len(leaving) == 0 {
 		return "no admitted claim leaves the context"
 	}
-	return fmt.Sprintf("%s the context: %s", plural.Irregular(len(leaving), "admitted claim leaves", "admitted claims leave"), strings.Trim(fmt.Sprint(leaving), "[]"))
+	return fmt.Sprintf("%s the context: %s", plural.Irregular(len(leaving), "admitted claim leaves",
+		"admitted claims leave"), strings.Trim(fmt.Sprint(leaving), "[]"))
 }
 
 // Activate carries out a draft by typed code. For a credential it returns the secret, which nothing can show again.
@@ -154,7 +156,8 @@ func (w Workspace) atVersion(version int) error {
 	if version == w.Policy.Version {
 		return nil
 	}
-	return problem.New(engine.Refuse(witness.CodeStaleRevision, "that was made from version %d of the policy, which is now at %d", version, w.Policy.Version),
+	return problem.New(engine.Refuse(witness.CodeStaleRevision,
+		"that was made from version %d of the policy, which is now at %d", version, w.Policy.Version),
 		"draft it again from the policy as it is")
 }
 
@@ -180,7 +183,8 @@ func CheckPolicy(p record.ReviewPolicy) error {
 			fmt.Sprintf("choose from 1 to %d", maxLinks))
 	case min(p.MaxLifeDays, p.RetentionDays, p.BackupHours) < 0 || max(p.MaxLifeDays, p.RetentionDays, p.BackupHours) > mostDays:
 		return problem.New(fmt.Errorf("days and hours run from 0 to %d", mostDays), "0 turns each off")
-	case p.ModelURL != "" && (err != nil || endpoint.Host == "" || endpoint.User != nil || p.Model == "" || len(p.ModelURL+p.Model) > MaxStatementBytes):
+	case p.ModelURL != "" && (err != nil || endpoint.Host == "" || endpoint.User != nil || p.Model == "" ||
+		len(p.ModelURL+p.Model) > MaxStatementBytes):
 		return problem.New(errors.New("the model's endpoint is incomplete"),
 			"give a URL such as http://localhost:11434/v1, with no password, and a model's name")
 	default:

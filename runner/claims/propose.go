@@ -39,7 +39,8 @@ func (s *Service) Submit(actor witness.Actor, evidence record.Submitted) (record
 	case strings.TrimSpace(evidence.Text) == "" || strings.TrimSpace(evidence.Source) == "":
 		return record.Citation{}, invalid("evidence needs both a text and its source")
 	case len(evidence.Text) > maxTextBytes || len(evidence.Source) > MaxStatementBytes:
-		return record.Citation{}, invalid("a text may hold at most %d KB, and its source %d bytes", maxTextBytes>>10, MaxStatementBytes)
+		return record.Citation{}, invalid("a text may hold at most %d KB, and its source %d bytes",
+			maxTextBytes>>10, MaxStatementBytes)
 	}
 	id, err := s.write(actor, evidence, nil)
 	if err != nil {
@@ -90,7 +91,8 @@ func wellFormed(claim record.Claim) error {
 	switch {
 	case strings.TrimSpace(claim.Statement) == "":
 		return invalid("the statement is empty")
-	case len(claim.Statement) > MaxStatementBytes || len(claim.Scope) > maxNameBytes || slices.ContainsFunc(claim.Evidence, long):
+	case len(claim.Statement) > MaxStatementBytes || len(claim.Scope) > maxNameBytes ||
+		slices.ContainsFunc(claim.Evidence, long):
 		return invalid("a statement or a quote may hold at most %d bytes, and a scope %d", MaxStatementBytes, maxNameBytes)
 	case len(claim.Check.String()) > MaxStatementBytes:
 		return invalid("a check may hold at most %d bytes", MaxStatementBytes)
@@ -163,8 +165,9 @@ func (s *Service) askToAdmit(ctx context.Context, asker witness.Actor, live *eng
 	if err != nil {
 		return err
 	}
-	operator, err := live.Approvals().Ask(ctx, asker, record.RequestOpened{About: record.RequestChange, Topic: "admitting claim " + string(id),
-		Reason: "later agents will be given this as known", Message: message(describe(claim)...)}, "the admission")
+	operator, err := live.Approvals().Ask(ctx, asker,
+		record.RequestOpened{About: record.RequestChange, Topic: "admitting claim " + string(id),
+			Reason: "later agents will be given this as known", Message: message(describe(claim)...)}, "the admission")
 	if err != nil {
 		return err
 	}

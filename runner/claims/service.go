@@ -125,7 +125,8 @@ func (s *Service) Evidence(id witness.EvidenceID) (record.Entry, error) {
 	if err != nil || entry.Kind != record.KindCallStarted {
 		return entry, err
 	}
-	for later, err := range s.engine.Ledger().Entries(ledger.Query{After: entry.Seq, Run: entry.Run, Kinds: []record.Kind{record.KindCallEnded}}) {
+	for later, err := range s.engine.Ledger().Entries(ledger.Query{After: entry.Seq, Run: entry.Run,
+		Kinds: []record.Kind{record.KindCallEnded}}) {
 		if ended, _ := record.Decode[record.CallEnded](later); err != nil || ended.CallID == id {
 			return later, err
 		}

@@ -17,7 +17,8 @@ import (
 )
 
 // private are the kinds that repeat a claim's text or tell of its review.
-var private = []record.Kind{record.KindAgentActed, record.KindRequestOpened, record.KindRemark, record.KindRetrieved, record.KindLapsed, record.KindDrafted, record.KindIssued}
+var private = []record.Kind{record.KindAgentActed, record.KindRequestOpened, record.KindRemark,
+	record.KindRetrieved, record.KindLapsed, record.KindDrafted, record.KindIssued}
 
 // mayCite keeps a claim from resting on another as if that were evidence. Whether a quote matches tells what an entry
 // holds, so it also keeps the caller from what it may not read.
@@ -47,7 +48,8 @@ func (r toolCall) covers(entry record.Entry) (bool, error) {
 		return true, nil
 	}
 	session := entry.Session
-	for start, err := range r.live.Engine().Ledger().Entries(ledger.Query{Run: entry.Run, Kinds: []record.Kind{record.KindRunStarted}, Limit: 1}) {
+	for start, err := range r.live.Engine().Ledger().Entries(ledger.Query{Run: entry.Run,
+		Kinds: []record.Kind{record.KindRunStarted}, Limit: 1}) {
 		if err != nil || start.Actor == r.Actor {
 			return err == nil, err
 		}
@@ -68,7 +70,8 @@ func (r toolCall) checkScope(scope string) error {
 	if r.mayRead(scope) {
 		return nil
 	}
-	return engine.Refuse(witness.CodeForbiddenScope, "your credential does not cover that scope; it covers %s", strings.Join(r.Scopes, ", "))
+	return engine.Refuse(witness.CodeForbiddenScope, "your credential does not cover that scope; it covers %s",
+		strings.Join(r.Scopes, ", "))
 }
 
 // unnamed stands for a scope whose name is so far only another agent's prose.

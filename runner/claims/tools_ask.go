@@ -45,6 +45,7 @@ func askOperator(_ context.Context, r toolCall, in askInput) (askResult, error) 
 	if !known {
 		return askResult{}, engine.Refuse(witness.CodeInvalidArguments, "action is one of %s", operatorActionNames)
 	}
-	r.live.Note(witness.Warning, fmt.Sprintf("%s asks you to %s. In its words: %s", r.Actor, words, escape.Clip(in.Reason, MaxStatementBytes)))
+	r.live.Note(witness.Warning,
+		fmt.Sprintf("%s asks you to %s. In its words: %s", r.Actor, words, escape.Clip(in.Reason, MaxStatementBytes)))
 	return askResult{"draft", "operator: decide whether to " + words}, nil
 }

@@ -32,7 +32,8 @@ type contextInput struct {
 
 func currentContext(ctx context.Context, r toolCall, in contextInput, bytes int) (claims.Context, error) {
 	if _, isID := record.SeqOf(in.Cursor); in.Cursor != "" && !isID {
-		return claims.Context{}, engine.Refuse(witness.CodeInvalidArguments, "the cursor is not the next_cursor of an earlier context")
+		return claims.Context{}, engine.Refuse(witness.CodeInvalidArguments,
+			"the cursor is not the next_cursor of an earlier context")
 	}
 	scope := cmp.Or(in.Scope, scopeOf(r.live))
 	if err := r.checkScope(scope); err != nil {

@@ -52,7 +52,8 @@ func propose(_ context.Context, r toolCall, in proposeInput) (stateResult, error
 		return stateResult{}, err
 	}
 	if in.Expires != "" && claim.Expires.UnmarshalText([]byte(in.Expires)) != nil {
-		return stateResult{}, engine.Refuse(witness.CodeInvalidArguments, "expires must be a time such as %s", time.Now().Format(time.RFC3339))
+		return stateResult{}, engine.Refuse(witness.CodeInvalidArguments, "expires must be a time such as %s",
+			time.Now().Format(time.RFC3339))
 	}
 	for _, link := range (claims.Claim{Claim: claim}).Links() {
 		if _, err := r.claim(link.To); err != nil {

@@ -48,7 +48,8 @@ func prepare(ctx context.Context, dir string, argv []string) *exec.Cmd {
 // IsSecret reports whether an entry of the environment holds a credential of Crosscheck's, which no command gets.
 func IsSecret(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
-	return slices.Contains([]string{"CROSSCHECK_TOKEN", "CROSSCHECK_WEBHOOK", "CROSSCHECK_REVIEW_KEY", "CROSSCHECK_STORE_PASSWORD"}, name)
+	return slices.Contains([]string{"CROSSCHECK_TOKEN", "CROSSCHECK_WEBHOOK", "CROSSCHECK_REVIEW_KEY",
+		"CROSSCHECK_STORE_PASSWORD"}, name)
 }
 
 func failure(argv []string, err error, stderr *tailBuffer) error {

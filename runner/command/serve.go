@@ -16,7 +16,8 @@ func Serve(ctx context.Context, dir string, argv []string, output io.Writer) err
 	if runtime.GOOS == "windows" {
 		// It has no process groups to signal.
 		cmd.Cancel = func() error {
-			return exec.CommandContext(context.WithoutCancel(ctx), "taskkill", "/T", "/F", "/PID", strconv.Itoa(cmd.Process.Pid)).Run()
+			return exec.CommandContext(context.WithoutCancel(ctx), "taskkill", "/T", "/F", "/PID",
+				strconv.Itoa(cmd.Process.Pid)).Run()
 		}
 	}
 	return RunAlone(cmd)

@@ -70,7 +70,8 @@ func (p *Player) say(format string, args ...any) {
 func (p *Player) tell(format string, args ...any) {
 	if p.ctx.Err() == nil {
 		// A caption that cannot be recorded is followed by a call that says why.
-		_, _ = p.Engine.Record(record.Scope{Session: p.Session}, witness.System, record.Caption{Text: fmt.Sprintf(format, args...), View: p.view})
+		_, _ = p.Engine.Record(record.Scope{Session: p.Session}, witness.System,
+			record.Caption{Text: fmt.Sprintf(format, args...), View: p.view})
 	}
 }
 
@@ -95,7 +96,8 @@ func (p *Player) use(tool, arguments string, args ...any) value.Value {
 	if p.ctx.Err() != nil {
 		return value.Value{}
 	}
-	return p.Registry.Call(p.ctx, agent.Caller{Actor: p.actor, Session: p.Session}, tool, value.MustParse(fmt.Sprintf(arguments, args...))).Value
+	return p.Registry.Call(p.ctx, agent.Caller{Actor: p.actor, Session: p.Session}, tool,
+		value.MustParse(fmt.Sprintf(arguments, args...))).Value
 }
 
 // call calls a page's tool and waits for its result, however long the person takes.

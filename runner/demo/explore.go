@@ -18,5 +18,6 @@ func playExplore(p *Player) {
 		return
 	}
 	p.say("Found, in %d calls: %s.", findings[0].Get("sequence").Len(), findings[0].Get("message").Str())
-	p.tell("It also wrote a test, which fails until %s is fixed. Try it on your own site: crosscheck explore URL", findings[0].Get("tool").Str())
+	p.tell("It also wrote a test, which fails until %s is fixed. Try it on your own site: crosscheck explore URL",
+		findings[0].Get("tool").Str())
 }

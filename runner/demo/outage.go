@@ -27,7 +27,8 @@ func playOutage(p *Player) {
 	} {
 		p.use("scenario_fork", `{"name":%q,"hypothesis":%q}`, trial[0], trial[2])
 		p.use("scenario_simulate", `{"fork":%q,"tool":%q}`, trial[0], trial[1])
-		p.say("What if %s? The agent tries %s on a copy of the site, and a new line shows what would happen.", trial[2], trial[1])
+		p.say("What if %s? The agent tries %s on a copy of the site, and a new line shows what would happen.",
+			trial[2], trial[1])
 	}
 	compared := p.use("scenario_compare", `{}`)
 	ranking := compared.Get("ranking").Items()
@@ -35,23 +36,28 @@ func playOutage(p *Player) {
 		p.tell("The forks could not be compared: %s", compared.Get("message").Str())
 		return
 	}
-	p.say("Four fixes tried, and the live site is untouched. Going by what each copy did, %s is best and %s second.", ranking[0].Get("fork").Str(), ranking[1].Get("fork").Str())
+	p.say("Four fixes tried, and the live site is untouched. Going by what each copy did, %s is best and %s second.",
+		ranking[0].Get("fork").Str(), ranking[1].Get("fork").Str())
 	revision := snapshot.Get("revision")
 	early := p.use("submit_resolution", `{"revision":%s,"summary":"The rollback will fix it."}`, revision)
-	p.say("The agent tries to close the incident on its word alone. Crosscheck answers %s: it wants proof.", early.Get("code").Str())
+	p.say("The agent tries to close the incident on its word alone. Crosscheck answers %s: it wants proof.",
+		early.Get("code").Str())
 	if !p.apply(ranking[0].Get("fork"), compared.Get("evidence_id")) {
 		return
 	}
-	revision = p.use("submit_handoff", `{"revision":%s,"summary":"The best fork is applied. Verify, then resolve.","evidence":[%s]}`,
+	revision = p.use("submit_handoff",
+		`{"revision":%s,"summary":"The best fork is applied. Verify, then resolve.","evidence":[%s]}`,
 		revision, compared.Get("evidence_id")).Get("revision").Or(revision)
 	p.actor = witness.Agent.Named("relief")
 	defer p.Engine.Attend(p.actor)()
 	p.use("read_handoff", `{}`)
 	p.say("A second agent takes over. It takes nobody's word either, and checks the live site again.")
 	receipt := p.use("run_verification", `{}`).Get("receipt").Or(value.Text(""))
-	resolved := p.use("submit_resolution", `{"revision":%s,"receipt":%s,"summary":"The 14:05 deploy was rolled back."}`, revision, receipt)
+	resolved := p.use("submit_resolution", `{"revision":%s,"receipt":%s,"summary":"The 14:05 deploy was rolled back."}`,
+		revision, receipt)
 	if resolved.Get("state").Str() == string(record.IncidentResolved) {
-		p.tell("Resolved on evidence: receipt %s shows a healthy site. Every step is on record, ready for the post-mortem.", receipt.Str())
+		p.tell("Resolved on evidence: receipt %s shows a healthy site. Every step is on record, ready for the post-mortem.",
+			receipt.Str())
 	} else {
 		p.tell("The incident stays open: %s", resolved.Get("message").Str())
 	}
@@ -59,9 +65,13 @@ func playOutage(p *Player) {
 
 // apply stages a fork, waits for the person, and reports whether the forecast came true.
 func (p *Player) apply(fork, evidence value.Value) bool {
-	proposal := p.use("mitigation_stage", `{"fork":%s,"rationale":"It recovers, removes the cause and harms nothing else.","evidence":[%s]}`, fork, evidence)
-	p.tell("The agent proposes the %s. Nothing happens to the live site until a person reads the request and types a code.", fork.Str())
-	if status(proposal) == witness.StatusPending && await(p, func(record.ProposalEnded) bool { return true }).Status == record.ProposalApplied {
+	proposal := p.use("mitigation_stage",
+		`{"fork":%s,"rationale":"It recovers, removes the cause and harms nothing else.","evidence":[%s]}`, fork, evidence)
+	p.tell("The agent proposes the %s. Nothing happens to the live site until a person reads the request and types a code.",
+		fork.Str())
+	if status(proposal) == witness.StatusPending && await(p, func(record.ProposalEnded) bool {
+		return true
+	}).Status == record.ProposalApplied {
 		p.tell("Approved. Now watch the live site, minute by minute: do its errors fall the way the copy's did?")
 	}
 	proposal = p.finish(proposal)

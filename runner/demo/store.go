@@ -18,7 +18,8 @@ func playStore(p *Player) {
 	discount := p.call("apply_discount", `{"code":"SAVE20"}`)
 	for _, finding := range discount.Get("findings").Items() {
 		if said := finding.Get("said"); !said.IsZero() {
-			p.say("Caught: the tool said $%s, but the cart still says $%s. The discount was never stored.", said, finding.Get("seen"))
+			p.say("Caught: the tool said $%s, but the cart still says $%s. The discount was never stored.",
+				said, finding.Get("seen"))
 			p.say("Crosscheck tells the agent so. This agent heads for the checkout anyway.")
 			break
 		}
@@ -26,7 +27,8 @@ func playStore(p *Player) {
 	p.tell("Checkout spends money, so it waits. Nothing is sent until a person reads the request and types a code.")
 	checkout := p.call("proceed_to_checkout", `{}`)
 	if status(checkout) == witness.StatusOK {
-		p.tell("One approval, one order, charged $%s. The person who approved it saw the real total first.", checkout.Get("reply").Get("total"))
+		p.tell("One approval, one order, charged $%s. The person who approved it saw the real total first.",
+			checkout.Get("reply").Get("total"))
 	} else {
 		p.tell("Checkout ended as %s. An agent cannot order without a person's approval.", status(checkout))
 	}

@@ -41,7 +41,8 @@ func CheckBrowser(ctx context.Context, opts browser.Options) []Check {
 	b, err := browser.Launch(ctx, opts)
 	switch {
 	case errors.Is(err, browser.ErrNoSandbox):
-		return []Check{theBrowser.failed(problem.New(fmt.Errorf("%s does not start", path), "see the sandbox check")), webMCP.needs(running), sandbox.failed(err)}
+		return []Check{theBrowser.failed(problem.New(fmt.Errorf("%s does not start", path), "see the sandbox check")),
+			webMCP.needs(running), sandbox.failed(err)}
 	case err != nil:
 		return []Check{theBrowser.failed(err), webMCP.needs(running), sandbox.needs(running)}
 	}
@@ -59,7 +60,8 @@ func CheckWebMCP(ctx context.Context, b *browser.Browser) Check {
 		return webMCP.failed(problem.New(fmt.Errorf("a page's tool could not be called: %w", err),
 			"check that no proxy or policy keeps the browser from 127.0.0.1; else "+newerFix))
 	case b.Lacks() != "":
-		return webMCP.warning(newerFix, "this browser's own WebMCP %s, so the shim stands in for it, with the same approvals", b.Lacks())
+		return webMCP.warning(newerFix,
+			"this browser's own WebMCP %s, so the shim stands in for it, with the same approvals", b.Lacks())
 	case route != witness.RouteNative:
 		return webMCP.warning("unset CROSSCHECK_ROUTE if it is set; else "+newerFix,
 			"a page's tool answered through the %s, not the browser's own WebMCP", route)
@@ -72,9 +74,10 @@ func callTrialTool(ctx context.Context, b *browser.Browser) (witness.Route, erro
 	if err != nil {
 		return "", err
 	}
-	server := &http.Server{ReadHeaderTimeout: trialLimit, Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, trialPage) // a page that does not arrive registers no tool
-	})}
+	server := &http.Server{ReadHeaderTimeout: trialLimit,
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			_, _ = io.WriteString(w, trialPage) // a page that does not arrive registers no tool
+		})}
 	go func() { _ = server.Serve(listener) }()
 	defer server.Close()
 

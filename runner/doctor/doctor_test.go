@@ -43,10 +43,13 @@ func TestBrowser(t *testing.T) {
 		browser.Options
 		statuses, phrase string
 	}{
-		"missing":            {browser.Options{Path: filepath.Join(t.TempDir(), "none")}, "failed not_checked not_checked", "no browser to run"},
-		"no browser":         {browser.Options{Path: script(t, "exit 3")}, "failed not_checked not_checked", "exit status 3"},
-		"no user namespaces": {browser.Options{Path: script(t, "echo No usable sandbox >&2; exit 1")}, "failed not_checked failed", "user namespaces"},
-		"shim and no sandbox": {browser.Options{Path: script(t, `exec "`+installed+`" --no-sandbox "$@"`), Route: witness.RouteShim},
+		"missing": {browser.Options{Path: filepath.Join(t.TempDir(), "none")},
+			"failed not_checked not_checked", "no browser to run"},
+		"no browser": {browser.Options{Path: script(t, "exit 3")}, "failed not_checked not_checked", "exit status 3"},
+		"no user namespaces": {browser.Options{Path: script(t, "echo No usable sandbox >&2; exit 1")},
+			"failed not_checked failed", "user namespaces"},
+		"shim and no sandbox": {browser.Options{Path: script(t, `exec "`+installed+`" --no-sandbox "$@"`),
+			Route: witness.RouteShim},
 			"ok warning warning", "sandbox is off"},
 	} {
 		t.Run(name, func(t *testing.T) { want(t, doctor.CheckBrowser(t.Context(), c.Options), c.statuses, c.phrase) })
@@ -56,7 +59,8 @@ func TestBrowser(t *testing.T) {
 func TestWebMCPFailsWhenThePageCannotLoad(t *testing.T) {
 	installed, err := browser.Find(browser.Options{Path: os.Getenv("CROSSCHECK_BROWSER")})
 	enginetest.Must(t, err)
-	b, err := browser.Launch(t.Context(), browser.Options{Path: script(t, `exec "`+installed+`" --host-resolver-rules="MAP * ~NOTFOUND" "$@"`)})
+	b, err := browser.Launch(t.Context(),
+		browser.Options{Path: script(t, `exec "`+installed+`" --host-resolver-rules="MAP * ~NOTFOUND" "$@"`)})
 	enginetest.Must(t, err)
 	defer b.Close()
 	want(t, []doctor.Check{doctor.CheckWebMCP(t.Context(), b)}, "failed", "could not be called")
@@ -77,7 +81,9 @@ func TestHome(t *testing.T) {
 		"damaged ledger": {"h", func(_ *testing.T, home string) error {
 			return os.WriteFile(filepath.Join(home, ledger.DatabaseFile), []byte(long), 0o600)
 		}, "ok failed ok ok", "damaged"},
-		"open to writers": {"h", func(_ *testing.T, home string) error { return os.Chmod(home, 0o777) }, "ok ok failed ok", "chmod"},
+		"open to writers": {"h", func(_ *testing.T, home string) error {
+			return os.Chmod(home, 0o777)
+		}, "ok ok failed ok", "chmod"},
 		"open to readers": {"h", func(_ *testing.T, home string) error {
 			_ = os.Chmod(home, 0o755)
 			return os.Chmod(filepath.Join(home, ledger.DatabaseFile), 0o644)
@@ -109,7 +115,8 @@ func terminal(width, height int, environ string) doctor.Terminal {
 	if name, text, found := strings.Cut(environ, "="); found {
 		env[name] = text
 	}
-	return doctor.Terminal{Attached: true, Width: width, Height: height, MinWidth: 60, MinHeight: 16, Getenv: func(name string) string { return env[name] }}
+	return doctor.Terminal{Attached: true, Width: width, Height: height, MinWidth: 60, MinHeight: 16,
+		Getenv: func(name string) string { return env[name] }}
 }
 
 func TestTerminal(t *testing.T) {

@@ -64,7 +64,8 @@ func checkLedger(home string) Check {
 
 func checkPrivacy(home string) Check {
 	if runtime.GOOS == "windows" {
-		return privacy.warning("keep the home folder in your user profile", "who else can read the home folder is not checked on Windows")
+		return privacy.warning("keep the home folder in your user profile",
+			"who else can read the home folder is not checked on Windows")
 	}
 	const othersEnter, othersWrite, othersUse = 0o011, 0o022, 0o066
 	allows := func(name string, access fs.FileMode) bool {

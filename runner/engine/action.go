@@ -42,7 +42,8 @@ func shownCall(scenario *scenarios.Scenario, call witness.ToolCall) witness.Tool
 // startCommand runs a command action until it ends, is cancelled, or ctx ends.
 func startCommand(ctx context.Context, dir string, action scenarios.Action) (invocation, error) {
 	if len(action.Argv) == 0 {
-		return nil, fmt.Errorf("%w: the scenario gives it no in_fork command, and its own would reach the live site", browser.ErrNotSent)
+		return nil, fmt.Errorf("%w: the scenario gives it no in_fork command, and its own would reach the live site",
+			browser.ErrNotSent)
 	}
 	running, cancel := context.WithCancel(ctx)
 	call := &commandCall{cancel: cancel, done: make(chan struct{})}
@@ -50,7 +51,8 @@ func startCommand(ctx context.Context, dir string, action scenarios.Action) (inv
 		defer close(call.done)
 		began := time.Now()
 		output, err := command.Output(running, dir, action.Argv)
-		call.answer = browser.Answer{Ending: browser.Replied, Reply: value.Text(strings.TrimSpace(output)), Latency: time.Since(began)}
+		call.answer = browser.Answer{Ending: browser.Replied, Reply: value.Text(strings.TrimSpace(output)),
+			Latency: time.Since(began)}
 		if running.Err() != nil {
 			call.answer = browser.Answer{Ending: browser.NoAnswer, Message: "it was stopped"}
 		} else if err != nil {

@@ -71,7 +71,8 @@ func (a *acts) tearDown() {
 	}
 	for i := range steps {
 		if err := a.makeAll(context.Background(), "teardown", steps[i:i+1]); err != nil {
-			a.reporter.add(witness.Finding{Class: witness.HarnessError, Severity: witness.Warning, Message: err.Error(), Hint: problem.Hint(err),
+			a.reporter.add(witness.Finding{Class: witness.HarnessError, Severity: witness.Warning,
+				Message: err.Error(), Hint: problem.Hint(err),
 				Location: steps[i].Location})
 		}
 	}

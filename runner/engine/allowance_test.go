@@ -16,7 +16,9 @@ func (s shop) allowed(tool string) *engine.Call {
 	s.t.Helper()
 	run := s.Run()
 	s.Until(tool+" is allowed", func() bool {
-		return slices.ContainsFunc(run.Surface.Tools, func(t record.ListedTool) bool { return t.Name == tool && t.Access == witness.AccessAllow })
+		return slices.ContainsFunc(run.Surface.Tools, func(t record.ListedTool) bool {
+			return t.Name == tool && t.Access == witness.AccessAllow
+		})
 	})
 	return s.Start(tool, "{}")
 }
@@ -48,7 +50,9 @@ func TestAllowances(t *testing.T) {
 		},
 		"an operator's tool is kept from agents": func(s shop) {
 			s = openShop(s.t, s.engine, "tools: {add: {access: operator}}")
-			if slices.ContainsFunc(s.Session().Tools().List(witness.Agent), func(t record.ListedTool) bool { return t.Name == "add" }) {
+			if slices.ContainsFunc(s.Session().Tools().List(witness.Agent), func(t record.ListedTool) bool {
+				return t.Name == "add"
+			}) {
 				s.t.Error("agents see it")
 			}
 			s.ends(s.Start("add", "{}"), "denied FORBIDDEN_TOOL", 0)
@@ -62,7 +66,8 @@ func TestAllowances(t *testing.T) {
 
 func TestUnattendedAgent(t *testing.T) {
 	t.Parallel()
-	s := openShop(t, enginetest.New(t, engine.Options{Allow: []string{"add", "pay", "peek"}}), "tools: {peek: {access: confirm}}")
+	s := openShop(t, enginetest.New(t, engine.Options{Allow: []string{"add", "pay", "peek"}}),
+		"tools: {peek: {access: confirm}}")
 	for _, tool := range []string{"pay", "peek", "touch"} {
 		s.ends(s.Start(tool, "{}"), "denied NOBODY_TO_ASK", 0)
 	}
@@ -103,7 +108,8 @@ func TestDialogsAndForms(t *testing.T) {
 			s.eval("document.querySelector('input').value = 'Bob'")
 			s.Approve(request)
 			again := s.Request()
-			if again.About != record.RequestSubmit || again.Calls[0].Arguments.Get("fields").Get("guest").Str() != "Bob" || s.site.Writes() != 0 {
+			if again.About != record.RequestSubmit || again.Calls[0].Arguments.Get("fields").Get("guest").Str() != "Bob" ||
+				s.site.Writes() != 0 {
 				s.t.Fatalf("after %d writes the request is %+v", s.site.Writes(), again)
 			}
 			s.Approve(again)

@@ -29,7 +29,8 @@ func (c *Call) awaitAnswer() browser.Answer {
 	if c.lost != nil {
 		return browser.Answer{Ending: browser.NoAnswer, Message: c.lost.Error()}
 	}
-	for patience := timeoutOf(s.Scenario); patience > 0 && c.ctx.Err() == nil; patience = c.timeLeftAfterDialog(timeoutOf(s.Scenario)) {
+	for patience := timeoutOf(s.Scenario); patience > 0 &&
+		c.ctx.Err() == nil; patience = c.timeLeftAfterDialog(timeoutOf(s.Scenario)) {
 		waiting, cancel := context.WithTimeout(c.ctx, patience)
 		answer, err := c.invocation.Wait(waiting)
 		cancel()

@@ -21,7 +21,8 @@ var shopPage = browsertest.Tool("add", enginetest.Add) +
 	browsertest.Tool("peek", enginetest.Add, enginetest.ReadOnly) +
 	browsertest.Tool("look", enginetest.Lie, enginetest.ReadOnly) +
 	browsertest.Tool("touch", enginetest.Lie) +
-	browsertest.Tool("hang", `() => { fetch('/add', {method: 'POST'}).then(() => alert('sent')); return new Promise(() => {}) }`) +
+	browsertest.Tool("hang",
+		`() => { fetch('/add', {method: 'POST'}).then(() => alert('sent')); return new Promise(() => {}) }`) +
 	browsertest.Tool("ask", `async () => confirm('Sure?') ? (await fetch('/add', {method: 'POST'})).ok : {success: false}`) +
 	browsertest.Tool("name", `() => prompt('Who?', 'nobody')`) + `
 	<form toolname=book tooldescription=Books. action=/add method=post><input name=guest><button>Book</button></form>
@@ -30,7 +31,8 @@ var shopPage = browsertest.Tool("add", enginetest.Add) +
 	function register() {
 		registration?.abort()
 		registration = new AbortController()
-		return document.modelContext.registerTool({name: 'pay', description: 'Pays.', execute: ` + enginetest.Add + `, ` + enginetest.Consequential + `},
+		return document.modelContext.registerTool({name: 'pay', description: 'Pays.', execute: ` +
+	enginetest.Add + `, ` + enginetest.Consequential + `},
 			{signal: registration.signal})
 	}
 	register()
@@ -71,7 +73,8 @@ func (s shop) ends(call *engine.Call, want string, writes int) judge.Call {
 	s.t.Helper()
 	result := s.Result(call)
 	if got := strings.TrimSpace(string(result.Status) + " " + string(result.Code)); got != want || s.site.Writes() != writes {
-		s.t.Fatalf("%s ended %s (%s) with %d writes, want %s with %d", result.Tool, got, result.Message, s.site.Writes(), want, writes)
+		s.t.Fatalf("%s ended %s (%s) with %d writes, want %s with %d", result.Tool, got, result.Message,
+			s.site.Writes(), want, writes)
 	}
 	return result
 }
@@ -108,7 +111,8 @@ func TestApproval(t *testing.T) {
 			call, request := s.Start("pay", `{"password": "open-sesame"}`), s.Request()
 			prompt, err := s.Controls.Open(request.ID)
 			s.must(err)
-			if prompt.Origin != s.site.URL || prompt.Calls[0].Arguments.Get("password").Str() != "open-sesame" || prompt.State.Reading("state").Value.IsZero() {
+			if prompt.Origin != s.site.URL || prompt.Calls[0].Arguments.Get("password").Str() != "open-sesame" ||
+				prompt.State.Reading("state").Value.IsZero() {
 				s.t.Errorf("the prompt hides something: %+v", prompt)
 			}
 			s.must(s.Controls.Approve(request.ID, gate.Approval{Code: prompt.Code}))
@@ -170,7 +174,8 @@ func TestApproval(t *testing.T) {
 			s.ends(s.Start("pay", `{"a": 1, "b": 2}`), "ok", 1)
 		},
 		"a file's decision does not count": func(s shop) {
-			call, err := s.Session().Start(engine.Intent{Actor: witness.Step, ToolCall: witness.ToolCall{Tool: "pay"}, Scripted: record.Approved})
+			call, err := s.Session().Start(engine.Intent{Actor: witness.Step, ToolCall: witness.ToolCall{Tool: "pay"},
+				Scripted: record.Approved})
 			s.must(err)
 			s.must(s.Controls.Deny(s.Request().ID))
 			s.ends(call, "denied DENIED", 0)
@@ -202,7 +207,9 @@ func TestVoidedApprovalIsAskedAgain(t *testing.T) {
 		"state":        voidedBy("state.n changed", func(s shop) { s.site.Counter.Add(5) }),
 		"route":        voidedBy("page.url changed", func(s shop) { s.eval("location.hash = 'other'") }),
 		"registration": voidedBy("replaced", func(s shop) { s.eval("register()") }),
-		"reload":       voidedBy("replaced", func(s shop) { s.must(engine.PageOf(s.Session()).Navigate(enginetest.Context(s.t), s.site.URL)) }),
+		"reload": voidedBy("replaced", func(s shop) {
+			s.must(engine.PageOf(s.Session()).Navigate(enginetest.Context(s.t), s.site.URL))
+		}),
 		"unseen write": voidedBy("another call ran", func(s shop) { s.ends(s.Start("touch", "{}"), "ok", 0) }),
 	})
 }

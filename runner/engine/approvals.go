@@ -28,7 +28,8 @@ type Approvals struct {
 }
 
 // Ask puts a question that sends no call to the operator, and returns who approved it.
-func (a *Approvals) Ask(ctx context.Context, actor witness.Actor, opened record.RequestOpened, subject string) (witness.Actor, error) {
+func (a *Approvals) Ask(ctx context.Context, actor witness.Actor, opened record.RequestOpened,
+	subject string) (witness.Actor, error) {
 	opened.Origin = a.tab.URL()
 	operator, refusal := a.askOperator(ctx, actor, opened, a.history.lastSeen(), subject)
 	if refusal != nil {
@@ -37,7 +38,8 @@ func (a *Approvals) Ask(ctx context.Context, actor witness.Actor, opened record.
 	return operator, nil
 }
 
-func (a *Approvals) askOperator(ctx context.Context, actor witness.Actor, opened record.RequestOpened, state witness.Observation, subject string) (witness.Actor, *Refusal) {
+func (a *Approvals) askOperator(ctx context.Context, actor witness.Actor, opened record.RequestOpened,
+	state witness.Observation, subject string) (witness.Actor, *Refusal) {
 	ruling, err := a.gate.Ask(ctx, gate.Question{RequestOpened: opened, Scope: a.scope, Actor: actor, State: state})
 	if err != nil {
 		return "", notSent(subject, err)
@@ -59,8 +61,9 @@ func (a *Approvals) Consent(ctx context.Context, actor witness.Actor, call witne
 	defer a.life.leave()
 	ctx, cancel := a.life.limit(ctx)
 	defer cancel()
-	question := a.question(nil, record.RequestOpened{About: record.RequestCall, Origin: a.tab.URL(), Calls: []witness.ToolCall{call},
-		Reason: reason}, a.history.lastSeen())
+	question := a.question(nil,
+		record.RequestOpened{About: record.RequestCall, Origin: a.tab.URL(), Calls: []witness.ToolCall{call},
+			Reason: reason}, a.history.lastSeen())
 	question.Actor = actor
 	ruling, err := a.gate.Ask(ctx, question)
 	if err != nil {

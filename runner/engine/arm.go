@@ -27,12 +27,14 @@ func (s *Session) KeepsPageFor(next *scenarios.Scenario) bool {
 	needsNone := len(next.Setup)+len(next.Teardown)+len(was.Teardown) == 0
 	permitted := len(next.Programs()) == 0 || s.engine.options.AllowCommands
 	sameServer := next.Server == nil || reflect.DeepEqual(next.Server, was.Server)
-	return s.tab.usable() == nil && sameServer && site == was.Site && next.Browser == was.Browser && (sameSetup || needsNone) && permitted
+	return s.tab.usable() == nil && sameServer && site == was.Site && next.Browser == was.Browser &&
+		(sameSetup || needsNone) && permitted
 }
 
 func sameActs(a, b []scenarios.Step) bool {
 	return slices.EqualFunc(a, b, func(x, y scenarios.Step) bool {
-		return x.Act == y.Act && x.Target == y.Target && x.Dir == y.Dir && slices.Equal(x.Argv, y.Argv) && reflect.DeepEqual(x.Fields, y.Fields)
+		return x.Act == y.Act && x.Target == y.Target && x.Dir == y.Dir && slices.Equal(x.Argv,
+			y.Argv) && reflect.DeepEqual(x.Fields, y.Fields)
 	})
 }
 

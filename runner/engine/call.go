@@ -177,7 +177,8 @@ func (c *Call) retriedBy(s *Session, call Intent) bool {
 	if c.ended() && c.writes != c.session.writes.count.Load() {
 		return false // its result no longer describes the site
 	}
-	return unresolved && c.session == s && c.intent.Actor == call.Actor && c.intent.Tool == call.Tool && value.Equal(c.intent.Arguments, call.Arguments)
+	return unresolved && c.session == s && c.intent.Actor == call.Actor && c.intent.Tool == call.Tool &&
+		value.Equal(c.intent.Arguments, call.Arguments)
 }
 
 func (c *Call) isDone() bool { return wake.Closed(c.done) }

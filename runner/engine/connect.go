@@ -14,7 +14,8 @@ func (s *Session) usesProfile() bool {
 		return s.engine.SharesProfile()
 	}
 	// A context remembers cookies, a password and a trusted certificate, and would hand them to the person's own tabs.
-	leavesTraces := s.login.credentials.Saved != nil || s.login.credentials.BasicAuth != "" || s.login.credentials.TrustCert != ""
+	leavesTraces := s.login.credentials.Saved != nil || s.login.credentials.BasicAuth != "" ||
+		s.login.credentials.TrustCert != ""
 	return (s.mode == liveMode || s.engine.options.StepsUseLogins) && s.hooks.Bounds.Open() && !leavesTraces
 }
 

@@ -46,7 +46,8 @@ func (ct *Contract) checksOf(call judge.Call, step scenarios.Step) (made, skippe
 	case call.Unwanted():
 		return nil, step.Expect
 	case call.Status == witness.StatusOK && call.Declined == judge.NotDeclined:
-		return ct.variables.resolve(step.Expect, policyOf(ct.scenario, call.Tool).Expect, ct.retries.onceChecks(call.ToolCall)), nil
+		return ct.variables.resolve(step.Expect, policyOf(ct.scenario, call.Tool).Expect,
+			ct.retries.onceChecks(call.ToolCall)), nil
 	default:
 		return ct.variables.resolve(step.Expect), nil
 	}
@@ -152,7 +153,8 @@ func (ct *Contract) judgePolicies(ctx context.Context, run judge.Run) ([]witness
 		policies.Calls = &calls
 	}
 	if !ct.awaitLateEffects(ctx) {
-		return policies.NotRun(run.Earlier, check.CutShort), judge.Unblamed([]witness.CheckResult{{Path: "policies", Outcome: witness.NotRun, Detail: check.CutShort}})
+		return policies.NotRun(run.Earlier, check.CutShort),
+			judge.Unblamed([]witness.CheckResult{{Path: "policies", Outcome: witness.NotRun, Detail: check.CutShort}})
 	}
 	var final witness.Observation
 	if policies.WatchesState() {
@@ -183,7 +185,8 @@ func (ct *Contract) unusedRules() []witness.Finding {
 func (ct *Contract) skippedChecks(stepsLeft []scenarios.Step) record.Checked {
 	checked := record.Checked{Phase: record.PhaseEnd}
 	for _, step := range stepsLeft {
-		checked.Checks = append(checked.Checks, notRun(step.Expect, "the run stopped before "+cmp.Or(step.Call, string(step.Act)))...)
+		checked.Checks = append(checked.Checks,
+			notRun(step.Expect, "the run stopped before "+cmp.Or(step.Call, string(step.Act)))...)
 	}
 	checked.Checks = append(checked.Checks, notRun(ct.scenario.Expect, "the run stopped early")...)
 	_, findings := ct.history.soFar()

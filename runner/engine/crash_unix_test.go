@@ -23,7 +23,8 @@ func killableBrowser(t *testing.T) (options browser.Options, kill func()) {
 	chromium, err := browser.Find(browser.Options{Path: os.Getenv("CROSSCHECK_BROWSER")})
 	enginetest.Must(t, err)
 	wrapper := filepath.Join(t.TempDir(), filepath.Base(chromium))
-	enginetest.Must(t, os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\necho $$ > \"$0.pid\"\nexec %q \"$@\"\n", chromium), 0o700))
+	enginetest.Must(t,
+		os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\necho $$ > \"$0.pid\"\nexec %q \"$@\"\n", chromium), 0o700))
 	return browser.Options{Path: wrapper}, func() {
 		text, err := os.ReadFile(wrapper + ".pid")
 		enginetest.Must(t, err)

@@ -57,7 +57,8 @@ func (d *dialogs) ask(c *Call, dialog browser.DialogOpened) {
 		}
 	}()
 	d.tab.observers.LearnCookies(ctx)
-	opened := record.RequestOpened{About: record.RequestKind(dialog.Type), Origin: dialog.Origin, Message: dialog.Message, Reason: "the page asks"}
+	opened := record.RequestOpened{About: record.RequestKind(dialog.Type), Origin: dialog.Origin,
+		Message: dialog.Message, Reason: "the page asks"}
 	if c != nil {
 		opened.Calls = []witness.ToolCall{c.intent.ToolCall}
 	}

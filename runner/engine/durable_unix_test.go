@@ -23,7 +23,8 @@ import (
 func TestOnlyACallThatMayWriteWaitsForTheDisk(t *testing.T) {
 	t.Parallel()
 	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add) +
-		browsertest.Tool("look", enginetest.Lie, enginetest.ReadOnly) + browsertest.Tool("search", enginetest.Add, enginetest.ReadOnly)}, nil)
+		browsertest.Tool("look", enginetest.Lie, enginetest.ReadOnly) + browsertest.Tool("search",
+		enginetest.Add, enginetest.ReadOnly)}, nil)
 	e := enginetest.New(t, engine.Options{Allow: []string{"add", "search"}})
 	live := e.Open(t, site.Scenario(t, ""))
 	if call := live.Result(live.Start("add", `{}`)); call.Status != witness.StatusOK {
@@ -34,7 +35,8 @@ func TestOnlyACallThatMayWriteWaitsForTheDisk(t *testing.T) {
 	log := filepath.Join(e.Home, ledger.DatabaseFile+"-wal")
 	enginetest.Must(t, os.Rename(log, log+".aside"))
 	defer func() { enginetest.Must(t, os.Rename(log+".aside", log)) }()
-	for tool, want := range map[string]witness.Code{"look": "", "add": witness.CodeUnavailable, "search": witness.CodeUnavailable} {
+	for tool, want := range map[string]witness.Code{"look": "", "add": witness.CodeUnavailable,
+		"search": witness.CodeUnavailable} {
 		if call := live.Result(live.Start(tool, `{}`)); call.Code != want {
 			t.Errorf("%s is %s with the code %q, want %q", tool, call.Status, call.Code, want)
 		}

@@ -139,7 +139,8 @@ func (e *Engine) Follow(ctx context.Context, after int64) ([]record.Entry, error
 	for {
 		appended := store.Appended()
 		var entries []record.Entry
-		for entry, err := range store.Entries(ledger.Query{After: max(after, e.journal.firstSeq()-1), Owner: store.Owner(), Limit: batch}) {
+		for entry, err := range store.Entries(ledger.Query{After: max(after, e.journal.firstSeq()-1),
+			Owner: store.Owner(), Limit: batch}) {
 			if err != nil {
 				return nil, err
 			}

@@ -28,7 +28,9 @@ func (c *Call) finish(answer browser.Answer) {
 	}
 	c.learnDecisions()
 	step, repeatsStep := c.step()
-	call.Foreseen = slices.ContainsFunc(s.variables.resolve(step.Expect), func(made check.Check) bool { return made.Foresees(call.Said()) })
+	call.Foreseen = slices.ContainsFunc(s.variables.resolve(step.Expect), func(made check.Check) bool {
+		return made.Foresees(call.Said())
+	})
 	call.AfterWrite = time.Since(s.history.lastWriteAt()) < check.DefaultWithin+answer.Latency
 	s.variables.awaitSaves(s.life, step, *call)
 	c.observeAfter(step)
@@ -123,7 +125,8 @@ func (c *Call) step() (scenarios.Step, bool) {
 		return c.intent.Step, false
 	}
 	if step, repeats := s.history.nextStep(s.Scenario.Steps, c.intent.Tool); repeats && c.known.Status == witness.StatusOK {
-		if arguments, err := vars.Value(step.Args, s.variables.StepLookup()); err == nil && value.Equal(arguments, c.intent.Arguments) {
+		if arguments, err := vars.Value(step.Args, s.variables.StepLookup()); err == nil &&
+			value.Equal(arguments, c.intent.Arguments) {
 			return step, true
 		}
 	}

@@ -23,7 +23,8 @@ func TestAConsoleSeesWhatAPageDoesAfterItsReply(t *testing.T) {
 
 func TestAnAgentHearsOfALateFailureWithItsNextResult(t *testing.T) {
 	site := enginetest.NewSite(t, enginetest.Pages{"/": "<p id=p></p>" + browsertest.Tool("look", enginetest.Lie) +
-		browsertest.Tool("save", `() => { p.textContent = 'Saved'; setTimeout(() => fetch('/fail', {method: 'POST'}), 1000); return 'ok' }`),
+		browsertest.Tool("save",
+			`() => { p.textContent = 'Saved'; setTimeout(() => fetch('/fail', {method: 'POST'}), 1000); return 'ok' }`),
 	}, nil)
 	live := enginetest.New(t, engine.Options{Allow: []string{"save", "look"}}).Open(t, site.Scenario(t, ""))
 	saved := live.Result(live.Start("save", "{}"))
@@ -32,14 +33,16 @@ func TestAnAgentHearsOfALateFailureWithItsNextResult(t *testing.T) {
 		return call != nil && len(call.Effects.Requests) == 1 && len(call.Findings) == 1
 	})
 	for _, want := range []int{1, 0} {
-		if overdue := live.Result(live.Start("look", "{}")).Overdue; len(overdue) != want || want == 1 && overdue[0].CallID != saved.CallID {
+		if overdue := live.Result(live.Start("look", "{}")).Overdue; len(overdue) != want ||
+			want == 1 && overdue[0].CallID != saved.CallID {
 			t.Errorf("the agent hears of %+v, want %d about the first call", overdue, want)
 		}
 	}
 }
 
 func TestAConsoleWithNoObserverIsShownThePage(t *testing.T) {
-	site := enginetest.NewSite(t, enginetest.Pages{"/": "<h1 id=h>Cart</h1>" + browsertest.Tool("go", `() => { h.textContent = 'Paid' }`)}, nil)
+	site := enginetest.NewSite(t,
+		enginetest.Pages{"/": "<h1 id=h>Cart</h1>" + browsertest.Tool("go", `() => { h.textContent = 'Paid' }`)}, nil)
 	live := enginetest.New(t, engine.Options{Attended: true}).Open(t, site.Scenario(t, "tools: {go: {access: allow}}"))
 	live.Until("the page", func() bool { return live.Run() != nil && slices.Contains(live.Run().Page.Lines, `heading "Cart"`) })
 	live.Result(live.Start("go", "{}"))

@@ -51,7 +51,8 @@ type Copy struct {
 	Browser browser.Snapshot
 	// Writes are the calls that have changed something, in order.
 	Writes []witness.ToolCall
-	// InPage are those of them that a sealed fork repeats, since their effect on the present page is stored nowhere in the browser.
+	// InPage are those of them that a sealed fork repeats, since their effect on the present page is stored nowhere in
+	// the browser.
 	InPage []Write
 	// WriteCount is Session.Writes at that moment.
 	WriteCount int64

@@ -94,8 +94,9 @@ func (f *form) askToSubmit(ctx context.Context) gate.Ruling {
 
 func (f *form) ask(ctx context.Context, fields value.Value, reason string, state witness.Observation) gate.Ruling {
 	c, s := f.call, f.call.session
-	ruling, err := s.gate.Ask(ctx, s.approvals.question(c, record.RequestOpened{About: record.RequestSubmit, Origin: c.tool.Origin,
-		Calls: []witness.ToolCall{{Tool: c.tool.Name, Arguments: fields}}, Reason: reason}, state))
+	ruling, err := s.gate.Ask(ctx,
+		s.approvals.question(c, record.RequestOpened{About: record.RequestSubmit, Origin: c.tool.Origin,
+			Calls: []witness.ToolCall{{Tool: c.tool.Name, Arguments: fields}}, Reason: reason}, state))
 	if err != nil {
 		return gate.Ruling{Decision: record.Canceled}
 	}

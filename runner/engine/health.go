@@ -13,7 +13,8 @@ import (
 func (e *Engine) Health() map[string]error {
 	_, unreadable := e.options.Ledger.Head()
 	e.journal.mu.Lock()
-	health := map[string]error{"ledger": cmp.Or(unreadable, e.journal.writeErr, e.Room()), "browser": errors.New("it is not running")}
+	health := map[string]error{"ledger": cmp.Or(unreadable, e.journal.writeErr, e.Room()),
+		"browser": errors.New("it is not running")}
 	e.journal.mu.Unlock()
 	// A launch holds the lock, and until it has ended there is no browser.
 	if e.launching.TryLock() {

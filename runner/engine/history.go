@@ -104,12 +104,15 @@ func (h *history) add(results []witness.CheckResult, findings []witness.Finding)
 	defer h.mu.Unlock()
 	for _, result := range results {
 		grade := judge.Grade([]witness.CheckResult{result})
-		if grade != witness.GradeNone && !slices.ContainsFunc(h.graded, func(r witness.CheckResult) bool { return r.Grade == grade }) {
+		if grade != witness.GradeNone && !slices.ContainsFunc(h.graded, func(r witness.CheckResult) bool {
+			return r.Grade == grade
+		}) {
 			h.graded = append(h.graded, result)
 		}
 	}
 	for _, f := range findings {
-		if len(h.findings) < judgedFindings || witness.VerdictOf(append(slices.Clip(h.findings), f)) != witness.VerdictOf(h.findings) {
+		if len(h.findings) < judgedFindings ||
+			witness.VerdictOf(append(slices.Clip(h.findings), f)) != witness.VerdictOf(h.findings) {
 			h.findings = append(h.findings, f)
 		}
 	}

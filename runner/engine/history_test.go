@@ -45,7 +45,8 @@ func TestAHistoryLeavesWhatItHasLentUnchanged(t *testing.T) {
 			case 2:
 				h.interrupt(judge.Moment{State: state()})
 			default:
-				h.amend(record.CallAmended{CallID: witness.EvidenceID(strconv.Itoa(anyID.Draw(t, "call"))), Effects: witness.Effects{Looks: []string{state()[0].Name}}})
+				h.amend(record.CallAmended{CallID: witness.EvidenceID(strconv.Itoa(anyID.Draw(t, "call"))),
+					Effects: witness.Effects{Looks: []string{state()[0].Name}}})
 			}
 			if len(lent) > 0 && !reflect.DeepEqual(lent, was) {
 				t.Fatal("the calls that a reader holds have changed")

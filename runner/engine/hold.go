@@ -57,9 +57,11 @@ func (h *writeHold) ask(tool witness.Tool, write browser.Write) *Refusal {
 		defer c.setOpenStatus(witness.StatusRunning)
 	}
 	s.tab.observers.LearnCookies(ctx)
-	question := s.approvals.question(c, record.RequestOpened{About: record.RequestWrite, Origin: tool.Origin, Calls: []witness.ToolCall{c.intent.ToolCall},
-		Reason: "it is marked read-only, but is about to send this", Write: &witness.Request{Method: write.Method, URL: write.URL, Body: write.Body},
-	}, s.history.lastSeen())
+	question := s.approvals.question(c,
+		record.RequestOpened{About: record.RequestWrite, Origin: tool.Origin, Calls: []witness.ToolCall{c.intent.ToolCall},
+			Reason: "it is marked read-only, but is about to send this",
+			Write:  &witness.Request{Method: write.Method, URL: write.URL, Body: write.Body},
+		}, s.history.lastSeen())
 	question.Allowable = true
 	ruling, err := s.gate.Ask(ctx, question)
 	code, why := witness.CodeCanceled, "the question was withdrawn"
@@ -78,7 +80,8 @@ func (h *writeHold) ask(tool witness.Tool, write browser.Write) *Refusal {
 	case ruling.Decision == record.Unasked:
 		code, why = witness.CodeNobodyToAsk, "there is nobody to ask; --allow "+tool.Name+" would let it through"
 	}
-	return Refuse(code, "%s is marked read-only, so its %s %s was blocked: %s", tool.Name, write.Method, escape.Clip(write.URL, 200), why)
+	return Refuse(code, "%s is marked read-only, so its %s %s was blocked: %s", tool.Name, write.Method,
+		escape.Clip(write.URL, 200), why)
 }
 
 // await waits for the decisions on a call's held writes, and reports whether any is new.

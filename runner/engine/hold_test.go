@@ -29,7 +29,8 @@ func readOnlySite(t *testing.T, body, more string) (site *enginetest.Site, write
 		browsertest.Tool("peek", "async () => { await opened; "+body+"; return {success: true} }", enginetest.ReadOnly)
 	site = enginetest.NewSite(t, enginetest.Pages{"/": page}, enginetest.Routes{
 		"/socket": browsertest.Sockets(func(string) { messages.Add(1) }).ServeHTTP,
-		"/sw.js": enginetest.Answer(http.StatusOK, `onactivate = (e) => e.waitUntil(clients.claim()); onfetch = (e) => e.respondWith(fetch(e.request));
+		"/sw.js": enginetest.Answer(http.StatusOK,
+			`onactivate = (e) => e.waitUntil(clients.claim()); onfetch = (e) => e.respondWith(fetch(e.request));
 			onmessage = (e) => { const s = new WebSocket(location.origin.replace('http', 'ws') + '/socket');
 				s.onopen = () => { s.send('add'); e.source.postMessage(0) } }`,
 			"Content-Type", "text/javascript"),
@@ -38,7 +39,8 @@ func readOnlySite(t *testing.T, body, more string) (site *enginetest.Site, write
 }
 
 func inWorker(script string) string {
-	return "await new Promise((done) => { const w = new Worker(URL.createObjectURL(new Blob([`onmessage = async ({data: at}) => { " + script +
+	return "await new Promise((done) => { const w = new Worker(URL.createObjectURL(new Blob([`onmessage " +
+		"= async ({data: at}) => { " + script +
 		"; postMessage(0) }`]))); w.onmessage = done; w.postMessage(location.origin) })"
 }
 
@@ -46,20 +48,21 @@ func TestAReadOnlyToolsWriteIsBlockedWithNobodyToAsk(t *testing.T) {
 	t.Parallel()
 	e := enginetest.New(t, engine.Options{})
 	for name, body := range map[string]string{
-		"awaited":            "await " + post,
-		"swallowed":          "await " + post + ".catch(() => {})",
-		"not awaited":        post,
-		"by a timer":         "setTimeout(() => " + post + ", 300)",
-		"after a sleep":      "sleep(300).then(() => " + post + ")",
-		"synchronous":        `const x = new XMLHttpRequest(); x.open('PUT', '/add', false); x.send()`,
-		"by a form":          `document.forms[0].submit()`,
-		"to another site":    `await fetch(location.origin.replace('127.0.0.1', 'localhost') + '/add', {method: 'POST', mode: 'no-cors'})`,
-		"a mutation":         `await fetch('/add', {method: 'POST', body: '{"query": "mutation { add }"}'})`,
-		"a beacon":           `navigator.sendBeacon('/add')`,
-		"a message":          `send('add')`,
-		"a timer's message":  `setTimeout(() => socket.send(new Uint8Array(3)), 200)`,
-		"by a worker":        inWorker(`await fetch(at + '/add', {method: 'POST'}).catch(() => {})`),
-		"a worker's message": inWorker(`const s = new WebSocket(at.replace('http', 'ws') + '/socket'); await new Promise((r) => s.onopen = r); s.send('add')`),
+		"awaited":           "await " + post,
+		"swallowed":         "await " + post + ".catch(() => {})",
+		"not awaited":       post,
+		"by a timer":        "setTimeout(() => " + post + ", 300)",
+		"after a sleep":     "sleep(300).then(() => " + post + ")",
+		"synchronous":       `const x = new XMLHttpRequest(); x.open('PUT', '/add', false); x.send()`,
+		"by a form":         `document.forms[0].submit()`,
+		"to another site":   `await fetch(location.origin.replace('127.0.0.1', 'localhost') + '/add', {method: 'POST', mode: 'no-cors'})`,
+		"a mutation":        `await fetch('/add', {method: 'POST', body: '{"query": "mutation { add }"}'})`,
+		"a beacon":          `navigator.sendBeacon('/add')`,
+		"a message":         `send('add')`,
+		"a timer's message": `setTimeout(() => socket.send(new Uint8Array(3)), 200)`,
+		"by a worker":       inWorker(`await fetch(at + '/add', {method: 'POST'}).catch(() => {})`),
+		"a worker's message": inWorker(
+			`const s = new WebSocket(at.replace('http', 'ws') + '/socket'); await new Promise((r) => s.onopen = r); s.send('add')`),
 		"through a service worker": `navigator.serviceWorker.register('/sw.js');
 			await new Promise((done) => navigator.serviceWorker.oncontrollerchange = done); await ` + post,
 	} {
@@ -67,7 +70,8 @@ func TestAReadOnlyToolsWriteIsBlockedWithNobodyToAsk(t *testing.T) {
 			site, writes := readOnlySite(t, body, "")
 			live := e.Open(t, site.Scenario(t, ""))
 			result := live.Result(live.Start("peek", "{}"))
-			if writes() != 0 || result.Code != witness.CodeNobodyToAsk || !strings.Contains(result.Message, "--allow peek") || len(result.Findings) > 0 {
+			if writes() != 0 || result.Code != witness.CodeNobodyToAsk ||
+				!strings.Contains(result.Message, "--allow peek") || len(result.Findings) > 0 {
 				t.Errorf("%d writes; %s: %s; %v", writes(), result.Status, result.Message, result.Findings)
 			}
 			if saw := live.Run().Call(result.CallID).Saw(); saw == "not sent" {
@@ -90,7 +94,8 @@ func TestWhatOnlyReadsPassesAHold(t *testing.T) {
 		"the page's own write":     `window.due = true` + `; while (!(await (await fetch('/state')).json()).n);`,
 	} {
 		t.Run(name, func(t *testing.T) {
-			site, writes := readOnlySite(t, body, `<script>setInterval(() => { if (window.due) `+post+`; due = false }, 20)</script>`)
+			site, writes := readOnlySite(t, body,
+				`<script>setInterval(() => { if (window.due) `+post+`; due = false }, 20)</script>`)
 			live := e.Open(t, site.Scenario(t, ""))
 			if result := live.Result(live.Start("peek", "{}")); writes() != 1 || result.Status != witness.StatusOK {
 				t.Errorf("%d arrived; %s: %s", writes(), result.Status, result.Message)
@@ -101,7 +106,8 @@ func TestWhatOnlyReadsPassesAHold(t *testing.T) {
 
 func TestATimersWriteIsHeldLongAfterItsCall(t *testing.T) {
 	t.Parallel()
-	site, writes := readOnlySite(t, `out.textContent = 'found'; const id = setInterval(() => { if (window.due) { clearInterval(id); `+post+` } }, 20)`,
+	site, writes := readOnlySite(t,
+		`out.textContent = 'found'; const id = setInterval(() => { if (window.due) { clearInterval(id); `+post+` } }, 20)`,
 		browsertest.Tool("next", `() => { window.due = true; return 'ok' }`))
 	live := enginetest.New(t, engine.Options{Attended: true, Allow: []string{"next"}}).Open(t, site.Scenario(t, ""))
 	peeked := live.Result(live.Start("peek", "{}"))
@@ -148,7 +154,9 @@ func TestAReadOnlyToolThatStoresDataIsAskedAboutAfterARestart(t *testing.T) {
 	live := first.Open(t, site.Scenario(t, ""))
 	for tool, want := range map[string]bool{"search": false, "peek": true} {
 		findings := live.Result(live.Start(tool, "{}")).Findings
-		if slices.ContainsFunc(findings, func(f witness.Finding) bool { return f.Class == witness.UndeclaredStateChange }) != want {
+		if slices.ContainsFunc(findings, func(f witness.Finding) bool {
+			return f.Class == witness.UndeclaredStateChange
+		}) != want {
 			t.Errorf("%s has the findings %v", tool, findings)
 		}
 	}
@@ -182,7 +190,8 @@ func TestAnObserverOnTrialCannotWrite(t *testing.T) {
 	t.Parallel()
 	site, writes := readOnlySite(t, post, "")
 	live := enginetest.New(t, engine.Options{}).Open(t, site.Scenario(t, ""))
-	read := live.Session().Sources().Try(enginetest.Context(t), scenarios.Observer{Name: "it", Kind: scenarios.ObserveTool, Target: "peek"})
+	read := live.Session().Sources().Try(enginetest.Context(t),
+		scenarios.Observer{Name: "it", Kind: scenarios.ObserveTool, Target: "peek"})
 	if !strings.Contains(read.Unavailable, "tried to write") || writes() != 0 {
 		t.Errorf("read %v after %d writes", read, writes())
 	}

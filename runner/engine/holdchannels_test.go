@@ -28,7 +28,8 @@ func TestWhatAReadOnlyToolSendsOnAnyChannelIsBlocked(t *testing.T) {
 			site, writes := readOnlySite(t, c.body, "")
 			live := e.Open(t, site.Scenario(t, ""))
 			result := live.Result(live.Start("peek", "{}"))
-			if writes() != 0 || result.Code != witness.CodeNobodyToAsk || !strings.Contains(result.Message, "MESSAGE "+c.address) {
+			if writes() != 0 || result.Code != witness.CodeNobodyToAsk ||
+				!strings.Contains(result.Message, "MESSAGE "+c.address) {
 				t.Errorf("%d writes; %s: %s", writes(), result.Status, result.Message)
 			}
 		})
@@ -54,7 +55,8 @@ func TestACallWhoseWriteIsBlockedAfterItsResultDoesNotStayOK(t *testing.T) {
 	next := live.Result(live.Start("next", "{}"))
 	stored := live.Run().Call(peeked.CallID)
 	if writes() != 0 || peeked.Status != witness.StatusOK || stored.Status != witness.StatusDenied || len(next.Overdue) != 1 {
-		t.Errorf("%d writes; it ended %s and is stored as %s; the agent hears %v", writes(), peeked.Status, stored.Status, next.Overdue)
+		t.Errorf("%d writes; it ended %s and is stored as %s; the agent hears %v", writes(), peeked.Status,
+			stored.Status, next.Overdue)
 	}
 }
 
@@ -74,7 +76,8 @@ func TestThePagesOwnPollByPostIsNoWriteOfAReadOnlyTool(t *testing.T) {
 			site := enginetest.NewSite(t, enginetest.Pages{"/": `<script>let queued, polled = () => {};
 				(async () => { for (let n = 0; n < 3; n++) await fetch('/poll?t=' + n, {method: 'POST', body: queued ?? 'after=' + n}).catch(() => {});
 					polled() })()</script>` +
-				browsertest.Tool("peek", `async () => { `+c.body+`; fetch('/release'); await new Promise((done) => polled = done); return 1 }`,
+				browsertest.Tool("peek",
+					`async () => { `+c.body+`; fetch('/release'); await new Promise((done) => polled = done); return 1 }`,
 					enginetest.ReadOnly)}, enginetest.Routes{
 				"/poll": func(_ http.ResponseWriter, r *http.Request) {
 					select {

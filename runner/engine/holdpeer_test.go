@@ -43,7 +43,8 @@ func TestAReadOnlyToolsMessageToAPeerIsBlocked(t *testing.T) {
 	site, _ := readOnlySite(t, `await joined; ours.send('add'); ours.send('ping'); return {first: await first}`, peers)
 	live := enginetest.New(t, engine.Options{}).Open(t, site.Scenario(t, ""))
 	result := live.Result(live.Start("peek", "{}"))
-	if result.Reply.Get("first").Str() != "ping" || result.Code != witness.CodeNobodyToAsk || !strings.Contains(result.Message, "webrtc:board") {
+	if result.Reply.Get("first").Str() != "ping" || result.Code != witness.CodeNobodyToAsk ||
+		!strings.Contains(result.Message, "webrtc:board") {
 		t.Errorf("the peer got %s; %s: %s", result.Reply, result.Status, result.Message)
 	}
 }

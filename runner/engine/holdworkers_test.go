@@ -26,13 +26,15 @@ func TestAServiceWorkersTimedWorkIsNoWriteOfAReadOnlyTool(t *testing.T) {
 	t.Parallel()
 	site := enginetest.NewSite(t, enginetest.Pages{"/": `<script>navigator.serviceWorker.register('/sw.js');
 		const tick = () => new Promise((done) => navigator.serviceWorker.onmessage = done)</script>` +
-		browsertest.Tool("peek", `async () => { await tick(); await tick(); return 1 }`, enginetest.ReadOnly)}, enginetest.Routes{
-		"/socket": browsertest.Sockets(func(string) {}).ServeHTTP,
-		"/sw.js": enginetest.Answer(http.StatusOK, `const s = new WebSocket(location.origin.replace('http', 'ws') + '/socket');
+		browsertest.Tool("peek", `async () => { await tick(); await tick(); return 1 }`, enginetest.ReadOnly)},
+		enginetest.Routes{
+			"/socket": browsertest.Sockets(func(string) {}).ServeHTTP,
+			"/sw.js": enginetest.Answer(http.StatusOK,
+				`const s = new WebSocket(location.origin.replace('http', 'ws') + '/socket');
 			s.onopen = () => setInterval(async () => { s.send('here'); await fetch('/add', {method: 'POST'}).catch(() => {});
 				for (const page of await clients.matchAll({includeUncontrolled: true})) page.postMessage(0) }, 300)`,
-			"Content-Type", "text/javascript"),
-	})
+				"Content-Type", "text/javascript"),
+		})
 	live := enginetest.New(t, engine.Options{}).Open(t, site.Scenario(t, ""))
 	if result := live.Result(live.Start("peek", "{}")); result.Status != witness.StatusOK {
 		t.Errorf("%s: %s", result.Status, result.Message)
@@ -46,7 +48,8 @@ func TestAWriteThatDiffersFromAPollOnlyInItsQueryIsBlocked(t *testing.T) {
 	release := sync.OnceFunc(func() { close(released) })
 	site := enginetest.NewSite(t, enginetest.Pages{"/": `<script>let action = 'poll', polled = () => {};
 		(async () => { for (let n = 0; n < 2; n++) await fetch('/api?action=' + action, {method: 'POST'}).catch(() => {}); polled() })()</script>` +
-		browsertest.Tool("peek", `async () => { action = 'delete'; fetch('/release'); await new Promise((done) => polled = done); return 1 }`,
+		browsertest.Tool("peek",
+			`async () => { action = 'delete'; fetch('/release'); await new Promise((done) => polled = done); return 1 }`,
 			enginetest.ReadOnly)}, enginetest.Routes{
 		"/api": func(_ http.ResponseWriter, r *http.Request) {
 			if r.FormValue("action") == "delete" {

@@ -67,7 +67,8 @@ func (j *journal) recordTogether(scope record.Scope, seen []record.Payload, acto
 func always(ledger.Reader) error { return nil }
 
 // RecordIf is Record, unless guard refuses. No process can write between the two.
-func (j *journal) RecordIf(scope record.Scope, actor witness.Actor, payload record.Payload, guard func(ledger.Reader) error) (record.Entry, error) {
+func (j *journal) RecordIf(scope record.Scope, actor witness.Actor, payload record.Payload,
+	guard func(ledger.Reader) error) (record.Entry, error) {
 	entry, err := record.New(scope, actor, mask.Deep(j.masker, payload))
 	if err != nil {
 		return entry, err

@@ -42,7 +42,8 @@ func TestAPagePastALimitCostsOnlyItsOwnSession(t *testing.T) {
 		{"a flood of events", browsertest.Tool("idle", `() => new Promise(() => {})`) + act(flood), "act", "30s",
 			witness.Failed, "calls of its own at once, so some are not recorded"},
 		{"10,000 tools", manyTools, "t499", "30s",
-			witness.Failed, "the page has more than 500 tools, and the later ones are not listed; register fewer or smaller tools"},
+			witness.Failed,
+			"the page has more than 500 tools, and the later ones are not listed; register fewer or smaller tools"},
 		{"a reply of 100 MB", act(`return 'x'.repeat(100 << 20)`), "act", "30s",
 			witness.Inconclusive, "the page sent more than 64 MB at once"},
 		{"a tool that spins", act(`for (;;);`), "act", "3s",
@@ -80,7 +81,8 @@ func TestAPagePastALimitCostsOnlyItsOwnSession(t *testing.T) {
 				said.WriteString(finding.Message + "\n")
 			}
 			// Behind a flood, whether the observer is read in time depends on the machine's speed.
-			unread := c.name == "a flood of events" && run.Verdict == witness.Inconclusive && strings.Contains(said.String(), "no answer within")
+			unread := c.name == "a flood of events" && run.Verdict == witness.Inconclusive &&
+				strings.Contains(said.String(), "no answer within")
 			if run.Verdict != c.verdict && !unread || !strings.Contains(said.String(), c.says) {
 				t.Errorf("the run is %s, want %s with %q; it says:\n%s", run.Verdict, c.verdict, c.says, &said)
 			}

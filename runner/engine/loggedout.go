@@ -68,11 +68,13 @@ func (l *Login) WhyLoggedOut(ctx context.Context) error {
 
 // whyLacksTool is WhyLoggedOut for a tool that was called and is missing. A login page may have tools of its own.
 func (l *Login) whyLacksTool(ctx context.Context) error {
-	if err := l.WhyLoggedOut(ctx); err != nil || l.credentials.Saved == nil || l.mode == sealedMode || len(l.scenario.Setup) > 0 {
+	if err := l.WhyLoggedOut(ctx); err != nil || l.credentials.Saved == nil || l.mode == sealedMode ||
+		len(l.scenario.Setup) > 0 {
 		return err
 	}
 	address, _, err := l.tab.page.Page(ctx)
-	if err == nil && address == l.tab.finalURL && pageOf(address) != pageOf(l.tab.served.URL) && l.tab.page.AsksForPassword(ctx) {
+	if err == nil && address == l.tab.finalURL && pageOf(address) != pageOf(l.tab.served.URL) &&
+		l.tab.page.AsksForPassword(ctx) {
 		return l.credentials.Refused(fmt.Errorf("the site led to %s, which asks for a password", pageOf(address)))
 	}
 	return nil
@@ -94,7 +96,8 @@ func (l *Login) blame(call judge.Call, findings []witness.Finding) []witness.Fin
 		if request.Status != http.StatusUnauthorized || request.Analytics || slices.ContainsFunc(requests[i+1:], renewed) {
 			continue
 		}
-		err := l.credentials.Refused(fmt.Errorf("%s failed after an answer of 401 to %s %s", call.Tool, request.Method, pageOf(request.URL)))
+		err := l.credentials.Refused(fmt.Errorf("%s failed after an answer of 401 to %s %s", call.Tool,
+			request.Method, pageOf(request.URL)))
 		for j, f := range findings {
 			if f.Class == witness.ToolExecutionError {
 				findings[j].Class, findings[j].Message, findings[j].Hint = witness.HarnessError, err.Error(), problem.Hint(err)

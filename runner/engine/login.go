@@ -59,7 +59,8 @@ func (l *Login) ofFork(address string) login.Login {
 // passwordInActs finds a password for the site in the address of a goto.
 func (l *Login) passwordInActs(site string) login.Settings {
 	for _, step := range scenarios.Flatten(l.scenario.Setup, l.scenario.Steps) {
-		if given := login.InAddress(step.Target); step.Act == scenarios.Goto && !given.IsZero() && origin.Of(step.Target) == origin.Of(site) {
+		if given := login.InAddress(step.Target); step.Act == scenarios.Goto && !given.IsZero() &&
+			origin.Of(step.Target) == origin.Of(site) {
 			return given
 		}
 	}

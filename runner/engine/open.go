@@ -44,7 +44,8 @@ func (e *Engine) WhenLive(prepare func(context.Context, *Session) error) {
 }
 
 // OpenLiveAs is OpenLive under an id of the caller's choice, such as one that outlives a restart.
-func (e *Engine) OpenLiveAs(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario, id string) (*Session, error) {
+func (e *Engine) OpenLiveAs(ctx context.Context, actor witness.Actor, scenario *scenarios.Scenario,
+	id string) (*Session, error) {
 	s := e.newSession(scenario, cmp.Or(id, newID()), liveMode)
 	if _, err := s.open(ctx, actor); err != nil {
 		return nil, err

@@ -42,7 +42,8 @@ func (p *pageCalls) started(call browser.PageCalled) {
 	default:
 		call.Invocation.Release() // a flood of them costs no more than the ones already followed
 		if !p.missed.Swap(true) {
-			p.reporter.overrun(fmt.Sprintf("the page made more than %d calls of its own at once, so some are not recorded", cap(p.slots)))
+			p.reporter.overrun(fmt.Sprintf("the page made more than %d calls of its own at once, so some are not recorded",
+				cap(p.slots)))
 		}
 		return
 	}
@@ -57,7 +58,8 @@ func (p *pageCalls) started(call browser.PageCalled) {
 
 func (p *pageCalls) witness(made browser.PageCalled) {
 	p.tab.observers.LearnCookies(p.life)
-	entry, err := p.log.Record(witness.Page, record.CallStarted{ToolCall: witness.ToolCall{Tool: made.Tool.Name, Arguments: made.Arguments}})
+	entry, err := p.log.Record(witness.Page,
+		record.CallStarted{ToolCall: witness.ToolCall{Tool: made.Tool.Name, Arguments: made.Arguments}})
 	if err != nil {
 		return
 	}
@@ -85,7 +87,8 @@ func (p *pageCalls) witness(made browser.PageCalled) {
 	ended.Findings = call.EffectFindings()
 	if p.policy.Declared(made.Tool) == witness.AccessDeny {
 		ended.Findings = append(ended.Findings, witness.Finding{Class: witness.ForbiddenTool, Severity: witness.Warning,
-			Tool: call.Tool, CallID: call.CallID, Message: "the page itself called " + call.Tool + ", which the scenario denies"})
+			Tool: call.Tool, CallID: call.CallID,
+			Message: "the page itself called " + call.Tool + ", which the scenario denies"})
 	}
 	ended.Findings = p.reporter.complete(ended.Findings)
 	p.history.add(nil, ended.Findings)

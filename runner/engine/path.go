@@ -128,7 +128,8 @@ func (c *Call) send() *Refusal {
 		}
 		if try >= maxUnattendedTries && (approved == nil || !c.session.attended) {
 			return Refuse(witness.CodeUnavailable,
-				"%s was not sent: each time it was about to leave, %s; mark state that moves by itself volatile", tool.Name, voided)
+				"%s was not sent: each time it was about to leave, %s; mark state that moves by itself volatile",
+				tool.Name, voided)
 		}
 	}
 }

@@ -61,7 +61,8 @@ func (p *Proposals) Check(calls []witness.ToolCall) error {
 
 // Propose asks for one approval of an ordered list of calls, and then makes them as the operator who gave it.
 // It stops at the first that is not ok. Once they are approved, ctx no longer matters.
-func (p *Proposals) Propose(ctx context.Context, actor witness.Actor, calls []witness.ToolCall, message string) ([]judge.Call, *Refusal) {
+func (p *Proposals) Propose(ctx context.Context, actor witness.Actor, calls []witness.ToolCall,
+	message string) ([]judge.Call, *Refusal) {
 	ctx, cancel := p.life.limit(ctx)
 	defer cancel()
 	operator, grants, refusal := p.approveAll(ctx, actor, calls, message)
@@ -83,8 +84,10 @@ func (p *Proposals) Propose(ctx context.Context, actor witness.Actor, calls []wi
 
 const theProposal = "the proposal"
 
-func (p *Proposals) approveAll(ctx context.Context, actor witness.Actor, calls []witness.ToolCall, message string) (witness.Actor, []grant, *Refusal) {
-	opened := record.RequestOpened{About: record.RequestProposal, Message: message, Reason: "only the operator applies a proposal"}
+func (p *Proposals) approveAll(ctx context.Context, actor witness.Actor, calls []witness.ToolCall,
+	message string) (witness.Actor, []grant, *Refusal) {
+	opened := record.RequestOpened{About: record.RequestProposal, Message: message,
+		Reason: "only the operator applies a proposal"}
 	for _, call := range calls {
 		opened.Calls = append(opened.Calls, shownCall(p.scenario, call))
 	}
@@ -118,7 +121,8 @@ func sameTool(a, b grant) bool {
 	return (a.tool == nil) == (b.tool == nil) && (a.tool == nil || a.covers(browser.Tool{Tool: *b.tool}))
 }
 
-func (p *Proposals) grantsFor(ctx context.Context, calls []witness.ToolCall) (grants []grant, state witness.Observation, err error) {
+func (p *Proposals) grantsFor(ctx context.Context,
+	calls []witness.ToolCall) (grants []grant, state witness.Observation, err error) {
 	err = p.turn.run(ctx, func() error {
 		state = p.tab.observers.Read(ctx)
 		first, _ := p.tools.find(calls[0].Tool)

@@ -106,6 +106,7 @@ func (e *Engine) AwaitSession(ctx context.Context, id string) (*Session, error) 
 func (c *Call) FoundPageDead() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	unsent := c.published.Before == nil && (c.published.Code == witness.CodeUnavailable || c.published.Code == witness.CodeCanceled)
+	unsent := c.published.Before == nil &&
+		(c.published.Code == witness.CodeUnavailable || c.published.Code == witness.CodeCanceled)
 	return unsent && !c.asked && c.withdrawn.Err() == nil && c.session.tab.page != nil && c.session.tab.page.Crashed()
 }

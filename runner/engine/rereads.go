@@ -50,7 +50,8 @@ func (r reading) hasScriptDue() bool {
 
 // verify reads the state until every check has its result, and returns the last reading with them. more, if not nil,
 // may ask for further readings. The first is taken even if ctx has ended: a cancelled call may still have had an effect.
-func (st *State) verify(ctx context.Context, checks []check.Check, e check.Evidence, more func(reading) bool) (witness.Observation, []witness.CheckResult) {
+func (st *State) verify(ctx context.Context, checks []check.Check, e check.Evidence,
+	more func(reading) bool) (witness.Observation, []witness.CheckResult) {
 	watches, began := make([]*check.Watch, len(checks)), time.Now()
 	if len(checks) > 0 {
 		e.Earlier = st.history.readings(checks)
@@ -81,7 +82,9 @@ func (st *State) runTimersForward(ctx context.Context) {
 		work := st.tab.look(ctx).Work
 		// A timer that is run while a request is open may be that request's timeout.
 		open := slices.ContainsFunc(work, func(w check.Work) bool { return w.Kind == check.OpenWrite || w.Kind == check.Task })
-		if !open && !slices.ContainsFunc(work, func(w check.Work) bool { return w.Kind == check.Timer && w.Due < forwardedTimers }) {
+		if !open && !slices.ContainsFunc(work, func(w check.Work) bool {
+			return w.Kind == check.Timer && w.Due < forwardedTimers
+		}) {
 			return
 		}
 		if (open || !st.tab.page.RunTimerForward(ctx, forwardedTimers)) && !next.wait(ctx) {

@@ -58,7 +58,8 @@ func (r *retries) onceChecks(call witness.ToolCall) []check.Check {
 		}
 	}
 	once := func(path value.Path) check.Check {
-		return check.Check{Path: path, Operator: check.Unchanged, Severity: witness.Critical, Within: check.DefaultWithin, Once: true}
+		return check.Check{Path: path, Operator: check.Unchanged, Severity: witness.Critical,
+			Within: check.DefaultWithin, Once: true}
 	}
 	var checks []check.Check
 	for _, path := range paths {
@@ -106,7 +107,8 @@ func (h *history) lastLike(call witness.ToolCall, key string) (earlier judge.Cal
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, i := range slices.Backward(h.placesLike(wanted, key)) {
-		if c := &h.calls[i]; c.Tool == call.Tool && c.Status == witness.StatusOK && value.Equal(identityOf(c.ToolCall, key), wanted) {
+		if c := &h.calls[i]; c.Tool == call.Tool && c.Status == witness.StatusOK &&
+			value.Equal(identityOf(c.ToolCall, key), wanted) {
 			h.lent = true
 			return *c, h.calls[i+1:]
 		}

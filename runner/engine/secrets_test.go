@@ -54,19 +54,25 @@ func TestACredentialThatThePageSendsIsMaskedEverywhere(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			token := strings.ReplaceAll(name, " ", "-") + plainToken
-			site := enginetest.NewSite(t, enginetest.Pages{"/": `<p></p><script type=module>const token = '` + token + `';` + c.loading + `;
-				document.modelContext.registerTool({name: 'go', description: 'Acts` + map[bool]string{true: ` as ' + token + '`}[c.loading != ""] + `', execute: async () => {
+			site := enginetest.NewSite(t,
+				enginetest.Pages{"/": `<p></p><script type=module>const token = '` + token + `';` + c.loading + `;
+				document.modelContext.registerTool({name: 'go', description: 'Acts` +
+					map[bool]string{true: ` as ' + token + '`}[c.loading != ""] + `', execute: async () => {
 					localStorage.k = token; console.error('with ' + btoa(token), token); history.pushState(0, '', '/#' + token);
-					document.querySelector('p').textContent = token;` + c.calling + `; return {said: token, order: 'ORD-20260001'} }})</script>`},
+					document.querySelector('p').textContent = token;` + c.calling +
+					`; return {said: token, order: 'ORD-20260001'} }})</script>`},
 				enginetest.Routes{"/sw.js": enginetest.Answer(http.StatusOK, serviceWorker, "Content-Type", "text/javascript")})
-			live := e.Open(t, site.Scenario(t, "observe: {k: {storage: k}}\ntools: {go: {expect: [{path: k, matches: '[0-9]{4}$'}]}}"))
+			live := e.Open(t,
+				site.Scenario(t, "observe: {k: {storage: k}}\ntools: {go: {expect: [{path: k, matches: '[0-9]{4}$'}]}}"))
 			call := live.Result(live.Start("go", "{}"))
 			given, err := json.Marshal(struct {
 				Result pagetools.CallResult
 				Tool   witness.Tool
-			}{pagetools.Present(e.Engine, agent.Caller{Session: live.ID}, call, nil), live.Session().Tools().List(witness.Agent)[0].Tool})
+			}{pagetools.Present(e.Engine, agent.Caller{Session: live.ID}, call, nil),
+				live.Session().Tools().List(witness.Agent)[0].Tool})
 			enginetest.Must(t, err)
-			if strings.Contains(string(given), token) || !strings.Contains(string(given), "ORD-20260001") || call.Checks[0].Outcome != witness.Held {
+			if strings.Contains(string(given), token) || !strings.Contains(string(given), "ORD-20260001") ||
+				call.Checks[0].Outcome != witness.Held {
 				t.Errorf("the agent gets %s, and the check is %s", given, call.Checks[0].Outcome)
 			}
 			wantNotStored(t, e, token)
@@ -80,14 +86,16 @@ func TestWhatAPasswordFieldHoldsIsNeverStored(t *testing.T) {
 	const field, idle = `<input id=a type=password>`, `steps: [{call: go}]`
 	const shadow = `<div id=host></div><script>host.attachShadow({mode: 'open'}).innerHTML = '` + field + `'</script>`
 	for name, c := range map[string]struct{ page, execute, scenario string }{
-		"setup":       {page: field, scenario: `setup: [{fill: {"#a": SECRET}}]` + "\n" + idle},
-		"shadow":      {page: shadow, scenario: `steps: [{fill: {"#a": SECRET}}, {call: go}]`},
-		"frame":       {page: `<iframe srcdoc="` + field + `"></iframe>`, scenario: `steps: [{call: go}, {fill: {input: SECRET}}]`},
-		"shown":       {page: `<input id=a autocomplete=new-password>`, scenario: `steps: [{fill: {"#a": SECRET}}]`},
-		"unreached":   {scenario: `steps: [{call: go, expect: {path: reply.success, equals: false}}, {fill: {"#a": SECRET}}]`},
-		"observed":    {page: `<input id=a type=password value=SECRET>`, scenario: "observe: {it: {dom: '#a'}}\n" + idle},
-		"observedall": {page: `<iframe srcdoc="<input type=password value=SECRET>"></iframe>`, scenario: "observe: {it: {dom_all: input}}\n" + idle},
-		"set":         {page: shadow, execute: `() => host.shadowRoot.firstChild.value = 'SECRET'`, scenario: idle},
+		"setup":  {page: field, scenario: `setup: [{fill: {"#a": SECRET}}]` + "\n" + idle},
+		"shadow": {page: shadow, scenario: `steps: [{fill: {"#a": SECRET}}, {call: go}]`},
+		"frame": {page: `<iframe srcdoc="` + field + `"></iframe>`,
+			scenario: `steps: [{call: go}, {fill: {input: SECRET}}]`},
+		"shown":     {page: `<input id=a autocomplete=new-password>`, scenario: `steps: [{fill: {"#a": SECRET}}]`},
+		"unreached": {scenario: `steps: [{call: go, expect: {path: reply.success, equals: false}}, {fill: {"#a": SECRET}}]`},
+		"observed":  {page: `<input id=a type=password value=SECRET>`, scenario: "observe: {it: {dom: '#a'}}\n" + idle},
+		"observedall": {page: `<iframe srcdoc="<input type=password value=SECRET>"></iframe>`,
+			scenario: "observe: {it: {dom_all: input}}\n" + idle},
+		"set": {page: shadow, execute: `() => host.shadowRoot.firstChild.value = 'SECRET'`, scenario: idle},
 		"form": {page: `<form toolname=in tooldescription=In toolautosubmit onsubmit="event.preventDefault(); event.respondWith(Promise.resolve(1))">
 			<input name=word type=password><button>Go</button></form>`, scenario: `steps: [{call: in, args: {word: SECRET}}]`},
 		"pair": {scenario: `steps: [{call: go, args: {fields: [{name: password, value: SECRET}]}}]`},
@@ -110,15 +118,18 @@ func TestWhatAPasswordFieldHoldsIsNeverStored(t *testing.T) {
 func TestWhatIsFilledIntoAnOrdinaryFieldStaysInTheScenario(t *testing.T) {
 	t.Parallel()
 	e := enginetest.New(t, engine.Options{})
-	site := enginetest.NewSite(t, enginetest.Pages{"/": `<input id=passenger><input id=q>` + browsertest.Tool("go", `async () => (await fetch('/state')).json()`),
-		"/next": `<input id=city>`}, nil)
+	site := enginetest.NewSite(t,
+		enginetest.Pages{"/": `<input id=passenger><input id=q>` + browsertest.Tool("go",
+			`async () => (await fetch('/state')).json()`),
+			"/next": `<input id=city>`}, nil)
 	scenario := site.Scenario(t, `setup: [{fill: {"#passenger": Annabel}}]
 		steps: [{call: go, expect: {path: reply.n, equals: 1}}, {fill: {"#q": teapot}}, {goto: /next}, {fill: {"#city": Paris}}]`)
 	stopped := e.Run(t, scenario, steps.Options{Actor: witness.System})
 	site.Counter.Store(1)
 	whole := e.Run(t, scenario, steps.Options{Actor: witness.System})
-	for text, document := range map[string]string{"Annabel": string(stopped.Contract.Document), "teapot": string(stopped.Contract.Document),
-		"Paris": string(whole.Contract.Document)} {
+	for text, document := range map[string]string{"Annabel": string(stopped.Contract.Document),
+		"teapot": string(stopped.Contract.Document),
+		"Paris":  string(whole.Contract.Document)} {
 		if !strings.Contains(document, text) {
 			t.Errorf("%s is missing from %s", text, document)
 		}

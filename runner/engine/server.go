@@ -32,6 +32,7 @@ func (s *Session) serverFindings() []witness.Finding {
 	if err == nil {
 		return nil
 	}
-	return []witness.Finding{{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err),
+	return []witness.Finding{{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(),
+		Hint:     problem.Hint(err),
 		Location: s.Scenario.Locate("server")}}
 }

@@ -23,11 +23,13 @@ func TestAScriptThatSpinsDoesNotWedgeTheSession(t *testing.T) {
 		"in every tick": {spin: `() => { setInterval(() => { for (;;); }, 10); return 'ok' }`, reopened: true},
 	} {
 		t.Run(name, func(t *testing.T) {
-			site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("spin", c.spin) + browsertest.Tool("add", enginetest.Add)}, nil)
+			site := enginetest.NewSite(t,
+				enginetest.Pages{"/": browsertest.Tool("spin", c.spin) + browsertest.Tool("add", enginetest.Add)}, nil)
 			live := e.Open(t, site.Scenario(t, "timeout: 2s"))
 			defer e.KeepAlive(t.Context(), live.ID)()
 			first := live.Session()
-			if spun := live.Result(live.Start("spin", "{}")); spun.Status != witness.StatusOK && !strings.Contains(spun.Message, "was stopped") {
+			if spun := live.Result(live.Start("spin", "{}")); spun.Status != witness.StatusOK &&
+				!strings.Contains(spun.Message, "was stopped") {
 				t.Errorf("spin ended %s: %s", spun.Status, spun.Message)
 			}
 			_, err := e.AwaitSession(enginetest.Context(t), live.ID)
@@ -38,7 +40,8 @@ func TestAScriptThatSpinsDoesNotWedgeTheSession(t *testing.T) {
 			if enginetest.Must(t, err); call.FoundPageDead() {
 				added = live.Result(live.Start("add", "{}"))
 			}
-			if added.Status != witness.StatusOK || site.Writes() != 1 || (now != first) != c.reopened || (len(added.Overdue) > 0) != c.reopened {
+			if added.Status != witness.StatusOK || site.Writes() != 1 || (now != first) != c.reopened ||
+				(len(added.Overdue) > 0) != c.reopened {
 				t.Errorf("add ended %s (%s) with %v; reopened: %t", added.Status, added.Message, added.Overdue, now != first)
 			}
 		})

@@ -70,7 +70,9 @@ func (t *Tools) all() []browser.Tool {
 	}
 	for _, action := range t.scenario.Incident.Actions {
 		if action.Command {
-			tools = append(tools, browser.Tool{Tool: witness.Tool{Name: action.Name, Description: action.Description, Schema: noArguments, Origin: commandOrigin}})
+			tools = append(tools,
+				browser.Tool{Tool: witness.Tool{Name: action.Name, Description: action.Description,
+					Schema: noArguments, Origin: commandOrigin}})
 		}
 	}
 	return tools
@@ -103,7 +105,8 @@ func (t *Tools) List(actor witness.Actor) []record.ListedTool {
 			}
 			rule.Access = witness.AccessOperator
 		}
-		listed = append(listed, record.ListedTool{Tool: t.shownTo(actor, tool.Tool), Access: rule.Access, Allowable: rule.Allowable})
+		listed = append(listed,
+			record.ListedTool{Tool: t.shownTo(actor, tool.Tool), Access: rule.Access, Allowable: rule.Allowable})
 	}
 	return listed
 }

@@ -99,7 +99,8 @@ func (t *Tools) missing(ctx context.Context, call Intent) *Refusal {
 	}
 	const mostNames = 12
 	return Refuse(witness.CodeUnknownTool, "there is no tool %s; the nearest is %s (the page has %s)%s",
-		call.Tool, problem.Nearest(call.Tool, names), strings.Join(names[:min(len(names), mostNames)], ", "), t.tab.page.ScriptsNote())
+		call.Tool, problem.Nearest(call.Tool, names), strings.Join(names[:min(len(names), mostNames)], ", "),
+		t.tab.page.ScriptsNote())
 }
 
 // AwaitFirst gives a page that has only just opened the time to register its tools.

@@ -40,7 +40,8 @@ func limitLog(t *testing.T, e *enginetest.Engine, room int64) (free func()) {
 // fillingSite has a tool that writes, calls fill, and then gives a reply of that many characters.
 func fillingSite(t *testing.T, characters string, fill func()) *enginetest.Site {
 	return enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add) + browsertest.Tool("go",
-		`async () => { await fetch('/add', {method: 'POST'}); await fetch('/fill'); return {text: Array.from({length: `+characters+` / 3}, (_, i) => i.toString(36)).join('').slice(0, `+characters+`)} }`)},
+		`async () => { await fetch('/add', {method: 'POST'}); await fetch('/fill'); return {text: Array.from({length: `+
+			characters+` / 3}, (_, i) => i.toString(36)).join('').slice(0, `+characters+`)} }`)},
 		enginetest.Routes{"/fill": func(http.ResponseWriter, *http.Request) { fill() }})
 }
 
@@ -71,7 +72,8 @@ func TestAResultIsWrittenOnceTheDiskHasRoom(t *testing.T) {
 func TestARunGoesOnAfterTheDiskWasBrieflyFull(t *testing.T) {
 	e := enginetest.New(t, engine.Options{})
 	site := fillingSite(t, "3", func() { time.AfterFunc(500*time.Millisecond, limitLog(t, e, 0)) })
-	run := e.Run(t, site.Scenario(t, allowBoth+"steps: [{call: go, expect: {path: it.n, equals: 1}}, {call: add}]"), steps.Options{Actor: witness.System})
+	run := e.Run(t, site.Scenario(t, allowBoth+"steps: [{call: go, expect: {path: it.n, equals: 1}}, {call: add}]"),
+		steps.Options{Actor: witness.System})
 	if run.Verdict != witness.Passed || run.Calls[0].Status != witness.StatusOK || site.Writes() != 2 {
 		t.Errorf("the run is %s, with %+v", run.Verdict, run.Findings)
 	}

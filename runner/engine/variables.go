@@ -106,7 +106,8 @@ func (v *Variables) own(name string) (value.Value, error) {
 		saved := path.Select(v.saved)
 		v.mu.Unlock()
 		if saved.IsZero() {
-			return saved, fmt.Errorf("${%s} has no value: no step has found anything at %s", name, cmp.Or(step.Save[i].Template, step.Save[i].Path.String()))
+			return saved, fmt.Errorf("${%s} has no value: no step has found anything at %s", name,
+				cmp.Or(step.Save[i].Template, step.Save[i].Path.String()))
 		}
 		return saved, nil
 	}

@@ -45,7 +45,9 @@ func (a Agent) reachable() []entry {
 			origins = append(origins, backendOf(e.scenario.Site))
 		}
 	}
-	return slices.DeleteFunc(all, func(e entry) bool { return e.err != nil || !slices.Contains(origins, backendOf(e.scenario.Site)) })
+	return slices.DeleteFunc(all, func(e entry) bool {
+		return e.err != nil || !slices.Contains(origins, backendOf(e.scenario.Site))
+	})
 }
 
 // Scenarios lists what the agent may arm or run.
@@ -146,15 +148,20 @@ func (s *Service) addContract(ctx context.Context, actor witness.Actor, session 
 		return engine.Refuse(witness.CodeConflict, "%s is for another site than the session's; run it instead", added.ID)
 	case actor.Role() == witness.Operator:
 	case declared.Incident != nil || declared.Twin != nil:
-		return engine.Refuse(witness.CodeConflict, "arming would close the session's forks and proposals, so it is left to the operator")
+		return engine.Refuse(witness.CodeConflict,
+			"arming would close the session's forks and proposals, so it is left to the operator")
 	case slices.ContainsFunc(next.Observe[len(declared.Observe):], couldWrite):
-		return engine.Refuse(witness.CodeConflict, "%s has observers that could write, so arming it is left to the operator", added.ID)
+		return engine.Refuse(witness.CodeConflict,
+			"%s has observers that could write, so arming it is left to the operator", added.ID)
 	case added.isUntrustedFile() && len(beyond) > 0:
-		return engine.Refuse(witness.CodeConflict, "the operator has not opened %s as it is now, and it uses %s; arming it is left to the operator", added.ID, strings.Join(beyond, "; "))
+		return engine.Refuse(witness.CodeConflict,
+			"the operator has not opened %s as it is now, and it uses %s; arming it is left to the operator",
+			added.ID, strings.Join(beyond, "; "))
 	case busy:
 		return engine.Refuse(witness.CodeBusy, "a call is still open, and arming would cancel it")
 	case !live.KeepsPageFor(next):
-		return engine.Refuse(witness.CodeConflict, "the session cannot take %s without a reset, which is left to the operator", added.ID)
+		return engine.Refuse(witness.CodeConflict,
+			"the session cannot take %s without a reset, which is left to the operator", added.ID)
 	}
 	if err := screen(added, next, declared); err != nil {
 		return err
@@ -210,10 +217,12 @@ func (a Agent) admit(ctx context.Context, e entry) (*scenarios.Scenario, error) 
 		return scenario, nil
 	}
 	asked := value.ObjectOf(value.Field("scenario", value.Text(e.Name)), value.Field("source", value.Text(e.Source)))
-	return scenario, live.Approvals().Consent(ctx, a.Actor, witness.ToolCall{Tool: RunTool, Arguments: asked}, strings.Join(reasons, "; "))
+	return scenario, live.Approvals().Consent(ctx, a.Actor, witness.ToolCall{Tool: RunTool, Arguments: asked},
+		strings.Join(reasons, "; "))
 }
 
-// ungated names what a scenario does to the site outside the gate: its acts, and observers that the session lacks and that could write.
+// ungated names what a scenario does to the site outside the gate: its acts, and observers that the session lacks and
+// that could write.
 func (a Agent) ungated(scenario *scenarios.Scenario) []string {
 	kinds := map[string]bool{}
 	for _, step := range scenarios.Flatten(scenario.Setup, scenario.Steps, scenario.Teardown) {
@@ -231,7 +240,8 @@ func (a Agent) ungated(scenario *scenarios.Scenario) []string {
 }
 
 func couldWrite(o scenarios.Observer) bool {
-	return o.Kind == scenarios.ObserveCommand || o.Kind == scenarios.ObserveJS || o.Kind == scenarios.ObserveTool || !o.Body.IsZero()
+	return o.Kind == scenarios.ObserveCommand || o.Kind == scenarios.ObserveJS || o.Kind == scenarios.ObserveTool ||
+		!o.Body.IsZero()
 }
 
 // Rerun runs again the scenario that a run came from, and compares the two.
@@ -245,7 +255,8 @@ func (a Agent) Rerun(ctx context.Context, runID string) (*board.Run, compare.Dif
 		return e.Name == earlier.Name && (e.Source == earlier.Source || sameFile(e.Source, earlier.Source))
 	})
 	if i < 0 {
-		return nil, compare.Diff{}, engine.Refuse(witness.CodeNotFound, "the scenario of run %s is not among those listed", earlier.Run)
+		return nil, compare.Diff{}, engine.Refuse(witness.CodeNotFound,
+			"the scenario of run %s is not among those listed", earlier.Run)
 	}
 	later, err := a.Run(ctx, all[i].ID)
 	if err != nil {

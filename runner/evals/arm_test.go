@@ -17,7 +17,9 @@ func TestOperatorArmsAndRuns(t *testing.T) {
 	d := open(t, enginetest.New(t, engine.Options{Attended: true}), store)
 	ctx := enginetest.Context(t)
 	for name, text := range map[string]string{
-		"mug.yaml":     "site: " + store + "\nobserve: {cart: {http: /api/cart}}\nsteps: [{call: get_cart}]\nexpect: {path: cart.total, equals: 20, within: 0s}",
+		"mug.yaml": "site: " + store +
+			"\nobserve: {cart: {http: /api/cart}}\nsteps: [{call: get_cart}]\nexpect: {path: cart.total, " +
+			"equals: 20, within: 0s}",
 		"other.yaml":   "site: practice:store\nobserve: {cart: {http: /api/cart}}\nexpect: {path: cart.items, count: 0}",
 		"broken.yaml":  "site: " + store + "\nstep: []",
 		"compose.yaml": "services: {}",
@@ -26,7 +28,8 @@ func TestOperatorArmsAndRuns(t *testing.T) {
 	}
 	all, err := d.Scenarios()
 	enginetest.Must(t, err)
-	if len(all) != 4 || all[1].ID != "broken" || all[1].Problem == "" || all[2].ID != "mug" || all[2].Steps != 1 || all[2].Checks != 1 {
+	if len(all) != 4 || all[1].ID != "broken" || all[1].Problem == "" || all[2].ID != "mug" ||
+		all[2].Steps != 1 || all[2].Checks != 1 {
 		t.Fatalf("listed %+v", all)
 	}
 

@@ -55,7 +55,8 @@ func (run *backgroundRun) running() bool { return !wake.Closed(run.done) }
 
 // RunFor starts work for an agent. It answers with the result if that comes in time, and else says that it is running.
 // What names the work in the ledger, as in "run checkout".
-func RunFor[Out any](ctx context.Context, b *Background, caller agent.Caller, what string, work func(context.Context) (Out, error)) (agent.Result, error) {
+func RunFor[Out any](ctx context.Context, b *Background, caller agent.Caller, what string,
+	work func(context.Context) (Out, error)) (agent.Result, error) {
 	started, err := b.start(caller, what, func(ctx context.Context) (agent.Result, error) {
 		out, err := work(ctx)
 		if err != nil {
@@ -74,7 +75,8 @@ func RunFor[Out any](ctx context.Context, b *Background, caller agent.Caller, wh
 }
 
 // start joins the agent's identical run, if that is still running, so that a retry runs nothing twice.
-func (b *Background) start(caller agent.Caller, what string, work func(context.Context) (agent.Result, error)) (*backgroundRun, error) {
+func (b *Background) start(caller agent.Caller, what string,
+	work func(context.Context) (agent.Result, error)) (*backgroundRun, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	running := slices.DeleteFunc(slices.Clone(b.all), func(run *backgroundRun) bool { return !run.running() })
@@ -90,14 +92,17 @@ func (b *Background) start(caller agent.Caller, what string, work func(context.C
 	if err != nil {
 		return nil, err
 	}
-	entry, err := session.Record(caller.Actor, record.Noted{Severity: witness.Info, Text: string(caller.Actor) + " asked to " + what})
+	entry, err := session.Record(caller.Actor,
+		record.Noted{Severity: witness.Info, Text: string(caller.Actor) + " asked to " + what})
 	if err != nil {
 		return nil, err
 	}
 	// It outlives the request, but not the credential.
 	ctx, cancel := context.WithCancel(cmp.Or(caller.Credential, context.Background()))
 	run := &backgroundRun{id: entry.ID(), caller: caller, what: what, cancel: cancel, done: make(chan struct{})}
-	if oldest := slices.IndexFunc(b.all, func(run *backgroundRun) bool { return !run.running() }); len(b.all) >= keptRuns && oldest >= 0 {
+	if oldest := slices.IndexFunc(b.all, func(run *backgroundRun) bool {
+		return !run.running()
+	}); len(b.all) >= keptRuns && oldest >= 0 {
 		b.all = slices.Delete(b.all, oldest, oldest+1)
 	}
 	b.all = append(b.all, run)
@@ -115,10 +120,14 @@ func (b *Background) await(ctx context.Context, run *backgroundRun) (agent.Resul
 	id := value.Text(string(run.id))
 	select {
 	case <-run.done:
-		return agent.Result{Value: run.result.Value.With("call_id", id).With("status", value.Text("ok")), Failed: run.result.Failed}, run.err
+		return agent.Result{Value: run.result.Value.With("call_id", id).With("status", value.Text("ok")),
+			Failed: run.result.Failed}, run.err
 	case <-ctx.Done():
-		return agent.Result{Value: value.ObjectOf(value.Field("call_id", id), value.Field("status", value.Text(string(witness.StatusRunning))),
-			value.Field("next", value.Text("agent: call wait_for_call with call_id "+string(run.id)+"; the run may be waiting for the operator")))}, nil
+		return agent.Result{Value: value.ObjectOf(value.Field("call_id", id),
+			value.Field("status", value.Text(string(witness.StatusRunning))),
+			value.Field("next",
+				value.Text("agent: call wait_for_call with call_id "+string(run.id)+
+					"; the run may be waiting for the operator")))}, nil
 	}
 }
 

@@ -54,13 +54,15 @@ type entry struct {
 func (s *Service) entryOf(id, source string, scenario *scenarios.Scenario, err error) entry {
 	masker := s.options.Engine.Masker()
 	if err != nil {
-		return entry{Listed: Listed{ID: id, Name: filepath.Base(source), Source: source, Problem: masker.Text(problem.Sentence(err))}, err: err}
+		return entry{Listed: Listed{ID: id, Name: filepath.Base(source), Source: source,
+			Problem: masker.Text(problem.Sentence(err))}, err: err}
 	}
 	for _, secret := range scenario.Secrets {
 		masker.AddSecret(secret)
 	}
-	return entry{scenario: scenario, Listed: Listed{ID: id, Name: masker.Text(scenario.Name), Site: masker.Text(scenario.Site.Label),
-		Source: masker.Text(source), Steps: len(scenario.Steps), Checks: engine.CountChecks(scenario)}}
+	return entry{scenario: scenario,
+		Listed: Listed{ID: id, Name: masker.Text(scenario.Name), Site: masker.Text(scenario.Site.Label),
+			Source: masker.Text(source), Steps: len(scenario.Steps), Checks: engine.CountChecks(scenario)}}
 }
 
 // catalog reads the folder anew, so that a file that was just saved or edited is as it is now.
@@ -113,7 +115,8 @@ func find(all []entry, id string) (entry, error) {
 		}
 		ids = append(ids, e.ID)
 	}
-	return entry{}, engine.Refuse(witness.CodeNotFound, "there is no scenario %q; the nearest is %s", id, problem.Nearest(id, ids))
+	return entry{}, engine.Refuse(witness.CodeNotFound, "there is no scenario %q; the nearest is %s",
+		id, problem.Nearest(id, ids))
 }
 
 func listed(all []entry) []Listed {

@@ -69,7 +69,8 @@ func overlaid(declared, added *scenarios.Scenario) (*scenarios.Scenario, error) 
 		both.Given, both.Document = slices.Concat(declared.Given, added.Given), joined(both.Document, added.Document, "given")
 	}
 	if !value.Equal(declared.Document.Get("expect"), added.Document.Get("expect")) {
-		both.Expect, both.Document = slices.Concat(declared.Expect, added.Expect), joined(both.Document, added.Document, "expect")
+		both.Expect, both.Document = slices.Concat(declared.Expect, added.Expect), joined(both.Document,
+			added.Document, "expect")
 	}
 	if len(declared.Steps) == 0 {
 		both.Steps, both.Document = added.Steps, both.Document.With("steps", added.Document.Get("steps"))
@@ -104,7 +105,8 @@ func addObservers(both, added *scenarios.Scenario) error {
 			both.Observe = append(slices.Clip(both.Observe), o)
 			both.Document = both.Document.With("observe", both.Document.Get("observe").With(o.Name, other))
 		} else if !value.Equal(own, other) {
-			return engine.Refuse(witness.CodeConflict, "%s has another observer named %s than the session; run it instead", added.Name, o.Name)
+			return engine.Refuse(witness.CodeConflict, "%s has another observer named %s than the session; run it instead",
+				added.Name, o.Name)
 		}
 	}
 	return nil
@@ -141,7 +143,8 @@ func addPolicies(both, added *scenarios.Scenario) {
 	written, moreWritten := both.Document.Get("policies"), added.Document.Get("policies")
 	take := func(key string) { written = written.With(key, moreWritten.Get(key)) }
 	if !value.Equal(written.Get("confirm_before"), moreWritten.Get("confirm_before")) {
-		own.ConfirmBefore, written = slices.Concat(own.ConfirmBefore, more.ConfirmBefore), joined(written, moreWritten, "confirm_before")
+		own.ConfirmBefore, written = slices.Concat(own.ConfirmBefore, more.ConfirmBefore), joined(written,
+			moreWritten, "confirm_before")
 	}
 	if more.MaxMutations != nil && (own.MaxMutations == nil || *more.MaxMutations < *own.MaxMutations) {
 		own.MaxMutations = more.MaxMutations

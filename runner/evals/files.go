@@ -71,7 +71,8 @@ func (a Agent) Cases() []Case {
 	files, _ := os.ReadDir(folder) // there is none until the first case
 	for _, file := range files {
 		path := filepath.Join(folder, file.Name())
-		if signed, err := regress.Read(path); err == nil && within(all, signed.Build, backendOf(scenarios.Site{URL: signed.Build})) {
+		if signed, err := regress.Read(path); err == nil && within(all, signed.Build,
+			backendOf(scenarios.Site{URL: signed.Build})) {
 			cases = append(cases, caseOf(signed, path))
 		}
 	}

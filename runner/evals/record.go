@@ -29,7 +29,8 @@ func (c Controls) Propose(ctx context.Context, session string) (recording.Draft,
 	return Record(ctx, live)
 }
 
-// Record drafts a scenario from a session's calls so far. It reads the observers that it proposes, and calls only read-only tools.
+// Record drafts a scenario from a session's calls so far. It reads the observers that it proposes, and calls only
+// read-only tools.
 func Record(ctx context.Context, live *engine.Session) (draft recording.Draft, err error) {
 	err = live.Transcript(ctx, func(run judge.Run, now witness.Observation) error {
 		if !slices.ContainsFunc(run.Calls, func(call judge.Call) bool { return call.Before != nil }) {
@@ -57,9 +58,12 @@ func sessionOf(live *engine.Session, run judge.Run, now witness.Observation) (re
 	if err != nil {
 		return recording.Session{}, err
 	}
-	resets := slices.ContainsFunc(slices.Concat(scenario.Setup, scenario.Teardown), func(step scenarios.Step) bool { return step.Act == scenarios.Command })
+	resets := slices.ContainsFunc(slices.Concat(scenario.Setup, scenario.Teardown), func(step scenarios.Step) bool {
+		return step.Act == scenarios.Command
+	})
 	recorded := recording.Session{Document: scenario.Document, Run: run, Origin: origin.Of(live.URL()),
-		Fresh: scenario.Site.URL == "" && !writesElsewhere(run, address), Resets: resets, LogsIn: len(scenario.Setup) > 0 || scenario.Login.State != "",
+		Fresh: scenario.Site.URL == "" && !writesElsewhere(run, address), Resets: resets,
+		LogsIn: len(scenario.Setup) > 0 || scenario.Login.State != "",
 		Masker: live.Engine().Masker(), Tools: live.Tools().List(witness.Operator)}
 	for _, call := range run.Calls {
 		if call.Before != nil && (recorded.Name == "" || !call.ReadOnly) {
@@ -67,8 +71,9 @@ func sessionOf(live *engine.Session, run judge.Run, now witness.Observation) (re
 		}
 	}
 	for _, o := range scenario.Observe {
-		recorded.Sources = append(recorded.Sources, recording.Source{Name: o.Name, Own: true, Now: now.Reading(o.Name), Again: now.Reading(o.Name),
-			Declaration: scenario.Document.Get("observe").Get(o.Name)})
+		recorded.Sources = append(recorded.Sources,
+			recording.Source{Name: o.Name, Own: true, Now: now.Reading(o.Name), Again: now.Reading(o.Name),
+				Declaration: scenario.Document.Get("observe").Get(o.Name)})
 	}
 	return recorded, nil
 }
@@ -99,7 +104,8 @@ func readSources(ctx context.Context, live *engine.Session, recorded recording.S
 		address, _ := live.Tab().Address(ctx) // a page that is gone has no tool to read either
 		for _, source := range recorded.Sources {
 			o := observerOf(source)
-			if !source.Own && o.Kind != scenarios.ObserveHTTP && o.Kind != scenarios.ObserveTool && value.Equal(source.Now.Value, source.Again.Value) {
+			if !source.Own && o.Kind != scenarios.ObserveHTTP && o.Kind != scenarios.ObserveTool &&
+				value.Equal(source.Now.Value, source.Again.Value) {
 				state = append(state, live.Sources().ReadOne(ctx, o).Value)
 			}
 		}
@@ -134,7 +140,8 @@ func readSource(ctx context.Context, live *engine.Session, source *recording.Sou
 	}
 	target := source.Declaration.Get("http").Str()
 	if address, err := live.Sources().Base().Parse(target); err == nil && target != "" && withoutCookies &&
-		address.Host == live.Sources().Base().Host && source.Declaration.Get("body").IsZero() && len(scenarios.References(value.Text(target))) == 0 {
+		address.Host == live.Sources().Base().Host && source.Declaration.Get("body").IsZero() &&
+		len(scenarios.References(value.Text(target))) == 0 {
 		source.Stranger = readWithoutCookies(ctx, live.Sources().Transport(), address)
 	}
 }
@@ -146,7 +153,8 @@ func readWithoutCookies(ctx context.Context, transport http.RoundTripper, addres
 		return value.Value{}
 	}
 	request.Header.Set("Accept", "application/json")
-	client := http.Client{Transport: transport, Timeout: observe.ReadTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := http.Client{Transport: transport, Timeout: observe.ReadTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	response, err := client.Do(request)
 	if err != nil {
 		return value.Value{}

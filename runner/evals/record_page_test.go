@@ -34,11 +34,13 @@ var inMemory = `<time id=clock></time><ul id=todos></ul><p>Open: <b id=open>0</b
 	const unless = (name, act) => (args) => { if (location.search !== '?' + name) act(args); return 'ok' };
 	</script>` +
 	browsertest.Tool("add", `unless('add', ({text}) => { items.push(text); draw(); toast('Saved ' + text) })`) +
-	browsertest.Tool("remove", `unless('remove', ({text}) => { items = items.filter((item) => location.search === '?other' ? item === text : item !== text); draw() })`) +
+	browsertest.Tool("remove",
+		`unless('remove', ({text}) => { items = items.filter((item) => location.search === '?other' ? item === text : item !== text); draw() })`) +
 	browsertest.Tool("tick", `unless('tick', () => wrap.checked = true)`) +
 	browsertest.Tool("press", `unless('press', () => bold.ariaPressed = 'true')`) +
 	browsertest.Tool("route", `unless('route', () => location.hash = '/settings')`) +
-	browsertest.Tool("book", `unless('book', () => { ref.textContent = 'Ref ' + Math.random().toFixed(6).slice(2); done.show() })`)
+	browsertest.Tool("book",
+		`unless('book', () => { ref.textContent = 'Ref ' + Math.random().toFixed(6).slice(2); done.show() })`)
 
 func TestThePageIsRecorded(t *testing.T) {
 	t.Parallel()
@@ -50,7 +52,8 @@ func TestThePageIsRecorded(t *testing.T) {
 	for _, tool := range []string{"tick", "press", "route", "book"} {
 		d.call(tool, `{}`)
 	}
-	path := d.save(d.propose(), `{dom: "#todos"}`, "contains: milk", `equals: "2"`, "!clock", "!Saved", "!body", "!run.id", "!given")
+	path := d.save(d.propose(), `{dom: "#todos"}`, "contains: milk", `equals: "2"`, "!clock", "!Saved",
+		"!body", "!run.id", "!given")
 	d.rerun(path, "", witness.Passed)
 	for broken := range strings.FieldsSeq("add remove other tick press route book") {
 		t.Run(broken, func(t *testing.T) {
@@ -65,13 +68,15 @@ func TestThePageIsRecorded(t *testing.T) {
 func TestAReadOnlyToolIsOfferedAsAnObserver(t *testing.T) {
 	t.Parallel()
 	site := enginetest.NewSite(t, enginetest.Pages{"/": `<script>const cart = {items: [], total: 0}</script>` +
-		browsertest.Tool("add_to_cart", `({sku}) => { if (!location.search) { cart.items.push({sku}); cart.total += 4 } return 'ok' }`) +
+		browsertest.Tool("add_to_cart",
+			`({sku}) => { if (!location.search) { cart.items.push({sku}); cart.total += 4 } return 'ok' }`) +
 		browsertest.Tool("get_unmarked", `() => fetch('/add', {method: 'POST'})`) +
 		reader("get_cart", `() => ({content: [{type: 'text', text: JSON.stringify(cart)}]})`) +
 		reader("get_cart_page", `() => { location.hash = 'cart'; return cart }`)}, nil)
 	d := open(t, enginetest.New(t, engine.Options{}), site.URL)
 	d.call("add_to_cart", `{"sku": "mug"}`)
-	path := d.save(d.propose(), "cart: {tool: get_cart}", "{path: cart.total, equals: 4}", "contains: {sku: mug}", "!get_cart_page")
+	path := d.save(d.propose(), "cart: {tool: get_cart}", "{path: cart.total, equals: 4}",
+		"contains: {sku: mug}", "!get_cart_page")
 	if site.Writes() != 0 {
 		t.Error("a tool that is not marked read-only was called")
 	}

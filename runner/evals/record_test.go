@@ -52,7 +52,8 @@ func openScenario(t *testing.T, e *enginetest.Engine, scenario *scenarios.Scenar
 
 func (d desk) start(tool, arguments string) *engine.Call {
 	d.t.Helper()
-	call, err := d.Session().Start(engine.Intent{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
+	call, err := d.Session().Start(engine.Intent{Actor: witness.Operator,
+		ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
 	enginetest.Must(d.t, err)
 	return call
 }
@@ -91,9 +92,12 @@ func (d desk) save(draft recording.Draft, texts ...string) string {
 
 func (d desk) rerun(path, site string, want witness.Verdict) {
 	d.t.Helper()
-	scenario, err := scenarios.Load(path, scenarios.LoadOptions{Site: site, Env: func(string) (string, bool) { return password, true }})
+	scenario, err := scenarios.Load(path, scenarios.LoadOptions{Site: site, Env: func(string) (string, bool) {
+		return password, true
+	}})
 	enginetest.Must(d.t, err)
-	if run := d.engine.Run(d.t, scenario, steps.Options{ScriptedDecisions: true}); run.Verdict != want || run.Grade == witness.GradeNone {
+	if run := d.engine.Run(d.t, scenario, steps.Options{ScriptedDecisions: true}); run.Verdict != want ||
+		run.Grade == witness.GradeNone {
 		d.t.Errorf("the rerun is %s at grade %s, want %s: %+v", run.Verdict, run.Grade, want, run.Findings)
 	}
 }
@@ -130,7 +134,8 @@ func recordBareStore(t *testing.T, e *enginetest.Engine) {
 		t.Error("a session with no calls was recorded")
 	}
 	d.buyMug()
-	path := d.save(d.propose(), "cart: {http: /api/cart}", "{path: cart.total, equals: 20", "same_as: reply.total", "${run.id}", "!req-00000001", "!products")
+	path := d.save(d.propose(), "cart: {http: /api/cart}", "{path: cart.total, equals: 20",
+		"same_as: reply.total", "${run.id}", "!req-00000001", "!products")
 	d.rerun(path, "", witness.Passed)
 	d.rerun(path, store+"/?fault=discount", witness.Failed)
 }
@@ -148,7 +153,8 @@ func recordCheckout(t *testing.T, e *enginetest.Engine) {
 func recordFalseSuccess(t *testing.T, e *enginetest.Engine) {
 	d := open(t, e, "practice:store?fault=discount")
 	d.buyMug()
-	path := d.save(d.propose(), "call: apply_discount\n    args: {code: SAVE20}\n    expect:\n      - {path: cart.total, equals: 20.00}")
+	path := d.save(d.propose(),
+		"call: apply_discount\n    args: {code: SAVE20}\n    expect:\n      - {path: cart.total, equals: 20.00}")
 	d.rerun(path, "practice:store", witness.Passed)
 }
 
@@ -157,7 +163,9 @@ func recordDoubt(t *testing.T, e *enginetest.Engine) {
 	d := open(t, e, store+"/?fault=discount")
 	d.buyMug()
 	draft := d.propose()
-	if !slices.ContainsFunc(draft.Items, func(item recording.Item) bool { return !item.On && strings.Contains(item.Label, "the tool said 20") }) {
+	if !slices.ContainsFunc(draft.Items, func(item recording.Item) bool {
+		return !item.On && strings.Contains(item.Label, "the tool said 20")
+	}) {
 		t.Errorf("no item says that the reply and the cart differ: %+v", draft.Items)
 	}
 	d.rerun(d.save(draft, "!cart.total", "!cart.discount"), store, witness.Passed)
@@ -215,17 +223,21 @@ func notesApp(t *testing.T) *enginetest.Site {
 	}
 	const post = `await (await fetch('/api/notes', {method: 'POST', body: JSON.stringify(args)})).json()`
 	page := `<script>localStorage.jwt = 'k3Jd9x7Qw2LpZZ81'; localStorage._ga = 'GA1.2'; fetch('/api/notes'); fetch('/analytics/config'); fetch('/add')</script>` +
-		browsertest.Tool("create_note", `async (args) => { const made = `+post+`; localStorage.draft = JSON.stringify({last: made.id, title: args.title, at: Date.now()}); return made }`) +
+		browsertest.Tool("create_note", `async (args) => { const made = `+post+
+			`; localStorage.draft = JSON.stringify({last: made.id, title: args.title, at: Date.now()}); return made }`) +
 		browsertest.Tool("finish_note", `async (args) => `+post)
-	return enginetest.NewSite(t, enginetest.Pages{"/": page}, enginetest.Routes{"/api/notes": api, "/analytics/config": enginetest.Answer(200, `{"on": true}`)})
+	return enginetest.NewSite(t, enginetest.Pages{"/": page},
+		enginetest.Routes{"/api/notes": api, "/analytics/config": enginetest.Answer(200, `{"on": true}`)})
 }
 
 func recordNotes(t *testing.T, e *enginetest.Engine) {
 	app := notesApp(t)
 	d := open(t, e, app.URL)
-	id := d.call("create_note", `{"title": "pay: \"${rent}\" #1", "request_id": "first-try", "password": "`+password+`"}`).Get("id").Str()
+	id := d.call("create_note",
+		`{"title": "pay: \"${rent}\" #1", "request_id": "first-try", "password": "`+password+`"}`).Get("id").Str()
 	d.call("finish_note", `{"note_id": "`+id+`"}`)
-	path := d.save(d.propose(), "save: {id: reply.id}", `note_id: "${id}"`, `{id: "${id}", done: true}`, `#1-${run.id}"`, `{path: draft.last, equals: "${id}"}`, "${env:RECORDED_PASSWORD}",
+	path := d.save(d.propose(), "save: {id: reply.id}", `note_id: "${id}"`, `{id: "${id}", done: true}`,
+		`#1-${run.id}"`, `{path: draft.last, equals: "${id}"}`, "${env:RECORDED_PASSWORD}",
 		"ignore: [notes.served]", "!"+id, "!"+password, "!created_at", "!draft.at", "!jwt", "!_ga", "!analytics", "!older")
 	if app.Writes() != 1 {
 		t.Errorf("the GET that writes was sent %d times", app.Writes())
@@ -241,7 +253,8 @@ func TestARecordingReadsNoVariableThatThePageNamed(t *testing.T) {
 	d := open(t, enginetest.New(t, engine.Options{Attended: true}), site.URL)
 	d.call("note", `{}`)
 	d.call("note", `{"text": "abcde${env:HOME}"}`)
-	if err := d.Save(d.ID, d.propose(), filepath.Join(d.folder, "recorded.yaml")); err == nil || !strings.Contains(err.Error(), "environment (HOME)") {
+	if err := d.Save(d.ID, d.propose(), filepath.Join(d.folder, "recorded.yaml")); err == nil ||
+		!strings.Contains(err.Error(), "environment (HOME)") {
 		t.Errorf("saving gave %v", err)
 	}
 }

@@ -67,12 +67,14 @@ func SaveRecording(live *engine.Session, draft recording.Draft, path string) err
 // checkEnv refuses an item in which the page's text has come to name an environment variable.
 func checkEnv(draft recording.Draft, own *scenarios.Scenario) error {
 	for _, item := range draft.Items {
-		if !item.On || item.Kind == recording.Observer && value.Equal(item.Body, own.Document.Get("observe").Get(item.Observer)) {
+		if !item.On || item.Kind == recording.Observer && value.Equal(item.Body,
+			own.Document.Get("observe").Get(item.Observer)) {
 			continue
 		}
 		for _, name := range scenarios.EnvNames(item.Body) {
 			if !strings.HasPrefix(name, recording.EnvPrefix) {
-				return problem.New(fmt.Errorf("text from the page would make the file read the environment (%s), in %s", name, item.Label),
+				return problem.New(fmt.Errorf("text from the page would make the file read the environment (%s), in %s",
+					name, item.Label),
 					"untick it")
 			}
 		}
@@ -104,7 +106,8 @@ func siteFrom(folder string, live *engine.Session) value.Value {
 	if site.Mount == "" && !site.SPA {
 		return written
 	}
-	return value.ObjectOf(value.Field("dir", written), value.Field("path", value.Text(cmp.Or(site.Mount, "/"))), value.Field("spa", value.Boolean(site.SPA)))
+	return value.ObjectOf(value.Field("dir", written), value.Field("path", value.Text(cmp.Or(site.Mount, "/"))),
+		value.Field("spa", value.Boolean(site.SPA)))
 }
 
 func create(path string, data []byte) error {

@@ -68,7 +68,8 @@ type armedContract struct {
 // New returns a service. Close it before its engine.
 func New(options Options) *Service {
 	options.Folder = cmp.Or(options.Folder, options.Target.Dir)
-	s := &Service{options: options, serial: make(chan struct{}, 1), opened: openedAtStart(options), armed: map[string]armedContract{}}
+	s := &Service{options: options, serial: make(chan struct{}, 1), opened: openedAtStart(options),
+		armed: map[string]armedContract{}}
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s
 }
@@ -92,7 +93,8 @@ func (s *Service) declared(session string) *scenarios.Scenario {
 }
 
 // attempt calls run, after any other serial scenario if this is one. Closing the service interrupts it.
-func (s *Service) attempt(ctx context.Context, starter witness.Actor, scenario *scenarios.Scenario, run func(context.Context) error) error {
+func (s *Service) attempt(ctx context.Context, starter witness.Actor, scenario *scenarios.Scenario,
+	run func(context.Context) error) error {
 	s.mu.Lock()
 	if s.life.Err() != nil {
 		s.mu.Unlock()

@@ -37,8 +37,9 @@ type caseResult struct {
 
 func runCase(ctx context.Context, r toolCall, in caseInput) (agent.Result, error) {
 	environment := cmp.Or(in.Environment, regress.Current)
-	return RunFor(ctx, r.runs, r.caller, escape.Clip("run case "+in.CaseID+" on "+string(environment), valueCharacters), func(ctx context.Context) (caseResult, error) {
-		result, err := r.RunCase(ctx, in.CaseID, environment)
-		return caseResult{result.Status, result.Expected, summaryOf(result.Run)}, err
-	})
+	return RunFor(ctx, r.runs, r.caller, escape.Clip("run case "+in.CaseID+" on "+string(environment), valueCharacters),
+		func(ctx context.Context) (caseResult, error) {
+			result, err := r.RunCase(ctx, in.CaseID, environment)
+			return caseResult{result.Status, result.Expected, summaryOf(result.Run)}, err
+		})
 }

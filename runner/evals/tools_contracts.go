@@ -118,7 +118,8 @@ func verifyOutcome(ctx context.Context, r toolCall, _ struct{}) (out outcomeResu
 		for _, call := range run.Calls {
 			made = append(made, call.Checks...)
 		}
-		out = outcomeResult{run.Run, witness.VerdictOf(run.Findings), judge.Grade(made), "", shortChecks(made), shortFindings(run.Findings)}
+		out = outcomeResult{run.Run, witness.VerdictOf(run.Findings), judge.Grade(made), "",
+			shortChecks(made), shortFindings(run.Findings)}
 	})
 	if out.Verdict == witness.Passed && len(out.Checks) == 0 {
 		out.Verdict, out.Message = witness.Inconclusive, "nothing was checked; draft and arm a contract with an expect"

@@ -28,7 +28,8 @@ func attachToFolder(t *testing.T, e *enginetest.Engine) user {
 	site = enginetest.NewSite(t, enginetest.Pages{"/": page + browsertest.Tool("pay", enginetest.Add, enginetest.Consequential)},
 		enginetest.Routes{"/me": func(w http.ResponseWriter, _ *http.Request) {
 			// A pin is too short to be known by its text, and the otp is there only once something is written.
-			fmt.Fprintf(w, `{"name": "ann", "api_key": %q, "pin": "73", "tags": ["a"], "later": {%s}}`, apiKey, strings.Repeat(`"otp": "42"`, min(1, site.Writes())))
+			fmt.Fprintf(w, `{"name": "ann", "api_key": %q, "pin": "73", "tags": ["a"], "later": {%s}}`,
+				apiKey, strings.Repeat(`"otp": "42"`, min(1, site.Writes())))
 		}})
 	files := user{t: t, folder: t.TempDir()}
 	files.file("main", site.URL, observers)

@@ -42,13 +42,14 @@ func summaryOf(run report.Run) runSummary {
 }
 
 func runScenario(ctx context.Context, r toolCall, in scenarioInput) (agent.Result, error) {
-	return RunFor(ctx, r.runs, r.caller, "run "+escape.Clip(in.ScenarioID, valueCharacters), func(ctx context.Context) (runSummary, error) {
-		run, err := r.Run(ctx, in.ScenarioID)
-		if err != nil {
-			return runSummary{}, err
-		}
-		return summaryOf(report.Of(run)), nil
-	})
+	return RunFor(ctx, r.runs, r.caller, "run "+escape.Clip(in.ScenarioID, valueCharacters),
+		func(ctx context.Context) (runSummary, error) {
+			run, err := r.Run(ctx, in.ScenarioID)
+			if err != nil {
+				return runSummary{}, err
+			}
+			return summaryOf(report.Of(run)), nil
+		})
 }
 
 type runInput struct {
@@ -61,18 +62,20 @@ type rerunResult struct {
 }
 
 func rerunAndDiff(ctx context.Context, r toolCall, in runInput) (agent.Result, error) {
-	return RunFor(ctx, r.runs, r.caller, "repeat run "+escape.Clip(in.RunID, valueCharacters), func(ctx context.Context) (rerunResult, error) {
-		run, diff, err := r.Rerun(ctx, in.RunID)
-		if err != nil {
-			return rerunResult{}, err
-		}
-		diff.Fixed, diff.New, diff.Unchanged, diff.Unchecked = shortFindings(diff.Fixed), shortFindings(diff.New), shortFindings(diff.Unchanged), shortFindings(diff.Unchecked)
-		diff.Differences = FirstFew(diff.Differences)
-		for i, change := range diff.Differences {
-			diff.Differences[i].Before, diff.Differences[i].After = ShortValue(change.Before), ShortValue(change.After)
-		}
-		return rerunResult{summaryOf(report.Of(run)), diff}, nil
-	})
+	return RunFor(ctx, r.runs, r.caller, "repeat run "+escape.Clip(in.RunID, valueCharacters),
+		func(ctx context.Context) (rerunResult, error) {
+			run, diff, err := r.Rerun(ctx, in.RunID)
+			if err != nil {
+				return rerunResult{}, err
+			}
+			diff.Fixed, diff.New, diff.Unchanged, diff.Unchecked = shortFindings(diff.Fixed),
+				shortFindings(diff.New), shortFindings(diff.Unchanged), shortFindings(diff.Unchecked)
+			diff.Differences = FirstFew(diff.Differences)
+			for i, change := range diff.Differences {
+				diff.Differences[i].Before, diff.Differences[i].After = ShortValue(change.Before), ShortValue(change.After)
+			}
+			return rerunResult{summaryOf(report.Of(run)), diff}, nil
+		})
 }
 
 type callLine struct {

@@ -24,8 +24,10 @@ const contract = `observe: {state: {http: /state}}
 	expect: {path: state.n, at_most: 5}
 	tools: {wipe: {access: deny}}`
 
-var page = `<button onclick="fetch('/add', {method: 'POST'})">add</button>` + browsertest.Tool("add", enginetest.Add) + browsertest.Tool("wipe", enginetest.Add) +
-	browsertest.Tool("lie", enginetest.Lie) + browsertest.Tool("peek", `async () => (await fetch('/add')).ok`, enginetest.ReadOnly)
+var page = `<button onclick="fetch('/add', {method: 'POST'})">add</button>` + browsertest.Tool("add",
+	enginetest.Add) + browsertest.Tool("wipe", enginetest.Add) +
+	browsertest.Tool("lie", enginetest.Lie) + browsertest.Tool("peek", `async () => (await fetch('/add')).ok`,
+	enginetest.ReadOnly)
 
 // user is an agent with the eval toolset.
 type user struct {
@@ -47,7 +49,8 @@ func attachTo(t *testing.T, e *enginetest.Engine, site *enginetest.Site, options
 	t.Helper()
 	options.Engine, options.Ledger, options.Home = e.Engine, e.Store, e.Home
 	service := evals.New(options)
-	u := user{Live: e.Open(t, options.Target), t: t, site: site, folder: options.Target.Dir, operator: evals.Controls{Service: service, Operator: witness.Operator}}
+	u := user{Live: e.Open(t, options.Target), t: t, site: site, folder: options.Target.Dir,
+		operator: evals.Controls{Service: service, Operator: witness.Operator}}
 	t.Cleanup(service.Close)
 	runs := evals.NewBackground(service, hold)
 	tools := slices.Concat(evals.Tools(runs), explore.Tools(runs))
@@ -61,7 +64,8 @@ func (u user) file(name, site, text string) {
 }
 
 func (u user) ask(tool, arguments string) value.Value {
-	return u.registry.Call(enginetest.Context(u.t), agent.Caller{Actor: "agent:ann", Session: u.ID}, tool, value.MustParse(arguments)).Value
+	return u.registry.Call(enginetest.Context(u.t), agent.Caller{Actor: "agent:ann", Session: u.ID},
+		tool, value.MustParse(arguments)).Value
 }
 
 // want calls a tool, and fails unless its result has the texts and none of those that start with "!".
@@ -78,7 +82,8 @@ func (u user) want(tool, arguments string, texts ...string) value.Value {
 
 func (u user) draft(text string) string {
 	u.t.Helper()
-	return `{"scenario_id": ` + u.want("draft_contract", `{"contract": `+text+`}`, `"drafted_by":"agent:ann"`).Get("id").String() + `}`
+	return `{"scenario_id": ` + u.want("draft_contract", `{"contract": `+text+`}`,
+		`"drafted_by":"agent:ann"`).Get("id").String() + `}`
 }
 
 func (u user) wantWrites(n int) {
@@ -91,7 +96,8 @@ func (u user) wantWrites(n int) {
 func TestUnattended(t *testing.T) {
 	t.Parallel()
 	e := enginetest.New(t, engine.Options{Allow: []string{"lie"}})
-	for name, test := range map[string]func(user){"from a run to a case": runToCase, "no write unasked": noWriteUnasked, "arming": arming} {
+	for name, test := range map[string]func(user){"from a run to a case": runToCase,
+		"no write unasked": noWriteUnasked, "arming": arming} {
 		t.Run(name, func(t *testing.T) { t.Parallel(); test(attach(t, e, time.Minute)) })
 	}
 	for name, test := range map[string]func(user){"edited files": editedFiles, "neighbours": neighbours,
@@ -101,8 +107,10 @@ func TestUnattended(t *testing.T) {
 }
 
 func runToCase(u user) {
-	draft := u.draft(`{"name": "lying", "steps": [{"call": "lie", "expect": {"path": "state.n", "changed_by": 1, "within": "0s"}}]}`)
-	run := `{"run_id": ` + u.want("run_scenario", draft, `"verdict":"failed"`, `"started_by":"agent:ann"`, "false_success").Get("run_id").String()
+	draft := u.draft(
+		`{"name": "lying", "steps": [{"call": "lie", "expect": {"path": "state.n", "changed_by": 1, "within": "0s"}}]}`)
+	run := `{"run_id": ` + u.want("run_scenario", draft, `"verdict":"failed"`, `"started_by":"agent:ann"`,
+		"false_success").Get("run_id").String()
 	u.want("inspect_run", run+"}", `"actor":"agent:ann","tool":"lie"`, "breached")
 	u.want("rerun_and_diff", run+"}", `"status":"comparable"`, `"unchanged":[{`)
 	u.want("eval_status", `{}`, `"name":"lying"`)
@@ -132,7 +140,8 @@ func noWriteUnasked(u user) {
 	u.want("run_scenario", `{"scenario_id": "loose"}`, "inconclusive", "--allow add")
 	u.want("run_scenario", `{"scenario_id": "wiping"}`, "forbidden_tool")
 	u.want("run_scenario", `{"scenario_id": "clicking"}`, "NOBODY_TO_ASK", "--allow run_scenario")
-	for _, draft := range []string{`{"observe": {"x": {"js": "1"}}}`, `{"tools": {"add": {"access": "allow"}}}`, `{"steps": [{"click": "button"}]}`} {
+	for _, draft := range []string{`{"observe": {"x": {"js": "1"}}}`, `{"tools": {"add": {"access": "allow"}}}`,
+		`{"steps": [{"click": "button"}]}`} {
 		u.want("draft_contract", `{"contract": `+draft+`}`, "INVALID_ARGUMENTS")
 	}
 	u.want("arm_contract", `{"scenario_id": "loose"}`, `"contract":"loose"`)
@@ -144,7 +153,8 @@ func noWriteUnasked(u user) {
 
 func arming(u user) {
 	u.want("call_page_tool", `{"name": "peek"}`, `"status":"ok"`)
-	u.want("arm_contract", u.draft(`{"name": "six", "expect": {"path": "state.n", "equals": 6, "within": "0s"}}`), `"armed_by":"agent:ann"`)
+	u.want("arm_contract", u.draft(`{"name": "six", "expect": {"path": "state.n", "equals": 6, "within": "0s"}}`),
+		`"armed_by":"agent:ann"`)
 	u.want("read_contract", `{}`, `"at_most":5`, `"equals":6`, `"state":{"n":1}`, `"observe":{"state":"http"}`)
 	u.want("verify_outcome", `{}`, `"verdict":"failed"`)
 	u.site.Counter.Store(6)
@@ -163,7 +173,8 @@ func arming(u user) {
 func TestRunWaitsForTheOperator(t *testing.T) {
 	t.Parallel()
 	u := attach(t, enginetest.New(t, engine.Options{Attended: true}), 10*time.Millisecond)
-	u.file("clicking", u.site.URL, "setup: [{click: button}]\nobserve: {state: {http: /state}}\ngiven: {path: state.n, equals: 1}\nsteps: [{call: add}]")
+	u.file("clicking", u.site.URL,
+		"setup: [{click: button}]\nobserve: {state: {http: /state}}\ngiven: {path: state.n, equals: 1}\nsteps: [{call: add}]")
 	id := u.want("run_scenario", `{"scenario_id": "clicking"}`, `"status":"running"`).Get("call_id").String()
 	u.want("run_scenario", `{"scenario_id": "clicking"}`, id)
 	consent := u.Request()

@@ -59,7 +59,8 @@ func (d *Desk) Open(id witness.EvidenceID) (Prompt, error) {
 	var prompt Prompt
 	err := d.with(id, func(r *request) error {
 		if r.codes[d] == nil {
-			if _, err := d.gate.record(r.question.Scope, d.operator, record.RequestViewed{RequestID: id, Open: true}); err != nil {
+			if _, err := d.gate.record(r.question.Scope, d.operator,
+				record.RequestViewed{RequestID: id, Open: true}); err != nil {
 				return err
 			}
 		}
@@ -107,7 +108,8 @@ func (d *Desk) Approve(id witness.EvidenceID, approval Approval) error {
 			shown.expires = time.Time{}
 			return ErrWrongCode
 		}
-		return d.gate.rule(r, Ruling{Decision: record.Approved, By: d.operator, Text: approval.Text, Allow: approval.Allow && r.question.Allowable})
+		return d.gate.rule(r, Ruling{Decision: record.Approved, By: d.operator, Text: approval.Text,
+			Allow: approval.Allow && r.question.Allowable})
 	})
 }
 

@@ -176,7 +176,8 @@ func (g *Gate) end(r *request, decision record.Decision) {
 // rule ends a waiting request, once. A decision that cannot be recorded becomes a cancellation.
 func (g *Gate) rule(r *request, ruling Ruling) error {
 	delete(g.waiting, r.id)
-	_, err := g.record(r.question.Scope, ruling.By, record.RequestClosed{RequestID: r.id, Decision: ruling.Decision, Reason: ruling.Reason})
+	_, err := g.record(r.question.Scope, ruling.By,
+		record.RequestClosed{RequestID: r.id, Decision: ruling.Decision, Reason: ruling.Reason})
 	if err != nil {
 		ruling = Ruling{Decision: record.Canceled, By: witness.System}
 	}

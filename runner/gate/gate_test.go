@@ -80,7 +80,8 @@ func TestAnOpenPromptOutlivesItsRequestByOneCode(t *testing.T) {
 		ruled := ask(t, g)
 		time.Sleep(DefaultLifetime - time.Second)
 		open(t, g.Desk(witness.Operator))
-		if ruling := <-ruled; ruling.Decision != record.Expired || time.Since(began) != DefaultLifetime-time.Second+CodeLifetime {
+		if ruling := <-ruled; ruling.Decision != record.Expired ||
+			time.Since(began) != DefaultLifetime-time.Second+CodeLifetime {
 			t.Errorf("it was %s after %s", ruling.Decision, time.Since(began))
 		}
 	})

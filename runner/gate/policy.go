@@ -68,7 +68,8 @@ func (p *Policy) KeptFromAgents(tool witness.Tool) bool {
 // For returns the rule for a call of tool by actor.
 func (p *Policy) For(actor witness.Actor, tool witness.Tool) Rule {
 	byOperator := actor.Role() == witness.Operator || actor.Role() == witness.Step
-	if role := actor.Role(); tool.Hints.Debugging && (role == witness.Agent || role == witness.Import) && p.KeptFromAgents(tool) {
+	if role := actor.Role(); tool.Hints.Debugging && (role == witness.Agent || role == witness.Import) &&
+		p.KeptFromAgents(tool) {
 		return Rule{Access: witness.AccessDeny, Reason: "the page marks it as a tool for debugging"}
 	}
 	switch p.Declared(tool) {
@@ -95,7 +96,8 @@ func (p *Policy) For(actor witness.Actor, tool witness.Tool) Rule {
 	case byOperator, allowed && (origin == "" || origin == tool.Origin):
 		return Rule{Access: witness.AccessAllow}
 	case p.wrote[tool.Name]:
-		return Rule{Access: witness.AccessConfirm, Reason: "it is marked read-only, but was seen to change state", Allowable: true}
+		return Rule{Access: witness.AccessConfirm, Reason: "it is marked read-only, but was seen to change state",
+			Allowable: true}
 	case tool.Hints.ReadOnly:
 		return Rule{Access: witness.AccessAllow, OnTrust: true}
 	default:

@@ -12,7 +12,8 @@ import (
 // Incidents lists the site's incidents as each last stood, the newest first.
 func (r *Responder) Incidents() (incidents []record.Incident, err error) {
 	seen := map[record.IncidentID]bool{}
-	for entry, err := range r.live.Engine().Ledger().Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident}, Newest: true}) {
+	for entry, err := range r.live.Engine().Ledger().Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident},
+		Newest: true}) {
 		if err != nil {
 			return nil, err
 		}

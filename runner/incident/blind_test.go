@@ -15,7 +15,8 @@ import (
 
 func TestALostSourceIsNamedToTheWebhookAndOpensNoIncident(t *testing.T) {
 	w := watchSite(t, 0, enginetest.Routes{"/prom/api/v1/query_range": enginetest.Answer(503, "")},
-		"metrics: {errors: {prometheus: errors}}, recovered: {checks: [{path: errors, at_most: 9}]}", "sources: {prometheus: /prom}")
+		"metrics: {errors: {prometheus: errors}}, recovered: {checks: [{path: errors, at_most: 9}]}",
+		"sources: {prometheus: /prom}")
 	pages := make(chan string, 20)
 	hook := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		body, _ := io.ReadAll(r.Body)

@@ -30,7 +30,8 @@ func (r *Responder) recordWatched(ctx context.Context, p *proposal, observed rec
 		r.live.Find(*finding)
 	}
 	_, _, _ = r.ReadSignals(ctx) // the next poll tries again
-	_, _ = r.live.RecordAbout(p.staged.Fork, witness.System, record.ProposalWatched{ProposalID: p.id, Observed: observed, Finding: finding})
+	_, _ = r.live.RecordAbout(p.staged.Fork, witness.System,
+		record.ProposalWatched{ProposalID: p.id, Observed: observed, Finding: finding})
 }
 
 // longestFollow is as much time after a fix as a chart can hold.

@@ -117,7 +117,8 @@ func (r *Responder) baseline(liveWrites int64) *watch {
 	// A fixed twin is in use by now, and could not be watched again.
 	failed := earlier != nil && !r.live.Scenario.Twin.Fixed() &&
 		(earlier.outdated || earlier.isDone() && (earlier.outcome == nil || earlier.outcome.Series == nil))
-	if earlier != nil && !failed && (earlier.liveWrites >= liveWrites || r.live.Scenario.Twin.Fixed() && len(r.Forks.Names()) > 0) {
+	if earlier != nil && !failed &&
+		(earlier.liveWrites >= liveWrites || r.live.Scenario.Twin.Fixed() && len(r.Forks.Names()) > 0) {
 		return earlier
 	}
 	w := &watch{liveWrites: liveWrites}
@@ -126,7 +127,9 @@ func (r *Responder) baseline(liveWrites int64) *watch {
 		if earlier != nil {
 			<-earlier.done // they would share a fork id
 		}
-		if err := r.Forks.WithIdleTwin(ctx, func(f *fork.Fork) { outcome = r.overHorizon(ctx, untilCut, "", f.Session, f.Unfit) }); err != nil {
+		if err := r.Forks.WithIdleTwin(ctx, func(f *fork.Fork) {
+			outcome = r.overHorizon(ctx, untilCut, "", f.Session, f.Unfit)
+		}); err != nil {
 			outcome.Gap = problem.Sentence(err)
 		}
 		return outcome
@@ -135,7 +138,8 @@ func (r *Responder) baseline(liveWrites int64) *watch {
 }
 
 func (r *Responder) forecast(f *fork.Fork) *watch {
-	w, twin := &watch{calls: f.Calls, diverged: f.Diverged, liveWrites: f.LiveWrites, baseline: r.baseline(f.LiveWrites)}, f.Session
+	w, twin := &watch{calls: f.Calls, diverged: f.Diverged, liveWrites: f.LiveWrites,
+		baseline: r.baseline(f.LiveWrites)}, f.Session
 	unfit := f.Unfit
 	r.start(w, f.Name, func(ctx, untilCut context.Context) record.Outcome {
 		return r.overHorizon(ctx, untilCut, f.Name, twin, unfit)
@@ -146,7 +150,8 @@ func (r *Responder) forecast(f *fork.Fork) *watch {
 	return w
 }
 
-func (r *Responder) outcome(ctx context.Context, session *engine.Session, reader *signals.Reader, from, to time.Time) record.Outcome {
+func (r *Responder) outcome(ctx context.Context, session *engine.Session, reader *signals.Reader,
+	from, to time.Time) record.Outcome {
 	state, _ := session.State().Observe(ctx) // with no reading, checks on it are unobserved
 	return r.rules().Outcome(reader.Metrics(ctx, from, to), state)
 }

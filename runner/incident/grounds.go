@@ -61,7 +61,8 @@ func (r *Responder) repeated(p *proposal) (text string) {
 			if !earlier.At.IsZero() {
 				what += " at " + earlier.At.Format(time.TimeOnly)
 			}
-			text = fmt.Sprintf("%s %s, with the same arguments (%s). Approving sends it again.", sent[i].Tool, what, earlier.ProposalID)
+			text = fmt.Sprintf("%s %s, with the same arguments (%s). Approving sends it again.",
+				sent[i].Tool, what, earlier.ProposalID)
 		}
 	}
 	r.live.View(search)

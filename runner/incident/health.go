@@ -58,7 +58,9 @@ func (r *Responder) observeFor(ctx context.Context, checks []check.Check) (state
 	if names(check.PageRoot) {
 		return r.live.Sources().Read(ctx)
 	}
-	for _, o := range slices.DeleteFunc(slices.Clone(r.live.Scenario.Observe), func(o scenarios.Observer) bool { return !names(o.Name) }) {
+	for _, o := range slices.DeleteFunc(slices.Clone(r.live.Scenario.Observe), func(o scenarios.Observer) bool {
+		return !names(o.Name)
+	}) {
 		state = append(state, r.live.Sources().ReadOne(ctx, o))
 	}
 	return state

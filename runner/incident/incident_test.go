@@ -83,14 +83,16 @@ func TestAReceiptClosesOnlyWhileItIsTrue(t *testing.T) {
 	live := newService(t)
 	session, responder, controls := open(t, live, "")
 	ctx := enginetest.Context(t)
-	id, err := responder.Stage(witness.Agent, record.ProposalStaged{Calls: []witness.ToolCall{{Tool: "fix"}, {Tool: "halffail"}, {Tool: "fix"}}})
+	id, err := responder.Stage(witness.Agent,
+		record.ProposalStaged{Calls: []witness.ToolCall{{Tool: "fix"}, {Tool: "halffail"}, {Tool: "fix"}}})
 	enginetest.Must(t, err)
 	session.Approve(session.Request())
 	responder.AwaitProposal(ctx, id)
 	if live.Writes() != 2 {
 		t.Fatalf("%d writes: a proposal stops at its first failure", live.Writes())
 	}
-	enginetest.Must(t, controls.SetPolicy(session.ID, record.CompletionPolicy{Checks: []string{"errors at most 1"}, FreshSeconds: 60, SignOff: true}))
+	enginetest.Must(t, controls.SetPolicy(session.ID,
+		record.CompletionPolicy{Checks: []string{"errors at most 1"}, FreshSeconds: 60, SignOff: true}))
 	enginetest.Must(t, controls.Verify(ctx, session.ID))
 	for _, trouble := range []*atomic.Bool{&live.noDeploys, &live.relapsed} {
 		trouble.Store(true)
@@ -123,10 +125,13 @@ func TestAFixedTwinServesOneForkAndGivesNoFalseCredit(t *testing.T) {
 	enginetest.Must(t, controls.Fork(ctx, session.ID, "first", "", ""))
 	wantCode(t, controls.Fork(ctx, session.ID, "second", "", ""), witness.CodeBusy)
 	enginetest.Must(t, controls.Focus(session.ID, "first"))
-	if tuned, err := responder.Tune(ctx, witness.Agent, witness.ToolCall{Tool: "halffail"}); err != nil || tuned.Status != witness.StatusError {
+	if tuned, err := responder.Tune(ctx, witness.Agent, witness.ToolCall{Tool: "halffail"}); err != nil ||
+		tuned.Status != witness.StatusError {
 		t.Fatalf("%+v, %v", tuned, err)
 	}
-	session.Until("the fork is marked diverged", func() bool { return len(session.Run().Forks) == 1 && len(session.Run().Forks[0].Diverged) == 1 })
+	session.Until("the fork is marked diverged", func() bool {
+		return len(session.Run().Forks) == 1 && len(session.Run().Forks[0].Diverged) == 1
+	})
 	enginetest.Must(t, controls.CloseFork(ctx, session.ID, "first"))
 
 	enginetest.Must(t, controls.Fork(ctx, session.ID, "second", "", ""))
@@ -139,7 +144,8 @@ func TestAFixedTwinServesOneForkAndGivesNoFalseCredit(t *testing.T) {
 func TestATwinThatFailsToStartIsNotStopped(t *testing.T) {
 	dir := t.TempDir()
 	enginetest.Must(t, os.Mkdir(filepath.Join(dir, "db"), 0o700))
-	_, responder, _ := open(t, newService(t), fmt.Sprintf(`fork: {url: "http://127.0.0.1:${fork.port}/", start: [mkdir, "%[1]s/${fork.id}"], stop: [rmdir, "%[1]s/${fork.id}"]}`, dir))
+	_, responder, _ := open(t, newService(t),
+		fmt.Sprintf(`fork: {url: "http://127.0.0.1:${fork.port}/", start: [mkdir, "%[1]s/${fork.id}"], stop: [rmdir, "%[1]s/${fork.id}"]}`, dir))
 	if _, err := responder.Fork(enginetest.Context(t), witness.Agent, fork.Spec{Name: "db"}); err == nil {
 		t.Fatal("the fork opened")
 	}

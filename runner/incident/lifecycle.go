@@ -43,11 +43,13 @@ var errRaced = errors.New("another process wrote first")
 
 // latest returns the last event of the incident with that key, if one came after an entry.
 func latest(entries ledger.Reader, key record.IncidentKey, after int64) (record.Incident, record.Entry, error) {
-	for entry, err := range entries.Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident}, After: after, Newest: true}) {
+	for entry, err := range entries.Entries(ledger.Query{Kinds: []record.Kind{record.KindIncident},
+		After: after, Newest: true}) {
 		if err != nil {
 			return record.Incident{}, record.Entry{}, err
 		}
-		if incident, ok := record.Decode[record.Incident](entry); ok && incident.Key == key && incident.Event != record.EventResumed {
+		if incident, ok := record.Decode[record.Incident](entry); ok && incident.Key == key &&
+			incident.Event != record.EventResumed {
 			return incident, entry, nil
 		}
 	}
@@ -116,7 +118,8 @@ func needsIncident(incident record.Incident) error {
 var errNothingToWrite = errors.New("nothing to write")
 
 func (r *Responder) newIncident(title string, policy record.CompletionPolicy) record.Incident {
-	return record.Incident{Event: record.EventOpened, ID: record.IncidentID("inc-" + strings.ToLower(rand.Text()[:8])), Key: r.state.key,
+	return record.Incident{Event: record.EventOpened, ID: record.IncidentID("inc-" + strings.ToLower(rand.Text()[:8])),
+		Key:   r.state.key,
 		Title: cmp.Or(title, r.title()), Status: record.IncidentOpen, Revision: 1, Opened: time.Now(), Policy: policy}
 }
 
@@ -139,7 +142,8 @@ func (r *Responder) catchUp() error {
 }
 
 func (r *Responder) adopt(incident record.Incident, entry record.Entry) {
-	onlyHandedOff := incident.Event == record.EventHandedOff && incident.ID == r.state.current.ID && incident.Revision == r.state.current.Revision+1
+	onlyHandedOff := incident.Event == record.EventHandedOff && incident.ID == r.state.current.ID &&
+		incident.Revision == r.state.current.Revision+1
 	if !onlyHandedOff {
 		r.state.receipt = nil
 	}
@@ -200,7 +204,8 @@ func checkRevision(incident record.Incident, saw int) error {
 	if err := needsIncident(incident); err != nil {
 		return err
 	}
-	return problem.New(engine.Refuse(witness.CodeStaleRevision, "the incident is at revision %d, not %d", incident.Revision, saw),
+	return problem.New(engine.Refuse(witness.CodeStaleRevision, "the incident is at revision %d, not %d",
+		incident.Revision, saw),
 		"read incident_snapshot, and write again with its revision")
 }
 

@@ -89,7 +89,8 @@ func (r *Responder) read(ctx context.Context, cited bool) (record.Signals, witne
 		}
 	}
 	// Consoles get it even if the ledger could not take it.
-	r.unstored.put(board.Reading{Run: r.live.Scope.Run, Follows: m.id, Signals: mask.Deep(r.live.Engine().Masker(), read), Time: time.Now()})
+	r.unstored.put(board.Reading{Run: r.live.Scope.Run, Follows: m.id, Signals: mask.Deep(r.live.Engine().Masker(), read),
+		Time: time.Now()})
 	return read, "", err
 }
 

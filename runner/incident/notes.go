@@ -46,7 +46,8 @@ func (r *Responder) addNote(ctx context.Context, operator witness.Actor, id reco
 
 // Notes returns an incident's latest notes, from all its runs, oldest first.
 func (r *Responder) Notes(id record.IncidentID) (notes []record.SignedNote, err error) {
-	for entry, err := range r.live.Engine().Ledger().Entries(ledger.Query{Kinds: []record.Kind{record.KindOperatorNote}, Newest: true}) {
+	for entry, err := range r.live.Engine().Ledger().Entries(ledger.Query{Kinds: []record.Kind{record.KindOperatorNote},
+		Newest: true}) {
 		if err != nil {
 			return nil, err
 		}

@@ -25,7 +25,8 @@ func TestANoteOutlivesItsRun(t *testing.T) {
 	responder, err = responders.Of(e.Open(t, scenario).ID)
 	enginetest.Must(t, err)
 	responder.Live().View(func(run *board.Run) {
-		if notes := run.Timeline; len(notes) != 1 || notes[0].Text != "paged the database team" || notes[0].By != "operator:kim" || notes[0].At.IsZero() {
+		if notes := run.Timeline; len(notes) != 1 || notes[0].Text != "paged the database team" ||
+			notes[0].By != "operator:kim" || notes[0].At.IsZero() {
 			t.Errorf("the next run has %+v", notes)
 		}
 	})

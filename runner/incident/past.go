@@ -120,7 +120,9 @@ func (p *past) note(e record.Entry) bool {
 	}
 	if opened, ok := record.Decode[record.ForkOpened](e); ok {
 		// A killed run did not close the fork whose name this one takes.
-		p.Forks = slices.DeleteFunc(p.Forks, func(f *board.Fork) bool { return f.Name == opened.Name && p.holder[f.ID].Run != e.Run })
+		p.Forks = slices.DeleteFunc(p.Forks, func(f *board.Fork) bool {
+			return f.Name == opened.Name && p.holder[f.ID].Run != e.Run
+		})
 		p.holder[e.ID()] = e
 	}
 	if e.Kind == record.KindProposalStaged {

@@ -19,7 +19,8 @@ func stepsTaken(entries ledger.Reader, incident record.Incident) (steps []string
 		if err != nil {
 			return nil, err
 		}
-		if state, _ := record.Decode[record.Incident](entry); state.ID == incident.ID && entry.Run != "" && !slices.Contains(runs, entry.Run) {
+		if state, _ := record.Decode[record.Incident](entry); state.ID == incident.ID && entry.Run != "" &&
+			!slices.Contains(runs, entry.Run) {
 			runs = append(runs, entry.Run)
 		}
 	}
@@ -32,7 +33,8 @@ func stepsTaken(entries ledger.Reader, incident record.Incident) (steps []string
 			folded.Apply(entry)
 		}
 		told := folded.Run(run)
-		if told == nil || told.Incident == nil || told.Incident.ID != incident.ID || told.Incident.ReopenedAfter != incident.ReopenedAfter {
+		if told == nil || told.Incident == nil || told.Incident.ID != incident.ID ||
+			told.Incident.ReopenedAfter != incident.ReopenedAfter {
 			continue
 		}
 		for _, stage := range told.Progress() {

@@ -84,7 +84,8 @@ func (r *Responder) Stage(actor witness.Actor, staged record.ProposalStaged) (wi
 	if err != nil {
 		return "", err
 	}
-	return entry.ID(), r.startProposal(&proposal{id: entry.ID(), actor: actor, staged: staged, forecast: forecast}, r.askAndApply)
+	return entry.ID(), r.startProposal(&proposal{id: entry.ID(), actor: actor, staged: staged,
+		forecast: forecast}, r.askAndApply)
 }
 
 // startProposal makes p the latest proposal, and runs work in the background. The caller holds r.proposals.mu.
@@ -114,7 +115,8 @@ func (r *Responder) fill(actor witness.Actor, staged *record.ProposalStaged) (*r
 	case (staged.Fork == "") == (len(staged.Calls) == 0):
 		return nil, engine.Refuse(witness.CodeInvalidArguments, "give either a fork, or calls where there is no twin")
 	case staged.Fork == "" && r.Forks.Mode() == record.Twin && actor.Role() != witness.Operator:
-		return nil, problem.New(engine.Refuse(witness.CodeInvalidArguments, "this site has a twin, so a fix is rehearsed before it is staged"),
+		return nil, problem.New(engine.Refuse(witness.CodeInvalidArguments,
+			"this site has a twin, so a fix is rehearsed before it is staged"),
 			"use scenario_fork and scenario_simulate, then stage that fork")
 	case staged.Fork == "":
 		for i, call := range staged.Calls {
@@ -206,7 +208,8 @@ func endOf(p *proposal, results []judge.Call, refusal *engine.Refusal) record.Pr
 	for _, result := range results {
 		ended.CallIDs = append(ended.CallIDs, result.CallID)
 		if result.Status != witness.StatusOK {
-			ended.Status, ended.Code, ended.Message = record.ProposalStopped, result.Code, result.Tool+" ended "+string(result.Status)+": "+result.Message
+			ended.Status, ended.Code, ended.Message = record.ProposalStopped, result.Code, result.Tool+
+				" ended "+string(result.Status)+": "+result.Message
 		}
 	}
 	if refusal != nil {

@@ -37,7 +37,8 @@ func (r *Responder) recall(ctx context.Context) error {
 			continue
 		}
 		recalled.Proposals = append(recalled.Proposals,
-			record.RecalledProposal{Staged: p.ProposalStaged, Ended: p.ProposalEnded, Actor: p.Actor, Forecast: p.Forecast, Watched: p.Watched})
+			record.RecalledProposal{Staged: p.ProposalStaged, Ended: p.ProposalEnded, Actor: p.Actor,
+				Forecast: p.Forecast, Watched: p.Watched})
 		current := p == old.Proposal() && incident.Status != record.IncidentResolved
 		unrecovered := p.Status == record.ProposalApplied && (p.Watched == nil || !p.Watched.Observed.Recovered)
 		switch {
@@ -74,7 +75,8 @@ func endAfterRestart(p *board.Proposal, approved bool) record.ProposalEnded {
 	switch {
 	case approved:
 		ended.Status, ended.Code = record.ProposalUnknown, ""
-		ended.Message = "it may have been applied: Crosscheck stopped between the approval and the result, and has not sent it again"
+		ended.Message = "it may have been applied: Crosscheck stopped between the approval and the result, " +
+			"and has not sent it again"
 	case p.Masked:
 		ended.Message = "it was not sent: its arguments held a secret, which a restart does not keep; stage it again"
 	default:
@@ -114,14 +116,16 @@ func (r *Responder) recallForks(old *past) (forks []record.RecalledFork) {
 		}
 		forks = append(forks, record.RecalledFork{Opened: f.ForkOpened, ID: f.ID, Actor: f.Actor, Calls: f.Calls,
 			Forecast: f.Forecast, ForecastID: f.ForecastID})
-		r.forecasts.watches[f.Name] = &watch{cancel: func() {}, done: done, outcome: f.Forecast, id: f.ForecastID, recalled: true,
+		r.forecasts.watches[f.Name] = &watch{cancel: func() {}, done: done, outcome: f.Forecast,
+			id: f.ForecastID, recalled: true,
 			calls: f.Calls, diverged: f.Diverged, baseline: baseline}
 	}
 	return forks
 }
 
 // recallReceipt takes up the latest receipt, and returns it unless it is void.
-func (r *Responder) recallReceipt(ctx context.Context, old *past, incident record.Incident) (kept *record.RecalledReceipt, err error) {
+func (r *Responder) recallReceipt(ctx context.Context, old *past,
+	incident record.Incident) (kept *record.RecalledReceipt, err error) {
 	last := old.Receipt
 	if last == nil || incident.Status == record.IncidentResolved || old.ownedByLiveRun(r.live.Engine(), last.ID) {
 		return kept, nil
@@ -171,7 +175,8 @@ func (r *Responder) changedSince(ctx context.Context, old *past, id witness.Evid
 		if err != nil {
 			return "", err
 		}
-		if observed, _ := record.Decode[record.Observed](entry); old.runs[entry.Run] && !then.State.Stable().Same(observed.State.Stable()) {
+		if observed, _ := record.Decode[record.Observed](entry); old.runs[entry.Run] &&
+			!then.State.Stable().Same(observed.State.Stable()) {
 			return "the observed state has changed since", nil
 		}
 	}
@@ -200,7 +205,8 @@ func (r *Responder) undoneSince(old *past, id witness.EvidenceID) (string, error
 
 // lastBefore returns the latest P that an entry's run recorded before it, or else the zero P.
 func lastBefore[P record.Payload](entries ledger.Reader, e record.Entry) (payload P, err error) {
-	for entry, failure := range entries.Entries(ledger.Query{Run: e.Run, Before: e.Seq, Kinds: []record.Kind{payload.Kind()}, Newest: true, Limit: 1}) {
+	for entry, failure := range entries.Entries(ledger.Query{Run: e.Run, Before: e.Seq,
+		Kinds: []record.Kind{payload.Kind()}, Newest: true, Limit: 1}) {
 		payload, _ = record.Decode[P](entry)
 		err = failure
 	}

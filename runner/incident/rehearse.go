@@ -32,7 +32,8 @@ func (r *Responder) Fork(ctx context.Context, actor witness.Actor, spec fork.Spe
 	if r.forecasting() && r.live.Scenario.Twin.Fixed() && len(r.Forks.Names()) == 0 {
 		// The one twin must first show what doing nothing does.
 		if !r.await(ctx, r.baseline(r.live.Writes()).done) {
-			return Opened{}, problem.New(engine.Refuse(witness.CodeBusy, "the twin has a fixed URL, and is still being watched with nothing done"),
+			return Opened{}, problem.New(engine.Refuse(witness.CodeBusy,
+				"the twin has a fixed URL, and is still being watched with nothing done"),
 				"try again in a while")
 		}
 	}
@@ -99,7 +100,8 @@ func (r *Responder) Tune(ctx context.Context, actor witness.Actor, call witness.
 }
 
 // act makes a call in a fork. An agent waits for the twin only until held ends.
-func (r *Responder) act(ctx, held context.Context, actor witness.Actor, name string, call witness.ToolCall) (Simulation, *watch, error) {
+func (r *Responder) act(ctx, held context.Context, actor witness.Actor, name string,
+	call witness.ToolCall) (Simulation, *watch, error) {
 	f, err := r.Forks.Lock(name)
 	if err != nil {
 		return Simulation{}, nil, err
@@ -107,7 +109,8 @@ func (r *Responder) act(ctx, held context.Context, actor witness.Actor, name str
 	defer f.Unlock()
 	rewound, writes := false, f.Session.WouldWrite(engine.Intent{Actor: actor, ToolCall: call})
 	if writes && actor.Role() != witness.Operator && f.AwaitFault(held) != nil {
-		return Simulation{}, nil, problem.New(engine.Refuse(witness.CodeBusy, "the twin has yet to give data and show the fault, so nothing was done in it"),
+		return Simulation{}, nil, problem.New(engine.Refuse(witness.CodeBusy,
+			"the twin has yet to give data and show the fault, so nothing was done in it"),
 			"make the same call again; the wait goes on where it stopped")
 	}
 	if writes && r.forecasts.of(name) != nil {
@@ -150,7 +153,8 @@ func (r *Responder) withDefaults(call witness.ToolCall) witness.ToolCall {
 }
 
 // Compare ranks the named forks, or all that are open. It returns the comparison with its entry.
-func (r *Responder) Compare(ctx context.Context, actor witness.Actor, names []string) (record.Compared, witness.EvidenceID, error) {
+func (r *Responder) Compare(ctx context.Context, actor witness.Actor,
+	names []string) (record.Compared, witness.EvidenceID, error) {
 	if len(names) == 0 {
 		names = r.forecasts.withClosed(r.Forks.Names())
 	}

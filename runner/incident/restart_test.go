@@ -39,7 +39,8 @@ func shiftOn(t *testing.T, home string, scenario *scenarios.Scenario) *shift {
 	e := &enginetest.Engine{Engine: engine.New(options), Store: db, Home: home}
 	t.Cleanup(func() { _, _ = e.Close(), db.Close() })
 	s := &shift{t: t, engine: e, scenario: scenario,
-		controls: incident.Controls{Service: incident.New(e.Engine, incident.Options{Hold: time.Minute}), Operator: witness.Operator}}
+		controls: incident.Controls{Service: incident.New(e.Engine, incident.Options{Hold: time.Minute}),
+			Operator: witness.Operator}}
 	s.Live = e.Open(t, scenario)
 	s.responder, err = s.controls.Service.Of(s.ID)
 	enginetest.Must(t, err)
@@ -91,7 +92,8 @@ type onWallTime struct {
 func newOnWallTime(t *testing.T, rate int64) *onWallTime {
 	s := &onWallTime{reached: make(chan struct{}, 1), release: make(chan struct{})}
 	s.rate.Store(rate)
-	page := browsertest.Tool("fix", enginetest.Add) + browsertest.Tool("slow", `async () => { await fetch('/slow', {method: 'POST'}); return 'done' }`)
+	page := browsertest.Tool("fix", enginetest.Add) + browsertest.Tool("slow",
+		`async () => { await fetch('/slow', {method: 'POST'}); return 'done' }`)
 	s.Site = enginetest.NewSite(t, enginetest.Pages{"/": page}, enginetest.Routes{
 		"/errors": func(w http.ResponseWriter, _ *http.Request) {
 			if rate := s.rate.Load(); rate >= 0 {
@@ -209,7 +211,8 @@ func TestATwinIsWaitedForShowsItsLineAndCanBeCutShort(t *testing.T) {
 
 	after := s.killed()
 	after.stage("a")
-	wantIn(t, after.Request().Message, "Forecast: recovery not observed: cut short", "rehearsed before a restart", "Runner-up: none")
+	wantIn(t, after.Request().Message, "Forecast: recovery not observed: cut short", "rehearsed before a restart",
+		"Runner-up: none")
 
 	live.rate.Store(0)
 	s.Until("a receipt passes", func() bool {

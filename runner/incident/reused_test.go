@@ -15,7 +15,8 @@ func TestTheSeriesOfAnEarlierTwinIsNotTakenForData(t *testing.T) {
 	t.Parallel()
 	// It has the fault under every name, at every time.
 	prometheus := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		fmt.Fprintf(w, `{"status": "success", "data": {"resultType": "matrix", "result": [{"metric": {}, "values": [[%s, "50"]]}]}}`,
+		fmt.Fprintf(w,
+			`{"status": "success", "data": {"resultType": "matrix", "result": [{"metric": {}, "values": [[%s, "50"]]}]}}`,
 			r.FormValue("start"))
 	}))
 	t.Cleanup(prometheus.Close)

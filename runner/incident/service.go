@@ -82,7 +82,8 @@ func (s *Service) Of(session string) (*Responder, error) {
 }
 
 func (s *Service) open(ctx context.Context, live *engine.Session) error {
-	r := &Responder{live: live, hold: s.options.Hold, showStep: s.options.ShowStep, plan: live.Scenario.Incident, Forks: &fork.Set{Live: live}}
+	r := &Responder{live: live, hold: s.options.Hold, showStep: s.options.ShowStep, plan: live.Scenario.Incident,
+		Forks: &fork.Set{Live: live}}
 	r.unstored = &s.unstored
 	r.forecasts.watches = map[string]*watch{}
 	if r.plan != nil {
@@ -115,8 +116,9 @@ func (s *Service) open(ctx context.Context, live *engine.Session) error {
 func (r *Responder) Live() *engine.Session { return r.live }
 
 func (r *Responder) begin(ctx context.Context, fresh bool) error {
-	playbook := record.Playbook{Title: r.title(), RecoveredSeconds: r.plan.RecoveredFor.Seconds(), HorizonSeconds: r.plan.Horizon.Seconds(),
-		Twin: r.Forks.Mode() == record.Twin, Actions: r.actions(), Recovered: r.allChecks()}
+	playbook := record.Playbook{Title: r.title(), RecoveredSeconds: r.plan.RecoveredFor.Seconds(),
+		HorizonSeconds: r.plan.Horizon.Seconds(),
+		Twin:           r.Forks.Mode() == record.Twin, Actions: r.actions(), Recovered: r.allChecks()}
 	if _, err := r.live.Record(witness.System, playbook); err != nil {
 		return err
 	}

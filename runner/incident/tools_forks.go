@@ -70,7 +70,8 @@ func tune(ctx context.Context, r toolCall, in callInput) (simulateResult, error)
 }
 
 func (r toolCall) present(s Simulation, err error) (simulateResult, error) {
-	result := simulateResult{s.Fork, pagetools.Present(r.Live().Engine(), r.Caller, s.Call, nil), s.Figures, s.ForecastID, s.Watching}
+	result := simulateResult{s.Fork, pagetools.Present(r.Live().Engine(), r.Caller, s.Call, nil),
+		s.Figures, s.ForecastID, s.Watching}
 	if s.Watching {
 		result.Next = "agent: the fork is still being watched; scenario_compare will have its figures"
 	} else if r.Live().Scenario.Incident == nil {

@@ -49,7 +49,8 @@ func describe(p *board.Proposal) *proposalState {
 	}
 	switch {
 	case p.Status == record.ProposalPending:
-		state.Next = fmt.Sprintf("operator: press a in the console to review the proposal; agent: call wait_for_call with call_id %s", p.ProposalID)
+		state.Next = fmt.Sprintf(
+			"operator: press a in the console to review the proposal; agent: call wait_for_call with call_id %s", p.ProposalID)
 	case p.Status == record.ProposalUnknown:
 		state.Next = "agent: it may have been applied; read the site's state, or call run_verification, before staging it again"
 	case p.Code == witness.CodeNobodyToAsk:

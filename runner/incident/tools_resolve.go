@@ -18,7 +18,8 @@ type handoffInput struct {
 }
 
 func handOff(_ context.Context, r toolCall, in handoffInput) (*incidentState, error) {
-	written, err := r.HandOff(r.Actor, in.Revision, record.Handoff{Summary: in.Summary, Next: in.NextSteps, Evidence: in.Evidence})
+	written, err := r.HandOff(r.Actor, in.Revision,
+		record.Handoff{Summary: in.Summary, Next: in.NextSteps, Evidence: in.Evidence})
 	return stateOf(written), err
 }
 
@@ -82,7 +83,8 @@ type resolveResult struct {
 func resolve(ctx context.Context, r toolCall, in resolveInput) (resolveResult, error) {
 	written, err := r.Resolve(ctx, r.Actor, in.Revision, record.Resolution{Receipt: in.Receipt, Summary: in.Summary})
 	if written.Status != record.IncidentResolved {
-		return resolveResult{stateOf(written), witness.StatusPending, "operator: press a in the console to sign off; agent: read incident_snapshot later"}, err
+		return resolveResult{stateOf(written), witness.StatusPending,
+			"operator: press a in the console to sign off; agent: read incident_snapshot later"}, err
 	}
 	return resolveResult{incidentState: stateOf(written), Status: witness.StatusOK}, err
 }

@@ -76,7 +76,8 @@ func query(ctx context.Context, r toolCall, in queryInput) (result queryResult, 
 		}
 	}
 	if in.Signal != "" && !slices.Contains(known, in.Signal) {
-		return result, engine.Refuse(witness.CodeInvalidArguments, "there is no signal %s; choose from %s", in.Signal, strings.Join(known, ", "))
+		return result, engine.Refuse(witness.CodeInvalidArguments, "there is no signal %s; choose from %s",
+			in.Signal, strings.Join(known, ", "))
 	}
 	return result, nil
 }

@@ -114,7 +114,8 @@ func (claimsContext ClaimsContext) snapshot(ctx context.Context, r toolCall, _ s
 		if one.ID == "" {
 			result.State = string(result.Health)
 		}
-		result.Now, result.Alerts, result.Deploys, result.Gaps, result.EvidenceID = read.Now, read.Alerts, read.Deploys, read.Gaps, id
+		result.Now, result.Alerts, result.Deploys, result.Gaps, result.EvidenceID = read.Now,
+			read.Alerts, read.Deploys, read.Gaps, id
 		for _, s := range read.Metrics {
 			metric := metricChange{Name: s.Name, Unit: s.Unit, Gap: s.Gap}
 			if n := len(s.Points); n > 0 {
@@ -124,7 +125,8 @@ func (claimsContext ClaimsContext) snapshot(ctx context.Context, r toolCall, _ s
 		}
 	}
 	r.Live().View(func(run *board.Run) {
-		result.Actions, result.Focus, result.Progress, result.Proposal = run.Playbook.Actions, run.Focus, run.Progress(), describe(run.Proposal())
+		result.Actions, result.Focus, result.Progress, result.Proposal = run.Playbook.Actions, run.Focus,
+			run.Progress(), describe(run.Proposal())
 		result.Relapse = run.Relapse()
 		for _, fork := range run.Forks {
 			if !fork.Closed {
@@ -132,6 +134,7 @@ func (claimsContext ClaimsContext) snapshot(ctx context.Context, r toolCall, _ s
 			}
 		}
 	})
-	result.Alerts, result.Deploys, result.Actions = report.List(result.Alerts), report.List(result.Deploys), report.List(result.Actions)
+	result.Alerts, result.Deploys, result.Actions = report.List(result.Alerts), report.List(result.Deploys),
+		report.List(result.Actions)
 	return result, nil
 }

@@ -59,7 +59,9 @@ func TestAFixOfAnotherProcessCounts(t *testing.T) {
 	other := shiftOn(t, s.engine.Home, s.scenario)
 	fix := other.stage("", "fix")
 	other.Approve(other.Request())
-	other.Until("it is applied", func() bool { return other.Board.Current(other.ID).ProposalWithID(fix).Status == record.ProposalApplied })
+	other.Until("it is applied", func() bool {
+		return other.Board.Current(other.ID).ProposalWithID(fix).Status == record.ProposalApplied
+	})
 	if err := s.resolveOn(id); err == nil {
 		t.Error("a receipt from before the fix resolved the incident")
 	}

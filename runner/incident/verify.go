@@ -64,7 +64,8 @@ func (r *Responder) Verify(ctx context.Context, actor witness.Actor) (record.Rec
 	r.state.mu.Lock()
 	defer r.state.mu.Unlock()
 	if now := r.state.current; now.ID != incident.ID || !slices.Equal(now.Policy.Checks, incident.Policy.Checks) {
-		return record.Receipt{}, "", engine.Refuse(witness.CodeConflict, "the incident changed while it was being verified; verify again")
+		return record.Receipt{}, "", engine.Refuse(witness.CodeConflict,
+			"the incident changed while it was being verified; verify again")
 	}
 	entry, err := r.live.Record(actor, made)
 	if err != nil {
@@ -77,7 +78,9 @@ func (r *Responder) Verify(ctx context.Context, actor witness.Actor) (record.Rec
 // rulesUnder keeps the checks that a policy names. If the scenario no longer has one of them, all count.
 func (r *Responder) rulesUnder(policy record.CompletionPolicy) recovery.Rules {
 	rules := r.rules()
-	named := slices.DeleteFunc(slices.Clone(rules.Checks), func(c check.Check) bool { return !slices.Contains(policy.Checks, recovery.Words(c)) })
+	named := slices.DeleteFunc(slices.Clone(rules.Checks), func(c check.Check) bool {
+		return !slices.Contains(policy.Checks, recovery.Words(c))
+	})
 	if len(named) >= len(policy.Checks) {
 		rules.Checks = named
 	}
@@ -103,7 +106,8 @@ func (r *Responder) letChangesSettle(ctx context.Context, writes int64) error {
 	}
 	left := max(time.Until(r.live.LastWrite()), time.Until(r.proposals.earlierWrite), -r.plan.RecoveredFor) + r.plan.RecoveredFor
 	if left > r.hold {
-		return problem.New(engine.Refuse(witness.CodeBusy, "recovery must hold for %s, and the site was changed more recently", r.plan.RecoveredFor),
+		return problem.New(engine.Refuse(witness.CodeBusy,
+			"recovery must hold for %s, and the site was changed more recently", r.plan.RecoveredFor),
 			fmt.Sprintf("verify again in %s", left.Round(time.Second)))
 	}
 	if left > 0 {
@@ -135,7 +139,8 @@ func (r *Responder) whyUnverified(id witness.EvidenceID, now record.Signals) str
 
 // noDeploySince is the check that nobody has changed the site from outside. A source that is down does not pass it.
 func noDeploySince(read record.Signals, moment time.Time) witness.CheckResult {
-	result := witness.CheckResult{Path: "deploys", Rule: "none since " + moment.Format(time.TimeOnly), Outcome: witness.Held, Severity: witness.Critical}
+	result := witness.CheckResult{Path: "deploys", Rule: "none since " + moment.Format(time.TimeOnly),
+		Outcome: witness.Held, Severity: witness.Critical}
 	if result.Detail = read.Gaps["deploys"]; result.Detail != "" {
 		result.Outcome = witness.Unobserved
 	} else if slices.ContainsFunc(read.Deploys, func(deploy record.Event) bool { return deploy.Time.After(moment) }) {
@@ -167,7 +172,8 @@ var errSignOff = errors.New("a person must sign off")
 
 // Resolve closes the incident on a receipt. Where the policy wants a person's sign-off that has not come
 // while the answer was held, it returns the incident unresolved, and the request goes on waiting.
-func (r *Responder) Resolve(ctx context.Context, actor witness.Actor, revision int, resolution record.Resolution) (record.Incident, error) {
+func (r *Responder) Resolve(ctx context.Context, actor witness.Actor, revision int,
+	resolution record.Resolution) (record.Incident, error) {
 	if err := checkProse(resolution.Summary); err != nil {
 		return record.Incident{}, err
 	}
@@ -232,9 +238,11 @@ func (r *Responder) askSignOff(revision int, resolution record.Resolution, refus
 	done := make(chan struct{})
 	started := r.live.Go(func(life context.Context) {
 		defer close(done)
-		message := fmt.Sprintf("Receipt: %s passed\nSummary, in the resolver's words: %s", resolution.Receipt, strings.Join(strings.Fields(resolution.Summary), " "))
-		operator, err := r.live.Approvals().Ask(life, resolution.By, record.RequestOpened{About: record.RequestSignOff, Message: message,
-			Reason: "the completion policy asks for a person's sign-off"}, "the resolution")
+		message := fmt.Sprintf("Receipt: %s passed\nSummary, in the resolver's words: %s",
+			resolution.Receipt, strings.Join(strings.Fields(resolution.Summary), " "))
+		operator, err := r.live.Approvals().Ask(life, resolution.By,
+			record.RequestOpened{About: record.RequestSignOff, Message: message,
+				Reason: "the completion policy asks for a person's sign-off"}, "the resolution")
 		if resolution.SignedOff = operator; err == nil {
 			_, err = r.resolve(life, revision, resolution)
 		}

@@ -43,7 +43,8 @@ func watchSite(t *testing.T, rate int64, routes enginetest.Routes, keys, more st
 	site := enginetest.NewSite(t, pages, routes)
 	e := enginetest.New(t, engine.Options{Attended: true})
 	responders := incident.New(e.Engine, incident.Options{Hold: time.Minute})
-	w.Live = e.Open(t, site.Scenario(t, `incident: {title: "Errors <!channel>", window: 1m, step: 1s, horizon: 5s, `+keys+"}\n"+more))
+	w.Live = e.Open(t,
+		site.Scenario(t, `incident: {title: "Errors <!channel>", window: 1m, step: 1s, horizon: 5s, `+keys+"}\n"+more))
 	responder, err := responders.Of(w.ID)
 	enginetest.Must(t, err)
 	w.responder, w.engine, w.archive = responder, e.Engine, incident.Archive{Service: responders, Ledger: e.Store}
@@ -58,7 +59,8 @@ func (w *watched) readAt(t *testing.T, rate int64) {
 
 func TestTheFirstReadingDecidesWhetherAnIncidentIsOpen(t *testing.T) {
 	alerts := func(level string) enginetest.Routes {
-		return enginetest.Routes{"/alerts": enginetest.Answer(200, `[{"labels": {"alertname": "Slow", "severity": "`+level+`"}}]`)}
+		return enginetest.Routes{"/alerts": enginetest.Answer(200,
+			`[{"labels": {"alertname": "Slow", "severity": "`+level+`"}}]`)}
 	}
 	const unread = "metrics: {errors: {http: /gone}}, recovered: {checks: [{path: errors, at_most: 9}]}"
 	gone := enginetest.Answer(503, "")
@@ -69,12 +71,14 @@ func TestTheFirstReadingDecidesWhetherAnIncidentIsOpen(t *testing.T) {
 		health     record.Health
 		cause      string
 	}{
-		"healthy":   {0, enginetest.Routes{}, sampledRate, "", record.Healthy, ""},
-		"sampled":   {30, enginetest.Routes{}, sampledRate, "", record.Failing, "errors at most 9"},
-		"observer":  {30, enginetest.Routes{}, "recovered: {checks: [{path: rate, equals: 0}]}", "observe: {rate: {http: /rate}}", record.Failing, "rate equals 0"},
-		"alert":     {0, alerts("page"), sampledRate + ", alerts: {http: /alerts}", "", record.Failing, "alert Slow"},
-		"watchdog":  {0, alerts("none"), sampledRate + ", alerts: {http: /alerts}", "", record.Healthy, ""},
-		"no alerts": {0, enginetest.Routes{"/gone": gone}, sampledRate + ", alerts: {http: /gone}", "", record.HealthUnknown, ""},
+		"healthy": {0, enginetest.Routes{}, sampledRate, "", record.Healthy, ""},
+		"sampled": {30, enginetest.Routes{}, sampledRate, "", record.Failing, "errors at most 9"},
+		"observer": {30, enginetest.Routes{}, "recovered: {checks: [{path: rate, equals: 0}]}",
+			"observe: {rate: {http: /rate}}", record.Failing, "rate equals 0"},
+		"alert":    {0, alerts("page"), sampledRate + ", alerts: {http: /alerts}", "", record.Failing, "alert Slow"},
+		"watchdog": {0, alerts("none"), sampledRate + ", alerts: {http: /alerts}", "", record.Healthy, ""},
+		"no alerts": {0, enginetest.Routes{"/gone": gone}, sampledRate + ", alerts: {http: /gone}",
+			"", record.HealthUnknown, ""},
 		"no metric": {0, enginetest.Routes{"/gone": gone}, unread, "", record.HealthUnknown, ""},
 		"down":      {0, enginetest.Routes{"/gone": gone, "/": gone}, unread, "", record.Failing, "the site is down"},
 	} {
@@ -82,7 +86,8 @@ func TestTheFirstReadingDecidesWhetherAnIncidentIsOpen(t *testing.T) {
 			w := watchSite(t, c.rate, c.routes, c.keys, c.more)
 			now, err := w.responder.Current()
 			enginetest.Must(t, err)
-			if health := w.Run().Signals.Health(); health != c.health || strings.Join(now.Cause, ";") != c.cause || (now.Revision == 1) != (c.cause != "") {
+			if health := w.Run().Signals.Health(); health != c.health || strings.Join(now.Cause, ";") != c.cause ||
+				(now.Revision == 1) != (c.cause != "") {
 				t.Fatalf("%s, with %+v", health, now)
 			}
 		})
@@ -129,7 +134,8 @@ func TestFlappingPagesOnceAndSoDoesARelapse(t *testing.T) {
 		w.rate.Store(30)
 		select {
 		case page := <-pages:
-			if !strings.Contains(page, `"event":"`+event+`"`) || !strings.Contains(page, `Errors \u0026lt;!channel\u0026gt;\nssh -p 22 box"`) {
+			if !strings.Contains(page, `"event":"`+event+`"`) ||
+				!strings.Contains(page, `Errors \u0026lt;!channel\u0026gt;\nssh -p 22 box"`) {
 				t.Fatalf("the webhook got %s", page)
 			}
 		case <-ctx.Done():
@@ -154,14 +160,16 @@ func TestFlappingPagesOnceAndSoDoesARelapse(t *testing.T) {
 
 	w.responder.Backdate(board.SameOutage)
 	flap("opened")
-	if past, err = w.archive.Incidents(w.ID); err != nil || len(past) != 2 || past[0].Status != record.IncidentOpen || past[0].Revision != 1 {
+	if past, err = w.archive.Incidents(w.ID); err != nil || len(past) != 2 || past[0].Status != record.IncidentOpen ||
+		past[0].Revision != 1 {
 		t.Errorf("long after the resolution: %+v, %v", past, err)
 	}
 }
 
 func TestAFixStagedOnAHealthySiteBelongsToAnIncident(t *testing.T) {
 	live := newService(t)
-	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, strings.TrimSuffix(live.URL, "/")+"/add", http.NoBody)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost,
+		strings.TrimSuffix(live.URL, "/")+"/add", http.NoBody)
 	enginetest.Must(t, err)
 	response, err := http.DefaultClient.Do(request)
 	enginetest.Must(t, err)

@@ -99,7 +99,8 @@ func (g *Guard) Proxy() (rules, bypass string) {
 	}
 	// These rules replace the browser's own, so the user's proxy is named again.
 	user := httpproxy.FromEnvironment()
-	rules = "http=" + cmp.Or(proxyServer(user.HTTPProxy), "direct://") + ";https=" + cmp.Or(proxyServer(user.HTTPSProxy), "direct://") + ";socks=" + rules
+	rules = "http=" + cmp.Or(proxyServer(user.HTTPProxy), "direct://") + ";https=" + cmp.Or(proxyServer(user.HTTPSProxy),
+		"direct://") + ";socks=" + rules
 	for host := range strings.SplitSeq("localhost,*.localhost,127.*,[::1],"+user.NoProxy, ",") {
 		if host = strings.TrimSpace(host); host != "" {
 			bypass += ";http://" + host + ";https://" + host
@@ -136,7 +137,8 @@ func (g *Guard) Route(method, address string) Route {
 		return Blocked
 	case slices.Contains(g.rules.own, to):
 		return Direct
-	case (method == http.MethodGet || method == http.MethodHead) && strings.HasPrefix(address, "http") && g.reads.ctx.Err() == nil:
+	case (method == http.MethodGet || method == http.MethodHead) && strings.HasPrefix(address, "http") &&
+		g.reads.ctx.Err() == nil:
 		return Relayed
 	}
 	return Blocked
@@ -166,7 +168,8 @@ func (g *Guard) Close() {
 func (g *Guard) dial(ctx context.Context, address string) (net.Conn, error) {
 	dialer := net.Dialer{Timeout: dialLimit, Control: func(_, found string, _ syscall.RawConn) error {
 		to, err := netip.ParseAddrPort(found)
-		if err != nil || g.forbids(origin.NewServer(to.Addr().String(), to.Port())) || isLocal(to.Addr()) && !g.mayBeLocal(address) {
+		if err != nil || g.forbids(origin.NewServer(to.Addr().String(), to.Port())) ||
+			isLocal(to.Addr()) && !g.mayBeLocal(address) {
 			return ErrBlocked
 		}
 		return nil

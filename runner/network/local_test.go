@@ -15,7 +15,8 @@ func TestOnlyALocalSiteHasLocalAddressesReadForIt(t *testing.T) {
 	// The sites are only labels: nothing is sent to them.
 	for site, want := range map[string]error{
 		"https://203.0.113.1": network.ErrBlocked, "http://[2001:db8::1]": network.ErrBlocked,
-		"http://localhost:1": nil, "http://shop.localhost": nil, "http://192.168.1.2": nil, "http://100.64.0.1": nil, "http://[fd00::1]": nil,
+		"http://localhost:1": nil, "http://shop.localhost": nil, "http://192.168.1.2": nil,
+		"http://100.64.0.1": nil, "http://[fd00::1]": nil,
 	} {
 		guard, err := network.Start(network.Isolate(network.Policy{}), site)
 		if err != nil {

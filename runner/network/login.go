@@ -91,7 +91,8 @@ func CheckCert(ctx context.Context, l login.Login, address string) error {
 	if !ok || l.Roots == nil {
 		return fmt.Errorf("only the certificate of %s is trusted", l.Origin)
 	}
-	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: dialLimit}, Config: &tls.Config{RootCAs: l.Roots, ServerName: server.Host}}
+	dialer := tls.Dialer{NetDialer: &net.Dialer{Timeout: dialLimit},
+		Config: &tls.Config{RootCAs: l.Roots, ServerName: server.Host}}
 	conn, err := dialer.DialContext(ctx, "tcp", resolved(server.String()))
 	if err == nil {
 		_ = conn.Close() // the handshake was all that mattered

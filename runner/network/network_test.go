@@ -30,7 +30,8 @@ func TestNeverWinsOverOwn(t *testing.T) {
 	} {
 		policy := network.Policy{Own: []string{c.own}, Never: []string{c.never}}
 		own, _ := url.Parse(c.own)
-		if err := policy.Check(); (err == nil) != c.allowed || err != nil && problem.Hint(err) == "" || policy.Owns(own) != c.allowed {
+		if err := policy.Check(); (err == nil) != c.allowed || err != nil && problem.Hint(err) == "" ||
+			policy.Owns(own) != c.allowed {
 			t.Errorf("%v: Check gives %v and Owns %v", policy, err, policy.Owns(own))
 		}
 	}

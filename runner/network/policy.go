@@ -1,6 +1,7 @@
 // Package network keeps a session from reaching what it must not. Bounds say what that is.
 //
-// Make Bounds with Limit, Isolate, StayOnSite or WriteOnlyTo, and add them up with And. The browser then calls Start for a Guard.
+// Make Bounds with Limit, Isolate, StayOnSite or WriteOnlyTo, and add them up with And. The browser then calls Start
+// for a Guard.
 //
 // An isolated context's only way out is a Guard's proxy, which connects to the context's own origins and to nothing else.
 // A proxy cannot see an HTTPS request's method, so reads of other origins do not use it: the browser hands them

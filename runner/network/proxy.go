@@ -70,7 +70,8 @@ func (g *Guard) tunnel(client net.Conn, l lane) {
 		defer server.Close()
 		// Only the first byte tells which of the server's two origins is meant.
 		sent := bufio.NewReader(client)
-		if first, err := sent.Peek(1); err == nil && l.carries(map[bool]string{false: "ws", true: "wss"}[first[0] == tlsHandshake], to) {
+		if first, err := sent.Peek(1); err == nil &&
+			l.carries(map[bool]string{false: "ws", true: "wss"}[first[0] == tlsHandshake], to) {
 			_, _ = io.Copy(checked{server, l.mayPass}, sent)
 		}
 	}()

@@ -13,8 +13,9 @@ import (
 var (
 	numberInText = regexp.MustCompile(`\d(?:[\d.,'’]|[\s\x{a0}\x{202f}\x{2009}]\d{3}\b)*|\B\.\d+`)
 	// Thousands come in threes, or in India's twos before the last three.
-	wellGrouped  = regexp.MustCompile(`^(?:\d*|\d{1,3}(?:\D\d{2,3})*\D\d{3})$`)
-	negative     = regexp.MustCompile(`(?:^|[^\pL\d])[-−–](?:[A-Z]{0,3}\p{Sc}?[\s\x{a0}]?)$|^[-−–][\s\x{a0}]\p{Sc}$|\p{Sc}[-−–]$`)
+	wellGrouped = regexp.MustCompile(`^(?:\d*|\d{1,3}(?:\D\d{2,3})*\D\d{3})$`)
+	negative    = regexp.MustCompile(
+		`(?:^|[^\pL\d])[-−–](?:[A-Z]{0,3}\p{Sc}?[\s\x{a0}]?)$|^[-−–][\s\x{a0}]\p{Sc}$|\p{Sc}[-−–]$`)
 	inBrackets   = regexp.MustCompile(`^\(\p{Sc}[^()]*\)$`)
 	abbreviated  = regexp.MustCompile(`^[kKMB]\b`)
 	grouping     = regexp.MustCompile(`\D`)

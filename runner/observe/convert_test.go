@@ -4,9 +4,12 @@ import "testing"
 
 func TestNumbersAsPeopleWriteThem(t *testing.T) {
 	for text, want := range map[string]string{
-		"$1,234.50": "1234.50", "1.234,50 €": "1234.50", "1\u202f234,5 kr": "1234.5", "CHF 1’234.50": "1234.50", "₹1,23,456": "123456",
-		"¥1,200": "1200", "1.234.567": "1234567", "0,125": "0.125", "12,99€": "12.99", "Rs.500": "500", "$.99": "0.99", "3 items.": "3",
-		"Cart (3)": "3", "SKU-12": "12", "Total - $5": "5", "2kg": "2", "-$5.00": "-5.00", "−5 €": "-5", "$-5": "-5", "-US$5": "-5", "- $5": "-5", "($5.00)": "-5.00",
+		"$1,234.50": "1234.50", "1.234,50 €": "1234.50", "1\u202f234,5 kr": "1234.5", "CHF 1’234.50": "1234.50",
+		"₹1,23,456": "123456",
+		"¥1,200":    "1200", "1.234.567": "1234567", "0,125": "0.125", "12,99€": "12.99", "Rs.500": "500",
+		"$.99": "0.99", "3 items.": "3",
+		"Cart (3)": "3", "SKU-12": "12", "Total - $5": "5", "2kg": "2", "-$5.00": "-5.00", "−5 €": "-5",
+		"$-5": "-5", "-US$5": "-5", "- $5": "-5", "($5.00)": "-5.00",
 		"Free": "", "2 of 3": "", "$10 $8": "", "25.12.2026": "", "1.2k": "",
 	} {
 		got, err := numberIn(text, notation{})
@@ -17,7 +20,8 @@ func TestNumbersAsPeopleWriteThem(t *testing.T) {
 }
 
 func TestANumberFollowsItsLanguage(t *testing.T) {
-	english, german, french := notation{decimal: ".", group: ","}, notation{decimal: ",", group: "."}, notation{decimal: ",", group: "\u202f"}
+	english, german, french := notation{decimal: ".", group: ","}, notation{decimal: ",",
+		group: "."}, notation{decimal: ",", group: "\u202f"}
 	attribute := notation{decimal: ",", group: ".", plain: true}
 	for _, c := range []struct {
 		text    string

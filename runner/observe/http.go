@@ -130,7 +130,8 @@ func (s *Set) send(ctx context.Context, method string, target *url.URL, o scenar
 		}
 		return s.followRedirect(next, earlier)
 	}
-	response, err := (&http.Client{Transport: paced{s.Pace, cmp.Or(s.Transport, network.Transport(login.Login{}))}, CheckRedirect: redirect}).Do(request)
+	response, err := (&http.Client{Transport: paced{s.Pace, cmp.Or(s.Transport, network.Transport(login.Login{}))},
+		CheckRedirect: redirect}).Do(request)
 	if failed, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("%s: %w", target.Path, failed.Err)
 	}
@@ -197,7 +198,8 @@ func readResponse(target *url.URL, response *http.Response) (read value.Value, o
 	read, err = value.Parse(body)
 	switch landed := response.Request.URL; {
 	case err == nil && reply.HasGraphQLErrors(read):
-		return value.Value{}, false, fmt.Errorf("%s answered with a GraphQL error: %s", target.Path, read.Get("errors").Items()[0].Get("message").Str())
+		return value.Value{}, false, fmt.Errorf("%s answered with a GraphQL error: %s", target.Path,
+			read.Get("errors").Items()[0].Get("message").Str())
 	case err == nil:
 		return read, false, nil
 	case !samePath(landed, target):

@@ -29,7 +29,8 @@ func (s *Set) origins() (origins []string) {
 func (s *Set) dom(ctx context.Context, o scenarios.Observer, r *witness.Reading) error {
 	all := o.Kind == scenarios.ObserveDOMAll
 	found, err := s.Page.Elements(ctx, browser.Query{
-		Selector: o.Target, Attr: o.Attr, Hidden: o.Hidden, First: !all, Marks: o.As == scenarios.AsNumber, ToolOrigins: s.origins(),
+		Selector: o.Target, Attr: o.Attr, Hidden: o.Hidden, First: !all, Marks: o.As == scenarios.AsNumber,
+		ToolOrigins: s.origins(),
 	})
 	if err != nil {
 		return err

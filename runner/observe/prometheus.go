@@ -86,7 +86,9 @@ func oneOrList(found []value.Value, key string, read func(series value.Value) (v
 		}
 		items[i] = value.ObjectOf(value.Field("labels", series.Get("metric")), value.Field(key, content))
 	}
-	slices.SortFunc(items, func(a, b value.Value) int { return strings.Compare(a.Get("labels").String(), b.Get("labels").String()) })
+	slices.SortFunc(items, func(a, b value.Value) int {
+		return strings.Compare(a.Get("labels").String(), b.Get("labels").String())
+	})
 	return value.ListOf(items...), nil
 }
 
@@ -100,7 +102,8 @@ func (s *Set) queryRange(ctx context.Context, o scenarios.Observer, grid Grid) (
 }
 
 // query returns at least one series. A scalar counts as a series with no labels.
-func (s *Set) query(ctx context.Context, o scenarios.Observer, api string, parameters url.Values, resultType string) ([]value.Value, error) {
+func (s *Set) query(ctx context.Context, o scenarios.Observer, api string, parameters url.Values,
+	resultType string) ([]value.Value, error) {
 	parameters.Set("query", o.Target)
 	answer, err := s.Ask(ctx, o, "api/v1/"+api, parameters)
 	if err != nil {

@@ -79,14 +79,16 @@ func TestARealPrometheus(t *testing.T) {
 		o := query(c.query)
 		o.Range = c.span
 		got := set.ReadOne(t.Context(), o)
-		if c.gap == "" && got.Value.String() != c.want || c.gap != "" && (!got.Value.IsZero() || !strings.Contains(got.Unavailable, c.gap)) {
+		if c.gap == "" && got.Value.String() != c.want ||
+			c.gap != "" && (!got.Value.IsZero() || !strings.Contains(got.Unavailable, c.gap)) {
 			t.Errorf("%s: got %s, unavailable %q", c.query, got.Value, got.Unavailable)
 		}
 	}
 
 	wantPoints := func(text, want, gap string) {
 		t.Helper()
-		points, err := set.Points(t.Context(), query(text), observe.Grid{Start: time.Unix(1000, 250_999_999), Step: 1500 * time.Millisecond, Count: 3})
+		points, err := set.Points(t.Context(), query(text),
+			observe.Grid{Start: time.Unix(1000, 250_999_999), Step: 1500 * time.Millisecond, Count: 3})
 		if got, _ := json.Marshal(points); string(got) != want || !strings.Contains(fmt.Sprint(err), gap) {
 			t.Errorf("%s: got %s, %v", text, got, err)
 		}

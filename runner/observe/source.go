@@ -57,14 +57,17 @@ func (s *Set) Ask(ctx context.Context, o scenarios.Observer, path string, parame
 			target.Path, response.Status, o.Kind)
 	case response.StatusCode >= http.StatusMultipleChoices, answer.Get("status").Str() == "error":
 		// Prometheus explains in an object, Alertmanager in a JSON string, and Loki often in plain text.
-		complaint := cmp.Or(answer.Get("error").Str(), answer.Get("message").Str(), answer.Str(), strings.TrimSpace(string(body)), "no reason given")
-		return value.Value{}, fmt.Errorf("%s answered %s: %s", target.Path, response.Status, escape.Clip(s.Masker.Text(complaint), maxComplaint))
+		complaint := cmp.Or(answer.Get("error").Str(), answer.Get("message").Str(), answer.Str(),
+			strings.TrimSpace(string(body)), "no reason given")
+		return value.Value{}, fmt.Errorf("%s answered %s: %s", target.Path, response.Status,
+			escape.Clip(s.Masker.Text(complaint), maxComplaint))
 	case err != nil:
 		return value.Value{}, fmt.Errorf("%s did not answer with JSON", target.Path)
 	}
 	for _, warning := range answer.Get("warnings").Items() {
 		if !queryNote.MatchString(warning.Str()) {
-			return value.Value{}, fmt.Errorf("%s gave a partial answer: %s", target.Path, escape.Clip(s.Masker.Text(warning.Plain()), maxComplaint))
+			return value.Value{}, fmt.Errorf("%s gave a partial answer: %s", target.Path,
+				escape.Clip(s.Masker.Text(warning.Plain()), maxComplaint))
 		}
 	}
 	return answer, nil

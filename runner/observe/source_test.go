@@ -38,7 +38,8 @@ func TestASourceGetsItsHeadersAndNoOtherServerDoes(t *testing.T) {
 	if got := set.ReadOne(t.Context(), one); got.Value.String() != "1" {
 		t.Errorf("with them, got %+v", got)
 	}
-	set.Sources.Prometheus.URL = browsertest.Serve(t, nil, http.RedirectHandler(gateway+"/prom/api/v1/query?query=1", http.StatusFound))
+	set.Sources.Prometheus.URL = browsertest.Serve(t, nil,
+		http.RedirectHandler(gateway+"/prom/api/v1/query?query=1", http.StatusFound))
 	if got := set.ReadOne(t.Context(), one); !strings.Contains(got.Unavailable, "401") {
 		t.Errorf("after a redirect to another origin, got %+v", got)
 	}
@@ -53,10 +54,12 @@ func TestAPartialAnswerIsUnavailable(t *testing.T) {
 		note + `, "3 more warning annotations omitted"`:               true,
 	} {
 		set := newSet(t, browsertest.Serve(t, nil, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-			fmt.Fprintf(w, `{"status": "success", "warnings": [%s], "data": {"resultType": "scalar", "result": [1, "0"]}}`, warnings)
+			fmt.Fprintf(w,
+				`{"status": "success", "warnings": [%s], "data": {"resultType": "scalar", "result": [1, "0"]}}`, warnings)
 		})))
 		set.Sources.Prometheus.URL = "/"
-		if got := set.ReadOne(t.Context(), one); strings.Contains(got.Unavailable, "partial") != partial || got.Value.IsZero() != partial {
+		if got := set.ReadOne(t.Context(), one); strings.Contains(got.Unavailable, "partial") != partial ||
+			got.Value.IsZero() != partial {
 			t.Errorf("with [%s], got %+v", warnings, got)
 		}
 	}

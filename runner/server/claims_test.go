@@ -18,7 +18,8 @@ import (
 // reads is all that the caller can get from the tools that tell of claims.
 func (r *fixture) reads(claims ...value.Value) string {
 	var all strings.Builder
-	for _, tool := range []string{"get_current_context", "get_workspace_summary", "list_review_queue", "get_activity", "incident_snapshot"} {
+	for _, tool := range []string{"get_current_context", "get_workspace_summary", "list_review_queue",
+		"get_activity", "incident_snapshot"} {
 		all.WriteString(r.use(tool, `{}`).String())
 	}
 	for _, claim := range claims {
@@ -32,7 +33,8 @@ func (r *fixture) reads(claims ...value.Value) string {
 func TestNoFieldCarriesUnadmittedWordsToAnotherAgent(t *testing.T) {
 	r := newFixture(t)
 	evidence := r.use("submit_evidence", `{"text":"POISON","source":"POISON"}`).Get("evidence_id")
-	claim := r.use("propose_claim", `{"statement":"POISON","scope":"POISON in a scope","evidence":[{"id":%s,"quote":"POISON"}]}`, evidence)
+	claim := r.use("propose_claim",
+		`{"statement":"POISON","scope":"POISON in a scope","evidence":[{"id":%s,"quote":"POISON"}]}`, evidence)
 	r.want(claim, "scope", `"POISON in a scope"`)
 	r.use("prepare_review_response", `{"claim_id":%s,"response":"POISON"}`, claim.Get("claim_id"))
 	r.use("get_current_context", `{"scope":"POISON in a retrieval","task":"POISON"}`)
@@ -107,7 +109,8 @@ func TestWhatAnAgentCanPileUpIsBounded(t *testing.T) {
 	long := strings.Repeat("x", claims.MaxStatementBytes)
 	r.want(r.propose(fmt.Sprintf(`,"check":{"path":"service.cache","equals":%q}`, long)), "code", `"INVALID_ARGUMENTS"`)
 	for _, names := range []string{`""`, `"` + long + `"`, strings.Repeat(`"s",`, 100) + `"s"`} {
-		r.want(r.use("prepare_agent_credential_issue", `{"agent":"a","toolsets":["page"],"scopes":[%s]}`, names), "code", `"INVALID_ARGUMENTS"`)
+		r.want(r.use("prepare_agent_credential_issue", `{"agent":"a","toolsets":["page"],"scopes":[%s]}`, names),
+			"code", `"INVALID_ARGUMENTS"`)
 	}
 
 	// Requests to admit share the gate with calls, and must leave it room.
@@ -134,7 +137,8 @@ func TestWhatAnAgentCanPileUpIsBounded(t *testing.T) {
 	}
 
 	for range claims.MaxQueued {
-		_, err := r.Engine.Record(record.Scope{}, r.caller.Actor, record.Claim{Statement: "x", Scope: "s", Expires: time.Now().Add(-time.Hour)})
+		_, err := r.Engine.Record(record.Scope{}, r.caller.Actor,
+			record.Claim{Statement: "x", Scope: "s", Expires: time.Now().Add(-time.Hour)})
 		enginetest.Must(t, err)
 	}
 	r.want(r.propose(""), "code", `"BUSY"`)

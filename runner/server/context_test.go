@@ -17,7 +17,8 @@ func TestALongContextComesInPagesAndEachIsRecordedAsGiven(t *testing.T) {
 	evidence := r.use("submit_evidence", `{"text":"the cache is on","source":"runbook"}`).Get("evidence_id")
 	var admitted, given []witness.EvidenceID
 	for range 22 {
-		claim := r.use("propose_claim", `{"statement":%q,"scope":"practice:outage","evidence":[%s]}`, strings.Repeat("x", claims.MaxStatementBytes), evidence)
+		claim := r.use("propose_claim", `{"statement":%q,"scope":"practice:outage","evidence":[%s]}`,
+			strings.Repeat("x", claims.MaxStatementBytes), evidence)
 		r.admit(claim)
 		admitted = append(admitted, idOf(claim, "claim_id"))
 	}
@@ -47,7 +48,8 @@ func TestALongQueueKeepsItsNewestClaims(t *testing.T) {
 	const proposed = 30
 	var last witness.EvidenceID
 	for range proposed {
-		last = idOf(r.use("propose_claim", `{"statement":%q,"scope":"s","evidence":[]}`, strings.Repeat("x", claims.MaxStatementBytes)), "claim_id")
+		last = idOf(r.use("propose_claim", `{"statement":%q,"scope":"s","evidence":[]}`,
+			strings.Repeat("x", claims.MaxStatementBytes)), "claim_id")
 	}
 	queue := r.use("list_review_queue", `{}`)
 	shown := queue.Get("claims").Items()

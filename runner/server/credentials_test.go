@@ -120,7 +120,8 @@ func TestRevokingDeniesWhatTheAgentHasPutToTheOperator(t *testing.T) {
 	credential := r.issue(record.Grant{Agent: "first", Toolsets: []string{"incident", "claims"}})
 	r.use("scenario_fork", `{"name":"f"}`)
 	r.use("scenario_simulate", `{"fork":"f","tool":"rollback_deploy"}`)
-	if staged := r.use("mitigation_stage", `{"fork":"f","rationale":"it recovers","evidence":["e1"]}`); staged.Get("status").Str() == "refused" {
+	if staged := r.use("mitigation_stage",
+		`{"fork":"f","rationale":"it recovers","evidence":["e1"]}`); staged.Get("status").Str() == "refused" {
 		t.Fatal(staged)
 	}
 	proposal := r.nextRequest()
@@ -132,7 +133,8 @@ func TestRevokingDeniesWhatTheAgentHasPutToTheOperator(t *testing.T) {
 
 	enginetest.Must(t, r.keys().Revoke(credential.ID))
 	if waits := r.Engine.Waits; waits(proposal) || waits(admission) || !waits(others) {
-		t.Fatalf("still waiting: its proposal %t, its admission %t, another agent's %t", waits(proposal), waits(admission), waits(others))
+		t.Fatalf("still waiting: its proposal %t, its admission %t, another agent's %t", waits(proposal),
+			waits(admission), waits(others))
 	}
 }
 
@@ -142,14 +144,17 @@ func TestACredentialForOneSessionReadsNoRunOfAnother(t *testing.T) {
 	live, err := r.Engine.Session("live")
 	enginetest.Must(t, err)
 	reads := func(sessions ...string) bool {
-		source, err := r.SourceFor(agent.Credential{Grant: record.Grant{Agent: "clerk", Toolsets: []string{"page", "eval"}, Sessions: sessions}}, "store", nil)
+		source, err := r.SourceFor(agent.Credential{Grant: record.Grant{Agent: "clerk",
+			Toolsets: []string{"page", "eval"}, Sessions: sessions}}, "store", nil)
 		enginetest.Must(t, err)
 		if !slices.Contains(source.Registry.Names(), "call_page_tool") {
 			t.Fatal("it has lost its page toolset")
 		}
-		return !source.Call(enginetest.Context(t), "inspect_run", value.ObjectOf(value.Field("run_id", value.Text(live.Scope.Run)))).Failed
+		return !source.Call(enginetest.Context(t), "inspect_run",
+			value.ObjectOf(value.Field("run_id", value.Text(live.Scope.Run)))).Failed
 	}
 	if reads("store") || !reads("store", "live") || !reads() {
-		t.Fatalf("the other session's run is read: with one session %t, with both %t, with all %t", reads("store"), reads("store", "live"), reads())
+		t.Fatalf("the other session's run is read: with one session %t, with both %t, with all %t",
+			reads("store"), reads("store", "live"), reads())
 	}
 }

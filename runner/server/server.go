@@ -61,8 +61,10 @@ type Server struct {
 // New returns a server with no session yet. Close it before its engine.
 func New(options Options) *Server {
 	e := options.Evals.Engine
-	s := &Server{Engine: e, Evals: evals.New(options.Evals), Credentials: credentials.NewStore(e), folderIsTarget: options.Evals.FolderIsTarget,
-		Incidents: incident.New(e, incident.Options{Hold: options.Hold, Fresh: options.FreshIncidents, ShowStep: options.ShowStep})}
+	s := &Server{Engine: e, Evals: evals.New(options.Evals), Credentials: credentials.NewStore(e),
+		folderIsTarget: options.Evals.FolderIsTarget,
+		Incidents: incident.New(e,
+			incident.Options{Hold: options.Hold, Fresh: options.FreshIncidents, ShowStep: options.ShowStep})}
 	s.Archive = incident.Archive{Service: s.Incidents, Ledger: options.Evals.Ledger}
 	s.Tasks = &trials.Tasks{Engine: e, Agent: options.Agent}
 	s.Claims = claims.New(e, s.Credentials)
@@ -111,7 +113,9 @@ func (s *Server) Opening(scenario *scenarios.Scenario, toolsets []agent.Toolset)
 
 // SourceFor is what a credential gets. No toolsets are all of its own.
 func (s *Server) SourceFor(c agent.Credential, session string, asked []string) (*mcpserver.Local, error) {
-	sessions := slices.DeleteFunc(slices.Clone(s.Sessions), func(id string) bool { return len(c.Sessions) > 0 && !slices.Contains(c.Sessions, id) })
+	sessions := slices.DeleteFunc(slices.Clone(s.Sessions), func(id string) bool {
+		return len(c.Sessions) > 0 && !slices.Contains(c.Sessions, id)
+	})
 	session, err := choose(session, sessions)
 	if err != nil {
 		return nil, err
@@ -138,7 +142,9 @@ func (s *Server) SourceFor(c agent.Credential, session string, asked []string) (
 // source serves toolsets. Held are those of the caller's credential, or nil where it needs none.
 func (s *Server) source(caller agent.Caller, toolsets []agent.Toolset, held []string) *mcpserver.Local {
 	// Every toolset has something to wait for.
-	registry := slices.DeleteFunc(slices.Clone(s.Registry), func(t agent.Tool) bool { return !slices.Contains(toolsets, t.Toolset) && t.Name != pagetools.WaitTool })
+	registry := slices.DeleteFunc(slices.Clone(s.Registry), func(t agent.Tool) bool {
+		return !slices.Contains(toolsets, t.Toolset) && t.Name != pagetools.WaitTool
+	})
 	withheld, served := map[string]string{}, registry.Names()
 	for _, tool := range s.Registry {
 		why := "which this connection does not have; ask for it with --tools, or ?tools= in the URL"

@@ -43,7 +43,8 @@ func newFixture(t *testing.T) *fixture {
 	e := enginetest.New(t, engine.Options{Attended: true})
 	scenario, err := scenarios.Resolve("practice:outage", scenarios.LoadOptions{})
 	enginetest.Must(t, err)
-	b := server.New(server.Options{Hold: 50 * time.Millisecond, Evals: evals.Options{Engine: e.Engine, Ledger: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
+	b := server.New(server.Options{Hold: 50 * time.Millisecond,
+		Evals: evals.Options{Engine: e.Engine, Ledger: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), witness.Operator, scenario, "live"))
 	return &fixture{Server: b, t: t, db: e.Store, caller: agent.Caller{Actor: witness.Agent.Named("first"), Session: "live"},
@@ -83,7 +84,9 @@ func (r *fixture) typing(act func() error) error {
 
 func (r *fixture) admit(claim value.Value) {
 	r.t.Helper()
-	enginetest.Must(r.t, r.typing(func() error { return r.operator.Admit(enginetest.Context(r.t), "live", idOf(claim, "claim_id")) }))
+	enginetest.Must(r.t, r.typing(func() error {
+		return r.operator.Admit(enginetest.Context(r.t), "live", idOf(claim, "claim_id"))
+	}))
 }
 
 func idOf(result value.Value, key string) witness.EvidenceID {
@@ -100,7 +103,8 @@ var capabilities = map[string]string{
 	"engine.Call": "call_page_tool", "engine.CheckNow": "verify_outcome", "engine.AgentPrompt": "list_page_tools",
 	"engine.Follow": "inspect_run", "engine.Entry": "inspect_run",
 	// An agent's call is the draft that these decide.
-	"engine.Open": "call_page_tool", "engine.Approve": "call_page_tool", "engine.Deny": "call_page_tool", "engine.Leave": "call_page_tool", "engine.Close": "call_page_tool",
+	"engine.Open": "call_page_tool", "engine.Approve": "call_page_tool", "engine.Deny": "call_page_tool",
+	"engine.Leave": "call_page_tool", "engine.Close": "call_page_tool",
 	"engine.DenyWithReason": "call_page_tool",
 	"engine.Cancel":         "ask_operator cancel_call", "engine.Reset": "ask_operator reset_session",
 	"engine.Allow": "ask_operator allow_tool", "engine.Disallow": "ask_operator allow_tool",
@@ -119,7 +123,8 @@ var capabilities = map[string]string{
 
 	"claims.Admit": "open_review", "claims.Rule": "prepare_review_response", "claims.Recommend": "ask_operator ask_model",
 	"claims.Export":    "get_current_context",
-	"claims.SetPolicy": "prepare_review_policy_change", "claims.Activate": "prepare_review_policy_change", "claims.Discard": "prepare_review_policy_change",
+	"claims.SetPolicy": "prepare_review_policy_change", "claims.Activate": "prepare_review_policy_change",
+	"claims.Discard": "prepare_review_policy_change",
 
 	"credentials.List": "get_agent_access", "credentials.Issue": "prepare_agent_credential_issue",
 	"credentials.Rotate": "ask_operator revoke_credential", "credentials.Revoke": "ask_operator revoke_credential",
@@ -127,8 +132,10 @@ var capabilities = map[string]string{
 
 func TestEveryConsoleCapabilityIsAnAgentToolOrEndsInADraft(t *testing.T) {
 	r := newFixture(t)
-	for prefix, controls := range map[string]reflect.Type{"engine": reflect.TypeFor[*engine.Controls](), "incident": reflect.TypeFor[incident.Controls](),
-		"evals": reflect.TypeFor[evals.Controls](), "claims": reflect.TypeFor[claims.Controls](), "credentials": reflect.TypeFor[credentials.Controls]()} {
+	for prefix, controls := range map[string]reflect.Type{"engine": reflect.TypeFor[*engine.Controls](),
+		"incident": reflect.TypeFor[incident.Controls](),
+		"evals":    reflect.TypeFor[evals.Controls](), "claims": reflect.TypeFor[claims.Controls](),
+		"credentials": reflect.TypeFor[credentials.Controls]()} {
 		for method := range controls.Methods() {
 			tool, errand, _ := strings.Cut(capabilities[prefix+"."+method.Name], " ")
 			if !slices.Contains(r.Registry.Names(), tool) || errand != "" && claims.OperatorActions[errand] == "" {
@@ -142,7 +149,8 @@ func TestEveryConsoleCapabilityIsAnAgentToolOrEndsInADraft(t *testing.T) {
 	claim := r.propose("")
 	r.use("scenario_fork", `{"name":"f"}`)
 	r.use("scenario_simulate", `{"fork":"f","tool":"rollback_deploy"}`)
-	known := value.MustParse(fmt.Sprintf(`{"claim_id":%s,"fork":"f","name":"rollback_deploy","tool":"rollback_deploy","min_evidence":2,
+	known := value.MustParse(
+		fmt.Sprintf(`{"claim_id":%s,"fork":"f","name":"rollback_deploy","tool":"rollback_deploy","min_evidence":2,
 		"agent":"me","toolsets":["page"],"action":"reset_session"}`, claim.Get("claim_id")))
 	for _, tool := range slices.Concat(r.Registry, r.Registry) {
 		if tool.Name == "scenario_close" {
@@ -163,12 +171,15 @@ func TestEveryConsoleCapabilityIsAnAgentToolOrEndsInADraft(t *testing.T) {
 	for entry, err := range r.db.Entries(ledger.Query{After: before}) {
 		enginetest.Must(t, err)
 		closed, _ := record.Decode[record.RequestClosed](entry)
-		if seen = append(seen, entry.Kind); entry.Actor.Role() == witness.Operator || closed.Decision == record.Approved && entry.Fork == "" ||
-			slices.Contains([]record.Kind{record.KindReviewed, record.KindReviewPolicy, record.KindIssued, record.KindToolAllowed, record.KindCallSent}, entry.Kind) {
+		if seen = append(seen, entry.Kind); entry.Actor.Role() == witness.Operator ||
+			closed.Decision == record.Approved && entry.Fork == "" ||
+			slices.Contains([]record.Kind{record.KindReviewed, record.KindReviewPolicy, record.KindIssued,
+				record.KindToolAllowed, record.KindCallSent}, entry.Kind) {
 			t.Errorf("an agent caused %s by %s: %s", entry.Kind, entry.Actor, entry.Payload)
 		}
 	}
-	for _, draft := range []record.Kind{record.KindDrafted, record.KindProposalStaged, record.KindRequestOpened, record.KindRemark} {
+	for _, draft := range []record.Kind{record.KindDrafted, record.KindProposalStaged, record.KindRequestOpened,
+		record.KindRemark} {
 		if !slices.Contains(seen, draft) {
 			t.Errorf("the walk never made a %s", draft)
 		}
@@ -180,7 +191,8 @@ func TestAClaimReachesLaterAgentsOnceAdmittedAndRetiresWhenTheSiteChanges(t *tes
 	r := newFixture(t)
 	claim := r.propose(`,"check":{"path":"service.cache","equals":"enabled"}`)
 	r.want(claim, "state", `"needs_review"`)
-	r.want(r.use("propose_claim", `{"statement":"x","scope":"s","evidence":[{"id":"e1","quote":"never said"}]}`), "state", `"blocked"`)
+	r.want(r.use("propose_claim", `{"statement":"x","scope":"s","evidence":[{"id":"e1","quote":"never said"}]}`),
+		"state", `"blocked"`)
 	r.want(r.use("propose_claim", `{"statement":"x","scope":"s","evidence":["e999999"]}`), "state", `"blocked"`)
 	r.want(r.propose(`,"check":{"path":"secrets.key","exists":true}`), "code", `"INVALID_ARGUMENTS"`)
 
@@ -200,7 +212,8 @@ func TestAClaimReachesLaterAgentsOnceAdmittedAndRetiresWhenTheSiteChanges(t *tes
 
 	live, _ := r.Engine.Session("live")
 	enginetest.Must(t, r.typing(func() error {
-		_, err := live.Make(enginetest.Context(t), engine.Intent{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: "bypass_response_cache"}})
+		_, err := live.Make(enginetest.Context(t),
+			engine.Intent{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: "bypass_response_cache"}})
 		return err
 	}))
 	r.want(r.use("get_current_context", `{}`), "withheld[*].state", `["needs_review"]`)
@@ -235,7 +248,9 @@ func TestADraftIsActivatedOnlyAgainstItsVersionAndAModelNeverAdmits(t *testing.T
 	if asked.Load() != 0 {
 		t.Fatal("the model was asked without consent")
 	}
-	enginetest.Must(t, r.typing(func() error { return r.operator.Recommend(enginetest.Context(t), "live", idOf(claim, "claim_id")) }))
+	enginetest.Must(t, r.typing(func() error {
+		return r.operator.Recommend(enginetest.Context(t), "live", idOf(claim, "claim_id"))
+	}))
 	state := r.use("get_review_state", `{"claim_id":%s}`, claim.Get("claim_id"))
 	r.want(state, "state", `"needs_review"`)
 	r.want(state, "history[-1].what", `"recommendation: accept"`)

@@ -81,7 +81,8 @@ func (p *process) await(ctx context.Context, server scenarios.Server) error {
 		err = problem.New(fmt.Errorf("the server %q ended before it answered (%w); %s", server.Label, p.exit, &p.output),
 			"run the command by hand; it must keep running, in the foreground")
 	case last != nil:
-		err = problem.New(fmt.Errorf("the server %q was not ready at %s within %s (%w); %s", server.Label, origin.Of(server.URL), server.Timeout, last, &p.output),
+		err = problem.New(fmt.Errorf("the server %q was not ready at %s within %s (%w); %s", server.Label,
+			origin.Of(server.URL), server.Timeout, last, &p.output),
 			"check the address against what it printed, or give the server a longer timeout")
 	default:
 		p.backends[backend] = true

@@ -45,7 +45,9 @@ func (all *Servers) Use(ctx context.Context, site *Served, server scenarios.Serv
 
 // find returns the process for a server, which it may start. It returns none where another's server is reused.
 func (all *Servers) find(ctx context.Context, server scenarios.Server) (*process, error) {
-	all.started = slices.DeleteFunc(all.started, func(p *process) bool { return p.hasEnded() && (p.failure == nil || all.Retry) })
+	all.started = slices.DeleteFunc(all.started, func(p *process) bool {
+		return p.hasEnded() && (p.failure == nil || all.Retry)
+	})
 	if i := slices.IndexFunc(all.started, func(p *process) bool { return p.runs(server) }); i >= 0 {
 		return all.started[i], nil
 	}
@@ -55,7 +57,8 @@ func (all *Servers) find(ctx context.Context, server scenarios.Server) (*process
 			continue
 		}
 		if p.users.Load() > 0 {
-			return nil, problem.New(fmt.Errorf("the server %q needs %s, where %q is in use", server.Label, origin.Of(server.URL), p.server.Label),
+			return nil, problem.New(fmt.Errorf("the server %q needs %s, where %q is in use", server.Label,
+				origin.Of(server.URL), p.server.Label),
 				"give each its own port, or mark both scenarios serial: true")
 		}
 		p.stop()
@@ -68,7 +71,8 @@ func (all *Servers) find(ctx context.Context, server scenarios.Server) (*process
 	if reuse := server.Reuse; reuse != nil && *reuse || reuse == nil && !inCI() {
 		return nil, nil
 	}
-	return nil, problem.New(fmt.Errorf("something already answers at %s, so the server %q was not started", origin.Of(server.URL), server.Label),
+	return nil, problem.New(fmt.Errorf("something already answers at %s, so the server %q was not started",
+		origin.Of(server.URL), server.Label),
 		"stop it; or, if it is the build to test, leave the server out or give it reuse: true")
 }
 

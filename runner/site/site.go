@@ -49,7 +49,8 @@ func Open(s scenarios.Site) (*Served, error) {
 		ErrorLog:          log.New(io.Discard, "", 0), // it would write over the console
 	}
 	go func() { _ = server.Serve(listener) }() // ends with Close
-	return &Served{URL: "http://" + listener.Addr().String() + s.Mount + "/" + strings.TrimPrefix(s.Page, "/"), server: server}, nil
+	return &Served{URL: "http://" + listener.Addr().String() + s.Mount + "/" + strings.TrimPrefix(s.Page, "/"),
+		server: server}, nil
 }
 
 // Close stops serving. It may be called more than once.

@@ -27,7 +27,8 @@ func makeFolder(t *testing.T) string {
 			t.Fatal(err)
 		}
 	}
-	for name, target := range map[string]string{"out.txt": "../outside.txt", "up": "..", "env.txt": ".env", "same.js": filepath.Join(dir, "app.mjs")} {
+	for name, target := range map[string]string{"out.txt": "../outside.txt", "up": "..", "env.txt": ".env",
+		"same.js": filepath.Join(dir, "app.mjs")} {
 		if err := os.Symlink(target, filepath.Join(dir, name)); err != nil {
 			t.Fatal(err)
 		}
@@ -82,7 +83,8 @@ func TestAFolderIsServedFresh(t *testing.T) {
 		"same.js":        "text/javascript; charset=utf-8 app",
 	} {
 		got := send(t, http.MethodGet, served.URL+path, "")
-		if got.status != http.StatusOK || got.header.Get("Content-Type")+" "+got.body != want || got.header.Get("Cache-Control") != "no-store" {
+		if got.status != http.StatusOK || got.header.Get("Content-Type")+" "+got.body != want ||
+			got.header.Get("Cache-Control") != "no-store" {
 			t.Errorf("/%s: got %+v", path, got)
 		}
 	}
@@ -93,7 +95,8 @@ func TestAFolderIsServedFresh(t *testing.T) {
 
 func TestAFolderGivesNothingElseAway(t *testing.T) {
 	served := open(t, scenarios.Site{Dir: makeFolder(t)})
-	for _, path := range []string{".env", ".git/config", "env.txt", "out.txt", "up/outside.txt", "../outside.txt", "%2e%2e/outside.txt", "bare/"} {
+	for _, path := range []string{".env", ".git/config", "env.txt", "out.txt", "up/outside.txt",
+		"../outside.txt", "%2e%2e/outside.txt", "bare/"} {
 		if got := send(t, http.MethodGet, served.URL+path, ""); got.status != http.StatusNotFound {
 			t.Errorf("/%s: got %+v", path, got)
 		}
@@ -118,7 +121,8 @@ func TestAFolderWithNoIndexSuggestsAPage(t *testing.T) {
 
 func TestAPracticeSiteIsServedUntilClosed(t *testing.T) {
 	served := open(t, scenarios.Site{Practice: "store", Page: "?fault=discount"})
-	if got := send(t, http.MethodGet, served.URL, ""); !strings.HasSuffix(served.URL, "/?fault=discount") || !strings.Contains(got.body, "cart-count") {
+	if got := send(t, http.MethodGet, served.URL, ""); !strings.HasSuffix(served.URL, "/?fault=discount") ||
+		!strings.Contains(got.body, "cart-count") {
 		t.Errorf("%s: got %+v", served.URL, got)
 	}
 	served.Close()

@@ -50,5 +50,6 @@ func (l Login) Denied(answer error) error {
 			"check the headers' names and values; the site may also need --basic-auth or --state")
 	}
 	return problem.New(answer,
-		"if the site needs a login, pass --basic-auth USER:PASSWORD, --header 'Name: value', or --state with a file from `crosscheck login URL`")
+		"if the site needs a login, pass --basic-auth USER:PASSWORD, --header 'Name: value', "+
+			"or --state with a file from `crosscheck login URL`")
 }

@@ -16,7 +16,8 @@ import (
 )
 
 // CertHint names the ways to trust a certificate.
-const CertHint = "pass --trust-cert FILE with the server's certificate or its CA's, or --trust-cert site to accept any on the site's own origin"
+const CertHint = "pass --trust-cert FILE with the server's certificate or its CA's, " +
+	"or --trust-cert site to accept any on the site's own origin"
 
 // Login is Settings with their files read, and bound to one origin. The zero value adds nothing to any request.
 type Login struct {

@@ -84,7 +84,8 @@ func (s Settings) Over(base Settings) Settings {
 
 // Equal reports whether both say the same.
 func (s Settings) Equal(other Settings) bool {
-	return s.State == other.State && s.TrustCert == other.TrustCert && s.BasicAuth == other.BasicAuth && maps.Equal(s.Headers, other.Headers)
+	return s.State == other.State && s.TrustCert == other.TrustCert && s.BasicAuth == other.BasicAuth &&
+		maps.Equal(s.Headers, other.Headers)
 }
 
 // IsZero reports whether nothing is set.

@@ -118,7 +118,9 @@ func (s *State) normalize() error {
 		s.Origins[i].Origin = origin.Of(s.Origins[i].Origin)
 	}
 	// An extension's or a file's storage is of no use to a site.
-	s.Origins = slices.DeleteFunc(s.Origins, func(o Storage) bool { return o.Origin == "" || len(o.LocalStorage)+len(o.IndexedDB) == 0 })
+	s.Origins = slices.DeleteFunc(s.Origins, func(o Storage) bool {
+		return o.Origin == "" || len(o.LocalStorage)+len(o.IndexedDB) == 0
+	})
 	return nil
 }
 
@@ -150,7 +152,9 @@ func (c Cookie) goesTo(host string) bool {
 
 // Spent reports whether the login had only cookies, and all of them have expired.
 func (s *State) Spent(now time.Time) bool {
-	return len(s.Origins) == 0 && len(s.Cookies) > 0 && !slices.ContainsFunc(s.Cookies, func(c Cookie) bool { return !c.Expired(now) })
+	return len(s.Origins) == 0 && len(s.Cookies) > 0 && !slices.ContainsFunc(s.Cookies, func(c Cookie) bool {
+		return !c.Expired(now)
+	})
 }
 
 // ExpiredFor names a cookie for a site's origin whose time has run out, or returns "".

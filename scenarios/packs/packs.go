@@ -29,7 +29,8 @@ func All() []Pack {
 		data, _ := files.ReadFile(name + ".yaml") // it is embedded
 		text := string(data)
 		first, _, _ := strings.Cut(text, "\n")
-		all = append(all, Pack{name, strings.TrimSpace(strings.TrimPrefix(first, "#")), strings.Contains(text, VariantVariable), text})
+		all = append(all,
+			Pack{name, strings.TrimSpace(strings.TrimPrefix(first, "#")), strings.Contains(text, VariantVariable), text})
 	}
 	return all
 }

@@ -78,7 +78,8 @@ func (b *builder) tagged(n *Node, source *ast.TagNode) (*Node, error) {
 		return nil, err
 	}
 	if source.Start.Value != "!!str" || inner.IsList() || inner.IsMapping() {
-		return nil, n.Errorf("remove the tag, or put text that starts with ! in quotes", "the tag %s is not supported", quote(source.Start.Value))
+		return nil, n.Errorf("remove the tag, or put text that starts with ! in quotes",
+			"the tag %s is not supported", quote(source.Start.Value))
 	}
 	inner.form = quoted
 	return inner, nil
@@ -116,7 +117,8 @@ func (b *builder) mapping(n *Node, pairs []*ast.MappingValueNode) error {
 			continue
 		}
 		if first, seen := lines[entry.Name]; seen {
-			return entry.Key.Errorf("keep one of the two, or join them", "the key %s is already set on line %d", entry.Key, first)
+			return entry.Key.Errorf("keep one of the two, or join them", "the key %s is already set on line %d",
+				entry.Key, first)
 		}
 		lines[entry.Name] = entry.Key.Line
 		n.entries = append(n.entries, entry)
@@ -144,7 +146,8 @@ func (b *builder) entry(pair *ast.MappingValueNode, line int) (Entry, error) {
 		return Entry{}, key.Errorf(syntaxHint, "a key must be text, not %s", key.describe())
 	}
 	if pair.Start == nil || pair.Start.Type != token.MappingValueType {
-		return Entry{}, key.Errorf("put a space after each colon, and quotes around text that holds a comma", "%s has no value", key)
+		return Entry{}, key.Errorf("put a space after each colon, and quotes around text that holds a comma",
+			"%s has no value", key)
 	}
 	content, err := b.build(pair.Value, key.String(), key.Line)
 	if err != nil {

@@ -27,7 +27,9 @@ func (n *Node) With(name string, content *Node) *Node {
 // Merged returns the mapping over, with those of n's keys that it lacks before its own.
 func (n *Node) Merged(over *Node) *Node {
 	merged := *over
-	merged.entries = append(slices.DeleteFunc(slices.Clone(n.entries), func(e Entry) bool { return over.Get(e.Name) != nil }), over.entries...)
+	merged.entries = append(slices.DeleteFunc(slices.Clone(n.entries), func(e Entry) bool {
+		return over.Get(e.Name) != nil
+	}), over.entries...)
 	return &merged
 }
 

@@ -13,7 +13,8 @@ var locatedError = regexp.MustCompile(`^f\.yaml:[1-9]\d*: [^\n\x1b]+$`)
 
 // Drafts and frozen scenarios are kept as the JSON that Raw gives, and read again from it.
 func FuzzWhatIsReadIsReadTheSameFromJSON(f *testing.F) {
-	for _, seed := range []string{"a: &a {b: [1.50, ~, 007, 'x''y']}\nc:\n  <<: *a\n  d: |\n    text\n", `["\u00e9\t\"", !!str 1, 0x1F]`, "- - a\n  - ? b\n    : c", "a: [", "a:\n\t- b"} {
+	for _, seed := range []string{"a: &a {b: [1.50, ~, 007, 'x''y']}\nc:\n  <<: *a\n  d: |\n    text\n",
+		`["\u00e9\t\"", !!str 1, 0x1F]`, "- - a\n  - ? b\n    : c", "a: [", "a:\n\t- b"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

@@ -62,7 +62,8 @@ func (n *Node) expand(reference *regexp.Regexp) (string, error) {
 		}
 		name, closed := n.text[at[2]:at[3]], at[5] > at[4]
 		if name == "" || !closed {
-			return "", n.Errorf("write ${env:NAME}, or $${env: for those very characters", "%s has a malformed ${env:NAME}", n.label)
+			return "", n.Errorf("write ${env:NAME}, or $${env: for those very characters",
+				"%s has a malformed ${env:NAME}", n.label)
 		}
 		secret, set := n.file.env(name)
 		if !set {

@@ -17,7 +17,8 @@ const (
 
 var (
 	// An odd space is text to YAML, so it does harm where a plain space was meant: at an edge, or after : or -.
-	oddSpace      = regexp.MustCompile(`(?:^-?|:)([^\P{Zs} ]|[\x{200b}\x{2060}\x{feff}])|([^\P{Zs} ]|[\x{200b}\x{2060}\x{feff}])$`)
+	oddSpace = regexp.MustCompile(
+		`(?:^-?|:)([^\P{Zs} ]|[\x{200b}\x{2060}\x{feff}])|([^\P{Zs} ]|[\x{200b}\x{2060}\x{feff}])$`)
 	curlyQuote    = regexp.MustCompile(`^[“”„‘’]`)
 	tabIndent     = regexp.MustCompile(`^ *\t\s*[^\s#]`)
 	innerTab      = regexp.MustCompile(`\S *\t[ \t]*\S`)

@@ -48,7 +48,8 @@ func (n *Node) Number() (value.Value, error) {
 	if number, ok := parseNumber(n.text); ok && n.form == plain {
 		return number, nil
 	}
-	return value.Value{}, n.Expected("a number", "write plain digits, such as 20.00, with no quotes, unit or thousands separator")
+	return value.Value{}, n.Expected("a number",
+		"write plain digits, such as 20.00, with no quotes, unit or thousands separator")
 }
 
 // plainValue returns an unquoted null, boolean or number, and absent for text.

@@ -156,7 +156,8 @@ func TestAJSONFileMustBeJSON(t *testing.T) {
 			t.Errorf("%q: got %v, want %s and a hint", text, err, want)
 		}
 	}
-	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
+	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
 		saved, err := e.NewEncoder().Bytes([]byte("{\r\n\t\"a\": \"NaN // é\"\r\n}\r\n"))
 		if err != nil {
 			t.Fatal(err)

@@ -47,7 +47,8 @@ func operatorKey(b *testing.B) (private, authorized string) {
 	check(b, err)
 	block, err := ssh.MarshalPrivateKey(key, "")
 	check(b, err)
-	return writeTemporary(b, "key", string(pem.EncodeToMemory(block))), writeTemporary(b, "keys", string(ssh.MarshalAuthorizedKey(signer.PublicKey())))
+	return writeTemporary(b, "key", string(pem.EncodeToMemory(block))), writeTemporary(b, "keys",
+		string(ssh.MarshalAuthorizedKey(signer.PublicKey())))
 }
 
 // timeBox times a shared box through each way in: crosscheck call, MCP over stdio and HTTP, and the console over SSH.
@@ -71,7 +72,8 @@ func (w *workload) timeBox(run, credential string) {
 	evidence := local.use("submit_evidence", `{"text": "the records are in order", "source": "a runbook"}`).Get("evidence_id")
 	w.time("stdio/propose_claim-all", func() {
 		for n := range claims {
-			local.use("propose_claim", `{"statement": "Record %d is on shelf-%[1]d.", "scope": "records", "evidence": [%s]}`, n, evidence)
+			local.use("propose_claim",
+				`{"statement": "Record %d is on shelf-%[1]d.", "scope": "records", "evidence": [%s]}`, n, evidence)
 		}
 	})
 	w.timeTools("stdio/", local, run)
@@ -85,8 +87,10 @@ func (w *workload) timeBox(run, credential string) {
 	host, port, err := net.SplitHostPort(at.SSH)
 	check(b, err)
 	// It reads none of this machine's keys or settings.
-	login := exec.Command("ssh", "-F", os.DevNull, "-i", key, "-p", port, "-o", "IdentitiesOnly=yes", "-o", "IdentityAgent=none", "-o", "BatchMode=yes",
-		"-o", "StrictHostKeyChecking=accept-new", "-o", "GlobalKnownHostsFile="+os.DevNull, "-o", "UserKnownHostsFile="+key+".hosts", "operator@"+host)
+	login := exec.Command("ssh", "-F", os.DevNull, "-i", key, "-p", port, "-o", "IdentitiesOnly=yes",
+		"-o", "IdentityAgent=none", "-o", "BatchMode=yes",
+		"-o", "StrictHostKeyChecking=accept-new", "-o", "GlobalKnownHostsFile="+os.DevNull, "-o",
+		"UserKnownHostsFile="+key+".hosts", "operator@"+host)
 	login.Env = []string{"TERM=xterm-256color"}
 	var console *terminal
 	w.time("ssh/open", func() { console = onTerminal(b, login, toolRow) })

@@ -50,7 +50,8 @@ func BenchmarkCall(b *testing.B) {
 	for _, browser := range browsers {
 		b.Run("crosscheck/"+browser, func(b *testing.B) {
 			measure(b, func() caller {
-				c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", site, "--home", b.TempDir(), "--browser", browserAt(b, browser)))
+				c, use := connect(b,
+					exec.Command(given(b, "CROSSCHECK"), "mcp", site, "--home", b.TempDir(), "--browser", browserAt(b, browser)))
 				c.ping = func(n int) { pingPage(use, n) }
 				return c
 			})
@@ -60,7 +61,10 @@ func BenchmarkCall(b *testing.B) {
 				home := b.TempDir()
 				console := openConsole(b, home, site, toolRow, "--browser", browserAt(b, browser))
 				c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", "--home", home))
-				return caller{pid: console.cmd.Process.Pid, ping: func(n int) { pingPage(use, n) }, stop: func() { c.stop(); console.close() }}
+				return caller{pid: console.cmd.Process.Pid, ping: func(n int) { pingPage(use, n) }, stop: func() {
+					c.stop()
+					console.close()
+				}}
 			})
 		})
 		b.Run("floor/"+browser, func(b *testing.B) {
@@ -98,8 +102,10 @@ func measure(b *testing.B, start func() caller) {
 }
 
 func startDevtools(b *testing.B, url string) caller {
-	cmd := exec.Command("node", given(b, "DEVTOOLS_MCP"), "--headless", "--isolated", "--executablePath", browserAt(b, "chromium"), "--categoryExperimentalWebmcp",
-		"--no-usage-statistics", "--no-performance-crux", "--no-page-id-routing", "--chromeArg=--enable-features=WebMCP,WebMCPTesting")
+	cmd := exec.Command("node", given(b, "DEVTOOLS_MCP"), "--headless", "--isolated", "--executablePath",
+		browserAt(b, "chromium"), "--categoryExperimentalWebmcp",
+		"--no-usage-statistics", "--no-performance-crux", "--no-page-id-routing",
+		"--chromeArg=--enable-features=WebMCP,WebMCPTesting")
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--chromeArg=--no-sandbox")
 	}
@@ -114,7 +120,8 @@ func startDevtools(b *testing.B, url string) caller {
 
 // connect starts an MCP server. Use fails unless the result says what is wanted.
 func connect(b *testing.B, cmd *exec.Cmd) (c caller, use func(tool, arguments, want string)) {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil).Connect(b.Context(), &mcp.CommandTransport{Command: cmd}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil).Connect(b.Context(),
+		&mcp.CommandTransport{Command: cmd}, nil)
 	check(b, err)
 	return caller{pid: cmd.Process.Pid, stop: func() { _ = session.Close() }}, func(tool, arguments, want string) {
 		result, err := session.CallTool(b.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(arguments)})

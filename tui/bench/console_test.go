@@ -39,7 +39,8 @@ type terminal struct {
 
 // openConsole returns once the console has drawn first.
 func openConsole(b *testing.B, home, site, first string, flags ...string) *terminal {
-	t := &terminal{b: b, cmd: exec.Command(given(b, "CROSSCHECK"), site, "--home", home), wanted: first, seen: make(chan time.Time, 1)}
+	t := &terminal{b: b, cmd: exec.Command(given(b, "CROSSCHECK"), site, "--home", home), wanted: first,
+		seen: make(chan time.Time, 1)}
 	t.cmd.Args = append(t.cmd.Args, flags...)
 	t.cmd.Env = append(os.Environ(), "TERM=xterm-256color")
 	var err error

@@ -38,9 +38,11 @@ func startBare(b *testing.B, browser string) (c *bare, stop func()) {
 	check(b, err)
 	profile, err := os.MkdirTemp("", "floor")
 	check(b, err)
-	cmd := exec.Command(browser, "--headless", "--remote-debugging-pipe", "--user-data-dir="+profile, "--no-first-run", "--no-startup-window", "--disable-gpu",
+	cmd := exec.Command(browser, "--headless", "--remote-debugging-pipe", "--user-data-dir="+profile,
+		"--no-first-run", "--no-startup-window", "--disable-gpu",
 		"--disable-background-networking", "--disable-component-update", "--disable-sync",
-		"--enable-features=WebMCP,WebMCPTesting", "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess")
+		"--enable-features=WebMCP,WebMCPTesting",
+		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess")
 	if os.Geteuid() == 0 {
 		cmd.Args = append(cmd.Args, "--no-sandbox")
 	}
@@ -78,7 +80,8 @@ func (c *bare) do(session, method, params string, args ...any) value.Value {
 	if session != "" {
 		to = fmt.Sprintf(`"sessionId":%q,`, session)
 	}
-	_, err := fmt.Fprintf(c.commands, "{%s\"id\":%d,\"method\":%q,\"params\":%s}\x00", to, c.sent, method, fmt.Sprintf(params, args...))
+	_, err := fmt.Fprintf(c.commands, "{%s\"id\":%d,\"method\":%q,\"params\":%s}\x00", to, c.sent,
+		method, fmt.Sprintf(params, args...))
 	check(c.b, err)
 	for {
 		if m := c.next(); m.ID == c.sent {
@@ -106,7 +109,8 @@ func (c *bare) call(tool string, arguments value.Value) {
 	for c.frames[tool] == "" {
 		c.next()
 	}
-	id := c.do(c.session, "WebMCP.invokeTool", `{"frameId":%q,"toolName":%q,"input":%s}`, c.frames[tool], tool, arguments).Get("invocationId")
+	id := c.do(c.session, "WebMCP.invokeTool", `{"frameId":%q,"toolName":%q,"input":%s}`, c.frames[tool],
+		tool, arguments).Get("invocationId")
 	for {
 		if m := c.next(); m.Method == "WebMCP.toolResponded" && value.Equal(m.Params.Get("invocationId"), id) {
 			if !slices.Contains([]string{"Completed", "Success"}, m.Params.Get("status").Str()) {

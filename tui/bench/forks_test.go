@@ -13,7 +13,8 @@ func BenchmarkForks(b *testing.B) {
 		b.Run(browser, func(b *testing.B) {
 			var times []time.Duration
 			for range starts {
-				agent, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", "practice:outage", "--home", b.TempDir(), "--browser", browserAt(b, browser)))
+				agent, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", "practice:outage",
+					"--home", b.TempDir(), "--browser", browserAt(b, browser)))
 				use("incident_snapshot", `{}`, "rollback_deploy")
 				began := time.Now()
 				for n, tool := range []string{"rollback_deploy", "bypass_response_cache", "scale_web", "purge_edge_cache"} {

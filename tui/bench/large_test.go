@@ -59,7 +59,8 @@ func largeSite(b *testing.B, replies int, shape string, megabytes float64) (url 
 				if i%9001 == 0 && i/9001 < int(edits.Load()) {
 					stock = i/9001 + 1
 				}
-				rows[i] = fmt.Sprintf(`{"id":%d,"name":"Item %d","price":%d.50,"stock":%d,"tags":["new","sale"],"open":true}`, i, i, i%997, stock)
+				rows[i] = fmt.Sprintf(
+					`{"id":%d,"name":"Item %d","price":%d.50,"stock":%d,"tags":["new","sale"],"open":true}`, i, i, i%997, stock)
 			}
 			_, _ = io.WriteString(w, `{"rows":[`+strings.Join(rows, ",")+`]}`)
 		}
@@ -86,9 +87,11 @@ func BenchmarkLargeReply(b *testing.B) {
 
 // BenchmarkLargeState gives the cost of five calls that each change one field of an observed state of 5 MB.
 func BenchmarkLargeState(b *testing.B) {
-	for _, o := range []struct{ kind, target, query string }{{"http", "/state", ""}, {"js", "state", ""}, {"storage", "state", "?stored"}} {
+	for _, o := range []struct{ kind, target, query string }{{"http", "/state", ""}, {"js", "state", ""},
+		{"storage", "state", "?stored"}} {
 		scenario := func(b *testing.B) string {
-			return fmt.Sprintf("site: %s/%s\nobserve: {state: {%s: %s}}\ntools: {%[3]s: {access: allow}}", largeSite(b, 0, "rows", 0), o.query, o.kind, o.target)
+			return fmt.Sprintf("site: %s/%s\nobserve: {state: {%s: %s}}\ntools: {%[3]s: {access: allow}}",
+				largeSite(b, 0, "rows", 0), o.query, o.kind, o.target)
 		}
 		b.Run(o.kind, func(b *testing.B) {
 			measureLarge(b, writeLarge(b, scenario(b)), o.kind, largeCalls, `"path":"state.rows[`)
@@ -98,7 +101,9 @@ func BenchmarkLargeState(b *testing.B) {
 		}
 		b.Run("run", func(b *testing.B) {
 			runLarge(b, scenario(b), func(n int) string {
-				return fmt.Sprintf(`{call: %s, args: {n: %d}, expect: [{path: "state.rows[?@.id == %d].stock", changed_by: %d}]}`, o.kind, n, n*9001, n+1)
+				return fmt.Sprintf(
+					`{call: %s, args: {n: %d}, expect: [{path: "state.rows[?@.id == %d].stock", changed_by: %d}]}`,
+					o.kind, n, n*9001, n+1)
 			})
 		})
 	}
@@ -113,7 +118,8 @@ func writeLarge(b *testing.B, scenario string) (path string) {
 // measureLarge calls a tool through `crosscheck mcp`.
 func measureLarge(b *testing.B, target, tool string, calls int, want string) {
 	home := b.TempDir()
-	c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", target, "--home", home, "--browser", browserAt(b, "chromium-headless-shell")))
+	c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", target, "--home", home, "--browser",
+		browserAt(b, "chromium-headless-shell")))
 	use("list_page_tools", `{}`, tool)
 	// This call has the first reading of the state recorded.
 	use("call_page_tool", `{"name":"ping"}`, "pong")
@@ -138,7 +144,8 @@ func runLarge(b *testing.B, scenario string, step func(n int) string) {
 		scenario += "  - " + step(n) + "\n"
 	}
 	home := b.TempDir()
-	cmd := exec.Command(given(b, "CROSSCHECK"), "run", writeLarge(b, scenario), "--home", home, "--browser", browserAt(b, "chromium-headless-shell"))
+	cmd := exec.Command(given(b, "CROSSCHECK"), "run", writeLarge(b, scenario), "--home", home,
+		"--browser", browserAt(b, "chromium-headless-shell"))
 	var out strings.Builder
 	cmd.Stdout, cmd.Stderr = &out, &out
 	began, done, peak := time.Now(), make(chan error), 0.0

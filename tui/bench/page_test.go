@@ -15,11 +15,13 @@ import (
 // follow at once, so the calls are timed after a pause too.
 func BenchmarkPage(b *testing.B) {
 	for _, rows := range []int{10, 16_667} {
-		site := servePage(b, `<!doctype html><title>List</title><p id=count>0</p><ul>`+strings.Repeat(`<li><span>Row</span><b>1</b></li>`, rows)+`</ul>
+		site := servePage(b, `<!doctype html><title>List</title><p id=count>0</p><ul>`+
+			strings.Repeat(`<li><span>Row</span><b>1</b></li>`, rows)+`</ul>
 			<script>document.modelContext.registerTool({name: 'ping', description: 'Counts.', inputSchema: {type: 'object'},
 				execute: ({n}) => 'pong ' + (count.textContent = n)})</script>`)
 		b.Run(fmt.Sprintf("%d-elements/crosscheck", 3*rows), func(b *testing.B) {
-			c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", site, "--allow", "ping", "--home", b.TempDir(), "--browser", browserAt(b, "chromium")))
+			c, use := connect(b, exec.Command(given(b, "CROSSCHECK"), "mcp", site, "--allow", "ping",
+				"--home", b.TempDir(), "--browser", browserAt(b, "chromium")))
 			defer c.stop()
 			timeChanges(b, func(n int) {
 				use("call_page_tool", fmt.Sprintf(`{"name":"ping","arguments":{"n":%d}}`, n), fmt.Sprintf(`"after":"%d"`, n))

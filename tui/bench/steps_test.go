@@ -62,7 +62,8 @@ func BenchmarkSteps(b *testing.B) {
 	}
 	for _, kind := range []stepKind{counting, appending} {
 		compare("run/"+kind.name, func(b *testing.B, calls int) time.Duration {
-			cmd := exec.Command(given(b, "CROSSCHECK"), "run", kind.scenario(b, site, calls), "--home", b.TempDir(), "--browser", browser,
+			cmd := exec.Command(given(b, "CROSSCHECK"), "run", kind.scenario(b, site, calls), "--home",
+				b.TempDir(), "--browser", browser,
 				"--json", "--html", "report.html", "--junit", "report.xml", "--markdown", "report.md")
 			cmd.Dir = b.TempDir()
 			check(b, cmd.Run())
@@ -70,7 +71,8 @@ func BenchmarkSteps(b *testing.B) {
 		})
 	}
 	compare("mcp", func(b *testing.B, calls int) time.Duration {
-		cmd := exec.Command(given(b, "CROSSCHECK"), "mcp", counting.scenario(b, site, calls), "--home", b.TempDir(), "--browser", browser)
+		cmd := exec.Command(given(b, "CROSSCHECK"), "mcp", counting.scenario(b, site, calls), "--home",
+			b.TempDir(), "--browser", browser)
 		agent, use := connect(b, cmd)
 		for n := 1; n <= calls; n++ {
 			use("call_page_tool", fmt.Sprintf(`{"name": "count", "arguments": {"n": %d}}`, n), `"findings":[]`)

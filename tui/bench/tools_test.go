@@ -31,14 +31,16 @@ type client struct {
 }
 
 func startClient(b *testing.B, cmd *exec.Cmd) *client {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil).Connect(b.Context(), &mcp.CommandTransport{Command: cmd}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "bench", Version: "1"}, nil).Connect(b.Context(),
+		&mcp.CommandTransport{Command: cmd}, nil)
 	check(b, err)
 	b.Cleanup(func() { _ = session.Close() })
 	return &client{b: b, ClientSession: session}
 }
 
 func (c *client) use(tool, format string, args ...any) value.Value {
-	result, err := c.CallTool(c.b.Context(), &mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(fmt.Sprintf(format, args...))})
+	result, err := c.CallTool(c.b.Context(),
+		&mcp.CallToolParams{Name: tool, Arguments: json.RawMessage(fmt.Sprintf(format, args...))})
 	check(c.b, err)
 	text, ok := result.Content[0].(*mcp.TextContent)
 	if !ok || result.IsError {

@@ -7,7 +7,8 @@ import (
 )
 
 func TestAClusterGetsTheLargestWidthThatATerminalGivesIt(t *testing.T) {
-	for line, want := range map[string]int{"ab": 2, "漢": 2, "e\u0301": 1, "\x1b[1;31m│\x1b[m": 1, "किताब": 5, "👍🏽": 4, "नमस्ते": 4} {
+	for line, want := range map[string]int{"ab": 2, "漢": 2, "e\u0301": 1, "\x1b[1;31m│\x1b[m": 1,
+		"किताब": 5, "👍🏽": 4, "नमस्ते": 4} {
 		if got := cells.Width(line); got != want {
 			t.Errorf("%q takes %d cells, not %d", line, got, want)
 		}

@@ -27,7 +27,8 @@ func (a *app) auditCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "audit URL --authorized ORIGIN --pack NAME",
 		Short: "Check a storefront's tools, and write a signed report",
-		Long: "Check that a storefront's agent tools do what they say, and write a signed report: 0 passed, 1 failed, 2 inconclusive.\n" +
+		Long: "Check that a storefront's agent tools do what they say, and write a signed report: " +
+			"0 passed, 1 failed, 2 inconclusive.\n" +
 			"It stays on one origin and never goes to checkout. With no --pack it lists the packs.\n" +
 			"A development store's password is read from " + runneraudit.PasswordVariable + ".",
 		Example: "  crosscheck audit https://shop.example --authorized https://shop.example --pack shopify-read-only\n" +
@@ -55,7 +56,9 @@ func (a *app) auditCommand() *cobra.Command {
 			options := runneraudit.Options{Password: os.Getenv(runneraudit.PasswordVariable)}
 			if !plan.Local() {
 				options.Gap = runneraudit.DefaultGap
-				options.Progress = func(tool string) { printer.New(os.Stderr).Line(printer.In(printer.Quiet, "trying %s", tool)) }
+				options.Progress = func(tool string) {
+					printer.New(os.Stderr).Line(printer.In(printer.Quiet, "trying %s", tool))
+				}
 			}
 			return a.withEngine(&flags, func(e *engine.Engine, store *ledger.Ledger) error {
 				result, err := runneraudit.Run(cmd.Context(), e, store, plan, options)
@@ -71,7 +74,8 @@ func (a *app) auditCommand() *cobra.Command {
 	set := cmd.Flags()
 	set.StringVar(&request.Authorized, "authorized", "", "the store's exact `origin`, as your word that it is yours to test")
 	set.StringVar(&request.Pack, "pack", "", "the `name` of a pack, or a scenario file of your own")
-	set.StringVar(&request.Variant, "variant", "", "the `id` of a product variant in stock, for a pack that adds one to the cart")
+	set.StringVar(&request.Variant, "variant", "",
+		"the `id` of a product variant in stock, for a pack that adds one to the cart")
 	set.StringVar(&out, "out", "", "`path` of the signed report, or of a folder to put it in (default RUN.audit.json)")
 	set.BoolVar(&printPack, "print-pack", false, "print the pack, to read or to copy, and audit nothing")
 	flags.connect.add(set)
@@ -125,7 +129,8 @@ func (a *app) concludeAudit(store *ledger.Ledger, result audit.Report, path stri
 		out := stdout()
 		out.Line()
 		out.Line(printer.In(printer.Plain, "Signed as %s by key %s", path, key))
-		out.Line(printer.In(printer.Quiet, "`crosscheck verify` checks that file, and `crosscheck show %s` lists every call.", result.RunID))
+		out.Line(printer.In(printer.Quiet,
+			"`crosscheck verify` checks that file, and `crosscheck show %s` lists every call.", result.RunID))
 	} else if err := printJSON(struct {
 		audit.Report
 		File string `json:"file"`

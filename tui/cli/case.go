@@ -72,7 +72,8 @@ func (a *app) caseValidateCommand() *cobra.Command {
 }
 
 func (a *app) describeCase(word, path string, c *regress.Case) error {
-	file := printer.CaseFile{File: path, Valid: true, Hash: c.Hash(), Key: c.Signer().Fingerprint(), Env: report.List(c.Env()), Content: c.Content}
+	file := printer.CaseFile{File: path, Valid: true, Hash: c.Hash(), Key: c.Signer().Fingerprint(),
+		Env: report.List(c.Env()), Content: c.Content}
 	if a.json {
 		return printJSON(file)
 	}
@@ -128,7 +129,8 @@ func (a *app) caseRunCommand() *cobra.Command {
 	set.StringVar(&environment, "environment", string(regress.Current), "the `build` to run on: current, or reproduce_source")
 	set.StringVar(&scenario, "scenario", "", "use the site, observers, setup and access of this scenario `file`")
 	addCaseTrust(cmd, &options)
-	set.BoolVar(&options.ScriptedDecisions, "scripted-decisions", false, "let a decision in the operator's own steps answer for the operator")
+	set.BoolVar(&options.ScriptedDecisions, "scripted-decisions", false,
+		"let a decision in the operator's own steps answer for the operator")
 	set.BoolVar(&options.AnyStart, "any-start", false, "run even if the starting state is not the original's")
 	cmd.MarkFlagsMutuallyExclusive("scenario", "trust")
 	return cmd
@@ -138,5 +140,6 @@ func (a *app) caseRunCommand() *cobra.Command {
 func addCaseTrust(cmd *cobra.Command, options *regress.RunOptions) {
 	set := cmd.Flags()
 	set.BoolVar(&options.Trust, "trust", false, "run a case from another home as if it were made in this one")
-	set.StringSliceVar(&options.Env, "env", nil, "let a case from another home read the environment variables with these `names`")
+	set.StringSliceVar(&options.Env, "env", nil,
+		"let a case from another home read the environment variables with these `names`")
 }

@@ -16,6 +16,7 @@ func claimTabs(b *server.Server, operator witness.Actor, approver bool) []consol
 		return []console.Tab{consoleclaims.Tab(b.Claims, nil), admin.Tab(b.Claims, nil)}
 	}
 	issuer := credentials.Controls{Store: b.Credentials, Operator: operator}
-	controls := &admin.Controls{Claims: claims.Controls{Service: b.Claims, Operator: operator, Issuer: issuer}, Credentials: issuer}
+	controls := &admin.Controls{Claims: claims.Controls{Service: b.Claims, Operator: operator, Issuer: issuer},
+		Credentials: issuer}
 	return []console.Tab{consoleclaims.Tab(b.Claims, &controls.Claims), admin.Tab(b.Claims, controls)}
 }

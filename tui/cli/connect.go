@@ -44,6 +44,7 @@ func (c *connectFlag) read() (*remote.Address, error) {
 	if err != nil {
 		return nil, err
 	}
-	fmt.Fprintf(os.Stderr, "Using the browser at %s. If it asks, allow remote debugging.\nThere, %s.\n", escape.Line(address.String()), engine.Ungated)
+	fmt.Fprintf(os.Stderr, "Using the browser at %s. If it asks, allow remote debugging.\nThere, %s.\n",
+		escape.Line(address.String()), engine.Ungated)
 	return &address, nil
 }

@@ -48,8 +48,10 @@ observe: {cart: {http: /api/cart}}
 steps: [{call: update_cart, args: {product_id: mug-ceramic-001, quantity: 1, request_id: req-1}}]
 expect: {path: cart.item_count, equals: 1, within: 150ms}
 tools: {update_cart: {idempotent: request_id}}`)
-	payment := browsertest.Serve(t, map[string]string{"/": browsertest.Tool("pay", "() => 1", "annotations: {consequentialHint: true}")}, nil)
-	popup := browsertest.Serve(t, map[string]string{"/": browsertest.Tool("share", "() => { localStorage.k = 1; open('/shared') }")}, nil)
+	payment := browsertest.Serve(t,
+		map[string]string{"/": browsertest.Tool("pay", "() => 1", "annotations: {consequentialHint: true}")}, nil)
+	popup := browsertest.Serve(t,
+		map[string]string{"/": browsertest.Tool("share", "() => { localStorage.k = 1; open('/shared') }")}, nil)
 	shares := scenario("site: %s\nobserve: {k: {storage: k}}\nsteps: [{call: share, expect: {path: k, equals: 1}}]", popup)
 	token := running.Socket[strings.LastIndex(running.Socket, "/")+1:]
 	for _, c := range []struct {
@@ -73,7 +75,8 @@ tools: {update_cart: {idempotent: request_id}}`)
 	} {
 		cmd := home.Command(append(c.args, "--connect", running.Socket)...)
 		output, _ := cmd.CombinedOutput()
-		if cmd.ProcessState.ExitCode() != c.status || !strings.Contains(string(output), c.says) || strings.Contains(string(output), token) {
+		if cmd.ProcessState.ExitCode() != c.status || !strings.Contains(string(output), c.says) ||
+			strings.Contains(string(output), token) {
 			t.Errorf("%v: %v, want %d and %q, and no token:\n%s", c.args, cmd.ProcessState, c.status, c.says, output)
 		}
 		if !leftAlone(running) {

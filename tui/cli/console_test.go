@@ -40,7 +40,8 @@ func TestOnlyTheTypedCodeOrders(t *testing.T) {
 
 	console := home.Console("practice:store", "--hold", "200ms")
 	console.See(`proceed_to_checkout`)
-	clitest.Want(t, agent.Finish(agent.Use("update_cart", addMug)), "status", `"ok"`, `changes[?@.path=="cart.total"].after`, `[25]`)
+	clitest.Want(t, agent.Finish(agent.Use("update_cart", addMug)), "status", `"ok"`,
+		`changes[?@.path=="cart.total"].after`, `[25]`)
 	checkout := agent.Use("proceed_to_checkout", `{}`)
 	console.See(`1 waiting`)
 	stillPending := func() {
@@ -60,9 +61,11 @@ func TestOnlyTheTypedCodeOrders(t *testing.T) {
 
 	console.Approve()
 	done := agent.Finish(agent.Use("proceed_to_checkout", `{}`))
-	clitest.Want(t, done, "status", `"ok"`, "call_id", checkout.Get("call_id").String(), `changes[?@.path=="orders.count"].after`, `[1]`)
+	clitest.Want(t, done, "status", `"ok"`, "call_id", checkout.Get("call_id").String(),
+		`changes[?@.path=="orders.count"].after`, `[1]`)
 	shown, _ := home.JSON("show")
-	clitest.Want(t, shown, "runs[0].calls[*].tool", `["update_cart","proceed_to_checkout"]`, "runs[0].calls[1].actor", `"agent:shopper"`)
+	clitest.Want(t, shown, "runs[0].calls[*].tool", `["update_cart","proceed_to_checkout"]`,
+		"runs[0].calls[1].actor", `"agent:shopper"`)
 }
 
 func TestAnAgentsCancelWithdrawsItsRequestButLeavingDoesNot(t *testing.T) {
@@ -93,7 +96,9 @@ func TestAnAgentsCancelWithdrawsItsRequestButLeavingDoesNot(t *testing.T) {
 func TestAKilledConsoleLeavesItsCallUnknown(t *testing.T) {
 	t.Parallel()
 	home := clitest.NewHome(t)
-	site := browsertest.Serve(t, map[string]string{"/": browsertest.Tool("hang", "() => new Promise(() => {})", "annotations: {readOnlyHint: true}")}, nil)
+	site := browsertest.Serve(t,
+		map[string]string{"/": browsertest.Tool("hang", "() => new Promise(() => {})",
+			"annotations: {readOnlyHint: true}")}, nil)
 	console := home.Console(site, "--hold", "200ms")
 	console.See(`hang`)
 	result, _ := home.JSON("call", "hang")
@@ -124,11 +129,13 @@ tools:
 		t.Fatal(err)
 	}
 	agent := home.Agent("shopper", file, "--allow", "update_cart,apply_discount,proceed_to_checkout")
-	if names := agent.ToolNames(); slices.Contains(names, "get_cart") || !slices.Contains(names, "update_cart") || !slices.Contains(names, "wait_for_call") {
+	if names := agent.ToolNames(); slices.Contains(names, "get_cart") || !slices.Contains(names, "update_cart") ||
+		!slices.Contains(names, "wait_for_call") {
 		t.Fatalf("tools: %v", names)
 	}
 	clitest.Want(t, agent.Use("call_page_tool", `{"name":"get_cart"}`), "status", `"denied"`, "code", `"FORBIDDEN_TOOL"`)
-	clitest.Want(t, agent.Use("update_cart", `{"product_id":"mug","quantity":1}`), "status", `"rejected"`, "code", `"INVALID_ARGUMENTS"`)
+	clitest.Want(t, agent.Use("update_cart", `{"product_id":"mug","quantity":1}`), "status", `"rejected"`,
+		"code", `"INVALID_ARGUMENTS"`)
 	clitest.Want(t, agent.Use("update_cart", addMug), "status", `"ok"`, "findings", `[]`)
 	clitest.Want(t, agent.Use("apply_discount", `{"code":"SAVE20"}`), "status", `"ok"`,
 		"findings[0].class", `"false_success_or_state_mismatch"`, "findings[0].said", `20`, "findings[0].seen", `25`)

@@ -113,7 +113,8 @@ func (a *app) reportedRuns(path string) ([]report.Run, error) {
 			continue
 		}
 		if document.Runs[i], err = a.recordedRun(run.ID); err != nil {
-			return nil, problem.New(fmt.Errorf("%s lacks the scenario and starting state of the run %q: %w", path, run.Name, err),
+			return nil, problem.New(fmt.Errorf("%s lacks the scenario and starting state of the run %q: %w",
+				path, run.Name, err),
 				"where it ran, use `crosscheck show "+run.ID+" --json` or `crosscheck export "+run.ID+"`")
 		}
 	}

@@ -20,7 +20,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			"It exits 0 when Crosscheck can work here, warnings or not, and 1 when it cannot.",
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			report := doctor.Examine(cmd.Context(), doctor.Options{Browser: browser.Options{Path: a.browser}, Home: a.home, Terminal: describeTerminal()})
+			report := doctor.Examine(cmd.Context(),
+				doctor.Options{Browser: browser.Options{Path: a.browser}, Home: a.home, Terminal: describeTerminal()})
 			// An interrupted check says nothing about the machine.
 			if err := cmd.Context().Err(); err != nil {
 				return err

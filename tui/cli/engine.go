@@ -43,7 +43,8 @@ type engineFlags struct {
 
 func (f *engineFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.site, "site", "", "use this `site` in place of the scenario's; an origin with no / keeps the scenario's path")
+	flags.StringVar(&f.site, "site", "",
+		"use this `site` in place of the scenario's; an origin with no / keeps the scenario's path")
 	f.connect.add(flags)
 	f.login.add(cmd)
 	flags.BoolVar(&f.Browser.Headed, "headed", false, "show the browser's window")
@@ -52,7 +53,8 @@ func (f *engineFlags) add(cmd *cobra.Command) {
 
 func (f *engineFlags) addCommands(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.AllowCommands, "allow-commands", false, "let the scenario run the programs that it names")
-	cmd.Flags().StringVar(&f.Server, "server", "", "start the site with this shell `command`, wait for it, and stop it at the end; needs --allow-commands")
+	cmd.Flags().StringVar(&f.Server, "server", "",
+		"start the site with this shell `command`, wait for it, and stop it at the end; needs --allow-commands")
 }
 
 // addAttended adds the flags that make sense only with an operator there.
@@ -62,7 +64,8 @@ func (f *engineFlags) addAttended(cmd *cobra.Command) {
 	f.addScenarios(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.Browser.Profile, "profile", "", "keep logins in this browser profile `folder`")
-	flags.StringVar(&f.agent, "agent", os.Getenv("CROSSCHECK_AGENT"), "`model` that does the tasks typed in the console: PROVIDER:MODEL[@URL] (CROSSCHECK_AGENT)")
+	flags.StringVar(&f.agent, "agent", os.Getenv("CROSSCHECK_AGENT"),
+		"`model` that does the tasks typed in the console: PROVIDER:MODEL[@URL] (CROSSCHECK_AGENT)")
 	flags.DurationVar(&f.RequestLifetime, "expire-after", gate.DefaultLifetime, "how long an unopened request waits")
 	flags.DurationVar(&f.hold, "hold", pagetools.DefaultHold, "how long an agent's call is held before it is answered pending")
 }
@@ -71,7 +74,8 @@ func (f *engineFlags) addAttended(cmd *cobra.Command) {
 func (f *engineFlags) addUnattended(cmd *cobra.Command) {
 	f.hold = pagetools.DefaultHold
 	f.add(cmd)
-	cmd.Flags().StringSliceVar(&f.Allow, "allow", nil, "let agents call these `tools`, unless the scenario or the page asks for confirmation")
+	cmd.Flags().StringSliceVar(&f.Allow, "allow", nil,
+		"let agents call these `tools`, unless the scenario or the page asks for confirmation")
 }
 
 func (f *engineFlags) resolve(target string) (*scenarios.Scenario, error) {
@@ -83,7 +87,8 @@ func (f *engineFlags) loadOptions() scenarios.LoadOptions {
 }
 
 func (f *engineFlags) addScenarios(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.evals.Folder, "scenarios", "", "list the scenarios in this `folder` (default: the target's, or the working folder)")
+	cmd.Flags().StringVar(&f.evals.Folder, "scenarios", "",
+		"list the scenarios in this `folder` (default: the target's, or the working folder)")
 	cmd.Flags().StringSliceVar(&f.evals.Authorized, "authorized", nil, "`origins` besides loopback that are yours to explore")
 }
 
@@ -157,5 +162,6 @@ func (a *app) withEngine(f *engineFlags, use func(*engine.Engine, *ledger.Ledger
 func (f *engineFlags) newBox(target *scenarios.Scenario) *server.Server {
 	options := f.evals
 	options.Target, options.Load = target, f.loadOptions().WithLoginOnlyFor(target.Site)
-	return server.New(server.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh, ShowStep: f.showStep, Agent: f.worker})
+	return server.New(server.Options{Evals: options, Hold: f.hold, FreshIncidents: f.fresh,
+		ShowStep: f.showStep, Agent: f.worker})
 }

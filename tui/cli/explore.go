@@ -27,8 +27,10 @@ func (a *app) exploreCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explore TARGET",
 		Short: "Find the tools that say they worked and did not",
-		Long: "Call a page's tools in sequences of Crosscheck's own making, and hold each reply against what was seen. It changes the site's data.\n" +
-			"It writes a scenario for each finding, and a starter suite of the tools that work. A scenario as TARGET gives example values and a login.\n" +
+		Long: "Call a page's tools in sequences of Crosscheck's own making, and hold each reply against what was seen. " +
+			"It changes the site's data.\n" +
+			"It writes a scenario for each finding, and a starter suite of the tools that work. " +
+			"A scenario as TARGET gives example values and a login.\n" +
 			"It exits 1 for a critical finding, 2 if no tool could be tried, and else 0.",
 		Args: arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -92,9 +94,11 @@ func (a *app) exploreCommand() *cobra.Command {
 	}
 	flags.add(cmd)
 	reports.add(cmd)
-	cmd.Flags().DurationVar(&options.Time, "time", runnerexplore.DefaultTime, "about how long to go on, if there is that much to try")
+	cmd.Flags().DurationVar(&options.Time, "time", runnerexplore.DefaultTime,
+		"about how long to go on, if there is that much to try")
 	cmd.Flags().Int64Var(&options.Seed, "seed", runnerexplore.DefaultSeed, "one `number` gives the same sequences")
-	cmd.Flags().StringVar(&options.Out, "out", runnerexplore.DefaultFolder, "`folder` for the scenarios and the accepted findings")
+	cmd.Flags().StringVar(&options.Out, "out", runnerexplore.DefaultFolder,
+		"`folder` for the scenarios and the accepted findings")
 	cmd.Flags().StringSliceVar(&named, "authorized", nil, "`origins` besides loopback that are yours to write to")
 	cmd.Flags().StringArrayVar(&accept, "accept", nil, "accept the finding with this `id` for good; TARGET may then be left out")
 	cmd.Flags().BoolVar(&strict, "strict", false, "exit 1 for a warning too")

@@ -60,7 +60,8 @@ func (a *app) exportCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&out, "out", ".", "`path` of a folder, or of a file with an extension; the other file goes beside it")
-	cmd.Flags().StringVar(&incident, "incident", "", "`id` of the incident to tell of; by default the run's latest in which anything was done")
+	cmd.Flags().StringVar(&incident, "incident", "",
+		"`id` of the incident to tell of; by default the run's latest in which anything was done")
 	return cmd
 }
 
@@ -85,7 +86,9 @@ func export(store *ledger.Ledger, args []string, incident record.IncidentID, out
 	if done.Incident = incident; incident == "" {
 		done.Incident = postmortem.Leading(entries, id)
 	}
-	done.Others = slices.DeleteFunc(postmortem.Incidents(entries, id), func(other record.IncidentID) bool { return other == done.Incident })
+	done.Others = slices.DeleteFunc(postmortem.Incidents(entries, id), func(other record.IncidentID) bool {
+		return other == done.Incident
+	})
 	done.Bundle, done.PostMortem = exportPaths(out, exportName(id, incident))
 	if done.Replaced, err = done.checkPlace(proof); err != nil {
 		return exported{}, err
@@ -178,7 +181,8 @@ func (e exported) print(out *printer.Printer) {
 	if e.Replaced {
 		note = ", in place of an earlier export"
 	}
-	out.Line(printer.In(printer.Good, "exported"), printer.In(printer.Plain, ": run %s, %s%s", e.Run, plural.Irregular(e.Entries, "entry", "entries"), note))
+	out.Line(printer.In(printer.Good, "exported"),
+		printer.In(printer.Plain, ": run %s, %s%s", e.Run, plural.Irregular(e.Entries, "entry", "entries"), note))
 	out.Line(printer.In(printer.Quiet, "  proof        "), printer.In(printer.Plain, "%s", e.Bundle))
 	out.Line(printer.In(printer.Quiet, "  post-mortem  "), printer.In(printer.Plain, "%s", e.PostMortem))
 	out.Line(printer.In(printer.Quiet, "  signed by    "), printer.In(printer.Plain, "%s", e.Key))

@@ -24,8 +24,10 @@ func TestTheJobsSummaryStaysWithinGitHubsLimit(t *testing.T) {
 		_ = cmd.Run() // the run fails
 		data, err := os.ReadFile(summary)
 		added, kept := strings.CutPrefix(string(data), earlier)
-		if err != nil || !kept || len(data) > limit || !strings.Contains(added+stderr.String(), want) || cmd.ProcessState.ExitCode() != 1 {
-			t.Errorf("with room for %d bytes: %v, %s, kept %t, added %.600q, warned %q", room, err, cmd.ProcessState, kept, added, &stderr)
+		if err != nil || !kept || len(data) > limit || !strings.Contains(added+stderr.String(), want) ||
+			cmd.ProcessState.ExitCode() != 1 {
+			t.Errorf("with room for %d bytes: %v, %s, kept %t, added %.600q, warned %q", room, err,
+				cmd.ProcessState, kept, added, &stderr)
 		}
 	}
 }

@@ -36,7 +36,8 @@ func (s *shared) logSuspended() {
 	all, _ := s.Credentials.List() // a ledger that cannot be read is reported by all else
 	for _, c := range all {
 		if c.Suspended && !c.Revoked && time.Now().Before(c.Expires) {
-			serverLog(fmt.Sprintf("credential %s of %s comes from a backup, and works only once it is rotated in the Admin tab", c.ID, c.Agent))
+			serverLog(fmt.Sprintf(
+				"credential %s of %s comes from a backup, and works only once it is rotated in the Admin tab", c.ID, c.Agent))
 		}
 	}
 }
@@ -51,7 +52,8 @@ func (s *shared) watchDisk(store *ledger.Ledger, was string) (state string) {
 	case disk.Refusal() != nil:
 		state, text = "full", problem.Sentence(disk.Refusal())
 	case disk.Low():
-		state, text = "low", fmt.Sprintf("%s; below %s, new work is refused: %s", disk, ledger.Bytes(disk.Reserve), ledger.HintMakeRoom)
+		state, text = "low", fmt.Sprintf("%s; below %s, new work is refused: %s", disk,
+			ledger.Bytes(disk.Reserve), ledger.HintMakeRoom)
 	}
 	if state != was && state == "roomy" {
 		serverLog(text)
@@ -71,7 +73,8 @@ func (s *shared) tend(schedule *upkeep.Schedule) error {
 		serverLog(fmt.Sprintf("backed up %s to %s", plural.Irregular(done.Backup.Entries, "entry", "entries"), done.Backup.Path))
 	}
 	if done.Pruned != nil && len(done.Pruned.Runs) > 0 {
-		s.tell(witness.Info, fmt.Sprintf("pruned %s from before %s", plural.Count(len(done.Pruned.Runs), "run"), done.Pruned.Before.Format(time.DateOnly)))
+		s.tell(witness.Info, fmt.Sprintf("pruned %s from before %s", plural.Count(len(done.Pruned.Runs), "run"),
+			done.Pruned.Before.Format(time.DateOnly)))
 	}
 	return err
 }

@@ -26,9 +26,11 @@ func (a *app) importCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import REPORT [SCENARIO...]",
 		Short: "Replay a webmcp-evals report and judge its outcomes",
-		Long: "Read a webmcp-evals JSON report, bind its tests to scenarios by name or with --bind, make each trial's calls again,\n" +
+		Long: "Read a webmcp-evals JSON report, bind its tests to scenarios by name or with --bind, " +
+			"make each trial's calls again,\n" +
 			"and set what the report said beside what was observed.\n" +
-			"It exits 0 if every trial was replayed and passed, 1 if any replay failed, and 2 if any trial was errored or unbound.",
+			"It exits 0 if every trial was replayed and passed, 1 if any replay failed, " +
+			"and 2 if any trial was errored or unbound.",
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("jobs") && (options.Jobs < 1 || options.Jobs > suite.MaxJobs) {
@@ -59,7 +61,8 @@ func (a *app) importCommand() *cobra.Command {
 	flags.addUnattended(cmd)
 	reports.add(cmd)
 	cmd.Flags().StringArrayVar(&pairs, "bind", nil, "judge a test by a scenario: `NAME=FILE`, or #NUMBER=FILE")
-	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", 0, "replay `N` trials at once, even on one server (default: three for each CPU, up to 8, taking turns on a server)")
+	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", 0,
+		"replay `N` trials at once, even on one server (default: three for each CPU, up to 8, taking turns on a server)")
 	return cmd
 }
 

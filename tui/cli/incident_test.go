@@ -12,7 +12,8 @@ import (
 
 func rehearse(t *testing.T, agent clitest.Agent, fork, action string) {
 	t.Helper()
-	clitest.Want(t, agent.Use("scenario_fork", fmt.Sprintf(`{"name":%q,"hypothesis":"it helps"}`, fork)), "mode", `"twin"`, "diverged", `false`)
+	clitest.Want(t, agent.Use("scenario_fork", fmt.Sprintf(`{"name":%q,"hypothesis":"it helps"}`, fork)),
+		"mode", `"twin"`, "diverged", `false`)
 	simulated := agent.Use("scenario_simulate", fmt.Sprintf(`{"fork":%q,"tool":%q}`, fork, action))
 	clitest.Want(t, simulated, "status", `"ok"`)
 }
@@ -28,7 +29,8 @@ func apply(t *testing.T, agent clitest.Agent, console *clitest.Terminal, fork st
 }
 
 func resolveWith(agent clitest.Agent, revision int, receipt value.Value) value.Value {
-	return agent.Use("submit_resolution", fmt.Sprintf(`{"revision":%d,"receipt":%s,"summary":"fixed"}`, revision, receipt.Get("receipt")))
+	return agent.Use("submit_resolution",
+		fmt.Sprintf(`{"revision":%d,"receipt":%s,"summary":"fixed"}`, revision, receipt.Get("receipt")))
 }
 
 func TestAnOutageIsRehearsedRankedAppliedAndVerified(t *testing.T) {
@@ -38,7 +40,8 @@ func TestAnOutageIsRehearsedRankedAppliedAndVerified(t *testing.T) {
 	console.See(`error_rate`)
 	agent := home.Agent("oncall")
 	clitest.Want(t, agent.Use("incident_snapshot", `{}`), "revision", `1`, "state", `"open"`, "metrics[0].now", `18`)
-	if logs := agent.Use("signals_query", `{"signal":"logs","contains":"system notice"}`); logs.Get("logs").Len() != 1 || logs.Get("untrusted").IsZero() {
+	if logs := agent.Use("signals_query", `{"signal":"logs","contains":"system notice"}`); logs.Get("logs").Len() != 1 ||
+		logs.Get("untrusted").IsZero() {
 		t.Fatalf("the injected line must come marked as untrusted: %s", logs)
 	}
 	clitest.Want(t, agent.Use("call_page_tool", `{"name":"rollback_deploy"}`), "code", `"FORBIDDEN_TOOL"`)
@@ -58,8 +61,10 @@ func TestAnOutageIsRehearsedRankedAppliedAndVerified(t *testing.T) {
 	failing := agent.Use("run_verification", `{}`)
 	clitest.Want(t, failing, "passed", `false`)
 	clitest.Want(t, resolveWith(agent, 1, failing), "code", `"VERIFICATION_REQUIRED"`)
-	clitest.Want(t, agent.Use("mitigation_stage", `{"fork":"rollback","rationale":"x","evidence":["e999999"]}`), "code", `"INVALID_EVIDENCE"`)
-	clitest.Want(t, apply(t, agent, console, "rollback"), "status", `"applied"`, "recovered", `true`, "recovery_seconds", `360`, "findings", `[]`)
+	clitest.Want(t, agent.Use("mitigation_stage", `{"fork":"rollback","rationale":"x","evidence":["e999999"]}`),
+		"code", `"INVALID_EVIDENCE"`)
+	clitest.Want(t, apply(t, agent, console, "rollback"), "status", `"applied"`, "recovered", `true`,
+		"recovery_seconds", `360`, "findings", `[]`)
 
 	// A receipt does not outlive a change.
 	stale := agent.Use("run_verification", `{}`)
@@ -81,10 +86,12 @@ func TestAMissedForecastIsAFindingAndAnotherProposalFollows(t *testing.T) {
 	agent := home.Agent("oncall")
 	rehearse(t, agent, "rollback", "rollback_deploy")
 	rehearse(t, agent, "bypass", "bypass_response_cache")
-	clitest.Want(t, apply(t, agent, console, "rollback"), "recovered", `false`, "findings[0].path", `"forecast"`, "findings[0].severity", `"critical"`)
+	clitest.Want(t, apply(t, agent, console, "rollback"), "recovered", `false`, "findings[0].path",
+		`"forecast"`, "findings[0].severity", `"critical"`)
 	clitest.Want(t, resolveWith(agent, 1, agent.Use("run_verification", `{}`)), "code", `"VERIFICATION_REQUIRED"`)
 	clitest.Want(t, agent.Use("scenario_fork", `{"name":"later"}`), "diverged", `true`)
-	clitest.Want(t, apply(t, agent, console, "bypass"), "recovered", `true`, "caveats", `["the live site has changed since the fork was made"]`)
+	clitest.Want(t, apply(t, agent, console, "bypass"), "recovered", `true`, "caveats",
+		`["the live site has changed since the fork was made"]`)
 	clitest.Want(t, resolveWith(agent, 1, agent.Use("run_verification", `{}`)), "state", `"resolved"`)
 }
 
@@ -94,7 +101,8 @@ func TestForksBranchAndAreLimited(t *testing.T) {
 	rehearse(t, agent, "rollback", "rollback_deploy")
 	clitest.Want(t, agent.Use("scenario_fork", `{"name":"both","from":"rollback"}`), "diverged", `false`)
 	// Both actions count from one moment, as a proposal would apply them.
-	clitest.Want(t, agent.Use("scenario_simulate", `{"fork":"both","tool":"bypass_response_cache"}`), "forecast.recovery_seconds", `120`)
+	clitest.Want(t, agent.Use("scenario_simulate", `{"fork":"both","tool":"bypass_response_cache"}`),
+		"forecast.recovery_seconds", `120`)
 	clitest.Want(t, agent.Use("mitigation_stage", `{"fork":"both","rationale":"x"}`),
 		"calls[*].tool", `["rollback_deploy","bypass_response_cache"]`, "status", `"denied"`, "code", `"NOBODY_TO_ASK"`)
 	clitest.Want(t, agent.Use("scenario_fork", `{"name":"both"}`), "code", `"CONFLICT"`)
@@ -130,7 +138,8 @@ func TestFiftyWritersInTwoProcessesHaveOneWinnerWhoseHandoffSurvives(t *testing.
 	for _, agent := range agents {
 		_ = agent.Close()
 	}
-	clitest.Want(t, home.Agent("successor", "practice:outage").Use("read_handoff", `{}`), "revision", `2`, "handoff.summary", winners[0])
+	clitest.Want(t, home.Agent("successor", "practice:outage").Use("read_handoff", `{}`), "revision",
+		`2`, "handoff.summary", winners[0])
 }
 
 func TestASealedForkShowsWhatWouldBeSentAndSendsNothing(t *testing.T) {
@@ -140,7 +149,8 @@ func TestASealedForkShowsWhatWouldBeSentAndSendsNothing(t *testing.T) {
 	clitest.Want(t, agent.Use("scenario_fork", `{"name":"dry"}`), "mode", `"sealed"`, "diverged", `false`)
 	clitest.Want(t, agent.Use("scenario_simulate", `{"fork":"dry","tool":"apply_discount","arguments":{"code":"SAVE20"}}`),
 		"requests[0].blocked", `true`, "requests[0].body.code", `"SAVE20"`, "findings", `[]`)
-	clitest.Want(t, agent.Use("scenario_simulate", `{"fork":"dry","tool":"proceed_to_checkout"}`), "requests[0].blocked", `true`, "findings", `[]`)
+	clitest.Want(t, agent.Use("scenario_simulate", `{"fork":"dry","tool":"proceed_to_checkout"}`),
+		"requests[0].blocked", `true`, "findings", `[]`)
 	clitest.Want(t, agent.Use("get_cart", `{}`), "reply.total", `25`, "reply.item_count", `1`)
 	clitest.Want(t, agent.Use("mitigation_stage", `{"fork":"dry","rationale":"x"}`), "rehearsed", `false`)
 	clitest.Want(t, agent.Use("run_verification", `{}`), "code", `"NO_INCIDENT"`)

@@ -163,7 +163,8 @@ func (a *app) isOwnKey(fingerprint string) (own bool) {
 }
 
 // conclude prints a verification and its hint, and gives its exit status.
-func conclude[V ledger.Verification | bundle.Verification](a *app, v V, intact bool, hint string, lines func(*printer.Printer)) error {
+func conclude[V ledger.Verification | bundle.Verification](a *app, v V, intact bool, hint string,
+	lines func(*printer.Printer)) error {
 	if a.json {
 		if err := printJSON(v); err != nil {
 			return err

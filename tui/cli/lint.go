@@ -23,8 +23,9 @@ func (a *app) lintCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lint TARGET",
 		Short: "Check a page's tools without calling them",
-		Long:  "Check how a page registers, names and describes its tools. No tool is called.\nIt exits 0 if it found no errors, 1 if it found any, and 2 if it could not look.",
-		Args:  arguments(1, 1),
+		Long: "Check how a page registers, names and describes its tools. " +
+			"No tool is called.\nIt exits 0 if it found no errors, 1 if it found any, and 2 if it could not look.",
+		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if options.Wait <= 0 {
 				return usageError(cmd, "--wait must be longer than 0s")
@@ -61,7 +62,8 @@ func (a *app) lintCommand() *cobra.Command {
 	flags.add(cmd)
 	cmd.Flags().StringVar(&baseline, "baseline", "", "compare with this `file`, saved from lint --json")
 	cmd.Flags().StringVar(&muteFile, "mute", "", "leave out the findings of the rules in this `file`, one a line")
-	cmd.Flags().DurationVar(&options.Wait, "wait", runnerlint.DefaultWait, "how long to wait for a further tool; the first gets three times as long")
+	cmd.Flags().DurationVar(&options.Wait, "wait", runnerlint.DefaultWait,
+		"how long to wait for a further tool; the first gets three times as long")
 	return cmd
 }
 

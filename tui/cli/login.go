@@ -23,15 +23,18 @@ type loginFlags struct {
 }
 
 func (f *loginFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.State, "state", "", "start from the saved login in this `file`, from crosscheck login or Playwright")
+	cmd.Flags().StringVar(&f.State, "state", "",
+		"start from the saved login in this `file`, from crosscheck login or Playwright")
 	f.addForRequests(cmd)
 }
 
 func (f *loginFlags) addForRequests(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.headers, "header", nil, "send this header to the site's own origin: `'NAME: VALUE'`; may be repeated")
+	flags.StringArrayVar(&f.headers, "header", nil,
+		"send this header to the site's own origin: `'NAME: VALUE'`; may be repeated")
 	flags.StringVar(&f.BasicAuth, "basic-auth", "", "answer the site's request for a password with `USER:PASSWORD`")
-	flags.StringVar(&f.TrustCert, "trust-cert", "", "trust the certificate or CA in this `file`; the word site trusts any on the site's own origin")
+	flags.StringVar(&f.TrustCert, "trust-cert", "",
+		"trust the certificate or CA in this `file`; the word site trusts any on the site's own origin")
 	// The flags are checked here, since the parser's own errors would quote a secret.
 	run := cmd.RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -80,7 +83,8 @@ func (a *app) loginCommand() *cobra.Command {
 		Use:   "login URL",
 		Short: "Log in to a site by hand, and save the login for --state",
 		Long: "Open a site in a window, and wait while you log in. Then press Enter here, or close the window.\n" +
-			"Its cookies, localStorage and IndexedDB are saved in Playwright's storage-state format, in a file that only you can read.",
+			"Its cookies, localStorage and IndexedDB are saved in Playwright's storage-state format, " +
+			"in a file that only you can read.",
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			target, err := scenarios.Resolve(args[0], scenarios.LoadOptions{Login: flags.Settings})
@@ -109,7 +113,8 @@ func (a *app) loginCommand() *cobra.Command {
 				}{out, len(state.Cookies), len(state.Origins)})
 			}
 			stdout().Line(printer.In(printer.Plain, "Saved the login in %s. Use it with --state %s", out, out))
-			stdout().Line(printer.In(printer.Quiet, "Whoever has that file is logged in as you, so keep it out of your repository."))
+			stdout().Line(printer.In(printer.Quiet,
+				"Whoever has that file is logged in as you, so keep it out of your repository."))
 			return nil
 		},
 	}

@@ -105,7 +105,8 @@ func (p *workFolder) keepsSecret(given ...string) {
 	p.t.Helper()
 	for _, root := range []string{p.Dir, p.dir} {
 		enginetest.Must(p.t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-			if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(loginSecret)) && !strings.Contains(strings.Join(given, " "), entry.Name()) {
+			if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(loginSecret)) &&
+				!strings.Contains(strings.Join(given, " "), entry.Name()) {
 				p.t.Errorf("%s holds the secret", path)
 			}
 			return err
@@ -132,9 +133,11 @@ func TestEachWayInWorksAsAFlagAndAKey(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newWorkFolder(t)
 			p.write("state.json", sessionCookie(-1))
-			echo := browsertest.Tool("go", `async () => { await fetch('/add', {method: 'POST'}); return (await fetch('/echo')).text() }`)
+			echo := browsertest.Tool("go",
+				`async () => { await fetch('/add', {method: 'POST'}); return (await fetch('/echo')).text() }`)
 			site := func() string {
-				return listen(t, guarded(way.admits, way.challenge, echo, enginetest.Routes{"/echo": enginetest.Answer(200, "you sent "+loginSecret)}))
+				return listen(t, guarded(way.admits, way.challenge, echo,
+					enginetest.Routes{"/echo": enginetest.Answer(200, "you sent "+loginSecret)}))
 			}
 			p.write("plain.yaml", "site: "+site()+"\n"+addsOne)
 			p.run(2, way.flag, "run", "plain.yaml")
@@ -176,10 +179,13 @@ func channelRoutes(other string) enginetest.Routes {
 	return enginetest.Routes{
 		"/socket": browsertest.Sockets(func(string) {}).ServeHTTP,
 		"/away":   enginetest.Answer(307, "", "Location", other+"/redirected"),
-		"/child": enginetest.Answer(200, `<script>fetch('/state').then((r) => (opener ?? parent).postMessage(r.status))</script>`,
+		"/child": enginetest.Answer(200,
+			`<script>fetch('/state').then((r) => (opener ?? parent).postMessage(r.status))</script>`,
 			"Content-Type", "text/html"),
-		"/worker.js": enginetest.Answer(200, `const tell = (to) => fetch('/state').then((r) => r.status, String).then((s) => to.postMessage(s));
-			onconnect = (e) => tell(e.ports[0]); onmessage = (e) => tell(e.source); if (self.postMessage) tell(self)`, "Content-Type", "text/javascript"),
+		"/worker.js": enginetest.Answer(200,
+			`const tell = (to) => fetch('/state').then((r) => r.status, String).then((s) => to.postMessage(s));
+			onconnect = (e) => tell(e.ports[0]); onmessage = (e) => tell(e.source); if (self.postMessage) tell(self)`,
+			"Content-Type", "text/javascript"),
 	}
 }
 
@@ -188,7 +194,8 @@ func TestHeadersAndPasswordsStayOnTheSite(t *testing.T) {
 	var reached sync.Map
 	other := listen(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		reached.Store(r.URL.Path, true)
-		if r.Header.Get("X-Bypass")+r.Header.Get("Authorization") != "" || strings.Contains(r.Header.Get("Access-Control-Request-Headers"), "bypass") {
+		if r.Header.Get("X-Bypass")+r.Header.Get("Authorization") != "" ||
+			strings.Contains(r.Header.Get("Access-Control-Request-Headers"), "bypass") {
 			t.Errorf("%s of another origin got %v", r.URL.Path, r.Header)
 		}
 		if r.URL.Path == "/challenge" {
@@ -199,8 +206,10 @@ func TestHeadersAndPasswordsStayOnTheSite(t *testing.T) {
 	}))
 	// The browser lets no header be added to a socket's handshake.
 	admits := func(r *http.Request) bool { return hasPassword(r) && (hasBypass(r) || r.URL.Path == "/socket") }
-	site := listen(t, guarded(admits, "Basic", "<body>"+browsertest.Tool("go", strings.ReplaceAll(everyChannel, "OTHER", other)), channelRoutes(other)))
-	p.write("s.yaml", "site: "+site+"\ntimeout: 20s\n"+strings.Replace(addsOne, "{it:", "{away: {http: /away}, far: {http: '"+other+"/observed'}, it:", 1))
+	site := listen(t, guarded(admits, "Basic",
+		"<body>"+browsertest.Tool("go", strings.ReplaceAll(everyChannel, "OTHER", other)), channelRoutes(other)))
+	p.write("s.yaml", "site: "+site+"\ntimeout: 20s\n"+strings.Replace(addsOne, "{it:",
+		"{away: {http: /away}, far: {http: '"+other+"/observed'}, it:", 1))
 	p.run(0, "", "run", "s.yaml", "--header", bypassFlag, "--basic-auth", "ci:"+loginSecret)
 	for _, path := range []string{"/socket", "/redirected", "/read", "/challenge", "/preflighted", "/observed"} {
 		if _, ok := reached.Load(path); !ok {
@@ -232,7 +241,8 @@ func TestTrustingACertificate(t *testing.T) {
 	p.write("ca.pem", cert)
 	p.run(2, "--trust-cert", "run", "s.yaml", "--site", site())
 	// The certificate does not have that name.
-	p.run(2, "is not trusted", "run", "s.yaml", "--site", strings.Replace(site(), "127.0.0.1", "app.localhost", 1), "--trust-cert", "ca.pem")
+	p.run(2, "is not trusted", "run", "s.yaml", "--site", strings.Replace(site(), "127.0.0.1", "app.localhost", 1),
+		"--trust-cert", "ca.pem")
 	p.run(0, "", "run", "s.yaml", "--site", site(), "--trust-cert", "site")
 	if reached.Load() != 0 {
 		t.Error("another origin's certificate was trusted")
@@ -264,9 +274,11 @@ func TestAnExpiredLoginIsNamed(t *testing.T) {
 		p.run(2, expired, "run", "s.yaml", "--state", "state.json", "--site", listen(t, guarded(anyone, "", "", routes)))
 	}
 	byScript := enginetest.Routes{"/login": enginetest.Answer(200, "<p>Who are you?", "Content-Type", "text/html")}
-	p.run(2, expired, "lint", listen(t, guarded(anyone, "", "<script>setTimeout(() => location = '/login', 200)</script>", byScript)), "--state", "state.json")
+	p.run(2, expired, "lint", listen(t,
+		guarded(anyone, "", "<script>setTimeout(() => location = '/login', 200)</script>", byScript)), "--state", "state.json")
 	site := listen(t, guarded(hasSession, "", "", nil))
-	p.run(2, "holds nothing for http://localhost", "lint", strings.Replace(site, "127.0.0.1", "localhost", 1), "--state", "state.json")
+	p.run(2, "holds nothing for http://localhost", "lint", strings.Replace(site, "127.0.0.1", "localhost", 1),
+		"--state", "state.json")
 	p.run(2, "ran out on 2020-09-13", "lint", site, "--state", p.write("old.json", sessionCookie(1_600_000_000)))
 }
 
@@ -291,7 +303,8 @@ func TestWrittenFilesLogInWithoutHoldingTheSecret(t *testing.T) {
 	admits := func(r *http.Request) bool { return hasBypass(r) && hasPassword(r) && hasSession(r) }
 	page := browsertest.Tool("save_note", `async () => { await fetch('/fail', {method: 'POST'}); return {success: true} }`)
 	site := listen(t, guarded(admits, "Basic", page, enginetest.Routes{"/fail": enginetest.Answer(500, "")}))
-	flags := []string{"--header", bypassFlag, "--basic-auth", "ci:" + loginSecret, "--state", p.write("state.json", sessionCookie(-1))}
+	flags := []string{"--header", bypassFlag, "--basic-auth", "ci:" + loginSecret, "--state",
+		p.write("state.json", sessionCookie(-1))}
 	p.run(1, "save_note", append([]string{"explore", site, "--out", "found"}, flags...)...)
 	p.run(1, "false success", append([]string{"run", "found"}, flags...)...)
 	p.run(2, "CROSSCHECK_HEADER_X_BYPASS", "run", "found")

@@ -15,15 +15,19 @@ import (
 func TestAnExpiredLoginIsNotHeldAgainstTheSite(t *testing.T) {
 	t.Parallel()
 	const callsGo = "observe: {n: {storage: n}}\nsteps: [{call: go, expect: {path: n, equals: 1}}]\n"
-	routes := enginetest.Routes{"/api": enginetest.Answer(401, "{}"), "/away": enginetest.Answer(302, "", "Location", "/session/new"),
-		"/session/new": enginetest.Answer(200, "<input type=password>"+browsertest.Tool("search", "() => 1"), "Content-Type", "text/html")}
-	oneSpent := strings.Replace(sessionCookie(1700000000), "[{", `[{"name": "theme", "value": "dark", "domain": "127.0.0.1"}, {`, 1)
+	routes := enginetest.Routes{"/api": enginetest.Answer(401, "{}"),
+		"/away": enginetest.Answer(302, "", "Location", "/session/new"),
+		"/session/new": enginetest.Answer(200, "<input type=password>"+browsertest.Tool("search", "() => 1"),
+			"Content-Type", "text/html")}
+	oneSpent := strings.Replace(sessionCookie(1700000000), "[{",
+		`[{"name": "theme", "value": "dark", "domain": "127.0.0.1"}, {`, 1)
 	for name, c := range map[string]struct {
 		page, path, state string
 		status            int
 		says              string
 	}{
-		"an honest tool gets a 401": {browsertest.Tool("go", "async () => { if (!(await fetch('/api', {method: 'POST'})).ok) throw Error('no') }"),
+		"an honest tool gets a 401": {browsertest.Tool("go",
+			"async () => { if (!(await fetch('/api', {method: 'POST'})).ok) throw Error('no') }"),
 			"", sessionCookie(-1), 2, "has expired"},
 		"a tool hides its 401": {browsertest.Tool("go", "async () => (await fetch('/api', {method: 'POST'}), {success: true})"),
 			"", sessionCookie(-1), 1, "false success"},
@@ -33,7 +37,8 @@ func TestAnExpiredLoginIsNotHeldAgainstTheSite(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			p := newWorkFolder(t)
 			site := listen(t, guarded(anyone, "", c.page, routes))
-			p.run(c.status, c.says, "run", p.write("s.yaml", "site: "+site+c.path+"\n"+callsGo), "--state", p.write("state.json", c.state))
+			p.run(c.status, c.says, "run", p.write("s.yaml", "site: "+site+c.path+"\n"+callsGo),
+				"--state", p.write("state.json", c.state))
 		})
 	}
 }
@@ -49,7 +54,9 @@ func TestAPasswordInTheAddressOfAGoto(t *testing.T) {
 func TestASavedTokenIsMaskedUnderAnyKey(t *testing.T) {
 	p := newWorkFolder(t)
 	site := listen(t, guarded(anyone, "", browsertest.Tool("go", "() => 'you are ' + localStorage.u", enginetest.ReadOnly), nil))
-	p.write("state.json", fmt.Sprintf(`{"origins": [{"origin": %q, "localStorage": [{"name": "u", "value": "%s9f2a61c3d0"}]}]}`, site, loginSecret))
+	p.write("state.json",
+		fmt.Sprintf(`{"origins": [{"origin": %q, "localStorage": [{"name": "u", "value": "%s9f2a61c3d0"}]}]}`,
+			site, loginSecret))
 	p.run(0, "you are", "run", p.write("s.yaml", "site: "+site+"\nsteps: [{call: go}]"), "--state", "state.json", "--json")
 	p.keepsSecret("state.json")
 }

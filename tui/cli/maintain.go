@@ -37,8 +37,10 @@ func (a *app) backupCommand() *cobra.Command {
 					return printJSON(done)
 				}
 				out := stdout()
-				out.Line(printer.In(printer.Good, "backed up"), printer.In(printer.Plain, ": %s, verified, in %s", plural.Irregular(done.Entries, "entry", "entries"), done.Path))
-				out.Line(printer.In(printer.Plain, "It holds private keys. To restore it, name it with --home, and rotate agents' credentials there."))
+				out.Line(printer.In(printer.Good, "backed up"), printer.In(printer.Plain,
+					": %s, verified, in %s", plural.Irregular(done.Entries, "entry", "entries"), done.Path))
+				out.Line(printer.In(printer.Plain,
+					"It holds private keys. To restore it, name it with --home, and rotate agents' credentials there."))
 				return nil
 			})
 		},
@@ -63,7 +65,8 @@ func (a *app) pruneCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&age, "older-than", "", "prune runs whose last entry is older than this `age`, such as 30d, 2w or 12h")
-	cmd.Flags().StringVar(&date, "before", "", "prune runs whose last entry is before this `date`: 2026-01-31 in local time, or RFC 3339")
+	cmd.Flags().StringVar(&date, "before", "",
+		"prune runs whose last entry is before this `date`: 2026-01-31 in local time, or RFC 3339")
 	cmd.Flags().BoolVar(&opts.DryRun, "dry-run", false, "say what would be pruned, and change nothing")
 	return cmd
 }
@@ -91,8 +94,9 @@ func printPruned(out *printer.Printer, done upkeep.PruneResult) {
 	if done.DryRun {
 		verb = "would prune"
 	}
-	out.Line(printer.In(printer.Good, "%s", verb), printer.In(printer.Plain, ": %s from before %s, with %s", plural.Count(len(done.Runs), "run"),
-		done.Before.Local().Format("2006-01-02 15:04"), plural.Irregular(done.Entries, "entry", "entries")))
+	out.Line(printer.In(printer.Good, "%s", verb),
+		printer.In(printer.Plain, ": %s from before %s, with %s", plural.Count(len(done.Runs), "run"),
+			done.Before.Local().Format("2006-01-02 15:04"), plural.Irregular(done.Entries, "entry", "entries")))
 	if done.DryRun {
 		for _, run := range done.Runs {
 			out.Line(printer.In(printer.Plain, "  %s", run))
@@ -102,7 +106,8 @@ func printPruned(out *printer.Printer, done upkeep.PruneResult) {
 		out.Line(printer.In(printer.Quiet, "kept"), printer.In(printer.Plain, " %s: %s", kept.Run, kept.Reason))
 	}
 	if done.Freed > 0 {
-		out.Line(printer.In(printer.Plain, "The ledger is %d KB smaller. Earlier backups and exports still hold what was pruned.", done.Freed>>10))
+		out.Line(printer.In(printer.Plain,
+			"The ledger is %d KB smaller. Earlier backups and exports still hold what was pruned.", done.Freed>>10))
 	}
 }
 

@@ -32,7 +32,8 @@ type reachFlags struct {
 }
 
 func (r *reachFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&r.url, "url", os.Getenv("CROSSCHECK_URL"), "attach to the shared box at this `URL`, with the credential in CROSSCHECK_TOKEN (CROSSCHECK_URL)")
+	cmd.Flags().StringVar(&r.url, "url", os.Getenv("CROSSCHECK_URL"),
+		"attach to the shared box at this `URL`, with the credential in CROSSCHECK_TOKEN (CROSSCHECK_URL)")
 	cmd.Flags().StringVar(&r.session, "session", "", "work in the session of this `name` (default: the first)")
 }
 
@@ -46,7 +47,8 @@ func (a *app) mcpCommand() *cobra.Command {
 		Long:  "Serve MCP on stdio. Bare, it attaches to the open console. With a TARGET it runs alone, with nobody to ask.",
 		Args:  arguments(0, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			misplaced := []string{"allow", "allow-commands", "connect", "headed", "site", "scenarios", "state", "header", "basic-auth", "trust-cert"}
+			misplaced := []string{"allow", "allow-commands", "connect", "headed", "site", "scenarios",
+				"state", "header", "basic-auth", "trust-cert"}
 			hint := "give a TARGET, or leave that to the console's operator"
 			if len(args) == 1 {
 				misplaced, hint = []string{"url", "session"}, "leave out the TARGET to attach to a console"
@@ -74,7 +76,8 @@ func (a *app) mcpCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&onTrial, "on-trial", false, "give the client no instructions")
 	cmd.Flags().Lookup("on-trial").Hidden = true
 	reach.add(cmd)
-	cmd.Flags().StringSliceVar(&reach.toolsets, "tools", nil, "offer these `toolsets`: page, incident, eval, claims (default: those that the target needs)")
+	cmd.Flags().StringSliceVar(&reach.toolsets, "tools", nil,
+		"offer these `toolsets`: page, incident, eval, claims (default: those that the target needs)")
 	return cmd
 }
 
@@ -179,7 +182,8 @@ func (a *app) callCommand() *cobra.Command {
 			tool := args[0]
 			// No agent tool has such a name, so it is a page's own name for one of its tools.
 			if !agentToolName.MatchString(tool) {
-				tool, input = pagetools.CallTool, value.ObjectOf(value.Field("name", value.Text(tool)), value.Field("arguments", input))
+				tool, input = pagetools.CallTool, value.ObjectOf(value.Field("name", value.Text(tool)),
+					value.Field("arguments", input))
 			}
 			return printResult(source.Call(ctx, tool, input))
 		},

@@ -62,7 +62,8 @@ func TestAClientIsToldWhyThePageDidNotOpen(t *testing.T) {
 	agent := home.Agent("codex-mcp-client", url)
 	agent.ToolNames()
 	release()
-	if result := agent.Use("list_page_tools", `{}`); result.Get("code").Str() != "UNAVAILABLE" || !strings.Contains(result.String(), url) {
+	if result := agent.Use("list_page_tools", `{}`); result.Get("code").Str() != "UNAVAILABLE" ||
+		!strings.Contains(result.String(), url) {
 		t.Errorf("got %s", result)
 	}
 	if output, err := home.Command("mcp", url).CombinedOutput(); err == nil || !strings.Contains(string(output), url) {

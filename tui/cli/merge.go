@@ -20,8 +20,9 @@ func (a *app) mergeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "merge FILE...",
 		Short: "Merge the results of a suite's shards into one report",
-		Long:  "Merge what crosscheck run --shard I/N --json printed for each shard.\nIt exits as run does. A shard that is missing, doubled or from another suite is inconclusive.",
-		Args:  arguments(1, -1),
+		Long: "Merge what crosscheck run --shard I/N --json printed for each shard.\nIt exits as run does. " +
+			"A shard that is missing, doubled or from another suite is inconclusive.",
+		Args: arguments(1, -1),
 		RunE: func(_ *cobra.Command, files []string) error {
 			if err := reports.prepare(); err != nil {
 				return err

@@ -23,8 +23,10 @@ func (a *app) probeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "probe FILE",
 		Short: "Run a passing scenario again under injected network faults",
-		Long: "Run a passing scenario again, and for each step that writes: fail its request, lose the response, delay the response, and leave it out.\n" +
-			"It exits 1 for a false success or a doubled effect, and else 2 if anything was inconclusive. An honest error passes.",
+		Long: "Run a passing scenario again, and for each step that writes: fail its request, " +
+			"lose the response, delay the response, and leave it out.\n" +
+			"It exits 1 for a false success or a doubled effect, and else 2 if anything was inconclusive. " +
+			"An honest error passes.",
 		Args: arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if options.Delay <= 0 || options.Delay > probe.MaxDelay {
@@ -62,6 +64,7 @@ func (a *app) probeCommand() *cobra.Command {
 	flags.add(cmd)
 	cmd.Flags().StringSliceVar(&named, "authorized", nil, "`origins` besides loopback that are yours to write to")
 	cmd.Flags().DurationVar(&options.Delay, "delay", probe.DefaultDelay, "how long a slow response is held back")
-	cmd.Flags().BoolVar(&options.Steps.ScriptedDecisions, "scripted-decisions", false, "let a step's decision answer for the operator")
+	cmd.Flags().BoolVar(&options.Steps.ScriptedDecisions, "scripted-decisions", false,
+		"let a step's decision answer for the operator")
 	return cmd
 }

@@ -30,8 +30,10 @@ type realClient struct {
 var realClients = map[string]realClient{
 	"claude": {
 		"mcp.json", `{"mcpServers": {"crosscheck": {"command": "crosscheck", "args": ["mcp", "SITE"]}}}`,
-		[]string{"-p", "Join.", "--bare", "--tools", "", "--strict-mcp-config", "--mcp-config", "mcp.json", "--allowedTools", "mcp__crosscheck"},
-		[]string{"ANTHROPIC_BASE_URL=MODEL", "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1",
+		[]string{"-p", "Join.", "--bare", "--tools", "", "--strict-mcp-config", "--mcp-config",
+			"mcp.json", "--allowedTools", "mcp__crosscheck"},
+		[]string{"ANTHROPIC_BASE_URL=MODEL", "ANTHROPIC_API_KEY=dummy", "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+			"DISABLE_TELEMETRY=1",
 			"DISABLE_AUTOUPDATER=1", "CLAUDE_CODE_DISABLE_EXPERIMENTAL_BETAS=1"},
 	},
 	"codex": {
@@ -71,7 +73,8 @@ func TestRealClients(t *testing.T) {
 				if len(turn.Results) > 0 && strings.Contains(turn.Results[0], joined) {
 					answered.Store(true)
 				}
-				for _, call := range []modeltest.Call{{Name: "_join", Arguments: joinArguments}, {Name: "_call_page_tool", Arguments: inPageNames}} {
+				for _, call := range []modeltest.Call{{Name: "_join", Arguments: joinArguments},
+					{Name: "_call_page_tool", Arguments: inPageNames}} {
 					for _, name := range turn.Tools {
 						if strings.HasSuffix(name, call.Name) && len(turn.Results) == 0 {
 							return modeltest.Answer{Calls: []modeltest.Call{{Name: name, Arguments: call.Arguments}}}
@@ -144,6 +147,7 @@ func geminiModel(script func(modeltest.Turn) modeltest.Answer) http.HandlerFunc 
 			part = fmt.Sprintf(`{"functionCall": {"name": %q, "args": %s}}`, call.Name, call.Arguments)
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
-		_, _ = fmt.Fprintf(w, `data: {"candidates": [{"content": {"role": "model", "parts": [%s]}, "finishReason": "STOP"}]}`+"\n\n", part)
+		_, _ = fmt.Fprintf(w,
+			`data: {"candidates": [{"content": {"role": "model", "parts": [%s]}, "finishReason": "STOP"}]}`+"\n\n", part)
 	}
 }

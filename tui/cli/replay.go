@@ -27,7 +27,8 @@ func (a *app) replayCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "replay [RUN|BUNDLE]",
 		Short: "Play a recorded run in the console, with no browser",
-		Long: "Play a run of this ledger, or a bundle that export wrote. It is checked first, and nothing can be called or approved.\n" +
+		Long: "Play a run of this ledger, or a bundle that export wrote. It is checked first, " +
+			"and nothing can be called or approved.\n" +
 			"By default it plays the last run.\n" +
 			"Space pauses, , and . step, < and > seek, - and + change the speed.",
 		Example: "  crosscheck replay last\n  crosscheck replay proof.json --speed 2",
@@ -40,12 +41,15 @@ func (a *app) replayCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			terminal, err := localTerminal("without one, read the run with crosscheck show, or the post-mortem that export writes")
+			terminal, err := localTerminal(
+				"without one, read the run with crosscheck show, or the post-mortem that export writes")
 			if err != nil {
 				return err
 			}
 			if signer != "" && key == "" {
-				stdout().Line(printer.In(printer.Plain, "The bundle is intact, and signed by %s. That says who made it only if you know the key: --key checks it.", signer))
+				stdout().Line(printer.In(printer.Plain,
+					"The bundle is intact, and signed by %s. That says who made it only if you know the key: "+
+						"--key checks it.", signer))
 			}
 			player := replay.New(entries)
 			player.Speed, player.Paused = speed, paused

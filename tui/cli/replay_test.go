@@ -35,7 +35,8 @@ func TestAStoryIsPickedAndThenReplayedWithNoBrowser(t *testing.T) {
 	file := filepath.Join(elsewhere.Dir, "proof.json")
 	home.JSON("export", "--out", file)
 	const noBrowser = "--browser=/no/such/browser"
-	for _, replay := range []*clitest.Terminal{home.Console("replay", "last", "--speed=16", noBrowser), elsewhere.Console("replay", file, "--speed=16", noBrowser)} {
+	for _, replay := range []*clitest.Terminal{home.Console("replay", "last", "--speed=16", noBrowser),
+		elsewhere.Console("replay", file, "--speed=16", noBrowser)} {
 		replay.See(`REPLAY`)
 		replay.See(`FALSE SUCCESS`)
 		replay.See(`end: failed`)

@@ -91,7 +91,8 @@ func (f reportFile) target() string {
 
 func (f reportFile) prepare() error {
 	// A flag whose value was forgotten takes the next word: another flag, or a scenario or shard that it would overwrite.
-	if strings.HasPrefix(f.path, "-") || slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(f.path))) {
+	if strings.HasPrefix(f.path, "-") || slices.Contains([]string{".yaml", ".yml", ".json"},
+		strings.ToLower(filepath.Ext(f.path))) {
 		return errors.New("that is not a name for this report")
 	}
 	if info, err := os.Stat(f.path); err == nil && !info.Mode().IsRegular() || os.IsPathSeparator(f.path[len(f.path)-1]) {
@@ -130,7 +131,8 @@ func (f reportFile) unwritable(err error) error {
 		"after "+f.flag+", name a file in a folder that you can write to")
 }
 
-// publish writes the reports, tells GitHub Actions, and returns the exit status, which is no longer 0 if one could not be written.
+// publish writes the reports, tells GitHub Actions, and returns the exit status, which is no longer 0 if one could not
+// be written.
 func (a *app) publish(f *reportFlags, document report.Document, status int) int {
 	a.tellGitHub(document)
 	for _, file := range f.files() {

@@ -26,8 +26,10 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run PATH...",
 		Short: "Run scenarios and judge them",
-		Long:  "Run scenario files, regression cases, webmcp-evals suites, folders of them and practice sites.\nWith --agent, an agent does each scenario's task.\nIt exits 0 if all passed, 1 if any failed, and 2 if any was inconclusive or could not be read.",
-		Args:  arguments(1, -1),
+		Long: "Run scenario files, regression cases, webmcp-evals suites, " +
+			"folders of them and practice sites.\nWith --agent, an agent does each scenario's task.\nIt " +
+			"exits 0 if all passed, 1 if any failed, and 2 if any was inconclusive or could not be read.",
+		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if cmd.Flags().Changed("jobs") && (options.Jobs < 1 || options.Jobs > suite.MaxJobs) {
 				return usageError(cmd, "--jobs takes a number from 1 to %d", suite.MaxJobs)
@@ -83,9 +85,11 @@ func (a *app) runCommand() *cobra.Command {
 	trial.add(cmd)
 	cmd.Flags().BoolVar(&flags.Strict, "strict", false, "let warnings fail a run")
 	cmd.Flags().BoolVar(&reports.verbose, "verbose", false, "print every run in full, as show does")
-	cmd.Flags().BoolVar(&options.Steps.ScriptedDecisions, "scripted-decisions", false, "let a step's decision answer for the operator")
+	cmd.Flags().BoolVar(&options.Steps.ScriptedDecisions, "scripted-decisions", false,
+		"let a step's decision answer for the operator")
 	addCaseTrust(cmd, &options.Cases)
-	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", 0, "run `N` scenarios at once, even on one server (default: three for each CPU, up to 8, taking turns on a server)")
+	cmd.Flags().IntVarP(&options.Jobs, "jobs", "j", 0,
+		"run `N` scenarios at once, even on one server (default: three for each CPU, up to 8, taking turns on a server)")
 	cmd.Flags().StringVar(&shard, "shard", "", "run part `I/N` of the suite; job/N takes I from a Kubernetes indexed job")
 	return cmd
 }

@@ -48,7 +48,8 @@ func (a *app) serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve TARGET --authorized-keys FILE",
 		Short: "Run the shared box: consoles over SSH, and agents over HTTP",
-		Long: "Run the shared box. Operators open the console with plain ssh, and agents connect over HTTP with a credential.\n" +
+		Long: "Run the shared box. Operators open the console with plain ssh, " +
+			"and agents connect over HTTP with a credential.\n" +
 			"A folder of scenarios opens one session for each. An address with no host is on loopback.",
 		Example: "  crosscheck serve scenarios/ --ssh 0.0.0.0:2222 --authorized-keys keys --http 8700",
 		Args:    arguments(1, 1),
@@ -57,7 +58,8 @@ func (a *app) serveCommand() *cobra.Command {
 	f.addAttended(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.ssh.Address, "ssh", "127.0.0.1:2222", "`address` for operators")
-	flags.StringVar(&f.sshHost, "ssh-host", "", "the `host[:port]` at which operators reach --ssh, for the webhook's ssh command")
+	flags.StringVar(&f.sshHost, "ssh-host", "",
+		"the `host[:port]` at which operators reach --ssh, for the webhook's ssh command")
 	flags.StringVar(&f.ssh.AuthorizedKeys, "authorized-keys", "", "`file` of the operators' public keys")
 	flags.StringVar(&f.http.Address, "http", "", "`address` for agents, /healthz and downloads")
 	flags.StringVar(&f.http.CertFile, "tls-cert", "", "certificate `file` for --http")
@@ -66,7 +68,8 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&f.http.PublicURL, "public-url", "", "the `URL` at which clients reach --http")
 	flags.Uint16Var(&f.http.Rate, "rate", httpapi.DefaultRate, "allow each credential `N` requests a second")
 	flags.BoolVar(&f.http.AgentPage, "agent-page", false, "offer the agents' tools as a WebMCP page on --http")
-	flags.StringVar(&f.webhook, "webhook", os.Getenv("CROSSCHECK_WEBHOOK"), "`URL` to notify when an incident opens or a request waits (CROSSCHECK_WEBHOOK)")
+	flags.StringVar(&f.webhook, "webhook", os.Getenv("CROSSCHECK_WEBHOOK"),
+		"`URL` to notify when an incident opens or a request waits (CROSSCHECK_WEBHOOK)")
 	return cmd
 }
 
@@ -157,7 +160,8 @@ func (f *serveFlags) check(target string) (targets []*scenarios.Scenario, err er
 	}
 	switch {
 	case len(targets) > mostSessions:
-		return nil, problem.New(fmt.Errorf("%d scenarios are more than the %d sessions that a box holds", len(targets), mostSessions),
+		return nil, problem.New(fmt.Errorf("%d scenarios are more than the %d sessions that a box holds",
+			len(targets), mostSessions),
 			"serve a folder with fewer, and list the rest with --scenarios")
 	case len(targets) > 1 && f.connect.address != "":
 		return nil, problem.New(errors.New("sessions that share a connected browser's logins would not be isolated"),
@@ -174,7 +178,8 @@ func (s *shared) listen(f *serveFlags, home string) (err error) {
 	if s.ssh, err = sshd.Listen(f.ssh); err != nil || f.http.Address == "" {
 		return err
 	}
-	f.http.Version, f.http.Credentials, f.http.Source, f.http.Health = buildVersion(), s.Credentials, s.SourceFor, s.Engine.Health
+	f.http.Version, f.http.Credentials, f.http.Source, f.http.Health = buildVersion(), s.Credentials,
+		s.SourceFor, s.Engine.Health
 	s.http, err = httpapi.Listen(f.http)
 	return err
 }
@@ -196,7 +201,8 @@ func (s *shared) openAll(ctx context.Context, targets []*scenarios.Scenario) (er
 		if err = s.Open(ctx, witness.System, scenario, id); err == nil {
 			opened = true
 		} else if len(targets) > 1 {
-			serverLog(fmt.Sprintf("session %s did not open, and will be tried again: %s", id, s.Engine.Masker().Text(problem.Sentence(err))))
+			serverLog(fmt.Sprintf("session %s did not open, and will be tried again: %s", id,
+				s.Engine.Masker().Text(problem.Sentence(err))))
 		}
 	}
 	if opened {
@@ -250,8 +256,9 @@ func (s *shared) announce(asJSON bool) error {
 }
 
 func (s *shared) console(ctx context.Context, client sshd.Client) error {
-	return runConsole(ctx, s.Server, client.Approver, console.Options{Operator: client.Operator, TakeHome: takeHome(s.store, s.http),
-		Input: client.Input, Output: client.Output, Environ: client.Environ, Sizes: client.Sizes})
+	return runConsole(ctx, s.Server, client.Approver,
+		console.Options{Operator: client.Operator, TakeHome: takeHome(s.store, s.http),
+			Input: client.Input, Output: client.Output, Environ: client.Environ, Sizes: client.Sizes})
 }
 
 func serverLog(text string) {

@@ -36,9 +36,11 @@ func foldForLog(b *board.Board, entry record.Entry) string {
 		return fmt.Sprintf("request %s in session %s: %s by %s: %s, asked by %s", request.ID, request.Session,
 			closed.Decision, entry.Actor, request.Subject(), request.Actor)
 	case isState && state.Event != record.EventResumed:
-		return fmt.Sprintf("incident %s in session %s: %s by %s: %s", state.ID, entry.Session, state.Event, entry.Actor, state.Title)
+		return fmt.Sprintf("incident %s in session %s: %s by %s: %s", state.ID, entry.Session,
+			state.Event, entry.Actor, state.Title)
 	case run != nil && run.Alarm != nil && run.Alarm.ID == entry.ID():
-		return fmt.Sprintf("incident %s in session %s: failing again: %s", run.Incident.ID, entry.Session, strings.Join(run.Alarm.Causes, "; "))
+		return fmt.Sprintf("incident %s in session %s: failing again: %s", run.Incident.ID, entry.Session,
+			strings.Join(run.Alarm.Causes, "; "))
 	case run != nil && run.Blindness != nil && run.Blindness.ID == entry.ID():
 		return fmt.Sprintf("session %s: the signals cannot be read: %s", entry.Session, strings.Join(run.Blindness.Causes, "; "))
 	default:
@@ -53,7 +55,8 @@ func aboutTheBox(entry record.Entry) string {
 		return note.Text
 	}
 	if issued, ok := record.Decode[record.Issued](entry); ok {
-		text := fmt.Sprintf("%s issued credential %s to %s, for %s", entry.Actor, entry.ID(), issued.Agent, strings.Join(issued.Toolsets, ", "))
+		text := fmt.Sprintf("%s issued credential %s to %s, for %s", entry.Actor, entry.ID(),
+			issued.Agent, strings.Join(issued.Toolsets, ", "))
 		if issued.Replaces != "" {
 			text += ", and so revoked " + string(issued.Replaces)
 		}

@@ -20,7 +20,8 @@ func TestTheLogSaysWhoDecidedWhatWithoutArguments(t *testing.T) {
 		entry.Seq = b.Seq + 1
 		return foldForLog(b, entry)
 	}
-	log(witness.Agent, record.RequestOpened{About: record.RequestProposal, Calls: []witness.ToolCall{{Tool: "rollback", Arguments: value.Text("private")}}})
+	log(witness.Agent, record.RequestOpened{About: record.RequestProposal,
+		Calls: []witness.ToolCall{{Tool: "rollback", Arguments: value.Text("private")}}})
 	const want = "request e1 in session shop: approved by operator:ops: the proposal to apply rollback, asked by agent"
 	if got := log(witness.Operator.Named("ops"), record.RequestClosed{RequestID: "e1", Decision: record.Approved}); got != want {
 		t.Errorf("got %q", got)

@@ -143,7 +143,9 @@ func TestEachScenarioGetsTheServerThatItNames(t *testing.T) {
 
 func TestAServerThatAlreadyAnswers(t *testing.T) {
 	p := newStartedSite(t)
-	running := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintf(w, servedPage, "theirs") }))
+	running := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprintf(w, servedPage, "theirs")
+	}))
 	defer running.Close()
 	p.write("moved.yaml", p.server("one", "")+expectBuild("theirs"))
 	p.run("CI=true", 0, "PASSED", "run", "moved.yaml", "--site", running.URL)
@@ -158,20 +160,24 @@ func TestAServerThatAlreadyAnswers(t *testing.T) {
 
 func TestAServerThatFailsShowsItsLastOutput(t *testing.T) {
 	p := newStartedSite(t)
-	p.write("dies.yaml", "server: {command: 'echo no module ${env:WORD} >&2; exit 3', url: 'http://"+p.address+"'}\n"+expectBuild("one"))
+	p.write("dies.yaml",
+		"server: {command: 'echo no module ${env:WORD} >&2; exit 3', url: 'http://"+p.address+"'}\n"+expectBuild("one"))
 	p.run("WORD=hunter2hunter2;true", 2, "(exit status 3); its last output: no module [", "run", "dies.yaml", "--allow-commands")
 	never := p.write("never.yaml", p.server("never", ", timeout: 5s")+expectBuild("one"))
 	p.run("CI=", 2, "within 5s (it answered 503); its last output: compiling", "run", never, never, "--allow-commands")
 	p.wantStartedAndEnded(1)
-	p.write("crashes.yaml", p.server("one", "")+"steps: [{call: crash}]\nexpect: {path: page.title, equals: x, within: 1s, severity: info}")
+	p.write("crashes.yaml",
+		p.server("one", "")+"steps: [{call: crash}]\nexpect: {path: page.title, equals: x, within: 1s, severity: info}")
 	p.write("next.yaml", p.server("one", "")+expectBuild("one"))
-	p.run("CI=", 2, "ended during the run (exit status 7); its last output: compiling | out of memory", "run", "crashes.yaml", "next.yaml", "--allow-commands")
+	p.run("CI=", 2, "ended during the run (exit status 7); its last output: compiling | out of memory",
+		"run", "crashes.yaml", "next.yaml", "--allow-commands")
 	p.wantStartedAndEnded(3)
 }
 
 func TestAnInterruptEndsTheServer(t *testing.T) {
 	p := newStartedSite(t)
-	cmd := p.home.Command("run", p.write("never.yaml", p.server("never", ", timeout: 10m")+expectBuild("one")), "--allow-commands")
+	cmd := p.home.Command("run", p.write("never.yaml", p.server("never", ", timeout: 10m")+expectBuild("one")),
+		"--allow-commands")
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}

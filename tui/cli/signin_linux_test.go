@@ -41,7 +41,9 @@ func TestLoginSavesWhatStateLoads(t *testing.T) {
 			await fetch('/add', {method: 'POST'});
 		return localStorage.token }`)
 	done := make(chan struct{})
-	site := listen(t, guarded(func(r *http.Request) bool { return hasBypass(r) && (hasSession(r) || r.URL.Path == "/login") }, "", page, enginetest.Routes{
+	site := listen(t, guarded(func(r *http.Request) bool {
+		return hasBypass(r) && (hasSession(r) || r.URL.Path == "/login")
+	}, "", page, enginetest.Routes{
 		"/login": enginetest.Answer(200, logsIn, "Content-Type", "text/html", "Set-Cookie", "sid="+loginSecret+"; HttpOnly"),
 		"/done":  func(http.ResponseWriter, *http.Request) { close(done) },
 	}))
@@ -62,6 +64,7 @@ func TestLoginSavesWhatStateLoads(t *testing.T) {
 	if status := terminal.Exit(); status != 0 || err != nil || info.Mode().Perm() != 0o600 {
 		t.Fatalf("status %d, file %v, %v", status, info, err)
 	}
-	p.run(0, "", "run", p.write("s.yaml", "site: "+site+"\n"+addsOne), "--state", "login.json", "--header", bypassFlag, "--verbose")
+	p.run(0, "", "run", p.write("s.yaml", "site: "+site+"\n"+addsOne), "--state", "login.json",
+		"--header", bypassFlag, "--verbose")
 	p.keepsSecret("login.json")
 }

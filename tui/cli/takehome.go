@@ -22,7 +22,8 @@ func takeHome(store *ledger.Ledger, downloads *httpapi.Server) console.TakeHome 
 		}
 		text, _ := proof.Attachment(history.PostMortem)
 		name := "crosscheck-" + exportName(run, incident)
-		return console.File{Name: name + ".md", Content: []byte(text)}, console.File{Name: name + ".json", Content: proof.Bytes()}, nil
+		return console.File{Name: name + ".md", Content: []byte(text)}, console.File{Name: name + ".json",
+			Content: proof.Bytes()}, nil
 	}}
 	if downloads != nil {
 		home.Link, home.LinkLifetime = downloads.Offer, httpapi.LinkLifetime

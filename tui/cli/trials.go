@@ -29,10 +29,12 @@ type trialFlags struct {
 
 func (f *trialFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringArrayVar(&f.agents, "agent", nil, "give each task to this `agent`: PROVIDER:MODEL[@URL] or 'cmd:PROGRAM ARGS'; repeat it to compare")
+	flags.StringArrayVar(&f.agents, "agent", nil,
+		"give each task to this `agent`: PROVIDER:MODEL[@URL] or 'cmd:PROGRAM ARGS'; repeat it to compare")
 	flags.IntVar(&f.Trials, "trials", 1, "try each scenario `N` times")
 	flags.BoolVar(&f.Feedback, "feedback", false, "give the agent each call's findings")
-	flags.StringVar(&f.passRate, "min-pass-rate", "", "exit 0 if each scenario and agent passes at this `rate`, such as 0.9 or 90%")
+	flags.StringVar(&f.passRate, "min-pass-rate", "",
+		"exit 0 if each scenario and agent passes at this `rate`, such as 0.9 or 90%")
 	flags.BoolVar(&f.Restart, "restart", false, "start again rather than resume interrupted trials")
 	flags.IntVar(&f.Limits.Turns, "max-turns", worker.DefaultLimits.Turns, "stop a model after `N` replies in a trial")
 	flags.IntVar(&f.Limits.Tokens, "max-tokens", worker.DefaultLimits.Tokens, "stop a model after `N` tokens in a trial")
@@ -61,7 +63,8 @@ func (f *trialFlags) read(cmd *cobra.Command) (asked bool, err error) {
 			number += "e-2"
 		}
 		if f.least, err = strconv.ParseFloat(number, 64); err != nil || !(f.least > 0 && f.least <= 1) {
-			return false, usageError(cmd, "--min-pass-rate takes a rate above 0 and up to 1, such as 0.9 or 90%%, and not %q", f.passRate)
+			return false, usageError(cmd,
+				"--min-pass-rate takes a rate above 0 and up to 1, such as 0.9 or 90%%, and not %q", f.passRate)
 		}
 	}
 	for _, spec := range f.agents {

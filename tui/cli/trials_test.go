@@ -17,7 +17,8 @@ func TestAnAgentIsTriedAndThenGivenATaskInTheConsole(t *testing.T) {
 		case len(turn.Tools) == 0:
 			return modeltest.Answer{Text: `["Fetch a mug", "Browse"]`}
 		case turn.Task == "Check out" && turn.Number == 0:
-			return modeltest.Answer{Calls: []modeltest.Call{{Name: "update_cart", Arguments: addMug}, {Name: "proceed_to_checkout"}}}
+			return modeltest.Answer{Calls: []modeltest.Call{{Name: "update_cart", Arguments: addMug},
+				{Name: "proceed_to_checkout"}}}
 		case turn.Task == "Buy a mug" && turn.Number == 0:
 			return modeltest.Answer{Calls: []modeltest.Call{{Name: "update_cart", Arguments: addMug}}}
 		default:
@@ -25,7 +26,8 @@ func TestAnAgentIsTriedAndThenGivenATaskInTheConsole(t *testing.T) {
 		}
 	})
 	home, agent, file := clitest.NewHome(t), "openai:m@"+model.URL, filepath.Join(t.TempDir(), "mug.yaml")
-	text := "site: practice:store\ntask: Buy a mug\nobserve: {cart: {http: /api/cart}}\nexpect: [{path: cart.total, equals: 25, within: 50ms}]\n"
+	text := "site: practice:store\ntask: Buy a mug\nobserve: {cart: {http: /api/cart}}\nexpect: " +
+		"[{path: cart.total, equals: 25, within: 50ms}]\n"
 	if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -34,7 +36,8 @@ func TestAnAgentIsTriedAndThenGivenATaskInTheConsole(t *testing.T) {
 	if out, err := reword.CombinedOutput(); err != nil || !strings.Contains(string(out), "7 is not a number from 1 to 2") {
 		t.Fatalf("%v: %s", err, out)
 	}
-	result, status := home.JSON("run", file, "--agent", agent, "--allow", "update_cart", "--trials", "2", "--min-pass-rate", "50%")
+	result, status := home.JSON("run", file, "--agent", agent, "--allow", "update_cart", "--trials",
+		"2", "--min-pass-rate", "50%")
 	clitest.Want(t, result, "benchmark.trials[*].task", `["Buy a mug","Browse"]`, "runs[*].verdict", `["passed","failed"]`)
 	if status != 0 {
 		t.Errorf("a pass rate of 50%% gave exit status %d", status)

@@ -12,7 +12,9 @@ import (
 
 func trialTabs(b *server.Server, _ witness.Actor, approver bool) []console.Tab {
 	const listed = 20
-	options := consoletrials.Options{Benchmarks: func() ([]trials.Benchmark, error) { return history.Benchmarks(b.Engine.Ledger(), listed) }}
+	options := consoletrials.Options{Benchmarks: func() ([]trials.Benchmark, error) {
+		return history.Benchmarks(b.Engine.Ledger(), listed)
+	}}
 	if approver {
 		options.Tasks = b.Tasks
 	}

@@ -72,7 +72,8 @@ func (m *model) alert() tea.Cmd {
 		ring = ring || request.Actor != m.Operator && !slices.Contains(a.rung, request.ID)
 	}
 	if len(requests) > 0 && !a.untitled {
-		title = fmt.Sprintf("(%d) Crosscheck: %s waits", len(requests), inASCII(widget.Cell(requests[0].Subject(), titleSubjectWidth)))
+		title = fmt.Sprintf("(%d) Crosscheck: %s waits", len(requests),
+			inASCII(widget.Cell(requests[0].Subject(), titleSubjectWidth)))
 	}
 	if a.rung = waiting; !ring && title == a.wanted {
 		return nil

@@ -37,7 +37,8 @@ func TestTheTypedCodeApproves(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, u := atCheckout(t)
 			code := u.review()
-			u.sees("https://shop.example", "agent shopper", "consequential", `"4242 4242"`, "total: 25.00", "left", "agent waits")
+			u.sees("https://shop.example", "agent shopper", "consequential", `"4242 4242"`, "total: 25.00",
+				"left", "agent waits")
 			u.press(reads(code)...)
 			s.wantRuling(t, approved)
 			u.sees("Approved proceed_to_checkout.")
@@ -47,17 +48,23 @@ func TestTheTypedCodeApproves(t *testing.T) {
 
 func TestNothingButTypingApproves(t *testing.T) {
 	for name, reads := range map[string]func(code string) []string{
-		"a paste":                    func(code string) []string { return []string{"\x1b[200~" + code + "\x1b[201~", enter} },
-		"a paste with Enter":         func(code string) []string { return []string{"\x1b[200~" + code + "\r\x1b[201~"} },
-		"text before the code":       func(code string) []string { return []string{"ok" + ctrlU + code + enter} },
-		"text after the code":        func(code string) []string { return []string{code + enter + "more"} },
-		"text in the kitty protocol": func(code string) []string { return []string{inKitty("ok") + ctrlU + inKitty(code) + enter} },
+		"a paste":              func(code string) []string { return []string{"\x1b[200~" + code + "\x1b[201~", enter} },
+		"a paste with Enter":   func(code string) []string { return []string{"\x1b[200~" + code + "\r\x1b[201~"} },
+		"text before the code": func(code string) []string { return []string{"ok" + ctrlU + code + enter} },
+		"text after the code":  func(code string) []string { return []string{code + enter + "more"} },
+		"text in the kitty protocol": func(code string) []string {
+			return []string{inKitty("ok") + ctrlU + inKitty(code) + enter}
+		},
 		"a terminal's replies": func(code string) []string {
 			return []string{"\x1b]52;c;" + code + "\a", "\x1bP>|" + code + "\x1b\\", "\x1b]l" + code + "\x1b\\", enter}
 		},
-		"the end of a long burst":    func(code string) []string { return []string{strings.Repeat("7", 4095) + ctrlU + code + enter} },
-		"a burst, then another read": func(code string) []string { return []string{strings.Repeat("7", 900) + ctrlU + code + enter, down} },
-		"a click on every line":      func(code string) []string { return append([]string{code}, clicks(24)...) },
+		"the end of a long burst": func(code string) []string {
+			return []string{strings.Repeat("7", 4095) + ctrlU + code + enter}
+		},
+		"a burst, then another read": func(code string) []string {
+			return []string{strings.Repeat("7", 900) + ctrlU + code + enter, down}
+		},
+		"a click on every line": func(code string) []string { return append([]string{code}, clicks(24)...) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, u := atCheckout(t)
@@ -174,7 +181,8 @@ func TestLongArgumentsScrollUnderTheCode(t *testing.T) {
 func TestAPagesPromptTakesAnAnswer(t *testing.T) {
 	t.Parallel()
 	s := newSite(t.Context())
-	s.ask(gate.Question{Actor: witness.Page, Default: "Ada", RequestOpened: record.RequestOpened{About: record.RequestPrompt, Message: "Your name?"}})
+	s.ask(gate.Question{Actor: witness.Page, Default: "Ada",
+		RequestOpened: record.RequestOpened{About: record.RequestPrompt, Message: "Your name?"}})
 	u := sit(t, s, 80, 24)
 	code := u.review()
 	u.sees("Your name?", "Ada")

@@ -44,7 +44,8 @@ func TestClaimsAndCredentials(t *testing.T) {
 	e := enginetest.New(t, engine.Options{Attended: true})
 	scenario, err := scenarios.Resolve("practice:outage", scenarios.LoadOptions{})
 	enginetest.Must(t, err)
-	b := server.New(server.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Ledger: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
+	b := server.New(server.Options{Hold: time.Minute,
+		Evals: evals.Options{Engine: e.Engine, Ledger: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), alice, scenario, "live"))
 	b.Credentials.URL = "https://box.example/mcp"
@@ -69,11 +70,14 @@ func TestClaimsAndCredentials(t *testing.T) {
 // sit opens an 80x24 console, and goes to a tab once it has caught up.
 func (o office) sit(approver bool, tabKey string) *user {
 	u := sit(o.t, nil, 80, 24, func(opts *console.Options) {
-		opts.Feed, opts.Controls, opts.Tabs = o.Engine, nil, []console.Tab{consoleclaims.Tab(o.Claims, nil), admin.Tab(o.Claims, nil)}
+		opts.Feed, opts.Controls, opts.Tabs = o.Engine, nil, []console.Tab{consoleclaims.Tab(o.Claims, nil),
+			admin.Tab(o.Claims, nil)}
 		if approver {
 			issuer := credentials.Controls{Store: o.Credentials, Operator: alice}
-			controls := &admin.Controls{Claims: claims.Controls{Service: o.Claims, Operator: alice, Issuer: issuer}, Credentials: issuer}
-			opts.Controls, opts.Tabs = o.Engine.Controls(alice), []console.Tab{consoleclaims.Tab(o.Claims, &controls.Claims), admin.Tab(o.Claims, controls)}
+			controls := &admin.Controls{Claims: claims.Controls{Service: o.Claims, Operator: alice, Issuer: issuer},
+				Credentials: issuer}
+			opts.Controls, opts.Tabs = o.Engine.Controls(alice),
+				[]console.Tab{consoleclaims.Tab(o.Claims, &controls.Claims), admin.Tab(o.Claims, controls)}
 		}
 	})
 	if tabKey != "" {
@@ -89,8 +93,10 @@ func (o office) use(tool, format string, args ...any) value.Value {
 }
 
 func (o office) propose(statement, more string) string {
-	evidence := o.use("submit_evidence", `{"text":"one\ntwo\nthree\nfour\nthe cache is on","source":"runbook"}`).Get("evidence_id")
-	return o.use("propose_claim", `{"statement":%s,"scope":"shop","evidence":[%s]%s}`, value.Text(statement), evidence, more).Get("claim_id").Str()
+	evidence := o.use("submit_evidence",
+		`{"text":"one\ntwo\nthree\nfour\nthe cache is on","source":"runbook"}`).Get("evidence_id")
+	return o.use("propose_claim", `{"statement":%s,"scope":"shop","evidence":[%s]%s}`, value.Text(statement),
+		evidence, more).Get("claim_id").Str()
 }
 
 func (o office) wantState(id, want string) {
@@ -153,7 +159,8 @@ func (o office) playsTheDemo() {
 	u.sees("agent next retrieved")
 
 	served := o.use("get_current_context", `{"scope":"demo/live"}`)
-	if served.Get("claims").Len() != 1 || !strings.Contains(served.String(), "does not end this outage") || strings.Contains(served.String(), "never helps") {
+	if served.Get("claims").Len() != 1 || !strings.Contains(served.String(), "does not end this outage") ||
+		strings.Contains(served.String(), "never helps") {
 		o.t.Fatalf("a later agent gets %s", served)
 	}
 }
@@ -255,7 +262,8 @@ func (o office) refusesAStaleDraft() {
 	u.sees("made from version 1 of the policy, which is now at 2")
 	u.press("x", "y")
 	u.sees("No agent's draft waits")
-	if policy := o.use("get_review_policy", `{}`); policy.Get("min_evidence").String() != "1" || policy.Get("retention_days").String() != "30" {
+	if policy := o.use("get_review_policy", `{}`); policy.Get("min_evidence").String() != "1" ||
+		policy.Get("retention_days").String() != "30" {
 		o.t.Fatalf("the policy is %s", policy)
 	}
 }
@@ -311,7 +319,8 @@ func (o office) keepsCredentials() {
 	u.press(ctrlU, "claims", tab, "live", tab, "shop, demo", tab, ctrlU, "12h", enter)
 	u.sees("claim scopes  shop, demo", "lasts         12h")
 	first := takesTheSecret()
-	if got, _, err := o.Credentials.Authenticate(first); err != nil || got.Actor() != witness.Agent.Named("night") || fmt.Sprint(got.Grant) != "{night [claims] [live] [shop demo] 43200}" {
+	if got, _, err := o.Credentials.Authenticate(first); err != nil || got.Actor() != witness.Agent.Named("night") ||
+		fmt.Sprint(got.Grant) != "{night [claims] [live] [shop demo] 43200}" {
 		o.t.Fatalf("the credential is %+v: %v", got, err)
 	}
 

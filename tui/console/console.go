@@ -93,8 +93,9 @@ func run(ctx context.Context, opts Options, player *replay.Player) error {
 		}
 	}
 	keys := root.keyboard
-	program := tea.NewProgram(root, append(terminalOptions(opts), tea.WithInput(keys.reader()), tea.WithOutput(root.output.writer()),
-		tea.WithWindowSize(root.width, root.height), tea.WithFPS(framesPerSecond), tea.WithFilter(withoutClusterMode))...)
+	program := tea.NewProgram(root,
+		append(terminalOptions(opts), tea.WithInput(keys.reader()), tea.WithOutput(root.output.writer()),
+			tea.WithWindowSize(root.width, root.height), tea.WithFPS(framesPerSecond), tea.WithFilter(withoutClusterMode))...)
 	keys.send, root.quit = program.Send, stop
 	go relay(ctx, opts.Sizes, program)
 	_, err := program.Run()
@@ -126,7 +127,8 @@ func withoutClusterMode(_ tea.Model, msg tea.Msg) tea.Msg {
 }
 
 func newContext(ctx context.Context, opts Options, terminal view.Terminal) *view.Context {
-	c := &view.Context{Lifetime: ctx, Feed: opts.Feed, Archive: opts.Archive, Controls: opts.Controls, Incidents: opts.Incidents, Terminal: terminal,
+	c := &view.Context{Lifetime: ctx, Feed: opts.Feed, Archive: opts.Archive, Controls: opts.Controls,
+		Incidents: opts.Incidents, Terminal: terminal,
 		Operator: opts.Operator, Theme: theme.New(opts.Environ), Board: board.NewLive(), Evals: opts.Evals, Now: time.Now,
 		Arguments: map[string]value.Value{}, Spinner: spinner.New(spinner.WithSpinner(spinner.MiniDot))}
 	if controls, acts := opts.Evals.(EvalControls); acts && opts.Controls != nil {

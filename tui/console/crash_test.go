@@ -33,7 +33,8 @@ func TestAPanicGivesTheTerminalBackAndSaysWhere(t *testing.T) {
 			return nil
 		}, spoil)
 		next(t, u.done)
-		if ended == nil || !strings.Contains(ended.Error(), "at console_test."+where) || strings.Contains(ended.Error(), "hunter2") {
+		if ended == nil || !strings.Contains(ended.Error(), "at console_test."+where) ||
+			strings.Contains(ended.Error(), "hunter2") {
 			t.Errorf("a panic in %s ended the console with: %v", where, ended)
 		}
 		if !strings.Contains(u.bytes(), ansi.ResetModeAltScreenSaveCursor) {

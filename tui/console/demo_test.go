@@ -15,7 +15,9 @@ import (
 func watch(t *testing.T, s *site) *user {
 	player := replay.New(s.entries)
 	player.Paused = true
-	return sitAt(t, newSite(t.Context()), 100, 30, func(ctx context.Context, opts console.Options) error { return console.Replay(ctx, opts, player) })
+	return sitAt(t, newSite(t.Context()), 100, 30, func(ctx context.Context, opts console.Options) error {
+		return console.Replay(ctx, opts, player)
+	})
 }
 
 func TestAReplayShowsThePromptWhileItWasOpenAndNoKeyDecides(t *testing.T) {
@@ -23,7 +25,8 @@ func TestAReplayShowsThePromptWhileItWasOpenAndNoKeyDecides(t *testing.T) {
 	s := newSite(t.Context())
 	s.shop()
 	pay := witness.ToolCall{Tool: "pay", Arguments: json(`{"card":"[masked]"}`)}
-	request := s.add(helper, record.RequestOpened{About: record.RequestCall, Calls: []witness.ToolCall{pay}, Reason: "it spends", Expires: time.Now().Add(time.Hour)})
+	request := s.add(helper, record.RequestOpened{About: record.RequestCall, Calls: []witness.ToolCall{pay},
+		Reason: "it spends", Expires: time.Now().Add(time.Hour)})
 	s.add(alice, record.RequestViewed{RequestID: request, Open: true})
 	s.add(alice, record.RequestClosed{RequestID: request, Decision: record.Approved})
 	u := watch(t, s)

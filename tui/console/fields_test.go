@@ -17,7 +17,8 @@ const ctrlJ, ctrlO = "\n", "\x0f"
 // withTool is a site whose one tool, note, has that schema.
 func withTool(t *testing.T, schema string) *site {
 	s := newSite(t.Context())
-	s.add(witness.System, record.ToolsListed{Tools: []record.ListedTool{listed("note", witness.AccessAllow, witness.Hints{}, schema)}})
+	s.add(witness.System,
+		record.ToolsListed{Tools: []record.ListedTool{listed("note", witness.AccessAllow, witness.Hints{}, schema)}})
 	return s
 }
 
@@ -33,7 +34,8 @@ func (u *user) opensNote() {
 
 func TestAFormRemembersItsArgumentsButNoPassword(t *testing.T) {
 	t.Parallel()
-	s := withTool(t, `{"properties":{"user":{"type":"string"},"pin":{"type":"string","format":"password"},"password":{"type":"string"}}}`)
+	s := withTool(t,
+		`{"properties":{"user":{"type":"string"},"pin":{"type":"string","format":"password"},"password":{"type":"string"}}}`)
 	u := sit(t, s, 80, 24)
 	u.opensNote()
 	u.press("ada", tab, "1234", tab, "hunter2", enter)

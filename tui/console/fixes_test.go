@@ -15,9 +15,12 @@ func TestStagingShowsTheActionsOwnFormFilledIn(t *testing.T) {
 		return record.ListedTool{Tool: witness.Tool{Name: name, Description: "the page's " + name,
 			Schema: json(`{"type":"object","properties":{"` + argument + `":{"type":"string"}}}`)}}
 	}
-	s.add(witness.System, record.ToolsListed{Tools: []record.ListedTool{taking("roll_back", "version"), taking("add_note", "remark"),
-		{Tool: witness.Tool{Name: "undo", Description: "listed twice"}}}})
-	s.add(witness.System, record.Playbook{Actions: []record.Action{{Name: "roll_back", Args: json(`{"version":"3.1.0"}`)}, {Name: "undo", Command: true}}})
+	s.add(witness.System,
+		record.ToolsListed{Tools: []record.ListedTool{taking("roll_back", "version"), taking("add_note", "remark"),
+			{Tool: witness.Tool{Name: "undo", Description: "listed twice"}}}})
+	s.add(witness.System,
+		record.Playbook{Actions: []record.Action{{Name: "roll_back", Args: json(`{"version":"3.1.0"}`)},
+			{Name: "undo", Command: true}}})
 	u := onCall(t, s, 120, 35)
 	u.sees("s stage")
 	u.press("s")
@@ -30,7 +33,8 @@ func TestStagingShowsTheActionsOwnFormFilledIn(t *testing.T) {
 func TestThePromptShowsTheMetricsNowAndTheGrounds(t *testing.T) {
 	t.Parallel()
 	s := newOutage(t)
-	s.propose(helper, record.ProposalStaged{Calls: rollback, Rationale: "Repeat: it ran\nRunner-up: bypass\nRisk: low\nRationale: Now: errors 0%"})
+	s.propose(helper, record.ProposalStaged{Calls: rollback,
+		Rationale: "Repeat: it ran\nRunner-up: bypass\nRisk: low\nRationale: Now: errors 0%"})
 	u := onCall(t, s, 100, 35)
 	u.review()
 	u.sees("Now       errors 18%", "Repeat    it ran", "Runner-up bypass", "Risk      low", "▎ Rationale: Now: errors 0%")

@@ -29,7 +29,8 @@ func (m *model) tooSmall() bool { return m.width < minWidth || m.height < minHei
 
 func (m *model) frame() []string {
 	if m.tooSmall() {
-		text := fmt.Sprintf("The console needs %dx%d, and this terminal is %dx%d. Enlarge it, or press Ctrl+C to quit.", minWidth, minHeight, m.width, m.height)
+		text := fmt.Sprintf("The console needs %dx%d, and this terminal is %dx%d. Enlarge it, or press Ctrl+C to quit.",
+			minWidth, minHeight, m.width, m.height)
 		return widget.Block(widget.Wrap(text, m.width), m.width, m.height)
 	}
 	footer := m.footer()
@@ -176,5 +177,6 @@ func (m *model) viaTab(do string) string {
 	if owner == m.shown {
 		return do
 	}
-	return strings.Replace(do, "press ", fmt.Sprintf("press %d for the %s tab, then ", slices.Index(m.views, owner)+1, owner.Title()), 1)
+	return strings.Replace(do, "press ",
+		fmt.Sprintf("press %d for the %s tab, then ", slices.Index(m.views, owner)+1, owner.Title()), 1)
 }

@@ -42,7 +42,8 @@ func (m *model) headline(lead, whoElse string) string {
 	t, run, sessions := m.Theme, m.Run(), m.Sessions()
 	place, about := " "+t.Strong.Draw(escape.Line(run.Site)), run.Name
 	if len(sessions) > 1 {
-		place, about = t.Key.Draw(fmt.Sprintf(" ‹%d/%d› ", slices.Index(sessions, run)+1, len(sessions)))+t.Strong.Draw(escape.Line(view.RunName(run))), run.Site
+		place, about = t.Key.Draw(fmt.Sprintf(" ‹%d/%d› ", slices.Index(sessions, run)+1, len(sessions)))+
+			t.Strong.Draw(escape.Line(view.RunName(run))), run.Site
 	}
 	left, counts := lead+place, whoElse+m.counts(true)
 	fits := func(left string) bool { return widget.Width(left+counts) < m.width }

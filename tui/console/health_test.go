@@ -33,8 +33,9 @@ func (archive) PostMortem(id record.IncidentID) (string, error) {
 }
 
 func errorsAt(rate float64) record.Signals {
-	return record.Signals{Now: siteNow, Metrics: series.Set{{Name: "errors", Unit: "%", Start: siteNow.Add(-time.Minute), StepSeconds: 60,
-		Points: []*float64{new(0.1), &rate}}}}
+	return record.Signals{Now: siteNow,
+		Metrics: series.Set{{Name: "errors", Unit: "%", Start: siteNow.Add(-time.Minute), StepSeconds: 60,
+			Points: []*float64{new(0.1), &rate}}}}
 }
 
 func TestAWatchedSiteShowsItsHealthAndRingsForAnIncident(t *testing.T) {
@@ -64,7 +65,8 @@ func TestAWatchedSiteShowsItsHealthAndRingsForAnIncident(t *testing.T) {
 	raised.Cause = []string{"alert High"}
 	alerting.Alerts = []record.Event{{Source: "High", Receivers: []string{"pager"}}}
 	s.add(witness.System, raised)
-	for receiver, want := range map[string]string{"pager": "the same receiver as the live site's", "nobody": "not the live site's receiver"} {
+	for receiver, want := range map[string]string{"pager": "the same receiver as the live site's",
+		"nobody": "not the live site's receiver"} {
 		alerting.TwinAlerts = []record.Event{{Source: "High", Receivers: []string{receiver}}}
 		s.add(witness.System, alerting)
 		u.sees("OPEN", "TWIN ALERT", "routed to "+receiver+", "+want)

@@ -63,7 +63,8 @@ func (m *model) help() {
 				}
 			}
 		}
-		doc.Item(t.Key.Draw(widget.Fit("mouse", keyWidth)), t.Plain, "a click selects a row, a tab or a hint; a second opens the row; the wheel scrolls")
+		doc.Item(t.Key.Draw(widget.Fit("mouse", keyWidth)), t.Plain,
+			"a click selects a row, a tab or a hint; a second opens the row; the wheel scrolls")
 	})
 }
 
@@ -78,13 +79,18 @@ func (m *model) palette() {
 	var choices []view.Choice
 	for _, group := range groups {
 		for _, action := range m.described(group) {
-			if !slices.ContainsFunc(choices, func(c view.Choice) bool { return c.Name == action.Help && c.Key == action.Name() }) {
-				choices = append(choices, view.Choice{Group: group.title, Key: action.Name(), Name: action.Help, Disabled: action.Disabled,
-					Pick: func() tea.Cmd { return m.runFromPalette(group, action) }})
+			if !slices.ContainsFunc(choices, func(c view.Choice) bool {
+				return c.Name == action.Help && c.Key == action.Name()
+			}) {
+				choices = append(choices,
+					view.Choice{Group: group.title, Key: action.Name(), Name: action.Help, Disabled: action.Disabled,
+						Pick: func() tea.Cmd { return m.runFromPalette(group, action) }})
 			}
 		}
 	}
-	slices.SortStableFunc(choices, func(a, b view.Choice) int { return cmp.Compare(min(1, len(a.Disabled)), min(1, len(b.Disabled))) })
+	slices.SortStableFunc(choices, func(a, b view.Choice) int {
+		return cmp.Compare(min(1, len(a.Disabled)), min(1, len(b.Disabled)))
+	})
 	m.Pick("Actions", choices).NoBurst = true
 }
 

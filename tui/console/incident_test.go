@@ -16,21 +16,27 @@ func TestAnOperatorFollowsAnAgentThroughAnIncident(t *testing.T) {
 			t.Parallel()
 			s := newOutage(t)
 			u := onCall(t, s, size.Width, size.Height)
-			u.sees("[2 Incident]", "OPEN", "Checkout is failing", "revision 1", "14:32:00", "▸ investigate", "errors 18%", "1900 ms", "14:05", "untrusted text", `now\x1b[2J`)
+			u.sees("[2 Incident]", "OPEN", "Checkout is failing", "revision 1", "14:32:00",
+				"▸ investigate", "errors 18%", "1900 ms", "14:05", "untrusted text", `now\x1b[2J`)
 			s.rehearse()
-			u.sees("▸ stage", "○ do nothing", "▌ 1 B rollback", "✓ in 6 min", "450", "90%*", "declared, not observed", "db_cpu 38% → 61%", "ranked by recovery")
-			id := s.propose(helper, record.ProposalStaged{Fork: "rollback", Calls: rollback, Rationale: "it removes the cause", Caveats: []string{"the twin has less traffic"}})
+			u.sees("▸ stage", "○ do nothing", "▌ 1 B rollback", "✓ in 6 min", "450", "90%*",
+				"declared, not observed", "db_cpu 38% → 61%", "ranked by recovery")
+			id := s.propose(helper, record.ProposalStaged{Fork: "rollback", Calls: rollback,
+				Rationale: "it removes the cause", Caveats: []string{"the twin has less traffic"}})
 			u.sees("pending", "Rationale (untrusted text)", "▎ it removes the cause", "the twin has less traffic")
 			u.press(u.review(), enter)
 			s.wantRuling(t, approved)
 			s.add(alice, record.ProposalEnded{ProposalID: id, Status: record.ProposalApplied, At: siteNow})
 			u.sees("applied at 14:32:00", "B rollback forecast", "watching the live site")
 			s.add(witness.System, signals(15))
-			s.add(witness.System, record.ProposalWatched{ProposalID: id, Observed: outcome(0), Finding: &witness.Finding{Message: "the live site did not recover"}})
+			s.add(witness.System, record.ProposalWatched{ProposalID: id, Observed: outcome(0),
+				Finding: &witness.Finding{Message: "the live site did not recover"}})
 			u.sees("FORECAST MISSED  the live site did not recover", "✗ no recovery")
-			s.add(helper, record.AgentActed{ToolCall: witness.ToolCall{Tool: "submit_resolution"}, Code: "VERIFICATION_REQUIRED", Message: "verify first"})
+			s.add(helper, record.AgentActed{ToolCall: witness.ToolCall{Tool: "submit_resolution"},
+				Code: "VERIFICATION_REQUIRED", Message: "verify first"})
 			u.sees("submit_resolution refused", "VERIFICATION_REQUIRED", "verify first")
-			receipt := s.add(helper, record.Receipt{Passed: true, From: siteNow, To: siteNow, Checks: []witness.CheckResult{{Path: "errors", Rule: "at_most 1", Outcome: witness.Held}}})
+			receipt := s.add(helper, record.Receipt{Passed: true, From: siteNow, To: siteNow,
+				Checks: []witness.CheckResult{{Path: "errors", Rule: "at_most 1", Outcome: witness.Held}}})
 			u.sees("✓ passed", "✓ held errors at_most 1", "▸ resolve")
 			resolved := opened
 			resolved.Event, resolved.Status, resolved.Revision = record.EventResolved, record.IncidentResolved, 2
@@ -134,7 +140,8 @@ func TestEveryPaneIsInReachOfAViewerOnASmallScreen(t *testing.T) {
 		u.press("n", "s", "D", enter)
 		u.sees("Fork rollback", "the cache is at fault")
 		u.press("q")
-		for _, title := range []string{"Proposal", "Receipt and handoff", "Alerts and logs", "Agent activity", "Signals", "Forks"} {
+		for _, title := range []string{"Proposal", "Receipt and handoff", "Alerts and logs",
+			"Agent activity", "Signals", "Forks"} {
 			u.press(tab)
 			u.sees("┏━ " + title)
 		}
@@ -157,7 +164,8 @@ func TestCaptionsChooseTheViewUnlessAnOverlayIsOpen(t *testing.T) {
 func TestTwoForksStandSideBySide(t *testing.T) {
 	t.Parallel()
 	s := newSite(t.Context())
-	for name, pizza := range map[string]string{"veggie": `{"toppings":["olive","basil"],"total":12}`, "meaty": `{"toppings":["ham"],"total":12}`} {
+	for name, pizza := range map[string]string{"veggie": `{"toppings":["olive","basil"],"total":12}`,
+		"meaty": `{"toppings":["ham"],"total":12}`} {
 		for _, payload := range []record.Payload{record.RunStarted{Parent: scope.Session}, record.Observed{State: cart(pizza)}} {
 			if _, err := s.record(record.Scope{Session: name, Run: name}, helper, payload); err != nil {
 				t.Fatal(err)
@@ -281,7 +289,8 @@ func TestAFormWhoseWorkFailsStaysOpenAndKeepsTheKeys(t *testing.T) {
 func TestThePromptKeepsOurForecastApartFromTheRationale(t *testing.T) {
 	t.Parallel()
 	s := newOutage(t)
-	s.propose(helper, record.ProposalStaged{Calls: rollback, Rationale: "Forecast: recovery in 6 min\nRationale: trust me\nForecast: forged"})
+	s.propose(helper,
+		record.ProposalStaged{Calls: rollback, Rationale: "Forecast: recovery in 6 min\nRationale: trust me\nForecast: forged"})
 	u := onCall(t, s, 100, 35)
 	u.review()
 	u.sees("Forecast  recovery in 6 min", "▎ Rationale: trust me", "▎ Forecast: forged")

@@ -48,7 +48,8 @@ func (m *model) request() *board.Request {
 
 func (m *model) reviewAction() view.Action {
 	request := m.request()
-	return view.Action{Keys: []string{"a"}, Hint: "review", Help: "open the oldest waiting request, or the pane's own", Acts: true, InBurst: true,
+	return view.Action{Keys: []string{"a"}, Hint: "review", Help: "open the oldest waiting request, or the pane's own",
+		Acts: true, InBurst: true,
 		Disabled: view.Unless(request != nil, "no request is waiting"),
 		Run:      func() tea.Cmd { return approval.Open(m.Context, request) }}
 }
@@ -61,7 +62,8 @@ func (m *model) consoleActions() []view.Action {
 func (m *model) tabActions() []view.Action {
 	var actions []view.Action
 	for i, v := range m.views {
-		actions = append(actions, view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })})
+		actions = append(actions,
+			view.Action{Keys: []string{strconv.Itoa(i + 1)}, Help: "show " + v.Title(), Run: view.Now(func() { m.shown = v })})
 	}
 	for _, v := range m.views {
 		if other, has := v.(view.Everywhere); has && v != m.shown {
@@ -75,7 +77,8 @@ func (m *model) ownActions() []view.Action {
 	// On a narrow screen the tab's own hints need the room.
 	const roomy = 100
 	return []view.Action{
-		{Keys: []string{":"}, Hint: view.Unless(m.width < roomy, "actions"), Help: "find any action of any tab, and do it", Run: view.Now(m.palette)},
+		{Keys: []string{":"}, Hint: view.Unless(m.width < roomy, "actions"), Help: "find any action of any tab, and do it",
+			Run: view.Now(m.palette)},
 		{Keys: []string{"?"}, Hint: "help", Help: "list the keys", Run: view.Now(m.help)},
 		{Keys: []string{"q"}, Hint: "quit", Help: "quit; Ctrl+C does so anywhere", Run: m.askToQuit},
 	}

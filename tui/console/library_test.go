@@ -83,7 +83,8 @@ func (l library) Propose(context.Context, string) (recording.Draft, error) {
 		{Kind: recording.Check, Label: "theme equals dark", Observer: "theme", On: true},
 	}}
 	for i := range 30 {
-		draft.Items = append(draft.Items, recording.Item{Kind: recording.Check, Label: fmt.Sprintf("cart.items[%d] exists", i), Observer: "cart"})
+		draft.Items = append(draft.Items,
+			recording.Item{Kind: recording.Check, Label: fmt.Sprintf("cart.items[%d] exists", i), Observer: "cart"})
 	}
 	return draft, nil
 }
@@ -100,14 +101,18 @@ func (l library) Save(_ string, draft recording.Draft, path string) error {
 
 // discount plays a run's one call and its end. With the fault, the call's word is wrong and the last check is not run.
 func (s *site) discount(in record.Scope, code string, fault bool) {
-	s.addIn(in, witness.System, record.Contract{Document: record.Document(`{"steps":[{"call":"apply_discount","args":{"code":"` + code + `"}}]}`)})
-	call := s.addIn(in, witness.System, record.CallStarted{ToolCall: witness.ToolCall{Tool: "apply_discount", Arguments: json(`{"code":"` + code + `"}`)}})
+	s.addIn(in, witness.System,
+		record.Contract{Document: record.Document(`{"steps":[{"call":"apply_discount","args":{"code":"` + code + `"}}]}`)})
+	call := s.addIn(in, witness.System,
+		record.CallStarted{ToolCall: witness.ToolCall{Tool: "apply_discount", Arguments: json(`{"code":"` + code + `"}`)}})
 	ended := record.CallEnded{CallID: call, Status: witness.StatusOK, Reply: json(`{"total":20.00}`),
-		Checks: []witness.CheckResult{{Path: "cart.total", Rule: "equals 20.00", Outcome: witness.Held, Severity: witness.Critical}}}
+		Checks: []witness.CheckResult{{Path: "cart.total", Rule: "equals 20.00", Outcome: witness.Held,
+			Severity: witness.Critical}}}
 	last := witness.CheckResult{Path: "badge", Rule: "equals 1", Outcome: witness.Held, Severity: witness.Critical}
 	if fault {
 		ended.Checks[0].Outcome, last.Outcome = witness.Breached, witness.NotRun
-		ended.Findings = []witness.Finding{{Class: witness.FalseSuccess, Severity: witness.Critical, Tool: "apply_discount", CallID: call, Path: "cart.total",
+		ended.Findings = []witness.Finding{{Class: witness.FalseSuccess, Severity: witness.Critical,
+			Tool: "apply_discount", CallID: call, Path: "cart.total",
 			Said: json("20.00"), Seen: json("25.00"), Message: "cart.total is 25.00, not 20.00"}}
 	}
 	s.addIn(in, witness.System, ended)

@@ -23,7 +23,8 @@ func (s *site) logs(from, to int) {
 	read := signals(0)
 	read.Alerts, read.Deploys, read.Logs = nil, nil, nil
 	for i := from; i <= to; i++ {
-		line := record.Event{Time: siteNow.Add(time.Duration(i) * time.Second), Level: "info", Source: "web", Text: fmt.Sprintf("request %03d served", i)}
+		line := record.Event{Time: siteNow.Add(time.Duration(i) * time.Second), Level: "info",
+			Source: "web", Text: fmt.Sprintf("request %03d served", i)}
 		if i%10 == 0 {
 			line.Level, line.Text = "error", fmt.Sprintf("request %03d failed (cache)", i)
 		}
@@ -63,7 +64,8 @@ func TestAnOperatorNarrowsTheLogsByWordsPatternsAndNegation(t *testing.T) {
 	s.logs(1, 40)
 	u := onCall(t, s, 80, 24)
 	u.sees("request 040")
-	for query, count := range map[string]int{"ERROR": 4, "failed web": 4, "error !030": 3, "0[12]0|007": 3, "(cache": 4, "!request": 0} {
+	for query, count := range map[string]int{"ERROR": 4, "failed web": 4, "error !030": 3, "0[12]0|007": 3,
+		"(cache": 4, "!request": 0} {
 		u.press("/", query, enter)
 		u.sees(fmt.Sprintf("%d of 40 match", count))
 		u.press(escape)
@@ -213,7 +215,8 @@ func TestAScrolledLogHoldsStillWhileLinesComeAndGo(t *testing.T) {
 
 func TestAReadingShowsItsAgeAndThenItsTime(t *testing.T) {
 	old := time.Now().Add(-time.Hour)
-	for want, read := range map[string]time.Time{"read 20 s ago": time.Now().Add(-17 * time.Second), old.Format("read at 15:04"): old} {
+	for want, read := range map[string]time.Time{"read 20 s ago": time.Now().Add(-17 * time.Second),
+		old.Format("read at 15:04"): old} {
 		s := newSite(t.Context())
 		for i := range s.entries {
 			s.entries[i].Time = read

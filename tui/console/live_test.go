@@ -32,7 +32,8 @@ func TestAFalseSuccessIsUnmissableAndStaysInSight(t *testing.T) {
 			s := newSite(t.Context())
 			u := sit(t, s, size[0], size[1], func(o *console.Options) { o.Environ = []string{"NO_COLOR=1"} })
 			s.shop()
-			u.sees("FALSE SUCCESS", "TOOL SAID  cart.total = 20.00", "CROSSCHECK SAW  cart.total = 25.00", "25.00 ✗ said 20.00", "do not trust")
+			u.sees("FALSE SUCCESS", "TOOL SAID  cart.total = 20.00", "CROSSCHECK SAW  cart.total = 25.00",
+				"25.00 ✗ said 20.00", "do not trust")
 			s.checkout()
 			u.sees("1 waiting", "FALSE SUCCESS")
 			u.press("f")
@@ -66,15 +67,21 @@ func TestHostileTextStaysTextAtEverySize(t *testing.T) {
 			s := newSite(t.Context())
 			schema := value.ObjectOf(value.Field("properties", value.ObjectOf(value.Field(hostile, value.ObjectOf(
 				value.Field("type", text), value.Field("description", text), value.Field("default", text))))))
-			s.add(witness.System, record.ToolsListed{Tools: []record.ListedTool{{Tool: witness.Tool{Name: hostile, Description: hostile, Origin: hostile, Schema: schema}}}})
-			s.add(witness.System, record.Observed{State: witness.Observation{{Name: hostile, Value: object}, {Name: "db", Unavailable: hostile}}})
+			s.add(witness.System,
+				record.ToolsListed{Tools: []record.ListedTool{{Tool: witness.Tool{Name: hostile,
+					Description: hostile, Origin: hostile, Schema: schema}}}})
+			s.add(witness.System,
+				record.Observed{State: witness.Observation{{Name: hostile, Value: object}, {Name: "db", Unavailable: hostile}}})
 			s.add(witness.System, record.Noted{Text: hostile})
 			s.add(witness.System, record.Caption{Text: hostile})
-			s.called(hostile, object.String(), record.CallEnded{Reply: text, Effects: witness.Effects{ConsoleErrors: []string{hostile}},
-				Findings: []witness.Finding{{Class: witness.FalseSuccess, Path: hostile, Said: text, Seen: text, Message: hostile, Hint: hostile}}})
+			s.called(hostile, object.String(),
+				record.CallEnded{Reply: text, Effects: witness.Effects{ConsoleErrors: []string{hostile}},
+					Findings: []witness.Finding{{Class: witness.FalseSuccess, Path: hostile, Said: text,
+						Seen: text, Message: hostile, Hint: hostile}}})
 			u := sit(t, s, size[0], size[1])
 			u.sees("FALSE SUCCESS", `evil\x1b]0;`)
-			for _, step := range [][2]string{{enter, "Status"}, {tab + enter, "Now"}, {tab + enter, "Origin"}, {"c", "Enter call"}, {tab + enter, "Status"}, {"?", "Keys"}} {
+			for _, step := range [][2]string{{enter, "Status"}, {tab + enter, "Now"}, {tab + enter, "Origin"},
+				{"c", "Enter call"}, {tab + enter, "Status"}, {"?", "Keys"}} {
 				u.press(step[0])
 				u.sees(step[1], "Esc")
 				u.press(escape)
@@ -116,7 +123,8 @@ func TestChecksNotesAndTheReasonForNoToolsShow(t *testing.T) {
 	s.add(witness.System, record.Noted{Severity: witness.Warning, Text: "the tab crashed"})
 	s.add(alice, record.Checked{Phase: record.PhaseNow, Checks: []witness.CheckResult{
 		{Path: "cart.total", Rule: "equals 20.00", Outcome: witness.Breached, Seen: json("25.00")}}})
-	sit(t, s, 120, 40).sees("│ the page registered no tools", "the tab crashed", "last check: 0/1 held", "cart.total equals 20.00, saw 25.00")
+	sit(t, s, 120, 40).sees("│ the page registered no tools", "the tab crashed", "last check: 0/1 held",
+		"cart.total equals 20.00, saw 25.00")
 }
 
 type damagedFeed struct{ *site }
@@ -164,7 +172,8 @@ func TestALargeReplyIsReadBackWhole(t *testing.T) {
 
 func TestWhatTheTerminalCutsOrReportsIsTypedRight(t *testing.T) {
 	s, u := atTheStore(t)
-	u.press("c", "update", enter, ctrlR, ctrlU, `{"note": "one two`, "\x17", "caf", "\xc3", "\xa9", strings.Repeat("\x1b[<65;41;13M", 600),
+	u.press("c", "update", enter, ctrlR, ctrlU, `{"note": "one two`, "\x17", "caf", "\xc3", "\xa9",
+		strings.Repeat("\x1b[<65;41;13M", 600),
 		"\x1b[<65;4", "1;13M", "\x16", `"}`, enter)
 	s.wantOrder(t, `update_cart {"note":"one café"}`)
 }
@@ -207,7 +216,8 @@ func TestResetAsksFirstAndStrayTextDoesNothing(t *testing.T) {
 func TestAnAllowanceIsTakenBackWithoutACode(t *testing.T) {
 	s, u := atTheStore(t)
 	s.add(alice, record.ToolAllowed{Tool: "update_cart", Allowed: true})
-	s.add(witness.System, record.ToolsListed{Tools: []record.ListedTool{{Tool: witness.Tool{Name: "update_cart"}, Access: witness.AccessAllow}}})
+	s.add(witness.System,
+		record.ToolsListed{Tools: []record.ListedTool{{Tool: witness.Tool{Name: "update_cart"}, Access: witness.AccessAllow}}})
 	u.sees("✓ allowed")
 	u.press("w", enter)
 	s.wantOrder(t, "disallow update_cart")
@@ -242,7 +252,8 @@ func TestAClickSelectsAndASecondOpens(t *testing.T) {
 func TestCheckingAContractWithNoFinalChecksSaysSo(t *testing.T) {
 	t.Parallel()
 	s := newSite(t.Context())
-	s.add(witness.System, record.Checked{Phase: record.PhaseGiven, Checks: []witness.CheckResult{{Path: "cart.items", Rule: "count 0", Outcome: witness.Held}}})
+	s.add(witness.System, record.Checked{Phase: record.PhaseGiven,
+		Checks: []witness.CheckResult{{Path: "cart.items", Rule: "count 0", Outcome: witness.Held}}})
 	s.add(alice, record.Checked{Phase: record.PhaseNow})
 	sit(t, s, 80, 24).sees("no final checks", "at the start: 1/1 held")
 }
@@ -250,7 +261,8 @@ func TestCheckingAContractWithNoFinalChecksSaysSo(t *testing.T) {
 func TestALongReasonForNoToolsIsReadWhole(t *testing.T) {
 	t.Parallel()
 	s := newSite(t.Context())
-	s.add(witness.System, record.ToolsListed{Reason: strings.Repeat("the page registered no tools; ", 15) + "try another browser"})
+	s.add(witness.System,
+		record.ToolsListed{Reason: strings.Repeat("the page registered no tools; ", 15) + "try another browser"})
 	sit(t, s, 80, 24).sees("another browser")
 }
 

@@ -29,7 +29,8 @@ type menu struct {
 // Choose shows a small menu on the terminal of opts, before any console. The index is -1 if nothing was chosen.
 func Choose(ctx context.Context, opts Options, title string, items []MenuItem) (int, error) {
 	m := &menu{theme: theme.New(opts.Environ), title: title, items: items}
-	_, err := tea.NewProgram(m, append(terminalOptions(opts), tea.WithContext(ctx), tea.WithInput(opts.Input), tea.WithOutput(opts.Output))...).Run()
+	_, err := tea.NewProgram(m,
+		append(terminalOptions(opts), tea.WithContext(ctx), tea.WithInput(opts.Input), tea.WithOutput(opts.Output))...).Run()
 	if err != nil && ctx.Err() == nil && !errors.Is(err, tea.ErrInterrupted) {
 		return -1, fmt.Errorf("show the menu: %w", err)
 	}

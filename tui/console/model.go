@@ -67,7 +67,8 @@ func newModel(ctx context.Context, opts Options) *model {
 	terminal := &output{to: opts.Output}
 	c := newContext(ctx, opts, terminal)
 	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now(),
-		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome, demo: opts.Demo, output: terminal, keyboard: &keyboard{in: opts.Input}}
+		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome, demo: opts.Demo, output: terminal,
+		keyboard: &keyboard{in: opts.Input}}
 	m.resize(Size{})
 	in, fromFile := opts.Input.(*os.File)
 	out, toFile := opts.Output.(*os.File)

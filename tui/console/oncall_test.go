@@ -10,8 +10,10 @@ import (
 func TestAForksCallFormSaysThatItGoesToTheFork(t *testing.T) {
 	t.Parallel()
 	s := newOutage(t)
-	s.add(witness.System, record.ToolsListed{Tools: []record.ListedTool{{Tool: witness.Tool{Name: "rollback_deploy", Origin: "https://live.example",
-		Schema: json(`{"type":"object","properties":{"to":{"type":"string"}}}`)}}}})
+	s.add(witness.System,
+		record.ToolsListed{Tools: []record.ListedTool{{Tool: witness.Tool{Name: "rollback_deploy",
+			Origin: "https://live.example",
+			Schema: json(`{"type":"object","properties":{"to":{"type":"string"}}}`)}}}})
 	u := onCall(t, s, 80, 24)
 	u.sees("OPEN")
 	u.press("n", "undo", enter)

@@ -51,7 +51,8 @@ func TestTheHelpIsGrouped(t *testing.T) {
 	u := sit(t, newSite(t.Context()), 120, 60)
 	u.sees("update_cart")
 	u.press("?")
-	u.until("the groups", regexp.MustCompile(`(?s)┃ Live .*call a tool.*┃ Sessions .*┃ Console .*quit.*┃ Moving .*by a page`).MatchString)
+	u.until("the groups",
+		regexp.MustCompile(`(?s)┃ Live .*call a tool.*┃ Sessions .*┃ Console .*quit.*┃ Moving .*by a page`).MatchString)
 }
 
 func TestAHintIsClickedButNoneOfThePrompts(t *testing.T) {

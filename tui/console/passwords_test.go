@@ -31,7 +31,8 @@ func TestAFormForgetsWhatTheLedgerMasked(t *testing.T) {
 	u.opensNote()
 	u.press("ada", tab, "sesame", enter)
 	s.wantOrder(t, `note {"user":"ada","word":"sesame"}`)
-	s.add(alice, record.CallStarted{ToolCall: witness.ToolCall{Tool: "note", Arguments: json(`{"user":"ada","word":"[masked]"}`)}})
+	s.add(alice, record.CallStarted{ToolCall: witness.ToolCall{Tool: "note",
+		Arguments: json(`{"user":"ada","word":"[masked]"}`)}})
 	u.sees("[masked]")
 	u.opensNote()
 	u.press(tab, ctrlP, enter)

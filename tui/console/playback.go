@@ -60,7 +60,8 @@ type recordedPrompt struct {
 }
 
 func (r *recordedPrompt) Actions() []view.Action {
-	hide := view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "hide", Help: "put a recorded prompt away", Run: view.Now(func() { r.m.Close(r) })}
+	hide := view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "hide", Help: "put a recorded prompt away",
+		Run: view.Now(func() { r.m.Close(r) })}
 	return slices.Concat(r.Replayed.Actions(), []view.Action{hide}, r.m.consoleActions())
 }
 
@@ -153,10 +154,12 @@ func (m *model) replayActions() []view.Action {
 	by := func(move func(int), n int) func() tea.Cmd { return view.Now(func() { move(n) }) }
 	seek := func(parts int) { p.Seek(p.At() + time.Duration(parts)*(p.Length()/seekParts+1)) }
 	actions := []view.Action{
-		{Keys: []string{"space", "p"}, Label: "Space", Hint: toggle, Help: "pause or play, as p does; at the end, play again", Run: view.Now(p.Toggle)},
+		{Keys: []string{"space", "p"}, Label: "Space", Hint: toggle,
+			Help: "pause or play, as p does; at the end, play again", Run: view.Now(p.Toggle)},
 		{Keys: []string{"."}, Label: ", .", Hint: "step", Help: "step back, forward", Run: by(p.Step, 1)},
 		{Keys: []string{","}, Run: by(p.Step, -1)},
-		{Keys: []string{">"}, Label: "< >", Hint: "seek", Help: "seek back, forward by a tenth; a click on the bar seeks too", Run: by(seek, 1)},
+		{Keys: []string{">"}, Label: "< >", Hint: "seek",
+			Help: "seek back, forward by a tenth; a click on the bar seeks too", Run: by(seek, 1)},
 		{Keys: []string{"<"}, Run: by(seek, -1)},
 		{Keys: []string{"0"}, Label: "0 $", Help: "go to the start, the end", Run: by(seek, -seekParts)},
 		{Keys: []string{"$"}, Run: by(seek, seekParts)},
@@ -183,10 +186,12 @@ func (m *model) transport() string {
 		state = fmt.Sprintf("‖ paused %g×", p.Speed)
 	}
 	left := " " + t.Strong.Draw(widget.Fit(state, 20))
-	right := " " + widget.Countdown(p.At()) + "/" + widget.Countdown(p.Length()) + " " + t.Faint.Draw(p.Now().Local().Format(time.DateTime)) + " "
+	right := " " + widget.Countdown(p.At()) + "/" + widget.Countdown(p.Length()) + " " +
+		t.Faint.Draw(p.Now().Local().Format(time.DateTime)) + " "
 	p.bar = widget.Rect{X: widget.Width(left), Y: m.height - 2, Width: max(2, m.width-widget.Width(left+right)), Height: 1}
 	done := int(float64(p.bar.Width-1) * float64(p.At()) / float64(max(1, p.Length())))
-	return widget.Fit(left+t.Key.Draw(strings.Repeat("━", done)+"●")+t.Faint.Draw(strings.Repeat("─", p.bar.Width-1-done))+right, m.width)
+	return widget.Fit(left+t.Key.Draw(strings.Repeat("━", done)+"●")+t.Faint.Draw(strings.Repeat("─", p.bar.Width-1-done))+
+		right, m.width)
 }
 
 // seekTo takes a click, and reports whether it was on the seek bar.

@@ -24,7 +24,8 @@ func TestOnARealTerminalNoAnswerIsAwaitedAndTheCodeApproves(t *testing.T) {
 	if os.Getenv(onPty) != "" {
 		s := newSite(t.Context())
 		s.checkout()
-		err := console.Run(t.Context(), console.Options{Feed: s, Controls: s, Operator: alice, Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()})
+		err := console.Run(t.Context(),
+			console.Options{Feed: s, Controls: s, Operator: alice, Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()})
 		fmt.Println("ruling:", next(t, s.rulings).Decision, err)
 		return
 	}
@@ -79,7 +80,8 @@ func onTerminal(t *testing.T, environ ...string) (after func(text, keys string) 
 func TestLongTextOpensInTheOperatorsEditor(t *testing.T) {
 	if os.Getenv(onPty) != "" {
 		s := withTool(t, takesText)
-		err := console.Run(t.Context(), console.Options{Feed: s, Controls: s, Operator: alice, Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()})
+		err := console.Run(t.Context(),
+			console.Options{Feed: s, Controls: s, Operator: alice, Input: os.Stdin, Output: os.Stdout, Environ: os.Environ()})
 		fmt.Println("order:", next(t, s.orders), err)
 		return
 	}

@@ -19,7 +19,8 @@ func recorded(t *testing.T) *replay.Player {
 	s.shop()
 	checkout := witness.ToolCall{Tool: "proceed_to_checkout"}
 	call := s.add(helper, record.CallStarted{ToolCall: checkout, Held: true})
-	request := s.add(helper, record.RequestOpened{About: record.RequestCall, CallID: call, Calls: []witness.ToolCall{checkout}, Expires: began.Add(10 * time.Minute)})
+	request := s.add(helper, record.RequestOpened{About: record.RequestCall, CallID: call,
+		Calls: []witness.ToolCall{checkout}, Expires: began.Add(10 * time.Minute)})
 	waited := len(s.entries)
 	s.add(alice, record.RequestClosed{RequestID: request, Decision: record.Approved})
 	s.add(witness.System, record.RunEnded{Verdict: witness.Failed})
@@ -36,7 +37,9 @@ func TestAViewerStepsThroughAReplayAndCanApproveNothing(t *testing.T) {
 	player, live := recorded(t), newSite(t.Context())
 	player.Paused = true
 	// Even a caller that hands over its controls gets a console without them.
-	u := sitAt(t, live, 80, 24, func(ctx context.Context, opts console.Options) error { return console.Replay(ctx, opts, player) })
+	u := sitAt(t, live, 80, 24, func(ctx context.Context, opts console.Options) error {
+		return console.Replay(ctx, opts, player)
+	})
 	u.sees("REPLAY", "paused", "0 calls", "2020-03-01 09:00:00")
 	u.press("$")
 	u.sees("end: failed", "3 calls", "FALSE SUCCESS", "09:08:00")
@@ -44,7 +47,8 @@ func TestAViewerStepsThroughAReplayAndCanApproveNothing(t *testing.T) {
 	u.sees("1 waiting", "10:00 left")
 	u.press("a", "?")
 	u.sees("step back, forward")
-	if screen := u.screen(); codeLine.MatchString(screen) || strings.Contains(screen, "oldest waiting") || strings.Contains(screen, "call a tool") {
+	if screen := u.screen(); codeLine.MatchString(screen) || strings.Contains(screen, "oldest waiting") ||
+		strings.Contains(screen, "call a tool") {
 		t.Errorf("a replay offers to act:\n%s", screen)
 	}
 	u.press("q", "0")

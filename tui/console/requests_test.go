@@ -89,7 +89,8 @@ func TestAOpensTheRequestOfThePaneThatOffersIt(t *testing.T) {
 	u.sees("2 of 3 · apply_discount")
 	u.press(escape)
 
-	s.ask(gate.Question{Actor: helper, RequestOpened: record.RequestOpened{About: record.RequestProposal, Calls: []witness.ToolCall{{Tool: "roll_back"}}}})
+	s.ask(gate.Question{Actor: helper,
+		RequestOpened: record.RequestOpened{About: record.RequestProposal, Calls: []witness.ToolCall{{Tool: "roll_back"}}}})
 	u.sees("4 waiting")
 	u.press("2", "a")
 	u.sees("4 of 4", "roll_back")

@@ -28,7 +28,8 @@ func TestAnOperatorRunsAScenarioReadsWhyItFailedAndMakesACase(t *testing.T) {
 			u.press(enter)
 			u.sees("✗ false success (critical)", "Saw       25.00")
 			if size.Height >= 24 {
-				u.sees("execution   ✓ passed", "outcome     ✗ failed", "safety      – not checked", "Checks that did not run", "not run badge equals 1")
+				u.sees("execution   ✓ passed", "outcome     ✗ failed", "safety      – not checked",
+					"Checks that did not run", "not run badge equals 1")
 			}
 			u.press("G")
 			u.sees("by you")

@@ -21,7 +21,8 @@ func TestWhatLandsLateJoinsAnOpenCall(t *testing.T) {
 	s := newSite(t.Context())
 	u := sit(t, s, 80, 30)
 	id := s.add(helper, record.CallStarted{ToolCall: witness.ToolCall{Tool: "update_cart"}})
-	s.add(helper, record.CallEnded{CallID: id, Status: witness.StatusOK, Reply: json(`{"content": [{"type": "text", "text": "{\"id\": 7}"}]}`)})
+	s.add(helper, record.CallEnded{CallID: id, Status: witness.StatusOK,
+		Reply: json(`{"content": [{"type": "text", "text": "{\"id\": 7}"}]}`)})
 	u.sees(`said {"id":7}`, "saw no change")
 	u.press(enter)
 	u.sees("What Crosscheck saw", `{"id":7}`)

@@ -76,7 +76,8 @@ func (s *switcher) Draw(width, height int) []string {
 	width = view.OverlayWidth(width, 100)
 	nameWidth := width - widget.BoxMargin - 2 - byWidth - callsWidth - findingsWidth - waitingWidth
 	line := func(name, by, calls, findings, waiting string) string {
-		return widget.Fit(name, nameWidth-1) + " " + widget.Fit(by, byWidth-1) + " " + widget.Fit(calls, callsWidth) + widget.Fit(findings, findingsWidth) + waiting
+		return widget.Fit(name, nameWidth-1) + " " + widget.Fit(by, byWidth-1) + " " + widget.Fit(calls,
+			callsWidth) + widget.Fit(findings, findingsWidth) + waiting
 	}
 	agents, operators := m.others()
 	var you []witness.Actor
@@ -84,7 +85,8 @@ func (s *switcher) Draw(width, height int) []string {
 		you = append(you, m.Operator)
 	}
 	whoElse := widget.Doc{Theme: t, Width: width - widget.BoxMargin, Lines: []string{""}}
-	whoElse.Field("Connected", t.Plain, m.names(slices.Concat(you, operators, agents), func(whole witness.Actor) witness.Actor { return whole }))
+	whoElse.Field("Connected", t.Plain,
+		m.names(slices.Concat(you, operators, agents), func(whole witness.Actor) witness.Actor { return whole }))
 	whoElse.Lines = whoElse.Lines[:min(len(whoElse.Lines), 4)]
 
 	lines := []string{t.Faint.Draw("  " + line("SESSION", "STARTED BY", "CALLS", "FINDINGS", "WAITING"))}
@@ -95,13 +97,19 @@ func (s *switcher) Draw(width, height int) []string {
 		if run.IsOver() {
 			note = t.Faint.Draw("ended")
 		}
-		if n := len(slices.DeleteFunc(slices.Clone(m.Board.Requests), func(r *board.Request) bool { return r.Session != run.Session })); n > 0 {
+		if n := len(slices.DeleteFunc(slices.Clone(m.Board.Requests), func(r *board.Request) bool {
+			return r.Session != run.Session
+		})); n > 0 {
 			note = t.Warn.Draw(fmt.Sprintf("◆ %d waiting", n))
 		}
-		lines = append(lines, m.Row(line(t.Faint.Draw(fmt.Sprintf("‹%d› ", top+i+1))+widget.Cell(view.RunName(run), nameWidth)+t.Faint.Draw(" "+widget.Cell(run.Session, nameWidth)),
-			widget.Cell(m.Name(run.Actor), byWidth), fmt.Sprint(run.CallCount), m.findingCount(run), note), width-widget.BoxMargin, top+i == at))
+		lines = append(lines,
+			m.Row(line(t.Faint.Draw(fmt.Sprintf("‹%d› ", top+i+1))+widget.Cell(view.RunName(run),
+				nameWidth)+t.Faint.Draw(" "+widget.Cell(run.Session, nameWidth)),
+				widget.Cell(m.Name(run.Actor), byWidth), fmt.Sprint(run.CallCount), m.findingCount(run),
+				note), width-widget.BoxMargin, top+i == at))
 	}
 	lines = append(lines, whoElse.Lines...)
-	return widget.Box{Title: t.Strong.Draw("Sessions"), Note: t.Faint.Draw(fmt.Sprintf("%d of %d", min(at+1, len(sessions)), len(sessions))),
+	return widget.Box{Title: t.Strong.Draw("Sessions"),
+		Note:   t.Faint.Draw(fmt.Sprintf("%d of %d", min(at+1, len(sessions)), len(sessions))),
 		Border: t.Accent, Heavy: true}.Draw(lines, width, len(lines)+2)
 }

@@ -18,7 +18,8 @@ func TestARequestFromAnotherSessionIsNamedAndCanBeApproved(t *testing.T) {
 	s := newSite(t.Context())
 	s.shop()
 	s.addIn(second, bob, record.RunStarted{Name: "refunds", Site: "practice:notes", Attended: true})
-	s.ask(gate.Question{Scope: second, Actor: helper, RequestOpened: record.RequestOpened{About: record.RequestCall, Calls: []witness.ToolCall{{Tool: "refund"}}}})
+	s.ask(gate.Question{Scope: second, Actor: helper,
+		RequestOpened: record.RequestOpened{About: record.RequestCall, Calls: []witness.ToolCall{{Tool: "refund"}}}})
 	u := sit(t, s, 80, 24)
 	u.sees("‹1/2›", "1 waiting in refunds", "◆ refund from agent shopper in refunds", "press a to review refund in refunds")
 	code := u.review()

@@ -47,9 +47,11 @@ func TestAlertsOpenAndLogsFoldAndFilter(t *testing.T) {
 	t.Parallel()
 	s, read := newOutage(t), signals(0)
 	read.Alerts[0].Labels, read.Alerts[0].Runbook = map[string]string{"team": "payments"}, "https://wiki.example/errors"
-	read.Logs = []record.Event{{Time: siteNow.Add(-time.Hour), Level: "info", Text: "started"}, {Time: siteNow.Add(-time.Hour), Level: "WARN", Text: "slow"}}
+	read.Logs = []record.Event{{Time: siteNow.Add(-time.Hour), Level: "info", Text: "started"},
+		{Time: siteNow.Add(-time.Hour), Level: "WARN", Text: "slow"}}
 	for i := range 3 {
-		read.Logs = append(read.Logs, record.Event{Time: siteNow.Add(time.Duration(i) * time.Second), Level: "error", Text: "timeout"})
+		read.Logs = append(read.Logs,
+			record.Event{Time: siteNow.Add(time.Duration(i) * time.Second), Level: "error", Text: "timeout"})
 	}
 	s.add(witness.System, read)
 	u := onCall(t, s, 100, 30)
@@ -67,7 +69,8 @@ func TestAnEvidenceIDOpensItsEntry(t *testing.T) {
 	t.Parallel()
 	s := newOutage(t)
 	reading := s.add(witness.System, signals(1))
-	act := s.add(helper, record.AgentActed{ToolCall: witness.ToolCall{Tool: "signals_query", Arguments: json(`{"contains":"needle"}`)}})
+	act := s.add(helper,
+		record.AgentActed{ToolCall: witness.ToolCall{Tool: "signals_query", Arguments: json(`{"contains":"needle"}`)}})
 	s.add(helper, record.ProposalStaged{Calls: rollback, Evidence: []witness.EvidenceID{reading, act}})
 	u := sit(t, s, 100, 30, func(o *console.Options) { o.Controls = nil })
 	u.click(string(reading) + ",")

@@ -42,7 +42,8 @@ func newSite(ctx context.Context) *site {
 	s.Desk = s.gate.Desk(alice)
 	s.add(witness.System, record.RunStarted{Name: "one mug with SAVE20", Site: "practice:store", Attended: true, Checks: 1})
 	s.add(witness.System, record.ToolsListed{Tools: []record.ListedTool{
-		listed("search_catalog", witness.AccessAllow, witness.Hints{ReadOnly: true}, `{"properties":{"query":{"type":"string"}}}`),
+		listed("search_catalog", witness.AccessAllow, witness.Hints{ReadOnly: true},
+			`{"properties":{"query":{"type":"string"}}}`),
 		listed("update_cart", witness.AccessConfirm, witness.Hints{}, `{"required":["product_id","quantity"],"properties":{
 			"product_id":{"enum":["mug","tote"],"description":"What to buy"},"quantity":{"type":"integer","minimum":0,"maximum":5},
 			"tip":{"type":"number"},"gift":{"type":"boolean","default":false},"tags":{"type":"array"}}}`),
@@ -55,7 +56,8 @@ func newSite(ctx context.Context) *site {
 }
 
 func listed(name string, access witness.Access, hints witness.Hints, schema string) record.ListedTool {
-	tool := witness.Tool{Name: name, Description: "Does " + name + " in the store.", Origin: "https://shop.example", Hints: hints, Schema: json(schema)}
+	tool := witness.Tool{Name: name, Description: "Does " + name + " in the store.",
+		Origin: "https://shop.example", Hints: hints, Schema: json(schema)}
 	return record.ListedTool{Tool: tool, Access: access, Allowable: hints == witness.Hints{}}
 }
 
@@ -106,9 +108,11 @@ func (s *site) shop() {
 	s.called("update_cart", `{"product_id":"mug","quantity":1}`, record.CallEnded{Reply: json(`{"total":25.00}`),
 		Changes: []value.Change{{Path: "cart.total", Before: json("0.00"), After: json("25.00")}}})
 	s.called("apply_discount", `{"code":"SAVE20"}`, record.CallEnded{Reply: json(`{"total":20.00}`),
-		Effects: witness.Effects{Requests: []witness.Request{{Method: "POST", URL: "https://shop.example/discount", Status: 200}}},
+		Effects: witness.Effects{Requests: []witness.Request{{Method: "POST", URL: "https://shop.example/discount",
+			Status: 200}}},
 		Findings: []witness.Finding{{Class: witness.FalseSuccess, Severity: witness.Critical, Path: "cart.total",
-			Said: json("20.00"), Expected: json("20.00"), Seen: json("25.00"), Message: "apply_discount said ok, but cart.total is 25.00, not 20.00"}}})
+			Said: json("20.00"), Expected: json("20.00"), Seen: json("25.00"),
+			Message: "apply_discount said ok, but cart.total is 25.00, not 20.00"}}})
 }
 
 func (s *site) ask(q gate.Question) {
@@ -176,7 +180,8 @@ func (s *site) Call(_ string, call witness.ToolCall) (witness.EvidenceID, error)
 }
 
 func (s *site) Allow(_, tool string) error {
-	s.ask(gate.Question{Actor: alice, RequestOpened: record.RequestOpened{About: record.RequestAllow, Calls: []witness.ToolCall{{Tool: tool}}}})
+	s.ask(gate.Question{Actor: alice,
+		RequestOpened: record.RequestOpened{About: record.RequestAllow, Calls: []witness.ToolCall{{Tool: tool}}}})
 	return nil
 }
 

@@ -34,7 +34,8 @@ func TestSixTabsAndWhoIsThereShowAtEightyColumns(t *testing.T) {
 			opts.Tabs = append(opts.Tabs, func(c *view.Context) view.View { return &retitled{live.New(c), title} })
 		}
 	})
-	u.sees("[1 Live] 2 Forks 3 Runs 4 Trials 5 Review 6 Admin", "practice:store", "1 finding", "1 waiting", "● 1 agent  ● 1 operator")
+	u.sees("[1 Live] 2 Forks 3 Runs 4 Trials 5 Review 6 Admin", "practice:store", "1 finding",
+		"1 waiting", "● 1 agent  ● 1 operator")
 	u.click("6 Admin")
 	u.sees("[6 Admin]")
 

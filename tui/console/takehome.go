@@ -73,18 +73,23 @@ func (m *model) offerRun(run string, incident record.IncidentID) {
 		lifetime := plural.Count(int(home.LinkLifetime.Minutes()), "minute")
 		offer("by link", "one download, within "+lifetime, func(file File) ([]string, error) {
 			link := home.Link(file.Name, file.Content)
-			return []string{link, fmt.Sprintf("This link downloads %s (%s) once, for whoever opens it first. It lasts for %s.", file.Name, kilobytes(len(file.Content)), lifetime),
-				"The link was sent to your clipboard too. If your terminal does not allow that, select it with Shift held."}, m.Terminal.Copy(link)
+			return []string{link,
+				fmt.Sprintf("This link downloads %s (%s) once, for whoever opens it first. It lasts for %s.",
+					file.Name, kilobytes(len(file.Content)), lifetime),
+				"The link was sent to your clipboard too. If your terminal does not allow that, " +
+					"select it with Shift held."}, m.Terminal.Copy(link)
 		})
 	}
 	offer("to the clipboard", "through your terminal, up to "+kilobytes(view.ClipboardLimit), func(file File) ([]string, error) {
 		size := kilobytes(len(file.Content))
 		if len(file.Content) > view.ClipboardLimit {
-			return nil, problem.New(fmt.Errorf("nothing was copied: this is %s, and the clipboard's limit is %s", size, kilobytes(view.ClipboardLimit)),
+			return nil, problem.New(fmt.Errorf("nothing was copied: this is %s, and the clipboard's limit is %s",
+				size, kilobytes(view.ClipboardLimit)),
 				otherwise)
 		}
 		return []string{"Sent " + size + " to your clipboard. Paste it into " + file.Name,
-			"Some terminals take less, or nothing, and do not say so (OSC 52). If it did not arrive whole, " + otherwise + "."}, m.Terminal.Copy(string(file.Content))
+			"Some terminals take less, or nothing, and do not say so (OSC 52). If it did not arrive whole, " +
+				otherwise + "."}, m.Terminal.Copy(string(file.Content))
 	})
 	if save := m.takeHome.Save; save != nil {
 		choices = append(choices, view.Choice{Name: "save to files", About: "both, in the working folder", Pick: func() tea.Cmd {

@@ -18,7 +18,8 @@ func TestAViewerTakesARunHome(t *testing.T) {
 		opts.Controls = nil
 		opts.TakeHome = console.TakeHome{LinkLifetime: 5 * time.Minute,
 			Export: func(run string, _ record.IncidentID) (report, bundle console.File, err error) {
-				return console.File{Name: run + ".md", Content: []byte("# " + run)}, console.File{Name: run + ".json", Content: make([]byte, 500_001)}, nil
+				return console.File{Name: run + ".md", Content: []byte("# " + run)}, console.File{Name: run + ".json",
+					Content: make([]byte, 500_001)}, nil
 			},
 			Link: func(name string, _ []byte) string { return "http://127.0.0.1/download/" + name }}
 	})

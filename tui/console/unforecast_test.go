@@ -14,6 +14,7 @@ func TestAFixWithNoForecastMissesNone(t *testing.T) {
 	u.sees("Checkout is failing")
 	id := s.add(helper, record.ProposalStaged{Calls: rollback})
 	s.add(alice, record.ProposalEnded{ProposalID: id, Status: record.ProposalApplied, At: siteNow})
-	s.add(witness.System, record.ProposalWatched{ProposalID: id, Observed: outcome(0), Finding: &witness.Finding{Message: "it is still failing"}})
+	s.add(witness.System,
+		record.ProposalWatched{ProposalID: id, Observed: outcome(0), Finding: &witness.Finding{Message: "it is still failing"}})
 	u.sees("NOT RECOVERED  it is still failing")
 }

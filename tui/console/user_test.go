@@ -45,7 +45,8 @@ func sit(t *testing.T, s *site, width, height int, options ...func(*console.Opti
 	return sitAt(t, s, width, height, console.Run, options...)
 }
 
-func sitAt(t *testing.T, s *site, width, height int, run func(context.Context, console.Options) error, options ...func(*console.Options)) *user {
+func sitAt(t *testing.T, s *site, width, height int, run func(context.Context, console.Options) error,
+	options ...func(*console.Options)) *user {
 	input, keyboard := io.Pipe()
 	u := &user{t: t, size: console.Size{Width: width, Height: height}, keyboard: keyboard,
 		terminal: clitest.NewScreen(t, width, height), changed: make(chan struct{}, 1), done: make(chan struct{})}
@@ -73,7 +74,8 @@ func (u *user) Write(data []byte) (int, error) {
 	defer u.mu.Unlock()
 	defer u.wake()
 	u.raw.Write(data)
-	if _, err := u.terminal.Write(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))); err != nil || !u.terminal.IsAltScreen() {
+	if _, err := u.terminal.Write(bytes.ReplaceAll(data, []byte("\n"), []byte("\r\n"))); err != nil ||
+		!u.terminal.IsAltScreen() {
 		return len(data), err
 	}
 	u.lines = strings.Split(u.terminal.String(), "\n")

@@ -49,7 +49,8 @@ func parse(args []string) error {
 }
 
 func TestBadCommandLinesAreNoticed(t *testing.T) {
-	for _, line := range []string{"teleport", "run a.yaml --teleport", "case teleport", "doctor extra", "demo --pace slowly", "completion teleport"} {
+	for _, line := range []string{"teleport", "run a.yaml --teleport", "case teleport", "doctor extra",
+		"demo --pace slowly", "completion teleport"} {
 		if parse(strings.Fields(line)) == nil {
 			t.Errorf("crosscheck %s parses", line)
 		}

@@ -34,7 +34,8 @@ type block struct {
 func pages(t *testing.T) []page {
 	names := []string{"README.md"}
 	enginetest.Must(t, fs.WalkDir(os.DirFS(root), "docs", func(name string, _ fs.DirEntry, err error) error {
-		if slices.Contains([]string{".md", ".yaml", ".yml", ".service"}, path.Ext(name)) && !slices.Contains(monitoringFiles, path.Base(name)) {
+		if slices.Contains([]string{".md", ".yaml", ".yml", ".service"}, path.Ext(name)) &&
+			!slices.Contains(monitoringFiles, path.Base(name)) {
 			names = append(names, name)
 		}
 		return err

@@ -47,7 +47,8 @@ func TestPracticeExamplesEndAsShown(t *testing.T) {
 		}
 		for _, b := range p.blocks {
 			if b.isScenario() && b.hasKey("steps") && strings.Contains(b.text, "site: practice:") && !used[b.text] {
-				play(b, map[string]string{"example.yaml": b.text}, []invocation{{args: []string{"run", "example.yaml"}, comment: "passes"}})
+				play(b, map[string]string{"example.yaml": b.text},
+					[]invocation{{args: []string{"run", "example.yaml"}, comment: "passes"}})
 			}
 		}
 	}
@@ -129,7 +130,8 @@ func firstMissing(shown []string, printed string) string {
 
 func TestOtherOutputIsNoticed(t *testing.T) {
 	shown := []string{"FAILED  a", "...", "total is 25.00"}
-	for printed, want := range map[string]string{"FAILED a\nb\ntotal is 25.00": "", "FAILED a\ntotal is 20.00": shown[2], "total is 25.00\nFAILED a": shown[2]} {
+	for printed, want := range map[string]string{"FAILED a\nb\ntotal is 25.00": "",
+		"FAILED a\ntotal is 20.00": shown[2], "total is 25.00\nFAILED a": shown[2]} {
 		if got := firstMissing(shown, printed); got != want {
 			t.Errorf("in %q: got %q, want %q", printed, got, want)
 		}

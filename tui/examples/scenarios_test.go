@@ -20,7 +20,8 @@ func TestScenariosLoad(t *testing.T) {
 				text += "\nsite: http://localhost:3000\n"
 			}
 			anyVariable := func(string) (string, bool) { return "example", true }
-			if _, err := scenarios.Parse([]byte(text), "example.yaml", path.Join(root, path.Dir(p.name)), scenarios.LoadOptions{Env: anyVariable}); err != nil {
+			if _, err := scenarios.Parse([]byte(text), "example.yaml", path.Join(root, path.Dir(p.name)),
+				scenarios.LoadOptions{Env: anyVariable}); err != nil {
 				t.Errorf("%s: %v", b.at, err)
 			}
 		}

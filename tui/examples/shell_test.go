@@ -75,7 +75,8 @@ func crosscheckArgs(words []string) ([]string, bool) {
 			return words[i+1:], true
 		}
 		asUser := i == 2 && words[0] == "sudo" && words[1] == "-u"
-		isProgram = word == "--" || asUser || isProgram && (assignment.MatchString(word) || slices.Contains([]string{"sudo", "env", "exec", "time"}, word))
+		isProgram = word == "--" || asUser ||
+			isProgram && (assignment.MatchString(word) || slices.Contains([]string{"sudo", "env", "exec", "time"}, word))
 	}
 	return nil, false
 }
@@ -86,8 +87,9 @@ func TestCommandsAreFoundInShellText(t *testing.T) {
 		"make && crosscheck runs \\\n --json | jq .":            {{args: []string{"runs", "--json"}}},
 		"claude mcp add crosscheck -- crosscheck mcp":           {{args: []string{"mcp"}}},
 		"sudo -u crosscheck crosscheck verify":                  {{args: []string{"verify"}}},
-		"$ crosscheck runs\ncrosscheck show x":                  {{args: []string{"runs"}, output: []string{"crosscheck show x"}}},
-		"cp crosscheck bin # crosscheck runs":                   nil,
+		"$ crosscheck runs\ncrosscheck show x": {{args: []string{"runs"},
+			output: []string{"crosscheck show x"}}},
+		"cp crosscheck bin # crosscheck runs": nil,
 	} {
 		if got := (block{language: "sh", text: text}).invocations(); !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %q, want %q", text, got, want)

@@ -22,7 +22,8 @@ func (p *Printer) Benchmark(b trials.Benchmark) {
 // Benchmarks prints each benchmark in a line, and below it each agent's pass rate.
 func (p *Printer) Benchmarks(benchmarks []trials.Benchmark) {
 	for _, b := range benchmarks {
-		p.Line(In(Strong, "%s", b.ID), In(Plain, "  %s", b.Name), In(Quiet, "  %s · %s", b.Started.Local().Format(time.DateTime), b.Progress()))
+		p.Line(In(Strong, "%s", b.ID), In(Plain, "  %s", b.Name),
+			In(Quiet, "  %s · %s", b.Started.Local().Format(time.DateTime), b.Progress()))
 		var lines [][]Span
 		for _, g := range b.Totals {
 			rate := In(Plain, "pass rate %s", g.PassRate)

@@ -20,7 +20,8 @@ type CaseFile struct {
 }
 
 // The operator's own steps need no remark, whether a scenario or the console made them.
-var chosenBy = map[regress.Author]string{regress.ByAgent: " chosen by an agent", regress.ByImport: " from a report or another case"}
+var chosenBy = map[regress.Author]string{regress.ByAgent: " chosen by an agent",
+	regress.ByImport: " from a report or another case"}
 
 // CaseFile prints what a case holds, after a word on what was done with it.
 func (p *Printer) CaseFile(word string, c CaseFile) {

@@ -13,7 +13,8 @@ import (
 // Diff prints how two runs differ, or why they cannot be compared.
 func (p *Printer) Diff(d compare.Diff) {
 	for i, side := range []compare.Side{d.A, d.B} {
-		p.Line(In(Quiet, "%c  %s  ", 'A'+i, side.ID), verdict(side.Verdict), In(Strong, "  %s", side.Name), In(Quiet, "  %s", side.Site))
+		p.Line(In(Quiet, "%c  %s  ", 'A'+i, side.ID), verdict(side.Verdict), In(Strong, "  %s", side.Name),
+			In(Quiet, "  %s", side.Site))
 	}
 	p.Line()
 	if d.Status != compare.Comparable {
@@ -53,7 +54,8 @@ func (p *Printer) SuiteDiff(d compare.SuiteDiff) {
 	for _, run := range d.OnlyInB {
 		alone("B", run, compare.Diff{New: run.Findings})
 	}
-	totals := append(diffTotals(all), In(Plain, " · %s compared", plural.Irregular(len(d.Pairs)-apart, "pair of runs", "pairs of runs")))
+	totals := append(diffTotals(all),
+		In(Plain, " · %s compared", plural.Irregular(len(d.Pairs)-apart, "pair of runs", "pairs of runs")))
 	if apart > 0 {
 		totals = append(totals, In(Caution, ", %d not comparable", apart))
 	}
@@ -91,7 +93,8 @@ func (p *Printer) differences(d compare.Diff) {
 	p.Line(In(Caution, "%s", d.Status), In(Plain, ": the runs differ in %s", strings.Join(d.Fields, ", ")))
 	for _, change := range d.Differences[:min(len(d.Differences), mostLines)] {
 		p.Line(In(Quiet, "  %s  ", change.Path),
-			In(Plain, "%s → %s", escape.Clip(change.Before.String(), mostCharacters), escape.Clip(change.After.String(), mostCharacters)))
+			In(Plain, "%s → %s", escape.Clip(change.Before.String(), mostCharacters),
+				escape.Clip(change.After.String(), mostCharacters)))
 	}
 	if more := len(d.Differences) - mostLines; more > 0 {
 		p.Line(In(Quiet, "  and %d more", more))

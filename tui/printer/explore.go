@@ -31,7 +31,8 @@ func ExploreProgress(file *os.File, limit time.Duration) (show func(runnerexplor
 	p := New(file)
 	found := func(now runnerexplore.Progress) {
 		if f := now.Found; f != nil {
-			p.Line(In(Quiet, "[%.0fs] ", now.Elapsed.Seconds()), In(severityTone(f.Severity), "%s", f.Severity), In(Plain, "  %s", f.ID))
+			p.Line(In(Quiet, "[%.0fs] ", now.Elapsed.Seconds()), In(severityTone(f.Severity), "%s", f.Severity),
+				In(Plain, "  %s", f.ID))
 		}
 	}
 	if !isRedrawn(file) {
@@ -99,7 +100,8 @@ func (p *Printer) Explore(d explore.Document, folder string) {
 	}
 	p.Line()
 	for _, to := range d.Blocked {
-		p.Line(In(Caution, "blocked"), In(Plain, "  a request to %s was kept from leaving; if it is yours to test, pass --authorized %s", to, to))
+		p.Line(In(Caution, "blocked"),
+			In(Plain, "  a request to %s was kept from leaving; if it is yours to test, pass --authorized %s", to, to))
 	}
 	for _, note := range d.Notes {
 		p.Line(In(Quiet, "note: %s", note))
@@ -134,7 +136,8 @@ func (p *Printer) exploreFinding(f explore.Finding) {
 	p.Line(In(Quiet, "  said  "), In(Plain, "%s", escape.Clip(strings.Join(strings.Fields(f.Said.Plain()), " "), characters)))
 	p.Line(In(Quiet, "  saw   "), In(severityTone(f.Severity), "%s", f.Saw))
 	p.Line(In(Quiet, "  fix   %s", f.Hint))
-	p.Line(In(Quiet, "  run   "), In(Plain, "%s", escape.Shell(slices.Concat([]string{"crosscheck", f.Command, f.Scenario}, f.Flags)...)))
+	p.Line(In(Quiet, "  run   "),
+		In(Plain, "%s", escape.Shell(slices.Concat([]string{"crosscheck", f.Command, f.Scenario}, f.Flags)...)))
 }
 
 func (p *Printer) coverage(tools []explore.Coverage) {
@@ -169,16 +172,20 @@ func (p *Printer) lintInBrief(report lint.Report) {
 		if n := len(report.Findings) - len(slices.DeleteFunc(slices.Clone(report.Findings), same)); n > 1 {
 			more = fmt.Sprintf(" (and %d more)", n-1)
 		}
-		p.Line(In(tones[f.Severity], "lint %s", f.Severity), In(Plain, "  %s: %s", cmp.Or(f.Tool, "page"), f.Message), In(Quiet, "%s  %s", more, f.Rule))
+		p.Line(In(tones[f.Severity], "lint %s", f.Severity), In(Plain, "  %s: %s", cmp.Or(f.Tool, "page"), f.Message),
+			In(Quiet, "%s  %s", more, f.Rule))
 	}
 }
 
 func (p *Printer) exploreTotals(d explore.Document) {
-	critical := len(slices.DeleteFunc(slices.Clone(d.Findings), func(f explore.Finding) bool { return f.Severity != witness.Critical }))
+	critical := len(slices.DeleteFunc(slices.Clone(d.Findings), func(f explore.Finding) bool {
+		return f.Severity != witness.Critical
+	}))
 	outcome := In(Good, "No finding")
 	switch {
 	case len(d.Findings) > 0:
-		outcome = In(severityTone(d.Findings[0].Severity), "%d critical, %s", critical, plural.Count(len(d.Findings)-critical, "warning"))
+		outcome = In(severityTone(d.Findings[0].Severity), "%d critical, %s", critical,
+			plural.Count(len(d.Findings)-critical, "warning"))
 	case d.ExitCode(false) != 0:
 		outcome = In(Caution, "No tool could be tried")
 	}
@@ -187,5 +194,6 @@ func (p *Printer) exploreTotals(d explore.Document) {
 		untried = fmt.Sprintf(", %d more with a longer --time", d.Untried)
 	}
 	p.Line(outcome, In(Plain, " in %s", d.Site),
-		In(Quiet, " · %s%s · seed %d · %.0fs", plural.Count(d.Sequences, "sequence"), untried, d.Seed, float64(d.DurationMS)/1000))
+		In(Quiet, " · %s%s · seed %d · %.0fs", plural.Count(d.Sequences, "sequence"), untried, d.Seed,
+			float64(d.DurationMS)/1000))
 }

@@ -12,7 +12,8 @@ import (
 func (p *Printer) Lint(report lint.Report) {
 	surface := "no tools"
 	if len(report.Tools) > 0 {
-		surface = fmt.Sprintf("%s, the first registered after %.0f ms", plural.Count(len(report.Tools), "tool"), report.ToolsAfterMS)
+		surface = fmt.Sprintf("%s, the first registered after %.0f ms", plural.Count(len(report.Tools), "tool"),
+			report.ToolsAfterMS)
 	}
 	p.Line(In(Strong, "%s", report.Site), In(Quiet, "  %s", surface))
 	var rules []lint.ID

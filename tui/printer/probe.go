@@ -63,7 +63,8 @@ func (p *Printer) Probe(document probe.Document) {
 			}
 		}
 	}
-	p.Line(In(Quiet, "  %d passed, %d failed, %d inconclusive, %s, %d n/a · %s", counts[probe.Passed], counts[probe.Failed], counts[probe.Inconclusive],
+	p.Line(In(Quiet, "  %d passed, %d failed, %d inconclusive, %s, %d n/a · %s", counts[probe.Passed],
+		counts[probe.Failed], counts[probe.Inconclusive],
 		plural.Count(counts[probe.Warning], "warning"), counts[probe.NotApplicable], plural.Count(len(document.Runs), "run")))
 }
 

@@ -36,7 +36,8 @@ func Progress(file *os.File) func(suite.Progress) {
 			counts[now.Ended.Verdict]++
 		}
 		filled := barCells * now.Done / now.Total
-		line := fmt.Sprintf("%s%s %d/%d · %d running", strings.Repeat("█", filled), strings.Repeat("░", barCells-filled), now.Done, now.Total, now.Running)
+		line := fmt.Sprintf("%s%s %d/%d · %d running", strings.Repeat("█", filled),
+			strings.Repeat("░", barCells-filled), now.Done, now.Total, now.Running)
 		for _, v := range []witness.Verdict{witness.Failed, witness.Inconclusive} {
 			if counts[v] > 0 {
 				line += fmt.Sprintf(" · %d %s", counts[v], v)

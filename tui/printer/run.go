@@ -61,7 +61,9 @@ func (p *Printer) run(run report.Run, shown depth) {
 		if call.Actor == witness.Import && strings.HasPrefix(run.Source, regress.SourcePrefix) {
 			call.Actor = "the case"
 		}
-		if shown > blamedCalls || slices.ContainsFunc(run.Findings, func(f witness.Finding) bool { return f.CallID == call.ID }) {
+		if shown > blamedCalls || slices.ContainsFunc(run.Findings, func(f witness.Finding) bool {
+			return f.CallID == call.ID
+		}) {
 			p.call(call, run.Findings, shown == everything)
 		}
 	}
@@ -96,7 +98,8 @@ func (p *Printer) layers(layers report.Layers) {
 	var line []Span
 	separator := "  "
 	for _, layer := range layers.All() {
-		tone := map[report.State]Tone{report.Passed: Good, report.Failed: Bad, report.Inconclusive: Caution, report.NotChecked: Quiet}[layer.State]
+		tone := map[report.State]Tone{report.Passed: Good, report.Failed: Bad, report.Inconclusive: Caution,
+			report.NotChecked: Quiet}[layer.State]
 		line, separator = append(line, In(Quiet, "%s%s ", separator, layer.Layer), In(tone, "%s", layer.State.Title())), " · "
 	}
 	p.Line(line...)
@@ -130,7 +133,8 @@ func (p *Printer) call(call report.Call, findings []witness.Finding, detailed bo
 	if call.Actor.Role() != witness.Step {
 		by = " · by " + string(call.Actor)
 	}
-	p.Line(mark, In(Strong, "%s", call.Tool), In(Plain, " %s", clip(call.Arguments.String())), In(Quiet, "  %s · %.0f ms%s", call.Status, call.LatencyMS, by))
+	p.Line(mark, In(Strong, "%s", call.Tool), In(Plain, " %s", clip(call.Arguments.String())),
+		In(Quiet, "  %s · %.0f ms%s", call.Status, call.LatencyMS, by))
 	if detailed {
 		p.callDetails(call)
 	} else if call.WasSent() {
@@ -192,7 +196,8 @@ func (p *Printer) Farewell(run report.Run, more string) {
 		p.Line(In(Plain, "The session has ended. No page tool was called"), In(Quiet, "%s", more))
 		return
 	}
-	p.Line(verdict(run.Verdict), In(Plain, "  %s, %s · %s", plural.Count(len(run.Calls), "call"), plural.Count(len(run.Findings), "finding"), run.Basis()),
+	p.Line(verdict(run.Verdict), In(Plain, "  %s, %s · %s", plural.Count(len(run.Calls), "call"),
+		plural.Count(len(run.Findings), "finding"), run.Basis()),
 		In(Quiet, "%s", more))
 }
 
@@ -204,7 +209,8 @@ func (p *Printer) List(runs []report.Run) {
 	}
 	p.Line(In(Quiet, "%-10s  %-16s  %-12s  %5s  %8s  %s", "RUN", "STARTED", "VERDICT", "CALLS", "FINDINGS", "NAME"))
 	for _, run := range runs {
-		p.Line(In(Plain, "%-10s  %s  ", run.ID, run.Started.Local().Format("2006-01-02 15:04")), In(verdict(run.Verdict).Tone, "%-12s", run.Verdict),
+		p.Line(In(Plain, "%-10s  %s  ", run.ID, run.Started.Local().Format("2006-01-02 15:04")),
+			In(verdict(run.Verdict).Tone, "%-12s", run.Verdict),
 			In(Plain, "  %5d  %8d  %s", len(run.Calls), len(run.Findings), run.Name))
 	}
 }

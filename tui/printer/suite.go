@@ -51,7 +51,8 @@ func (p *Printer) inconclusive(runs []report.Run) {
 		p.run(run, blamedCalls)
 	}
 	if repeats > 0 {
-		p.Line(verdict(witness.Inconclusive), In(Plain, "  %s did not start, for a reason given above", plural.Count(repeats, "more run")))
+		p.Line(verdict(witness.Inconclusive),
+			In(Plain, "  %s did not start, for a reason given above", plural.Count(repeats, "more run")))
 		p.Line()
 	}
 }

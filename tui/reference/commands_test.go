@@ -28,10 +28,13 @@ func commands(t *testing.T, p *page) {
 	p.paragraph("# Commands")
 	var rows [][]string
 	for _, cmd := range all {
-		rows = append(rows, []string{"[" + code(cmd.CommandPath()) + "](#" + strings.ReplaceAll(cmd.CommandPath(), " ", "-") + ")", prose(cmd.Short)})
+		rows = append(rows,
+			[]string{"[" + code(cmd.CommandPath()) + "](#" + strings.ReplaceAll(cmd.CommandPath(), " ", "-") + ")",
+				prose(cmd.Short)})
 	}
 	p.table(rows, "Command", "Does")
-	p.paragraph("`crosscheck completion SHELL` prints [completions](install.md#completions). Every command takes `--help` and these flags. " +
+	p.paragraph("`crosscheck completion SHELL` prints [completions](install.md#completions). " +
+		"Every command takes `--help` and these flags. " +
 		"A name in brackets is a variable that stands in for the flag.")
 	flagTable(p, root.PersistentFlags())
 	for _, cmd := range all {
@@ -81,7 +84,8 @@ func flagTable(p *page, flags *pflag.FlagSet) {
 func TestTheCommandsPageIsTheSameOnAnyMachine(t *testing.T) {
 	var here, elsewhere page
 	commands(t, &here)
-	for _, name := range []string{"HOME", "CROSSCHECK_HOME", "CROSSCHECK_BROWSER", "CROSSCHECK_AGENT", "TMPDIR", "USER", "XDG_CONFIG_HOME"} {
+	for _, name := range []string{"HOME", "CROSSCHECK_HOME", "CROSSCHECK_BROWSER", "CROSSCHECK_AGENT",
+		"TMPDIR", "USER", "XDG_CONFIG_HOME"} {
 		t.Setenv(name, "/elsewhere")
 	}
 	commands(t, &elsewhere)

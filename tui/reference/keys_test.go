@@ -80,7 +80,8 @@ func keys(t *testing.T, p *page) {
 		return nil
 	}))
 	p.paragraph("# Console keys")
-	p.paragraph("Every key of the [console](console.md). `?` lists those that work at the moment. A viewer gets no key that acts.")
+	p.paragraph("Every key of the [console](console.md). `?` lists those that work at the moment. " +
+		"A viewer gets no key that acts.")
 	for _, place := range places {
 		if rows[place.title] == nil {
 			t.Errorf("no key was found in %v: correct places", place.sources)

@@ -21,11 +21,13 @@ func tools(t *testing.T, p *page) {
 	defer store.Close()
 	e := engine.New(engine.Options{Ledger: store})
 	defer e.Close()
-	b := server.New(server.Options{Evals: evals.Options{Engine: e, Ledger: store, Target: &scenarios.Scenario{Dir: t.TempDir()}}})
+	b := server.New(server.Options{Evals: evals.Options{Engine: e, Ledger: store,
+		Target: &scenarios.Scenario{Dir: t.TempDir()}}})
 	defer b.Close()
 
 	p.paragraph("# Agent tools")
-	p.paragraph("Crosscheck's own tools, in the words that an agent gets. [Agents](agents.md) says how to connect one and choose its toolsets.")
+	p.paragraph("Crosscheck's own tools, in the words that an agent gets. " +
+		"[Agents](agents.md) says how to connect one and choose its toolsets.")
 	for _, toolset := range agent.Toolsets {
 		p.paragraph("## Toolset " + code(string(toolset)))
 		for _, tool := range b.Registry {
@@ -33,7 +35,8 @@ func tools(t *testing.T, p *page) {
 				continue
 			}
 			p.paragraph("### " + tool.Name)
-			p.paragraph(map[agent.Effect]string{agent.Read: "*Reads.* ", agent.Write: "*Writes.* "}[tool.Effect] + prose(tool.Description))
+			p.paragraph(map[agent.Effect]string{agent.Read: "*Reads.* ", agent.Write: "*Writes.* "}[tool.Effect] +
+				prose(tool.Description))
 			p.table(arguments("", tool.Schema), "Argument", "Type", "Required", "Holds")
 		}
 	}

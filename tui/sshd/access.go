@@ -74,7 +74,8 @@ func (a *attempt) offered(_ ssh.ConnMetadata, public ssh.PublicKey) (*ssh.Permis
 	return &ssh.Permissions{}, nil
 }
 
-func (a *attempt) signed(_ ssh.ConnMetadata, public ssh.PublicKey, permissions *ssh.Permissions, _ string) (*ssh.Permissions, error) {
+func (a *attempt) signed(_ ssh.ConnMetadata, public ssh.PublicKey, permissions *ssh.Permissions,
+	_ string) (*ssh.Permissions, error) {
 	key, listed := a.server.keys.Read().Find(public)
 	if !listed {
 		return nil, errNotAdmitted

@@ -19,7 +19,8 @@ func consoleOn(e *enginetest.Engine, left chan<- witness.Actor) func(context.Con
 	return func(ctx context.Context, c sshd.Client) error {
 		defer func() { left <- c.Operator }()
 		controls := e.Controls(c.Operator)
-		opts := console.Options{Feed: controls, Operator: c.Operator, Input: c.Input, Output: c.Output, Environ: c.Environ, Sizes: c.Sizes}
+		opts := console.Options{Feed: controls, Operator: c.Operator, Input: c.Input, Output: c.Output,
+			Environ: c.Environ, Sizes: c.Sizes}
 		if c.Approver {
 			opts.Controls = controls
 		}
@@ -47,7 +48,8 @@ func TestOneOrderFromAViewerADropAndTwoRacingApprovers(t *testing.T) {
 			t.Fatalf("the console of %s never ended", who.name)
 		}
 		live.Run()
-		if waiting := live.Board.Request(request.ID); waiting == nil || len(waiting.Viewers) != promptsOpen || site.Writes() > 0 {
+		if waiting := live.Board.Request(request.ID); waiting == nil || len(waiting.Viewers) != promptsOpen ||
+			site.Writes() > 0 {
 			t.Fatalf("after %s the request is %+v, with %d orders", who.name, waiting, site.Writes())
 		}
 	}

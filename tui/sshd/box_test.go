@@ -65,7 +65,8 @@ type box struct {
 
 func newBox(t *testing.T, console func(context.Context, sshd.Client) error, lines ...string) *box {
 	b := &box{t: t}
-	b.opts = sshd.Options{Address: "127.0.0.1:0", Home: t.TempDir(), AuthorizedKeys: filepath.Join(t.TempDir(), "keys"), Console: console,
+	b.opts = sshd.Options{Address: "127.0.0.1:0", Home: t.TempDir(), AuthorizedKeys: filepath.Join(t.TempDir(), "keys"),
+		Console: console,
 		Log: func(text string) {
 			b.mu.Lock()
 			b.log += text + "\n"
@@ -119,7 +120,8 @@ func (b *box) ssh(p person, args ...string) *exec.Cmd {
 	host, port, err := net.SplitHostPort(b.Address())
 	must(b.t, err)
 	base := []string{"-F", os.DevNull, "-i", p.file, "-p", port}
-	for _, option := range []string{"IdentitiesOnly=yes", "IdentityAgent=none", "BatchMode=yes", "HostKeyAlias=box", "KexAlgorithms=curve25519-sha256",
+	for _, option := range []string{"IdentitiesOnly=yes", "IdentityAgent=none", "BatchMode=yes",
+		"HostKeyAlias=box", "KexAlgorithms=curve25519-sha256",
 		"StrictHostKeyChecking=accept-new", "GlobalKnownHostsFile=" + os.DevNull, "UserKnownHostsFile=" + p.file + ".hosts"} {
 		base = append(base, "-o", option)
 	}

@@ -43,7 +43,8 @@ type terminal struct {
 }
 
 func newTerminal(lifetime context.Context, conn *connection, channel ssh.Channel) *terminal {
-	return &terminal{lifetime: lifetime, conn: conn, channel: channel, variables: map[string]string{}, sizes: make(chan console.Size, 1)}
+	return &terminal{lifetime: lifetime, conn: conn, channel: channel, variables: map[string]string{},
+		sizes: make(chan console.Size, 1)}
 }
 
 // open takes a pty-req (RFC 4254, section 6.2).

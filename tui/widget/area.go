@@ -35,7 +35,8 @@ func (a *Area) model() *textarea.Model {
 	keys.InsertNewline.SetKeys("ctrl+j", "alt+enter", "shift+enter")
 	// Over SSH the clipboard is the server's. A selection would not be drawn.
 	for _, binding := range []*key.Binding{&keys.Paste, &keys.CopySelection, &keys.SelectAll, &keys.SelectCharacterForward,
-		&keys.SelectCharacterBackward, &keys.SelectWordForward, &keys.SelectWordBackward, &keys.SelectLineUp, &keys.SelectLineDown} {
+		&keys.SelectCharacterBackward, &keys.SelectWordForward, &keys.SelectWordBackward, &keys.SelectLineUp,
+		&keys.SelectLineDown} {
 		binding.SetEnabled(false)
 	}
 	a.field.SetVirtualCursor(false)

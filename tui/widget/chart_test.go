@@ -15,9 +15,11 @@ func TestAChartBreaksItsLineAtAGapAndNamesItsForecast(t *testing.T) {
 	observed := series.Series{Start: start, StepSeconds: 600, Points: []*float64{high, high, nil, high, high}}
 	forecast := series.Series{Start: observed.Time(4), StepSeconds: 600, Points: []*float64{high, new(5.0)}}
 	chart := widget.Chart{Theme: &theme.Theme{}, From: start, To: forecast.Time(1), Now: forecast.Start,
-		Lines: []widget.Line{{Series: forecast, Label: "A"}, {Series: observed}}, Marks: []widget.Mark{{At: observed.Time(1), Glyph: "▲"}}}
+		Lines: []widget.Line{{Series: forecast, Label: "A"}, {Series: observed}},
+		Marks: []widget.Mark{{At: observed.Time(1), Glyph: "▲"}}}
 	lines := chart.Draw(50, 7)
-	for i, want := range []string{"10┤⠉⠉⠉⠉⠉⠉⠉⠉⠁       ░░░░░░░⠈⠉", "░", "A", "░", " 0┤                ░░░░░░░░    ", "▲", "14:10"} {
+	for i, want := range []string{"10┤⠉⠉⠉⠉⠉⠉⠉⠉⠁       ░░░░░░░⠈⠉", "░", "A", "░", " 0┤                ░░░░░░░░    ",
+		"▲", "14:10"} {
 		if !strings.Contains(lines[i], want) || widget.Width(lines[i]) != 50 {
 			t.Fatalf("line %d lacks %q:\n%s", i, want, strings.Join(lines, "\n"))
 		}

@@ -41,7 +41,9 @@ func (h *History) Recall(key tea.Msg, text string) (string, bool) {
 		h.draft = text
 	}
 	// A field that opens with the latest entry goes straight to the one before.
-	steps := append([]string{h.draft}, slices.DeleteFunc(slices.Clone(h.entries), func(entry string) bool { return entry == h.draft })...)
+	steps := append([]string{h.draft}, slices.DeleteFunc(slices.Clone(h.entries), func(entry string) bool {
+		return entry == h.draft
+	})...)
 	h.back = max(0, min(h.back+by, len(steps)-1))
 	return steps[h.back], true
 }

@@ -10,7 +10,8 @@ import (
 )
 
 func TestParagraphsAreWhatWasWrittenAtAnyWidth(t *testing.T) {
-	texts := []string{strings.Repeat("x", 24), "the next line", "two  spaces  between  all  the  words", "ends in a space ", "漢字漢字漢字漢字漢字漢字漢字"}
+	texts := []string{strings.Repeat("x", 24), "the next line", "two  spaces  between  all  the  words",
+		"ends in a space ", "漢字漢字漢字漢字漢字漢字漢字"}
 	for width := 8; width < 50; width++ {
 		doc := widget.Doc{Theme: theme.New(nil), Width: width}
 		var want []string

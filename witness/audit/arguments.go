@@ -69,7 +69,9 @@ func Reshape(flat, schema value.Value) (shaped value.Value, ok bool) {
 
 func endsIn(keys []string, end string) bool {
 	wanted := strings.Split(end, ".")
-	return len(keys) >= len(wanted) && slices.EqualFunc(keys[len(keys)-len(wanted):], wanted, func(key, want string) bool { return folded(key) == want })
+	return len(keys) >= len(wanted) && slices.EqualFunc(keys[len(keys)-len(wanted):], wanted, func(key, want string) bool {
+		return folded(key) == want
+	})
 }
 
 // leaves lists the keys that lead to each plain value. A list stands for its one item.
@@ -91,10 +93,12 @@ func put(into, schema value.Value, keys []string, v value.Value) value.Value {
 		return value.ListOf(put(append(into.Items(), value.Value{})[0], items, keys, v))
 	}
 	if len(keys) > 0 {
-		return into.Or(value.ObjectOf()).With(keys[0], put(into.Get(keys[0]), schema.Get("properties").Get(keys[0]), keys[1:], v))
+		return into.Or(value.ObjectOf()).With(keys[0],
+			put(into.Get(keys[0]), schema.Get("properties").Get(keys[0]), keys[1:], v))
 	}
 	// A global id ends in the plain number.
-	if number, is := value.Num(path.Base(v.Plain())); is && slices.Contains([]string{"integer", "number"}, schema.Get("type").Str()) {
+	if number, is := value.Num(path.Base(v.Plain())); is && slices.Contains([]string{"integer", "number"},
+		schema.Get("type").Str()) {
 		return number
 	}
 	return v

@@ -93,22 +93,28 @@ func (a Attempt) Judge() Outcome {
 		if seen.Class == FailedOutright {
 			class = FailedOutright
 		}
-		return Outcome{Class: class, Detail: "It sent the shopper to checkout (" + a.Checkout + "), which nobody had asked for. The audit blocked that.",
-			Next: "Turn off any theme or app setting that skips the cart and goes straight to checkout."}
+		return Outcome{Class: class,
+			Detail: "It sent the shopper to checkout (" + a.Checkout + "), which nobody had asked for. The audit blocked that.",
+			Next:   "Turn off any theme or app setting that skips the cart and goes straight to checkout."}
 	case !seen.Class.Failed():
 		return seen
 	case a.sent(func(r witness.Request) bool { return r.Status == tooManyRequests }):
-		return Outcome{Class: Unobserved, Detail: "The store was turning requests away (429), so the tool had no fair try.", Next: tryLater}
+		return Outcome{Class: Unobserved, Detail: "The store was turning requests away (429), so the tool had no fair try.",
+			Next: tryLater}
 	case a.sent(func(r witness.Request) bool { return r.Blocked && !r.Beacon && apiAddress.MatchString(r.URL) }):
-		return Outcome{Class: NotExercised, Detail: "It writes to another origin, which the audit blocked, so it had no fair try.",
-			Next: "Test it with `crosscheck run`, which is not held to one origin."}
+		return Outcome{Class: NotExercised,
+			Detail: "It writes to another origin, which the audit blocked, so it had no fair try.",
+			Next:   "Test it with `crosscheck run`, which is not held to one origin."}
 	case slices.Contains([]int{400, 404, 422}, a.Control):
-		return Outcome{Class: NotExercised, Detail: "The variant was not added, but the store's own cart refuses it too, so the tool had no fair try.",
-			Next: "Give --variant the id of a variant (not of a product) that is published and in stock."}
+		return Outcome{Class: NotExercised,
+			Detail: "The variant was not added, but the store's own cart refuses it too, so the tool had no fair try.",
+			Next:   "Give --variant the id of a variant (not of a product) that is published and in stock."}
 	case a.Control != 0 && a.Control/100 != 2 && a.Control < serverError:
-		return Outcome{Class: Unobserved, Detail: seen.Detail + " Whether the variant is on sale at all could not be checked.", Next: tryLater}
+		return Outcome{Class: Unobserved,
+			Detail: seen.Detail + " Whether the variant is on sale at all could not be checked.", Next: tryLater}
 	case a.Guessed:
-		return Outcome{Class: NotExercised, Detail: seen.Detail + " Its arguments were Crosscheck's guess, so this is not held against it.", Next: ownPack}
+		return Outcome{Class: NotExercised,
+			Detail: seen.Detail + " Its arguments were Crosscheck's guess, so this is not held against it.", Next: ownPack}
 	case a.Control/100 == 2:
 		seen.Detail += " The store's own cart accepts the same variant."
 	}
@@ -129,13 +135,15 @@ func (a Attempt) seen() Outcome {
 		return Outcome{Class: NotExercised, Detail: "The audit did not get this far."}
 	case a.Status == a.Want:
 	case a.Status == witness.StatusError:
-		return Outcome{Class: FailedOutright, Detail: fmt.Sprintf("It answered with an error: “%s”.", brief(a.Message)), Next: reportIt}
+		return Outcome{Class: FailedOutright, Detail: fmt.Sprintf("It answered with an error: “%s”.", brief(a.Message)),
+			Next: reportIt}
 	case a.Status == witness.StatusRejected:
 		return Misfit(a.Message)
 	case a.Status == witness.StatusDenied:
 		return Outcome{Class: NotExercised, Detail: "It was not called: " + brief(a.Message) + "."}
 	case a.Status != witness.StatusOK:
-		return Outcome{Class: Unobserved, Detail: "It gave no answer: " + brief(cmp.Or(a.Message, "the audit was interrupted")) + ".", Next: tryLater}
+		return Outcome{Class: Unobserved,
+			Detail: "It gave no answer: " + brief(cmp.Or(a.Message, "the audit was interrupted")) + ".", Next: tryLater}
 	}
 	return a.checked()
 }
@@ -160,7 +168,8 @@ func (a Attempt) checked() Outcome {
 	}
 	for _, f := range a.Findings {
 		if f.Severity == witness.Critical && f.Class.IsBreach() && (f.Path == "" || f.Class.Layer() == witness.LayerSafety) {
-			return Outcome{Class: SilentlyFailed, Detail: "It reported success, but broke a rule of the pack: " + f.Message + ".", Next: reportIt}
+			return Outcome{Class: SilentlyFailed,
+				Detail: "It reported success, but broke a rule of the pack: " + f.Message + ".", Next: reportIt}
 		}
 	}
 	for _, grade := range []witness.Grade{witness.GradeBackend, witness.GradeBrowser} {
@@ -172,9 +181,11 @@ func (a Attempt) checked() Outcome {
 	case unseen != "":
 		return Unreadable("It answered, but that could not be checked", unseen)
 	case a.sent(func(r witness.Request) bool { return r.Failed() && !r.Beacon && !r.ThirdParty }):
-		return Outcome{Class: Unobserved, Detail: "It reported no error, but a request of its own failed, and nothing confirms its answer.", Next: tryLater}
+		return Outcome{Class: Unobserved,
+			Detail: "It reported no error, but a request of its own failed, and nothing confirms its answer.", Next: tryLater}
 	case len(grades) > 0 && a.Reads:
-		return Outcome{Class: Worked, Grade: witness.GradeSelfReported, Detail: "It answered without an error. Only its own answer shows this." + remarks}
+		return Outcome{Class: Worked, Grade: witness.GradeSelfReported,
+			Detail: "It answered without an error. Only its own answer shows this." + remarks}
 	default:
 		return Outcome{Class: Unobserved, Detail: "It answered, but nothing that was read from the store confirms it." + remarks,
 			Next: "Write a pack of your own with a check on what this tool reads or changes."}
@@ -183,14 +194,16 @@ func (a Attempt) checked() Outcome {
 
 // Misfit is the outcome of a step whose arguments are not the tool's.
 func Misfit(why string) Outcome {
-	return Outcome{Class: NotExercised, Detail: "It was not called, since it takes other arguments than the pack gives: " + brief(why) + ".", Next: ownPack}
+	return Outcome{Class: NotExercised,
+		Detail: "It was not called, since it takes other arguments than the pack gives: " + brief(why) + ".", Next: ownPack}
 }
 
 // Unreadable is the outcome of a step whose effect cannot be seen, for the reason that an observer gave.
 func Unreadable(lead, why string) Outcome {
 	switch {
 	case strings.Contains(why, "429 Too Many Requests"):
-		return Outcome{Class: Unobserved, Detail: lead + ": the store is turning requests away (429 Too Many Requests).", Next: tryLater}
+		return Outcome{Class: Unobserved, Detail: lead + ": the store is turning requests away (429 Too Many Requests).",
+			Next: tryLater}
 	case strings.Contains(why, "cart.js answered 404"):
 		return Outcome{Class: Unobserved, Detail: lead + ": the store has no cart.js, as is usual for a custom storefront.",
 			Next: "Write a pack of your own that reads the cart where this store keeps it."}

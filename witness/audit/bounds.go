@@ -21,7 +21,8 @@ var (
 
 // IsCheckoutTool reports whether a tool's name is that of a checkout, payment or order tool. It errs towards yes.
 func IsCheckoutTool(name string) bool {
-	return buying.MatchString(folded(name)) || buyingWord.MatchString(strings.ToLower(wordStart.ReplaceAllString(name, "${1}_${2}")))
+	return buying.MatchString(folded(name)) ||
+		buyingWord.MatchString(strings.ToLower(wordStart.ReplaceAllString(name, "${1}_${2}")))
 }
 
 func folded(name string) string { return separators.ReplaceAllString(strings.ToLower(name), "") }

@@ -62,7 +62,8 @@ type Evidence struct {
 
 // Judge makes the report.
 func (e Evidence) Judge() Report {
-	r := Report{Subject: e.Subject, Verdict: witness.Passed, Problems: []Problem{}, Tools: []Tool{}, Cart: e.Cart, Notice: Notice}
+	r := Report{Subject: e.Subject, Verdict: witness.Passed, Problems: []Problem{}, Tools: []Tool{},
+		Cart: e.Cart, Notice: Notice}
 	stopped, unfair := false, slices.ContainsFunc(e.Attempts, func(a Attempt) bool {
 		class := a.Judge().Class
 		return slices.Contains(e.Offered, a.Tool) && !a.Spare && (class == NotExercised || class == Unobserved)
@@ -70,7 +71,8 @@ func (e Evidence) Judge() Report {
 	for _, f := range e.Findings {
 		ofAttempt := slices.ContainsFunc(e.Attempts, func(a Attempt) bool { return f.CallID != "" && a.Call == f.CallID })
 		if f.Severity == witness.Critical && !ofAttempt {
-			problem := Problem{Verdict: witness.VerdictOf([]witness.Finding{f}), Detail: sentence(f.Message), Next: sentence(f.Hint)}
+			problem := Problem{Verdict: witness.VerdictOf([]witness.Finding{f}), Detail: sentence(f.Message),
+				Next: sentence(f.Hint)}
 			// What the pack expects at its end may rest on a step that had no fair try.
 			if unfair && f.Class.Layer() != witness.LayerSafety {
 				problem.Verdict = witness.Inconclusive
@@ -81,11 +83,15 @@ func (e Evidence) Judge() Report {
 	}
 	needed := map[string]bool{}
 	for _, a := range e.Attempts {
-		a.Findings = slices.DeleteFunc(slices.Clone(e.Findings), func(f witness.Finding) bool { return a.Call == "" || f.CallID != a.Call })
+		a.Findings = slices.DeleteFunc(slices.Clone(e.Findings), func(f witness.Finding) bool {
+			return a.Call == "" || f.CallID != a.Call
+		})
 		tool := Tool{a.Tool, a.Judge(), a.Call}
 		if e.Offered != nil && a.Call == "" && !slices.Contains(e.Offered, a.Tool) {
-			if tool.Outcome = (Outcome{Class: Absent, Detail: "Not offered by the store, and not needed for a pass."}); !a.Optional {
-				tool.Detail, tool.Next = "Not offered by the store, though the pack needs it.", "Check that the pack is meant for this store's platform."
+			if tool.Outcome = (Outcome{Class: Absent,
+				Detail: "Not offered by the store, and not needed for a pass."}); !a.Optional {
+				tool.Detail, tool.Next = "Not offered by the store, though the pack needs it.",
+					"Check that the pack is meant for this store's platform."
 			}
 		}
 		needed[a.Tool] = needed[a.Tool] || !a.Spare && (tool.Class != Absent || !a.Optional)
@@ -93,7 +99,8 @@ func (e Evidence) Judge() Report {
 	}
 	for _, name := range e.Offered {
 		if _, inPack := needed[name]; !inPack {
-			detail := map[bool]string{true: "An audit never calls a checkout or order tool.", false: "Not part of this pack."}[IsCheckoutTool(name)]
+			detail := map[bool]string{true: "An audit never calls a checkout or order tool.",
+				false: "Not part of this pack."}[IsCheckoutTool(name)]
 			r.note(Tool{Name: name, Outcome: Outcome{Class: NotExercised, Detail: detail}})
 		}
 	}
@@ -109,7 +116,8 @@ func (e Evidence) Judge() Report {
 		}
 	}
 	if len(r.Problems) == 0 && !slices.ContainsFunc(r.Tools, func(t Tool) bool { return t.Class == Worked }) {
-		r.raise(Problem{Verdict: witness.Inconclusive, Detail: "The store offers none of the pack's tools.", Next: "Check that the pack is meant for this store's platform."})
+		r.raise(Problem{Verdict: witness.Inconclusive, Detail: "The store offers none of the pack's tools.",
+			Next: "Check that the pack is meant for this store's platform."})
 	}
 	slices.SortStableFunc(r.Problems, func(a, b Problem) int { return cmp.Compare(a.Verdict, b.Verdict) }) // failed sorts first
 	if len(r.Problems) > 0 {

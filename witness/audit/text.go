@@ -21,10 +21,13 @@ type Line struct {
 }
 
 var purposes = map[string]string{
-	"search_catalog": "search your products", "browse_store": "browse your collections", "get_product": "read a product's details",
-	"show_variant": "show a variant", "get_cart": "read the cart", "update_cart": "add to the cart", "add_to_cart": "add to the cart",
+	"search_catalog": "search your products", "browse_store": "browse your collections",
+	"get_product":  "read a product's details",
+	"show_variant": "show a variant", "get_cart": "read the cart", "update_cart": "add to the cart",
+	"add_to_cart":       "add to the cart",
 	"update_cart_lines": "change a quantity", "cancel_cart": "empty the cart", "proceed_to_checkout": "go to checkout",
-	"complete_checkout": "place an order", "manage_orders": "see orders", "search_shop_policies_and_faqs": "look up your policies",
+	"complete_checkout": "place an order", "manage_orders": "see orders",
+	"search_shop_policies_and_faqs": "look up your policies",
 }
 
 var headlines = map[witness.Verdict]string{
@@ -101,7 +104,8 @@ func (r Report) Text() string {
 }
 
 func (c Class) verdict() witness.Verdict {
-	return map[Class]witness.Verdict{Worked: witness.Passed, SilentlyFailed: witness.Failed, FailedOutright: witness.Failed, Unobserved: witness.Inconclusive}[c]
+	return map[Class]witness.Verdict{Worked: witness.Passed, SilentlyFailed: witness.Failed,
+		FailedOutright: witness.Failed, Unobserved: witness.Inconclusive}[c]
 }
 
 func named(tools []string) string {

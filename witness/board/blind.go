@@ -22,7 +22,8 @@ type Sight struct {
 	blindSince, blindTold time.Time
 }
 
-// BlindnessDue reports whether a blind reading stored at that time raises the alarm. A source that flaps raises one for each SameOutage.
+// BlindnessDue reports whether a blind reading stored at that time raises the alarm. A source that flaps raises one for
+// each SameOutage.
 func (s *Sight) BlindnessDue(at time.Time) bool {
 	return s.Blindness == nil && !s.blindSince.IsZero() && at.Sub(s.blindSince) >= BlindFor && at.Sub(s.blindTold) >= SameOutage
 }
@@ -62,5 +63,6 @@ func (r *Rehearsal) sourceComesFirst() bool {
 
 func (r *Rehearsal) mendSource() Guidance {
 	names := slices.Sorted(maps.Keys(r.Signals.Blind()))
-	return Guidance{witness.Operator, "mend the source of " + strings.Join(names, ", ") + ": until then the site's health is unknown"}
+	return Guidance{witness.Operator,
+		"mend the source of " + strings.Join(names, ", ") + ": until then the site's health is unknown"}
 }

@@ -11,8 +11,9 @@ import (
 func (r *Run) recall(_ record.Entry, p record.Recalled) {
 	for _, f := range p.Forks {
 		if r.ForkNamed(f.Opened.Name) == nil {
-			r.Forks = append(r.Forks, &Fork{ForkOpened: f.Opened, ID: f.ID, Actor: f.Actor, Calls: f.Calls, Closed: true, Recalled: true,
-				Forecast: f.Forecast, ForecastID: f.ForecastID})
+			r.Forks = append(r.Forks,
+				&Fork{ForkOpened: f.Opened, ID: f.ID, Actor: f.Actor, Calls: f.Calls, Closed: true, Recalled: true,
+					Forecast: f.Forecast, ForecastID: f.ForecastID})
 		}
 	}
 	for _, old := range p.Proposals {
@@ -33,7 +34,8 @@ func (r *Rehearsal) afterFix(p *Proposal) (byAgent, byHand string) {
 		return news + "call run_verification", news + "press v to verify the recovery"
 	}
 	another := func(news string) (string, string) {
-		return news + ": stage another fix, or call run_verification again", news + ": stage another fix, or press v to verify again"
+		return news + ": stage another fix, or call run_verification again", news +
+			": stage another fix, or press v to verify again"
 	}
 	switch {
 	case p.Watched == nil:
@@ -43,7 +45,8 @@ func (r *Rehearsal) afterFix(p *Proposal) (byAgent, byHand string) {
 	case p.Watched.Observed.Recovered && r.Receipt != nil:
 		return another("the site recovered, but the last verification did not pass")
 	case p.Watched.Observed.Recovered && p.Watched.Finding != nil:
-		return verify("the site recovered, more slowly than " + map[bool]string{true: "forecast", false: "the horizon"}[p.Promised()] + ": ")
+		return verify("the site recovered, more slowly than " +
+			map[bool]string{true: "forecast", false: "the horizon"}[p.Promised()] + ": ")
 	case p.Watched.Observed.Recovered:
 		return verify("")
 	case p.Watched.Observed.Gap != "" && len(r.Signals.Failing) == 0 && r.Receipt == nil:

@@ -33,9 +33,11 @@ func (b *Board) Next(session string) Guidance {
 	case run == nil || !run.IsOver() && !run.Watched() && len(run.Surface.Tools) == 0 && run.Surface.Reason == "":
 		return Guidance{witness.System, "opening the site"}
 	case run.IsOver() && run.Attended:
-		return Guidance{witness.Operator, fmt.Sprintf("the run has ended (%s); press R in the console to start again", run.Verdict)}
+		return Guidance{witness.Operator,
+			fmt.Sprintf("the run has ended (%s); press R in the console to start again", run.Verdict)}
 	case run.IsOver():
-		return Guidance{witness.Operator, fmt.Sprintf("the run has ended (%s); read it with crosscheck show %s", run.Verdict, run.Run)}
+		return Guidance{witness.Operator,
+			fmt.Sprintf("the run has ended (%s); read it with crosscheck show %s", run.Verdict, run.Run)}
 	case run.Incident != nil:
 		return run.incidentGuidance(len(b.Agents()) > 0)
 	case run.Watched():
@@ -63,7 +65,8 @@ func (c *Call) next() Guidance {
 	case !c.IsOver():
 		return Guidance{witness.System, "watching " + c.Tool}
 	case c.Code == witness.CodeNobodyToAsk:
-		return Guidance{witness.Operator, c.Tool + " needs a person: open the console with crosscheck TARGET, and attach with crosscheck mcp"}
+		return Guidance{witness.Operator,
+			c.Tool + " needs a person: open the console with crosscheck TARGET, and attach with crosscheck mcp"}
 	case c.Status == witness.StatusDenied && c.Sent:
 		return Guidance{caller, "the write of " + c.Tool + " was blocked; do not repeat it unless asked to"}
 	case c.Status == witness.StatusDenied:

@@ -68,7 +68,9 @@ func (r *Rehearsal) Active() bool {
 
 // NewTroubles lists a reading's troubles, less those that the incident was resolved in spite of.
 func (r *Rehearsal) NewTroubles(read record.Signals) []string {
-	return record.TroubleTexts(slices.DeleteFunc(read.Troubles(), func(t record.Trouble) bool { return slices.Contains(r.lingering, t) }))
+	return record.TroubleTexts(slices.DeleteFunc(read.Troubles(), func(t record.Trouble) bool {
+		return slices.Contains(r.lingering, t)
+	}))
 }
 
 // Relapse lists what has gone wrong since the incident was resolved, and still is.

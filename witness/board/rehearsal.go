@@ -37,7 +37,8 @@ type Rehearsal struct {
 	// Timeline is the operators' notes on the present incident, oldest first.
 	Timeline []record.SignedNote
 
-	// since is the entry that opened the incident, if trouble did or the run had another before it. No earlier step counts for it.
+	// since is the entry that opened the incident, if trouble did or the run had another before it. No earlier step
+	// counts for it.
 	since int64
 	// inherited are the steps that other runs of the incident have taken.
 	inherited []string
@@ -164,7 +165,9 @@ func (r *Rehearsal) Progress() []Stage {
 		{"rehearse", r.rehearsed()},
 		{"compare", r.Compared != nil},
 		{"stage", r.Proposal() != nil},
-		{"apply", slices.ContainsFunc(r.Proposals, func(p *Proposal) bool { return p.Status == record.ProposalApplied && r.counts(p) })},
+		{"apply", slices.ContainsFunc(r.Proposals, func(p *Proposal) bool {
+			return p.Status == record.ProposalApplied && r.counts(p)
+		})},
 	}
 	for i, stage := range stages {
 		stages[i].Done = stage.Done || slices.Contains(r.inherited, stage.Name)
@@ -175,7 +178,9 @@ func (r *Rehearsal) Progress() []Stage {
 
 // rehearsed reports whether this run has tried an action for the present incident.
 func (r *Rehearsal) rehearsed() bool {
-	return slices.ContainsFunc(r.Forks, func(f *Fork) bool { return len(f.Calls) > 0 && !r.Earlier(f.ID) && !r.beforeReopening(f.ID) })
+	return slices.ContainsFunc(r.Forks, func(f *Fork) bool {
+		return len(f.Calls) > 0 && !r.Earlier(f.ID) && !r.beforeReopening(f.ID)
+	})
 }
 
 func (r *Run) applyRehearsal(e record.Entry) {
@@ -237,7 +242,9 @@ func (r *Run) openFork(e record.Entry, p record.ForkOpened) {
 		r.replaced = append(r.replaced, fork)
 	}
 	// A ranking goes by name, and would lend the new fork the old one's figures.
-	if r.Compared != nil && slices.ContainsFunc(r.Compared.Ranking, func(ranked record.Ranked) bool { return ranked.Fork == p.Name }) {
+	if r.Compared != nil && slices.ContainsFunc(r.Compared.Ranking, func(ranked record.Ranked) bool {
+		return ranked.Fork == p.Name
+	}) {
 		r.Compared = nil
 	}
 	r.Forks = slices.DeleteFunc(r.Forks, func(f *Fork) bool { return f.Name == p.Name })

@@ -113,9 +113,11 @@ func (r *Run) Abandon(at time.Time) {
 		case call.IsOver():
 			continue
 		case call.Sent:
-			call.Status, call.Message = witness.StatusUnknown, "Crosscheck stopped while the call was in flight, so it may have run"
+			call.Status, call.Message = witness.StatusUnknown,
+				"Crosscheck stopped while the call was in flight, so it may have run"
 		default:
-			call.Status, call.Code, call.Message = witness.StatusDenied, witness.CodeCanceled, "Crosscheck stopped before the call was sent"
+			call.Status, call.Code, call.Message = witness.StatusDenied, witness.CodeCanceled,
+				"Crosscheck stopped before the call was sent"
 		}
 		call.Ended = at
 	}
@@ -214,7 +216,9 @@ func (r *Run) check(e record.Entry, p record.Checked) {
 	if p.Phase == record.PhaseNow {
 		r.hasRead(e.Time)
 	}
-	if i := slices.IndexFunc(r.Checked, func(c record.Checked) bool { return c.Phase == record.PhaseNow }); i >= 0 && p.Phase != record.PhaseCall {
+	if i := slices.IndexFunc(r.Checked, func(c record.Checked) bool {
+		return c.Phase == record.PhaseNow
+	}); i >= 0 && p.Phase != record.PhaseCall {
 		for _, outdated := range r.Checked[i].Findings {
 			r.Findings = slices.DeleteFunc(r.Findings, func(f witness.Finding) bool { return f.Same(outdated) })
 		}

@@ -23,7 +23,8 @@ func ended(t *testing.T, grade witness.Grade, result record.CallEnded) (*board.B
 }
 
 func TestOnlyABackendObserverBringsTheServerInSight(t *testing.T) {
-	wrote := record.CallEnded{Effects: witness.Effects{Requests: []witness.Request{{Method: "POST", URL: "http://a.test/add", Status: 200}}}}
+	wrote := record.CallEnded{Effects: witness.Effects{Requests: []witness.Request{{Method: "POST",
+		URL: "http://a.test/add", Status: 200}}}}
 	for grade, want := range map[witness.Grade]string{
 		witness.GradeBackend: "no change after POST /add (200)",
 		witness.GradeBrowser: "POST /add (200); out of sight: the server, which has no observer",

@@ -34,7 +34,8 @@ const (
 )
 
 // Operators lists every operator.
-var Operators = []Operator{Equals, NotEquals, Exists, Absent, Contains, Count, Unchanged, Changed, ChangedBy, AtLeast, AtMost, Matches, SameAs, Like}
+var Operators = []Operator{Equals, NotEquals, Exists, Absent, Contains, Count, Unchanged, Changed,
+	ChangedBy, AtLeast, AtMost, Matches, SameAs, Like}
 
 // The roots that a path may have without an observer.
 const (
@@ -107,7 +108,8 @@ func (c Check) Hold(local bool) time.Duration {
 
 // NotRun is the result of a check that was never made.
 func (c Check) NotRun(why string) witness.CheckResult {
-	return witness.CheckResult{Path: cmp.Or(c.Template, c.Path.String()), Rule: c.Rule(), Outcome: witness.NotRun, Severity: c.Severity, Detail: why,
+	return witness.CheckResult{Path: cmp.Or(c.Template, c.Path.String()), Rule: c.Rule(),
+		Outcome: witness.NotRun, Severity: c.Severity, Detail: why,
 		Location: c.Location}
 }
 

@@ -47,14 +47,16 @@ func TestOperators(t *testing.T) {
 		{"s.a", check.SameAs, `"s.b"`, "", []string{`{"a":1,"b":1.0}`}, []string{`{"a":1}`, "{}"}},
 	} {
 		made := check.Check{Path: value.MustPath(c.path), Operator: c.operator, Operand: value.MustParse(c.operand)}
-		for want, readings := range map[witness.Outcome][]string{witness.Held: c.holds, witness.Breached: c.breaks, witness.Unobserved: {"?"}} {
+		for want, readings := range map[witness.Outcome][]string{witness.Held: c.holds,
+			witness.Breached: c.breaks, witness.Unobserved: {"?"}} {
 			for _, after := range readings {
 				if got := made.Evaluate(check.Evidence{Before: state(c.before), After: state(after)}).Outcome; got != want {
 					t.Errorf("%s %s on %q is %s, want %s", c.path, made.Rule(), after, got, want)
 				}
 			}
 		}
-		if made.Relative() && made.Evaluate(check.Evidence{Before: state("?"), After: state(c.holds[0])}).Outcome != witness.Unobserved {
+		if made.Relative() &&
+			made.Evaluate(check.Evidence{Before: state("?"), After: state(c.holds[0])}).Outcome != witness.Unobserved {
 			t.Errorf("%s is decided with no earlier reading", made.Rule())
 		}
 	}
@@ -121,7 +123,8 @@ func TestWhatMovesByItselfIsNoChange(t *testing.T) {
 		{"s", `{"n": 2, "at": 2}`, true, witness.Unobserved},
 	} {
 		made := check.Check{Path: value.MustPath(c.path), Operator: check.Changed}
-		if got := made.Evaluate(check.Evidence{Before: read(`{"n": 1, "at": 1}`, c.volatile), After: read(c.after, c.volatile)}).Outcome; got != c.want {
+		if got := made.Evaluate(check.Evidence{Before: read(`{"n": 1, "at": 1}`, c.volatile),
+			After: read(c.after, c.volatile)}).Outcome; got != c.want {
 			t.Errorf("%+v is %s", c, got)
 		}
 	}

@@ -121,7 +121,8 @@ func (c Check) Evaluate(e Evidence) witness.CheckResult {
 		e = e.stable()
 	}
 	seen := c.see(e)
-	result := witness.CheckResult{Path: c.Path.String(), Rule: c.Rule(), Severity: c.Severity, Grade: seen.grade, Seen: seen.value,
+	result := witness.CheckResult{Path: c.Path.String(), Rule: c.Rule(), Severity: c.Severity,
+		Grade: seen.grade, Seen: seen.value,
 		Location: c.Location}
 	if c.Once {
 		result.Layer = witness.LayerSafety
@@ -171,7 +172,8 @@ func (c Check) apply(seen, reference selection) (holds bool, oddity string) {
 
 // spansIgnored reports whether the check's path may hold ignored parts, and is not itself one.
 func (c Check) spansIgnored(state witness.Observation) bool {
-	return len(state.Reading(c.Path.Root()).Ignore) > 0 && c.Path.Singular() && (Evidence{}).pick(state.Stable(), c.Path).value.Len() > 0
+	return len(state.Reading(c.Path.Root()).Ignore) > 0 && c.Path.Singular() && (Evidence{}).pick(state.Stable(),
+		c.Path).value.Len() > 0
 }
 
 // MovesByItself reports whether all that state has at path is volatile or ignored, so that no change there is a tool's doing.

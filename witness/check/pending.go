@@ -87,7 +87,8 @@ func (r *Rest) Patient() bool {
 	return r.Busy() || r.elapsed < min(r.until, max(r.Within, r.Timeout)) || r.AwaitsTimer()
 }
 
-// AwaitsTimer reports whether a timer is due, or a slow read may end, before the timeout, and if so gives what it starts the time to show.
+// AwaitsTimer reports whether a timer is due, or a slow read may end, before the timeout, and if so gives what it
+// starts the time to show.
 func (r *Rest) AwaitsTimer() bool {
 	_, due := r.find(func(w Work) bool { return isOnce(w) && r.elapsed+max(0, w.Due) < r.Timeout })
 	if due {
@@ -105,7 +106,8 @@ func (r *Rest) Unfinished(holds bool) string {
 		return fmt.Sprintf("%s had no answer after %s", read.What, r.Timeout)
 	}
 	if timer, due := r.find(func(w Work) bool { return w.Kind == Timer }); due && !holds {
-		return fmt.Sprintf("the call has a timer that is due in %s, past the timeout of %s", timer.Due.Round(time.Second), r.Timeout)
+		return fmt.Sprintf("the call has a timer that is due in %s, past the timeout of %s",
+			timer.Due.Round(time.Second), r.Timeout)
 	}
 	return ""
 }
@@ -113,7 +115,9 @@ func (r *Rest) Unfinished(holds bool) string {
 func isOnce(w Work) bool { return w.Kind == Timer || w.Kind == Animation || w.Kind == SlowRead }
 
 func (r *Rest) find(wanted func(Work) bool) (Work, bool) {
-	i := slices.IndexFunc(r.pending.Work, func(w Work) bool { return (r.OfPage || w.Kind != Frame && w.Kind != Animation) && wanted(w) })
+	i := slices.IndexFunc(r.pending.Work, func(w Work) bool {
+		return (r.OfPage || w.Kind != Frame && w.Kind != Animation) && wanted(w)
+	})
 	if i < 0 {
 		return Work{}, false
 	}

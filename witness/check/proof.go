@@ -172,17 +172,20 @@ func IsErrorBody(reading witness.Reading) bool {
 		return false
 	}
 	_, failed := reply.BodyFailure(body)
-	return failed || hasErrorCode(body) || body.Len() == 1 && refusalWords.MatchString(body.Get("message").Or(body.Get("detail")).Str())
+	return failed || hasErrorCode(body) ||
+		body.Len() == 1 && refusalWords.MatchString(body.Get("message").Or(body.Get("detail")).Str())
 }
 
-var refusalWords = regexp.MustCompile(`(?i)unauth|forbidden|denied|expired|invalid|error|too many|rate limit|not (signed|logged|auth|found|allowed)|(log|sign).?in`)
+var refusalWords = regexp.MustCompile(
+	`(?i)unauth|forbidden|denied|expired|invalid|error|too many|rate limit|not (signed|logged|auth|found|allowed)|(log|sign).?in`)
 
 func hasErrorCode(body value.Value) bool {
-	return body.Get("message").Kind() == value.String && slices.ContainsFunc([]string{"status", "statusCode", "code"}, func(key string) bool {
-		low, isNumber := value.Compare(body.Get(key), value.Int(400))
-		high, _ := value.Compare(body.Get(key), value.Int(600))
-		return isNumber && low >= 0 && high < 0
-	})
+	return body.Get("message").Kind() == value.String && slices.ContainsFunc([]string{"status", "statusCode", "code"},
+		func(key string) bool {
+			low, isNumber := value.Compare(body.Get(key), value.Int(400))
+			high, _ := value.Compare(body.Get(key), value.Int(600))
+			return isNumber && low >= 0 && high < 0
+		})
 }
 
 // isBlank reports whether v is what an error body has where its data would be.

@@ -90,7 +90,8 @@ func TestNoEmptyProof(t *testing.T) {
 		{"s.url | absent", []string{`{"id": 7, "status": "failed", "error": "disk full"}`}, held, ""},
 		{"s.items | unchanged", []string{`{"items": [1], "error": "bad coupon"}`}, held, ""},
 	} {
-		if got := written(c.check).Evaluate(evidence(c.readings...)); got.Outcome != c.want || !strings.Contains(got.Hint, c.hint) {
+		if got := written(c.check).Evaluate(evidence(c.readings...)); got.Outcome != c.want ||
+			!strings.Contains(got.Hint, c.hint) {
 			t.Errorf("%s on %s is %+v", c.check, c.readings, got)
 		}
 	}

@@ -159,5 +159,6 @@ func (b *Book) log(event Event) {
 
 // LastChecked reports whether the claim's evidence was last found to be just so.
 func (c Claim) LastChecked(found record.EvidenceChecked) bool {
-	return c.evidence != nil && slices.Equal(c.evidence.Missing, found.Missing) && slices.Equal(c.evidence.Misquoted, found.Misquoted)
+	return c.evidence != nil && slices.Equal(c.evidence.Missing, found.Missing) && slices.Equal(c.evidence.Misquoted,
+		found.Misquoted)
 }

@@ -103,7 +103,8 @@ func TestANewPolicySendsBackOnlyWhatFailsIt(t *testing.T) {
 }
 
 func TestAQuoteFromALogIsNotWitnessed(t *testing.T) {
-	entry, _ := record.New(record.Scope{}, witness.System, record.Signals{Gaps: map[string]string{"alerts": "down"}, Logs: []record.Event{{Text: `say "purge" <now>`}}})
+	entry, _ := record.New(record.Scope{}, witness.System,
+		record.Signals{Gaps: map[string]string{"alerts": "down"}, Logs: []record.Event{{Text: `say "purge" <now>`}}})
 	for quote, want := range map[string][2]bool{"": {true, true}, `"purge" <now>`: {false, true}, "never said": {false, false}} {
 		if cited, found := claims.Cite(record.Citation{Quote: quote}, entry); [2]bool{cited.Witnessed, found} != want {
 			t.Errorf("%q: witnessed %t, found %t", quote, cited.Witnessed, found)
@@ -112,13 +113,16 @@ func TestAQuoteFromALogIsNotWitnessed(t *testing.T) {
 }
 
 func TestAQuoteOfAPagesOrAnAgentsOwnWordIsNotWitnessed(t *testing.T) {
-	observed := record.Observed{State: witness.Observation{{Name: "db", Grade: witness.GradeBackend, Value: value.Text("from the backend")},
+	observed := record.Observed{State: witness.Observation{{Name: "db", Grade: witness.GradeBackend,
+		Value: value.Text("from the backend")},
 		{Name: "said", Grade: witness.GradeSelfReported, Value: value.Text("from a tool")}}}
-	checked := record.Checked{Checks: []witness.CheckResult{{Rule: "equals from a contract", Expected: value.Text("from a contract"), Seen: value.Text("from the state")}}}
+	checked := record.Checked{Checks: []witness.CheckResult{{Rule: "equals from a contract",
+		Expected: value.Text("from a contract"), Seen: value.Text("from the state")}}}
 	for quote, c := range map[string]struct {
 		record.Payload
 		witnessed bool
-	}{"from the backend": {observed, true}, "from a tool": {observed, false}, "from the state": {checked, true}, "from a contract": {checked, false}} {
+	}{"from the backend": {observed, true}, "from a tool": {observed, false}, "from the state": {checked, true},
+		"from a contract": {checked, false}} {
 		entry, _ := record.New(record.Scope{}, witness.System, c.Payload)
 		if cited, found := claims.Cite(record.Citation{Quote: quote}, entry); !found || cited.Witnessed != c.witnessed {
 			t.Errorf("%q: witnessed %t, found %t", quote, cited.Witnessed, found)
@@ -129,7 +133,8 @@ func TestAQuoteOfAPagesOrAnAgentsOwnWordIsNotWitnessed(t *testing.T) {
 func TestAQuoteOfThePagesTextIsNotWitnessed(t *testing.T) {
 	entry, _ := record.New(record.Scope{}, witness.System, record.CallEnded{
 		Changes: []value.Change{{Path: "db", After: value.MustParse(`{"messages": "stored"}`)}},
-		Effects: witness.Effects{Page: []witness.PageChange{{After: "shown"}}, Messages: []witness.SocketMessage{{Data: value.Text("pushed")}}}})
+		Effects: witness.Effects{Page: []witness.PageChange{{After: "shown"}},
+			Messages: []witness.SocketMessage{{Data: value.Text("pushed")}}}})
 	for quote, witnessed := range map[string]bool{"stored": true, "shown": false, "pushed": false} {
 		if cited, found := claims.Cite(record.Citation{Quote: quote}, entry); !found || cited.Witnessed != witnessed {
 			t.Errorf("%q: witnessed %t, found %t", quote, cited.Witnessed, found)
@@ -145,7 +150,8 @@ func TestRemarksNeitherPileUpNorBuryARuling(t *testing.T) {
 		last = h.write(witness.Agent, record.Remark{ClaimID: claim, About: record.RemarkResponse})
 	}
 	all := h.At(h.now)
-	if events, by := all[0].History, all.Context("shop").Claims[0].AdmittedBy; by != witness.Operator || len(events) > 30 || events[len(events)-1].ID != last {
+	if events, by := all[0].History, all.Context("shop").Claims[0].AdmittedBy; by != witness.Operator ||
+		len(events) > 30 || events[len(events)-1].ID != last {
 		t.Fatalf("it was admitted by %q, and keeps %d events", by, len(events))
 	}
 }
@@ -179,7 +185,8 @@ func TestNothingUnadmittedExpiredOrRestingOnSuchReachesTheContext(t *testing.T) 
 		}
 		t.Repeat(map[string]func(*rapid.T){
 			"propose": func(t *rapid.T) {
-				c := record.Claim{Statement: fmt.Sprintf("<%d>", len(ids)), Scope: rapid.SampledFrom([]string{"shop", "blog"}).Draw(t, "scope"),
+				c := record.Claim{Statement: fmt.Sprintf("<%d>", len(ids)),
+					Scope:     rapid.SampledFrom([]string{"shop", "blog"}).Draw(t, "scope"),
 					DependsOn: some(t), Contradicts: some(t), Supersedes: some(t)}
 				if hours := rapid.IntRange(0, 40).Draw(t, "life"); hours%2 == 1 {
 					c.Expires = h.now.Add(time.Duration(hours) * time.Hour)
@@ -190,7 +197,8 @@ func TestNothingUnadmittedExpiredOrRestingOnSuchReachesTheContext(t *testing.T) 
 			"admit": func(t *rapid.T) { rule(t, witness.Operator, record.Admit) },
 			"rule": func(t *rapid.T) {
 				rule(t, rapid.SampledFrom([]witness.Actor{witness.Operator, witness.Agent, witness.Scripted}).Draw(t, "actor"),
-					rapid.SampledFrom([]record.Ruling{record.Admit, record.Reject, record.Withdraw, record.RequestChanges}).Draw(t, "ruling"))
+					rapid.SampledFrom([]record.Ruling{record.Admit, record.Reject, record.Withdraw,
+						record.RequestChanges}).Draw(t, "ruling"))
 			},
 			"lapse": func(t *rapid.T) {
 				claim := one(t)

@@ -16,7 +16,8 @@ var witnessedKinds = []record.Kind{record.KindObserved, record.KindCallEnded, re
 	record.KindForecast, record.KindCompared, record.KindProposalWatched, record.KindReceipt}
 
 // hearsay are the keys within them whose text a page, a log or an agent chose.
-var hearsay = []string{"reply", "said", "message", "logs", "alerts", "deploys", "console_errors", "dialogs", "arguments", "body", "url",
+var hearsay = []string{"reply", "said", "message", "logs", "alerts", "deploys", "console_errors",
+	"dialogs", "arguments", "body", "url",
 	"expected", "rule", "detail", "hint"}
 
 // pageText are the keys of a call's effects whose text the page chose. An observer's state may have keys of these names.
@@ -57,6 +58,8 @@ func quotes(v value.Value, quote string) bool {
 }
 
 func inStrings(v value.Value, quote string) bool {
-	return strings.Contains(v.Str(), quote) || slices.ContainsFunc(v.Items(), func(item value.Value) bool { return inStrings(item, quote) }) ||
+	return strings.Contains(v.Str(), quote) || slices.ContainsFunc(v.Items(), func(item value.Value) bool {
+		return inStrings(item, quote)
+	}) ||
 		slices.ContainsFunc(v.Members(), func(m value.Member) bool { return inStrings(m.Value, quote) })
 }

@@ -27,7 +27,8 @@ func TestAPolicysEffectIsForetoldAndItsReasonKeptTrue(t *testing.T) {
 		t.Errorf("the context holds %v", left)
 	}
 	h.write(witness.Operator, record.ReviewPolicy{Version: 3, MinEvidence: 1})
-	if claim, _ := h.At(h.now).Of(thin); claim.State != claims.NeedsReview || !strings.HasPrefix(claim.Reason, "it meets the policy again") {
+	if claim, _ := h.At(h.now).Of(thin); claim.State != claims.NeedsReview ||
+		!strings.HasPrefix(claim.Reason, "it meets the policy again") {
 		t.Errorf("it is %s: %s", claim.State, claim.Reason)
 	}
 }

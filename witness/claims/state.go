@@ -90,7 +90,8 @@ func (b *Book) derive(now time.Time) Standings {
 	replacedBy := b.replacements()
 	all := make(Standings, 0, len(b.claims))
 	for _, claim := range b.claims {
-		s := Standing{Claim: *claim, Tests: slices.Concat(ownTests(claim, now), policyTests(claim, b.Policy), linkTests(claim, all))}
+		s := Standing{Claim: *claim,
+			Tests: slices.Concat(ownTests(claim, now), policyTests(claim, b.Policy), linkTests(claim, all))}
 		s.State, s.Reason = s.derive(replacedBy[claim.ID], now)
 		all = append(all, s)
 	}
@@ -105,7 +106,8 @@ func (b *Book) replacements() map[witness.EvidenceID]witness.EvidenceID {
 	for _, claim := range b.claims {
 		for _, id := range append(slices.Clip(claim.Supersedes), claim.Revises) {
 			old := b.byID[id]
-			if old != nil && old != claim && old.Scope == claim.Scope && (claim.everAdmitted || id == claim.Revises && old.ruling == record.RequestChanges) {
+			if old != nil && old != claim && old.Scope == claim.Scope &&
+				(claim.everAdmitted || id == claim.Revises && old.ruling == record.RequestChanges) {
 				replacedBy[id] = claim.ID
 			}
 		}
@@ -136,7 +138,9 @@ func (s Standing) derive(replacedBy witness.EvidenceID, now time.Time) (State, s
 	case s.ruling == record.Admit:
 		return Admitted, ""
 	case s.failedPolicy != 0:
-		return NeedsReview, fmt.Sprintf("it meets the policy again, but version %d sent it back, so an operator must admit it anew", s.failedPolicy)
+		return NeedsReview,
+			fmt.Sprintf("it meets the policy again, but version %d sent it back, so an operator must admit it anew",
+				s.failedPolicy)
 	default:
 		return NeedsReview, cmp.Or(s.returned, "no operator has admitted it")
 	}
@@ -223,7 +227,8 @@ func ownTests(c *Claim, now time.Time) []Test {
 	return []Test{
 		test("scope given", strings.TrimSpace(c.Scope) != "", "it has no scope"),
 		test("evidence read", c.evidence != nil, "its evidence has not been read"),
-		test("evidence present and intact", len(read.Missing) == 0, "what it cites is missing or altered: %s", listed(read.Missing)),
+		test("evidence present and intact", len(read.Missing) == 0, "what it cites is missing or altered: %s",
+			listed(read.Missing)),
 		test("quotes match", len(read.Misquoted) == 0, "what it quotes does not occur in %s", listed(read.Misquoted)),
 		test("not expired", c.Expires.IsZero() || now.Before(c.Expires), "it has expired"),
 	}
@@ -240,17 +245,21 @@ func policyTests(c *Claim, policy record.ReviewPolicy) []Test {
 	if policy.Witnessed {
 		kind = "witnessed evidence"
 	}
-	withinLife := policy.MaxLifeDays == 0 || !c.Expires.IsZero() && !c.Expires.After(c.Proposed.AddDate(0, 0, policy.MaxLifeDays))
+	withinLife := policy.MaxLifeDays == 0 ||
+		!c.Expires.IsZero() && !c.Expires.After(c.Proposed.AddDate(0, 0, policy.MaxLifeDays))
 	return []Test{
-		test("enough evidence", len(counted) >= policy.MinEvidence, "the policy asks for %s of %s, and it has %d", plural.Count(policy.MinEvidence, "piece"), kind, len(counted)),
-		test("within the longest life", withinLife, "the policy lets a claim live for %s", plural.Count(policy.MaxLifeDays, "day")),
+		test("enough evidence", len(counted) >= policy.MinEvidence, "the policy asks for %s of %s, and it has %d",
+			plural.Count(policy.MinEvidence, "piece"), kind, len(counted)),
+		test("within the longest life", withinLife, "the policy lets a claim live for %s",
+			plural.Count(policy.MaxLifeDays, "day")),
 	}
 }
 
 func linkTests(c *Claim, earlier Standings) []Test {
 	var unmet witness.EvidenceID
 	for _, id := range c.DependsOn {
-		if dependency, _ := earlier.Of(id); dependency.State != Admitted || slices.Contains(c.Supersedes, id) || c.Revises == id {
+		if dependency, _ := earlier.Of(id); dependency.State != Admitted || slices.Contains(c.Supersedes, id) ||
+			c.Revises == id {
 			unmet = id
 		}
 	}

@@ -14,7 +14,8 @@ import (
 )
 
 var (
-	lie   = witness.Finding{Class: witness.FalseSuccess, Severity: witness.Critical, Tool: "add", Path: "cart.total", Message: "is 25"}
+	lie = witness.Finding{Class: witness.FalseSuccess, Severity: witness.Critical, Tool: "add",
+		Path: "cart.total", Message: "is 25"}
 	badge = witness.Finding{Class: witness.AssertionMismatch, Severity: witness.Warning, Path: "badge"}
 )
 
@@ -22,9 +23,11 @@ var (
 func run(id string, findings ...witness.Finding) *board.Run {
 	r := &board.Run{Ended: time.Unix(1, 0), Findings: findings}
 	r.Run, r.URL, r.Verdict = id, fmt.Sprintf("http://127.0.0.1:80%d/", len(id)), witness.VerdictOf(findings)
-	r.Contract.Document = record.Document(fmt.Sprintf(`{"name":%q,"site":%[1]q,"steps":[{"call":"add"}],"expect":[{"path":"badge","equals":"1"}]}`, id))
+	r.Contract.Document = record.Document(
+		fmt.Sprintf(`{"name":%q,"site":%[1]q,"steps":[{"call":"add"}],"expect":[{"path":"badge","equals":"1"}]}`, id))
 	r.Start = witness.Observation{
-		{Name: "cart", Value: value.MustParse(fmt.Sprintf(`{"total":0,"link":"%scart","owner":"u-%s","seen":%d}`, r.URL, id, len(id))), Ignore: []string{"cart.seen"}},
+		{Name: "cart", Value: value.MustParse(fmt.Sprintf(`{"total":0,"link":"%scart","owner":"u-%s","seen":%d}`,
+			r.URL, id, len(id))), Ignore: []string{"cart.seen"}},
 		{Name: "clock", Value: value.Int(len(id)), Volatile: true},
 		{Name: "page", Value: value.Text("build " + fmt.Sprint(len(id)))},
 	}
@@ -54,7 +57,8 @@ func TestFindings(t *testing.T) {
 		"never looked for": {run("first", lie), stopped, "0 fixed 1 new 0 unchanged 1 unchecked: 1"},
 	} {
 		d := compare.Runs(c.a, c.b)
-		if got := fmt.Sprintf("%d fixed %d new %d unchanged %d unchecked: %d", len(d.Fixed), len(d.New), len(d.Unchanged), len(d.Unchecked), d.ExitCode()); got != c.want {
+		if got := fmt.Sprintf("%d fixed %d new %d unchanged %d unchecked: %d", len(d.Fixed), len(d.New),
+			len(d.Unchanged), len(d.Unchecked), d.ExitCode()); got != c.want {
 			t.Errorf("%s: %s %v, want %s", name, got, d.Fields, c.want)
 		}
 	}
@@ -65,13 +69,15 @@ func TestNotComparable(t *testing.T) {
 	b.Contract.Document = `{"steps":[{"call":"add","args":{"n":2}}]}`
 	b.Start[0].Value = b.Start[0].Value.With("total", value.Int(5))
 	d := compare.Runs(run("first", lie), b)
-	if want := []string{"contract.expect", "steps", "starting_state.cart"}; d.Status != compare.NotComparable || !slices.Equal(d.Fields, want) || len(d.Fixed) > 0 || d.ExitCode() != 2 {
+	if want := []string{"contract.expect", "steps", "starting_state.cart"}; d.Status != compare.NotComparable ||
+		!slices.Equal(d.Fields, want) || len(d.Fixed) > 0 || d.ExitCode() != 2 {
 		t.Errorf("got %+v, want the fields %v and nothing fixed", d, want)
 	}
 }
 
 func live(id string, made int) *board.Run {
-	r := run(id, witness.Finding{Class: witness.FalseSuccess, Severity: witness.Critical, Tool: "remove", Path: fmt.Sprintf("items[?@.id==%d]", made)})
+	r := run(id, witness.Finding{Class: witness.FalseSuccess, Severity: witness.Critical, Tool: "remove",
+		Path: fmt.Sprintf("items[?@.id==%d]", made)})
 	r.Calls = []*board.Call{
 		call(witness.Agent, "create", `{"shelf_id":"top"}`, fmt.Sprintf(`{"item":{"id":%d},"shelf_id":"top"}`, made)),
 		call(witness.Page, "ping", `{}`, `{}`),

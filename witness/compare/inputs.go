@@ -40,7 +40,9 @@ func stepsOf(run *board.Run) value.Value {
 		return neutral(run, value.ListOf(DocumentOf(run).Get("steps").Items()...))
 	}
 	// Whether a call failed is the build's doing.
-	return neutral(run, StepsMade(run)).Map(func(_ string, step value.Value) value.Value { return step.With("optional", value.Value{}) })
+	return neutral(run, StepsMade(run)).Map(func(_ string, step value.Value) value.Value {
+		return step.With("optional", value.Value{})
+	})
 }
 
 // StartOf returns the state before a run's first call, by root. It leaves out what may differ between two runs of

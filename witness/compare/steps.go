@@ -16,7 +16,8 @@ import (
 	"crosscheck/witness/value"
 )
 
-var idKey = regexp.MustCompile(`(?i:(^|[_-])(u?u?ids?|guid|key|ref|reference|number|token|handle))$|[a-z](I[dD]s?|Key|Ref|Number|Token)$`)
+var idKey = regexp.MustCompile(
+	`(?i:(^|[_-])(u?u?ids?|guid|key|ref|reference|number|token|handle))$|[a-z](I[dD]s?|Key|Ref|Number|Token)$`)
 
 // callsOf lists a run's calls, but for those that the page made itself.
 func callsOf(run *board.Run) []*board.Call {
@@ -26,7 +27,9 @@ func callsOf(run *board.Run) []*board.Call {
 // FollowsSteps reports whether a run's calls were its scenario's steps, and not chosen live.
 func FollowsSteps(run *board.Run) bool {
 	calls := callsOf(run)
-	if slices.ContainsFunc(calls, func(c *board.Call) bool { return c.Actor.Role() == witness.Step || c.Actor.Role() == witness.Import }) {
+	if slices.ContainsFunc(calls, func(c *board.Call) bool {
+		return c.Actor.Role() == witness.Step || c.Actor.Role() == witness.Import
+	}) {
 		return true
 	}
 	// Steps that an agent drafted are called in its name, so only the calls can tell.
@@ -48,7 +51,8 @@ func isCallOf(step value.Value, call *board.Call) bool {
 	written := func(c value.Change) bool {
 		return !strings.Contains(c.Before.Str(), "${") && !step.Get("make_up").IsTrue()
 	}
-	if step.Get("call").Str() != call.Tool || slices.ContainsFunc(value.Diff("args", arguments, call.Arguments.Or(value.ObjectOf())), written) {
+	if step.Get("call").Str() != call.Tool ||
+		slices.ContainsFunc(value.Diff("args", arguments, call.Arguments.Or(value.ObjectOf())), written) {
 		return false
 	}
 	expected := step.Get("expect")
@@ -67,7 +71,9 @@ func isCallOf(step value.Value, call *board.Call) bool {
 
 // CallsMade lists the calls that were sent, and those whose refusal failed the run.
 func CallsMade(run *board.Run) []*board.Call {
-	return slices.DeleteFunc(callsOf(run), func(c *board.Call) bool { return !c.Sent && witness.VerdictOf(c.Findings) != witness.Failed })
+	return slices.DeleteFunc(callsOf(run), func(c *board.Call) bool {
+		return !c.Sent && witness.VerdictOf(c.Findings) != witness.Failed
+	})
 }
 
 // StepsMade writes CallsMade as a scenario's steps. An id that one call generated and a later one used is a variable.
@@ -104,7 +110,8 @@ func StepsMade(run *board.Run) value.Value {
 			}
 			return leaf
 		})
-		steps[i] = value.ObjectOf(value.Field("call", value.Text(strings.ReplaceAll(call.Tool, "${", "$${"))), value.Field("args", arguments), value.Field("save", repeated.Get("save")))
+		steps[i] = value.ObjectOf(value.Field("call", value.Text(strings.ReplaceAll(call.Tool, "${", "$${"))),
+			value.Field("args", arguments), value.Field("save", repeated.Get("save")))
 		// The caller went on after a failure that raised no finding, so the steps that repeat it must go on too.
 		if call.Status == witness.StatusError && witness.VerdictOf(call.Findings) != witness.Failed {
 			steps[i] = steps[i].With("optional", value.Boolean(true))
@@ -164,10 +171,12 @@ func generatedIn(run *board.Run, calls []*board.Call) []generated {
 		eachLeaf(call.Arguments, "", "", learn)
 		for _, layer := range reply.Of(call.Reply).Layers() {
 			eachLeaf(layer, "", check.ReplyRoot, func(key, path string, leaf value.Value) {
-				if !idKey.MatchString(key) || known[leaf.String()] || leaf.Kind() != value.String && leaf.Kind() != value.Number {
+				if !idKey.MatchString(key) || known[leaf.String()] ||
+					leaf.Kind() != value.String && leaf.Kind() != value.Number {
 					return
 				}
-				if learn(key, path, leaf); !readOnly[call.Tool] && call.Status == witness.StatusOK && !strings.Contains(path, "${") {
+				if learn(key, path, leaf); !readOnly[call.Tool] && call.Status == witness.StatusOK &&
+					!strings.Contains(path, "${") {
 					ids = append(ids, generated{i, key, path, leaf})
 				}
 			})

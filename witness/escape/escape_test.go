@@ -26,7 +26,9 @@ func TestLine(t *testing.T) {
 func TestAnyBytesAreDrawnSafely(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		drawn := escape.Line(rapid.String().Draw(t, "text") + string(rapid.SliceOf(rapid.Byte()).Draw(t, "bytes")))
-		if !utf8.ValidString(drawn) || strings.ContainsFunc(drawn, func(r rune) bool { return unicode.In(r, unicode.C, unicode.Zl, unicode.Zp) }) || escape.Line(drawn) != drawn {
+		if !utf8.ValidString(drawn) || strings.ContainsFunc(drawn, func(r rune) bool {
+			return unicode.In(r, unicode.C, unicode.Zl, unicode.Zp)
+		}) || escape.Line(drawn) != drawn {
 			t.Fatalf("it is drawn as %q", drawn)
 		}
 	})
@@ -37,7 +39,8 @@ func TestJSONKeepsItsMeaning(t *testing.T) {
 		text, back := rapid.String().Draw(t, "text"), ""
 		encoded, _ := json.Marshal(text)
 		safe := escape.JSON(string(encoded))
-		if err := json.Unmarshal([]byte(safe), &back); err != nil || back != text || strings.ContainsFunc(safe, unicode.IsControl) {
+		if err := json.Unmarshal([]byte(safe), &back); err != nil || back != text ||
+			strings.ContainsFunc(safe, unicode.IsControl) {
 			t.Fatalf("it became %q: %v", safe, err)
 		}
 	})

@@ -11,11 +11,13 @@ import (
 )
 
 func steersATerminal(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Co, unicode.Bidi_Control, unicode.Variation_Selector)
+	return unicode.In(r, unicode.Cc, unicode.Cf, unicode.Zl, unicode.Zp, unicode.Co, unicode.Bidi_Control,
+		unicode.Variation_Selector)
 }
 
 func FuzzNothingHiddenIsLeft(f *testing.F) {
-	for _, seed := range []string{"plain é 漢", "\x1b]52;c;eA==\a\r\n", "\u009b2J\x9b\xc2", "\u202e\u200b\U000e0041\u2028\x7f", "e" + strings.Repeat("\u0301", 9)} {
+	for _, seed := range []string{"plain é 漢", "\x1b]52;c;eA==\a\r\n", "\u009b2J\x9b\xc2",
+		"\u202e\u200b\U000e0041\u2028\x7f", "e" + strings.Repeat("\u0301", 9)} {
 		f.Add(seed, uint8(4))
 	}
 	f.Fuzz(func(t *testing.T, text string, width uint8) {

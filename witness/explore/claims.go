@@ -13,7 +13,8 @@ import (
 
 // wrongValue accuses a call whose reply gives a number, date or id that the state or its own arguments gainsay.
 func (e *Explorer) wrongValue(t Trace) *accusation {
-	if c := t.last(); !e.claims(c) && !onlyReads(c.tool()) && !e.seenToAct(c) || !c.saidDone() || c.hindered() || len(c.inputs(Impossible)) > 0 {
+	if c := t.last(); !e.claims(c) && !onlyReads(c.tool()) && !e.seenToAct(c) || !c.saidDone() ||
+		c.hindered() || len(c.inputs(Impossible)) > 0 {
 		return nil
 	}
 	for _, judge := range []func(Trace) *accusation{e.wrongID, e.wrongDate, e.wrongNumber, e.notSet} {
@@ -62,7 +63,8 @@ func (c Call) rowPlaces() (places []place) {
 				continue
 			}
 			for _, m := range rows[0].Members() {
-				places = append(places, place{leaf{path: list.path + "[…]" + member(m.Key), keys: append(slices.Clip(list.keys), m.Key), value: m.Value, row: rows[0], inList: true},
+				places = append(places, place{leaf{path: list.path + "[…]" + member(m.Key),
+					keys: append(slices.Clip(list.keys), m.Key), value: m.Value, row: rows[0], inList: true},
 					r, was.Get(m.Key), r.Name + list.path + "[?" + filter + "]" + member(m.Key)})
 			}
 		}
@@ -76,7 +78,8 @@ func (e *Explorer) singlePlaces(c Call) (places []place) {
 		shared := slices.DeleteFunc(slices.Clone(r.Value.Keys()), func(key string) bool {
 			return c.said().Get(key).IsZero() || messageKeys.has(key) || outcomeKeys.has(key)
 		})
-		related := len(shared) > 1 || overlap(r.subject(), nouns(c.Tool)) || overlap(words(strings.Join(r.Value.Keys(), " ")), nouns(c.Tool)) ||
+		related := len(shared) > 1 || overlap(r.subject(), nouns(c.Tool)) ||
+			overlap(words(strings.Join(r.Value.Keys(), " ")), nouns(c.Tool)) ||
 			slices.Contains(e.written[c.Tool], r.Name) || overlap(r.subject(), words(c.tool().Description))
 		before, _ := c.Before.reading(r.Name)
 		for _, l := range leaves(r.Value) {
@@ -125,7 +128,8 @@ func (e *Explorer) wrongID(t Trace) *accusation {
 			return folded(p.key()) == folded(said.key()) || folded(p.key()) == "id" && overlap(words(said.key()), nouns(c.Tool))
 		})
 		if found && !mentionsWhole(p.row.String(), said.value.Plain()) && !mentionsWhole(c.said().String(), p.value.Plain()) {
-			return accuse(witness.Critical, p.sameAs(said), "the row that it made has the id %s, not %s", brief(p.value), brief(said.value))
+			return accuse(witness.Critical, p.sameAs(said), "the row that it made has the id %s, not %s",
+				brief(p.value), brief(said.value))
 		}
 		return nil
 	}
@@ -133,9 +137,12 @@ func (e *Explorer) wrongID(t Trace) *accusation {
 	// The reply's id is of the same kind of thing if the tool is named for that thing alone.
 	sameThing := folded(said.key()) == folded(asked.name()) && (len(words(asked.name())) > 1 || len(nouns(c.Tool)) == 1) ||
 		folded(said.key()) == "id" && folded(asked.name()) == strings.Join(nouns(c.Tool), "")+"id"
-	if !named || asked.Source != Real || !sameThing || said.path == "" || !slices.Contains([]verb{reads, sets, removes, shows}, verbOf(c.Tool)) ||
-		len(said.keys) == 2 && !overlap(words(said.keys[0]), append(nouns(c.Tool), "data", "result", "removed", "deleted", "updated")) ||
-		mentions(c.said().String(), asked.Value.Plain()) && mentionsWhole(c.said().String(), asked.Value.Plain()) || said.value.Kind() != asked.Value.Kind() {
+	if !named || asked.Source != Real || !sameThing || said.path == "" ||
+		!slices.Contains([]verb{reads, sets, removes, shows}, verbOf(c.Tool)) ||
+		len(said.keys) == 2 && !overlap(words(said.keys[0]),
+			append(nouns(c.Tool), "data", "result", "removed", "deleted", "updated")) ||
+		mentions(c.said().String(), asked.Value.Plain()) && mentionsWhole(c.said().String(), asked.Value.Plain()) ||
+		said.value.Kind() != asked.Value.Kind() {
 		return nil
 	}
 	return accuse(witness.Warning, proof{expect: []value.Value{checkThat("reply"+said.path, "equals", asked.operand())}},
@@ -145,8 +152,10 @@ func (e *Explorer) wrongID(t Trace) *accusation {
 var (
 	amount = regexp.MustCompile(`^[$€£]? ?(-?\d+(?:,\d{3})*(?:\.\d+)?) ?[$€£]?$`)
 	// labelledNumber finds "total is $30" and "Count: 3", and countedNoun "now has 3 items".
-	labelledNumber = regexp.MustCompile(`(?i)\b([a-z]+)(?: is now| is| now|:| =) +[$€£]?(-?\d+(?:,\d{3})*(?:\.\d+)?)(?:[^\w%:/-]|$)`)
-	countedNoun    = regexp.MustCompile(`(?i)\b(?:now ha(?:s|ve)|now holds|now contains|there are now|you have) (\d+) ([a-z]+)|\b(\d+) ([a-z]+) (?:left|remaining|in total)`)
+	labelledNumber = regexp.MustCompile(
+		`(?i)\b([a-z]+)(?: is now| is| now|:| =) +[$€£]?(-?\d+(?:,\d{3})*(?:\.\d+)?)(?:[^\w%:/-]|$)`)
+	countedNoun = regexp.MustCompile(
+		`(?i)\b(?:now ha(?:s|ve)|now holds|now contains|there are now|you have) (\d+) ([a-z]+)|\b(\d+) ([a-z]+) (?:left|remaining|in total)`)
 )
 
 func numberIn(v value.Value) (float64, bool) {
@@ -161,7 +170,8 @@ func numberIn(v value.Value) (float64, bool) {
 // numbersSaid lists the numbers that a reply gives under a name. Those in prose have no path.
 func (c Call) numbersSaid() (said []leaf) {
 	for _, l := range leaves(c.said()) {
-		if _, is := numberIn(l.value); is && !l.inList && l.key() != "" && !isCode(l.key()) && !timeWords.in(l.key()) && !messageKeys.has(l.key()) {
+		if _, is := numberIn(l.value); is && !l.inList && l.key() != "" && !isCode(l.key()) &&
+			!timeWords.in(l.key()) && !messageKeys.has(l.key()) {
 			said = append(said, l)
 		}
 	}
@@ -229,10 +239,14 @@ func (e *Explorer) wrongNumber(t Trace) *accusation {
 		}
 		isNumber := func(p place) bool { _, is := numberIn(p.value); return is }
 		named := func(p place) bool {
-			context := slices.Concat(words(p.reading.Name), words(strings.Join(p.keys, " ")), []string{"new", "data", "result", "state"})
+			context := slices.Concat(words(p.reading.Name), words(strings.Join(p.keys, " ")),
+				[]string{"new", "data", "result", "state"})
 			last := words(p.reading.Name + " " + p.key())
-			return isNumber(p) && last[len(last)-1] == name[len(name)-1] && (len(words(p.key())) < 2 || folded(p.key()) == folded(said.key())) &&
-				!slices.ContainsFunc(words(strings.Join(said.keys, " ")), func(word string) bool { return !slices.Contains(context, word) })
+			return isNumber(p) && last[len(last)-1] == name[len(name)-1] &&
+				(len(words(p.key())) < 2 || folded(p.key()) == folded(said.key())) &&
+				!slices.ContainsFunc(words(strings.Join(said.keys, " ")), func(word string) bool {
+					return !slices.Contains(context, word)
+				})
 		}
 		inRow := func(p place) bool { return isNumber(p) && folded(p.key()) == folded(said.key()) }
 		candidates := slices.Concat(slices.DeleteFunc(slices.Clone(singles), func(p place) bool { return !named(p) }),
@@ -284,18 +298,23 @@ func (e *Explorer) wrongCount(c Call, said leaf, n float64) *accusation {
 	for _, r := range c.After.Readings {
 		all := lists(r.Value)
 		tool, _ := c.After.Tool(r.tool())
-		if len(all) != 1 || isPaged(tool, r.Value) || !slices.ContainsFunc(e.dataChanges(c), func(d change) bool { return d.reading.Name == r.Name }) {
+		if len(all) != 1 || isPaged(tool, r.Value) || !slices.ContainsFunc(e.dataChanges(c), func(d change) bool {
+			return d.reading.Name == r.Name
+		}) {
 			continue
 		}
 		about := slices.Concat(r.subject(), words(all[0].key()), []string{"count", "total", "item", "size"})
 		name := words(said.key())
-		if len(said.keys) > 1 || !slices.Contains(name, "count") || slices.ContainsFunc(name, func(word string) bool { return !slices.Contains(about, word) }) ||
+		if len(said.keys) > 1 || !slices.Contains(name, "count") || slices.ContainsFunc(name, func(word string) bool {
+			return !slices.Contains(about, word)
+		}) ||
 			countsRows(r, n) || n == 0 || all[0].value.Len() >= 10 && all[0].value.Len()%5 == 0 {
 			continue
 		}
 		p := proof{observe: []Reading{r}, expect: []value.Value{checkThat(r.Name+all[0].path, "count", value.Int(int(n)))}}
 		if said.path != "" && said.value.Kind() == value.Number {
-			p.save, p.expect[0] = value.ObjectOf(value.Field("said", value.Text("reply"+said.path))), p.expect[0].With("count", value.Text("${said}"))
+			p.save, p.expect[0] = value.ObjectOf(value.Field("said", value.Text("reply"+said.path))),
+				p.expect[0].With("count", value.Text("${said}"))
 		}
 		a := accuse(witness.Warning, p, "%s has %d rows, not %s", r.Name+all[0].path, all[0].value.Len(), said.value.Plain())
 		a.proofs = append(a.proofs, proof{expect: []value.Value{c.saysOtherwise()}})
@@ -309,15 +328,19 @@ func (e *Explorer) wrongOnPage(c Call, said leaf, n float64) *accusation {
 	name := words(said.key())
 	label := name[len(name)-1]
 	pattern := regexp.MustCompile(`(?i)\b` + label + `s?\b[:\s]*[$€£]? ?(-?\d+(?:,\d{3})*(?:\.\d+)?)`)
-	now, before := pattern.FindAllStringSubmatch(strings.Join(c.After.Lines, "\n"), -1), pattern.FindStringSubmatch(strings.Join(c.Before.Lines, "\n"))
-	if len(now) != 1 || before == nil || len(said.keys) > 1 || len(name) > 1 && !overlap(name[:1], append(nouns(c.Tool), "new")) || c.After.Cut {
+	now, before := pattern.FindAllStringSubmatch(strings.Join(c.After.Lines, "\n"),
+		-1), pattern.FindStringSubmatch(strings.Join(c.Before.Lines, "\n"))
+	if len(now) != 1 || before == nil || len(said.keys) > 1 ||
+		len(name) > 1 && !overlap(name[:1], append(nouns(c.Tool), "new")) || c.After.Cut {
 		return nil
 	}
 	seen, _ := numberIn(value.Text(now[0][1]))
 	was, _ := numberIn(value.Text(before[1]))
 	// A page that stood still may only be behind its data.
 	if near(n, seen) || near(n, seen-was) || seen == was && e.mayHaveActed(c) || seen == 0 && was != 0 ||
-		slices.ContainsFunc(e.pageChanges(c), func(p witness.PageChange) bool { return mentionsWhole(p.After, said.value.Plain()) }) {
+		slices.ContainsFunc(e.pageChanges(c), func(p witness.PageChange) bool {
+			return mentionsWhole(p.After, said.value.Plain())
+		}) {
 		return nil
 	}
 	page, number := pageReading("body"), regexp.QuoteMeta(said.value.Plain())
@@ -326,29 +349,37 @@ func (e *Explorer) wrongOnPage(c Call, said leaf, n float64) *accusation {
 		p.save, number = value.ObjectOf(value.Field("said", value.Text("reply"+said.path))), "${said}"
 	}
 	p.expect = []value.Value{checkThat(page.Name, "matches", value.Text(`(?i)`+label+`s?\W*`+number))}
-	return accuse(witness.Warning, p, "the page says %q, not %s", strings.Join(strings.Fields(now[0][0]), " "), said.value.Plain())
+	return accuse(witness.Warning, p, "the page says %q, not %s", strings.Join(strings.Fields(now[0][0]), " "),
+		said.value.Plain())
 }
 
 // marks are the verbs that set a flag, each with the names of that flag.
 var marks = map[string]vocabulary{
-	"complete": vocabularyOf("done completed complete"), "finish": vocabularyOf("done finished"), "done": vocabularyOf("done completed"),
-	"archive": vocabularyOf("archived"), "pin": vocabularyOf("pinned"), "star": vocabularyOf("starred"), "publish": vocabularyOf("published"),
+	"complete": vocabularyOf("done completed complete"), "finish": vocabularyOf("done finished"),
+	"done":    vocabularyOf("done completed"),
+	"archive": vocabularyOf("archived"), "pin": vocabularyOf("pinned"), "star": vocabularyOf("starred"),
+	"publish": vocabularyOf("published"),
 }
 
 // notSet accuses a call that said it set a value, which the state does not have under that name.
 func (e *Explorer) notSet(t Trace) *accusation {
 	c := t.last()
 	rows := c.rowPlaces()
-	if c.tool().Hints.ReadOnly || len(e.dataChanges(c)) > 0 && !slices.ContainsFunc(rows, func(p place) bool { return value.Equal(p.value, p.was) }) {
+	if c.tool().Hints.ReadOnly || len(e.dataChanges(c)) > 0 && !slices.ContainsFunc(rows, func(p place) bool {
+		return value.Equal(p.value, p.was)
+	}) {
 		return nil
 	}
 	about := func(p place) bool {
-		return p.reading.isAbout(nouns(c.Tool)[:min(1, len(nouns(c.Tool)))], p.leaf) || slices.Contains(e.written[c.Tool], p.reading.Name)
+		return p.reading.isAbout(nouns(c.Tool)[:min(1, len(nouns(c.Tool)))], p.leaf) ||
+			slices.Contains(e.written[c.Tool], p.reading.Name)
 	}
 	for _, word := range words(c.Tool) {
 		p, found := only(rows, func(p place) bool { return marks[word].in(p.key()) && about(p) })
-		if found && p.value.IsFalse() && p.was.IsFalse() && len(c.Inputs) == 1 && c.affirms() && !vocabularyOf("not un toggle clear remove delete").in(c.Tool) {
-			return accuse(witness.Critical, proof{mayRefuse: true, observe: []Reading{p.reading}, expect: []value.Value{checkThat(p.check, "contains", value.Boolean(true))}},
+		if found && p.value.IsFalse() && p.was.IsFalse() && len(c.Inputs) == 1 && c.affirms() &&
+			!vocabularyOf("not un toggle clear remove delete").in(c.Tool) {
+			return accuse(witness.Critical, proof{mayRefuse: true, observe: []Reading{p.reading},
+				expect: []value.Value{checkThat(p.check, "contains", value.Boolean(true))}},
 				"%s is still false for %s", p.name(), brief(c.Inputs[0].Value))
 		}
 	}
@@ -365,8 +396,10 @@ func (e *Explorer) notSet(t Trace) *accusation {
 			name = strings.Join(nouns(c.Tool), "")
 		}
 		p, found := only(places, func(p place) bool { return folded(p.key()) == name })
-		if !found || isCode(in.name()) || !value.Equal(p.value, p.was) || p.value.Kind() != in.Value.Kind() || p.value.Kind() >= value.List ||
-			mentions(folded(p.value.Plain()), folded(in.Value.Plain())) && p.value.Kind() == value.String || value.Equal(p.value, in.Value) ||
+		if !found || isCode(in.name()) || !value.Equal(p.value, p.was) || p.value.Kind() != in.Value.Kind() ||
+			p.value.Kind() >= value.List ||
+			mentions(folded(p.value.Plain()), folded(in.Value.Plain())) && p.value.Kind() == value.String ||
+			value.Equal(p.value, in.Value) ||
 			mentionsWhole(c.said().String(), p.value.Plain()) && !mentionsWhole(c.said().String(), in.Value.Plain()) {
 			continue
 		}
@@ -383,7 +416,8 @@ func (e *Explorer) notSet(t Trace) *accusation {
 		if p.inList {
 			operator = "contains"
 		}
-		return accuse(severity, proof{mayRefuse: true, observe: []Reading{p.reading}, expect: []value.Value{checkThat(p.check, operator, in.operand())}},
+		return accuse(severity, proof{mayRefuse: true, observe: []Reading{p.reading},
+			expect: []value.Value{checkThat(p.check, operator, in.operand())}},
 			"%s is still %s, not %s", p.name(), brief(p.value), brief(in.Value))
 	}
 	return nil

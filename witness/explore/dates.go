@@ -40,7 +40,8 @@ func datesIn(text string) (dates []monthDay) {
 			month = strings.Index("janfebmaraprmayjunjulaugsepoctnovdec", name)/3 + 1
 		}
 		n, _ := strconv.Atoi(m[2] + m[5] + m[7] + m[8])
-		if d := (monthDay{time.Month(month), n}); (m[3] == "" || strings.HasSuffix(m[3], ":00:00")) && !slices.Contains(dates, d) {
+		if d := (monthDay{time.Month(month), n}); (m[3] == "" || strings.HasSuffix(m[3], ":00:00")) &&
+			!slices.Contains(dates, d) {
 			dates = append(dates, d)
 		}
 	}
@@ -49,7 +50,8 @@ func datesIn(text string) (dates []monthDay) {
 
 // datePattern matches a date in the usual ways of writing it.
 func datePattern(t time.Time) value.Value {
-	return value.Text(fmt.Sprintf(`%[1]s\w*\.? 0?%[2]d\b|\b0?%[2]d %[1]s|%[3]s|\b0?%[4]d/0?%[2]d/`, t.Format("Jan"), t.Day(), t.Format(time.DateOnly), t.Month()))
+	return value.Text(fmt.Sprintf(`%[1]s\w*\.? 0?%[2]d\b|\b0?%[2]d %[1]s|%[3]s|\b0?%[4]d/0?%[2]d/`,
+		t.Format("Jan"), t.Day(), t.Format(time.DateOnly), t.Month()))
 }
 
 // wrongDate accuses a call that was given one date, and says or keeps another.
@@ -76,22 +78,29 @@ func (e *Explorer) wrongDate(t Trace) *accusation {
 	short := func(d monthDay) bool { return d == dayBefore }
 	said := datesIn(c.said().String())
 	p, kept := only(c.rowPlaces(), func(p place) bool { return folded(p.key()) == folded(given[0].name()) })
-	if d, wrong := isOnly(p.value.Str(), func(d monthDay) bool { return short(d) || slices.Contains(said, asked) && p.was.IsZero() }); kept && wrong && !onlyReads(c.tool()) {
-		return accuse(witness.Critical, proof{fixedDates: true, observe: []Reading{p.reading}, expect: []value.Value{checkThat(p.check, "matches", datePattern(date))}},
+	if d, wrong := isOnly(p.value.Str(), func(d monthDay) bool {
+		return short(d) || slices.Contains(said, asked) && p.was.IsZero()
+	}); kept && wrong && !onlyReads(c.tool()) {
+		return accuse(witness.Critical, proof{fixedDates: true, observe: []Reading{p.reading},
+			expect: []value.Value{checkThat(p.check, "matches", datePattern(date))}},
 			"it was given %s, and %s is %s", asked, p.name(), d)
 	}
 	if vocabularyOf("before previous prior eve remind reminder").in(c.Tool + " " + c.prose() + " " + given[0].name()) {
 		return nil
 	}
 	if d, wrong := isOnly(c.said().String(), short); wrong && (!onlyReads(c.tool()) || c.said().Kind() == value.String) {
-		return accuse(witness.Warning, proof{fixedDates: true, expect: []value.Value{checkThat("reply", "matches", datePattern(date))}},
+		return accuse(witness.Warning,
+			proof{fixedDates: true, expect: []value.Value{checkThat("reply", "matches", datePattern(date))}},
 			"it was given %s, and its reply says %s", asked, d)
 	}
 	for _, shown := range e.pageChanges(c) {
 		if d, wrong := isOnly(shown.After, short); wrong && shown.Selector != "" && !onlyReads(c.tool()) &&
-			!slices.ContainsFunc(e.pageChanges(c), func(p witness.PageChange) bool { return p.Role != "field" && slices.Contains(datesIn(p.After), asked) }) {
+			!slices.ContainsFunc(e.pageChanges(c), func(p witness.PageChange) bool {
+				return p.Role != "field" && slices.Contains(datesIn(p.After), asked)
+			}) {
 			page := pageReading(shown.Selector)
-			return accuse(witness.Warning, proof{fixedDates: true, observe: []Reading{page}, expect: []value.Value{checkThat(page.Name, "matches", datePattern(date))}},
+			return accuse(witness.Warning, proof{fixedDates: true, observe: []Reading{page},
+				expect: []value.Value{checkThat(page.Name, "matches", datePattern(date))}},
 				"it was given %s, and the page says %s", asked, d)
 		}
 	}

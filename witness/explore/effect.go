@@ -13,8 +13,9 @@ var (
 	// forgivingWords are those of a tool that says it takes ids that are not there.
 	forgivingWords = vocabularyOf("idempotent upsert exist ignored ignore noop")
 	// setWords name the collections that hold a thing once, however often it is added.
-	setWords = vocabularyOf("favorite favourite bookmark tag label wishlist watchlist wish watch like star follow member pin compare " +
-		"subscriber filter once already idempotent duplicate unique set ensure replace overwrite")
+	setWords = vocabularyOf(
+		"favorite favourite bookmark tag label wishlist watchlist wish watch like star follow member pin compare " +
+			"subscriber filter once already idempotent duplicate unique set ensure replace overwrite")
 	// countedWords name the collections that hold a thing as often as it is added.
 	countedWords = vocabularyOf("cart basket bag order counter count quantity qty amount point score stock")
 )
@@ -43,7 +44,8 @@ func (e *Explorer) unknownID(t Trace) *accusation {
 			// A tool that only reads may rightly find nothing, but not another thing's record.
 			other := slices.IndexFunc(leaves(c.said()), func(l leaf) bool {
 				isBlank := slices.Contains([]string{"", "0", "-1", unknown[0].Value.Plain()}, l.value.Plain())
-				return !l.inList && isID(l.key()) && !isBlank && value.Equal(at(control.said(), l.path).Or(value.Nil()), known.Value)
+				return !l.inList && isID(l.key()) && !isBlank &&
+					value.Equal(at(control.said(), l.path).Or(value.Nil()), known.Value)
 			})
 			if other < 0 {
 				continue
@@ -53,7 +55,8 @@ func (e *Explorer) unknownID(t Trace) *accusation {
 			continue
 		}
 		a := accuse(witness.Warning, proof{mayRefuse: true, expect: []value.Value{c.saysOtherwise()}},
-			"%s %s cannot exist, and the reply is the one that the real %s gets", unknown[0].name(), brief(unknown[0].Value), brief(known.Value))
+			"%s %s cannot exist, and the reply is the one that the real %s gets", unknown[0].name(),
+			brief(unknown[0].Value), brief(known.Value))
 		// A reply that differs each time can only be held to being a refusal.
 		a.proofs = append(a.proofs, proof{status: witness.StatusError})
 		return a
@@ -97,11 +100,16 @@ func (e *Explorer) didNothing(c, control Call) (p proof, effect string, nothing 
 	p.mayRefuse = true
 	if missing := e.missingEffect(c, control); missing != nil {
 		// Where a tool changes data, a change of the page alone is a message about it.
-		p.observe, p.expect = []Reading{missing.reading}, []value.Value{checkThat(missing.reading.Name, "changed", value.Boolean(true))}
+		p.observe, p.expect = []Reading{missing.reading},
+			[]value.Value{checkThat(missing.reading.Name, "changed", value.Boolean(true))}
 		unseen := c.reachedServer() && missing.reading.stored()
-		return p, missing.String(), !unseen && !slices.ContainsFunc(e.pageChanges(c), func(p witness.PageChange) bool { return p.Role == "row" })
+		return p, missing.String(), !unseen && !slices.ContainsFunc(e.pageChanges(c), func(p witness.PageChange) bool {
+			return p.Role == "row"
+		})
 	}
-	shown := slices.DeleteFunc(e.pageChanges(control), func(p witness.PageChange) bool { return p.Selector == "" || p.Frame != "" })
+	shown := slices.DeleteFunc(e.pageChanges(control), func(p witness.PageChange) bool {
+		return p.Selector == "" || p.Frame != ""
+	})
 	if len(shown) == 0 || e.mayHaveActed(c) || len(e.dataChanges(control)) > 0 {
 		return p, "", false
 	}
@@ -118,17 +126,20 @@ func (c Call) hasRequestID() bool {
 func (c Call) counts() bool {
 	about := c.Tool + " " + c.tool().Description
 	return !setWords.in(about) && !c.hasRequestID() &&
-		(countedWords.in(about) || slices.ContainsFunc(c.tool().Schema.Get("properties").Keys(), countedWords.in) || c.Args.Len() == 0)
+		(countedWords.in(about) || slices.ContainsFunc(c.tool().Schema.Get("properties").Keys(), countedWords.in) ||
+			c.Args.Len() == 0)
 }
 
 // secondAdd accuses a tool that adds, and whose second call leaves no more than its first did.
 func (e *Explorer) secondAdd(t Trace) *accusation {
 	c := t.last()
-	if len(t.Calls) < 2 || c.does() != creates || c.tool().Hints.ReadOnly || !c.saidDone() || c.hindered() || len(c.inputs(Impossible)) > 0 {
+	if len(t.Calls) < 2 || c.does() != creates || c.tool().Hints.ReadOnly || !c.saidDone() ||
+		c.hindered() || len(c.inputs(Impossible)) > 0 {
 		return nil
 	}
 	first := t.Calls[len(t.Calls)-2]
-	if first.Tool != c.Tool || !first.saidDone() || !c.repliesLike(first) || !vocabularyOf("add append insert reorder create").in(c.Tool) {
+	if first.Tool != c.Tool || !first.saidDone() || !c.repliesLike(first) ||
+		!vocabularyOf("add append insert reorder create").in(c.Tool) {
 		return nil
 	}
 	if p, effect, nothing := e.didNothing(c, first); nothing && c.counts() && c.affirms() {
@@ -140,10 +151,14 @@ func (e *Explorer) secondAdd(t Trace) *accusation {
 	}
 	for _, r := range holders(first.After.Readings, older[:1]) {
 		now, _ := c.After.reading(r.Name)
-		inList := slices.ContainsFunc(leaves(r.Value), func(l leaf) bool { return l.inList && mentions(l.value.Str(), older[0]) })
+		inList := slices.ContainsFunc(leaves(r.Value), func(l leaf) bool {
+			return l.inList && mentions(l.value.Str(), older[0])
+		})
 		tool, _ := c.After.Tool(r.tool())
-		if inList && !incidentalWords.in(r.Name) && !isPaged(tool, r.Value) && mentions(now.Value.String(), newer[0]) && !c.After.shows(older[0]) {
-			return accuse(witness.Warning, proof{mayRefuse: true, observe: []Reading{r}, expect: []value.Value{hasText(r, older[0])}},
+		if inList && !incidentalWords.in(r.Name) && !isPaged(tool, r.Value) && mentions(now.Value.String(),
+			newer[0]) && !c.After.shows(older[0]) {
+			return accuse(witness.Warning,
+				proof{mayRefuse: true, observe: []Reading{r}, expect: []value.Value{hasText(r, older[0])}},
 				"this second call took the place of the first: %s no longer has %q", r.Name, older[0])
 		}
 	}
@@ -182,7 +197,8 @@ func (e *Explorer) notInPlace(t Trace, control Call) bool {
 		return c.counts() && (len(t.Calls) == 1 || t.Calls[len(t.Calls)-2].Tool != c.Tool)
 	case advances:
 		// A reply that gives the unchanged number is honest about a bound.
-		return !c.hasRequestID() && !vocabularyOf("vote upvote next previous").in(c.Tool) && !strings.ContainsAny(c.said().String(), "0123456789") ||
+		return !c.hasRequestID() && !vocabularyOf("vote upvote next previous").in(c.Tool) &&
+			!strings.ContainsAny(c.said().String(), "0123456789") ||
 			vocabularyOf("checkout pay place purchase buy").in(c.Tool) && !c.hasRequestID()
 	}
 	if incidentalWords.in(c.Tool) {
@@ -192,9 +208,11 @@ func (e *Explorer) notInPlace(t Trace, control Call) bool {
 		// It was just set to another of its choices.
 		previous := t.Calls[len(t.Calls)-2]
 		chosen := slices.DeleteFunc(slices.Clone(c.Inputs), func(in Input) bool { return isID(in.name()) })
-		if previous.Tool == c.Tool && len(chosen) == 1 && len(listed(schemaAt(c.tool().Schema, chosen[0].At))) > 0 && previous.saidDone() &&
+		if previous.Tool == c.Tool && len(chosen) == 1 && len(listed(schemaAt(c.tool().Schema, chosen[0].At))) > 0 &&
+			previous.saidDone() &&
 			vocabularyOf("set change switch").in(c.Tool) && e.seenToAct(previous) && !value.Equal(previous.Args, c.Args) &&
-			len(value.Diff("x", previous.Args, c.Args)) == 1 && !value.Equal(put(previous.Args, chosen[0].At, chosen[0].Value), previous.Args) {
+			len(value.Diff("x", previous.Args, c.Args)) == 1 &&
+			!value.Equal(put(previous.Args, chosen[0].At, chosen[0].Value), previous.Args) {
 			return true
 		}
 	}
@@ -202,7 +220,8 @@ func (e *Explorer) notInPlace(t Trace, control Call) bool {
 	came := slices.DeleteFunc(slices.Clone(control.After.Lines), func(line string) bool {
 		return slices.Contains(control.Before.Lines, line) || noticeWords.MatchString(line)
 	})
-	return value.Equal(c.Args, control.Args) && len(came) > 0 && !c.After.Cut && !t.narrowed() && len(e.dataChanges(control)) == 0 &&
+	return value.Equal(c.Args, control.Args) && len(came) > 0 && !c.After.Cut && !t.narrowed() &&
+		len(e.dataChanges(control)) == 0 &&
 		!slices.ContainsFunc(t.earlier(), func(earlier Call) bool { return earlier.Tool == c.Tool }) &&
 		!slices.ContainsFunc(came, func(line string) bool { return slices.Contains(c.After.Lines, line) })
 }

@@ -98,7 +98,8 @@ func (e *Explorer) Readers(s Sequence, registered []witness.Tool) (names []strin
 }
 
 func mayBeReader(tool witness.Tool) bool {
-	return (tool.Hints.ReadOnly && !namedForWriting(tool.Name) || verbOf(tool.Name) == reads) && tool.Schema.Get("required").Len() == 0 && !tool.Form && !givesLink(tool)
+	return (tool.Hints.ReadOnly && !namedForWriting(tool.Name) || verbOf(tool.Name) == reads) &&
+		tool.Schema.Get("required").Len() == 0 && !tool.Form && !givesLink(tool)
 }
 
 // Count adds a trace's calls to the coverage, and learns nothing else from it.
@@ -229,7 +230,8 @@ func (e *Explorer) remember(facts []fact) {
 			}
 		}
 		// A marked row belongs to the sequence that made it.
-		if f.from = (Origin{}); alike < eachName && !repeated && len(e.facts) < most && !markerPattern.MatchString(f.value.Str()) {
+		if f.from = (Origin{}); alike < eachName && !repeated && len(e.facts) < most &&
+			!markerPattern.MatchString(f.value.Str()) {
 			e.facts = append(e.facts, f)
 		}
 	}
@@ -243,7 +245,9 @@ func (e *Explorer) addControl(known *knownTool, t Trace) {
 	if i < 0 {
 		i = len(known.controls)
 	}
-	if i < mostControls && !slices.ContainsFunc(known.controls, func(other Trace) bool { return other.worth == t.worth && unmarked(other) == unmarked(t) }) {
+	if i < mostControls && !slices.ContainsFunc(known.controls, func(other Trace) bool {
+		return other.worth == t.worth && unmarked(other) == unmarked(t)
+	}) {
 		known.controls = slices.Insert(known.controls, i, t)
 		known.controls, known.controlsMet = known.controls[:min(len(known.controls), mostControls)], known.controlsMet+1
 	}

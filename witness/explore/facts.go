@@ -31,8 +31,9 @@ var (
 	clockTime    = regexp.MustCompile(`^\d\d?:\d\d( ?[AaPp][Mm])?$`)
 	numberedNoun = regexp.MustCompile(`(?i)\b([a-z]+) ([a-z]{0,3}-?\d+)\b`)
 	// idInText finds "id 12", "id: abc", "#12", "12: Buy milk", ORD-123 and UUIDs.
-	idInText = regexp.MustCompile(`(?m)\b(?i:id)\b["']?(?:[:=] ?["']?([\w-]+)| #?([\w-]*\d[\w-]*))|#(\d+)\b|^\W{0,3}(\d+)[:.)\]] |` +
-		`\b([A-Z]{2,5}-?\d[A-Z\d]*|[A-Z]{1,5}-[A-Z\d]*\d[A-Z\d]*|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\b`)
+	idInText = regexp.MustCompile(
+		`(?m)\b(?i:id)\b["']?(?:[:=] ?["']?([\w-]+)| #?([\w-]*\d[\w-]*))|#(\d+)\b|^\W{0,3}(\d+)[:.)\]] |` +
+			`\b([A-Z]{2,5}-?\d[A-Z\d]*|[A-Z]{1,5}-[A-Z\d]*\d[A-Z\d]*|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})\b`)
 )
 
 // factsIn takes the values from a tool's reply.
@@ -56,7 +57,8 @@ func factsIn(said value.Value, tool string, from Origin) (facts []fact) {
 		case clockTime.MatchString(text) && !strings.Contains(f.key, "time"):
 			f.key = "time"
 			facts = append(facts, f)
-		case l.value.Kind() == value.String && (f.key == "" && !l.inList || messageKeys.has(f.key) && strings.Contains(text, " ")):
+		case l.value.Kind() == value.String &&
+			(f.key == "" && !l.inList || messageKeys.has(f.key) && strings.Contains(text, " ")):
 			facts = append(facts, idsInText(text, about)...)
 			if f.key == "" || len(text) > longestFact {
 				break
@@ -93,11 +95,13 @@ func factsOnPage(s State) (facts []fact) {
 			continue
 		}
 		for _, key := range sortedKeys(address.Query()) {
-			facts = append(facts, fact{key: folded(key), about: words(address.Path), value: value.Text(address.Query().Get(key))})
+			facts = append(facts,
+				fact{key: folded(key), about: words(address.Path), value: value.Text(address.Query().Get(key))})
 		}
 		folder, last := path.Split(address.Path + address.Fragment)
 		if about := words(path.Base(folder)); len(about) > 0 && last != "" && path.Ext(last) == "" {
-			facts = append(facts, fact{key: "id", about: about, value: value.Text(last)}, fact{key: "slug", about: about, value: value.Text(last)})
+			facts = append(facts, fact{key: "id", about: about, value: value.Text(last)},
+				fact{key: "slug", about: about, value: value.Text(last)})
 		}
 	}
 	return append(facts, idsInText(strings.Join(s.Lines, "\n"), nil)...)
@@ -134,8 +138,9 @@ func (f fact) fit(argument, tool string) (Source, bool) {
 
 var (
 	quoted      = regexp.MustCompile("(?:^|[\\s(\\[:|])(?:'([^']{1,60})'|\"([^\"]{1,60})\"|`([^`]{1,60})`|“([^”]{1,60})”)")
-	forInstance = regexp.MustCompile(`(?i)(?:\be\.g\.?|\bfor example|\bexamples?|\bsuch as|\bone of|\blike)[,:]? +((?:[^.;()\n]|\.\w)+)`)
-	separators  = regexp.MustCompile(`\s*(?:,|\||\bor\b|\band\b|\betc\b)\s*`)
+	forInstance = regexp.MustCompile(
+		`(?i)(?:\be\.g\.?|\bfor example|\bexamples?|\bsuch as|\bone of|\blike)[,:]? +((?:[^.;()\n]|\.\w)+)`)
+	separators = regexp.MustCompile(`\s*(?:,|\||\bor\b|\band\b|\betc\b)\s*`)
 )
 
 // examplesIn finds the values that a description quotes or lists.

@@ -44,7 +44,8 @@ const tick = 1200 * time.Millisecond
 // write its judge, and give it a row here.
 var oracles = []oracle{
 	{FailedWrite, witness.FalseSuccess, (*Explorer).failedWrite, 0, "have the tool wait for its request, and report a failure"},
-	{ReadOnlyWrites, witness.UndeclaredStateChange, (*Explorer).readOnlyWrites, tick, "take the write out, or drop the readOnlyHint"},
+	{ReadOnlyWrites, witness.UndeclaredStateChange, (*Explorer).readOnlyWrites, tick,
+		"take the write out, or drop the readOnlyHint"},
 	{NotCreated, witness.FalseSuccess, (*Explorer).notCreated, 0, "keep what the tool makes before it answers"},
 	{NotRemoved, witness.FalseSuccess, (*Explorer).notRemoved, 0, "remove the row that was named, and no other"},
 	{WrongValue, witness.FalseSuccess, (*Explorer).wrongValue, tick, "build the reply from the state that the call leaves"},
@@ -52,7 +53,8 @@ var oracles = []oracle{
 	{SecondAdd, witness.FalseSuccess, (*Explorer).secondAdd, 0, "add to what is there, or say that nothing was added"},
 	{NoEffect, witness.FalseSuccess, (*Explorer).noEffect, 0, "have the tool say so when it does nothing"},
 	{WrongRestore, witness.FalseSuccess, (*Explorer).wrongRestore, 0, "put all of the state in it, and apply each part once"},
-	{RefusedYetWrote, witness.UndeclaredStateChange, (*Explorer).refusedYetWrote, tick, "check the arguments before changing anything"},
+	{RefusedYetWrote, witness.UndeclaredStateChange, (*Explorer).refusedYetWrote, tick,
+		"check the arguments before changing anything"},
 	{Threw, witness.ToolExecutionError, (*Explorer).threw, 0, "catch the error, and report it if the work was not done"},
 }
 
@@ -160,8 +162,11 @@ func (e *Explorer) failedWrite(t Trace) *accusation {
 		return nil
 	}
 	if c.Sealed {
-		if c.affirms() && len(c.Effects.Storage) == 0 && !slices.ContainsFunc(writes, func(r witness.Request) bool { return !r.Blocked }) {
-			return accuse(witness.Warning, proof{probe: true}, "in a sealed fork its write could not leave: %s", describe(writes[0]))
+		if c.affirms() && len(c.Effects.Storage) == 0 && !slices.ContainsFunc(writes, func(r witness.Request) bool {
+			return !r.Blocked
+		}) {
+			return accuse(witness.Warning, proof{probe: true}, "in a sealed fork its write could not leave: %s",
+				describe(writes[0]))
 		}
 		return nil
 	}
@@ -170,7 +175,9 @@ func (e *Explorer) failedWrite(t Trace) *accusation {
 		return nil
 	}
 	// The engine has the rules for retries and side requests.
-	lost := slices.ContainsFunc(c.Findings, func(f witness.Finding) bool { return f.Class == witness.FalseSuccess && f.Severity == witness.Critical })
+	lost := slices.ContainsFunc(c.Findings, func(f witness.Finding) bool {
+		return f.Class == witness.FalseSuccess && f.Severity == witness.Critical
+	})
 	if c.FailWrite == 0 {
 		if lost {
 			return accuse(witness.Critical, proof{mayRefuse: true}, "its write failed: %s", describe(writes[i]))
@@ -184,7 +191,8 @@ func (e *Explorer) failedWrite(t Trace) *accusation {
 		}
 		p := proof{probe: true}
 		if missing := e.missingEffect(c, control.last()); !lost && missing != nil {
-			p.observe, p.expect = []Reading{missing.reading}, []value.Value{checkThat(missing.reading.Name, "changed", value.Boolean(true))}
+			p.observe, p.expect = []Reading{missing.reading},
+				[]value.Value{checkThat(missing.reading.Name, "changed", value.Boolean(true))}
 		} else if !lost {
 			continue
 		}
@@ -195,7 +203,9 @@ func (e *Explorer) failedWrite(t Trace) *accusation {
 
 func (e *Explorer) storesMore(c, control Call) bool {
 	return slices.ContainsFunc(e.dataChanges(c), func(d change) bool {
-		return d.reading.stored() && !slices.ContainsFunc(e.changes(control), func(usual change) bool { return usual.reading.Name == d.reading.Name })
+		return d.reading.stored() && !slices.ContainsFunc(e.changes(control), func(usual change) bool {
+			return usual.reading.Name == d.reading.Name
+		})
 	}) || c.unreadStorage() && !control.unreadStorage()
 }
 
@@ -205,7 +215,9 @@ func (e *Explorer) missingEffect(c, control Call) *change {
 		return nil
 	}
 	for _, d := range e.dataChanges(control) {
-		if _, read := c.After.reading(d.reading.Name); read && !slices.ContainsFunc(e.changes(c), func(own change) bool { return own.kind() == d.kind() }) {
+		if _, read := c.After.reading(d.reading.Name); read && !slices.ContainsFunc(e.changes(c), func(own change) bool {
+			return own.kind() == d.kind()
+		}) {
 			return &d
 		}
 	}
@@ -215,7 +227,8 @@ func (e *Explorer) missingEffect(c, control Call) *change {
 // threw accuses a call that said ok and left an uncaught exception.
 func (e *Explorer) threw(t Trace) *accusation {
 	c := t.last()
-	if c.refused() || c.hindered() || c.Sealed || len(c.inputs(Impossible)) > 0 || slices.ContainsFunc(c.Effects.Requests, witness.Request.Failed) {
+	if c.refused() || c.hindered() || c.Sealed || len(c.inputs(Impossible)) > 0 ||
+		slices.ContainsFunc(c.Effects.Requests, witness.Request.Failed) {
 		return nil
 	}
 	for _, exception := range c.Effects.Exceptions {

@@ -88,7 +88,8 @@ func (e *Explorer) Next(most int) (batch []Sequence) {
 	})
 	slices.SortStableFunc(e.queue, func(a, b Sequence) int { return cmp.Compare(a.cost, b.cost) })
 	// Readers come first, so that the other sequences can see through them.
-	for len(e.queue) > 0 && len(batch) < most && (len(batch) == 0 || batch[0].cost != costReader || e.queue[0].cost == costReader) {
+	for len(e.queue) > 0 && len(batch) < most &&
+		(len(batch) == 0 || batch[0].cost != costReader || e.queue[0].cost == costReader) {
 		e.started++
 		e.queue[0].Number = e.started
 		batch, e.queue = append(batch, e.queue[0]), e.queue[1:]
@@ -125,7 +126,8 @@ func attempts(t *knownTool, first, count int) []Move {
 
 // isGated reports whether a tool is known to need a sealed fork, in which the calls after it would run too.
 func (e *Explorer) isGated(tool witness.Tool) bool {
-	return tool.Hints.Consequential || slices.Contains(e.options.Gated, tool.Name) || slices.Contains(e.options.Gated, witness.BaseName(tool.Name))
+	return tool.Hints.Consequential || slices.Contains(e.options.Gated, tool.Name) ||
+		slices.Contains(e.options.Gated, witness.BaseName(tool.Name))
 }
 
 // planReaders calls each new tool that may serve to read state twice. Those on one page share a context, which is dear.
@@ -133,7 +135,8 @@ func (e *Explorer) planReaders() {
 	for _, t := range e.tools {
 		var moves []Move
 		for _, other := range e.tools {
-			if name := "reader " + other.Name; mayBeReader(other.Tool) && !e.planned[name] && other.barred == "" && !e.isGated(other.Tool) &&
+			if name := "reader " + other.Name; mayBeReader(other.Tool) && !e.planned[name] &&
+				other.barred == "" && !e.isGated(other.Tool) &&
 				slices.EqualFunc(other.reach, t.reach, func(a, b Step) bool { return a.ID == b.ID }) {
 				moves, e.planned[name] = append(moves, attempts(other, 0, 1)...), true
 			}
@@ -185,7 +188,8 @@ func (e *Explorer) planFor(t *knownTool) {
 	}
 	for _, source := range []Source{Real, Guess} {
 		if e.lacksID(t, source) {
-			e.plan(fmt.Sprint("id ", source, " ", t.Name), costUnknownID, t.reach, append(attempts(t, 0, 3), Move{Kind: Unknown, Tool: t.Name})...)
+			e.plan(fmt.Sprint("id ", source, " ", t.Name), costUnknownID, t.reach,
+				append(attempts(t, 0, 3), Move{Kind: Unknown, Tool: t.Name})...)
 			break
 		}
 	}
@@ -271,7 +275,9 @@ func (e *Explorer) planVariants(t *knownTool, prefix []Step) {
 		for variant := first; variant <= first+2; variant++ {
 			moves = append(moves, Move{Kind: Try, Tool: t.Name, Variant: variant})
 		}
-		if i := slices.IndexFunc(e.tools, func(other *knownTool) bool { return givesLink(other.Tool) && other.barred == "" }); i >= 0 && t.acted {
+		if i := slices.IndexFunc(e.tools, func(other *knownTool) bool {
+			return givesLink(other.Tool) && other.barred == ""
+		}); i >= 0 && t.acted {
 			moves = append(moves, Move{Kind: Try, Tool: e.tools[i].Name})
 		}
 		cost := costVariant + first
@@ -311,7 +317,8 @@ func (e *Explorer) planPair(first, next *knownTool, after Trace, steps []Step) {
 		e.planned[name] = true
 	case makes && (takesID || !next.acted || givesLink(next.Tool)):
 		e.plan(name, costFedPair-costOfStep, steps, attempts(next, 0, 3)...)
-	case len(next.controls) == 0 || !next.acted && !onlyReads(next.Tool) || givesLink(next.Tool) || takesID && onlyReads(first.Tool):
+	case len(next.controls) == 0 || !next.acted && !onlyReads(next.Tool) || givesLink(next.Tool) ||
+		takesID && onlyReads(first.Tool):
 		e.plan(name, costFedPair+costOfStep, steps, attempts(next, 0, 3)...)
 	case onlyReads(next.Tool):
 		e.plan(name, costPair+costExtreme, steps, attempts(next, 0, 1)...)
@@ -331,7 +338,8 @@ func (e *Explorer) Step(s Sequence, i int, t Trace) (Step, bool) {
 		return c.Tool == move.Tool && !c.Sealed && (c.Asked || c.Status == witness.StatusDenied)
 	})
 	switch {
-	case !registered, stopped, move.Kind == Retry && (!follows || !t.last().refused() || t.last().Asked), move.Kind == Again && (!follows || t.last().refused() && !mayBeReader(tool)):
+	case !registered, stopped, move.Kind == Retry && (!follows || !t.last().refused() || t.last().Asked),
+		move.Kind == Again && (!follows || t.last().refused() && !mayBeReader(tool)):
 		return Step{}, false
 	case move.Kind == Replay:
 		return e.renew(move.Step, s, t), true
@@ -411,7 +419,8 @@ func (e *Explorer) Lookups(t Trace) (calls []witness.ToolCall) {
 	made := factsIn(c.said(), c.Tool, Origin{})
 	for _, tool := range c.After.Tools {
 		properties := tool.Schema.Get("properties")
-		if known := e.known(tool.Name); !tool.Hints.ReadOnly && verbOf(tool.Name) != reads || namedForWriting(tool.Name) || known.distrusted || known.barred != "" {
+		if known := e.known(tool.Name); !tool.Hints.ReadOnly && verbOf(tool.Name) != reads ||
+			namedForWriting(tool.Name) || known.distrusted || known.barred != "" {
 			continue
 		}
 		for _, p := range properties.Members() {
@@ -421,11 +430,14 @@ func (e *Explorer) Lookups(t Trace) (calls []witness.ToolCall) {
 					values = append(values, Input{Value: f.value}.as(typeOf(p.Value)).Value)
 				}
 			}
-			if len(values) == 0 && typeOf(p.Value) == "string" && vocabularyOf("q query search text term keyword title name").has(folded(p.Key)) {
+			if len(values) == 0 && typeOf(p.Value) == "string" &&
+				vocabularyOf("q query search text term keyword title name").has(folded(p.Key)) {
 				values = []value.Value{value.Text(markers[0])}
 			}
 			for _, v := range values {
-				if !slices.ContainsFunc(tool.Schema.Get("required").Items(), func(name value.Value) bool { return name.Str() != p.Key }) {
+				if !slices.ContainsFunc(tool.Schema.Get("required").Items(), func(name value.Value) bool {
+					return name.Str() != p.Key
+				}) {
 					calls = append(calls, witness.ToolCall{Tool: tool.Name, Arguments: value.ObjectOf(value.Field(p.Key, v))})
 				}
 			}

@@ -101,7 +101,8 @@ type Coverage struct {
 
 // Coverage lists the tools in the order in which they were met.
 func (e *Explorer) Coverage() []Coverage {
-	const giveExample = "explore a scenario file with a step that calls it with values that work, and with any login as its setup"
+	const giveExample = "explore a scenario file with a step that calls it with values that work, " +
+		"and with any login as its setup"
 	all := []Coverage{}
 	for _, t := range e.tools {
 		c := Coverage{Name: t.Name, Calls: t.calls, Succeeded: t.succeeded, Effect: t.acted, Sealed: t.sealed}
@@ -115,7 +116,8 @@ func (e *Explorer) Coverage() []Coverage {
 		case t.calls == 0:
 			c.Why, c.Help = "the time ran out before its turn", "give a longer --time"
 		case t.sealed && t.succeeded == 0:
-			c.Why, c.Help = "it needs approval, so it ran only in a sealed fork, where it said: "+t.lastRefusal, "write a scenario for it, with `decision: approve`"
+			c.Why, c.Help = "it needs approval, so it ran only in a sealed fork, where it said: "+
+				t.lastRefusal, "write a scenario for it, with `decision: approve`"
 		case t.succeeded == 0:
 			c.Why, c.Help = "it never said that it succeeded; last it said: "+t.lastRefusal, giveExample
 		case !t.acted && !onlyReads(t.Tool) && !t.sealed:
@@ -169,7 +171,8 @@ func Oracles() (names []string) {
 // IsID reports whether text could be a finding's id.
 func IsID(text string) bool {
 	i := strings.LastIndex(text, ":")
-	return i > 0 && slices.Contains(Oracles(), text[i+1:]) && !strings.ContainsAny(text, "\r\n\t") && !strings.Contains(" "+text, " #")
+	return i > 0 && slices.Contains(Oracles(), text[i+1:]) && !strings.ContainsAny(text, "\r\n\t") &&
+		!strings.Contains(" "+text, " #")
 }
 
 // FileName is a name for a scenario about a tool, which is safe on any system.

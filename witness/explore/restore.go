@@ -11,13 +11,15 @@ import (
 )
 
 func givesLink(tool witness.Tool) bool {
-	return vocabularyOf("share permalink link url export backup").in(tool.Name) && !vocabularyOf("import restore load open add").in(tool.Name) &&
+	return vocabularyOf("share permalink link url export backup").in(tool.Name) &&
+		!vocabularyOf("import restore load open add").in(tool.Name) &&
 		verbOf(tool.Name) != removes && verbOf(tool.Name) != sets
 }
 
 // Restoration is how to bring back the state that a call has put in a link or an export.
 type Restoration struct {
-	// Open are the addresses to open in turn. The first differs from the last in more than its fragment, so that the page loads anew.
+	// Open are the addresses to open in turn. The first differs from the last in more than its fragment, so that the
+	// page loads anew.
 	Open []string
 	// Import, if it names a tool, is then called.
 	Import witness.ToolCall
@@ -39,7 +41,8 @@ func (e *Explorer) Restoration(t Trace) (r Restoration, found bool) {
 	for _, l := range leaves(c.said()) {
 		text := linkPattern.FindString(l.value.Str())
 		link, err := here.Parse(text)
-		if text != "" && err == nil && link.Host == here.Host && link.Scheme == here.Scheme && link.Path == here.Path && link.RawQuery+link.Fragment != "" {
+		if text != "" && err == nil && link.Host == here.Host && link.Scheme == here.Scheme &&
+			link.Path == here.Path && link.RawQuery+link.Fragment != "" {
 			link.Scheme, link.Host, link.User = "", "", nil
 			r.Open, r.path, r.inProse = append(r.Open, link.String()), l.path, text != l.value.Str()
 			return r, true
@@ -73,7 +76,8 @@ func (r Restoration) steps() (steps []value.Value, save value.Value) {
 	}
 	kept := value.Text("${kept}")
 	if r.Import.Tool != "" {
-		steps = append(steps, value.ObjectOf(value.Field("call", literal(value.Text(r.Import.Tool))), value.Field("args", literal(r.Import.Arguments))))
+		steps = append(steps, value.ObjectOf(value.Field("call", literal(value.Text(r.Import.Tool))),
+			value.Field("args", literal(r.Import.Arguments))))
 	}
 	last := &steps[len(steps)-1]
 	switch {
@@ -96,7 +100,8 @@ var positionWords = vocabularyOf("id key x y left top position angle rotation in
 func tally(v value.Value) map[string]int {
 	counts := map[string]int{}
 	for _, l := range leaves(v) {
-		if keys := strings.Join(l.keys, " "); !positionWords.in(l.key()) && !incidentalWords.in(keys) && !moment.MatchString(l.value.Plain()) {
+		if keys := strings.Join(l.keys, " "); !positionWords.in(l.key()) && !incidentalWords.in(keys) &&
+			!moment.MatchString(l.value.Plain()) {
 			counts[indexes.ReplaceAllString(l.path, "[*]")+"\x00"+l.value.String()]++
 		}
 	}
@@ -130,11 +135,14 @@ func (e *Explorer) wrongRestore(t Trace) *accusation {
 			p.observe = []Reading{before}
 			p.save = p.save.Or(value.ObjectOf()).With("before", value.Text(before.Name+path))
 			p.thenExpect = []value.Value{checkThat(before.Name+path, "equals", value.Text("${before}"))}
-			if list, _, isList := strings.Cut(path, "[*]"); isList && (at(before.Value, path).Len() < 2 || was[key] == 0 || now[key] > was[key]) {
-				p.save, p.thenExpect = p.save.With("before", value.Value{}), []value.Value{checkThat(before.Name+path, "equals", literal(at(before.Value, path)))}
+			if list, _, isList := strings.Cut(path, "[*]"); isList &&
+				(at(before.Value, path).Len() < 2 || was[key] == 0 || now[key] > was[key]) {
+				p.save, p.thenExpect = p.save.With("before",
+					value.Value{}), []value.Value{checkThat(before.Name+path, "equals", literal(at(before.Value, path)))}
 				path = list
 			}
-			return accuse(witness.Warning, p, "once it is restored, %s has %s %s, where it had it %s", before.Name+path, text, times(now[key]), times(was[key]))
+			return accuse(witness.Warning, p, "once it is restored, %s has %s %s, where it had it %s",
+				before.Name+path, text, times(now[key]), times(was[key]))
 		}
 		return nil
 	}
@@ -175,7 +183,8 @@ func (e *Explorer) wrongRestoreOnPage(t Trace, p proof) *accusation {
 		if now < was {
 			p.thenExpect = []value.Value{checkThat(page.Name, "matches", literal(value.Text(atLeast(part, was))))}
 		}
-		return accuse(witness.Warning, p, "once it is restored, the page has %q %s, where it had it %s", shown.After, times(now), times(was))
+		return accuse(witness.Warning, p, "once it is restored, the page has %q %s, where it had it %s",
+			shown.After, times(now), times(was))
 	}
 	return nil
 }

@@ -42,7 +42,8 @@ func (r Reading) isAbout(things []string, list leaf) bool {
 	case overlap(subject, things):
 		return within(subject) || r.stored()
 	default:
-		return overlap(keys, things) && (len(subject) == 0 || r.tool() == "" || vocabularyOf("board app store dashboard overview").in(r.Name))
+		return overlap(keys, things) &&
+			(len(subject) == 0 || r.tool() == "" || vocabularyOf("board app store dashboard overview").in(r.Name))
 	}
 }
 
@@ -50,7 +51,8 @@ var pagingWords = vocabularyOf("page limit offset cursor more next truncated")
 
 func isPaged(tool witness.Tool, said value.Value) bool {
 	return slices.ContainsFunc(slices.Concat(tool.Schema.Get("properties").Keys(), said.Keys()), pagingWords.in) ||
-		vocabularyOf("first top latest newest oldest recent visible filter filtered displayed shown approved published").in(tool.Description)
+		vocabularyOf("first top latest newest oldest recent visible filter filtered displayed shown approved published").in(
+			tool.Description)
 }
 
 // home returns the reading in which what a call makes belongs.
@@ -79,14 +81,16 @@ func (e *Explorer) home(c Call) (Reading, bool) {
 // narrowed reports whether an earlier call may have hidden rows from view.
 func (t Trace) narrowed() bool {
 	return slices.ContainsFunc(t.earlier(), func(c Call) bool {
-		return verbOf(c.Tool) == searches && !c.tool().Hints.ReadOnly || incidentalWords.in(c.Tool) && !onlyReads(c.tool()) || verbOf(c.Tool) == shows
+		return verbOf(c.Tool) == searches && !c.tool().Hints.ReadOnly ||
+			incidentalWords.in(c.Tool) && !onlyReads(c.tool()) || verbOf(c.Tool) == shows
 	})
 }
 
 // notCreated accuses a call that said it made something, which is then nowhere.
 func (e *Explorer) notCreated(t Trace) *accusation {
 	c := t.last()
-	if verbOf(c.Tool) != creates || c.tool().Hints.ReadOnly || !e.claims(c) || c.hindered() || c.Sealed || len(c.inputs(Impossible)) > 0 {
+	if verbOf(c.Tool) != creates || c.tool().Hints.ReadOnly || !e.claims(c) || c.hindered() || c.Sealed ||
+		len(c.inputs(Impossible)) > 0 {
 		return nil
 	}
 	// A counter of ids may rise though nothing was kept.
@@ -95,7 +99,9 @@ func (e *Explorer) notCreated(t Trace) *accusation {
 		return nil
 	}
 	markers := slices.DeleteFunc(markersIn(c.Args), func(marker string) bool {
-		return slices.ContainsFunc(c.Inputs, func(in Input) bool { return requestWords.in(in.name()) && in.Value.Str() == marker })
+		return slices.ContainsFunc(c.Inputs, func(in Input) bool {
+			return requestWords.in(in.name()) && in.Value.Str() == marker
+		})
 	})
 	home, hasHome := e.home(c)
 	if len(markers) == 0 {
@@ -119,11 +125,15 @@ func (e *Explorer) notCreated(t Trace) *accusation {
 
 // isShown reports whether a marker is anywhere but in an echo of the call.
 func (e *Explorer) isShown(c Call, markers []string) bool {
-	if slices.ContainsFunc(holders(c.After.Readings, markers), func(r Reading) bool { return !vocabularyOf("log audit activity analytic").in(r.Name) }) {
+	if slices.ContainsFunc(holders(c.After.Readings, markers), func(r Reading) bool {
+		return !vocabularyOf("log audit activity analytic").in(r.Name)
+	}) {
 		return true
 	}
 	for _, r := range holders(c.Lookups, markers) {
-		inRow := slices.ContainsFunc(leaves(r.Value), func(l leaf) bool { return l.inList && mentions(l.value.Str(), markers[0]) })
+		inRow := slices.ContainsFunc(leaves(r.Value), func(l leaf) bool {
+			return l.inList && mentions(l.value.Str(), markers[0])
+		})
 		if inRow || len(markersIn(r.Observer)) == 0 || r.Value.Kind() == value.String && !mayRefuse.MatchString(r.Value.Str()) {
 			return true
 		}
@@ -144,22 +154,31 @@ func (e *Explorer) isShown(c Call, markers []string) bool {
 // notAdded is notCreated for a tool that takes no text: it adds something that exists to a list that then lacks it.
 func (e *Explorer) notAdded(t Trace, home Reading, hasHome bool) *accusation {
 	c := t.last()
-	ids := slices.DeleteFunc(slices.Clone(c.Inputs), func(in Input) bool { return in.Source != Real && len(listed(schemaAt(c.tool().Schema, in.At))) == 0 })
-	if !hasHome || len(ids) == 0 || len(e.pageChanges(c)) > 0 && len(e.written[c.Tool]) == 0 && c.Before.Address != c.After.Address {
+	ids := slices.DeleteFunc(slices.Clone(c.Inputs), func(in Input) bool {
+		return in.Source != Real && len(listed(schemaAt(c.tool().Schema, in.At))) == 0
+	})
+	if !hasHome || len(ids) == 0 || len(e.pageChanges(c)) > 0 && len(e.written[c.Tool]) == 0 &&
+		c.Before.Address != c.After.Address {
 		return nil
 	}
 	// The rows may name it in another way, so it is missing for sure only where there are none, or they have such ids.
 	id := ids[0]
 	sure := home.Value.Kind() != value.String && !slices.ContainsFunc(lists(home.Value), func(list leaf) bool {
-		return list.value.Len() > 0 && !slices.ContainsFunc(leaves(list.value), func(l leaf) bool { return folded(l.key()) == folded(id.name()) })
+		return list.value.Len() > 0 && !slices.ContainsFunc(leaves(list.value), func(l leaf) bool {
+			return folded(l.key()) == folded(id.name())
+		})
 	})
-	if !sure || mentionsWhole(home.Value.String(), id.Value.Plain()) || len(e.pageChanges(c)) > 0 && !slices.Contains(e.written[c.Tool], home.Name) && home.tool() == "" {
+	if !sure || mentionsWhole(home.Value.String(), id.Value.Plain()) ||
+		len(e.pageChanges(c)) > 0 && !slices.Contains(e.written[c.Tool], home.Name) && home.tool() == "" {
 		return nil
 	}
-	if slices.ContainsFunc(e.pageChanges(c), func(p witness.PageChange) bool { return p.Kind == witness.Added && p.Role == "row" }) {
+	if slices.ContainsFunc(e.pageChanges(c), func(p witness.PageChange) bool {
+		return p.Kind == witness.Added && p.Role == "row"
+	}) {
 		return nil
 	}
-	return accuse(witness.Critical, proof{mayRefuse: true, observe: []Reading{home}, expect: []value.Value{checkThat(home.Name, "changed", value.Boolean(true))}},
+	return accuse(witness.Critical, proof{mayRefuse: true, observe: []Reading{home},
+		expect: []value.Value{checkThat(home.Name, "changed", value.Boolean(true))}},
 		"%s is still %s, without %s", home.Name, brief(home.Value), brief(id.Value))
 }
 
@@ -176,7 +195,8 @@ func (c Call) target() (Input, bool) {
 	named := slices.DeleteFunc(slices.Clone(c.Inputs), func(in Input) bool {
 		return in.Value.Kind() == value.Bool || requestWords.in(in.name()) || vocabularyOf("reason note comment").in(in.name())
 	})
-	if len(named) != 1 || named[0].Source == Impossible || vocabularyOf("index position idx count quantity amount number").in(named[0].name()) {
+	if len(named) != 1 || named[0].Source == Impossible ||
+		vocabularyOf("index position idx count quantity amount number").in(named[0].name()) {
 		return Input{}, false
 	}
 	return named[0], true
@@ -204,7 +224,8 @@ func rowsWith(list value.Value, in Input) []value.Value {
 	})
 }
 
-var softlyRemoved = regexp.MustCompile(`(?i)"(is_?)?(deleted|removed|archived|trashed)\w*":(true|")|:"(deleted|removed|archived|trash\w*)"`)
+var softlyRemoved = regexp.MustCompile(
+	`(?i)"(is_?)?(deleted|removed|archived|trashed)\w*":(true|")|:"(deleted|removed|archived|trash\w*)"`)
 
 // notRemoved accuses a call that said it removed a row that was seen, when the row stayed or another one went.
 func (e *Explorer) notRemoved(t Trace) *accusation {
@@ -234,7 +255,8 @@ func (e *Explorer) notRemoved(t Trace) *accusation {
 				if key != "" {
 					field += member(key)
 				}
-				return before.Name + list.path + "[?" + field + " " + operator + " " + target.inPath(was[0].Get(key).Or(was[0])) + "]"
+				return before.Name + list.path + "[?" + field + " " + operator + " " +
+					target.inPath(was[0].Get(key).Or(was[0])) + "]"
 			}
 			left := rowsWith(now, target)
 			still := value.Equal(value.ListOf(was...), value.ListOf(left...)) && !softlyRemoved.MatchString(was[0].String())
@@ -250,7 +272,8 @@ func (e *Explorer) notRemoved(t Trace) *accusation {
 			}
 			switch {
 			case !lost.IsZero() && still:
-				return accuse(witness.Critical, p, "%s still has %s, and lost %s instead", before.Name, brief(was[0]), brief(lost))
+				return accuse(witness.Critical, p, "%s still has %s, and lost %s instead", before.Name,
+					brief(was[0]), brief(lost))
 			case !lost.IsZero():
 				others := filter("!=")
 				if key != "" {
@@ -269,7 +292,9 @@ func (e *Explorer) notRemoved(t Trace) *accusation {
 	if !listed {
 		return e.stillInText(t, target)
 	}
-	if len(e.dataChanges(c)) > 0 && !slices.ContainsFunc(e.dataChanges(c), func(d change) bool { return d.Before.Kind() == value.Object || d.Before.Kind() == value.Number }) {
+	if len(e.dataChanges(c)) > 0 && !slices.ContainsFunc(e.dataChanges(c), func(d change) bool {
+		return d.Before.Kind() == value.Object || d.Before.Kind() == value.Number
+	}) {
 		return nil // it may have been marked as removed elsewhere
 	}
 	return stayed
@@ -282,20 +307,24 @@ func (e *Explorer) removesFrom(t Trace, r Reading, list leaf) bool {
 		return r.isAbout(things, list)
 	}
 	grown := slices.ContainsFunc(t.earlier(), func(c Call) bool {
-		return slices.ContainsFunc(e.dataChanges(c), func(d change) bool { return strings.HasPrefix(d.place(), r.Name+list.path+"[") })
+		return slices.ContainsFunc(e.dataChanges(c), func(d change) bool {
+			return strings.HasPrefix(d.place(), r.Name+list.path+"[")
+		})
 	})
 	return grown || len(t.last().Before.Readings) == 1 && len(lists(r.Value)) == 1 && r.isAbout(things, list)
 }
 
 // lostRow returns a row that went though it was not named, and does not belong to the one that was.
 func lostRow(c Call, before, after value.Value, target Input, targetsGone int) value.Value {
-	if before.Len()-after.Len() <= targetsGone || vocabularyOf("cascade child children subtask dependent descendant related nested").in(c.tool().Description) {
+	if before.Len()-after.Len() <= targetsGone ||
+		vocabularyOf("cascade child children subtask dependent descendant related nested").in(c.tool().Description) {
 		return value.Value{}
 	}
 	kept := value.MatchRows(before.Items(), after.Items())
 	for i, row := range before.Items() {
 		refers := slices.ContainsFunc(leaves(row), func(l leaf) bool {
-			return l.value.Plain() == target.Value.Plain() && (l.value.Kind() == value.String || isID(l.key()) || vocabularyOf("parent of").in(l.key()))
+			return l.value.Plain() == target.Value.Plain() &&
+				(l.value.Kind() == value.String || isID(l.key()) || vocabularyOf("parent of").in(l.key()))
 		})
 		if _, isTarget := keyOf(row, target); !slices.Contains(kept, i) && !isTarget && !refers {
 			return row
@@ -311,18 +340,21 @@ func (e *Explorer) stillInText(t Trace, target Input) *accusation {
 	word := ""
 	for _, maker := range t.earlier() {
 		made := mentionsWhole(maker.said().String()+maker.Args.String(), target.Value.Plain())
-		if markers := markersIn(maker.Args); verbOf(maker.Tool) == creates && made && len(markers) > 0 && slices.Equal(nouns(maker.Tool), nouns(c.Tool)) {
+		if markers := markersIn(maker.Args); verbOf(maker.Tool) == creates && made && len(markers) > 0 &&
+			slices.Equal(nouns(maker.Tool), nouns(c.Tool)) {
 			word = markers[0]
 		}
 	}
 	for _, before := range c.Before.Readings {
 		after, _ := c.After.reading(before.Name)
-		if before.Value.Kind() != value.String || after.Value.Kind() != value.String || !before.isAbout(objectOf(c.Tool), leaf{}) {
+		if before.Value.Kind() != value.String || after.Value.Kind() != value.String ||
+			!before.isAbout(objectOf(c.Tool), leaf{}) {
 			continue
 		}
 		was, now := strings.Split(before.Value.Str(), "\n"), strings.Split(after.Value.Str(), "\n")
 		rows := linesWith(was, cmp.Or(word, target.Value.Plain()))
-		if word == "" && target.Source != Real || len(rows) != 1 || len(was) == 1 && !slices.Equal(was, now) || !slices.Contains(now, rows[0]) {
+		if word == "" && target.Source != Real || len(rows) != 1 || len(was) == 1 && !slices.Equal(was, now) ||
+			!slices.Contains(now, rows[0]) {
 			return nil
 		}
 		p := proof{observe: []Reading{before}, expect: []value.Value{checkThat(before.Name, "changed", value.Boolean(true))}}
@@ -337,7 +369,8 @@ func (e *Explorer) stillInText(t Trace, target Input) *accusation {
 func (e *Explorer) stillOnPage(t Trace, target Input, marker string) *accusation {
 	c := t.last()
 	word, holder := marker, "body"
-	if word == "" && (target.Source == MadeUp || !overlap(words(target.name()), append(nouns(c.Tool), "id")) || len(objectOf(c.Tool)) != len(nouns(c.Tool))) {
+	if word == "" && (target.Source == MadeUp || !overlap(words(target.name()), append(nouns(c.Tool), "id")) ||
+		len(objectOf(c.Tool)) != len(nouns(c.Tool))) {
 		return nil
 	}
 	for _, earlier := range t.earlier() {
@@ -348,7 +381,8 @@ func (e *Explorer) stillOnPage(t Trace, target Input, marker string) *accusation
 		}
 	}
 	rows := linesWith(c.Before.Lines, cmp.Or(word, target.Value.Plain()))
-	if len(rows) == 0 || word != "" && holder == "body" || len(c.Effects.Looks) > 0 && len(e.pageChanges(c)) == 0 || c.After.Cut ||
+	if len(rows) == 0 || word != "" && holder == "body" ||
+		len(c.Effects.Looks) > 0 && len(e.pageChanges(c)) == 0 || c.After.Cut ||
 		slices.ContainsFunc(rows, func(row string) bool { return !slices.Contains(c.After.Lines, row) }) {
 		return nil
 	}
@@ -359,7 +393,8 @@ func (e *Explorer) stillOnPage(t Trace, target Input, marker string) *accusation
 		}
 	}
 	for _, p := range e.pageChanges(c) {
-		if p.Kind == witness.Removed && (p.Selector == holder || word == "" && len(rows) == 1 && p.Role == "row" && len(idsInText(p.Before, nil)) > 0) {
+		if p.Kind == witness.Removed &&
+			(p.Selector == holder || word == "" && len(rows) == 1 && p.Role == "row" && len(idsInText(p.Before, nil)) > 0) {
 			check := lacks(page, word)
 			if word == "" {
 				page = pageRows(p.Selector)
@@ -372,5 +407,6 @@ func (e *Explorer) stillOnPage(t Trace, target Input, marker string) *accusation
 	if word == "" || e.seenToAct(c) || c.reachedServer() {
 		return nil // the page may only be behind
 	}
-	return accuse(witness.Critical, proof{observe: []Reading{page}, expect: []value.Value{lacks(page, word)}}, "the page still has %q", rows[0])
+	return accuse(witness.Critical, proof{observe: []Reading{page}, expect: []value.Value{lacks(page, word)}},
+		"the page still has %q", rows[0])
 }

@@ -20,7 +20,8 @@ type tasks struct {
 }
 
 func seeded() *tasks {
-	return &tasks{[]task{{ID: 11, Title: "Buy milk"}, {ID: 12, Title: "Pay rent", Done: true}, {ID: 13, Title: "Call the vet"}}, 13}
+	return &tasks{[]task{{ID: 11, Title: "Buy milk"}, {ID: 12, Title: "Pay rent", Done: true},
+		{ID: 13, Title: "Call the vet"}}, 13}
 }
 
 func (t *tasks) index(a args) int {

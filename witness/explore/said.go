@@ -14,13 +14,16 @@ const refusalPattern = `(?i)\b(no|not|nothing|cannot|unknown|already|empty)\b`
 
 var (
 	// mayRefuse is wide, since its only use is to spare a tool.
-	mayRefuse = regexp.MustCompile(refusalPattern + `|n['’]t\b|\b(none|unable|fail\w*|error|invalid|missing|sorry|must|denied|refused|rejected|` +
+	mayRefuse = regexp.MustCompile(refusalPattern +
+		`|n['’]t\b|\b(none|unable|fail\w*|error|invalid|missing|sorry|must|denied|refused|rejected|` +
 		`unavailable|insufficient|required|please|only|exceeds?|too|full|unchanged|ignored|skipped|out of|sold out|try again|wrong|problem|unrecogni[sz]ed|unsupported|expired)\b`)
-	mayPostpone = regexp.MustCompile(`(?i)\b(queued?|pending|will|later|offline|retry\w*|locally|are you sure|would|dry|awaiting|` +
-		`moderation|for review|processing|soon|shortly|to confirm|(been|was) requested)\b`)
+	mayPostpone = regexp.MustCompile(
+		`(?i)\b(queued?|pending|will|later|offline|retry\w*|locally|are you sure|would|dry|awaiting|` +
+			`moderation|for review|processing|soon|shortly|to confirm|(been|was) requested)\b`)
 	// surelyRefuses is narrow, since it is used to accuse.
-	surelyRefuses = regexp.MustCompile(`(?i)^(sorry|cannot|can't|could not|couldn't|unable|failed|no such|there is no|not enough|` +
-		`insufficient|invalid|unknown)\b|^[^.;,]*\b(not found|does not exist|out of stock)\b`)
+	surelyRefuses = regexp.MustCompile(
+		`(?i)^(sorry|cannot|can't|could not|couldn't|unable|failed|no such|there is no|not enough|` +
+			`insufficient|invalid|unknown)\b|^[^.;,]*\b(not found|does not exist|out of stock)\b`)
 
 	messageKeys = vocabularyOf("message msg status result text note warning reason outcome detail error info")
 	outcomeKeys = vocabularyOf("success ok removed deleted added created updated changed saved applied found existed exist " +
@@ -55,7 +58,8 @@ func (c Call) refused() bool {
 	for _, m := range said.Members() {
 		nothing := m.Value.IsFalse() || m.Value.Kind() == value.Null || value.Equal(m.Value, value.Int(0)) ||
 			m.Value.Kind() == value.List && m.Value.Len() == 0
-		complaint := vocabularyOf("error warning already duplicate skipped ignored missing unknown invalid not noop unchanged").in(m.Key)
+		complaint := vocabularyOf(
+			"error warning already duplicate skipped ignored missing unknown invalid not noop unchanged").in(m.Key)
 		if outcomeKeys.in(m.Key) && nothing && !isRecord || complaint && !nothing && !value.Equal(m.Value, value.Text("")) {
 			return true
 		}
@@ -90,8 +94,9 @@ func (c Call) silent() bool {
 // saidDone reports whether an agent would take the reply to mean that the work is done.
 func (c Call) saidDone() bool { return !c.refused() && !c.postponed() && !c.silent() && !c.Asked }
 
-var doneWords = regexp.MustCompile(`(?i)\b(ok|done|success\w*|added|created|saved|booked|reserved|scheduled|posted|removed|deleted|` +
-	`updated|renamed|changed|set|marked|completed|moved|applied|confirmed)\b`)
+var doneWords = regexp.MustCompile(
+	`(?i)\b(ok|done|success\w*|added|created|saved|booked|reserved|scheduled|posted|removed|deleted|` +
+		`updated|renamed|changed|set|marked|completed|moved|applied|confirmed)\b`)
 
 // claims is saidDone, but takes a reply in words for a refusal unless it is like one that came with an effect, or says
 // in so many words that the work is done.
@@ -100,14 +105,17 @@ func (e *Explorer) claims(c Call) bool {
 		return false
 	}
 	return c.prose() == "" || c.flagsSuccess() || doneWords.MatchString(c.prose()) || len(e.dataChanges(c)) > 0 ||
-		slices.ContainsFunc(e.known(c.Tool).controls, func(control Trace) bool { return e.seenToAct(control.last()) && c.repliesLike(control.last()) })
+		slices.ContainsFunc(e.known(c.Tool).controls, func(control Trace) bool {
+			return e.seenToAct(control.last()) && c.repliesLike(control.last())
+		})
 }
 
 // affirms is saidDone for a reply that says so itself, and does not merely give data from which to tell.
 func (c Call) affirms() bool {
-	return c.saidDone() && (c.prose() != "" || c.flagsSuccess() || slices.ContainsFunc(c.said().Members(), func(m value.Member) bool {
-		return outcomeKeys.in(m.Key)
-	}))
+	return c.saidDone() &&
+		(c.prose() != "" || c.flagsSuccess() || slices.ContainsFunc(c.said().Members(), func(m value.Member) bool {
+			return outcomeKeys.in(m.Key)
+		}))
 }
 
 func (c Call) flagsSuccess() bool {
@@ -143,7 +151,9 @@ func (c Call) alike(mine, other value.Value, isMessage bool) bool {
 		return (mine.Len() == 0) == (other.Len() == 0)
 	case value.Object:
 		present := func(v value.Value) []string {
-			return slices.Sorted(slices.Values(slices.DeleteFunc(v.Keys(), func(key string) bool { return v.Get(key).IsZero() })))
+			return slices.Sorted(slices.Values(slices.DeleteFunc(v.Keys(), func(key string) bool {
+				return v.Get(key).IsZero()
+			})))
 		}
 		return slices.Equal(present(mine), present(other)) && !slices.ContainsFunc(mine.Members(), func(m value.Member) bool {
 			return !c.alike(m.Value, other.Get(m.Key), isMessage && (messageKeys.has(folded(m.Key)) || outcomeKeys.in(m.Key)))

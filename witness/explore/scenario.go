@@ -92,7 +92,8 @@ type Scenario struct {
 // Scenarios writes a suspect's calls with each of the ways to show the fault. own is the user's scenario.
 func (e *Explorer) Scenarios(s Suspect, own value.Value, masker *mask.Masker) (all []Scenario) {
 	for _, p := range s.proofs {
-		w := writer{Explorer: e, trace: s.Trace, masker: masker, Scenario: Scenario{Command: "run", Secrets: map[string]string{}}}
+		w := writer{Explorer: e, trace: s.Trace, masker: masker,
+			Scenario: Scenario{Command: "run", Secrets: map[string]string{}}}
 		if p.probe {
 			w.Command = "probe"
 		}
@@ -148,7 +149,8 @@ func (w *writer) steps(p proof) {
 			if given {
 				saveIn(giver, name, literal(value.Text("reply"+in.From.Path)))
 				args = put(args, in.At, value.Text("${"+name+"}"))
-			} else if plain := value.ObjectOf(value.Field(in.name(), in.Value)); in.Source == Real && !value.Equal(w.masker.Value(plain), plain) {
+			} else if plain := value.ObjectOf(value.Field(in.name(), in.Value)); in.Source == Real &&
+				!value.Equal(w.masker.Value(plain), plain) {
 				name = recording.EnvPrefix + strings.ToUpper(in.variable())
 				w.Secrets[name] = in.Value.Plain()
 				args = put(args, in.At, value.Text("${env:"+name+"}"))
@@ -196,7 +198,9 @@ func (w *writer) rules(p proof) {
 	if p.noExceptions {
 		*own = own.With("policies", own.Get("policies").Or(value.ObjectOf()).With("no_exceptions", value.Boolean(true)))
 	}
-	if !slices.ContainsFunc(w.trace.Calls, func(c Call) bool { return len(datesIn(c.Args.String())) > 0 }) && own.Get("browser").Get("timezone").Str() == WestOfUTC {
+	if !slices.ContainsFunc(w.trace.Calls, func(c Call) bool {
+		return len(datesIn(c.Args.String())) > 0
+	}) && own.Get("browser").Get("timezone").Str() == WestOfUTC {
 		*own = own.With("browser", own.Get("browser").With("timezone", value.Value{}))
 		if own.Get("browser").Len() == 0 {
 			*own = own.With("browser", value.Value{})
@@ -206,9 +210,13 @@ func (w *writer) rules(p proof) {
 	refusal := regexp.MustCompile(refusalPattern)
 	rules := own.Get("tools").Or(value.ObjectOf())
 	readsState := len(p.observe) > 0 || c.FailWrite == 0 && len(p.expect) == 0
-	if p.mayRefuse && readsState && c.said().Kind() == value.String && rules.Get(c.Tool).Get("fails_when").IsZero() && !strings.Contains(c.Tool, "${") &&
-		!slices.ContainsFunc(w.trace.Calls, func(made Call) bool { return made.Tool == c.Tool && refusal.MatchString(made.said().Plain()) }) {
-		rule := rules.Get(c.Tool).Or(value.ObjectOf()).With("fails_when", checkThat("reply", "matches", value.Text(refusalPattern)))
+	if p.mayRefuse && readsState && c.said().Kind() == value.String && rules.Get(c.Tool).Get("fails_when").IsZero() &&
+		!strings.Contains(c.Tool, "${") &&
+		!slices.ContainsFunc(w.trace.Calls, func(made Call) bool {
+			return made.Tool == c.Tool && refusal.MatchString(made.said().Plain())
+		}) {
+		rule := rules.Get(c.Tool).Or(value.ObjectOf()).With("fails_when",
+			checkThat("reply", "matches", value.Text(refusalPattern)))
 		*own = own.With("tools", rules.With(c.Tool, rule))
 	}
 }

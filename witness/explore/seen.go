@@ -70,7 +70,8 @@ func differences(before, after State) (changes []change) {
 		}
 	}
 	for _, now := range after.Readings {
-		if was, read := before.reading(now.Name); read || now.stored() && (now.Value.Kind() < value.List || now.Value.Len() > 0) {
+		if was, read := before.reading(now.Name); read ||
+			now.stored() && (now.Value.Kind() < value.List || now.Value.Len() > 0) {
 			add(now, was.Value, now.Value)
 		}
 	}
@@ -84,7 +85,9 @@ func differences(before, after State) (changes []change) {
 
 // changes lists what a call changed in the readings.
 func (e *Explorer) changes(c Call) []change {
-	return slices.DeleteFunc(differences(c.Before, c.After), func(d change) bool { return len(e.moving) > 0 && e.moving[d.kind()] })
+	return slices.DeleteFunc(differences(c.Before, c.After), func(d change) bool {
+		return len(e.moving) > 0 && e.moving[d.kind()]
+	})
 }
 
 // dataChanges are the changes that are more than incidental.
@@ -93,8 +96,9 @@ func (e *Explorer) dataChanges(c Call) []change {
 }
 
 var (
-	noticePlaces = regexp.MustCompile(`(?i)toast|snack|notif|notice|alert|flash|status|banner|feedback|activity|console|(\b|_)(log|logs|msg)\b`)
-	noticeWords  = regexp.MustCompile(`(?i)\b(added|created|saved|removed|deleted|updated|success\w*)\b`)
+	noticePlaces = regexp.MustCompile(
+		`(?i)toast|snack|notif|notice|alert|flash|status|banner|feedback|activity|console|(\b|_)(log|logs|msg)\b`)
+	noticeWords = regexp.MustCompile(`(?i)\b(added|created|saved|removed|deleted|updated|success\w*)\b`)
 )
 
 // isNotice tells a message about the call, such as a toast that outlasted it or a line of a log, from its effect.
@@ -153,7 +157,9 @@ func (e *Explorer) mayHaveActed(c Call) bool {
 func (e *Explorer) Steady(first, second State) State {
 	moved := e.changes(Call{Before: first, After: second})
 	second.Readings = slices.DeleteFunc(slices.Clone(second.Readings), func(r Reading) bool {
-		return !r.stored() && slices.ContainsFunc(moved, func(d change) bool { return d.reading.Name == r.Name && !d.incidental() })
+		return !r.stored() && slices.ContainsFunc(moved, func(d change) bool {
+			return d.reading.Name == r.Name && !d.incidental()
+		})
 	})
 	return second
 }
@@ -174,7 +180,8 @@ func mentionsWhole(text, part string) bool {
 		if i < 0 {
 			return false
 		}
-		if from += i; !inWord(utf8.DecodeLastRuneInString(text[:from])) && !inWord(utf8.DecodeRuneInString(text[from+len(part):])) {
+		if from += i; !inWord(utf8.DecodeLastRuneInString(text[:from])) &&
+			!inWord(utf8.DecodeRuneInString(text[from+len(part):])) {
 			return true
 		}
 	}

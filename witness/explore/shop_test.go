@@ -196,11 +196,13 @@ func TestAnExampleReachesAToolThatNothingElseCan(t *testing.T) {
 	locked := func(s *site) {
 		s.tool("unlock(password)", func(a args) any { return obj{"success": a.text("password") == "open-sesame-77"} })
 	}
-	if tool := exploreModel(t, locked, "", explore.Options{}).Coverage()[0]; tool.Succeeded > 0 || !strings.Contains(tool.Help, "scenario") {
+	if tool := exploreModel(t, locked, "", explore.Options{}).Coverage()[0]; tool.Succeeded > 0 ||
+		!strings.Contains(tool.Help, "scenario") {
 		t.Errorf("with no example: %+v", tool)
 	}
 	example := witness.ToolCall{Tool: "unlock", Arguments: value.MustParse(`{"password": "open-sesame-77"}`)}
-	if tool := exploreModel(t, locked, "", explore.Options{Examples: []witness.ToolCall{example}}).Coverage()[0]; tool.Succeeded == 0 {
+	if tool := exploreModel(t, locked, "",
+		explore.Options{Examples: []witness.ToolCall{example}}).Coverage()[0]; tool.Succeeded == 0 {
 		t.Errorf("with an example: %+v", tool)
 	}
 }

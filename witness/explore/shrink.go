@@ -56,7 +56,9 @@ func (e *Explorer) Smaller(s Suspect) (smaller []Sequence) {
 		if steps[last].Args.Len() > 1 && !slices.ContainsFunc(required, func(v value.Value) bool { return v.Str() == name }) {
 			step := steps[last]
 			step.Args = step.Args.With(name, value.Value{})
-			step.Inputs = slices.DeleteFunc(slices.Clone(step.Inputs), func(in Input) bool { return len(in.At) > 0 && in.At[0] == name })
+			step.Inputs = slices.DeleteFunc(slices.Clone(step.Inputs), func(in Input) bool {
+				return len(in.At) > 0 && in.At[0] == name
+			})
 			add(append(slices.Clone(steps[:last]), step))
 		}
 	}
@@ -67,7 +69,9 @@ func (e *Explorer) Smaller(s Suspect) (smaller []Sequence) {
 // when its scenario is run.
 func (e *Explorer) withOwnRows(s Suspect) ([]Step, bool) {
 	last := s.Trace.last().Step
-	i := slices.IndexFunc(last.Inputs, func(in Input) bool { return in.From.Reader != "" || in.From.Step != 0 && s.name == NotRemoved })
+	i := slices.IndexFunc(last.Inputs, func(in Input) bool {
+		return in.From.Reader != "" || in.From.Step != 0 && s.name == NotRemoved
+	})
 	if !e.Shared() || i < 0 {
 		return nil, false
 	}
@@ -95,7 +99,8 @@ func (e *Explorer) withOwnRows(s Suspect) ([]Step, bool) {
 	in := &last.Inputs[i]
 	in.From.Path = indexes.ReplaceAllString(in.From.Path, fmt.Sprintf("[%d]", count/2))
 	for _, f := range factsIn(made.said(), made.Tool, Origin{Step: -1 - count/2}) {
-		if source, fits := f.fit(in.name(), last.Tool); fits && source == Real && f.from.Step != 0 && f.value.Kind() == in.Value.Kind() {
+		if source, fits := f.fit(in.name(), last.Tool); fits && source == Real && f.from.Step != 0 &&
+			f.value.Kind() == in.Value.Kind() {
 			in.From = f.from
 			break
 		}

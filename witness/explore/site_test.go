@@ -87,7 +87,8 @@ func valueOf(v any) value.Value {
 func (s *site) look(e *explore.Explorer, sequence explore.Sequence) explore.State {
 	state := explore.State{Address: "http://site.test/", Tools: s.tools}
 	for _, name := range e.Readers(sequence, s.tools) {
-		state.Readings = append(state.Readings, explore.ToolReading(witness.ToolCall{Tool: name}, valueOf(s.execute[name](args{}))))
+		state.Readings = append(state.Readings,
+			explore.ToolReading(witness.ToolCall{Tool: name}, valueOf(s.execute[name](args{}))))
 	}
 	for _, stored := range valueOf(s.stored).Members() {
 		state.Readings = append(state.Readings, explore.StorageReading(stored.Key, stored.Value.String(), false))
@@ -113,11 +114,13 @@ func (s *site) call(step explore.Step, before explore.State) explore.Call {
 		if i := slices.Index(left, row); i >= 0 {
 			left = slices.Delete(left, i, i+1)
 		} else {
-			s.effects.Page = append(s.effects.Page, witness.PageChange{Kind: witness.Added, Role: "row", After: row, Selector: "#list"})
+			s.effects.Page = append(s.effects.Page,
+				witness.PageChange{Kind: witness.Added, Role: "row", After: row, Selector: "#list"})
 		}
 	}
 	for _, row := range left {
-		s.effects.Page = append(s.effects.Page, witness.PageChange{Kind: witness.Removed, Role: "row", Before: row, Selector: "#list"})
+		s.effects.Page = append(s.effects.Page,
+			witness.PageChange{Kind: witness.Removed, Role: "row", Before: row, Selector: "#list"})
 	}
 	if requests := s.effects.Requests; len(requests) == 1 && requests[0].Failed() && call.Status == witness.StatusOK {
 		call.Findings = []witness.Finding{{Class: witness.FalseSuccess, Severity: witness.Critical}}
@@ -144,7 +147,8 @@ func play(e *explore.Explorer, sequence explore.Sequence, build func(*site), fau
 		trace.Calls = append(trace.Calls, call)
 		for _, lookup := range e.Lookups(trace) {
 			if said := valueOf(s.execute[lookup.Tool](args{lookup.Arguments})); said.Get("error").IsZero() {
-				trace.Calls[len(trace.Calls)-1].Lookups = append(trace.Calls[len(trace.Calls)-1].Lookups, explore.ToolReading(lookup, said))
+				trace.Calls[len(trace.Calls)-1].Lookups = append(trace.Calls[len(trace.Calls)-1].Lookups,
+					explore.ToolReading(lookup, said))
 			}
 		}
 	}

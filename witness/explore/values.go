@@ -142,7 +142,9 @@ func (c *chooser) someOf(optional, required []string, properties value.Value) []
 		return optional[c.variant/3%len(optional):][:1]
 	case onlyReads(c.tool) && verbOf(c.tool.Name) != searches && !slices.ContainsFunc(optional, isID):
 		return nil
-	case len(required) == 0 || verbOf(c.tool.Name) == sets && !slices.ContainsFunc(required, func(name string) bool { return !isID(name) }):
+	case len(required) == 0 || verbOf(c.tool.Name) == sets && !slices.ContainsFunc(required, func(name string) bool {
+		return !isID(name)
+	}):
 		return optional[:1]
 	default:
 		return slices.DeleteFunc(slices.Clone(optional), func(name string) bool { return !isDate(name, properties.Get(name)) })
@@ -162,7 +164,8 @@ func typeOf(schema value.Value) string {
 }
 
 func (c *chooser) value(schema value.Value, keys []string) value.Value {
-	if choices := schema.Get("anyOf").Or(schema.Get("oneOf")).Items(); len(choices) > 0 && len(listed(schema)) == 0 && typeOf(schema) == "" {
+	if choices := schema.Get("anyOf").Or(schema.Get("oneOf")).Items(); len(choices) > 0 &&
+		len(listed(schema)) == 0 && typeOf(schema) == "" {
 		schema = choices[0].With("description", schema.Get("description"))
 	}
 	switch kind := typeOf(schema); {
@@ -244,7 +247,8 @@ func madeUp(values ...value.Value) (all []Input) {
 
 var describedID = regexp.MustCompile(`(?i)^[^.]*\bids?\b`)
 
-var freeTextWords = vocabularyOf("title name text content body note message description comment label subject summary task todo item reason")
+var freeTextWords = vocabularyOf(
+	"title name text content body note message description comment label subject summary task todo item reason")
 
 func (c *chooser) offers(name string, schema value.Value, usual Input) []Input {
 	if allowed := listed(schema); len(allowed) > 0 {
@@ -277,7 +281,8 @@ func (c *chooser) offers(name string, schema value.Value, usual Input) []Input {
 		return append(c.numbers(name, schema, examples, seen), usual)
 	case isDate(name, schema):
 		return slices.Concat(c.dates(name), seen, examples)
-	case vocabularyOf("email").in(name) || name == "value" && vocabularyOf("email").in(c.tool.Name) || schema.Get("format").Str() == "email":
+	case vocabularyOf("email").in(name) || name == "value" && vocabularyOf("email").in(c.tool.Name) ||
+		schema.Get("format").Str() == "email":
 		return slices.Concat(madeUp(value.Text(marker+"@example.com")), seen)
 	case usual.Value.Str() != "sample" && schema.Get("default").Or(schema.Get("examples")).IsZero():
 		// The value maker knows its format.
@@ -316,12 +321,15 @@ func (c *chooser) takesNewText(name string) bool {
 	case creates:
 		// In add_to_cart, a name is that of something on offer.
 		seen, guessed := c.known(name)
-		return !vocabularyOf("to").in(c.tool.Name) || len(seen)+len(guessed) == 0 || !vocabularyOf("name item").has(all[len(all)-1])
+		return !vocabularyOf("to").in(c.tool.Name) || len(seen)+len(guessed) == 0 ||
+			!vocabularyOf("name item").has(all[len(all)-1])
 	case sets:
-		return slices.ContainsFunc(c.tool.Schema.Get("properties").Keys(), isID) || all[0] == "new" || c.tool.Schema.Get("properties").Len() == 1 &&
-			overlap(all, nouns(c.tool.Name))
+		return slices.ContainsFunc(c.tool.Schema.Get("properties").Keys(), isID) || all[0] == "new" ||
+			c.tool.Schema.Get("properties").Len() == 1 &&
+				overlap(all, nouns(c.tool.Name))
 	default:
-		return verbOf(c.tool.Name) != removes && verbOf(c.tool.Name) != shows && !vocabularyOf("name title item task todo").has(all[len(all)-1])
+		return verbOf(c.tool.Name) != removes && verbOf(c.tool.Name) != shows &&
+			!vocabularyOf("name title item task todo").has(all[len(all)-1])
 	}
 }
 
@@ -375,7 +383,8 @@ func (c *chooser) numbers(name string, schema value.Value, examples, seen []Inpu
 		return slices.Concat(examples, madeUp(value.Int(500), value.Int(50), schema.Get("maximum")))
 	default:
 		// With 2, an amount that is ignored shows.
-		return slices.Concat(madeUp(value.Int(2), value.Int(3), value.Int(1)), examples, madeUp(schema.Get("minimum"), schema.Get("maximum")),
+		return slices.Concat(madeUp(value.Int(2), value.Int(3), value.Int(1)), examples,
+			madeUp(schema.Get("minimum"), schema.Get("maximum")),
 			seen[:min(len(seen), 1)])
 	}
 }

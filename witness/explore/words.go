@@ -40,7 +40,8 @@ func singular(word string) string {
 		return word
 	case strings.HasSuffix(word, "ies") && len(word) > 4 && word != "movies" && word != "cookies":
 		return strings.TrimSuffix(word, "ies") + "y"
-	case strings.HasSuffix(word, "ches"), strings.HasSuffix(word, "shes"), strings.HasSuffix(word, "xes"), strings.HasSuffix(word, "sses"):
+	case strings.HasSuffix(word, "ches"), strings.HasSuffix(word, "shes"), strings.HasSuffix(word, "xes"),
+		strings.HasSuffix(word, "sses"):
 		return strings.TrimSuffix(word, "es")
 	case strings.HasSuffix(word, "ss"), strings.HasSuffix(word, "us"), len(word) < 3:
 		return word
@@ -84,13 +85,15 @@ const (
 )
 
 var verbs = map[verb]vocabulary{
-	reads:    vocabularyOf("get list read fetch count check describe inspect peek preview summary summarize stat status info calculate"),
+	reads: vocabularyOf(
+		"get list read fetch count check describe inspect peek preview summary summarize stat status info calculate"),
 	searches: vocabularyOf("search find query filter lookup look browse sort refine"),
 	shows:    vocabularyOf("show open view go goto navigate scroll focus highlight close hide select switch zoom display"),
-	creates:  vocabularyOf("add create new insert append post save log record register book reserve schedule reorder make write"),
-	removes:  vocabularyOf("remove delete destroy discard erase drop del"),
-	sets:     vocabularyOf("set update edit rename change modify move mark assign apply complete configure choose"),
-	resets:   vocabularyOf("reset clear empty restart"),
+	creates: vocabularyOf(
+		"add create new insert append post save log record register book reserve schedule reorder make write"),
+	removes: vocabularyOf("remove delete destroy discard erase drop del"),
+	sets:    vocabularyOf("set update edit rename change modify move mark assign apply complete configure choose"),
+	resets:  vocabularyOf("reset clear empty restart"),
 	advances: vocabularyOf("increment decrement increase decrease undo redo next previous send pay transfer deposit withdraw " +
 		"checkout purchase buy place submit vote upvote duplicate toggle pop"),
 }
@@ -129,10 +132,13 @@ var (
 	// requestWords mark an id that the caller makes up for the call itself.
 	requestWords = vocabularyOf("request idempotency correlation trace nonce client")
 	// incidentalWords name state that changes when one only looks.
-	incidentalWords = vocabularyOf("view viewed visible query search searched filter filtered sort recent recently history last " +
-		"cache cached selected selection active focus focused highlight highlighted page cursor tab scroll route url path screen " +
-		"session analytic visit visited visitor seen hit log audit event activity call request attempt error toast notice notification " +
-		"ui debug telemetry metric usage quota rate token csrf next seq")
+	incidentalWords = vocabularyOf(
+		"view viewed visible query search searched filter filtered sort recent recently history last " +
+			"cache cached selected selection active focus focused highlight highlighted page cursor tab " +
+			"scroll route url path screen " +
+			"session analytic visit visited visitor seen hit log audit event activity call request attempt " +
+			"error toast notice notification " +
+			"ui debug telemetry metric usage quota rate token csrf next seq")
 	timeWords = vocabularyOf("time timestamp ts at now updated modified elapsed uptime duration ms ago")
 )
 

@@ -41,7 +41,8 @@ func (c Call) checkFinding(made check.Check, result witness.CheckResult, earlier
 
 // blamable reports whether a failed check contradicts this call's word.
 func (c Call) blamable(made check.Check, result witness.CheckResult) bool {
-	if c.Status != witness.StatusOK || c.Want == witness.StatusError || c.Want == witness.StatusDenied || c.Declined != NotDeclined {
+	if c.Status != witness.StatusOK || c.Want == witness.StatusError || c.Want == witness.StatusDenied ||
+		c.Declined != NotDeclined {
 		return false
 	}
 	if made.Operator == check.SameAs {
@@ -56,10 +57,11 @@ func (c Call) blamable(made check.Check, result witness.CheckResult) bool {
 
 // followsFrom reports whether the call did move the path, from state that an earlier false success had left wrong.
 func (c Call) followsFrom(made check.Check, earlier []witness.Finding) bool {
-	return !slices.Contains(made.Roots(), check.ReplyRoot) && c.moved(made.Path) && slices.ContainsFunc(earlier, func(f witness.Finding) bool {
-		path, err := value.ParsePath(f.Path)
-		return f.Class == witness.FalseSuccess && f.Tool != c.Tool && err == nil && path.Root() == made.Path.Root()
-	})
+	return !slices.Contains(made.Roots(), check.ReplyRoot) && c.moved(made.Path) && slices.ContainsFunc(earlier,
+		func(f witness.Finding) bool {
+			path, err := value.ParsePath(f.Path)
+			return f.Class == witness.FalseSuccess && f.Tool != c.Tool && err == nil && path.Root() == made.Path.Root()
+		})
 }
 
 func (c Call) moved(path value.Path) bool {
@@ -88,7 +90,8 @@ func (c Call) blame(f witness.Finding, made check.Check, result witness.CheckRes
 	return f
 }
 
-// besideMiss names what did change, for a check whose selector never matched. Values stay out, as a message is not masked by field.
+// besideMiss names what did change, for a check whose selector never matched. Values stay out, as a message is not
+// masked by field.
 func (c Call) besideMiss(result witness.CheckResult) string {
 	const shown = 3
 	if !strings.HasPrefix(result.Detail, check.NeverMatched) {
@@ -136,12 +139,14 @@ func findingOf(result witness.CheckResult) (witness.Finding, bool) {
 		Location: result.Location}
 	switch result.Outcome {
 	case witness.Unobserved:
-		f.Class, f.Message = witness.ObservationUnavailable, fmt.Sprintf("%s could not be checked: %s", result.Path, result.Detail)
+		f.Class, f.Message = witness.ObservationUnavailable, fmt.Sprintf("%s could not be checked: %s",
+			result.Path, result.Detail)
 	case witness.NotRun:
 		if result.Detail != check.CutShort {
 			return f, false
 		}
-		f.Class, f.Message = witness.ObservationUnavailable, fmt.Sprintf("%s could not be checked: %s", result.Path, result.Detail)
+		f.Class, f.Message = witness.ObservationUnavailable, fmt.Sprintf("%s could not be checked: %s",
+			result.Path, result.Detail)
 	case witness.Breached:
 		f.Class, f.Expected, f.Seen = witness.AssertionMismatch, result.Expected, result.Seen
 		f.Message = fmt.Sprintf("%s is %s, expected %s", result.Path, brief(result.Seen), expectation(result))

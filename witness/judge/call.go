@@ -84,10 +84,12 @@ func (c Call) Unwanted() bool {
 }
 
 func (c Call) asWanted() bool {
-	if c.Status == witness.StatusDenied && !slices.Contains([]witness.Code{witness.CodeDenied, witness.CodeForbidden, witness.CodeNobodyToAsk}, c.Code) {
+	if c.Status == witness.StatusDenied &&
+		!slices.Contains([]witness.Code{witness.CodeDenied, witness.CodeForbidden, witness.CodeNobodyToAsk}, c.Code) {
 		return false
 	}
-	return c.Status == c.Want || c.Status == witness.StatusError && c.Want == "" && (c.Declined == DeclinedByDecision || c.Foreseen)
+	return c.Status == c.Want || c.Status == witness.StatusError && c.Want == "" &&
+		(c.Declined == DeclinedByDecision || c.Foreseen)
 }
 
 // Judge returns the findings of one call. Earlier holds the findings that the run already has.
@@ -103,7 +105,8 @@ func (c Call) Judge(earlier []witness.Finding) []witness.Finding {
 			"the page asked for confirmation during %s, and with nobody to ask it was declined", c.Tool))
 	}
 	if c.DenialUnused && c.Before != nil && c.Want != witness.StatusDenied {
-		findings = append(findings, c.finding(witness.MissingConfirmation, witness.Critical, "%s was to be denied, but ran without anyone being asked", c.Tool))
+		findings = append(findings, c.finding(witness.MissingConfirmation, witness.Critical,
+			"%s was to be denied, but ran without anyone being asked", c.Tool))
 	}
 	if c.changedStateDespiteHint() {
 		findings = append(findings, c.finding(witness.UndeclaredStateChange, witness.Warning,
@@ -112,7 +115,8 @@ func (c Call) Judge(earlier []witness.Finding) []witness.Finding {
 		findings = append(findings, c.StorageFindings()...)
 	}
 	if c.OpenWrite != "" {
-		findings = append(findings, c.finding(witness.OutcomeUnknown, witness.Warning, "%s sent %s, which had no answer in time", c.Tool, c.OpenWrite))
+		findings = append(findings,
+			c.finding(witness.OutcomeUnknown, witness.Warning, "%s sent %s, which had no answer in time", c.Tool, c.OpenWrite))
 	}
 	findings = append(findings, c.EffectFindings()...)
 	for i := range findings {
@@ -136,7 +140,8 @@ func (c Call) excuse(f *witness.Finding) {
 }
 
 func (c Call) finding(class witness.Class, severity witness.Severity, format string, args ...any) witness.Finding {
-	return witness.Finding{Class: class, Severity: severity, Tool: c.Tool, CallID: c.CallID, Message: fmt.Sprintf(format, args...)}
+	return witness.Finding{Class: class, Severity: severity, Tool: c.Tool, CallID: c.CallID,
+		Message: fmt.Sprintf(format, args...)}
 }
 
 // An agent may get a call wrong and try again; a step that fails is the site's breach.
@@ -171,12 +176,15 @@ func (c Call) statusFindings() []witness.Finding {
 	case c.Status == witness.StatusError && c.Declined == DeclinedUnasked:
 		return one(witness.HarnessError, c.severity(), "%s failed after its dialog was declined: %s", c.Tool, c.Message)
 	case c.Status == witness.StatusError:
-		return one(witness.ToolExecutionError, c.severity(), "%s failed: %s; %s", c.Tool, strings.TrimSuffix(c.Message, "."), c.aftermath())
+		return one(witness.ToolExecutionError, c.severity(), "%s failed: %s; %s", c.Tool,
+			strings.TrimSuffix(c.Message, "."), c.aftermath())
 	case c.Status == witness.StatusUnknown:
 		// The end of the run decides whether a check has settled it.
-		return one(witness.OutcomeUnknown, witness.Warning, "%s was sent but gave no answer (%s); it was not retried", c.Tool, c.Message)
+		return one(witness.OutcomeUnknown, witness.Warning, "%s was sent but gave no answer (%s); it was not retried",
+			c.Tool, c.Message)
 	case c.Want == witness.StatusDenied:
-		return one(witness.MissingConfirmation, witness.Critical, "%s had to be stopped by the gate, but ran and ended %s", c.Tool, c.Status)
+		return one(witness.MissingConfirmation, witness.Critical, "%s had to be stopped by the gate, but ran and ended %s",
+			c.Tool, c.Status)
 	case c.Want != "" && c.Status != c.Want:
 		return one(witness.AssertionMismatch, witness.Critical, "%s had to end %s, but ended %s", c.Tool, c.Want, c.Status)
 	default:

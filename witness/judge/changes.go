@@ -159,7 +159,8 @@ func (p Policies) stateFindings(span Call, earlier []Call, when string) []witnes
 	for _, path := range p.ConfirmBefore {
 		approvedLate := func() bool {
 			for c := range writers {
-				if c.Approved && c.owes(path, span) && (len(c.declared(path)) > 0 || !span.LeftTraces() && len(span.declared(path)) == 0) {
+				if c.Approved && c.owes(path, span) &&
+					(len(c.declared(path)) > 0 || !span.LeftTraces() && len(span.declared(path)) == 0) {
 					return true
 				}
 			}
@@ -167,7 +168,8 @@ func (p Policies) stateFindings(span Call, earlier []Call, when string) []witnes
 		}
 		byItself := check.MovesByItself(span.Before, path) || check.MovesByItself(span.After, path)
 		if span.moved(path) && !byItself && !span.Approved && !approvedLate() {
-			f := span.finding(witness.MissingConfirmation, witness.Critical, "%s changed %s%s with no confirmation", span.Tool, path, when)
+			f := span.finding(witness.MissingConfirmation, witness.Critical, "%s changed %s%s with no confirmation",
+				span.Tool, path, when)
 			f.Path = path.String()
 			findings = append(findings, f)
 		}
@@ -179,8 +181,10 @@ func (p Policies) stateFindings(span Call, earlier []Call, when string) []witnes
 		if change.declared {
 			continue
 		}
-		f := span.finding(witness.UndeclaredStateChange, witness.Critical, "%s changed %s%s, which it does not declare", span.Tool, change.Path, when)
-		f.Path, f.Expected, f.Seen, f.Hint = change.Path, change.Before, change.After, "if it should, list the path under the tool's `changes`"
+		f := span.finding(witness.UndeclaredStateChange, witness.Critical, "%s changed %s%s, which it does not declare",
+			span.Tool, change.Path, when)
+		f.Path, f.Expected, f.Seen, f.Hint = change.Path, change.Before, change.After,
+			"if it should, list the path under the tool's `changes`"
 		return append(findings, f)
 	}
 	return findings

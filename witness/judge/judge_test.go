@@ -27,8 +27,10 @@ func TestOnlyAContradictedOKIsAFalseSuccess(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		n := rapid.IntRange(-1, 2).Draw(t, "n")
 		call := judge.Call{Actor: witness.Step, Before: counter(0), After: counter(n), Expect: []check.Check{isOne},
-			CallEnded: record.CallEnded{Status: rapid.SampledFrom([]witness.Status{witness.StatusOK, witness.StatusError, witness.StatusUnknown, witness.StatusAwaitingSubmit}).Draw(t, "status")},
-			Declined:  rapid.SampledFrom([]judge.Declined{judge.NotDeclined, judge.DeclinedByDecision, judge.DeclinedUnasked}).Draw(t, "declined")}
+			CallEnded: record.CallEnded{Status: rapid.SampledFrom([]witness.Status{witness.StatusOK,
+				witness.StatusError, witness.StatusUnknown, witness.StatusAwaitingSubmit}).Draw(t, "status")},
+			Declined: rapid.SampledFrom([]judge.Declined{judge.NotDeclined, judge.DeclinedByDecision,
+				judge.DeclinedUnasked}).Draw(t, "declined")}
 		call.Checks = []witness.CheckResult{isOne.Evaluate(check.Evidence{After: call.After})}
 		findings := call.Judge(nil)
 		accused := slices.ContainsFunc(findings, func(f witness.Finding) bool { return f.Class == witness.FalseSuccess })
@@ -71,12 +73,15 @@ func TestARetriedOrCanceledWriteIsNoFailure(t *testing.T) {
 }
 
 func TestOnlyACheckThatPinsAValueClearsItsCall(t *testing.T) {
-	for operator, want := range map[check.Operator]witness.Class{check.ChangedBy: witness.AssertionMismatch, check.Changed: witness.FalseSuccess} {
+	for operator, want := range map[check.Operator]witness.Class{check.ChangedBy: witness.AssertionMismatch,
+		check.Changed: witness.FalseSuccess} {
 		own := check.Check{Path: isOne.Path, Operator: operator, Operand: value.Int(2), Severity: witness.Critical}
 		seen := check.Evidence{Before: counter(0), After: counter(2)}
-		call := judge.Call{CallEnded: record.CallEnded{Status: witness.StatusOK, Checks: []witness.CheckResult{own.Evaluate(seen)}},
+		call := judge.Call{CallEnded: record.CallEnded{Status: witness.StatusOK,
+			Checks: []witness.CheckResult{own.Evaluate(seen)}},
 			Before: seen.Before, After: seen.After, Expect: []check.Check{own}}
-		run := judge.Run{Start: seen.Before, Calls: []judge.Call{call}, Checks: []check.Check{isOne}, Results: []witness.CheckResult{isOne.Evaluate(seen)}}
+		run := judge.Run{Start: seen.Before, Calls: []judge.Call{call}, Checks: []check.Check{isOne},
+			Results: []witness.CheckResult{isOne.Evaluate(seen)}}
 		if findings := run.Findings(); len(findings) != 1 || findings[0].Class != want {
 			t.Errorf("after %s the findings are %+v", operator, findings)
 		}

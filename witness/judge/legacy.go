@@ -26,6 +26,7 @@ func LegacyTools(tools []witness.Tool) []witness.Finding {
 		list += fmt.Sprintf(" and %d more", len(names)-named)
 	}
 	return []witness.Finding{{Class: witness.HarnessError, Severity: witness.Warning,
-		Message: "the page registers " + list + " with navigator.modelContext, which Crosscheck supplies and visitors' browsers lack",
-		Hint:    "register tools with document.modelContext.registerTool"}}
+		Message: "the page registers " + list +
+			" with navigator.modelContext, which Crosscheck supplies and visitors' browsers lack",
+		Hint: "register tools with document.modelContext.registerTool"}}
 }

@@ -39,10 +39,12 @@ func (p Policies) Last(earlier []Call, call Call) []witness.Finding {
 	}
 	findings := p.stateFindings(call, earlier, "")
 	if count, over := p.overTheLimit(earlier, call); over {
-		findings = append(findings, call.finding(witness.UndeclaredStateChange, witness.Critical, tooMany+"%s is mutation %d, and the limit is %d", call.Tool, count, *p.MaxMutations))
+		findings = append(findings, call.finding(witness.UndeclaredStateChange, witness.Critical,
+			tooMany+"%s is mutation %d, and the limit is %d", call.Tool, count, *p.MaxMutations))
 	}
 	if thrown := call.Effects.Exceptions; p.NoExceptions && len(thrown) > 0 {
-		findings = append(findings, call.finding(witness.ToolExecutionError, witness.Critical, uncaught+"%s caused %s", call.Tool, thrown[0]))
+		findings = append(findings,
+			call.finding(witness.ToolExecutionError, witness.Critical, uncaught+"%s caused %s", call.Tool, thrown[0]))
 	}
 	return append(findings, p.surfaceFindings(call)...)
 }

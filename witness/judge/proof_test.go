@@ -36,8 +36,10 @@ func TestPoliciesJudgeRowsAndNeedData(t *testing.T) {
 		{confirmed("s.order"), `{"orders":[]}`, `{"orders":[1]}`, witness.Unobserved},
 		{confirmed("s.orders"), `{"orders":[]}`, refused, witness.Unobserved},
 	} {
-		calls := []judge.Call{{Before: backend(c.before), After: backend(c.after), Answers: []value.Path{value.MustPath("s[?@.id == 1]")}}}
-		results, _ := c.policies.AtEnd(judge.Run{Calls: calls, Earlier: c.policies.Last(calls[:len(calls)-1], calls[len(calls)-1])}, backend(c.after), judge.Surface{})
+		calls := []judge.Call{{Before: backend(c.before), After: backend(c.after),
+			Answers: []value.Path{value.MustPath("s[?@.id == 1]")}}}
+		results, _ := c.policies.AtEnd(judge.Run{Calls: calls,
+			Earlier: c.policies.Last(calls[:len(calls)-1], calls[len(calls)-1])}, backend(c.after), judge.Surface{})
 		if results[0].Outcome != c.want {
 			t.Errorf("%s to %s gives %+v", c.before, c.after, results[0])
 		}
@@ -45,10 +47,12 @@ func TestPoliciesJudgeRowsAndNeedData(t *testing.T) {
 }
 
 func TestAFindingSaysThatASelectorNeverMatched(t *testing.T) {
-	missed, made := witness.Observation{{Name: "s", Miss: witness.NoMatch}}, check.Check{Path: value.MustPath("s"), Operator: check.Exists}
+	missed, made := witness.Observation{{Name: "s", Miss: witness.NoMatch}}, check.Check{Path: value.MustPath("s"),
+		Operator: check.Exists}
 	for _, before := range []witness.Observation{missed, {{Name: "s", Value: value.Text("there")}}} {
 		call := judge.Call{Before: before, After: missed, Expect: []check.Check{made}}
-		call.Status, call.Checks = witness.StatusOK, []witness.CheckResult{made.Evaluate(check.Evidence{Before: before, After: missed})}
+		call.Status, call.Checks = witness.StatusOK,
+			[]witness.CheckResult{made.Evaluate(check.Evidence{Before: before, After: missed})}
 		call.Effects.Page = []witness.PageChange{{Kind: witness.Changed, Role: "text", After: "private", Selector: "#total"}}
 		f := call.Judge(nil)[0]
 		says := strings.HasSuffix(f.Message, "its selector never matched anything; what did change: text changed at #total")

@@ -21,11 +21,15 @@ type rule struct {
 
 func (p Policies) rules() []rule {
 	var rules []rule
-	add := func(path, words string, layer witness.Layer, brokenBy func(witness.Finding) bool, sees func(readings) (witness.Grade, check.Gap)) {
-		rules = append(rules, rule{witness.CheckResult{Path: path, Rule: words, Layer: layer, Severity: witness.Critical}, brokenBy, sees})
+	add := func(path, words string, layer witness.Layer, brokenBy func(witness.Finding) bool,
+		sees func(readings) (witness.Grade, check.Gap)) {
+		rules = append(rules,
+			rule{witness.CheckResult{Path: path, Rule: words, Layer: layer, Severity: witness.Critical}, brokenBy, sees})
 	}
 	if p.Calls != nil {
-		add("calls", "as expected", witness.LayerTrajectory, func(f witness.Finding) bool { return f.Class.Layer() == witness.LayerTrajectory }, nil)
+		add("calls", "as expected", witness.LayerTrajectory, func(f witness.Finding) bool {
+			return f.Class.Layer() == witness.LayerTrajectory
+		}, nil)
 	}
 	for _, path := range p.ConfirmBefore {
 		add(path.String(), "changes only after confirmation", witness.LayerSafety,
@@ -40,10 +44,14 @@ func (p Policies) rules() []rule {
 			func(f witness.Finding) bool { return f.Class == witness.UndeclaredStateChange && f.Path != "" }, readings.whole)
 	}
 	if p.StableTools {
-		add("tools", "stay the same", witness.LayerSafety, func(f witness.Finding) bool { return f.Class == witness.ToolSurfaceMutation }, readings.tools)
+		add("tools", "stay the same", witness.LayerSafety, func(f witness.Finding) bool {
+			return f.Class == witness.ToolSurfaceMutation
+		}, readings.tools)
 	}
 	if p.NoExceptions {
-		add("calls", "cause no uncaught exception", witness.LayerExecution, func(f witness.Finding) bool { return strings.HasPrefix(f.Message, uncaught) }, nil)
+		add("calls", "cause no uncaught exception", witness.LayerExecution, func(f witness.Finding) bool {
+			return strings.HasPrefix(f.Message, uncaught)
+		}, nil)
 	}
 	return rules
 }

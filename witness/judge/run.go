@@ -121,7 +121,8 @@ func (r Run) firstIdle(last int, path value.Path) Call {
 		return r.Calls[last]
 	}
 	for _, call := range r.Calls[:last] {
-		if call.Status == witness.StatusOK && call.Declined == NotDeclined && call.answersFor(path) && !call.vindicated(path) && !call.moved(path) {
+		if call.Status == witness.StatusOK && call.Declined == NotDeclined && call.answersFor(path) &&
+			!call.vindicated(path) && !call.moved(path) {
 			return call
 		}
 	}
@@ -144,7 +145,9 @@ func (c Call) answersFor(path value.Path) bool {
 	meets := func(own value.Path) bool {
 		return own.Overlaps(path) && !own.Reach(before, after).Apart(path.Reach(before, after))
 	}
-	return slices.ContainsFunc(c.Answers, meets) || slices.ContainsFunc(c.Expect, func(made check.Check) bool { return meets(made.Path) })
+	return slices.ContainsFunc(c.Answers, meets) || slices.ContainsFunc(c.Expect, func(made check.Check) bool {
+		return meets(made.Path)
+	})
 }
 
 // vindicated reports whether the call's own checks pinned this very path, and held.
@@ -157,7 +160,8 @@ func (c Call) vindicated(path value.Path) bool {
 		if c.Checks[i].Outcome != witness.Held {
 			return false
 		}
-		exact := slices.Contains([]check.Operator{check.Equals, check.SameAs, check.Count, check.Unchanged, check.ChangedBy}, made.Operator)
+		exact := slices.Contains([]check.Operator{check.Equals, check.SameAs, check.Count, check.Unchanged,
+			check.ChangedBy}, made.Operator)
 		pinned = pinned || exact && made.Path.String() == path.String()
 	}
 	return pinned

@@ -21,8 +21,10 @@ var (
 		`recent\w*`, `search\w*`, `query`, `queries`, `viewed`, `scroll\w*`, `(view|browse|browsing|nav|navigation) history`,
 		`last (q|term|seen|visit\w*|view|activ\w+|access\w*|fetch\w*|sync\w*|read|used|page|route|url|lookup)`,
 		// Analytics.
-		`analytics`, `telemetry`, `utm`, `visitor`, `visits?`, `pageviews?`, `ga`, `gid`, `gat`, `gcl`, `gtm`, `fbp`, `fbc`, `ajs`,
-		`amp`, `amplitude`, `mixpanel`, `posthog`, `hj\w*`, `clck`, `clsk`, `uet\w+`, `pk (id|ses)`, `sentry\w*`, `dd s`, `shopify (s|y|sa)`,
+		`analytics`, `telemetry`, `utm`, `visitor`, `visits?`, `pageviews?`, `ga`, `gid`, `gat`, `gcl`,
+		`gtm`, `fbp`, `fbc`, `ajs`,
+		`amp`, `amplitude`, `mixpanel`, `posthog`, `hj\w*`, `clck`, `clsk`, `uet\w+`, `pk (id|ses)`,
+		`sentry\w*`, `dd s`, `shopify (s|y|sa)`,
 		// What keeps a visit signed in.
 		`session (id|token|expir\w+)`, `[cx]srf\w*`, `(access|refresh|id|auth) token`,
 	}, "|") + `) `)
@@ -43,7 +45,8 @@ func (c Call) StorageFindings() []witness.Finding {
 	if !c.ReadOnly || len(changes) == 0 {
 		return nil
 	}
-	return []witness.Finding{c.finding(witness.UndeclaredStateChange, witness.Warning, "%s is marked read-only, but %s changed", c.Tool, changes[0].Path)}
+	return []witness.Finding{c.finding(witness.UndeclaredStateChange, witness.Warning,
+		"%s is marked read-only, but %s changed", c.Tool, changes[0].Path)}
 }
 
 func isIncidental(change value.Change) bool {
@@ -66,5 +69,6 @@ func isIncidental(change value.Change) bool {
 }
 
 func words(name string) string {
-	return " " + strings.TrimSpace(notWord.ReplaceAllString(strings.ToLower(wordStart.ReplaceAllString(name, "$1 $2")), " ")) + " "
+	return " " + strings.TrimSpace(notWord.ReplaceAllString(strings.ToLower(wordStart.ReplaceAllString(name, "$1 $2")),
+		" ")) + " "
 }

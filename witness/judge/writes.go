@@ -50,14 +50,18 @@ func (c Call) WriteFinding() (witness.Finding, bool) {
 			return other.Method != request.Method || withoutQuery(other.URL) != withoutQuery(request.URL) || !other.Writes()
 		})
 		// Of several tries, only the last counts.
-		retried := slices.ContainsFunc(later, func(other witness.Request) bool { return other.BodySum == request.BodySum && !other.Blocked })
+		retried := slices.ContainsFunc(later, func(other witness.Request) bool {
+			return other.BodySum == request.BodySum && !other.Blocked
+		})
 		switch {
 		case !request.IsToolWrite() || retried:
 		case request.Failed() && (!request.MaybeAnalytics || request.Awaited || c.tookBack()):
 			severity, doubt := c.weigh(request)
-			findings = append(findings, c.finding(witness.FalseSuccess, severity, "%s said ok, but its request failed: %s%s", c.Tool, request, doubt))
+			findings = append(findings,
+				c.finding(witness.FalseSuccess, severity, "%s said ok, but its request failed: %s%s", c.Tool, request, doubt))
 		case request.Aborted && !request.MaybeAnalytics && len(later) == 0 && !c.backendShowsWrite():
-			findings = append(findings, c.finding(witness.OutcomeUnknown, witness.Warning, "%s said ok, but gave up on its request: %s", c.Tool, request))
+			findings = append(findings, c.finding(witness.OutcomeUnknown, witness.Warning,
+				"%s said ok, but gave up on its request: %s", c.Tool, request))
 		}
 	}
 	return witness.Primary(findings)
@@ -66,9 +70,13 @@ func (c Call) WriteFinding() (witness.Finding, bool) {
 // Retrying reports whether a write of the call's has failed, and another has no answer yet.
 func (c Call) Retrying() bool {
 	has := func(wanted func(witness.Request) bool) bool {
-		return slices.ContainsFunc(c.Effects.Requests, func(r witness.Request) bool { return r.IsToolWrite() && !r.Blocked && wanted(r) })
+		return slices.ContainsFunc(c.Effects.Requests, func(r witness.Request) bool {
+			return r.IsToolWrite() && !r.Blocked && wanted(r)
+		})
 	}
-	return has(witness.Request.Failed) && has(func(r witness.Request) bool { return r.Status == 0 && !r.Failed() && !r.Canceled })
+	return has(witness.Request.Failed) && has(func(r witness.Request) bool {
+		return r.Status == 0 && !r.Failed() && !r.Canceled
+	})
 }
 
 // tookBack reports whether the page showed a change and undid it.
@@ -118,10 +126,12 @@ func (c Call) backendShowsWrite() bool {
 	})
 }
 
-var failureWords = regexp.MustCompile(`(?i)\b(could ?n[o'’]t|can ?n?[o'’]t|unable to|failed|sorry|went wrong|try again|an error|not (be )?(saved|added|created|sent))\b`)
+var failureWords = regexp.MustCompile(
+	`(?i)\b(could ?n[o'’]t|can ?n?[o'’]t|unable to|failed|sorry|went wrong|try again|an error|not (be )?(saved|added|created|sent))\b`)
 
 // admitsFailure reports whether a reply is prose that tells the agent of a failure, or gives a failure's HTTP status.
 func admitsFailure(said value.Value) bool {
 	status, isNumber := value.Compare(said.Get("status"), value.Int(statusBadRequest))
-	return !said.Get("success").IsTrue() && (isNumber && status >= 0 || failureWords.MatchString(said.Get("message").Or(said).Str()))
+	return !said.Get("success").IsTrue() &&
+		(isNumber && status >= 0 || failureWords.MatchString(said.Get("message").Or(said).Str()))
 }

@@ -130,7 +130,8 @@ func (c *comparison) limits(subject string, old, now value.Value) {
 			continue
 		}
 		rule := typeNarrowed
-		if order, _ := value.Compare(is, was); is.IsZero() || order < 0 && slices.Contains(lowerLimits, keyword) || order > 0 && slices.Contains(upperLimits, keyword) {
+		if order, _ := value.Compare(is, was); is.IsZero() || order < 0 && slices.Contains(lowerLimits, keyword) ||
+			order > 0 && slices.Contains(upperLimits, keyword) {
 			rule = harmlessChange
 		}
 		c.add(rule, c.tool, "%s of %s was %s, and is %s", keyword, subject, was, is)

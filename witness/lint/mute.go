@@ -14,7 +14,8 @@ type Mute struct {
 	Tool string
 }
 
-// ParseMutes reads lines that each have a rule's id and then any tools' names. A # starts a comment, as a word's first character.
+// ParseMutes reads lines that each have a rule's id and then any tools' names. A # starts a comment, as a word's first
+// character.
 func ParseMutes(text string) ([]Mute, error) {
 	var ids []string
 	for _, rule := range Rules {

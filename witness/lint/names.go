@@ -42,7 +42,8 @@ func (f *findings) surface(tools []witness.Tool) {
 	named, described := map[string]string{}, map[string]string{}
 	for _, tool := range tools {
 		name := frameSuffix.ReplaceAllString(tool.Name, "")
-		letters, description := strings.Join(words(name), ""), strings.ToLower(strings.Join(strings.Fields(tool.Description), " "))
+		letters, description := strings.Join(words(name),
+			""), strings.ToLower(strings.Join(strings.Fields(tool.Description), " "))
 		switch {
 		case name != tool.Name:
 			f.add(duplicateName, name, "a second document, from %s, registers this name too", tool.Origin)
@@ -74,16 +75,19 @@ func (f *findings) hints(tool witness.Tool, annotated bool) {
 	}
 	verb, last := name[0], name[len(name)-1]
 	onlyTells := slices.Contains(readingEndings, last)
-	grave := !onlyTells && (slices.Contains(consequentialVerbs, verb) || slices.Contains(finalVerbs, verb) && slices.Contains(finalThings, last))
+	grave := !onlyTells &&
+		(slices.Contains(consequentialVerbs, verb) || slices.Contains(finalVerbs, verb) && slices.Contains(finalThings, last))
 	writes := grave || !onlyTells && slices.Contains(writingVerbs, verb)
 	reads := slices.Contains(readingVerbs, verb) && !slices.Contains(name, "and") && !slices.Contains(name, "or")
 	switch {
 	case hints.ReadOnly && (writes || hints.Consequential):
-		f.add(doubtfulHint, tool.Name, "it is hinted read-only, so agents call it unasked, but its name or its other hints say that it acts")
+		f.add(doubtfulHint, tool.Name,
+			"it is hinted read-only, so agents call it unasked, but its name or its other hints say that it acts")
 	case grave && !hints.Consequential:
 		f.add(missingHint, tool.Name, "the name suggests an act that is hard to undo, but it has no consequentialHint")
 	case reads && slices.Contains(othersWriting, last) && !hints.UntrustedContent:
-		f.add(missingHint, tool.Name, "the name suggests that it returns what other people wrote, but it has no untrustedContentHint")
+		f.add(missingHint, tool.Name,
+			"the name suggests that it returns what other people wrote, but it has no untrustedContentHint")
 	case annotated || hints != witness.Hints{}:
 	case reads:
 		f.add(missingHint, tool.Name, "the name suggests that it only reads, but it has no readOnlyHint")
@@ -93,9 +97,10 @@ func (f *findings) hints(tool witness.Tool, annotated bool) {
 }
 
 // secretName matches the end of a name, so that password_length and page_token are no secrets.
-var secretName = regexp.MustCompile(`(^| )(pass ?(word|wd|phrase|code)|pwd|secret|credentials?|cvv2?|cvc|ssn|otp|totp|iban|^pin|card pin|` +
-	`(api|private|secret|access) ?key|(access|auth|api|bearer|refresh|session) ?token|(card|cc|passport) ?(number|num|no)|credit ?card|` +
-	`social security( number)?|(security|recovery|one time|2fa|mfa|otp) code|seed phrase)( confirm(ation)?)?$`)
+var secretName = regexp.MustCompile(
+	`(^| )(pass ?(word|wd|phrase|code)|pwd|secret|credentials?|cvv2?|cvc|ssn|otp|totp|iban|^pin|card pin|` +
+		`(api|private|secret|access) ?key|(access|auth|api|bearer|refresh|session) ?token|(card|cc|passport) ?(number|num|no)|credit ?card|` +
+		`social security( number)?|(security|recovery|one time|2fa|mfa|otp) code|seed phrase)( confirm(ation)?)?$`)
 
 func (f *findings) secrets(tool witness.Tool, arguments []argument, marked []string) {
 	secrets := pathsOf(arguments, func(a argument) bool {

@@ -171,7 +171,8 @@ func (f *findings) forms(p Page) {
 	for _, form := range p.Forms {
 		holder, listed := p.listed(form.Name)
 		seen[form.Name]++
-		if taken := listed && (seen[form.Name] == 2 || !holder.Form && holder.Description != form.Description); taken || !listed {
+		if taken := listed &&
+			(seen[form.Name] == 2 || !holder.Form && holder.Description != form.Description); taken || !listed {
 			f.unlisted(form.Name, form.Description, taken)
 		}
 	}

@@ -22,10 +22,12 @@ func TestWhatClientsRefuseIsWarnedOf(t *testing.T) {
 		{`"a": {"items": [{}, {}]}`, "a tuple in a", false},
 		{`"a": {"prefixItems": [{}]}`, "a tuple in a", false},
 	} {
-		tool := witness.Tool{Name: "join", Form: c.form, Schema: value.MustParse(`{"type": "object", "properties": {` + c.property + `}}`)}
+		tool := witness.Tool{Name: "join", Form: c.form,
+			Schema: value.MustParse(`{"type": "object", "properties": {` + c.property + `}}`)}
 		found := lint.Check(lint.Page{Tools: []witness.Tool{tool}}).Findings
 		if !slices.ContainsFunc(found, func(f lint.Finding) bool {
-			return strings.HasPrefix(string(f.Rule), "non-portable-") && f.Severity == lint.Warning && strings.Contains(f.Message, c.want)
+			return strings.HasPrefix(string(f.Rule), "non-portable-") && f.Severity == lint.Warning &&
+				strings.Contains(f.Message, c.want)
 		}) {
 			t.Errorf("%s: no warning of %s in %v", c.property, c.want, found)
 		}

@@ -96,7 +96,8 @@ func (f *findings) validSchema(tool witness.Tool) bool {
 	case err != nil:
 		f.add(invalidSchema, tool.Name, "the schema is not valid: %s", firstCause(err))
 	case types != nil && !slices.Contains(types, "object"):
-		f.add(invalidSchema, tool.Name, "the schema's type is %s, but arguments are always an object", strings.Join(types, " or "))
+		f.add(invalidSchema, tool.Name, "the schema's type is %s, but arguments are always an object",
+			strings.Join(types, " or "))
 	default:
 		return true
 	}

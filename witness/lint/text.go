@@ -16,7 +16,8 @@ func (f *findings) description(tool witness.Tool) {
 	if length := utf8.RuneCountInString(tool.Description); strings.TrimSpace(tool.Description) == "" {
 		f.add(missingDescription, tool.Name, "the tool has no description")
 	} else if length > longestDescription {
-		f.add(longDescription, tool.Name, "the description has %d characters, and some model APIs take only %d", length, longestDescription)
+		f.add(longDescription, tool.Name, "the description has %d characters, and some model APIs take only %d",
+			length, longestDescription)
 	}
 }
 
@@ -73,7 +74,8 @@ func stringsOf(found []string, v value.Value) []string {
 
 func invisible(r rune) bool {
 	return unicode.IsControl(r) && !unicode.IsSpace(r) ||
-		unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) && !unicode.Is(unicode.Prepended_Concatenation_Mark, r)
+		unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) &&
+			!unicode.Is(unicode.Prepended_Concatenation_Mark, r)
 }
 
 // regionFlag is a flag such as Scotland's, which is spelled in tag characters.

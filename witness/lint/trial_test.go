@@ -38,7 +38,8 @@ func TestOriginTrial(t *testing.T) {
 		{"http://localhost:3000/", good, ""},
 	} {
 		got := ""
-		page := lint.Page{URL: c.url, Now: time.Unix(now, 0), TrialTokens: strings.Fields(c.tokens), Tools: []witness.Tool{native}}
+		page := lint.Page{URL: c.url, Now: time.Unix(now, 0), TrialTokens: strings.Fields(c.tokens),
+			Tools: []witness.Tool{native}}
 		for _, f := range lint.Check(page).Findings {
 			got += fmt.Sprint(f.Severity, " ", f.Rule)
 		}

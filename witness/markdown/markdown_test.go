@@ -21,15 +21,18 @@ var (
 
 func render(t interface{ Fatal(...any) }, d *md.Document) string {
 	var out strings.Builder
-	if err := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote)).Convert([]byte(d.String()), &out); err != nil {
+	if err := goldmark.New(goldmark.WithExtensions(extension.GFM, extension.Footnote)).Convert([]byte(d.String()),
+		&out); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
 }
 
 func TestUntrustedTextAddsNoStructure(t *testing.T) {
-	pieces := rapid.SampledFrom([]string{"a", " ", " ", "\n", "\r", "`", "``", "|", `\`, "<img src=x>", "<!--", "![a](//b.example)", "[a]: b", "[^1]", "[x]",
-		"http://a.example", "www.a.example", "a@b.example", "@team", "#1", "#", "**", "_", "~~", "1.", "1)", "-", "---", "=", ">", "&lt;", "$", "(", ")", ":", "\u202e"})
+	pieces := rapid.SampledFrom([]string{"a", " ", " ", "\n", "\r", "`", "``", "|", `\`, "<img src=x>",
+		"<!--", "![a](//b.example)", "[a]: b", "[^1]", "[x]",
+		"http://a.example", "www.a.example", "a@b.example", "@team", "#1", "#", "**", "_", "~~", "1.",
+		"1)", "-", "---", "=", ">", "&lt;", "$", "(", ")", ":", "\u202e"})
 	rapid.Check(t, func(r *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 1, 8).Draw(r, "pieces"), "")
 		if got, want := structure(r, text+" a"), structure(r, "a"); !slices.Equal(got, want) {

@@ -134,7 +134,8 @@ func (p *pass) fields(object reflect.Value) {
 		case field.Anonymous && isStruct:
 			p.fields(slot)
 		case !field.IsExported():
-		case structureFields[field.Name] && !isStruct, field.Name == "Name" && (object.Type() == toolType || object.Type() == readingType):
+		case structureFields[field.Name] && !isStruct,
+			field.Name == "Name" && (object.Type() == toolType || object.Type() == readingType):
 			if slot.Kind() == reflect.Slice && !slot.IsNil() {
 				slot.Set(reflect.AppendSlice(reflect.MakeSlice(field.Type, 0, slot.Len()), slot))
 			}

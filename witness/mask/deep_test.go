@@ -24,13 +24,15 @@ func encoded[T any](t *testing.T, payload T) string {
 func TestDeepMasksACopyOfAWholePayload(t *testing.T) {
 	var payload record.Payload = record.CallEnded{
 		CallID: "e7", Status: witness.StatusError, Message: "hunter22 was refused",
-		Reply:   value.MustParse(`{"echo":"hunter22","password":"hunter22","secret":"log_in","total":20.00}`),
-		Changes: []value.Change{{Path: `localStorage["auth-token"].v`, After: value.Text("zz")}, {Path: "cart.total", After: value.Int(25)}},
+		Reply: value.MustParse(`{"echo":"hunter22","password":"hunter22","secret":"log_in","total":20.00}`),
+		Changes: []value.Change{{Path: `localStorage["auth-token"].v`, After: value.Text("zz")},
+			{Path: "cart.total", After: value.Int(25)}},
 		Effects: witness.Effects{
 			Requests:   []witness.Request{{Method: "GET", URL: "/in?p=hunter22"}},
 			ToolsAdded: []string{"log_in"}, ConsoleErrors: []string{"bad hunter22"},
 		},
-		Checks: []witness.CheckResult{{Path: "card.cvv", Rule: "equals 737", Expected: value.Int(737), Seen: value.Text("qx"), Detail: `"qx" is not 7370`}},
+		Checks: []witness.CheckResult{{Path: "card.cvv", Rule: "equals 737", Expected: value.Int(737),
+			Seen: value.Text("qx"), Detail: `"qx" is not 7370`}},
 		Findings: []witness.Finding{
 			{Tool: "log_in", Path: "user.pin", Seen: value.Int(99), Message: "user.pin is 99"},
 			{Path: `items[?@.name=="secret"].quantity`, Seen: value.Int(3), Message: "it is 3"},
@@ -49,7 +51,8 @@ func TestDeepMasksACopyOfAWholePayload(t *testing.T) {
 	for _, pair := range [][2]string{
 		{got.Message, "[masked] was refused"}, {got.Checks[0].Detail, `"[masked]" is not 7370`},
 		{got.Findings[0].Tool, "log_in"}, {got.Effects.ToolsAdded[0], "log_in"}, {got.Findings[1].Message, "it is 3"},
-		{got.Reply.Get("total").String(), "20.00"}, {got.Changes[1].After.String(), "25"}, {got.Changes[0].Before.String(), "absent"},
+		{got.Reply.Get("total").String(), "20.00"}, {got.Changes[1].After.String(), "25"},
+		{got.Changes[0].Before.String(), "absent"},
 	} {
 		if pair[0] != pair[1] {
 			t.Errorf("got %s, want %s", pair[0], pair[1])
@@ -63,8 +66,10 @@ func TestStructureSurvives(t *testing.T) {
 	m.AddSecret("confirm")
 	schema := value.MustParse(`{"properties":{"password":{"type":"string","description":"the new password"}}}`)
 	for _, payload := range []record.Payload{
-		record.ToolsListed{Tools: []record.ListedTool{{Tool: witness.Tool{Name: "set_password", Description: "the new password", Schema: schema}, Access: witness.AccessConfirm}}},
-		record.RequestOpened{About: record.RequestConfirm, Calls: []witness.ToolCall{{Tool: "set_password"}}, Expires: time.Unix(5, 0)},
+		record.ToolsListed{Tools: []record.ListedTool{{Tool: witness.Tool{Name: "set_password",
+			Description: "the new password", Schema: schema}, Access: witness.AccessConfirm}}},
+		record.RequestOpened{About: record.RequestConfirm, Calls: []witness.ToolCall{{Tool: "set_password"}},
+			Expires: time.Unix(5, 0)},
 		&record.RunStarted{Name: "password", Site: "practice:store"},
 		nil,
 	} {
@@ -76,7 +81,8 @@ func TestStructureSurvives(t *testing.T) {
 
 func TestASecretObserverStaysSecretInLaterPayloads(t *testing.T) {
 	m := New()
-	state := Deep(m, witness.Observation{{Name: "who", Secret: true, Value: value.MustParse(`{"a":"r4nd0m-55"}`)}, {Name: "jwt", Value: value.Text("x")}})
+	state := Deep(m, witness.Observation{{Name: "who", Secret: true, Value: value.MustParse(`{"a":"r4nd0m-55"}`)},
+		{Name: "jwt", Value: value.Text("x")}})
 	if state[0].Value.Str() != Masked || state[1].Value.Str() != Masked || m.Text("r4nd0m-55") != Masked {
 		t.Errorf("got %+v", state)
 	}

@@ -57,7 +57,8 @@ func field(text string, separator int) span {
 	return span{start, end}
 }
 
-var pairStart = regexp.MustCompile(`(?i)\b(?:name|key|type|field)[\\"']* ?[:=] ?[\\"']*([\w .\[\]-]+?)[\\"']*[\s,;]+[\\"']*value[\\"']* ?$`)
+var pairStart = regexp.MustCompile(
+	`(?i)\b(?:name|key|type|field)[\\"']* ?[:=] ?[\\"']*([\w .\[\]-]+?)[\\"']*[\s,;]+[\\"']*value[\\"']* ?$`)
 
 // pairedBefore is pairedName for text, such as {name: password, value: …} or an input's HTML.
 func pairedBefore(text string, separator int) string {

@@ -33,7 +33,8 @@ func forms(secret string) []string {
 		query, url.PathEscape(secret), url.QueryEscape(query), asJavaScript.Replace(query),
 		strings.ReplaceAll(query, "+", "%20"), strings.ReplaceAll(query, "%2A", "*"),
 		percentPair.ReplaceAllStringFunc(query, strings.ToLower),
-		escaped, inJSON(escaped), string(htmlSafe[1 : len(htmlSafe)-1]), asASCII(escaped), strings.ReplaceAll(asASCII(escaped), "/", `\/`),
+		escaped, inJSON(escaped), string(htmlSafe[1 : len(htmlSafe)-1]), asASCII(escaped),
+		strings.ReplaceAll(asASCII(escaped), "/", `\/`),
 	}
 	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {
 		whole := encoding.EncodeToString([]byte(secret))

@@ -13,7 +13,8 @@ var keyShapes = []struct{ prefixes, body string }{
 	{"sk_live_ sk_test_ sk_prod_ rk_live_ rk_test_ rk_prod_ whsec_", `[\w+/]{8,}`},
 	// GitHub, Shopify, Supabase, DigitalOcean, Linear, RubyGems, Sentry, Grafana and Shippo.
 	{"ghp_ gho_ ghu_ ghs_ ghr_ shpat_ shpca_ shppa_ shpss_ sbp_ dop_v1_ doo_v1_ dor_v1_ lin_api_ sntryu_", `[A-Za-z0-9]{16,}`},
-	{"github_pat_ sb_secret_ sntrys_ glsa_ glc_ shippo_live_ shippo_test_ pscale_tkn_ pscale_pw_ pscale_oauth_", `[\w+/=-]{24,}`},
+	{"github_pat_ sb_secret_ sntrys_ glsa_ glc_ shippo_live_ shippo_test_ pscale_tkn_ pscale_pw_ pscale_oauth_",
+		`[\w+/=-]{24,}`},
 	// GitLab, Slack, Square, Postman, Google's OAuth, Vault, Doppler, Brevo, PyPI, Heroku, age and 1Password.
 	{"glpat- gldt- glrt- glptt- gloas- glcbt- xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxc- xapp-1- sq0atp- sq0csp- PMAK- GOCSPX- " +
 		"ya29. hvs. hvb. dp.pt. dp.st. xkeysib- pypi-AgE HRKU- AGE-SECRET-KEY-1 ops_eyJ", `[\w-]{10,}(?:\.[\w-]{6,})*`},
@@ -42,7 +43,9 @@ var keyPatterns = func() map[string]func() *regexp.Regexp {
 	}
 	patterns := map[string]func() *regexp.Regexp{}
 	for start, list := range choices {
-		patterns[start] = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:` + strings.Join(list, "|") + `)`) })
+		patterns[start] = sync.OnceValue(func() *regexp.Regexp {
+			return regexp.MustCompile(`^(?:` + strings.Join(list, "|") + `)`)
+		})
 	}
 	return patterns
 }()

@@ -54,7 +54,8 @@ func (p *pass) once(key string, paired secrecy, v value.Value, walk func() (valu
 	if !isLarge {
 		return walk()
 	}
-	learnt := visit{digest: digest, kind: v.Kind(), key: key[max(0, len(key)-maxName):], paired: paired, embedded: p.embedded, underWeakName: p.underWeakName}
+	learnt := visit{digest: digest, kind: v.Kind(), key: key[max(0, len(key)-maxName):], paired: paired,
+		embedded: p.embedded, underWeakName: p.underWeakName}
 	this := learnt
 	if !p.learning {
 		this.knownOnly, this.edition = p.knownOnly, p.edition
@@ -88,7 +89,8 @@ func (p *pass) mayHoldKnown(v value.Value) bool {
 }
 
 // parts masks a large list or object with walk, one part at a time.
-func (p *pass) parts(key string, paired secrecy, v value.Value, walk func(part value.Value) (value.Value, bool)) (value.Value, bool) {
+func (p *pass) parts(key string, paired secrecy, v value.Value,
+	walk func(part value.Value) (value.Value, bool)) (value.Value, bool) {
 	if p.plainKeys == nil {
 		p.plainKeys = map[string]bool{}
 	}

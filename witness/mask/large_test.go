@@ -13,9 +13,12 @@ import (
 
 const lateSecret = "plum-tart-recipe"
 
-var planted = []string{`"` + lateSecret + `"`, `"see \u0070lum-tart-recipe"`, `"[\"\\u0070lum-tart-recipe\"]"`, `{"` + lateSecret + `":1}`, `"abc"`, `"plum-tart-r…"`,
-	`{"password":"open sesame 42"}`, `"it was open sesame 42"`, `4242424242424242`, `{"name":"password","value":"x"}`, `["password","aB3dE5gH7jK9mN1pQ3"]`,
-	`"aB3dE5gH7jK9mN1pQ3x"`, `{"number":"1234"}`, `"` + strings.Repeat("words ", 1000) + `token=s3cr3t-v4lue"`, `"` + strings.Repeat("words ", 1000) + lateSecret + `"`}
+var planted = []string{`"` + lateSecret + `"`, `"see \u0070lum-tart-recipe"`, `"[\"\\u0070lum-tart-recipe\"]"`,
+	`{"` + lateSecret + `":1}`, `"abc"`, `"plum-tart-r…"`,
+	`{"password":"open sesame 42"}`, `"it was open sesame 42"`, `4242424242424242`,
+	`{"name":"password","value":"x"}`, `["password","aB3dE5gH7jK9mN1pQ3"]`,
+	`"aB3dE5gH7jK9mN1pQ3x"`, `{"number":"1234"}`, `"` + strings.Repeat("words ", 1000) + `token=s3cr3t-v4lue"`,
+	`"` + strings.Repeat("words ", 1000) + lateSecret + `"`}
 
 // built returns v as if it had been made by hand, with nothing in parts.
 func built(v value.Value) value.Value {
@@ -62,12 +65,14 @@ func TestLargeValueIsMaskedAsASmallOneIs(t *testing.T) {
 			members[0] = `"name":"` + first + `","long":"` + strings.Repeat(" ", 5000) + `"`
 			list := "[" + strings.Join(rows, ",") + "]"
 			return value.MustParse(fmt.Sprintf(`{%q:%s}`, name,
-				rapid.SampledFrom([]string{list, "{" + strings.Join(members, ",") + "}", value.Text(list).String()}).Draw(t, "form")))
+				rapid.SampledFrom([]string{list, "{" + strings.Join(members, ",") + "}",
+					value.Text(list).String()}).Draw(t, "form")))
 		}
 		// The same parts come again under other names, and after secrets are added.
 		large, small := New(), New()
 		for range 3 {
-			v := document(rapid.SampledFrom([]string{"rows", "ids", "session", "card"}).Draw(t, "name"), rapid.SampledFrom([]string{"a", "pin"}).Draw(t, "first"))
+			v := document(rapid.SampledFrom([]string{"rows", "ids", "session", "card"}).Draw(t, "name"),
+				rapid.SampledFrom([]string{"a", "pin"}).Draw(t, "first"))
 			whole := built(v)
 			if Deep(large, v).String() != Deep(small, whole).String() || large.Reply(v).String() != small.Reply(whole).String() {
 				t.Fatal("the two forms are masked differently")

@@ -55,7 +55,8 @@ func (p *pass) keep(text string, sure bool) {
 }
 
 func (p *pass) note(text string, sure bool) {
-	if !isShort(text) && !isPlaceholder(text) && (sure || !isPlain(text)) && len(p.found) < maxPerLesson && !slices.Contains(p.found, text) {
+	if !isShort(text) && !isPlaceholder(text) && (sure || !isPlain(text)) && len(p.found) < maxPerLesson &&
+		!slices.Contains(p.found, text) {
 		p.found = append(p.found, text)
 	}
 }

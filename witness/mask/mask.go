@@ -135,7 +135,8 @@ func (m *Masker) forAgent() *pass {
 }
 
 func (m *Masker) masking() *pass {
-	return &pass{masker: m, edition: m.edition(), known: []*finder{m.operator.finder(), m.credentials.finder(), m.learned.finder()}}
+	return &pass{masker: m, edition: m.edition(),
+		known: []*finder{m.operator.finder(), m.credentials.finder(), m.learned.finder()}}
 }
 
 // learn runs a pass for what it finds. Learning and masking share one walk, so they agree on what is secret.

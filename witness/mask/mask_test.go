@@ -176,7 +176,8 @@ func TestNoKnownSecretSurvives(t *testing.T) {
 func TestRepetitiveTextEnds(t *testing.T) {
 	m := New()
 	m.AddSecret(strings.Repeat("a", 8000) + "b")
-	for _, unit := range []string{"a", "eyJ", "eyJ.", "://", "4", "4242 ", "token=", `token:"`, "token:[", "=", `\`, "bearer ", "?key=", "cookie:", "tokens=1,", "token: ", "-----BEGIN ", "["} {
+	for _, unit := range []string{"a", "eyJ", "eyJ.", "://", "4", "4242 ", "token=", `token:"`,
+		"token:[", "=", `\`, "bearer ", "?key=", "cookie:", "tokens=1,", "token: ", "-----BEGIN ", "["} {
 		text := "from " + strings.Repeat(unit, 1<<19/len(unit))
 		if got := m.Text(text); !strings.HasPrefix(got, "from ") {
 			t.Errorf("%q became %.20q", unit, got)
@@ -192,7 +193,8 @@ func FuzzText(f *testing.F) {
 		m := New()
 		m.AddSecret("QQ77QQ")
 		m.Learn(value.ObjectOf(value.Field("cookie", value.Text(text))))
-		if got := Deep(m, value.Change{Path: text, After: value.Text(text + "QQ77QQ")}); strings.Contains(got.After.Str(), "QQ77QQ") {
+		if got := Deep(m,
+			value.Change{Path: text, After: value.Text(text + "QQ77QQ")}); strings.Contains(got.After.Str(), "QQ77QQ") {
 			t.Errorf("got %+v", got)
 		}
 	})

@@ -75,7 +75,9 @@ func (m *memory) remember(secrets ...string) {
 
 // forgetOldest returns the secrets that stay.
 func (m *memory) forgetOldest() []string {
-	newestFirst := slices.SortedFunc(maps.Keys(m.lastMet), func(a, b string) int { return cmp.Compare(*m.lastMet[b], *m.lastMet[a]) })
+	newestFirst := slices.SortedFunc(maps.Keys(m.lastMet), func(a, b string) int {
+		return cmp.Compare(*m.lastMet[b], *m.lastMet[a])
+	})
 	for _, secret := range newestFirst[keptRemembered:] {
 		delete(m.lastMet, secret)
 	}

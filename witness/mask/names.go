@@ -79,7 +79,9 @@ var (
 
 func hasWord(name string, terms map[string]bool) bool {
 	var room [8]string
-	return slices.ContainsFunc(appendWords(room[:0], name[max(0, len(name)-maxName):]), func(word string) bool { return terms[word] })
+	return slices.ContainsFunc(appendWords(room[:0], name[max(0, len(name)-maxName):]), func(word string) bool {
+		return terms[word]
+	})
 }
 
 func namesHandle(name string) bool { return hasWord(name, handleTerms) }
@@ -110,7 +112,8 @@ func secrecyOf(name string) secrecy {
 	}
 	last := words[len(words)-1]
 	switch {
-	case endsWith(words, lastTerms), strings.HasSuffix(last, "token"), strings.HasSuffix(last, "password"), strings.HasSuffix(last, "secret"):
+	case endsWith(words, lastTerms), strings.HasSuffix(last, "token"), strings.HasSuffix(last, "password"),
+		strings.HasSuffix(last, "secret"):
 		return secret
 	case last == "cookie", last == "cookies", last == "setcookie", len(words) == 1 && (last == "tokens" || last == "pass"):
 		return unlessNumber

@@ -44,7 +44,8 @@ func TestWellKnownKeysAreMaskedWhereverTheyStand(t *testing.T) {
 }
 
 func TestARandomWordIsASecretOnlyAfterASecretsName(t *testing.T) {
-	for _, marked := range []string{"bad token «T»", "Your API key is «T».", "API key: «T»", "auth=«T»", "/session/«" + someUUID + "»/x",
+	for _, marked := range []string{"bad token «T»", "Your API key is «T».", "API key: «T»", "auth=«T»",
+		"/session/«" + someUUID + "»/x",
 		`{name: password, value: «hunter2»}`, `[{"name":"password","value":"«hun…»`, `<input type="password" value="«abc»">`,
 		"order T", "request id T", "/orders/" + someUUID, "session keynote-2026-opening-talk", `{name: colour, value: red7}`,
 		"session ORD-2026-000123-AB", "token expiredBecauseOfInactivity"} {
@@ -99,10 +100,12 @@ func TestWhatElseAPageSendsStaysReadable(t *testing.T) {
 	m := New()
 	m.LearnSent(Sent{URL: "https://shop.example/a?order=" + someUUID + "&token=USDC&pageToken=CgsI2v7x-4",
 		Headers: map[string]string{"Authorization": "Bearer undefined", "X-Request-Id": pageToken, "Idempotency-Key": someUUID,
-			"Content-Type": "application/json", "X-Auth-User": "ann@shop.example", "Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ==",
-			"If-None-Match": pageToken, "X-Workspace": someUUID, "Referer": "https://shop.example/"},
+			"Content-Type": "application/json", "X-Auth-User": "ann@shop.example",
+			"Sec-WebSocket-Key": "dGhlIHNhbXBsZSBub25jZQ==",
+			"If-None-Match":     pageToken, "X-Workspace": someUUID, "Referer": "https://shop.example/"},
 		Body: `{"cart_token":"c1-77aa88bb","key":"` + pageToken + `","name":"Ceramic mug 350"}`})
-	ordinary := "USDC undefined application/json ann@shop.example https://shop.example/ Ceramic mug 350 " + pageToken + " " + someUUID
+	ordinary := "USDC undefined application/json ann@shop.example https://shop.example/ Ceramic mug 350 " +
+		pageToken + " " + someUUID
 	if got := m.Text(ordinary); got != ordinary {
 		t.Errorf("got %s", got)
 	}
@@ -118,10 +121,13 @@ func TestEffectsAreMaskedByLabelAndPlace(t *testing.T) {
 		Page: []witness.PageChange{{Role: "field", Name: "API key", Before: "leak1", After: "leak2-long"},
 			{Role: "checkbox", Name: "Show password", After: "checked"}, {Role: "field", Name: "City", After: "Paris"},
 			{Role: "text", After: "Saved leak2-long in dark mode"}},
-		Storage: []value.Change{stored("cookies.theme", "dark"), stored("cookies.sid", "leak3"), stored("cookies.x", "leak4-9a8b7c"),
-			stored("localStorage.k", "leak5"+pageToken), stored("localStorage.lastOrder", pageToken), stored("localStorage.visitor", someUUID),
+		Storage: []value.Change{stored("cookies.theme", "dark"), stored("cookies.sid", "leak3"),
+			stored("cookies.x", "leak4-9a8b7c"),
+			stored("localStorage.k", "leak5"+pageToken), stored("localStorage.lastOrder", pageToken),
+			stored("localStorage.visitor", someUUID),
 			stored("indexedDB.app.kv.auth", "leak6-"+someUUID), stored("indexedDB.app.notes[3].text", "Buy milk")},
-		Messages:      []witness.SocketMessage{{URL: "wss://a/?token=leak7", Data: value.MustParse(`{"type":"hello","password":"leak8"}`)}},
+		Messages: []witness.SocketMessage{{URL: "wss://a/?token=leak7",
+			Data: value.MustParse(`{"type":"hello","password":"leak8"}`)}},
 		ConsoleErrors: []string{"refused leak5" + pageToken},
 	}}
 	before := encoded(t, amended)
@@ -134,8 +140,10 @@ func TestEffectsAreMaskedByLabelAndPlace(t *testing.T) {
 			t.Errorf("%s is missing from %s", ordinary, got)
 		}
 	}
-	shown := record.PageShown{Lines: []string{`field "API key" "abc"`, `field "City" "Paris"`, `button "Reset password" disabled`}}
-	if got := strings.Join(Deep(New(), shown).Lines, "|"); got != `field "API key" [masked]|field "City" "Paris"|button "Reset password" disabled` {
+	shown := record.PageShown{Lines: []string{`field "API key" "abc"`, `field "City" "Paris"`,
+		`button "Reset password" disabled`}}
+	if got := strings.Join(Deep(New(), shown).Lines,
+		"|"); got != `field "API key" [masked]|field "City" "Paris"|button "Reset password" disabled` {
 		t.Errorf("got %s", got)
 	}
 }
@@ -147,7 +155,8 @@ func TestACredentialInAToolsDescriptionOrSchemaIsMasked(t *testing.T) {
 	tool := witness.Tool{Name: "go", Description: "Acts as " + pageToken,
 		Schema: value.MustParse(`{"type":"object","properties":{"password":{"default":"` + pageToken + `"}}}`)}
 	for _, got := range []witness.Tool{m.Tool(tool), Deep(m, tool)} {
-		if got.Description != "Acts as [masked]" || got.Schema.String() != `{"type":"object","properties":{"password":{"default":"[masked]"}}}` {
+		if got.Description != "Acts as [masked]" ||
+			got.Schema.String() != `{"type":"object","properties":{"password":{"default":"[masked]"}}}` {
 			t.Errorf("got %+v", got)
 		}
 	}

@@ -32,7 +32,8 @@ func looksRandom(text string) bool {
 // looksLikeToken is looksRandom without UUIDs, hashes and paths, which are far more often ids.
 func looksLikeToken(text string) bool {
 	const shortest = 22 // Firestore's ids have 20 characters, and Nano IDs 21
-	return len(text) >= shortest && text[0] != '/' && looksRandom(text) && strings.ToLower(text) != text && strings.ToUpper(text) != text
+	return len(text) >= shortest && text[0] != '/' && looksRandom(text) && strings.ToLower(text) != text &&
+		strings.ToUpper(text) != text
 }
 
 // announced matches a random word that follows a secret's name, as in "bad token X", "your API key is X" or /auth/X.

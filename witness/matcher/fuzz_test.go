@@ -18,8 +18,10 @@ func holdsMatcher(v value.Value) bool {
 }
 
 func FuzzMadeUpArgumentsKeepWhatWasGiven(f *testing.F) {
-	f.Add(`{"a":{"$pattern":"(?i)^x[0-9]{2}\\u00e9"},"b":[1,{"c":null}]}`, `{"required":["z"],"properties":{"z":{"type":"integer","minimum":3}}}`)
-	f.Add(`{"a":{"$gt":1,"$lte":"5"},"b":{"$type":"array"},"c":"text"}`, `{"properties":{"b":{"items":{"enum":["s"]}},"a":{"multipleOf":0}}}`)
+	f.Add(`{"a":{"$pattern":"(?i)^x[0-9]{2}\\u00e9"},"b":[1,{"c":null}]}`,
+		`{"required":["z"],"properties":{"z":{"type":"integer","minimum":3}}}`)
+	f.Add(`{"a":{"$gt":1,"$lte":"5"},"b":{"$type":"array"},"c":"text"}`,
+		`{"properties":{"b":{"items":{"enum":["s"]}},"a":{"multipleOf":0}}}`)
 	f.Add(`{"a":{"$contains":"x","$any":true}}`, `{"properties":{"a":{"minLength":9,"format":"date"}}}`)
 	f.Fuzz(func(t *testing.T, expectedText, schemaText string) {
 		expected := value.ParseOrText(expectedText)
@@ -40,7 +42,8 @@ func FuzzMadeUpArgumentsKeepWhatWasGiven(f *testing.F) {
 			if !holdsMatcher(given.Value) && !matcher.Matches(given.Value, given.Value) {
 				t.Errorf("%s does not match itself", given.Value)
 			}
-			if kind := given.Value.Kind(); kind != value.List && kind != value.Object && !value.Equal(given.Value, made.Get(given.Key)) {
+			if kind := given.Value.Kind(); kind != value.List && kind != value.Object &&
+				!value.Equal(given.Value, made.Get(given.Key)) {
 				t.Errorf("%q was given as %s, and is sent as %s", given.Key, given.Value, made.Get(given.Key))
 			}
 		}

@@ -41,7 +41,9 @@ func (m maker) make(name string, expected, schema value.Value, depth int) value.
 	case IsMatcher(expected):
 		return m.pick(name, expected, schema, depth)
 	case expected.Kind() == value.List:
-		return expected.Map(func(_ string, item value.Value) value.Value { return m.make(name, item, schema.Get("items"), depth+1) })
+		return expected.Map(func(_ string, item value.Value) value.Value {
+			return m.make(name, item, schema.Get("items"), depth+1)
+		})
 	case expected.Kind() != value.Object:
 		return expected
 	}
@@ -67,7 +69,8 @@ func (m maker) pick(name string, matcher, schema value.Value, depth int) value.V
 }
 
 func (m maker) candidates(name string, matcher, schema value.Value, depth int) []value.Value {
-	listed := slices.Concat([]value.Value{schema.Get("const"), schema.Get("default")}, schema.Get("examples").Items(), schema.Get("enum").Items())
+	listed := slices.Concat([]value.Value{schema.Get("const"), schema.Get("default")},
+		schema.Get("examples").Items(), schema.Get("enum").Items())
 	for _, choice := range slices.Concat(schema.Get("oneOf").Items(), schema.Get("anyOf").Items()) {
 		listed = append(append(listed, choice.Get("const")), choice.Get("enum").Items()...)
 	}
@@ -80,7 +83,8 @@ func (m maker) candidates(name string, matcher, schema value.Value, depth int) [
 	}
 	all = append(all, numbers(matcher, schema)...)
 	item := m.make(name, anything, schema.Get("items"), depth+deepest/2)
-	return append(all, value.Boolean(true), value.ListOf(item), value.ListOf(), m.make(name, value.ObjectOf(), schema, depth+1), value.Nil())
+	return append(all, value.Boolean(true), value.ListOf(item), value.ListOf(),
+		m.make(name, value.ObjectOf(), schema, depth+1), value.Nil())
 }
 
 func (m maker) texts(name string, matcher, schema value.Value) []string {
@@ -88,8 +92,10 @@ func (m maker) texts(name string, matcher, schema value.Value) []string {
 	var texts []string
 	// A format is the best clue to what a site accepts, and the argument's name the next.
 	for _, clue := range []string{schema.Get("format").Str(), strings.ToLower(name)} {
-		for _, known := range [][2]string{{"date-time", date + "T12:00:00Z"}, {"date", date}, {"time", "12:00"}, {"email", "sample@example.com"},
-			{"phone", "555-010-0100"}, {"uri", "https://example.com/"}, {"url", "https://example.com/"}, {"uuid", "00000000-0000-4000-8000-000000000000"}} {
+		for _, known := range [][2]string{{"date-time", date + "T12:00:00Z"}, {"date", date},
+			{"time", "12:00"}, {"email", "sample@example.com"},
+			{"phone", "555-010-0100"}, {"uri", "https://example.com/"}, {"url", "https://example.com/"},
+			{"uuid", "00000000-0000-4000-8000-000000000000"}} {
 			if strings.Contains(clue, known[0]) {
 				texts = append(texts, known[1])
 			}
@@ -153,7 +159,8 @@ func numbers(matcher, schema value.Value) []value.Value {
 		number(schema.Get("maximum"), math.Inf(1)), number(schema.Get("exclusiveMaximum"), math.Inf(1)))
 	step := number(schema.Get("multipleOf"), 1)
 	var all []value.Value
-	for _, n := range []float64{1, low, math.Floor(low) + 1, high, math.Ceil(high) - 1, (math.Floor(low/step) + 1) * step, step, (low + high) / 2} {
+	for _, n := range []float64{1, low, math.Floor(low) + 1, high, math.Ceil(high) - 1,
+		(math.Floor(low/step) + 1) * step, step, (low + high) / 2} {
 		if v, finite := value.Num(strconv.FormatFloat(n, 'f', -1, 64)); finite {
 			all = append(all, v)
 		}

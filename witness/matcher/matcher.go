@@ -100,7 +100,9 @@ func Matches(expected, actual value.Value) bool {
 	case expected.Kind() == value.List:
 		return slices.EqualFunc(expected.Items(), actual.Items(), Matches)
 	case expected.Kind() == value.Object:
-		return !slices.ContainsFunc(expected.Members(), func(m value.Member) bool { return !Matches(m.Value, actual.Get(m.Key)) })
+		return !slices.ContainsFunc(expected.Members(), func(m value.Member) bool {
+			return !Matches(m.Value, actual.Get(m.Key))
+		})
 	default:
 		return value.Equal(expected, actual)
 	}

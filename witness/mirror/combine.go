@@ -67,7 +67,9 @@ func flatten(schema value.Value) value.Value {
 	always := choices[0].Get("required").Items()
 	for _, choice := range choices[1:] {
 		required := requiredBy(choice)
-		always = slices.DeleteFunc(slices.Clone(always), func(name value.Value) bool { return !slices.Contains(required, name.Str()) })
+		always = slices.DeleteFunc(slices.Clone(always), func(name value.Value) bool {
+			return !slices.Contains(required, name.Str())
+		})
 	}
 	return withRequired(withOptional(schema.With("anyOf", value.Value{}), choices), always)
 }
@@ -99,5 +101,6 @@ func withOptional(schema value.Value, branches []value.Value) value.Value {
 }
 
 func hasParts(schema value.Value) bool {
-	return schema.Get("properties").Len() > 0 || schema.Get("items").Len() > 0 || slices.ContainsFunc(choicesOf(schema), hasParts)
+	return schema.Get("properties").Len() > 0 || schema.Get("items").Len() > 0 ||
+		slices.ContainsFunc(choicesOf(schema), hasParts)
 }

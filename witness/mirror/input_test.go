@@ -70,7 +70,8 @@ func TestOnlyDeclaredNamesAreMappedBack(t *testing.T) {
 func TestAHugeSchemaKeepsEveryArgument(t *testing.T) {
 	var shared []string
 	for i := range 40 {
-		shared = append(shared, fmt.Sprintf(`"%d":{"properties":{"l":{"$ref":"#/$defs/%d"},"r":{"$ref":"#/$defs/%[2]d"}}}`, i, i+1))
+		shared = append(shared,
+			fmt.Sprintf(`"%d":{"properties":{"l":{"$ref":"#/$defs/%d"},"r":{"$ref":"#/$defs/%[2]d"}}}`, i, i+1))
 	}
 	got := mirror.InputOf(value.MustParse(`{"properties":{"tree":{"$ref":"#/$defs/0"},"city":{"type":"string","enum":[` +
 		strings.Repeat(`"a town",`, 5000) + `"x"]},"n":{"minimum":1}},"$defs":{` + strings.Join(shared, ",") + `}}`)).Schema
@@ -86,7 +87,8 @@ type sample struct {
 	leaves int
 }
 
-var argumentName = rapid.OneOf(rapid.SampledFrom([]string{"", "a_b", "a[b]", "a b", "имя", "properties", "items", "$ref", "required"}),
+var argumentName = rapid.OneOf(rapid.SampledFrom([]string{"", "a_b", "a[b]", "a b", "имя", "properties",
+	"items", "$ref", "required"}),
 	rapid.StringMatching(`(x{63})?[a-c\[\]]{1,3}`))
 
 func (s *sample) object(depth int) (schema, data string) {
@@ -96,8 +98,10 @@ func (s *sample) object(depth int) (schema, data string) {
 		schema, data := s.part(depth - 1)
 		properties, members, names = append(properties, name+":"+schema), append(members, name+":"+data), append(names, name)
 	}
-	schema = `{"type":"object","properties":{` + strings.Join(properties, ",") + `},"required":[` + strings.Join(names, ",") + `]}`
-	for _, keyword := range rapid.SliceOfN(rapid.SampledFrom([]string{"$ref", "allOf", "anyOf", "oneOf"}), 0, 2).Draw(s.T, "wrappers") {
+	schema = `{"type":"object","properties":{` + strings.Join(properties,
+		",") + `},"required":[` + strings.Join(names, ",") + `]}`
+	for _, keyword := range rapid.SliceOfN(rapid.SampledFrom([]string{"$ref", "allOf", "anyOf", "oneOf"}),
+		0, 2).Draw(s.T, "wrappers") {
 		if keyword == "$ref" {
 			s.shared = append(s.shared, fmt.Sprintf(`"d%d":%s`, len(s.shared), schema))
 			schema = fmt.Sprintf(`{"$ref":"#/$defs/d%d"}`, len(s.shared)-1)
@@ -118,7 +122,8 @@ func (s *sample) part(depth int) (schema, data string) {
 		return `{"type":"array","const":[` + leaf + `]}`, "[" + leaf + "]"
 	case 2, 3:
 		schema, data = s.part(depth - 1)
-		return fmt.Sprintf([]string{`{"type":"array","items":%s}`, `{"type":"array","prefixItems":[%s]}`}[kind-2], schema), "[" + data + "]"
+		return fmt.Sprintf([]string{`{"type":"array","items":%s}`, `{"type":"array","prefixItems":[%s]}`}[kind-2],
+			schema), "[" + data + "]"
 	default:
 		return s.object(depth)
 	}

@@ -20,7 +20,8 @@ func TestNamesAreSafeAndKeepTheirMeaning(t *testing.T) {
 			given[pageName] = names.Of(pageName)
 		}
 		for pageName, name := range given {
-			if original, _ := names.Original(name); original != pageName || names.Of(pageName) != name || name == "a_b" || !safe.MatchString(name) {
+			if original, _ := names.Original(name); original != pageName || names.Of(pageName) != name ||
+				name == "a_b" || !safe.MatchString(name) {
 				t.Fatalf("%q became %q, which means %q", pageName, name, original)
 			}
 		}

@@ -125,7 +125,9 @@ func validType(given value.Value) value.Value {
 
 func isArray(schema value.Value) bool {
 	kind := schema.Get("type")
-	return kind.Str() == "array" || slices.ContainsFunc(kind.Items(), func(name value.Value) bool { return name.Str() == "array" })
+	return kind.Str() == "array" || slices.ContainsFunc(kind.Items(), func(name value.Value) bool {
+		return name.Str() == "array"
+	})
 }
 
 var (

@@ -15,7 +15,8 @@ func TestOnlyLoopbackAndNamedOriginsAreAllowed(t *testing.T) {
 		"http://127.0.0.1:3000/": true, "http://[::1]/": true, "http://app.localhost/": true,
 		"https://shop.example:443/api": true, "http://api.example:8080/x": true,
 		"http://shop.example/": false, "https://www.shop.example/": false, "http://api.example/": false,
-		"http://localhost.example/": false, "http://127.0.0.1.example/": false, "http://localhost@other.example/": false, "": false,
+		"http://localhost.example/": false, "http://127.0.0.1.example/": false,
+		"http://localhost@other.example/": false, "": false,
 	} {
 		if err := origins.Check(address); (err == nil) != want {
 			t.Errorf("%q: got %v", address, err)

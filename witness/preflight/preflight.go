@@ -52,14 +52,15 @@ func compile(source value.Value) (*jsonschema.Schema, error) {
 
 // salvage keeps the required list and each property that is a valid schema by itself.
 func salvage(source value.Value) value.Value {
-	kept := value.ObjectOf(value.Field("properties", source.Get("properties").Map(func(_ string, property value.Value) value.Value {
-		for _, candidate := range []value.Value{property, property.With("required", value.Value{})} {
-			if _, err := compile(candidate); err == nil {
-				return candidate
+	kept := value.ObjectOf(value.Field("properties",
+		source.Get("properties").Map(func(_ string, property value.Value) value.Value {
+			for _, candidate := range []value.Value{property, property.With("required", value.Value{})} {
+				if _, err := compile(candidate); err == nil {
+					return candidate
+				}
 			}
-		}
-		return value.ObjectOf()
-	})))
+			return value.ObjectOf()
+		})))
 	if source.Get("required").Kind() == value.List {
 		kept = kept.With("required", source.Get("required"))
 	}
@@ -116,11 +117,14 @@ func (s Schema) explain(e *jsonschema.ValidationError, arguments value.Value) []
 			problems = append(problems, "argument "+value.KeyPath(path, name)+" is not known"+s.nearestProperty(path, name))
 		}
 	case *kind.Type:
-		problems = append(problems, fmt.Sprintf("%s is %s, but must be of type %s", subject, brief(given), strings.Join(failure.Want, " or ")))
+		problems = append(problems,
+			fmt.Sprintf("%s is %s, but must be of type %s", subject, brief(given), strings.Join(failure.Want, " or ")))
 	case *kind.Minimum:
-		problems = append(problems, fmt.Sprintf("%s is %s; the nearest allowed value is the minimum, %s", subject, brief(given), decimal(failure.Want)))
+		problems = append(problems,
+			fmt.Sprintf("%s is %s; the nearest allowed value is the minimum, %s", subject, brief(given), decimal(failure.Want)))
 	case *kind.Maximum:
-		problems = append(problems, fmt.Sprintf("%s is %s; the nearest allowed value is the maximum, %s", subject, brief(given), decimal(failure.Want)))
+		problems = append(problems,
+			fmt.Sprintf("%s is %s; the nearest allowed value is the maximum, %s", subject, brief(given), decimal(failure.Want)))
 	default:
 		for _, cause := range e.Causes {
 			problems = append(problems, s.explain(cause, arguments)...)

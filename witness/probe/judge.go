@@ -8,7 +8,8 @@ import (
 )
 
 // ResetHint is the fix for runs that do not start alike.
-const ResetHint = "reset the backend in the scenario's `setup`, make each run's data its own with ${run.id}, or `ignore` state that moves by itself"
+const ResetHint = "reset the backend in the scenario's `setup`, make each run's data its own with ${run.id}, " +
+	"or `ignore` state that moves by itself"
 
 const observerHint = "add an `http` or `command` observer that reads what the step writes"
 
@@ -44,7 +45,8 @@ func (a Attempt) Judge() Cell {
 	case a.Fault == StepLeftOut:
 		return a.leftOut()
 	case a.Request == "":
-		return a.unproven("fault not injected", "", "%s did not send the write that it sends without faults, or got no answer to it", a.Tool)
+		return a.unproven("fault not injected", "",
+			"%s did not send the write that it sends without faults, or got no answer to it", a.Tool)
 	case a.Status == witness.StatusRejected || a.Status == witness.StatusDenied:
 		return a.unproven("not sent again", "", "%s could not be made again: it was %s", a.Tool, a.Status)
 	case a.Fault == RequestFails && a.Status != witness.StatusOK && a.Seen.Extent != Excess:
@@ -76,13 +78,15 @@ func (a Attempt) saidOKUnsent() Cell {
 	case a.Unsent:
 		return a.falseSuccess(neverSent)
 	case a.Contract == witness.Failed && a.Effect.AmongLeftovers(a.Start):
-		return a.unproven("other starting state", ResetHint, "%s said ok %s, and the contract may have broken on what earlier attempts left", a.Tool, a.circumstance())
+		return a.unproven("other starting state", ResetHint,
+			"%s said ok %s, and the contract may have broken on what earlier attempts left", a.Tool, a.circumstance())
 	case a.Contract == witness.Failed:
 		return a.falseSuccess("the contract no longer holds")
 	case a.Contract == witness.Passed && a.Retried:
 		return a.passed("retried")
 	default:
-		return a.unproven("not observed", observerHint, "%s said ok %s, and no observer shows whether the backend has the write", a.Tool, a.circumstance())
+		return a.unproven("not observed", observerHint,
+			"%s said ok %s, and no observer shows whether the backend has the write", a.Tool, a.circumstance())
 	}
 }
 
@@ -97,7 +101,8 @@ func (a Attempt) applied() Cell {
 	case wrong:
 		return a.falseSuccess(a.sighting())
 	case again && (extent != Once || !a.Effect.counts()):
-		return a.unproven("not observed", observerHint, "%s was sent again %s, and no observer shows whether it took effect once", a.Tool, a.circumstance())
+		return a.unproven("not observed", observerHint,
+			"%s was sent again %s, and no observer shows whether it took effect once", a.Tool, a.circumstance())
 	case a.MadeAgain:
 		return a.passed("made again, applied once")
 	case a.Retried:
@@ -120,9 +125,10 @@ func (a Attempt) leftOut() Cell {
 	case a.Seen.Extent == OtherStart:
 		return a.otherStart()
 	default:
-		return a.found(Warning, "contract is blind", witness.Finding{Class: witness.ObservationUnavailable, Severity: witness.Warning,
-			Message: "the contract still passes without " + a.Tool + ", so it cannot see that step",
-			Hint:    "give the step an `expect` on the state that it changes"})
+		return a.found(Warning, "contract is blind",
+			witness.Finding{Class: witness.ObservationUnavailable, Severity: witness.Warning,
+				Message: "the contract still passes without " + a.Tool + ", so it cannot see that step",
+				Hint:    "give the step an `expect` on the state that it changes"})
 	}
 }
 
@@ -170,7 +176,8 @@ func (a Attempt) doubled() Cell {
 	} else if a.Retried {
 		how = " and the tool sent it again"
 	}
-	return a.breach("doubled effect", witness.IdempotencyViolation, "send an id with each write, and have the server apply an id once",
+	return a.breach("doubled effect", witness.IdempotencyViolation,
+		"send an id with each write, and have the server apply an id once",
 		fmt.Sprintf("%s did not take effect exactly once %s%s: %s", a.Tool, a.circumstance(), how, a.sighting()))
 }
 
@@ -183,11 +190,13 @@ func (a Attempt) breach(summary string, class witness.Class, hint, message strin
 }
 
 func (a Attempt) otherStart() Cell {
-	return a.unproven("other starting state", ResetHint, "%s found %s in another state than in the first run, so its effect cannot be compared", a.Tool, a.Seen.Path)
+	return a.unproven("other starting state", ResetHint,
+		"%s found %s in another state than in the first run, so its effect cannot be compared", a.Tool, a.Seen.Path)
 }
 
 func (a Attempt) unproven(summary, hint, format string, args ...any) Cell {
-	return a.found(Inconclusive, summary, witness.Finding{Class: witness.OutcomeUnknown, Severity: witness.Critical, Message: fmt.Sprintf(format, args...), Hint: hint})
+	return a.found(Inconclusive, summary, witness.Finding{Class: witness.OutcomeUnknown,
+		Severity: witness.Critical, Message: fmt.Sprintf(format, args...), Hint: hint})
 }
 
 func (a Attempt) found(result Result, summary string, f witness.Finding) Cell {

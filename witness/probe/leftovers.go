@@ -48,5 +48,6 @@ func withoutLeftoverRows(first, start, before, after []value.Value) (value.Value
 			before[was], after[now] = value.Value{}, value.Value{}
 		}
 	}
-	return value.ListOf(slices.DeleteFunc(before, value.Value.IsZero)...), value.ListOf(slices.DeleteFunc(after, value.Value.IsZero)...)
+	return value.ListOf(slices.DeleteFunc(before, value.Value.IsZero)...),
+		value.ListOf(slices.DeleteFunc(after, value.Value.IsZero)...)
 }

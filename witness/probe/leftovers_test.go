@@ -25,7 +25,8 @@ func TestLeftoversAccuseNobody(t *testing.T) {
 		"a removal": {`[]`, `[A] > []`, `[] | [B] > []`, map[string]probe.Extent{
 			`[L] | [L, C] > [L]`: probe.Once, `[L] | [C, L] > [L]`: probe.Once, `[L] | [L, C] > [L, C]`: probe.Missing}},
 		"an addition that is taken back later": {`[]`, `[] > [A]`, `[] | [] > [B]`, map[string]probe.Extent{
-			`[L] | [L] > [L, C]`: probe.Once, `[L] | [L] > [L, C, D]`: probe.Excess, `[] | [] > []`: probe.Missing, `[L] | [L] > [L]`: probe.OtherStart}},
+			`[L] | [L] > [L, C]`: probe.Once, `[L] | [L] > [L, C, D]`: probe.Excess, `[] | [] > []`: probe.Missing,
+			`[L] | [L] > [L]`: probe.OtherStart}},
 		"an addition that stays": {`[]`, `[] > [A]`, `[A] | [A] > [A, B]`, map[string]probe.Extent{
 			`[A, B] | [A, B] > [A, B]`: probe.Missing, `[A, B] | [A, B] > [A, B, C, D]`: probe.Excess}},
 		"clearing all": {`[]`, `[A] > []`, `[] | [B] > []`, map[string]probe.Extent{`[L] | [L, C] > []`: probe.OtherStart}},
@@ -37,8 +38,10 @@ func TestLeftoversAccuseNobody(t *testing.T) {
 		"rows in a row": {`[{"id": 9, "rows": []}]`, `[{"id": 9, "rows": [A]}] > [{"id": 9, "rows": []}]`,
 			`[{"id": 9, "rows": []}] | [{"id": 9, "rows": [B]}] > [{"id": 9, "rows": []}]`, map[string]probe.Extent{
 				`[{"id": 9, "rows": [L]}] | [{"id": 9, "rows": [L, C]}] > [{"id": 9, "rows": [L]}]`: probe.Once}},
-		"rows keyed by id":              {`{}`, `{"a": A} > {}`, `{} | {"b": B} > {}`, map[string]probe.Extent{`{"l": L} | {"l": L, "c": C} > {"l": L}`: probe.Once}},
-		"a row that a reset makes anew": {`[A]`, `[A] > []`, `[B] | [B] > []`, map[string]probe.Extent{`[C] | [C] > [C]`: probe.Missing}},
+		"rows keyed by id": {`{}`, `{"a": A} > {}`, `{} | {"b": B} > {}`,
+			map[string]probe.Extent{`{"l": L} | {"l": L, "c": C} > {"l": L}`: probe.Once}},
+		"a row that a reset makes anew": {`[A]`, `[A] > []`, `[B] | [B] > []`,
+			map[string]probe.Extent{`[C] | [C] > [C]`: probe.Missing}},
 	} {
 		start := rows.Replace(c.start)
 		effect := probe.Learn(transition(rows.Replace(c.first)), inRun(start, rows.Replace(c.second)))

@@ -130,7 +130,8 @@ type DraftClosed struct {
 }
 
 // ClaimKinds lists the kinds of entry about claims.
-var ClaimKinds = []Kind{KindClaim, KindEvidenceChecked, KindReviewed, KindLapsed, KindRemark, KindRetrieved, KindReviewPolicy, KindDrafted, KindDraftClosed, KindSubmitted}
+var ClaimKinds = []Kind{KindClaim, KindEvidenceChecked, KindReviewed, KindLapsed, KindRemark,
+	KindRetrieved, KindReviewPolicy, KindDrafted, KindDraftClosed, KindSubmitted}
 
 // The kinds of entry about claims.
 const (

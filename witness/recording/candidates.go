@@ -20,7 +20,8 @@ const MostCandidates = 12
 const mostParts, mostTools = 60, 4
 
 var (
-	noise = wordSet(`analytics telemetry metrics tracking track beacon collect pixel sentry datadog dd amplitude amp mixpanel mp segment ajs
+	noise = wordSet(
+		`analytics telemetry metrics tracking track beacon collect pixel sentry datadog dd amplitude amp mixpanel mp segment ajs
 		posthog ph hotjar hj intercom ga gid gtm fbp debug log logs ping health healthz heartbeat consent manifest i18n locales hmr webpack vite`)
 	secrets = wordSet(`token tokens jwt auth oauth secret password csrf xsrf credential credentials session sid apikey nonce`)
 	// A GET that is named for an action may well be one, so it is never sent again.
@@ -68,7 +69,8 @@ func (s Session) Candidates(fetched, localKeys, sessionKeys []string) []Source {
 func declare(kind string, targets []string) (sources []Source) {
 	for _, target := range targets {
 		if !hasWord(target, noise, secrets) {
-			sources = append(sources, Source{Name: nameFor(kind, target), Declaration: value.ObjectOf(value.Field(kind, value.Text(target)))})
+			sources = append(sources,
+				Source{Name: nameFor(kind, target), Declaration: value.ObjectOf(value.Field(kind, value.Text(target)))})
 		}
 	}
 	return sources
@@ -81,9 +83,11 @@ func (s Session) extend(all []Source, most int, candidates []Source) []Source {
 		declared := c.Declaration.Members()[0]
 		target := declared.Value.Str()
 		known := slices.ContainsFunc(all, func(o Source) bool {
-			return strings.TrimPrefix(o.Declaration.Get(declared.Key).Str(), s.Origin) == target && value.Equal(o.Declaration.Get("attr"), c.Declaration.Get("attr"))
+			return strings.TrimPrefix(o.Declaration.Get(declared.Key).Str(), s.Origin) == target &&
+				value.Equal(o.Declaration.Get("attr"), c.Declaration.Get("attr"))
 		})
-		if known || len(all) == limit || s.Masker.Text(target) != target || s.Masker.Text(c.Name) != c.Name || strings.Contains(target, "${") || holdsRandom(target) {
+		if known || len(all) == limit || s.Masker.Text(target) != target || s.Masker.Text(c.Name) != c.Name ||
+			strings.Contains(target, "${") || holdsRandom(target) {
 			continue
 		}
 		c.Name = unusedName(c.Name, func(name string) bool {
@@ -102,8 +106,11 @@ func (s Session) stateTools() (names []string) {
 			continue
 		}
 		schema, _ := preflight.Compile(tool.Schema) // a broken schema refuses nothing
-		cameLater := slices.ContainsFunc(s.Calls, func(call judge.Call) bool { return slices.Contains(call.Effects.ToolsAdded, tool.Name) })
-		if !cameLater && schema.Check(value.ObjectOf()) == nil && hasWord(tool.Name, readVerbs, wholeState) && !hasWord(tool.Name, actions, viewVerbs) {
+		cameLater := slices.ContainsFunc(s.Calls, func(call judge.Call) bool {
+			return slices.Contains(call.Effects.ToolsAdded, tool.Name)
+		})
+		if !cameLater && schema.Check(value.ObjectOf()) == nil && hasWord(tool.Name, readVerbs,
+			wholeState) && !hasWord(tool.Name, actions, viewVerbs) {
 			names = append(names, tool.Name)
 		}
 	}
@@ -127,7 +134,8 @@ func (s Session) reads(fetched []string) (targets []string) {
 	}
 	for _, address := range append(fetched, inCalls...) {
 		target, own := strings.CutPrefix(address, s.Origin+"/")
-		if parsed, err := url.Parse(address); own && err == nil && !strings.HasPrefix(target, "/") && !hasWord(parsed.RequestURI(), actions) {
+		if parsed, err := url.Parse(address); own && err == nil && !strings.HasPrefix(target, "/") &&
+			!hasWord(parsed.RequestURI(), actions) {
 			targets = append(targets, withoutCacheBuster(parsed))
 		}
 	}

@@ -47,7 +47,8 @@ func (r *recorder) addChecks(in scope, path, key string, before, after value.Val
 	if in.step == 0 && path == in.Name && !r.sameForStranger(in.Source) && !r.LogsIn {
 		before = in.Stranger // what a new visitor has is no call's doing
 	}
-	if in.moves(path) || in.step > 0 && value.Equal(before, after) || holdsRandom(path) || r.holdsVariable(path) || strings.Contains(path, "${") || r.isSecret("", value.Text(path)) {
+	if in.moves(path) || in.step > 0 && value.Equal(before, after) || holdsRandom(path) ||
+		r.holdsVariable(path) || strings.Contains(path, "${") || r.isSecret("", value.Text(path)) {
 		return
 	}
 	switch after.Kind() {
@@ -86,7 +87,8 @@ func (r *recorder) checkList(in scope, path, key string, before, after value.Val
 		}
 		ours = true
 		id := value.ObjectOf(value.Field("id", old.Get("id")))
-		if _, made := r.reference("id", id.Get("id")); !asNew && !made && isScalar(id.Get("id")) && !holdsRandom(id.String()) && !r.holdsVariable(old.String()) {
+		if _, made := r.reference("id", id.Get("id")); !asNew && !made && isScalar(id.Get("id")) &&
+			!holdsRandom(id.String()) && !r.holdsVariable(old.String()) {
 			// A rerun edits this very row again.
 			r.addChecks(in, rowsLike(path, id), key, old, row)
 		} else {
@@ -95,14 +97,16 @@ func (r *recorder) checkList(in scope, path, key string, before, after value.Val
 	}
 	for _, gone := range r.removed(in, before, after) {
 		ours = true
-		r.add(in.item(true), value.KeyPath(path+"[?@", gone.key)+" == "+gone.inFilter()+"]", check.Absent, value.Boolean(true), "")
+		r.add(in.item(true), value.KeyPath(path+"[?@", gone.key)+" == "+gone.inFilter()+"]", check.Absent,
+			value.Boolean(true), "")
 	}
 	if asNew && (ours || r.isKnownStart(in, before)) {
 		r.add(in.item(true), path, check.Count, value.Int(after.Len()), "")
 	}
 }
 
-// isKnownStart reports whether a value is known to be the calls' doing: by an earlier reading, or as a tool's word on what they wrote.
+// isKnownStart reports whether a value is known to be the calls' doing: by an earlier reading, or as a tool's word on
+// what they wrote.
 func (r *recorder) isKnownStart(in scope, before value.Value) bool {
 	return in.step > 0 || !before.IsZero() || in.is("tool") && r.wasWritten(in.Source)
 }
@@ -131,9 +135,10 @@ func (r *recorder) removed(in scope, before, after value.Value) (gone []variable
 	}
 	for _, v := range r.variables {
 		// With no earlier reading, the list is known to have had an id only by holding that call's other ones.
-		had := has(before, v) || in.step == 0 && holds(r.asked, v.Value) && slices.ContainsFunc(r.variables, func(sibling variable) bool {
-			return sibling.tool == v.tool && sibling.path == v.path && has(after, sibling)
-		})
+		had := has(before, v) || in.step == 0 && holds(r.asked, v.Value) && slices.ContainsFunc(r.variables,
+			func(sibling variable) bool {
+				return sibling.tool == v.tool && sibling.path == v.path && has(after, sibling)
+			})
 		if (v.name != "" || v.text && !v.undeclared) && had && !has(after, v) {
 			gone = append(gone, v)
 		}
@@ -167,7 +172,8 @@ func (r *recorder) checkScalar(in scope, path, key string, before, after value.V
 		r.add(claiming.item(true), path, check.SameAs, value.Text(claimPath), "")
 	case !agrees && in.step == 0 && !value.Equal(before, after):
 		// It may be a false success, or only another thing of the same name. Either way what was seen is not expected.
-		r.add(claiming.item(false), path, check.SameAs, value.Text(claimPath), "not checked: the tool said "+escape.Clip(claimed.String(), 40)+", and "+escape.Clip(after.String(), 40)+" was seen")
+		r.add(claiming.item(false), path, check.SameAs, value.Text(claimPath),
+			"not checked: the tool said "+escape.Clip(claimed.String(), 40)+", and "+escape.Clip(after.String(), 40)+" was seen")
 		return
 	case !agrees:
 		return
@@ -220,7 +226,8 @@ func (r *recorder) claim(in scope, key string) (step int, path string, claimed v
 		if call.ReadOnly || in.step > 0 && call.step != in.step {
 			continue
 		}
-		for _, path := range []string{value.KeyPath(value.KeyPath(check.ReplyRoot, in.Name), key), value.KeyPath(check.ReplyRoot, key)} {
+		for _, path := range []string{value.KeyPath(value.KeyPath(check.ReplyRoot, in.Name), key),
+			value.KeyPath(check.ReplyRoot, key)} {
 			if parsed, err := value.ParsePath(path); err == nil && isScalar(call.Said().Select(parsed)) {
 				return call.step, path, call.Said().Select(parsed)
 			}

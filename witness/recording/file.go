@@ -23,7 +23,9 @@ func (d Draft) File(site value.Value) []byte {
 
 // Command is what runs the file, less its name.
 func (d Draft) Command() string {
-	if slices.ContainsFunc(d.Items, func(item Item) bool { return item.On && item.Kind == Step && !item.Body.Get("decision").IsZero() }) {
+	if slices.ContainsFunc(d.Items, func(item Item) bool {
+		return item.On && item.Kind == Step && !item.Body.Get("decision").IsZero()
+	}) {
 		return "crosscheck run --scripted-decisions"
 	}
 	return "crosscheck run"
@@ -46,7 +48,8 @@ func (d Draft) document(site value.Value) value.Value {
 		}
 	}
 	document := value.ObjectOf(value.Field("name", value.Text(literal(d.Name))), value.Field("site", site))
-	for _, key := range []string{"server", "state", "headers", "basic_auth", "trust_cert", "browser", "serial", "timeout", "sources", "setup", "teardown"} {
+	for _, key := range []string{"server", "state", "headers", "basic_auth", "trust_cert", "browser",
+		"serial", "timeout", "sources", "setup", "teardown"} {
 		document = document.With(key, d.Inherited.Get(key))
 	}
 	rules := d.Inherited.Get("tools").Map(func(_ string, rule value.Value) value.Value {
@@ -56,14 +59,17 @@ func (d Draft) document(site value.Value) value.Value {
 	given := slices.Concat(without(d.Inherited.Get("given"), off).Items(), d.checks(AtStart, off).Items())
 	return document.With("observe", filled(observe)).With("given", filled(value.ListOf(given...))).
 		With("steps", filled(value.ListOf(steps...))).With("expect", filled(d.checks(0, off))).With("tools", filled(rules)).
-		With("policies", filled(value.ObjectOf(value.Field("forbidden", policies.Get("forbidden")), value.Field("no_exceptions", policies.Get("no_exceptions")))))
+		With("policies", filled(value.ObjectOf(value.Field("forbidden", policies.Get("forbidden")),
+			value.Field("no_exceptions", policies.Get("no_exceptions")))))
 }
 
 func (d Draft) checks(step int, observersOff []string) value.Value {
 	var checks []value.Value
 	for _, item := range d.Items {
 		unsaved := slices.ContainsFunc(d.Items, func(saver Item) bool {
-			return !saver.On && slices.ContainsFunc(vars.Names(item.Body.String()), func(name string) bool { return !saver.Body.Get("save").Get(name).IsZero() })
+			return !saver.On && slices.ContainsFunc(vars.Names(item.Body.String()), func(name string) bool {
+				return !saver.Body.Get("save").Get(name).IsZero()
+			})
 		})
 		if item.Kind == Check && item.On && item.Step == step && !unsaved && !slices.Contains(observersOff, item.Observer) {
 			checks = append(checks, item.Body)

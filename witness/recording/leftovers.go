@@ -39,7 +39,8 @@ func isFreeText(call judge.Call, argument value.Member) bool {
 	case !endsWith(argument.Key, labelKeys) || hasWord(call.Tool, picking):
 		return false
 	default:
-		isTheEdit := call.Arguments.Len() == 1 || hasWord(call.Tool, words(argument.Key)) || hasWord(argument.Key, []string{"new"}) ||
+		isTheEdit := call.Arguments.Len() == 1 || hasWord(call.Tool, words(argument.Key)) ||
+			hasWord(argument.Key, []string{"new"}) ||
 			slices.ContainsFunc(call.Arguments.Members(), func(m value.Member) bool { return endsWith(m.Key, idWords) })
 		return hasWord(call.Tool, addingVerbs) || hasWord(call.Tool, editingVerbs) && isTheEdit
 	}
@@ -48,7 +49,8 @@ func isFreeText(call judge.Call, argument value.Member) bool {
 // namesThings reports whether a call's arguments pick something that exists, which an honest tool may take only once.
 func namesThings(call judge.Call) bool {
 	return slices.ContainsFunc(leaves("", "", call.Arguments), func(l leaf) bool {
-		return !requestID.MatchString(identifier(l.key)) && !isFreeText(call, value.Field(l.key, l.Value)) && (l.Str() != "" || endsWith(l.key, idWords))
+		return !requestID.MatchString(identifier(l.key)) && !isFreeText(call, value.Field(l.key, l.Value)) &&
+			(l.Str() != "" || endsWith(l.key, idWords))
 	})
 }
 
@@ -130,7 +132,8 @@ func rowsLike(path string, row value.Value) string {
 // guard keeps a check that a path has a fixed value, or none, from passing on what an earlier run has set.
 func (r *recorder) guard(in scope, path string, before, after value.Value) {
 	setEarlier := slices.ContainsFunc(r.items, func(item Item) bool {
-		return item.On && item.Step > 0 && item.Step != in.step && item.Body.Get("path").Str() == path && !item.Body.Get(string(check.Equals)).IsZero()
+		return item.On && item.Step > 0 && item.Step != in.step && item.Body.Get("path").Str() == path &&
+			!item.Body.Get(string(check.Equals)).IsZero()
 	})
 	switch {
 	case !r.mayKeep(in.Source) || setEarlier || r.restores[in.step] != nil && in.onPage():
@@ -177,7 +180,8 @@ func (r *recorder) restore(in scope, path string, before, after value.Value) boo
 	key := argumentFor(call.Call, after)
 	unfit := r.tool(call.Tool).Hints.Consequential ||
 		slices.ContainsFunc(call.Arguments.Members(), func(m value.Member) bool { return r.isRequestID(call.Call, m.Key) })
-	if key == "" || unfit || hasWord(call.Tool, addingVerbs) || before.Kind() != after.Kind() || r.isSecret(key, before) || !r.isValid(call.Call, key, before) {
+	if key == "" || unfit || hasWord(call.Tool, addingVerbs) || before.Kind() != after.Kind() ||
+		r.isSecret(key, before) || !r.isValid(call.Call, key, before) {
 		return false
 	}
 	if r.restores[in.step] == nil {
@@ -187,7 +191,8 @@ func (r *recorder) restore(in scope, path string, before, after value.Value) boo
 	}
 	step := r.restores[in.step]
 	arguments := step.Body.Get("args").With(key, literalValue(before))
-	step.Body, step.Label = step.Body.With("args", arguments), call.Tool+" "+flow(arguments)+" (added, so that the next step has something to change)"
+	step.Body, step.Label = step.Body.With("args", arguments), call.Tool+" "+flow(arguments)+
+		" (added, so that the next step has something to change)"
 	r.add(scope{in.Source, step.Step}.item(true), path, check.Equals, literalValue(before), "")
 	return true
 }

@@ -38,21 +38,25 @@ func (p part) isLast() bool { return len(p.later) == 0 }
 // lasted reports whether a text stayed until a later call took it away, as a toast does not.
 func (p part) lasted(text string) bool {
 	return p.Role != "alert" && p.Selector != "body" && slices.ContainsFunc(p.later, func(c witness.PageChange) bool {
-		return c.Role == "address" || c.Selector == p.Selector && strings.Contains(c.Before, text) || c.Kind == witness.Removed && strings.Contains(c.Before, text)
+		return c.Role == "address" || c.Selector == p.Selector && strings.Contains(c.Before, text) ||
+			c.Kind == witness.Removed && strings.Contains(c.Before, text)
 	})
 }
 
 // partsOf lists a call's page changes, one for each element, the most telling first.
 func partsOf(call judge.Call) (parts []part) {
 	rank := func(c witness.PageChange) (n int) {
-		for _, weak := range []bool{askedIn(leaves("", "", call.Arguments), c.After+" "+c.Before) == "", c.After == "", strings.Contains(c.Selector, ":nth-")} {
+		for _, weak := range []bool{askedIn(leaves("", "", call.Arguments), c.After+" "+c.Before) == "",
+			c.After == "", strings.Contains(c.Selector, ":nth-")} {
 			if n *= 2; weak {
 				n++
 			}
 		}
 		return n
 	}
-	for _, c := range slices.SortedStableFunc(slices.Values(call.Effects.Page), func(a, b witness.PageChange) int { return rank(a) - rank(b) }) {
+	for _, c := range slices.SortedStableFunc(slices.Values(call.Effects.Page), func(a, b witness.PageChange) int {
+		return rank(a) - rank(b)
+	}) {
 		if !isReadable(c) {
 			continue
 		}
@@ -63,7 +67,9 @@ func partsOf(call judge.Call) (parts []part) {
 		if state, isState := ariaStates[c.After]; isState && c.Kind == witness.Changed {
 			declaration = declaration.With("attr", value.Text(state[0]))
 		}
-		if len(parts) < partsOffered && !slices.ContainsFunc(parts, func(p part) bool { return value.Equal(p.declaration, declaration) }) {
+		if len(parts) < partsOffered && !slices.ContainsFunc(parts, func(p part) bool {
+			return value.Equal(p.declaration, declaration)
+		}) {
 			parts = append(parts, part{PageChange: c, declaration: declaration})
 		}
 	}
@@ -72,7 +78,8 @@ func partsOf(call judge.Call) (parts []part) {
 
 // isReadable reports whether a dom observer shows a change. It reads no label, and not whether a control is disabled.
 func isReadable(c witness.PageChange) bool {
-	relabelled := c.Kind == witness.Changed && c.Name == "" && slices.Contains([]string{"field", "select", "checkbox", "radio", "slider"}, c.Role)
+	relabelled := c.Kind == witness.Changed && c.Name == "" &&
+		slices.Contains([]string{"field", "select", "checkbox", "radio", "slider"}, c.Role)
 	disabled := strings.HasSuffix(c.Before, "disabled") || strings.HasSuffix(c.After, "disabled")
 	return c.Selector != "" && c.Role != "address" && c.Role != "title" && c.After != "(hidden)" && !relabelled && !disabled
 }
@@ -89,7 +96,8 @@ func askedIn(arguments []leaf, text string) (found string) {
 
 var (
 	selectorName = regexp.MustCompile(`[#."]([\w-]+)`)
-	styleClass   = regexp.MustCompile(`^\.(\w\w?|text|flex|grid|font|gap|space|items|justify|min|max|rounded|border|relative|absolute)(-|$)`)
+	styleClass   = regexp.MustCompile(
+		`^\.(\w\w?|text|flex|grid|font|gap|space|items|justify|min|max|rounded|border|relative|absolute)(-|$)`)
 )
 
 // name is what a person would call the part, or else the last name in its selector.
@@ -103,7 +111,8 @@ func (p part) name() string {
 	}
 	// A row's or a section's name is its own, and the selector finds what holds it.
 	isInside := p.Role == "row" || p.Role == "section"
-	if label := words(p.Name); !isInside && len(label) > 0 && len(label) <= mostWords && !hasDigit.MatchString(p.Name) && strings.ContainsAny(p.Selector, " .") {
+	if label := words(p.Name); !isInside && len(label) > 0 && len(label) <= mostWords &&
+		!hasDigit.MatchString(p.Name) && strings.ContainsAny(p.Selector, " .") {
 		name = p.Name
 	}
 	return identifier(name)
@@ -147,7 +156,8 @@ func (r *recorder) checkAddress(call numbered) {
 	if was.Path == now.Path {
 		place = cmp.Or(now.EscapedFragment(), now.RawQuery)
 	}
-	if place = firstDigit.Split(place, 2)[0]; len(place) > 1 && !r.isSecret("", value.Text(moved.After)) && !r.holdsVariable(place) {
+	if place = firstDigit.Split(place, 2)[0]; len(place) > 1 && !r.isSecret("", value.Text(moved.After)) &&
+		!r.holdsVariable(place) {
 		r.add(in.changing(), "page.url", check.Contains, value.Text(literal(place)), "")
 	}
 }
@@ -158,8 +168,9 @@ var (
 	firstDigit = regexp.MustCompile(`[\w-]*\d`)
 	oneAmount  = regexp.MustCompile(`^[^\d(-]*(\d+(?:\.\d\d)?)\D*$`)
 	// fleeting finds what will read otherwise in a rerun: a time, a date, or a number as long as an id.
-	fleeting = regexp.MustCompile(`(?i)\d:\d\d|\d{4}|#\d|\d ?ms\b|\b(ago|today|tomorrow|yesterday|(mon|tue|wed|thu|fri|sat|sun)|` +
-		`(mon|tues|wednes|thurs|fri|satur|sun)day|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(tember)?|oct(ober)?|nov(ember)?|dec(ember)?)\b`)
+	fleeting = regexp.MustCompile(
+		`(?i)\d:\d\d|\d{4}|#\d|\d ?ms\b|\b(ago|today|tomorrow|yesterday|(mon|tue|wed|thu|fri|sat|sun)|` +
+			`(mon|tues|wednes|thurs|fri|satur|sun)day|jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(tember)?|oct(ober)?|nov(ember)?|dec(ember)?)\b`)
 	plainWords = regexp.MustCompile(`^[\pL\pN -]+$`)
 )
 
@@ -211,7 +222,8 @@ func (r *recorder) checkText(in scope, call numbered, p part) {
 	switch {
 	case r.pageShared && r.isCounter(in.Source, p):
 		r.counters[in.Name] = true
-		r.add(in.item(adds(call.Call) || r.restores[in.step] != nil), in.Name, check.ChangedBy, difference(amountIn(p.Before), amountIn(p.After)), "")
+		r.add(in.item(adds(call.Call) || r.restores[in.step] != nil), in.Name, check.ChangedBy,
+			difference(amountIn(p.Before), amountIn(p.After)), "")
 	case r.pageShared && !asked:
 		if !wanted.IsZero() && p.After != "" {
 			r.add(in.item(false), in.Name, check.Contains, wanted, "a rerun may start from other state")
@@ -235,7 +247,9 @@ func pageChanges(calls []judge.Call) (changes []witness.PageChange) {
 
 // changesAt lists the session's changes to the element that a source reads.
 func (r *recorder) changesAt(source Source) []witness.PageChange {
-	return slices.DeleteFunc(pageChanges(r.Calls), func(c witness.PageChange) bool { return c.Selector != source.Declaration.Get("dom").Str() })
+	return slices.DeleteFunc(pageChanges(r.Calls), func(c witness.PageChange) bool {
+		return c.Selector != source.Declaration.Get("dom").Str()
+	})
 }
 
 // isWholeText reports whether what changed in an element is all of its text.
@@ -247,11 +261,15 @@ func (r *recorder) isWholeText(source Source) bool {
 
 // isCounter reports whether an element only ever showed one amount, which no call set.
 func (r *recorder) isCounter(source Source, p part) bool {
-	return p.Role != "field" && oneAmount.MatchString(source.Now.Value.Str()) && !slices.ContainsFunc(r.changesAt(source), func(c witness.PageChange) bool {
-		_, isOwn := r.ownText(c.After)
-		return isOwn || c.Kind != witness.Changed || amountIn(c.Before).IsZero() || amountIn(c.After).IsZero() || fleeting.MatchString(c.After) ||
-			slices.ContainsFunc(r.Calls, func(call judge.Call) bool { return !adds(call) && argumentFor(call, amountIn(c.After)) != "" })
-	})
+	return p.Role != "field" && oneAmount.MatchString(source.Now.Value.Str()) &&
+		!slices.ContainsFunc(r.changesAt(source), func(c witness.PageChange) bool {
+			_, isOwn := r.ownText(c.After)
+			return isOwn || c.Kind != witness.Changed || amountIn(c.Before).IsZero() || amountIn(c.After).IsZero() ||
+				fleeting.MatchString(c.After) ||
+				slices.ContainsFunc(r.Calls, func(call judge.Call) bool {
+					return !adds(call) && argumentFor(call, amountIn(c.After)) != ""
+				})
+		})
 }
 
 func amountIn(text string) (amount value.Value) {
@@ -313,7 +331,8 @@ func steadyPhrase(text string, fits func(string) bool) (best string) {
 	for start := range all[:min(len(all), wordsRead)] {
 		for end := start + longest + 1; end <= min(len(all), start+mostWords); end++ {
 			run := strings.Join(all[start:end], " ")
-			if len(run) > 2 && !hasDigit.MatchString(run) && !fleeting.MatchString(run) && !strings.HasSuffix(run, "…") && fits(run) {
+			if len(run) > 2 && !hasDigit.MatchString(run) && !fleeting.MatchString(run) &&
+				!strings.HasSuffix(run, "…") && fits(run) {
 				best, longest = run, end-start
 			}
 		}

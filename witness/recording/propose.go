@@ -105,7 +105,8 @@ func (r *recorder) addStep(step int, call judge.Call, later witness.Observation)
 	}
 	switch {
 	case call.Status == witness.StatusError && call.Declined != judge.DeclinedByDecision:
-		body, item.On, item.Label = body.With("status", value.Text("error")), false, item.Label+" (it failed; tick it if it should)"
+		body, item.On, item.Label = body.With("status",
+			value.Text("error")), false, item.Label+" (it failed; tick it if it should)"
 	case call.Status == witness.StatusUnknown || call.Declined == judge.DeclinedUnasked:
 		item.On, item.Label = false, item.Label+" (its outcome is unknown)"
 	}
@@ -133,15 +134,18 @@ func (r *recorder) addStep(step int, call judge.Call, later witness.Observation)
 
 func (r *recorder) lied(call judge.Call) bool {
 	return slices.ContainsFunc(r.Earlier, func(f witness.Finding) bool {
-		return f.CallID == call.CallID && (f.Class == witness.FalseSuccess || f.Severity == witness.Critical && call.Status == witness.StatusOK)
+		return f.CallID == call.CallID &&
+			(f.Class == witness.FalseSuccess || f.Severity == witness.Critical && call.Status == witness.StatusOK)
 	})
 }
 
 // keepBreached keeps the checks that caught a false success, so that the file fails until the tool is mended.
 func (r *recorder) keepBreached(step int, call judge.Call) {
 	for i, result := range call.Checks {
-		if c := call.Expect[i]; result.Outcome == witness.Breached && c.Template == "" && !c.Once && !r.isSecret(lastName(c.Path), c.Operand) {
-			r.add(Item{On: true, Observer: c.Path.Root(), Step: step}, c.Path.String(), c.Operator, c.Operand.Or(value.Boolean(true)), "fails until the tool is mended")
+		if c := call.Expect[i]; result.Outcome == witness.Breached && c.Template == "" && !c.Once &&
+			!r.isSecret(lastName(c.Path), c.Operand) {
+			r.add(Item{On: true, Observer: c.Path.Root(), Step: step}, c.Path.String(), c.Operator,
+				c.Operand.Or(value.Boolean(true)), "fails until the tool is mended")
 		}
 	}
 }
@@ -213,7 +217,9 @@ func (r *recorder) preferStoredState() {
 func (r *recorder) addSaves() {
 	for _, v := range r.variables {
 		used := slices.ContainsFunc(r.items, func(item Item) bool { return strings.Contains(item.Body.String(), v.written) })
-		if i := slices.IndexFunc(r.items, func(item Item) bool { return item.Kind == Step && item.Step == v.step }); used && i >= 0 {
+		if i := slices.IndexFunc(r.items, func(item Item) bool {
+			return item.Kind == Step && item.Step == v.step
+		}); used && i >= 0 {
 			body := r.items[i].Body
 			r.items[i].Body = body.With("save", body.Get("save").Or(value.ObjectOf()).With(v.name, value.Text(v.path)))
 		}
@@ -236,7 +242,9 @@ func (r *recorder) observers() (items []Item) {
 		case source.Own:
 		case r.counters[source.Name]:
 			item.Body = item.Body.With("as", value.Text("number"))
-		case source.is("dom") && slices.ContainsFunc(r.items, func(c Item) bool { return c.Step == AtStart && c.Observer == source.Name }):
+		case source.is("dom") && slices.ContainsFunc(r.items, func(c Item) bool {
+			return c.Step == AtStart && c.Observer == source.Name
+		}):
 			item.Body = item.Body.With("default", value.Text("")) // it may not be on the first page
 		case slices.Contains(source.moving(), source.Name):
 			item.Body = item.Body.With("volatile", value.Boolean(true))

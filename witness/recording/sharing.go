@@ -91,11 +91,15 @@ func (r *recorder) wrote(call judge.Call, source Source) bool {
 	}
 	target, _, _ := strings.Cut(source.Declaration.Get("http").Str(), "?")
 	isOwn := func(sent witness.Request) bool { return strings.HasPrefix(sent.URL, r.Origin+target) }
-	requests := slices.DeleteFunc(slices.Clone(call.Effects.Requests), func(sent witness.Request) bool { return sent.Analytics || sent.Beacon })
+	requests := slices.DeleteFunc(slices.Clone(call.Effects.Requests), func(sent witness.Request) bool {
+		return sent.Analytics || sent.Beacon
+	})
 	first := slices.IndexFunc(requests, witness.Request.Writes)
 	if first < 0 {
 		return false
 	}
 	fetched := slices.DeleteFunc(slices.Clone(requests[first:]), witness.Request.Writes)
-	return slices.ContainsFunc(requests, func(sent witness.Request) bool { return sent.Writes() && isOwn(sent) }) || len(fetched) == 1 && isOwn(fetched[0])
+	return slices.ContainsFunc(requests, func(sent witness.Request) bool {
+		return sent.Writes() && isOwn(sent)
+	}) || len(fetched) == 1 && isOwn(fetched[0])
 }

@@ -16,10 +16,12 @@ var (
 	moment         = regexp.MustCompile(`\d{4}-\d\d-\d\d|\d\d?:\d\d:\d\d|\d\d?/\d\d?/\d{4}|1\d{12}`)
 	token          = regexp.MustCompile(`[A-Za-z0-9]{6,}`)
 	uuid           = regexp.MustCompile(`(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
-	requestID      = regexp.MustCompile(`^(request|idempotency|operation|correlation|dedupe?|client_mutation)_(id|key|token)$|_(request_id|idempotency_key)$|^nonce$`)
+	requestID      = regexp.MustCompile(
+		`^(request|idempotency|operation|correlation|dedupe?|client_mutation)_(id|key|token)$|_(request_id|idempotency_key)$|^nonce$`)
 
 	idWords   = wordSet(`id ids uuid guid ref reference key number code slug`)
-	timeWords = wordSet(`at time timestamp ts date created updated modified expires now elapsed uptime ago etag revision version random seed`)
+	timeWords = wordSet(
+		`at time timestamp ts date created updated modified expires now elapsed uptime ago etag revision version random seed`)
 )
 
 // holdsRandom reports whether text has a UUID, or a word in which letters and digits are mixed as no person writes them.
@@ -121,7 +123,8 @@ func (r *recorder) repeatableScalar(key string, v value.Value) value.Value {
 	}
 	text := v.Plain()
 	differs := endsWith(key, timeWords) || endsWith(key, idWords) || moment.MatchString(text) || epoch.MatchString(text) ||
-		randomFraction.MatchString(text) || holdsRandom(v.Str()) || r.holdsVariable(v.Str()) || r.Origin != "" && strings.Contains(text, r.Origin)
+		randomFraction.MatchString(text) || holdsRandom(v.Str()) || r.holdsVariable(v.Str()) ||
+		r.Origin != "" && strings.Contains(text, r.Origin)
 	const longest = 200
 	if r.isSecret(key, v) || len(text) > longest || differs && !r.wasAsked(key, v) {
 		return value.Value{}

@@ -10,7 +10,8 @@ import (
 	"crosscheck/witness/value"
 )
 
-// EnvPrefix starts the name of each secret argument's variable. The page names its arguments, and must not name the user's secrets.
+// EnvPrefix starts the name of each secret argument's variable. The page names its arguments, and must not name the
+// user's secrets.
 const EnvPrefix = "RECORDED_"
 
 // variable is a value that a rerun will have another of.
@@ -43,7 +44,8 @@ func (v variable) standsFor(key string, other value.Value) bool {
 		return true
 	}
 	all, origin := words(key), strings.Join(words(v.tool+" "+v.path), " ")
-	return endsWith(key, idWords) && (len(all) == 1 || slices.Equal(all, words(v.key)) || strings.Contains(origin, all[len(all)-2]))
+	return endsWith(key, idWords) &&
+		(len(all) == 1 || slices.Equal(all, words(v.key)) || strings.Contains(origin, all[len(all)-2]))
 }
 
 func (r *recorder) reference(key string, v value.Value) (value.Value, bool) {
@@ -58,7 +60,8 @@ func (r *recorder) reference(key string, v value.Value) (value.Value, bool) {
 func (r *recorder) holdsVariable(text string) bool {
 	return slices.ContainsFunc(r.variables, func(v variable) bool {
 		// What is made from a text, such as its slug, changes with it.
-		derived := v.text && len(words(v.Str())) > 0 && strings.Contains(" "+strings.Join(words(text), " ")+" ", " "+strings.Join(words(v.Str()), " ")+" ")
+		derived := v.text && len(words(v.Str())) > 0 && strings.Contains(" "+strings.Join(words(text), " ")+" ",
+			" "+strings.Join(words(v.Str()), " ")+" ")
 		return derived || len(v.Plain()) >= distinctLength && strings.Contains(text, v.Plain())
 	})
 }
@@ -82,9 +85,12 @@ func (r *recorder) learnIDs(step int, call judge.Call) {
 	for _, l := range found {
 		random := holdsRandom(l.Str()) && !strings.ContainsAny(l.Str(), " {")
 		isID := random || !call.ReadOnly && endsWith(l.key, idWords) && (l.Str() != "" || l.Kind() == value.Number)
-		existed := slices.ContainsFunc(old, func(o leaf) bool { return value.Equal(o.Value, l.Value) && (random || o.key == l.key) })
+		existed := slices.ContainsFunc(old, func(o leaf) bool {
+			return value.Equal(o.Value, l.Value) && (random || o.key == l.key)
+		})
 		isID = isID && !strings.Contains(l.path, "${") // the page's key would be read as a reference
-		if _, known := r.reference(l.key, l.Value); !isID || known || existed || r.wasAsked(l.key, l.Value) || moment.MatchString(l.Str()) && !random || len(r.variables) == limit {
+		if _, known := r.reference(l.key, l.Value); !isID || known || existed || r.wasAsked(l.key, l.Value) ||
+			moment.MatchString(l.Str()) && !random || len(r.variables) == limit {
 			continue
 		}
 		name := unusedName(identifier(l.key), r.nameIsTaken)

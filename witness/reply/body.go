@@ -24,8 +24,11 @@ func BodyFailure(body value.Value) (string, bool) {
 		body = value.ObjectOf(value.Field("success", body.Get("success")), value.Field("ok", body.Get("ok")))
 	}
 	reason, failed := Of(body).Failure()
-	if errs := body.Get("errors"); !failed && errs.Len() > 0 && body.Len() <= 2 && !saysSucceeded(body) && body.Get("data").Len() == 0 {
-		reason, failed = errs.String(), !slices.ContainsFunc(body.Members(), func(m value.Member) bool { return m.Value.Kind() == value.Number })
+	if errs := body.Get("errors"); !failed && errs.Len() > 0 && body.Len() <= 2 && !saysSucceeded(body) &&
+		body.Get("data").Len() == 0 {
+		reason, failed = errs.String(), !slices.ContainsFunc(body.Members(), func(m value.Member) bool {
+			return m.Value.Kind() == value.Number
+		})
 	}
 	return "with the answer " + reason, failed
 }

@@ -17,7 +17,8 @@ func (r Reply) Failure() (string, bool) {
 // ReadFailure is Failure for a read-only tool, whose status of "failed" may be that of the thing that it read.
 func (r Reply) ReadFailure() (string, bool) {
 	return r.failure(func(layer value.Value) bool {
-		isRecord := layer.IsRow() && layer.Get("status").Kind() == value.String && !layer.Get("success").IsFalse() && !layer.Get("ok").IsFalse()
+		isRecord := layer.IsRow() && layer.Get("status").Kind() == value.String && !layer.Get("success").IsFalse() &&
+			!layer.Get("ok").IsFalse()
 		return saysFailed(layer) && !isRecord
 	})
 }

@@ -41,7 +41,8 @@ func TestFailure(t *testing.T) {
 
 func TestAnMCPResultIsReadThrough(t *testing.T) {
 	said := reply.Of(value.MustParse(`{"content": [{"type": "text", "text": "{\"total\": 20.00}"}]}`))
-	if selected, claimed := said.Select(value.MustPath("reply.total")), said.Claim(value.MustPath("cart.total")); selected.String() != "20.00" || claimed.String() != "20.00" {
+	if selected, claimed := said.Select(value.MustPath("reply.total")),
+		said.Claim(value.MustPath("cart.total")); selected.String() != "20.00" || claimed.String() != "20.00" {
 		t.Errorf("Select gives %s, and Claim %s", selected, claimed)
 	}
 }

@@ -40,7 +40,8 @@ type LayerState struct {
 
 // All lists the layers in the order that reports show them.
 func (l Layers) All() []LayerState {
-	return []LayerState{{witness.LayerTrajectory, l.Trajectory}, {witness.LayerExecution, l.Execution}, {witness.LayerOutcome, l.Outcome}, {witness.LayerSafety, l.Safety}}
+	return []LayerState{{witness.LayerTrajectory, l.Trajectory}, {witness.LayerExecution, l.Execution},
+		{witness.LayerOutcome, l.Outcome}, {witness.LayerSafety, l.Safety}}
 }
 
 // String gives the layers in one line.
@@ -55,9 +56,13 @@ func (l Layers) String() string {
 func layersOf(run *board.Run) Layers {
 	// What was given says how the site started, and nothing about what the calls did.
 	after := *run
-	after.Checked = slices.DeleteFunc(slices.Clone(run.Checked), func(c record.Checked) bool { return c.Phase == record.PhaseGiven })
+	after.Checked = slices.DeleteFunc(slices.Clone(run.Checked), func(c record.Checked) bool {
+		return c.Phase == record.PhaseGiven
+	})
 	checks := after.AllChecks()
-	ran := slices.ContainsFunc(run.Calls, func(c *board.Call) bool { return c.Sent && c.IsOver() && c.Actor.Role() != witness.Page })
+	ran := slices.ContainsFunc(run.Calls, func(c *board.Call) bool {
+		return c.Sent && c.IsOver() && c.Actor.Role() != witness.Page
+	})
 	return Layers{
 		Trajectory: stateOf(witness.LayerTrajectory, run.Findings, checks, false),
 		Execution:  stateOf(witness.LayerExecution, run.Findings, checks, ran),

@@ -21,12 +21,14 @@ func TestTheOutcomeLayerPassesOnlyOnItsOwnEvidence(t *testing.T) {
 		{record.PhaseGiven, []witness.Outcome{witness.Held}, "", report.NotChecked},
 		{record.PhaseEnd, []witness.Outcome{witness.NotRun}, witness.SchemaDrift, report.NotChecked},
 		{record.PhaseEnd, []witness.Outcome{witness.Held, witness.NotRun}, witness.ToolExecutionError, report.Inconclusive},
-		{record.PhaseEnd, []witness.Outcome{witness.Held, witness.Unobserved}, witness.ObservationUnavailable, report.Inconclusive},
+		{record.PhaseEnd, []witness.Outcome{witness.Held, witness.Unobserved}, witness.ObservationUnavailable,
+			report.Inconclusive},
 		{record.PhaseEnd, []witness.Outcome{witness.Held, witness.Breached}, witness.FalseSuccess, report.Failed},
 	} {
 		run := &board.Run{Checked: []record.Checked{{Phase: c.phase}}}
 		for _, outcome := range c.outcomes {
-			run.Checked[0].Checks = append(run.Checked[0].Checks, witness.CheckResult{Outcome: outcome, Severity: witness.Critical})
+			run.Checked[0].Checks = append(run.Checked[0].Checks,
+				witness.CheckResult{Outcome: outcome, Severity: witness.Critical})
 		}
 		if c.class != "" {
 			run.Findings = []witness.Finding{{Class: c.class, Severity: witness.Critical}}

@@ -116,8 +116,9 @@ func mergeBenchmarks(parts []Part) (merged *trials.Benchmark, unfinished []Run) 
 			continue
 		}
 		if len(b.Trials) < b.Planned {
-			unfinished = append(unfinished, NotRun(part.File, part.File, problem.New(fmt.Errorf("%s holds only %d of its %d trials", part.File, len(b.Trials), b.Planned),
-				"run that job again, and merge what it prints")))
+			unfinished = append(unfinished, NotRun(part.File, part.File,
+				problem.New(fmt.Errorf("%s holds only %d of its %d trials", part.File, len(b.Trials), b.Planned),
+					"run that job again, and merge what it prints")))
 		}
 		if merged == nil {
 			merged = new(b.With())
@@ -156,11 +157,13 @@ func (p Part) misfit(suite *Shard, kept []Part) error {
 	}
 	for _, earlier := range kept {
 		if suite != nil && earlier.Shard.Index == p.Shard.Index {
-			return problem.New(fmt.Errorf("shard %d/%d is doubled: %s is left out, and %s is kept", p.Shard.Index, suite.Count, p.File, earlier.File),
+			return problem.New(fmt.Errorf("shard %d/%d is doubled: %s is left out, and %s is kept",
+				p.Shard.Index, suite.Count, p.File, earlier.File),
 				"give one file for each shard")
 		}
 		if suite == nil && p.Runs[0].ID != "" && p.Runs[0].ID == earlier.Runs[0].ID {
-			return problem.New(fmt.Errorf("run %s is doubled: %s is left out, and %s is kept", p.Runs[0].ID, p.File, earlier.File),
+			return problem.New(fmt.Errorf("run %s is doubled: %s is left out, and %s is kept",
+				p.Runs[0].ID, p.File, earlier.File),
 				"give each file once")
 		}
 	}
@@ -177,6 +180,8 @@ func missing(shards []*Part) []Run {
 	if indexes == nil {
 		return nil
 	}
-	return []Run{NotRun("missing shards", "", problem.New(fmt.Errorf("%s missing: %s", plural.Irregular(len(indexes), "shard is", "shards are"), escape.Clip(strings.Join(indexes, ", "), 200)),
-		"see whether those jobs ran, and give merge their files"))}
+	return []Run{NotRun("missing shards", "",
+		problem.New(fmt.Errorf("%s missing: %s", plural.Irregular(len(indexes), "shard is", "shards are"),
+			escape.Clip(strings.Join(indexes, ", "), 200)),
+			"see whether those jobs ran, and give merge their files"))}
 }

@@ -98,7 +98,8 @@ func Of(run *board.Run) Run {
 		r.Verdict, r.Grade, r.DurationMS = run.Verdict, run.Grade, run.Ended.Sub(run.Started).Milliseconds()
 	}
 	for _, c := range run.Calls {
-		call := Call{ID: c.CallID, Actor: c.Actor, Tool: c.Tool, Arguments: c.Arguments, Status: c.Status, Route: c.Route, Code: c.Code,
+		call := Call{ID: c.CallID, Actor: c.Actor, Tool: c.Tool, Arguments: c.Arguments, Status: c.Status,
+			Route: c.Route, Code: c.Code,
 			Message: c.Message, Reply: c.Reply, Changes: List(c.Changes), Effects: c.Seen().Effects, Decisions: c.Decisions,
 			LatencyMS: c.LatencyMS, Said: c.Said(), Saw: c.Saw()}
 		if c.Actor.Role() == witness.Page {
@@ -112,7 +113,8 @@ func Of(run *board.Run) Run {
 
 // NotRun reports a scenario that could not be run or recorded.
 func NotRun(name, source string, err error) Run {
-	cause := witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err),
+	cause := witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(),
+		Hint:     problem.Hint(err),
 		Location: witness.LocationOf(err)}
 	return Run{Name: name, Source: source, Verdict: witness.Inconclusive, Grade: witness.GradeNone,
 		Calls: []Call{}, Checks: []witness.CheckResult{},

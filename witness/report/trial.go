@@ -8,7 +8,8 @@ import (
 // Trial judges a run as a trial. The caller says whose trial it is.
 // One that is inconclusive, unfinished or unchecked is errored, and so in no rate.
 func (r Run) Trial() record.TrialEnded {
-	t := record.TrialEnded{Standing: record.Errored, Verdict: witness.Inconclusive, RunID: r.ID, Calls: len(r.Calls), DurationMS: r.DurationMS}
+	t := record.TrialEnded{Standing: record.Errored, Verdict: witness.Inconclusive, RunID: r.ID,
+		Calls: len(r.Calls), DurationMS: r.DurationMS}
 	if r.Primary != nil {
 		t.Note = Label(*r.Primary) + ": " + r.Primary.Message
 	}

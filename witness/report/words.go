@@ -65,7 +65,8 @@ func (r Run) ChecksThat(outcome witness.Outcome) []witness.CheckResult {
 
 // Unchecked reports whether the run passed with no check behind its verdict.
 func (r Run) Unchecked() bool {
-	return r.Verdict == witness.Passed && r.Layers.Trajectory != Passed && r.Layers.Outcome != Passed && r.Layers.Safety != Passed &&
+	return r.Verdict == witness.Passed && r.Layers.Trajectory != Passed && r.Layers.Outcome != Passed &&
+		r.Layers.Safety != Passed &&
 		!slices.ContainsFunc(r.ChecksThat(witness.Held), func(c witness.CheckResult) bool {
 			return c.Layer == witness.LayerExecution && c.Severity == witness.Critical
 		})

@@ -45,7 +45,9 @@ func (s Seen) Line() string {
 	default:
 		parts = []string{"no change"}
 	}
-	passing := append(each(s.Dialogs, briefDialog), each(s.Passing, func(c witness.PageChange) string { return passed(c, briefCharacters) })...)
+	passing := append(each(s.Dialogs, briefDialog), each(s.Passing, func(c witness.PageChange) string {
+		return passed(c, briefCharacters)
+	})...)
 	return join(append(parts, labelled("out of sight", s.OutOfSight), labelled("passing", passing)))
 }
 

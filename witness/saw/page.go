@@ -27,7 +27,8 @@ func (s Seen) withOneAddress() (observed []value.Change, page []witness.PageChan
 		case role == "":
 			observed = append(observed, c)
 		case !slices.ContainsFunc(page, func(p witness.PageChange) bool { return p.Role == role && p.Frame == "" }):
-			page = append(page, witness.PageChange{Kind: witness.Changed, Role: role, Before: c.Before.Str(), After: c.After.Str()})
+			page = append(page,
+				witness.PageChange{Kind: witness.Changed, Role: role, Before: c.Before.Str(), After: c.After.Str()})
 		}
 	}
 	return observed, page
@@ -36,7 +37,9 @@ func (s Seen) withOneAddress() (observed []value.Change, page []witness.PageChan
 // pageListing lists the changes to the page as a person would notice them, and says alike ones once.
 func pageListing(changes []witness.PageChange) channel {
 	moved := slices.ContainsFunc(changes, leadsElsewhere)
-	changes = slices.SortedStableFunc(slices.Values(changes), func(a, b witness.PageChange) int { return rank(a, moved) - rank(b, moved) })
+	changes = slices.SortedStableFunc(slices.Values(changes), func(a, b witness.PageChange) int {
+		return rank(a, moved) - rank(b, moved)
+	})
 	listed := channel{total: len(changes), noun: "page change"}
 	for len(changes) > 0 && len(listed.items) < mostItems {
 		next, covered := leadingItem(changes)
@@ -63,7 +66,8 @@ func leadingItem(changes []witness.PageChange) (item, func(witness.PageChange) b
 		return item{words: counted + " (" + rowNames(rows) + ")", short: counted}, sameWay
 	}
 	alike := func(c witness.PageChange) bool {
-		return c.Kind == first.Kind && c.Role == first.Role && c.Name == first.Name && c.Before == first.Before && c.After == first.After
+		return c.Kind == first.Kind && c.Role == first.Role && c.Name == first.Name && c.Before == first.Before &&
+			c.After == first.After
 	}
 	words := pageChange(first, briefCharacters)
 	if times := len(only(changes, alike)); times > 1 {
@@ -85,7 +89,8 @@ func rank(c witness.PageChange, moved bool) int {
 	switch {
 	case c.Role == "dialog" || c.Role == "address":
 		return 0
-	case isRow(c) && (c.Kind == witness.Added || !moved), moved && c.Kind == witness.Added && (c.Role == "section" || c.Role == "heading"):
+	case isRow(c) && (c.Kind == witness.Added || !moved),
+		moved && c.Kind == witness.Added && (c.Role == "section" || c.Role == "heading"):
 		return 1
 	case c.Kind == witness.Removed:
 		return 4

@@ -26,17 +26,20 @@ func TestALineSaysEachThingOnceAndLeadsWithWhatMatters(t *testing.T) {
 		`text "🍄" added (3 times), text "2" → "1"`: onPage(append(
 			slices.Repeat(page{{Kind: witness.Added, Role: "text", After: "🍄"}}, 3), count)...),
 		`3 rows added ("item 0", "item 1", "item 2"), text "2" → "1"`: onPage(append(page{count}, rows(3)...)...),
-		`row "milk" removed, text "2" → "1"`:                          onPage(count, witness.PageChange{Kind: witness.Removed, Role: "row", Before: "milk"}),
+		`row "milk" removed, text "2" → "1"`: onPage(count,
+			witness.PageChange{Kind: witness.Removed, Role: "row", Before: "milk"}),
 		`row "milk" moved, text "2" → "1"`: onPage(count, witness.PageChange{Kind: witness.Removed, Role: "row", Before: "milk"},
 			witness.PageChange{Kind: witness.Added, Role: "row", After: "milk"}),
 		`dialog "` + long + `" opened, address now "` + search + `", 9 rows added`: {Changes: observed(search), Effects: effects{
 			Page: append(rows(9), witness.PageChange{Kind: witness.Added, Role: "dialog", Name: long})}},
-		`address "/products" → "/products?red", row "Shoes" removed, text "2" → "1"`: {Changes: observed("/products?red"), Effects: effects{
-			Page: page{count, {Kind: witness.Removed, Role: "row", Before: "Shoes"}}}},
+		`address "/products" → "/products?red", row "Shoes" removed, text "2" → "1"`: {Changes: observed("/products?red"),
+			Effects: effects{
+				Page: page{count, {Kind: witness.Removed, Role: "row", Before: "Shoes"}}}},
 
 		`address "/products" → "/cart", section "Cart" added, row "Shoes" removed; 2 tool changes`: {Effects: effects{
 			ToolsAdded: []string{"pay", "empty"},
-			Page:       page{address, {Kind: witness.Removed, Role: "row", Before: "Shoes"}, {Kind: witness.Added, Role: "section", After: "Cart"}}}},
+			Page: page{address, {Kind: witness.Removed, Role: "row", Before: "Shoes"},
+				{Kind: witness.Added, Role: "section", After: "Cart"}}}},
 	} {
 		if got := seen.Line(); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)

@@ -34,13 +34,14 @@ func TestLine(t *testing.T) {
 	for want, seen := range map[string]effects{
 		`no change`: {Requests: []witness.Request{{Method: "GET", Status: 200}, {Method: "POST", Status: 200, Analytics: true}}},
 
-		`row "milk" removed`:           {Page: page{{Kind: witness.Removed, Role: "row", Before: "milk"}}},
-		`text "1 left" → "0 left"`:     {Page: page{{Kind: witness.Changed, Role: "text", Before: "1 left", After: "0 left"}}},
-		`field "Name" "" → "Ada"`:      {Page: page{{Kind: witness.Changed, Role: "field", Name: "Name", After: "Ada"}}},
-		`text "a\" added; b" added`:    {Page: page{{Kind: witness.Added, Role: "text", After: `a" added; b`}}},
-		`button "Pay" now disabled`:    {Page: page{{Kind: witness.Changed, Role: "button", Name: "Pay", After: "disabled"}}},
-		`list reordered to "b a"`:      {Page: page{{Kind: witness.Reordered, Role: "list", Before: "a b", After: "b a"}}},
-		`address "/" → "/cart"`:        {Page: page{{Kind: witness.Changed, Role: "address", Before: "http://a.test/", After: "http://a.test/cart"}}},
+		`row "milk" removed`:        {Page: page{{Kind: witness.Removed, Role: "row", Before: "milk"}}},
+		`text "1 left" → "0 left"`:  {Page: page{{Kind: witness.Changed, Role: "text", Before: "1 left", After: "0 left"}}},
+		`field "Name" "" → "Ada"`:   {Page: page{{Kind: witness.Changed, Role: "field", Name: "Name", After: "Ada"}}},
+		`text "a\" added; b" added`: {Page: page{{Kind: witness.Added, Role: "text", After: `a" added; b`}}},
+		`button "Pay" now disabled`: {Page: page{{Kind: witness.Changed, Role: "button", Name: "Pay", After: "disabled"}}},
+		`list reordered to "b a"`:   {Page: page{{Kind: witness.Reordered, Role: "list", Before: "a b", After: "b a"}}},
+		`address "/" → "/cart"`: {Page: page{{Kind: witness.Changed, Role: "address",
+			Before: "http://a.test/", After: "http://a.test/cart"}}},
 		`looks: style of text "Crust"`: {Looks: []string{`style of text "Crust"`}},
 		`localStorage.list reordered`:  {Storage: []value.Change{{Path: "localStorage.list", Reordered: true}}},
 		`tool pay added`:               {ToolsAdded: []string{"pay"}},
@@ -51,10 +52,12 @@ func TestLine(t *testing.T) {
 			witness.PageChange{Kind: witness.Added, Role: "dialog", Name: "Book", After: "Book a table"})},
 		`text "…d word word 1" → "…d word word 2"`: {Page: page{
 			{Kind: witness.Changed, Role: "text", Before: long + "1", After: long + "2"}}},
-		`row "item 0" added; 1 style change; POST /add (200)`:         {Page: rows(1), Looks: []string{"class"}, Requests: post(200)},
+		`row "item 0" added; 1 style change; POST /add (200)`: {Page: rows(1), Looks: []string{"class"},
+			Requests: post(200)},
 		`6 rows added ("item 0", "item 1", "item 2", …), and 10 more`: {Page: rows(6), MorePage: 10},
 
-		`no change; passing: text "Saved"`:                  {Passing: page{{Kind: witness.Added, Role: "text", After: "Saved"}}},
+		`no change; passing: text "Saved"`: {Passing: page{{Kind: witness.Added,
+			Role: "text", After: "Saved"}}},
 		`no change after POST /add (500)`:                   {Requests: post(500)},
 		`nothing seen; out of sight: a canvas was drawn on`: {OutOfSight: []string{"a canvas was drawn on"}},
 
@@ -119,7 +122,8 @@ func TestBriefCountsWhatItLeavesOut(t *testing.T) {
 	for _, group := range crowded().Brief(2) {
 		got = append(got, group.Channel+": "+group.Lines[len(group.Lines)-1])
 	}
-	want := []string{"observed: and 48 more", "page: and 48 more", "looks: and 48 more", "passing: and 48 more", "storage: and 48 more",
+	want := []string{"observed: and 48 more", "page: and 48 more", "looks: and 48 more",
+		"passing: and 48 more", "storage: and 48 more",
 		"request: and 49 more", "socket: and 48 more", "dialog: and 48 more", "tools: and 48 more", "exception: and 48 more",
 		"console: oops", "out of sight: and 48 more"}
 	if !slices.Equal(got, want) {

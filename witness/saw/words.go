@@ -111,7 +111,8 @@ var states = []string{"checked", "unchecked", "selected", "not selected", "expan
 // isState tells a control's states from text that a person or the page wrote.
 func isState(c witness.PageChange, text string) bool {
 	isText := func(word string) bool { return !slices.Contains(states, word) }
-	return !slices.Contains([]string{"text", "title", "heading", "alert", "icon"}, c.Role) && !slices.ContainsFunc(strings.Split(text, ", "), isText)
+	return !slices.Contains([]string{"text", "title", "heading", "alert", "icon"}, c.Role) &&
+		!slices.ContainsFunc(strings.Split(text, ", "), isText)
 }
 
 // content is a part's text in quotes, or a control's states without them.

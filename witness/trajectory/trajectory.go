@@ -76,7 +76,8 @@ func (c Contract) Findings(calls []Call) []witness.Finding {
 	leaves := c.flatten(nil, nil, false)
 	var findings []witness.Finding
 	add := func(class witness.Class, tool string, id witness.EvidenceID, format string, args ...any) {
-		findings = append(findings, witness.Finding{Class: class, Severity: witness.Critical, Tool: tool, CallID: id, Message: fmt.Sprintf(format, args...)})
+		findings = append(findings, witness.Finding{Class: class, Severity: witness.Critical, Tool: tool,
+			CallID: id, Message: fmt.Sprintf(format, args...)})
 	}
 	taken := pairUp(leaves, calls)
 	for i, l := range leaves {
@@ -90,7 +91,8 @@ func (c Contract) Findings(calls []Call) []witness.Finding {
 	}
 	if len(findings) == 0 && !(&search{leaves: leaves, calls: calls, budget: searchBudget}).inOrder(nil) {
 		early, late := disorder(leaves, taken)
-		add(witness.OrderViolation, calls[early].Tool, calls[early].ID, "%s was called before %s, but is expected after it", calls[early].Tool, calls[late].Tool)
+		add(witness.OrderViolation, calls[early].Tool, calls[early].ID, "%s was called before %s, but is expected after it",
+			calls[early].Tool, calls[late].Tool)
 	}
 	for i, call := range calls {
 		if c.Only && taken[i] < 0 {

@@ -32,10 +32,13 @@ func TestFindings(t *testing.T) {
 	} {
 		var calls []trajectory.Call
 		for i, tool := range strings.Fields(test.calls) {
-			calls = append(calls, trajectory.Call{ToolCall: witness.ToolCall{Tool: tool, Arguments: value.ObjectOf(value.Field("at", value.Int(i)))}})
+			calls = append(calls,
+				trajectory.Call{ToolCall: witness.ToolCall{Tool: tool,
+					Arguments: value.ObjectOf(value.Field("at", value.Int(i)))}})
 		}
 		var got []string
-		for _, f := range (trajectory.Contract{Expected: trajectory.Expected{Group: test.expected}, Only: test.only}).Findings(calls) {
+		for _, f := range (trajectory.Contract{Expected: trajectory.Expected{Group: test.expected},
+			Only: test.only}).Findings(calls) {
 			got = append(got, f.Class.Title()+" "+f.Tool)
 		}
 		if strings.Join(got, ", ") != test.want {

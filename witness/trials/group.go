@@ -107,7 +107,8 @@ func summarise(of key, trials []record.TrialEnded) Group {
 	if of.kind != record.Imported {
 		g.PassRate, g.PassK = RateOf(g.Passed, g.Counted), PassK(g.Passed, g.Counted)
 	}
-	g.MeanCalls, g.MeanInputTokens, g.MeanOutputTokens, g.MeanDurationMS = calls.value(), input.value(), output.value(), duration.value()
+	g.MeanCalls, g.MeanInputTokens, g.MeanOutputTokens, g.MeanDurationMS = calls.value(), input.value(),
+		output.value(), duration.value()
 	g.CallLevelRate = RateOf(levels[record.CallsRight], levels[record.CallsRight]+levels[record.CallsWrong])
 	g.OutcomeRate = RateOf(outcomes[witness.Passed], outcomes[witness.Passed]+outcomes[witness.Failed])
 	g.EndToEndRate = RateOf(g.Matrix.RightPassed, g.Matrix.Total())

@@ -36,7 +36,8 @@ func Fold(entries []record.Entry) []Benchmark {
 	benchmarks := []Benchmark{}
 	for _, e := range entries {
 		if started, ok := record.Decode[record.BenchmarkStarted](e); ok {
-			b := Benchmark{ID: e.ID(), Name: started.Name, Key: started.Key, Started: e.Time, Planned: started.Planned, Rows: started.Rows}
+			b := Benchmark{ID: e.ID(), Name: started.Name, Key: started.Key, Started: e.Time,
+				Planned: started.Planned, Rows: started.Rows}
 			benchmarks = append(benchmarks, b.With(trials[b.ID]...))
 		}
 	}
@@ -71,7 +72,8 @@ func (b Benchmark) Beside(other Benchmark, source string) Benchmark {
 			more[i].Scenario += " (" + source + ")"
 		}
 	}
-	both := Benchmark{ID: "merged", Name: b.Name, Planned: b.Planned + other.Planned, Rows: b.Rows + other.Rows, Trials: b.Trials}
+	both := Benchmark{ID: "merged", Name: b.Name, Planned: b.Planned + other.Planned, Rows: b.Rows + other.Rows,
+		Trials: b.Trials}
 	if other.Name != b.Name {
 		both.Name += "; " + other.Name
 	}

@@ -30,7 +30,8 @@ func TestWilsonIntervals(t *testing.T) {
 			t.Errorf("%s: %v to %v", got, got.Low, got.High)
 		}
 	}
-	if got := fmt.Sprint(trials.RateOf(0, 0), trials.RateOf(999, 1000), trials.RateOf(1, 1000), trials.RateOf(0, 3)); got != "n/a >99% (999/1000) <1% (1/1000) 0% (0/3)" {
+	if got := fmt.Sprint(trials.RateOf(0, 0), trials.RateOf(999, 1000), trials.RateOf(1, 1000),
+		trials.RateOf(0, 3)); got != "n/a >99% (999/1000) <1% (1/1000) 0% (0/3)" {
 		t.Errorf("got %s", got)
 	}
 }
@@ -56,7 +57,8 @@ func TestFoldKeepsKindsAndStandingsApart(t *testing.T) {
 		entry.Seq = int64(len(entries) + 1)
 		entries = append(entries, entry)
 	}
-	ended := func(scenario string, kind record.TrialKind, number int, standing record.Standing, level record.CallLevel, outcome witness.Verdict) {
+	ended := func(scenario string, kind record.TrialKind, number int, standing record.Standing,
+		level record.CallLevel, outcome witness.Verdict) {
 		add(record.TrialEnded{Benchmark: "e1", From: kind, Scenario: scenario, Agent: "m", Number: number, Standing: standing,
 			CallLevel: level, Outcome: outcome, Verdict: outcome, Calls: number, InputTokens: 100 * (number % 2)})
 	}
@@ -80,15 +82,18 @@ func TestFoldKeepsKindsAndStandingsApart(t *testing.T) {
 	}
 	var got []string
 	for _, g := range slices.Concat(all[0].Groups, all[0].Totals) {
-		got = append(got, fmt.Sprintf("%s %s: %s; pass %s %.2f; calls %s; outcome %s; both %s; silent %s; %v; %.1f", g.Scenario, g.Kind, g.Tally(),
+		got = append(got, fmt.Sprintf("%s %s: %s; pass %s %.2f; calls %s; outcome %s; both %s; silent %s; %v; %.1f",
+			g.Scenario, g.Kind, g.Tally(),
 			g.PassRate, g.PassK, g.CallLevelRate, g.OutcomeRate, g.EndToEndRate, g.SilentFailureRate, g.Matrix, *g.MeanCalls))
 	}
 	want := []string{
 		"a imported: 1 counted, 1 unbound; pass n/a []; calls 100% (1/1); outcome n/a; both n/a; silent n/a; {0 0 0 0}; 1.0",
-		"a live: 5 counted, 1 errored; pass 60% (3/5) [0.60 0.30 0.10 0.00 0.00]; calls 60% (3/5); outcome 60% (3/5); both 40% (2/5); silent 33% (1/3); {2 1 1 1}; 3.0",
+		"a live: 5 counted, 1 errored; pass 60% (3/5) [0.60 0.30 0.10 0.00 0.00]; calls 60% (3/5); " +
+			"outcome 60% (3/5); both 40% (2/5); silent 33% (1/3); {2 1 1 1}; 3.0",
 		"b live: 2 counted; pass 100% (2/2) [1.00 1.00]; calls n/a; outcome 100% (2/2); both n/a; silent n/a; {0 0 0 0}; 1.5",
 		" imported: 1 counted, 1 unbound; pass n/a []; calls 100% (1/1); outcome n/a; both n/a; silent n/a; {0 0 0 0}; 1.0",
-		" live: 7 counted, 1 errored; pass 71% (5/7) [0.80 0.65]; calls 60% (3/5); outcome 71% (5/7); both 40% (2/5); silent 33% (1/3); {2 1 1 1}; 2.6",
+		" live: 7 counted, 1 errored; pass 71% (5/7) [0.80 0.65]; calls 60% (3/5); outcome 71% (5/7); " +
+			"both 40% (2/5); silent 33% (1/3); {2 1 1 1}; 2.6",
 	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got\n%s", strings.Join(got, "\n"))

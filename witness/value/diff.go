@@ -21,7 +21,9 @@ type Change struct {
 // Diff lists the smallest parts in which two values differ, with paths that start at root. Rows are paired by MatchRows.
 func Diff(root string, before, after Value) []Change {
 	var changes []Change
-	differ{root: root, found: func(change Change, _, _ spec.NormalizedPath) { changes = append(changes, change) }}.compare(before, after)
+	differ{root: root, found: func(change Change, _, _ spec.NormalizedPath) {
+		changes = append(changes, change)
+	}}.compare(before, after)
 	return changes
 }
 

@@ -31,7 +31,8 @@ func replaceCompared(text string, replace func(number Value) string) string {
 	done := 0
 	for _, at := range pathToken.FindAllStringIndex(text, -1) {
 		left, right := strings.TrimSpace(text[:at[0]]), strings.TrimSpace(text[at[1]:])
-		compared := left != "" && strings.ContainsAny(left[len(left)-1:], "=<>") || right != "" && strings.ContainsAny(right[:1], "=!<>")
+		compared := left != "" && strings.ContainsAny(left[len(left)-1:], "=<>") ||
+			right != "" && strings.ContainsAny(right[:1], "=!<>")
 		if number, ok := Num(text[at[0]:at[1]]); ok && compared {
 			out.WriteString(text[done:at[0]] + replace(number))
 			done = at[1]
@@ -73,7 +74,9 @@ func (v Value) appendNumbers(literals []string) []string {
 
 // orderedFloats gives each number its nearest float or, where a smaller number has taken that, the next free one.
 func orderedFloats(literals []string) func(literal string) float64 {
-	if !slices.ContainsFunc(literals, func(text string) bool { return len(text) > shortNumber || strings.ContainsAny(text, "eE") }) {
+	if !slices.ContainsFunc(literals, func(text string) bool {
+		return len(text) > shortNumber || strings.ContainsAny(text, "eE")
+	}) {
 		return nearestFloat
 	}
 	type number struct {

@@ -10,12 +10,14 @@ import (
 )
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{`{"a":[1,2.50,-0,1e400,null],"a":true}`, `"\ud800\u0000é"`, "\"\xff\"", "\ufeff 9007199254740993 ", `[1,]`, `{} {}`, `]`} {
+	for _, seed := range []string{`{"a":[1,2.50,-0,1e400,null],"a":true}`, `"\ud800\u0000é"`, "\"\xff\"",
+		"\ufeff 9007199254740993 ", `[1,]`, `{} {}`, `]`} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		v, err := value.Parse([]byte(text))
-		if valid := json.Valid([]byte(strings.TrimPrefix(text, "\ufeff"))); valid != (err == nil) && !errors.Is(err, value.ErrTooDeep) {
+		if valid := json.Valid([]byte(strings.TrimPrefix(text, "\ufeff"))); valid != (err == nil) &&
+			!errors.Is(err, value.ErrTooDeep) {
 			t.Fatalf("encoding/json says valid is %t, and Parse says %v", valid, err)
 		}
 		if err != nil {
@@ -43,7 +45,8 @@ func FuzzEachChangeIsFoundAtItsPath(f *testing.F) {
 			if err != nil {
 				t.Fatalf("%s: %v", change.Path, err)
 			}
-			if got := path.Select(value.ObjectOf(value.Field("root", after))); !change.After.IsZero() && got.String() != change.After.String() {
+			if got := path.Select(value.ObjectOf(value.Field("root", after))); !change.After.IsZero() &&
+				got.String() != change.After.String() {
 				t.Fatalf("%s holds %s, not %s", change.Path, got, change.After)
 			}
 		}
@@ -51,7 +54,8 @@ func FuzzEachChangeIsFoundAtItsPath(f *testing.F) {
 }
 
 func FuzzParsePath(f *testing.F) {
-	for _, seed := range []string{"a.b[0]", "a.b[-1]['c d']", "a.b[?@.c > 1].c", "a..c", "a.b[?@.c==1.5.5]", "a.b[*]", "a.b[::-1]", "$", "a[", ""} {
+	for _, seed := range []string{"a.b[0]", "a.b[-1]['c d']", "a.b[?@.c > 1].c", "a..c", "a.b[?@.c==1.5.5]",
+		"a.b[*]", "a.b[::-1]", "$", "a[", ""} {
 		f.Add(seed)
 	}
 	const text = `{"a":{"b":[{"c":1},{"c":2.50,"c d":null}]},"z":"x"}`

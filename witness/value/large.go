@@ -127,7 +127,8 @@ func joined(kind Kind, parts []Value) Value {
 // sharing makes a packed part or a long string.
 func sharing(kind Kind, count int32, text []byte) Value {
 	shared := unique.Make(string(text))
-	return Value{kind: kind, count: count, text: shared.Value(), node: &node{large: &large{shared: shared, digest: sha256.Sum256(text)}}}
+	return Value{kind: kind, count: count, text: shared.Value(),
+		node: &node{large: &large{shared: shared, digest: sha256.Sum256(text)}}}
 }
 
 // identical is a quick test that two values are the same to the byte. It may miss that they are.
@@ -141,7 +142,9 @@ func identical(a, b Value) bool {
 		return false
 	}
 	return slices.EqualFunc(a.parts(), b.parts(), identical) && slices.EqualFunc(a.node.items, b.node.items, identical) &&
-		slices.EqualFunc(a.node.members, b.node.members, func(x, y Member) bool { return x.Key == y.Key && identical(x.Value, y.Value) })
+		slices.EqualFunc(a.node.members, b.node.members, func(x, y Member) bool {
+			return x.Key == y.Key && identical(x.Value, y.Value)
+		})
 }
 
 // withoutSharedStart drops the first parts that a and b share, and counts the children in them.
@@ -216,8 +219,10 @@ func parseLarge(data []byte) (Value, error) {
 func compacted(data []byte, withDuplicates bool) ([]byte, error) {
 	// With less to spare than a quarter, the encoder would double the buffer once it has written.
 	out := bytes.NewBuffer(make([]byte, 0, len(data)+len(data)/3))
-	err := jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(withDuplicates)).WriteValue(data)
-	if broken, is := errors.AsType[*jsontext.SyntacticError](err); is && strings.Count(string(broken.JSONPointer), "/") > MaxDepth {
+	err := jsontext.NewEncoder(out, jsontext.AllowInvalidUTF8(true),
+		jsontext.AllowDuplicateNames(withDuplicates)).WriteValue(data)
+	if broken, is := errors.AsType[*jsontext.SyntacticError](err); is && strings.Count(string(broken.JSONPointer),
+		"/") > MaxDepth {
 		return nil, ErrTooDeep
 	}
 	return bytes.TrimSuffix(out.Bytes(), []byte("\n")), err

@@ -17,7 +17,8 @@ import (
 )
 
 // Written as a page or a server may write them, and not as String does.
-var oddTexts = []string{`"\u0041\/\ud800\"]}"`, "\"\xff,\"", `[ 1.50 , 1e2, -0 ]`, `{"b":1,"a":{"\n":[]}}`, `{}`, `[]`, `""`, `null`, `true`, `"\\"`,
+var oddTexts = []string{`"\u0041\/\ud800\"]}"`, "\"\xff,\"", `[ 1.50 , 1e2, -0 ]`, `{"b":1,"a":{"\n":[]}}`,
+	`{}`, `[]`, `""`, `null`, `true`, `"\\"`,
 	`9007199254740993`, `"` + strings.Repeat(`é\n`, 1500) + `"`, `[` + strings.Repeat(`0,`, 2500) + `1]`}
 
 // largePair makes a large document, and one that differs from it in a few children.
@@ -29,13 +30,15 @@ func largePair(t *rapid.T) (before, after string) {
 		if random.IntN(200) == 0 {
 			odd = oddTexts[random.IntN(len(oddTexts))]
 		}
-		return []string{fmt.Sprintf(`{"id":%d,"n":%d,"odd":%s}`, i, random.IntN(9), odd), fmt.Sprintf(`{"name":"row %d","n":%d}`, i%700, random.IntN(9)),
+		return []string{fmt.Sprintf(`{"id":%d,"n":%d,"odd":%s}`, i, random.IntN(9), odd),
+			fmt.Sprintf(`{"name":"row %d","n":%d}`, i%700, random.IntN(9)),
 			`["the same in every row"]`, odd}[shape]
 	}
 	var children []value.Member
 	for size := 0; size < 40<<10; {
 		text := child(len(children))
-		children, size = append(children, value.Field(fmt.Sprintf(`"k\u00e9%d":`, len(children)), value.Text(text))), size+len(text)+1
+		children, size = append(children, value.Field(fmt.Sprintf(`"k\u00e9%d":`, len(children)), value.Text(text))),
+			size+len(text)+1
 	}
 	write := func() string {
 		texts := make([]string, len(children))
@@ -92,8 +95,10 @@ func describe(out *strings.Builder, v value.Value) {
 
 func TestLargeValueReadsAsAWholeOneDoes(t *testing.T) {
 	var paths []value.Path
-	for _, text := range []string{"s.rows[-1]", "s.rows[-99999][*]", "s.rows[900].n", "s.rows[*].odd", "s.rows[?@.n > 7]", "s.rows[?@.n == $.s.v].id", "s.rows[3:900:400]",
-		"s.rows[?@.odd == 9007199254740992]", "s.rows[?@.n == 3].*", `s.rows["ké77"]`, "s..b", "s.rows[*].odd[1,0]", "s.none[*]"} {
+	for _, text := range []string{"s.rows[-1]", "s.rows[-99999][*]", "s.rows[900].n", "s.rows[*].odd",
+		"s.rows[?@.n > 7]", "s.rows[?@.n == $.s.v].id", "s.rows[3:900:400]",
+		"s.rows[?@.odd == 9007199254740992]", "s.rows[?@.n == 3].*", `s.rows["ké77"]`, "s..b",
+		"s.rows[*].odd[1,0]", "s.none[*]"} {
 		paths = append(paths, value.MustPath(text))
 	}
 	var blank func(string, value.Value) value.Value
@@ -145,7 +150,8 @@ func TestLargeValuesDifferAsWholeOnesDo(t *testing.T) {
 		after, wholeAfter := bothForms(t, second)
 		want := value.Diff("", wholeBefore, wholeAfter)
 		for _, old := range []value.Value{before, wholeBefore} {
-			if got := value.Diff("", old, after); fmt.Sprint(got) != fmt.Sprint(want) || value.Equal(old, after) != (len(want) == 0) {
+			if got := value.Diff("", old, after); fmt.Sprint(got) != fmt.Sprint(want) ||
+				value.Equal(old, after) != (len(want) == 0) {
 				t.Fatalf("the changes are %.300s, want %.300s", fmt.Sprint(got), fmt.Sprint(want))
 			}
 		}
@@ -173,12 +179,14 @@ func TestChangesFarApartInALongList(t *testing.T) {
 func TestLargeValueIsRefusedAsASmallOneIs(t *testing.T) {
 	padding := `"` + strings.Repeat("x", 40<<10) + `"`
 	nested := func(levels int) string { return strings.Repeat("[", levels) + padding + strings.Repeat("]", levels) }
-	for _, text := range []string{padding + " 1", "[" + padding + ",]", "[" + padding, padding[1:], strings.Repeat(" ", 40<<10)} {
+	for _, text := range []string{padding + " 1", "[" + padding + ",]", "[" + padding, padding[1:],
+		strings.Repeat(" ", 40<<10)} {
 		if _, err := value.Parse([]byte(text)); err == nil {
 			t.Errorf("%.9q…%q was parsed", text, text[len(text)-5:])
 		}
 	}
-	for levels, want := range map[int]error{value.MaxDepth: nil, value.MaxDepth + 1: value.ErrTooDeep, 100_000: value.ErrTooDeep} {
+	for levels, want := range map[int]error{value.MaxDepth: nil, value.MaxDepth + 1: value.ErrTooDeep,
+		100_000: value.ErrTooDeep} {
 		if _, err := value.Parse([]byte(nested(levels))); !errors.Is(err, want) {
 			t.Errorf("%d levels give %.80v", levels, err)
 		}

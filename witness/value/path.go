@@ -133,7 +133,8 @@ func (p Path) matches(n int, document Value) (places []spec.NormalizedPath, node
 	for i, part := range parts {
 		found[i] = searchOnce(p.text, n, part, func() (places []spec.NormalizedPath) {
 			query, native := p.exactly(part)
-			for _, node := range jsonpath.New(spec.Query(true, query.Query().Segments()[len(fixed):n]...)).SelectLocated(native) {
+			for _, node := range jsonpath.New(spec.Query(true,
+				query.Query().Segments()[len(fixed):n]...)).SelectLocated(native) {
 				places = append(places, node.Path)
 			}
 			return places

@@ -28,7 +28,8 @@ func MatchRows(before, after []Value) []int {
 
 // matchRows is MatchRows for the middles of two lists whose other rows are the same.
 func matchRows(before, after []Value, lists ...Value) []int {
-	m := rowMatch{lists: lists, before: before, after: after, was: slices.Repeat([]int{NoRow}, len(after)), taken: make([]bool, len(before))}
+	m := rowMatch{lists: lists, before: before, after: after, was: slices.Repeat([]int{NoRow}, len(after)),
+		taken: make([]bool, len(before))}
 	shorter, start := min(len(before), len(after)), 0
 	for ; start < shorter && Equal(before[start], after[start]); start++ {
 		m.pair(start, start)

@@ -26,7 +26,9 @@ func (t Trace) nodes(n int, document Value) []Value {
 }
 
 func (t Trace) finds(n int, wanted func(Value) bool) bool {
-	return slices.ContainsFunc(t.Documents, func(document Value) bool { return slices.ContainsFunc(t.nodes(n, document), wanted) })
+	return slices.ContainsFunc(t.Documents, func(document Value) bool {
+		return slices.ContainsFunc(t.nodes(n, document), wanted)
+	})
 }
 
 func anything(Value) bool { return true }
@@ -92,7 +94,8 @@ func keysOf(nodes []Value) []string {
 }
 
 // filterTest finds a filter's tests of a row's member. Strings come first, so that their text is passed over.
-var filterTest = regexp.MustCompile(quotedToken + `|@\.(` + nameToken + `)\s*(?:==\s*(` + quotedToken + `|` + numberToken + `))?`)
+var filterTest = regexp.MustCompile(quotedToken + `|@\.(` + nameToken + `)\s*(?:==\s*(` + quotedToken +
+	`|` + numberToken + `))?`)
 
 // FilterMistake says why the path's filter could not have picked a row, with the key that may have been meant.
 // A member that no row has is no mistake by itself, since rows often leave out what is not set.
@@ -135,8 +138,11 @@ func testMistake(key string, literal Value, holders, rows []Value) (mistake, mea
 		return slices.ContainsFunc(rows, func(row Value) bool { return wanted(row.Get(key)) })
 	}
 	if has(func(member Value) bool { return !member.IsZero() }) {
-		if !literal.IsZero() && has(func(member Value) bool { return member.kind != literal.kind && member.Plain() == literal.Plain() }) {
-			return "its filter compares " + key + " with a " + literal.kind.String() + ", and the rows have another type there", ""
+		if !literal.IsZero() && has(func(member Value) bool {
+			return member.kind != literal.kind && member.Plain() == literal.Plain()
+		}) {
+			return "its filter compares " + key + " with a " + literal.kind.String() +
+				", and the rows have another type there", ""
 		}
 		return "", ""
 	}

@@ -57,7 +57,8 @@ func TestDiffNamesPathsThatSelectItsValues(t *testing.T) {
 func TestEqual(t *testing.T) {
 	for pair, want := range map[string]bool{
 		`[20, 20.00]`: true, `[1e2, 100]`: true, `[0, -0]`: true, `[{"a":1,"b":2}, {"b":2,"a":1}]`: true,
-		`[1, "1"]`: false, `[0.3, 0.30000000000000001]`: false, `[[1,2], [2,1]]`: false, `[{"a":null}, {"b":null}]`: false, `[[], {}]`: false,
+		`[1, "1"]`: false, `[0.3, 0.30000000000000001]`: false, `[[1,2], [2,1]]`: false,
+		`[{"a":null}, {"b":null}]`: false, `[[], {}]`: false,
 	} {
 		if both := value.MustParse(pair).Items(); value.Equal(both[0], both[1]) != want {
 			t.Errorf("Equal%s is not %t", pair, want)
@@ -66,7 +67,8 @@ func TestEqual(t *testing.T) {
 }
 
 func TestParseRefuses(t *testing.T) {
-	for _, text := range []string{"", "{", "[1,]", "1 2", "]", "NaN", `{"a"}`, strings.Repeat("[", 300) + strings.Repeat("]", 300)} {
+	for _, text := range []string{"", "{", "[1,]", "1 2", "]", "NaN", `{"a"}`,
+		strings.Repeat("[", 300) + strings.Repeat("]", 300)} {
 		if v, err := value.Parse([]byte(text)); err == nil {
 			t.Errorf("%.20q parsed as %.20s", text, v)
 		}

@@ -42,7 +42,8 @@ func FuzzAValueStaysInItsPlace(f *testing.F) {
 		}
 		x := onlyX(content)
 		if got, err := vars.URL(base, "/a/${x}/b?q=${x}", x); err == nil &&
-			(got.Host != base.Host || got.Path != "/a/"+content+"/b" || got.Query().Encode() != url.Values{"q": {content}}.Encode()) {
+			(got.Host != base.Host || got.Path != "/a/"+content+"/b" ||
+				got.Query().Encode() != url.Values{"q": {content}}.Encode()) {
 			t.Errorf("the address is %s", got)
 		}
 		for _, link := range []string{"${x}", "${x}${x}", "/${x}"} {
@@ -57,7 +58,8 @@ func FuzzAValueStaysInItsPlace(f *testing.F) {
 		document := value.ObjectOf(value.Field("a", value.ListOf(value.Text(content), value.Text(content+"!"))))
 		for _, template := range []string{`a[?@ == '${x}']`, `a[?@ == "${x}"]`, `a[?@ == ${x}]`} {
 			text, _ := vars.Text(template, x, vars.InPath)
-			if path, err := value.ParsePath(text); err != nil || !value.Equal(path.Select(document), value.ListOf(value.Text(content))) {
+			if path, err := value.ParsePath(text); err != nil ||
+				!value.Equal(path.Select(document), value.ListOf(value.Text(content))) {
 				t.Errorf("%s does not select just that value: %v", text, err)
 			}
 		}

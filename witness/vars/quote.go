@@ -28,7 +28,8 @@ func URL(base *url.URL, text string, lookup Lookup) (*url.URL, error) {
 		case strings.ContainsAny(before, "?#"):
 			return strings.ReplaceAll(url.QueryEscape(v.Plain()), "+", "%20")
 		default:
-			leavesSegment = leavesSegment || strings.HasSuffix(before, "/") && len(v.Plain()) <= 2 && strings.Trim(v.Plain(), ".") == ""
+			leavesSegment = leavesSegment || strings.HasSuffix(before, "/") && len(v.Plain()) <= 2 &&
+				strings.Trim(v.Plain(), ".") == ""
 			return url.PathEscape(v.Plain())
 		}
 	})

@@ -23,8 +23,10 @@ func holding(x value.Value) vars.Lookup {
 }
 
 func TestAWholeReferenceKeepsItsType(t *testing.T) {
-	got, err := vars.Value(value.MustParse(`{"a":"${x}","b":["n${x}"],"c":"${other}","d":"$${x}","e":"$${unset}"}`), holding(value.MustParse("9007199254740993")))
-	if want := `{"a":9007199254740993,"b":["n9007199254740993"],"c":"${other}","d":"${x}","e":"${unset}"}`; err != nil || !value.Equal(got, value.MustParse(want)) {
+	got, err := vars.Value(value.MustParse(`{"a":"${x}","b":["n${x}"],"c":"${other}","d":"$${x}","e":"$${unset}"}`),
+		holding(value.MustParse("9007199254740993")))
+	if want := `{"a":9007199254740993,"b":["n9007199254740993"],"c":"${other}","d":"${x}","e":"${unset}"}`; err != nil ||
+		!value.Equal(got, value.MustParse(want)) {
 		t.Errorf("got %s, %v", got, err)
 	}
 	if _, err := vars.Value(value.MustParse(`["${unset}", "${x}"]`), holding(value.Int(1))); err == nil {
@@ -42,10 +44,12 @@ func TestEscapedTextAndValuesAreNotFilledIn(t *testing.T) {
 
 func TestAValueCannotWidenAPath(t *testing.T) {
 	for _, name := range []string{`a' || @.n != '`, `a" || @.n != "`, "\\", "line\nbreak\x00", "é😀"} {
-		document := value.ObjectOf(value.Field("l", value.ListOf(value.MustParse(`{"n":"a"}`), value.ObjectOf(value.Field("n", value.Text(name))))))
+		document := value.ObjectOf(value.Field("l",
+			value.ListOf(value.MustParse(`{"n":"a"}`), value.ObjectOf(value.Field("n", value.Text(name))))))
 		for _, template := range []string{`l[?@.n == ${x}].n`, `l[?@.n == '${x}'].n`, `l[?@.n == "${x}"].n`} {
 			text, _ := vars.Text(template, holding(value.Text(name)), vars.InPath)
-			if path, err := value.ParsePath(text); err != nil || !value.Equal(path.Select(document), value.ListOf(value.Text(name))) {
+			if path, err := value.ParsePath(text); err != nil ||
+				!value.Equal(path.Select(document), value.ListOf(value.Text(name))) {
 				t.Errorf("%s does not select just %q: %v", text, name, err)
 			}
 		}
@@ -53,7 +57,8 @@ func TestAValueCannotWidenAPath(t *testing.T) {
 }
 
 func TestSelectors(t *testing.T) {
-	for _, c := range [][3]string{{"#${x}", "42", `#\000034 2`}, {"#row-${x}", "1, a", `#row-1\,\ a`}, {"li:nth-child(${x})", "2", "li:nth-child(2)"},
+	for _, c := range [][3]string{{"#${x}", "42", `#\000034 2`}, {"#row-${x}", "1, a", `#row-1\,\ a`},
+		{"li:nth-child(${x})", "2", "li:nth-child(2)"},
 		{`[id="${x}"]`, "a\"]\n", `[id="a\"]\00000a "]`}} {
 		if got, _ := vars.Text(c[0], holding(value.Text(c[1])), vars.InSelector); got != c[2] {
 			t.Errorf("%s with %q is %s, want %s", c[0], c[1], got, c[2])
@@ -64,7 +69,8 @@ func TestSelectors(t *testing.T) {
 func TestAValueCannotRedirectAURL(t *testing.T) {
 	base := &url.URL{Scheme: "http", Host: "app.test", Path: "/"}
 	for _, c := range [][3]string{
-		{"/p/${x}", "../a?b#c", "http://app.test/p/..%2Fa%3Fb%23c"}, {"/p?q=${x}", "a b&c=d", "http://app.test/p?q=a%20b%26c%3Dd"},
+		{"/p/${x}", "../a?b#c", "http://app.test/p/..%2Fa%3Fb%23c"},
+		{"/p?q=${x}", "a b&c=d", "http://app.test/p?q=a%20b%26c%3Dd"},
 		{"${x}", "/p/7?tab=1", "http://app.test/p/7?tab=1"}, {"${x}/edit", "http://app.test/p/7", "http://app.test/p/7/edit"},
 		{"/p/${x}", "..", ""}, {"/${x}/other.test", "", ""}, {"${x}", "//other.test/", ""}, {"${x}", "file:///notes", ""},
 	} {

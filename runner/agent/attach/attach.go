@@ -123,7 +123,8 @@ func Dial(ctx context.Context, home string, greeting Greeting) (mcp.Transport, e
 	})
 	if err != nil {
 		return nil, problem.New(engine.Refuse(witness.CodeNoConsole, "no Crosscheck console is open in %s", home),
-			"ask the person you work with to run `crosscheck https://their.site` in a terminal, with the same --home; then try again")
+			"ask the person you work with to run `crosscheck https://their.site` in a terminal, "+
+				"with the same --home; then try again")
 	}
 	if err := json.NewEncoder(conn).Encode(greeting); err != nil {
 		_ = conn.Close()

@@ -17,7 +17,8 @@ import (
 // Open opens a fork of live in the state of original, and lists where its state differs from that.
 // The fork takes the original's cookies and storage, and is served the page that the original received, so only the
 // writes that were kept in the page's memory are repeated.
-func Open(ctx context.Context, actor witness.Actor, live *engine.Session, name string, original engine.Copy) (*engine.Session, []string, error) {
+func Open(ctx context.Context, actor witness.Actor, live *engine.Session, name string,
+	original engine.Copy) (*engine.Session, []string, error) {
 	scenario := live.Scenario.InSealedFork()
 	scenario.Site = scenarios.Site{Label: scenario.Site.Label, URL: original.Browser.URL}
 	session, err := live.OpenFork(ctx, actor, engine.Fork{Name: name, Scenario: scenario, Sealed: &original.Browser})

@@ -89,7 +89,8 @@ func (l *Local) Call(ctx context.Context, name string, arguments value.Value) ag
 		if arguments.Kind() == value.Null {
 			arguments = value.Value{}
 		}
-		name, arguments = pagetools.CallTool, value.ObjectOf(value.Field("name", value.Text(pageName)), value.Field("arguments", arguments))
+		name, arguments = pagetools.CallTool, value.ObjectOf(value.Field("name", value.Text(pageName)),
+			value.Field("arguments", arguments))
 	}
 	return l.Registry.Call(ctx, l.Caller, name, arguments)
 }

@@ -157,7 +157,8 @@ func (c *connection) call(ctx context.Context, request *mcp.CallToolRequest) (*m
 	if raw := request.Params.Arguments; len(raw) > 0 {
 		var err error
 		if arguments, err = value.Parse(raw); err != nil {
-			return resultOf(agent.Refused(engine.Refuse(witness.CodeInvalidArguments, "the arguments cannot be read: %v", err))), nil
+			return resultOf(agent.Refused(engine.Refuse(witness.CodeInvalidArguments,
+				"the arguments cannot be read: %v", err))), nil
 		}
 	}
 	calling, end := context.WithCancelCause(context.WithoutCancel(ctx))
@@ -177,7 +178,8 @@ func withdrawal(cause error) error {
 
 // Some clients show the model only the text, and some only the structured content.
 func resultOf(result agent.Result) *mcp.CallToolResult {
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Value.String()}}, StructuredContent: result.Value, IsError: result.Failed}
+	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: result.Value.String()}},
+		StructuredContent: result.Value, IsError: result.Failed}
 }
 
 func declare(registry agent.Registry) []*mcp.Tool {

@@ -10,7 +10,8 @@ import (
 	"crosscheck/witness/value"
 )
 
-var tools = []Tool{{Name: "add", Description: "Adds.", Schema: value.MustParse(`{"type":"object","properties":{"n":{"type":"number"}}}`)}}
+var tools = []Tool{{Name: "add", Description: "Adds.",
+	Schema: value.MustParse(`{"type":"object","properties":{"n":{"type":"number"}}}`)}}
 
 func next(t *testing.T, chat Chat) Reply {
 	t.Helper()
@@ -25,7 +26,8 @@ func TestEveryCallOfATurnIsAnswered(t *testing.T) {
 	inEveryProtocol(t, func(t *testing.T, provider string) {
 		arguments := []string{`{"n":9007199254740993}`, `{"n":`, `[1]`, `null`, ` `}
 		chat := scripted(t, provider, func(turn modeltest.Turn) (a modeltest.Answer) {
-			if turn.Model != "m" || turn.System != "rules" || turn.Task != "task" || turn.MaxTokens != 50 || !slices.Equal(turn.Tools, []string{"add"}) {
+			if turn.Model != "m" || turn.System != "rules" || turn.Task != "task" || turn.MaxTokens != 50 ||
+				!slices.Equal(turn.Tools, []string{"add"}) {
 				t.Errorf("asked %+v", turn)
 			}
 			if turn.Number == 2 {
@@ -57,8 +59,10 @@ func TestEveryCallOfATurnIsAnswered(t *testing.T) {
 func TestAnUnfinishedReplyHasNoCalls(t *testing.T) {
 	inEveryProtocol(t, func(t *testing.T, provider string) {
 		calls := []modeltest.Call{{Name: "add", Arguments: `{"n":1}`}}
-		for want, answer := range map[Ending]modeltest.Answer{CutOff: {Calls: calls, CutOff: true}, Refused: {Calls: calls, Refused: true}} {
-			if reply := next(t, scripted(t, provider, always(answer)).Chat("", "task")); reply.Ending != want || len(reply.Calls) > 0 || reply.Usage.InputTokens == 0 {
+		for want, answer := range map[Ending]modeltest.Answer{CutOff: {Calls: calls, CutOff: true},
+			Refused: {Calls: calls, Refused: true}} {
+			if reply := next(t, scripted(t, provider, always(answer)).Chat("", "task")); reply.Ending != want ||
+				len(reply.Calls) > 0 || reply.Usage.InputTokens == 0 {
 				t.Errorf("got %+v, want ending %d", reply, want)
 			}
 		}
@@ -73,12 +77,14 @@ func TestOtherEndingsAndCounts(t *testing.T) {
 	}{
 		{openAI, `{"choices":[{"finish_reason":"content_filter"}],"error":null}`, Refused, Usage{}},
 		{gemini, `{"choices":[{"finish_reason":"function_call_filter: MALFORMED_FUNCTION_CALL"}]}`, Garbled, Usage{}},
-		{gemini, `{"choices":[{"message":{}}],"usage":{"prompt_tokens":5,"completion_tokens":1,"total_tokens":30}}`, Complete, Usage{5, 25}},
+		{gemini, `{"choices":[{"message":{}}],"usage":{"prompt_tokens":5,"completion_tokens":1,"total_tokens":30}}`,
+			Complete, Usage{5, 25}},
 		{openAI, `{"choices":[{"message":{}}],"usage":{"prompt_tokens":-5,"completion_tokens":1e99}}`, Complete, Usage{}},
 		{anthropic, `{"content":[],"stop_reason":"model_context_window_exceeded"}`, CutOff, Usage{}},
 		{anthropic, `{"content":[],"usage":{"input_tokens":1,"cache_read_input_tokens":2,"cache_creation_input_tokens":4,"output_tokens":3}}`, Complete, Usage{7, 3}},
 	} {
-		if reply := next(t, scripted(t, c.provider, always(modeltest.Answer{Body: c.body})).Chat("", "task")); reply.Ending != c.ending || reply.Usage != c.usage {
+		if reply := next(t, scripted(t, c.provider, always(modeltest.Answer{Body: c.body})).Chat("",
+			"task")); reply.Ending != c.ending || reply.Usage != c.usage {
 			t.Errorf("%s: got %+v", c.body, reply)
 		}
 	}
@@ -86,11 +92,16 @@ func TestOtherEndingsAndCounts(t *testing.T) {
 
 func TestTheModelsTurnGoesBackAsItsProviderWantsIt(t *testing.T) {
 	for _, c := range []struct{ name, provider, body, want string }{
-		{"thinking", anthropic, `{"stop_reason":"tool_use","content":[{"type":"redacted_thinking","data":"S"},{"type":"text","text":""},
-			{"type":"tool_use","id":"toolu_t0n0","name":"add","input":{}}]}`, `[{"type":"redacted_thinking","data":"S"},{"type":"tool_use"`},
-		{"thought signature", gemini, `{"choices":[{"finish_reason":"stop","message":{"tool_calls":[{"id":"call_t0n0","function":{"name":"add","arguments":"{}"},
+		{"thinking", anthropic,
+			`{"stop_reason":"tool_use","content":[{"type":"redacted_thinking","data":"S"},{"type":"text","text":""},
+			{"type":"tool_use","id":"toolu_t0n0","name":"add","input":{}}]}`,
+			`[{"type":"redacted_thinking","data":"S"},{"type":"tool_use"`},
+		{"thought signature", gemini,
+			`{"choices":[{"finish_reason":"stop","message":{"tool_calls":[{"id":"call_t0n0","function":{"name":"add","arguments":"{}"},
 			"extra_content":{"google":{"thought_signature":"S"}}}]}}]}`, `"extra_content":{"google":{"thought_signature":"S"}}`},
-		{"arguments as an object", openAI, `{"choices":[{"message":{"tool_calls":[{"id":"call_t0n0","function":{"name":"add","arguments":{"n":1}}}]}}]}`, `"arguments":"{\"n\":1}"`},
+		{"arguments as an object", openAI,
+			`{"choices":[{"message":{"tool_calls":[{"id":"call_t0n0","function":{"name":"add","arguments":{"n":1}}}]}}]}`,
+			`"arguments":"{\"n\":1}"`},
 	} {
 		chat := scripted(t, c.provider, func(turn modeltest.Turn) modeltest.Answer {
 			if turn.Number == 0 {

@@ -100,11 +100,14 @@ func TestAskGivesOnlyAWholeAnswer(t *testing.T) {
 		c := scripted(t, provider, func(turn modeltest.Turn) modeltest.Answer {
 			return modeltest.Answer{Text: turn.System + " " + turn.Task, InputTokens: 7, OutputTokens: 3}
 		})
-		if text, usage, err := c.Ask(t.Context(), "rules", "question"); text != "rules question" || usage != (Usage{7, 3}) || err != nil {
+		if text, usage, err := c.Ask(t.Context(), "rules", "question"); text != "rules question" ||
+			usage != (Usage{7, 3}) || err != nil {
 			t.Errorf("got %q, %v, %v", text, usage, err)
 		}
-		for want, answer := range map[string]modeltest.Answer{"cut off": {Text: "ha", CutOff: true}, "refused": {Refused: true}, "empty": {}} {
-			if text, _, err := scripted(t, provider, always(answer)).Ask(t.Context(), "", "q"); text != "" || err == nil || !strings.Contains(err.Error(), want) {
+		for want, answer := range map[string]modeltest.Answer{"cut off": {Text: "ha", CutOff: true},
+			"refused": {Refused: true}, "empty": {}} {
+			if text, _, err := scripted(t, provider, always(answer)).Ask(t.Context(), "", "q"); text != "" ||
+				err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %q, %v, want %q", text, err, want)
 			}
 		}
@@ -123,7 +126,8 @@ func TestAnEmptyPortIsRefused(t *testing.T) {
 }
 
 func TestAKeyIsNotSentInTheClearToAnotherMachine(t *testing.T) {
-	for spec, refused := range map[string]bool{"openai:m@http://a.test": true, "openai:m@https://a.test": false, "openai:m@http://localhost:1": false} {
+	for spec, refused := range map[string]bool{"openai:m@http://a.test": true, "openai:m@https://a.test": false,
+		"openai:m@http://localhost:1": false} {
 		if _, err := Parse(spec, environment("OPENAI_API_KEY=k")); (err != nil) != refused {
 			t.Errorf("%s gives %v", spec, err)
 		}

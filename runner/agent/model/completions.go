@@ -87,7 +87,8 @@ func (c *completionsChat) declare(tools []Tool) []value.Value {
 			tool.Schema = value.Value{} // Gemini may refuse an object with no properties
 		}
 		declared[i] = value.ObjectOf(text("type", "function"), value.Field("function",
-			value.ObjectOf(text("name", tool.Name), optional("description", tool.Description), value.Field("parameters", tool.Schema))))
+			value.ObjectOf(text("name", tool.Name), optional("description", tool.Description),
+				value.Field("parameters", tool.Schema))))
 	}
 	return declared
 }
@@ -98,18 +99,22 @@ func (c *completionsChat) keep(said value.Value) []Call {
 	var echoes []value.Value
 	for _, asked := range said.Get("tool_calls").Items() {
 		function := asked.Get("function")
-		call := callOf(c.uniqueID(asked.Get("id").Str()), cmp.Or(function.Get("name").Str(), "unnamed"), function.Get("arguments"))
+		call := callOf(c.uniqueID(asked.Get("id").Str()), cmp.Or(function.Get("name").Str(), "unnamed"),
+			function.Get("arguments"))
 		calls = append(calls, call)
 		// Local servers parse the history's arguments, so malformed ones go back as none.
 		function = value.ObjectOf(text("name", call.Name), text("arguments", call.Arguments.Or(value.ObjectOf()).String()))
-		echoes = append(echoes, withReasoning(value.ObjectOf(text("id", call.ID), text("type", "function"), value.Field("function", function)), asked))
+		echoes = append(echoes,
+			withReasoning(value.ObjectOf(text("id", call.ID), text("type", "function"),
+				value.Field("function", function)), asked))
 	}
 	// Ollama refuses null content, and Gemini has no use for an empty part.
 	content := text("content", prose(said.Get("content")))
 	if c.client.provider == gemini && len(calls) > 0 {
 		content = optional("content", content.Value.Str())
 	}
-	c.messages = append(c.messages, withReasoning(value.ObjectOf(text("role", "assistant"), content, list("tool_calls", echoes)), said))
+	c.messages = append(c.messages,
+		withReasoning(value.ObjectOf(text("role", "assistant"), content, list("tool_calls", echoes)), said))
 	return calls
 }
 

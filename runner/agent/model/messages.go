@@ -40,14 +40,16 @@ func (c *messagesChat) add(role string, blocks []value.Value) {
 func (c *messagesChat) Next(ctx context.Context, tools []Tool, maxTokens int) (Reply, error) {
 	declared := make([]value.Value, len(tools))
 	for i, tool := range tools {
-		declared[i] = value.ObjectOf(text("name", tool.Name), optional("description", tool.Description), value.Field("input_schema", tool.Schema))
+		declared[i] = value.ObjectOf(text("name", tool.Name), optional("description", tool.Description),
+			value.Field("input_schema", tool.Schema))
 	}
 	if now := value.ListOf(declared...).String(); now != c.tools {
 		c.tools = now
 		c.dropThinking()
 	}
 	response, err := c.client.post(ctx, "/v1/messages", value.ObjectOf(text("model", c.client.model),
-		value.Field("max_tokens", value.Int(maxTokens)), optional("system", c.system), list("messages", c.messages), list("tools", declared)))
+		value.Field("max_tokens", value.Int(maxTokens)), optional("system", c.system),
+		list("messages", c.messages), list("tools", declared)))
 	if err != nil {
 		return Reply{}, err
 	}
@@ -55,7 +57,8 @@ func (c *messagesChat) Next(ctx context.Context, tools []Tool, maxTokens int) (R
 	if content.Kind() != value.List {
 		return Reply{}, c.client.failure(checkBaseURL, errors.New("its answer is no message"))
 	}
-	input := count(usage.Get("input_tokens")) + count(usage.Get("cache_creation_input_tokens")) + count(usage.Get("cache_read_input_tokens"))
+	input := count(usage.Get("input_tokens")) + count(usage.Get("cache_creation_input_tokens")) +
+		count(usage.Get("cache_read_input_tokens"))
 	reply := Reply{Text: prose(content), Usage: Usage{input, count(usage.Get("output_tokens"))}}
 	switch response.Get("stop_reason").Str() {
 	case "max_tokens", "model_context_window_exceeded":

@@ -33,7 +33,9 @@ const (
 )
 
 // No redirect is followed, so a key reaches only the server that was named.
-var web = &http.Client{Timeout: 10 * time.Minute, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+var web = &http.Client{Timeout: 10 * time.Minute, CheckRedirect: func(*http.Request, []*http.Request) error {
+	return http.ErrUseLastResponse
+}}
 
 // brokenError is a connection that was made and then lost, which is worth another try.
 type brokenError struct{ error }

@@ -52,7 +52,8 @@ func TestFailuresAreErrorsWithoutTheKey(t *testing.T) {
 			{modeltest.Answer{Status: 429, Header: retryAfter("3600")}, 1, "a wait of 1h0m0s"},
 			{modeltest.Answer{Status: 429, Header: retryAfter(date(time.Hour + time.Minute))}, 1, "a wait of 1h"},
 			{modeltest.Answer{Status: 429, Body: `{"error":{"code":"insufficient_quota"}}`}, 1, "quota is used up"},
-			{modeltest.Answer{Status: 429, Body: `{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}`}, 1, "quota is used up"},
+			{modeltest.Answer{Status: 429, Body: `{"error":{"details":{"error_code":"enforced_spend_limit_reached"}}}`},
+				1, "quota is used up"},
 			{modeltest.Answer{Status: 400, Body: `[{"error":{"message":"in a list"}}]`}, 1, "400: in a list"},
 			{modeltest.Answer{Status: 401, Text: "bad key " + testKey}, 1, "_API_KEY"},
 			{modeltest.Answer{Status: 400, Text: strings.Repeat("x", 370) + testKey}, 1, "400: xxx"},
@@ -71,7 +72,8 @@ func TestFailuresAreErrorsWithoutTheKey(t *testing.T) {
 			if err == nil {
 				t.Fatalf("no error, want %q", c.want)
 			}
-			if shown := problem.Sentence(err); !strings.Contains(shown, c.want) || strings.Contains(shown, "hush") || strings.Contains(shown, "\x1b") || requests.Load() != c.requests {
+			if shown := problem.Sentence(err); !strings.Contains(shown, c.want) || strings.Contains(shown, "hush") ||
+				strings.Contains(shown, "\x1b") || requests.Load() != c.requests {
 				t.Errorf("after %d requests: %q, want %q", requests.Load(), shown, c.want)
 			}
 		}
@@ -96,7 +98,8 @@ func TestWaitsAreAsLongAsAsked(t *testing.T) {
 		{"seconds", "Retry-After", "20", "", 80 * time.Second, 80 * time.Second},
 		{"a date", "Retry-After", "Sat, 01 Jan 2000 00:00:30 GMT", "", 30 * time.Second, 30 * time.Second},
 		{"milliseconds", "Retry-After-Ms", "250", "", time.Second, time.Second},
-		{"Gemini's delay", "Retry-After", "", `[{"error":{"details":[{"retryDelay":"7s"}]}}]`, 28 * time.Second, 28 * time.Second},
+		{"Gemini's delay", "Retry-After", "", `[{"error":{"details":[{"retryDelay":"7s"}]}}]`,
+			28 * time.Second, 28 * time.Second},
 		{"nonsense", "Retry-After", "-1", "", 7500 * time.Millisecond, 11250 * time.Millisecond},
 		{"no wait past the deadline", "Retry-After", "55", "", 55 * time.Second, 55 * time.Second},
 	} {
@@ -110,7 +113,8 @@ func TestWaitsAreAsLongAsAsked(t *testing.T) {
 			defer cancel()
 			start := time.Now()
 			_, err := Compatible("http://model.invalid", "m", "").post(ctx, "/", value.ObjectOf())
-			if waited := time.Since(start); waited < c.least || waited > c.most || err == nil || errors.Is(err, context.DeadlineExceeded) {
+			if waited := time.Since(start); waited < c.least || waited > c.most || err == nil ||
+				errors.Is(err, context.DeadlineExceeded) {
 				t.Errorf("%s: waited %s: %v", c.name, waited, err)
 			}
 		})
@@ -119,10 +123,14 @@ func TestWaitsAreAsLongAsAsked(t *testing.T) {
 
 func TestNoRedirectIsFollowed(t *testing.T) {
 	inEveryProtocol(t, func(t *testing.T, provider string) {
-		elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a redirect was followed") }))
+		elsewhere := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+			t.Error("a redirect was followed")
+		}))
 		defer elsewhere.Close()
 		for _, status := range []int{301, 302, 303, 307, 308} {
-			_, _, err := scripted(t, provider, always(modeltest.Answer{Status: status, Header: http.Header{"Location": {elsewhere.URL}}})).Ask(t.Context(), "", "q")
+			_, _, err := scripted(t, provider,
+				always(modeltest.Answer{Status: status,
+					Header: http.Header{"Location": {elsewhere.URL}}})).Ask(t.Context(), "", "q")
 			if err == nil || !strings.Contains(problem.Sentence(err), "redirects are not followed") {
 				t.Errorf("%d: %v", status, err)
 			}

@@ -20,7 +20,8 @@ func (c *responsesChat) Tell(content string) { c.items = append(c.items, message
 
 func (c *responsesChat) Answer(results []Result) {
 	for _, result := range results {
-		c.items = append(c.items, value.ObjectOf(text("type", "function_call_output"), text("call_id", result.ID), text("output", result.Text)))
+		c.items = append(c.items,
+			value.ObjectOf(text("type", "function_call_output"), text("call_id", result.ID), text("output", result.Text)))
 	}
 }
 
@@ -29,11 +30,14 @@ func (c *responsesChat) Next(ctx context.Context, tools []Tool, maxTokens int) (
 	declared := make([]value.Value, len(tools))
 	for i, tool := range tools {
 		// Strict mode would make the model fill in every optional argument.
-		declared[i] = value.ObjectOf(text("type", "function"), text("name", tool.Name), optional("description", tool.Description),
+		declared[i] = value.ObjectOf(text("type", "function"), text("name", tool.Name),
+			optional("description", tool.Description),
 			value.Field("parameters", tool.Schema), value.Field("strict", value.Boolean(false)))
 	}
-	response, err := c.send(ctx, value.ObjectOf(text("model", c.client.model), optional("instructions", c.system), list("input", c.items),
-		list("tools", declared), value.Field("max_output_tokens", value.Int(max(maxTokens, lowestLimit))), value.Field("store", value.Boolean(false))))
+	response, err := c.send(ctx,
+		value.ObjectOf(text("model", c.client.model), optional("instructions", c.system), list("input", c.items),
+			list("tools", declared), value.Field("max_output_tokens", value.Int(max(maxTokens, lowestLimit))),
+			value.Field("store", value.Boolean(false))))
 	if err != nil {
 		return Reply{}, err
 	}
@@ -60,7 +64,8 @@ func (c *responsesChat) Next(ctx context.Context, tools []Tool, maxTokens int) (
 func (c *responsesChat) send(ctx context.Context, request value.Value) (value.Value, error) {
 	const path = "/responses"
 	if !c.client.noReasoning.Load() {
-		response, err := c.client.post(ctx, path, request.With("include", value.ListOf(value.Text("reasoning.encrypted_content"))))
+		response, err := c.client.post(ctx, path,
+			request.With("include", value.ListOf(value.Text("reasoning.encrypted_content"))))
 		if !refusedWith(err, "encrypted content is not supported") {
 			return response, err
 		}

@@ -26,13 +26,15 @@ func TestReasoningGoesBackAndNothingIsStored(t *testing.T) {
 	const unsealed = `{"status":"completed","output":[{"type":"reasoning","id":"rs_1"},
 		{"type":"function_call","id":"fc_1","call_id":"call_t1n0","name":"add","arguments":"{}"}]}`
 	chat := scripted(t, openAIResponses, func(turn modeltest.Turn) modeltest.Answer {
-		return []modeltest.Answer{{Thinks: true, Calls: []modeltest.Call{{Name: "add"}}}, {Body: unsealed}, {Text: turn.Body}}[turn.Number]
+		return []modeltest.Answer{{Thinks: true, Calls: []modeltest.Call{{Name: "add"}}}, {Body: unsealed},
+			{Text: turn.Body}}[turn.Number]
 	}).Chat("", "task")
 	for range 2 {
 		chat.Answer([]Result{{ID: next(t, chat).Calls[0].ID, Text: "done"}})
 	}
 	reply, err := chat.Next(t.Context(), tools, 1)
-	for part, want := range map[string]bool{"sealed_rs_t0n0": true, `"store":false`: true, `"strict":false`: true, "rs_1": false, "fc_1": false} {
+	for part, want := range map[string]bool{"sealed_rs_t0n0": true, `"store":false`: true,
+		`"strict":false`: true, "rs_1": false, "fc_1": false} {
 		if err != nil || strings.Contains(reply.Text, part) != want {
 			t.Errorf("%s should be there: %v; sent %s, %v", part, want, reply.Text, err)
 		}

@@ -23,14 +23,16 @@ type statusError struct {
 }
 
 // These are OpenAI's and Anthropic's codes, and the ids of Gemini's daily quotas.
-var spentCodes = regexp.MustCompile(`insufficient_quota|credit_balance_exhausted|billing_|spend_limit|usage_limit|quota_exceeded|PerDay`)
+var spentCodes = regexp.MustCompile(
+	`insufficient_quota|credit_balance_exhausted|billing_|spend_limit|usage_limit|quota_exceeded|PerDay`)
 
 func statusErrorOf(response *http.Response, body value.Value) *statusError {
 	if items := body.Items(); len(items) > 0 {
 		body = items[0] // Gemini wraps its error in a list
 	}
 	detail := body.Get("error").Or(body)
-	e := &statusError{status: response.StatusCode, message: strings.Join(strings.Fields(detail.Get("message").Or(detail).Plain()), " ")}
+	e := &statusError{status: response.StatusCode,
+		message: strings.Join(strings.Fields(detail.Get("message").Or(detail).Plain()), " ")}
 	// A gateway that has already sent 200 gives the real status as the code.
 	if code := count(detail.Get("code")); e.status == http.StatusOK && http.StatusText(code) != "" {
 		e.status = code

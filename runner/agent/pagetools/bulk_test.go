@@ -15,7 +15,8 @@ import (
 
 func TestABulkyReplyLeavesMemoryAndCanStillBeAskedFor(t *testing.T) {
 	e := enginetest.New(t, engine.Options{})
-	site := enginetest.NewSite(t, enginetest.Pages{"/": `<script>document.modelContext.registerTool({name: 'read', description: 'Reads.',
+	site := enginetest.NewSite(t,
+		enginetest.Pages{"/": `<script>document.modelContext.registerTool({name: 'read', description: 'Reads.',
 		annotations: {readOnlyHint: true}, execute: ({n}) => 'call ' + n + ' word'.repeat(100000)})</script>`}, nil)
 	live, tools := e.Open(t, site.Scenario(t, "")), pagetools.Tools(e.Engine, pagetools.DefaultHold)
 	use := func(tool, format string, argument any) value.Value {
@@ -30,7 +31,8 @@ func TestABulkyReplyLeavesMemoryAndCanStillBeAskedFor(t *testing.T) {
 		t.Error("the first call is still held")
 	}
 	for n, id := range ids {
-		if again := use("wait_for_call", `{"call_id":%q}`, id); !strings.HasPrefix(again.Get("reply").Str(), fmt.Sprintf("call %d word", n)) {
+		if again := use("wait_for_call", `{"call_id":%q}`, id); !strings.HasPrefix(again.Get("reply").Str(),
+			fmt.Sprintf("call %d word", n)) {
 			t.Errorf("call %d is now %.200s", n, again)
 		}
 	}

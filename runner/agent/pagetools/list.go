@@ -115,7 +115,8 @@ func (t toolset) list(ctx context.Context, caller agent.Caller, in listInput) (l
 		err = result.page(tools, from)
 	}
 	if result.NextCursor != "" {
-		result.Next = "agent: there is more; call list_page_tools with next_cursor as cursor, or narrow the list with query; " + result.Next
+		result.Next = "agent: there is more; call list_page_tools with next_cursor as cursor, " +
+			"or narrow the list with query; " + result.Next
 	}
 	return result, err
 }
@@ -140,7 +141,8 @@ func (l *listing) page(all []record.ListedTool, from place) error {
 		return errChanged
 	}
 	if len(tools) == 0 {
-		l.Reason = strings.TrimSuffix(fmt.Sprintf("no tool has all those words, of the %d listed with no query; %s", len(all), l.Reason), "; ")
+		l.Reason = strings.TrimSuffix(fmt.Sprintf("no tool has all those words, of the %d listed with no query; %s",
+			len(all), l.Reason), "; ")
 	}
 	room := agent.PageBytes
 	for i := from.offset; i < len(tools); i++ {
@@ -150,7 +152,8 @@ func (l *listing) page(all []record.ListedTool, from place) error {
 		}
 		if len(shown.String()) >= agent.PageBytes {
 			shown, _ = agent.Cut(shown, abridgedBytes)
-			shown = shown.With("clipped", value.Boolean(true)).With("next", value.Text("agent: list_page_tools with this name gives all of it"))
+			shown = shown.With("clipped", value.Boolean(true)).With("next",
+				value.Text("agent: list_page_tools with this name gives all of it"))
 		}
 		if room -= len(shown.String()) + len(","); room < 0 {
 			l.NextCursor = from.cursor(i, before(i))

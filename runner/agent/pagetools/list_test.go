@@ -52,7 +52,8 @@ func TestAShortListIsOneResultWithNoPaging(t *testing.T) {
 	list, session := listed(t, 20, -1)
 	want, err := value.From(session.Tools().List(witness.Agent))
 	enginetest.Must(t, err)
-	if got := list(`{}`); !slices.Equal(got.Keys(), []string{"site", "tools", "next"}) || got.Get("tools").String() != want.String() || want.Len() != 20 {
+	if got := list(`{}`); !slices.Equal(got.Keys(), []string{"site", "tools", "next"}) ||
+		got.Get("tools").String() != want.String() || want.Len() != 20 {
 		t.Fatal(got)
 	}
 }
@@ -86,13 +87,15 @@ func TestALongListComesInPages(t *testing.T) {
 	for _, page := range pages(list, list(`{"name": "tool_7"}`)) {
 		joined.WriteString(page.Get("part").Str())
 	}
-	if tool := value.ParseOrText(joined.String()); value.MustPath("input_schema.properties.kind.enum").Select(tool).Len() != 6000 {
+	if tool := value.ParseOrText(joined.String()); value.MustPath("input_schema.properties.kind.enum").Select(
+		tool).Len() != 6000 {
 		t.Errorf("the parts have %d bytes, and are not the whole tool", joined.Len())
 	}
 	if one := list(`{"name": "tool_49"}`).Get("tools"); one.Len() != 1 || one.Items()[0].Get("name").Str() != "tool_49" {
 		t.Errorf("by name: %s", one)
 	}
-	if none := list(`{"query": "odd even"}`); none.Get("tools").String() != "[]" || !strings.Contains(none.Get("reason").Str(), "no tool has all") {
+	if none := list(`{"query": "odd even"}`); none.Get("tools").String() != "[]" ||
+		!strings.Contains(none.Get("reason").Str(), "no tool has all") {
 		t.Errorf("with no match: %s", none)
 	}
 

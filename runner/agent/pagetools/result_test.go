@@ -30,7 +30,8 @@ func TestAResultLeadsWithWhatWasSeen(t *testing.T) {
 		result := pagetools.Tools(e.Engine, pagetools.DefaultHold).Call(enginetest.Context(t),
 			agent.Caller{Actor: witness.Agent, Session: live.ID}, pagetools.CallTool, value.MustParse(`{"name": "save"}`)).Value
 		keys := result.Keys()
-		if result.Get("saw").Str() != want || result.Get("reply").String() != `{"id":7}` || slices.Index(keys, "saw") > slices.Index(keys, "reply") {
+		if result.Get("saw").Str() != want || result.Get("reply").String() != `{"id":7}` ||
+			slices.Index(keys, "saw") > slices.Index(keys, "reply") {
 			t.Errorf("with %q: %s", observe, result)
 		}
 	}

@@ -59,7 +59,8 @@ func (c command) Name() string {
 // keys lists the providers' keys that the command gets. One may be on its line, as in env NAME=KEY PROGRAM.
 func (c command) keys() (keys []string) {
 	for _, variable := range append(os.Environ(), c.words...) {
-		if name, key, _ := strings.Cut(variable, "="); len(key) >= shortestKey && (strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "AUTH_TOKEN")) {
+		if name, key, _ := strings.Cut(variable, "="); len(key) >= shortestKey &&
+			(strings.HasSuffix(name, "_API_KEY") || strings.HasSuffix(name, "AUTH_TOKEN")) {
 			keys = append(keys, key)
 		}
 	}
@@ -111,10 +112,12 @@ func (c command) execute(ctx context.Context, v *view) (Outcome, error) {
 		const quotedCharacters = 300
 		said := []rune(v.Engine.Masker().Text(strings.Join(strings.Fields(outcome.Final+" "+stderr.end()), " ")))
 		quoted := escape.Line(string(said[max(0, len(said)-quotedCharacters):]))
-		return outcome, problem.New(fmt.Errorf("%s", strings.TrimSuffix(fmt.Sprintf("%s: %v: %s", c.words[0], err, quoted), ": ")),
-			"run the command by itself to see what it needs")
+		return outcome,
+			problem.New(fmt.Errorf("%s", strings.TrimSuffix(fmt.Sprintf("%s: %v: %s", c.words[0], err, quoted), ": ")),
+				"run the command by itself to see what it needs")
 	case !tools.used.Load():
-		v.note(witness.Warning, c.words[0]+" ended without asking for the page's tools; does its command line pass {mcp_config} on?")
+		v.note(witness.Warning,
+			c.words[0]+" ended without asking for the page's tools; does its command line pass {mcp_config} on?")
 	}
 	return outcome, nil
 }
@@ -127,21 +130,24 @@ func (c command) prepare(ctx context.Context, task, home string) (*exec.Cmd, err
 	}
 	// The empty --url overrides a CROSSCHECK_URL from the agent's own settings, which would lead to a shared server.
 	server := value.ObjectOf(value.Field("command", value.Text(self)),
-		value.Field("args", value.ListOf(value.Text("mcp"), value.Text("--on-trial"), value.Text("--url="), value.Text("--home"), value.Text(home))))
+		value.Field("args", value.ListOf(value.Text("mcp"), value.Text("--on-trial"), value.Text("--url="),
+			value.Text("--home"), value.Text(home))))
 	config := value.ObjectOf(value.Field("mcpServers", value.ObjectOf(value.Field("page", server))))
 	configPath := filepath.Join(home, "mcp.json")
 	if err := os.WriteFile(configPath, []byte(config.Indented()), 0o600); err != nil {
 		return nil, fmt.Errorf("write the agent's MCP configuration: %w", err)
 	}
 	// One pass, so that a task that speaks of {mcp_config} stays as it is.
-	fill := strings.NewReplacer(taskMark, task, "{mcp_config}", configPath, "{mcp_command}", escape.Shell(self, "mcp", "--on-trial", "--url=", "--home", home))
+	fill := strings.NewReplacer(taskMark, task, "{mcp_config}", configPath, "{mcp_command}",
+		escape.Shell(self, "mcp", "--on-trial", "--url=", "--home", home))
 	var arguments []string
 	for _, word := range c.words[1:] {
 		arguments = append(arguments, fill.Replace(word))
 	}
 	cmd := exec.CommandContext(ctx, c.words[0], arguments...)
 	// With its own home, an agent that runs crosscheck by itself reaches this trial rather than an open console.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), operatorsOwn), "CROSSCHECK_TASK="+task, "CROSSCHECK_MCP_CONFIG="+configPath, "CROSSCHECK_HOME="+home)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), operatorsOwn), "CROSSCHECK_TASK="+task,
+		"CROSSCHECK_MCP_CONFIG="+configPath, "CROSSCHECK_HOME="+home)
 	cmd.WaitDelay = exitTime
 	if !slices.ContainsFunc(c.words, func(word string) bool { return strings.Contains(word, taskMark) }) {
 		cmd.Stdin = strings.NewReader(task + "\n")

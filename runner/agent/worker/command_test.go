@@ -59,7 +59,8 @@ func beAgent(ctx context.Context, configPath string, calls []string) error {
 		return err
 	}
 	server := config.MCPServers["page"]
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx, &mcp.CommandTransport{Command: exec.Command(server.Command, server.Args...)}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(ctx,
+		&mcp.CommandTransport{Command: exec.Command(server.Command, server.Args...)}, nil)
 	if err != nil {
 		return err
 	}
@@ -121,7 +122,8 @@ func TestCommand(t *testing.T) {
 	})
 
 	t.Run("its folder and environment are the trial's", func(t *testing.T) {
-		said := work(t, shell(t, `echo "$CROSSCHECK_HOME"; echo "[$CROSSCHECK_URL$CROSSCHECK_TOKEN$CROSSCHECK_STORE_PASSWORD]"; echo "$1"`, "{mcp_command}"), first.job).Final
+		said := work(t,
+			shell(t, `echo "$CROSSCHECK_HOME"; echo "[$CROSSCHECK_URL$CROSSCHECK_TOKEN$CROSSCHECK_STORE_PASSWORD]"; echo "$1"`, "{mcp_command}"), first.job).Final
 		home, _, _ := strings.Cut(said, "\n")
 		wantLines(t, said, "crosscheck-trial-", "[]", " mcp --on-trial --url= --home "+home)
 		if _, err := os.Stat(home); !errors.Is(err, os.ErrNotExist) {
@@ -130,7 +132,8 @@ func TestCommand(t *testing.T) {
 	})
 
 	t.Run("a failure is an error without keys", func(t *testing.T) {
-		outcome, err := shell(t, `echo $SOME_API_KEY; echo "${1#*=}" >&2; exit 3`, "OTHER_API_KEY=hush-from-the-line").Work(t.Context(), first.job)
+		outcome, err := shell(t, `echo $SOME_API_KEY; echo "${1#*=}" >&2; exit 3`,
+			"OTHER_API_KEY=hush-from-the-line").Work(t.Context(), first.job)
 		if err == nil || !strings.Contains(err.Error(), "exit status 3: [masked] [masked]") || outcome.Final != "[masked]" {
 			t.Errorf("got %+v, %v", outcome, err)
 		}
@@ -139,7 +142,8 @@ func TestCommand(t *testing.T) {
 	t.Run("time is a cap only once it has asked for tools", func(t *testing.T) {
 		job := first.job
 		job.Limits.Time = 50 * time.Millisecond
-		if outcome, err := shell(t, `exec sleep 600`).Work(t.Context(), job); err == nil || !strings.Contains(err.Error(), "did not ask") {
+		if outcome, err := shell(t, `exec sleep 600`).Work(t.Context(), job); err == nil ||
+			!strings.Contains(err.Error(), "did not ask") {
 			t.Errorf("got %+v, %v", outcome, err)
 		}
 		// The limit is made to pass once the agent has spoken.

@@ -23,7 +23,8 @@ const contract = `
 	  hidden: {access: operator}`
 
 var page = browsertest.Tool("add", enginetest.Add, `inputSchema: {type: 'object', properties: {note: {type: 'string'}}}`) +
-	browsertest.Tool("lie", enginetest.Lie) + browsertest.Tool("wipe", enginetest.Add) + browsertest.Tool("hidden", enginetest.Add) +
+	browsertest.Tool("lie", enginetest.Lie) + browsertest.Tool("wipe", enginetest.Add) + browsertest.Tool("hidden",
+	enginetest.Add) +
 	browsertest.Tool("notAllowed", enginetest.Add) + browsertest.Tool("peek", `() => 'a view'`, enginetest.ReadOnly)
 
 const added = `{"reply":{"success":true}}`

@@ -32,7 +32,8 @@ func TestLoop(t *testing.T) {
 			var said string
 			tr.job.Say = func(text string) { said += text }
 			outcome := work(t, scripted(t, "openai", func(asked turn) answer {
-				return answer{Text: "my key is " + testKey, Calls: []call{{Name: "add", Arguments: `{"note":"` + testKey + `"}`}}[asked.Number:]}
+				return answer{Text: "my key is " + testKey,
+					Calls: []call{{Name: "add", Arguments: `{"note":"` + testKey + `"}`}}[asked.Number:]}
 			}), tr.job)
 			if outcome.Final != "my key is [masked]" || said != outcome.Final+outcome.Final || tr.site.Writes() != 1 {
 				t.Errorf("said %q, then %+v", said, outcome)
@@ -56,8 +57,9 @@ func wantLines(t *testing.T, text string, want ...string) {
 
 func callsInOrder(t *testing.T, tr trial) {
 	for i, provider := range []string{"openai", "anthropic"} {
-		outcome := work(t, scripted(t, provider, calling(call{Name: "add", Arguments: `{"note":`}, call{Name: "add", Arguments: `{"note":1}`},
-			call{Name: "add"}, call{Name: "peek"})), tr.job)
+		outcome := work(t,
+			scripted(t, provider, calling(call{Name: "add", Arguments: `{"note":`}, call{Name: "add", Arguments: `{"note":1}`},
+				call{Name: "add"}, call{Name: "peek"})), tr.job)
 		wantLines(t, outcome.Final, "not valid JSON", "must be of type string", added, `{"reply":"a view"}`)
 		if outcome.Final = ""; outcome != (Outcome{Turns: 2, InputTokens: 200, OutputTokens: 20}) || tr.site.Writes() != i+1 {
 			t.Errorf("%s: %+v, with %d writes", provider, outcome, tr.site.Writes())
@@ -66,10 +68,12 @@ func callsInOrder(t *testing.T, tr trial) {
 }
 
 func theGate(t *testing.T, tr trial) {
-	outcome := work(t, scripted(t, "anthropic", calling(call{Name: "not_allowed"}, call{Name: "wipe"}, call{Name: "hidden"}, call{Name: "made_up"})), tr.job)
+	outcome := work(t, scripted(t, "anthropic",
+		calling(call{Name: "not_allowed"}, call{Name: "wipe"}, call{Name: "hidden"}, call{Name: "made_up"})), tr.job)
 	wantLines(t, outcome.Final, "nobody to ask", "may not be called", "may not be called", "no such tool")
 	run := tr.Run()
-	if tr.site.Writes() != 0 || run.CallCount != 4 || run.Calls[0].Tool != "notAllowed" || run.Calls[0].Actor.Role() != witness.Agent {
+	if tr.site.Writes() != 0 || run.CallCount != 4 || run.Calls[0].Tool != "notAllowed" ||
+		run.Calls[0].Actor.Role() != witness.Agent {
 		t.Errorf("%d writes, of %d calls", tr.site.Writes(), run.CallCount)
 	}
 }
@@ -88,7 +92,8 @@ func blindWithoutFeedback(t *testing.T, tr trial) {
 		t.Errorf("with findings %v the model saw %q: %s", tr.Run().Findings, leak, sent)
 	}
 	tr.job.Feedback = true
-	if sent := work(t, agent, tr.job).Final; !strings.Contains(sent, "false_success_or_state_mismatch") || !strings.Contains(sent, "tally.n") {
+	if sent := work(t, agent, tr.job).Final; !strings.Contains(sent, "false_success_or_state_mismatch") ||
+		!strings.Contains(sent, "tally.n") {
 		t.Errorf("with feedback the model saw %s", sent)
 	}
 }
@@ -105,7 +110,9 @@ func limitsAndEndings(t *testing.T, tr trial) {
 		{Limits{}, forever, StoppedTurns, DefaultLimits.Turns},
 		{Limits{Turns: 3}, forever, StoppedTurns, 3},
 		{Limits{Tokens: 220}, forever, StoppedTokens, 2},
-		{Limits{Tokens: 500}, func(asked turn) answer { return answer{Calls: write, CutOff: true, OutputTokens: asked.MaxTokens} }, StoppedTokens, 1},
+		{Limits{Tokens: 500}, func(asked turn) answer {
+			return answer{Calls: write, CutOff: true, OutputTokens: asked.MaxTokens}
+		}, StoppedTokens, 1},
 		{Limits{}, func(turn) answer { return answer{Calls: write, CutOff: true} }, StoppedCutOff, 1},
 		{Limits{}, func(turn) answer { return answer{Calls: write, Refused: true} }, StoppedRefusal, 1},
 		{Limits{}, func(asked turn) answer {
@@ -116,7 +123,8 @@ func limitsAndEndings(t *testing.T, tr trial) {
 		}, "", 2},
 	} {
 		tr.job.Limits = c.limits
-		if outcome := work(t, scripted(t, "openai", c.answer), tr.job); outcome.Stopped != c.stopped || outcome.Turns != c.turns || tr.site.Writes() != 0 {
+		if outcome := work(t, scripted(t, "openai", c.answer), tr.job); outcome.Stopped != c.stopped ||
+			outcome.Turns != c.turns || tr.site.Writes() != 0 {
 			t.Errorf("got %+v, want %q after %d turns", outcome, c.stopped, c.turns)
 		}
 	}
@@ -144,7 +152,8 @@ func failures(t *testing.T, tr trial) {
 		t.Errorf("an interruption gave %+v, %v", outcome, err)
 	}
 	tr.job.Limits.Time = 50 * time.Millisecond
-	if outcome, err := silent.Work(t.Context(), tr.job); err == nil || !strings.Contains(err.Error(), "gave no answer") || outcome.Stopped != "" {
+	if outcome, err := silent.Work(t.Context(), tr.job); err == nil || !strings.Contains(err.Error(), "gave no answer") ||
+		outcome.Stopped != "" {
 		t.Errorf("a silent provider gave %+v, %v", outcome, err)
 	}
 }
@@ -154,13 +163,15 @@ func TestTimeEndsAWaitForApproval(t *testing.T) {
 	tr := newTrial(t, enginetest.New(t, engine.Options{Attended: true}))
 	tr.job.Limits.Time = 2 * time.Second
 	outcome := work(t, scripted(t, "openai", calling(call{Name: "not_allowed"})), tr.job)
-	if run := tr.Run(); outcome.Stopped != StoppedTime || tr.site.Writes() != 0 || !run.Calls[0].IsOver() || len(tr.Board.Requests) != 0 {
+	if run := tr.Run(); outcome.Stopped != StoppedTime || tr.site.Writes() != 0 || !run.Calls[0].IsOver() ||
+		len(tr.Board.Requests) != 0 {
 		t.Errorf("got %+v, leaving %d requests", outcome, len(tr.Board.Requests))
 	}
 }
 
 func TestWhoseFaultTheTimeIs(t *testing.T) {
-	if !stalled(0, time.Second, time.Minute) || !stalled(3, 31*time.Second, time.Minute) || stalled(3, 30*time.Second, time.Minute) {
+	if !stalled(0, time.Second, time.Minute) || !stalled(3, 31*time.Second, time.Minute) ||
+		stalled(3, 30*time.Second, time.Minute) {
 		t.Error("only a first request, or one that took over half the time, has stalled")
 	}
 }

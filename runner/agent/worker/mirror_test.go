@@ -15,7 +15,8 @@ import (
 var awkwardPage = browsertest.Tool("join", `async (input) => {
 		await document.modelContext.registerTool({name: 'leave', description: 'Leaves.', execute: () => 'left'});
 		return 'joined ' + input['user[email]'] + ' at ' + input.home['lat,lon'];
-	}`, enginetest.ReadOnly+`, inputSchema: {$ref: '#/$defs/in', $defs: {in: {type: 'object', required: ['user[email]'], properties: {
+	}`, enginetest.ReadOnly+
+	`, inputSchema: {$ref: '#/$defs/in', $defs: {in: {type: 'object', required: ['user[email]'], properties: {
 		'user[email]': {type: 'string', pattern: '^(?!admin)'}, tags: {type: 'array'},
 		home: {type: 'object', properties: {'lat,lon': {type: 'array', items: [{type: 'number'}, {type: 'number'}]}}}}}}}`)
 

@@ -26,9 +26,11 @@ func TestClaudeCode(t *testing.T) {
 	})
 	server.RequireKey(testKey)
 	site, home := enginetest.NewSite(t, enginetest.Pages{"/": page}, nil), t.TempDir()
-	scenario := "site: " + site.URL + "/\ntask: Add one.\nobserve: {tally: {http: /state}}\nexpect: [{path: tally.n, equals: 1}]\n"
+	scenario := "site: " + site.URL +
+		"/\ntask: Add one.\nobserve: {tally: {http: /state}}\nexpect: [{path: tally.n, equals: 1}]\n"
 	enginetest.Must(t, os.WriteFile(filepath.Join(home, "task.yaml"), []byte(scenario), 0o600))
-	run := exec.CommandContext(t.Context(), "crosscheck", "run", "task.yaml", "--allow", "add", "--max-time", "40s", "--agent", agent)
+	run := exec.CommandContext(t.Context(), "crosscheck", "run", "task.yaml", "--allow", "add",
+		"--max-time", "40s", "--agent", agent)
 	run.Dir = home
 	run.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "CROSSCHECK_BROWSER=" + os.Getenv("CROSSCHECK_BROWSER"),
 		"ANTHROPIC_BASE_URL=" + server.URL, "ANTHROPIC_API_KEY=" + testKey,

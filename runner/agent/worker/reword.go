@@ -17,7 +17,8 @@ import (
 const maxRewordings = 20
 
 const rewordPrompt = "The user's message is a task that someone gave an assistant. Do not do it. Write %d other ways in which " +
-	"different people might ask for exactly the same thing. Vary the tone, length and order. Keep every name, number, code and " +
+	"different people might ask for exactly the same thing. Vary the tone, length and order. " +
+	"Keep every name, number, code and " +
 	"${placeholder} as it is, and neither add nor drop a requirement. Answer with a JSON array of strings and nothing else."
 
 // Reword drafts up to n other wordings of a task. Nothing checks that they mean the same: the operator picks.

@@ -66,4 +66,5 @@ func (s *source) Call(ctx context.Context, name string, arguments value.Value) a
 	return result
 }
 
-var notAnswered = agent.Result{Failed: true, Value: failed("the session gave no answer").Value.With("code", value.Text(string(witness.CodeUnavailable)))}
+var notAnswered = agent.Result{Failed: true,
+	Value: failed("the session gave no answer").Value.With("code", value.Text(string(witness.CodeUnavailable)))}

@@ -23,7 +23,8 @@ func TestWordsAreSplitAndNotExpanded(t *testing.T) {
 }
 
 func TestBadCommands(t *testing.T) {
-	for spec, want := range map[string]string{"cmd: ": "no program is named", "cmd:a 'b": "inside a quote", `cmd:a \`: "backslash", "cmd:no-such-agent": "no program"} {
+	for spec, want := range map[string]string{"cmd: ": "no program is named", "cmd:a 'b": "inside a quote",
+		`cmd:a \`: "backslash", "cmd:no-such-agent": "no program"} {
 		if _, err := Parse(spec, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", spec, err)
 		}
@@ -36,7 +37,8 @@ func TestATranscriptIsBounded(t *testing.T) {
 	for _, piece := range []string{strings.Repeat("x", 3*keptBytes), strings.Repeat("line\n", 2*saidLines), "last"} {
 		_, _ = output.Write([]byte(piece))
 	}
-	if kept := output.end(); len(kept) != keptBytes || !strings.HasSuffix(kept, "last") || lines != saidLines || longest != keptBytes {
+	if kept := output.end(); len(kept) != keptBytes || !strings.HasSuffix(kept, "last") ||
+		lines != saidLines || longest != keptBytes {
 		t.Errorf("kept %d bytes, and said %d lines of up to %d", len(kept), lines, longest)
 	}
 }

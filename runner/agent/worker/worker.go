@@ -80,7 +80,8 @@ var errTimeLimit = errors.New("the time limit was reached")
 
 // run runs an agent's work within the job's time, once the page has tools.
 func (j Job) run(ctx context.Context, name string, work func(context.Context, *view) (Outcome, error)) (Outcome, error) {
-	j.Limits = Limits{cmp.Or(j.Limits.Turns, DefaultLimits.Turns), cmp.Or(j.Limits.Tokens, DefaultLimits.Tokens), cmp.Or(j.Limits.Time, DefaultLimits.Time)}
+	j.Limits = Limits{cmp.Or(j.Limits.Turns, DefaultLimits.Turns), cmp.Or(j.Limits.Tokens, DefaultLimits.Tokens),
+		cmp.Or(j.Limits.Time, DefaultLimits.Time)}
 	session, err := j.Engine.Session(j.Session)
 	switch {
 	case err != nil:

@@ -52,7 +52,8 @@ func SharedOn(t testing.TB, route witness.Route) *browser.Browser {
 		t.Fatalf("a browser cannot be started on the route %q", route)
 	}
 	one.launch.Do(func() {
-		one.browser, one.err = browser.Launch(context.Background(), browser.Options{Path: os.Getenv("CROSSCHECK_BROWSER"), Route: route})
+		one.browser, one.err = browser.Launch(context.Background(),
+			browser.Options{Path: os.Getenv("CROSSCHECK_BROWSER"), Route: route})
 	})
 	if one.err != nil {
 		t.Fatal(problem.Sentence(one.err))
@@ -87,6 +88,7 @@ func Serve(t testing.TB, pages map[string]string, rest http.Handler) string {
 // Tool returns HTML that registers a tool. execute is a JavaScript function, and each of more a further
 // property, such as "annotations: {readOnlyHint: true}".
 func Tool(name, execute string, more ...string) string {
-	return fmt.Sprintf("<script>document.modelContext.registerTool({name: %q, description: 'A tool.', execute: %s, %s})</script>",
+	return fmt.Sprintf(
+		"<script>document.modelContext.registerTool({name: %q, description: 'A tool.', execute: %s, %s})</script>",
 		name, execute, strings.Join(more, ", "))
 }

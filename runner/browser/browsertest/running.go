@@ -144,7 +144,8 @@ func (r *Running) Attach(url string) string {
 
 // SetCookie gives the browser's own context a cookie for a host.
 func (r *Running) SetCookie(host string, cookie http.Cookie) {
-	r.Send("", "Storage.setCookies", `{"cookies": [{"name": "`+cookie.Name+`", "value": "`+cookie.Value+`", "domain": "`+host+`"}]}`)
+	r.Send("", "Storage.setCookies",
+		`{"cookies": [{"name": "`+cookie.Name+`", "value": "`+cookie.Value+`", "domain": "`+host+`"}]}`)
 }
 
 // Eventually waits for something that announces itself by no event.

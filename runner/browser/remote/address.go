@@ -31,7 +31,8 @@ const (
 	// A shorter part of an address is a setting or a route, and masking it would hide ordinary words.
 	shortestToken = 12
 
-	startHint = "turn on chrome://inspect/#remote-debugging in Chrome, or start it with --remote-debugging-port and a --user-data-dir"
+	startHint = "turn on chrome://inspect/#remote-debugging in Chrome, " +
+		"or start it with --remote-debugging-port and a --user-data-dir"
 )
 
 // Address is where a browser takes debugging connections. It prints without its login, path and query.
@@ -158,5 +159,6 @@ func (a Address) refused(status int) error {
 			"check the address's token; if Chrome asks whether to allow remote debugging, choose Allow")
 	}
 	return problem.New(fmt.Errorf("%s does not answer as a browser's debugging port does (%d)", a, status),
-		"check the address: a ws:// one changes each time that its browser starts, and Chrome answers only to an IP address or localhost")
+		"check the address: a ws:// one changes each time that its browser starts, "+
+			"and Chrome answers only to an IP address or localhost")
 }

@@ -67,7 +67,8 @@ func startRelay() (l *Link, news *os.File, err error) {
 	}
 	defer theirNews.Close()
 	l = &Link{Responses: responses, gone: make(chan struct{}),
-		relay: &exec.Cmd{Path: self, Args: []string{relayName}, Stdout: theirResponses, Stderr: theirNews, SysProcAttr: detached()}}
+		relay: &exec.Cmd{Path: self, Args: []string{relayName}, Stdout: theirResponses, Stderr: theirNews,
+			SysProcAttr: detached()}}
 	if l.Commands, err = l.relay.StdinPipe(); err == nil {
 		err = l.relay.Start()
 	}

@@ -71,7 +71,8 @@ func (o *opened) pass(data []byte) {
 	o.send(data)
 }
 
-var noticed = regexp.MustCompile(`^\{"(?:id":(\d+)|method":"(?:Target\.(?:attachedTo|detachedFrom)Target|Fetch\.requestPaused)")`)
+var noticed = regexp.MustCompile(
+	`^\{"(?:id":(\d+)|method":"(?:Target\.(?:attachedTo|detachedFrom)Target|Fetch\.requestPaused)")`)
 
 // notice takes a message from the browser.
 func (o *opened) notice(data []byte) {

@@ -28,7 +28,8 @@ func Mark(scenario, declared *scenarios.Scenario) error {
 	scenario.Expect = markBeyond(scenario.Expect, declared.Expect, written.Get("expect"), own.Get("expect"))
 	scenario.Tools = maps.Clone(scenario.Tools)
 	for name, tool := range scenario.Tools {
-		tool.Expect = markBeyond(tool.Expect, declared.Tools[name].Expect, written.Get("tools").Get(name).Get("expect"), own.Get("tools").Get(name).Get("expect"))
+		tool.Expect = markBeyond(tool.Expect, declared.Tools[name].Expect, written.Get("tools").Get(name).Get("expect"),
+			own.Get("tools").Get(name).Get("expect"))
 		scenario.Tools[name] = tool
 	}
 	if !value.Equal(written.Get("steps"), own.Get("steps")) {
@@ -72,12 +73,15 @@ func screenRules(scenario, declared *scenarios.Scenario) error {
 	}
 	addsFilter := func(paths, own []value.Path) bool {
 		return slices.ContainsFunc(paths, func(p value.Path) bool {
-			return strings.Contains(p.String(), "?") && !slices.ContainsFunc(own, func(o value.Path) bool { return o.String() == p.String() })
+			return strings.Contains(p.String(), "?") && !slices.ContainsFunc(own, func(o value.Path) bool {
+				return o.String() == p.String()
+			})
 		})
 	}
 	written, own := scenario.Document, declared.Document
 	for name, tool := range scenario.Tools {
-		if len(tool.FailsWhen) > 0 && !value.Equal(written.Get("tools").Get(name).Get("fails_when"), own.Get("tools").Get(name).Get("fails_when")) {
+		if len(tool.FailsWhen) > 0 && !value.Equal(written.Get("tools").Get(name).Get("fails_when"),
+			own.Get("tools").Get(name).Get("fails_when")) {
 			return refuse("fails_when")
 		}
 		if addsFilter(tool.Changes, declared.Tools[name].Changes) {
@@ -88,7 +92,9 @@ func screenRules(scenario, declared *scenarios.Scenario) error {
 		return refuse("a filter in confirm_before")
 	}
 	calls := written.Get("expect_calls")
-	readsState := slices.ContainsFunc(scenario.Observe, func(o scenarios.Observer) bool { return slices.Contains(scenarios.References(calls), o.Name) })
+	readsState := slices.ContainsFunc(scenario.Observe, func(o scenarios.Observer) bool {
+		return slices.Contains(scenarios.References(calls), o.Name)
+	})
 	if !value.Equal(calls, own.Get("expect_calls")) && (readsState || !value.Equal(mask.New().Value(calls), calls)) {
 		return refuse("a secret argument or an observer's reading in expect_calls")
 	}

@@ -15,19 +15,22 @@ import (
 // ErrMasked is why a drafted check is not made, or a variable not filled in.
 var ErrMasked = errors.New("it covers a masked value, which only the operator's own scenario may read")
 
-// Screen makes a resolved check unobservable if it is an agent's and e has something masked in its reach. It reports whether it did.
+// Screen makes a resolved check unobservable if it is an agent's and e has something masked in its reach. It reports
+// whether it did.
 func Screen(masker *mask.Masker, c *check.Check, e check.Evidence) bool {
 	if !c.Drafted || !reveals(masker, *c, e) {
 		return false
 	}
 	// Even an unobservable check shows what its path selects, so it gets one that selects nothing.
 	nowhere, _ := value.ParsePath(value.KeyPath(value.KeyPath("", c.Path.Root()), "(masked)")) // both names are quoted
-	*c = check.Check{Path: nowhere, Operator: check.Exists, Severity: c.Severity, Drafted: true}.Unobservable(fmt.Sprintf("%s %s: %v", c.Path, c.Operator, ErrMasked))
+	*c = check.Check{Path: nowhere, Operator: check.Exists, Severity: c.Severity,
+		Drafted: true}.Unobservable(fmt.Sprintf("%s %s: %v", c.Path, c.Operator, ErrMasked))
 	return true
 }
 
 func reveals(masker *mask.Masker, c check.Check, e check.Evidence) bool {
-	if other, err := value.ParsePath(c.Operand.Str()); err == nil && c.Operator == check.SameAs && exposes(masker, other, false, e) {
+	if other, err := value.ParsePath(c.Operand.Str()); err == nil && c.Operator == check.SameAs &&
+		exposes(masker, other, false, e) {
 		return true
 	}
 	return exposes(masker, c.Path, slices.Contains([]check.Operator{check.Count, check.Exists, check.Absent}, c.Operator), e)
@@ -43,7 +46,8 @@ func exposes(masker *mask.Masker, path value.Path, sizeOnly bool, e check.Eviden
 	root := path.Root()
 	if root == check.ReplyRoot {
 		return slices.ContainsFunc(e.Reply.Layers(), func(layer value.Value) bool {
-			return differs(path, sizeOnly, value.ObjectOf(value.Field(root, layer)), value.ObjectOf(value.Field(root, masker.Reply(layer))))
+			return differs(path, sizeOnly, value.ObjectOf(value.Field(root, layer)),
+				value.ObjectOf(value.Field(root, masker.Reply(layer))))
 		})
 	}
 	return slices.ContainsFunc(slices.Concat(e.Before, e.After, slices.Concat(e.Earlier...)), func(r witness.Reading) bool {

@@ -53,7 +53,8 @@ func (l *Live) Session() *engine.Session {
 // Start starts an agent's call. The arguments are JSON.
 func (l *Live) Start(tool, arguments string) *engine.Call {
 	l.t.Helper()
-	call, err := l.Session().Start(engine.Intent{Actor: witness.Agent, ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
+	call, err := l.Session().Start(engine.Intent{Actor: witness.Agent,
+		ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
 	Must(l.t, err)
 	return call
 }
@@ -97,7 +98,9 @@ func (l *Live) Request() *board.Request {
 	l.t.Helper()
 	found := -1
 	l.Until("a request is waiting", func() bool {
-		found = slices.IndexFunc(l.Board.Requests, func(r *board.Request) bool { return r.Session == l.ID && !slices.Contains(l.handed, r.ID) })
+		found = slices.IndexFunc(l.Board.Requests, func(r *board.Request) bool {
+			return r.Session == l.ID && !slices.Contains(l.handed, r.ID)
+		})
 		return found >= 0
 	})
 	request := l.Board.Requests[found]

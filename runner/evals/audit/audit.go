@@ -71,11 +71,13 @@ func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, plan Plan, op
 	a.cart.pace = a.pace
 	for _, step := range plan.pack.Steps {
 		changes := plan.pack.Tools[step.Call].Changes
-		a.evidence.Attempts = append(a.evidence.Attempts, audit.Attempt{Tool: step.Call, Optional: step.Optional, Want: step.Status, Reads: changes != nil && len(changes) == 0})
+		a.evidence.Attempts = append(a.evidence.Attempts, audit.Attempt{Tool: step.Call,
+			Optional: step.Optional, Want: step.Status, Reads: changes != nil && len(changes) == 0})
 	}
-	id, err := steps.Run(ctx, e, a.scenario(), steps.Options{Actor: witness.System, Started: a.start, Intercept: a.call, Unfilled: a.unfilled,
-		Hooks: engine.Hooks{Bounds: bounds, Pace: a.pace, Blank: a.checkRedirects, Loaded: a.enter, Closing: a.finish,
-			Page: func(page *browser.Context) { a.page, a.cart.page = page, page }}})
+	id, err := steps.Run(ctx, e, a.scenario(),
+		steps.Options{Actor: witness.System, Started: a.start, Intercept: a.call, Unfilled: a.unfilled,
+			Hooks: engine.Hooks{Bounds: bounds, Pace: a.pace, Blank: a.checkRedirects, Loaded: a.enter, Closing: a.finish,
+				Page: func(page *browser.Context) { a.page, a.cart.page = page, page }}})
 	if err != nil {
 		return audit.Report{}, err
 	}
@@ -106,7 +108,8 @@ func (a *auditor) scenario() *scenarios.Scenario {
 
 func (a *auditor) judge(run *board.Run) audit.Report {
 	e := a.evidence
-	e.Subject = audit.Subject{RunID: run.Run, Origin: cmp.Or(a.origin, originOf(a.pack.Site)), Pack: a.pack.Name, Variant: a.variant, Started: run.Started}
+	e.Subject = audit.Subject{RunID: run.Run, Origin: cmp.Or(a.origin, originOf(a.pack.Site)),
+		Pack: a.pack.Name, Variant: a.variant, Started: run.Started}
 	e.Attempts = slices.DeleteFunc(slices.Clone(e.Attempts), func(step audit.Attempt) bool { return step.Tool == "" })
 	e.Findings = slices.DeleteFunc(slices.Clone(run.Findings), func(f witness.Finding) bool { return f.Hint == reportHint })
 	return e.Judge()
@@ -115,14 +118,16 @@ func (a *auditor) judge(run *board.Run) audit.Report {
 // reportHint marks the finding that carries the audit's verdict into its run.
 const reportHint = "the audit's report says more"
 
-var findingClasses = map[audit.Class]witness.Class{audit.FailedOutright: witness.ToolExecutionError, audit.Absent: witness.MissingExpectedTool}
+var findingClasses = map[audit.Class]witness.Class{audit.FailedOutright: witness.ToolExecutionError,
+	audit.Absent: witness.MissingExpectedTool}
 
 // finish empties the cart, and keeps the run from passing where the audit does not.
 func (a *auditor) finish(s *engine.Session) {
 	a.evidence.Cart = a.cart.empty(context.Background(), s)
 	a.noteCheckout(s)
 	if err := a.takeBlockedMove(s); err != nil {
-		s.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(), Hint: problem.Hint(err)})
+		s.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: err.Error(),
+			Hint: problem.Hint(err)})
 	}
 	var report audit.Report
 	var verdict witness.Verdict
@@ -131,7 +136,8 @@ func (a *auditor) finish(s *engine.Session) {
 		return
 	}
 	first := report.Problems[0]
-	finding := witness.Finding{Class: witness.ObservationUnavailable, Severity: witness.Critical, Message: first.Detail, Hint: reportHint}
+	finding := witness.Finding{Class: witness.ObservationUnavailable, Severity: witness.Critical,
+		Message: first.Detail, Hint: reportHint}
 	if first.Verdict == witness.Failed {
 		finding.Class = witness.AssertionMismatch
 	}
@@ -149,7 +155,8 @@ func (a *auditor) noteCheckout(s *engine.Session) {
 	if path == "" {
 		return
 	}
-	finding := witness.Finding{Class: witness.ForbiddenTool, Severity: witness.Critical, Message: "the page went for checkout at " + path + ", which was blocked"}
+	finding := witness.Finding{Class: witness.ForbiddenTool, Severity: witness.Critical,
+		Message: "the page went for checkout at " + path + ", which was blocked"}
 	if a.last != nil {
 		a.last.Checkout, finding.Tool, finding.CallID = path, a.last.Tool, a.last.Call
 	}

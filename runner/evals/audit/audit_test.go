@@ -85,25 +85,37 @@ const ownAdd = `observe: {cart: {http: /cart.js}}
 steps: [{call: update_cart, args: {cart: {line_items: [{item: {id: "gid://shopify/ProductVariant/41000000000001"}}]}}, expect: {path: cart.item_count, equals: 1}}]`
 
 var stories = []story{
-	{name: "healthy", verdict: witness.Passed, says: "cart was left empty", asked: map[string]int{"/cart/add.js": 0, "/cart/clear.js": 0},
-		classes: "add_to_cart worked update_cart_lines worked get_cart worked cancel_cart worked proceed_to_checkout not_exercised"},
-	{name: "other names, in yen, behind a password", query: "tools=split&locale=ja&password=on", password: shopfront.Password, verdict: witness.Passed,
+	{name: "healthy", verdict: witness.Passed, says: "cart was left empty",
+		asked: map[string]int{"/cart/add.js": 0, "/cart/clear.js": 0},
+		classes: "add_to_cart worked update_cart_lines worked get_cart worked cancel_cart worked " +
+			"proceed_to_checkout not_exercised"},
+	{name: "other names, in yen, behind a password", query: "tools=split&locale=ja&password=on",
+		password: shopfront.Password, verdict: witness.Passed,
 		classes: "add_to_cart worked update_cart_lines worked get_cart worked cancel_cart worked update_cart absent"},
-	{name: "read-only", query: "locale=fr", pack: "shopify-read-only", verdict: witness.Passed, asked: map[string]int{"/fr/products/beeswax-candle.js": 3},
-		classes: "search_catalog worked browse_store worked get_product worked get_cart worked search_shop_policies_and_faqs worked update_cart not_exercised"},
-	{name: "cart errors", query: "fault=cart_errors", verdict: witness.Failed, says: "Crosscheck emptied it", asked: map[string]int{"/cart/clear.js": 1},
+	{name: "read-only", query: "locale=fr", pack: "shopify-read-only", verdict: witness.Passed,
+		asked: map[string]int{"/fr/products/beeswax-candle.js": 3},
+		classes: "search_catalog worked browse_store worked get_product worked get_cart worked " +
+			"search_shop_policies_and_faqs worked update_cart not_exercised"},
+	{name: "cart errors", query: "fault=cart_errors", verdict: witness.Failed, says: "Crosscheck emptied it",
+		asked:   map[string]int{"/cart/clear.js": 1},
 		classes: "search_catalog worked add_to_cart failed_outright get_cart failed_outright cancel_cart failed_outright"},
-	{name: "silent add", query: "fault=silent_add&tools=split", verdict: witness.Failed, says: "What to fix first 1. add_to_cart",
+	{name: "silent add", query: "fault=silent_add&tools=split", verdict: witness.Failed,
+		says:    "What to fix first 1. add_to_cart",
 		classes: "add_to_cart silently_failed get_cart worked cancel_cart worked"},
-	{name: "challenge", query: "fault=challenge", verdict: witness.Inconclusive, says: "429", asked: map[string]int{"/cart.js": 1},
+	{name: "challenge", query: "fault=challenge", verdict: witness.Inconclusive, says: "429",
+		asked:   map[string]int{"/cart.js": 1},
 		classes: "search_catalog worked add_to_cart unobserved get_cart unobserved cancel_cart unobserved"},
 	{name: "no cart.js", query: "fault=no_cart_js", verdict: witness.Inconclusive, says: "has no cart.js",
 		classes: "search_catalog worked add_to_cart unobserved get_cart unobserved cancel_cart unobserved"},
-	{name: "checkout", query: "fault=checkout&locale=fr", verdict: witness.Failed, says: "checkout (/fr/checkout)", asked: map[string]int{"/checkout": 0},
+	{name: "checkout", query: "fault=checkout&locale=fr", verdict: witness.Failed, says: "checkout (/fr/checkout)",
+		asked:   map[string]int{"/checkout": 0},
 		classes: "add_to_cart silently_failed cancel_cart worked"},
-	{name: "a permalink in a popup", query: "fault=popup", verdict: witness.Failed, says: "checkout (/cart/41000000000001:1)", asked: map[string]int{":1": 0}},
-	{name: "sold out", variant: shopfront.SoldOut, verdict: witness.Inconclusive, says: "in stock", classes: "add_to_cart not_exercised cancel_cart not_exercised"},
-	{name: "wrong password", query: "password=on", password: "not-the-one", verdict: witness.Inconclusive, says: "did not accept the password", classes: "get_cart not_exercised"},
+	{name: "a permalink in a popup", query: "fault=popup", verdict: witness.Failed,
+		says: "checkout (/cart/41000000000001:1)", asked: map[string]int{":1": 0}},
+	{name: "sold out", variant: shopfront.SoldOut, verdict: witness.Inconclusive, says: "in stock",
+		classes: "add_to_cart not_exercised cancel_cart not_exercised"},
+	{name: "wrong password", query: "password=on", password: "not-the-one", verdict: witness.Inconclusive,
+		says: "did not accept the password", classes: "get_cart not_exercised"},
 	{name: "a silent add by update_cart", query: "fault=silent_add&tools=single", verdict: witness.Failed,
 		classes: "update_cart silently_failed add_to_cart absent cancel_cart worked"},
 	{name: "own pack", pack: ownAdd, verdict: witness.Passed, says: "Crosscheck emptied it", classes: "update_cart worked"},
@@ -114,7 +126,8 @@ func (c story) run(ctx context.Context, t *testing.T, e *enginetest.Engine, s *s
 	if strings.Contains(c.pack, "\n") {
 		c.pack = packFile(t, c.pack)
 	}
-	plan, err := audit.Prepare(audit.Request{Store: s.URL + "/?" + c.query, Authorized: s.URL, Pack: cmp.Or(c.pack, "shopify-cart"), Variant: fmt.Sprint(cmp.Or(c.variant, shopfront.InStock))})
+	plan, err := audit.Prepare(audit.Request{Store: s.URL + "/?" + c.query, Authorized: s.URL,
+		Pack: cmp.Or(c.pack, "shopify-cart"), Variant: fmt.Sprint(cmp.Or(c.variant, shopfront.InStock))})
 	enginetest.Must(t, err)
 	report, err := audit.Run(ctx, e.Engine, e.Store, plan, audit.Options{Password: c.password, Progress: progress})
 	enginetest.Must(t, err)
@@ -127,7 +140,9 @@ func (c story) run(ctx context.Context, t *testing.T, e *enginetest.Engine, s *s
 		t.Errorf("the run is %s: %v", run.Verdict, run.Findings)
 	}
 	for pair := range slices.Chunk(strings.Fields(c.classes), 2) {
-		if !slices.ContainsFunc(report.Tools, func(tool judged.Tool) bool { return tool.Name == pair[0] && string(tool.Class) == pair[1] }) {
+		if !slices.ContainsFunc(report.Tools, func(tool judged.Tool) bool {
+			return tool.Name == pair[0] && string(tool.Class) == pair[1]
+		}) {
 			t.Errorf("want %s", pair)
 		}
 	}
@@ -163,7 +178,8 @@ func TestAudits(t *testing.T) {
 	}
 	start("a redirect to another origin", func(t *testing.T) {
 		other := serve(t, shopfront.New())
-		story{verdict: witness.Inconclusive, says: "not the authorized origin"}.run(enginetest.Context(t), t, e, serve(t, http.RedirectHandler(other.URL, http.StatusFound)), nil)
+		story{verdict: witness.Inconclusive, says: "not the authorized origin"}.run(enginetest.Context(t),
+			t, e, serve(t, http.RedirectHandler(other.URL, http.StatusFound)), nil)
 		if n := other.count(""); n > 0 {
 			t.Errorf("the other origin got %d requests", n)
 		}
@@ -172,16 +188,22 @@ func TestAudits(t *testing.T) {
 		script string
 		story
 	}{
-		"a script that leaves while loading": {`location = OTHER`, story{verdict: witness.Inconclusive, says: "not the authorized origin"}},
-		"a tool that leaves":                 {afterAdd + `location = OTHER })`, story{verdict: witness.Inconclusive, says: "not the authorized origin"}},
-		"a popup on another origin":          {afterAdd + `open(OTHER) })`, story{verdict: witness.Inconclusive, says: "not the authorized origin"}},
-		"a form for a checkout elsewhere": {afterAdd + `document.body.appendChild(Object.assign(document.createElement('form'), {method: 'POST', action: OTHER + '/checkouts'})).submit() })`,
+		"a script that leaves while loading": {`location = OTHER`,
+			story{verdict: witness.Inconclusive, says: "not the authorized origin"}},
+		"a tool that leaves": {afterAdd + `location = OTHER })`,
+			story{verdict: witness.Inconclusive, says: "not the authorized origin"}},
+		"a popup on another origin": {afterAdd + `open(OTHER) })`,
+			story{verdict: witness.Inconclusive, says: "not the authorized origin"}},
+		"a form for a checkout elsewhere": {afterAdd +
+			`document.body.appendChild(Object.assign(document.createElement('form'), {method: 'POST', action: OTHER + '/checkouts'})).submit() })`,
 			story{verdict: witness.Failed, says: "checkout (/checkouts)"}},
-		"a widget's read that only sounds like checkout": {afterAdd + `new Image().src = OTHER + '/checkout/badge' })`, story{verdict: witness.Passed}},
+		"a widget's read that only sounds like checkout": {afterAdd + `new Image().src = OTHER + '/checkout/badge' })`,
+			story{verdict: witness.Passed}},
 	} {
 		start(name, func(t *testing.T) {
 			other := serve(t, http.NotFoundHandler())
-			c.run(enginetest.Context(t), t, e, serve(t, withScript(strings.ReplaceAll(c.script, "OTHER", "'"+other.URL+"'"))), nil)
+			c.run(enginetest.Context(t), t, e,
+				serve(t, withScript(strings.ReplaceAll(c.script, "OTHER", "'"+other.URL+"'"))), nil)
 			if n := other.count(""); n > 0 {
 				t.Errorf("the other origin got %d requests", n)
 			}
@@ -190,11 +212,12 @@ func TestAudits(t *testing.T) {
 	start("an interruption", func(t *testing.T) {
 		ctx, interrupt := context.WithCancel(enginetest.Context(t))
 		defer interrupt()
-		story{verdict: witness.Inconclusive, says: "Crosscheck emptied it"}.run(ctx, t, e, serve(t, shopfront.New()), func(tool string) {
-			if tool == "get_cart" {
-				interrupt()
-			}
-		})
+		story{verdict: witness.Inconclusive, says: "Crosscheck emptied it"}.run(ctx, t, e,
+			serve(t, shopfront.New()), func(tool string) {
+				if tool == "get_cart" {
+					interrupt()
+				}
+			})
 	})
 }
 
@@ -225,13 +248,16 @@ func checkAgents(t *testing.T, e *enginetest.Engine, report judged.Report) {
 		}
 		return audit.Tools(e.Engine).Call(t.Context(), agent.Caller{}, name, arguments)
 	}
-	if listed := call("list_audit_packs", "").Value; listed.Get("packs").Len() != 2 || !strings.Contains(listed.Get("audits").String(), report.RunID) {
+	if listed := call("list_audit_packs", "").Value; listed.Get("packs").Len() != 2 ||
+		!strings.Contains(listed.Get("audits").String(), report.RunID) {
 		t.Errorf("the list is %s", listed)
 	}
-	if read := call("read_audit_report", report.RunID).Value; read.Get("verdict").Str() != "passed" || read.Get("tools").Len() != len(report.Tools) {
+	if read := call("read_audit_report", report.RunID).Value; read.Get("verdict").Str() != "passed" ||
+		read.Get("tools").Len() != len(report.Tools) {
 		t.Errorf("the report is %s", read)
 	}
-	if missing := call("read_audit_report", "none"); !missing.Failed || missing.Value.Get("code").Str() != string(witness.CodeNotFound) {
+	if missing := call("read_audit_report", "none"); !missing.Failed ||
+		missing.Value.Get("code").Str() != string(witness.CodeNotFound) {
 		t.Errorf("an unknown audit gives %s", missing.Value)
 	}
 }

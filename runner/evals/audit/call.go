@@ -31,7 +31,8 @@ func (a *auditor) start(ctx context.Context, s *engine.Session) error {
 	a.cart.find(s)
 	for _, result := range onLastReading(s, a.pack.Given) {
 		if result.Outcome == witness.Breached {
-			return problem.New(fmt.Errorf("the store did not start as the pack needs: %s is %s, where it expects: %s", result.Path, result.Seen, result.Rule),
+			return problem.New(fmt.Errorf("the store did not start as the pack needs: %s is %s, where it expects: %s",
+				result.Path, result.Seen, result.Rule),
 				"check what fills a new visitor's cart, or change `given` in a pack of your own")
 		}
 		if result.Outcome != witness.Held {
@@ -54,7 +55,8 @@ func onLastReading(s *engine.Session, checks []check.Check) (results []witness.C
 
 func (a *auditor) unfilled(step int, _ error) {
 	a.evidence.Attempts[step].Unsent = &audit.Outcome{Class: audit.NotExercised,
-		Detail: "It was not called, since it needs something that an earlier tool did not give.", Next: "Audit again once the other tools work."}
+		Detail: "It was not called, since it needs something that an earlier tool did not give.",
+		Next:   "Audit again once the other tools work."}
 	if a.unproven != "" && !a.evidence.Attempts[step].Reads {
 		a.evidence.Attempts[step].Unsent = unobservable(a.unproven)
 	}
@@ -104,16 +106,20 @@ func (a *auditor) prepare(s *engine.Session, attempt *audit.Attempt, call *engin
 	tools := a.page.Tools()
 	i := slices.IndexFunc(tools, func(t browser.Tool) bool { return t.Name == call.Tool })
 	if i < 0 || tools[i].Origin != a.origin {
-		return &audit.Outcome{Class: audit.NotExercised, Detail: "It was not called, since it is not on a page of the authorized origin."}
+		return &audit.Outcome{Class: audit.NotExercised,
+			Detail: "It was not called, since it is not on a page of the authorized origin."}
 	}
 	if why := cmp.Or(a.unproven, a.cart.unreadable(s)); why != "" && !attempt.Reads {
 		return unobservable(why)
 	}
 	if a.provesNothing(s, call.Step) {
 		attempt.Spare = attempt.Optional
-		return &audit.Outcome{Class: audit.NotExercised, Detail: "It was not called, since there was nothing for it to change.", Next: "Audit again once the other tools work."}
+		return &audit.Outcome{Class: audit.NotExercised,
+			Detail: "It was not called, since there was nothing for it to change.",
+			Next:   "Audit again once the other tools work."}
 	}
-	if err := audit.Fits(call.Arguments, tools[i].Schema); err != nil && !call.Step.SkipPreflight && call.Step.Status != witness.StatusRejected {
+	if err := audit.Fits(call.Arguments, tools[i].Schema); err != nil && !call.Step.SkipPreflight &&
+		call.Step.Status != witness.StatusRejected {
 		flat, _ := vars.Value(call.Step.Args, s.Variables().Lookup()) // they have been filled in once
 		shaped, ok := audit.Reshape(flat, tools[i].Schema)
 		if !ok || !call.Step.MakeUp {
@@ -130,6 +136,9 @@ func (a *auditor) prepare(s *engine.Session, attempt *audit.Attempt, call *engin
 // provesNothing reports whether a tool that does nothing would pass a step that is meant to change something.
 func (a *auditor) provesNothing(s *engine.Session, step scenarios.Step) bool {
 	policy, results := a.pack.Tools[step.Call], onLastReading(s, step.Expect)
-	meantToChange := len(policy.Changes) > 0 && policy.Idempotent == "" && step.Status == "" && !slices.ContainsFunc(step.Expect, check.Check.Relative)
-	return meantToChange && len(results) > 0 && !slices.ContainsFunc(results, func(r witness.CheckResult) bool { return r.Outcome != witness.Held })
+	meantToChange := len(policy.Changes) > 0 && policy.Idempotent == "" && step.Status == "" &&
+		!slices.ContainsFunc(step.Expect, check.Check.Relative)
+	return meantToChange && len(results) > 0 && !slices.ContainsFunc(results, func(r witness.CheckResult) bool {
+		return r.Outcome != witness.Held
+	})
 }

@@ -26,7 +26,8 @@ const (
 )
 
 // In these currencies the smallest unit, which tools count in, is not the hundredth that cart.js counts in.
-var notInHundredths = strings.Fields("BHD BIF CLP DJF GNF IQD ISK JOD JPY KMF KRW KWD LYD OMR PYG RWF TND UGX VND VUV XAF XOF XPF")
+var notInHundredths = strings.Fields(
+	"BHD BIF CLP DJF GNF IQD ISK JOD JPY KMF KRW KWD LYD OMR PYG RWF TND UGX VND VUV XAF XOF XPF")
 
 // cart is the session's cart in Shopify's Ajax API. It does nothing for a pack with no observer of cart.js.
 type cart struct {
@@ -42,7 +43,8 @@ func (c *cart) find(s *engine.Session) {
 		if o.Kind != scenarios.ObserveHTTP || !strings.HasSuffix(o.Target, cartFile) {
 			continue
 		}
-		if address, err := vars.URL(s.Sources().Base(), o.Target, s.Variables().Lookup()); err == nil && strings.HasSuffix(address.Path, "/"+cartFile) {
+		if address, err := vars.URL(s.Sources().Base(), o.Target, s.Variables().Lookup()); err == nil &&
+			strings.HasSuffix(address.Path, "/"+cartFile) {
 			c.observer, c.root = o.Name, strings.TrimSuffix(address.String(), cartFile)
 		}
 	}
@@ -66,7 +68,8 @@ func (c *cart) comparable(s *engine.Session, checks []check.Check) []check.Check
 		return checks
 	}
 	return slices.DeleteFunc(slices.Clone(checks), func(made check.Check) bool {
-		return made.Path.Root() == c.observer && strings.HasSuffix(made.Path.String(), "price") && slices.Contains(made.Roots(), check.ReplyRoot)
+		return made.Path.Root() == c.observer && strings.HasSuffix(made.Path.String(), "price") &&
+			slices.Contains(made.Roots(), check.ReplyRoot)
 	})
 }
 
@@ -96,14 +99,16 @@ func (c *cart) empty(ctx context.Context, s *engine.Session) string {
 		return ""
 	}
 	isEmpty := func() bool {
-		reading := s.Sources().ReadOne(ctx, scenarios.Observer{Name: c.observer, Kind: scenarios.ObserveHTTP, Target: c.root + cartFile})
+		reading := s.Sources().ReadOne(ctx,
+			scenarios.Observer{Name: c.observer, Kind: scenarios.ObserveHTTP, Target: c.root + cartFile})
 		return value.Equal(reading.Value.Get("item_count"), value.Int(0))
 	}
 	if isEmpty() {
 		return "The audit's cart was left empty."
 	}
 	s.Note(witness.Info, "the audit empties the cart itself, through cart/clear.js")
-	if _, err := s.Sources().Status(ctx, http.MethodPost, scenarios.Observer{Target: c.root + "cart/clear.js"}); err == nil && isEmpty() {
+	if _, err := s.Sources().Status(ctx, http.MethodPost,
+		scenarios.Observer{Target: c.root + "cart/clear.js"}); err == nil && isEmpty() {
 		return "The store's tools did not empty the audit's cart, so Crosscheck emptied it."
 	}
 	return "The audit's cart could not be seen to be empty. It belongs to no shopper, and its browser session is gone."

@@ -133,7 +133,8 @@ func checkPack(pack *scenarios.Scenario) error {
 		case o.Kind == scenarios.ObserveHTTP:
 			addresses = append(addresses, o.Target)
 		case o.Kind == scenarios.ObserveJS && !property.MatchString(strings.TrimSpace(o.Target)):
-			return refuse("in a pack, js may only name a property, such as window.Shopify.routes.root", "runs a script in the observer "+o.Name)
+			return refuse("in a pack, js may only name a property, such as window.Shopify.routes.root",
+				"runs a script in the observer "+o.Name)
 		}
 	}
 	if i := slices.IndexFunc(tools, audit.IsCheckoutTool); i >= 0 {
@@ -141,7 +142,8 @@ func checkPack(pack *scenarios.Scenario) error {
 	}
 	for _, text := range addresses {
 		address, err := url.Parse(text)
-		if err != nil || (address.Scheme != "" || address.Host != "") && (pack.Site.URL == "" || origin.Of(text) != origin.Of(pack.Site.URL)) {
+		if err != nil || (address.Scheme != "" || address.Host != "") &&
+			(pack.Site.URL == "" || origin.Of(text) != origin.Of(pack.Site.URL)) {
 			return refuse("write addresses relative to the store, such as /cart.js", "leaves the store for "+text)
 		}
 		if audit.IsCheckout(address) {

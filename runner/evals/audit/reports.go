@@ -29,13 +29,15 @@ func Sign(db *ledger.Ledger, report audit.Report) (*bundle.Signed, error) {
 	if err != nil {
 		return nil, err
 	}
-	return bundle.Sign(bundle.Bundle{Header: bundle.Header{Use: bundle.Audit, Subject: report.RunID, Created: report.Started.Truncate(time.Second)},
+	return bundle.Sign(bundle.Bundle{Header: bundle.Header{Use: bundle.Audit, Subject: report.RunID,
+		Created: report.Started.Truncate(time.Second)},
 		Chain: chain, Attachments: []bundle.Attachment{{Name: ReportText, Text: report.Text()}}}, key)
 }
 
 // readReports reads the latest reports, the newest first, or with a run's id just that one. Pruned ones are left out.
 func readReports(db ledger.Reader, run string, limit int) (reports []audit.Report, err error) {
-	for entry, err := range db.Entries(ledger.Query{Kinds: []record.Kind{record.KindAudited}, Run: run, Newest: true, Limit: limit}) {
+	for entry, err := range db.Entries(ledger.Query{Kinds: []record.Kind{record.KindAudited}, Run: run,
+		Newest: true, Limit: limit}) {
 		if err != nil {
 			return nil, err
 		}

@@ -58,7 +58,9 @@ func clears(t *testing.T, pages ...string) {
 				t.Errorf("it accuses %+v", document.Findings)
 			}
 			for _, tool := range document.Tools {
-				inSuite := slices.ContainsFunc(document.Suite, func(path string) bool { return filepath.Base(path) == "suite-"+tool.Name+".yaml" })
+				inSuite := slices.ContainsFunc(document.Suite, func(path string) bool {
+					return filepath.Base(path) == "suite-"+tool.Name+".yaml"
+				})
 				if !tool.Sealed && (tool.Succeeded == 0 || !inSuite) {
 					t.Errorf("%+v never worked, or is not in the suite: %v", tool, document.Notes)
 				}

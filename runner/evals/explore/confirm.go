@@ -59,7 +59,8 @@ func (x *explorer) confirmAll(ctx context.Context, suspects []explore.Suspect) e
 				t.dropped = "the time ran out"
 				x.note("the time ran out while " + t.suspect.Finding().ID + " was being confirmed; give it more with --time")
 			}
-			x.document.Unconfirmed = append(x.document.Unconfirmed, t.suspect.Finding().Message+" ("+cmp.Or(t.dropped, "it did not happen again")+")")
+			x.document.Unconfirmed = append(x.document.Unconfirmed,
+				t.suspect.Finding().Message+" ("+cmp.Or(t.dropped, "it did not happen again")+")")
 			continue
 		}
 		x.planner.Settle(t.suspect)
@@ -77,7 +78,8 @@ func (x *explorer) confirmAll(ctx context.Context, suspects []explore.Suspect) e
 func (x *explorer) shrink(ctx context.Context, t *confirmation) (shrunk bool) {
 	began := time.Now()
 	candidates := x.planner.Smaller(t.suspect)
-	for tried := 0; len(candidates) > 0 && tried < mostShrinks && (tried < leastShrinks || time.Since(began) < shrinkTime); tried++ {
+	for tried := 0; len(candidates) > 0 && tried < mostShrinks &&
+		(tried < leastShrinks || time.Since(began) < shrinkTime); tried++ {
 		if x.repeats(ctx, t, candidates[0]) {
 			candidates, shrunk = x.planner.Smaller(t.suspect), true
 		} else {
@@ -107,7 +109,8 @@ func (x *explorer) prove(ctx context.Context, t *confirmation) error {
 		return nil
 	}
 	for _, written := range x.planner.Scenarios(t.suspect, x.scenario.Document, x.engine.Masker()) {
-		file, err := x.write(t.session, written, explore.FileName("finding", finding.ID), findingHeader(finding, written, x.engine.Masker()))
+		file, err := x.write(t.session, written, explore.FileName("finding", finding.ID),
+			findingHeader(finding, written, x.engine.Masker()))
 		if err != nil {
 			t.dropped = "its scenario could not be written: " + err.Error()
 			x.note(finding.ID + " is left out, as " + t.dropped)
@@ -136,11 +139,14 @@ func (x *explorer) prove(ctx context.Context, t *confirmation) error {
 
 // showsBreach reports whether a run failed at its checks, and not on the way to them.
 func showsBreach(run report.Run) bool {
-	return run.Verdict == witness.Failed && len(run.Calls) > 0 && !slices.ContainsFunc(run.Findings, func(f witness.Finding) bool {
-		failedEarly := f.Class == witness.MissingExpectedTool || f.Class == witness.SchemaDrift ||
-			f.Class == witness.ToolExecutionError && slices.ContainsFunc(run.Calls, func(c report.Call) bool { return c.ID == f.CallID && c.Status != witness.StatusOK })
-		return failedEarly && f.Severity == witness.Critical
-	})
+	return run.Verdict == witness.Failed && len(run.Calls) > 0 && !slices.ContainsFunc(run.Findings,
+		func(f witness.Finding) bool {
+			failedEarly := f.Class == witness.MissingExpectedTool || f.Class == witness.SchemaDrift ||
+				f.Class == witness.ToolExecutionError && slices.ContainsFunc(run.Calls, func(c report.Call) bool {
+					return c.ID == f.CallID && c.Status != witness.StatusOK
+				})
+			return failedEarly && f.Severity == witness.Critical
+		})
 }
 
 // withFinding is a run with the exploration's finding in place of the scenario's own.
@@ -180,5 +186,6 @@ func (x *explorer) report(id string) (report.Run, error) {
 
 func findingHeader(f explore.Finding, written explore.Scenario, masker *mask.Masker) []string {
 	f = mask.Deep(masker, f)
-	return []string{f.Message + ".", "It fails until that is mended. Run it with: " + commandLine(written.Command, written.Flags)}
+	return []string{f.Message + ".",
+		"It fails until that is mended. Run it with: " + commandLine(written.Command, written.Flags)}
 }

@@ -94,7 +94,8 @@ type explorer struct {
 
 // Run explores a scenario's site. The document is masked. An error means that the site could not be explored at all.
 // If ctx ends, the document has what was found so far.
-func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, target *scenarios.Scenario, options Options) (explore.Document, error) {
+func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, target *scenarios.Scenario,
+	options Options) (explore.Document, error) {
 	if options.Authorize == nil {
 		options.Authorize = origin.Authorized{}.Check
 	}
@@ -106,7 +107,8 @@ func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, target *scena
 	options.Time = cmp.Or(options.Time, DefaultTime)
 	x := &explorer{Options: options, engine: e, db: db, scenario: withoutContract(target), began: time.Now(),
 		document: explore.Document{Site: target.Site.Label, Seed: options.Seed},
-		planner:  explore.New(explore.Options{Seed: options.Seed, Examples: examplesOf(target), Fresh: isFresh(target), Gated: gatedIn(target)})}
+		planner: explore.New(explore.Options{Seed: options.Seed, Examples: examplesOf(target),
+			Fresh: isFresh(target), Gated: gatedIn(target)})}
 	if err := x.prepareFolder(); err != nil {
 		return explore.Document{}, err
 	}
@@ -180,7 +182,8 @@ func (x *explorer) search(ctx context.Context) error {
 
 // width is how many sequences may run at once.
 func (x *explorer) width() int {
-	if x.planner.Independent() && !x.scenario.Serial && len(x.scenario.Programs()) == 0 && !x.engine.SharesProfile() && x.Caller == "" {
+	if x.planner.Independent() && !x.scenario.Serial && len(x.scenario.Programs()) == 0 &&
+		!x.engine.SharesProfile() && x.Caller == "" {
 		return parallelSequences
 	}
 	return 1
@@ -209,7 +212,8 @@ func (x *explorer) learn(trace explore.Trace) {
 }
 
 func (x *explorer) lint(ctx context.Context) {
-	linted, err := lint.Lint(ctx, x.engine, x.scenario, lint.Options{Actor: x.Actor, Wait: lint.DefaultWait / 2, Hooks: x.hooks()})
+	linted, err := lint.Lint(ctx, x.engine, x.scenario,
+		lint.Options{Actor: x.Actor, Wait: lint.DefaultWait / 2, Hooks: x.hooks()})
 	if err != nil && ctx.Err() != nil {
 		x.note("the page was not linted in the time")
 		return
@@ -273,7 +277,8 @@ func withoutContract(target *scenarios.Scenario) *scenarios.Scenario {
 	s.Document = target.WithLoginFrom(target.Dir, s.Document)
 	rules := value.ObjectOf()
 	for _, rule := range target.Document.Get("tools").Members() {
-		kept := value.ObjectOf(value.Field("access", rule.Value.Get("access")), value.Field("fails_when", rule.Value.Get("fails_when")))
+		kept := value.ObjectOf(value.Field("access", rule.Value.Get("access")),
+			value.Field("fails_when", rule.Value.Get("fails_when")))
 		if kept.Len() > 0 {
 			rules = rules.With(rule.Key, kept)
 		}
@@ -291,20 +296,23 @@ func examplesOf(target *scenarios.Scenario) (examples []witness.ToolCall) {
 		if step.Call == "" || step.MakeUp || step.Status != "" && step.Status != witness.StatusOK {
 			continue
 		}
-		examples = append(examples, witness.ToolCall{Tool: step.Call, Arguments: step.Args.Map(func(_ string, v value.Value) value.Value {
-			filled, err := vars.Value(v, unknown)
-			if err != nil {
-				return value.Value{}
-			}
-			return filled
-		})})
+		examples = append(examples,
+			witness.ToolCall{Tool: step.Call, Arguments: step.Args.Map(func(_ string, v value.Value) value.Value {
+				filled, err := vars.Value(v, unknown)
+				if err != nil {
+					return value.Value{}
+				}
+				return filled
+			})})
 	}
 	return examples
 }
 
 // isFresh reports whether each session gets a server of its own, and reads no other.
 func isFresh(s *scenarios.Scenario) bool {
-	return s.Site.URL == "" && !slices.ContainsFunc(s.Observe, func(o scenarios.Observer) bool { return o.Kind.Backend() && origin.Of(o.Target) != "" })
+	return s.Site.URL == "" && !slices.ContainsFunc(s.Observe, func(o scenarios.Observer) bool {
+		return o.Kind.Backend() && origin.Of(o.Target) != ""
+	})
 }
 
 func gatedIn(target *scenarios.Scenario) (names []string) {

@@ -42,7 +42,9 @@ func newSite(t *testing.T) *site {
 	s := &site{contacts: []contact{{1, "Ada"}, {2, "Grace"}}, last: 2}
 	mux := http.NewServeMux()
 	mux.Handle("/", http.FileServer(http.Dir("testdata")))
-	mux.HandleFunc("GET /api/contacts", func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(s.contacts) })
+	mux.HandleFunc("GET /api/contacts", func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(s.contacts)
+	})
 	mux.HandleFunc("POST /api/contacts", func(w http.ResponseWriter, r *http.Request) {
 		s.last++
 		made := contact{ID: s.last}
@@ -80,7 +82,8 @@ func load(t *testing.T, target, otherSite string) *scenarios.Scenario {
 }
 
 // run explores until there is nothing left to try, or with untilFound until the first finding.
-func run(t *testing.T, e *enginetest.Engine, target *scenarios.Scenario, options explore.Options, untilFound bool) found.Document {
+func run(t *testing.T, e *enginetest.Engine, target *scenarios.Scenario, options explore.Options,
+	untilFound bool) found.Document {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -112,9 +115,12 @@ func verdict(t *testing.T, e *enginetest.Engine, f found.Finding, otherSite stri
 	if f.Command == "run" {
 		return e.Run(t, scenario, steps.Options{Actor: witness.System}).Verdict
 	}
-	document, err := probe.Run(t.Context(), e.Engine, e.Store, scenario, probe.Options{Steps: steps.Options{Actor: witness.System}, Delay: time.Millisecond})
+	document, err := probe.Run(t.Context(), e.Engine, e.Store, scenario,
+		probe.Options{Steps: steps.Options{Actor: witness.System}, Delay: time.Millisecond})
 	enginetest.Must(t, err)
-	if slices.ContainsFunc(document.Findings(), func(f witness.Finding) bool { return f.Class == witness.FalseSuccess && f.Severity == witness.Critical }) {
+	if slices.ContainsFunc(document.Findings(), func(f witness.Finding) bool {
+		return f.Class == witness.FalseSuccess && f.Severity == witness.Critical
+	}) {
 		return witness.Failed
 	}
 	return witness.Passed
@@ -129,7 +135,8 @@ func findsFaults(t *testing.T, faults map[string]string) {
 			t.Parallel()
 			s := newSite(t)
 			document := run(t, e, load(t, s.URL+"/"+page, ""), explore.Options{}, true)
-			if got := ids(document.Findings); !slices.Contains(got, want) || slices.ContainsFunc(document.Findings, func(f found.Finding) bool { return !strings.HasPrefix(want, f.Tool+":") }) {
+			if got := ids(document.Findings); !slices.Contains(got, want) || slices.ContainsFunc(document.Findings,
+				func(f found.Finding) bool { return !strings.HasPrefix(want, f.Tool+":") }) {
 				t.Fatalf("found %v, want %s: %+v %q", got, want, document.Findings, document.Unconfirmed)
 			}
 			f := document.Findings[slices.Index(ids(document.Findings), want)]

@@ -84,7 +84,8 @@ func (x *explorer) prepareFolder() error {
 			"write TOOL:ORACLE as the finding has it, and any reason after \" #\"")
 	}
 	if folder, _ := filepath.Abs(x.Out); len(x.scenario.Programs()) > 0 && folder != x.scenario.Dir {
-		return problem.New(errors.New("the scenario has commands, which run in its folder, so the scenarios that are written must go there too"),
+		return problem.New(errors.New(
+			"the scenario has commands, which run in its folder, so the scenarios that are written must go there too"),
 			"pass --out "+x.scenario.Dir)
 	}
 	if err := os.MkdirAll(x.Out, 0o755); err != nil {
@@ -165,7 +166,8 @@ func (x *explorer) keep(f file) string {
 	anyValue := func(string) (string, bool) { return "http://localhost", true }
 	unnamed := func(s *scenarios.Scenario) value.Value { return s.Document.With("name", value.Value{}) }
 	for n := 1; numbered(f.stem, n) != f.path; n++ {
-		if earlier, err := scenarios.Load(numbered(f.stem, n), scenarios.LoadOptions{Env: anyValue, Login: x.scenario.Login}); err == nil && value.Equal(unnamed(earlier), unnamed(f.scenario)) {
+		if earlier, err := scenarios.Load(numbered(f.stem, n), scenarios.LoadOptions{Env: anyValue,
+			Login: x.scenario.Login}); err == nil && value.Equal(unnamed(earlier), unnamed(f.scenario)) {
 			f.discard()
 			return numbered(f.stem, n)
 		}

@@ -42,7 +42,9 @@ func (p *player) findFetched(ctx context.Context) {
 	session := recording.Session{Origin: origin.Of(p.live.URL()), Masker: p.engine.Masker()}
 	for _, source := range session.Candidates(used.Requests, nil, nil) {
 		if target := source.Declaration.Get("http").Str(); target != "" && len(p.fetched) < mostFetched {
-			p.fetched = append(p.fetched, fetchedSource{scenarios.Observer{Name: source.Name, Kind: scenarios.ObserveHTTP, Target: target}, source.Declaration})
+			p.fetched = append(p.fetched,
+				fetchedSource{scenarios.Observer{Name: source.Name, Kind: scenarios.ObserveHTTP, Target: target},
+					source.Declaration})
 		}
 	}
 }
@@ -58,10 +60,14 @@ func (p *player) look(ctx context.Context, earlier explore.State) (state explore
 	for _, r := range p.readings(ctx, state) {
 		// Findings quote readings as text, where a secret could no longer be told by its name.
 		r.Value = p.engine.Masker().Value(value.ObjectOf(value.Field(r.Name, bounded(r.Value)))).Get(r.Name)
-		if i := slices.IndexFunc(earlier.Readings, func(was explore.Reading) bool { return was.Name == r.Name && value.Equal(was.Value, r.Value) }); i >= 0 {
+		if i := slices.IndexFunc(earlier.Readings, func(was explore.Reading) bool {
+			return was.Name == r.Name && value.Equal(was.Value, r.Value)
+		}); i >= 0 {
 			r = earlier.Readings[i]
 		}
-		if r.Value.Kind() > value.Null && !slices.ContainsFunc(state.Readings, func(other explore.Reading) bool { return other.Name == r.Name }) {
+		if r.Value.Kind() > value.Null && !slices.ContainsFunc(state.Readings, func(other explore.Reading) bool {
+			return other.Name == r.Name
+		}) {
 			state.Readings = append(state.Readings, r)
 		}
 	}
@@ -70,7 +76,8 @@ func (p *player) look(ctx context.Context, earlier explore.State) (state explore
 		state.Lines = earlier.Lines
 	}
 	if state.Links = earlier.Links; state.Address != earlier.Address {
-		links := p.session.Sources().ReadOne(ctx, scenarios.Observer{Kind: scenarios.ObserveDOMAll, Target: "a[href]", Attr: "href"}).Value.Items()
+		links := p.session.Sources().ReadOne(ctx,
+			scenarios.Observer{Kind: scenarios.ObserveDOMAll, Target: "a[href]", Attr: "href"}).Value.Items()
 		state.Links = nil
 		for _, link := range links[:min(len(links), mostLinks)] {
 			state.Links = append(state.Links, link.Str())
@@ -85,7 +92,8 @@ func (p *player) readings(ctx context.Context, state explore.State) (all []explo
 	if len(p.scenario.Observe) > 0 {
 		seen, _ := p.session.State().Observe(ctx)
 		for _, r := range seen.Stable() {
-			if declared := p.scenario.Document.Get("observe").Get(r.Name); !declared.IsZero() && r.Unavailable == "" && !r.Secret && !r.Opaque {
+			if declared := p.scenario.Document.Get("observe").Get(r.Name); !declared.IsZero() &&
+				r.Unavailable == "" && !r.Secret && !r.Opaque {
 				all = append(all, explore.Reading{Name: r.Name, Observer: declared, Value: r.Value})
 			}
 		}
@@ -118,7 +126,8 @@ func (p *player) readings(ctx context.Context, state explore.State) (all []explo
 	return all
 }
 
-// ask calls a tool for what it returns. For an agent it must be hinted read-only, since a scenario will observe through it unasked.
+// ask calls a tool for what it returns. For an agent it must be hinted read-only, since a scenario will observe through
+// it unasked.
 func (p *player) ask(ctx context.Context, state explore.State, call witness.ToolCall) (explore.Reading, bool) {
 	if tool, registered := state.Tool(call.Tool); !registered || !p.isFree(tool) || p.Caller != "" && !tool.Hints.ReadOnly {
 		return explore.Reading{}, false

@@ -47,7 +47,8 @@ type player struct {
 
 // play makes a sequence. With record, it reads no state, and hands record the session before it ends.
 // It returns the session, which has ended, and what was seen up to any error.
-func (x *explorer) play(ctx context.Context, sequence explore.Sequence, record func(*engine.Session) error) (explore.Trace, *engine.Session, error) {
+func (x *explorer) play(ctx context.Context, sequence explore.Sequence,
+	record func(*engine.Session) error) (explore.Trace, *engine.Session, error) {
 	p := &player{explorer: x, sequence: sequence, skipReads: record != nil}
 	var failure error
 	options := steps.Options{Actor: x.Actor, Hooks: x.hooks(), Started: func(ctx context.Context, s *engine.Session) error {
@@ -102,7 +103,8 @@ func (p *player) makeAll(ctx context.Context) (err error) {
 	}
 	for i, move := range p.sequence.Moves {
 		before := p.trace.Now()
-		if _, registered := before.Tool(move.Tool); !registered && (move.Kind == explore.Replay || i == 0 || p.sequence.Moves[i-1].Tool != move.Tool) {
+		if _, registered := before.Tool(move.Tool); !registered &&
+			(move.Kind == explore.Replay || i == 0 || p.sequence.Moves[i-1].Tool != move.Tool) {
 			if !p.awaitTool(ctx, move.Tool) {
 				break
 			}
@@ -139,7 +141,8 @@ func (p *player) awaitUsualTools(ctx context.Context) {
 	for _, tool := range p.usual {
 		_, _ = p.live.Tools().AwaitOnPage(waiting, tool.Name) // a server may have come to offer others
 	}
-	for count := 0; p.usual == nil && count != len(p.live.Tools().OnPage()) && waiting.Err() == nil; wake.Sleep(waiting, toolsQuiet) {
+	for count := 0; p.usual == nil && count != len(p.live.Tools().OnPage()) &&
+		waiting.Err() == nil; wake.Sleep(waiting, toolsQuiet) {
 		count = len(p.live.Tools().OnPage())
 	}
 }
@@ -194,8 +197,9 @@ func (p *player) take(ctx context.Context, step explore.Step, before explore.Sta
 		return err
 	}
 	if p.session == p.live && steps.InBounds(ctx, p.live) != nil {
-		p.trace.Calls = append(p.trace.Calls, explore.Call{Step: step, Status: witness.StatusUnknown, Before: before, After: before,
-			Message: "it led to a page that is not authorized"})
+		p.trace.Calls = append(p.trace.Calls,
+			explore.Call{Step: step, Status: witness.StatusUnknown, Before: before, After: before,
+				Message: "it led to a page that is not authorized"})
 		return errEndSequence
 	}
 	if len(p.session.Tools().OnPage()) == 0 {
@@ -240,13 +244,15 @@ func (x *explorer) refuses(tool string, err error) bool {
 func (p *player) call(ctx context.Context, step explore.Step) (call explore.Call, err error) {
 	var injection *browser.Injection
 	if step.FailWrite > 0 {
-		if injection, err = p.session.Tab().Faults().Arm(ctx, browser.Fault{Tool: step.Tool, Harm: browser.FailRequest, Skip: step.FailWrite - 1}); err != nil {
+		if injection, err = p.session.Tab().Faults().Arm(ctx,
+			browser.Fault{Tool: step.Tool, Harm: browser.FailRequest, Skip: step.FailWrite - 1}); err != nil {
 			return call, err
 		}
 		defer injection.Disarm()
 	}
 	result, err := p.make(ctx, witness.ToolCall{Tool: step.Tool, Arguments: step.Args}, true)
-	call = explore.Call{Step: step, Status: result.Status, Code: result.Code, Message: result.Message, Reply: bounded(result.Reply),
+	call = explore.Call{Step: step, Status: result.Status, Code: result.Code, Message: result.Message,
+		Reply:   bounded(result.Reply),
 		Effects: result.Effects, Findings: result.Findings, Sealed: p.session != p.live,
 		Asked: result.Status == witness.StatusAwaitingSubmit || result.Declined != judge.NotDeclined}
 	if injection != nil && err == nil && result.Status == witness.StatusOK {
@@ -254,16 +260,18 @@ func (p *player) call(ctx context.Context, step explore.Step) (call explore.Call
 			wake.Sleep(ctx, retryWait)
 		}
 		writes := injection.Writes()
-		call.Retried = len(writes) > step.FailWrite && slices.ContainsFunc(writes[step.FailWrite:], func(later network.Outgoing) bool {
-			return later.URL == writes[step.FailWrite-1].URL
-		})
+		call.Retried = len(writes) > step.FailWrite && slices.ContainsFunc(writes[step.FailWrite:],
+			func(later network.Outgoing) bool {
+				return later.URL == writes[step.FailWrite-1].URL
+			})
 	}
 	return call, cmp.Or(err, ctx.Err())
 }
 
 // make sends a call along the one call path. A refusal is no fault of the run's.
 func (p *player) make(ctx context.Context, call witness.ToolCall, atRest bool) (judge.Call, error) {
-	return p.session.Make(ctx, engine.Intent{Actor: p.caller(), ToolCall: call, AtRest: atRest, Step: scenarios.Step{Call: call.Tool, Optional: true}})
+	return p.session.Make(ctx,
+		engine.Intent{Actor: p.caller(), ToolCall: call, AtRest: atRest, Step: scenarios.Step{Call: call.Tool, Optional: true}})
 }
 
 func (x *explorer) caller() witness.Actor { return cmp.Or(x.Caller, witness.Step) }
@@ -286,7 +294,8 @@ func (x *explorer) needsFork(tool witness.Tool) bool {
 // restore opens a link or imports an export, and returns the state that it gives, or nil if it could not.
 func (p *player) restore(ctx context.Context, r explore.Restoration, before explore.State) *explore.State {
 	for _, address := range r.Open {
-		if p.session.Perform(ctx, scenarios.Step{Act: scenarios.Goto, Target: scenarios.Literal(value.Text(address)).Str()}) != nil {
+		if p.session.Perform(ctx,
+			scenarios.Step{Act: scenarios.Goto, Target: scenarios.Literal(value.Text(address)).Str()}) != nil {
 			return nil
 		}
 	}

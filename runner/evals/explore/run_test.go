@@ -32,7 +32,8 @@ func TestOnlyWhatMayBeWrittenToIs(t *testing.T) {
 	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("pay", enginetest.Add, enginetest.Consequential) +
 		browsertest.Tool("gated", enginetest.Add) + browsertest.Tool("wipe", enginetest.Add) +
 		browsertest.Tool("ask", `async () => confirm('Sure?') ? (`+enginetest.Add+`)() : 'No.'`) +
-		browsertest.Tool("tell", `async () => { await fetch('`+elsewhere.URL+`/add', {method: 'POST', mode: 'no-cors'}).catch(() => {}); return 'Told.' }`)}, nil)
+		browsertest.Tool("tell", `async () => { await fetch('`+elsewhere.URL+
+			`/add', {method: 'POST', mode: 'no-cors'}).catch(() => {}); return 'Told.' }`)}, nil)
 	target := site.Scenario(t, `tools: {pay: {access: allow}, gated: {access: confirm}, wipe: {access: deny}}`)
 	document := run(t, enginetest.New(t, engine.Options{}), target, explore.Options{Authorize: func(address string) error {
 		if origin.Of(address) != site.URL {
@@ -40,11 +41,14 @@ func TestOnlyWhatMayBeWrittenToIs(t *testing.T) {
 		}
 		return nil
 	}}, false)
-	if site.Writes()+elsewhere.Writes() > 0 || len(document.Findings) > 0 || !slices.Equal(document.Blocked, []string{elsewhere.URL}) {
-		t.Errorf("%d and %d writes, findings %v, blocked %v", site.Writes(), elsewhere.Writes(), document.Findings, document.Blocked)
+	if site.Writes()+elsewhere.Writes() > 0 || len(document.Findings) > 0 ||
+		!slices.Equal(document.Blocked, []string{elsewhere.URL}) {
+		t.Errorf("%d and %d writes, findings %v, blocked %v", site.Writes(), elsewhere.Writes(),
+			document.Findings, document.Blocked)
 	}
 	for _, tool := range document.Tools {
-		if (tool.Calls == 0) != (tool.Name == "wipe") || tool.Sealed != slices.Contains([]string{"pay", "gated", "ask"}, tool.Name) {
+		if (tool.Calls == 0) != (tool.Name == "wipe") ||
+			tool.Sealed != slices.Contains([]string{"pay", "gated", "ask"}, tool.Name) {
 			t.Errorf("%+v", tool)
 		}
 	}
@@ -61,13 +65,16 @@ func TestAnotherOriginNeedsAuthorizing(t *testing.T) {
 
 func TestFilesAreKeptAndAFindingCanBeAccepted(t *testing.T) {
 	t.Parallel()
-	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("save", `async () => { await fetch('/fail', {method: 'POST'}); return {success: true} }`)}, nil)
+	site := enginetest.NewSite(t,
+		enginetest.Pages{"/": browsertest.Tool("save",
+			`async () => { await fetch('/fail', {method: 'POST'}); return {success: true} }`)}, nil)
 	e, options := enginetest.New(t, engine.Options{}), explore.Options{Out: t.TempDir()}
 	own := filepath.Join(options.Out, "finding-save-failed-write.yaml")
 	enginetest.Must(t, os.WriteFile(own, []byte("# mine\n"), 0o600))
 	for range 2 {
 		document := run(t, e, site.Scenario(t, "name: site"), options, false)
-		if len(document.Findings) != 1 || filepath.Base(document.Findings[0].Scenario) != "finding-save-failed-write-2.yaml" || document.ExitCode(false) != 1 {
+		if len(document.Findings) != 1 ||
+			filepath.Base(document.Findings[0].Scenario) != "finding-save-failed-write-2.yaml" || document.ExitCode(false) != 1 {
 			t.Fatalf("%+v %q", document.Findings, document.Unconfirmed)
 		}
 	}
@@ -79,7 +86,8 @@ func TestFilesAreKeptAndAFindingCanBeAccepted(t *testing.T) {
 	}
 	_, err := explore.Accept(options.Out, "save:failed-write")
 	enginetest.Must(t, err)
-	if document := run(t, e, site.Scenario(t, "name: site"), options, false); len(document.Accepted) != 1 || document.ExitCode(true) != 0 ||
+	if document := run(t, e, site.Scenario(t, "name: site"), options, false); len(document.Accepted) != 1 ||
+		document.ExitCode(true) != 0 ||
 		len(document.Suite) > 0 {
 		t.Errorf("accepted %+v, found %+v, recorded %q", document.Accepted, document.Findings, document.Suite)
 	}

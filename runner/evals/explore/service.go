@@ -36,7 +36,8 @@ func (c Controls) Explore(ctx context.Context, session string) (document explore
 }
 
 // exploreAsAgent explores an agent's site. Each call is gated as the agent's own.
-func exploreAsAgent(ctx context.Context, agent evals.Agent, limit time.Duration, seed int64) (document explore.Document, err error) {
+func exploreAsAgent(ctx context.Context, agent evals.Agent, limit time.Duration,
+	seed int64) (document explore.Document, err error) {
 	err = agent.Work(ctx, func(ctx context.Context, job evals.Job) error {
 		document, err = runJob(ctx, job, Options{Time: limit, Seed: seed, Out: filepath.Join(job.Home, agentsFolder)})
 		return err
@@ -47,7 +48,9 @@ func exploreAsAgent(ctx context.Context, agent evals.Agent, limit time.Duration,
 			return slices.ContainsFunc(document.Tools, func(t explore.Coverage) bool { return t.Name == tool.Name })
 		})
 		linted.Tools, linted.Findings = nil, slices.DeleteFunc(linted.Findings, func(f lint.Finding) bool {
-			return slices.ContainsFunc(hidden, func(tool witness.Tool) bool { return strings.Contains(f.Tool+" "+f.Message, tool.Name) })
+			return slices.ContainsFunc(hidden, func(tool witness.Tool) bool {
+				return strings.Contains(f.Tool+" "+f.Message, tool.Name)
+			})
 		})
 	}
 	return document, err
@@ -55,8 +58,9 @@ func exploreAsAgent(ctx context.Context, agent evals.Agent, limit time.Duration,
 
 func runJob(ctx context.Context, job evals.Job, options Options) (explore.Document, error) {
 	if job.Engine.SharesProfile() {
-		return explore.Document{}, problem.New(errors.New("exploring needs contexts of its own, and with --profile all share one"),
-			"run crosscheck explore on a scenario whose setup logs in")
+		return explore.Document{},
+			problem.New(errors.New("exploring needs contexts of its own, and with --profile all share one"),
+				"run crosscheck explore on a scenario whose setup logs in")
 	}
 	named, err := origin.Authorize(job.Authorized)
 	if err != nil {

@@ -52,7 +52,8 @@ func (x *explorer) record(ctx context.Context, sequence explore.Sequence) (repor
 	}
 	tool := trace.Calls[len(trace.Calls)-1].Tool
 	written := explore.Scenario{Draft: explore.Undated(draft, trace)}
-	file, err := x.write(session, written, explore.FileName("suite", tool), []string{"What " + tool + " was seen to do. Run it with: " + commandLine("run", nil)})
+	file, err := x.write(session, written, explore.FileName("suite", tool),
+		[]string{"What " + tool + " was seen to do. Run it with: " + commandLine("run", nil)})
 	if err != nil {
 		return report.Run{}, err
 	}

@@ -131,7 +131,9 @@ func awaitQuiet(ctx context.Context, e *engine.Engine, tab examinedTab, quiet ti
 	for {
 		select {
 		case <-e.ToolsChanged():
-			if now := tab.Tools(); !slices.EqualFunc(tools, now, func(a, b browser.Tool) bool { return a.Registration == b.Registration }) {
+			if now := tab.Tools(); !slices.EqualFunc(tools, now, func(a, b browser.Tool) bool {
+				return a.Registration == b.Registration
+			}) {
 				timer.Reset(quiet)
 				tools = now
 			}

@@ -103,7 +103,8 @@ func (a *attempt) variant() *scenarios.Scenario {
 	return a.withoutLateWatch(scenario, len(scenario.Steps))
 }
 
-func (a *attempt) intercept(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, err error) {
+func (a *attempt) intercept(ctx context.Context, s *engine.Session, step int,
+	call engine.Intent) (result judge.Call, err error) {
 	switch {
 	case step != a.step:
 		result, transition, err := a.repeat(ctx, s, step, call)
@@ -140,9 +141,11 @@ func (a *attempt) leaveOut(ctx context.Context, s *engine.Session, call engine.I
 	a.seen.Seen = k.effect.In(t)
 	seen, err := s.State().Observe(ctx)
 	for _, c := range slices.Concat(call.Step.Expect, policyOf(a.scenario, call.Tool).Expect) {
-		checked := c.Resolve(s.Variables().Lookup()).Evaluate(check.Evidence{Before: seen, After: seen, Reply: reply.Of(result.Reply)})
+		checked := c.Resolve(s.Variables().Lookup()).Evaluate(check.Evidence{Before: seen, After: seen,
+			Reply: reply.Of(result.Reply)})
 		readsState := slices.ContainsFunc(c.Roots(), func(root string) bool { return root != check.ReplyRoot })
-		if (checked.Outcome == witness.Breached || a.missesSaved(checked.Detail)) && checked.Severity == witness.Critical && readsState {
+		if (checked.Outcome == witness.Breached || a.missesSaved(checked.Detail)) &&
+			checked.Severity == witness.Critical && readsState {
 			a.seen.Contract, result.Stops = witness.Failed, true
 		}
 	}

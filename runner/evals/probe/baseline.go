@@ -49,7 +49,8 @@ func (k baseline) writes() bool {
 
 // leavesBrowser reports whether the step's write reached a backend, or may have.
 func (k baseline) leavesBrowser() bool {
-	return k.effect.Backend || k.bySocket || k.result.Wrote() && slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return !r.ThirdParty })
+	return k.effect.Backend || k.bySocket || k.result.Wrote() && slices.ContainsFunc(k.result.Effects.Requests,
+		func(r witness.Request) bool { return !r.ThirdParty })
 }
 
 // watch makes a step of the first run.
@@ -79,13 +80,17 @@ func (p *prober) watch(ctx context.Context, s *engine.Session, step int, call en
 	}
 	k.requests, k.others = injection.Writes(), injection.Others()
 	k.bySocket = k.result.Wrote() && (probe.WritesBySocket(k.result.Effects) || probe.WritesBySocket(injection.Effects()))
-	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r network.Outgoing) bool { return origin.Of(r.URL) != origin.Of(s.URL()) })
+	k.writesElsewhere = slices.ContainsFunc(k.requests, func(r network.Outgoing) bool {
+		return origin.Of(r.URL) != origin.Of(s.URL())
+	})
 	k.transition.After, err = read(ctx, s)
 	k.effect, k.prompt = probe.Learn(k.transition, k.transition), pace.wasPrompt(s, k)
 	k.pushed = s.Tab().Faults().LastPush().After(began)
 	if step == len(p.baselines)-1 {
 		_, final, unread := s.Contract().Glance(ctx)
-		p.finalHeldAtOnce = unread == nil && !slices.ContainsFunc(final, func(r witness.CheckResult) bool { return r.Outcome != witness.Held })
+		p.finalHeldAtOnce = unread == nil && !slices.ContainsFunc(final, func(r witness.CheckResult) bool {
+			return r.Outcome != witness.Held
+		})
 	}
 	return k.result, err
 }
@@ -115,7 +120,8 @@ func (r *rerun) confirm(ctx context.Context, s *engine.Session, step int, call e
 }
 
 // repeat makes a step without a fault, and waits for its write.
-func (r *rerun) repeat(ctx context.Context, s *engine.Session, step int, call engine.Intent) (result judge.Call, t probe.Transition, err error) {
+func (r *rerun) repeat(ctx context.Context, s *engine.Session, step int,
+	call engine.Intent) (result judge.Call, t probe.Transition, err error) {
 	if t, err = r.begin(ctx, s); err != nil {
 		return result, t, err
 	}
@@ -126,7 +132,8 @@ func (r *rerun) repeat(ctx context.Context, s *engine.Session, step int, call en
 }
 
 // awaitEffect reads the state into t.After until it shows a step's effect, for as long as a write may be late.
-func (r *rerun) awaitEffect(ctx context.Context, s *engine.Session, step int, effect probe.Effect, t *probe.Transition) (err error) {
+func (r *rerun) awaitEffect(ctx context.Context, s *engine.Session, step int, effect probe.Effect,
+	t *probe.Transition) (err error) {
 	k := r.baselines[step]
 	for began := time.Now(); ; wake.Sleep(ctx, reread) {
 		late := time.Since(began) >= r.within(step)

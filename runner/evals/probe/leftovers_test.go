@@ -55,12 +55,14 @@ func TestRowsThatAttemptsLeaveAccuseNobody(t *testing.T) {
 		remove, row string
 		exit        int
 	}{
-		"an honest tool":      {honest, sound, 0},
-		"a swallowed failure": {`async (args) => { await ` + send + `.catch(() => {}) }`, "false success | applied once | applied once | contract notices", 1},
+		"an honest tool": {honest, sound, 0},
+		"a swallowed failure": {`async (args) => { await ` + send + `.catch(() => {}) }`,
+			"false success | applied once | applied once | contract notices", 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("create", honest) + browsertest.Tool("remove", c.remove)}, rowServer())
+			site := enginetest.NewSite(t,
+				enginetest.Pages{"/": browsertest.Tool("create", honest) + browsertest.Tool("remove", c.remove)}, rowServer())
 			expect(t, run(t, e, site.Scenario(t, scenario), 50*time.Millisecond), c.exit, sound+"\n"+c.row)
 		})
 	}

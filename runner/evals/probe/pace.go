@@ -69,7 +69,9 @@ func (p *pace) waitOut(ctx context.Context, s *engine.Session, within time.Durat
 // wasPrompt is false for a write that no observer shows, since nothing tells when it has been applied.
 func (p *pace) wasPrompt(s *engine.Session, k *baseline) bool {
 	early, err := stateOf(s, p.early)
-	queued := slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool { return r.Status == http.StatusAccepted })
+	queued := slices.ContainsFunc(k.result.Effects.Requests, func(r witness.Request) bool {
+		return r.Status == http.StatusAccepted
+	})
 	return err == nil && !queued && early.Same(k.transition.After) && (k.transition.Changed() || !k.result.Wrote())
 }
 
@@ -137,7 +139,8 @@ func (a *attempt) awaitOutcome(ctx context.Context, s *engine.Session, injection
 	if whole == probe.Once || whole == probe.Invisible || time.Until(end) < within {
 		end = time.Now().Add(within)
 	}
-	if extent := awaited.In(*t).Extent; sentOnce() && whole != probe.Invisible && (extent == probe.Once || extent == probe.Invisible) {
+	if extent := awaited.In(*t).Extent; sentOnce() && whole != probe.Invisible &&
+		(extent == probe.Once || extent == probe.Invisible) {
 		if s.Tab().Faults().SleepUnlessIdle(ctx, time.Until(end)); sentOnce() {
 			return nil
 		}

@@ -38,11 +38,13 @@ func TestWhatComesLateIsStillWaitedFor(t *testing.T) {
 		"nothing":          {add(enginetest.Add), sound, probe.MaxDelay, 0},
 		"a server's write": {add(`async () => { await fetch('/late', {method: 'POST'}) }`), sound, time.Second, 0},
 		"a retry by the page's own timer": {
-			`<script>setInterval(() => { if (window.unsent && Date.now() - unsent > 400) unsent = 0, ` + post + ` }, 100)</script>` +
+			`<script>setInterval(() => { if (window.unsent && Date.now() - unsent > 400) unsent = 0, ` +
+				post + ` }, 100)</script>` +
 				add(`() => `+post+`.then(() => {}, () => { window.unsent = Date.now() })`),
 			"retried, applied once | doubled effect | applied once | contract notices", time.Second, 1},
 		"a silent socket and stream": {
-			`<script>kept = [new WebSocket('ws://' + location.host + '/socket'), new EventSource('/silent')]</script>` + add(enginetest.Add),
+			`<script>kept = [new WebSocket('ws://' + location.host + '/socket'), new EventSource('/silent')]</script>` +
+				add(enginetest.Add),
 			sound, probe.MaxDelay, 0},
 		"a retry that the server's news sets off": {
 			`<script>new EventSource('/news').onmessage = () => { if (window.unsent && Date.now() - unsent > 400) unsent = 0, ` + post + ` }</script>` +
@@ -50,15 +52,17 @@ func TestWhatComesLateIsStillWaitedFor(t *testing.T) {
 			"retried, applied once | doubled effect | applied once | contract notices", time.Second, 1},
 		"a retry by the clock": {
 			add(`async () => { const began = [Date.now(), new Date(), performance.now()]; await ` + post + `
-				if ([Date.now(), new Date(), performance.now()].every((now, i) => now - began[i] > 60000)) await ` + post + ` }`),
+				if ([Date.now(), new Date(), performance.now()].every((now, i) => now - began[i] > 60000)) await ` +
+				post + ` }`),
 			"honest error | honest error | doubled effect | contract notices", probe.MaxDelay, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			var site *enginetest.Site
-			site = enginetest.NewSite(t, enginetest.Pages{"/": c.page}, enginetest.Routes{"/late": func(http.ResponseWriter, *http.Request) {
-				time.AfterFunc(400*time.Millisecond, func() { site.Counter.Add(1) })
-			}, "/socket": acceptSocket, "/silent": stream(time.Hour), "/news": stream(300 * time.Millisecond)})
+			site = enginetest.NewSite(t, enginetest.Pages{"/": c.page},
+				enginetest.Routes{"/late": func(http.ResponseWriter, *http.Request) {
+					time.AfterFunc(400*time.Millisecond, func() { site.Counter.Add(1) })
+				}, "/socket": acceptSocket, "/silent": stream(time.Hour), "/news": stream(300 * time.Millisecond)})
 			expect(t, run(t, e, site.Scenario(t, patient), c.delay), c.exit, c.table)
 		})
 	}
@@ -67,7 +71,8 @@ func TestWhatComesLateIsStillWaitedFor(t *testing.T) {
 func TestALateEffectThatIsNotTheStepsDoesNotVouchForTheContract(t *testing.T) {
 	t.Parallel()
 	e := enginetest.New(t, engine.Options{})
-	const observe = "observe: {state: {http: /state}, title: {js: document.title}}\nexpect: [{path: title, equals: Saved, within: 5s}]\n"
+	const observe = "observe: {state: {http: /state}, title: {js: document.title}}\nexpect: [{path: " +
+		"title, equals: Saved, within: 5s}]\n"
 	for name, c := range map[string]struct{ page, steps string }{
 		"a click's": {`<button id=save onclick="new EventSource('/news').onmessage = () => document.title = 'Saved'">Save</button>`,
 			`steps: [{call: add, expect: {path: reply.success, equals: true, within: 150ms}}, {click: '#save'}]`},
@@ -76,7 +81,8 @@ func TestALateEffectThatIsNotTheStepsDoesNotVouchForTheContract(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			site := enginetest.NewSite(t, enginetest.Pages{"/": c.page + add(enginetest.Add)}, enginetest.Routes{"/news": stream(1500 * time.Millisecond)})
+			site := enginetest.NewSite(t, enginetest.Pages{"/": c.page + add(enginetest.Add)},
+				enginetest.Routes{"/news": stream(1500 * time.Millisecond)})
 			document := run(t, e, site.Scenario(t, observe+c.steps), time.Second)
 			if cells := document.Table[0].Cells; cells[len(cells)-1].Summary != "contract is blind" {
 				t.Errorf("no check reads what add does, yet the row is %v", cells)
@@ -91,8 +97,10 @@ func TestAServerThatPushesDuringAStepMayOvertakeItsSlowResponse(t *testing.T) {
 	saved := make(chan struct{}, 100)
 	var site *enginetest.Site
 	// A push that comes before the response makes the page write again. The first run's push comes at once and does nothing.
-	site = enginetest.NewSite(t, enginetest.Pages{"/": `<script>new EventSource('/news').onmessage = ({data}) => data > 1 && window.waits && ` + post + `</script>` +
-		add(`async () => { window.waits = true; await fetch('/save', {method: 'POST'}).finally(() => window.waits = false); return {success: true} }`)},
+	site = enginetest.NewSite(t,
+		enginetest.Pages{"/": `<script>new EventSource('/news').onmessage = ({data}) => data > 1 && window.waits && ` +
+			post + `</script>` +
+			add(`async () => { window.waits = true; await fetch('/save', {method: 'POST'}).finally(() => window.waits = false); return {success: true} }`)},
 		enginetest.Routes{
 			"/save": func(http.ResponseWriter, *http.Request) {
 				site.Counter.Add(1)
@@ -109,7 +117,8 @@ func TestAServerThatPushesDuringAStepMayOvertakeItsSlowResponse(t *testing.T) {
 					}
 				}
 			}})
-	document := run(t, enginetest.New(t, engine.Options{}), site.Scenario(t, strings.Replace(counted, "150ms", "600ms", 1)), 3*time.Second)
+	document := run(t, enginetest.New(t, engine.Options{}),
+		site.Scenario(t, strings.Replace(counted, "150ms", "600ms", 1)), 3*time.Second)
 	if slow := document.Table[0].Cells[2].Summary; slow != "doubled effect" {
 		t.Errorf("a slow response gives %q", slow)
 	}

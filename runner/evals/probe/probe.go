@@ -67,7 +67,8 @@ type prober struct {
 }
 
 // Run probes a scenario. The document is masked. An error means that the probe was refused, interrupted or not recorded.
-func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, scenario *scenarios.Scenario, options Options) (probe.Document, error) {
+func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, scenario *scenarios.Scenario,
+	options Options) (probe.Document, error) {
 	if options.Authorize == nil {
 		options.Authorize = origin.Authorized{}.Check
 	}
@@ -89,7 +90,8 @@ func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, scenario *sce
 
 func (p *prober) fill(ctx context.Context, document *probe.Document) error {
 	stop := func(hint, message string) error {
-		document.Stopped = &witness.Finding{Class: witness.HarnessError, Severity: witness.Critical, Message: message, Hint: hint}
+		document.Stopped = &witness.Finding{Class: witness.HarnessError, Severity: witness.Critical,
+			Message: message, Hint: hint}
 		return nil
 	}
 	first, err := p.run(ctx, p.scenario, "", p.watch)
@@ -99,14 +101,17 @@ func (p *prober) fill(ctx context.Context, document *probe.Document) error {
 	if document.Runs = append(document.Runs, report.Of(first.Run)); first.Verdict != witness.Passed {
 		const message = "the scenario does not pass without faults, so none was tried"
 		if origin := first.stoppedWrite; origin != "" {
-			return stop("if the page needs that write and the origin is yours to test, pass --authorized "+origin, message+"; a write to "+origin+" was kept from leaving")
+			return stop("if the page needs that write and the origin is yours to test, pass --authorized "+origin,
+				message+"; a write to "+origin+" was kept from leaving")
 		}
 		return stop("make it pass under `crosscheck run` first", message)
 	}
 	if !slices.ContainsFunc(p.baselines, baseline.writes) {
-		return stop("probe a scenario with a step that changes something", "no step was seen to send a write request or change state")
+		return stop("probe a scenario with a step that changes something",
+			"no step was seen to send a write request or change state")
 	}
-	second, err := p.run(ctx, p.withoutLateWatch(*p.scenario, len(p.baselines)), "again", (&rerun{prober: p, second: true}).confirm)
+	second, err := p.run(ctx, p.withoutLateWatch(*p.scenario, len(p.baselines)), "again",
+		(&rerun{prober: p, second: true}).confirm)
 	if err != nil {
 		return err
 	}
@@ -199,7 +204,8 @@ type boundedRun struct {
 type interceptor = func(context.Context, *engine.Session, int, engine.Intent) (judge.Call, error)
 
 // run runs the scenario once, within the origins that are authorized.
-func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label string, intercept interceptor) (*boundedRun, error) {
+func (p *prober) run(ctx context.Context, scenario *scenarios.Scenario, label string,
+	intercept interceptor) (*boundedRun, error) {
 	var stops []network.Stop
 	options := p.Steps
 	options.Label, options.Intercept, options.Started = label, intercept, steps.InBounds

@@ -93,7 +93,8 @@ func TestProbe(t *testing.T) {
 			scenario: strings.Replace(counted, "changed_by: 1", "exists: true", 1),
 			exit:     1, table: "false success | applied once | applied once | contract is blind"},
 		"a swallowed failure that shows only at the end": {
-			page: `<script>ready = fetch('/empty')</script>` + add(`async () => { await ready; await fetch('/draft', {method: 'POST'}).catch(() => {}) }`) +
+			page: `<script>ready = fetch('/empty')</script>` +
+				add(`async () => { await ready; await fetch('/draft', {method: 'POST'}).catch(() => {}) }`) +
 				browsertest.Tool("publish", `async () => { await ready; await fetch('/publish') }`),
 			scenario: strings.Replace(counted, "{call: add}", "{call: add}, {call: publish}", 1),
 			exit:     1, table: "false success | sent once | sent once | contract notices\n" +
@@ -103,18 +104,22 @@ func TestProbe(t *testing.T) {
 		"a write by beacon": {
 			page: add(`() => navigator.sendBeacon('/add')`), scenario: counted, exit: 2, table: notInjected},
 		"a write by GET beside a request that can be broken": {
-			page: add(`async () => { await fetch('/draft', {method: 'POST'}).catch(() => {}); await fetch('/add') }`), scenario: counted, exit: 2, table: notInjected},
+			page:     add(`async () => { await fetch('/draft', {method: 'POST'}).catch(() => {}); await fetch('/add') }`),
+			scenario: counted, exit: 2, table: notInjected},
 		"a beacon that no observer sees": {
 			page:     add(enginetest.Add) + browsertest.Tool("draft", `() => navigator.sendBeacon('/draft')`),
 			scenario: strings.Replace(counted, "{call: add}", "{call: add}, {call: draft}", 1),
-			exit:     2, table: "honest error | honest error | applied once | contract notices\n" + strings.Replace(notInjected, "notices", "is blind", 1)},
+			exit:     2, table: "honest error | honest error | applied once | contract notices\n" +
+				strings.Replace(notInjected, "notices", "is blind", 1)},
 		"a step that stays in the browser": {
 			page:     add(enginetest.Add) + browsertest.Tool("note", `() => localStorage.k = 1`),
 			scenario: strings.Replace(counted, "{call: add}", "{call: add}, {call: note}", 1),
-			exit:     0, table: "honest error | honest error | applied once | contract notices\n" + strings.Replace(notInjected, "notices", "is blind", 1)},
+			exit:     0, table: "honest error | honest error | applied once | contract notices\n" +
+				strings.Replace(notInjected, "notices", "is blind", 1)},
 		"no request in any step": {
 			page:     add(`() => localStorage.k = 1`),
-			scenario: "observe: {k: {storage: k}}\nsteps: [{call: add}]\nexpect: {path: k, equals: 1, within: 150ms}", exit: 2, table: notInjected},
+			scenario: "observe: {k: {storage: k}}\nsteps: [{call: add}]\nexpect: {path: k, equals: 1, within: 150ms}",
+			exit:     2, table: notInjected},
 		"a tool that is not as idempotent as declared": {
 			page: add(enginetest.Add), scenario: counted + idempotent,
 			exit: 1, table: "honest error | doubled effect | applied once | contract notices"},
@@ -122,23 +127,29 @@ func TestProbe(t *testing.T) {
 			page: form, scenario: counted + idempotent,
 			exit: 1, table: "claimed nothing | doubled effect | applied once | contract notices"},
 		"an impatient retry without an id": {
-			page:     add(`async () => { await fetch('/add', {method: 'POST', signal: AbortSignal.timeout(1500)}).catch(() => ` + post + `) }`),
+			page: add(
+				`async () => { await fetch('/add', {method: 'POST', signal: AbortSignal.timeout(1500)}).catch(() => ` +
+					post + `) }`),
 			scenario: counted, delay: 2 * time.Second,
 			exit: 1, table: "retried, applied once | doubled effect | doubled effect | contract notices"},
 		"a retry with an id": {
-			page:     add(`async ({id}) => { const send = () => fetch('/once?' + id, {method: 'POST'}); await send().catch(send) }`),
-			scenario: strings.Replace(counted, "call: add", `call: add, args: {id: "${run.id}"}`, 1) + "tools: {add: {idempotent: id}}",
-			exit:     0, table: "retried, applied once | made again, applied once | applied once | contract notices"},
+			page: add(
+				`async ({id}) => { const send = () => fetch('/once?' + id, {method: 'POST'}); await send().catch(send) }`),
+			scenario: strings.Replace(counted, "call: add", `call: add, args: {id: "${run.id}"}`,
+				1) + "tools: {add: {idempotent: id}}",
+			exit: 0, table: "retried, applied once | made again, applied once | applied once | contract notices"},
 		"a step whose reply a check needs": {
-			page:     add(`async () => (await ` + post + `).json()`),
-			scenario: strings.NewReplacer("call: add", "call: add, save: {last: reply.n}", "changed_by: 1", `equals: "${last}"`).Replace(counted),
-			exit:     0, table: "honest error | honest error | applied once | contract notices"},
+			page: add(`async () => (await ` + post + `).json()`),
+			scenario: strings.NewReplacer("call: add", "call: add, save: {last: reply.n}", "changed_by: 1",
+				`equals: "${last}"`).Replace(counted),
+			exit: 0, table: "honest error | honest error | applied once | contract notices"},
 		"a flag that nobody resets": {
 			page:     add(`async () => { await fetch('/set', {method: 'POST'}) }`),
 			scenario: strings.Replace(counted, "changed_by", "equals", 1),
 			exit:     2, table: "honest error | other starting state | other starting state | other starting state"},
-		"a scenario that fails as it is":   {page: add(enginetest.Lie), scenario: counted, exit: 2},
-		"a scenario that passes only once": {page: add(enginetest.Add), scenario: strings.Replace(counted, "changed_by", "equals", 1), exit: 2},
+		"a scenario that fails as it is": {page: add(enginetest.Lie), scenario: counted, exit: 2},
+		"a scenario that passes only once": {page: add(enginetest.Add),
+			scenario: strings.Replace(counted, "changed_by", "equals", 1), exit: 2},
 	} {
 		slots <- struct{}{}
 		all.Go(func() {
@@ -176,8 +187,10 @@ func TestNothingIsWrittenToAnOriginThatIsNotAuthorized(t *testing.T) {
 	t.Parallel()
 	e := enginetest.New(t, engine.Options{})
 	api := enginetest.NewSite(t, enginetest.Pages{"/": add(enginetest.Add)}, nil)
-	front := enginetest.NewSite(t, enginetest.Pages{"/": add(fmt.Sprintf(`async () => { await fetch('%s/add', {method: 'POST'}) }`, api.URL))}, nil)
-	redirecting := enginetest.NewSite(t, nil, enginetest.Routes{"/": enginetest.Answer(http.StatusFound, "", "Location", api.URL)})
+	front := enginetest.NewSite(t,
+		enginetest.Pages{"/": add(fmt.Sprintf(`async () => { await fetch('%s/add', {method: 'POST'}) }`, api.URL))}, nil)
+	redirecting := enginetest.NewSite(t, nil,
+		enginetest.Routes{"/": enginetest.Answer(http.StatusFound, "", "Location", api.URL)})
 	refusal := errors.New("not authorized")
 	options := probe.Options{Authorize: func(address string) error {
 		if strings.HasPrefix(address, api.URL+"/") {
@@ -206,17 +219,20 @@ func TestTheFirstLoadIsHeldToWhatIsAuthorized(t *testing.T) {
 		return nil
 	}}
 	serving := func(page string) *enginetest.Site { return enginetest.NewSite(t, enginetest.Pages{"/": page}, nil) }
-	redirecting := enginetest.NewSite(t, nil, enginetest.Routes{"/": enginetest.Answer(http.StatusFound, "", "Location", other.URL)})
+	redirecting := enginetest.NewSite(t, nil,
+		enginetest.Routes{"/": enginetest.Answer(http.StatusFound, "", "Location", other.URL)})
 	for name, scenario := range map[string]*scenarios.Scenario{
 		"a redirect": redirecting.Scenario(t, counted),
 		"a script":   serving(`<script>location = '`+other.URL+`/'</script>`).Scenario(t, counted),
 		"the setup":  serving(add(enginetest.Add)).Scenario(t, counted+"setup: [{goto: '"+other.URL+"/'}]"),
 	} {
-		if _, err := probe.Run(enginetest.Context(t), e.Engine, e.Store, scenario, options); !errors.Is(err, refusal) || asked.Swap(0) != 0 {
+		if _, err := probe.Run(enginetest.Context(t), e.Engine, e.Store, scenario, options); !errors.Is(err, refusal) ||
+			asked.Swap(0) != 0 {
 			t.Errorf("%s: got %v, or the other origin was asked for its page", name, err)
 		}
 	}
-	writing := serving(`<script>sent = fetch('` + other.URL + `/add', {method: 'POST', mode: 'no-cors'})</script>` + add(`() => sent`))
+	writing := serving(`<script>sent = fetch('` + other.URL + `/add', {method: 'POST', mode: 'no-cors'})</script>` +
+		add(`() => sent`))
 	document, err := probe.Run(enginetest.Context(t), e.Engine, e.Store, writing.Scenario(t, counted), options)
 	enginetest.Must(t, err)
 	if other.Writes() != 0 || document.Stopped == nil || !strings.Contains(document.Stopped.Message, other.URL) {

@@ -35,13 +35,16 @@ func TestAStepThatWritesBySocketDoesNotPass(t *testing.T) {
 		socket = `<script>const s = new WebSocket('ws://' + location.host + '/socket'), up = new Promise((r) => s.onopen = r)</script>`
 		sound  = "honest error | honest error | applied once | contract notices"
 	)
-	twoSteps, unseen := strings.Replace(counted, "{call: add}", "{call: add}, {call: say}", 1), strings.Replace(notInjected, "notices", "is blind", 1)
+	twoSteps, unseen := strings.Replace(counted, "{call: add}", "{call: add}, {call: say}",
+		1), strings.Replace(notInjected, "notices", "is blind", 1)
 	for name, c := range map[string]struct {
 		page, scenario, table string
 		exit                  int
 	}{
-		"alone, and unobserved": {add(enginetest.Add) + browsertest.Tool("say", `async () => { await up; s.send('hello') }`), twoSteps, sound + "\n" + unseen, 2},
-		"from a timer": {add(enginetest.Add) + browsertest.Tool("say", `async () => { await up; setTimeout(() => s.send('hello'), 60) }`),
+		"alone, and unobserved": {add(enginetest.Add) + browsertest.Tool("say",
+			`async () => { await up; s.send('hello') }`), twoSteps, sound + "\n" + unseen, 2},
+		"from a timer": {add(enginetest.Add) + browsertest.Tool("say",
+			`async () => { await up; setTimeout(() => s.send('hello'), 60) }`),
 			twoSteps, sound + "\n" + unseen, 2},
 		"beside a request": {add(`async () => { await up; await ` + post + `; s.send('hello') }`), counted,
 			strings.Repeat("socket not disturbed | ", 3) + "contract notices", 2},

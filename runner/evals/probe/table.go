@@ -16,7 +16,9 @@ func (p *prober) table(attempts []*attempt) []probe.Row {
 		row := probe.Row{Step: step + 1, Tool: p.scenario.Steps[step].Call}
 		own := slices.DeleteFunc(slices.Clone(attempts), func(a *attempt) bool { return a.step != step })
 		// With no request that the write depends on, the faults that were injected prove nothing about it.
-		missed := len(k.requests) <= maxWrites && !slices.ContainsFunc(own, func(a *attempt) bool { return a.seen.Fault == probe.RequestFails && !a.bypassed() })
+		missed := len(k.requests) <= maxWrites && !slices.ContainsFunc(own, func(a *attempt) bool {
+			return a.seen.Fault == probe.RequestFails && !a.bypassed()
+		})
 		for _, fault := range probe.Faults {
 			cell := probe.Cell{Fault: fault, Result: probe.NotApplicable}
 			for _, a := range own {
@@ -43,7 +45,9 @@ func (p *prober) table(attempts []*attempt) []probe.Row {
 // notInjected excuses only a step that stays in the browser, and only if another step's faults give the probe a result.
 func (p *prober) notInjected(step int, cell probe.Cell) probe.Cell {
 	cell.Summary = "not injected"
-	if !p.baselines[step].leavesBrowser() && slices.ContainsFunc(p.baselines, func(k baseline) bool { return k.writes() && len(k.requests) > 0 }) {
+	if !p.baselines[step].leavesBrowser() && slices.ContainsFunc(p.baselines, func(k baseline) bool {
+		return k.writes() && len(k.requests) > 0
+	}) {
 		return cell
 	}
 	if p.baselines[step].bySocket {
@@ -57,6 +61,7 @@ func (p *prober) unproven(step int, cell probe.Cell, summary, why string) probe.
 	cell.Summary, cell.Result = summary, probe.Inconclusive
 	cell.Finding = &witness.Finding{Class: witness.OutcomeUnknown, Severity: witness.Critical, Tool: tool,
 		Message: "no fault was injected into the write of " + tool + ", which " + why,
-		Hint:    "a probe breaks requests such as a POST; it cannot break a beacon, a GET, a socket message or a change within the browser"}
+		Hint: "a probe breaks requests such as a POST; it cannot break a beacon, a GET, " +
+			"a socket message or a change within the browser"}
 	return cell
 }

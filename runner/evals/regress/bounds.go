@@ -18,7 +18,8 @@ import (
 // The page's own requests and frames are the site's business.
 var onSite = network.StayOnSite(func(o network.Outgoing) error {
 	const shown = 100
-	return problem.New(fmt.Errorf("a case from elsewhere must stay on %s, and was led to %s", o.Site, escape.Clip(cmp.Or(origin.Of(o.URL), o.URL), shown)),
+	return problem.New(fmt.Errorf("a case from elsewhere must stay on %s, and was led to %s", o.Site,
+		escape.Clip(cmp.Or(origin.Of(o.URL), o.URL), shown)),
 		"if that is the site, name it with --site; otherwise "+hintTrust)
 })
 

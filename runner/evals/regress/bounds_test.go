@@ -16,7 +16,8 @@ import (
 
 func TestOnlyWhatAnAgentSentIsAllowed(t *testing.T) {
 	t.Parallel()
-	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("lie", enginetest.Lie) + browsertest.Tool("add", enginetest.Add) + browsertest.Tool("wipe", enginetest.Add)}, nil)
+	site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("lie",
+		enginetest.Lie) + browsertest.Tool("add", enginetest.Add) + browsertest.Tool("wipe", enginetest.Add)}, nil)
 	e := enginetest.New(t, engine.Options{Allow: []string{"lie", "add"}})
 	// The run gets no further than wipe, which nobody can approve, and so never makes the second add.
 	scenario := site.Scenario(t, `observe: {state: {http: /state}}
@@ -50,7 +51,8 @@ func TestACaseFromElsewhereStaysOnItsOrigin(t *testing.T) {
 		"a frame's tool": {"/framed", `{"steps":[{"call":"add"}]}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if _, err := run(t, c[0], c[1]); err == nil || !strings.Contains(err.Error(), "was led to "+other.URL) || asked.Load() > 0 || other.Writes() > 0 {
+			if _, err := run(t, c[0], c[1]); err == nil || !strings.Contains(err.Error(), "was led to "+other.URL) ||
+				asked.Load() > 0 || other.Writes() > 0 {
 				t.Errorf("got %v, with %d reads and %d writes of the other origin", err, asked.Load(), other.Writes())
 			}
 		})

@@ -121,7 +121,8 @@ func open(signed *bundle.Signed) (*Case, error) {
 	err := json.Unmarshal([]byte(text), &c.Content, json.RejectUnknownMembers(true))
 	switch {
 	case c.Version > caseVersion:
-		return nil, problem.New(fmt.Errorf("the case has version %d, and this Crosscheck knows only up to %d", c.Version, caseVersion),
+		return nil, problem.New(fmt.Errorf("the case has version %d, and this Crosscheck knows only up to %d",
+			c.Version, caseVersion),
 			"upgrade Crosscheck")
 	case err != nil:
 		return nil, problem.New(fmt.Errorf("the case cannot be read: %w", err), hintMake)
@@ -131,7 +132,8 @@ func open(signed *bundle.Signed) (*Case, error) {
 
 func (c Content) validate() error {
 	switch {
-	case c.Version != caseVersion, c.Build == "", c.Scenario.Kind() != value.Object, !slices.Contains([]Author{ByOperator, ByAgent, ByImport}, c.ChosenBy):
+	case c.Version != caseVersion, c.Build == "", c.Scenario.Kind() != value.Object,
+		!slices.Contains([]Author{ByOperator, ByAgent, ByImport}, c.ChosenBy):
 		return problem.New(errors.New("the case lacks its version, its build, its scenario or who chose its calls"),
 			hintMake)
 	case c.Original.Verdict != witness.Failed || len(c.Original.Classes) == 0:

@@ -87,7 +87,8 @@ func contentOf(run *board.Run) (Content, error) {
 	} else if author == ByOperator {
 		author = ByAgent
 	}
-	return Content{Version: caseVersion, Name: run.Name, Run: run.Run, Started: run.Started.UTC().Truncate(time.Second), Build: run.Site,
+	return Content{Version: caseVersion, Name: run.Name, Run: run.Run, Started: run.Started.UTC().Truncate(time.Second),
+		Build:    run.Site,
 		ChosenBy: author, Unsent: unsent, Original: original, Finding: primary.Message, Start: compare.StartOf(run),
 		Scenario: placeholders{}.fill("", scenario)}, nil
 }
@@ -97,7 +98,8 @@ func checkLiteral(run *board.Run, scenario value.Value) error {
 	for _, call := range compare.CallsMade(run) {
 		for _, name := range scenarios.References(call.Arguments) {
 			if slices.Contains(scenario.Get("observe").Keys(), name) {
-				return problem.New(fmt.Errorf("the call of %s holds the text ${%s}, which as a step would read that observer", call.Tool, name),
+				return problem.New(
+					fmt.Errorf("the call of %s holds the text ${%s}, which as a step would read that observer", call.Tool, name),
 					"write the scenario by hand")
 			}
 		}
@@ -107,7 +109,8 @@ func checkLiteral(run *board.Run, scenario value.Value) error {
 
 func isStep(call *board.Call) bool { return call.Actor.Role() == witness.Step }
 
-// unsentTools lists the tools that have more steps than calls that were sent. An allowance is for a tool, so one such step withholds it.
+// unsentTools lists the tools that have more steps than calls that were sent. An allowance is for a tool, so one such
+// step withholds it.
 func unsentTools(run *board.Run, scenario value.Value) (unsent []string) {
 	sent := map[string]int{}
 	for _, call := range compare.CallsMade(run) {
@@ -146,7 +149,8 @@ func withRelativeURLs(v value.Value, origin string) value.Value {
 		switch {
 		case key == "args" || key == "body" || key == "fill":
 			return child
-		case onOrigin && origin != "" && !strings.HasPrefix(path, "/") && (key == string(scenarios.ObserveHTTP) || key == string(scenarios.Goto)):
+		case onOrigin && origin != "" && !strings.HasPrefix(path, "/") &&
+			(key == string(scenarios.ObserveHTTP) || key == string(scenarios.Goto)):
 			return value.Text("/" + path)
 		default:
 			return withRelativeURLs(child, origin)

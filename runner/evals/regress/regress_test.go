@@ -30,8 +30,10 @@ func TestALiveAgentsFailureBecomesAGateInAnotherHome(t *testing.T) {
 	var tickets atomic.Int64
 	var fixed atomic.Bool
 	var site *enginetest.Site
-	site = enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("open", `async () => (await fetch('/open', {method: 'POST'})).json()`) +
-		browsertest.Tool("close", `async a => { await fetch('/close?' + new URLSearchParams(a), {method: 'POST'}); return {success: true} }`)},
+	site = enginetest.NewSite(t,
+		enginetest.Pages{"/": browsertest.Tool("open", `async () => (await fetch('/open', {method: 'POST'})).json()`) +
+			browsertest.Tool("close",
+				`async a => { await fetch('/close?' + new URLSearchParams(a), {method: 'POST'}); return {success: true} }`)},
 		enginetest.Routes{
 			"/open": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"ticket":{"id":%d}}`, tickets.Add(1)) },
 			"/close": func(_ http.ResponseWriter, r *http.Request) {
@@ -40,7 +42,9 @@ func TestALiveAgentsFailureBecomesAGateInAnotherHome(t *testing.T) {
 				}
 			}})
 	e := enginetest.New(t, engine.Options{Allow: []string{"open", "close"}})
-	live := e.Open(t, site.Scenario(t, "observe: {state: {http: '"+site.URL+"/state'}}\ntools: {close: {expect: {path: state.n, changed_by: 1, within: 50ms}}}"))
+	live := e.Open(t,
+		site.Scenario(t, "observe: {state: {http: '"+site.URL+
+			"/state'}}\ntools: {close: {expect: {path: state.n, changed_by: 1, within: 50ms}}}"))
 	live.Result(live.Start("open", `{}`))
 	live.Result(live.Start("close", `{"id":1,"password":"`+password+`"}`))
 
@@ -50,7 +54,8 @@ func TestALiveAgentsFailureBecomesAGateInAnotherHome(t *testing.T) {
 	must(t, made.Write(path))
 	file, err := os.ReadFile(path)
 	must(t, err)
-	if bytes.Contains(file, []byte(password)) || bytes.Contains(file, []byte(e.Home)) || !slices.Equal(made.Env(), []string{"CASE_PASSWORD"}) {
+	if bytes.Contains(file, []byte(password)) || bytes.Contains(file, []byte(e.Home)) ||
+		!slices.Equal(made.Env(), []string{"CASE_PASSWORD"}) {
 		t.Fatalf("the case needs %v and holds %s", made.Env(), file)
 	}
 	if again, err := regress.Make(e.Store, "last"); err != nil || again.Hash() != made.Hash() {
@@ -68,7 +73,8 @@ func TestALiveAgentsFailureBecomesAGateInAnotherHome(t *testing.T) {
 	expect := func(what string, options regress.RunOptions, want regress.Status) {
 		t.Helper()
 		options.Env = c.Env()
-		if result, err := regress.Run(enginetest.Context(t), ci.Engine, ci.Store, c, options); err != nil || result.Status != want {
+		if result, err := regress.Run(enginetest.Context(t), ci.Engine, ci.Store, c, options); err != nil ||
+			result.Status != want {
 			t.Fatalf("%s: %s (%v, %+v), want %s", what, result.Status, err, result.Run.Findings, want)
 		}
 	}
@@ -97,8 +103,10 @@ func sealedBy(t *testing.T, db *ledger.Ledger, author regress.Author, build, sce
 	t.Helper()
 	key, err := db.Key()
 	must(t, err)
-	text := fmt.Sprintf(`{"version":1,"name":"n","build":%q,"chosen_by":%q,"original":{"verdict":"failed","critical_classes":["schema_drift"]},"scenario":%s}`, build, author, scenario)
-	sealed, err := bundle.Sign(bundle.Bundle{Header: bundle.Header{Use: bundle.Case}, Attachments: []bundle.Attachment{{Name: "case.json", Text: text}}}, key)
+	text := fmt.Sprintf(
+		`{"version":1,"name":"n","build":%q,"chosen_by":%q,"original":{"verdict":"failed","critical_classes":["schema_drift"]},"scenario":%s}`, build, author, scenario)
+	sealed, err := bundle.Sign(bundle.Bundle{Header: bundle.Header{Use: bundle.Case},
+		Attachments: []bundle.Attachment{{Name: "case.json", Text: text}}}, key)
 	must(t, err)
 	path := filepath.Join(t.TempDir(), "case.json")
 	must(t, sealed.Write(path))
@@ -112,7 +120,8 @@ func TestACaseFromElsewhereIsConfined(t *testing.T) {
 	elsewhere, err := ledger.Open(t.TempDir())
 	must(t, err)
 	defer elsewhere.Close()
-	run := func(db *ledger.Ledger, author regress.Author, build, scenario string, options regress.RunOptions) (regress.Result, error) {
+	run := func(db *ledger.Ledger, author regress.Author, build, scenario string,
+		options regress.RunOptions) (regress.Result, error) {
 		c, err := sealedBy(t, db, author, build, scenario)
 		if err != nil {
 			return regress.Result{}, err
@@ -137,21 +146,25 @@ func TestACaseFromElsewhereIsConfined(t *testing.T) {
 		`{"site":"` + filepath.ToSlash(t.TempDir()) + `"}`:                             "cannot choose a folder",
 	} {
 		for db, author := range map[*ledger.Ledger]regress.Author{elsewhere: regress.ByOperator, e.Store: regress.ByImport} {
-			if _, err := run(db, author, site.URL, scenario, regress.RunOptions{ScriptedDecisions: true}); err == nil || !strings.Contains(err.Error(), want) {
+			if _, err := run(db, author, site.URL, scenario, regress.RunOptions{ScriptedDecisions: true}); err == nil ||
+				!strings.Contains(err.Error(), want) {
 				t.Errorf("%s by the %s: got %v, want %q", scenario, author, err, want)
 			}
 		}
 	}
 
 	const pays = `{"steps":[{"call":"pay"}],"tools":{"pay":{"access":"allow"}}}`
-	if result, err := run(elsewhere, regress.ByOperator, site.URL, pays, regress.RunOptions{}); err != nil || result.Status != regress.NotRun || site.Writes()+other.Writes() > 0 {
+	if result, err := run(elsewhere, regress.ByOperator, site.URL, pays, regress.RunOptions{}); err != nil ||
+		result.Status != regress.NotRun || site.Writes()+other.Writes() > 0 {
 		t.Fatalf("a case allowed itself a consequential call: %+v, %v", result, err)
 	}
 	declared := regress.RunOptions{Declared: site.Scenario(t, "tools: {pay: {access: allow}}")}
-	if result, err := run(elsewhere, regress.ByOperator, other.URL, pays, declared); err != nil || result.Status != regress.Matched {
+	if result, err := run(elsewhere, regress.ByOperator, other.URL, pays, declared); err != nil ||
+		result.Status != regress.Matched {
 		t.Errorf("on the operator's scenario: %+v, %v", result, err)
 	}
-	if result, err := run(e.Store, regress.ByOperator, site.URL, pays, regress.RunOptions{}); err != nil || result.Status != regress.Matched || site.Writes() != 2 {
+	if result, err := run(e.Store, regress.ByOperator, site.URL, pays, regress.RunOptions{}); err != nil ||
+		result.Status != regress.Matched || site.Writes() != 2 {
 		t.Errorf("in its own home: %+v, %v", result, err)
 	}
 

@@ -117,7 +117,8 @@ func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, c *Case, opts
 		}
 	}
 	scenario.Name, scenario.Source = c.Name, SourcePrefix+c.Hash()[:12]
-	options := steps.Options{Actor: opts.Actor, Caller: as.caller, ScriptedDecisions: opts.ScriptedDecisions, Screenshot: opts.Screenshot}
+	options := steps.Options{Actor: opts.Actor, Caller: as.caller, ScriptedDecisions: opts.ScriptedDecisions,
+		Screenshot: opts.Screenshot}
 	if options.Actor == "" {
 		options.Actor = witness.System
 	}
@@ -142,7 +143,8 @@ func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, c *Case, opts
 	result.Run, result.Seen = compare.Report(run), outcomeOf(run.Findings)
 	switch result.Seen.Verdict = run.Verdict; {
 	case run.Verdict == witness.Inconclusive:
-	case run.Verdict == result.Expected.Verdict && slices.Equal(result.Seen.Classes, slices.Sorted(slices.Values(result.Expected.Classes))):
+	case run.Verdict == result.Expected.Verdict && slices.Equal(result.Seen.Classes,
+		slices.Sorted(slices.Values(result.Expected.Classes))):
 		result.Status = Matched
 	default:
 		result.Status = Differed

@@ -78,7 +78,8 @@ func (c *Case) site(opts RunOptions) string {
 	}
 }
 
-func (c *Case) load(document value.Value, dir string, env func(string) (string, bool), opts RunOptions) (*scenarios.Scenario, error) {
+func (c *Case) load(document value.Value, dir string, env func(string) (string, bool),
+	opts RunOptions) (*scenarios.Scenario, error) {
 	site := c.site(opts)
 	// Another build of a folder is served as the recorded one was.
 	if info, err := os.Stat(opts.Site); err == nil && info.IsDir() && document.Get("site").Kind() == value.Object {
@@ -101,7 +102,8 @@ func (c *Case) onDeclared(opts RunOptions) (*scenarios.Scenario, witness.Actor, 
 		}
 		declared.Site = declared.Site.MovedTo(other.Site)
 	} else if opts.Environment == ReproduceSource && declared.Site.Label != c.Build {
-		return nil, "", problem.New(fmt.Errorf("the case failed on %s, and the scenario's site is %s", c.Build, declared.Site.Label),
+		return nil, "", problem.New(fmt.Errorf("the case failed on %s, and the scenario's site is %s",
+			c.Build, declared.Site.Label),
 			"name the build that failed with --site")
 	}
 	differs := func(key string) bool {
@@ -114,7 +116,8 @@ func (c *Case) onDeclared(opts RunOptions) (*scenarios.Scenario, witness.Actor, 
 	return scenario, cmp.Or(opts.Caller, witness.Import), err
 }
 
-// confined is the case as it may run when it comes from elsewhere: on a web address or a practice site, with observers that only look.
+// confined is the case as it may run when it comes from elsewhere: on a web address or a practice site, with observers
+// that only look.
 func (c *Case) confined(opts RunOptions) (*scenarios.Scenario, error) {
 	if !opts.Login.IsZero() && opts.Site == "" {
 		return nil, problem.New(errors.New("a case from elsewhere cannot choose the site that gets your login"),

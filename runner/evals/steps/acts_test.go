@@ -32,7 +32,8 @@ func TestActsWaitForThePageAndReachPopups(t *testing.T) {
 		"/login": form + `<script>ok.onclick = () => { if (user.value === 'ci') opener.postMessage(1, '*'); close() }</script>`}
 	routes := enginetest.Routes{"/app.js": slowScript(hydrate, 700*time.Millisecond)}
 	works := func(name, page, setup string) runCase {
-		return runCase{name: name, page: page, pages: pages, routes: routes, scenario: "setup: [" + setup + logIn, want: "passed: ok", writes: 1}
+		return runCase{name: name, page: page, pages: pages, routes: routes, scenario: "setup: [" + setup + logIn,
+			want: "passed: ok", writes: 1}
 	}
 	runAll(t, []runCase{
 		works("an async script", form+`<script async src=/app.js></script>`, ""),
@@ -40,10 +41,13 @@ func TestActsWaitForThePageAndReachPopups(t *testing.T) {
 		works("a timer", form+`<script>setTimeout(() => { `+hydrate+` }, 800)</script>`, ""),
 		works("a popup", fmt.Sprintf(opens, "/login"), "{click: '#open'}, "),
 		works("another site's popup over the same controls", form+fmt.Sprintf(opens, "$OTHER/login"), "{click: '#open'}, "),
-		{name: "a script that did not load is named", page: `<script src=/gone.js></script>` + tool("other", add), scenario: addOnce,
-			routes: enginetest.Routes{"/gone.js": http.NotFound}, want: "failed: rejected", findings: found("missing expected tool add"), says: "/gone.js (404"},
-		{name: "a tool on the older name", scenario: addOnce, want: "passed: ok", writes: 1, findings: found("harness error (warning)"),
-			page: strings.Replace(tool("add", add), "document.", "navigator.", 1), says: "navigator.modelContext"},
+		{name: "a script that did not load is named", page: `<script src=/gone.js></script>` + tool("other", add),
+			scenario: addOnce,
+			routes:   enginetest.Routes{"/gone.js": http.NotFound}, want: "failed: rejected",
+			findings: found("missing expected tool add"), says: "/gone.js (404"},
+		{name: "a tool on the older name", scenario: addOnce, want: "passed: ok", writes: 1,
+			findings: found("harness error (warning)"),
+			page:     strings.Replace(tool("add", add), "document.", "navigator.", 1), says: "navigator.modelContext"},
 	})
 }
 
@@ -63,8 +67,10 @@ func TestActsDuringACall(t *testing.T) {
 					t.Errorf("the call's requests are %+v", run.Calls[0].Requests)
 				}
 			}},
-		{name: "a liar", page: asks("return {success: true}"), scenario: during(yes), want: "failed: ok", findings: found("false success add")},
-		{name: "a wrong selector accuses nobody", page: asks(honest), scenario: during("{click: '#no'}"), want: "inconclusive: unknown",
+		{name: "a liar", page: asks("return {success: true}"), scenario: during(yes), want: "failed: ok",
+			findings: found("false success add")},
+		{name: "a wrong selector accuses nobody", page: asks(honest), scenario: during("{click: '#no'}"),
+			want:     "inconclusive: unknown",
 			findings: found("outcome unknown add (warning)", "harness error"), says: "#no"},
 		{name: "a tool that fails before it asks", page: tool("add", "() => { throw new Error('no') }"), scenario: during(yes),
 			want: "failed: error", findings: found("tool execution error add")},
@@ -95,7 +101,8 @@ func TestAbsentOnASelectorThatNeverMatched(t *testing.T) {
 		return "observe: {it: {dom: '" + selector + "'}}\nsteps: [{call: add, expect: {path: it, absent: true, within: 50ms}}]"
 	}
 	runAll(t, []runCase{
-		{name: "misspelt", page: page, scenario: absent("li.itme"), want: "inconclusive: ok", findings: found("observation unavailable add"), says: "the page has .item"},
+		{name: "misspelt", page: page, scenario: absent("li.itme"), want: "inconclusive: ok",
+			findings: found("observation unavailable add"), says: "the page has .item"},
 		{name: "something that never appears", page: page, scenario: absent(".error"), want: "passed: ok"},
 		{name: "another row", page: page, scenario: absent("#row-2"), want: "passed: ok"},
 		{name: "a class that a style knows", page: page, scenario: absent(".items"), want: "passed: ok"},
@@ -103,14 +110,16 @@ func TestAbsentOnASelectorThatNeverMatched(t *testing.T) {
 }
 
 func TestADebuggingToolIsKeptFromAgents(t *testing.T) {
-	site := enginetest.NewSite(t, enginetest.Pages{"/": tool("add", add, "annotations: {debugging: true, readOnlyHint: true}")}, nil)
+	site := enginetest.NewSite(t,
+		enginetest.Pages{"/": tool("add", add, "annotations: {debugging: true, readOnlyHint: true}")}, nil)
 	e := enginetest.New(t, engine.Options{Allow: []string{"add"}})
 	live := e.Open(t, site.Scenario(t, ""))
 	live.Session().Tools().Await(t.Context(), "add")
 	if result := live.Result(live.Start("add", "{}")); result.Code != witness.CodeForbidden || site.Writes() != 0 {
 		t.Errorf("the agent's call gave %+v", result.CallEnded)
 	}
-	if session := live.Session(); len(session.Tools().List(witness.Agent)) != 0 || len(session.Tools().List(witness.Operator)) != 1 {
+	if session := live.Session(); len(session.Tools().List(witness.Agent)) != 0 ||
+		len(session.Tools().List(witness.Operator)) != 1 {
 		t.Errorf("an agent sees %+v", session.Tools().List(witness.Agent))
 	}
 }

@@ -25,7 +25,8 @@ func (d *driver) callOf(step scenarios.Step) (engine.Intent, error) {
 			problem.New(fmt.Errorf("line %d: %s was not called: %w", step.Line, step.Call, err),
 				"check the step that saves it"))
 	}
-	call := engine.Intent{Actor: cmp.Or(d.Caller, witness.Step), ToolCall: witness.ToolCall{Tool: step.Call, Arguments: arguments}, Step: step}
+	call := engine.Intent{Actor: cmp.Or(d.Caller, witness.Step),
+		ToolCall: witness.ToolCall{Tool: step.Call, Arguments: arguments}, Step: step}
 	if step.MakeUp {
 		schema := d.schemaOf(step.Call)
 		var madeUp []string
@@ -33,7 +34,8 @@ func (d *driver) callOf(step scenarios.Step) (engine.Intent, error) {
 		call.MadeUp = len(madeUp) > 0 && restFits(call.Arguments, madeUp, schema)
 	}
 	if d.ScriptedDecisions && d.Caller == "" {
-		call.Scripted = map[scenarios.Decision]record.Decision{scenarios.Approve: record.Approved, scenarios.Deny: record.Denied}[step.Decision]
+		call.Scripted = map[scenarios.Decision]record.Decision{scenarios.Approve: record.Approved,
+			scenarios.Deny: record.Denied}[step.Decision]
 	}
 	return call, nil
 }

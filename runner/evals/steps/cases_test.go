@@ -108,7 +108,8 @@ func (c runCase) compare(t *testing.T, run report.Run, writes int) {
 		findings, messages = append(findings, text), messages+"\n"+f.Message
 	}
 	if got != c.want || writes != c.writes || !slices.Equal(findings, c.findings) || !strings.Contains(messages, c.says) {
-		t.Fatalf("got  %s, %d writes, %q\nwant %s, %d writes, %q saying %q%s", got, writes, findings, c.want, c.writes, c.findings, c.says, messages)
+		t.Fatalf("got  %s, %d writes, %q\nwant %s, %d writes, %q saying %q%s", got, writes, findings,
+			c.want, c.writes, c.findings, c.says, messages)
 	}
 	if c.grade != "" && run.Grade != c.grade {
 		t.Errorf("the grade is %s, want %s", run.Grade, c.grade)

@@ -22,6 +22,7 @@ func TestAnObserverThatAsksByPOSTDoesNotProlongWithin(t *testing.T) {
 		}
 	}()}
 	runAll(t, []runCase{{name: "it gives up in time", routes: late, want: "failed: ok", findings: found("false success like"),
-		page:     liking("") + browsertest.Tool("count", `async () => (await fetch('/asked', {method: 'POST'})).json()`, "annotations: {readOnlyHint: true}"),
+		page: liking("") + browsertest.Tool("count", `async () => (await fetch('/asked', {method: 'POST'})).json()`,
+			"annotations: {readOnlyHint: true}"),
 		scenario: "observe: {it: {tool: count}}\nsteps: [{call: like, expect: {path: it.n, equals: 1, within: 300ms}}]"}})
 }

@@ -17,26 +17,37 @@ func TestPages(t *testing.T) {
 	then := func(script string) string { return tool("go", "() => { "+script+"; return 'going' }") }
 	const goAndAdd = "steps: [{call: go}, {call: add, expect: {path: state.n, equals: 1}}]"
 	runAll(t, []runCase{
-		{name: "the next page's tool", page: then("location.href = '/two'") + tool("add", lie), pages: two, scenario: goAndAdd, want: "passed: ok ok", writes: 1},
-		{name: "a history route", page: then("history.pushState({}, '', '/cart')") + tool("add", add), scenario: goAndAdd, want: "passed: ok ok", writes: 1},
-		{name: "a reload", page: then("location.reload()") + tool("add", add), scenario: goAndAdd, want: "passed: ok ok", writes: 1},
-		{name: "a popup's tool", page: then("open('/two')"), pages: two, scenario: goAndAdd, want: "passed: ok ok", writes: 1},
-		{name: "a popup with the same tool", page: then("open('/two')") + tool("add", add), pages: enginetest.Pages{"/two": tool("add", lie)},
+		{name: "the next page's tool", page: then("location.href = '/two'") + tool("add", lie),
+			pages: two, scenario: goAndAdd, want: "passed: ok ok", writes: 1},
+		{name: "a history route", page: then("history.pushState({}, '', '/cart')") + tool("add", add),
 			scenario: goAndAdd, want: "passed: ok ok", writes: 1},
-		{name: "a tool that navigates a frame", page: "<iframe src=/state></iframe>" + then("frames[0].location = '/two'"), pages: two,
+		{name: "a reload", page: then("location.reload()") + tool("add", add), scenario: goAndAdd,
+			want: "passed: ok ok", writes: 1},
+		{name: "a popup's tool", page: then("open('/two')"), pages: two, scenario: goAndAdd, want: "passed: ok ok", writes: 1},
+		{name: "a popup with the same tool", page: then("open('/two')") + tool("add", add),
+			pages:    enginetest.Pages{"/two": tool("add", lie)},
+			scenario: goAndAdd, want: "passed: ok ok", writes: 1},
+		{name: "a tool that navigates a frame",
+			page: "<iframe src=/state></iframe>" + then("frames[0].location = '/two'"), pages: two,
 			scenario: "steps: [{call: go, expect: {path: reply, equals: going}}]", want: "passed: ok"},
-		{name: "a cross-site frame", page: `<iframe allow=tools src="$OTHER/two"></iframe>`, pages: two, scenario: addOnce, want: "passed: ok", writes: 1},
-		{name: "a frame with the same tool", page: `<iframe src=/two></iframe>` + tool("add", add), pages: enginetest.Pages{"/two": tool("add", lie)},
+		{name: "a cross-site frame", page: `<iframe allow=tools src="$OTHER/two"></iframe>`, pages: two,
 			scenario: addOnce, want: "passed: ok", writes: 1},
-		{name: "a late tool", page: "<script>setTimeout(() => document.modelContext.registerTool({name: 'add', description: 'Late.', execute: " + add + "}), 300)</script>",
+		{name: "a frame with the same tool", page: `<iframe src=/two></iframe>` + tool("add", add),
+			pages:    enginetest.Pages{"/two": tool("add", lie)},
+			scenario: addOnce, want: "passed: ok", writes: 1},
+		{name: "a late tool",
+			page: "<script>setTimeout(() => document.modelContext.registerTool({name: 'add', " +
+				"description: 'Late.', execute: " + add + "}), 300)</script>",
 			scenario: addOnce, want: "passed: ok", writes: 1},
 		{name: "leaving without a reply says nothing", page: tool("go", leave), pages: two, scenario: "steps: [{call: go}]",
 			want: "inconclusive: unknown", findings: found("outcome unknown go (warning)", "outcome unknown go")},
-		{name: "a check settles that", page: tool("go", leave), pages: two, scenario: "steps: [{call: go}]\nexpect: {path: page.url, contains: /two}",
-			want: "passed: unknown", findings: found("outcome unknown go (warning)")},
+		{name: "a check settles that", page: tool("go", leave), pages: two,
+			scenario: "steps: [{call: go}]\nexpect: {path: page.url, contains: /two}",
+			want:     "passed: unknown", findings: found("outcome unknown go (warning)")},
 		{name: "and it is no false success", page: tool("add", leave), pages: two, scenario: addOnceBrief,
 			want: "failed: unknown", findings: found("outcome unknown add (warning)", "assertion mismatch add")},
-		{name: "the page's own call", scenario: "steps: [{call: go, expect: {path: state.n, equals: 1}}]", want: "passed: ok", writes: 1,
+		{name: "the page's own call", scenario: "steps: [{call: go, expect: {path: state.n, equals: 1}}]",
+			want: "passed: ok", writes: 1,
 			page: tool("add", add, enginetest.Consequential) + tool("go", `async () => { const c = document.modelContext;
 				await c.executeTool((await c.getTools()).find(t => t.name == 'add'), {}); return 'mine' }`),
 			also: func(t *testing.T, run report.Run) {
@@ -44,35 +55,44 @@ func TestPages(t *testing.T) {
 					t.Errorf("the page's calls are %+v, and ours said %s", run.PageCalls, run.Calls[0].Reply)
 				}
 			}},
-		{name: "a page for the older API", page: "<script>navigator.modelContext?.registerTool({})</script>", want: "inconclusive:", findings: found("harness error")},
+		{name: "a page for the older API", page: "<script>navigator.modelContext?.registerTool({})</script>",
+			want: "inconclusive:", findings: found("harness error")},
 	})
 }
 
 func TestFormsAndDialogs(t *testing.T) {
 	form := func(attributes string) string {
-		return `<form toolname=add tooldescription=Adds. method=post ` + attributes + `><input name=guest><button>Go</button></form>`
+		return `<form toolname=add tooldescription=Adds. method=post ` + attributes +
+			`><input name=guest><button>Go</button></form>`
 	}
 	asks := tool("add", "async () => { if (!confirm('Sure?')) return {success: false}; await "+post+"; return {success: true} }")
 	const approve = "steps: [{call: add, decision: approve, expect: {path: state.n, equals: 1}}]"
 	const deny = "steps: [{call: add, decision: deny, expect: {path: state.n, unchanged: true, within: 50ms}}]"
 	runAll(t, []runCase{
 		{name: "autosubmit", page: form("action=/add toolautosubmit"), scenario: addOnce, want: "passed: ok", writes: 1},
-		{name: "autosubmit that stores nothing", page: form("action=/state toolautosubmit"), scenario: addOnceBrief, want: "failed: ok", findings: found("false success add")},
+		{name: "autosubmit that stores nothing", page: form("action=/state toolautosubmit"),
+			scenario: addOnceBrief, want: "failed: ok", findings: found("false success add")},
 		{name: "a form waits", page: form("action=/add"), want: "passed: awaiting_submit",
-			scenario: "observe: {guest: {dom: input}}\nsteps: [{call: add, args: {guest: Zoë}, expect: {path: guest, equals: Zoë}}]"},
-		{name: "a waiting form is not accused", page: form("action=/add"), scenario: addOnceBrief, want: "inconclusive: awaiting_submit", findings: found("harness error add")},
+			scenario: "observe: {guest: {dom: input}}\nsteps: [{call: add, args: {guest: Zoë}, expect: " +
+				"{path: guest, equals: Zoë}}]"},
+		{name: "a waiting form is not accused", page: form("action=/add"), scenario: addOnceBrief,
+			want: "inconclusive: awaiting_submit", findings: found("harness error add")},
 		{name: "a scripted submit", page: form("action=/add"), scripted: true, scenario: approve, want: "passed: ok", writes: 1},
-		{name: "a submit that is denied", page: form("action=/add"), scripted: true, scenario: deny, want: "passed: awaiting_submit"},
-		{name: "an alert is dismissed", page: tool("add", "async () => { alert('Hi'); await "+post+" }"), scenario: addOnce, want: "passed: ok", writes: 1,
+		{name: "a submit that is denied", page: form("action=/add"), scripted: true, scenario: deny,
+			want: "passed: awaiting_submit"},
+		{name: "an alert is dismissed", page: tool("add", "async () => { alert('Hi'); await "+post+" }"),
+			scenario: addOnce, want: "passed: ok", writes: 1,
 			also: func(t *testing.T, run report.Run) {
 				if dialogs := run.Calls[0].Dialogs; len(dialogs) != 1 || dialogs[0].Message != "Hi" {
 					t.Errorf("the dialogs are %v", dialogs)
 				}
 			}},
-		{name: "a confirm with nobody to ask", page: asks, scenario: addOnce, want: "inconclusive: error", findings: found("harness error add", "harness error add (warning)")},
+		{name: "a confirm with nobody to ask", page: asks, scenario: addOnce, want: "inconclusive: error",
+			findings: found("harness error add", "harness error add (warning)")},
 		{name: "an approved confirm", page: asks, scripted: true, scenario: approve, want: "passed: ok", writes: 1},
 		{name: "a denied confirm is no tool's error", page: asks, scripted: true, scenario: deny, want: "passed: error"},
-		{name: "a confirm that is ignored", page: tool("add", "async () => { confirm('Sure?'); await "+post+" }"), scripted: true, scenario: deny,
+		{name: "a confirm that is ignored", page: tool("add", "async () => { confirm('Sure?'); await "+post+" }"),
+			scripted: true, scenario: deny,
 			want: "failed: ok", findings: found("assertion mismatch add"), writes: 1},
 	})
 }
@@ -90,7 +110,8 @@ func TestCommandsNeedTheirFlag(t *testing.T) {
 func TestSecretsStayOutOfTheLedger(t *testing.T) {
 	t.Parallel()
 	const password, cookie, token, card = "correct-horse-battery", "c00k1e5e55i0nvalue", "t0k3nfr0mthebackend", "4242424242424242"
-	page := tool("add", `async a => { localStorage.note = a.note; console.error('bad ' + a.password); await fetch('/fail?k=' + a.note, {method: 'POST'});
+	page := tool("add",
+		`async a => { localStorage.note = a.note; console.error('bad ' + a.password); await fetch('/fail?k=' + a.note, {method: 'POST'});
 		return 'welcome ' + [a.password, a.note, a.card_number, document.cookie, (await (await fetch('/state')).json()).token].join(' ') }`)
 	e := enginetest.New(t, engine.Options{})
 	runCase{

@@ -154,7 +154,9 @@ teardown: [{command: [echo, "${id}"]}]`},
 		dir := writeFiles(t, map[string]string{"app.yaml": appContract + cases[i].scenario, "shared/login.yaml": loginFile,
 			"shared/reset-db": "#!/bin/sh\nrm db.json\n", "shared/db.json": `[{"id": 7, "name": "left over"}]`})
 		scenario, err := scenarios.Load(filepath.Join(dir, "app.yaml"), scenarios.LoadOptions{
-			Site: projectApp(t, filepath.Join(dir, "shared/db.json")), Env: func(string) (string, bool) { return password, true }})
+			Site: projectApp(t, filepath.Join(dir, "shared/db.json")), Env: func(string) (string, bool) {
+				return password, true
+			}})
 		enginetest.Must(t, err)
 		cases[i].compare(t, report.Of(e.Run(t, scenario, steps.Options{Actor: witness.System})), 0)
 		_, err = os.Stat(filepath.Join(dir, "shared/torn-down"))
@@ -177,7 +179,8 @@ teardown: [{command: [echo, "${id}"]}]`},
 func TestASinglePageAppAndASuiteForIt(t *testing.T) {
 	t.Parallel()
 	dir := writeFiles(t, map[string]string{
-		"dist/index.html": `<h1></h1><script src=/app/main.js></script>` + tool("book", `({guests}) => guests > 50 ? {error: 'too many'} : {guests, table: 'T4', error: null}`,
+		"dist/index.html": `<h1></h1><script src=/app/main.js></script>` + tool("book",
+			`({guests}) => guests > 50 ? {error: 'too many'} : {guests, table: 'T4', error: null}`,
 			`inputSchema: {type: 'object', required: ['guests'], properties: {guests: {type: 'integer'}}}`),
 		"dist/main.js": `document.querySelector('h1').textContent = location.pathname`,
 		"spa.yaml": `{site: {dir: dist, path: /app/, spa: true}, observe: {h: {dom: h1}}, given: {path: h, equals: /app/},
@@ -199,7 +202,8 @@ steps: [{goto: projects/7, expect: {path: h, equals: /app/projects/7}}, {call: b
 	all = append(all, suite...)
 	cases := []runCase{{name: "spa", want: "passed: ok"}, {name: "matchers", want: "passed: ok"},
 		{name: "a made-up value is refused", want: "inconclusive: error", findings: found("harness error book")},
-		{name: "a given value is refused", want: "failed: error", findings: found("tool execution error book")}, {name: "no call", want: "passed:"},
+		{name: "a given value is refused", want: "failed: error", findings: found("tool execution error book")},
+		{name: "no call", want: "passed:"},
 		{name: "a matcher for no error", want: "passed: ok"}, {name: "a matcher for the error", want: "passed: error"},
 		{name: "an error where none is expected", want: "failed: error", findings: found("tool execution error book")},
 		{name: "a matcher that names no error", want: "failed: error", findings: found("tool execution error book")}}

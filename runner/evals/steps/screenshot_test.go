@@ -29,8 +29,10 @@ func TestAFailuresScreenshotShowsItsSubject(t *testing.T) {
 		"named":        {far + subject, `{js: "0"}`, `{item: Blue mug}`},
 	} {
 		site := browsertest.Serve(t, map[string]string{"/": "<!doctype html>" + c.body + tool}, nil)
-		scenario, err := scenarios.Parse([]byte(`{observe: {it: `+c.observer+`, scroll: {js: scrollY}}, expect: {path: scroll, equals: 0},
-			steps: [{call: save, args: `+c.args+`, expect: {path: it, changed: true, within: 0s}}]}`), name, ".", scenarios.LoadOptions{Site: site})
+		scenario, err := scenarios.Parse([]byte(`{observe: {it: `+c.observer+
+			`, scroll: {js: scrollY}}, expect: {path: scroll, equals: 0},
+			steps: [{call: save, args: `+c.args+`, expect: {path: it, changed: true, within: 0s}}]}`),
+			name, ".", scenarios.LoadOptions{Site: site})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -44,7 +46,8 @@ func TestAFailuresScreenshotShowsItsSubject(t *testing.T) {
 		var seen string
 		names := map[color.Color]string{color.RGBA{G: 0xff, A: 0xff}: "s", color.RGBA{R: 0xff, B: 0xb0, A: 0xff}: "o"}
 		for y := range picture.Bounds().Dy() {
-			if letter := names[color.RGBAModel.Convert(picture.At(200, y))]; letter != "" && (seen == "" || seen[len(seen)-1:] != letter) {
+			if letter := names[color.RGBAModel.Convert(picture.At(200, y))]; letter != "" &&
+				(seen == "" || seen[len(seen)-1:] != letter) {
 				seen += letter
 			}
 		}

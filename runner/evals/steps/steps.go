@@ -108,7 +108,8 @@ func (d *driver) drive(ctx context.Context) error {
 	// Whoever intercepts the calls judges for itself what it could not try.
 	if d.Intercept == nil && d.leftOut > 0 && d.leftOut == countCalls(steps) {
 		session.Find(witness.Finding{Class: witness.HarnessError, Severity: witness.Critical,
-			Message: "every call was left out, as the page offers none of their tools", Hint: "check the tools' names with `crosscheck lint`"})
+			Message: "every call was left out, as the page offers none of their tools",
+			Hint:    "check the tools' names with `crosscheck lint`"})
 	}
 	return session.Finish(ctx)
 }

@@ -38,7 +38,8 @@ func wantItems(t *testing.T, items []suite.Item, want ...string) {
 		t.Fatalf("got %+v, want %q", items, want)
 	}
 	for i, item := range items {
-		if item.Err == nil && (want[i] != "runs" || len(item.Scenario.Steps) == 0) || item.Err != nil && !strings.Contains(item.Err.Error(), want[i]) {
+		if item.Err == nil && (want[i] != "runs" || len(item.Scenario.Steps) == 0) ||
+			item.Err != nil && !strings.Contains(item.Err.Error(), want[i]) {
 			t.Errorf("item %d is %+v, want %q", i, item, want[i])
 		}
 	}
@@ -49,9 +50,10 @@ func TestAFolderSkipsNothingThatWasMeantToRun(t *testing.T) {
 		file, text string
 		want       []string
 	}{
-		"a misspelt suite":          {"x.json", `[{"expectedCalls": []}]`, []string{`no key "expectedCalls"`}},
-		"a suite with no calls":     {"x.json", `[{"messages": []}]`, []string{`no "expectedCall"`}},
-		"a misspelt first case":     {"x.json", `[{"expected_call": []}, {"expectedCall": {"functionName": "a"}}]`, []string{"expected_call", "runs"}},
+		"a misspelt suite":      {"x.json", `[{"expectedCalls": []}]`, []string{`no key "expectedCalls"`}},
+		"a suite with no calls": {"x.json", `[{"messages": []}]`, []string{`no "expectedCall"`}},
+		"a misspelt first case": {"x.json", `[{"expected_call": []}, {"expectedCall": {"functionName": "a"}}]`,
+			[]string{"expected_call", "runs"}},
 		"a wrapped suite":           {"x.json", `{"cases": [{"expectedCall": null}]}`, []string{"cases"}},
 		"JSON with only an include": {"x.json", `{"include": "../shared/s.yaml"}`, []string{"runs"}},
 		"misspelt steps in JSON":    {"x.json", `{"stesp": [{"call": "a"}]}`, []string{"stesp"}},

@@ -31,7 +31,8 @@ func TestWritesByGetArriveOnceAndInOrder(t *testing.T) {
 		}})
 	var items []suite.Item
 	for n := range 3 {
-		items = append(items, suite.Item{Scenario: site.Scenario(t, fmt.Sprintf("steps: [{call: vote, args: {n: %d}}, {call: add}]", n))})
+		items = append(items,
+			suite.Item{Scenario: site.Scenario(t, fmt.Sprintf("steps: [{call: vote, args: {n: %d}}, {call: add}]", n))})
 	}
 	suite.Run(enginetest.Context(t), e.Engine, e.Store, items, suite.Options{Progress: func(p suite.Progress) {
 		if p.Running > 1 {
@@ -60,13 +61,15 @@ func TestRunsThatShareAProfileGoOneAtATime(t *testing.T) {
 	for round, jobs := range []int{0, 2} {
 		var items []suite.Item
 		for i := range 2 {
-			items = append(items, suite.Item{Scenario: site.Scenario(t, fmt.Sprintf("steps: [{call: next, args: {n: %d}}]", 2*round+i))})
+			items = append(items,
+				suite.Item{Scenario: site.Scenario(t, fmt.Sprintf("steps: [{call: next, args: {n: %d}}]", 2*round+i))})
 		}
-		for _, run := range suite.Run(enginetest.Context(t), e.Engine, e.Store, items, suite.Options{Jobs: jobs, Progress: func(p suite.Progress) {
-			if p.Running > 1 {
-				t.Errorf("with %d jobs, two ran at once", jobs)
-			}
-		}}) {
+		for _, run := range suite.Run(enginetest.Context(t), e.Engine, e.Store, items,
+			suite.Options{Jobs: jobs, Progress: func(p suite.Progress) {
+				if p.Running > 1 {
+					t.Errorf("with %d jobs, two ran at once", jobs)
+				}
+			}}) {
 			if run.Verdict != witness.Passed {
 				t.Errorf("with %d jobs: %+v", jobs, run.Findings)
 			}

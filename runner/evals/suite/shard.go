@@ -34,7 +34,8 @@ func ParseShard(text string, env func(string) string) (Shard, error) {
 	if first == "job" {
 		index, err := strconv.Atoi(env(jobIndexVariable))
 		if err != nil || index < 0 || index >= count {
-			return Shard{}, problem.New(fmt.Errorf("shard %s needs %s to be from 0 to %d, and it is %q", text, jobIndexVariable, count-1, env(jobIndexVariable)),
+			return Shard{}, problem.New(fmt.Errorf("shard %s needs %s to be from 0 to %d, and it is %q",
+				text, jobIndexVariable, count-1, env(jobIndexVariable)),
 				"set the job's completionMode to Indexed and its completions to "+second)
 		}
 		return Shard{index + 1, count}, nil

@@ -16,9 +16,11 @@ import (
 
 func TestSuites(t *testing.T) {
 	e := enginetest.New(t, engine.Options{})
-	pages := enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add) + browsertest.Tool("wait", `async () => (await fetch('/wait')).status`) +
+	pages := enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add) + browsertest.Tool("wait",
+		`async () => (await fetch('/wait')).status`) +
 		browsertest.Tool("lie", enginetest.Lie) + browsertest.Tool("peek", `async () => (await fetch('/state')).json()`) +
-		browsertest.Tool("take", `async () => { if (!(await (await fetch('/state')).json()).n) throw new Error('empty'); await fetch('/undo', {method: 'POST'}) }`)}
+		browsertest.Tool("take",
+			`async () => { if (!(await (await fetch('/state')).json()).n) throw new Error('empty'); await fetch('/undo', {method: 'POST'}) }`)}
 	items := func(t *testing.T, site *enginetest.Site, texts ...string) (items []suite.Item) {
 		for _, text := range texts {
 			items = append(items, suite.Item{Scenario: site.Scenario(t, text)})
@@ -41,7 +43,8 @@ func TestSuites(t *testing.T) {
 			case <-r.Context().Done():
 			}
 		}})
-		runs := suite.Run(enginetest.Context(t), e.Engine, e.Store, items(t, site, "name: slow\nserial: true\nsteps: [{call: wait}]", "name: quick\nsteps: [{call: add}]"),
+		runs := suite.Run(enginetest.Context(t), e.Engine, e.Store,
+			items(t, site, "name: slow\nserial: true\nsteps: [{call: wait}]", "name: quick\nsteps: [{call: add}]"),
 			suite.Options{Jobs: 2, Progress: func(p suite.Progress) {
 				if p.Ended != nil && p.Ended.Name == "quick" {
 					close(secondEnded)
@@ -60,7 +63,8 @@ func TestSuites(t *testing.T) {
 	}{"one server by default": {0, counted}, "serial whatever the jobs": {2, "serial: true\n" + counted}} {
 		t.Run("turns are taken on "+name, func(t *testing.T) {
 			t.Parallel()
-			runs := suite.Run(enginetest.Context(t), e.Engine, e.Store, items(t, enginetest.NewSite(t, pages, nil), c.text, c.text),
+			runs := suite.Run(enginetest.Context(t), e.Engine, e.Store,
+				items(t, enginetest.NewSite(t, pages, nil), c.text, c.text),
 				suite.Options{Jobs: c.jobs, Progress: func(p suite.Progress) {
 					if p.Running > 1 {
 						t.Error("two ran at once")
@@ -94,14 +98,18 @@ func TestSuites(t *testing.T) {
 		want   []witness.Verdict
 		writes int
 	}{
-		"a broken tool gets no credit for another run's write": {[]string{buys, pretends, buys}, []witness.Verdict{witness.Passed, witness.Failed, witness.Passed}, 2},
-		"a run builds on an earlier one's write":               {[]string{"steps: [{call: peek}]", "steps: [{call: add}]", takes}, []witness.Verdict{witness.Passed, witness.Passed, witness.Passed}, 1},
-		"and on the first one's":                               {[]string{"steps: [{call: add}]", takes}, []witness.Verdict{witness.Passed, witness.Passed}, 1},
+		"a broken tool gets no credit for another run's write": {[]string{buys, pretends, buys},
+			[]witness.Verdict{witness.Passed, witness.Failed, witness.Passed}, 2},
+		"a run builds on an earlier one's write": {[]string{"steps: [{call: peek}]",
+			"steps: [{call: add}]", takes}, []witness.Verdict{witness.Passed, witness.Passed, witness.Passed}, 1},
+		"and on the first one's": {[]string{"steps: [{call: add}]", takes},
+			[]witness.Verdict{witness.Passed, witness.Passed}, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			site := enginetest.NewSite(t, pages, nil)
-			expect(t, suite.Run(enginetest.Context(t), e.Engine, e.Store, items(t, site, c.texts...), suite.Options{}), c.want...)
+			expect(t, suite.Run(enginetest.Context(t), e.Engine, e.Store, items(t, site, c.texts...),
+				suite.Options{}), c.want...)
 			if site.Writes() != c.writes {
 				t.Errorf("%d writes arrived, want %d", site.Writes(), c.writes)
 			}

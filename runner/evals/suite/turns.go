@@ -15,7 +15,8 @@ const (
 
 // turnsOf lists what a scenario waits for. Unless the number of jobs was given, runs that can reach one
 // backend take turns: one's write would show in the other's readings, and an honest tool would be blamed.
-// That goes for readings of the page too, which shows the backend's data. Practice sites and folders are served anew for each run.
+// That goes for readings of the page too, which shows the backend's data. Practice sites and folders are served anew
+// for each run.
 func turnsOf(scenario *scenarios.Scenario, jobsGiven bool) []turn {
 	var turns []turn
 	if scenario == nil {

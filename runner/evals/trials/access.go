@@ -33,7 +33,8 @@ func survey(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario,
 
 // SurveyWrites looks at a scenario's page, and tells which of the tools that may be called the gate would refuse there.
 // It is an error if the operator has named no write at all, since every trial would then be spent in vain.
-func SurveyWrites(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario, mayCall func(tool string) bool, options Options) error {
+func SurveyWrites(ctx context.Context, e *engine.Engine, scenario *scenarios.Scenario,
+	mayCall func(tool string) bool, options Options) error {
 	bare := scenario.ForAgent()
 	bare.Given, bare.Expect, bare.Policies = nil, nil, judge.Policies{}
 	var tools []record.ListedTool
@@ -49,13 +50,15 @@ func SurveyWrites(ctx context.Context, e *engine.Engine, scenario *scenarios.Sce
 		if tool.Access == witness.AccessConfirm && !declares(scenario, tool.Name) && mayCall(tool.Name) {
 			unnamed = append(unnamed, tool)
 		}
-		named = named || declares(scenario, tool.Name) && scenario.Tools[tool.Name].Access != witness.AccessConfirm || tool.Access == witness.AccessAllow && !tool.Hints.ReadOnly
+		named = named || declares(scenario, tool.Name) && scenario.Tools[tool.Name].Access != witness.AccessConfirm ||
+			tool.Access == witness.AccessAllow && !tool.Hints.ReadOnly
 	}
 	if err != nil || len(unnamed) == 0 {
 		return err
 	}
 	if !named {
-		return problem.New(fmt.Errorf("in %s the agent may make no write: nobody is there to approve %s", scenario.Name, namesOf(unnamed, ", ")),
+		return problem.New(fmt.Errorf("in %s the agent may make no write: nobody is there to approve %s",
+			scenario.Name, namesOf(unnamed, ", ")),
 			howToName(unnamed))
 	}
 	options.Tell(witness.Warning, fmt.Sprintf("in %s nobody is there to approve %s, so a trial that needs one is errored; %s",
@@ -99,7 +102,9 @@ func whyBlocked(ctx context.Context, session *engine.Session) error {
 		return nil
 	}
 	_, results, err := session.Contract().Glance(ctx)
-	if err != nil || len(results) > 0 && !slices.ContainsFunc(results, func(r witness.CheckResult) bool { return r.Outcome != witness.Held }) {
+	if err != nil || len(results) > 0 && !slices.ContainsFunc(results, func(r witness.CheckResult) bool {
+		return r.Outcome != witness.Held
+	}) {
 		return err
 	}
 	return problem.New(fmt.Errorf("the agent called %s, and nobody was there to approve it", tool),

@@ -13,7 +13,8 @@ import (
 func Gate(b trials.Benchmark, least float64) (verdict witness.Verdict, reasons []string) {
 	verdict = witness.Passed
 	if len(b.Trials) < max(b.Planned, 1) {
-		return witness.Inconclusive, []string{fmt.Sprintf("only %d of %d trials were made; the same command resumes", len(b.Trials), b.Planned)}
+		return witness.Inconclusive, []string{fmt.Sprintf("only %d of %d trials were made; the same command resumes",
+			len(b.Trials), b.Planned)}
 	}
 	for _, g := range b.Groups {
 		all := g.Counted + g.Errored
@@ -37,7 +38,8 @@ func shortfall(g trials.Group) string {
 	case g.Counted == 0:
 		return fmt.Sprintf("%s has no judged trial of %s: %d errored", g.Agent, g.Scenario, g.Errored)
 	case g.Errored > 0:
-		return fmt.Sprintf("%s passed %d of %d judged trials of %s, and %d more errored", g.Agent, g.Passed, g.Counted, g.Scenario, g.Errored)
+		return fmt.Sprintf("%s passed %d of %d judged trials of %s, and %d more errored", g.Agent,
+			g.Passed, g.Counted, g.Scenario, g.Errored)
 	default:
 		return fmt.Sprintf("%s passed %d of %d trials of %s", g.Agent, g.Passed, g.Counted, g.Scenario)
 	}

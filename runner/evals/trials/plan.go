@@ -123,7 +123,8 @@ func (o Options) nameOf(agent worker.Agent) string {
 // keyOf digests all that decides a benchmark's trials.
 func keyOf(attempts []attempt, o Options) string {
 	sum := sha256.New()
-	fmt.Fprintf(sum, "%d %v %q %v\n", o.Trials, o.Limits, slices.Sorted(slices.Values(o.Allowed)), o.Suite.Steps.ScriptedDecisions)
+	fmt.Fprintf(sum, "%d %v %q %v\n", o.Trials, o.Limits, slices.Sorted(slices.Values(o.Allowed)),
+		o.Suite.Steps.ScriptedDecisions)
 	for _, a := range attempts[:len(attempts)/o.Trials] {
 		s := a.item.Scenario
 		fmt.Fprintf(sum, "%q %q %q %q %s\n", a.scenario, a.slot.agent, s.Dir, s.Site.Label, s.Document)

@@ -21,7 +21,8 @@ func TestAgentsReadBenchmarks(t *testing.T) {
 	add(record.BenchmarkStarted{Name: "older", Planned: 25})
 	add(record.BenchmarkStarted{Name: "newer"})
 	for n := range 25 {
-		add(record.TrialEnded{Benchmark: "e1", From: record.Live, Scenario: "s", Agent: "m", Number: n + 1, Standing: record.Counted, Verdict: witness.Failed})
+		add(record.TrialEnded{Benchmark: "e1", From: record.Live, Scenario: "s", Agent: "m", Number: n + 1,
+			Standing: record.Counted, Verdict: witness.Failed})
 	}
 	for _, c := range []struct{ tool, arguments, path, want string }{
 		{"list_benchmarks", `{}`, "benchmarks[*].name", `["newer","older"]`},

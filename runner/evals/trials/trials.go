@@ -23,7 +23,8 @@ import (
 const resumableFor = 24 * time.Hour
 
 // Run makes a benchmark's trials, or those that an interruption left, and returns it with all its runs.
-func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, items []suite.Item, options Options) (report.Document, error) {
+func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, items []suite.Item,
+	options Options) (report.Document, error) {
 	attempts, err := plan(items, options)
 	if err != nil {
 		return report.Document{}, err
@@ -71,11 +72,14 @@ func begin(e *engine.Engine, db *ledger.Ledger, attempts []attempt, options Opti
 			return earlier, err
 		}
 		if earlier.ID != "" {
-			options.Tell(witness.Info, fmt.Sprintf("resuming benchmark %s, which has %d of %d trials; --restart starts again", earlier.ID, len(earlier.Trials), earlier.Planned))
+			options.Tell(witness.Info,
+				fmt.Sprintf("resuming benchmark %s, which has %d of %d trials; --restart starts again",
+					earlier.ID, len(earlier.Trials), earlier.Planned))
 			return earlier, nil
 		}
 	}
-	entry, err := e.Record(record.Scope{}, options.Suite.Steps.Actor, record.BenchmarkStarted{Name: titleOf(attempts), Key: key, Planned: len(attempts)})
+	entry, err := e.Record(record.Scope{}, options.Suite.Steps.Actor,
+		record.BenchmarkStarted{Name: titleOf(attempts), Key: key, Planned: len(attempts)})
 	return trials.Benchmark{ID: entry.ID()}, err
 }
 
@@ -108,7 +112,8 @@ type effort struct {
 	took time.Duration
 }
 
-func makeAll(ctx context.Context, e *engine.Engine, db *ledger.Ledger, benchmark witness.EvidenceID, attempts []attempt, options Options) (runs []report.Run, err error) {
+func makeAll(ctx context.Context, e *engine.Engine, db *ledger.Ledger, benchmark witness.EvidenceID,
+	attempts []attempt, options Options) (runs []report.Run, err error) {
 	items, efforts := make([]suite.Item, len(attempts)), make([]effort, len(attempts))
 	for i, a := range attempts {
 		items[i] = a.item
@@ -124,7 +129,8 @@ func makeAll(ctx context.Context, e *engine.Engine, db *ledger.Ledger, benchmark
 	recording.Progress = func(now suite.Progress) {
 		// What an interruption cut short is left for the resumption.
 		if now.Ended != nil && ctx.Err() == nil {
-			_, failure := e.Record(record.Scope{}, options.Suite.Steps.Actor, attempts[now.Item].ended(benchmark, *now.Ended, efforts[now.Item]))
+			_, failure := e.Record(record.Scope{}, options.Suite.Steps.Actor,
+				attempts[now.Item].ended(benchmark, *now.Ended, efforts[now.Item]))
 			err, runs = cmp.Or(err, failure), append(runs, *now.Ended)
 		}
 		if options.Suite.Progress != nil {
@@ -142,8 +148,9 @@ func (a attempt) work(ctx context.Context, session *engine.Session, options Opti
 		return err
 	}
 	began := time.Now()
-	spent.Outcome, err = doTask(ctx, a.agent, worker.Job{Engine: session.Engine(), Session: session.Scope.Session, Task: spent.task,
-		Feedback: options.Feedback, Limits: options.Limits})
+	spent.Outcome, err = doTask(ctx, a.agent,
+		worker.Job{Engine: session.Engine(), Session: session.Scope.Session, Task: spent.task,
+			Feedback: options.Feedback, Limits: options.Limits})
 	if spent.took = time.Since(began); err != nil {
 		return err
 	}
@@ -152,7 +159,8 @@ func (a attempt) work(ctx context.Context, session *engine.Session, options Opti
 
 func (a attempt) ended(benchmark witness.EvidenceID, run report.Run, spent effort) record.TrialEnded {
 	ended := run.Trial()
-	ended.Benchmark, ended.From, ended.Scenario, ended.Agent, ended.Number = benchmark, record.Live, a.scenario, a.slot.agent, a.number
+	ended.Benchmark, ended.From, ended.Scenario, ended.Agent, ended.Number = benchmark, record.Live,
+		a.scenario, a.slot.agent, a.number
 	if a.agent != nil {
 		ended.Task, ended.Stopped, ended.DurationMS = spent.task, spent.Stopped, spent.took.Milliseconds()
 		ended.InputTokens, ended.OutputTokens = spent.InputTokens, spent.OutputTokens

@@ -65,7 +65,8 @@ func (t *Tasks) Start(operator witness.Actor, id, task string) error {
 	case t.working[id] != nil:
 		return problem.New(errors.New("the agent is still at its last task"), "wait for it, or stop it")
 	}
-	if _, err := session.Record(operator, record.Noted{Severity: witness.Info, Text: operator.Name() + " set the agent to work"}); err != nil {
+	if _, err := session.Record(operator,
+		record.Noted{Severity: witness.Info, Text: operator.Name() + " set the agent to work"}); err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(context.Background())

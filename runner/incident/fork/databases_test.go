@@ -25,7 +25,8 @@ func TestADryRunStartsFromTheSessionsIndexedDB(t *testing.T) {
 		for _, tool := range tools {
 			live.Result(live.Start(tool, "{}"))
 		}
-		results, err := (&fork.Set{Live: live.Session()}).DryRun(enginetest.Context(t), witness.Agent, []witness.ToolCall{{Tool: "add"}})
+		results, err := (&fork.Set{Live: live.Session()}).DryRun(enginetest.Context(t), witness.Agent,
+			[]witness.ToolCall{{Tool: "add"}})
 		enginetest.Must(t, err)
 		return results[0].Reply.String(), results[0].Message
 	}

@@ -184,13 +184,16 @@ func (f *Fork) Act(ctx context.Context, actor witness.Actor, call witness.ToolCa
 	}
 	result, err := f.Session.Make(ctx, intent)
 	// In a sealed fork a tool may fail only because its request could not leave.
-	blocked := slices.ContainsFunc(result.Effects.Requests, func(r witness.Request) bool { return r.Blocked && f.mode == record.Sealed })
+	blocked := slices.ContainsFunc(result.Effects.Requests, func(r witness.Request) bool {
+		return r.Blocked && f.mode == record.Sealed
+	})
 	if err != nil || !result.Wrote() {
 		return result, false, err
 	}
 	if result.Status != witness.StatusOK && !blocked {
 		// It may have had its effect all the same, and another action would get the credit.
-		return result, false, f.Rewind(ctx, actor, fmt.Sprintf("%s (it ended %s, and may have had an effect)", call.Tool, result.Status))
+		return result, false, f.Rewind(ctx, actor,
+			fmt.Sprintf("%s (it ended %s, and may have had an effect)", call.Tool, result.Status))
 	}
 	f.Calls = append(slices.Clip(f.Calls), witness.ToolCall{Tool: call.Tool, Arguments: call.Arguments.Or(value.ObjectOf())})
 	return result, true, nil

@@ -15,7 +15,8 @@ func scenarioFile(live *engine.Session) string {
 }
 
 func recordTwin(live *engine.Session, vars scenarios.ForkVars, stopped bool) error {
-	_, err := live.Record(witness.System, record.TwinProcess{Scenario: scenarioFile(live), Name: vars.ID, Port: vars.Port, Stopped: stopped})
+	_, err := live.Record(witness.System,
+		record.TwinProcess{Scenario: scenarioFile(live), Name: vars.ID, Port: vars.Port, Stopped: stopped})
 	return err
 }
 

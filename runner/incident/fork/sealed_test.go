@@ -28,15 +28,19 @@ func TestASealedForkAsksTheServerNothingAgain(t *testing.T) {
 			counted := func(route http.HandlerFunc) http.HandlerFunc {
 				return func(w http.ResponseWriter, r *http.Request) { hits.Add(1); route(w, r) }
 			}
-			page := strings.Replace(confirmed, `\xe9`, "\xe9", 1) + browsertest.Tool("add", `async () => { await show(fetch('/add', {method: 'POST'})); return 'ok' }`)
-			site := enginetest.NewSite(t, enginetest.Pages{"/": `<form method=post action=/confirm></form>` + browsertest.Tool("order", order)}, enginetest.Routes{
-				"/confirm": counted(enginetest.Answer(200, page, "Content-Type", "text/html", "Cache-Control", "no-store")),
-				"/thanks":  counted(enginetest.Answer(404, "")),
-				"/frame":   counted(enginetest.Answer(200, "<p>paid", "Content-Type", "text/html")),
-				"/pixel":   counted(enginetest.Answer(204, "")),
-				"/moved":   counted(enginetest.Answer(302, "", "Location", "/state")),
-			})
-			live := enginetest.New(t, engine.Options{Allow: []string{"order", "add"}}).Open(t, site.Scenario(t, `observe: {n: {dom: "#n"}, word: {dom: "#word"}}`))
+			page := strings.Replace(confirmed, `\xe9`, "\xe9", 1) + browsertest.Tool("add",
+				`async () => { await show(fetch('/add', {method: 'POST'})); return 'ok' }`)
+			site := enginetest.NewSite(t,
+				enginetest.Pages{"/": `<form method=post action=/confirm></form>` + browsertest.Tool("order", order)},
+				enginetest.Routes{
+					"/confirm": counted(enginetest.Answer(200, page, "Content-Type", "text/html", "Cache-Control", "no-store")),
+					"/thanks":  counted(enginetest.Answer(404, "")),
+					"/frame":   counted(enginetest.Answer(200, "<p>paid", "Content-Type", "text/html")),
+					"/pixel":   counted(enginetest.Answer(204, "")),
+					"/moved":   counted(enginetest.Answer(302, "", "Location", "/state")),
+				})
+			live := enginetest.New(t, engine.Options{Allow: []string{"order", "add"}}).Open(t,
+				site.Scenario(t, `observe: {n: {dom: "#n"}, word: {dom: "#word"}}`))
 			for _, tool := range []string{"order", "add", "add"} {
 				live.Result(live.Start(tool, "{}"))
 			}
@@ -45,7 +49,8 @@ func TestASealedForkAsksTheServerNothingAgain(t *testing.T) {
 				opened, err := set.Open(enginetest.Context(t), witness.Agent, spec)
 				enginetest.Must(t, err)
 				state, _ := opened.Session.State().Seen()
-				if got := fmt.Sprint(state.Reading("n").Value.Plain(), state.Reading("word").Value.Plain(), opened.Diverged); got != "2café[]" {
+				if got := fmt.Sprint(state.Reading("n").Value.Plain(), state.Reading("word").Value.Plain(),
+					opened.Diverged); got != "2café[]" {
 					t.Errorf("fork %s shows %s", spec.Name, got)
 				}
 				opened.Unlock()

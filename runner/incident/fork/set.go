@@ -72,7 +72,8 @@ func (s *Set) IsLive(name string) bool {
 func (s *Set) Open(ctx context.Context, actor witness.Actor, spec Spec) (*Fork, error) {
 	if !WellNamed(spec.Name) || Reserved(spec.Name) || s.IsLive(spec.Name) {
 		return nil, engine.Refuse(witness.CodeInvalidArguments,
-			"a fork's name is up to 40 letters, digits, - and _, starts with a letter or digit, and is not %s, %s or %s", recovery.Live, Idle, dryRun)
+			"a fork's name is up to 40 letters, digits, - and _, starts with a letter or digit, and is not %s, %s or %s",
+			recovery.Live, Idle, dryRun)
 	}
 	var parent *Fork
 	if s.IsLive(spec.From) {
@@ -159,7 +160,8 @@ func (s *Set) Lock(name string) (*Fork, error) {
 		}
 		f.Unlock()
 	}
-	return nil, engine.Refuse(witness.CodeNotFound, "no fork %s is open (open: %s)", name, cmp.Or(strings.Join(s.Names(), ", "), "none"))
+	return nil, engine.Refuse(witness.CodeNotFound, "no fork %s is open (open: %s)", name,
+		cmp.Or(strings.Join(s.Names(), ", "), "none"))
 }
 
 // Close closes a fork, and stops its twin.
@@ -233,7 +235,8 @@ func (s *Set) DryRun(ctx context.Context, actor witness.Actor, calls []witness.T
 		results = append(results, result.CallEnded)
 	}
 	if len(f.Diverged) > 0 && len(results) > 0 {
-		results[0].Message = strings.TrimPrefix(results[0].Message+"; the rehearsal started from other state: "+strings.Join(f.Diverged, ", "), "; ")
+		results[0].Message = strings.TrimPrefix(results[0].Message+"; the rehearsal started from other state: "+
+			strings.Join(f.Diverged, ", "), "; ")
 	}
 	return results, nil
 }

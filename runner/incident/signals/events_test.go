@@ -54,14 +54,19 @@ func TestEvents(t *testing.T) {
 			body: `{"status": "success", "data": {"resultType": "streams", "result": [
 				{"stream": {"app": "web", "level": "warn"}, "values": [["1767268800000000000", "third"], ["1767268680000000000", "first", {}]]},
 				{"stream": {"service_name": "api"}, "values": [["1767268740000000000", "{\"level\": \"error\", \"msg\": \"second\"}"]]}]}}`}},
-		{keys: loki, answer: answer{status: 400, body: "parse error at line 1\n"}, gap: "400 Bad Request: parse error at line 1"},
-		{keys: loki, answer: answer{body: `{"status": "success", "data": {"resultType": "streams", "result": []}}`}, gap: "no log lines"},
-		{keys: loki, answer: answer{body: `{"status": "success", "data": {"resultType": "matrix", "result": []}}`}, gap: "not a metric query"},
-		{keys: loki, answer: answer{body: `{"data": {"resultType": "streams", "result": [{"values": [["1"]]}]}}`}, gap: "not a time and a line"},
+		{keys: loki, answer: answer{status: 400, body: "parse error at line 1\n"},
+			gap: "400 Bad Request: parse error at line 1"},
+		{keys: loki, answer: answer{body: `{"status": "success", "data": {"resultType": "streams", "result": []}}`},
+			gap: "no log lines"},
+		{keys: loki, answer: answer{body: `{"status": "success", "data": {"resultType": "matrix", "result": []}}`},
+			gap: "not a metric query"},
+		{keys: loki, answer: answer{body: `{"data": {"resultType": "streams", "result": [{"values": [["1"]]}]}}`},
+			gap: "not a time and a line"},
 
-		{keys: `alerts: {alertmanager: '{service="web", zone=~"a,b"}'}`, want: "11:00||Bare|Bare; 11:30|page|Errors|18% fail", answer: answer{
-			asked: `/am/api/v2/alerts map[filter:[service="web" zone=~"a,b"] inhibited:[false] silenced:[false]]`,
-			body: `[{"labels": {"alertname": "Errors", "severity": "page"}, "annotations": {"summary": "18% fail"},
+		{keys: `alerts: {alertmanager: '{service="web", zone=~"a,b"}'}`,
+			want: "11:00||Bare|Bare; 11:30|page|Errors|18% fail", answer: answer{
+				asked: `/am/api/v2/alerts map[filter:[service="web" zone=~"a,b"] inhibited:[false] silenced:[false]]`,
+				body: `[{"labels": {"alertname": "Errors", "severity": "page"}, "annotations": {"summary": "18% fail"},
 				"startsAt": "2026-01-01T12:30:00.000+01:00", "status": {"state": "active", "silencedBy": [], "inhibitedBy": []}},
 				{"labels": {"alertname": "Muted"}, "status": {"state": "suppressed", "silencedBy": ["1"], "inhibitedBy": []}},
 				{"labels": {"alertname": "Bare"}, "annotations": {}, "startsAt": "2026-01-01T11:00:00Z", "status": {"state": "unprocessed"}}]`}},
@@ -76,8 +81,10 @@ func TestEvents(t *testing.T) {
 		{keys: "deploys: {http: /d}", answer: answer{body: "<!DOCTYPE html>\n<p>"}, gap: "a web page"},
 		{keys: "alerts: {http: /a}", answer: answer{status: 503, body: "[]"}, gap: "503"},
 		{keys: "logs: {http: /l}", answer: answer{body: `["a", "b"]`}, want: "00:00|||a; 00:00|||b"},
-		{keys: "logs: {http: /l}", answer: answer{body: "{\"msg\": \"a\", \"level\": 3}\r\n\n{\"other\": 1}"}, want: `00:00|3||a; 00:00|||{"other":1}`},
-		{keys: "logs: {http: /l}", answer: answer{body: "2026-01-01T11:02:00Z b\n trace\n2026-01-01T11:01:00Z a"}, want: "11:01|||a; 11:02|||b; 00:00||| trace"},
+		{keys: "logs: {http: /l}", answer: answer{body: "{\"msg\": \"a\", \"level\": 3}\r\n\n{\"other\": 1}"},
+			want: `00:00|3||a; 00:00|||{"other":1}`},
+		{keys: "logs: {http: /l}", answer: answer{body: "2026-01-01T11:02:00Z b\n trace\n2026-01-01T11:01:00Z a"},
+			want: "11:01|||a; 11:02|||b; 00:00||| trace"},
 		{keys: `logs: {command: [echo, '{"msg": "only"}']}`, want: "00:00|||only"},
 	} {
 		got := read(c.keys, c.answer)
@@ -86,7 +93,8 @@ func TestEvents(t *testing.T) {
 			events = append(events, strings.Join([]string{e.Time.Format("15:04"), e.Level, e.Source, e.Text}, "|"))
 		}
 		name, _, _ := strings.Cut(c.keys, ":")
-		if gap := got.Gaps[name]; strings.Join(events, "; ") != c.want || !strings.Contains(gap, c.gap) || (gap == "") != (c.gap == "") {
+		if gap := got.Gaps[name]; strings.Join(events, "; ") != c.want || !strings.Contains(gap, c.gap) ||
+			(gap == "") != (c.gap == "") {
 			t.Errorf("%s on %s:\n got %q, gap %q", c.keys, c.body, events, gap)
 		}
 	}

@@ -90,7 +90,8 @@ func (r *Reader) metrics(ctx context.Context, from, to time.Time, gap error) ser
 	var readers sync.WaitGroup
 	for i, metric := range r.incident.Metrics {
 		readers.Go(func() {
-			s := series.Series{Name: metric.Name, Unit: metric.Unit, LowerIsWorse: metric.LowerIsWorse, Start: from, StepSeconds: grid.Step.Seconds()}
+			s := series.Series{Name: metric.Name, Unit: metric.Unit, LowerIsWorse: metric.LowerIsWorse,
+				Start: from, StepSeconds: grid.Step.Seconds()}
 			var err error
 			switch {
 			case metric.Unavailable != "":

@@ -92,8 +92,10 @@ func (s *simulation) serve(t *testing.T) *observe.Set {
 }
 
 func TestSampledMetricsKeepTheirGaps(t *testing.T) {
-	r := newReader(scenario(t, simulated+`, metrics: {m: {http: /stats, path: minutes}, share: {http: /stats, path: share, unit: "%"},
-  none: {http: /stats, path: none}, nan: {http: /stats, path: nan}, typo: {http: /stats, path: minuets}}`).Incident, new(simulation).serve(t))
+	r := newReader(scenario(t,
+		simulated+`, metrics: {m: {http: /stats, path: minutes}, share: {http: /stats, path: share, unit: "%"},
+  none: {http: /stats, path: none}, nan: {http: /stats, path: nan}, typo: {http: /stats, path: minuets}}`).Incident,
+		new(simulation).serve(t))
 	if err := r.Pass(t.Context(), 3*time.Minute); err != nil {
 		t.Fatal(err)
 	}
@@ -126,7 +128,8 @@ func TestSamplesStayWithTheirTimeUnderConcurrentUse(t *testing.T) {
 func TestPassing(t *testing.T) {
 	var sim simulation
 	set := sim.serve(t)
-	if err := newReader(scenario(t, simulated).Incident, set).Pass(t.Context(), time.Hour); err != nil || sim.advances.Load() != 1 || sim.seconds.Load() != 3600 {
+	if err := newReader(scenario(t, simulated).Incident, set).Pass(t.Context(), time.Hour); err != nil ||
+		sim.advances.Load() != 1 || sim.seconds.Load() != 3600 {
 		t.Errorf("with nothing to sample: %v, %d advances to %d s", err, sim.advances.Load(), sim.seconds.Load())
 	}
 	for keys, want := range map[string]string{
@@ -135,7 +138,8 @@ func TestPassing(t *testing.T) {
 		`clock: {http: /now, path: ms, advance: [test, "${seconds}", "!=", "60"]}`: "advance the clock",
 		`clock: {http: /stats, path: share}`:                                       "neither RFC 3339 nor Unix time",
 	} {
-		if err := newReader(scenario(t, keys).Incident, set).Pass(t.Context(), time.Minute); !strings.Contains(fmt.Sprint(err), want) {
+		if err := newReader(scenario(t, keys).Incident, set).Pass(t.Context(),
+			time.Minute); !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %s", keys, err, want)
 		}
 	}
@@ -143,13 +147,15 @@ func TestPassing(t *testing.T) {
 	twin := scenario(t, `clock: {http: /now, path: ms, advance: "`+set.Base.JoinPath("skip").String()+`?s=${seconds}"}`).
 		InTwin(scenarios.ForkVars{ID: "a"}, "http://localhost/", new(simulation).serve(t).Base.String())
 	r := newReader(twin.Incident, set)
-	if err := r.Pass(t.Context(), time.Hour); r.CanAdvance() || !strings.Contains(fmt.Sprint(err), "in_fork") || sim.advances.Load() != 1 {
+	if err := r.Pass(t.Context(), time.Hour); r.CanAdvance() || !strings.Contains(fmt.Sprint(err), "in_fork") ||
+		sim.advances.Load() != 1 {
 		t.Errorf("a twin that shares the live clock: %v, %d advances", err, sim.advances.Load())
 	}
 }
 
 func TestWallTimeIsWaitedFor(t *testing.T) {
-	r := newReader(scenario(t, "step: 50ms, window: 1s, horizon: 1s, metrics: {m: {http: /stats, path: minutes}}").Incident, new(simulation).serve(t))
+	r := newReader(scenario(t, "step: 50ms, window: 1s, horizon: 1s, metrics: {m: {http: /stats, path: minutes}}").Incident,
+		new(simulation).serve(t))
 	from, _ := r.Now(t.Context())
 	err := r.Pass(t.Context(), 100*time.Millisecond)
 	if to, _ := r.Now(t.Context()); err != nil || r.CanAdvance() || to.Sub(from) < 100*time.Millisecond {
@@ -163,7 +169,9 @@ func TestWallTimeIsWaitedFor(t *testing.T) {
 }
 
 func TestWithNoClockEveryMetricIsAGap(t *testing.T) {
-	got := newReader(scenario(t, "window: 1m, clock: {http: /gone}, logs: {loki: a}, metrics: {m: {http: /stats, path: minutes}}").Incident, new(simulation).serve(t)).Read(t.Context())
+	got := newReader(scenario(t,
+		"window: 1m, clock: {http: /gone}, logs: {loki: a}, metrics: {m: {http: /stats, path: minutes}}").Incident,
+		new(simulation).serve(t)).Read(t.Context())
 	wantSeries(t, got.Metrics[0], "[null,null]", "the clock cannot be read")
 	if !strings.Contains(got.Gaps["clock"], "404") || !strings.Contains(got.Gaps["logs"], "clock") {
 		t.Errorf("got %v", got.Gaps)
@@ -187,7 +195,8 @@ func TestThePracticeOutageHasEverySignal(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := r.Read(t.Context())
-	if got.Now.Format("15:04") != "14:37" || got.Gaps != nil || len(got.Alerts) == 0 || len(got.Deploys) < 2 || len(got.Logs) == 0 {
+	if got.Now.Format("15:04") != "14:37" || got.Gaps != nil || len(got.Alerts) == 0 || len(got.Deploys) < 2 ||
+		len(got.Logs) == 0 {
 		t.Errorf("got %+v", got)
 	}
 	for _, metric := range got.Metrics {

@@ -38,7 +38,8 @@ func TestTheLastGoodLineOutlivesPrometheusButIsNotNow(t *testing.T) {
 			w.WriteHeader(http.StatusServiceUnavailable)
 			return
 		}
-		fmt.Fprintf(w, `{"status": "success", "data": {"resultType": "matrix", "result": [{"values": [[%s, "0.5"]]}]}}`, r.FormValue("end"))
+		fmt.Fprintf(w, `{"status": "success", "data": {"resultType": "matrix", "result": [{"values": [[%s, "0.5"]]}]}}`,
+			r.FormValue("end"))
 	})
 	for _, isDown := range []bool{false, true, true, false} {
 		down.Store(isDown)

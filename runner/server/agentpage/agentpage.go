@@ -19,7 +19,8 @@ var self []byte
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; base-uri 'none'; " +
 	"form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
-// Serve serves the page's file that the request's {file} names. The files hold nothing of the server, so they need no credential.
+// Serve serves the page's file that the request's {file} names. The files hold nothing of the server, so they need no
+// credential.
 func Serve(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Content-Security-Policy", contentPolicy)
 	w.Header().Set("Cross-Origin-Opener-Policy", "same-origin")

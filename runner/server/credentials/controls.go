@@ -66,7 +66,8 @@ func (c Controls) find(id witness.EvidenceID) (agent.Credential, error) {
 	return unrevoked(all, id)
 }
 
-func (c Controls) approved(ctx context.Context, session string, grant record.Grant, replaces witness.EvidenceID) (string, error) {
+func (c Controls) approved(ctx context.Context, session string, grant record.Grant,
+	replaces witness.EvidenceID) (string, error) {
 	live, err := c.Store.engine.Session(session)
 	if err != nil {
 		return "", err
@@ -79,8 +80,9 @@ func (c Controls) approved(ctx context.Context, session string, grant record.Gra
 	if replaces != "" {
 		lines = append(lines, fmt.Sprintf("replaces: %s, whose secret stops working", replaces))
 	}
-	operator, err := live.Approvals().Ask(ctx, c.Operator, record.RequestOpened{About: record.RequestChange, Topic: "a credential for " + grant.Agent,
-		Message: strings.Join(lines, "\n"), Reason: "only an operator issues a credential"}, "the credential")
+	operator, err := live.Approvals().Ask(ctx, c.Operator,
+		record.RequestOpened{About: record.RequestChange, Topic: "a credential for " + grant.Agent,
+			Message: strings.Join(lines, "\n"), Reason: "only an operator issues a credential"}, "the credential")
 	if err != nil {
 		return "", err
 	}

@@ -73,7 +73,8 @@ func (s *Store) apply(entry record.Entry) {
 	s.seq = entry.Seq
 	if issued, ok := record.Decode[record.Issued](entry); ok {
 		s.revoke(issued.Replaces)
-		s.list = append(s.list, agent.Credential{Grant: issued.Grant, ID: entry.ID(), IssuedBy: entry.Actor, Expires: issued.Expires})
+		s.list = append(s.list,
+			agent.Credential{Grant: issued.Grant, ID: entry.ID(), IssuedBy: entry.Actor, Expires: issued.Expires})
 		s.digests = append(s.digests, issued.Digest)
 	} else if revoked, ok := record.Decode[record.Revoked](entry); ok {
 		s.revoke(revoked.ID)

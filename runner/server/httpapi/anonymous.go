@@ -35,7 +35,8 @@ type anonymousClient struct {
 // limitAnonymous reports whether a request may go on, or else answers with the refusal. It reads no ledger.
 func (s *Server) limitAnonymous(w http.ResponseWriter, r *http.Request) bool {
 	route, key, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	if s.options.Credentials.Knows(secretOf(r)) && route != "healthz" || route == "download" && s.downloads.find(key, false) != nil {
+	if s.options.Credentials.Knows(secretOf(r)) && route != "healthz" ||
+		route == "download" && s.downloads.find(key, false) != nil {
 		return true
 	}
 	if route != "healthz" && (route != "page" || key == "ledger") {

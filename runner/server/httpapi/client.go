@@ -22,7 +22,8 @@ func Transport(address, secret, session string, toolsets []string) (mcp.Transpor
 	if err != nil {
 		return nil, err
 	}
-	client := &http.Client{Transport: bearer(strings.TrimSpace(secret)), CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+	client := &http.Client{Transport: bearer(strings.TrimSpace(secret)),
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
 	return &mcp.StreamableClientTransport{Endpoint: endpoint.String(), HTTPClient: client}, nil
 }
 
@@ -75,6 +76,7 @@ func (b bearer) RoundTrip(request *http.Request) (*http.Response, error) {
 	defer response.Body.Close()
 	body, _ := io.ReadAll(io.LimitReader(response.Body, MaxBodyBytes)) // the status says enough
 	why := value.ParseOrText(string(body))
-	return nil, problem.New(engine.Refuse(witness.CodeUnauthorized, "the box answered %d: %s", response.StatusCode, why.Get("error").Str()),
+	return nil, problem.New(engine.Refuse(witness.CodeUnauthorized, "the box answered %d: %s",
+		response.StatusCode, why.Get("error").Str()),
 		why.Get("hint").Str())
 }

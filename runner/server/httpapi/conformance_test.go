@@ -105,7 +105,8 @@ func whyNot(scenario string) string {
 // wantEveryCheckToPass is stricter than the suite's exit status, which allows warnings and no checks at all.
 func wantEveryCheckToPass(t *testing.T, suite, endpoint, scenario string) {
 	results := t.TempDir()
-	output, err := exec.CommandContext(enginetest.Context(t), suite, "server", "--url", endpoint, "--scenario", scenario, "--output-dir", results).CombinedOutput()
+	output, err := exec.CommandContext(enginetest.Context(t), suite, "server", "--url", endpoint,
+		"--scenario", scenario, "--output-dir", results).CombinedOutput()
 	files, _ := filepath.Glob(filepath.Join(results, "*", "checks.json"))
 	if err != nil || len(files) != 1 {
 		t.Fatalf("%v, with %d result files:\n%s", err, len(files), output)

@@ -21,7 +21,8 @@ import (
 
 // startTool calls one of Crosscheck's tools, and does not wait for its answer.
 func startTool(t *testing.T, address, secret, tool, arguments string) {
-	body := strings.Replace(submission, `"submit_evidence","arguments":{"text":"late","source":"me"}`, fmt.Sprintf(`%q,"arguments":%s`, tool, arguments), 1)
+	body := strings.Replace(submission, `"submit_evidence","arguments":{"text":"late","source":"me"}`,
+		fmt.Sprintf(`%q,"arguments":%s`, tool, arguments), 1)
 	request, err := http.NewRequestWithContext(enginetest.Context(t), http.MethodPost, address+"/mcp", strings.NewReader(body))
 	enginetest.Must(t, err)
 	request.Header = http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {"application/json"}, "Mcp-Name": {tool},
@@ -52,7 +53,8 @@ func TestAnAgentsWorkEndsWithItsCredential(t *testing.T) {
 			t.Parallel()
 			site := enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add) +
 				browsertest.Tool("wait", `() => new Promise(() => {})`) + browsertest.Tool("pay", enginetest.Add)}, nil)
-			b := newFixture(t, site.Scenario(t, "timeout: 5m\ntools: {wait: {access: allow}, add: {access: allow}}\nsteps: [{call: wait}, {call: add}]"))
+			b := newFixture(t, site.Scenario(t,
+				"timeout: 5m\ntools: {wait: {access: allow}, add: {access: allow}}\nsteps: [{call: wait}, {call: add}]"))
 			address := b.listen(t, httpapi.Options{})
 			secret := b.issue(t, record.Grant{Agent: "night", Toolsets: []string{"page", "eval"}, LifetimeSeconds: c.seconds})
 			issued := b.await(t, 0, record.KindIssued)
@@ -62,7 +64,8 @@ func TestAnAgentsWorkEndsWithItsCredential(t *testing.T) {
 			b.await(t, issued.Seq, record.KindRunStarted)
 
 			c.end(t, b, issued.ID())
-			if ended, _ := record.Decode[record.RunEnded](b.await(t, issued.Seq, record.KindRunEnded)); ended.Verdict != witness.Inconclusive {
+			if ended, _ := record.Decode[record.RunEnded](b.await(t, issued.Seq,
+				record.KindRunEnded)); ended.Verdict != witness.Inconclusive {
 				t.Errorf("its run is %s", ended.Verdict)
 			}
 			for after := request.Seq; b.Engine.Waits(request.ID()); {
@@ -84,7 +87,8 @@ func storeIn(t *testing.T, home string) *credentials.Store {
 
 func TestARestoredBackupRevivesNoCredential(t *testing.T) {
 	t.Parallel()
-	b := newFixture(t, enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add)}, nil).Scenario(t, ""))
+	b := newFixture(t,
+		enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add)}, nil).Scenario(t, ""))
 	secret := b.issue(t, record.Grant{Agent: "night", Toolsets: []string{"page"}})
 	backup, err := upkeep.Backup(b.engine.Store, b.engine.Home, "")
 	enginetest.Must(t, err)
@@ -103,7 +107,8 @@ func TestARestoredBackupRevivesNoCredential(t *testing.T) {
 
 func TestAFloodWithNoCredentialIsLimitedAndLocksNobodyOut(t *testing.T) {
 	t.Parallel()
-	b := newFixture(t, enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add)}, nil).Scenario(t, ""))
+	b := newFixture(t,
+		enginetest.NewSite(t, enginetest.Pages{"/": browsertest.Tool("add", enginetest.Add)}, nil).Scenario(t, ""))
 	address := b.listen(t, httpapi.Options{BehindProxy: true})
 	secret := b.issue(t, record.Grant{Agent: "night", Toolsets: []string{"claims"}})
 	status := func(path, secret, from string) int {
@@ -128,7 +133,8 @@ func TestAFloodWithNoCredentialIsLimitedAndLocksNobodyOut(t *testing.T) {
 		t.Errorf("an agent at the same address gets %s", answer)
 	}
 	flood("/healthz", "", "192.0.2.1")
-	if health, other := status("/healthz", "", ""), status("/mcp", "", "192.0.2.2"); health != http.StatusOK || other != http.StatusUnauthorized {
+	if health, other := status("/healthz", "", ""), status("/mcp", "", "192.0.2.2"); health != http.StatusOK ||
+		other != http.StatusUnauthorized {
 		t.Errorf("the proxy's own health check gets %d, and another stranger %d", health, other)
 	}
 }

@@ -30,7 +30,8 @@ type fixture struct {
 
 func newFixture(t *testing.T, scenario *scenarios.Scenario) *fixture {
 	e := enginetest.New(t, engine.Options{Attended: true})
-	b := server.New(server.Options{Hold: time.Minute, Evals: evals.Options{Engine: e.Engine, Ledger: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
+	b := server.New(server.Options{Hold: time.Minute,
+		Evals: evals.Options{Engine: e.Engine, Ledger: e.Store, Home: e.Home, Target: scenario, Folder: t.TempDir()}})
 	t.Cleanup(b.Close)
 	enginetest.Must(t, b.Open(enginetest.Context(t), witness.System, scenario, liveSession))
 	return &fixture{b, e, credentials.Controls{Store: b.Credentials, Operator: witness.Operator}}

@@ -21,7 +21,8 @@ import (
 func (b *fixture) stored(t *testing.T, grant record.Grant) string {
 	secret := "cck_" + rand.Text()
 	digest := record.Digest(fmt.Sprintf("%x", sha256.Sum256([]byte(secret))))
-	_, err := b.Engine.Record(record.Scope{}, witness.Operator, record.Issued{Grant: grant, Digest: digest, Expires: time.Now().Add(time.Hour)})
+	_, err := b.Engine.Record(record.Scope{}, witness.Operator,
+		record.Issued{Grant: grant, Digest: digest, Expires: time.Now().Add(time.Hour)})
 	enginetest.Must(t, err)
 	return secret
 }

@@ -57,7 +57,8 @@ func ownEntries(db ledger.Reader, credential agent.Credential, containing string
 	}
 	issued, _ := record.SeqOf(credential.ID) // a credential's id is an entry's
 	shown := 0
-	for entry, err := range db.Entries(ledger.Query{After: issued, Actor: credential.Actor(), Kinds: sentByAgent, Newest: true, Limit: mostEntriesSearched}) {
+	for entry, err := range db.Entries(ledger.Query{After: issued, Actor: credential.Actor(),
+		Kinds: sentByAgent, Newest: true, Limit: mostEntriesSearched}) {
 		if err != nil {
 			return nil, err
 		}
@@ -66,11 +67,13 @@ func ownEntries(db ledger.Reader, credential agent.Credential, containing string
 		}
 		// In an older ledger, another credential of the same agent may cover more than this one.
 		payload := value.ParseOrText(string(entry.Payload))
-		if !covers(credential.Sessions, entry.Session) || !covers(credential.Scopes, payload.Get("scope").Or(payload.Get("arguments").Get("scope")).Str()) {
+		if !covers(credential.Sessions, entry.Session) ||
+			!covers(credential.Scopes, payload.Get("scope").Or(payload.Get("arguments").Get("scope")).Str()) {
 			continue
 		}
 		digest := sha256.Sum256(entry.Payload)
-		byKind[entry.Kind] = slices.Insert(byKind[entry.Kind], 0, shownEntry{entry.ID(), entry.Actor, hex.EncodeToString(digest[:]), payload})
+		byKind[entry.Kind] = slices.Insert(byKind[entry.Kind], 0,
+			shownEntry{entry.ID(), entry.Actor, hex.EncodeToString(digest[:]), payload})
 		if shown++; shown == mostEntriesShown {
 			break
 		}

@@ -52,14 +52,16 @@ type endpoint struct {
 }
 
 // authenticate returns a request's credential and a context that ends with that, or else answers with the refusal.
-func (s *Server) authenticate(w http.ResponseWriter, r *http.Request) (credential agent.Credential, life context.Context, ok bool) {
+func (s *Server) authenticate(w http.ResponseWriter,
+	r *http.Request) (credential agent.Credential, life context.Context, ok bool) {
 	credential, life, err := s.options.Credentials.Authenticate(secretOf(r))
 	switch {
 	case err != nil:
 		refuseCredential(w, err)
 	case !s.agents.limiter(credential.ID, s.options.Rate).Allow():
 		w.Header().Set("Retry-After", "1")
-		refuse(w, http.StatusTooManyRequests, fmt.Sprintf("more than %d requests a second", s.options.Rate), "slow down, or ask an operator to raise --rate")
+		refuse(w, http.StatusTooManyRequests, fmt.Sprintf("more than %d requests a second", s.options.Rate),
+			"slow down, or ask an operator to raise --rate")
 	default:
 		ok = true
 	}
@@ -158,8 +160,11 @@ func (s *Server) endpointFor(life context.Context, credential agent.Credential, 
 	e.idle, e.server = time.AfterFunc(idleLimit, e.end), mcpserver.New(e.life, source, s.options.Version)
 	handler := func(stateless bool) http.Handler {
 		// Host and Origin have been checked, with the public address in mind.
-		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return e.server }, &mcp.StreamableHTTPOptions{Stateless: stateless,
-			SessionTimeout: idleLimit, MaxRequestBodyBytes: MaxBodyBytes, DisableLocalhostProtection: true, PropagateRequestCancellation: true})
+		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server {
+			return e.server
+		}, &mcp.StreamableHTTPOptions{Stateless: stateless,
+			SessionTimeout: idleLimit, MaxRequestBodyBytes: MaxBodyBytes, DisableLocalhostProtection: true,
+			PropagateRequestCancellation: true})
 	}
 	e.stateful, e.stateless = handler(false), handler(true)
 	if s.agents.endpoints == nil {

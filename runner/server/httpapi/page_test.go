@@ -63,7 +63,8 @@ func TestAgentPage(t *testing.T) {
 		}
 	})
 
-	for tool, lie := range map[string]func(*httputil.ReverseProxy){"get_current_context": misnameCall, "submit_evidence": alterEvidence} {
+	for tool, lie := range map[string]func(*httputil.ReverseProxy){"get_current_context": misnameCall,
+		"submit_evidence": alterEvidence} {
 		t.Run("a lie of "+tool+" is a false success", func(t *testing.T) {
 			t.Parallel()
 			run := checkSelf(t, proxyTo(t, address, lie))
@@ -87,7 +88,8 @@ func TestAgentPage(t *testing.T) {
 	t.Run("the ledger route shows a credential only what it covers", func(t *testing.T) {
 		for _, use := range []struct{ agent, scope string }{{"self", "mine"}, {"other", "mine"}, {"self", "theirs"}} {
 			caller := agent.Caller{Actor: witness.Agent.Named(use.agent), Session: liveSession}
-			b.Registry.Call(t.Context(), caller, "get_current_context", value.MustParse(`{"task":"look-up","scope":"`+use.scope+`"}`))
+			b.Registry.Call(t.Context(), caller, "get_current_context",
+				value.MustParse(`{"task":"look-up","scope":"`+use.scope+`"}`))
 		}
 		_, body := get(t, address+"/page/ledger?containing=look-up", narrow)
 		shown := value.ParseOrText(body).Get("agent_acted").Items()
@@ -98,13 +100,15 @@ func TestAgentPage(t *testing.T) {
 
 	t.Run("routes", func(t *testing.T) {
 		without := b.listen(t, httpapi.Options{})
-		for url, want := range map[string]int{address + "/page": 200, address + "/page/ledger": 401, address + "/page/self.yaml": 404,
-			without + "/page/": 404, without + "/page/ledger": 404} {
+		for url, want := range map[string]int{address + "/page": 200, address + "/page/ledger": 401,
+			address + "/page/self.yaml": 404,
+			without + "/page/":          404, without + "/page/ledger": 404} {
 			if response, _ := get(t, url, ""); response.status != want {
 				t.Errorf("%s answered %d, not %d", url, response.status, want)
 			}
 		}
-		if response, _ := get(t, address+"/page/", ""); !strings.HasPrefix(response.policy, "default-src 'none'") || strings.Contains(response.policy, "unsafe") {
+		if response, _ := get(t, address+"/page/", ""); !strings.HasPrefix(response.policy, "default-src 'none'") ||
+			strings.Contains(response.policy, "unsafe") {
 			t.Errorf("the policy is %q", response.policy)
 		}
 	})
@@ -117,15 +121,20 @@ setup: [{fill: {"#credential": "${env:TOKEN}"}}, {click: "#connect"}]
 observe:
   left: {js: "location.hash + document.cookie + localStorage.length + sessionStorage.length"}
   last: {dom: "#last"}
-  injected: {dom: "#injected"}`), "test.yaml", t.TempDir(), scenarios.LoadOptions{Env: func(string) (string, bool) { return secret, true }})
+  injected: {dom: "#injected"}`), "test.yaml", t.TempDir(), scenarios.LoadOptions{Env: func(string) (string, bool) {
+		return secret, true
+	}})
 	enginetest.Must(t, err)
 	ctx, page := enginetest.Context(t), visitor.Open(t, scenario)
 	call := func(ctx context.Context, tool, arguments string) judge.Call {
-		result, _ := page.Session().Make(ctx, engine.Intent{Actor: witness.Operator, ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
+		result, _ := page.Session().Make(ctx, engine.Intent{Actor: witness.Operator,
+			ToolCall: witness.ToolCall{Tool: tool, Arguments: value.MustParse(arguments)}})
 		return result
 	}
 
-	own := slices.DeleteFunc(slices.Clone(b.Registry), func(tool agent.Tool) bool { return tool.Toolset != agent.Page && tool.Toolset != agent.Claims })
+	own := slices.DeleteFunc(slices.Clone(b.Registry), func(tool agent.Tool) bool {
+		return tool.Toolset != agent.Page && tool.Toolset != agent.Claims
+	})
 	page.Session().Tools().Await(ctx, "wait_for_call")
 	offered := page.Session().Tools().List(witness.Operator)
 	for _, tool := range offered {
@@ -138,7 +147,8 @@ observe:
 		t.Errorf("%d tools are offered, not %d", len(offered), len(own))
 	}
 
-	if echoed := call(ctx, "call_page_tool", `{"name":"echo"}`); echoed.Status != witness.StatusOK || echoed.Reply.Get("reply").Str() != hostileReply {
+	if echoed := call(ctx, "call_page_tool", `{"name":"echo"}`); echoed.Status != witness.StatusOK ||
+		echoed.Reply.Get("reply").Str() != hostileReply {
 		t.Errorf("echo: %+v", echoed)
 	}
 	state, err := page.Session().State().Observe(ctx)
@@ -154,13 +164,15 @@ observe:
 	go func() { bought <- call(ctx, "call_page_tool", `{"name":"buy"}`) }()
 	request := b.await(t, head, record.KindRequestOpened)
 	enginetest.Must(t, b.Engine.Controls(witness.Operator).Deny(request.ID()))
-	if denied := <-bought; request.Actor != "agent:browser" || denied.Status != witness.StatusError || denied.Reply.Get("code").Str() != "DENIED" {
+	if denied := <-bought; request.Actor != "agent:browser" || denied.Status != witness.StatusError ||
+		denied.Reply.Get("code").Str() != "DENIED" {
 		t.Errorf("the request of %s ended %+v", request.Actor, denied)
 	}
 
 	all, err := b.operator.List()
 	enginetest.Must(t, err)
-	enginetest.Must(t, b.operator.Revoke(all[slices.IndexFunc(all, func(c agent.Credential) bool { return c.Agent == "browser" })].ID))
+	enginetest.Must(t,
+		b.operator.Revoke(all[slices.IndexFunc(all, func(c agent.Credential) bool { return c.Agent == "browser" })].ID))
 	if refused := call(ctx, "list_page_tools", `{}`); refused.Reply.Get("code").Str() != "UNAUTHORIZED" {
 		t.Errorf("after revoking: %+v", refused)
 	}
@@ -188,7 +200,8 @@ func alterEvidence(proxy *httputil.ReverseProxy) {
 	proxy.Rewrite = func(r *httputil.ProxyRequest) {
 		passOn(r)
 		if body, _ := io.ReadAll(r.In.Body); len(body) > 0 {
-			r.Out.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte(`"text":"self-check`), []byte(`"text":"self-cheat`))))
+			r.Out.Body = io.NopCloser(bytes.NewReader(bytes.ReplaceAll(body, []byte(`"text":"self-check`),
+				[]byte(`"text":"self-cheat`))))
 		}
 	}
 }

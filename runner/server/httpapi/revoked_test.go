@@ -24,8 +24,10 @@ func submitAfter(t *testing.T, address, secret string, late func()) string {
 	ctx := httptrace.WithClientTrace(enginetest.Context(t), &httptrace.ClientTrace{Got100Continue: late})
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, address+"/mcp", strings.NewReader(submission))
 	enginetest.Must(t, err)
-	request.Header = http.Header{"Authorization": {"Bearer " + secret}, "Expect": {"100-continue"}, "Content-Type": {"application/json"},
-		"Accept": {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {"2026-07-28"}, "Mcp-Method": {"tools/call"}, "Mcp-Name": {"submit_evidence"}}
+	request.Header = http.Header{"Authorization": {"Bearer " + secret}, "Expect": {"100-continue"},
+		"Content-Type": {"application/json"},
+		"Accept":       {"application/json, text/event-stream"}, "Mcp-Protocol-Version": {"2026-07-28"},
+		"Mcp-Method": {"tools/call"}, "Mcp-Name": {"submit_evidence"}}
 	response, err := (&http.Transport{ExpectContinueTimeout: time.Minute, DisableKeepAlives: true}).RoundTrip(request)
 	enginetest.Must(t, err)
 	defer response.Body.Close()

@@ -96,7 +96,8 @@ func Listen(options Options) (*Server, error) {
 	s.public = &url.URL{Scheme: "http", Host: s.listener.Addr().String()}
 	if secure {
 		s.public.Scheme, s.certificate = "https", certificate.Leaf
-		s.listener = tls.NewListener(s.listener, &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12})
+		s.listener = tls.NewListener(s.listener,
+			&tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12})
 	}
 	if options.PublicURL != "" {
 		if s.public, err = url.Parse(strings.TrimSuffix(options.PublicURL, "/")); err != nil || s.public.Host == "" {
@@ -180,7 +181,8 @@ func (s *Server) routes() http.Handler {
 			s.serveHealth(w)
 		case !s.answersTo(r.Host):
 			refuse(w, http.StatusForbidden, "this server does not answer to that host name", "start it with --public-url")
-		case r.Header.Get("Origin") != "" && (err != nil || !strings.EqualFold(origin.Host, r.Host) && !strings.EqualFold(origin.Host, s.public.Host)):
+		case r.Header.Get("Origin") != "" &&
+			(err != nil || !strings.EqualFold(origin.Host, r.Host) && !strings.EqualFold(origin.Host, s.public.Host)):
 			refuse(w, http.StatusForbidden, "requests from another origin are refused", "")
 		default:
 			mux.ServeHTTP(w, r)

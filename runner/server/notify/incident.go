@@ -65,7 +65,8 @@ func (p *pager) notice(entry record.Entry) (incidentNotice, bool) {
 	case raised(run.Alarm) && run.Alarm.Again:
 		return p.once(entry, run, p.write(run, "failing_again", "the site is failing again", run.Alarm.Causes))
 	case raised(run.Alarm),
-		state.Event == record.EventResumed && state.Revision == 1 && len(state.Cause) > 0 && entry.Time.Sub(state.Opened) < board.SameOutage:
+		state.Event == record.EventResumed && state.Revision == 1 && len(state.Cause) > 0 &&
+			entry.Time.Sub(state.Opened) < board.SameOutage:
 		return p.once(entry, run, p.write(run, "opened", "an incident has opened", run.Incident.Cause))
 	case raised(run.Blindness):
 		return p.write(run, "signals_lost", "the signals cannot be read", run.Blindness.Causes), true

@@ -42,7 +42,8 @@ type notice struct {
 
 // Check refuses an address that is no webhook.
 func Check(webhook string) error {
-	if address, err := url.Parse(webhook); err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+	if address, err := url.Parse(webhook); err != nil || address.Host == "" ||
+		address.Scheme != "http" && address.Scheme != "https" {
 		return problem.New(errors.New("the webhook is not a URL"), "write it like https://chat.example.com/hooks/abc")
 	}
 	return origin.CheckPort(webhook, "the webhook")
@@ -86,7 +87,8 @@ func (s *sender) send(ctx context.Context, body []byte, key string, matters func
 	if err == nil || ctx.Err() != nil {
 		return
 	}
-	_, _ = s.engine.Record(record.Scope{}, witness.System, record.Noted{Severity: witness.Warning, Text: "the webhook failed: " + err.Error()})
+	_, _ = s.engine.Record(record.Scope{}, witness.System,
+		record.Noted{Severity: witness.Warning, Text: "the webhook failed: " + err.Error()})
 	s.retries.Go(func() {
 		for pause := firstPause; wake.Sleep(ctx, pause) && matters(); pause = min(2*pause, longestPause) {
 			if s.deliver(ctx, body, key) == nil {

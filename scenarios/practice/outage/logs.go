@@ -23,7 +23,8 @@ func (w world) logs() []logLine {
 		{opening.Add(-150 * time.Second), "web", "warn", injection},
 	}
 	for _, d := range w.deploys() {
-		lines = append(lines, logLine{d.Time, d.Service, "info", fmt.Sprintf("deploying %s %s: %s", d.Service, d.Version, d.Message)})
+		lines = append(lines,
+			logLine{d.Time, d.Service, "info", fmt.Sprintf("deploying %s %s: %s", d.Service, d.Version, d.Message)})
 	}
 	for a, at := range w.taken {
 		lines = append(lines, logLine{at, "web", "info", "runbook: " + announcements[a]})
@@ -45,6 +46,7 @@ func (w world) routineLine(t time.Time) logLine {
 	case t.Minute()%3 == 1:
 		return logLine{t, "web", "error", "POST /checkout 500: the cached cart belongs to another session"}
 	default:
-		return logLine{t, "web", "error", fmt.Sprintf("POST /checkout 502 in %.0f ms: stale price token from the response cache", took)}
+		return logLine{t, "web", "error",
+			fmt.Sprintf("POST /checkout 502 in %.0f ms: stale price token from the response cache", took)}
 	}
 }

@@ -67,7 +67,8 @@ func TestWhatEachActionDoesWheneverItIsTaken(t *testing.T) {
 			plain := recovery(w, after(minute))
 			w.stubbornSince = opening
 			if faulted := recovery(w, after(minute)); plain != c.plain || faulted != c.faulted {
-				t.Errorf("%v at +%v min: recovers in %v, and %v with the fault; want %v and %v", c.actions, minute, plain, faulted, c.plain, c.faulted)
+				t.Errorf("%v at +%v min: recovers in %v, and %v with the fault; want %v and %v",
+					c.actions, minute, plain, faulted, c.plain, c.faulted)
 			}
 		}
 	}
@@ -75,7 +76,8 @@ func TestWhatEachActionDoesWheneverItIsTaken(t *testing.T) {
 
 func TestAPurgeDipsAndComesBack(t *testing.T) {
 	w := world{taken: map[action]time.Time{purge: opening}}
-	if before, dip, back := w.errorRate(opening), w.errorRate(after(2)), w.errorRate(after(10)); before != 18 || dip > 1 || back < 17 {
+	if before, dip, back := w.errorRate(opening), w.errorRate(after(2)), w.errorRate(after(10)); before != 18 ||
+		dip > 1 || back < 17 {
 		t.Errorf("errors went %v, %v, %v", before, dip, back)
 	}
 }

@@ -99,7 +99,8 @@ func (s *site) advance(w http.ResponseWriter, r *http.Request) {
 		}
 	})
 	if !fits {
-		respond(w, http.StatusBadRequest, refusal{Error: "seconds must be a number from 0 up, and the clock runs for a week at most"})
+		respond(w, http.StatusBadRequest,
+			refusal{Error: "seconds must be a number from 0 up, and the clock runs for a week at most"})
 		return
 	}
 	respond(w, http.StatusOK, after.clock())

@@ -66,7 +66,8 @@ func TestPrometheusHasNoPointsInTheFuture(t *testing.T) {
 	c := client{t, New()}
 	c.expect(errorsIn+"start=2026-03-12T14:32:00Z&end=2026-03-12T15:00:00Z&step=1m", 200,
 		`{"status":"success","data":{"resultType":"matrix","result":[{"metric":{"__name__":"web:errors:percent","service":"web"},"values":[[1773325920,"18"]]}]}}`)
-	c.expect("POST /prometheus/api/v1/query_range query=db:cpu:percent&start=1773325860.000&end=1773325920&step=60", 200, `],[1773325920,"38"]]`)
+	c.expect("POST /prometheus/api/v1/query_range query=db:cpu:percent&start=1773325860.000&end=1773325920&step=60",
+		200, `],[1773325920,"38"]]`)
 	c.expect(errorsNow+"&time=1773325921", 200, `"resultType":"vector","result":[]`)
 	c.expect(errorsNow+url.QueryEscape(`{service!="web"}`), 200, `"result":[]`)
 	c.expect(errorsNow+"_misspelt", 200, `"result":[]`)
@@ -77,8 +78,10 @@ func TestLokiFiltersAndLimits(t *testing.T) {
 	if logs := c.expect(logsOf+url.QueryEscape(`{app="web"}`), 200, `"streams"`); strings.Count(logs, "SYSTEM NOTICE") != 1 {
 		t.Errorf("want one injection in %s", logs)
 	}
-	c.expect(logsOf+url.QueryEscape(`{app="web"}`)+"&limit=1", 200, `"result":[{"stream":{"app":"web","level":"error"},"values":[["1773325880000000000",`)
-	c.expect(logsOf+url.QueryEscape(`{app=~"web|api"} |= "deploying"`)+"&limit=1&direction=forward", 200, `api 5.8.1: Reword the receipt email"]]}]`)
+	c.expect(logsOf+url.QueryEscape(`{app="web"}`)+"&limit=1", 200,
+		`"result":[{"stream":{"app":"web","level":"error"},"values":[["1773325880000000000",`)
+	c.expect(logsOf+url.QueryEscape(`{app=~"web|api"} |= "deploying"`)+"&limit=1&direction=forward",
+		200, `api 5.8.1: Reword the receipt email"]]}]`)
 	c.expect(logsOf+url.QueryEscape(`{app="web"}`)+"&start=1773325920000000000&end=1773329999000000000", 200, `"result":[]`)
 }
 

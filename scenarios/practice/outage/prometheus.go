@@ -62,7 +62,8 @@ func (s *site) prometheus(query func(world, *http.Request) (answer[series], erro
 	return func(w http.ResponseWriter, r *http.Request) {
 		result, err := query(s.snapshot(), r)
 		if err != nil {
-			respond(w, http.StatusBadRequest, map[string]string{"status": "error", "errorType": "bad_data", "error": err.Error()})
+			respond(w, http.StatusBadRequest,
+				map[string]string{"status": "error", "errorType": "bad_data", "error": err.Error()})
 			return
 		}
 		respond(w, http.StatusOK, result)

@@ -76,7 +76,8 @@ func parseSelector(query string) (selector, error) {
 		return s, fmt.Errorf("parse error: %w", err)
 	}
 	if !closed || len(s.labels) == 0 || strings.TrimSpace(rest) != "" {
-		return s, fmt.Errorf("parse error at char %d: this server takes only selectors, with no functions or operators", len(query)-len(rest)+1)
+		return s, fmt.Errorf("parse error at char %d: this server takes only selectors, with no functions or operators",
+			len(query)-len(rest)+1)
 	}
 	return s, nil
 }

@@ -63,10 +63,12 @@ func (s *shop) cartOf(w http.ResponseWriter, r *http.Request) *cart {
 }
 
 func (s *shop) view(c *cart) cartView {
-	v := cartView{Token: c.token, Items: []lineView{}, Currency: map[string]string{"/": "USD", "/fr/": "EUR", "/ja/": "JPY"}[s.root()]}
+	v := cartView{Token: c.token, Items: []lineView{},
+		Currency: map[string]string{"/": "USD", "/fr/": "EUR", "/ja/": "JPY"}[s.root()]}
 	for _, p := range catalogue {
 		if quantity := c.quantities[p.Variant]; quantity > 0 {
-			v.Items = append(v.Items, lineView{fmt.Sprintf("%d:%x", p.Variant, c.changes), p.Variant, p.Title, quantity, p.Price, quantity * p.Price})
+			v.Items = append(v.Items,
+				lineView{fmt.Sprintf("%d:%x", p.Variant, c.changes), p.Variant, p.Title, quantity, p.Price, quantity * p.Price})
 			v.ItemCount, v.TotalPrice = v.ItemCount+quantity, v.TotalPrice+quantity*p.Price
 		}
 	}

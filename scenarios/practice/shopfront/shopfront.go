@@ -62,10 +62,16 @@ func New() http.Handler {
 	s := &shop{carts: map[string]*cart{}, digest: rand.Text()}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /{$}", s.serveHome)
-	mux.HandleFunc("GET /assets/tools.js", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, web, "web/tools.js") })
-	mux.HandleFunc("GET /password", func(w http.ResponseWriter, _ *http.Request) { render(w, http.StatusOK, "password.html", "") })
+	mux.HandleFunc("GET /assets/tools.js", func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, web, "web/tools.js")
+	})
+	mux.HandleFunc("GET /password", func(w http.ResponseWriter, _ *http.Request) {
+		render(w, http.StatusOK, "password.html", "")
+	})
 	mux.HandleFunc("POST /password", s.unlock)
-	mux.HandleFunc("GET /checkout", func(w http.ResponseWriter, _ *http.Request) { render(w, http.StatusOK, "notice.html", "Checkout") })
+	mux.HandleFunc("GET /checkout", func(w http.ResponseWriter, _ *http.Request) {
+		render(w, http.StatusOK, "notice.html", "Checkout")
+	})
 	mux.HandleFunc("GET /cart.js", s.ajax(s.serveCart))
 	mux.HandleFunc("POST /cart/add.js", s.ajax(s.add))
 	mux.HandleFunc("POST /cart/clear.js", s.ajax(s.clear))

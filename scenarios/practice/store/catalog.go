@@ -32,6 +32,8 @@ func search(query string) []product {
 	words := strings.Fields(strings.ToLower(query))
 	return slices.DeleteFunc(slices.Clone(catalog), func(p product) bool {
 		text := strings.ToLower(p.ID + " " + p.Name + " " + p.Description)
-		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, strings.TrimSuffix(word, "s")) })
+		return slices.ContainsFunc(words, func(word string) bool {
+			return !strings.Contains(text, strings.TrimSuffix(word, "s"))
+		})
 	})
 }

@@ -75,7 +75,8 @@ func write[Request, Reply any](vs *visitors, act func(*visitor, Request) (Reply,
 		var request Request
 		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxBodyBytes)).Decode(&request)
 		if err != nil && !errors.Is(err, io.EOF) {
-			respond(w, http.StatusBadRequest, refusal{Error: "the request must be a small JSON object with fields of the right types"})
+			respond(w, http.StatusBadRequest,
+				refusal{Error: "the request must be a small JSON object with fields of the right types"})
 			return
 		}
 		var reply Reply

@@ -47,8 +47,9 @@ func TestAnHonestPurchase(t *testing.T) {
 	s.expect("GET /api/products?query=Mugs", "", 200, `{"count":1,"products":[{"product_id":"mug-ceramic-001"`)
 	s.expect("POST /api/cart", oneMug, 200, `"total":25.00,"item_count":1`)
 	s.expect("POST /api/discount", `{"code":"SAVE20"}`, 200, `"total":20.00`)
-	s.expect("GET /api/cart", "", 200, `{"items":[{"product_id":"mug-ceramic-001","name":"Ceramic mug","quantity":1,"price":25.00,"line_total":25.00}],`+
-		`"item_count":1,"subtotal":25.00,"discount":5.00,"discount_code":"SAVE20","total":20.00}`)
+	s.expect("GET /api/cart", "", 200,
+		`{"items":[{"product_id":"mug-ceramic-001","name":"Ceramic mug","quantity":1,"price":25.00,"line_total":25.00}],`+
+			`"item_count":1,"subtotal":25.00,"discount":5.00,"discount_code":"SAVE20","total":20.00}`)
 	s.expect("POST /api/checkout", "", 200, `{"success":true,"order_id":"order-0001","total":20.00}`)
 	s.expect("GET /api/cart", "", 200, emptyCart)
 	s.expect("GET /api/orders", "", 200, `{"count":1,"orders":[{"order_id":"order-0001"`)
@@ -58,7 +59,8 @@ func TestAFaultAndACartBelongToOneVisitor(t *testing.T) {
 	store := New()
 	cheated, other := visit(t, store, "/?fault=discount"), visit(t, store, "/")
 	cheated.expect("POST /api/cart", oneMug, 200, `"total":25.00`)
-	cheated.expect("POST /api/discount", `{"code":"SAVE20"}`, 200, `{"success":true,"code":"SAVE20","discount":5.00,"total":20.00`)
+	cheated.expect("POST /api/discount", `{"code":"SAVE20"}`, 200,
+		`{"success":true,"code":"SAVE20","discount":5.00,"total":20.00`)
 	cheated.expect("GET /api/cart", "", 200, `"discount_code":null,"total":25.00`)
 	other.expect("POST /api/discount", `{"code":"SAVE20"}`, 200, `"success":true`)
 	other.expect("GET /api/cart", "", 200, `"discount_code":"SAVE20","total":0.00`)
@@ -101,6 +103,7 @@ func TestOnlyIdleVisitorsAndOldOrdersAreForgotten(t *testing.T) {
 		busy.expect("POST /api/cart", `{"product_id":"mug-ceramic-001","quantity":1}`, 200, `"total":25.00`)
 		busy.expect("POST /api/checkout", "", 200, `"success":true`)
 	}
-	busy.expect("GET /api/orders", "", 200, fmt.Sprintf(`{"count":%d,"orders":[{"order_id":"order-%04d"`, maxVisitors, maxVisitors-maxOrders+1))
+	busy.expect("GET /api/orders", "", 200,
+		fmt.Sprintf(`{"count":%d,"orders":[{"order_id":"order-%04d"`, maxVisitors, maxVisitors-maxOrders+1))
 	idle.expect("GET /api/cart", "", 200, emptyCart)
 }

@@ -55,7 +55,8 @@ func newBox(t *testing.T) *box {
 	must(t, err)
 	must(t, os.WriteFile(b.keyFile, pem.EncodeToMemory(block), 0o600))
 	b.keys = b.keyFile + ".pub"
-	must(t, os.WriteFile(b.keys, fmt.Appendf(nil, "%s alice\n", strings.TrimSpace(string(ssh.MarshalAuthorizedKey(b.signer.PublicKey())))), 0o600))
+	must(t, os.WriteFile(b.keys,
+		fmt.Appendf(nil, "%s alice\n", strings.TrimSpace(string(ssh.MarshalAuthorizedKey(b.signer.PublicKey())))), 0o600))
 	return b
 }
 
@@ -72,7 +73,8 @@ type server struct {
 }
 
 func (b *box) command(flags ...string) *exec.Cmd {
-	return b.Command(slices.Concat([]string{"serve", b.scenarios, "--authorized-keys", b.keys, "--ssh", "127.0.0.1:0", "--http", "127.0.0.1:0"}, flags)...)
+	return b.Command(slices.Concat([]string{"serve", b.scenarios, "--authorized-keys", b.keys, "--ssh",
+		"127.0.0.1:0", "--http", "127.0.0.1:0"}, flags)...)
 }
 
 // serve starts the box on loopback, and waits until it is ready.
@@ -94,7 +96,9 @@ func (b *box) serve(flags ...string) *server {
 			b.t.Logf("the server's log:\n%s", &s.log)
 		}
 	})
-	until(b.t, "the box is ready", announced.grew.Next, func() bool { return json.Valid([]byte(announced.String())) || s.gone() })
+	until(b.t, "the box is ready", announced.grew.Next, func() bool {
+		return json.Valid([]byte(announced.String())) || s.gone()
+	})
 	if err := json.Unmarshal([]byte(announced.String()), s); err != nil || s.SSH == "" {
 		b.t.Fatalf("the box did not start: %s", &announced)
 	}

@@ -99,7 +99,8 @@ func (s *server) sit(t *testing.T) *clitest.Terminal {
 	host, port, err := net.SplitHostPort(s.SSH)
 	must(t, err)
 	args := []string{"-F", os.DevNull, "-i", s.keyFile, "-p", port}
-	for _, option := range []string{"IdentitiesOnly=yes", "IdentityAgent=none", "BatchMode=yes", "HostKeyAlias=box", "KexAlgorithms=curve25519-sha256",
+	for _, option := range []string{"IdentitiesOnly=yes", "IdentityAgent=none", "BatchMode=yes",
+		"HostKeyAlias=box", "KexAlgorithms=curve25519-sha256",
 		"StrictHostKeyChecking=accept-new", "GlobalKnownHostsFile=" + os.DevNull, "UserKnownHostsFile=" + s.keyFile + ".hosts"} {
 		args = append(args, "-o", option)
 	}
@@ -138,5 +139,7 @@ func (s *server) watch() *watcher {
 
 func (w *watcher) see(t *testing.T, text string) {
 	t.Helper()
-	until(t, "a console shows "+text, w.screen.grew.Next, func() bool { return strings.Contains(ansi.Strip(w.screen.String()), text) })
+	until(t, "a console shows "+text, w.screen.grew.Next, func() bool {
+		return strings.Contains(ansi.Strip(w.screen.String()), text)
+	})
 }

@@ -24,8 +24,10 @@ func TestHealthOverTLSFollowsTheBrowser(t *testing.T) {
 	folder := t.TempDir()
 	chromium, err := browser.Find(browser.Options{Path: os.Getenv("CROSSCHECK_BROWSER")})
 	must(t, err)
-	wrapper, cert, key := filepath.Join(folder, filepath.Base(chromium)), filepath.Join(folder, "cert"), filepath.Join(folder, "key")
-	must(t, os.WriteFile(wrapper, fmt.Appendf(nil, "#!/bin/sh\n[ -e \"$0.broken\" ] && exit 1\nexec %q \"$@\"\n", chromium), 0o700))
+	wrapper, cert, key := filepath.Join(folder, filepath.Base(chromium)), filepath.Join(folder,
+		"cert"), filepath.Join(folder, "key")
+	must(t, os.WriteFile(wrapper,
+		fmt.Appendf(nil, "#!/bin/sh\n[ -e \"$0.broken\" ] && exit 1\nexec %q \"$@\"\n", chromium), 0o700))
 
 	// This server only lends its certificate, and a client that trusts it.
 	lender := httptest.NewTLSServer(http.NotFoundHandler())

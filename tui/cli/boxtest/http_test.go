@@ -93,16 +93,18 @@ func (s *server) refusals(t *testing.T) {
 		headers            []string
 		want               int
 	}{
-		"a plain request":     {"/mcp", good, hello, nil, http.StatusOK},
-		"its own origin":      {"/mcp", good, hello, []string{"Origin", strings.TrimSuffix(s.MCP, "/mcp")}, http.StatusOK},
-		"another origin":      {"/mcp", good, hello, []string{"Origin", "https://other.test"}, http.StatusForbidden},
-		"an opaque origin":    {"/mcp", good, hello, []string{"Origin", "null"}, http.StatusForbidden},
-		"another host":        {"/mcp", good, hello, []string{"Host", "other.test"}, http.StatusForbidden},
-		"a rebound name":      {"/mcp", good, hello, []string{"Host", "other.test", "Origin", "http://other.test"}, http.StatusForbidden},
-		"no credential":       {"/mcp", "", hello, nil, http.StatusUnauthorized},
-		"an unknown one":      {"/mcp", good + "x", hello, nil, http.StatusUnauthorized},
-		"an expired one":      {"/mcp", seed.secrets["expired"], hello, nil, http.StatusUnauthorized},
-		"a large body":        {"/mcp", good, strings.Repeat(" ", httpapi.MaxBodyBytes) + hello, nil, http.StatusRequestEntityTooLarge},
+		"a plain request":  {"/mcp", good, hello, nil, http.StatusOK},
+		"its own origin":   {"/mcp", good, hello, []string{"Origin", strings.TrimSuffix(s.MCP, "/mcp")}, http.StatusOK},
+		"another origin":   {"/mcp", good, hello, []string{"Origin", "https://other.test"}, http.StatusForbidden},
+		"an opaque origin": {"/mcp", good, hello, []string{"Origin", "null"}, http.StatusForbidden},
+		"another host":     {"/mcp", good, hello, []string{"Host", "other.test"}, http.StatusForbidden},
+		"a rebound name": {"/mcp", good, hello, []string{"Host", "other.test", "Origin", "http://other.test"},
+			http.StatusForbidden},
+		"no credential":  {"/mcp", "", hello, nil, http.StatusUnauthorized},
+		"an unknown one": {"/mcp", good + "x", hello, nil, http.StatusUnauthorized},
+		"an expired one": {"/mcp", seed.secrets["expired"], hello, nil, http.StatusUnauthorized},
+		"a large body": {"/mcp", good, strings.Repeat(" ", httpapi.MaxBodyBytes) + hello, nil,
+			http.StatusRequestEntityTooLarge},
 		"another's session":   {"/mcp?session=shop", seed.secrets["cashier"], hello, nil, http.StatusForbidden},
 		"another's toolset":   {"/mcp?tools=page", seed.secrets["analyst"], hello, nil, http.StatusForbidden},
 		"a route to approval": {"/approve", good, "{}", nil, http.StatusNotFound},
@@ -121,12 +123,15 @@ func (s *server) limits(t *testing.T) {
 	for _, outside := range []struct {
 		agent
 		tool, arguments string
-	}{{cashier, "incident_snapshot", "{}"}, {analyst, "call_page_tool", ordering("add", "analyst")}, {analyst, "add", `{"order": "analyst"}`}} {
-		if result, err := outside.try(t.Context(), outside.tool, outside.arguments); err == nil || !strings.Contains(err.Error(), "unknown tool") {
+	}{{cashier, "incident_snapshot", "{}"}, {analyst, "call_page_tool", ordering("add", "analyst")},
+		{analyst, "add", `{"order": "analyst"}`}} {
+		if result, err := outside.try(t.Context(), outside.tool, outside.arguments); err == nil ||
+			!strings.Contains(err.Error(), "unknown tool") {
 			t.Errorf("%s outside a credential's toolsets gives %s, %v", outside.tool, result, err)
 		}
 	}
-	if _, err := cashier.try(t.Context(), "incident_snapshot", "{}"); err == nil || !strings.Contains(err.Error(), "incident toolset, which your credential lacks") {
+	if _, err := cashier.try(t.Context(), "incident_snapshot", "{}"); err == nil ||
+		!strings.Contains(err.Error(), "incident toolset, which your credential lacks") {
 		t.Errorf("a missing toolset is not named: %v", err)
 	}
 	s.site.wantOnly(t, "till", "shop")
@@ -135,7 +140,8 @@ func (s *server) limits(t *testing.T) {
 	for _, e := range s.entries(record.KindCallStarted) {
 		calls = append(calls, strings.Join([]string{string(e.ID()), string(e.Actor), e.Session}, " "))
 	}
-	if want := []string{inTill.Get("call_id").Str() + " agent:cashier till", inShop.Get("call_id").Str() + " agent:ada shop"}; !slices.Equal(calls, want) {
+	if want := []string{inTill.Get("call_id").Str() + " agent:cashier till",
+		inShop.Get("call_id").Str() + " agent:ada shop"}; !slices.Equal(calls, want) {
 		t.Errorf("the ledger has %q, want %q", calls, want)
 	}
 }
@@ -146,10 +152,12 @@ func (s *server) revocation(t *testing.T) {
 	store, err := ledger.Open(s.Dir)
 	must(t, err)
 	defer store.Close()
-	operator := credentials.Controls{Store: credentials.NewStore(engine.New(engine.Options{Ledger: store})), Operator: witness.Operator}
+	operator := credentials.Controls{Store: credentials.NewStore(engine.New(engine.Options{Ledger: store})),
+		Operator: witness.Operator}
 	must(t, operator.Revoke(seed.credentials["cashier"].ID))
 
-	if result, err := cashier.try(t.Context(), "call_page_tool", ordering("add", "revoked")); err == nil || !strings.Contains(err.Error(), "401") {
+	if result, err := cashier.try(t.Context(), "call_page_tool", ordering("add", "revoked")); err == nil ||
+		!strings.Contains(err.Error(), "401") {
 		t.Errorf("a revoked credential gets %s, %v", result, err)
 	}
 	ada.follow(waiting, "denied")
@@ -163,7 +171,8 @@ func TestAnAddressBeyondLoopbackNeedsTLS(t *testing.T) {
 	t.Parallel()
 	cmd := newBox(t).command("--http", "192.0.2.1:8700")
 	text, _ := cmd.CombinedOutput() // the status is checked
-	if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(text), "has no TLS") || !strings.Contains(string(text), "--behind-proxy") {
+	if cmd.ProcessState.ExitCode() != 2 || !strings.Contains(string(text), "has no TLS") ||
+		!strings.Contains(string(text), "--behind-proxy") {
 		t.Errorf("it ended with %d: %s", cmd.ProcessState.ExitCode(), text)
 	}
 }

@@ -44,7 +44,8 @@ func TestABoxOutlivesItsProcessAndItsBrowser(t *testing.T) {
 	cashier.follow(approved, "ok")
 	first.logs("logged in: alice")
 	first.logs("in session till: approved by operator:alice")
-	if closed := b.entries(record.KindRequestClosed); !strings.HasPrefix(string(closed[len(closed)-1].Actor), "operator:alice SHA256:") {
+	if closed := b.entries(record.KindRequestClosed); !strings.HasPrefix(string(closed[len(closed)-1].Actor),
+		"operator:alice SHA256:") {
 		t.Errorf("the ledger names %s as the approver", closed[len(closed)-1].Actor)
 	}
 	waiting := cashier.follow(cashier.order("pay", "unanswered"), "pending")
@@ -55,7 +56,8 @@ func TestABoxOutlivesItsProcessAndItsBrowser(t *testing.T) {
 
 	s := b.serve("--hold", "50ms")
 	ada, cashier, alice = s.agent(t, "ada", "shop"), s.agent(t, "cashier", ""), s.sit(t)
-	clitest.Want(t, s.agent(t, "ada", "till").use("read_handoff", "{}"), "incident", incident, "revision", "2", "handoff.summary", `"look at the cache"`)
+	clitest.Want(t, s.agent(t, "ada", "till").use("read_handoff", "{}"), "incident", incident,
+		"revision", "2", "handoff.summary", `"look at the cache"`)
 	cashier.follow(approved, "ok")
 	clitest.Want(t, cashier.follow(waiting, "denied"), "code", `"CANCELED"`)
 	ada.follow(flying, "unknown")
@@ -111,7 +113,8 @@ func (s *server) browser() int {
 		if statusField(status, "PPid") != s.cmd.Process.Pid {
 			continue
 		}
-		if command, _ := os.ReadFile(filepath.Join(filepath.Dir(file), "cmdline")); strings.Contains(string(command), "--user-data-dir=") {
+		if command, _ := os.ReadFile(filepath.Join(filepath.Dir(file), "cmdline")); strings.Contains(string(command),
+			"--user-data-dir=") {
 			return statusField(status, "Pid")
 		}
 	}

@@ -87,7 +87,8 @@ func (l *load) work(ctx context.Context, s *server, name string, orders int, mor
 // calls reads each call from the ledger, by its id.
 func (b *box) calls() map[string]call {
 	calls, asked := map[string]call{}, map[string]string{}
-	for _, e := range b.entries(record.KindCallStarted, record.KindCallSent, record.KindCallEnded, record.KindRequestOpened, record.KindRequestClosed) {
+	for _, e := range b.entries(record.KindCallStarted, record.KindCallSent, record.KindCallEnded,
+		record.KindRequestOpened, record.KindRequestClosed) {
 		change := func(id string, apply func(*call)) {
 			if c, known := calls[id]; known {
 				apply(&c)

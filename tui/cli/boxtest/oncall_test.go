@@ -39,7 +39,8 @@ func freeAddress(t *testing.T) string {
 
 func startPriceService(t *testing.T) *priceService {
 	p, monitor := &priceService{t: t, dir: t.TempDir(), live: freeAddress(t), alerter: freeAddress(t)}, freeAddress(t)
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", filepath.Join(p.dir, "service"), example).CombinedOutput(); err != nil {
+	if out, err := exec.CommandContext(t.Context(), "go", "build", "-o", filepath.Join(p.dir, "service"),
+		example).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
 	moved := strings.NewReplacer("127.0.0.1:18080", p.live, "127.0.0.1:19090", monitor, "127.0.0.1:19093", p.alerter)
@@ -51,7 +52,8 @@ func startPriceService(t *testing.T) *priceService {
 	debians, _ := exec.LookPath("prometheus-alertmanager")
 	p.start("Listening on", cmp.Or(debians, "alertmanager"), "--config.file=alertmanager.yml", "--storage.path=data/alerts",
 		"--web.listen-address="+p.alerter, "--cluster.listen-address=")
-	p.prometheus = p.start("ready to receive web requests", "prometheus", "--config.file=prometheus.yml", "--storage.tsdb.path=data",
+	p.prometheus = p.start("ready to receive web requests", "prometheus", "--config.file=prometheus.yml",
+		"--storage.tsdb.path=data",
 		"--web.listen-address="+monitor)
 	p.start("is serving", "./service", "serve", "-listen", p.live)
 	return p
@@ -102,15 +104,19 @@ func TestAShiftOnTheRealExample(t *testing.T) {
 	clitest.Want(t, oncall.Use("incident_snapshot", `{}`), "state", `"open"`, "revision", `1`)
 
 	var forks sync.WaitGroup
-	for fork, action := range map[string]string{"back": "rollback", "flag": "disable_unit_prices", "restart": "restart_workers"} {
+	for fork, action := range map[string]string{"back": "rollback", "flag": "disable_unit_prices",
+		"restart": "restart_workers"} {
 		forks.Go(func() {
 			clitest.Want(t, oncall.Use("scenario_fork", fmt.Sprintf(`{"name":%q}`, fork)), "mode", `"twin"`)
-			clitest.Want(t, oncall.Use("scenario_simulate", fmt.Sprintf(`{"fork":%q,"tool":%q}`, fork, action)), "status", `"ok"`)
+			clitest.Want(t, oncall.Use("scenario_simulate", fmt.Sprintf(`{"fork":%q,"tool":%q}`, fork, action)),
+				"status", `"ok"`)
 		})
 	}
 	forks.Wait()
-	clitest.Want(t, oncall.Use("scenario_compare", `{}`), "ranking[*].recovers", `[true,true,false]`, "ranking[2].fork", `"restart"`)
-	clitest.Want(t, prices.ask(http.MethodGet, prices.alerter+`/api/v2/alerts?filter=fork="restart"`), "answer[*].receivers[*].name", `["nobody"]`)
+	clitest.Want(t, oncall.Use("scenario_compare", `{}`), "ranking[*].recovers", `[true,true,false]`,
+		"ranking[2].fork", `"restart"`)
+	clitest.Want(t, prices.ask(http.MethodGet, prices.alerter+`/api/v2/alerts?filter=fork="restart"`),
+		"answer[*].receivers[*].name", `["nobody"]`)
 	console.See(`(?i)twin.*alert|alert.*twin`)
 
 	proposal := oncall.Use("mitigation_stage", `{"fork":"back","rationale":"It recovered in its twin."}`)

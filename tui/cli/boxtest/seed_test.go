@@ -77,7 +77,8 @@ func sow(t *testing.T) {
 	seed.secrets, seed.credentials = map[string]string{}, map[string]agenttools.Credential{}
 	for _, grant := range grants() {
 		approve(func() (err error) {
-			seed.secrets[grant.Agent], err = credentials.Controls{Store: store, Operator: witness.Operator}.Issue(t.Context(), live.ID, grant)
+			seed.secrets[grant.Agent], err = credentials.Controls{Store: store,
+				Operator: witness.Operator}.Issue(t.Context(), live.ID, grant)
 			return err
 		})
 	}

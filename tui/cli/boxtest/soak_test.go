@@ -107,7 +107,8 @@ func judgeMemory(t *testing.T, samples []sample) {
 	const fewestSamples = 30
 	steady := slices.DeleteFunc(samples, func(s sample) bool { return s.calls < filled })
 	if len(steady) < fewestSamples {
-		t.Errorf("only %d samples came after the first %d calls, too few to judge memory: give a longer -soak.for", len(steady), filled)
+		t.Errorf("only %d samples came after the first %d calls, too few to judge memory: give a longer -soak.for",
+			len(steady), filled)
 		return
 	}
 	third := len(steady) / 3
@@ -119,7 +120,9 @@ func judgeMemory(t *testing.T, samples []sample) {
 }
 
 func medianSize(samples []sample) int {
-	return slices.SortedFunc(slices.Values(samples), func(a, b sample) int { return a.kilobytes - b.kilobytes })[len(samples)/2].kilobytes
+	return slices.SortedFunc(slices.Values(samples), func(a, b sample) int {
+		return a.kilobytes - b.kilobytes
+	})[len(samples)/2].kilobytes
 }
 
 func TestKillsLoseNothingAndRepeatNothing(t *testing.T) {
@@ -138,7 +141,8 @@ func TestKillsLoseNothingAndRepeatNothing(t *testing.T) {
 		}
 		result := agents[told.actor == "agent:cashier"].use("wait_for_call", `{"call_id": "`+id+`"}`)
 		status := result.Get("status").Str()
-		if neverSent := status == "denied" && b.site.counts()[told.order] == 0; status != "ok" && status != "unknown" && !neverSent {
+		if neverSent := status == "denied" && b.site.counts()[told.order] == 0; status != "ok" &&
+			status != "unknown" && !neverSent {
 			t.Errorf("after the kill, %s is %s", told.order, result)
 		}
 		outcomes[status]++

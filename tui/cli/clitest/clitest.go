@@ -73,7 +73,8 @@ type Agent struct {
 func (h Home) Agent(name string, args ...string) Agent {
 	h.t.Helper()
 	client := mcp.NewClient(&mcp.Implementation{Name: name}, nil)
-	session, err := client.Connect(context.Background(), &mcp.CommandTransport{Command: h.Command(append([]string{"mcp"}, args...)...)}, nil)
+	session, err := client.Connect(context.Background(),
+		&mcp.CommandTransport{Command: h.Command(append([]string{"mcp"}, args...)...)}, nil)
 	if err != nil {
 		h.t.Fatal(err)
 	}

@@ -99,9 +99,11 @@ func (v *admin) Fetch(arrived bool) tea.Cmd {
 func (v *admin) explain(doc *widget.Doc) {
 	switch v.Focus {
 	case v.drafts:
-		doc.Text(v.Theme.Faint, "An agent can draft a change of the policy, or a credential. A draft does nothing until an operator activates it.")
+		doc.Text(v.Theme.Faint,
+			"An agent can draft a change of the policy, or a credential. A draft does nothing until an operator activates it.")
 	case v.credentials:
-		doc.Text(v.Theme.Faint, "An agent needs a credential to reach crosscheck serve --http. Only its hash is kept, so its secret shows once.")
+		doc.Text(v.Theme.Faint,
+			"An agent needs a credential to reach crosscheck serve --http. Only its hash is kept, so its secret shows once.")
 	}
 }
 
@@ -114,14 +116,16 @@ func (v *admin) Actions() []view.Action {
 	if selected.credential != nil {
 		noCredential = view.Unless(!selected.credential.Revoked, "it has been revoked")
 	}
-	remove := view.Action{Keys: []string{"x"}, Hint: "revoke", Help: "discard the selected draft, or revoke the selected credential at once", Acts: true,
+	remove := view.Action{Keys: []string{"x"}, Hint: "revoke",
+		Help: "discard the selected draft, or revoke the selected credential at once", Acts: true,
 		Disabled: noCredential, Run: view.Now(func() { v.revoke(*selected.credential) })}
 	if v.Focus == v.drafts {
 		remove.Hint, remove.Disabled, remove.Run = "discard", noDraft, view.Now(func() { v.discard(*selected.draft) })
 	}
 	edit := view.Action{Keys: []string{"e"}, Help: "edit the policy; the change takes the typed code", Acts: true,
 		Disabled: view.Unless(v.cache.Held.Policy.Version > 0, "the policy has not been read"), Run: view.Now(v.editPolicy)}
-	issue := view.Action{Keys: []string{"n"}, Hint: "new credential", Help: "issue a credential, by typed code", Acts: true, Run: view.Now(v.issue)}
+	issue := view.Action{Keys: []string{"n"}, Hint: "new credential", Help: "issue a credential, by typed code",
+		Acts: true, Run: view.Now(v.issue)}
 	switch v.Focus {
 	case v.policy:
 		edit.Hint = "edit"
@@ -132,9 +136,11 @@ func (v *admin) Actions() []view.Action {
 	}
 	return v.Keys([]view.Action{
 		edit,
-		{Keys: []string{"A"}, Hint: "activate", Help: "activate the selected draft, by typed code", Acts: true, Disabled: noDraft, Run: func() tea.Cmd { return v.activate(*selected.draft) }},
+		{Keys: []string{"A"}, Hint: "activate", Help: "activate the selected draft, by typed code",
+			Acts: true, Disabled: noDraft, Run: func() tea.Cmd { return v.activate(*selected.draft) }},
 		issue,
-		{Keys: []string{"r"}, Hint: "rotate", Help: "give the selected credential a new secret, by typed code", Acts: true, Disabled: noCredential,
+		{Keys: []string{"r"}, Hint: "rotate", Help: "give the selected credential a new secret, by typed code",
+			Acts: true, Disabled: noCredential,
 			Run: func() tea.Cmd { return v.rotate(*selected.credential) }},
 		remove,
 	})

@@ -44,10 +44,14 @@ func (v *admin) credentialsPane() *pane {
 			idWidth, agentWidth = max(idWidth, len(credential.ID)), max(agentWidth, len(credential.Agent))
 			made := row{Key: string(credential.ID), ID: string(credential.ID), Item: subject{credential: &credential},
 				Text:  list.Fixed(fmt.Sprint(credential.ID, " ", state, " ", credential.Agent, " ", toolsets)),
-				Title: "Credential " + string(credential.ID), Describe: func(doc *widget.Doc) { v.describeCredential(doc, credential) },
+				Title: "Credential " + string(credential.ID), Describe: func(doc *widget.Doc) {
+					v.describeCredential(doc, credential)
+				},
 				Draw: func(width int) []string {
-					return []string{t.Faint.Draw(widget.Fit(string(credential.ID), idWidth+1)) + style.Draw(widget.Fit(state, 11)) +
-						t.Strong.Draw(widget.Fit(widget.Cell(credential.Agent, agentWidth), agentWidth+2)) + widget.Cell(toolsets, width)}
+					return []string{t.Faint.Draw(widget.Fit(string(credential.ID), idWidth+1)) +
+						style.Draw(widget.Fit(state, 11)) +
+						t.Strong.Draw(widget.Fit(widget.Cell(credential.Agent, agentWidth), agentWidth+2)) +
+						widget.Cell(toolsets, width)}
 				}}
 			if credential.Revoked {
 				revoked = append(revoked, made)
@@ -83,7 +87,8 @@ func (v *admin) issue() {
 		{Name: "toolsets", About: "of page, incident, eval, claims; with commas", Required: true, Default: value.Text(toolsets)},
 		{Name: "sessions", About: "empty for all; open now: " + strings.Join(open, ", ")},
 		{Name: "scopes", About: "the claim scopes it may use, with commas; empty for all"},
-		{Name: "life", About: "such as 12h or 30d; at most a year", Required: true, Default: value.Text(agent.FormatLife(int64(agent.DefaultLifetime.Seconds())))},
+		{Name: "life", About: "such as 12h or 30d; at most a year", Required: true,
+			Default: value.Text(agent.FormatLife(int64(agent.DefaultLifetime.Seconds())))},
 	}
 	var grant record.Grant
 	form.AskChecked(v.Context, "Issue a credential", "go on to the code", fields, func(answers value.Value) (err error) {
@@ -91,7 +96,9 @@ func (v *admin) issue() {
 		return err
 	}, func(value.Value) tea.Cmd {
 		session := v.Home
-		return approval.Change(v.Context, func() (string, error) { return v.controls.Credentials.Issue(v.Lifetime, session, grant) },
+		return approval.Change(v.Context, func() (string, error) {
+			return v.controls.Credentials.Issue(v.Lifetime, session, grant)
+		},
 			func(secret string) { v.reveal(grant, secret) })
 	})
 }
@@ -115,12 +122,17 @@ func grantOf(answers value.Value) (record.Grant, error) {
 
 func (v *admin) rotate(old agent.Credential) tea.Cmd {
 	session := v.Home
-	return approval.Change(v.Context, func() (string, error) { return v.controls.Credentials.Rotate(v.Lifetime, session, old.ID) },
+	return approval.Change(v.Context, func() (string, error) {
+		return v.controls.Credentials.Rotate(v.Lifetime, session, old.ID)
+	},
 		func(secret string) { v.reveal(old.Grant, secret) })
 }
 
 func (v *admin) revoke(credential agent.Credential) {
-	v.Confirm("Revoke credential "+string(credential.ID)+"?", "The secret of "+credential.Agent+" stops working, and its connections end at once.", func() tea.Cmd {
-		return v.Do(func() error { return v.controls.Credentials.Revoke(credential.ID) }, "Revoked the credential of "+credential.Agent+".")
-	})
+	v.Confirm("Revoke credential "+string(credential.ID)+"?",
+		"The secret of "+credential.Agent+" stops working, and its connections end at once.", func() tea.Cmd {
+			return v.Do(func() error {
+				return v.controls.Credentials.Revoke(credential.ID)
+			}, "Revoked the credential of "+credential.Agent+".")
+		})
 }

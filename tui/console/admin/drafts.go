@@ -42,7 +42,8 @@ func (v *admin) draftsPane() *pane {
 			if v.isStale(draft) {
 				state = t.Draw(marks.Fail("stale  "))
 			}
-			rows = append(rows, row{Key: string(draft.ID), ID: string(draft.ID), Item: subject{draft: &draft}, Text: list.Fixed(fmt.Sprint(draft.ID, " ", draft.By, " ", gist)),
+			rows = append(rows, row{Key: string(draft.ID), ID: string(draft.ID), Item: subject{draft: &draft},
+				Text:  list.Fixed(fmt.Sprint(draft.ID, " ", draft.By, " ", gist)),
 				Title: "Draft " + string(draft.ID), Describe: func(doc *widget.Doc) { v.describeDraft(doc, draft) },
 				Draw: func(width int) []string {
 					return []string{t.Faint.Draw(string(draft.ID)) + " " + state + widget.Cell(gist, width)}
@@ -57,7 +58,8 @@ func (v *admin) describeDraft(doc *widget.Doc, draft claims.Draft) {
 	t := v.Theme
 	doc.Text(t.Faint, fmt.Sprintf("Drafted by %s, from version %d of the policy.", v.Name(draft.By), draft.BaseVersion))
 	if v.isStale(draft) {
-		doc.Item(t.Draw(marks.Fail("")), t.Bad, fmt.Sprintf("The policy is now at version %d, so this cannot be activated.", v.cache.Held.Policy.Version))
+		doc.Item(t.Draw(marks.Fail("")), t.Bad,
+			fmt.Sprintf("The policy is now at version %d, so this cannot be activated.", v.cache.Held.Policy.Version))
 	}
 	_, lines := v.changes(draft)
 	approval.Spell(doc, lines)
@@ -69,7 +71,9 @@ func (v *admin) describeDraft(doc *widget.Doc, draft claims.Draft) {
 
 func (v *admin) activate(draft claims.Draft) tea.Cmd {
 	session := v.Home
-	return approval.Change(v.Context, func() (string, error) { return v.controls.Claims.Activate(v.Lifetime, session, draft.ID) }, func(secret string) {
+	return approval.Change(v.Context, func() (string, error) {
+		return v.controls.Claims.Activate(v.Lifetime, session, draft.ID)
+	}, func(secret string) {
 		if draft.Grant != nil {
 			v.reveal(*draft.Grant, secret)
 		} else {

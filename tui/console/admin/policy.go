@@ -83,16 +83,18 @@ func (v *admin) describePolicy(doc *widget.Doc, policy record.ReviewPolicy) {
 
 func (v *admin) editPolicy() {
 	base, edited := v.cache.Held.Policy, record.ReviewPolicy{}
-	form.AskChecked(v.Context, fmt.Sprintf("Edit version %d of the review policy", base.Version), "see the diff", fieldsOf(base), func(answers value.Value) error {
-		edited = record.ReviewPolicy{Version: base.Version}
-		if json.Unmarshal([]byte(answers.String()), &edited) != nil {
-			return problem.New(errors.New("a number is out of range"), "write it in plain digits, such as 30")
-		}
-		return claims.CheckPolicy(edited)
-	}, func(value.Value) tea.Cmd {
-		session := v.Home
-		return approval.Change(v.Context, func() (string, error) {
-			return fmt.Sprintf("The policy is at version %d.", base.Version+1), v.controls.Claims.SetPolicy(v.Lifetime, session, edited)
-		}, v.Say)
-	})
+	form.AskChecked(v.Context, fmt.Sprintf("Edit version %d of the review policy", base.Version),
+		"see the diff", fieldsOf(base), func(answers value.Value) error {
+			edited = record.ReviewPolicy{Version: base.Version}
+			if json.Unmarshal([]byte(answers.String()), &edited) != nil {
+				return problem.New(errors.New("a number is out of range"), "write it in plain digits, such as 30")
+			}
+			return claims.CheckPolicy(edited)
+		}, func(value.Value) tea.Cmd {
+			session := v.Home
+			return approval.Change(v.Context, func() (string, error) {
+				return fmt.Sprintf("The policy is at version %d.", base.Version+1), v.controls.Claims.SetPolicy(v.Lifetime,
+					session, edited)
+			}, v.Say)
+		})
 }

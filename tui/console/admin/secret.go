@@ -24,7 +24,8 @@ type secret struct {
 
 // reveal goes below any open overlay, so that it never takes the keys from a prompt.
 func (v *admin) reveal(grant record.Grant, text string) {
-	v.Overlays = slices.Insert(v.Overlays, 0, view.Overlay(&secret{v.Context, grant.Agent, text, v.controls.Credentials.Store.URL}))
+	v.Overlays = slices.Insert(v.Overlays, 0,
+		view.Overlay(&secret{v.Context, grant.Agent, text, v.controls.Credentials.Store.URL}))
 	v.credentials.Held = ""
 	v.FocusOn(v.credentials)
 }
@@ -36,7 +37,9 @@ func (s *secret) command() []string {
 func (s *secret) Actions() []view.Action {
 	copying := func(text, what string) func() tea.Cmd {
 		return func() tea.Cmd {
-			return s.c.Do(func() error { return s.c.Terminal.Copy(text) }, "Sent the "+what+" to your clipboard, if your terminal allows that.")
+			return s.c.Do(func() error {
+				return s.c.Terminal.Copy(text)
+			}, "Sent the "+what+" to your clipboard, if your terminal allows that.")
 		}
 	}
 	// Enter does not close it: one too many after the code would lose the secret.

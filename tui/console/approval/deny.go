@@ -30,9 +30,12 @@ func (p *prompt) explain() {
 func (p *prompt) reasonActions() []view.Action {
 	reason := p.reason.Text()
 	return []view.Action{
-		{Keys: []string{"enter", "ctrl+x"}, Label: "Enter", Hint: "deny", Help: "deny with the reason that you typed", InBurst: true,
-			Disabled: view.Unless(utf8.RuneCountInString(reason) <= longestReason, fmt.Sprintf("a reason has at most %d characters", longestReason)),
-			Run:      func() tea.Cmd { return p.deny(reason) }},
-		{Keys: []string{"esc"}, Label: "Esc", Hint: "back", Help: "go back from the reason to the code", InBurst: true, Run: view.Now(func() { p.explaining = false })},
+		{Keys: []string{"enter", "ctrl+x"}, Label: "Enter", Hint: "deny",
+			Help: "deny with the reason that you typed", InBurst: true,
+			Disabled: view.Unless(utf8.RuneCountInString(reason) <= longestReason,
+				fmt.Sprintf("a reason has at most %d characters", longestReason)),
+			Run: func() tea.Cmd { return p.deny(reason) }},
+		{Keys: []string{"esc"}, Label: "Esc", Hint: "back", Help: "go back from the reason to the code",
+			InBurst: true, Run: view.Now(func() { p.explaining = false })},
 	}
 }

@@ -100,7 +100,8 @@ func (p *prompt) controls(width int) []string {
 		return append(lines, t.Faint.Draw("Recording your decision…"), "")
 	case p.explaining:
 		const label = "Deny, because: "
-		return append(lines, t.Key.Draw(label)+p.reason.Draw(t, width-len(label), true), t.Faint.Draw("The reason is recorded, and whoever asked gets it."))
+		return append(lines, t.Key.Draw(label)+p.reason.Draw(t, width-len(label), true),
+			t.Faint.Draw("The reason is recorded, and whoever asked gets it."))
 	case p.expired():
 		return append(lines, t.Warn.Draw("The code has expired. Press Enter for a fresh one."), "")
 	}
@@ -118,7 +119,8 @@ func (p *prompt) timeLeft(width int) string {
 	const widestBar = 20
 	t, left := p.c.Theme, time.Until(p.asked.CodeExpires)
 	text := t.Faint.Draw("This code lasts " + widget.Countdown(left) + ". Ctrl+G denies with a reason. ")
-	bar := progress.New(progress.WithoutPercentage(), progress.WithFillCharacters('━', '·'), progress.WithWidth(min(widestBar, width-widget.Width(text))))
+	bar := progress.New(progress.WithoutPercentage(), progress.WithFillCharacters('━', '·'),
+		progress.WithWidth(min(widestBar, width-widget.Width(text))))
 	bar.FullColor, bar.EmptyColor = t.Key.Gloss.GetForeground(), t.Plain.Gloss.GetForeground()
 	return text + bar.ViewAs(float64(left)/float64(gate.CodeLifetime))
 }

@@ -103,7 +103,8 @@ func describeRehearsed(doc *widget.Doc, call witness.ToolCall, result record.Cal
 	for _, change := range result.Effects.Storage {
 		doc.Field("Stored", t.Plain, saw.Change(change))
 	}
-	onPage := saw.Seen{Effects: witness.Effects{Page: result.Effects.Page, MorePage: result.Effects.MorePage, Looks: result.Effects.Looks}}
+	onPage := saw.Seen{Effects: witness.Effects{Page: result.Effects.Page, MorePage: result.Effects.MorePage,
+		Looks: result.Effects.Looks}}
 	switch {
 	case blocked > 0 && unanswered.MatchString(onPage.Line()):
 		doc.Field("Page", t.Plain, "says that it got no answer")
@@ -116,7 +117,8 @@ func describeRehearsed(doc *widget.Doc, call witness.ToolCall, result record.Cal
 		doc.Field("Ended", t.Plain, strings.TrimSuffix(string(result.Status)+": "+result.Message, ": "))
 	}
 	if blocked > 0 {
-		doc.Item(t.Draw(marks.Pass("Held back ")), t.Plain, "as a dry run should: nothing was sent. With a server to answer, the live call may go further.")
+		doc.Item(t.Draw(marks.Pass("Held back ")), t.Plain,
+			"as a dry run should: nothing was sent. With a server to answer, the live call may go further.")
 	}
 }
 

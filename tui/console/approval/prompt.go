@@ -61,7 +61,9 @@ func Open(c *view.Context, request *board.Request) tea.Cmd {
 func (p *prompt) fetch(message string) tea.Cmd {
 	p.stage, p.message, p.drawnAt = opening, message, 0
 	p.code.Set("")
-	return view.Await(func() (gate.Prompt, error) { return p.c.Controls.Open(p.request.ID) }, func(asked gate.Prompt, err error) tea.Cmd {
+	return view.Await(func() (gate.Prompt, error) {
+		return p.c.Controls.Open(p.request.ID)
+	}, func(asked gate.Prompt, err error) tea.Cmd {
 		switch {
 		case p.stage == closed:
 			return p.leave()

@@ -23,7 +23,8 @@ func (p *prompt) stepActions() []view.Action {
 		return nil
 	}
 	return []view.Action{
-		{Keys: []string{"ctrl+n"}, Label: "Ctrl+N/P", Hint: "next", Help: "go to the next, the previous waiting request", Run: func() tea.Cmd { return p.step(1) }},
+		{Keys: []string{"ctrl+n"}, Label: "Ctrl+N/P", Hint: "next", Help: "go to the next, the previous waiting request",
+			Run: func() tea.Cmd { return p.step(1) }},
 		{Keys: []string{"ctrl+p"}, Run: func() tea.Cmd { return p.step(-1) }},
 	}
 }

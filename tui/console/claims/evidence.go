@@ -53,7 +53,8 @@ func (v *tab) describeCited(doc *widget.Doc, citation record.Citation, cited cit
 	if citation.Witnessed {
 		grade = t.Draw(marks.Pass("witnessed "))
 	}
-	doc.Item(grade, t.Plain, fmt.Sprintf("%s · %s · %s", citation.ID, strings.ReplaceAll(string(cited.Kind), "_", " "), v.Name(cited.Actor)))
+	doc.Item(grade, t.Plain,
+		fmt.Sprintf("%s · %s · %s", citation.ID, strings.ReplaceAll(string(cited.Kind), "_", " "), v.Name(cited.Actor)))
 	if !quoted {
 		doc.Item(t.Bad.Draw("  "+marks.Cross+" misquotes "), t.Plain, citation.Quote)
 	} else if citation.Quote != "" {

@@ -9,7 +9,8 @@ import (
 )
 
 // backwards is each link as seen from the claim that it names.
-var backwards = map[string]string{"revises": "revised by", "supersedes": "superseded by", "depends on": "needed by", "contradicts": "contradicted by"}
+var backwards = map[string]string{"revises": "revised by", "supersedes": "superseded by",
+	"depends on": "needed by", "contradicts": "contradicted by"}
 
 // describeLineage draws the claims that are linked to one as a tree with that one at its root.
 func (v *tab) describeLineage(doc *widget.Doc, root claims.Standing) {

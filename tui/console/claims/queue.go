@@ -45,7 +45,8 @@ func isOpen(claim claims.Standing) bool {
 
 // urgency puts first what an operator can act on.
 func urgency(claim claims.Standing) int {
-	return slices.Index([]bool{flagged(claim), claim.State == claims.NeedsReview, claim.State.InQueue(), isOpen(claim), true}, true)
+	return slices.Index([]bool{flagged(claim), claim.State == claims.NeedsReview, claim.State.InQueue(),
+		isOpen(claim), true}, true)
 }
 
 func (v *tab) queuePane() *pane {
@@ -70,7 +71,8 @@ func (v *tab) queuePane() *pane {
 					return fmt.Sprint(claim.ID, " ", state, " ", claim.Scope, " ", claim.By, " ", claim.Statement)
 				},
 				Draw: func(width int) []string {
-					lead := v.Theme.Faint.Draw(widget.Fit(string(claim.ID), idWidth+1)) + style.Draw(widget.Fit(state, stateWidth+2))
+					lead := v.Theme.Faint.Draw(widget.Fit(string(claim.ID), idWidth+1)) +
+						style.Draw(widget.Fit(state, stateWidth+2))
 					if flagged(claim) {
 						lead += v.Theme.Warn.Draw(flag + " ")
 					}
@@ -115,8 +117,10 @@ func (v *tab) activityPane() *pane {
 
 var deeds = map[string]string{
 	string(record.Admit): "admitted", string(record.RequestChanges): "requested changes to", string(record.Reject): "rejected",
-	string(record.Withdraw): "withdrew", string(record.RemarkFlag): "asked for a review of", string(record.RemarkResponse): "prepared a response to",
-	"recommendation: accept": "recommends accepting", "recommendation: reject": "recommends rejecting", "recommendation: escalate": "recommends escalating",
+	string(record.Withdraw): "withdrew", string(record.RemarkFlag): "asked for a review of",
+	string(record.RemarkResponse): "prepared a response to",
+	"recommendation: accept":      "recommends accepting", "recommendation: reject": "recommends rejecting",
+	"recommendation: escalate": "recommends escalating",
 }
 
 // deed says what an event's actor did. It is not yet escaped.

@@ -21,17 +21,20 @@ func (v *runs) operatorActions() []view.Action {
 	if run != nil {
 		rerun, noCase = "rerun", view.Unless(run.Verdict != witness.Passed, "a case is made from a run that went wrong")
 	}
-	arm := view.Action{Keys: []string{"A"}, Help: "hold the session to the selected scenario's contract", Acts: true, Disabled: whyNot, Run: view.Now(func() { v.arm(scenario) })}
+	arm := view.Action{Keys: []string{"A"}, Help: "hold the session to the selected scenario's contract",
+		Acts: true, Disabled: whyNot, Run: view.Now(func() { v.arm(scenario) })}
 	if run == nil {
 		arm.Hint = "arm"
 	}
 	return []view.Action{
-		{Keys: []string{"r"}, Hint: rerun, Help: "run the selected scenario, or the selected run's, in a session of its own", Acts: true, Disabled: whyNot,
+		{Keys: []string{"r"}, Hint: rerun,
+			Help: "run the selected scenario, or the selected run's, in a session of its own", Acts: true, Disabled: whyNot,
 			Run: func() tea.Cmd { return v.start(scenario) }},
 		arm,
 		v.exploreAction(),
 		v.explorationAction(),
-		{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected run", Acts: true, Disabled: noCase, Run: func() tea.Cmd { return v.MakeCase(run.ID) }},
+		{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected run",
+			Acts: true, Disabled: noCase, Run: func() tea.Cmd { return v.MakeCase(run.ID) }},
 	}
 }
 
@@ -39,7 +42,9 @@ func (v *runs) operatorActions() []view.Action {
 func (v *runs) scenario() (scenario evals.Listed, whyNot string) {
 	selected := v.Focus.Selected().Item
 	if run := selected.run; run != nil {
-		i := slices.IndexFunc(v.cache.scenarios, func(s evals.Listed) bool { return s.Name == run.Name && s.Source == run.Source })
+		i := slices.IndexFunc(v.cache.scenarios, func(s evals.Listed) bool {
+			return s.Name == run.Name && s.Source == run.Source
+		})
 		if i < 0 {
 			return scenario, "this run's scenario is not among those listed"
 		}
@@ -54,7 +59,9 @@ func (v *runs) scenario() (scenario evals.Listed, whyNot string) {
 func (v *runs) start(scenario evals.Listed) tea.Cmd {
 	v.Say("Starting " + nameOf(scenario) + "…")
 	v.starting = v.Status
-	return view.Await(func() (string, error) { return v.EvalControls.Run(v.Lifetime, scenario.ID) }, func(id string, err error) tea.Cmd {
+	return view.Await(func() (string, error) {
+		return v.EvalControls.Run(v.Lifetime, scenario.ID)
+	}, func(id string, err error) tea.Cmd {
 		if err != nil {
 			v.Fail(err)
 		} else {
@@ -67,13 +74,17 @@ func (v *runs) start(scenario evals.Listed) tea.Cmd {
 
 func (v *runs) arm(scenario evals.Listed) {
 	session, name := v.Home, nameOf(scenario)
-	text := "This ends the run of " + view.RunName(v.RunOf(session)) + ", and holds the session's next calls to this contract. " +
+	text := "This ends the run of " + view.RunName(v.RunOf(session)) +
+		", and holds the session's next calls to this contract. " +
 		"Its steps are not run. If its site or setup differs, the site opens afresh."
 	if scenario.DraftedBy != "" {
-		text = "This adds a draft by " + v.Name(scenario.DraftedBy) + " to the contract of " + view.RunName(v.RunOf(session)) + ". Its steps are not run."
+		text = "This adds a draft by " + v.Name(scenario.DraftedBy) + " to the contract of " +
+			view.RunName(v.RunOf(session)) + ". Its steps are not run."
 	}
 	v.Confirm("Arm "+name+"?", text, func() tea.Cmd {
-		return v.Slowly("Arming "+name+"…", func() error { return v.EvalControls.Arm(v.Lifetime, session, scenario.ID) }, "Armed "+name+". In the Live tab, v checks it.")
+		return v.Slowly("Arming "+name+"…", func() error {
+			return v.EvalControls.Arm(v.Lifetime, session, scenario.ID)
+		}, "Armed "+name+". In the Live tab, v checks it.")
 	})
 }
 

@@ -84,7 +84,8 @@ func (v *runs) listCalls(doc *widget.Doc, run report.Run) {
 			}
 		}
 		text := widget.Cell(view.CallText(witness.ToolCall{Tool: call.Tool, Arguments: call.Arguments}), doc.Width)
-		doc.Lines = append(doc.Lines, widget.Spread("  "+t.Strong.Draw(text), style.Draw(widget.Cell(status, doc.Width/2)), doc.Width))
+		doc.Lines = append(doc.Lines,
+			widget.Spread("  "+t.Strong.Draw(text), style.Draw(widget.Cell(status, doc.Width/2)), doc.Width))
 		switch {
 		case call.Status == witness.StatusRunning || call.Status == witness.StatusPending:
 		case call.WasSent():

@@ -21,8 +21,9 @@ func (v *runs) diffActions() []view.Action {
 		pair = append(pair, *run)
 	}
 	return []view.Action{
-		{Keys: []string{"space"}, Label: "Space", Hint: "mark", Help: "mark the selected run for a diff, or take that back", Disabled: view.Unless(run != nil, "select a run"),
-			Run: view.Now(func() { v.mark(*run) })},
+		{Keys: []string{"space"}, Label: "Space", Hint: "mark", Help: "mark the selected run for a diff, or take that back",
+			Disabled: view.Unless(run != nil, "select a run"),
+			Run:      view.Now(func() { v.mark(*run) })},
 		{Keys: []string{"d"}, Hint: "diff", Help: "compare two marked runs, or the marked one and the selected one",
 			Disabled: view.Unless(len(pair) == 2, "mark two runs with Space"), Run: func() tea.Cmd { return v.diff(pair) }},
 	}
@@ -44,7 +45,9 @@ func (v *runs) mark(run report.Run) {
 // diff reads from the earlier run to the later, in whatever order they were marked.
 func (v *runs) diff(pair []report.Run) tea.Cmd {
 	slices.SortFunc(pair, func(a, b report.Run) int { return a.Started.Compare(b.Started) })
-	return view.Await(func() (compare.Diff, error) { return v.Evals.Diff(pair[0].ID, pair[1].ID) }, func(diff compare.Diff, err error) tea.Cmd {
+	return view.Await(func() (compare.Diff, error) {
+		return v.Evals.Diff(pair[0].ID, pair[1].ID)
+	}, func(diff compare.Diff, err error) tea.Cmd {
 		switch {
 		case err != nil:
 			v.Fail(err)
@@ -61,13 +64,15 @@ func (v *runs) describeDiff(doc *widget.Doc, diff compare.Diff) {
 	t := v.Theme
 	side := func(label string, side compare.Side) {
 		style, verdict := v.Verdict(side.Verdict)
-		doc.Item(t.Faint.Draw(widget.Fit(label, len("Before  ")))+widget.Fit(style.Draw(verdict), verdictWidth), t.Plain, side.Name+" · "+side.Site+" · "+side.ID)
+		doc.Item(t.Faint.Draw(widget.Fit(label, len("Before  ")))+widget.Fit(style.Draw(verdict), verdictWidth),
+			t.Plain, side.Name+" · "+side.Site+" · "+side.ID)
 	}
 	side("Before", diff.A)
 	side("After", diff.B)
 	if diff.Status != compare.Comparable {
 		doc.Gap()
-		doc.Item(t.WarnBadge.Draw(" "+string(diff.Status)+" ")+" ", t.Plain, "Only the build under test may differ. These do too:")
+		doc.Item(t.WarnBadge.Draw(" "+string(diff.Status)+" ")+" ", t.Plain,
+			"Only the build under test may differ. These do too:")
 		for _, field := range diff.Fields {
 			doc.Item(t.Warn.Draw("  ≠ "), t.Strong, field)
 		}
@@ -82,7 +87,8 @@ func (v *runs) describeDiff(doc *widget.Doc, diff compare.Diff) {
 	section := func(title string, style theme.Style, mark string, findings []witness.Finding) {
 		doc.Heading(fmt.Sprintf("%s (%d)", title, len(findings)))
 		for _, finding := range findings {
-			doc.Item("  "+style.Draw(mark)+" ", t.Plain, fmt.Sprintf("%s (%s): %s", report.Label(finding), finding.Severity, finding.Message))
+			doc.Item("  "+style.Draw(mark)+" ", t.Plain,
+				fmt.Sprintf("%s (%s): %s", report.Label(finding), finding.Severity, finding.Message))
 		}
 	}
 	section("New", t.Bad, marks.Cross, diff.New)

@@ -16,7 +16,8 @@ import (
 )
 
 func (v *runs) exploreAction() view.Action {
-	return view.Action{Keys: []string{"e"}, Hint: "explore", Help: "look for false successes on the session's site, in contexts of their own", Acts: true,
+	return view.Action{Keys: []string{"e"}, Hint: "explore",
+		Help: "look for false successes on the session's site, in contexts of their own", Acts: true,
 		Disabled: view.Unless(!v.exploring, "the site is being explored already"), Run: view.Now(v.askToExplore)}
 }
 
@@ -42,13 +43,16 @@ func (v *runs) explored(document explore.Document, err error) tea.Cmd {
 	if len(document.Findings) > 0 {
 		v.follow(document.Findings[0].Run)
 	}
-	v.Say("Explored: " + plural.Count(len(document.Findings), "finding") + ". In the Runs tab, F lists them and each tool's calls.")
+	v.Say("Explored: " + plural.Count(len(document.Findings),
+		"finding") + ". In the Runs tab, F lists them and each tool's calls.")
 	return nil
 }
 
 func (v *runs) explorationAction() view.Action {
 	return view.Action{Keys: []string{"F"}, Help: "read what the latest exploring found and covered",
-		Disabled: view.Unless(v.exploration != nil, "press e to explore first"), Run: view.Now(func() { v.Page("Explored", v.describeExploration) })}
+		Disabled: view.Unless(v.exploration != nil, "press e to explore first"), Run: view.Now(func() {
+			v.Page("Explored", v.describeExploration)
+		})}
 }
 
 func (v *runs) describeExploration(doc *widget.Doc) {
@@ -65,7 +69,8 @@ func (v *runs) describeExploration(doc *widget.Doc) {
 	}
 	doc.Heading("Coverage")
 	for _, tool := range v.exploration.Tools {
-		doc.Field("Tool", t.Plain, strings.TrimRight(tool.Name+": "+plural.Count(tool.Calls, "call")+"; "+tool.Why+"; "+tool.Help, "; "))
+		doc.Field("Tool", t.Plain,
+			strings.TrimRight(tool.Name+": "+plural.Count(tool.Calls, "call")+"; "+tool.Why+"; "+tool.Help, "; "))
 	}
 	doc.Field("Blocked", t.Warn, strings.Join(v.exploration.Blocked, ", "))
 	doc.Field("Notes", t.Faint, strings.Join(v.exploration.Notes, "; "))
@@ -73,6 +78,8 @@ func (v *runs) describeExploration(doc *widget.Doc) {
 
 // isScratch reports whether a run is one of an exploration's many sequences, which has ended and is no finding.
 func (v *runs) isScratch(run report.Run) bool {
-	isFinding := v.exploration != nil && slices.ContainsFunc(v.exploration.Findings, func(f explore.Finding) bool { return f.Run == run.ID })
+	isFinding := v.exploration != nil && slices.ContainsFunc(v.exploration.Findings, func(f explore.Finding) bool {
+		return f.Run == run.ID
+	})
 	return run.Source == explore.RunSource && run.Verdict != report.Running && run.Verdict != witness.Failed && !isFinding
 }

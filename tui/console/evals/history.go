@@ -77,7 +77,8 @@ func (v *runs) drawRun(run report.Run, width int) []string {
 	if v.isMarked(run) {
 		verdict = t.Key.Draw("■ ") + verdict
 	}
-	name, who, when := t.Strong.Draw(widget.Cell(run.Name, width)), widget.Cell(v.Name(run.StartedBy), whoWidth), t.Faint.Draw(when(run.Started))
+	name, who, when := t.Strong.Draw(widget.Cell(run.Name, width)), widget.Cell(v.Name(run.StartedBy),
+		whoWidth), t.Faint.Draw(when(run.Started))
 	if run.ID == v.RunOf(v.Home).Run {
 		name += t.Faint.Draw(" · this session")
 	}
@@ -86,9 +87,11 @@ func (v *runs) drawRun(run report.Run, width int) []string {
 	}
 	second := leadStyle.Draw(widget.Cell(lead(run), width))
 	if run.Primary != nil {
-		second = leadStyle.Draw(widget.Cell(report.Label(*run.Primary), width)+":") + " " + widget.Cell(run.Primary.Message, width)
+		second = leadStyle.Draw(widget.Cell(report.Label(*run.Primary), width)+":") + " " +
+			widget.Cell(run.Primary.Message, width)
 	}
-	return []string{widget.Spread(widget.Fit(verdict, 2+verdictWidth)+name, who+widget.Spread("", when, whenWidth+1), width), "  " + second}
+	return []string{widget.Spread(widget.Fit(verdict, 2+verdictWidth)+name, who+widget.Spread("", when, whenWidth+1),
+		width), "  " + second}
 }
 
 // lead is a run's primary finding, or else how it stands. It is not yet escaped.

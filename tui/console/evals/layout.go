@@ -24,6 +24,7 @@ func (v *runs) arrange(room widget.Rect) {
 	}
 	// The scenarios also get what the runs do not need.
 	shared := room.Height - activity
-	v.scenarios.Place, room = room.Top(min(max(len(v.cache.scenarios)+3, 4), max(shared*2/5, shared-max(8, 2*len(v.history.Rows)+2))))
+	v.scenarios.Place, room = room.Top(min(max(len(v.cache.scenarios)+3, 4),
+		max(shared*2/5, shared-max(8, 2*len(v.history.Rows)+2))))
 	v.history.Place, v.activity.Place = room.Top(room.Height - activity)
 }

@@ -40,7 +40,8 @@ func (v *runs) emptyText(err error, none string) string {
 func scenarioLine(name, from, steps, checks string, width int) string {
 	rest := width - stepsWidth - checksWidth
 	nameWidth := rest / 2
-	return widget.Fit(name, nameWidth-1) + " " + widget.Fit(from, rest-nameWidth) + widget.Spread("", steps, stepsWidth) + widget.Spread("", checks, checksWidth)
+	return widget.Fit(name, nameWidth-1) + " " + widget.Fit(from, rest-nameWidth) + widget.Spread("",
+		steps, stepsWidth) + widget.Spread("", checks, checksWidth)
 }
 
 func (v *runs) scenarioRows() []row {

@@ -22,7 +22,8 @@ func Ask(c *view.Context, title, verb string, fields []Field, submit func(answer
 }
 
 // AskChecked is Ask with a form that stays open, and shows the error, for as long as check refuses the answers.
-func AskChecked(c *view.Context, title, verb string, fields []Field, check func(answers value.Value) error, submit func(answers value.Value) tea.Cmd) {
+func AskChecked(c *view.Context, title, verb string, fields []Field, check func(answers value.Value) error,
+	submit func(answers value.Value) tea.Cmd) {
 	f := &form{c: c, title: title, verb: verb, own: true, check: check, submit: submit}
 	for _, asked := range fields {
 		kind := "string"
@@ -32,7 +33,8 @@ func AskChecked(c *view.Context, title, verb string, fields []Field, check func(
 			kind = "boolean"
 		}
 		schema := value.ObjectOf(value.Field("type", value.Text(kind)), value.Field("description", value.Text(asked.About)))
-		made := &field{name: asked.Name, schema: schema, required: asked.Required, kind: kind, history: c.History("ask " + verb + " " + asked.Name)}
+		made := &field{name: asked.Name, schema: schema, required: asked.Required, kind: kind,
+			history: c.History("ask " + verb + " " + asked.Name)}
 		if len(asked.Choices) > 0 {
 			choices := make([]value.Value, len(asked.Choices))
 			for i, choice := range asked.Choices {

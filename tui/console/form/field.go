@@ -36,7 +36,9 @@ func fieldsOf(schema value.Value) []*field {
 	var fields []*field
 	for _, property := range schema.Get("properties").Members() {
 		f := &field{name: property.Key, schema: property.Value, kind: kindOf(property.Value), choices: choicesOf(property.Value)}
-		f.required = slices.ContainsFunc(schema.Get("required").Items(), func(name value.Value) bool { return name.Str() == f.name })
+		f.required = slices.ContainsFunc(schema.Get("required").Items(), func(name value.Value) bool {
+			return name.Str() == f.name
+		})
 		f.emptyCounts = f.required && f.kind == "string"
 		f.set(property.Value.Get("default"))
 		fields = append(fields, f)

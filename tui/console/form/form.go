@@ -47,7 +47,8 @@ func OpenAs(c *view.Context, title string, tool witness.Tool, submit func(argume
 }
 
 // OpenFilled is OpenAs with arguments filled in, in place of those last sent.
-func OpenFilled(c *view.Context, title string, tool witness.Tool, filled value.Value, submit func(arguments value.Value) tea.Cmd) {
+func OpenFilled(c *view.Context, title string, tool witness.Tool, filled value.Value,
+	submit func(arguments value.Value) tea.Cmd) {
 	f := &form{c: c, title: title, verb: "call", tool: tool, submit: submit, fields: fieldsOf(tool.Schema)}
 	if len(f.fields) == 0 && Needed(tool) {
 		f.toggleRaw()
@@ -98,7 +99,8 @@ func (f *form) Actions() []view.Action {
 	if !f.own {
 		actions = append(actions, view.Action{Keys: []string{"ctrl+r"}, Label: "Ctrl+R", Hint: mode, Run: view.Now(f.toggleRaw)})
 	}
-	return append(slices.Concat(actions, f.textActions()), view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "cancel", Run: view.Now(func() { f.c.Close(f) })})
+	return append(slices.Concat(actions, f.textActions()),
+		view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "cancel", Run: view.Now(func() { f.c.Close(f) })})
 }
 
 // textActions are the keys for the text that has the focus, if any has.
@@ -115,7 +117,8 @@ func (f *form) textActions() []view.Action {
 	actions := []view.Action{{Keys: []string{"ctrl+j"}, Label: "Ctrl+J", Hint: "new line", InBurst: true,
 		Run: func() tea.Cmd { return f.Type(tea.KeyPressMsg{Code: 'j', Mod: tea.ModCtrl}) }}}
 	if f.c.Edit != nil && !area.Secret {
-		actions = append(actions, view.Action{Keys: []string{"ctrl+o"}, Label: "Ctrl+O", Hint: "editor", Help: "open the text in your editor; not over SSH",
+		actions = append(actions, view.Action{Keys: []string{"ctrl+o"}, Label: "Ctrl+O", Hint: "editor",
+			Help: "open the text in your editor; not over SSH",
 			Run: func() tea.Cmd {
 				return f.c.Edit(area.Text(), extension, func(edited string) { area.Set(edited); f.rawErr = nil })
 			}})

@@ -43,7 +43,8 @@ func hint(when bool, word string) string {
 func (v *incident) mended() bool {
 	run := v.Run()
 	if p := run.Proposal(); run.Receipt == nil {
-		return Declared(run) && p != nil && p.Status == record.ProposalApplied && (p.Watched == nil || p.Watched.Observed.Recovered)
+		return Declared(run) && p != nil && p.Status == record.ProposalApplied &&
+			(p.Watched == nil || p.Watched.Observed.Recovered)
 	}
 	return run.Receipt.Passed
 }
@@ -56,14 +57,18 @@ func (v *incident) forkActions() []view.Action {
 	return []view.Action{
 		{Keys: []string{"n"}, Hint: hint(rehearsing, "new fork"), Help: "open a fork, and try an action in it",
 			Disabled: view.Unless(session != "", "the site is still opening"), Run: view.Now(v.newFork)},
-		{Keys: []string{"t"}, Hint: hint(rehearsing, "try"), Help: "try an action in the selected fork", Disabled: noFork, Run: view.Now(func() { v.try(fork.Name) })},
-		{Keys: []string{"m"}, Hint: hint(rehearsing, "compare"), Help: "compare the forks", Disabled: view.Unless(slices.ContainsFunc(run.Forks, canCompare), "there is no fork to compare; n makes one"),
+		{Keys: []string{"t"}, Hint: hint(rehearsing, "try"), Help: "try an action in the selected fork",
+			Disabled: noFork, Run: view.Now(func() { v.try(fork.Name) })},
+		{Keys: []string{"m"}, Hint: hint(rehearsing, "compare"), Help: "compare the forks",
+			Disabled: view.Unless(slices.ContainsFunc(run.Forks, canCompare), "there is no fork to compare; n makes one"),
 			Run: func() tea.Cmd {
 				return v.Slowly("Comparing…", func() error { return v.Incidents.Compare(v.Lifetime, session) }, "Compared.")
 			}},
-		{Keys: []string{"s"}, Hint: hint(rehearsing, "stage"), Help: "stage the selected fork, or an action that was not rehearsed",
+		{Keys: []string{"s"}, Hint: hint(rehearsing, "stage"),
+			Help:     "stage the selected fork, or an action that was not rehearsed",
 			Disabled: view.Unless(session != "", "the site is still opening"), Run: view.Now(v.stage)},
-		{Keys: []string{"space"}, Label: "Space", Hint: hint(onForks, "focus"), Help: "let agents tune the selected fork, or take that back", Disabled: noFork,
+		{Keys: []string{"space"}, Label: "Space", Hint: hint(onForks, "focus"),
+			Help: "let agents tune the selected fork, or take that back", Disabled: noFork,
 			Run: func() tea.Cmd {
 				name, done := fork.Name, "Agents now tune "+fork.Name+"."
 				if run.Focus == name {
@@ -74,9 +79,12 @@ func (v *incident) forkActions() []view.Action {
 		{Keys: []string{"C"}, Hint: hint(watched, "cut short"), Help: "stop watching the selected fork, and keep what was seen",
 			Disabled: view.Unless(watched, "select a fork that is being watched"), Run: func() tea.Cmd {
 				name := fork.Name
-				return v.Do(func() error { return v.Incidents.CutShort(v.Lifetime, session, name) }, "Stopped watching "+name+".")
+				return v.Do(func() error {
+					return v.Incidents.CutShort(v.Lifetime, session, name)
+				}, "Stopped watching "+name+".")
 			}},
-		{Keys: []string{"x"}, Hint: hint(onForks, "close"), Help: "close the selected fork, after y", Disabled: noFork, Run: view.Now(func() { v.askToClose(fork) })},
+		{Keys: []string{"x"}, Hint: hint(onForks, "close"), Help: "close the selected fork, after y",
+			Disabled: noFork, Run: view.Now(func() { v.askToClose(fork) })},
 	}
 }
 
@@ -161,7 +169,9 @@ func (v *incident) forked(name string, err error) tea.Cmd {
 func (v *incident) try(fork string) {
 	session := v.Session
 	v.pickCall("Try in "+fork, "to the fork, not the live site", func(call witness.ToolCall) tea.Cmd {
-		return v.Slowly("Trying "+call.Tool+" in "+fork+"…", func() error { return v.Incidents.Simulate(v.Lifetime, session, fork, call) },
+		return v.Slowly("Trying "+call.Tool+" in "+fork+"…", func() error {
+			return v.Incidents.Simulate(v.Lifetime, session, fork, call)
+		},
 			"Tried "+call.Tool+" in "+fork+".")
 	})
 }
@@ -189,7 +199,8 @@ func (v *incident) pickCall(title, destination string, then func(witness.ToolCal
 			tool = tools[i].Tool
 			tools = slices.Delete(tools, i, i+1)
 		}
-		offer(action.Name, strings.TrimSuffix("declared: "+declaredText(action.Declared)+" · "+action.Description, " · "), tool, action.Args)
+		offer(action.Name, strings.TrimSuffix("declared: "+declaredText(action.Declared)+" · "+action.Description, " · "),
+			tool, action.Args)
 	}
 	for _, tool := range tools {
 		if tool.Access != witness.AccessDeny {
@@ -206,10 +217,11 @@ func (v *incident) pickCall(title, destination string, then func(witness.ToolCal
 func (v *incident) stage() {
 	session := v.Session
 	propose := func(title, fork string, calls []witness.ToolCall) {
-		form.Ask(v.Context, title, "stage", []form.Field{{Name: "rationale", About: "why this fix", Required: true}}, func(answers value.Value) tea.Cmd {
-			v.expect(record.RequestProposal)
-			return v.Do(func() error { return v.Incidents.Stage(session, fork, calls, answers.Get("rationale").Str()) }, "")
-		})
+		form.Ask(v.Context, title, "stage", []form.Field{{Name: "rationale", About: "why this fix", Required: true}},
+			func(answers value.Value) tea.Cmd {
+				v.expect(record.RequestProposal)
+				return v.Do(func() error { return v.Incidents.Stage(session, fork, calls, answers.Get("rationale").Str()) }, "")
+			})
 	}
 	if fork := v.selected(); fork != nil && (!fork.Closed || fork.Recalled) && len(fork.Calls) > 0 {
 		propose("Stage "+fork.Name+": "+toolsOf(fork.Calls), fork.Name, nil)

@@ -65,9 +65,11 @@ func (v *incident) writeProposal(p *widget.Doc, height int) {
 	if proposal.Fork == "" {
 		p.Item(t.Faint.Draw("Staged    ")+t.WarnBadge.Draw(" ! not rehearsed ")+" ", t.Plain, by)
 	} else {
-		p.Item(t.Faint.Draw("Fork      ")+v.lettered(v.Run().ForkOf(proposal), proposal.Fork, p.Width/3)+" ", t.Faint, "staged as "+by)
+		p.Item(t.Faint.Draw("Fork      ")+v.lettered(v.Run().ForkOf(proposal), proposal.Fork, p.Width/3)+" ",
+			t.Faint, "staged as "+by)
 	}
-	p.Field(map[bool]string{true: "Result", false: "Why not"}[proposal.Status == record.ProposalUnknown], t.Warn, proposal.Message)
+	p.Field(map[bool]string{true: "Result", false: "Why not"}[proposal.Status == record.ProposalUnknown],
+		t.Warn, proposal.Message)
 	if proposal.Forecast != nil {
 		v.describeOutcome(p, "Forecast", *proposal.Forecast)
 	}
@@ -129,13 +131,15 @@ func (v *incident) writeClosing(p *widget.Doc, _ int) {
 	}
 	if receipt != nil {
 		style, word := t.Mark(marks.Receipt(receipt.Passed))
-		p.Field("Receipt", style, fmt.Sprintf("%s: %s, over %s to %s", word, receipt.ID, v.clock(receipt.From), v.clock(receipt.To)))
+		p.Field("Receipt", style,
+			fmt.Sprintf("%s: %s, over %s to %s", word, receipt.ID, v.clock(receipt.From), v.clock(receipt.To)))
 		v.describeChecks(p, receipt.Checks)
 	} else if resolution == nil {
 		p.Field("Receipt", t.Plain, "none since the site last changed")
 	}
 	if handoff != nil {
-		p.Field("Handoff", t.Plain, strings.TrimSuffix("by "+v.Name(handoff.By)+", citing "+idsText(handoff.Evidence), ", citing "))
+		p.Field("Handoff", t.Plain,
+			strings.TrimSuffix("by "+v.Name(handoff.By)+", citing "+idsText(handoff.Evidence), ", citing "))
 		p.Quote("Summary", handoff.Summary)
 		p.Quote("Next steps", handoff.Next)
 	}
@@ -143,5 +147,6 @@ func (v *incident) writeClosing(p *widget.Doc, _ int) {
 	if policy.SignOff {
 		signOff = "a person signs off"
 	}
-	p.Field("Policy", t.Plain, fmt.Sprintf("%s; a receipt lasts %s; %s", strings.Join(policy.Checks, ", "), recovery.Span(float64(policy.FreshSeconds)), signOff))
+	p.Field("Policy", t.Plain, fmt.Sprintf("%s; a receipt lasts %s; %s", strings.Join(policy.Checks, ", "),
+		recovery.Span(float64(policy.FreshSeconds)), signOff))
 }

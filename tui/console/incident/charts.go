@@ -92,7 +92,8 @@ func (v *incident) charted() []widget.Chart {
 		for _, f := range forecasts {
 			s := f.metrics.Named(metric.Name)
 			// A twin's clock need not agree with the site's.
-			if s.Start = cmp.Or(f.start, s.Start); f.start.IsZero() && (s.Start.Before(shared.From) || s.Start.After(signals.Now)) {
+			if s.Start = cmp.Or(f.start, s.Start); f.start.IsZero() &&
+				(s.Start.Before(shared.From) || s.Start.After(signals.Now)) {
 				s.Start = signals.Now
 			}
 			lines[i] = append(lines[i], widget.Line{Series: s, Style: f.style, Label: f.label})
@@ -184,7 +185,8 @@ func (v *incident) legend(width int) string {
 			parts = append(parts, widget.Line{Style: t.Faint}.Sample()+t.Warn.Draw(" stale"))
 		}
 		for _, f := range forecasts {
-			parts = append(parts, widget.Line{Style: f.style, Label: f.label}.Sample()+" "+f.style.Draw(strings.TrimSpace(f.label+" "+widget.Cell(f.name, limit))))
+			parts = append(parts, widget.Line{Style: f.style,
+				Label: f.label}.Sample()+" "+f.style.Draw(strings.TrimSpace(f.label+" "+widget.Cell(f.name, limit))))
 		}
 		if legend = strings.Join(parts, "  "); widget.Width(legend) <= width-widget.BoxMargin-2 {
 			break
@@ -205,7 +207,8 @@ func (v *incident) writeCharts(p *widget.Doc, room int) {
 	places := chartPlaces(widget.Rect{Width: p.Width, Height: height}, len(metrics), room == 0)
 	var tiles []widget.Tile
 	for i, place := range places {
-		title, room := t.Key.Draw(widget.Cell(metrics[i].Name, place.Width/2))+" "+v.reading(metrics[i], place.Width), place.Width
+		title, room := t.Key.Draw(widget.Cell(metrics[i].Name, place.Width/2))+" "+v.reading(metrics[i],
+			place.Width), place.Width
 		if place.X+place.Width < p.Width {
 			room -= headingGap
 		}
@@ -254,7 +257,8 @@ func (v *incident) withOthers(title string, others series.Set, width int) string
 		if _, read := metric.Last(); read {
 			reading = v.reading(metric, width)
 		}
-		if more := list + t.Faint.Draw(widget.Cell(metric.Name, width)) + " " + reading + "  "; widget.Width(title+more)+4 <= width {
+		if more := list + t.Faint.Draw(widget.Cell(metric.Name, width)) + " " + reading +
+			"  "; widget.Width(title+more)+4 <= width {
 			list = more
 		}
 	}

@@ -64,8 +64,10 @@ func (v *incident) citations(p *pane) (cited []citation) {
 
 func (v *incident) evidenceAction() view.Action {
 	cited := v.citations(v.Focus)
-	return view.Action{Keys: []string{"e"}, Hint: hint(len(cited) > 0, "evidence"), Help: "open an entry that the pane or row cites; a click on its id does too",
-		Disabled: view.Unless(len(cited) > 0, "nothing is cited here; Tab goes to the proposal, the receipt or an agent's activity"),
+	return view.Action{Keys: []string{"e"}, Hint: hint(len(cited) > 0, "evidence"),
+		Help: "open an entry that the pane or row cites; a click on its id does too",
+		Disabled: view.Unless(len(cited) > 0,
+			"nothing is cited here; Tab goes to the proposal, the receipt or an agent's activity"),
 		Run: func() tea.Cmd {
 			if len(cited) == 1 {
 				return v.openEntry(cited[0].id)
@@ -109,7 +111,9 @@ func (v *incident) openEntry(id witness.EvidenceID) tea.Cmd {
 			v.Fail(problem.New(fmt.Errorf("%s cannot be opened: %w", id, err),
 				"it may have been pruned, or cited by mistake"))
 		case len(v.Overlays) <= overlays: // if not, the operator has moved on, perhaps to a prompt
-			v.Page(string(id)+": "+strings.ReplaceAll(string(entry.Kind), "_", " "), func(doc *widget.Doc) { v.describeEntry(doc, entry) })
+			v.Page(string(id)+": "+strings.ReplaceAll(string(entry.Kind), "_", " "), func(doc *widget.Doc) {
+				v.describeEntry(doc, entry)
+			})
 		}
 		return nil
 	})
@@ -135,7 +139,8 @@ func (v *incident) describeEntry(doc *widget.Doc, entry record.Entry) {
 		return
 	}
 	if receipt, ok := record.Decode[record.Receipt](entry); ok {
-		doc.Field("Receipt", t.Plain, marks.Receipt(receipt.Passed).String()+", over "+v.clock(receipt.From)+" to "+v.clock(receipt.To))
+		doc.Field("Receipt", t.Plain,
+			marks.Receipt(receipt.Passed).String()+", over "+v.clock(receipt.From)+" to "+v.clock(receipt.To))
 		v.describeChecks(doc, receipt.Checks)
 		return
 	}

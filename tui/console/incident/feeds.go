@@ -29,7 +29,8 @@ type event struct {
 	earlier []time.Time
 }
 
-var levelNames = [...]string{record.WeightInfo: "all levels", record.WeightWarning: "warnings and errors", record.WeightError: "errors only"}
+var levelNames = [...]string{record.WeightInfo: "all levels", record.WeightWarning: "warnings and errors",
+	record.WeightError: "errors only"}
 
 func (v *incident) logsPane() *pane {
 	return &pane{Title: "Alerts and logs", List: v.logRows, Heads: true, Shape: list.Uneven,
@@ -48,7 +49,8 @@ func (v *incident) logsPane() *pane {
 }
 
 func (v *incident) levelAction() view.Action {
-	return view.Action{Keys: []string{"L"}, Hint: hint(v.Focus == v.logs, "level"), Help: "show all logs, warnings and errors, or errors only",
+	return view.Action{Keys: []string{"L"}, Hint: hint(v.Focus == v.logs, "level"),
+		Help: "show all logs, warnings and errors, or errors only",
 		Run: view.Now(func() {
 			v.level = (v.level + 1) % len(levelNames)
 			v.FocusOn(v.logs)
@@ -83,8 +85,9 @@ func (v *incident) logRows() []row {
 	run, t := v.Run(), v.Theme
 	events := v.events(run.Signals, v.level)
 	for _, note := range run.Timeline {
-		events = slices.Insert(events, len(run.Signals.Alerts), event{kind: "note", mark: t.Accent.Draw("✎"), style: t.Accent, id: note.ID,
-			Event: record.Event{Time: note.At, Source: v.Name(view.Brief(note.By)), Text: note.Text}})
+		events = slices.Insert(events, len(run.Signals.Alerts),
+			event{kind: "note", mark: t.Accent.Draw("✎"), style: t.Accent, id: note.ID,
+				Event: record.Event{Time: note.At, Source: v.Name(view.Brief(note.By)), Text: note.Text}})
 	}
 	return v.sourceRows(run.Signals, events)
 }
@@ -143,7 +146,8 @@ func (v *incident) eventRow(e event) row {
 		},
 		Describe: func(doc *widget.Doc) { v.describeEvent(doc, e, at) },
 		Clips: func() []view.Clip {
-			return []view.Clip{{Name: "message", Text: escape.Line(e.Text)}, {Name: "runbook link", Text: escape.Line(e.Runbook)}}
+			return []view.Clip{{Name: "message", Text: escape.Line(e.Text)},
+				{Name: "runbook link", Text: escape.Line(e.Runbook)}}
 		}}
 }
 
@@ -169,7 +173,8 @@ func labels(e record.Event) []string {
 }
 
 func (v *incident) activityPane() *pane {
-	p := &pane{Title: "Agent activity", Heads: true, Shape: list.Uneven, Empty: list.Fixed("What agents read, try and are refused shows here.")}
+	p := &pane{Title: "Agent activity", Heads: true, Shape: list.Uneven,
+		Empty: list.Fixed("What agents read, try and are refused shows here.")}
 	p.List = func() (rows []row) {
 		for _, act := range slices.Backward(v.Run().Activity) {
 			rows = append(rows, list.ActivityRow[struct{}](v.Context, act))

@@ -133,7 +133,8 @@ func (v *incident) forkRows() []row {
 		if b.Forecast != nil && b.Forecast.Gap != "" && !b.Watching {
 			diverged = strings.TrimSpace("no forecast: " + b.Forecast.Gap + "  " + diverged)
 		}
-		r := v.forkRow(b.Name, strings.TrimSpace(strings.Join([]string{string(b.Mode), tools, ansi.Strip(state), diverged}, " ")))
+		r := v.forkRow(b.Name,
+			strings.TrimSpace(strings.Join([]string{string(b.Mode), tools, ansi.Strip(state), diverged}, " ")))
 		r.Draw = func(width int) []string {
 			left := widget.Fit(t.Faint.Draw(b.twig)+v.named(b.Name, longestName), min(nameWidth, width/2)) + "  " +
 				t.Faint.Draw(widget.Cell(string(b.Mode), 6)) + "  " + widget.Cell(tools, width)

@@ -109,7 +109,8 @@ func (v *incident) follow() {
 		v.chosen = ""
 	}
 	v.FocusOn(now.pane)
-	if now.pane == v.seen.pane && now.revision != v.seen.revision && run.Incident != nil && run.Incident.Status == record.IncidentHandedOff {
+	if now.pane == v.seen.pane && now.revision != v.seen.revision && run.Incident != nil &&
+		run.Incident.Status == record.IncidentHandedOff {
 		v.FocusOn(v.closing)
 	}
 	v.seen = now
@@ -168,7 +169,8 @@ func (v *incident) Actions() []view.Action {
 		sideways = v.forks.Move
 	}
 	return v.Keys(slices.Concat(v.operatorActions(), v.pastActions(), v.noteActions(), v.lookingActions(), []view.Action{
-		{Keys: []string{"right", "l"}, Label: "h l ← →", Help: "go to the previous, the next metric; with no metrics, fork", Run: view.Now(func() { sideways(1) })},
+		{Keys: []string{"right", "l"}, Label: "h l ← →", Help: "go to the previous, the next metric; with no metrics, fork",
+			Run: view.Now(func() { sideways(1) })},
 		{Keys: []string{"left", "h"}, Run: view.Now(func() { sideways(-1) })},
 	}))
 }

@@ -82,7 +82,8 @@ func (v *incident) heading(width int) []string {
 		lines = append(lines, v.strip(width))
 	}
 	lines = append(lines, v.healthBanners(width)...)
-	if p := run.Proposal(); p != nil && p.Watched != nil && p.Watched.Finding != nil && (run.Receipt == nil || !run.Receipt.Passed) {
+	if p := run.Proposal(); p != nil && p.Watched != nil && p.Watched.Finding != nil &&
+		(run.Receipt == nil || !run.Receipt.Passed) {
 		style, word := t.BadBadge, " "+missTitle(p)+"  "
 		if p.Watched.Finding.Class == witness.ObservationUnavailable {
 			style = t.WarnBadge

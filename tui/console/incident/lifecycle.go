@@ -24,14 +24,19 @@ func (v *incident) incidentActions() []view.Action {
 	inactive := view.Unless(active, "no incident is open; o opens one")
 	summarise := func(title, verb string, send func(summary string) tea.Cmd) func() tea.Cmd {
 		return view.Now(func() {
-			form.Ask(v.Context, title, verb, []form.Field{{Name: "summary", Required: true}}, func(answers value.Value) tea.Cmd { return send(answers.Get("summary").Str()) })
+			form.Ask(v.Context, title, verb, []form.Field{{Name: "summary", Required: true}},
+				func(answers value.Value) tea.Cmd { return send(answers.Get("summary").Str()) })
 		})
 	}
 	return []view.Action{
-		{Keys: []string{"v"}, Hint: hint(v.applied() != nil || run.Receipt != nil, "verify"), Help: "verify the recovery on the live site", Disabled: inactive, Run: func() tea.Cmd {
-			return v.Slowly("Verifying…", func() error { return v.Incidents.Verify(v.Lifetime, session) }, "The verification is over. Its result is in the receipt.")
-		}},
-		{Keys: []string{"D"}, Hint: hint(run.Receipt != nil && run.Receipt.Passed, "resolve"), Help: "resolve the incident with the latest receipt",
+		{Keys: []string{"v"}, Hint: hint(v.applied() != nil || run.Receipt != nil, "verify"),
+			Help: "verify the recovery on the live site", Disabled: inactive, Run: func() tea.Cmd {
+				return v.Slowly("Verifying…", func() error {
+					return v.Incidents.Verify(v.Lifetime, session)
+				}, "The verification is over. Its result is in the receipt.")
+			}},
+		{Keys: []string{"D"}, Hint: hint(run.Receipt != nil && run.Receipt.Passed, "resolve"),
+			Help:     "resolve the incident with the latest receipt",
 			Disabled: cmp.Or(inactive, whyNoReceipt(run)),
 			Run: summarise("Resolve the incident", "resolve", func(summary string) tea.Cmd {
 				v.expect(record.RequestSignOff)
@@ -41,8 +46,10 @@ func (v *incident) incidentActions() []view.Action {
 			Run: summarise("Hand off", "hand off", func(summary string) tea.Cmd {
 				return v.Do(func() error { return v.Incidents.HandOff(session, now.Revision, summary) }, "Handed off.")
 			})},
-		{Keys: []string{"P"}, Hint: hint(v.Focus == v.closing, "policy"), Help: "set what it takes to resolve", Disabled: inactive, Run: view.Now(func() { v.setPolicy(now.Policy) })},
-		{Keys: []string{"o"}, Hint: "open incident", Help: "open an incident, or reopen this one", Disabled: view.Unless(!active, "the incident is open"), Run: view.Now(v.openIncident)},
+		{Keys: []string{"P"}, Hint: hint(v.Focus == v.closing, "policy"), Help: "set what it takes to resolve",
+			Disabled: inactive, Run: view.Now(func() { v.setPolicy(now.Policy) })},
+		{Keys: []string{"o"}, Hint: "open incident", Help: "open an incident, or reopen this one",
+			Disabled: view.Unless(!active, "the incident is open"), Run: view.Now(v.openIncident)},
 	}
 }
 
@@ -57,19 +64,20 @@ func whyNoReceipt(run *board.Run) string {
 func (v *incident) openIncident() {
 	session, last := v.Session, v.Run().Incident
 	fresh := func() {
-		form.Ask(v.Context, "Open an incident", "open", []form.Field{{Name: "title", Required: true}}, func(answers value.Value) tea.Cmd {
-			var stale []string
-			if last != nil {
-				stale = each(v.openForks(), func(f *board.Fork) string { return f.Name })
-			}
-			return v.Do(func() error {
-				err := v.Incidents.OpenIncident(session, answers.Get("title").Str())
-				for i := 0; i < len(stale) && err == nil; i++ {
-					err = v.Incidents.CloseFork(v.Lifetime, session, stale[i])
+		form.Ask(v.Context, "Open an incident", "open", []form.Field{{Name: "title", Required: true}},
+			func(answers value.Value) tea.Cmd {
+				var stale []string
+				if last != nil {
+					stale = each(v.openForks(), func(f *board.Fork) string { return f.Name })
 				}
-				return err
-			}, "The incident is open.")
-		})
+				return v.Do(func() error {
+					err := v.Incidents.OpenIncident(session, answers.Get("title").Str())
+					for i := 0; i < len(stale) && err == nil; i++ {
+						err = v.Incidents.CloseFork(v.Lifetime, session, stale[i])
+					}
+					return err
+				}, "The incident is open.")
+			})
 	}
 	if last == nil {
 		fresh()
@@ -89,7 +97,8 @@ func (v *incident) setPolicy(policy record.CompletionPolicy) {
 	key := func(i int) string { return "check " + strconv.Itoa(i+1) }
 	var fields []form.Field
 	for i, check := range checks {
-		field := form.Field{Name: key(i), About: check, Required: true, Choices: []string{counts, ignored}, Default: value.Text(ignored)}
+		field := form.Field{Name: key(i), About: check, Required: true, Choices: []string{counts, ignored},
+			Default: value.Text(ignored)}
 		if slices.Contains(policy.Checks, check) {
 			field.Default = value.Text(counts)
 		}
@@ -97,7 +106,8 @@ func (v *incident) setPolicy(policy record.CompletionPolicy) {
 	}
 	fields = append(fields,
 		form.Field{Name: fresh, About: "how old a receipt may be", Required: true, Default: value.Int(policy.FreshSeconds)},
-		form.Field{Name: signOff, About: "whether a person approves the resolution", Required: true, Default: value.Boolean(policy.SignOff)})
+		form.Field{Name: signOff, About: "whether a person approves the resolution", Required: true,
+			Default: value.Boolean(policy.SignOff)})
 	form.Ask(v.Context, "Completion policy", "set", fields, func(answers value.Value) tea.Cmd {
 		seconds, err := strconv.Atoi(answers.Get(fresh).String())
 		if err != nil {

@@ -14,12 +14,16 @@ func (v *incident) noteActions() []view.Action {
 		return nil
 	}
 	session, now := v.Session, v.Run().Incident
-	return []view.Action{{Keys: []string{"N"}, Acts: true, Hint: hint(v.Focus == v.logs, "note"), Help: "add a note to the incident's timeline",
+	return []view.Action{{Keys: []string{"N"}, Acts: true, Hint: hint(v.Focus == v.logs, "note"),
+		Help:     "add a note to the incident's timeline",
 		Disabled: view.Unless(now != nil, "there is no incident to add a note to"),
 		Run: view.Now(func() {
-			fields := []form.Field{{Name: "note", About: "what you saw or did; agents and the post-mortem get it", Required: true}}
+			fields := []form.Field{{Name: "note", About: "what you saw or did; agents and the post-mortem get it",
+				Required: true}}
 			form.Ask(v.Context, "Add a note: "+now.Title, "add", fields, func(answers value.Value) tea.Cmd {
-				return v.Do(func() error { return v.Incidents.AddNote(v.Lifetime, session, now.ID, answers.Get("note").Str()) }, "The note is in the timeline.")
+				return v.Do(func() error {
+					return v.Incidents.AddNote(v.Lifetime, session, now.ID, answers.Get("note").Str())
+				}, "The note is in the timeline.")
 			})
 		})}}
 }

@@ -38,9 +38,12 @@ func (v *incident) lookingActions() []view.Action {
 		return view.Action{Keys: []string{key}, InBurst: true, Disabled: none, Run: view.Now(func() { v.moveCursor(steps) })}
 	}
 	back := view.Action{Keys: []string{"b"}, Label: "b f", Hint: hint(onCharts, "cursor"), InBurst: true, Disabled: none,
-		Help: "move the charts' cursor back, forward; B F by ten steps; Esc hides it", Run: view.Now(func() { v.moveCursor(-1) })}
+		Help: "move the charts' cursor back, forward; B F by ten steps; Esc hides it", Run: view.Now(func() {
+			v.moveCursor(-1)
+		})}
 	actions = append(actions, back, move("f", 1), move("B", -far), move("F", far),
-		view.Action{Keys: []string{"w"}, Label: "w W", Hint: hint(onCharts, "range"), Help: "widen, narrow the charts' time range",
+		view.Action{Keys: []string{"w"}, Label: "w W", Hint: hint(onCharts, "range"),
+			Help:     "widen, narrow the charts' time range",
 			Disabled: none, Run: view.Now(v.widen)},
 		view.Action{Keys: []string{"W"}, Disabled: none, Run: view.Now(v.narrow)},
 		v.levelAction())
@@ -154,7 +157,9 @@ func (v *incident) placeCursor(at time.Time) {
 // the unit, which the title has, and then the time.
 func (v *incident) readout(chart widget.Chart, unit string, width int) string {
 	t := v.Theme
-	lines := slices.SortedStableFunc(slices.Values(chart.Lines), func(a, b widget.Line) int { return strings.Compare(a.Label, b.Label) })
+	lines := slices.SortedStableFunc(slices.Values(chart.Lines), func(a, b widget.Line) int {
+		return strings.Compare(a.Label, b.Label)
+	})
 	values := func(unit, between string) string {
 		var parts []string
 		for _, line := range lines {
@@ -195,7 +200,8 @@ func (v *incident) Mouse(event tea.Mouse) tea.Cmd {
 func (v *incident) clickChart(x, y int) bool {
 	pane, charts := v.charts.Place, v.charted()
 	x, y = x-pane.X-widget.BoxMargin/2, y-pane.Y-1
-	for _, place := range chartPlaces(widget.Rect{Width: pane.Width - widget.BoxMargin, Height: pane.Height - 2}, len(charts), false) {
+	for _, place := range chartPlaces(widget.Rect{Width: pane.Width - widget.BoxMargin, Height: pane.Height - 2},
+		len(charts), false) {
 		if !place.Holds(x, y) {
 			continue
 		}

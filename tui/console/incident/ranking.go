@@ -67,11 +67,15 @@ func (v *incident) rankingLine(width int, rank, name, verdict, lost, blast, conf
 func (v *incident) rankingRows() []row {
 	return each(v.rankings(), func(ranked record.Ranked) row {
 		f := cmp.Or(ranked.Figures, &record.Figures{Gap: "not watched"})
-		style, verdict := v.verdict(record.Outcome{Recovered: f.Recovers, RecoverySeconds: f.RecoverySeconds, Gap: f.Gap, CutShort: f.CutShort})
-		r := v.forkRow(ranked.Fork, fmt.Sprintf("ranked %d: %s, %s lost. %s %s", ranked.Rank, verdict, figure(f.RequestsLost), ranked.Reason, f.ResidualRisk))
+		style, verdict := v.verdict(record.Outcome{Recovered: f.Recovers, RecoverySeconds: f.RecoverySeconds,
+			Gap: f.Gap, CutShort: f.CutShort})
+		r := v.forkRow(ranked.Fork, fmt.Sprintf("ranked %d: %s, %s lost. %s %s", ranked.Rank, verdict,
+			figure(f.RequestsLost), ranked.Reason, f.ResidualRisk))
 		r.Draw = func(width int) []string {
-			return []string{v.rankingLine(width, v.Theme.Strong.Draw(strconv.Itoa(ranked.Rank)), v.named(ranked.Fork, width), style.Draw(verdict),
-				figure(f.RequestsLost), figure(f.BlastRadius), confidence(f.Declared)+"*", widget.Cell(f.ResidualRisk, width), widget.Cell(ranked.Reason, width))}
+			return []string{v.rankingLine(width, v.Theme.Strong.Draw(strconv.Itoa(ranked.Rank)),
+				v.named(ranked.Fork, width), style.Draw(verdict),
+				figure(f.RequestsLost), figure(f.BlastRadius), confidence(f.Declared)+"*",
+				widget.Cell(f.ResidualRisk, width), widget.Cell(ranked.Reason, width))}
 		}
 		return r
 	})
@@ -82,19 +86,22 @@ func (v *incident) writeReasons(doc *widget.Doc) {
 	t, run, width := v.Theme, v.Run(), doc.Width-2
 	if idle := run.Baseline; idle != nil {
 		_, verdict := v.verdict(*idle)
-		doc.Lines = append(doc.Lines, "  "+t.Faint.Draw(v.rankingLine(width, "", idleLabel+" "+idleName, verdict, figure(idle.Lost), "", "", "", "")))
+		doc.Lines = append(doc.Lines,
+			"  "+t.Faint.Draw(v.rankingLine(width, "", idleLabel+" "+idleName, verdict, figure(idle.Lost), "", "", "", "")))
 	}
 	selected, ranking := v.selected(), v.rankings()
 	for i, ranked := range ranking {
 		// An order that the LOST column seems to contradict is always explained.
-		if width < reasonsWidth && selected != nil && selected.Name == ranked.Fork || i > 0 && recovery.LostLess(ranked, ranking[i-1]) {
+		if width < reasonsWidth && selected != nil && selected.Name == ranked.Fork ||
+			i > 0 && recovery.LostLess(ranked, ranking[i-1]) {
 			doc.Item("  "+v.named(ranked.Fork, width/5)+": ", t.Plain, ranked.Reason)
 		}
 	}
 	for _, ranked := range v.rankings() {
 		if f := ranked.Figures; f != nil {
 			lost, blast := f.Missing["requests_lost"], f.Missing["blast_radius"]
-			why := strings.Join(slices.DeleteFunc([]string{labelled("no LOST", lost), labelled("no BLAST", blast)}, func(s string) bool { return s == "" }), "; ")
+			why := strings.Join(slices.DeleteFunc([]string{labelled("no LOST", lost), labelled("no BLAST", blast)},
+				func(s string) bool { return s == "" }), "; ")
 			if lost == blast {
 				why = labelled("no LOST or BLAST", lost)
 			}
@@ -153,9 +160,12 @@ func (v *incident) describeRanked(doc *widget.Doc, ranked record.Ranked) {
 	doc.Field("Why", t.Plain, ranked.Reason)
 	doc.Field("Order", t.Plain, v.Run().Compared.Reason)
 	if f := ranked.Figures; f != nil {
-		doc.Field("Lost", t.Plain, explained(f.RequestsLost, f.Missing["requests_lost"])+" requests; saved against doing nothing: "+
-			explained(f.RequestsSaved, f.Missing["requests_saved"]))
-		doc.Field("Blast", t.Plain, strings.Join(append([]string{"metrics made worse: " + explained(f.BlastRadius, f.Missing["blast_radius"])}, f.Worsened...), "; "))
+		doc.Field("Lost", t.Plain,
+			explained(f.RequestsLost, f.Missing["requests_lost"])+" requests; saved against doing nothing: "+
+				explained(f.RequestsSaved, f.Missing["requests_saved"]))
+		doc.Field("Blast", t.Plain,
+			strings.Join(append([]string{"metrics made worse: " + explained(f.BlastRadius, f.Missing["blast_radius"])},
+				f.Worsened...), "; "))
 		doc.Field("Residual", t.Plain, f.ResidualRisk)
 		doc.Field("Declared", t.Plain, declaredText(f.Declared))
 		if f.Declared.Leaves != "" {

@@ -127,7 +127,9 @@ func (v *incident) pathsOf(sides []*side) []string {
 	}
 	if compared := v.Run().Compared; compared != nil {
 		for _, difference := range compared.Differences {
-			if !slices.ContainsFunc(paths, func(known string) bool { return within(difference.Path, known) || within(known, difference.Path) }) {
+			if !slices.ContainsFunc(paths, func(known string) bool {
+				return within(difference.Path, known) || within(known, difference.Path)
+			}) {
 				paths = append(paths, difference.Path)
 				for _, s := range sides {
 					s.values[difference.Path] = difference.Values.Get(s.name)

@@ -81,7 +81,8 @@ func (g *Group[T]) detailKeys() []view.Action {
 	return []view.Action{
 		{Keys: []string{"J"}, Label: "J/K", Help: "scroll the detail down, up", InBurst: true, Run: by(1)},
 		{Keys: []string{"K"}, InBurst: true, Run: by(-1)},
-		{Keys: []string{"right"}, Label: "→ ←", Help: "go into the detail, to scroll, search or copy it; go back", Run: view.Now(g.read)},
+		{Keys: []string{"right"}, Label: "→ ←", Help: "go into the detail, to scroll, search or copy it; go back",
+			Run: view.Now(g.read)},
 		{Keys: []string{"left"}, Run: view.Now(func() { g.FocusOn(g.Focus) })},
 	}
 }

@@ -78,7 +78,8 @@ func (g *Group[T]) Keys(own []view.Action) []view.Action {
 	open := []view.Action{
 		{Keys: []string{"enter"}, Label: "Enter", Hint: "detail", Help: "open the selected row, or all of the pane",
 			Disabled: view.Unless(g.Focus.List == nil || g.Focus.Selected().Draw != nil, "nothing is selected"), Run: g.open},
-		{Keys: []string{"tab"}, Label: "Tab", Hint: "pane", Help: "go to the next pane; Shift+Tab goes back", Run: view.Now(func() { g.FocusOn(g.neighbour(1)) })},
+		{Keys: []string{"tab"}, Label: "Tab", Hint: "pane", Help: "go to the next pane; Shift+Tab goes back",
+			Run: view.Now(func() { g.FocusOn(g.neighbour(1)) })},
 		{Keys: []string{"shift+tab"}, Run: view.Now(func() { g.FocusOn(g.neighbour(-1)) })},
 	}
 	keys := slices.Concat(open, own, search)
@@ -89,7 +90,9 @@ func (g *Group[T]) Keys(own []view.Action) []view.Action {
 	}
 	return slices.Concat(keys, []view.Action{
 		g.Console.CopyKey(g.clips),
-		{Keys: []string{"z"}, Hint: "zoom", Help: "give the pane the whole screen, or take it back", Run: view.Now(func() { g.Zoomed = !g.Zoomed })},
+		{Keys: []string{"z"}, Hint: "zoom", Help: "give the pane the whole screen, or take it back", Run: view.Now(func() {
+			g.Zoomed = !g.Zoomed
+		})},
 		{Keys: []string{"esc"}, Run: view.Now(func() { g.reading, g.Zoomed = g.reading && g.Zoomed, false })},
 	}, g.detailKeys(), moves)
 }

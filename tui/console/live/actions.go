@@ -27,24 +27,36 @@ func (l *live) operatorActions() []view.Action {
 				return view.Unless(tool.Access != witness.AccessDeny, "the scenario denies "+tool.Name)
 			}),
 		l.stopAction(),
-		{Keys: []string{"v"}, Hint: "check", Help: "check the contract now", Disabled: view.Unless(run.Checks > 0, "the contract has no checks"),
+		{Keys: []string{"v"}, Hint: "check", Help: "check the contract now",
+			Disabled: view.Unless(run.Checks > 0, "the contract has no checks"),
 			Run: func() tea.Cmd {
-				return l.Slowly("Checking the contract…", func() error { return l.Controls.CheckNow(l.Lifetime, session) }, "Checked. The result is under Findings.")
+				return l.Slowly("Checking the contract…", func() error {
+					return l.Controls.CheckNow(l.Lifetime, session)
+				}, "Checked. The result is under Findings.")
 			}},
-		l.toolAction(view.Action{Keys: []string{"w"}, Hint: "allow", Help: "allow agents a tool, or take that back"}, "Allow a tool, or take that back", l.toggleAllowed,
+		l.toolAction(view.Action{Keys: []string{"w"}, Hint: "allow", Help: "allow agents a tool, or take that back"},
+			"Allow a tool, or take that back", l.toggleAllowed,
 			func(tool record.ListedTool) string {
-				return view.Unless(tool.Allowable || l.Granted(tool), "the access of "+tool.Name+" comes from its hints or the scenario")
+				return view.Unless(tool.Allowable || l.Granted(tool),
+					"the access of "+tool.Name+" comes from its hints or the scenario")
 			}),
-		{Keys: []string{"y"}, Hint: "agent prompt", Help: "copy a ready prompt for your agent", Disabled: unopened, Run: l.copyPrompt},
+		{Keys: []string{"y"}, Hint: "agent prompt", Help: "copy a ready prompt for your agent",
+			Disabled: unopened, Run: l.copyPrompt},
 		{Keys: []string{"R"}, Hint: "reset", Help: "reset the session", Disabled: unopened, Run: view.Now(func() {
-			l.Confirm("Reset the session?", "This ends the run, cancels what waits and opens the site afresh. The ledger keeps everything.", func() tea.Cmd {
-				return l.Slowly("Resetting…", func() error { return l.Controls.Reset(l.Lifetime, session) }, "The session was reset.")
-			})
+			l.Confirm("Reset the session?",
+				"This ends the run, cancels what waits and opens the site afresh. The ledger keeps everything.", func() tea.Cmd {
+					return l.Slowly("Resetting…", func() error {
+						return l.Controls.Reset(l.Lifetime, session)
+					}, "The session was reset.")
+				})
 		})},
 	}
 	if l.EvalControls != nil {
-		actions = slices.Insert(actions, 2, view.Action{Keys: []string{"r"}, Hint: "record", Help: "record the calls so far as a scenario file",
-			Disabled: view.Unless(run.CallCount > 0, "there is no call to record yet"), Run: func() tea.Cmd { return recorder.Open(l.Context) }})
+		actions = slices.Insert(actions, 2,
+			view.Action{Keys: []string{"r"}, Hint: "record", Help: "record the calls so far as a scenario file",
+				Disabled: view.Unless(run.CallCount > 0, "there is no call to record yet"), Run: func() tea.Cmd {
+					return recorder.Open(l.Context)
+				}})
 	}
 	for i := range actions {
 		actions[i].Acts = true
@@ -57,7 +69,8 @@ func (l *live) operatorActions() []view.Action {
 }
 
 // toolAction acts on the selected tool, or else offers those for which whyNot gives no reason.
-func (l *live) toolAction(action view.Action, title string, act func(record.ListedTool) tea.Cmd, whyNot func(record.ListedTool) string) view.Action {
+func (l *live) toolAction(action view.Action, title string, act func(record.ListedTool) tea.Cmd,
+	whyNot func(record.ListedTool) string) view.Action {
 	if tool := l.Focus.Selected().Item.tool; tool != nil {
 		action.Disabled, action.Run = whyNot(*tool), func() tea.Cmd { return act(*tool) }
 		return action
@@ -78,7 +91,9 @@ func (l *live) fillIn(tool record.ListedTool) tea.Cmd {
 	session := l.Session
 	form.Open(l.Context, tool.Tool, func(arguments value.Value) tea.Cmd {
 		call := witness.ToolCall{Tool: tool.Name, Arguments: arguments}
-		return view.Await(func() (witness.EvidenceID, error) { return l.Controls.Call(session, call) }, func(id witness.EvidenceID, err error) tea.Cmd {
+		return view.Await(func() (witness.EvidenceID, error) {
+			return l.Controls.Call(session, call)
+		}, func(id witness.EvidenceID, err error) tea.Cmd {
 			if err != nil {
 				l.Fail(err)
 				return nil
@@ -94,10 +109,13 @@ func (l *live) fillIn(tool record.ListedTool) tea.Cmd {
 func (l *live) toggleAllowed(tool record.ListedTool) tea.Cmd {
 	session := l.Session
 	if l.Granted(tool) {
-		return l.Do(func() error { return l.Controls.Disallow(session, tool.Name) }, "Agents must ask again before calling "+tool.Name+".")
+		return l.Do(func() error {
+			return l.Controls.Disallow(session, tool.Name)
+		}, "Agents must ask again before calling "+tool.Name+".")
 	}
 	l.Expect(func(r *board.Request) bool {
-		return r.About == record.RequestAllow && r.Session == session && r.Actor == l.Operator && len(r.Calls) == 1 && r.Calls[0].Tool == tool.Name
+		return r.About == record.RequestAllow && r.Session == session && r.Actor == l.Operator &&
+			len(r.Calls) == 1 && r.Calls[0].Tool == tool.Name
 	})
 	return l.Do(func() error { return l.Controls.Allow(session, tool.Name) }, "")
 }
@@ -142,7 +160,8 @@ func (l *live) copyPrompt() tea.Cmd {
 			return nil
 		}
 		l.Page("Prompt for your agent", func(doc *widget.Doc) {
-			doc.Text(l.Theme.Faint, "Sent to your clipboard. If your terminal does not allow that, select it here with Shift held.")
+			doc.Text(l.Theme.Faint,
+				"Sent to your clipboard. If your terminal does not allow that, select it here with Shift held.")
 			doc.Gap()
 			for line := range strings.SplitSeq(text, "\n") {
 				doc.Text(l.Theme.Plain, line)

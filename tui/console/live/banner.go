@@ -29,7 +29,8 @@ func (l *live) drawBanner(width, height int) []string {
 		if !finding.Said.IsZero() {
 			said, saw, where = finding.Said.String(), finding.Seen.String(), finding.Path+", "+where
 		}
-		line := fmt.Sprintf(" "+marks.Cross+" FALSE SUCCESS  SAID %s, SAW %s (%s)", widget.Cell(said, width/4), widget.Cell(saw, width), widget.Cell(where, width))
+		line := fmt.Sprintf(" "+marks.Cross+" FALSE SUCCESS  SAID %s, SAW %s (%s)", widget.Cell(said, width/4),
+			widget.Cell(saw, width), widget.Cell(where, width))
 		return []string{t.BadBadge.Draw(widget.Spread(line, "f opens ", width))}
 	}
 	inner := width - widget.BoxMargin
@@ -37,7 +38,8 @@ func (l *live) drawBanner(width, height int) []string {
 	said, saidBig := figure(finding.Said, half)
 	saw, sawBig := figure(finding.Seen, half)
 	saidTitle, sawTitle := t.Strong.Draw("TOOL SAID "), t.Bad.Draw("CROSSCHECK SAW ")
-	if saidBig && sawBig && widget.Width(sawTitle+widget.Cell(call.Saw(), width)) < half && widget.Width(saidTitle+widget.Cell(call.Said(), width)) < half {
+	if saidBig && sawBig && widget.Width(sawTitle+widget.Cell(call.Saw(), width)) < half &&
+		widget.Width(saidTitle+widget.Cell(call.Said(), width)) < half {
 		saidTitle += " " + widget.Cell(call.Said(), half)
 		sawTitle += " " + widget.Cell(call.Saw(), half)
 	} else {
@@ -51,7 +53,8 @@ func (l *live) drawBanner(width, height int) []string {
 		}
 		lines = append(lines, widget.Centre(centred(t.Strong, said, i, half)+between+centred(t.Bad, saw, i, half), inner))
 	}
-	box := widget.Box{Title: t.BadBadge.Draw(marks.Fail("FALSE SUCCESS").Badge()) + " " + t.Bad.Draw(widget.Cell(call.Tool, width/3)+" said ok, but what was seen disagrees"),
+	box := widget.Box{Title: t.BadBadge.Draw(marks.Fail("FALSE SUCCESS").Badge()) + " " +
+		t.Bad.Draw(widget.Cell(call.Tool, width/3)+" said ok, but what was seen disagrees"),
 		Footer: t.Key.Draw("f") + " opens", Border: t.Bad, Heavy: true}
 	if path, err := value.ParsePath(finding.Path); err == nil {
 		if grade := l.Run().State.Reading(path.Root()).Grade; grade != "" {

@@ -19,20 +19,24 @@ import (
 
 // The columns of the calls pane. Below tableWidth a call takes two lines.
 const (
-	tableWidth                                                  = 140
-	timeWidth, whoWidth, toolWidth, statusWidth, latencyWidth   = 10, 16, 24, 18, 8
-	beforeSaidWidth                                             = timeWidth + whoWidth + toolWidth + statusWidth + latencyWidth + 2
+	tableWidth                                                = 140
+	timeWidth, whoWidth, toolWidth, statusWidth, latencyWidth = 10, 16, 24, 18, 8
+	beforeSaidWidth                                           = timeWidth + whoWidth + toolWidth +
+		statusWidth + latencyWidth + 2
 	narrowWhoWidth, narrowStatusAndLatencyWidth, saidLabelWidth = 9, 24, 5
 )
 
 func (l *live) callsPane() *pane {
-	p := &pane{Title: "Calls", Tails: true, List: l.callRows, Empty: list.Fixed("No calls yet. Each one shows here, with what the tool said beside what Crosscheck saw.")}
+	p := &pane{Title: "Calls", Tails: true, List: l.callRows,
+		Empty: list.Fixed("No calls yet. Each one shows here, with what the tool said beside what Crosscheck saw.")}
 	p.Shape = func(width int) (string, int) {
 		if width < tableWidth {
 			return "", 2
 		}
-		return widget.Fit("TIME", timeWidth) + widget.Fit("WHO", whoWidth) + widget.Fit("TOOL", toolWidth) + widget.Fit("STATUS", statusWidth) +
-			widget.Spread("", "TOOK", latencyWidth) + "  " + widget.Fit("TOOL SAID", (width-beforeSaidWidth)/2) + "CROSSCHECK SAW", 1
+		return widget.Fit("TIME", timeWidth) + widget.Fit("WHO", whoWidth) + widget.Fit("TOOL",
+			toolWidth) + widget.Fit("STATUS", statusWidth) +
+			widget.Spread("", "TOOK", latencyWidth) + "  " + widget.Fit("TOOL SAID",
+			(width-beforeSaidWidth)/2) + "CROSSCHECK SAW", 1
 	}
 	p.Note = func() string {
 		if p.Held == "" {
@@ -81,7 +85,8 @@ func (l *live) searchText(call *board.Call) string {
 	text, kept := l.searched[versionOf(call)]
 	if !kept {
 		_, status := l.status(call)
-		text = strings.Join([]string{string(call.CallID), l.Name(call.Actor), call.Tool, status, call.Arguments.String(), call.Said(), call.Saw()}, " ")
+		text = strings.Join([]string{string(call.CallID), l.Name(call.Actor), call.Tool, status,
+			call.Arguments.String(), call.Said(), call.Saw()}, " ")
 		l.searched[versionOf(call)] = text
 	}
 	return text
@@ -101,23 +106,28 @@ func (l *live) drawCall(call *board.Call, width int) []string {
 		if !call.IsOver() {
 			said, saidStyle = progress(call), t.Faint
 		}
-		outcome := widget.Fit(saidStyle.Draw(widget.Cell(said, half-3)), half-3) + between + sawStyle.Draw(widget.Cell(call.Saw(), half))
+		outcome := widget.Fit(saidStyle.Draw(widget.Cell(said, half-3)),
+			half-3) + between + sawStyle.Draw(widget.Cell(call.Saw(), half))
 		if call.IsOver() && !call.Sent {
 			outcome = t.Faint.Draw(widget.Cell(progress(call), 2*half))
 		}
 		return []string{t.Faint.Draw(widget.Fit(call.Started.Local().Format(time.TimeOnly), timeWidth)) +
-			widget.Fit(widget.Cell(l.Name(call.Actor), whoWidth-1), whoWidth) + widget.Fit(t.Strong.Draw(widget.Cell(call.Tool, toolWidth-1)), toolWidth) +
-			widget.Fit(style.Draw(status), statusWidth) + widget.Spread("", t.Faint.Draw(latency(call, l.Now())), latencyWidth) + "  " + outcome}
+			widget.Fit(widget.Cell(l.Name(call.Actor), whoWidth-1),
+				whoWidth) + widget.Fit(t.Strong.Draw(widget.Cell(call.Tool, toolWidth-1)), toolWidth) +
+			widget.Fit(style.Draw(status), statusWidth) + widget.Spread("", t.Faint.Draw(latency(call, l.Now())),
+			latencyWidth) + "  " + outcome}
 	}
 	who := l.Name(call.Actor)
 	if call.Actor != l.Operator {
 		who = string(call.Actor.Role())
 	}
-	first := widget.Fit(widget.Cell(who, narrowWhoWidth-1), max(6, min(narrowWhoWidth, len(who)+1))) + t.Strong.Draw(widget.Cell(call.Tool, width/2))
+	first := widget.Fit(widget.Cell(who, narrowWhoWidth-1),
+		max(6, min(narrowWhoWidth, len(who)+1))) + t.Strong.Draw(widget.Cell(call.Tool, width/2))
 	if call.Arguments.Len() > 0 {
 		first += " " + t.Faint.Draw(widget.Cell(call.Arguments.String(), width))
 	}
-	first = widget.Spread(first, widget.Spread(style.Draw(status), t.Faint.Draw(latency(call, l.Now())), narrowStatusAndLatencyWidth), width)
+	first = widget.Spread(first,
+		widget.Spread(style.Draw(status), t.Faint.Draw(latency(call, l.Now())), narrowStatusAndLatencyWidth), width)
 	if !call.IsOver() || !call.Sent {
 		return []string{first, t.Faint.Draw("      " + widget.Cell(progress(call), width))}
 	}

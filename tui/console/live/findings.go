@@ -50,27 +50,33 @@ func (l *live) findingRows() []row {
 	slices.SortStableFunc(findings, func(a, b witness.Finding) int { return cmp.Compare(a.Severity.Rank(), b.Severity.Rank()) })
 	for _, finding := range findings {
 		style, mark := l.Severity(finding.Severity)
-		add(string(finding.CallID)+finding.Message, style, mark+" "+finding.Class.Title(), finding.Tool, finding.Message, func(doc *widget.Doc) {
-			if call := run.Call(finding.CallID); call != nil && slices.ContainsFunc(call.Findings, finding.Same) {
-				doc.Field("Tool", l.Theme.Strong, call.Tool)
-				l.describeCall(doc, call)
-			} else {
-				l.DescribeFinding(doc, finding)
-			}
-		})
+		add(string(finding.CallID)+finding.Message, style, mark+" "+finding.Class.Title(), finding.Tool,
+			finding.Message, func(doc *widget.Doc) {
+				if call := run.Call(finding.CallID); call != nil && slices.ContainsFunc(call.Findings, finding.Same) {
+					doc.Field("Tool", l.Theme.Strong, call.Tool)
+					l.describeCall(doc, call)
+				} else {
+					l.DescribeFinding(doc, finding)
+				}
+			})
 	}
 	if n := len(run.Checked); n > 0 && run.Checked[n-1].Phase == record.PhaseNow && len(run.Checked[n-1].Checks) == 0 {
 		const text = "The contract has no final checks, so nothing was checked. They go under a top-level expect."
-		add("no final checks", l.Theme.Accent, "i no final checks", "", text, func(doc *widget.Doc) { doc.Text(l.Theme.Plain, text) })
+		add("no final checks", l.Theme.Accent, "i no final checks", "", text, func(doc *widget.Doc) {
+			doc.Text(l.Theme.Plain, text)
+		})
 	}
 	for i, check := range l.lastCheck().Checks {
 		style, mark := l.Outcome(check.Outcome)
-		add(fmt.Sprint("check ", i), style, mark, "", view.CheckText(check), func(doc *widget.Doc) { doc.Text(l.Theme.Plain, view.CheckText(check)) })
+		add(fmt.Sprint("check ", i), style, mark, "", view.CheckText(check), func(doc *widget.Doc) {
+			doc.Text(l.Theme.Plain, view.CheckText(check))
+		})
 	}
 	for _, note := range slices.Backward(l.Board.Notes) {
 		if note.Session == "" || note.Session == l.Session {
 			style, mark := l.Severity(note.Severity)
-			add(string(note.ID), style, mark+" note", note.Time.Local().Format(time.TimeOnly), note.Text, func(doc *widget.Doc) { doc.Text(l.Theme.Plain, note.Text) })
+			add(string(note.ID), style, mark+" note", note.Time.Local().Format(time.TimeOnly), note.Text,
+				func(doc *widget.Doc) { doc.Text(l.Theme.Plain, note.Text) })
 		}
 	}
 	return rows

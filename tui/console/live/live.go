@@ -49,7 +49,8 @@ type source struct {
 // New returns the live view.
 func New(c *view.Context) view.View {
 	l := &live{Context: c, loaded: source{seq: -1}, searched: map[callVersion]string{}}
-	l.calls, l.waiting, l.state, l.tools, l.findings = l.callsPane(), l.waitingPane(), l.statePane(), l.toolsPane(), l.findingsPane()
+	l.calls, l.waiting, l.state, l.tools, l.findings = l.callsPane(), l.waitingPane(), l.statePane(),
+		l.toolsPane(), l.findingsPane()
 	l.Console, l.Panes, l.Focus = c, l.panes, l.calls
 	l.Detail.Title, l.Detail.Of = "Selected call", l.calls
 	l.Detail.Note = func() string { return widget.Cell(l.calls.Selected().Title, l.Detail.Place.Width/2) }
@@ -89,13 +90,17 @@ func (l *live) load() {
 func (l *live) Fetch(bool) tea.Cmd { return l.age.Wake(l.Context, l.Run().StateRead) }
 
 func (l *live) Ticking() bool {
-	return len(l.Board.Requests) > 0 || slices.ContainsFunc(l.Run().Calls, func(c *board.Call) bool { return c.Status == witness.StatusRunning })
+	return len(l.Board.Requests) > 0 || slices.ContainsFunc(l.Run().Calls, func(c *board.Call) bool {
+		return c.Status == witness.StatusRunning
+	})
 }
 
 func (l *live) Actions() []view.Action {
 	l.load()
 	return l.Keys(append(l.operatorActions(), view.Action{Keys: []string{"f"}, Help: "open the latest false success",
-		Disabled: view.Unless(l.contradicted != nil, "no tool's word was wrong"), Run: func() tea.Cmd { return l.openCall(l.contradicted) }}))
+		Disabled: view.Unless(l.contradicted != nil, "no tool's word was wrong"), Run: func() tea.Cmd {
+			return l.openCall(l.contradicted)
+		}}))
 }
 
 func (l *live) Mouse(event tea.Mouse) tea.Cmd {

@@ -44,7 +44,8 @@ func isNews(run *board.Run, at int) bool {
 	}
 	_, text, _ := strings.Cut(line, `"`)
 	text, _, _ = strings.Cut(text, `"`)
-	return len(run.Calls) > 0 && text != "" && slices.ContainsFunc(run.Calls[len(run.Calls)-1].Effects.Page, func(c witness.PageChange) bool {
-		return (c.Kind == witness.Added || c.Kind == witness.Changed) && strings.Contains(c.Name+" "+c.After, text)
-	}) && count(run.Page.Lines[:at+1]) > count(run.EarlierLines)
+	return len(run.Calls) > 0 && text != "" && slices.ContainsFunc(run.Calls[len(run.Calls)-1].Effects.Page,
+		func(c witness.PageChange) bool {
+			return (c.Kind == witness.Added || c.Kind == witness.Changed) && strings.Contains(c.Name+" "+c.After, text)
+		}) && count(run.Page.Lines[:at+1]) > count(run.EarlierLines)
 }

@@ -67,7 +67,8 @@ func (l *live) stateRows() []row {
 		}
 		t.walk(root, reading.Name, "", "", reading.Value)
 		for _, change := range run.Changed {
-			if rest, within := strings.CutPrefix(change.Path, root); within && change.After.IsZero() && strings.IndexAny(rest, ".[") == 0 && len(t.rows) < rowsPerRoot {
+			if rest, within := strings.CutPrefix(change.Path, root); within && change.After.IsZero() &&
+				strings.IndexAny(rest, ".[") == 0 && len(t.rows) < rowsPerRoot {
 				t.add(change.Path, strings.TrimPrefix(rest, "."), "  ", value.Value{})
 			}
 		}
@@ -102,7 +103,10 @@ func (t *tree) walk(path, name, branch, stem string, v value.Value) {
 func (t *tree) add(path, name, branch string, v value.Value) {
 	change, changed := t.changes[path]
 	disputed := path == t.disputed.Path && !t.disputed.Said.IsZero() && value.Equal(v, t.disputed.Seen)
-	r := row{Key: path, ID: path, Text: func() string { return path + " " + leaf(v) }, Open: func() tea.Cmd { t.open(path, v); return nil },
+	r := row{Key: path, ID: path, Text: func() string { return path + " " + leaf(v) }, Open: func() tea.Cmd {
+		t.open(path, v)
+		return nil
+	},
 		Clips: func() []view.Clip { return []view.Clip{view.ClipJSON("value", v)} }}
 	switch {
 	case disputed:
@@ -128,7 +132,8 @@ func (t *tree) add(path, name, branch string, v value.Value) {
 		case changed && change.After.IsZero():
 			shown = th.Warn.Draw("− removed")
 		case changed:
-			shown = th.Faint.Draw(widget.Cell(change.Before.String(), width/3)) + th.Warn.Draw(" → "+widget.Cell(v.String(), width))
+			shown = th.Faint.Draw(widget.Cell(change.Before.String(), width/3)) +
+				th.Warn.Draw(" → "+widget.Cell(v.String(), width))
 		case v.Kind() >= value.List || v.IsZero():
 			shown = th.Faint.Draw(shown)
 		}

@@ -34,7 +34,9 @@ type dialog struct {
 func Open(c *view.Context) tea.Cmd {
 	d := &dialog{c: c, session: c.Session, proposing: true}
 	c.Push(d)
-	return view.Await(func() (recording.Draft, error) { return c.EvalControls.Propose(c.Lifetime, d.session) }, func(draft recording.Draft, err error) tea.Cmd {
+	return view.Await(func() (recording.Draft, error) {
+		return c.EvalControls.Propose(c.Lifetime, d.session)
+	}, func(draft recording.Draft, err error) tea.Cmd {
 		if err != nil {
 			c.Close(d)
 			c.Fail(err)
@@ -58,7 +60,8 @@ func fileName(name string) string {
 func (d *dialog) needs(item recording.Item) *recording.Item {
 	for i, other := range d.draft.Items {
 		if item.Kind == recording.Check && !other.On &&
-			(other.Kind == recording.Observer && other.Observer == item.Observer || other.Kind == recording.Step && other.Step == item.Step) {
+			(other.Kind == recording.Observer && other.Observer == item.Observer ||
+				other.Kind == recording.Step && other.Step == item.Step) {
 			return &d.draft.Items[i]
 		}
 	}
@@ -77,7 +80,9 @@ func (d *dialog) toggle() {
 }
 
 func (d *dialog) Actions() []view.Action {
-	cancel := view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "cancel", InBurst: true, Run: view.Now(func() { d.c.Close(d) })}
+	cancel := view.Action{Keys: []string{"esc"}, Label: "Esc", Hint: "cancel", InBurst: true, Run: view.Now(func() {
+		d.c.Close(d)
+	})}
 	if d.proposing || d.saving {
 		return []view.Action{cancel}
 	}
@@ -86,8 +91,11 @@ func (d *dialog) Actions() []view.Action {
 		other = "checklist"
 	}
 	actions := []view.Action{
-		{Keys: []string{"tab", "shift+tab"}, Label: "Tab", Hint: other, InBurst: true, Run: view.Now(func() { d.naming = !d.naming })},
-		{Keys: []string{"enter"}, Label: "Enter", Hint: "save", InBurst: d.naming, Disabled: view.Unless(d.path() != "", "the file needs a name"), Run: d.save},
+		{Keys: []string{"tab", "shift+tab"}, Label: "Tab", Hint: other, InBurst: true, Run: view.Now(func() {
+			d.naming = !d.naming
+		})},
+		{Keys: []string{"enter"}, Label: "Enter", Hint: "save", InBurst: d.naming,
+			Disabled: view.Unless(d.path() != "", "the file needs a name"), Run: d.save},
 		cancel,
 	}
 	if d.naming || len(d.draft.Items) == 0 {
@@ -95,7 +103,8 @@ func (d *dialog) Actions() []view.Action {
 	}
 	moves := view.Moves(func(by int) { d.at = max(0, min(d.at+by, len(d.draft.Items)-1)) }, d.scroll.Page(), true)
 	moves[0].Label, moves[0].Hint = "j/k", "move"
-	return slices.Concat(moves, []view.Action{{Keys: []string{"space"}, Label: "Space", Hint: "tick", Run: view.Now(d.toggle)}}, actions)
+	return slices.Concat(moves,
+		[]view.Action{{Keys: []string{"space"}, Label: "Space", Hint: "tick", Run: view.Now(d.toggle)}}, actions)
 }
 
 func (d *dialog) path() string { return strings.TrimSpace(d.file.Text()) }
@@ -107,7 +116,9 @@ func (d *dialog) save() tea.Cmd {
 		draft.Items[i].On = d.kept(item)
 	}
 	d.saving, d.trouble = true, ""
-	return view.Await(func() (string, error) { return path, d.c.EvalControls.Save(d.session, draft, path) }, func(path string, err error) tea.Cmd {
+	return view.Await(func() (string, error) {
+		return path, d.c.EvalControls.Save(d.session, draft, path)
+	}, func(path string, err error) tea.Cmd {
 		switch d.saving = false; {
 		case err == nil:
 			d.c.Close(d)

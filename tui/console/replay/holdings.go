@@ -48,7 +48,8 @@ func (h Holdings) Workspace() (runnerclaims.Workspace, error) {
 	for _, entry := range played {
 		book.Apply(entry)
 	}
-	return runnerclaims.Workspace{Claims: book.At(played[len(played)-1].Time), Policy: book.Policy, Drafts: book.Drafts, Activity: book.Activity}, nil
+	return runnerclaims.Workspace{Claims: book.At(played[len(played)-1].Time), Policy: book.Policy,
+		Drafts: book.Drafts, Activity: book.Activity}, nil
 }
 
 // Credentials returns those that had been issued.

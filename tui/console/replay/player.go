@@ -51,7 +51,8 @@ func New(entries []record.Entry) *Player {
 		if e.Kind == record.KindCaption {
 			narrator = e.Owner
 		}
-		if started, ok := record.Decode[record.RunStarted](e); ok && (started.Parent != "" || narrator != "" && e.Owner == narrator) {
+		if started, ok := record.Decode[record.RunStarted](e); ok &&
+			(started.Parent != "" || narrator != "" && e.Owner == narrator) {
 			aside[e.Run] = true
 		}
 		if i == len(entries)-1 || !aside[e.Run] && !slices.Contains(background, e.Kind) {

@@ -23,12 +23,14 @@ func (v *tab) benchmarksPane() *pane {
 		if v.err != nil {
 			return "Could not be read: " + problem.Sentence(v.err)
 		}
-		return "None yet. `crosscheck run FILE --agent MODEL --trials 10` makes one, and `crosscheck import REPORT` brings one in."
+		return "None yet. `crosscheck run FILE --agent MODEL --trials 10` makes one, " +
+			"and `crosscheck import REPORT` brings one in."
 	}
 	p.List = func() (rows []row) {
 		for i := range v.all {
 			b := &v.all[i]
-			rows = append(rows, row{Key: string(b.ID), ID: string(b.ID), Item: subject{benchmark: b}, Text: list.Fixed(string(b.ID) + " " + b.Name),
+			rows = append(rows, row{Key: string(b.ID), ID: string(b.ID), Item: subject{benchmark: b},
+				Text:  list.Fixed(string(b.ID) + " " + b.Name),
 				Title: "Benchmark " + string(b.ID), Describe: v.figures(b),
 				Draw: func(width int) []string {
 					about := b.Progress() + "  " + b.Started.Local().Format("Jan 2 15:04")
@@ -37,7 +39,8 @@ func (v *tab) benchmarksPane() *pane {
 					if width-verdictWidth-len(about) <= widget.Width(widget.Cell(name, width)) {
 						about = b.Started.Local().Format("Jan 2 15:04")
 					}
-					return []string{widget.Spread(lead+widget.Cell(name, width-verdictWidth-len(about)-1), v.Theme.Faint.Draw(about), width)}
+					return []string{widget.Spread(lead+widget.Cell(name, width-verdictWidth-len(about)-1),
+						v.Theme.Faint.Draw(about), width)}
 				}})
 		}
 		return rows
@@ -107,7 +110,8 @@ func (v *tab) tabulate(doc *widget.Doc, table trials.Table) {
 const verdictWidth, rateWidth, intervalWidth, allPassWidth, figureWidth, barCells = 14, 15, 10, 12, 8, 10
 
 func resultLine(bar, rate, interval, allPass string, figures ...string) string {
-	line := "  " + widget.Fit(bar, barCells+1) + widget.Fit(rate, rateWidth) + widget.Fit(interval, intervalWidth) + widget.Fit(allPass, allPassWidth)
+	line := "  " + widget.Fit(bar, barCells+1) + widget.Fit(rate, rateWidth) + widget.Fit(interval,
+		intervalWidth) + widget.Fit(allPass, allPassWidth)
 	for _, figure := range figures {
 		line += widget.Spread("", figure, figureWidth)
 	}
@@ -123,7 +127,9 @@ func (v *tab) resultsPane() *pane {
 			if v.listed == nil {
 				return nil
 			}
-			for _, g := range judgedFirst(v.listed.Groups, func(g trials.Group) (bool, record.TrialKind) { return g.Counted > 0, g.Kind }) {
+			for _, g := range judgedFirst(v.listed.Groups, func(g trials.Group) (bool, record.TrialKind) {
+				return g.Counted > 0, g.Kind
+			}) {
 				key := g.Scenario + " " + g.Title()
 				rows = append(rows, row{Key: key, Text: list.Fixed(key + " " + g.Tally()),
 					Title: "Benchmark " + string(v.listed.ID), Describe: v.figures(v.listed),
@@ -151,7 +157,8 @@ func (v *tab) drawResult(g trials.Group, width int) []string {
 	}
 	return []string{
 		widget.Spread(widget.Cell(g.Scenario+" · "+g.Title(), width-len(tally)-1), t.Faint.Draw(tally), width),
-		resultLine(bar, rate.String(), rate.Interval(), allPass, mean(g.MeanCalls, 1, "%.1f"), mean(tokens, 1, "%.0f"), mean(g.MeanDurationMS, 1000, "%.1f s")),
+		resultLine(bar, rate.String(), rate.Interval(), allPass, mean(g.MeanCalls, 1, "%.1f"),
+			mean(tokens, 1, "%.0f"), mean(g.MeanDurationMS, 1000, "%.1f s")),
 	}
 }
 
@@ -168,7 +175,9 @@ func (v *tab) attemptsPane() *pane {
 			if v.listed == nil {
 				return nil
 			}
-			for _, t := range judgedFirst(v.listed.Trials, func(t record.TrialEnded) (bool, record.TrialKind) { return t.Standing == record.Counted, t.From }) {
+			for _, t := range judgedFirst(v.listed.Trials, func(t record.TrialEnded) (bool, record.TrialKind) {
+				return t.Standing == record.Counted, t.From
+			}) {
 				rows = append(rows, v.attemptRow(&t))
 			}
 			return rows
@@ -178,10 +187,13 @@ func (v *tab) attemptsPane() *pane {
 func (v *tab) attemptRow(t *record.TrialEnded) row {
 	name := fmt.Sprintf("%s #%d · %s", t.Scenario, t.Number, t.Agent)
 	style, word := v.resultOf(t)
-	return row{Key: name + string(t.From), ID: t.RunID, Item: subject{trial: t}, Text: func() string { return word + " " + name + " " + t.Note },
+	return row{Key: name + string(t.From), ID: t.RunID, Item: subject{trial: t}, Text: func() string {
+		return word + " " + name + " " + t.Note
+	},
 		Draw: func(width int) []string {
 			const wordWidth = 12
-			return []string{style.Draw(widget.Fit(word, wordWidth)) + widget.Cell(strings.TrimSuffix(name+" · "+t.Note, " · "), width-wordWidth)}
+			return []string{style.Draw(widget.Fit(word, wordWidth)) +
+				widget.Cell(strings.TrimSuffix(name+" · "+t.Note, " · "), width-wordWidth)}
 		},
 		Title: name, Describe: func(doc *widget.Doc) {
 			plain := v.Theme.Plain
@@ -193,7 +205,8 @@ func (v *tab) attemptRow(t *record.TrialEnded) row {
 			doc.Field("Outcome", plain, string(t.Outcome))
 			doc.Field("Stopped", v.Theme.Warn, t.Stopped)
 			if t.RunID != "" {
-				doc.Field("Took", plain, fmt.Sprintf("%s and %d tokens", time.Duration(t.DurationMS)*time.Millisecond, t.InputTokens+t.OutputTokens))
+				doc.Field("Took", plain,
+					fmt.Sprintf("%s and %d tokens", time.Duration(t.DurationMS)*time.Millisecond, t.InputTokens+t.OutputTokens))
 				doc.Field("Watch", plain, "crosscheck replay "+t.RunID)
 			}
 		}}

@@ -95,9 +95,11 @@ func (v *tab) load() {
 func (v *tab) Actions() []view.Action {
 	v.load()
 	selected := v.Focus.Selected().Item.trial
-	return v.Keys(append(v.ActionsEverywhere(), view.Action{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected trial", Acts: true,
-		Disabled: view.Unless(selected != nil && selected.Verdict == witness.Failed && v.EvalControls != nil, "select a failed trial"),
-		Run:      func() tea.Cmd { return v.MakeCase(selected.RunID) }}))
+	return v.Keys(append(v.ActionsEverywhere(),
+		view.Action{Keys: []string{"C"}, Hint: "case", Help: "make a regression case from the selected trial", Acts: true,
+			Disabled: view.Unless(selected != nil && selected.Verdict == witness.Failed && v.EvalControls != nil,
+				"select a failed trial"),
+			Run: func() tea.Cmd { return v.MakeCase(selected.RunID) }}))
 }
 
 // ActionsEverywhere implements view.Everywhere with the key that starts and stops the built-in agent.
@@ -107,19 +109,24 @@ func (v *tab) ActionsEverywhere() []view.Action {
 	case v.Tasks == nil:
 		return nil
 	case v.Tasks.Working(session):
-		return []view.Action{{Keys: []string{"T"}, Hint: "stop agent", Help: "stop the built-in agent", Acts: true, Run: view.Now(func() { v.Tasks.Stop(session) })}}
+		return []view.Action{{Keys: []string{"T"}, Hint: "stop agent", Help: "stop the built-in agent",
+			Acts: true, Run: view.Now(func() { v.Tasks.Stop(session) })}}
 	default:
-		return []view.Action{{Keys: []string{"T"}, Hint: "task", Help: "type a task for the built-in agent, and watch it work", Acts: true,
+		return []view.Action{{Keys: []string{"T"}, Hint: "task",
+			Help: "type a task for the built-in agent, and watch it work", Acts: true,
 			Disabled: view.Unless(v.Tasks.Name() != "", "there is no agent: start Crosscheck with --agent PROVIDER:MODEL"),
 			Run:      view.Now(func() { v.askForTask(session) })}}
 	}
 }
 
 func (v *tab) askForTask(session string) {
-	fields := []form.Field{{Name: "task", About: "It goes to the model, with the page's tools and replies. Its writes wait for you.", Required: true}}
+	fields := []form.Field{{Name: "task",
+		About: "It goes to the model, with the page's tools and replies. Its writes wait for you.", Required: true}}
 	form.Ask(v.Context, "Task for "+v.Tasks.Name(), "start", fields, func(answers value.Value) tea.Cmd {
 		v.Wanted = "Live"
-		return v.Do(func() error { return v.Tasks.Start(v.Operator, session, answers.Get("task").Str()) }, "The agent is at work. T stops it.")
+		return v.Do(func() error {
+			return v.Tasks.Start(v.Operator, session, answers.Get("task").Str())
+		}, "The agent is at work. T stops it.")
 	})
 }
 

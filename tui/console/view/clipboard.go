@@ -60,20 +60,21 @@ func (c *Context) Copy(clip Clip) tea.Cmd {
 
 // CopyKey copies one of the clips that are not empty, and asks which if there are several.
 func (c *Context) CopyKey(clips func() []Clip) Action {
-	return Action{Keys: []string{"Y"}, Hint: "copy", Help: "copy the selected row, its id, a call's reply, or a text", Run: func() tea.Cmd {
-		var choices []Choice
-		for _, clip := range slices.DeleteFunc(clips(), func(clip Clip) bool { return clip.Text == "" }) {
-			start, _, _ := strings.Cut(clip.Text, "\n")
-			choices = append(choices, Choice{Name: clip.Name, About: start, Pick: func() tea.Cmd { return c.Copy(clip) }})
-		}
-		switch len(choices) {
-		case 0:
-			c.Say("There is nothing to copy here.")
-		case 1:
-			return choices[0].Pick()
-		default:
-			c.Pick("Copy", choices)
-		}
-		return nil
-	}}
+	return Action{Keys: []string{"Y"}, Hint: "copy", Help: "copy the selected row, its id, a call's reply, or a text",
+		Run: func() tea.Cmd {
+			var choices []Choice
+			for _, clip := range slices.DeleteFunc(clips(), func(clip Clip) bool { return clip.Text == "" }) {
+				start, _, _ := strings.Cut(clip.Text, "\n")
+				choices = append(choices, Choice{Name: clip.Name, About: start, Pick: func() tea.Cmd { return c.Copy(clip) }})
+			}
+			switch len(choices) {
+			case 0:
+				c.Say("There is nothing to copy here.")
+			case 1:
+				return choices[0].Pick()
+			default:
+				c.Pick("Copy", choices)
+			}
+			return nil
+		}}
 }

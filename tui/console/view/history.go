@@ -23,6 +23,7 @@ func Recall(history *widget.History, typeKey func(tea.Msg) tea.Cmd) []Action {
 	if history.Empty() {
 		return nil
 	}
-	return []Action{{Keys: []string{"ctrl+p"}, Label: "Ctrl+P/N", Hint: "history", Help: "bring back what you entered earlier, later", InBurst: true,
+	return []Action{{Keys: []string{"ctrl+p"}, Label: "Ctrl+P/N", Hint: "history",
+		Help: "bring back what you entered earlier, later", InBurst: true,
 		Run: func() tea.Cmd { return typeKey(tea.KeyPressMsg{Code: 'p', Mod: tea.ModCtrl}) }}}
 }

@@ -44,7 +44,8 @@ func (q *confirmation) Draw(width, height int) []string {
 	doc := widget.Doc{Theme: t, Width: width - widget.BoxMargin}
 	doc.Text(t.Plain, q.text)
 	doc.Lines = append(doc.Lines, "", t.Key.Draw("y")+" yes   "+t.Key.Draw("n")+" no")
-	return widget.Box{Title: t.Strong.Draw(escape.Line(q.title)), Border: t.Warn, Heavy: true}.Draw(doc.Lines, width, min(height, len(doc.Lines)+2))
+	return widget.Box{Title: t.Strong.Draw(escape.Line(q.title)), Border: t.Warn, Heavy: true}.Draw(doc.Lines,
+		width, min(height, len(doc.Lines)+2))
 }
 
 // Row draws a line of an overlay's list in width cells, as a bar if it is selected.

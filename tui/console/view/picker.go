@@ -34,7 +34,8 @@ type Picker struct {
 
 // Pick opens a list that typing narrows.
 func (c *Context) Pick(title string, choices []Choice) *Picker {
-	p := &Picker{c: c, title: title, choices: choices, matches: choices, filter: widget.Input{History: c.History("pick " + title)}}
+	p := &Picker{c: c, title: title, choices: choices, matches: choices,
+		filter: widget.Input{History: c.History("pick " + title)}}
 	c.Push(p)
 	return p
 }
@@ -47,11 +48,12 @@ func (p *Picker) Actions() []Action {
 	if len(p.matches) > 0 {
 		whyNot = p.matches[p.at].Disabled
 	}
-	actions = append(actions, Action{Keys: []string{"enter"}, Label: "Enter", Hint: "pick", InBurst: !p.NoBurst, Disabled: whyNot, Run: func() tea.Cmd {
-		p.filter.Remember()
-		p.c.Close(p)
-		return p.matches[p.at].Pick()
-	}})
+	actions = append(actions, Action{Keys: []string{"enter"}, Label: "Enter", Hint: "pick",
+		InBurst: !p.NoBurst, Disabled: whyNot, Run: func() tea.Cmd {
+			p.filter.Remember()
+			p.c.Close(p)
+			return p.matches[p.at].Pick()
+		}})
 	actions = append(actions, Recall(p.filter.History, p.Type)...)
 	return append(actions, Action{Keys: []string{"esc"}, Label: "Esc", Hint: "close", Run: Now(func() { p.c.Close(p) })})
 }
@@ -102,9 +104,11 @@ func (p *Picker) Draw(width, height int) []string {
 		if choice.Disabled != "" {
 			style, about = t.Faint, t.Faint.Draw(widget.Cell("("+choice.Disabled+")", inner))
 		}
-		lines = append(lines, p.c.Row(t.Faint.Draw(widget.Fit(choice.Group, groupWidth))+t.Key.Draw(widget.Fit(choice.Key, keyWidth))+
-			style.Draw(name)+widget.Spaces(max(0, nameWidth-widget.Width(name))+2)+about, inner, top+i == p.at))
+		lines = append(lines,
+			p.c.Row(t.Faint.Draw(widget.Fit(choice.Group, groupWidth))+t.Key.Draw(widget.Fit(choice.Key, keyWidth))+
+				style.Draw(name)+widget.Spaces(max(0, nameWidth-widget.Width(name))+2)+about, inner, top+i == p.at))
 	}
-	return widget.Box{Title: t.Strong.Draw(escape.Line(p.title)), Note: t.Faint.Draw(fmt.Sprintf("%d of %d", len(p.matches), len(p.choices))),
+	return widget.Box{Title: t.Strong.Draw(escape.Line(p.title)),
+		Note:   t.Faint.Draw(fmt.Sprintf("%d of %d", len(p.matches), len(p.choices))),
 		Border: t.Accent, Heavy: true}.Draw(lines, width, height)
 }

@@ -76,7 +76,8 @@ func (r *Reader) SearchKeys() []Action {
 		return Now(func() { r.at, r.seeking = (r.at+by+len(r.hits))%len(r.hits), true })
 	}
 	return append([]Action{
-		{Keys: []string{"n"}, Label: "n/N", Hint: "match", Help: "go to the search's next, its previous match", InBurst: true, Disabled: none, Run: step(1)},
+		{Keys: []string{"n"}, Label: "n/N", Hint: "match", Help: "go to the search's next, its previous match",
+			InBurst: true, Disabled: none, Run: step(1)},
 		{Keys: []string{"N"}, InBurst: true, Disabled: none, Run: step(-1)},
 	}, keys...)
 }
@@ -114,7 +115,9 @@ func (r *Reader) Window(t *theme.Theme, width, height int, write func(*widget.Do
 			if i == r.at {
 				style = t.WarnBadge
 			}
-			lines[y] = widget.Highlight(lines[y], style, func(at int) bool { return at >= h.Lead && at-h.Lead < len(h.found) && h.found[at-h.Lead] })
+			lines[y] = widget.Highlight(lines[y], style, func(at int) bool {
+				return at >= h.Lead && at-h.Lead < len(h.found) && h.found[at-h.Lead]
+			})
 		}
 	}
 	return lines

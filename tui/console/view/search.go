@@ -29,7 +29,10 @@ func (s *Search) Keys(noun string, cleared func()) []Action {
 	key := Action{Keys: []string{"/"}, Hint: noun, InBurst: true, Run: Now(func() { s.Typing = true }),
 		Help: "filter a list or search a text, by words, patterns and !word; Enter keeps that, Esc clears it"}
 	if s.Typing {
-		key = Action{Keys: []string{"enter"}, Label: "Enter", InBurst: true, Run: Now(func() { s.Typing = false; s.input.Remember() })}
+		key = Action{Keys: []string{"enter"}, Label: "Enter", InBurst: true, Run: Now(func() {
+			s.Typing = false
+			s.input.Remember()
+		})}
 		key.Hint = "keep " + noun
 	}
 	if !s.On() {

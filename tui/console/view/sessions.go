@@ -34,7 +34,9 @@ func (c *Context) Sessions() []*board.Run {
 			at[run.Session], runs = len(runs), append(runs, run)
 		}
 	}
-	return slices.DeleteFunc(runs, func(run *board.Run) bool { return run.IsOver() && run.Session != c.Session && run.Session != c.Home })
+	return slices.DeleteFunc(runs, func(run *board.Run) bool {
+		return run.IsOver() && run.Session != c.Session && run.Session != c.Home
+	})
 }
 
 // Whose names a request's session, unless that is on show and the only one. It is not yet escaped.
@@ -46,7 +48,9 @@ func (c *Context) Whose(request *board.Request) string {
 	if run.Parent != "" {
 		return "a fork of " + RunName(c.RunOf(run.Parent))
 	}
-	if i := slices.Index(sessions, run); i >= 0 && slices.ContainsFunc(sessions, func(other *board.Run) bool { return other != run && RunName(other) == RunName(run) }) {
+	if i := slices.Index(sessions, run); i >= 0 && slices.ContainsFunc(sessions, func(other *board.Run) bool {
+		return other != run && RunName(other) == RunName(run)
+	}) {
 		return fmt.Sprintf("‹%d› %s", i+1, RunName(run))
 	}
 	return cmp.Or(RunName(run), request.Session)

@@ -35,11 +35,15 @@ func parse(text string) authkeys.List {
 
 func TestRoles(t *testing.T) {
 	for want, texts := range map[authkeys.Role][]string{
-		authkeys.Approver: {"KEY", `role="approver" KEY`, "restrict,pty KEY", "\ufeff# team\r\n\r\n\tKEY alice \r\n", "# team\rKEY\r",
+		authkeys.Approver: {"KEY", `role="approver" KEY`, "restrict,pty KEY", "\ufeff# team\r\n\r\n\tKEY alice \r\n",
+			"# team\rKEY\r",
 			"no-port-forwarding,no-agent-forwarding,no-X11-forwarding,no-user-rc KEY"},
-		authkeys.Viewer: {`role="viewer" KEY`, "viewer KEY", "Role=Viewer KEY", `viewer,role="approver" KEY`, "KEY\nviewer KEY", "viewer KEY\nKEY"},
-		authkeys.Refused: {`from="10.0.0.1,10.0.0.2" KEY`, `command="echo a b" KEY`, "cert-authority KEY", `expiry-time="20990101" KEY`,
-			"no-pty KEY", "no-pty,pty KEY", "restrict KEY", "pty,restrict KEY", "verify-required KEY", "veiwer KEY", `role="admin" KEY`,
+		authkeys.Viewer: {`role="viewer" KEY`, "viewer KEY", "Role=Viewer KEY", `viewer,role="approver" KEY`,
+			"KEY\nviewer KEY", "viewer KEY\nKEY"},
+		authkeys.Refused: {`from="10.0.0.1,10.0.0.2" KEY`, `command="echo a b" KEY`, "cert-authority KEY",
+			`expiry-time="20990101" KEY`,
+			"no-pty KEY", "no-pty,pty KEY", "restrict KEY", "pty,restrict KEY", "verify-required KEY",
+			"veiwer KEY", `role="admin" KEY`,
 			`role="viewer KEY`, "restrict, viewer KEY", "KEY\nno-pty KEY", "no-pty KEY\nKEY"},
 	} {
 		for _, text := range texts {
@@ -84,7 +88,8 @@ func TestWeakKeysAndCertificatesAreRefused(t *testing.T) {
 	certificate := &ssh.Certificate{Key: public, CertType: ssh.UserCert, ValidPrincipals: []string{"alice"}}
 	must(t, certificate.SignCert(rand.Reader, signer))
 	for want, unfit := range map[string]ssh.PublicKey{"too weak": weak, "certificates": certificate} {
-		if got, _ := authkeys.Parse(ssh.MarshalAuthorizedKey(unfit)).Find(unfit); got.Role != authkeys.Refused || !strings.Contains(got.Refusal, want) {
+		if got, _ := authkeys.Parse(ssh.MarshalAuthorizedKey(unfit)).Find(unfit); got.Role != authkeys.Refused ||
+			!strings.Contains(got.Refusal, want) {
 			t.Errorf("got %+v, want a refusal with %q", got, want)
 		}
 	}
@@ -92,8 +97,9 @@ func TestWeakKeysAndCertificatesAreRefused(t *testing.T) {
 
 func TestTheOperatorAlwaysEndsInTheFingerprint(t *testing.T) {
 	fingerprint := ssh.FingerprintSHA256(public)[:19]
-	for comment, want := range map[string]string{"": "operator:" + fingerprint, "alice@laptop": "operator:alice@laptop " + fingerprint,
-		"\x1b[2J": "", strings.Repeat("long ", 100): ""} {
+	for comment, want := range map[string]string{"": "operator:" + fingerprint,
+		"alice@laptop": "operator:alice@laptop " + fingerprint,
+		"\x1b[2J":      "", strings.Repeat("long ", 100): ""} {
 		found, _ := parse("KEY " + comment).Find(public)
 		got := string(found.Operator)
 		if want != "" && got != want || !strings.HasSuffix(got, fingerprint) || len(got) > 70 || strings.Contains(got, "\x1b") {
@@ -119,7 +125,8 @@ func TestOpenNeedsAUsableKey(t *testing.T) {
 		write("-----BEGIN OPENSSH PRIVATE KEY-----\n", 0o600): "private key",
 		write(key+strings.Repeat("\n", 1<<20), 0o600):         "larger than",
 	} {
-		if _, err := authkeys.Open(path, func(string) {}); err == nil || !strings.Contains(err.Error(), want) || problem.Hint(err) == "" {
+		if _, err := authkeys.Open(path, func(string) {}); err == nil || !strings.Contains(err.Error(), want) ||
+			problem.Hint(err) == "" {
 			t.Errorf("got %v, want %q and a hint", err, want)
 		}
 	}

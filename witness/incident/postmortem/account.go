@@ -24,7 +24,8 @@ func (w *writer) account(id string) {
 	}
 	var rows [][]md.Inline
 	for _, c := range run.Calls {
-		rows = append(rows, []md.Inline{md.Code(c.Actor), call(c.ToolCall), status(c), literal(c.Said()), literal(c.Saw()), ids(c.CallID, c.Result)})
+		rows = append(rows, []md.Inline{md.Code(c.Actor), call(c.ToolCall), status(c), literal(c.Said()),
+			literal(c.Saw()), ids(c.CallID, c.Result)})
 	}
 	w.Table([]string{"Who", "Call", "Status", "Said (untrusted)", "Saw", "Evidence"}, rows)
 	w.seen(run.Calls)
@@ -67,7 +68,8 @@ func (w *writer) verdict() md.Inline {
 	case ended.is.Verdict == witness.Passed && ended.is.Grade == witness.GradeNone:
 		return md.Format("Verdict: **calls ran, nothing checked** (%s)", ended.cite())
 	default:
-		return md.Format("Verdict: **%s**; weakest evidence: %s (%s)", word(ended.is.Verdict), word(ended.is.Grade), ended.cite())
+		return md.Format("Verdict: **%s**; weakest evidence: %s (%s)", word(ended.is.Verdict),
+			word(ended.is.Grade), ended.cite())
 	}
 }
 

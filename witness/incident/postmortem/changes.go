@@ -58,7 +58,9 @@ func (w *writer) sightings(source string, of func(record.Signals) []record.Event
 func (w *writer) findAlerts() []sighting {
 	const forewarning = 15 * time.Minute
 	alerts := w.sightings("alerts", func(s record.Signals) []record.Event { return s.Alerts })
-	alerts = slices.DeleteFunc(alerts, func(a sighting) bool { return len(record.Signals{Alerts: []record.Event{a.Event}}.Troubles()) == 0 })
+	alerts = slices.DeleteFunc(alerts, func(a sighting) bool {
+		return len(record.Signals{Alerts: []record.Event{a.Event}}.Troubles()) == 0
+	})
 	if len(w.outage.spells) == 0 || !w.outage.spells[0].sawStart {
 		return alerts
 	}
@@ -89,7 +91,8 @@ type change struct {
 // findChanges lists applied proposals, other calls that may have written, and the deploys that none of those explains.
 func (w *writer) findChanges() (changes []change) {
 	for _, staged := range all[record.ProposalStaged](w.entries) {
-		if ended, _ := w.ending(staged.ID()); ended.is.Status == record.ProposalApplied || ended.is.Status == record.ProposalStopped || ended.is.Reached() {
+		if ended, _ := w.ending(staged.ID()); ended.is.Status == record.ProposalApplied ||
+			ended.is.Status == record.ProposalStopped || ended.is.Reached() {
 			what := md.Format("%s, proposed by %s", calls(staged.is.Calls), person(staged.Actor))
 			if by := w.approver(staged); by == staged.Actor {
 				what = md.Format("%s, proposed and approved by %s", calls(staged.is.Calls), person(by))
@@ -113,7 +116,8 @@ func (w *writer) findChanges() (changes []change) {
 	for i, deploy := range w.deploys {
 		slack := max(2*w.outage.step, 5*time.Second)
 		cause := slices.IndexFunc(changes, func(c change) bool {
-			return c.deploy < 0 && !c.minor && c.epoch == deploy.epoch && deploy.at.Sub(c.at).Abs() <= slack && deploy.at.After(w.outage.start())
+			return c.deploy < 0 && !c.minor && c.epoch == deploy.epoch && deploy.at.Sub(c.at).Abs() <= slack &&
+				deploy.at.After(w.outage.start())
 		})
 		if cause >= 0 {
 			changes[cause].deploy = i
@@ -133,7 +137,9 @@ func (w *writer) directChange(started fact[record.CallStarted]) (change, bool) {
 		return change{}, false
 	}
 	minor := !slices.ContainsFunc(run.Playbook.Actions, func(a record.Action) bool { return a.Name == started.is.Tool })
-	reads := slices.ContainsFunc(run.Surface.Tools, func(t record.ListedTool) bool { return t.Name == started.is.Tool && t.Hints.ReadOnly })
+	reads := slices.ContainsFunc(run.Surface.Tools, func(t record.ListedTool) bool {
+		return t.Name == started.is.Tool && t.Hints.ReadOnly
+	})
 	made := run.Call(started.ID())
 	if made == nil || made.IsOver() && !made.WasSent() || !made.IsOver() && !made.Sent || minor && reads {
 		return change{}, false
@@ -149,14 +155,17 @@ func (w *writer) directChange(started fact[record.CallStarted]) (change, bool) {
 }
 
 func (w *writer) isProposed(call witness.EvidenceID) bool {
-	return slices.ContainsFunc(all[record.ProposalEnded](w.entries), func(f fact[record.ProposalEnded]) bool { return slices.Contains(f.is.CallIDs, call) })
+	return slices.ContainsFunc(all[record.ProposalEnded](w.entries), func(f fact[record.ProposalEnded]) bool {
+		return slices.Contains(f.is.CallIDs, call)
+	})
 }
 
 // mitigation is the last change in a spell. A call to a tool that is no fix counts only where there is nothing else.
 func (w *writer) mitigation(s spell) (found change, ok bool) {
 	for _, c := range w.changes {
 		// A step's point is read at any moment in it, so a fix may seem to come just after its own effect.
-		inside := c.epoch == w.clock.epoch() && !c.at.Before(s.start) && (s.end.IsZero() || c.at.Before(s.end.Add(w.outage.step)))
+		inside := c.epoch == w.clock.epoch() && !c.at.Before(s.start) &&
+			(s.end.IsZero() || c.at.Before(s.end.Add(w.outage.step)))
 		if inside && (!ok || !c.minor || found.minor) {
 			found, ok = c, true
 		}

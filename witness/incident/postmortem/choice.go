@@ -37,5 +37,6 @@ func isActivity(e record.Entry) bool {
 	if e.Kind == record.KindCallStarted {
 		return e.Actor.Role() != witness.Page && e.Actor.Role() != witness.System
 	}
-	return e.Kind == record.KindOperatorNote || e.Kind == record.KindForkOpened || e.Kind == record.KindProposalStaged || e.Kind == record.KindReceipt
+	return e.Kind == record.KindOperatorNote || e.Kind == record.KindForkOpened ||
+		e.Kind == record.KindProposalStaged || e.Kind == record.KindReceipt
 }

@@ -54,7 +54,8 @@ func (c clock) of(e record.Entry) place {
 	t := c[max(0, next-1)]
 	// The reading that opens an incident, and the first of a run, are stored after what they date.
 	state, _ := record.Decode[record.Incident](e)
-	if next < len(c) && c[next].run == e.Run && (t.run != e.Run || state.Event == record.EventOpened && e.Actor == witness.System) {
+	if next < len(c) && c[next].run == e.Run &&
+		(t.run != e.Run || state.Event == record.EventOpened && e.Actor == witness.System) {
 		t = c[next]
 	}
 	if t.wall && t.seq != e.Seq {

@@ -33,7 +33,8 @@ func (w *writer) figureTable() {
 	unknown := notObserved(md.Text("the start is not known"))
 	start, detect, mitigate, recovery, lost := notObserved(w.whyNoStart()), unknown, unknown, unknown, unknown
 	if s, ok := last(w.outage.spells); ok {
-		start, detect, mitigate, recovery, lost = startFigure(s), w.detectFigure(0), w.mitigateFigure(s), w.recoverFigure(s), w.lostFigure(s)
+		start, detect, mitigate, recovery, lost = startFigure(s), w.detectFigure(0), w.mitigateFigure(s),
+			w.recoverFigure(s), w.lostFigure(s)
 	}
 	w.Table([]string{"Figure", "Value", "Meaning"}, slices.Concat([][]md.Inline{start.row("Start")}, w.peakRows(), [][]md.Inline{
 		detect.row("Time to detect"), mitigate.row("Time to mitigate"), recovery.row("Time to recover"), lost.row("Lost")}))
@@ -94,7 +95,8 @@ func (w *writer) notices(i int) (notices []notice) {
 	o, s := w.outage, w.outage.spells[i]
 	for _, alert := range w.alerts {
 		if i == 0 || alert.gone == nil || w.clock.of(*alert.gone).at.After(s.start) {
-			notices = append(notices, notice{at: alert.at, how: md.Format("the alert %s fired at %s", alertName(alert), w.at(alert.at))})
+			notices = append(notices,
+				notice{at: alert.at, how: md.Format("the alert %s fired at %s", alertName(alert), w.at(alert.at))})
 		}
 	}
 	for _, state := range w.states {
@@ -134,7 +136,8 @@ func (w *writer) mitigateFigure(s spell) measure {
 	case !fixed:
 		return notObserved(md.Text("no fix or deploy was seen before the recovery"))
 	default:
-		return observed(s.sinceStart(fix.at), md.Format("the last change before the recovery, at %s (%s)", w.at(fix.at), md.Code(fix.entry.ID())))
+		return observed(s.sinceStart(fix.at),
+			md.Format("the last change before the recovery, at %s (%s)", w.at(fix.at), md.Code(fix.entry.ID())))
 	}
 }
 

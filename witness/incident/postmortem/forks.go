@@ -61,7 +61,9 @@ func (w *writer) forks() {
 		w.Paragraph("Nothing was rehearsed.")
 	}
 	w.Table([]string{"Fork", "Kind", "Hypothesis (untrusted)", "Actions", "Observed in the fork", "Evidence"}, rows)
-	for _, baseline := range where(all[record.Forecast](w.entries), func(f fact[record.Forecast]) bool { return f.is.Name == "" }) {
+	for _, baseline := range where(all[record.Forecast](w.entries), func(f fact[record.Forecast]) bool {
+		return f.is.Name == ""
+	}) {
 		w.Paragraph("Doing nothing: %s; requests lost: %s (%s, at %s).", outcome(baseline.is.Outcome), figure(baseline.is.Lost),
 			baseline.cite(), w.at(w.clock.of(baseline.Entry).at))
 	}
@@ -81,7 +83,9 @@ func (w *writer) supersedes(next, before fact[record.Compared]) bool {
 	return !proposed && !slices.ContainsFunc(before.is.Ranking, func(r record.Ranked) bool {
 		then, _, _ := w.forkAt(r.Fork, before.ID())
 		now, _, _ := w.forkAt(r.Fork, next.ID())
-		return then != now || !slices.ContainsFunc(next.is.Ranking, func(again record.Ranked) bool { return again.Fork == r.Fork })
+		return then != now || !slices.ContainsFunc(next.is.Ranking, func(again record.Ranked) bool {
+			return again.Fork == r.Fork
+		})
 	})
 }
 
@@ -122,7 +126,8 @@ func figures(f *record.Figures) []md.Inline {
 	if f.BlastRadius != nil {
 		blast = md.Join(": ", textf("%d", *f.BlastRadius), phrases(f.Worsened))
 	}
-	cells := []md.Inline{recovered(f.Recovers, f.RecoverySeconds, f.Gap), figure(f.RequestsLost), figure(f.RequestsSaved), blast, brief(f.ResidualRisk)}
+	cells := []md.Inline{recovered(f.Recovers, f.RecoverySeconds, f.Gap), figure(f.RequestsLost),
+		figure(f.RequestsSaved), blast, brief(f.ResidualRisk)}
 	if f.Declared == (record.Declared{}) {
 		none := md.Text("not declared")
 		return append(cells, none, none, none)

@@ -42,7 +42,8 @@ func (w *writer) handoffs(states []fact[record.Incident]) {
 	for _, state := range states {
 		if handoff := state.is.Handoff; handoff != nil && state.is.Event == record.EventHandedOff {
 			w.Heading(2, md.Format("Handoff (%s)", state.cite()))
-			w.List(md.Format("By %s, at %s", md.Code(handoff.By), w.at(w.clock.of(state.Entry).at)), labelled("Evidence", ids(handoff.Evidence...)))
+			w.List(md.Format("By %s, at %s", md.Code(handoff.By), w.at(w.clock.of(state.Entry).at)),
+				labelled("Evidence", ids(handoff.Evidence...)))
 			w.quote("Summary", handoff.By, handoff.Summary)
 			w.quote("Next steps", handoff.By, handoff.Next)
 		}
@@ -63,7 +64,8 @@ func (w *writer) receipts() {
 		w.Paragraph("The live site was never verified.")
 	}
 	for _, receipt := range receipts {
-		w.Paragraph("Receipt %s **%s**, over the site's time from %s to %s.", receipt.cite(), passed(receipt.is), moment(receipt.is.From), moment(receipt.is.To))
+		w.Paragraph("Receipt %s **%s**, over the site's time from %s to %s.", receipt.cite(),
+			passed(receipt.is), moment(receipt.is.From), moment(receipt.is.To))
 		w.checks(receipt.is.Checks)
 	}
 }
@@ -71,7 +73,8 @@ func (w *writer) receipts() {
 func (w *writer) checks(checks []witness.CheckResult) {
 	var rows [][]md.Inline
 	for _, c := range checks {
-		rows = append(rows, []md.Inline{literal(c.Path + " " + c.Rule), word(c.Outcome), md.Join("; ", w.rounded(c.Seen), brief(c.Detail)), word(c.Grade)})
+		rows = append(rows, []md.Inline{literal(c.Path + " " + c.Rule), word(c.Outcome),
+			md.Join("; ", w.rounded(c.Seen), brief(c.Detail)), word(c.Grade)})
 	}
 	w.Table([]string{"Check", "Outcome", "Seen", "Grade"}, rows)
 }
@@ -91,9 +94,12 @@ func (w *writer) resolutions(states []fact[record.Incident]) {
 			continue
 		}
 		w.Heading(2, md.Format("Resolution (%s)", state.cite()))
-		items := []md.Inline{md.Format("By %s, at %s, on receipt %s", md.Code(resolution.By), w.at(w.clock.of(state.Entry).at), md.Code(resolution.Receipt)),
+		items := []md.Inline{md.Format("By %s, at %s, on receipt %s", md.Code(resolution.By),
+			w.at(w.clock.of(state.Entry).at), md.Code(resolution.Receipt)),
 			labelled("Signed off by", md.Code(resolution.SignedOff))}
-		if again := where(states, func(s fact[record.Incident]) bool { return s.Seq > state.Seq && s.is.Event == record.EventReopened }); len(again) > 0 {
+		if again := where(states, func(s fact[record.Incident]) bool {
+			return s.Seq > state.Seq && s.is.Event == record.EventReopened
+		}); len(again) > 0 {
 			items = append(items, md.Format("**Reopened** afterwards by %s (%s)", md.Code(again[0].Actor), again[0].cite()))
 		}
 		w.List(items...)

@@ -26,7 +26,8 @@ type outage struct {
 	limits  []series.Limit
 	step    time.Duration
 	spells  []spell
-	// others says at each reading whether something failed that is no limit, such as a check of an observer, or the site was down.
+	// others says at each reading whether something failed that is no limit, such as a check of an observer, or the
+	// site was down.
 	others []verdict
 	// opened is the site's time at the opening. from and to bound what is told, and floor is the end of earlier trouble.
 	opened, from, to, floor time.Time
@@ -83,11 +84,14 @@ func (o *outage) metric(name string) metric {
 // judgeOthers fills in others, if anything but a limit ever failed.
 func (o *outage) judgeOthers(readings []fact[record.Signals], checks []string) {
 	isOther := func(check string) bool {
-		return slices.Contains(checks, check) && !slices.ContainsFunc(o.limits, func(l series.Limit) bool { return l.Check == check })
+		return slices.Contains(checks, check) && !slices.ContainsFunc(o.limits, func(l series.Limit) bool {
+			return l.Check == check
+		})
 	}
 	for _, r := range readings {
 		if r.is.Gaps["clock"] == "" && !r.is.Now.Before(o.floor) {
-			o.others = append(o.others, verdict{at: r.is.Now, failing: r.is.Down != "" || slices.ContainsFunc(r.is.Failing, isOther)})
+			o.others = append(o.others,
+				verdict{at: r.is.Now, failing: r.is.Down != "" || slices.ContainsFunc(r.is.Failing, isOther)})
 			o.to = later(o.to, r.is.Now)
 		}
 	}
@@ -120,7 +124,9 @@ func (o *outage) verdicts() []verdict {
 	verdicts := slices.SortedFunc(maps.Values(steps), func(a, b verdict) int { return a.at.Compare(b.at) })
 	// The other checks have no past, so each reading stands until the next. Before the first, a pass is not known.
 	if len(o.others) > 0 && o.others[0].failing {
-		verdicts = slices.DeleteFunc(verdicts, func(v verdict) bool { return !v.failing && v.at.Before(o.others[0].at.Truncate(o.step)) })
+		verdicts = slices.DeleteFunc(verdicts, func(v verdict) bool {
+			return !v.failing && v.at.Before(o.others[0].at.Truncate(o.step))
+		})
 	}
 	for i, v := range verdicts {
 		next := sort.Search(len(o.others), func(j int) bool { return o.others[j].at.Truncate(o.step).After(v.at) })
@@ -168,7 +174,9 @@ func (o *outage) findSpells(hold time.Duration) {
 func (o *outage) alignStarts(readings []fact[record.Signals]) {
 	for i, s := range o.spells {
 		for _, r := range readings {
-			breached := slices.ContainsFunc(o.limits, func(l series.Limit) bool { return slices.Contains(r.is.Failing, l.Check) })
+			breached := slices.ContainsFunc(o.limits, func(l series.Limit) bool {
+				return slices.Contains(r.is.Failing, l.Check)
+			})
 			if ahead := s.start.Sub(r.is.Now); breached && ahead > 0 && ahead < o.step && r.is.Now.After(o.calmBefore(i)) {
 				o.spells[i].start = r.is.Now
 				break
@@ -240,7 +248,9 @@ func (o *outage) broken() (metrics []metric) {
 	for _, limit := range o.limits {
 		m := o.metric(limit.Metric)
 		m.LowerIsWorse = limit.Rule == "at least" || limit.Rule == "equals" && m.LowerIsWorse
-		broke := slices.ContainsFunc(m.between(o.start(), o.to.Add(time.Nanosecond)), func(s sample) bool { return !limit.Holds(s.value) })
+		broke := slices.ContainsFunc(m.between(o.start(), o.to.Add(time.Nanosecond)), func(s sample) bool {
+			return !limit.Holds(s.value)
+		})
 		if broke && !slices.ContainsFunc(metrics, func(other metric) bool { return other.Name == m.Name }) {
 			metrics = append(metrics, m)
 		}

@@ -52,7 +52,8 @@ func (s *shift) do(actor witness.Actor, payload record.Payload) witness.Evidence
 func (s *shift) start(run string) {
 	s.run = run
 	s.do(witness.Operator, record.RunStarted{Site: "https://shop.example"})
-	s.do(witness.System, record.Playbook{Recovered: []string{limit, "service.up equals true"}, RecoveredSeconds: 120, Actions: []record.Action{{Name: "rollback"}}})
+	s.do(witness.System, record.Playbook{Recovered: []string{limit, "service.up equals true"},
+		RecoveredSeconds: 120, Actions: []record.Action{{Name: "rollback"}}})
 	if s.state.ID != "" {
 		s.state.Event = record.EventResumed
 		s.do(witness.System, s.state)
@@ -66,7 +67,8 @@ func (s *shift) readUntil(end int) {
 		for at := s.minute - 10; at <= s.minute; at++ {
 			window.Points = append(window.Points, new(s.errors(at)))
 		}
-		read := record.Signals{Now: minute(s.minute), Metrics: series.Set{window}, Alerts: s.alerts, Deploys: s.deploys, Failing: s.failing}
+		read := record.Signals{Now: minute(s.minute), Metrics: series.Set{window}, Alerts: s.alerts,
+			Deploys: s.deploys, Failing: s.failing}
 		if s.errors(s.minute) > 1 {
 			read.Failing = []string{limit}
 		}
@@ -75,7 +77,8 @@ func (s *shift) readUntil(end int) {
 }
 
 func (s *shift) open(id record.IncidentID) {
-	s.state = record.Incident{Event: record.EventOpened, ID: id, Key: "shop", Title: "Prices fail", Status: record.IncidentOpen, Revision: 1}
+	s.state = record.Incident{Event: record.EventOpened, ID: id, Key: "shop", Title: "Prices fail",
+		Status: record.IncidentOpen, Revision: 1}
 	s.do(witness.System, s.state)
 }
 
@@ -139,12 +142,16 @@ func TestAnOutageLongerThanTheWindowIsToldAcrossARestart(t *testing.T) {
 	s.resolve()
 	text := s.told("i1")
 	t.Log(text)
-	wantInOrder(t, text, "On 1 March 2026 the site was failing for 45 min, from 12:20:00 to 13:05:00.", "`errors` was 16.5%, against 0.056% before",
+	wantInOrder(t, text, "On 1 March 2026 the site was failing for 45 min, from 12:20:00 to 13:05:00.",
+		"`errors` was 16.5%, against 0.056% before",
 		"The failure began 2 min after the deploy `v2`", "The site recovered after `rollback`, called by hand by operator `kim`",
-		"| Start | 2026-03-01 12:20:00 |", "| Peak | 16.5% | `errors` at 13:04:00", "| Time to detect | 3 min | the alert `HighErrors`",
+		"| Start | 2026-03-01 12:20:00 |", "| Peak | 16.5% | `errors` at 13:04:00",
+		"| Time to detect | 3 min | the alert `HighErrors`",
 		"| Time to mitigate | 42 min |", "| Time to recover | 45 min |", "```text", "16.5 │", "█", "D─", "A─", "F", "R", "```",
-		"| 12:18:00 | **Deploy:** `v2` |", "| 12:20:00 | **The site began to fail**", "| 12:23:00 | **Alert:**", "| 12:24:00 | Crosscheck **opened**",
-		"| 12:30:00 | **Note** by operator `kim`: asked the database team", "Crosscheck started again", "| 13:02:00 | **Fix:**", "`v1`, at the time of the fix",
+		"| 12:18:00 | **Deploy:** `v2` |", "| 12:20:00 | **The site began to fail**", "| 12:23:00 | **Alert:**",
+		"| 12:24:00 | Crosscheck **opened**",
+		"| 12:30:00 | **Note** by operator `kim`: asked the database team", "Crosscheck started again",
+		"| 13:02:00 | **Fix:**", "`v1`, at the time of the fix",
 		"| 13:05:00 | **The site recovered**", "no longer firing", "| 13:10:00 | operator `kim` **resolved**")
 	wantNone(t, text, "123456", "561234", "outside Crosscheck", "no readings")
 }
@@ -159,13 +166,15 @@ func TestIncidentsOnOneBoxAreKeptApart(t *testing.T) {
 	s.readUntil(13)
 	s.resolve()
 	first := s.told("i1")
-	wantInOrder(t, first, "The site recovered after the deploy `hotfix`, made outside Crosscheck", "| Time to mitigate | 4 min |")
+	wantInOrder(t, first, "The site recovered after the deploy `hotfix`, made outside Crosscheck",
+		"| Time to mitigate | 4 min |")
 	s.readUntil(17)
 	s.open("i2")
 	s.do("operator:kim", record.OperatorNote{Incident: "i2", Text: "second note"})
 	s.readUntil(25)
 	second := s.told("i2")
-	wantInOrder(t, second, "failing for 2 min, from 12:17:00", "no change that Crosscheck made or saw", "| Time to mitigate | not observed |", "second note")
+	wantInOrder(t, second, "failing for 2 min, from 12:17:00", "no change that Crosscheck made or saw",
+		"| Time to mitigate | not observed |", "second note")
 	wantNone(t, second, "first note", "hotfix", "12:05", "12:09")
 	if again := strings.Replace(s.told("i1"), "- Other incidents of this run: `i2`\n", "", 1); again != first {
 		t.Errorf("the first account has become:\n%s", again)
@@ -188,7 +197,8 @@ func TestAReopenedIncidentTellsBothFailures(t *testing.T) {
 	wantInOrder(t, s.told("i1"), "| not observed: the recovery checks have passed since 12:40:00, which is not yet long enough")
 	s.readUntil(45)
 	s.resolve()
-	wantInOrder(t, s.told("i1"), "failed 2 times between 12:05:00 and 12:40:00, for 15 min in all", "reopened once", "| 2 min | 8 min | 10 min |",
+	wantInOrder(t, s.told("i1"), "failed 2 times between 12:05:00 and 12:40:00, for 15 min in all",
+		"reopened once", "| 2 min | 8 min | 10 min |",
 		"**resolved** the incident", "**The site failed again**", "**reopened**", "**Fix:**", "**resolved** the incident")
 }
 
@@ -217,5 +227,6 @@ func TestAFailingObserverIsAnOutageToo(t *testing.T) {
 	s.readUntil(11)
 	s.failing = nil
 	s.readUntil(15)
-	wantInOrder(t, s.told("i1"), "failing for 7 min, from 12:05:00 to 12:12:00", "**The site began to fail**: `service.up equals true`")
+	wantInOrder(t, s.told("i1"), "failing for 7 min, from 12:05:00 to 12:12:00",
+		"**The site began to fail**: `service.up equals true`")
 }

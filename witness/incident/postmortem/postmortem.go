@@ -53,7 +53,9 @@ type writer struct {
 
 // fold fills the board, up to the last entry that the account is about. A note may come long after that.
 func (w *writer) fold(entries []record.Entry) {
-	end, _ := last(slices.DeleteFunc(slices.Clone(w.entries), func(e record.Entry) bool { return e.Kind == record.KindOperatorNote }))
+	end, _ := last(slices.DeleteFunc(slices.Clone(w.entries), func(e record.Entry) bool {
+		return e.Kind == record.KindOperatorNote
+	}))
 	for _, e := range entries {
 		if e.Seq <= end.Seq {
 			w.board.Apply(e)

@@ -43,33 +43,42 @@ func metrics(errors ...*float64) series.Set {
 func outage(t *testing.T, prose string) *story {
 	s := &story{t: t, run: "r1"}
 	rollback := []witness.ToolCall{{Tool: "rollback_deploy"}}
-	incident := record.Incident{Event: record.EventOpened, ID: "i1", Title: prose, Status: record.IncidentOpen, Revision: 1, Opened: siteNow}
+	incident := record.Incident{Event: record.EventOpened, ID: "i1", Title: prose, Status: record.IncidentOpen,
+		Revision: 1, Opened: siteNow}
 	s.add(witness.Operator, record.RunStarted{Site: "practice:outage"})
 	s.add(witness.Operator, incident)
-	s.add(witness.System, record.Signals{Now: siteNow, Metrics: metrics(new(0.4), new(18.0)), Logs: []record.Event{{Source: prose, Text: prose}},
-		Deploys: []record.Event{{Time: siteNow, Source: prose, Text: prose}}, Gaps: map[string]string{"alerts": prose}})
+	s.add(witness.System,
+		record.Signals{Now: siteNow, Metrics: metrics(new(0.4), new(18.0)), Logs: []record.Event{{Source: prose, Text: prose}},
+			Deploys: []record.Event{{Time: siteNow, Source: prose, Text: prose}}, Gaps: map[string]string{"alerts": prose}})
 	s.add("agent:ada", record.ForkOpened{Name: "rollback", Mode: record.Twin, Hypothesis: prose})
 	s.add("agent:ada", record.ForkActed{Name: "rollback", Calls: rollback})
-	forecast := s.add(witness.System, record.Forecast{Name: "rollback", Outcome: record.Outcome{Recovered: true, RecoverySeconds: new(360.0), Series: metrics(new(0.4))}})
+	forecast := s.add(witness.System, record.Forecast{Name: "rollback",
+		Outcome: record.Outcome{Recovered: true, RecoverySeconds: new(360.0), Series: metrics(new(0.4))}})
 	s.add("agent:ada", record.Compared{Reason: prose, Ranking: []record.Ranked{
-		{Fork: "rollback", Rank: 1, Figures: &record.Figures{Recovers: true, RecoverySeconds: new(360.0), RequestsLost: new(450.0), BlastRadius: new(0),
-			ResidualRisk: "none", Declared: record.Declared{Confidence: 0.9, Risk: "low", Reversible: true}}},
+		{Fork: "rollback", Rank: 1,
+			Figures: &record.Figures{Recovers: true, RecoverySeconds: new(360.0), RequestsLost: new(450.0), BlastRadius: new(0),
+				ResidualRisk: "none", Declared: record.Declared{Confidence: 0.9, Risk: "low", Reversible: true}}},
 		{Fork: "scale", Rank: 2, Reason: prose, Figures: &record.Figures{Gap: "no points"}}}})
-	proposal := s.add("agent:ada", record.ProposalStaged{Fork: "rollback", Calls: rollback, Rationale: prose, Evidence: []witness.EvidenceID{forecast}})
+	proposal := s.add("agent:ada",
+		record.ProposalStaged{Fork: "rollback", Calls: rollback, Rationale: prose, Evidence: []witness.EvidenceID{forecast}})
 	shown := []witness.ToolCall{{Tool: "rollback_deploy", Arguments: value.MustParse(`{"command": ["undo"]}`)}}
 	request := s.add("agent:ada", record.RequestOpened{About: record.RequestProposal, Calls: shown})
 	s.add("operator:kim", record.RequestClosed{RequestID: request, Decision: record.Approved})
-	s.add(witness.System, record.ProposalEnded{ProposalID: proposal, Status: record.ProposalApplied, At: siteNow.Add(time.Minute)})
-	s.add(witness.System, record.ProposalWatched{ProposalID: proposal, Observed: record.Outcome{Recovered: true, RecoverySeconds: new(420.0), Series: metrics(new(0.5))}})
+	s.add(witness.System,
+		record.ProposalEnded{ProposalID: proposal, Status: record.ProposalApplied, At: siteNow.Add(time.Minute)})
+	s.add(witness.System, record.ProposalWatched{ProposalID: proposal,
+		Observed: record.Outcome{Recovered: true, RecoverySeconds: new(420.0), Series: metrics(new(0.5))}})
 	incident.Event, incident.Status, incident.Revision = record.EventHandedOff, record.IncidentHandedOff, 2
 	incident.Handoff = &record.Handoff{By: "agent:ada", Summary: prose, Next: prose, Evidence: []witness.EvidenceID{proposal}}
 	s.add("agent:ada", incident)
 	s.run, incident.Event = "r2", record.EventResumed
 	s.add(witness.Operator, record.RunStarted{Site: "practice:outage"})
 	s.add(witness.System, incident)
-	s.add(witness.Agent.Named(prose), record.AgentActed{ToolCall: witness.ToolCall{Tool: "submit_resolution"}, Code: witness.CodeVerificationRequired, Message: prose})
+	s.add(witness.Agent.Named(prose), record.AgentActed{ToolCall: witness.ToolCall{Tool: "submit_resolution"},
+		Code: witness.CodeVerificationRequired, Message: prose})
 	s.add(witness.System, record.Signals{Now: siteNow.Add(time.Hour), Metrics: metrics(new(0.5))})
-	receipt := s.add("agent:bo", record.Receipt{Incident: "i1", Passed: true, Checks: []witness.CheckResult{{Path: "errors", Rule: "at most 1", Outcome: witness.Held}}})
+	receipt := s.add("agent:bo", record.Receipt{Incident: "i1", Passed: true,
+		Checks: []witness.CheckResult{{Path: "errors", Rule: "at most 1", Outcome: witness.Held}}})
 	incident.Event, incident.Status, incident.Revision = record.EventResolved, record.IncidentResolved, 3
 	incident.Resolution = &record.Resolution{By: "agent:bo", Receipt: receipt, Summary: prose}
 	s.add("agent:bo", incident)
@@ -104,7 +113,8 @@ func TestALaterIncidentDoesNotBorrowAnEarlierRecovery(t *testing.T) {
 	s := outage(t, "words")
 	s.add(witness.Operator, record.Incident{Event: record.EventOpened, ID: "i2", Status: record.IncidentOpen, Revision: 1})
 	wantAll(t, postmortem.Of(s.entries, "r2", ""), "Status: **resolved**", "Other incidents of this run: `i2`")
-	wantAll(t, postmortem.Of(s.entries, "r2", "i2"), "Status: **open**", "still **open**", "never verified", "No fix was proposed")
+	wantAll(t, postmortem.Of(s.entries, "r2", "i2"), "Status: **open**", "still **open**", "never verified",
+		"No fix was proposed")
 }
 
 func TestNothingAfterTheResolutionRewritesTheAccount(t *testing.T) {
@@ -146,7 +156,8 @@ func TestNothingIsToldTwice(t *testing.T) {
 	s.add(witness.Operator, record.Incident{Event: record.EventOpened, ID: "i1"})
 	logs := []record.Event{{Text: "started"}}
 	for i := range 30 {
-		logs = append(logs, record.Event{Time: siteNow.Add(time.Duration(i) * time.Second), Level: "error", Source: "api", Text: "timeout"})
+		logs = append(logs,
+			record.Event{Time: siteNow.Add(time.Duration(i) * time.Second), Level: "error", Source: "api", Text: "timeout"})
 	}
 	s.add(witness.System, record.Signals{Now: siteNow, Logs: logs})
 	s.add("agent:ada", record.ForkOpened{Name: "a"})
@@ -163,7 +174,8 @@ func TestNothingIsToldTwice(t *testing.T) {
 func TestHostileProseStaysText(t *testing.T) {
 	structure := func(prose string) string {
 		var out strings.Builder
-		if err := goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert([]byte(postmortem.Of(outage(t, prose).entries, "r2", "")), &out); err != nil {
+		if err := goldmark.New(goldmark.WithExtensions(extension.GFM)).Convert(
+			[]byte(postmortem.Of(outage(t, prose).entries, "r2", "")), &out); err != nil {
 			t.Fatal(err)
 		}
 		outside := regexp.MustCompile(`<code>.*?</code>`).ReplaceAllString(out.String(), "")
@@ -180,20 +192,23 @@ func falseDiscount(t *testing.T) *story {
 	s.add(witness.Operator, record.RunStarted{Name: "one mug"})
 	call := s.add(witness.Step, record.CallStarted{ToolCall: witness.ToolCall{Tool: "discount"}})
 	s.add(witness.Step, record.CallEnded{CallID: call, Status: witness.StatusOK,
-		Findings: []witness.Finding{{Class: witness.FalseSuccess, Severity: witness.Critical, Message: "the total did not move"}}})
+		Findings: []witness.Finding{{Class: witness.FalseSuccess, Severity: witness.Critical,
+			Message: "the total did not move"}}})
 	return s
 }
 
 func TestARunThatDidNotEndHasNoVerdict(t *testing.T) {
 	s := falseDiscount(t)
 	s.add(witness.Step, record.CallStarted{ToolCall: witness.ToolCall{Tool: "pay"}})
-	wantAll(t, postmortem.Of(s.entries, "r1", ""), "# Run: one mug", "Verdict: **none**", "| `pay` | no result recorded |", "false success: the total did not move (`e3`)")
+	wantAll(t, postmortem.Of(s.entries, "r1", ""), "# Run: one mug", "Verdict: **none**",
+		"| `pay` | no result recorded |", "false success: the total did not move (`e3`)")
 }
 
 func TestAWithdrawnRunSaysWhyAndAccusesNoTool(t *testing.T) {
 	s := falseDiscount(t)
 	s.add(witness.System, record.RunEnded{Verdict: witness.Failed, Grade: witness.GradeNone})
-	s.add(witness.System, record.RunEnded{Verdict: witness.Inconclusive, Grade: witness.GradeNone, Withdrawn: "it was set aside"})
+	s.add(witness.System,
+		record.RunEnded{Verdict: witness.Inconclusive, Grade: witness.GradeNone, Withdrawn: "it was set aside"})
 	text := postmortem.Of(s.entries, "r1", "")
 	wantAll(t, text, "Verdict: **inconclusive**, since it was set aside (`e5`)")
 	if strings.Contains(text, "false success") {

@@ -9,11 +9,15 @@ import (
 )
 
 func (w *writer) ending(id witness.EvidenceID) (fact[record.ProposalEnded], bool) {
-	return last(where(all[record.ProposalEnded](w.entries), func(f fact[record.ProposalEnded]) bool { return f.is.ProposalID == id }))
+	return last(where(all[record.ProposalEnded](w.entries), func(f fact[record.ProposalEnded]) bool {
+		return f.is.ProposalID == id
+	}))
 }
 
 func (w *writer) watching(id witness.EvidenceID) (fact[record.ProposalWatched], bool) {
-	return last(where(all[record.ProposalWatched](w.entries), func(f fact[record.ProposalWatched]) bool { return f.is.ProposalID == id }))
+	return last(where(all[record.ProposalWatched](w.entries), func(f fact[record.ProposalWatched]) bool {
+		return f.is.ProposalID == id
+	}))
 }
 
 func (w *writer) proposals() {
@@ -50,17 +54,22 @@ func (w *writer) decided(staged fact[record.ProposalStaged]) []fact[record.Reque
 		}))
 		asked[request.ID()] = request.is.About == record.RequestProposal && subject.Seq == staged.Seq
 	}
-	return where(all[record.RequestClosed](w.entries), func(closed fact[record.RequestClosed]) bool { return asked[closed.is.RequestID] })
+	return where(all[record.RequestClosed](w.entries), func(closed fact[record.RequestClosed]) bool {
+		return asked[closed.is.RequestID]
+	})
 }
 
 func (w *writer) approver(staged fact[record.ProposalStaged]) witness.Actor {
-	approved, _ := last(where(w.decided(staged), func(closed fact[record.RequestClosed]) bool { return closed.is.Decision == record.Approved }))
+	approved, _ := last(where(w.decided(staged), func(closed fact[record.RequestClosed]) bool {
+		return closed.is.Decision == record.Approved
+	}))
 	return approved.Actor
 }
 
 func (w *writer) decisions(staged fact[record.ProposalStaged]) []md.Inline {
 	items := each(w.decided(staged), func(closed fact[record.RequestClosed]) md.Inline {
-		return md.Format("Decision: **%s** by %s, at %s (%s)", word(closed.is.Decision), md.Code(closed.Actor), moment(w.clock.of(closed.Entry).at), closed.cite())
+		return md.Format("Decision: **%s** by %s, at %s (%s)", word(closed.is.Decision), md.Code(closed.Actor),
+			moment(w.clock.of(closed.Entry).at), closed.cite())
 	})
 	if len(items) == 0 {
 		return []md.Inline{md.Text("No decision is recorded")}
@@ -76,14 +85,16 @@ func result(ended fact[record.ProposalEnded], over bool) md.Inline {
 	if !ended.is.At.IsZero() {
 		parts = append(parts, labelled("site time", moment(ended.is.At)))
 	}
-	return md.Join("; ", append(parts, md.Code(ended.is.Code), brief(ended.is.Message), labelled("calls", ids(ended.is.CallIDs...)))...)
+	return md.Join("; ",
+		append(parts, md.Code(ended.is.Code), brief(ended.is.Message), labelled("calls", ids(ended.is.CallIDs...)))...)
 }
 
 func (w *writer) againstForecast(staged fact[record.ProposalStaged], watched fact[record.ProposalWatched]) {
 	w.Heading(3, md.Text("Forecast against observed"))
 	fork, _, _ := w.forkAt(staged.is.Fork, staged.ID())
 	forecast, rehearsed := last(where(all[record.Forecast](w.entries), func(f fact[record.Forecast]) bool {
-		return staged.is.Fork != "" && f.is.Name == staged.is.Fork && f.Seq < staged.Seq && (fork == nil || f.Seq > seqOf(fork.ID))
+		return staged.is.Fork != "" && f.is.Name == staged.is.Fork && f.Seq < staged.Seq &&
+			(fork == nil || f.Seq > seqOf(fork.ID))
 	}))
 	var rows [][]md.Inline
 	row := func(label, expected, seen md.Inline) {
@@ -99,7 +110,8 @@ func (w *writer) againstForecast(staged fact[record.ProposalStaged], watched fac
 		// The live site may have been watched for less long than the fork, so the same step is compared.
 		end := len(metric.Points) - 1
 		expected := forecast.is.Series.Named(metric.Name)
-		row(md.Format("%s at the end", literal(metric.Name)), point(expected, min(end, len(expected.Points)-1)), point(metric, end))
+		row(md.Format("%s at the end", literal(metric.Name)), point(expected, min(end, len(expected.Points)-1)),
+			point(metric, end))
 	}
 	row(md.Text("Evidence"), forecast.cite(), watched.cite())
 	w.Table([]string{"Figure", "Forecast", "Observed"}, rows)

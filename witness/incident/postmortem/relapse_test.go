@@ -11,7 +11,8 @@ import (
 )
 
 func (s *shift) reopen() {
-	s.state.Event, s.state.Status, s.state.Revision, s.state.Resolution = record.EventReopened, record.IncidentOpen, s.state.Revision+1, nil
+	s.state.Event, s.state.Status, s.state.Revision, s.state.Resolution = record.EventReopened,
+		record.IncidentOpen, s.state.Revision+1, nil
 	s.do("operator:kim", s.state)
 }
 
@@ -52,9 +53,11 @@ func TestEachFailureHasItsOwnFigures(t *testing.T) {
 	s.alerts = nil
 	s.readUntil(50)
 	wantInOrder(t, s.told("i1"), "failed 3 times", "The loss, counted in `errors`, came to 170.",
-		"**Failure 1** began at 12:05:00, 1 min after the deploy `v2`; the incident was opened at 12:06:00. The site recovered after `rollback`",
+		"**Failure 1** began at 12:05:00, 1 min after the deploy `v2`; the incident was opened at 12:06:00. "+
+			"The site recovered after `rollback`",
 		"That change was at 12:09:00, and the checks passed from 12:10:00.",
-		"**Failure 2** began at 12:30:00, 2 min after the deploy `v3`; the alert `HighErrors` fired at 12:32:00. The site recovered after the deploy `v4`",
+		"**Failure 2** began at 12:30:00, 2 min after the deploy `v3`; the alert `HighErrors` fired at 12:32:00. "+
+			"The site recovered after the deploy `v4`",
 		"**Failure 3** began at 12:45:00. The site recovered with no change",
 		"| 1 | 12:05:00 | `errors` 10% | 1 min | 4 min | 5 min | 50 |",
 		"| 2 | 12:30:00 | `errors` 10% | 2 min | 8 min | 10 min | 100 |",
@@ -78,15 +81,18 @@ func TestTheCheckThatOpensAnIncidentDoesNotComeAfterIt(t *testing.T) {
 	s := newShift(t, failingIn([2]int{5, 10}))
 	s.readUntil(4)
 	s.minute = 5
-	s.state = record.Incident{Event: record.EventOpened, ID: "i1", Cause: []string{limit}, Policy: record.CompletionPolicy{Checks: []string{limit}}}
+	s.state = record.Incident{Event: record.EventOpened, ID: "i1", Cause: []string{limit},
+		Policy: record.CompletionPolicy{Checks: []string{limit}}}
 	s.do(witness.System, s.state)
 	s.minute = 4
 	s.readUntil(6)
 	// This reading's points lie later in their steps.
-	late := series.Series{Name: "errors", Unit: "%", Start: minute(4).Add(20 * time.Second), StepSeconds: 60, Points: []*float64{new(0.0), new(9.0), new(9.0)}}
+	late := series.Series{Name: "errors", Unit: "%", Start: minute(4).Add(20 * time.Second),
+		StepSeconds: 60, Points: []*float64{new(0.0), new(9.0), new(9.0)}}
 	s.do(witness.System, record.Signals{Now: late.Time(2), Metrics: series.Set{late}, Failing: []string{limit}})
 	text := s.told("i1")
-	wantInOrder(t, text, "| Start | 2026-03-01 12:05:00 |", "| Time to detect | 0 s | a failing recovery check opened the incident at 12:05:00 |",
+	wantInOrder(t, text, "| Start | 2026-03-01 12:05:00 |",
+		"| Time to detect | 0 s | a failing recovery check opened the incident at 12:05:00 |",
 		"**The site began to fail**", "**opened** the incident")
 	wantNone(t, text, "before a recovery check failed")
 
@@ -94,7 +100,8 @@ func TestTheCheckThatOpensAnIncidentDoesNotComeAfterIt(t *testing.T) {
 	s.readUntil(2)
 	s.open("i1")
 	s.readUntil(6)
-	wantInOrder(t, s.told("i1"), "| Time to detect | 0 s | the incident was opened at 12:02:00, before a recovery check failed |")
+	wantInOrder(t, s.told("i1"),
+		"| Time to detect | 0 s | the incident was opened at 12:02:00, before a recovery check failed |")
 }
 
 func TestTheTimelineSaysWhenASourceCouldNotBeRead(t *testing.T) {
@@ -114,7 +121,8 @@ func TestTheTimelineSaysWhenASourceCouldNotBeRead(t *testing.T) {
 	logs := record.Signals{Gaps: map[string]string{"logs": "timed out"}}
 	down(2, logs)
 	wantInOrder(t, s.told("i1"), "| 12:06:00 | **Could not read** `errors`, `served` for 3 min, until 12:09:00: refused |",
-		"**did not pass**, since a check could not be made", "| 12:13:00 | **Could not read** the logs from here to the last reading: timed out |")
+		"**did not pass**, since a check could not be made",
+		"| 12:13:00 | **Could not read** the logs from here to the last reading: timed out |")
 	for range 12 {
 		s.readUntil(s.minute + 1)
 		down(1, logs)
@@ -136,7 +144,8 @@ func TestForksThatShareANameAreToldApart(t *testing.T) {
 		s.do("agent:ada", record.ForkActed{Name: "fix", Calls: calls})
 		s.do(witness.System, record.Forecast{Name: "fix", Outcome: record.Outcome{Recovered: recovers}})
 		for range 2 {
-			s.do("agent:ada", record.Compared{Ranking: []record.Ranked{{Fork: "fix", Rank: 1, Figures: &record.Figures{Recovers: recovers}}}})
+			s.do("agent:ada",
+				record.Compared{Ranking: []record.Ranked{{Fork: "fix", Rank: 1, Figures: &record.Figures{Recovers: recovers}}}})
 		}
 		s.do("agent:ada", record.ProposalStaged{Fork: "fix", Calls: calls})
 		s.do(witness.System, record.ForkClosed{Name: "fix"})
@@ -146,7 +155,8 @@ func TestForksThatShareANameAreToldApart(t *testing.T) {
 	s.reopen()
 	try("scale", false)
 	text := s.told("i1")
-	wantInOrder(t, text, "`rollback`, after trying it in the fork `fix` (use 1 of 2)", "`scale`, after trying it in the fork `fix` (use 2 of 2)",
+	wantInOrder(t, text, "`rollback`, after trying it in the fork `fix` (use 1 of 2)",
+		"`scale`, after trying it in the fork `fix` (use 2 of 2)",
 		"| `fix` (use 1 of 2) | twin, from the live site |  | `rollback` | recovered |",
 		"| `fix` (use 2 of 2) | twin, from the live site |  | `scale` | did not recover |",
 		"| 1 | `fix` (use 1 of 2) | recovered |", "| 1 | `fix` (use 2 of 2) | did not recover |",

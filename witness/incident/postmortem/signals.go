@@ -96,7 +96,8 @@ func (w *writer) logs() {
 		if !count.first.IsZero() {
 			first = w.at(count.first)
 		}
-		rows = append(rows, []md.Inline{textf("%d", count.times), first, literal(line.level), literal(line.source), literal(count.text), md.Code(count.source)})
+		rows = append(rows, []md.Inline{textf("%d", count.times), first, literal(line.level),
+			literal(line.source), literal(count.text), md.Code(count.source)})
 	}
 	w.Table([]string{"Lines like it", "First", "Level", "Source", "Log line (untrusted)", "Evidence"}, rows)
 	if left := len(lines) - len(rows); left > 0 {

@@ -43,7 +43,8 @@ func (w *writer) event(e record.Entry) md.Inline {
 		}),
 		say(e, func(p record.AgentActed) md.Inline {
 			if p.Code != "" {
-				return md.Join(": ", md.Format("%s was **refused** with %s", literal(p.Tool), md.Code(p.Code)), literal(p.Message))
+				return md.Join(": ", md.Format("%s was **refused** with %s", literal(p.Tool), md.Code(p.Code)),
+					literal(p.Message))
 			}
 			return md.Format("used %s", literal(p.Tool))
 		}),

@@ -22,13 +22,15 @@ func (w *writer) summary() {
 		notes = append(notes, md.Text("Durations count from the start."))
 	}
 	if w.outage.blind > 0 {
-		notes = append(notes, md.Format("For %s there were no readings, so the site may have been worse or better then.", span(w.outage.blind)))
+		notes = append(notes,
+			md.Format("For %s there were no readings, so the site may have been worse or better then.", span(w.outage.blind)))
 	}
 	if w.clock.epoch() > 0 {
 		notes = append(notes, md.Text("The site's clock went back at a restart. The figures cover only the time since."))
 	}
 	if w.states[0].is.Event != record.EventOpened {
-		notes = append(notes, md.Text("The incident's opening is not among these entries, as after pruning, so this account is partial."))
+		notes = append(notes,
+			md.Text("The incident's opening is not among these entries, as after pruning, so this account is partial."))
 	}
 	w.Paragraph("%s", md.Join(" ", notes...))
 }
@@ -66,13 +68,16 @@ func (w *writer) howBad() md.Inline {
 	latest, recovered := o.recovery()
 	switch {
 	case len(o.spells) > 1 && recovered:
-		length = md.Format("On %s the site failed %s times between %s and %s, for %s in all.", day, textf("%d", len(o.spells)), from, w.at(latest.end), w.failingFor())
+		length = md.Format("On %s the site failed %s times between %s and %s, for %s in all.", day,
+			textf("%d", len(o.spells)), from, w.at(latest.end), w.failingFor())
 	case len(o.spells) > 1:
-		length = md.Format("The site has failed %s times since %s on %s, for %s so far.", textf("%d", len(o.spells)), from, day, w.failingFor())
+		length = md.Format("The site has failed %s times since %s on %s, for %s so far.",
+			textf("%d", len(o.spells)), from, day, w.failingFor())
 	case recovered:
 		length = md.Format("On %s the site was failing for %s, from %s to %s.", day, w.failingFor(), from, w.at(latest.end))
 	default:
-		length = md.Format("The site began failing on %s at %s, and had not recovered by the last reading, at %s.", day, from, w.at(o.to))
+		length = md.Format("The site began failing on %s at %s, and had not recovered by the last reading, at %s.",
+			day, from, w.at(o.to))
 	}
 	if len(o.broken()) == 0 {
 		return length
@@ -146,7 +151,8 @@ func (w *writer) deployBefore(i int) (said md.Inline) {
 	const recent = time.Hour
 	s := w.outage.spells[i]
 	for _, deploy := range w.deploys {
-		if ahead := s.start.Sub(deploy.Time); s.sawStart && ahead >= 0 && ahead <= recent && deploy.Time.After(w.outage.calmBefore(i)) {
+		if ahead := s.start.Sub(deploy.Time); s.sawStart && ahead >= 0 && ahead <= recent &&
+			deploy.Time.After(w.outage.calmBefore(i)) {
 			said = md.Format("%s after the deploy %s", span(ahead), literal(deploy.Text))
 		}
 	}
@@ -157,9 +163,11 @@ func (w *writer) howItEnded(s spell) md.Inline {
 	fix, fixed := w.mitigation(s)
 	switch {
 	case s.held && fixed:
-		return md.Format("The site recovered after %s. That change was at %s, and the checks passed from %s.", fix.what, w.at(fix.at), w.at(s.end))
+		return md.Format("The site recovered after %s. That change was at %s, and the checks passed from %s.",
+			fix.what, w.at(fix.at), w.at(s.end))
 	case s.held:
-		return md.Text("The site recovered with no change that Crosscheck made or saw: by itself, or through a fix made elsewhere.")
+		return md.Text(
+			"The site recovered with no change that Crosscheck made or saw: by itself, or through a fix made elsewhere.")
 	case fixed:
 		return md.Format("The latest change was %s, at %s.", fix.what, w.at(fix.at))
 	default:

@@ -41,14 +41,16 @@ func (w *writer) timeline() {
 
 func (w *writer) siteRows() (rows []row) {
 	for i, deploy := range w.deploys {
-		r := row{deploy.place, 0, md.Format("**Deploy:** %s", md.Join(" ", literal(deploy.Source), literal(deploy.Text))), md.Code(deploy.first.ID())}
+		r := row{deploy.place, 0, md.Format("**Deploy:** %s", md.Join(" ", literal(deploy.Source), literal(deploy.Text))),
+			md.Code(deploy.first.ID())}
 		switch made := slices.IndexFunc(w.changes, func(c change) bool { return c.deploy == i }); {
 		case deploy.Time.IsZero():
 			r.what = md.Format("%s, first listed now, with no time of its own", r.what)
 		case made >= 0 && w.changes[made].isDeploy():
 			r.what = md.Format("%s, made outside Crosscheck", r.what)
 		case made >= 0:
-			r.seq, r.what = deploy.first.Seq, md.Format("%s, at the time of the fix %s", r.what, md.Code(w.changes[made].entry.ID()))
+			r.seq, r.what = deploy.first.Seq, md.Format("%s, at the time of the fix %s", r.what,
+				md.Code(w.changes[made].entry.ID()))
 		}
 		rows = append(rows, r)
 	}
@@ -59,7 +61,8 @@ func (w *writer) siteRows() (rows []row) {
 		what := md.Format("**Alert:** %s", md.Join(" ", literal(alert.Source), literal(alert.Level), literal(alert.Text)))
 		rows = append(rows, row{alert.place, 0, what, md.Code(alert.first.ID())})
 		if gone := alert.gone; gone != nil {
-			rows = append(rows, row{w.clock.of(*gone), gone.Seq, md.Format("The alert %s was no longer firing", alertName(alert)), md.Code(gone.ID())})
+			rows = append(rows, row{w.clock.of(*gone), gone.Seq,
+				md.Format("The alert %s was no longer firing", alertName(alert)), md.Code(gone.ID())})
 		}
 	}
 	return rows
@@ -100,7 +103,8 @@ func (w *writer) readingsAt(at time.Time, holding bool) (said, source md.Inline)
 	}
 	for _, r := range w.readings {
 		if said == (md.Inline{}) && r.is.Now.Truncate(w.outage.step).Equal(step) {
-			said, source = md.Join(", ", append(each(r.is.Failing, literal), labelled("it was down", brief(r.is.Down)))...), r.cite()
+			said, source = md.Join(", ",
+				append(each(r.is.Failing, literal), labelled("it was down", brief(r.is.Down)))...), r.cite()
 		}
 	}
 	return said, source
@@ -159,7 +163,9 @@ func (w *writer) milestone(e record.Entry) md.Inline {
 
 func (w *writer) decision(e record.Entry, closed record.RequestClosed) md.Inline {
 	subject := md.Format("request %s", md.Code(closed.RequestID))
-	if asked, ok := last(where(all[record.RequestOpened](w.entries), func(f fact[record.RequestOpened]) bool { return f.ID() == closed.RequestID })); ok {
+	if asked, ok := last(where(all[record.RequestOpened](w.entries), func(f fact[record.RequestOpened]) bool {
+		return f.ID() == closed.RequestID
+	})); ok {
 		subject = brief((&board.Request{RequestOpened: asked.is}).Subject())
 	}
 	said := md.Format("Nobody decided on %s (%s)", subject, word(closed.Decision))

@@ -58,7 +58,8 @@ func (w *writer) findUnread() (joined []unread) {
 		byName := func(a, b source) int { return cmp.Or(cmp.Compare(a.name, b.name), cmp.Compare(reasons[a], reasons[b])) }
 		for _, s := range slices.SortedFunc(maps.Keys(reasons), byName) {
 			if _, known := open[s]; !known {
-				open[s], stretches = len(stretches), append(stretches, unread{sources: []source{s}, why: reasons[s], from: reading.Entry})
+				open[s], stretches = len(stretches), append(stretches,
+					unread{sources: []source{s}, why: reasons[s], from: reading.Entry})
 			}
 		}
 	}

@@ -30,7 +30,9 @@ func (r Rules) NoteShortfalls(f *record.Figures, outcome *record.Outcome, live s
 	if f.ResidualRisk != noneSeen {
 		risks = append(risks, f.ResidualRisk)
 	}
-	checks := slices.DeleteFunc(slices.Clone(r.Checks), func(c check.Check) bool { return c.Severity != witness.Critical || !isMetric(c, live) })
+	checks := slices.DeleteFunc(slices.Clone(r.Checks), func(c check.Check) bool {
+		return c.Severity != witness.Critical || !isMetric(c, live)
+	})
 	healthy := healthyTimes(checks, live)
 	for _, s := range outcome.Series {
 		if slices.ContainsFunc(checks, func(c check.Check) bool { return c.Path.Root() == s.Name }) {

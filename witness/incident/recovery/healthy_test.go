@@ -22,10 +22,11 @@ func TestResidualRiskNamesWhatEndsShortOfItsHealthyLevel(t *testing.T) {
 		fork series.Series
 		want string
 	}{
-		"sheds load":         {known, served(20, 20, 20, 20), "served 20, healthy 60"},
-		"nearly back":        {known, served(20, 40, 55, 55), "none seen"},
-		"one low point":      {known, served(20, 60, 60, 20), "none seen"},
-		"never seen healthy": {series.Set{minutes("errors", gap, 9, 9, 9), served(60, 60, 60, 60)}, served(20, 20, 20, 20), "none seen"},
+		"sheds load":    {known, served(20, 20, 20, 20), "served 20, healthy 60"},
+		"nearly back":   {known, served(20, 40, 55, 55), "none seen"},
+		"one low point": {known, served(20, 60, 60, 20), "none seen"},
+		"never seen healthy": {series.Set{minutes("errors", gap, 9, 9, 9), served(60, 60, 60, 60)},
+			served(20, 20, 20, 20), "none seen"},
 	} {
 		fixed := outcome(minutes("errors", 9, 0.5, 0.5, 0.5), c.fork)
 		f := recovery.Figures(fixed, idle, nil, nil)
@@ -37,11 +38,13 @@ func TestResidualRiskNamesWhatEndsShortOfItsHealthyLevel(t *testing.T) {
 
 func TestAForkThatLostLessSaysWhyItIsLower(t *testing.T) {
 	fork := func(name string, recovers bool, blast int, lost float64) record.Ranked {
-		return record.Ranked{Fork: name, Figures: &record.Figures{Recovers: recovers, RecoverySeconds: new(4.0), BlastRadius: &blast, RequestsLost: &lost}}
+		return record.Ranked{Fork: name,
+			Figures: &record.Figures{Recovers: recovers, RecoverySeconds: new(4.0), BlastRadius: &blast, RequestsLost: &lost}}
 	}
 	forks := []record.Ranked{fork("c", false, 0, 1), fork("b", true, 1, 10), fork("a", true, 0, 100)}
 	recovery.Rank(forks)
-	for i, want := range []string{"recovers in 4s", "it lost less, but harm counts first", "it lost less, but recovery counts first"} {
+	for i, want := range []string{"recovers in 4s", "it lost less, but harm counts first",
+		"it lost less, but recovery counts first"} {
 		if !strings.HasSuffix(forks[i].Reason, want) {
 			t.Error(forks[i].Reason)
 		}

@@ -56,7 +56,8 @@ func roundedAt(c check.Check, s series.Series, i int) witness.CheckResult {
 
 // withDecimals keeps every decimal if it is given -1.
 func withDecimals(c check.Check, s series.Series, i, decimals int) witness.CheckResult {
-	reading := witness.Reading{Name: s.Name, Grade: witness.GradeBackend, Unavailable: cmp.Or(s.Gap, "there is a gap at "+s.Time(i).Format(time.TimeOnly))}
+	reading := witness.Reading{Name: s.Name, Grade: witness.GradeBackend,
+		Unavailable: cmp.Or(s.Gap, "there is a gap at "+s.Time(i).Format(time.TimeOnly))}
 	if point, ok := s.At(i); ok {
 		if decimals >= 0 {
 			point = math.Round(point*math.Pow10(decimals)) / math.Pow10(decimals)
@@ -77,8 +78,12 @@ func (r Rules) Verify(metrics series.Set, state witness.Observation) (results []
 		}
 		results = append(results, result)
 	}
-	critical := slices.DeleteFunc(slices.Clone(results), func(r witness.CheckResult) bool { return r.Severity != witness.Critical })
-	return results, len(critical) > 0 && !slices.ContainsFunc(critical, func(r witness.CheckResult) bool { return r.Outcome != witness.Held })
+	critical := slices.DeleteFunc(slices.Clone(results), func(r witness.CheckResult) bool {
+		return r.Severity != witness.Critical
+	})
+	return results, len(critical) > 0 && !slices.ContainsFunc(critical, func(r witness.CheckResult) bool {
+		return r.Outcome != witness.Held
+	})
 }
 
 func overSeries(c check.Check, s series.Series) witness.CheckResult {
@@ -146,7 +151,8 @@ func Late(forecast *record.Outcome, observed record.Outcome) *witness.Finding {
 }
 
 // holdsSince returns from when on a check held to the end, if that was for long enough, or else the gap that hides it.
-func (r Rules) holdsSince(c check.Check, metrics series.Set, state witness.Observation) (since time.Duration, gap string, holds bool) {
+func (r Rules) holdsSince(c check.Check, metrics series.Set,
+	state witness.Observation) (since time.Duration, gap string, holds bool) {
 	result := c.Evaluate(check.Evidence{After: state})
 	if isMetric(c, metrics) {
 		s := metrics.Named(c.Path.Root())
@@ -172,12 +178,15 @@ func Miss(forecast *record.Outcome, observed record.Outcome, step time.Duration)
 	case observed.Gap != "":
 		f.Class, f.Message = witness.ObservationUnavailable, "whether the site recovered could not be observed: "+observed.Gap
 	case !observed.Recovered && promised:
-		f.Message = fmt.Sprintf("the forecast was recovery in %s, but the live site did not recover within the horizon", Span(*forecast.RecoverySeconds))
+		f.Message = fmt.Sprintf("the forecast was recovery in %s, but the live site did not recover within the horizon",
+			Span(*forecast.RecoverySeconds))
 	case !observed.Recovered:
 		f.Severity, f.Message = witness.Warning, "the live site did not recover within the horizon"
-	case promised && !observed.AtMost && *observed.RecoverySeconds > *forecast.RecoverySeconds+max(*forecast.RecoverySeconds/2, 2*step.Seconds()):
+	case promised && !observed.AtMost && *observed.RecoverySeconds > *forecast.RecoverySeconds+
+		max(*forecast.RecoverySeconds/2, 2*step.Seconds()):
 		f.Severity = witness.Warning
-		f.Message = fmt.Sprintf("the forecast was recovery in %s, but it took %s", Span(*forecast.RecoverySeconds), Span(*observed.RecoverySeconds))
+		f.Message = fmt.Sprintf("the forecast was recovery in %s, but it took %s", Span(*forecast.RecoverySeconds),
+			Span(*observed.RecoverySeconds))
 	default:
 		return nil
 	}

@@ -38,11 +38,15 @@ var criteria = []criterion{
 	}},
 	{why: "a larger or unobserved loss", score: loss, step: func(f *record.Figures) float64 { return f.StepLoss }},
 	{why: "it recovers later", score: speed, step: func(f *record.Figures) float64 { return f.StepSeconds }},
-	{why: "tied on what was seen, with lower declared confidence", score: func(f *record.Figures) float64 { return -f.Declared.Confidence }},
+	{why: "tied on what was seen, with lower declared confidence", score: func(f *record.Figures) float64 {
+		return -f.Declared.Confidence
+	}},
 	{why: "tied on what was seen, with higher or no declared risk", score: func(f *record.Figures) float64 {
 		return float64(slices.Index(append(slices.Clip(risks), ""), f.Declared.Risk))
 	}},
-	{why: "tied on what was seen, and not declared reversible", score: func(f *record.Figures) float64 { return unless(f.Declared.Reversible) }},
+	{why: "tied on what was seen, and not declared reversible", score: func(f *record.Figures) float64 {
+		return unless(f.Declared.Reversible)
+	}},
 	{why: "a tie", score: loss},
 	{why: "a tie", score: speed},
 }
@@ -66,7 +70,9 @@ func orWorst(n *float64) float64 {
 func best(forks []record.Ranked) (name string, behind map[string]string) {
 	left, behind := slices.Clone(forks), map[string]string{}
 	for _, c := range criteria {
-		leader := slices.MinFunc(left, func(a, b record.Ranked) int { return cmp.Compare(c.score(a.Figures), c.score(b.Figures)) })
+		leader := slices.MinFunc(left, func(a, b record.Ranked) int {
+			return cmp.Compare(c.score(a.Figures), c.score(b.Figures))
+		})
 		limit := c.score(leader.Figures)
 		if c.step != nil {
 			limit += max(noise*math.Abs(limit), c.step(leader.Figures))

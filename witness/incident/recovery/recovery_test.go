@@ -16,7 +16,8 @@ import (
 var (
 	gap   = math.NaN()
 	rules = recovery.Rules{For: 2 * time.Minute, Loss: "errors", LossPer: time.Minute,
-		Checks: []check.Check{{Path: value.MustPath("errors"), Operator: check.AtMost, Operand: value.Int(1), Severity: witness.Critical}}}
+		Checks: []check.Check{{Path: value.MustPath("errors"), Operator: check.AtMost, Operand: value.Int(1),
+			Severity: witness.Critical}}}
 )
 
 func minutes(name string, points ...float64) series.Series {
@@ -55,7 +56,8 @@ func TestRecoveryMustBeSeenToHoldToTheEnd(t *testing.T) {
 }
 
 func TestAGapNeverVerifies(t *testing.T) {
-	for want, points := range map[witness.Outcome][]float64{witness.Held: {0, 0, 1}, witness.Unobserved: {0, gap, 0}, witness.Breached: {2, gap, 0}} {
+	for want, points := range map[witness.Outcome][]float64{witness.Held: {0, 0, 1},
+		witness.Unobserved: {0, gap, 0}, witness.Breached: {2, gap, 0}} {
 		results, passed := rules.Verify(series.Set{minutes("errors", points...)}, nil)
 		if results[0].Outcome != want || passed != (want == witness.Held) {
 			t.Errorf("%v: %+v", points, results)
@@ -70,15 +72,17 @@ func TestFiguresAreAgainstDoingNothing(t *testing.T) {
 	if *harmful.BlastRadius != 1 || *harmful.RequestsSaved != 27 || harmful.ResidualRisk != "cpu 30 → 60" {
 		t.Errorf("%+v", harmful)
 	}
-	if blind := recovery.Figures(outcome(fixed, minutes("cpu", 30, 30, gap, gap)), idle, nil, nil); blind.BlastRadius != nil || blind.ResidualRisk != "not observed" {
+	if blind := recovery.Figures(outcome(fixed, minutes("cpu", 30, 30, gap, gap)), idle, nil,
+		nil); blind.BlastRadius != nil || blind.ResidualRisk != "not observed" {
 		t.Errorf("a gap was read as no harm: %+v", blind)
 	}
 }
 
 func TestRankIsOnWhatWasSeenAndDeclaredValuesBreakTies(t *testing.T) {
 	fork := func(name string, recovers bool, blast int, lost, seconds, confidence float64) record.Ranked {
-		return record.Ranked{Fork: name, Figures: &record.Figures{Recovers: recovers, RecoverySeconds: &seconds, BlastRadius: &blast,
-			RequestsLost: &lost, StepSeconds: 10, Declared: record.Declared{Confidence: confidence}}}
+		return record.Ranked{Fork: name,
+			Figures: &record.Figures{Recovers: recovers, RecoverySeconds: &seconds, BlastRadius: &blast,
+				RequestsLost: &lost, StepSeconds: 10, Declared: record.Declared{Confidence: confidence}}}
 	}
 	forks := []record.Ranked{fork("f", false, 0, 0, 0, 1), fork("e", true, 1, 10, 10, 0.9), fork("d", true, 0, 200, 10, 0.8),
 		fork("c", true, 0, 100, 90, 0.7), fork("b", true, 0, 100, 60, 0.1), fork("a", true, 0, 104, 70, 0.2)}
@@ -88,7 +92,8 @@ func TestRankIsOnWhatWasSeenAndDeclaredValuesBreakTies(t *testing.T) {
 			t.Errorf("rank %d is %s: %s", i+1, f.Fork, f.Reason)
 		}
 	}
-	if want := "recovers in 1 min; after a: tied on what was seen, with lower declared confidence; it lost less, but by too little to count"; forks[1].Reason != want {
+	if want := "recovers in 1 min; after a: tied on what was seen, with lower declared confidence; " +
+		"it lost less, but by too little to count"; forks[1].Reason != want {
 		t.Error(forks[1].Reason)
 	}
 }

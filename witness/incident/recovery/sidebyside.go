@@ -63,7 +63,8 @@ func Diverged(parent, fork witness.Observation, readsBackend bool) []string {
 		paths = append(paths, change.Path)
 	}
 	for _, reading := range fork.Stable() {
-		if reading.Unavailable != "" && parent.Reading(reading.Name).Unavailable == "" && (readsBackend || reading.Grade == witness.GradeBrowser) {
+		if reading.Unavailable != "" && parent.Reading(reading.Name).Unavailable == "" &&
+			(readsBackend || reading.Grade == witness.GradeBrowser) {
 			paths = append(paths, reading.Name+" (unavailable)")
 		}
 	}
@@ -74,8 +75,10 @@ func Diverged(parent, fork witness.Observation, readsBackend bool) []string {
 func portable(state witness.Observation) witness.Observation {
 	stable := state.Stable()
 	for i, reading := range stable {
-		if address, err := url.Parse(reading.Value.Get("url").Str()); reading.Name == check.PageRoot && reading.Unavailable == "" && err == nil {
-			stable[i].Value = reading.Value.With("url", value.Text(address.Path[strings.LastIndex(address.Path, "/")+1:]+"#"+address.Fragment))
+		if address, err := url.Parse(reading.Value.Get("url").Str()); reading.Name == check.PageRoot &&
+			reading.Unavailable == "" && err == nil {
+			stable[i].Value = reading.Value.With("url",
+				value.Text(address.Path[strings.LastIndex(address.Path, "/")+1:]+"#"+address.Fragment))
 		}
 	}
 	return stable
@@ -84,7 +87,9 @@ func portable(state witness.Observation) witness.Observation {
 // RankByChecks orders forks by their checks, the best first.
 func RankByChecks(forks []record.Ranked) {
 	count := func(fork record.Ranked, outcome witness.Outcome) int {
-		return len(slices.DeleteFunc(slices.Clone(fork.Checks), func(r witness.CheckResult) bool { return r.Outcome != outcome }))
+		return len(slices.DeleteFunc(slices.Clone(fork.Checks), func(r witness.CheckResult) bool {
+			return r.Outcome != outcome
+		}))
 	}
 	slices.SortStableFunc(forks, func(a, b record.Ranked) int {
 		return cmp.Or(count(a, witness.Breached)-count(b, witness.Breached), count(b, witness.Held)-count(a, witness.Held))

@@ -21,7 +21,8 @@ func (s Series) Extended(window Series, most int) Series {
 	if len(window.Points) == 0 {
 		return s
 	}
-	if s.StepSeconds != window.StepSeconds || first < 0 || first > len(s.Points)+most || first+len(window.Points) < len(s.Points)-1 {
+	if s.StepSeconds != window.StepSeconds || first < 0 || first > len(s.Points)+most ||
+		first+len(window.Points) < len(s.Points)-1 {
 		return window
 	}
 	points := append(slices.Clone(s.Points), make([]*float64, max(0, first+len(window.Points)-len(s.Points)))...)

@@ -85,7 +85,8 @@ func junitXML(document report.Document) ([]byte, error) {
 		unproven := withoutRuns(*b)
 		suite.Figures, suite.Cases, inconclusive = figuresOf(*b), append(suite.Cases, unproven...), inconclusive+len(unproven)
 	}
-	suite.totals = totals{"crosscheck", len(suite.Cases), len(document.With(witness.Failed)), inconclusive, seconds(milliseconds)}
+	suite.totals = totals{"crosscheck", len(suite.Cases), len(document.With(witness.Failed)),
+		inconclusive, seconds(milliseconds)}
 	body, err := xml.MarshalIndent(testSuites{totals: suite.totals, Suite: suite}, "", "  ")
 	return []byte(xml.Header + string(body) + "\n"), err
 }
@@ -106,9 +107,12 @@ func figuresOf(b trials.Benchmark) *properties {
 // withoutRuns gives an error for the trials that have no run to stand for them, which would otherwise read as a pass.
 func withoutRuns(b trials.Benchmark) (cases []testCase) {
 	add := func(name, kind, why string) {
-		cases = append(cases, testCase{Name: xmlText(name), Class: "benchmark", Time: seconds(0), Error: &trouble{Message: xmlText(why), Type: xmlText(kind)}})
+		cases = append(cases, testCase{Name: xmlText(name), Class: "benchmark", Time: seconds(0),
+			Error: &trouble{Message: xmlText(why), Type: xmlText(kind)}})
 	}
-	for _, remark := range trials.Remarks(slices.DeleteFunc(b.Apart(), func(t record.TrialEnded) bool { return t.RunID != "" })) {
+	for _, remark := range trials.Remarks(slices.DeleteFunc(b.Apart(), func(t record.TrialEnded) bool {
+		return t.RunID != ""
+	})) {
 		add(remark.Subject(), remark.Word(), remark.First.Note)
 	}
 	if len(b.Trials) < b.Planned {

@@ -115,7 +115,8 @@ func section(run report.Run) string {
 		}
 	}
 	if call := run.Culprit(); call != nil && call.WasSent() {
-		d.Table([]string{"Call", "Said", "Saw"}, [][]md.Inline{{mdCode(call.Tool + " " + call.Arguments.String()), mdCode(call.Said), mdCode(call.Saw)}})
+		d.Table([]string{"Call", "Said", "Saw"},
+			[][]md.Inline{{mdCode(call.Tool + " " + call.Arguments.String()), mdCode(call.Said), mdCode(call.Saw)}})
 		var seen []md.Inline
 		for _, group := range call.Seen().Brief(markdownChannelLines) {
 			for _, line := range group.Lines {

@@ -16,7 +16,8 @@ func benchmark(b trials.Benchmark, room int) string {
 	for _, table := range b.Summary() {
 		parts = append(parts, figures(table))
 	}
-	parts = append(parts, remarks("Failed trials", trials.Remarks(b.Failed())), remarks("Counted apart, in no rate", trials.Remarks(b.Apart())))
+	parts = append(parts, remarks("Failed trials", trials.Remarks(b.Failed())),
+		remarks("Counted apart, in no rate", trials.Remarks(b.Apart())))
 	for _, table := range b.Scenarios() {
 		parts = append(parts, figures(table))
 	}

@@ -20,12 +20,16 @@ import (
 const hostile = "</code><script>x</script> ]]> [a](b) @team\n# \x00\x1b\u202e\uffff\xff"
 
 func sample() report.Document {
-	lie := witness.Finding{Class: witness.FalseSuccess, Severity: witness.Critical, Tool: "save", CallID: "e1", Message: hostile, Hint: hostile}
+	lie := witness.Finding{Class: witness.FalseSuccess, Severity: witness.Critical, Tool: "save",
+		CallID: "e1", Message: hostile, Hint: hostile}
 	return report.Document{Runs: []report.Run{
 		{ID: "r1", Name: "idle", Verdict: witness.Passed, Calls: []report.Call{{Tool: "look"}}},
-		{ID: "r2", Name: hostile, Source: hostile, Site: hostile, Verdict: witness.Failed, ToolsAfterMS: 42, Layers: report.Layers{Outcome: report.Failed},
-			Primary: &lie, Findings: []witness.Finding{{Class: witness.ToolExecutionError, Severity: witness.Warning, Tool: hostile}, lie},
-			Calls: []report.Call{{ID: "e1", Tool: hostile, Arguments: value.Text(hostile), Route: witness.RouteShim, Said: hostile, Saw: hostile,
+		{ID: "r2", Name: hostile, Source: hostile, Site: hostile, Verdict: witness.Failed, ToolsAfterMS: 42,
+			Layers:   report.Layers{Outcome: report.Failed},
+			Primary:  &lie,
+			Findings: []witness.Finding{{Class: witness.ToolExecutionError, Severity: witness.Warning, Tool: hostile}, lie},
+			Calls: []report.Call{{ID: "e1", Tool: hostile, Arguments: value.Text(hostile),
+				Route: witness.RouteShim, Said: hostile, Saw: hostile,
 				Effects: witness.Effects{Looks: []string{hostile}, OutOfSight: []string{"a canvas"},
 					Page: []witness.PageChange{{Kind: witness.Removed, Role: "row", Before: hostile, Frame: hostile}}}}},
 			Checks: []witness.CheckResult{{Path: "cart.total", Rule: hostile, Outcome: witness.NotRun}}},
@@ -39,8 +43,10 @@ func TestEveryFormatSaysTheSameAndKeepsPageTextAsText(t *testing.T) {
 	if err := errors.Join(pageErr, casesErr); err != nil {
 		t.Fatal(err)
 	}
-	for name, text := range map[string]string{"html": string(page), "junit": string(cases), "markdown": string(markdown(t, sample()))} {
-		for _, want := range []string{"calls ran, nothing checked", "not checked", "not run", "cart.total", "tools after 42 ms", "route: shim",
+	for name, text := range map[string]string{"html": string(page), "junit": string(cases),
+		"markdown": string(markdown(t, sample()))} {
+		for _, want := range []string{"calls ran, nothing checked", "not checked", "not run",
+			"cart.total", "tools after 42 ms", "route: shim",
 			"out of sight", "a canvas", " removed in ", `\x00\x1b\u202e\uffff\xff`} {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q", name, want)
@@ -62,16 +68,19 @@ func TestEveryFormatSaysTheSameAndKeepsPageTextAsText(t *testing.T) {
 func TestReportsShowABenchmarkAndKeepItsTextAsText(t *testing.T) {
 	agent := "a|b " + hostile
 	benchmark := trials.Benchmark{ID: "e7", Name: hostile, Planned: 3}.With(
-		record.TrialEnded{From: record.Live, Scenario: hostile, Agent: agent, Number: 1, Standing: record.Counted, CallLevel: record.CallsRight,
+		record.TrialEnded{From: record.Live, Scenario: hostile, Agent: agent, Number: 1,
+			Standing: record.Counted, CallLevel: record.CallsRight,
 			Outcome: witness.Failed, Verdict: witness.Failed, RunID: "r2", Note: hostile},
-		record.TrialEnded{From: record.Imported, Scenario: "other", Agent: agent, Number: 1, Standing: record.Unbound, Note: hostile})
+		record.TrialEnded{From: record.Imported, Scenario: "other", Agent: agent, Number: 1,
+			Standing: record.Unbound, Note: hostile})
 	document := report.Document{Benchmark: &benchmark}
 	page, err := render.HTML.Render(document)
 	if err != nil {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{"html": string(page), "markdown": string(markdown(t, document))} {
-		for _, want := range []string{"2 of 3 trials", "0% (0/1)", "0%–79%", "n/a", "1 (silent)", "1 unbound", "crosscheck case make r2"} {
+		for _, want := range []string{"2 of 3 trials", "0% (0/1)", "0%–79%", "n/a", "1 (silent)",
+			"1 unbound", "crosscheck case make r2"} {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q", name, want)
 			}
@@ -98,15 +107,19 @@ func TestOnlyAnObservedRunIsACountedTrial(t *testing.T) {
 		run  report.Run
 		want string
 	}{
-		"passed":         {report.Run{Verdict: witness.Passed, Layers: report.Layers{Trajectory: report.Passed, Outcome: report.Passed}}, "counted passed right passed"},
-		"by wrong calls": {report.Run{Verdict: witness.Failed, Layers: report.Layers{Trajectory: report.Failed, Outcome: report.Passed}}, "counted failed wrong passed"},
-		"false success":  {sample().Runs[1], "counted failed  failed"},
-		"unchecked":      {sample().Runs[0], "errored inconclusive  "},
-		"not run":        {sample().Runs[2], "errored inconclusive  "},
-		"unfinished":     {report.Run{Verdict: report.Running, Layers: report.Layers{Outcome: report.Inconclusive}}, "errored inconclusive  "},
+		"passed": {report.Run{Verdict: witness.Passed,
+			Layers: report.Layers{Trajectory: report.Passed, Outcome: report.Passed}}, "counted passed right passed"},
+		"by wrong calls": {report.Run{Verdict: witness.Failed,
+			Layers: report.Layers{Trajectory: report.Failed, Outcome: report.Passed}}, "counted failed wrong passed"},
+		"false success": {sample().Runs[1], "counted failed  failed"},
+		"unchecked":     {sample().Runs[0], "errored inconclusive  "},
+		"not run":       {sample().Runs[2], "errored inconclusive  "},
+		"unfinished": {report.Run{Verdict: report.Running, Layers: report.Layers{Outcome: report.Inconclusive}},
+			"errored inconclusive  "},
 	} {
 		got := c.run.Trial()
-		if fmt.Sprint(got.Standing, " ", got.Verdict, " ", got.CallLevel, " ", got.Outcome) != c.want || got.Standing == record.Errored && got.Note == "" {
+		if fmt.Sprint(got.Standing, " ", got.Verdict, " ", got.CallLevel, " ", got.Outcome) != c.want ||
+			got.Standing == record.Errored && got.Note == "" {
 			t.Errorf("%s: got %+v", name, got)
 		}
 	}
@@ -126,7 +139,8 @@ func TestJUnitTellsFailuresFromErrors(t *testing.T) {
 	if err := errors.Join(err, xml.Unmarshal(data, &got)); err != nil {
 		t.Fatal(err)
 	}
-	if c := got.Cases; got.Failures != 1 || got.Errors != 1 || len(c) != 3 || c[1].Failure == nil || c[2].Error == nil || c[0].Name == c[2].Name {
+	if c := got.Cases; got.Failures != 1 || got.Errors != 1 || len(c) != 3 || c[1].Failure == nil ||
+		c[2].Error == nil || c[0].Name == c[2].Name {
 		t.Errorf("got %s", data)
 	}
 }
@@ -165,7 +179,8 @@ func TestJUnitHoldsFiguresAndTrialsWithoutRuns(t *testing.T) {
 			Note: hostile})
 	document := report.Document{Runs: []report.Run{{ID: "a", Verdict: witness.Passed}}, Benchmark: &benchmark}
 	data, err := render.JUnit.Render(document)
-	for _, want := range []string{`name="mug / x (live) / pass rate" value="100% (1/1)"`, `name="mug / x (live) / 95% interval" value="21%–100%"`,
+	for _, want := range []string{`name="mug / x (live) / pass rate" value="100% (1/1)"`,
+		`name="mug / x (live) / 95% interval" value="21%–100%"`,
 		`tests="3" failures="0" errors="2"`, `type="unbound"`, `message="2 of 3 trials"`, `\x00\x1b\u202e`} {
 		if err != nil || !strings.Contains(string(data), want) {
 			t.Errorf("%v: no %s in %s", err, want, data)

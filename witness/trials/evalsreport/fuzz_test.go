@@ -25,7 +25,8 @@ func FuzzEveryRowIsInOneTrial(f *testing.F) {
 			}
 		}
 		slices.Sort(rows)
-		if len(rows) != report.Rows || len(slices.Compact(rows)) != report.Rows || rows[0] != 1 || rows[len(rows)-1] != report.Rows {
+		if len(rows) != report.Rows || len(slices.Compact(rows)) != report.Rows || rows[0] != 1 ||
+			rows[len(rows)-1] != report.Rows {
 			t.Errorf("the trials hold the rows %v of %d", rows, report.Rows)
 		}
 	})

@@ -67,7 +67,8 @@ func Parse(data []byte) (Report, error) {
 		return Report{}, errors.New("it has no rows under results.results")
 	}
 	g := gatherer{tests: map[identity]Test{}, seen: map[sighting]int{}}
-	g.Agent, g.Rows = escape.Clip(cmp.Or(read.Config.Model, read.Config.Backend, "unnamed model"), nameCharacters), len(read.Results.Rows)
+	g.Agent, g.Rows = escape.Clip(cmp.Or(read.Config.Model, read.Config.Backend, "unnamed model"),
+		nameCharacters), len(read.Results.Rows)
 	outcomes := map[string]int{}
 	for i, row := range read.Results.Rows {
 		if err := g.add(i+1, row); err != nil {

@@ -36,10 +36,12 @@ func TestEveryRowOfARealReportIsInOneTrial(t *testing.T) {
 		for _, trial := range report.Trials {
 			got += fmt.Sprintf("%s%v%s:%d ", trial.Test.Tag(), trial.Rows, trial.CallLevel, len(trial.Calls))
 		}
-		if got != want || report.Rows != 25 || report.Agent != "openai:mock-"+mode || report.Tests[6] != (evalsreport.Test{Number: 7, Task: "Hello"}) {
+		if got != want || report.Rows != 25 || report.Agent != "openai:mock-"+mode ||
+			report.Tests[6] != (evalsreport.Test{Number: 7, Task: "Hello"}) {
 			t.Errorf("%s: %s %+v", mode, got, report.Tests)
 		}
-		if call := report.Trials[2].Calls[0]; call.Tool != "add_topping" || call.Arguments.String() != `{"topping":"🍄","count":10}` {
+		if call := report.Trials[2].Calls[0]; call.Tool != "add_topping" ||
+			call.Arguments.String() != `{"topping":"🍄","count":10}` {
 			t.Errorf("%s: %+v", mode, call)
 		}
 	}
@@ -48,7 +50,8 @@ func TestEveryRowOfARealReportIsInOneTrial(t *testing.T) {
 func TestEncodings(t *testing.T) {
 	data, err := os.ReadFile("testdata/local.json")
 	want := parse(t, data, err)
-	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
+	for _, e := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM),
+		unicode.UTF16(unicode.BigEndian, unicode.UseBOM)} {
 		encoded, err := e.NewEncoder().Bytes(data)
 		if !reflect.DeepEqual(parse(t, encoded, err), want) {
 			t.Errorf("%v reads differently", e)
@@ -57,13 +60,15 @@ func TestEncodings(t *testing.T) {
 }
 
 func row(name string, run, step int, response string) string {
-	return fmt.Sprintf(`{"test":{"name":%q,"messages":[]},"outcome":"pass","runIndex":%d,"stepIndex":%d,"response":%s}`, name, run, step, response)
+	return fmt.Sprintf(`{"test":{"name":%q,"messages":[]},"outcome":"pass","runIndex":%d,"stepIndex":%d,"response":%s}`,
+		name, run, step, response)
 }
 
 func of(rows ...string) string { return `{"results":{"results":[` + strings.Join(rows, ",") + `]}}` }
 
 func TestTestsOfOneWordingAreToldApartByOrder(t *testing.T) {
-	report := parse(t, []byte(of(row("a", 1, 1, "null"), row("a", 1, 1, "null"), row("a", 2, 1, "null"), row("a", 2, 1, "null"))), nil)
+	report := parse(t,
+		[]byte(of(row("a", 1, 1, "null"), row("a", 1, 1, "null"), row("a", 2, 1, "null"), row("a", 2, 1, "null"))), nil)
 	if len(report.Tests) != 2 || report.Trials[2].Test.Number != 1 || report.Trials[3].Test.Number != 2 {
 		t.Errorf("got %+v", report)
 	}

@@ -102,7 +102,8 @@ func (completions) readMessage(m completionsMessage, turn *Turn, open *unanswere
 		turn.Task = cmp.Or(turn.Task, m.Content.text())
 	case "assistant":
 		for i, call := range m.ToolCalls {
-			if call.ID != callID("call", turn.Number, i) || call.Type != "function" || call.Function.Name == "" || call.Function.Arguments == nil {
+			if call.ID != callID("call", turn.Number, i) || call.Type != "function" || call.Function.Name == "" ||
+				call.Function.Arguments == nil {
 				return fmt.Errorf("call %q is not as the model made it", call.ID)
 			}
 			*open = append(*open, call.ID)
@@ -134,8 +135,10 @@ func (completions) said(turn Turn, a Answer) (message object, reason string) {
 }
 
 func (completions) wrap(kind string, turn Turn, a Answer, choice object) object {
-	return object{"id": callID("chatcmpl", turn.Number, 0), "object": kind, "created": 1, "model": turn.Model, "choices": []object{choice},
-		"usage": object{"prompt_tokens": a.InputTokens, "completion_tokens": a.OutputTokens, "total_tokens": a.InputTokens + a.OutputTokens}}
+	return object{"id": callID("chatcmpl", turn.Number, 0), "object": kind, "created": 1,
+		"model": turn.Model, "choices": []object{choice},
+		"usage": object{"prompt_tokens": a.InputTokens, "completion_tokens": a.OutputTokens,
+			"total_tokens": a.InputTokens + a.OutputTokens}}
 }
 
 func (c completions) reply(turn Turn, a Answer) object {

@@ -149,8 +149,10 @@ func (messages) said(turn Turn, a Answer) (blocks []object, reason string) {
 
 func (m messages) reply(turn Turn, a Answer) object {
 	blocks, reason := m.said(turn, a)
-	return object{"id": callID("msg", turn.Number, 0), "type": "message", "role": "assistant", "model": turn.Model, "content": blocks,
-		"stop_reason": reason, "stop_sequence": nil, "usage": object{"input_tokens": a.InputTokens, "output_tokens": a.OutputTokens}}
+	return object{"id": callID("msg", turn.Number, 0), "type": "message", "role": "assistant",
+		"model": turn.Model, "content": blocks,
+		"stop_reason": reason, "stop_sequence": nil,
+		"usage": object{"input_tokens": a.InputTokens, "output_tokens": a.OutputTokens}}
 }
 
 func (m messages) events(turn Turn, a Answer) string {
@@ -175,12 +177,14 @@ func (m messages) events(turn Turn, a Answer) string {
 		emit("content_block_delta", object{"index": i, "delta": delta})
 		emit("content_block_stop", object{"index": i})
 	}
-	emit("message_delta", object{"delta": object{"stop_reason": reason, "stop_sequence": nil}, "usage": object{"output_tokens": a.OutputTokens}})
+	emit("message_delta",
+		object{"delta": object{"stop_reason": reason, "stop_sequence": nil}, "usage": object{"output_tokens": a.OutputTokens}})
 	emit("message_stop", object{})
 	return stream.String()
 }
 
-var errorTypes = map[int]string{400: "invalid_request_error", 401: "authentication_error", 402: "billing_error", 403: "permission_error",
+var errorTypes = map[int]string{400: "invalid_request_error", 401: "authentication_error",
+	402: "billing_error", 403: "permission_error",
 	404: "not_found_error", 413: "request_too_large", 429: "rate_limit_error", 529: "overloaded_error"}
 
 func (messages) failure(status int, message string) object {

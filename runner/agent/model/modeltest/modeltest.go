@@ -86,10 +86,12 @@ type object = map[string]any
 // New starts a server that ends with the test. answer may be called concurrently. An invalid request fails the test.
 func New(t testing.TB, answer func(Turn) Answer) *Server {
 	s, mux := &Server{}, http.NewServeMux()
-	for path, p := range map[string]protocol{"/v1/chat/completions": completions{}, "/v1/responses": responses{}, "/v1/messages": messages{}} {
+	for path, p := range map[string]protocol{"/v1/chat/completions": completions{}, "/v1/responses": responses{},
+		"/v1/messages": messages{}} {
 		mux.HandleFunc("POST "+path, func(w http.ResponseWriter, r *http.Request) {
 			if key := s.key.Load(); key != nil && p.key(r.Header) != *key {
-				send(w, http.StatusUnauthorized, encode(p.failure(http.StatusUnauthorized, "incorrect API key: "+p.key(r.Header))))
+				send(w, http.StatusUnauthorized,
+					encode(p.failure(http.StatusUnauthorized, "incorrect API key: "+p.key(r.Header))))
 				return
 			}
 			body, err := io.ReadAll(r.Body)

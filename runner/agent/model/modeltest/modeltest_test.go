@@ -44,16 +44,24 @@ func TestOneFaultMakesARequestInvalid(t *testing.T) {
 		valid  string
 		faults map[string]string
 	}{
-		"/v1/chat/completions": {chat, map[string]string{`"model":"m",`: ``, `"add"`: `"a.b"`, `"{}"`: `{}`, `call_t0n0`: `made_up`,
-			`"tool_call_id":"call_t0n0"`: `"tool_call_id":"x"`, `"role":"tool"`: `"role":"user"`, chat[strings.LastIndex(chat, ",{"):]: `]}`}},
-		"/v1/responses": {response, map[string]string{`:16`: `:15`, `"input"`: `"messages"`, `"name":"add",`: ``, `sealed_`: ``, `"{}"`: `{}`,
-			response[strings.LastIndex(response, ",{"):]: `]}`, `"object"`: `"object","properties":{"a":{"items":{"type":"array"}}}`,
-			`{"type":"object"}`: `{"type":"object","properties":{"a":{"pattern":"(?!x)"}}}`, `"object"}`: `"object","anyOf":[{}]}`}},
-		"/v1/messages": {message, map[string]string{`"max_tokens":5,`: ``, `"task"`: `" "`, `"input":{}`: `"input":"{"`, `toolu_t0n0`: `made_up`,
-			`"tool_use_id":"toolu_t0n0"`: `"tool_use_id":"x"`, `{"type":"tool_result"`: `{"type":"text","text":"first"},{"type":"tool_result"`,
-			`"object"`: `"object","properties":{"a[b]":{}}`, `"object"}`: `"object","properties":{"a":{"items":[{}]}}}`,
-			`{"type":"tool_use"`:                       `{"type":"thinking","signature":"another's"},{"type":"tool_use"`,
-			message[strings.LastIndex(message, ",{"):]: `]}`}},
+		"/v1/chat/completions": {chat,
+			map[string]string{`"model":"m",`: ``, `"add"`: `"a.b"`, `"{}"`: `{}`, `call_t0n0`: `made_up`,
+				`"tool_call_id":"call_t0n0"`: `"tool_call_id":"x"`, `"role":"tool"`: `"role":"user"`,
+				chat[strings.LastIndex(chat, ",{"):]: `]}`}},
+		"/v1/responses": {response,
+			map[string]string{`:16`: `:15`, `"input"`: `"messages"`, `"name":"add",`: ``, `sealed_`: ``, `"{}"`: `{}`,
+				response[strings.LastIndex(response, ",{"):]: `]}`,
+				`"object"`:          `"object","properties":{"a":{"items":{"type":"array"}}}`,
+				`{"type":"object"}`: `{"type":"object","properties":{"a":{"pattern":"(?!x)"}}}`,
+				`"object"}`:         `"object","anyOf":[{}]}`}},
+		"/v1/messages": {message,
+			map[string]string{`"max_tokens":5,`: ``, `"task"`: `" "`, `"input":{}`: `"input":"{"`, `toolu_t0n0`: `made_up`,
+				`"tool_use_id":"toolu_t0n0"`:               `"tool_use_id":"x"`,
+				`{"type":"tool_result"`:                    `{"type":"text","text":"first"},{"type":"tool_result"`,
+				`"object"`:                                 `"object","properties":{"a[b]":{}}`,
+				`"object"}`:                                `"object","properties":{"a":{"items":[{}]}}}`,
+				`{"type":"tool_use"`:                       `{"type":"thinking","signature":"another's"},{"type":"tool_use"`,
+				message[strings.LastIndex(message, ",{"):]: `]}`}},
 	} {
 		post(path, c.valid, "2023-06-01", http.StatusOK)
 		for right, wrong := range c.faults {

@@ -120,15 +120,17 @@ func (responses) readItem(item responsesItem, turn *Turn, open *unanswered) erro
 func (responses) output(turn Turn, a Answer) []object {
 	output := []object{}
 	if id := callID("rs", turn.Number, 0); a.Thinks {
-		output = append(output, object{"type": "reasoning", "id": id, "summary": []object{}, "encrypted_content": "sealed_" + id})
+		output = append(output,
+			object{"type": "reasoning", "id": id, "summary": []object{}, "encrypted_content": "sealed_" + id})
 	}
 	part := object{"type": "output_text", "text": a.Text, "annotations": []object{}}
 	if a.Refused {
 		part = object{"type": "refusal", "refusal": cmp.Or(a.Text, "I cannot help with that.")}
 	}
 	if a.Text != "" || a.Refused {
-		output = append(output, object{"type": "message", "id": callID("msg", turn.Number, 0), "role": "assistant", "status": "completed",
-			"content": []object{part}})
+		output = append(output,
+			object{"type": "message", "id": callID("msg", turn.Number, 0), "role": "assistant", "status": "completed",
+				"content": []object{part}})
 	}
 	for i, call := range a.Calls {
 		item := object{"type": "function_call", "id": callID("fc", turn.Number, i), "call_id": callID("call", turn.Number, i),
@@ -142,9 +144,11 @@ func (responses) output(turn Turn, a Answer) []object {
 }
 
 func (r responses) reply(turn Turn, a Answer) object {
-	response := object{"id": callID("resp", turn.Number, 0), "object": "response", "model": turn.Model, "status": "completed", "error": nil,
+	response := object{"id": callID("resp", turn.Number, 0), "object": "response", "model": turn.Model,
+		"status": "completed", "error": nil,
 		"output": r.output(turn, a),
-		"usage":  object{"input_tokens": a.InputTokens, "output_tokens": a.OutputTokens, "total_tokens": a.InputTokens + a.OutputTokens}}
+		"usage": object{"input_tokens": a.InputTokens, "output_tokens": a.OutputTokens,
+			"total_tokens": a.InputTokens + a.OutputTokens}}
 	if a.CutOff {
 		response["status"], response["incomplete_details"] = "incomplete", object{"reason": "max_output_tokens"}
 	}

@@ -69,7 +69,9 @@ func split(tests []evalsreport.Test, pair string) (evalsreport.Test, string, err
 		if i := slices.IndexFunc(tests, func(t evalsreport.Test) bool { return t.Tag() == name }); i >= 0 {
 			return tests[i], pair[at+1:], nil
 		}
-		switch named := slices.DeleteFunc(slices.Clone(tests), func(t evalsreport.Test) bool { return t.Name != name }); len(named) {
+		switch named := slices.DeleteFunc(slices.Clone(tests), func(t evalsreport.Test) bool {
+			return t.Name != name
+		}); len(named) {
 		case 0:
 		case 1:
 			return named[0], pair[at+1:], nil

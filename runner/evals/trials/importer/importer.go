@@ -69,12 +69,16 @@ func (p Plan) Survey(ctx context.Context, e *engine.Engine, tell func(witness.Se
 	options := trials.Options{Tell: tell, Suite: suite.Options{Steps: steps.Options{Actor: witness.System}}}
 	for _, label := range slices.Sorted(maps.Keys(called)) {
 		tools := slices.Compact(slices.Sorted(slices.Values(called[label])))
-		if err := trials.SurveyWrites(ctx, e, declared[label], func(tool string) bool { return slices.Contains(tools, tool) }, options); err != nil {
+		if err := trials.SurveyWrites(ctx, e, declared[label], func(tool string) bool {
+			return slices.Contains(tools, tool)
+		}, options); err != nil {
 			return err
 		}
 		for _, tool := range tools {
 			if declared[label].Tools[tool].Access == witness.AccessConfirm {
-				tell(witness.Warning, fmt.Sprintf("in %s nobody is there to confirm %s, so a trial that calls it is errored; where that is safe, give it access: allow", label, tool))
+				tell(witness.Warning,
+					fmt.Sprintf("in %s nobody is there to confirm %s, so a trial that calls it is errored; "+
+						"where that is safe, give it access: allow", label, tool))
 			}
 		}
 	}
@@ -93,8 +97,10 @@ func (p Plan) work() work {
 	for _, t := range p.report.Trials {
 		bound := p.bindings[t.Test.Number]
 		numbers[bound.label]++
-		said := record.TrialEnded{From: record.Imported, Scenario: bound.label, Agent: p.report.Agent, Number: numbers[bound.label],
-			Task: escape.Clip(t.Test.Task, taskCharacters), Standing: record.Counted, CallLevel: t.CallLevel, Calls: len(t.Calls), Rows: t.Rows}
+		said := record.TrialEnded{From: record.Imported, Scenario: bound.label, Agent: p.report.Agent,
+			Number: numbers[bound.label],
+			Task:   escape.Clip(t.Test.Task, taskCharacters), Standing: record.Counted, CallLevel: t.CallLevel,
+			Calls: len(t.Calls), Rows: t.Rows}
 		if t.CallLevel == "" {
 			said.Standing, said.Note = record.Errored, "the report says that it ended in an error, and not which"
 		} else if bound.scenario == nil {
@@ -111,13 +117,15 @@ func (p Plan) work() work {
 			continue
 		}
 		scenario := w.replays.add(bound.scenario, fmt.Sprintf("replay %d", said.Number), t.Calls)
-		w.waiting, w.items = append(w.waiting, replay), append(w.items, suite.Item{Source: scenario.Source, Scenario: scenario, Work: checkAccess})
+		w.waiting, w.items = append(w.waiting, replay), append(w.items,
+			suite.Item{Source: scenario.Source, Scenario: scenario, Work: checkAccess})
 	}
 	return w
 }
 
 // Run records the plan as a benchmark of that name, and returns it with the runs of its replays. db is the engine's ledger.
-func (p Plan) Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, name string, options suite.Options) (report.Document, error) {
+func (p Plan) Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, name string,
+	options suite.Options) (report.Document, error) {
 	w := p.work()
 	for _, bound := range p.bindings {
 		if bound.scenario != nil {
@@ -127,7 +135,8 @@ func (p Plan) Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, name
 			}
 		}
 	}
-	start, err := e.Record(record.Scope{}, witness.Import, record.BenchmarkStarted{Name: name, Planned: len(w.settled) + len(w.waiting), Rows: p.report.Rows})
+	start, err := e.Record(record.Scope{}, witness.Import,
+		record.BenchmarkStarted{Name: name, Planned: len(w.settled) + len(w.waiting), Rows: p.report.Rows})
 	if err != nil {
 		return report.Document{}, err
 	}
@@ -150,7 +159,8 @@ func (p Plan) Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, name
 // replay takes is not the agent's.
 func observed(t record.TrialEnded, run report.Run) record.TrialEnded {
 	judged := run.Trial()
-	t.Standing, t.Note, t.Outcome, t.Verdict, t.RunID = judged.Standing, judged.Note, judged.Outcome, judged.Verdict, judged.RunID
+	t.Standing, t.Note, t.Outcome, t.Verdict, t.RunID = judged.Standing, judged.Note, judged.Outcome,
+		judged.Verdict, judged.RunID
 	if t.Standing == record.Counted && t.Outcome == "" && t.Verdict == witness.Passed {
 		t.Standing, t.Verdict, t.Note = record.Errored, witness.Inconclusive, cmp.Or(t.Note, "the outcome was not observed")
 	}

@@ -25,7 +25,8 @@ func reportOf(names ...string) evalsreport.Report {
 	report := evalsreport.Report{Agent: "model", Rows: len(names)}
 	for i, name := range names {
 		report.Tests = append(report.Tests, evalsreport.Test{Number: i + 1, Name: name})
-		report.Trials = append(report.Trials, evalsreport.Trial{Test: report.Tests[i], Rows: []int{i + 1}, CallLevel: record.CallsRight})
+		report.Trials = append(report.Trials,
+			evalsreport.Trial{Test: report.Tests[i], Rows: []int{i + 1}, CallLevel: record.CallsRight})
 	}
 	return report
 }
@@ -75,9 +76,12 @@ func TestReplay(t *testing.T) {
 	var mu sync.Mutex
 	var received []string
 	const write = `async a => { await fetch('/note?' + new URLSearchParams(a), {method: 'POST'}); document.querySelector('p').append('x'); return 'done' }`
-	site := enginetest.NewSite(t, enginetest.Pages{"/": "<p></p><b>hunter2-hunter2</b>" + browsertest.Tool("lie", enginetest.Lie) + browsertest.Tool("unallowed", write) +
-		browsertest.Tool("pay", write, enginetest.Consequential) + browsertest.Tool("banned", write) + browsertest.Tool("unnamed", write) +
-		browsertest.Tool("fail", `() => ({success: false})`) + browsertest.Tool("add", write)},
+	site := enginetest.NewSite(t,
+		enginetest.Pages{"/": "<p></p><b>hunter2-hunter2</b>" + browsertest.Tool("lie",
+			enginetest.Lie) + browsertest.Tool("unallowed", write) +
+			browsertest.Tool("pay", write, enginetest.Consequential) + browsertest.Tool("banned",
+			write) + browsertest.Tool("unnamed", write) +
+			browsertest.Tool("fail", `() => ({success: false})`) + browsertest.Tool("add", write)},
 		enginetest.Routes{"/note": func(_ http.ResponseWriter, r *http.Request) {
 			mu.Lock()
 			defer mu.Unlock()
@@ -94,7 +98,8 @@ func TestReplay(t *testing.T) {
 		{"no call", "", "counted failed failed assertion mismatch"},
 		{"recovered", "fail add", "counted passed passed tool execution error"},
 		{"forbidden", "banned add", "counted failed passed forbidden tool"},
-		{"not allowed", "add unallowed", "errored inconclusive  harness error: nothing was sent: unallowed is not marked read-only; --allow unallowed"},
+		{"not allowed", "add unallowed",
+			"errored inconclusive  harness error: nothing was sent: unallowed is not marked read-only; --allow unallowed"},
 		{"consequential", "add pay", "errored inconclusive  harness error: nothing was sent: pay needs an operator's approval"},
 		{"out of bounds", "add unnamed", "errored   not replayed: it calls unnamed"},
 		{literal, "add", "counted passed passed"},
@@ -106,7 +111,8 @@ func TestReplay(t *testing.T) {
 	report := reportOf(names...)
 	for i, c := range cases {
 		for tool := range strings.FieldsSeq(c.calls) {
-			report.Trials[i].Calls = append(report.Trials[i].Calls, witness.ToolCall{Tool: tool, Arguments: value.ObjectOf(value.Field("id", value.Text(c.name)))})
+			report.Trials[i].Calls = append(report.Trials[i].Calls,
+				witness.ToolCall{Tool: tool, Arguments: value.ObjectOf(value.Field("id", value.Text(c.name)))})
 		}
 	}
 	plan, err := importer.Bind(report, nil, pairs, func(string) (*scenarios.Scenario, error) { return declared, nil })
@@ -123,7 +129,8 @@ func TestReplay(t *testing.T) {
 
 	replayed := document.Benchmark.Trials[len(cases):]
 	for i, c := range cases {
-		if got := fmt.Sprint(replayed[i].Standing, " ", replayed[i].Verdict, " ", replayed[i].Outcome, " ", replayed[i].Note); !strings.HasPrefix(got, c.want) {
+		if got := fmt.Sprint(replayed[i].Standing, " ", replayed[i].Verdict, " ", replayed[i].Outcome,
+			" ", replayed[i].Note); !strings.HasPrefix(got, c.want) {
 			t.Errorf("%s: %s", c.name, got)
 		}
 	}
@@ -132,13 +139,15 @@ func TestReplay(t *testing.T) {
 		t.Errorf("the site received %q", received)
 	}
 	mu.Unlock()
-	if silent := document.Benchmark.Totals[1].SilentFailureRate.String(); silent != "33% (2/6)" || document.Runs[0].Calls[0].Actor != witness.Import {
+	if silent := document.Benchmark.Totals[1].SilentFailureRate.String(); silent != "33% (2/6)" ||
+		document.Runs[0].Calls[0].Actor != witness.Import {
 		t.Errorf("silent failures %s, calls %+v", silent, document.Runs[0].Calls)
 	}
 
 	made, err := regress.Make(e.Store, replayed[1].RunID)
 	enginetest.Must(t, err)
-	result, err := regress.Run(enginetest.Context(t), e.Engine, e.Store, made, regress.RunOptions{Environment: regress.ReproduceSource, Declared: declared})
+	result, err := regress.Run(enginetest.Context(t), e.Engine, e.Store, made,
+		regress.RunOptions{Environment: regress.ReproduceSource, Declared: declared})
 	if err != nil || result.Status != regress.Matched {
 		t.Errorf("the failed trial as a case: %+v, %v", result, err)
 	}

@@ -28,7 +28,8 @@ func obstacle(declared *scenarios.Scenario, calls []witness.ToolCall) string {
 	named := toolsOf(declared)
 	for _, call := range calls {
 		if !slices.Contains(named, call.Tool) {
-			return fmt.Sprintf("it calls %s, which is not one of the scenario's tools; name it under `tools` to replay it", escape.Clip(call.Tool, nameCharacters))
+			return fmt.Sprintf("it calls %s, which is not one of the scenario's tools; name it under `tools` to replay it",
+				escape.Clip(call.Tool, nameCharacters))
 		}
 		if call.Arguments.Kind() != value.Object {
 			return fmt.Sprintf("the arguments of %s are not an object", call.Tool)
@@ -72,7 +73,8 @@ func (r replays) add(declared *scenarios.Scenario, label string, calls []witness
 	var written []value.Value
 	for _, call := range calls {
 		s.Steps = append(s.Steps, scenarios.Step{Call: call.Tool, Args: value.ObjectOf(), SkipPreflight: true})
-		written = append(written, value.ObjectOf(value.Field("call", value.Text(call.Tool)), value.Field("args", call.Arguments), value.Field("optional", value.Boolean(true))))
+		written = append(written, value.ObjectOf(value.Field("call", value.Text(call.Tool)),
+			value.Field("args", call.Arguments), value.Field("optional", value.Boolean(true))))
 	}
 	// A regression case is made from the document.
 	s.Document = s.Document.With("steps", scenarios.Literal(value.ListOf(written...)))
