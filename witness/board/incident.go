@@ -21,7 +21,7 @@ func (r *Rehearsal) incidentGuidance(agents bool) Guidance {
 		if agents {
 			return Guidance{witness.Agent, byAgent}
 		}
-		return Guidance{witness.Operator, byHand + ", or " + Attach}
+		return Guidance{witness.Operator, byHand}
 	}
 	proposal := r.Proposal()
 	applied := proposal != nil && proposal.Status == record.ProposalApplied
@@ -35,14 +35,16 @@ func (r *Rehearsal) incidentGuidance(agents bool) Guidance {
 		return Guidance{witness.Operator, Export}
 	case r.Receipt != nil && r.Receipt.Passed:
 		return step("call submit_resolution with receipt "+string(r.Receipt.ID), "press D to resolve the incident")
+	case applied && proposal.Watched == nil && !r.Playbook.Twin:
+		return Guidance{witness.System, "watching whether the site recovers"}
 	case applied && proposal.Watched == nil:
 		return Guidance{witness.System, "watching whether the forecast comes true"}
 	case applied, proposal != nil && proposal.Status == record.ProposalUnknown:
 		return step(r.afterFix(proposal))
-	case !r.Progress()[0].Done:
-		return step("read incident_snapshot and signals_query", "press n to rehearse a fix in a fork")
+	case !r.Progress()[0].Done && agents:
+		return Guidance{witness.Agent, "read incident_snapshot and signals_query"}
 	case !r.Playbook.Twin:
-		return step("there is no twin: call mitigation_stage with calls", "press s to stage an action")
+		return step("there is no twin: call mitigation_stage with calls", "press s to stage a fix; there is no twin to try it on")
 	case slices.ContainsFunc(r.Forks, func(f *Fork) bool { return f.Watching }):
 		return Guidance{witness.System, "watching the forks"}
 	case !rehearsed && slices.ContainsFunc(r.Forks, func(f *Fork) bool { return !f.Closed }):
