@@ -86,6 +86,8 @@ type change struct {
 	minor bool
 	// deploy is the index of the deploy that it is, or that came with it, or -1.
 	deploy int
+	// allowed is the earliest that it can have touched the site. It is set for a proposal, which is dated by its end.
+	allowed time.Time
 }
 
 // findChanges lists applied proposals, other calls that may have written, and the deploys that none of those explains.
@@ -105,7 +107,8 @@ func (w *writer) findChanges() (changes []change) {
 			case record.ProposalUnknown:
 				what = md.Format("%s, whose result was not recorded", what)
 			}
-			changes = append(changes, change{place: w.clock.of(ended.Entry), entry: ended.Entry, what: what, deploy: -1})
+			changes = append(changes, change{place: w.clock.of(ended.Entry), entry: ended.Entry, what: what, deploy: -1,
+				allowed: w.allowedAt(staged.Entry, ended.Entry)})
 		}
 	}
 	for _, started := range all[record.CallStarted](w.entries) {
@@ -120,7 +123,7 @@ func (w *writer) findChanges() (changes []change) {
 				deploy.at.After(w.outage.start())
 		})
 		if cause >= 0 {
-			changes[cause].deploy = i
+			changes[cause].bring(i, deploy.at)
 		} else if deploy.at.After(w.outage.start()) && !deploy.Time.IsZero() {
 			changes = append(changes, change{place: deploy.place, entry: deploy.first, deploy: i,
 				what: md.Format("the deploy %s, made outside Crosscheck", literal(deploy.Text))})
@@ -128,6 +131,25 @@ func (w *writer) findChanges() (changes []change) {
 	}
 	slices.SortStableFunc(changes, func(a, b change) int { return a.compare(b.place) })
 	return changes
+}
+
+// allowedAt is when the last question about a proposal was answered, or else when it was staged.
+func (w *writer) allowedAt(staged, ended record.Entry) time.Time {
+	latest := staged
+	for _, closed := range all[record.RequestClosed](w.entries) {
+		if closed.Seq > staged.Seq && closed.Seq < ended.Seq {
+			latest = closed.Entry
+		}
+	}
+	return w.clock.of(latest).at
+}
+
+// bring gives a change its deploy. One that came while the change was being made says when that took effect.
+func (c *change) bring(deploy int, at time.Time) {
+	// Many sources give a deploy's time in whole seconds.
+	if c.deploy = deploy; !c.allowed.IsZero() && at.Before(c.at) && !at.Before(c.allowed.Truncate(time.Second)) {
+		c.at = later(at, c.allowed)
+	}
 }
 
 // directChange is a call that no proposal made, if it reached the site and its tool is not hinted read-only.

@@ -57,10 +57,18 @@ func (m metric) between(from, to time.Time) []sample {
 	return m.samples[index(from):max(index(from), index(to))]
 }
 
+// worseBy is how much worse one value is than another. It is negative for a better one.
+func (m metric) worseBy(value, than float64) float64 {
+	if m.LowerIsWorse {
+		return than - value
+	}
+	return value - than
+}
+
 // worst returns the first of the worst samples.
 func (m metric) worst(samples []sample) (worst sample, ok bool) {
 	for i, s := range samples {
-		if i == 0 || m.LowerIsWorse && s.value < worst.value || !m.LowerIsWorse && s.value > worst.value {
+		if i == 0 || m.worseBy(s.value, worst.value) > 0 {
 			worst = s
 		}
 	}

@@ -31,6 +31,8 @@ type outage struct {
 	others []verdict
 	// opened is the site's time at the opening. from and to bound what is told, and floor is the end of earlier trouble.
 	opened, from, to, floor time.Time
+	// lastWell is the last step before the first spell at which the checks were seen to hold, or zero.
+	lastWell time.Time
 	// judged says that the limits could be checked at some point, and blind is for how long in the outage they could not.
 	judged bool
 	blind  time.Duration
@@ -161,6 +163,11 @@ func (o *outage) findSpells(hold time.Duration) {
 		o.floor, spells = spells[0].end, spells[1:]
 	}
 	o.spells, o.judged = spells, len(verdicts) > 0
+	for _, v := range verdicts {
+		if len(spells) > 0 && !v.failing && v.at.Before(spells[0].start) {
+			o.lastWell = v.at
+		}
+	}
 	for i := 1; i < len(verdicts) && len(spells) > 0; i++ {
 		if unread := verdicts[i].at.Sub(verdicts[i-1].at); unread > 2*o.step && verdicts[i].at.After(spells[0].start) &&
 			(verdicts[i-1].failing || verdicts[i].failing) {

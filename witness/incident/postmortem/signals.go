@@ -3,7 +3,6 @@ package postmortem
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,8 +14,6 @@ import (
 
 const logLines = 10
 
-var digits = regexp.MustCompile(`[0-9]+`)
-
 // signals gives each metric before the outage, at its worst and at the end, and then the logs.
 func (w *writer) signals() {
 	w.section("Signals")
@@ -26,14 +23,23 @@ func (w *writer) signals() {
 	}
 	o := w.outage
 	var rows [][]md.Inline
+	broken := o.broken()
 	for _, m := range o.metrics {
+		// The limit that a metric broke says which way is worse.
+		if i := slices.IndexFunc(broken, func(b metric) bool { return b.Name == m.Name }); i >= 0 {
+			m = broken[i]
+		}
 		unread := md.Join(": ", md.Text("not observed"), brief(m.Gap))
 		before, worst, end, source := md.Text("not observed"), unread, unread, md.Inline{}
-		if samples := m.between(o.from, o.start()); len(samples) > 0 {
-			before = amount(samples[0].value, m.Unit)
+		level, known := w.levelBefore(m)
+		if known {
+			before = amount(level, m.Unit)
 		}
 		if peak, ok := o.peak(m); ok {
 			worst, source = md.Format("%s at %s", amount(peak.value, m.Unit), w.at(peak.at)), md.Code(peak.source)
+			if known && m.looksBetter(peak.value, level) {
+				worst = md.Format("no worse than before (%s)", worst)
+			}
 		}
 		if latest, ok := last(m.samples); ok && o.to.Sub(latest.at) <= o.step {
 			end = md.Format("%s at %s", amount(latest.value, m.Unit), w.at(latest.at))
@@ -44,7 +50,7 @@ func (w *writer) signals() {
 	w.logs()
 }
 
-// logLine is a line of the logs, however often it came. Lines that differ only in their numbers are one.
+// logLine is a line of the logs, however often it came. Lines that differ only in numbers, other than versions, are one.
 type logLine struct {
 	level, source, text string
 }
@@ -64,10 +70,11 @@ func (w *writer) countLogs() map[logLine]logCount {
 		at int64
 	}
 	counts, counted := map[logLine]logCount{}, map[timed]int{}
+	deployed := w.deployedVersions()
 	for _, reading := range w.readings {
 		here := map[timed]int{}
 		for _, e := range reading.is.Logs {
-			line := timed{logLine{e.Level, e.Source, digits.ReplaceAllString(e.Text, "0")}, e.Time.UnixMicro()}
+			line := timed{logLine{e.Level, e.Source, withoutNumbers(e.Text, deployed)}, e.Time.UnixMicro()}
 			if here[line]++; here[line] <= counted[line] || !e.Time.IsZero() && e.Time.Before(w.outage.from) {
 				continue
 			}

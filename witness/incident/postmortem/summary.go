@@ -85,8 +85,8 @@ func (w *writer) howBad() md.Inline {
 	m := o.broken()[0]
 	peak, _ := o.peak(m)
 	worst := md.Format("At its worst, %s was %s", literal(m.Name), amount(peak.value, m.Unit))
-	if before := m.between(o.from, o.start()); len(before) > 0 {
-		worst = md.Format("%s, against %s before", worst, amount(before[0].value, m.Unit))
+	if level, ok := w.levelBefore(m); ok {
+		worst = md.Format("%s, against %s before", worst, amount(level, m.Unit))
 	}
 	return md.Format("%s %s.", length, worst)
 }
@@ -154,6 +154,9 @@ func (w *writer) deployBefore(i int) (said md.Inline) {
 		if ahead := s.start.Sub(deploy.Time); s.sawStart && ahead >= 0 && ahead <= recent &&
 			deploy.Time.After(w.outage.calmBefore(i)) {
 			said = md.Format("%s after the deploy %s", span(ahead), literal(deploy.Text))
+			if ahead < time.Second {
+				said = md.Format("within a second of the deploy %s", literal(deploy.Text))
+			}
 		}
 	}
 	return said

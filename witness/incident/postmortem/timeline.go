@@ -25,7 +25,11 @@ func (w *writer) timeline() {
 	rows := append(w.siteRows(), unread...)
 	for _, e := range w.steps() {
 		if what := w.milestone(e); what != (md.Inline{}) {
-			rows = append(rows, row{w.clock.of(e), e.Seq, what, md.Code(e.ID())})
+			at := w.clock.of(e)
+			if c, ok := w.changeMadeBy(e); ok {
+				at = c.place
+			}
+			rows = append(rows, row{at, e.Seq, what, md.Code(e.ID())})
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Or(a.compare(b.place), cmp.Compare(a.seq, b.seq)) })
@@ -49,8 +53,11 @@ func (w *writer) siteRows() (rows []row) {
 		case made >= 0 && w.changes[made].isDeploy():
 			r.what = md.Format("%s, made outside Crosscheck", r.what)
 		case made >= 0:
-			r.seq, r.what = deploy.first.Seq, md.Format("%s, at the time of the fix %s", r.what,
-				md.Code(w.changes[made].entry.ID()))
+			fix := w.changes[made]
+			r.seq, r.what = fix.entry.Seq+1, md.Format("%s, at the time of the fix %s", r.what, md.Code(fix.entry.ID()))
+			if r.at.Truncate(time.Second).Equal(fix.at.Truncate(time.Second)) {
+				r.at = later(r.at, fix.at)
+			}
 		}
 		rows = append(rows, r)
 	}
@@ -110,13 +117,21 @@ func (w *writer) readingsAt(at time.Time, holding bool) (said, source md.Inline)
 	return said, source
 }
 
+// changeMadeBy returns the fix or the call that e records.
+func (w *writer) changeMadeBy(e record.Entry) (change, bool) {
+	if i := slices.IndexFunc(w.changes, func(c change) bool { return c.entry.Seq == e.Seq && !c.isDeploy() }); i >= 0 {
+		return w.changes[i], true
+	}
+	return change{}, false
+}
+
 // milestone says what e was, if it belongs in the timeline.
 func (w *writer) milestone(e record.Entry) md.Inline {
-	if i := slices.IndexFunc(w.changes, func(c change) bool { return c.entry.Seq == e.Seq && !c.isDeploy() }); i >= 0 {
-		if w.changes[i].minor {
-			return md.Format("Call: %s", w.changes[i].what)
+	if c, ok := w.changeMadeBy(e); ok {
+		if c.minor {
+			return md.Format("Call: %s", c.what)
 		}
-		return md.Format("**Fix:** %s", w.changes[i].what)
+		return md.Format("**Fix:** %s", c.what)
 	}
 	who := person(e.Actor)
 	return md.Join("",
