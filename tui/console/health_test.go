@@ -65,11 +65,18 @@ func TestAWatchedSiteShowsItsHealthAndRingsForAnIncident(t *testing.T) {
 	raised.Cause = []string{"alert High"}
 	alerting.Alerts = []record.Event{{Source: "High", Receivers: []string{"pager"}}}
 	s.add(witness.System, raised)
-	for receiver, want := range map[string]string{"pager": "the same receiver as the live site's",
-		"nobody": "not the live site's receiver"} {
+	fire := func(receiver string) {
 		alerting.TwinAlerts = []record.Event{{Source: "High", Receivers: []string{receiver}}}
 		s.add(witness.System, alerting)
-		u.sees("OPEN", "TWIN ALERT", "routed to "+receiver+", "+want)
 	}
+	s.add(alice, record.ForkOpened{Name: "back", Mode: record.Twin})
+	fire("pager")
+	u.sees("OPEN", `! TWIN ALERT  High is firing on a twin, as expected. It went to the receiver "pager", the same as the live`)
+	fire("nobody")
+	u.sees("TWIN ALERT", `It went to the receiver "nobody", not the live site's`)
+	s.add(alice, record.ForkClosed{Name: "back"})
+	u.seesNo("TWIN ALERT")
+	fire("pager")
+	u.sees(`High fired on a twin, and has yet to clear. It went to the receiver "pager"`)
 	u.isSent("\a", 1)
 }

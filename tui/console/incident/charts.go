@@ -17,6 +17,7 @@ import (
 const (
 	leastChartWidth, leastChartHeight = 46, 7
 	idleLabel, idleName               = "○", "do nothing"
+	appliedMark                       = "◆"
 	// headingGap keeps a chart's heading clear of its neighbour's.
 	headingGap = 4
 )
@@ -61,6 +62,9 @@ func (v *incident) forecasts() []forecast {
 	}
 	if applied != nil && applied.Forecast != nil {
 		style, label := v.badgeOf(run.ForkOf(applied))
+		if label == "" {
+			style, label = v.Theme.Good, appliedMark
+		}
 		all = append(all, forecast{applied.Fork + " forecast", label, style, applied.Forecast.Series, start})
 	}
 	for _, fork := range run.Forks {
@@ -142,7 +146,7 @@ func (v *incident) marks() []widget.Mark {
 		}
 	}
 	for _, p := range run.Proposals {
-		marks = append(marks, widget.Mark{At: p.At, Glyph: t.Good.Draw("◆")})
+		marks = append(marks, widget.Mark{At: p.At, Glyph: t.Good.Draw(appliedMark)})
 	}
 	for _, note := range run.Timeline {
 		marks = append(marks, widget.Mark{At: note.At, Glyph: t.Accent.Draw("✎")})
@@ -156,7 +160,7 @@ func (v *incident) marksLegend() string {
 	t := v.Theme
 	legend := t.Key.Draw("▲") + t.Faint.Draw(" deploy  ") + t.Bad.Draw("!") + t.Faint.Draw(" alert")
 	if v.applied() != nil {
-		legend += "  " + t.Good.Draw("◆") + t.Faint.Draw(" applied")
+		legend += "  " + t.Good.Draw(appliedMark) + t.Faint.Draw(" applied")
 	}
 	if run := v.Run(); len(run.Signals.Metrics.Limits(run.Playbook.Recovered)) > 0 {
 		legend += "  " + t.Faint.Draw(widget.LimitGlyph+" limit")

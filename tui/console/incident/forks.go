@@ -58,9 +58,10 @@ func (v *incident) badge(name string) (theme.Style, string) {
 	return v.badgeOf(v.Run().ForkNamed(name))
 }
 
+// badgeOf has no letter for a fork that is gone, as after a restart.
 func (v *incident) badgeOf(fork *board.Fork) (theme.Style, string) {
 	if fork == nil {
-		return v.Theme.Plain, "?"
+		return v.Theme.Plain, ""
 	}
 	i := fork.Number - 1
 	return v.Theme.Series[i%len(v.Theme.Series)], string(rune('A' + i%26))
@@ -73,6 +74,9 @@ func (v *incident) named(name string, width int) string {
 
 func (v *incident) lettered(fork *board.Fork, name string, width int) string {
 	style, letter := v.badgeOf(fork)
+	if letter == "" {
+		return style.Draw(widget.Cell(name, width))
+	}
 	return style.Draw(letter + " " + widget.Cell(name, width-2))
 }
 

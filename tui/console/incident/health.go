@@ -3,6 +3,7 @@ package incident
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"crosscheck/tui/marks"
@@ -74,18 +75,19 @@ func (v *incident) healthBanners(width int) (lines []string) {
 		add(t.Warn, "? NOT READ", blind)
 	}
 	if len(run.Signals.TwinAlerts) > 0 {
-		style := t.Faint
-		text, away := twinAlertsText(run)
-		if !away {
-			style = t.Warn
+		rehearsing := len(v.openForks()) > 0 && run.Active()
+		if text, away := twinAlertsText(run, rehearsing); !away {
+			add(t.Warn, "! TWIN ALERT", text)
+		} else if rehearsing {
+			add(t.Faint, "TWIN ALERT", text)
 		}
-		add(style, "! TWIN ALERT", text)
 	}
 	return lines
 }
 
 // twinAlertsText also reports whether the alerts are known to have gone elsewhere than the live site's.
-func twinAlertsText(run *board.Run) (text string, away bool) {
+// An alert outlasts its twin by a while.
+func twinAlertsText(run *board.Run, rehearsing bool) (text string, away bool) {
 	var names, receivers []string
 	for _, alert := range run.Signals.TwinAlerts {
 		names, receivers = append(names, cmp.Or(alert.Source, alert.Text)), append(receivers, alert.Receivers...)
@@ -93,16 +95,22 @@ func twinAlertsText(run *board.Run) (text string, away bool) {
 	list := func(words []string) string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(words))), ", ")
 	}
-	text = list(names) + " fires for a twin, "
+	sentTo := func(receivers []string) string {
+		return "It went to the receiver " + list(each(receivers, strconv.Quote))
+	}
+	text = list(names) + " fired on a twin, and has yet to clear. "
+	if rehearsing {
+		text = list(names) + " is firing on a twin, as expected. "
+	}
 	shared := slices.DeleteFunc(slices.Clone(receivers), func(name string) bool { return !slices.Contains(run.Receivers, name) })
 	switch {
 	case len(receivers) == 0:
-		return text + "and may page someone", false
+		return text + "It may page someone", false
 	case len(shared) > 0:
-		return text + "routed to " + list(shared) + ", the same receiver as the live site's", false
+		return text + sentTo(shared) + ", the same as the live site's", false
 	case len(run.Receivers) == 0:
-		return text + "routed to " + list(receivers) + "; the live site's receiver is not known yet", false
+		return text + sentTo(receivers) + "; the live site's is not known yet", false
 	default:
-		return text + "routed to " + list(receivers) + ", not the live site's receiver", true
+		return text + sentTo(receivers) + ", not the live site's", true
 	}
 }
