@@ -75,7 +75,7 @@ func compilePattern(pattern string) (jsonschema.Regexp, error) {
 	return regexp.MustCompile(""), nil
 }
 
-// Check returns an error that names each bad argument and the nearest allowed value.
+// Check returns an error that names each bad argument and what is allowed.
 func (s Schema) Check(arguments value.Value) error {
 	const mostProblems = 5
 	if arguments.Kind() != value.Object {
@@ -171,8 +171,12 @@ func suggest(given value.Value, allowed []value.Value) string {
 	for i, choice := range allowed {
 		words[i] = choice.Plain()
 	}
-	nearest := allowed[slices.Index(words, problem.Nearest(given.Plain(), words))]
-	return fmt.Sprintf("the nearest allowed value is %s, of %s", brief(nearest), brief(value.ListOf(allowed...)))
+	all, near := brief(value.ListOf(allowed...)), problem.Near(given.Plain(), words)
+	// Numbers that are spelt alike are not near.
+	if near == "" || given.Kind() != value.String && near != given.Plain() {
+		return "the allowed values are " + all
+	}
+	return fmt.Sprintf("the nearest allowed value is %s, of %s", brief(allowed[slices.Index(words, near)]), all)
 }
 
 func (s Schema) renamed(path, missing string, given value.Value) string {

@@ -1,7 +1,9 @@
 package problem
 
 import (
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
 )
@@ -19,6 +21,17 @@ func Nearest(word string, candidates []string) string {
 		}
 	}
 	return best
+}
+
+// Near is Nearest among the candidates that resemble word: most letters are the same, or one starts the other.
+func Near(word string, candidates []string) string {
+	return Nearest(word, slices.DeleteFunc(slices.Clone(candidates), func(candidate string) bool {
+		a, b := folded(word), folded(candidate)
+		longest := max(utf8.RuneCountInString(a), utf8.RuneCountInString(b))
+		return a == "" || b == "" ||
+			!strings.HasPrefix(a, b) && !strings.HasPrefix(b, a) && 2*levenshtein.ComputeDistance(a, b) >= longest &&
+				!IsSlip(a, b) || a != b && longest < 3
+	}))
 }
 
 func folded(word string) string {
