@@ -173,6 +173,10 @@ func (l *listing) one(tools []record.ListedTool, from place) error {
 	i := slices.Index(names, from.name)
 	if i < 0 {
 		name, hint := escape.Clip(from.name, valueCharacters), "list_page_tools with a query finds tools by their words"
+		if l.Reason != "" {
+			return problem.New(engine.Refuse(witness.CodeUnknownTool, "there is no tool %s in the list: %s", name, l.Reason),
+				"the page must register fewer or smaller tools")
+		}
 		if nearest := problem.Nearest(name, names); nearest != "" {
 			hint = "the nearest is " + nearest
 		}

@@ -94,6 +94,10 @@ func TestALongListComesInPages(t *testing.T) {
 	if one := list(`{"name": "tool_49"}`).Get("tools"); one.Len() != 1 || one.Items()[0].Get("name").Str() != "tool_49" {
 		t.Errorf("by name: %s", one)
 	}
+	if past := list(`{"name": "tool_500"}`).String(); !strings.Contains(past, "more than 500 tools") ||
+		strings.Contains(past, "has no tool") {
+		t.Errorf("by a name past the limit: %s", past)
+	}
 	if none := list(`{"query": "odd even"}`); none.Get("tools").String() != "[]" ||
 		!strings.Contains(none.Get("reason").Str(), "no tool has all") {
 		t.Errorf("with no match: %s", none)
