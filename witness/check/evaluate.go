@@ -298,23 +298,23 @@ func contains(whole, part value.Value) bool {
 	case value.String:
 		return part.Kind() == value.String && strings.Contains(whole.Str(), part.Str())
 	case value.List:
-		return slices.ContainsFunc(whole.Items(), func(item value.Value) bool { return includes(item, part) })
+		return slices.ContainsFunc(whole.Items(), func(item value.Value) bool { return Includes(item, part) })
 	case value.Object:
 		if part.Kind() == value.String {
 			return !whole.Get(part.Str()).IsZero()
 		}
-		return includes(whole, part)
+		return Includes(whole, part)
 	default:
 		return false
 	}
 }
 
-// includes is equality, except that an object may have more members than part names.
-func includes(whole, part value.Value) bool {
+// Includes is equality, except that an object may have more members than part names.
+func Includes(whole, part value.Value) bool {
 	if whole.Kind() != value.Object || part.Kind() != value.Object {
 		return value.Equal(whole, part)
 	}
-	return !slices.ContainsFunc(part.Members(), func(m value.Member) bool { return !includes(whole.Get(m.Key), m.Value) })
+	return !slices.ContainsFunc(part.Members(), func(m value.Member) bool { return !Includes(whole.Get(m.Key), m.Value) })
 }
 
 // add returns the exact sum, or absent when there is none.

@@ -125,6 +125,8 @@ func (c Check) emptyProof(e Evidence, seen selection, holds bool) Gap {
 		return ErrorBodyGap(other.Root())
 	}
 	switch {
+	case !seen.absent() && !holds:
+		return c.wrapped(e, seen)
 	case !seen.absent(), c.Once && c.Path.IsRoot():
 		return Gap{}
 	case c.needsValue():

@@ -150,6 +150,9 @@ func findingOf(result witness.CheckResult) (witness.Finding, bool) {
 	case witness.Breached:
 		f.Class, f.Expected, f.Seen = witness.AssertionMismatch, result.Expected, result.Seen
 		f.Message = fmt.Sprintf("%s is %s, expected %s", result.Path, brief(result.Seen), expectation(result))
+		if nearest := nearestRow(result); nearest != "" {
+			f.Message = result.Path + " does not contain the expected row; " + strings.TrimSuffix(nearest+"; "+result.Detail, "; ")
+		}
 	default:
 		return f, false
 	}
