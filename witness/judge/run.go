@@ -15,7 +15,7 @@ func Given(results []witness.CheckResult) []witness.Finding {
 	for i, f := range findings {
 		if f.Class.IsBreach() {
 			findings[i].Class, findings[i].Message = witness.HarnessError, "the site did not start as given: "+f.Message
-			findings[i].Hint = "reset the site's data in `setup`, or change `given`"
+			findings[i].Hint = "an earlier run may have left this; reset the site's data in `setup`, or change `given`"
 		}
 	}
 	return findings

@@ -76,13 +76,17 @@ func (r *recorder) checkList(in scope, path, key string, before, after value.Val
 		return
 	}
 	asNew, ours := r.startsAsNew(in.Name), false
+	traced := func(value.Value) bool { return true }
+	if in.step == 0 && before.IsZero() {
+		traced = r.tracedRows(in, key, after.Items())
+	}
 	for now, was := range value.MatchRows(before.Items(), after.Items()) {
 		row, old := after.Items()[now], value.Value{}
 		if was != value.NoRow {
 			old = before.Items()[was]
 		}
 		wanted := flat(r.repeatable(key, row))
-		if value.Equal(old, row) || wanted.IsZero() || in.step == 0 && before.IsZero() && !r.showsTrace(in.Source, key, row) {
+		if value.Equal(old, row) || wanted.IsZero() || !traced(row) {
 			continue
 		}
 		ours = true
@@ -91,8 +95,8 @@ func (r *recorder) checkList(in scope, path, key string, before, after value.Val
 			!holdsRandom(id.String()) && !r.holdsVariable(old.String()) {
 			// A rerun edits this very row again.
 			r.addChecks(in, rowsLike(path, id), key, old, row)
-		} else {
-			r.checkNewRow(in, path, key, row, wanted)
+		} else if in.step > 0 && old.IsZero() || !r.checkEditedRow(in, path, row) {
+			r.checkRow(in, path, key, old, row, wanted)
 		}
 	}
 	for _, gone := range r.removed(in, before, after) {

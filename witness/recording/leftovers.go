@@ -93,8 +93,8 @@ func (r *recorder) isValid(call judge.Call, key string, v value.Value) bool {
 	return compiled.Check(call.Arguments.With(key, v)) == nil
 }
 
-// checkNewRow checks a row that a list has gained. wanted is its repeatable part.
-func (r *recorder) checkNewRow(in scope, path, key string, row, wanted value.Value) {
+// checkRow checks a whole row. old is what it is known to have been, and wanted is its repeatable part.
+func (r *recorder) checkRow(in scope, path, key string, old, row, wanted value.Value) {
 	// A tool may ignore an argument that its schema does not declare, so a new row with or without the run's id will do.
 	for _, l := range leaves("@", "", wanted) {
 		if i := slices.IndexFunc(r.variables, func(v variable) bool { return v.undeclared && v.written == l.Str() }); i >= 0 {
@@ -106,16 +106,27 @@ func (r *recorder) checkNewRow(in scope, path, key string, row, wanted value.Val
 		}
 	}
 	r.add(in.item(true), path, check.Contains, wanted, "")
-	if !r.mayKeep(in.Source) || len(vars.Names(wanted.String())) > 0 {
+	if !r.mayKeep(in.Source) || r.isOfThisRun(row, in.step > 0 && old.IsZero()) {
 		return
 	}
+	edited := !old.IsZero() || in.step == 0 && slices.ContainsFunc(r.writers(in), func(call judge.Call) bool {
+		return namesRow(call, row) || edits(call) && showsArgument(call, row)
+	})
 	dated := slices.ContainsFunc(row.Members(), func(m value.Member) bool { return endsWith(m.Key, timeWords) })
 	picked := slices.ContainsFunc(leaves("", key, row), func(l leaf) bool {
 		return r.wasAsked(l.key, l.Value) && (endsWith(l.key, idWords) || l.Str() != "" && !dated)
 	})
-	if picked {
-		r.add(in.given(), rowsLike(path, wanted), check.Absent, value.Boolean(true), needsReset)
-	} else {
+	switch {
+	case edited:
+		r.refuseLeftover(in, path, row, wanted)
+	case len(vars.Names(wanted.String())) > 0:
+		// An id that was only read may have picked the thing that a call added.
+		if in.step > 0 && picked {
+			r.refuseLeftover(in, path, row, wanted)
+		}
+	case picked:
+		r.refuseLeftover(in, path, row, wanted)
+	default:
 		r.add(in.item(true), rowsLike(path, wanted), check.Changed, value.Boolean(true), "")
 	}
 }

@@ -187,8 +187,12 @@ func (r *recorder) add(item Item, path string, operator check.Operator, operand 
 	alike := 0
 	for _, other := range r.items {
 		if other.Kind == Check && other.Step == item.Step && other.Observer == item.Observer {
-			if alike++; value.Equal(other.Body, item.Body) {
+			if value.Equal(other.Body, item.Body) {
 				return
+			}
+			// What is only offered, or agrees with a reply, must not crowd out the check that shows the write.
+			if !item.On || operator == check.SameAs || other.On && other.Body.Get(string(check.SameAs)).IsZero() {
+				alike++
 			}
 		}
 	}

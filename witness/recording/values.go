@@ -42,6 +42,21 @@ func endsWith(key string, set []string) bool {
 	return len(all) > 0 && slices.Contains(set, all[len(all)-1])
 }
 
+var (
+	timeUnits = wordSet(`ms seconds secs minutes mins hours days weeks months years time`)
+	// These make a length of time one that is counted from now, as in days_left.
+	fromNow = wordSet(`to until till left remaining since ago before after old open late past due inactive idle elapsed`)
+	// These are counted from now before "in", as in expires_in.
+	comingEvents = wordSet(`expires expiry expiring expire due starts ends renews opens closes`)
+	agingWords   = wordSet(`age overdue expired expiring countdown ttl today`)
+)
+
+// dependsOnToday reports whether a field's name says that its value changes as time passes.
+func dependsOnToday(key string) bool {
+	return endsWith(key, agingWords) || hasWord(key, timeUnits) && hasWord(key, fromNow, agingWords) ||
+		hasWord(key, comingEvents) && hasWord(key, []string{"in", "soon"})
+}
+
 func isScalar(v value.Value) bool {
 	return v.Kind() != value.List && v.Kind() != value.Object && !v.IsZero()
 }
@@ -85,8 +100,10 @@ func (r *recorder) isSecret(key string, v value.Value) bool {
 }
 
 // wasAsked reports whether a call so far was given v. A number counts only under the same name.
-func (r *recorder) wasAsked(key string, v value.Value) bool {
-	return slices.ContainsFunc(r.asked, func(l leaf) bool {
+func (r *recorder) wasAsked(key string, v value.Value) bool { return isAmong(r.asked, key, v) }
+
+func isAmong(arguments []leaf, key string, v value.Value) bool {
+	return slices.ContainsFunc(arguments, func(l leaf) bool {
 		return value.Equal(l.Value, v) && (v.Str() != "" || slices.Equal(words(l.key), words(key)))
 	})
 }
@@ -123,7 +140,7 @@ func (r *recorder) repeatableScalar(key string, v value.Value) value.Value {
 	}
 	text := v.Plain()
 	differs := endsWith(key, timeWords) || endsWith(key, idWords) || moment.MatchString(text) || epoch.MatchString(text) ||
-		randomFraction.MatchString(text) || holdsRandom(v.Str()) || r.holdsVariable(v.Str()) ||
+		randomFraction.MatchString(text) || holdsRandom(v.Str()) || r.holdsVariable(v.Str()) || dependsOnToday(key) ||
 		r.Origin != "" && strings.Contains(text, r.Origin)
 	const longest = 200
 	if r.isSecret(key, v) || len(text) > longest || differs && !r.wasAsked(key, v) {
