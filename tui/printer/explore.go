@@ -177,23 +177,38 @@ func (p *Printer) lintInBrief(report lint.Report) {
 	}
 }
 
+// exploreGaps says which part of the tools the totals do not speak for.
+func exploreGaps(d explore.Document) (gaps string) {
+	untried, unsuccessful := d.Unexplored()
+	if untried > 0 {
+		gaps = fmt.Sprintf("; %d of %s not tried", untried, plural.Count(len(d.Tools), "tool"))
+	}
+	if unsuccessful > 0 {
+		gaps += "; " + plural.Count(unsuccessful, "tool") + " not seen to work"
+	}
+	return gaps
+}
+
 func (p *Printer) exploreTotals(d explore.Document) {
 	critical := len(slices.DeleteFunc(slices.Clone(d.Findings), func(f explore.Finding) bool {
 		return f.Severity != witness.Critical
 	}))
+	gaps := exploreGaps(d)
 	outcome := In(Good, "No finding")
 	switch {
 	case len(d.Findings) > 0:
 		outcome = In(severityTone(d.Findings[0].Severity), "%d critical, %s", critical,
 			plural.Count(len(d.Findings)-critical, "warning"))
 	case d.ExitCode(false) != 0:
-		outcome = In(Caution, "No tool could be tried")
+		outcome, gaps = In(Caution, "No tool could be tried"), ""
+	case gaps != "":
+		outcome = In(Caution, "No finding")
 	}
 	untried := ""
 	if d.Untried > 0 {
 		untried = fmt.Sprintf(", %d more with a longer --time", d.Untried)
 	}
-	p.Line(outcome, In(Plain, " in %s", d.Site),
+	p.Line(outcome, In(Plain, " in %s", d.Site), In(Caution, "%s", gaps),
 		In(Quiet, " · %s%s · seed %d · %.0fs", plural.Count(d.Sequences, "sequence"), untried, d.Seed,
 			float64(d.DurationMS)/1000))
 }

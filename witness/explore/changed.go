@@ -58,7 +58,7 @@ func (e *Explorer) readOnlyWrites(t Trace) *accusation {
 		case d.reading.stored() && slices.ContainsFunc(c.Effects.Requests, func(r witness.Request) bool { return !r.Writes() }):
 			// It keeps a copy of what it fetched.
 		default:
-			return accuse(witness.Critical, d.unchanged(), "it is hinted read-only, and %s", d)
+			return accuse(witness.Critical, d.unchanged(), "it is hinted read-only, and yet it %s", d)
 		}
 	}
 	return e.drainsItself(t)
@@ -113,7 +113,7 @@ func (e *Explorer) refusedYetWrote(t Trace) *accusation {
 		if p.mayRefuse = inWords; !inWords {
 			p.status = witness.StatusError
 		}
-		return accuse(witness.Warning, p, "it refused, and yet %s", d)
+		return accuse(witness.Warning, p, "it refused, and yet it %s", d)
 	}
 	for _, p := range e.pageChanges(c) {
 		for _, marker := range markersIn(c.Args) {

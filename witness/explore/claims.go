@@ -36,7 +36,12 @@ type place struct {
 }
 
 // rowPlaces lists the members of the rows that a call is about: those with its marker, or else with its id.
-func (c Call) rowPlaces() (places []place) {
+func (c Call) rowPlaces() []place {
+	return c.rowPlacesIn(func(r Reading, list leaf) bool { return !incidentalWords.in(r.Name + list.path) })
+}
+
+// rowPlacesIn is rowPlaces for the lists that hold data by the caller's rule.
+func (c Call) rowPlacesIn(holdsData func(Reading, leaf) bool) (places []place) {
 	markers := markersIn(c.Args)
 	ids := slices.DeleteFunc(slices.Clone(c.Inputs), func(in Input) bool { return !isID(in.name()) })
 	for _, r := range c.After.Readings {
@@ -59,7 +64,7 @@ func (c Call) rowPlaces() (places []place) {
 					was = append(rowsWith(at(before.Value, list.path), ids[0]), value.Value{})[0]
 				}
 			}
-			if len(rows) != 1 || incidentalWords.in(r.Name+list.path) {
+			if len(rows) != 1 || !holdsData(r, list) {
 				continue
 			}
 			for _, m := range rows[0].Members() {
@@ -364,15 +369,23 @@ var marks = map[string]vocabulary{
 // notSet accuses a call that said it set a value, which the state does not have under that name.
 func (e *Explorer) notSet(t Trace) *accusation {
 	c := t.last()
-	rows := c.rowPlaces()
+	searched := c.rowPlacesIn(func(r Reading, list leaf) bool {
+		// What changes in a search is not taken for data, so only one that stood still is evidence.
+		return r.searchesFor(nouns(c.Tool), list) &&
+			!slices.ContainsFunc(e.changes(c), func(d change) bool { return d.reading.Name == r.Name })
+	})
+	rows := append(c.rowPlaces(), searched...)
 	if c.tool().Hints.ReadOnly || len(e.dataChanges(c)) > 0 && !slices.ContainsFunc(rows, func(p place) bool {
 		return value.Equal(p.value, p.was)
 	}) {
 		return nil
 	}
+	isSearched := func(p place) bool {
+		return slices.ContainsFunc(searched, func(other place) bool { return other.check == p.check })
+	}
 	about := func(p place) bool {
 		return p.reading.isAbout(nouns(c.Tool)[:min(1, len(nouns(c.Tool)))], p.leaf) ||
-			slices.Contains(e.written[c.Tool], p.reading.Name)
+			slices.Contains(e.written[c.Tool], p.reading.Name) || isSearched(p)
 	}
 	for _, word := range words(c.Tool) {
 		p, found := only(rows, func(p place) bool { return marks[word].in(p.key()) && about(p) })
@@ -398,8 +411,7 @@ func (e *Explorer) notSet(t Trace) *accusation {
 		p, found := only(places, func(p place) bool { return folded(p.key()) == name })
 		if !found || isCode(in.name()) || !value.Equal(p.value, p.was) || p.value.Kind() != in.Value.Kind() ||
 			p.value.Kind() >= value.List ||
-			mentions(folded(p.value.Plain()), folded(in.Value.Plain())) && p.value.Kind() == value.String ||
-			value.Equal(p.value, in.Value) ||
+			keptAs(in.Value, p.value) || e.wasStoredAs(c, in, p) ||
 			mentionsWhole(c.said().String(), p.value.Plain()) && !mentionsWhole(c.said().String(), in.Value.Plain()) {
 			continue
 		}
@@ -408,8 +420,12 @@ func (e *Explorer) notSet(t Trace) *accusation {
 		if len(e.dataChanges(c)) > 0 && (!isMarker || c.After.shows(in.Value.Str())) {
 			continue
 		}
+		unclaimed := !isMarker && !mentionsWhole(c.said().String(), in.Value.Plain())
+		if unclaimed && isSearched(p) && len(c.writes()) > 0 {
+			continue // the server may have computed this from the same value before
+		}
 		severity := witness.Critical
-		if !isMarker && !mentionsWhole(c.said().String(), in.Value.Plain()) || len(e.pageChanges(c)) > 0 {
+		if unclaimed || len(e.pageChanges(c)) > 0 {
 			severity = witness.Warning
 		}
 		operator := "equals"

@@ -115,7 +115,15 @@ func (e *Explorer) didNothing(c, control Call) (p proof, effect string, nothing 
 	}
 	page := pageReading(shown[0].Selector)
 	p.observe, p.expect = []Reading{page}, []value.Value{checkThat(page.Name, "changed", value.Boolean(true))}
-	return p, "the page " + string(shown[0].Kind) + " " + brief(value.Text(cmp.Or(shown[0].After, shown[0].Before))), true
+	return p, pageEffect(shown[0]), true
+}
+
+// pageEffect says what a call did to the page, as change.String does for data.
+func pageEffect(p witness.PageChange) string {
+	if p.After == "" {
+		return "took " + brief(value.Text(p.Before)) + " off the page"
+	}
+	return "put " + brief(value.Text(p.After)) + " on the page"
 }
 
 func (c Call) hasRequestID() bool {
@@ -143,7 +151,7 @@ func (e *Explorer) secondAdd(t Trace) *accusation {
 		return nil
 	}
 	if p, effect, nothing := e.didNothing(c, first); nothing && c.counts() && c.affirms() {
-		return accuse(witness.Warning, p, "this second call changed nothing, though after the first %s", effect)
+		return accuse(witness.Warning, p, "this second call changed nothing, though the first one %s", effect)
 	}
 	older, newer := markersIn(first.Args), markersIn(c.Args)
 	if len(older) == 0 || len(newer) == 0 || older[0] == newer[0] || setWords.in(c.tool().Description) {
@@ -178,7 +186,7 @@ func (e *Explorer) noEffect(t Trace) *accusation {
 			continue
 		}
 		if p, effect, nothing := e.didNothing(c, control); nothing && e.notInPlace(t, control) {
-			return accuse(witness.Warning, p, "nothing changed, though with the same reply elsewhere %s", effect)
+			return accuse(witness.Warning, p, "nothing changed, though another call with the same reply %s", effect)
 		}
 	}
 	return nil

@@ -53,6 +53,10 @@ type knownTool struct {
 	calls, succeeded int
 	// lastRefusal is why it last did not work, and barred why it cannot be called.
 	lastRefusal, barred string
+	// doubted is its last reply that was no error, and yet could be read as a refusal.
+	doubted string
+	// faulty says that it has a finding.
+	faulty bool
 	// reader says that it can be called to read state, and distrusted that it must never be.
 	reader, distrusted bool
 	// asks says that the page wants a person's answer during its calls.
@@ -179,6 +183,7 @@ func (e *Explorer) learnFrom(t Trace) {
 		known.lastRefusal = c.Message
 		if c.Status == witness.StatusOK {
 			known.lastRefusal = brief(c.said())
+			known.doubted = known.lastRefusal
 		}
 		return
 	}

@@ -133,7 +133,7 @@ func (e *Explorer) firstSuspect(t Trace) (Suspect, bool) {
 
 // Settle says that a suspect is a finding, so that it is not raised again.
 func (e *Explorer) Settle(s Suspect) {
-	e.accused[s.ID()] = mostAccusations
+	e.accused[s.ID()], e.known(s.Tool()).faulty = mostAccusations, true
 	if s.name == ReadOnlyWrites {
 		e.known(s.Tool()).distrusted = true
 	}

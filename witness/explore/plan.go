@@ -27,6 +27,8 @@ const (
 	Extreme
 	// Unknown repeats the call before it with an id that cannot exist.
 	Unknown
+	// Given makes one of the user's own calls.
+	Given
 )
 
 // Move is a call whose arguments are chosen when its turn comes.
@@ -55,6 +57,7 @@ type Sequence struct {
 // What each kind of sequence costs. The cheapest go first, and each step that leads up to one adds to it.
 const (
 	costReader    = 0
+	costExamples  = 1
 	costFirstCall = 10
 	costFault     = 12
 	costUnknownID = 14
@@ -66,6 +69,9 @@ const (
 	costOfStep    = 2
 	longestPrefix = 6
 )
+
+// mostMoves bounds a sequence, so that each step's id is its own.
+const mostMoves = 100
 
 func replays(steps []Step) (moves []Move) {
 	for _, step := range steps {
@@ -99,6 +105,15 @@ func (e *Explorer) Next(most int) (batch []Sequence) {
 
 // Waiting counts the sequences that are planned and not yet made.
 func (e *Explorer) Waiting() int { return len(e.queue) }
+
+// ExamplesWait reports whether the user's own calls are planned and not yet made.
+func (e *Explorer) ExamplesWait() bool {
+	return len(e.options.Examples) > 0 && e.started == 0 ||
+		slices.ContainsFunc(e.queue, func(s Sequence) bool { return s.Moves[0].Kind == Given })
+}
+
+// PutBack takes back a sequence that was cut short, so that it counts as waiting.
+func (e *Explorer) PutBack(s Sequence) { e.queue = append(e.queue, s) }
 
 func (e *Explorer) plan(name string, cost int, prefix []Step, moves ...Move) {
 	if e.planned[name] || len(prefix) > longestPrefix {
@@ -148,17 +163,18 @@ func (e *Explorer) planReaders() {
 }
 
 // planExamples makes the user's own calls in their order, since a later one may need what an earlier one did.
+// Only the readers go before them, or nothing would see what they change.
 func (e *Explorer) planExamples() {
 	var moves []Move
 	made := map[string]int{}
 	for _, example := range e.options.Examples {
 		if e.known(example.Tool).barred == "" {
-			moves = append(moves, Move{Kind: Try, Tool: example.Tool, Variant: made[example.Tool]})
+			moves = append(moves, Move{Kind: Given, Tool: example.Tool, Variant: made[example.Tool]})
 			made[example.Tool]++
 		}
 	}
-	if len(moves) > 1 {
-		e.plan("examples", costFirstCall, nil, moves[:min(len(moves), 2*longestPrefix)]...)
+	if len(moves) > 0 {
+		e.plan("examples", costExamples, nil, moves[:min(len(moves), mostMoves)]...)
 	}
 }
 
@@ -329,7 +345,6 @@ func (e *Explorer) planPair(first, next *knownTool, after Trace, steps []Step) {
 
 // Step turns a sequence's move into the call to make next. It reports false for a move that is to be left out.
 func (e *Explorer) Step(s Sequence, i int, t Trace) (Step, bool) {
-	const mostMoves = 100
 	move, id := s.Moves[i], s.Number*mostMoves+i+1
 	tool, registered := t.Now().Tool(move.Tool)
 	follows := len(t.Calls) > 0 && t.last().Tool == move.Tool
@@ -354,7 +369,7 @@ func (e *Explorer) Step(s Sequence, i int, t Trace) (Step, bool) {
 		step := t.last().Step
 		step.ID = id
 		return step, true
-	case mayBeReader(tool) && move.Variant == 0:
+	case mayBeReader(tool) && move.Variant == 0 && move.Kind != Given:
 		return Step{ID: id, Tool: tool.Name, Args: value.ObjectOf()}, true
 	}
 	step := Step{ID: id, Tool: tool.Name}

@@ -99,6 +99,9 @@ type Coverage struct {
 	Help string `json:"help,omitempty"`
 }
 
+// TimeRanOut is why a tool whose calls were still waiting was not tried.
+const TimeRanOut = "the time ran out before its turn"
+
 // Coverage lists the tools in the order in which they were met.
 func (e *Explorer) Coverage() []Coverage {
 	const giveExample = "explore a scenario file with a step that calls it with values that work, " +
@@ -114,18 +117,38 @@ func (e *Explorer) Coverage() []Coverage {
 		case t.calls == 0 && e.planned["first "+t.Name] && !e.isQueued(t.Name):
 			c.Why, c.Help = "it was gone when its turn came", "explore the page on which it is registered"
 		case t.calls == 0:
-			c.Why, c.Help = "the time ran out before its turn", "give a longer --time"
+			c.Why, c.Help = TimeRanOut, "give a longer --time"
+		case t.faulty:
+			// Its finding says what was seen.
 		case t.sealed && t.succeeded == 0:
 			c.Why, c.Help = "it needs approval, so it ran only in a sealed fork, where it said: "+
 				t.lastRefusal, "write a scenario for it, with `decision: approve`"
+		case t.succeeded == 0 && t.doubted != "":
+			c.Why = "its replies could mean that it did nothing, so none was taken as a success: " + t.doubted
+			c.Help = "if it did its work, write a scenario that checks it; if not, " + giveExample
+		case t.succeeded == 0 && t.lastRefusal == "":
+			c.Why, c.Help = "it was called only in ways that should fail", giveExample
 		case t.succeeded == 0:
-			c.Why, c.Help = "it never said that it succeeded; last it said: "+t.lastRefusal, giveExample
+			c.Why, c.Help = "no call worked; the last error: "+t.lastRefusal, giveExample
 		case !t.acted && !onlyReads(t.Tool) && !t.sealed:
-			c.Why, c.Help = "no call was seen to change anything", "explore a scenario file with an observer of what it changes"
+			c.Why = "no call was seen to change anything"
+			c.Help = "if it changes something that no observer reads, add one to a scenario file and explore that"
 		}
 		all = append(all, c)
 	}
 	return all
+}
+
+// Unexplored counts the tools that were never called, and those that were and have neither a success nor a finding.
+func (d Document) Unexplored() (untried, unsuccessful int) {
+	for _, t := range d.Tools {
+		if t.Calls == 0 {
+			untried++
+		} else if t.Succeeded == 0 && t.Why != "" {
+			unsuccessful++
+		}
+	}
+	return untried, unsuccessful
 }
 
 // ExitCode is 1 for a critical finding, or with strict for any, else 2 if no tool could be tried, else 0.

@@ -38,16 +38,25 @@ func (c change) incidental() bool {
 	return incidentalWords.in(c.place()) || vocabularyOf("current").in(c.Path)
 }
 
+// String says what a call did, as in "it set …".
 func (c change) String() string {
+	place := c.place()
+	if key := c.reading.Observer.Get("storage"); !key.IsZero() {
+		place = value.KeyPath(witness.LocalStorage, key.Str()) + c.Path
+	} else if key := c.reading.Observer.Get("session_storage"); !key.IsZero() {
+		place = value.KeyPath(witness.SessionStorage, key.Str()) + c.Path
+	}
 	switch {
 	case c.Reordered:
-		return c.place() + " is in another order"
+		return "reordered " + place
+	case c.Before.IsZero() && strings.HasSuffix(c.Path, "]"):
+		return "added " + brief(c.After) + " as " + place
 	case c.Before.IsZero():
-		return c.place() + " came: " + brief(c.After)
+		return "set " + place + " to " + brief(c.After)
 	case c.After.IsZero():
-		return c.place() + " went: " + brief(c.Before)
+		return "removed " + place + ", which was " + brief(c.Before)
 	default:
-		return c.place() + " went from " + brief(c.Before) + " to " + brief(c.After)
+		return "changed " + place + " from " + brief(c.Before) + " to " + brief(c.After)
 	}
 }
 

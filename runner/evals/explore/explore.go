@@ -84,6 +84,8 @@ type explorer struct {
 	usual    []witness.Tool
 	accepted []string
 	began    time.Time
+	// stopped says that something other than the time ended it.
+	stopped bool
 
 	// mu guards what sequences add to the document, and the choice of a file's name.
 	mu       sync.Mutex
@@ -119,6 +121,7 @@ func Run(ctx context.Context, e *engine.Engine, db *ledger.Ledger, target *scena
 	}
 	if ctx.Err() != nil {
 		x.note("it was interrupted")
+		x.stopped = true
 	}
 	return x.conclude(), nil
 }
@@ -152,23 +155,28 @@ func (x *explorer) explore(ctx context.Context) error {
 func (x *explorer) search(ctx context.Context) error {
 	const mostFailures = 3
 	end := x.began.Add(x.Time * 3 / 4)
-	// A sequence that is under way may finish, unless its tools hang.
-	searching, cancel := context.WithDeadline(ctx, end.Add(callTimeout))
-	defer cancel()
-	for failures := 0; searching.Err() == nil && (time.Now().Before(end) || x.document.Sequences == 0); {
+	for failures, cut := 0, false; !cut && ctx.Err() == nil &&
+		(time.Now().Before(end) || x.document.Sequences == 0 || x.planner.ExamplesWait()); {
 		batch := x.planner.Next(x.width())
 		if len(batch) == 0 {
 			break
 		}
 		x.tell("exploring", nil)
 		traces, errs := make([]explore.Trace, len(batch)), make([]error, len(batch))
+		// A sequence that is under way may finish, unless its tools hang.
+		searching, cancel := context.WithTimeout(ctx, max(time.Until(end), 0)+callTimeout)
 		x.each(len(batch), func(i int) { traces[i], _, errs[i] = x.play(searching, batch[i], nil) })
+		cut = searching.Err() != nil
+		cancel()
 		for i, trace := range traces {
 			x.document.Sequences++
-			if x.learn(trace); errs[i] == nil || searching.Err() != nil {
+			if x.learn(trace); errs[i] == nil {
 				failures = 0
+			} else if cut {
+				x.planner.PutBack(batch[i])
 			} else if failures++; failures == mostFailures {
 				x.note("it stopped early: " + errs[i].Error())
+				x.stopped = true
 				return nil
 			}
 		}
@@ -251,6 +259,8 @@ func (x *explorer) conclude() explore.Document {
 	for i, tool := range d.Tools {
 		if err := x.refused[tool.Name]; err != nil {
 			d.Tools[i].Why, d.Tools[i].Help = err.Error(), problem.Hint(err)
+		} else if x.stopped && tool.Why == explore.TimeRanOut {
+			d.Tools[i].Why, d.Tools[i].Help = "exploring stopped before its turn", ""
 		}
 	}
 	d.Findings, d.Accepted, d.Runs = report.List(d.Findings), report.List(d.Accepted), report.List(d.Runs)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"crosscheck/runner/engine"
 	"crosscheck/runner/evals"
@@ -50,6 +51,9 @@ func (x *explorer) record(ctx context.Context, sequence explore.Sequence) (repor
 	if len(trace.Calls) != len(sequence.Moves) || !trace.Succeeded() {
 		return report.Run{}, errors.New("it did not work a second time")
 	}
+	if err := explore.Contradiction(draft, trace); err != nil {
+		return report.Run{}, err
+	}
 	tool := trace.Calls[len(trace.Calls)-1].Tool
 	written := explore.Scenario{Draft: explore.Undated(draft, trace)}
 	file, err := x.write(session, written, explore.FileName("suite", tool),
@@ -59,7 +63,7 @@ func (x *explorer) record(ctx context.Context, sequence explore.Sequence) (repor
 	}
 	run, err := x.run(ctx, file.scenario)
 	if err == nil && run.Verdict != witness.Passed {
-		err = errors.New("its recording does not pass: " + run.Primary.Message)
+		err = whyNotPassed(run)
 	}
 	if err != nil {
 		file.discard()
@@ -67,4 +71,13 @@ func (x *explorer) record(ctx context.Context, sequence explore.Sequence) (repor
 	}
 	run.Source = x.keep(file)
 	return run, nil
+}
+
+func whyNotPassed(run report.Run) error {
+	// The recorder's checks on the starting state are there to refuse what the recorded calls left behind.
+	if strings.HasPrefix(run.Primary.Message, "the site did not start as given") {
+		return errors.New("what an earlier call wrote is still on the server, so a test of it would prove nothing; " +
+			"explore a scenario file whose `setup` resets the data")
+	}
+	return errors.New("its recording does not pass: " + run.Primary.Message)
 }
