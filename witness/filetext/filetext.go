@@ -24,14 +24,14 @@ func (e Error) Error() string { return fmt.Sprintf("line %d is not UTF-8 text; %
 
 var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
-// Decode returns a file as UTF-8 with no byte order mark, or an Error.
+// Decode returns a file as UTF-8 with no byte order mark. With an Error, the text still holds the bytes at fault.
 func Decode(data []byte) ([]byte, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil {
 		return nil, Error{Line: 1}
 	}
 	if at := firstFault(text, data); at >= 0 {
-		return nil, Error{Line: 1 + strings.Count(lineEnds.Replace(string(text[:at])), "\n")}
+		return text, Error{Line: 1 + strings.Count(lineEnds.Replace(string(text[:at])), "\n")}
 	}
 	return text, nil
 }

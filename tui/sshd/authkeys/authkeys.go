@@ -65,12 +65,13 @@ func (l List) Count(role Role) int {
 // Parse reads a file's content. A key that is listed twice gets the narrower role.
 func Parse(content []byte) List {
 	text, err := filetext.DecodeLines(content)
-	if err != nil {
-		return List{Problems: []string{err.Error()}}
-	}
 	// Files that were joined may each have brought a byte order mark.
 	text = strings.ReplaceAll(text, "\ufeff", "")
 	list := List{keys: map[string]Key{}}
+	if err != nil {
+		// A key is ASCII, and a stray byte in a comment must not lock the team out of a running box.
+		list.Problems = append(list.Problems, err.Error())
+	}
 	for i, line := range strings.Split(text, "\n") {
 		if line = strings.TrimSpace(line); line == "" || line[0] == '#' {
 			continue

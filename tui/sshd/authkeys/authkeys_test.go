@@ -55,10 +55,10 @@ func TestRoles(t *testing.T) {
 	}
 }
 
-func TestAFileInACodePageAdmitsNobodyAndNamesTheLine(t *testing.T) {
+func TestAFileInACodePageKeepsItsKeysAndNamesTheLine(t *testing.T) {
 	list := parse("KEY\nviewer KEY Zo\xeb\n")
 	const want = "line 2 is not UTF-8 text; save the file as UTF-8"
-	if list.Count(authkeys.Approver)+list.Count(authkeys.Viewer) != 0 || strings.Join(list.Problems, "\n") != want {
+	if list.Count(authkeys.Approver) != 0 || list.Count(authkeys.Viewer) != 1 || strings.Join(list.Problems, "\n") != want {
 		t.Errorf("got %+v", list)
 	}
 }
