@@ -86,12 +86,8 @@ type Tool struct {
 type Result struct {
 	Value value.Value
 	// Failed says that what the agent asked for did not happen.
-	Failed  bool
-	limited bool
+	Failed bool
 }
-
-// Limited is an output that keeps to limits of its own, which count characters and so suit every language.
-type Limited interface{ Limited() }
 
 // Failer is an output that can say that it describes a failure.
 type Failer interface{ Failed() bool }
@@ -126,8 +122,7 @@ func ResultOf[Out any](out Out) (Result, error) {
 	}
 	encoded, err := value.From(out)
 	failer, canFail := any(out).(Failer)
-	_, limited := any(out).(Limited)
-	return Result{encoded, canFail && failer.Failed(), limited}, err
+	return Result{encoded, canFail && failer.Failed()}, err
 }
 
 func schemaOf[In any]() value.Value {
@@ -167,13 +162,11 @@ func (r Registry) Names() []string {
 	return names
 }
 
-// Call runs a tool, and cuts its result to ResultBytes unless that is Limited. A refusal is a failed result with a code
+// Call runs a tool, and cuts its result to ResultBytes. A refusal is a failed result with a code
 // and a message.
 func (r Registry) Call(ctx context.Context, caller Caller, name string, arguments value.Value) Result {
 	result := r.call(ctx, caller, name, arguments)
-	if !result.limited {
-		result.Value = fitted(result.Value)
-	}
+	result.Value = fitted(result.Value)
 	return result
 }
 

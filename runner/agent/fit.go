@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"crosscheck/witness/value"
 )
@@ -23,10 +24,13 @@ var newestLast = []string{"deploys", "events", "history", "logs", "notes", "with
 // It comes after masking, since a secret that has been cut is no longer recognised.
 func fitted(result value.Value) value.Value {
 	const noticeBytes = 2000
-	if size(result) <= ResultBytes {
+	// A call's reply has been limited in characters, which suits every language, so it is counted in those.
+	reply := result.Get("reply").String()
+	room := ResultBytes + len(reply) - utf8.RuneCountInString(reply)
+	if size(result) <= room {
 		return result
 	}
-	short, lost := Cut(result, ResultBytes-noticeBytes)
+	short, lost := Cut(result, room-noticeBytes)
 	if size(lost) > noticeBytes/2 {
 		lost = value.Value{}
 	}

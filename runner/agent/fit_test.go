@@ -73,3 +73,11 @@ func TestWhatIsCutAlwaysFits(t *testing.T) {
 		}
 	})
 }
+
+func TestAResultWithAReplyIsStillCut(t *testing.T) {
+	reply, rest := value.Text(strings.Repeat("語", 20_000)), value.Text(strings.Repeat("a", 100_000))
+	got := answering(t, value.ObjectOf(value.Field("reply", reply), value.Field("page", rest)))
+	if size := len(got.String()); size > agent.ResultBytes+2*20_000 || !got.Get("clipped").IsTrue() {
+		t.Errorf("it has %d bytes", size)
+	}
+}

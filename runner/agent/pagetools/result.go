@@ -49,9 +49,6 @@ func (r CallResult) Failed() bool {
 	return r.Status == witness.StatusError || r.Status == witness.StatusRejected || r.Status == witness.StatusDenied
 }
 
-// Limited implements agent.Limited.
-func (CallResult) Limited() {}
-
 // Present masks a call's result and cuts it to what an agent can take. unrecorded says why the ledger lacks it.
 func Present(e *engine.Engine, caller agent.Caller, result judge.Call, unrecorded error) CallResult {
 	masker := e.Masker()
