@@ -100,7 +100,7 @@ func (a *app) openConsole(ctx context.Context, flags *engineFlags, target string
 		if show != nil {
 			companions.Go(func() { show.play(ctx, b) })
 		}
-		terminal.Operator, terminal.TakeHome = localOperator(), takeHomeLocally(store)
+		terminal.Operator, terminal.Exporter = localOperator(), localExporter(store)
 		return runConsole(ctx, b, true, terminal)
 	})
 }

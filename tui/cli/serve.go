@@ -257,7 +257,7 @@ func (s *shared) announce(asJSON bool) error {
 
 func (s *shared) console(ctx context.Context, client sshd.Client) error {
 	return runConsole(ctx, s.Server, client.Approver,
-		console.Options{Operator: client.Operator, TakeHome: takeHome(s.store, s.http),
+		console.Options{Operator: client.Operator, Exporter: newExporter(s.store, s.http),
 			Input: client.Input, Output: client.Output, Environ: client.Environ, Sizes: client.Sizes})
 }
 

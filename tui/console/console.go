@@ -51,8 +51,8 @@ type Options struct {
 	Evals Evals
 	// Tabs make the further views, which bring their own sources and controls.
 	Tabs []Tab
-	// TakeHome may be empty, and then its key is not bound.
-	TakeHome TakeHome
+	// Exporter may be empty, and then its key is not bound.
+	Exporter Exporter
 	// Demo is the story that plays in this console, or nil.
 	Demo     Demo
 	Operator witness.Actor

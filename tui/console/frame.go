@@ -139,12 +139,12 @@ var actingKey = regexp.MustCompile(`press [aRcDvnstmo] (in the console )?to `)
 
 // withoutShell puts this console's keys in the place of commands, since over SSH there is no shell.
 func (m *model) withoutShell(do string) string {
-	if do == board.Export && m.takeHome.Export != nil {
+	if do == board.Export && m.exporter.Export != nil {
 		return "the incident is resolved; press E for the proof and post-mortem"
 	}
 	// Links and agents are served by the same HTTP server.
 	admin := slices.Index(m.views, m.viewCalled("Admin", nil))
-	if m.takeHome.Link == nil || admin < 0 {
+	if m.exporter.Link == nil || admin < 0 {
 		return do
 	}
 	issue := "issue an agent's credential"

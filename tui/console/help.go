@@ -26,7 +26,7 @@ func (m *model) groups() []keyGroup {
 		tabGroup(m.shown),
 		{"Playback", nil, m.replayActions},
 		{"Tabs", nil, m.tabActions},
-		{"Sessions", nil, func() []view.Action { return append(m.sessionActions(), m.takeHomeActions()...) }},
+		{"Sessions", nil, func() []view.Action { return append(m.sessionActions(), m.exportActions()...) }},
 		{"Console", nil, m.ownActions},
 	}
 }

@@ -303,7 +303,7 @@ func TestAResumedIncidentKeepsItsStepsAndWarnsOfARelapse(t *testing.T) {
 	resumed.Event, resumed.Status, resumed.Steps = record.EventResumed, record.IncidentResolved, []string{"investigate", "apply"}
 	s.add(witness.System, resumed)
 	u := sit(t, s, 80, 24, func(o *console.Options) {
-		o.TakeHome.Export = func(string, record.IncidentID) (_, _ console.File, _ error) { return }
+		o.Exporter.Export = func(string, record.IncidentID) (_, _ console.File, _ error) { return }
 	})
 	u.sees("✓ investigate", "○ compare", "✓ apply", "✓ verify", "press E for the proof", "E export")
 	unwell := signals(0)

@@ -56,7 +56,7 @@ func (m *model) reviewAction() view.Action {
 
 // consoleActions are the keys that work on every tab.
 func (m *model) consoleActions() []view.Action {
-	return slices.Concat(m.replayActions(), m.tabActions(), m.sessionActions(), m.takeHomeActions(), m.ownActions())
+	return slices.Concat(m.replayActions(), m.tabActions(), m.sessionActions(), m.exportActions(), m.ownActions())
 }
 
 func (m *model) tabActions() []view.Action {

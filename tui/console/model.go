@@ -37,7 +37,7 @@ type model struct {
 	replay   *playback
 	demo     Demo
 	alarm    *alarm
-	takeHome TakeHome
+	exporter Exporter
 	readings []board.Reading
 	// declared and captionView are what the choice of view last followed.
 	declared      bool
@@ -67,7 +67,7 @@ func newModel(ctx context.Context, opts Options) *model {
 	terminal := &output{to: opts.Output}
 	c := newContext(ctx, opts, terminal)
 	m := &model{Context: c, live: live.New(c), incident: incident.New(c), opened: time.Now(),
-		alarm: newAlarm(terminal, opts.Environ), takeHome: opts.TakeHome, demo: opts.Demo, output: terminal,
+		alarm: newAlarm(terminal, opts.Environ), exporter: opts.Exporter, demo: opts.Demo, output: terminal,
 		keyboard: &keyboard{in: opts.Input}}
 	m.resize(Size{})
 	in, fromFile := opts.Input.(*os.File)

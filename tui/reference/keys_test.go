@@ -26,7 +26,7 @@ type place struct {
 }
 
 var places = []place{
-	{"On every view", []string{"keys.go", "takehome.go"}},
+	{"On every view", []string{"keys.go", "export.go"}},
 	{"Sessions, and their list", []string{"sessions.go"}},
 	{"Lists and panes", []string{"view", "list"}},
 	{"Live", []string{"live"}},

@@ -19,8 +19,8 @@ type File struct {
 	Content []byte
 }
 
-// TakeHome is how a run leaves through a console. Viewers have it too. Its functions may block.
-type TakeHome struct {
+// Exporter is how a run leaves through a console. Viewers have it too. Its functions may block.
+type Exporter struct {
 	// Export returns a run's report, in Markdown, and its signed bundle. The incident may be empty.
 	Export func(run string, incident record.IncidentID) (report, bundle File, err error)
 	// Save writes both files as export does, and returns their paths. It is nil unless the console is local.
@@ -34,8 +34,8 @@ const kilobyte = 1000
 
 func kilobytes(bytes int) string { return fmt.Sprintf("%d kB", (bytes+kilobyte-1)/kilobyte) }
 
-func (m *model) takeHomeActions() []view.Action {
-	if m.takeHome.Export == nil {
+func (m *model) exportActions() []view.Action {
+	if m.exporter.Export == nil {
 		return nil
 	}
 	run, hint, incident := m.Run().Run, "", record.IncidentID("")
@@ -55,7 +55,7 @@ func (m *model) offerRun(run string, incident record.IncidentID) {
 			choices = append(choices, view.Choice{Name: what + " " + way, About: about, Pick: func() tea.Cmd {
 				m.Say("Signing the run…")
 				return view.Await(func() ([]string, error) {
-					report, bundle, err := m.takeHome.Export(run, incident)
+					report, bundle, err := m.exporter.Export(run, incident)
 					if err != nil {
 						return nil, err
 					}
@@ -68,11 +68,11 @@ func (m *model) offerRun(run string, incident record.IncidentID) {
 		}
 	}
 	otherwise := "run crosscheck export " + run + " on this machine"
-	if home := m.takeHome; home.Link != nil {
+	if exporter := m.exporter; exporter.Link != nil {
 		otherwise = "press E and pick a link"
-		lifetime := plural.Count(int(home.LinkLifetime.Minutes()), "minute")
+		lifetime := plural.Count(int(exporter.LinkLifetime.Minutes()), "minute")
 		offer("by link", "one download, within "+lifetime, func(file File) ([]string, error) {
-			link := home.Link(file.Name, file.Content)
+			link := exporter.Link(file.Name, file.Content)
 			return []string{link,
 				fmt.Sprintf("This link downloads %s (%s) once, for whoever opens it first. It lasts for %s.",
 					file.Name, kilobytes(len(file.Content)), lifetime),
@@ -91,7 +91,7 @@ func (m *model) offerRun(run string, incident record.IncidentID) {
 			"Some terminals take less, or nothing, and do not say so (OSC 52). If it did not arrive whole, " +
 				otherwise + "."}, m.Terminal.Copy(string(file.Content))
 	})
-	if save := m.takeHome.Save; save != nil {
+	if save := m.exporter.Save; save != nil {
 		choices = append(choices, view.Choice{Name: "save to files", About: "both, in the working folder", Pick: func() tea.Cmd {
 			m.Say("Signing the run…")
 			return view.Await(func() ([]string, error) {

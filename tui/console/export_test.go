@@ -16,7 +16,7 @@ func TestAViewerTakesARunHome(t *testing.T) {
 	s := newSite(t.Context())
 	u := sit(t, s, 80, 24, func(opts *console.Options) {
 		opts.Controls = nil
-		opts.TakeHome = console.TakeHome{LinkLifetime: 5 * time.Minute,
+		opts.Exporter = console.Exporter{LinkLifetime: 5 * time.Minute,
 			Export: func(run string, _ record.IncidentID) (report, bundle console.File, err error) {
 				return console.File{Name: run + ".md", Content: []byte("# " + run)}, console.File{Name: run + ".json",
 					Content: make([]byte, 500_001)}, nil

@@ -13,9 +13,9 @@ import (
 	"crosscheck/witness/record"
 )
 
-// takeHome gives a console the two files that export writes. downloads may be nil.
-func takeHome(store *ledger.Ledger, downloads *httpapi.Server) console.TakeHome {
-	home := console.TakeHome{Export: func(run string, incident record.IncidentID) (report, bundle console.File, err error) {
+// newExporter gives a console the two files that export writes. downloads may be nil.
+func newExporter(store *ledger.Ledger, downloads *httpapi.Server) console.Exporter {
+	exporter := console.Exporter{Export: func(run string, incident record.IncidentID) (report, bundle console.File, err error) {
 		proof, err := history.Proof(store, run, incident, time.Now())
 		if err != nil {
 			return report, bundle, err
@@ -26,15 +26,15 @@ func takeHome(store *ledger.Ledger, downloads *httpapi.Server) console.TakeHome 
 			Content: proof.Bytes()}, nil
 	}}
 	if downloads != nil {
-		home.Link, home.LinkLifetime = downloads.Offer, httpapi.LinkLifetime
+		exporter.Link, exporter.LinkLifetime = downloads.Offer, httpapi.LinkLifetime
 	}
-	return home
+	return exporter
 }
 
-// takeHomeLocally can also save them in the working folder, which only a console on this machine may.
-func takeHomeLocally(store *ledger.Ledger) console.TakeHome {
-	home := takeHome(store, nil)
-	home.Save = func(run string, incident record.IncidentID) (report, bundle string, err error) {
+// localExporter can also save them in the working folder, which only a console on this machine may.
+func localExporter(store *ledger.Ledger) console.Exporter {
+	exporter := newExporter(store, nil)
+	exporter.Save = func(run string, incident record.IncidentID) (report, bundle string, err error) {
 		folder, err := os.Getwd()
 		if err != nil {
 			return "", "", err
@@ -46,5 +46,5 @@ func takeHomeLocally(store *ledger.Ledger) console.TakeHome {
 		}
 		return done.PostMortem, done.Bundle, nil
 	}
-	return home
+	return exporter
 }
