@@ -74,9 +74,7 @@ type Site struct {
 	SPA   bool
 }
 
-// ObserverKind is the key that declares an observer. To add a kind, name it here, give it a kindKey in stateKeys
-// (observers.go), and read it in the switch in runner/observe/observe.go. Agents may not use it until Overreach says
-// that it only reads the site.
+// ObserverKind is the key that declares an observer. docs/architecture.md lists the places to change for a new one.
 type ObserverKind string
 
 // The kinds of observer.
