@@ -44,6 +44,8 @@ func TestAFailedContainsNamesTheNearestRow(t *testing.T) {
 			`{"id":2}, has {"status":"done","n":5}, expected {"status":"todo","n":1}`, "tags"},
 		{`{"status": "done", "due": 1}`, rows, `at [1] with {"id":2}, lacks due`, "todo"},
 		{`{"status": "Done"}`, rows, `has {"status":"done"}, expected {"status":"Done"}`, "todo"},
+		{`{"title": "Beans", "column": "todo"}`, `[{"title": "A", "column": "todo"}, {"title": "B", "column": "todo"}, ` +
+			`{"title": "Beans", "column": "backlog"}]`, `at [2], has {"column":"backlog"}`, "[0]"},
 		{`{"status": "late"}`, rows, "expected that it contains", "nearest"},
 		{`{"name": "password", "value": "x"}`, `[{"name": "password", "value": "hunter-two"}]`, "nearest row", "hunter"},
 	} {

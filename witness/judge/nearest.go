@@ -19,9 +19,17 @@ func nearestRow(result witness.CheckResult) string {
 	if !strings.HasPrefix(result.Rule, string(check.Contains)) || sought.Kind() != value.Object {
 		return ""
 	}
+	sharedBy := map[string]int{}
+	for _, row := range list.Items() {
+		for _, m := range sought.Members() {
+			if check.Includes(row.Get(m.Key), m.Value) {
+				sharedBy[m.Key]++
+			}
+		}
+	}
 	at, best := 0, 0
 	for i, row := range list.Items() {
-		if score := likeness(row, sought); score > best {
+		if score := likeness(row, sought, sharedBy); score > best {
 			at, best = i, score
 		}
 	}
@@ -56,8 +64,9 @@ func nearestRow(result witness.CheckResult) string {
 
 func isID(m value.Member) bool { return value.ObjectOf(m).IsRow() }
 
-// likeness scores what a row has of wanted. Its id outweighs all else, and a text that is nearly right counts a little.
-func likeness(row, wanted value.Value) (score int) {
+// likeness scores what a row has of wanted. Its id outweighs all else, a value that no other row has counts for more,
+// and a text that is nearly right counts a little. sharedBy counts the rows that have each of wanted's values.
+func likeness(row, wanted value.Value, sharedBy map[string]int) (score int) {
 	for _, m := range wanted.Members() {
 		switch got := row.Get(m.Key); {
 		case !check.Includes(got, m.Value):
@@ -65,7 +74,9 @@ func likeness(row, wanted value.Value) (score int) {
 				score++
 			}
 		case isID(m):
-			score += 2 * wanted.Len()
+			score += 3 * wanted.Len()
+		case sharedBy[m.Key] == 1:
+			score += 3
 		default:
 			score += 2
 		}
