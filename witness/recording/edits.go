@@ -11,6 +11,8 @@ import (
 
 // A row that a call has edited was there before the run, and so were the ids in it. They show no new write.
 
+const methodPatch = "PATCH"
+
 var (
 	ownIDWords = wordSet(`id uuid uid guid pk`)
 	alterVerbs = wordSet(`patch modify assign reassign mark move`)
@@ -20,7 +22,7 @@ var (
 func edits(call judge.Call) bool {
 	name := words(call.Tool)
 	return len(name) > 0 && !slices.Contains(addingVerbs, name[0]) && (hasWord(call.Tool, editingVerbs, alterVerbs) ||
-		slices.ContainsFunc(call.Effects.Requests, func(sent witness.Request) bool { return sent.Method == "PATCH" }))
+		slices.ContainsFunc(call.Effects.Requests, func(sent witness.Request) bool { return sent.Method == methodPatch }))
 }
 
 // ownID returns the member that names a row for good, if it has one.
