@@ -1,9 +1,11 @@
 package engine_test
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"testing"
+	"time"
 
 	"crosscheck/data/history"
 	"crosscheck/runner/browser/browsertest"
@@ -59,10 +61,13 @@ func TestAPagePastALimitCostsOnlyItsOwnSession(t *testing.T) {
 				tools: {`+c.tool+`: {access: allow}}
 				steps: [{call: `+c.tool+`, expect: [{path: counter.n, equals: 1}]}]`)
 			ended := make(chan error, 1)
+			// A flooded page uses up the call's whole timeout, and on a slow machine each reading after that takes seconds.
+			ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+			defer cancel()
 			var id string
 			go func() {
 				var err error
-				id, err = steps.Run(enginetest.Context(t), e.Engine, scenario, steps.Options{})
+				id, err = steps.Run(ctx, e.Engine, scenario, steps.Options{})
 				ended <- err
 			}()
 			select {
