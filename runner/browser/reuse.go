@@ -43,16 +43,17 @@ func reportsChange(method cdproto.MethodType) bool {
 func (c *Context) ReadAfresh() { c.update(func() { c.changes++ }) }
 
 // isQuiet reports whether the page is one target that has reported no change since its last reading.
-func (c *Context) isQuiet() bool {
-	return c.err == nil && c.heading.stands(c) && len(c.sessions) == 1 && c.top().steady() && !c.blocked(c.main)
+func (c *Context) isQuiet() bool { return c.headingStands() && len(c.sessions) == 1 }
+
+func (c *Context) headingStands() bool {
+	return c.err == nil && c.heading.stands(c) && c.top().steady() && !c.blocked(c.main)
 }
 
 // knownHeading returns the main tab's heading, if its last reading stands.
 func (c *Context) knownHeading() (heading, bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	top := c.top()
-	return c.heading.reading, c.err == nil && c.heading.stands(c) && top.steady() && !top.doc.unreachable && !c.blocked(c.main)
+	return c.heading.reading, c.headingStands() && !c.top().doc.unreachable
 }
 
 // currentCookies returns all the Context's cookies, or nil if they cannot be read.
