@@ -44,7 +44,7 @@ func (m *model) exportActions() []view.Action {
 			hint = "export"
 		}
 	}
-	return []view.Action{{Keys: []string{"E"}, Hint: hint, Help: "take this session's run home, as a report or a bundle",
+	return []view.Action{{Keys: []string{"E"}, Hint: hint, Help: "export this session's run, as a report or a bundle",
 		Disabled: view.Unless(run != "", "the site is still opening"), Run: view.Now(func() { m.offerRun(run, incident) })}}
 }
 
